@@ -1,0 +1,80 @@
+package screening
+
+import (
+	"context"
+	"crypto/sha256"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"waypost/internal/destination"
+)
+
+// blocklistFile is the feed that follows the operator's file.
+type blocklistFile struct {
+	path string
+	log  *slog.Logger
+
+	mu      sync.Mutex
+	list    *blocklist
+	info    os.FileInfo // nil while the file's metadata cannot vouch for list
+	digest  [sha256.Size]byte
+	failing bool
+}
+
+func openBlocklistFile(path string, log *slog.Logger) (*blocklistFile, error) {
+	f := &blocklistFile{path: path, log: log.With("file", path)}
+	return f, f.refresh()
+}
+
+func (f *blocklistFile) Name() string { return "blocklist" }
+
+func (f *blocklistFile) Lookup(_ context.Context, url destination.URL) (string, bool, error) {
+	match, found := f.current().lookup(url)
+	return match, found, nil
+}
+
+func (f *blocklistFile) current() *blocklist {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	err := f.refresh()
+	if err != nil && !f.failing {
+		f.log.Warn("cannot read the blocklist; keeping the last one", "error", err)
+	}
+	f.failing = err != nil
+	return f.list
+}
+
+func (f *blocklistFile) refresh() error {
+	now := time.Now()
+	info, err := os.Stat(f.path)
+	if err != nil {
+		return err
+	}
+	if f.info != nil && os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime()) {
+		return nil
+	}
+	data, err := os.ReadFile(f.path)
+	if err != nil {
+		return err
+	}
+	if digest := sha256.Sum256(data); digest != f.digest {
+		f.list, f.digest = readBlocklist(data, f.log), digest
+	}
+	f.info = nil
+	if settled(info.ModTime(), now) {
+		f.info = info
+	}
+	return nil
+}
+
+// settled reports whether another write would get a different timestamp. File
+// systems stamp with a coarse clock, some in steps of two seconds.
+func settled(modified, now time.Time) bool {
+	tick := 25 * time.Millisecond
+	if modified.Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	return now.Sub(modified).Abs() > tick
+}
