@@ -1,0 +1,77 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
+)
+
+// Domain is a hostname that serves links.
+type Domain struct{ ent.Schema }
+
+func (Domain) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}, TenantOwned{}} }
+
+func (Domain) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("hostname").Immutable(),
+		field.String("origin").Comment("What a short URL begins with: scheme, hostname and any port."),
+		field.Bool("shared").Default(false).Immutable(),
+		field.Int("code_length"),
+		field.Time("created_at").Immutable(),
+	}
+}
+
+// Link is a code and where it leads.
+type Link struct{ ent.Schema }
+
+func (Link) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}, TenantOwned{}} }
+
+func (Link) Fields() []ent.Field {
+	return []ent.Field{
+		field.UUID("domain_id", uuid.UUID{}).Immutable(),
+		field.String("hostname").Immutable(),
+		field.String("code").Immutable(),
+		field.Bool("any_case").Immutable().Comment("True for an alias, which matches in any letter case."),
+		field.String("url"),
+		field.Int64("url_digest").Comment("Stands in for the URL, which is too long to index."),
+		field.String("title").Optional().Nillable(),
+		field.Int("redirect_status").Default(302),
+		field.Time("expires_at").Optional().Nillable(),
+		field.Bool("deactivated").Default(false),
+		field.String("block_reason").Optional().Nillable(),
+		field.String("moderation_note").Default(""),
+		field.Time("deleted_at").Optional().Nillable(),
+		field.Bool("ever_stopped").Default(false).Comment("A rebuild writes these links first."),
+		field.Int("version").Default(1),
+		field.Time("created_at").Immutable(),
+		field.Time("updated_at"),
+	}
+}
+
+// Reservation holds a code on a hostname for ever. It outlives its tenant, so it has none.
+type Reservation struct{ ent.Schema }
+
+func (Reservation) Fields() []ent.Field {
+	return []ent.Field{
+		field.UUID("id", uuid.UUID{}).Immutable().Comment("The link's ID."),
+		field.String("hostname").Immutable(),
+		field.String("folded").Immutable(),
+		field.String("variant").Immutable(),
+		field.String("code").Immutable(),
+		field.Bool("any_case").Immutable(),
+	}
+}
+
+// IdempotencyKey remembers which link a creation request gave.
+type IdempotencyKey struct{ ent.Schema }
+
+func (IdempotencyKey) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}, TenantOwned{}} }
+
+func (IdempotencyKey) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("key").Immutable(),
+		field.Bytes("input_hash").Immutable(),
+		field.UUID("link_id", uuid.UUID{}).Immutable(),
+		field.Time("created_at").Immutable(),
+	}
+}

@@ -1,0 +1,38 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+
+	"waypost/internal/access"
+)
+
+// Tenant is a customer's workspace.
+type Tenant struct{ ent.Schema }
+
+func (Tenant) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}} }
+
+func (Tenant) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("name"),
+		field.Time("suspended_at").Optional().Nillable(),
+		field.String("suspend_note").Default(""),
+		field.Int("version").Default(1),
+		field.Time("created_at").Immutable(),
+	}
+}
+
+// APIKey is a credential for a program. Only its hash is kept.
+type APIKey struct{ ent.Schema }
+
+func (APIKey) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}, TenantOwned{}} }
+
+func (APIKey) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("name"),
+		field.String("hint").Immutable().Comment("The key's first characters, to tell keys apart."),
+		field.Bytes("secret_hash").Immutable().Sensitive(),
+		field.JSON("scopes", []access.Scope{}).Immutable(),
+		field.Time("created_at").Immutable(),
+	}
+}

@@ -1,0 +1,90 @@
+// Package access owns the answer to "who is calling, and what may they do?", carried in the context.
+package access
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/fault"
+)
+
+// PlatformTenant holds what belongs to no customer: operators' keys, shared domains and probe links.
+var PlatformTenant = uuid.MustParse("00000000-0000-7000-8000-000000000001")
+
+// Principal is an authenticated caller.
+type Principal struct {
+	TenantID uuid.UUID
+	KeyID    uuid.UUID
+	Scopes   []Scope
+	// Suspended callers may look, but not change anything.
+	Suspended bool
+}
+
+type (
+	principalKey struct{}
+	reachKey     struct{}
+)
+
+// reach is the rows that queries may touch: one tenant's, or everyone's.
+type reach struct {
+	tenant uuid.UUID
+	all    bool
+}
+
+// As returns a context that acts for the principal, within its tenant.
+func As(ctx context.Context, p Principal) context.Context {
+	return InTenant(context.WithValue(ctx, principalKey{}, p), p.TenantID)
+}
+
+// InTenant confines queries to one tenant. The caller must have checked the right to act there.
+func InTenant(ctx context.Context, tenant uuid.UUID) context.Context {
+	return context.WithValue(ctx, reachKey{}, reach{tenant: tenant})
+}
+
+// AcrossTenants lifts the tenant filter, for work that by its nature has no one tenant.
+func AcrossTenants(ctx context.Context) context.Context {
+	return context.WithValue(ctx, reachKey{}, reach{all: true})
+}
+
+// AsPlatform acts for the installation itself: its jobs and its command line.
+func AsPlatform(ctx context.Context) context.Context {
+	return As(ctx, Principal{TenantID: PlatformTenant, Scopes: slices.Concat(TenantScopes, PlatformScopes)})
+}
+
+// ErrNoTenant is a programming error: tenant data was touched with no tenant in the context.
+var ErrNoTenant = errors.New("no tenant in the context")
+
+// Reach returns the tenant that queries are confined to, or all if the filter is lifted.
+func Reach(ctx context.Context) (tenant uuid.UUID, all bool, err error) {
+	r, _ := ctx.Value(reachKey{}).(reach)
+	if !r.all && r.tenant == uuid.Nil {
+		return uuid.Nil, false, ErrNoTenant
+	}
+	return r.tenant, r.all, nil
+}
+
+// Caller returns the authenticated principal.
+func Caller(ctx context.Context) (Principal, error) {
+	p, ok := ctx.Value(principalKey{}).(Principal)
+	if !ok {
+		return p, fault.New(fault.Unauthenticated, "Send an API key as `Authorization: Bearer KEY`.")
+	}
+	return p, nil
+}
+
+// Require returns the caller if it holds the scope.
+func Require(ctx context.Context, scope Scope) (Principal, error) {
+	p, err := Caller(ctx)
+	switch {
+	case err != nil:
+		return p, err
+	case !slices.Contains(p.Scopes, scope):
+		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope)
+	case p.Suspended && !scope.readsOnly():
+		return p, fault.New(fault.Forbidden, "This workspace is suspended. Contact the operator to appeal.")
+	}
+	return p, nil
+}

@@ -1,0 +1,44 @@
+package access
+
+import "strings"
+
+// Scope is one permission. The values are stored with API keys.
+type Scope string
+
+// Permissions within a tenant.
+const (
+	LinksRead     Scope = "links:read"
+	LinksWrite    Scope = "links:write"
+	AnalyticsRead Scope = "analytics:read"
+	WalletRead    Scope = "wallet:read"
+)
+
+// Permissions over the whole platform.
+const (
+	Moderate Scope = "platform:moderate"
+	Operate  Scope = "platform:operate"
+)
+
+// EveryTenantScope is stored in place of a list, so that a key also gains scopes added later.
+const EveryTenantScope Scope = "tenant:*"
+
+// TenantScopes and PlatformScopes list every permission of each kind.
+var (
+	TenantScopes   = []Scope{LinksRead, LinksWrite, AnalyticsRead, WalletRead}
+	PlatformScopes = []Scope{Moderate, Operate}
+)
+
+// Expand replaces EveryTenantScope with the scopes that it stands for.
+func Expand(stored []Scope) []Scope {
+	var scopes []Scope
+	for _, scope := range stored {
+		if scope == EveryTenantScope {
+			scopes = append(scopes, TenantScopes...)
+		} else {
+			scopes = append(scopes, scope)
+		}
+	}
+	return scopes
+}
+
+func (s Scope) readsOnly() bool { return strings.HasSuffix(string(s), ":read") }
