@@ -1,0 +1,67 @@
+package projection
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Stored returns what Redis holds under each key, or nil.
+func (w *Writer) Stored(ctx context.Context, keys []Key) ([][]byte, error) {
+	pipe := w.redis.Pipeline()
+	replies := make([]*redis.SliceCmd, len(keys))
+	for i, key := range keys {
+		replies[i] = pipe.MGet(ctx, key.RedisName())
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
+	stored := make([][]byte, len(keys))
+	for i, reply := range replies {
+		if value, ok := reply.Val()[0].(string); ok {
+			stored[i] = []byte(value)
+		}
+	}
+	return stored, nil
+}
+
+// EachKey calls visit with every record's key, a page at a time.
+func (w *Writer) EachKey(ctx context.Context, visit func([]Key) error) error {
+	for cursor := uint64(0); ; {
+		names, next, err := w.redis.Scan(ctx, cursor, "wp{??}[cat]:*", 2000).Result()
+		if err != nil {
+			return err
+		}
+		keys := make([]Key, len(names))
+		for i, name := range names {
+			keys[i] = Key(name[len(partitionTags[0]):])
+		}
+		if err := visit(keys); err != nil || next == 0 {
+			return err
+		}
+		cursor = next
+	}
+}
+
+// KEYS: record. ARGV: the bytes expected there, and their replacement (empty deletes).
+var swap = redis.NewScript(evenWhenFull + `
+if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
+if ARGV[2] == '' then redis.call('DEL', KEYS[1]) else redis.call('SET', KEYS[1], ARGV[2]) end
+return 1`)
+
+// Overrule replaces a record whatever its version, provided that it is still `found`.
+// An entry with no record deletes it.
+func (w *Writer) Overrule(ctx context.Context, found []byte, with Entry) error {
+	if err := swap.Run(ctx, w.redis, []string{with.Key.RedisName()}, found, with.Record).Err(); err != nil {
+		return err
+	}
+	return w.Announce(ctx, Changes, []Entry{with})
+}
+
+// Remove deletes a record that has no row any more.
+func (w *Writer) Remove(ctx context.Context, key Key) error {
+	if err := w.redis.Del(ctx, key.RedisName()).Err(); err != nil {
+		return err
+	}
+	return w.Announce(ctx, Changes, []Entry{{Key: key}})
+}
