@@ -1,0 +1,93 @@
+// Package pages owns what a visitor sees when there is no redirect. Pages are
+// rendered once and shared, so callers must not modify the bytes.
+package pages
+
+import (
+	"bytes"
+	_ "embed"
+	"html/template"
+)
+
+// ContentSecurityPolicy allows a page its own styles and icon, and nothing else.
+const ContentSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+var (
+	//go:embed page.html
+	layoutSource string
+	//go:embed favicon.ico
+	favicon []byte
+
+	layout = template.Must(template.New("page").Parse(layoutSource))
+	robots = []byte("User-agent: *\nAllow: /\n")
+)
+
+type page struct {
+	Title, Message, Advice string
+	// Appeal is set on blocked pages only.
+	Appeal *appeal
+}
+
+func (p page) render() []byte {
+	var html bytes.Buffer
+	if err := layout.Execute(&html, p); err != nil {
+		panic(err) // Only a mistake in the embedded template can fail.
+	}
+	return html.Bytes()
+}
+
+var (
+	unknown = page{
+		Title:   "Link not found",
+		Message: "There is no link at this address.",
+		Advice:  "If you typed it, check each character: capital letters can matter, and 0 and O, or 1, l and I, are easy to mix up.",
+	}.render()
+	expired = page{
+		Title:   "This link has expired",
+		Message: "It was set to work for a limited time, and that time has passed.",
+		Advice:  "Ask whoever shared it for a new one.",
+	}.render()
+	deactivated = page{
+		Title:   "This link has been deactivated",
+		Message: "Its owner has turned it off.",
+		Advice:  "Ask whoever shared it whether there is a new one.",
+	}.render()
+	unavailable = page{
+		Title:   "Temporarily unavailable",
+		Message: "We can’t look up this link right now. The problem is on our side.",
+		Advice:  "Please try again shortly.",
+	}.render()
+	tooMany = page{
+		Title:   "Too many requests",
+		Message: "A lot of requests have come from your network in a short time.",
+		Advice:  "Please wait a minute, then try again.",
+	}.render()
+	home = page{
+		Title:   "This address serves short links",
+		Message: "A short link is this address followed by a slash and a code. It takes you on to another page.",
+		Advice:  "If you were following one, check that you have all of it, including the part after the slash.",
+	}.render()
+)
+
+// Unknown is the page for a link that is unknown, deleted or not started yet.
+func Unknown() []byte { return unknown }
+
+// Expired is the page for a link past its expiry.
+func Expired() []byte { return expired }
+
+// Deactivated is the page for a link that its owner turned off.
+func Deactivated() []byte { return deactivated }
+
+// Unavailable is the page for a 503.
+func Unavailable() []byte { return unavailable }
+
+// TooMany is the page for a 429.
+func TooMany() []byte { return tooMany }
+
+// Home is the page for "/".
+func Home() []byte { return home }
+
+// Favicon is the icon, in ICO format.
+func Favicon() []byte { return favicon }
+
+// Robots is robots.txt. It allows everything, or links would get no previews.
+func Robots() []byte { return robots }
