@@ -1,0 +1,77 @@
+// Package settings owns how WAYPOST_* variables become a checked struct. Each program declares its
+// own, with `env:"NAME"` and `envDefault:"..."` tags; docs/settings.md describes them all.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/caarlos0/env/v11"
+)
+
+// Prefix begins every setting's name.
+const Prefix = "WAYPOST_"
+
+// Environment returns the process's variables.
+func Environment() map[string]string { return env.ToMap(os.Environ()) }
+
+// Load fills a T from the variables, then calls its Check method if it has one.
+// Every error names the variable at fault.
+func Load[T any](variables map[string]string) (T, error) {
+	loaded, err := env.ParseAsWithOptions[T](env.Options{Prefix: Prefix, Environment: variables})
+	if all, ok := errors.AsType[env.AggregateError](err); ok {
+		for i, problem := range all.Errors {
+			all.Errors[i] = explain(reflect.TypeFor[T](), problem)
+		}
+		return loaded, errors.Join(all.Errors...)
+	}
+	if checked, ok := any(&loaded).(interface{ Check() error }); ok && err == nil {
+		err = checked.Check()
+	}
+	return loaded, err
+}
+
+// Names lists the variables that a T reads.
+func Names[T any]() []string {
+	params, _ := env.GetFieldParamsWithOptions(new(T), env.Options{Prefix: Prefix})
+	names := make([]string, len(params))
+	for i, param := range params {
+		names[i] = param.Key
+	}
+	return names
+}
+
+func explain(t reflect.Type, problem error) error {
+	if unset, ok := errors.AsType[env.VarIsNotSetError](problem); ok {
+		return fmt.Errorf("%s is not set", unset.Key)
+	}
+	if empty, ok := errors.AsType[env.EmptyVarError](problem); ok {
+		return fmt.Errorf("%s is not set", empty.Key)
+	}
+	if bad, ok := errors.AsType[env.ParseError](problem); ok {
+		if field, found := t.FieldByName(bad.Name); found {
+			name, _, _ := strings.Cut(field.Tag.Get("env"), ",")
+			return fmt.Errorf("%s%s: %w", Prefix, name, bad.Err)
+		}
+	}
+	return problem
+}
+
+// Switch is a setting that is "on" or "off".
+type Switch bool
+
+// UnmarshalText also takes true, false, 1 and 0.
+func (s *Switch) UnmarshalText(text []byte) error {
+	switch strings.ToLower(string(text)) {
+	case "on", "true", "1":
+		*s = true
+	case "off", "false", "0":
+		*s = false
+	default:
+		return fmt.Errorf("%q is neither on nor off", text)
+	}
+	return nil
+}
