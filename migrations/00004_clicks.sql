@@ -7,8 +7,12 @@ CREATE TABLE click_segments (
     updated_at  timestamptz NOT NULL
 );
 
--- A row exists for exactly as long as its clicks are missing from click_totals.
-CREATE TABLE uncounted_batches (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY);
+-- A row exists for exactly as long as its clicks are missing from click_totals. Its Redis hash is
+-- named by the token, since a restored database gives out the same IDs again.
+CREATE TABLE uncounted_batches (
+    id    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    token uuid NOT NULL DEFAULT gen_random_uuid()
+);
 
 CREATE TABLE clicks (
     id         bigserial,

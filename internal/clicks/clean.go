@@ -1,0 +1,80 @@
+package clicks
+
+import (
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+	"golang.org/x/text/language"
+)
+
+const maxHostname = 253
+
+// cleanText drops what Postgres refuses or a screen cannot show, such as half of a cut character.
+func cleanText(text string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return ' '
+		case r == utf8.RuneError || unicode.IsControl(r):
+			return -1
+		}
+		return r
+	}, text))
+}
+
+func cleanCountry(code [2]byte) string {
+	for i, letter := range code {
+		if code[i] = letter &^ ('a' - 'A'); code[i] < 'A' || code[i] > 'Z' {
+			return ""
+		}
+	}
+	return string(code[:])
+}
+
+// Apps send their package's name as the host, and it may hold an underscore.
+var hostnames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+
+// referrerHost returns the referrer's host in lower-case ASCII, or nothing if it has none. The rest
+// is not even parsed: it may have been cut, and it may be private.
+func referrerHost(referrer string) string {
+	referrer = strings.TrimSpace(referrer)
+	authority := referrer
+	if scheme, rest, found := strings.Cut(referrer, "://"); found && !strings.ContainsAny(scheme, "/?#") {
+		authority = rest
+	}
+	if end := strings.IndexAny(authority, `/\?#`); end >= 0 {
+		authority = authority[:end]
+	}
+	parsed, err := url.Parse("//" + authority)
+	if err != nil || !utf8.ValidString(parsed.Hostname()) {
+		return ""
+	}
+	host, err := hostnames.ToASCII(parsed.Hostname())
+	host = strings.TrimRight(host, ".")
+	if err != nil || len(host) > maxHostname || host == "null" || strings.ContainsFunc(host, notInHostname) {
+		return ""
+	}
+	return host
+}
+
+func notInHostname(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.' && r != '-' && r != '_'
+}
+
+// firstLanguage returns the first choice of an Accept-Language header as a canonical tag.
+func firstLanguage(header string) string {
+	if end := strings.IndexAny(header, ",;"); end >= 0 {
+		header = header[:end]
+	}
+	if header = strings.TrimSpace(header); header == "" {
+		return ""
+	}
+	tag, err := language.Parse(header)
+	if err != nil || tag.IsRoot() {
+		return ""
+	}
+	return tag.String()
+}

@@ -1,0 +1,56 @@
+// Package clicks owns stored clicks and the figures made from them: it takes in the nodes' logs
+// exactly once, keeps the totals, and answers queries. docs/clicks.md describes the path.
+//
+// Its queries name links, not tenants, so callers must have checked that a link is theirs.
+package clicks
+
+import (
+	"cmp"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
+
+	"waypost/internal/store"
+)
+
+// Options configures New. Only Store is required: without Redis, live figures come from Postgres.
+type Options struct {
+	Store   *store.Store
+	Redis   *redis.Client
+	Now     func() time.Time
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+}
+
+// Service is safe for concurrent use, also by several processes.
+type Service struct {
+	pool    *pgxpool.Pool
+	hashes  hashes
+	now     func() time.Time
+	log     *slog.Logger
+	metrics metrics
+}
+
+// New returns a service.
+func New(o Options) *Service {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return &Service{
+		pool: o.Store.Pool, hashes: hashes{o.Redis}, now: o.Now,
+		log: cmp.Or(o.Log, slog.Default()), metrics: newMetrics(o.Metrics),
+	}
+}
+
+// Counts are a link's clicks by people, and apart from them, those by programs.
+type Counts struct{ Clicks, BotClicks int64 }
+
+func (c Counts) plus(more Counts) Counts {
+	return Counts{Clicks: c.Clicks + more.Clicks, BotClicks: c.BotClicks + more.BotClicks}
+}
+
+// countsSQL selects a Counts from rows of clicks. Class 0 is agents.Human.
+const countsSQL = `count(*) FILTER (WHERE class = 0), count(*) FILTER (WHERE class <> 0)`

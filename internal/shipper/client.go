@@ -1,0 +1,77 @@
+package shipper
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"waypost/internal/clicklog"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	maxAnswerBytes = 512
+)
+
+// Failures that every segment would meet. Any other is taken to be one segment's own.
+var (
+	errUnavailable  = errors.New("the API is unavailable")
+	errUnauthorized = errors.New("the API refuses WAYPOST_INGEST_TOKEN")
+)
+
+// client sends batches to the API.
+type client struct {
+	endpoint url.URL
+	token    string
+	http     *http.Client
+}
+
+func newClient(api *url.URL, token string) *client {
+	return &client{endpoint: *api.JoinPath(clicklog.IngestPath), token: token, http: &http.Client{
+		Timeout: requestTimeout,
+		// Following a redirect would turn the POST into a GET.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// send returns the offset up to which the API has stored the batch's segment.
+func (c *client) send(ctx context.Context, batch clicklog.Batch) (next int64, err error) {
+	endpoint := c.endpoint
+	endpoint.RawQuery = batch.Query().Encode()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.String(), bytes.NewReader(batch.Data))
+	if err != nil {
+		return 0, err
+	}
+	req.Header.Set("Authorization", "Bearer "+c.token)
+	req.Header.Set("Content-Type", "application/octet-stream")
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w", errUnavailable, err)
+	}
+	defer resp.Body.Close()
+	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w", errUnavailable, err)
+	}
+
+	switch resp.StatusCode {
+	case http.StatusOK:
+		receipt := clicklog.Receipt{Next: -1}
+		if json.Unmarshal(answer, &receipt) != nil || receipt.Next < 0 {
+			return 0, fmt.Errorf("%w: WAYPOST_INGEST_URL answered with something other than a receipt", errUnavailable)
+		}
+		return receipt.Next, nil
+	case http.StatusUnauthorized:
+		return 0, errUnauthorized
+	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusInternalServerError:
+		return 0, fmt.Errorf("the API answered %s: %s", resp.Status, bytes.TrimSpace(answer))
+	default:
+		return 0, fmt.Errorf("%w: it answered %s: %s", errUnavailable, resp.Status, bytes.TrimSpace(answer))
+	}
+}

@@ -1,0 +1,137 @@
+package shipper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"waypost/internal/clicklog"
+)
+
+// A segment that fails rests for twice as long each time, between these bounds.
+const (
+	minRest = shipEvery
+	maxRest = time.Minute
+)
+
+type shipper struct {
+	dir        string
+	api        *client
+	log        *slog.Logger
+	now        func() time.Time
+	batchBytes int64
+	progress   map[uuid.UUID]*progress
+
+	failing      bool
+	unauthorized atomic.Bool
+	backlog      prometheus.Gauge
+	failures     prometheus.Counter
+}
+
+// progress is what is known of one segment. Losing it costs one batch sent again.
+type progress struct {
+	stored  int64
+	rest    time.Duration
+	retryAt time.Time
+}
+
+func newShipper(dir string, api *client, log *slog.Logger, registry prometheus.Registerer) *shipper {
+	metrics := promauto.With(registry)
+	return &shipper{
+		dir: dir, api: api, log: log, now: time.Now, batchBytes: clicklog.MaxBatchBytes,
+		backlog: metrics.NewGauge(prometheus.GaugeOpts{
+			Name: "waypost_ship_backlog_bytes", Help: "Bytes of click log that the API has not confirmed.",
+		}),
+		failures: metrics.NewCounter(prometheus.CounterOpts{
+			Name: "waypost_ship_failures_total", Help: "Failed attempts to deliver a segment.",
+		}),
+	}
+}
+
+// ship delivers each segment, oldest first. One that fails is set aside, so that it holds up no other.
+func (s *shipper) ship(ctx context.Context) error {
+	segments, err := clicklog.List(s.dir)
+	if err != nil {
+		return fmt.Errorf("WAYPOST_CLICK_DIR: %w", err)
+	}
+	s.track(segments)
+	defer s.measure(segments)
+	for _, segment := range segments {
+		p := s.progress[segment.ID]
+		if s.now().Before(p.retryAt) {
+			continue
+		}
+		err := s.deliver(ctx, segment, p)
+		if err == nil || errors.Is(err, fs.ErrNotExist) { // The node may delete a segment too.
+			p.rest = 0
+			continue
+		}
+		s.failures.Inc()
+		if errors.Is(err, errUnavailable) || errors.Is(err, errUnauthorized) {
+			return err
+		}
+		p.rest = min(max(2*p.rest, minRest), maxRest)
+		p.retryAt = s.now().Add(p.rest)
+		s.log.ErrorContext(ctx, "a segment of the click log was not delivered", "path", segment.Path, "retryIn", p.rest, "error", err)
+	}
+	return nil
+}
+
+// track keeps a progress for these segments and no others.
+func (s *shipper) track(segments []clicklog.Segment) {
+	known := s.progress
+	s.progress = make(map[uuid.UUID]*progress, len(segments))
+	for _, segment := range segments {
+		if s.progress[segment.ID] = known[segment.ID]; known[segment.ID] == nil {
+			s.progress[segment.ID] = &progress{}
+		}
+	}
+	s.measure(segments)
+}
+
+func (s *shipper) measure(segments []clicklog.Segment) {
+	var waiting int64
+	for _, segment := range segments {
+		waiting += max(0, segment.Size-s.progress[segment.ID].stored)
+	}
+	s.backlog.Set(float64(waiting))
+}
+
+// deliver sends what the segment holds now, and deletes it once it is sealed and all stored.
+func (s *shipper) deliver(ctx context.Context, segment clicklog.Segment, p *progress) error {
+	file, sealed, err := segment.Open()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat() // Only a size read after the seal is final.
+	if err != nil {
+		return err
+	}
+	for size := info.Size(); p.stored < size; {
+		batch := clicklog.Batch{Segment: segment.ID, Version: segment.Version, Offset: p.stored}
+		batch.Data = make([]byte, min(s.batchBytes, size-p.stored))
+		batch.Final = sealed && batch.Offset+int64(len(batch.Data)) == size
+		if _, err := file.ReadAt(batch.Data, batch.Offset); err != nil {
+			return err
+		}
+		next, err := s.api.send(ctx, batch)
+		if err != nil || next == p.stored { // All that is left is a record still being written.
+			return err
+		}
+		p.stored = next
+	}
+	if sealed {
+		return os.Remove(segment.Path)
+	}
+	return nil
+}
