@@ -61,3 +61,6 @@ func (tx *Tx) Lock(ctx context.Context, name string) error {
 type joinedDriver struct{ *entsql.Driver }
 
 func (d joinedDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
+
+// ForNoKeyUpdate is a query modifier that locks rows, yet lets others insert rows that refer to them.
+func ForNoKeyUpdate(s *entsql.Selector) { s.For(entsql.LockNoKeyUpdate) }

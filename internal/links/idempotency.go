@@ -1,0 +1,76 @@
+package links
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/idempotencykey"
+	"waypost/ent/link"
+	"waypost/internal/access"
+	"waypost/internal/fault"
+	"waypost/internal/store"
+)
+
+const keyLifetime = 7 * 24 * time.Hour
+
+var (
+	errFirstUse = errors.New("the idempotency key has not been used")
+	errKeyTaken = errors.New("a concurrent request has used the idempotency key")
+)
+
+// replay returns the link that an earlier request with this key gave.
+func (s *Service) replay(ctx context.Context, in CreateInput) (*ent.Link, error) {
+	if in.IdempotencyKey == "" {
+		return nil, errFirstUse
+	}
+	earlier, err := s.Store.Ent.IdempotencyKey.Query().Where(idempotencykey.Key(in.IdempotencyKey)).Only(ctx)
+	switch {
+	case ent.IsNotFound(err):
+		return nil, errFirstUse
+	case err != nil:
+		return nil, err
+	case !bytes.Equal(earlier.InputHash, in.hash()):
+		return nil, fault.At("idempotencyKey", fault.IdempotencyConflict, "This key was already used for a different request.")
+	}
+	row, err := s.Store.Ent.Link.Query().Where(link.ID(earlier.LinkID), link.DeletedAtIsNil()).Only(ctx)
+	if ent.IsNotFound(err) {
+		return nil, fault.At("idempotencyKey", fault.NotFound, "The link that this key made has been deleted.")
+	}
+	return row, err
+}
+
+// claimKey waits for any transaction that holds the same key, and fails if that one commits.
+func claimKey(ctx context.Context, tx *store.Tx, in CreateInput, linkID uuid.UUID, at time.Time) error {
+	if in.IdempotencyKey == "" {
+		return nil
+	}
+	err := tx.Ent.IdempotencyKey.Create().SetKey(in.IdempotencyKey).SetInputHash(in.hash()).SetLinkID(linkID).SetCreatedAt(at).
+		OnConflictColumns(idempotencykey.FieldTenantID, idempotencykey.FieldKey).DoNothing().Exec(ctx)
+	if errors.Is(err, sql.ErrNoRows) {
+		return errKeyTaken
+	}
+	return err
+}
+
+func (in CreateInput) hash() []byte {
+	if in.ExpiresAt != nil {
+		in.ExpiresAt = new(in.ExpiresAt.UTC())
+	}
+	encoded, _ := json.Marshal(in) //nolint:errchkjson // Only a year past 9999 fails, and that request is refused anyway.
+	sum := sha256.Sum256(encoded)
+	return sum[:]
+}
+
+// ForgetOldKeys deletes the idempotency keys that are more than seven days old.
+func (s *Service) ForgetOldKeys(ctx context.Context) error {
+	_, err := s.Store.Ent.IdempotencyKey.Delete().Where(idempotencykey.CreatedAtLT(s.Now().Add(-keyLifetime))).Exec(access.AcrossTenants(ctx))
+	return err
+}

@@ -1,0 +1,96 @@
+// Package links owns the life of a link: creating, finding, changing and stopping it.
+package links
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/internal/access"
+	"waypost/internal/domains"
+	"waypost/internal/fault"
+	"waypost/internal/publisher"
+	"waypost/internal/screening"
+	"waypost/internal/store"
+	"waypost/internal/wallet"
+)
+
+// Options are what a Service needs.
+type Options struct {
+	Store     *store.Store
+	Domains   *domains.Service
+	Wallets   *wallet.Service
+	Screener  *screening.Screener
+	Publisher *publisher.Publisher
+	Now       func() time.Time
+	Metrics   prometheus.Registerer
+}
+
+// Service keeps the links.
+type Service struct {
+	Options
+	collisions prometheus.Counter
+}
+
+// New returns the service.
+func New(o Options) *Service {
+	return &Service{Options: o, collisions: promauto.With(o.Metrics).NewCounter(prometheus.CounterOpts{
+		Name: "waypost_code_collisions_total", Help: "Generated codes that were already taken.",
+	})}
+}
+
+// Link is a row, with what follows from it.
+type Link struct {
+	*ent.Link
+	ShortURL string
+	State    State
+}
+
+// Result is a link after a change.
+type Result struct {
+	Link
+	// ResolvableWithin is how soon every visitor gets the link as it now is.
+	ResolvableWithin time.Duration
+}
+
+// ErrNotFound answers for a link that is unknown, deleted or another tenant's.
+var ErrNotFound = fault.At("id", fault.NotFound, "There is no such link.")
+
+// Get returns one of the caller's links.
+func (s *Service) Get(ctx context.Context, id uuid.UUID) (Link, error) {
+	if _, err := access.Require(ctx, access.LinksRead); err != nil {
+		return Link{}, err
+	}
+	row, err := s.Store.Ent.Link.Query().Where(link.ID(id), link.DeletedAtIsNil()).Only(ctx)
+	if ent.IsNotFound(err) {
+		return Link{}, ErrNotFound
+	} else if err != nil {
+		return Link{}, err
+	}
+	return s.describe(ctx, row)
+}
+
+func (s *Service) describe(ctx context.Context, row *ent.Link) (Link, error) {
+	origin, err := s.Domains.Origin(ctx, row.DomainID)
+	return Link{Link: row, ShortURL: origin + "/" + url.PathEscape(row.Code), State: stateOf(row, s.Now())}, err
+}
+
+// deliver publishes a committed change, and describes the link.
+func (s *Service) deliver(ctx context.Context, row *ent.Link, change publisher.Change) (Result, error) {
+	within := s.Publisher.Deliver(ctx, change)
+	described, err := s.describe(ctx, row)
+	return Result{Link: described, ResolvableWithin: within}, err
+}
+
+// now is cut to what Postgres stores, so that a reply and a later read agree.
+func (s *Service) now() time.Time { return s.Now().Truncate(time.Microsecond) }
+
+func changeTo(row *ent.Link) publisher.Change {
+	return publisher.Change{Subject: publisher.Link, ID: row.ID}
+}

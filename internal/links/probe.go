@@ -1,0 +1,63 @@
+package links
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/ent/reservation"
+	"waypost/internal/access"
+	"waypost/internal/codes"
+	"waypost/internal/store"
+)
+
+// probeLifetime outlasts a probe's own jobs, which could otherwise write its record back.
+const probeLifetime = 15 * time.Minute
+
+// CreateProbe makes a link that belongs to the platform, costs nothing and counts no click.
+// In all else it takes a customer's path.
+func (s *Service) CreateProbe(ctx context.Context, location string) (Result, error) {
+	ctx = access.AsPlatform(ctx)
+	d := draft{
+		id: uuid.Must(uuid.NewV7()), domain: s.Domains.Shared(), code: codes.ProbePrefix + codes.Generate(16),
+		url: location, status: defaultStatus, at: s.now(),
+	}
+	var row *ent.Link
+	err := s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
+		row, err = s.insert(ctx, tx, d)
+		return err
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return s.deliver(ctx, row, changeTo(row))
+}
+
+// PurgeProbes removes old probe links without trace.
+func (s *Service) PurgeProbes(ctx context.Context) error {
+	ctx = access.AsPlatform(ctx)
+	old, err := s.Store.Ent.Link.Query().
+		Where(link.DeletedAtIsNil(), link.CreatedAtLT(s.Now().Add(-probeLifetime)), link.CodeHasPrefix(codes.ProbePrefix)).All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range old {
+		err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+			if err := tx.Ent.Link.DeleteOneID(row.ID).Exec(ctx); err != nil {
+				return err
+			}
+			_, err := tx.Ent.Reservation.Delete().Where(reservation.Hostname(row.Hostname), reservation.Folded(codes.Fold(row.Code))).Exec(ctx)
+			if err != nil {
+				return err
+			}
+			return s.Publisher.Withdraw(ctx, row.Hostname, row.Code)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

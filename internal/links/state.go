@@ -1,0 +1,51 @@
+package links
+
+import (
+	"time"
+
+	"entgo.io/ent/dialect/sql"
+
+	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/ent/predicate"
+)
+
+// State is what a visitor to a link gets.
+type State string
+
+// Each state beats those below it.
+const (
+	Blocked     State = "BLOCKED"
+	Deactivated State = "DEACTIVATED"
+	Expired     State = "EXPIRED"
+	Active      State = "ACTIVE"
+)
+
+func stateOf(row *ent.Link, now time.Time) State {
+	switch {
+	case row.BlockReason != nil:
+		return Blocked
+	case row.Deactivated:
+		return Deactivated
+	case row.ExpiresAt != nil && !now.Before(*row.ExpiresAt):
+		return Expired
+	default:
+		return Active
+	}
+}
+
+// inState is stateOf in SQL.
+func inState(state State, now time.Time) predicate.Link {
+	switch state {
+	case Blocked:
+		return link.BlockReasonNotNil()
+	case Deactivated:
+		return link.And(link.BlockReasonIsNil(), link.Deactivated(true))
+	case Expired:
+		return link.And(link.BlockReasonIsNil(), link.Deactivated(false), link.ExpiresAtLTE(now))
+	case Active:
+		return link.And(link.BlockReasonIsNil(), link.Deactivated(false), link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
+	default:
+		return func(s *sql.Selector) { s.Where(sql.False()) }
+	}
+}

@@ -1,0 +1,184 @@
+package links
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/internal/access"
+	"waypost/internal/fault"
+	"waypost/internal/publisher"
+	"waypost/internal/store"
+)
+
+// Patch is one field of an edit: left alone unless Set, and cleared by a nil Value.
+type Patch[T any] struct {
+	Set   bool
+	Value *T
+}
+
+// To returns a patch that sets the value.
+func To[T any](value T) Patch[T] { return Patch[T]{Set: true, Value: &value} }
+
+// UpdateInput is an edit.
+type UpdateInput struct {
+	URL            Patch[string]
+	Title          Patch[string]
+	ExpiresAt      Patch[time.Time]
+	RedirectStatus Patch[int]
+}
+
+var errBlocked = fault.New(fault.LinkBlocked, "This link is blocked, so it cannot be changed. Its page says how to appeal.")
+
+// Update edits a link. An expiry in the past ends the link now.
+func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Result, error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return Result{}, err
+	}
+	in, err := s.checkUpdate(ctx, in)
+	if err != nil {
+		return Result{}, err
+	}
+	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+		if row.BlockReason != nil {
+			return errBlocked
+		}
+		if in.URL.Set {
+			row.URL = *in.URL.Value
+		}
+		if in.Title.Set {
+			row.Title = in.Title.Value
+		}
+		if in.ExpiresAt.Set {
+			row.ExpiresAt = in.ExpiresAt.Value
+		}
+		if in.RedirectStatus.Set {
+			row.RedirectStatus = *in.RedirectStatus.Value
+		}
+		return nil
+	})
+}
+
+func (s *Service) checkUpdate(ctx context.Context, in UpdateInput) (UpdateInput, error) {
+	status, err := checkStatus(in.RedirectStatus.Value)
+	if err != nil {
+		return in, err
+	}
+	in.RedirectStatus.Value = &status
+	if in.Title.Value, err = checkTitle(in.Title.Value); err != nil {
+		return in, err
+	}
+	if in.ExpiresAt.Value, err = checkExpiry(in.ExpiresAt.Value); err != nil || !in.URL.Set {
+		return in, err
+	}
+	if in.URL.Value == nil {
+		return in, fault.At("url", fault.InvalidURL, "A link must have a destination.")
+	}
+	location, err := s.admit(ctx, *in.URL.Value)
+	in.URL.Value = &location
+	return in, err
+}
+
+// Deactivate stops a link until it is activated again.
+func (s *Service) Deactivate(ctx context.Context, id uuid.UUID) (Result, error) {
+	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+		row.Deactivated = true
+		return nil
+	})
+}
+
+// Activate undoes Deactivate. The destination may have been listed meanwhile, so it is screened again.
+func (s *Service) Activate(ctx context.Context, id uuid.UUID) (Result, error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return Result{}, err
+	}
+	if row, err := s.Store.Ent.Link.Get(ctx, id); err == nil && row.Deactivated && row.BlockReason == nil && row.DeletedAt == nil {
+		if _, err := s.admit(ctx, row.URL); err != nil {
+			return Result{}, err
+		}
+	} else if ent.MaskNotFound(err) != nil {
+		return Result{}, err
+	}
+	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+		if row.BlockReason != nil {
+			return errBlocked
+		}
+		row.Deactivated = false
+		return nil
+	})
+}
+
+// Delete leaves a tombstone. The code stays reserved, and a block stays in force.
+func (s *Service) Delete(ctx context.Context, id uuid.UUID) (Result, error) {
+	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+		row.DeletedAt = new(s.now())
+		return nil
+	})
+}
+
+func (s *Service) changeOwn(ctx context.Context, id uuid.UUID, edit func(*ent.Link) error) (Result, error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return Result{}, err
+	}
+	return s.change(ctx, id, func(row *ent.Link) error {
+		if row.DeletedAt != nil {
+			return ErrNotFound
+		}
+		return edit(row)
+	})
+}
+
+// change is the one path of every change to a link: lock, edit, classify, save, queue, deliver.
+func (s *Service) change(ctx context.Context, id uuid.UUID, edit func(*ent.Link) error) (Result, error) {
+	var after ent.Link
+	var change publisher.Change
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		before, err := tx.Ent.Link.Query().Where(link.ID(id)).Modify(store.ForNoKeyUpdate).Only(ctx)
+		if ent.IsNotFound(err) {
+			return ErrNotFound
+		} else if err != nil {
+			return err
+		}
+		after = *before
+		if err := edit(&after); err != nil {
+			return err
+		}
+		impact := publisher.Classify(before, &after)
+		change = changeTo(before)
+		change.Stop = impact == publisher.Stop
+		after.EverStopped, after.UpdatedAt = after.EverStopped || change.Stop, s.now()
+		if impact != publisher.Unseen {
+			after.Version++
+			if err := tx.Enqueue(ctx, change); err != nil {
+				return err
+			}
+		}
+		return save(ctx, tx, &after)
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	return s.deliver(ctx, &after, change)
+}
+
+func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
+	update := tx.Ent.Link.Update().Where(link.ID(row.ID)).
+		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).SetDeactivated(row.Deactivated).
+		SetModerationNote(row.ModerationNote).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt)
+	setOrClear(row.Title, update.SetTitle, update.ClearTitle)
+	setOrClear(row.ExpiresAt, update.SetExpiresAt, update.ClearExpiresAt)
+	setOrClear(row.BlockReason, update.SetBlockReason, update.ClearBlockReason)
+	setOrClear(row.DeletedAt, update.SetDeletedAt, update.ClearDeletedAt)
+	return update.Exec(ctx)
+}
+
+func setOrClear[T any](value *T, set func(T) *ent.LinkUpdate, unset func() *ent.LinkUpdate) {
+	if value == nil {
+		unset()
+	} else {
+		set(*value)
+	}
+}

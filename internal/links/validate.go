@@ -1,0 +1,90 @@
+package links
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"waypost/ent"
+	"waypost/internal/aliases"
+	"waypost/internal/destination"
+	"waypost/internal/fault"
+	"waypost/internal/projection"
+)
+
+const (
+	maxTitleChars = 500
+	maxNoteChars  = 1000
+	maxKeyChars   = 255
+	defaultStatus = 302
+)
+
+// admit is the one way in for a destination: it is parsed, kept off our own domains and screened.
+func (s *Service) admit(ctx context.Context, raw string) (string, error) {
+	parsed, err := destination.Parse(raw)
+	if err != nil {
+		return "", fault.At("url", fault.InvalidURL, "%s", fault.Sentence(err))
+	}
+	if ours, err := s.Domains.Serves(ctx, parsed.Host); err != nil {
+		return "", err
+	} else if ours {
+		return "", fault.At("url", fault.InvalidURL, "%s is one of our short domains. Use the address that the short link leads to.", parsed.Host)
+	}
+	verdict, err := s.Screener.Screen(ctx, parsed)
+	if err != nil {
+		return "", err
+	}
+	if verdict.Refused {
+		return "", fault.At("url", fault.DestinationRefused, "This destination is listed as harmful, so it cannot be shortened.")
+	}
+	return parsed.Location, nil
+}
+
+func digest(location string) int64 { return int64(xxhash.Sum64String(location)) } //nolint:gosec // Only the bits matter.
+
+func checkAlias(alias string, on *ent.Domain) (string, error) {
+	checked, err := aliases.Check(alias, on.Shared)
+	switch {
+	case errors.Is(err, aliases.ErrReserved):
+		return "", fault.At("alias", fault.AliasReserved, "%s", fault.Sentence(err))
+	case err != nil:
+		return "", fault.At("alias", fault.InvalidAlias, "%s", fault.Sentence(err))
+	}
+	return checked, nil
+}
+
+// checkTitle returns nil for a blank title.
+func checkTitle(title *string) (checked *string, err error) {
+	if title == nil {
+		return checked, nil
+	}
+	if trimmed := strings.TrimSpace(*title); trimmed != "" {
+		checked = &trimmed
+	}
+	return checked, fault.CheckText("title", *title, maxTitleChars)
+}
+
+func checkStatus(status *int) (int, error) {
+	if status == nil {
+		return defaultStatus, nil
+	}
+	if !slices.Contains(projection.Statuses[:], *status) {
+		return 0, fault.At("redirectStatus", fault.InvalidInput, "The redirect status must be 301, 302, 307 or 308.")
+	}
+	return *status, nil
+}
+
+// checkExpiry keeps to what both the projection and RFC 3339 can hold.
+func checkExpiry(at *time.Time) (checked *time.Time, err error) {
+	if at == nil {
+		return checked, nil
+	}
+	if year := at.UTC().Year(); year < 2000 || year > 9999 {
+		return nil, fault.At("expiresAt", fault.InvalidInput, "The expiry must be between the years 2000 and 9999.")
+	}
+	return new(at.UTC().Truncate(time.Microsecond)), nil
+}

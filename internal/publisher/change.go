@@ -1,0 +1,52 @@
+package publisher
+
+import (
+	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+
+	"waypost/internal/projection"
+)
+
+// The two River queues. Stops have their own workers, so they never wait behind other work.
+const (
+	RoutineQueue = "projection"
+	StopQueue    = "revocations"
+)
+
+// Subject is the kind of row that changed.
+type Subject string
+
+// The values are stored in jobs.
+const (
+	Link   Subject = "link"
+	Tenant Subject = "tenant"
+)
+
+// Change names a row whose record must be written again. It is queued as a job in the transaction
+// that changes the row.
+type Change struct {
+	Subject Subject   `json:"subject"`
+	ID      uuid.UUID `json:"id"`
+	// Stop sends the change down the revocation channel.
+	Stop bool `json:"stop,omitempty"`
+}
+
+// Kind implements river.JobArgs.
+func (Change) Kind() string { return "publish" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (c Change) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: c.queue()} }
+
+func (c Change) queue() string {
+	if c.Stop {
+		return StopQueue
+	}
+	return RoutineQueue
+}
+
+func (c Change) stream() projection.Stream {
+	if c.Stop {
+		return projection.Stops
+	}
+	return projection.Changes
+}

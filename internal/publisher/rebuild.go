@@ -1,0 +1,143 @@
+package publisher
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
+
+	"waypost/internal/projection"
+	"waypost/internal/store"
+)
+
+const (
+	pageSize  = 5000
+	buildLock = "waypost.projection_build"
+)
+
+// Progress is told how many links have been done so far.
+type Progress func(links int)
+
+// Rebuild writes every record from Postgres, stops first. Edits and redirects go on meanwhile.
+func (p *Publisher) Rebuild(ctx context.Context, progress Progress) error {
+	return p.inTurn(ctx, func() error { return p.build(ctx, projection.AllPartitions(), progress) })
+}
+
+// Complete rebuilds the partitions that are not vouched for, if there are any.
+func (p *Publisher) Complete(ctx context.Context) error {
+	if partitions, err := p.incomplete(ctx); err != nil || len(partitions) == 0 {
+		return err
+	}
+	return p.inTurn(ctx, func() error {
+		// Another process may have done the work while this one waited.
+		partitions, err := p.incomplete(ctx)
+		if err != nil || len(partitions) == 0 {
+			return err
+		}
+		p.log.InfoContext(ctx, "filling Redis from Postgres", "partitions", len(partitions))
+		written := 0
+		if err := p.build(ctx, partitions, func(links int) { written = links }); err != nil {
+			p.metrics.builds.WithLabelValues("failed").Inc()
+			return err
+		}
+		p.metrics.builds.WithLabelValues("complete").Inc()
+		p.log.InfoContext(ctx, "the projection is complete", "links", written)
+		return nil
+	})
+}
+
+func (p *Publisher) incomplete(ctx context.Context) ([]int, error) {
+	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
+	defer cancel()
+	partitions, err := p.writer.Incomplete(ctx)
+	if err == nil {
+		p.metrics.incomplete.Set(float64(len(partitions)))
+	}
+	return partitions, p.observe(err)
+}
+
+// inTurn keeps two builds from taking each other's token.
+func (p *Publisher) inTurn(ctx context.Context, work func() error) error {
+	return p.store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Lock(ctx, buildLock); err != nil {
+			return err
+		}
+		return work()
+	})
+}
+
+func (p *Publisher) build(ctx context.Context, partitions []int, progress Progress) error {
+	build, err := p.writer.Begin(ctx, partitions)
+	if err != nil {
+		return err
+	}
+	refused, links := false, 0
+	write := func(stream projection.Stream, rows []projection.Row) error {
+		entries := projection.Entries(rows)
+		if len(partitions) < projection.Partitions {
+			entries = slices.DeleteFunc(entries, func(e projection.Entry) bool { return !slices.Contains(partitions, e.Key.Partition()) })
+		}
+		replaced, err := p.writer.Put(ctx, stream, entries)
+		if errors.Is(err, projection.ErrRefused) { // Records that are already there can still be corrected.
+			refused, err = true, nil
+		}
+		return errors.Join(err, p.writer.Announce(ctx, stream, replaced))
+	}
+	for _, stops := range []pager{p.source.StoppedTenantsAfter, p.source.StoppedLinksAfter} {
+		if err := eachPage(ctx, stops, func(rows []projection.Row) error { return write(projection.Stops, rows) }); err != nil {
+			return err
+		}
+	}
+	if err := build.StopsWritten(ctx); err != nil {
+		return err
+	}
+	err = eachPage(ctx, p.source.LinksAfter, func(rows []projection.Row) error {
+		if err := write(projection.Changes, rows); err != nil {
+			return err
+		}
+		links += len(rows)
+		progress(links)
+		return build.StopsWritten(ctx) // Fails as soon as Redis is emptied again, rather than at the end.
+	})
+	if err != nil {
+		return err
+	}
+	if err := build.Finish(ctx); !refused {
+		return err
+	}
+	return projection.ErrRefused
+}
+
+type pager func(ctx context.Context, after uuid.UUID, limit int) ([]projection.Row, error)
+
+// eachPage reads the next page from Postgres while the last is being used.
+func eachPage(ctx context.Context, next pager, use func([]projection.Row) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	pages := make(chan []projection.Row, 1)
+	group.Go(func() error {
+		defer close(pages)
+		for after := uuid.Nil; ; {
+			rows, err := next(ctx, after, pageSize)
+			if err != nil || len(rows) == 0 {
+				return err
+			}
+			after = rows[len(rows)-1].ID
+			select {
+			case pages <- rows:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	})
+	group.Go(func() error {
+		for rows := range pages {
+			if err := use(rows); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
