@@ -14,6 +14,8 @@ const (
 	feedPage = 1000
 	// Short, because each return is the node's proof that it is up to date.
 	feedWait = 100 * time.Millisecond
+	// feedTimeout bounds each command, not each Next, which may have many pages to read.
+	feedTimeout = 750 * time.Millisecond
 )
 
 // Feed follows one stream for one node.
@@ -41,8 +43,10 @@ func (r *Reader) Follow(stream Stream) *Feed { return &Feed{reader: r, stream: s
 
 // Next waits briefly for entries.
 func (f *Feed) Next(ctx context.Context) (News, error) {
+	brief, cancel := context.WithTimeout(ctx, feedTimeout)
+	defer cancel()
 	if time.Since(f.idCheckedAt) > 2*feedWait {
-		if err := f.reader.learnReplicationID(ctx, f.reader.redis); err != nil {
+		if err := f.reader.learnReplicationID(brief, f.reader.redis); err != nil {
 			return News{}, err
 		}
 		f.idCheckedAt = time.Now()
@@ -50,7 +54,7 @@ func (f *Feed) Next(ctx context.Context) (News, error) {
 	if f.replicationID != f.reader.currentReplicationID() {
 		return f.rejoin(ctx)
 	}
-	streams, err := f.reader.redis.XRead(ctx, &redis.XReadArgs{
+	streams, err := f.reader.redis.XRead(brief, &redis.XReadArgs{
 		Streams: []string{string(f.stream), f.at.String()}, Count: feedPage, Block: feedWait,
 	}).Result()
 	switch {
@@ -73,7 +77,7 @@ func (f *Feed) Next(ctx context.Context) (News, error) {
 
 // afterSilence tells a quiet stream from one that was emptied or wound back.
 func (f *Feed) afterSilence(ctx context.Context) (News, error) {
-	last, err := f.reader.redis.XRevRangeN(ctx, string(f.stream), "+", "-", 1).Result()
+	last, err := f.readBack(ctx, "+", 1)
 	if err != nil {
 		return News{}, err
 	}
@@ -92,7 +96,7 @@ func (f *Feed) rejoin(ctx context.Context) (News, error) {
 	replicationID := f.reader.currentReplicationID()
 	var recent []redis.XMessage // newest first
 	for before := "+"; ; before = "(" + recent[len(recent)-1].ID {
-		page, err := f.reader.redis.XRevRangeN(ctx, string(f.stream), before, "-", feedPage).Result()
+		page, err := f.readBack(ctx, before, feedPage)
 		if err != nil {
 			return News{}, err
 		}
@@ -111,6 +115,12 @@ func (f *Feed) rejoin(ctx context.Context) (News, error) {
 	news := newsOf(recent)
 	news.Missed, news.Drained = true, true
 	return news, nil
+}
+
+func (f *Feed) readBack(ctx context.Context, from string, count int64) ([]redis.XMessage, error) {
+	ctx, cancel := context.WithTimeout(ctx, feedTimeout)
+	defer cancel()
+	return f.reader.redis.XRevRangeN(ctx, string(f.stream), from, "-", count).Result()
 }
 
 func tooOld(message, newest redis.XMessage) bool {

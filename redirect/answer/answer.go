@@ -1,0 +1,89 @@
+// Package answer owns what a visitor gets, given the records. It reads no store and no clock and
+// knows nothing of the server, so an answer can be worked out anywhere.
+package answer
+
+import (
+	"net/http"
+	"time"
+
+	"waypost/internal/projection"
+	"waypost/internal/settings"
+)
+
+// State is the kind of an answer.
+type State uint8
+
+// All but Live are pages.
+const (
+	Live State = iota
+	Unknown
+	Expired
+	Deactivated
+	Blocked
+	// Unavailable means that the link may exist, but nothing can say.
+	Unavailable
+	// Limited means that the client has asked for too many unknown codes.
+	Limited
+)
+
+// StateNames is indexed by State.
+var StateNames = [...]string{"live", "unknown", "expired", "deactivated", "blocked", "unavailable", "limited"}
+
+func (s State) String() string { return StateNames[s] }
+
+// Visit is all of a request that can decide its answer.
+type Visit struct {
+	At time.Time
+}
+
+// Answer is a redirect or a page.
+type Answer struct {
+	State  State
+	Status int
+	// Reason is set when the state is Blocked.
+	Reason projection.Reason
+	// Location points into the link's record. It is set only when the state is Live.
+	Location []byte
+	// SharedFor is how long a shared cache could keep the answer without outliving the link.
+	SharedFor time.Duration
+	// Counted means that the visit is a click.
+	Counted bool
+}
+
+// The answers that need no record.
+var (
+	NoSuchLink = Answer{State: Unknown, Status: http.StatusNotFound}
+	CannotTell = Answer{State: Unavailable, Status: http.StatusServiceUnavailable}
+	TooMany    = Answer{State: Limited, Status: http.StatusTooManyRequests}
+)
+
+// Resolve answers a visit to a link. The zero Record stands for a tenant that was never suspended.
+func Resolve(link, tenant *projection.Record, visit *Visit) Answer {
+	switch {
+	case link.State == projection.Blocked:
+		return blocked(link.Reason)
+	case tenant.State == projection.Blocked:
+		return blocked(tenant.Reason)
+	case link.State == projection.Deleted:
+		return NoSuchLink
+	case link.State == projection.Deactivated:
+		return Answer{State: Deactivated, Status: http.StatusGone}
+	case link.Expired(visit.At):
+		return Answer{State: Expired, Status: http.StatusGone}
+	case len(link.Location) == 0:
+		return CannotTell
+	}
+	sharedFor := settings.CDNLifetime
+	if link.ExpiresAt != 0 {
+		sharedFor = min(sharedFor, time.UnixMicro(link.ExpiresAt).Sub(visit.At))
+	}
+	return Answer{State: Live, Status: link.Status, Location: link.Location, SharedFor: sharedFor, Counted: !link.Uncounted}
+}
+
+func blocked(reason projection.Reason) Answer {
+	status := http.StatusForbidden
+	if reason == projection.Legal {
+		status = http.StatusUnavailableForLegalReasons
+	}
+	return Answer{State: Blocked, Status: status, Reason: reason}
+}

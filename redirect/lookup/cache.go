@@ -1,0 +1,162 @@
+package lookup
+
+import (
+	"encoding/binary"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/VictoriaMetrics/fastcache"
+
+	"waypost/internal/projection"
+)
+
+const (
+	// linkCacheBytes is off the Go heap, and holds about 750,000 links with 100-byte destinations.
+	linkCacheBytes = 128 << 20
+	maxAge         = 5 * time.Minute
+
+	stripeCount      = 1024
+	tenantsPerStripe = 128
+)
+
+// cache is all that a node remembers. A copy is never older than the deny-set's record, since
+// both a stop and a fill see to that under the stripe's lock. So a hit need not ask the deny-set.
+type cache struct {
+	links *fastcache.Cache
+	deny  *denySet
+	// era rises when a feed has missed entries, which puts every earlier copy in doubt.
+	era     atomic.Uint32
+	stripes [stripeCount]stripe
+}
+
+// stripe orders the writes to some families of keys. A hit does not take its lock.
+type stripe struct {
+	mu      sync.Mutex
+	flights []*flight
+	misses  [missesPerStripe]miss
+	// Tenants are kept apart, so that links cannot push out the record that all of them need.
+	// The map is replaced, never changed.
+	tenants atomic.Pointer[map[string]stamped]
+}
+
+// stamped is a record behind the era and the second in which it was read.
+type stamped []byte
+
+const (
+	stampSize = 8
+	// inDoubt is the era of a copy that may be served only while the servers fail.
+	inDoubt = 0
+)
+
+func stamp(record []byte, era uint32, at time.Time) stamped {
+	out := binary.LittleEndian.AppendUint32(make([]byte, 0, stampSize+len(record)), era)
+	return append(binary.LittleEndian.AppendUint32(out, uint32(at.Unix())), record...)
+}
+
+// outdated stamps a record that the servers are known to have replaced.
+func outdated(record []byte) stamped { return stamp(record, inDoubt, time.Unix(0, 0)) }
+
+func (s stamped) era() uint32    { return binary.LittleEndian.Uint32(s) }
+func (s stamped) record() []byte { return s[stampSize:] }
+
+// aged looks both ways, so that a clock set back cannot keep a copy young.
+func (s stamped) aged(now time.Time) bool {
+	seconds := now.Unix() - int64(binary.LittleEndian.Uint32(s[4:]))
+	return max(seconds, -seconds) >= int64(maxAge/time.Second)
+}
+
+func newCache() *cache {
+	c := &cache{links: fastcache.New(linkCacheBytes), deny: newDenySet()}
+	c.era.Store(inDoubt + 1)
+	for i := range c.stripes {
+		c.stripes[i].tenants.Store(&map[string]stamped{})
+	}
+	return c
+}
+
+func (c *cache) stripe(family uint64) *stripe { return &c.stripes[family%stripeCount] }
+
+func (c *cache) fresh(held stamped, now time.Time) bool {
+	return held.era() == c.era.Load() && !held.aged(now)
+}
+
+// load returns the copy that answers the query, or nil. A link's is written into the buffer.
+func (c *cache) load(buffer *[]byte, q *projection.Query) stamped {
+	if q.ForTenant() {
+		return (*c.stripe(q.Family).tenants.Load())[string(q.Exact)]
+	}
+	if *buffer = c.links.Get((*buffer)[:0], q.Exact); len(*buffer) == 0 {
+		*buffer = c.links.Get(*buffer, q.Alias)
+	}
+	if len(*buffer) == 0 {
+		return nil
+	}
+	return *buffer
+}
+
+// lastKnown returns the newest record in memory, however old, or nil.
+func (c *cache) lastKnown(q *projection.Query) []byte {
+	if held := c.load(new([]byte), q); held != nil {
+		return held.record()
+	}
+	return c.deny.find(q).Record
+}
+
+func (c *cache) get(s *stripe, key projection.Key) stamped {
+	if isTenant(key) {
+		return (*s.tenants.Load())[string(key)]
+	}
+	return c.links.Get(nil, []byte(key))
+}
+
+// put needs the stripe's lock.
+func (c *cache) put(s *stripe, key projection.Key, value stamped) {
+	if !isTenant(key) {
+		c.links.Set([]byte(key), value)
+		return
+	}
+	tenants := maps.Clone(*s.tenants.Load())
+	delete(tenants, string(key))
+	for other := range tenants {
+		if len(tenants) < tenantsPerStripe {
+			break
+		}
+		delete(tenants, other)
+	}
+	tenants[string(key)] = value
+	s.tenants.Store(&tenants)
+}
+
+// changed takes in an entry from a feed. A stop has a record; a routine change has none.
+// The copy stays, in doubt, as it is still better than a 503 if Redis fails next.
+func (c *cache) changed(entry projection.Entry, now time.Time) {
+	family := entry.Key.Family()
+	s := c.stripe(family)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(entry.Record) > 0 {
+		c.deny.add(entry, now)
+	}
+	if held := c.get(s, entry.Key); len(held) > 0 {
+		c.put(s, entry.Key, outdated(newer(held.record(), entry.Record)))
+	}
+	*s.missSlot(family) = miss{}
+	for _, f := range s.flights {
+		f.overtaken = f.overtaken || f.family == family
+	}
+}
+
+// newer prefers the first of two records with one version.
+func newer(a, b []byte) []byte {
+	if projection.VersionOf(b) > projection.VersionOf(a) {
+		return b
+	}
+	return a
+}
+
+func isTenant(key projection.Key) bool {
+	_, ok := key.Tenant()
+	return ok
+}

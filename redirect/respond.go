@@ -1,0 +1,107 @@
+package redirect
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"waypost/internal/projection"
+	"waypost/internal/settings"
+	"waypost/redirect/answer"
+	"waypost/redirect/pages"
+)
+
+const (
+	plainText   = "text/plain; charset=utf-8"
+	stateHeader = "Waypost-State"
+
+	// In seconds.
+	retryUnavailable = "5"
+	retryLimited     = "60"
+)
+
+var (
+	locationHeader       = []byte(fasthttp.HeaderLocation)
+	cacheControlHeader   = []byte(fasthttp.HeaderCacheControl)
+	referrerPolicyHeader = []byte(fasthttp.HeaderReferrerPolicy)
+)
+
+// responder writes answers. All that depends only on the settings is worked out once.
+type responder struct {
+	// cacheControl is indexed by the whole seconds for which an answer may be shared.
+	cacheControl   [settings.CDNLifetime/time.Second + 1][]byte
+	referrerPolicy []byte
+	blockedPages   [len(projection.ReasonNames)][]byte
+}
+
+func newResponder(s *Settings) responder {
+	r := responder{referrerPolicy: []byte(s.ReferrerPolicy)}
+	for seconds := range r.cacheControl {
+		r.cacheControl[seconds] = []byte("private, max-age=0")
+		if s.CachingMode == settings.CDN {
+			r.cacheControl[seconds] = fmt.Appendf(nil, "public, max-age=0, s-maxage=%d", seconds)
+		}
+	}
+	for reason, name := range projection.ReasonNames {
+		r.blockedPages[reason] = pages.Blocked(name, s.AppealContact)
+	}
+	return r
+}
+
+func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
+	header := &ctx.Response.Header
+	switch a.State {
+	case answer.Live:
+		header.SetStatusCode(a.Status)
+		// Not ctx.Redirect, which would parse the destination and spell it its own way.
+		header.SetCanonical(locationHeader, a.Location)
+		header.SetCanonical(cacheControlHeader, r.cacheControl[a.SharedFor/time.Second])
+		if len(r.referrerPolicy) > 0 {
+			header.SetCanonical(referrerPolicyHeader, r.referrerPolicy)
+		}
+	case answer.Unknown:
+		sendTerminal(ctx, a, pages.Unknown())
+	case answer.Expired:
+		sendTerminal(ctx, a, pages.Expired())
+	case answer.Deactivated:
+		sendTerminal(ctx, a, pages.Deactivated())
+	case answer.Blocked:
+		sendTerminal(ctx, a, r.blockedPages[a.Reason])
+	case answer.Unavailable:
+		sendPage(ctx, a.Status, pages.Unavailable())
+		header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
+	case answer.Limited:
+		sendPage(ctx, a.Status, pages.TooMany())
+		header.Set(fasthttp.HeaderRetryAfter, retryLimited)
+	}
+}
+
+func sendTerminal(ctx *fasthttp.RequestCtx, a *answer.Answer, html []byte) {
+	sendPage(ctx, a.Status, html)
+	ctx.Response.Header.Set(stateHeader, a.State.String())
+}
+
+func sendPage(ctx *fasthttp.RequestCtx, status int, html []byte) {
+	sendBody(ctx, status, "text/html; charset=utf-8", "no-store", html)
+	ctx.Response.Header.Set(fasthttp.HeaderXRobotsTag, "noindex")
+	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, pages.ContentSecurityPolicy)
+}
+
+func sendFile(ctx *fasthttp.RequestCtx, contentType string, body []byte) {
+	sendBody(ctx, fasthttp.StatusOK, contentType, "public, max-age=86400", body)
+}
+
+// refuse answers a request that no browser following a link would send.
+func refuse(ctx *fasthttp.RequestCtx, status int) {
+	sendBody(ctx, status, plainText, "no-store", []byte(fasthttp.StatusMessage(status)+"\n"))
+}
+
+func sendBody(ctx *fasthttp.RequestCtx, status int, contentType, cacheControl string, body []byte) {
+	header := &ctx.Response.Header
+	header.SetStatusCode(status)
+	header.SetContentType(contentType)
+	header.Set(fasthttp.HeaderCacheControl, cacheControl)
+	header.Set(fasthttp.HeaderXContentTypeOptions, "nosniff")
+	ctx.Response.SetBodyRaw(body)
+}

@@ -1,0 +1,78 @@
+package redirect
+
+import (
+	"errors"
+	"fmt"
+	"net/mail"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"waypost/internal/clientaddr"
+	"waypost/internal/settings"
+)
+
+// Settings are a node's WAYPOST_* variables. docs/redirects.md describes them.
+type Settings struct {
+	settings.Logging
+
+	Addr       string `env:"REDIRECT_ADDR" envDefault:"127.0.0.1:8081"`
+	AdminAddr  string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9091"`
+	RedisURL   string `env:"REDIRECT_REDIS_URL,notEmpty"`
+	ReplicaURL string `env:"REDIRECT_REPLICA_URL"`
+
+	ClickDir         string        `env:"CLICK_DIR"`
+	ClickLogMaxBytes int64         `env:"CLICK_LOG_MAX_BYTES" envDefault:"10737418240"`
+	ClickLogMaxAge   time.Duration `env:"CLICK_LOG_MAX_AGE" envDefault:"168h"`
+	VisitorKey       string        `env:"VISITOR_KEY"`
+	GeoIPDB          string        `env:"GEOIP_DB"`
+
+	TrustedProxies clientaddr.Proxies   `env:"TRUSTED_PROXIES"`
+	RateLimits     settings.Switch      `env:"RATE_LIMITS" envDefault:"on"`
+	CachingMode    settings.CachingMode `env:"CACHING_MODE" envDefault:"direct"`
+	ReferrerPolicy string               `env:"REFERRER_POLICY"`
+	AppealContact  string               `env:"APPEAL_CONTACT"`
+	DrainDelay     time.Duration        `env:"DRAIN_DELAY" envDefault:"1s"`
+}
+
+// A short key could be guessed, and a visitor's address then found by trying them all.
+const minVisitorKey = 16
+
+var referrerPolicies = []string{
+	"no-referrer", "no-referrer-when-downgrade", "origin", "origin-when-cross-origin",
+	"same-origin", "strict-origin", "strict-origin-when-cross-origin", "unsafe-url",
+}
+
+// Check names every setting that is wrong.
+func (s *Settings) Check() error {
+	var problems []error
+	require := func(ok bool, name, problem string) {
+		if !ok {
+			problems = append(problems, fmt.Errorf("%s%s %s", settings.Prefix, name, problem))
+		}
+	}
+	if s.logsClicks() {
+		require(s.ClickDir != "", "CLICK_DIR", "is not set")
+		require(len(s.VisitorKey) >= minVisitorKey, "VISITOR_KEY",
+			fmt.Sprintf("must be a secret of at least %d characters, the same on every node", minVisitorKey))
+	}
+	require(s.ClickLogMaxBytes > 0, "CLICK_LOG_MAX_BYTES", "must be positive")
+	require(s.ClickLogMaxAge > 0, "CLICK_LOG_MAX_AGE", "must be positive")
+	require(s.DrainDelay >= 0, "DRAIN_DELAY", "may not be negative")
+	require(s.ReferrerPolicy == "" || slices.Contains(referrerPolicies, s.ReferrerPolicy), "REFERRER_POLICY",
+		"must be one of "+strings.Join(referrerPolicies, ", "))
+	require(s.AppealContact == "" || isContact(s.AppealContact), "APPEAL_CONTACT", "must be an https URL or an e-mail address")
+	return errors.Join(problems...)
+}
+
+// logsClicks is false behind a CDN, whose own log is then the one authority.
+func (s *Settings) logsClicks() bool { return s.CachingMode != settings.CDN }
+
+func isContact(text string) bool {
+	if u, err := url.Parse(text); err == nil && u.Scheme == "https" && u.Host != "" {
+		return true
+	}
+	_, err := mail.ParseAddress(strings.TrimPrefix(text, "mailto:"))
+	return err == nil
+}
