@@ -2,6 +2,7 @@ package clicks
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,6 +12,9 @@ import (
 )
 
 const maxHostname = 253
+
+// placeholders are what some clients send for no referrer.
+var placeholders = []string{"null", "undefined", "-"}
 
 // cleanText drops what Postgres refuses or a screen cannot show, such as half of a cut character.
 func cleanText(text string) string {
@@ -54,7 +58,7 @@ func referrerHost(referrer string) string {
 	}
 	host, err := hostnames.ToASCII(parsed.Hostname())
 	host = strings.TrimRight(host, ".")
-	if err != nil || len(host) > maxHostname || host == "null" || strings.ContainsFunc(host, notInHostname) {
+	if err != nil || len(host) > maxHostname || slices.Contains(placeholders, host) || strings.ContainsFunc(host, notInHostname) {
 		return ""
 	}
 	return host
