@@ -1,0 +1,83 @@
+version: "2"
+
+run:
+  tests: true
+
+linters:
+  default: standard
+  enable:
+    - asasalint
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errname
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - godox
+    - intrange
+    - makezero
+    - misspell
+    - nilnesserr
+    - noctx
+    - nolintlint
+    - reassign
+    - revive
+    - rowserrcheck
+    - testifylint
+    - thelper
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      # Where a failed Close can lose data, the code checks it.
+      exclude-functions:
+        - (io.Closer).Close
+        - (io.ReadCloser).Close
+        - (net.Conn).Close
+        - (net.Listener).Close
+        - (*os.File).Close
+        - (*database/sql.Rows).Close
+        - (*github.com/jackc/pgx/v5.Conn).Close
+        - (*github.com/jackc/pgx/v5/pgconn.PgConn).Close
+        - (*github.com/redis/go-redis/v9.baseClient).Close
+        - (*github.com/redis/go-redis/v9.Client).Close
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    testifylint:
+      disable:
+        - float-compare # metrics are whole numbers in floats
+    thelper:
+      tb:
+        name: false
+  exclusions:
+    generated: strict
+    paths:
+      - node_modules
+    rules:
+      # These methods implement the interfaces of ent and gqlgen, which document them.
+      - path: ^(ent/schema|graph)/
+        linters: [revive]
+        text: "^exported: exported method"
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes: [waypost]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
