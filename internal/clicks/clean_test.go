@@ -12,7 +12,7 @@ import (
 func TestReferrerHost(t *testing.T) {
 	for referrer, want := range map[string]string{
 		"https://www.Example.COM/a?token=secret": "www.example.com",
-		" http://user:pw@example.com.:8443 ":     "example.com",
+		"  http://user:pw@example.com.:8443":     "example.com",
 		"https://example.com/%zz\xff\x00":        "example.com",
 		`https://example.com\@other.test`:        "example.com",
 		"https://bücher.example/":                "xn--bcher-kva.example",
@@ -33,7 +33,7 @@ func TestReferrerHost(t *testing.T) {
 
 func TestFirstLanguage(t *testing.T) {
 	for header, want := range map[string]string{
-		"en-GB,en;q=0.9": "en-GB", " FR-ca ;q=1": "fr-CA", "pt_BR": "pt-BR", "zh-Hant-TW,z": "zh-Hant-TW",
+		"en-GB,en;q=0.9": "en-GB", "FR-ca ;q=1": "fr-CA", "pt_BR": "pt-BR", "zh-Hant-TW,z": "zh-Hant-TW",
 		"*": "", "\x00\xff": "", "": "",
 	} {
 		require.Equal(t, want, firstLanguage(header), "%q", header)

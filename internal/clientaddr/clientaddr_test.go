@@ -10,6 +10,7 @@ import (
 )
 
 func trusted(t *testing.T) (p Proxies) {
+	t.Helper()
 	require.NoError(t, p.UnmarshalText([]byte("10.1.2.3/8, fd00::/8,::ffff:192.0.2.7,")))
 	return p
 }

@@ -67,6 +67,7 @@ func TestFollowsTheFile(t *testing.T) {
 }
 
 func openSample(tb testing.TB, name string) *Locator {
+	tb.Helper()
 	path := filepath.Join("..", "..", "..", "shared", "inputs", "geoip", name)
 	if _, err := os.Stat(path); err != nil {
 		tb.Skip("MaxMind's sample databases are not present")

@@ -91,7 +91,7 @@ func TestRedisUsers(t *testing.T) {
 
 func TestAPortInUseIsNamed(t *testing.T) {
 	port := freePort(t)
-	listener, err := net.Listen("tcp", localstack.Addr(localstack.Loopback, port))
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", localstack.Addr(localstack.Loopback, port))
 	require.NoError(t, err)
 	defer listener.Close()
 	_, err = localstack.Redis{Dir: t.TempDir(), Port: port}.Start(t.Context())

@@ -1,6 +1,7 @@
 package localstack
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -43,7 +44,7 @@ func FreePort(host string) (int, error) {
 
 // CheckPort returns an error that names the port if it cannot be listened on.
 func CheckPort(host string, port int) error {
-	listener, err := net.Listen("tcp", Addr(host, port))
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", Addr(host, port))
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("port %d is already in use", port)
 	}

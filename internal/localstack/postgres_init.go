@@ -46,7 +46,7 @@ func (p Postgres) initCluster(ctx context.Context, as account, bin string, dir *
 	if err := os.WriteFile(passwordFile, []byte(p.Password+"\n"), 0o600); err != nil {
 		return err
 	}
-	defer os.Remove(passwordFile)
+	defer func() { _ = os.Remove(passwordFile) }()
 	if err := errors.Join(as.own(staging), as.own(passwordFile)); err != nil {
 		return err
 	}

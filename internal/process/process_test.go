@@ -16,14 +16,14 @@ import (
 
 func sleeper(t *testing.T, record string) *Process {
 	t.Helper()
-	p, err := Start(Spec{Name: "sleeper", Cmd: exec.Command("sleep", "600"), StopSignal: syscall.SIGTERM, Record: record})
+	p, err := Start(Spec{Name: "sleeper", Cmd: exec.CommandContext(t.Context(), "sleep", "600"), StopSignal: syscall.SIGTERM, Record: record})
 	require.NoError(t, err)
 	t.Cleanup(p.Kill)
 	return p
 }
 
 func TestAnEarlyExitCarriesTheOutput(t *testing.T) {
-	p, err := Start(Spec{Name: "child", Cmd: exec.Command("sh", "-c", "echo bad setting >&2; exit 3")})
+	p, err := Start(Spec{Name: "child", Cmd: exec.CommandContext(t.Context(), "sh", "-c", "echo bad setting >&2; exit 3")})
 	require.NoError(t, err)
 	err = p.AwaitReady(t.Context(), func(context.Context) error { return errors.New("not yet") })
 	require.EqualError(t, err, "child ended (exit status 3)\nbad setting")

@@ -16,6 +16,7 @@ import (
 )
 
 func open(t *testing.T, content string) (s *Screener, path string, logged *bytes.Buffer) {
+	t.Helper()
 	path, logged = filepath.Join(t.TempDir(), "blocklist.txt"), new(bytes.Buffer)
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	s, err := New(path, slog.New(slog.NewTextHandler(logged, nil)))
@@ -24,6 +25,7 @@ func open(t *testing.T, content string) (s *Screener, path string, logged *bytes
 }
 
 func screen(t *testing.T, s *Screener, raw string) Verdict {
+	t.Helper()
 	url, err := destination.Parse(raw)
 	require.NoError(t, err)
 	verdict, err := s.Screen(t.Context(), url)

@@ -30,6 +30,7 @@ type publisher struct {
 }
 
 func newPublisher(t *testing.T) (*publisher, Config) {
+	t.Helper()
 	p := &publisher{files: map[string][]byte{}}
 	storage := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.Lock()
@@ -79,6 +80,7 @@ func (p *publisher) downloaded() int {
 
 // publish releases mmdb on both services.
 func (p *publisher) publish(t *testing.T, at time.Time, mmdb []byte) {
+	t.Helper()
 	var archive bytes.Buffer
 	files := tar.NewWriter(&archive)
 	require.NoError(t, files.WriteHeader(&tar.Header{Name: "GeoLite2/LICENSE.txt"}))
@@ -96,6 +98,7 @@ func (p *publisher) publish(t *testing.T, at time.Time, mmdb []byte) {
 }
 
 func zip(t *testing.T, data []byte) []byte {
+	t.Helper()
 	var zipped bytes.Buffer
 	w := gzip.NewWriter(&zipped)
 	_, err := w.Write(data)
@@ -105,12 +108,14 @@ func zip(t *testing.T, data []byte) []byte {
 }
 
 func database(t *testing.T, built time.Time, country string) []byte {
+	t.Helper()
 	data, err := geoiptest.Database{Built: built, CountryByCIDR: map[string]string{"203.0.113.0/24": country}}.Bytes()
 	require.NoError(t, err)
 	return data
 }
 
 func requireInstalled(t *testing.T, cfg Config, want []byte) {
+	t.Helper()
 	got, err := os.ReadFile(cfg.Path)
 	require.NoError(t, err)
 	require.Equal(t, want, got)
