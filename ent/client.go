@@ -18,6 +18,7 @@ import (
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
 	"waypost/ent/link"
+	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/tenant"
 	"waypost/ent/wallet"
@@ -47,6 +48,8 @@ type Client struct {
 	LedgerTransaction *LedgerTransactionClient
 	// Link is the client for interacting with the Link builders.
 	Link *LinkClient
+	// Probe is the client for interacting with the Probe builders.
+	Probe *ProbeClient
 	// Reservation is the client for interacting with the Reservation builders.
 	Reservation *ReservationClient
 	// Tenant is the client for interacting with the Tenant builders.
@@ -71,6 +74,7 @@ func (c *Client) init() {
 	c.LedgerEntry = NewLedgerEntryClient(c.config)
 	c.LedgerTransaction = NewLedgerTransactionClient(c.config)
 	c.Link = NewLinkClient(c.config)
+	c.Probe = NewProbeClient(c.config)
 	c.Reservation = NewReservationClient(c.config)
 	c.Tenant = NewTenantClient(c.config)
 	c.Wallet = NewWalletClient(c.config)
@@ -173,6 +177,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		LedgerEntry:       NewLedgerEntryClient(cfg),
 		LedgerTransaction: NewLedgerTransactionClient(cfg),
 		Link:              NewLinkClient(cfg),
+		Probe:             NewProbeClient(cfg),
 		Reservation:       NewReservationClient(cfg),
 		Tenant:            NewTenantClient(cfg),
 		Wallet:            NewWalletClient(cfg),
@@ -202,6 +207,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		LedgerEntry:       NewLedgerEntryClient(cfg),
 		LedgerTransaction: NewLedgerTransactionClient(cfg),
 		Link:              NewLinkClient(cfg),
+		Probe:             NewProbeClient(cfg),
 		Reservation:       NewReservationClient(cfg),
 		Tenant:            NewTenantClient(cfg),
 		Wallet:            NewWalletClient(cfg),
@@ -235,7 +241,7 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Click, c.Domain, c.IdempotencyKey, c.LedgerEntry,
-		c.LedgerTransaction, c.Link, c.Reservation, c.Tenant, c.Wallet,
+		c.LedgerTransaction, c.Link, c.Probe, c.Reservation, c.Tenant, c.Wallet,
 	} {
 		n.Use(hooks...)
 	}
@@ -246,7 +252,7 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Click, c.Domain, c.IdempotencyKey, c.LedgerEntry,
-		c.LedgerTransaction, c.Link, c.Reservation, c.Tenant, c.Wallet,
+		c.LedgerTransaction, c.Link, c.Probe, c.Reservation, c.Tenant, c.Wallet,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -269,6 +275,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.LedgerTransaction.mutate(ctx, m)
 	case *LinkMutation:
 		return c.Link.mutate(ctx, m)
+	case *ProbeMutation:
+		return c.Probe.mutate(ctx, m)
 	case *ReservationMutation:
 		return c.Reservation.mutate(ctx, m)
 	case *TenantMutation:
@@ -1225,6 +1233,139 @@ func (c *LinkClient) mutate(ctx context.Context, m *LinkMutation) (Value, error)
 	}
 }
 
+// ProbeClient is a client for the Probe schema.
+type ProbeClient struct {
+	config
+}
+
+// NewProbeClient returns a client for the Probe from the given config.
+func NewProbeClient(c config) *ProbeClient {
+	return &ProbeClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `probe.Hooks(f(g(h())))`.
+func (c *ProbeClient) Use(hooks ...Hook) {
+	c.hooks.Probe = append(c.hooks.Probe, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `probe.Intercept(f(g(h())))`.
+func (c *ProbeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Probe = append(c.inters.Probe, interceptors...)
+}
+
+// Create returns a builder for creating a Probe entity.
+func (c *ProbeClient) Create() *ProbeCreate {
+	mutation := newProbeMutation(c.config, OpCreate)
+	return &ProbeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Probe entities.
+func (c *ProbeClient) CreateBulk(builders ...*ProbeCreate) *ProbeCreateBulk {
+	return &ProbeCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ProbeClient) MapCreateBulk(slice any, setFunc func(*ProbeCreate, int)) *ProbeCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ProbeCreateBulk{err: fmt.Errorf("calling to ProbeClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ProbeCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ProbeCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Probe.
+func (c *ProbeClient) Update() *ProbeUpdate {
+	mutation := newProbeMutation(c.config, OpUpdate)
+	return &ProbeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ProbeClient) UpdateOne(_m *Probe) *ProbeUpdateOne {
+	mutation := newProbeMutation(c.config, OpUpdateOne, withProbe(_m))
+	return &ProbeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ProbeClient) UpdateOneID(id uuid.UUID) *ProbeUpdateOne {
+	mutation := newProbeMutation(c.config, OpUpdateOne, withProbeID(id))
+	return &ProbeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Probe.
+func (c *ProbeClient) Delete() *ProbeDelete {
+	mutation := newProbeMutation(c.config, OpDelete)
+	return &ProbeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ProbeClient) DeleteOne(_m *Probe) *ProbeDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ProbeClient) DeleteOneID(id uuid.UUID) *ProbeDeleteOne {
+	builder := c.Delete().Where(probe.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ProbeDeleteOne{builder}
+}
+
+// Query returns a query builder for Probe.
+func (c *ProbeClient) Query() *ProbeQuery {
+	return &ProbeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeProbe},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Probe entity by its id.
+func (c *ProbeClient) Get(ctx context.Context, id uuid.UUID) (*Probe, error) {
+	return c.Query().Where(probe.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ProbeClient) GetX(ctx context.Context, id uuid.UUID) *Probe {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ProbeClient) Hooks() []Hook {
+	return c.hooks.Probe
+}
+
+// Interceptors returns the client interceptors.
+func (c *ProbeClient) Interceptors() []Interceptor {
+	return c.inters.Probe
+}
+
+func (c *ProbeClient) mutate(ctx context.Context, m *ProbeMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ProbeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ProbeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ProbeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ProbeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Probe mutation op: %q", m.Op())
+	}
+}
+
 // ReservationClient is a client for the Reservation schema.
 type ReservationClient struct {
 	config
@@ -1630,10 +1771,10 @@ func (c *WalletClient) mutate(ctx context.Context, m *WalletMutation) (Value, er
 type (
 	hooks struct {
 		APIKey, Click, Domain, IdempotencyKey, LedgerEntry, LedgerTransaction, Link,
-		Reservation, Tenant, Wallet []ent.Hook
+		Probe, Reservation, Tenant, Wallet []ent.Hook
 	}
 	inters struct {
 		APIKey, Click, Domain, IdempotencyKey, LedgerEntry, LedgerTransaction, Link,
-		Reservation, Tenant, Wallet []ent.Interceptor
+		Probe, Reservation, Tenant, Wallet []ent.Interceptor
 	}
 )

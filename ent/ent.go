@@ -15,6 +15,7 @@ import (
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
 	"waypost/ent/link"
+	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/tenant"
 	"waypost/ent/wallet"
@@ -89,6 +90,7 @@ func checkColumn(t, c string) error {
 			ledgerentry.Table:       ledgerentry.ValidColumn,
 			ledgertransaction.Table: ledgertransaction.ValidColumn,
 			link.Table:              link.ValidColumn,
+			probe.Table:             probe.ValidColumn,
 			reservation.Table:       reservation.ValidColumn,
 			tenant.Table:            tenant.ValidColumn,
 			wallet.Table:            wallet.ValidColumn,

@@ -26,6 +26,8 @@ type Tx struct {
 	LedgerTransaction *LedgerTransactionClient
 	// Link is the client for interacting with the Link builders.
 	Link *LinkClient
+	// Probe is the client for interacting with the Probe builders.
+	Probe *ProbeClient
 	// Reservation is the client for interacting with the Reservation builders.
 	Reservation *ReservationClient
 	// Tenant is the client for interacting with the Tenant builders.
@@ -170,6 +172,7 @@ func (tx *Tx) init() {
 	tx.LedgerEntry = NewLedgerEntryClient(tx.config)
 	tx.LedgerTransaction = NewLedgerTransactionClient(tx.config)
 	tx.Link = NewLinkClient(tx.config)
+	tx.Probe = NewProbeClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
 	tx.Tenant = NewTenantClient(tx.config)
 	tx.Wallet = NewWalletClient(tx.config)

@@ -15,6 +15,7 @@ import (
 	"waypost/ent/ledgertransaction"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
+	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/tenant"
 	"waypost/ent/wallet"
@@ -267,6 +268,33 @@ func (f TraverseLink) Traverse(ctx context.Context, q ent.Query) error {
 	return fmt.Errorf("unexpected query type %T. expect *ent.LinkQuery", q)
 }
 
+// The ProbeFunc type is an adapter to allow the use of ordinary function as a Querier.
+type ProbeFunc func(context.Context, *ent.ProbeQuery) (ent.Value, error)
+
+// Query calls f(ctx, q).
+func (f ProbeFunc) Query(ctx context.Context, q ent.Query) (ent.Value, error) {
+	if q, ok := q.(*ent.ProbeQuery); ok {
+		return f(ctx, q)
+	}
+	return nil, fmt.Errorf("unexpected query type %T. expect *ent.ProbeQuery", q)
+}
+
+// The TraverseProbe type is an adapter to allow the use of ordinary function as Traverser.
+type TraverseProbe func(context.Context, *ent.ProbeQuery) error
+
+// Intercept is a dummy implementation of Intercept that returns the next Querier in the pipeline.
+func (f TraverseProbe) Intercept(next ent.Querier) ent.Querier {
+	return next
+}
+
+// Traverse calls f(ctx, q).
+func (f TraverseProbe) Traverse(ctx context.Context, q ent.Query) error {
+	if q, ok := q.(*ent.ProbeQuery); ok {
+		return f(ctx, q)
+	}
+	return fmt.Errorf("unexpected query type %T. expect *ent.ProbeQuery", q)
+}
+
 // The ReservationFunc type is an adapter to allow the use of ordinary function as a Querier.
 type ReservationFunc func(context.Context, *ent.ReservationQuery) (ent.Value, error)
 
@@ -365,6 +393,8 @@ func NewQuery(q ent.Query) (Query, error) {
 		return &query[*ent.LedgerTransactionQuery, predicate.LedgerTransaction, ledgertransaction.OrderOption]{typ: ent.TypeLedgerTransaction, tq: q}, nil
 	case *ent.LinkQuery:
 		return &query[*ent.LinkQuery, predicate.Link, link.OrderOption]{typ: ent.TypeLink, tq: q}, nil
+	case *ent.ProbeQuery:
+		return &query[*ent.ProbeQuery, predicate.Probe, probe.OrderOption]{typ: ent.TypeProbe, tq: q}, nil
 	case *ent.ReservationQuery:
 		return &query[*ent.ReservationQuery, predicate.Reservation, reservation.OrderOption]{typ: ent.TypeReservation, tq: q}, nil
 	case *ent.TenantQuery:

@@ -137,6 +137,22 @@ var (
 		Columns:    LinksColumns,
 		PrimaryKey: []*schema.Column{LinksColumns[0]},
 	}
+	// ProbesColumns holds the columns for the "probes" table.
+	ProbesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "address", Type: field.TypeString},
+		{Name: "step", Type: field.TypeEnum, Enums: []string{"create", "edit", "expiry", "stop"}},
+		{Name: "seconds", Type: field.TypeFloat64},
+		{Name: "bound", Type: field.TypeFloat64},
+		{Name: "problem", Type: field.TypeString, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// ProbesTable holds the schema information for the "probes" table.
+	ProbesTable = &schema.Table{
+		Name:       "probes",
+		Columns:    ProbesColumns,
+		PrimaryKey: []*schema.Column{ProbesColumns[0]},
+	}
 	// ReservationsColumns holds the columns for the "reservations" table.
 	ReservationsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -189,6 +205,7 @@ var (
 		LedgerEntriesTable,
 		LedgerTransactionsTable,
 		LinksTable,
+		ProbesTable,
 		ReservationsTable,
 		TenantsTable,
 		WalletsTable,

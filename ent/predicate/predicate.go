@@ -27,6 +27,9 @@ type LedgerTransaction func(*sql.Selector)
 // Link is the predicate function for link builders.
 type Link func(*sql.Selector)
 
+// Probe is the predicate function for probe builders.
+type Probe func(*sql.Selector)
+
 // Reservation is the predicate function for reservation builders.
 type Reservation func(*sql.Selector)
 

@@ -10,6 +10,7 @@ import (
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
 	"waypost/ent/link"
+	"waypost/ent/probe"
 	"waypost/ent/schema"
 	"waypost/ent/tenant"
 	"waypost/ent/wallet"
@@ -132,6 +133,15 @@ func init() {
 	linkDescID := linkMixinFields0[0].Descriptor()
 	// link.DefaultID holds the default value on creation for the id field.
 	link.DefaultID = linkDescID.Default.(func() uuid.UUID)
+	probeMixin := schema.Probe{}.Mixin()
+	probeMixinFields0 := probeMixin[0].Fields()
+	_ = probeMixinFields0
+	probeFields := schema.Probe{}.Fields()
+	_ = probeFields
+	// probeDescID is the schema descriptor for id field.
+	probeDescID := probeMixinFields0[0].Descriptor()
+	// probe.DefaultID holds the default value on creation for the id field.
+	probe.DefaultID = probeDescID.Default.(func() uuid.UUID)
 	tenantMixin := schema.Tenant{}.Mixin()
 	tenantMixinFields0 := tenantMixin[0].Fields()
 	_ = tenantMixinFields0

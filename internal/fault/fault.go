@@ -98,10 +98,3 @@ func RequireText(field, text string, maxChars int) error {
 	}
 	return CheckText(field, text, maxChars)
 }
-
-// Sentence words an error from a package that writes its errors for customers.
-func Sentence(err error) string {
-	text := strings.TrimSuffix(err.Error(), ".")
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:] + "."
-}

@@ -17,6 +17,8 @@ type Filter struct {
 	// Search is plain text, looked for in the code, destination and title in any letter case.
 	Search string
 	State  State
+	// OldestFirst turns the order round.
+	OldestFirst bool
 }
 
 // List returns a page of the caller's links, newest first.
@@ -25,7 +27,7 @@ func (s *Service) List(ctx context.Context, filter Filter, request paging.Reques
 	if err != nil {
 		return page, err
 	}
-	window, err := request.Window(false)
+	window, err := request.Window(filter.OldestFirst)
 	if err != nil {
 		return page, err
 	}

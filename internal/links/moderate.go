@@ -46,7 +46,7 @@ func (s *Service) moderate(ctx context.Context, shortURL string, reason *string,
 func (s *Service) reachedBy(ctx context.Context, shortURL string) (uuid.UUID, error) {
 	parsed, err := destination.Parse(shortURL)
 	if err != nil {
-		return uuid.Nil, fault.At("shortUrl", fault.InvalidInput, "%s", fault.Sentence(err))
+		return uuid.Nil, fault.At("shortUrl", fault.InvalidInput, "%s", err)
 	}
 	unknown := fault.At("shortUrl", fault.NotFound, "No link has this short URL.")
 	withoutQuery, _, _ := strings.Cut(strings.ReplaceAll(parsed.Location, "#", "?"), "?")

@@ -27,7 +27,7 @@ const (
 func (s *Service) admit(ctx context.Context, raw string) (string, error) {
 	parsed, err := destination.Parse(raw)
 	if err != nil {
-		return "", fault.At("url", fault.InvalidURL, "%s", fault.Sentence(err))
+		return "", fault.At("url", fault.InvalidURL, "%s", err)
 	}
 	if ours, err := s.Domains.Serves(ctx, parsed.Host); err != nil {
 		return "", err
@@ -50,9 +50,9 @@ func checkAlias(alias string, on *ent.Domain) (string, error) {
 	checked, err := aliases.Check(alias, on.Shared)
 	switch {
 	case errors.Is(err, aliases.ErrReserved):
-		return "", fault.At("alias", fault.AliasReserved, "%s", fault.Sentence(err))
+		return "", fault.At("alias", fault.AliasReserved, "%s", err)
 	case err != nil:
-		return "", fault.At("alias", fault.InvalidAlias, "%s", fault.Sentence(err))
+		return "", fault.At("alias", fault.InvalidAlias, "%s", err)
 	}
 	return checked, nil
 }

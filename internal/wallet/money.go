@@ -54,3 +54,6 @@ func (m Money) Decimal() string {
 }
 
 func (m Money) String() string { return string(m.Currency) + " " + m.Decimal() }
+
+// CurrencyCode is the currency as plain text.
+func (m Money) CurrencyCode() string { return string(m.Currency) }

@@ -74,4 +74,6 @@ func (s *Service) CheckCurrency(ctx context.Context) error {
 	return fmt.Errorf("WAYPOST_CURRENCY is %s, but this database's wallets hold %s", s.settings.Currency, other.Currency)
 }
 
-func (s *Service) money(amount int64) Money { return Money{Amount: amount, Currency: s.settings.Currency} }
+func (s *Service) money(amount int64) Money {
+	return Money{Amount: amount, Currency: s.settings.Currency}
+}

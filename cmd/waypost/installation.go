@@ -1,0 +1,57 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"waypost/internal/app"
+	"waypost/internal/localfile"
+	"waypost/internal/settings"
+)
+
+// Installation is how an operator's command finds the stores: by the settings, or else through a running `waypost up`.
+type Installation struct {
+	Data string `placeholder:"DIR" help:"The data folder of a running 'waypost up' (default: .data, unless WAYPOST_DATABASE_URL is set)."`
+}
+
+const (
+	defaultData = ".data"
+	databaseURL = settings.Prefix + "DATABASE_URL"
+)
+
+func (i Installation) folder() string { return cmp.Or(i.Data, defaultData) }
+
+func (i Installation) variables() (map[string]string, error) {
+	variables := settings.Environment()
+	if i.Data == "" && variables[databaseURL] != "" {
+		return variables, nil
+	}
+	local, err := localfile.Read(i.folder())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("no `waypost up` is running in %s: name its folder with --data, or set %s", i.folder(), databaseURL)
+	}
+	variables[databaseURL], variables[settings.Prefix+"REDIS_URL"] = local.DatabaseURL, local.RedisURL
+	return variables, err
+}
+
+// with runs a command against the installation's services.
+func (i Installation) with(ctx context.Context, command func(*app.App) error) error {
+	variables, err := i.variables()
+	if err != nil {
+		return err
+	}
+	loaded, err := settings.Load[app.Settings](variables)
+	if err != nil {
+		return err
+	}
+	a, err := app.Open(ctx, loaded, time.Now, loaded.Logger())
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	return command(a)
+}

@@ -1,0 +1,51 @@
+// Command waypost is the management plane and the operator's tools.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Up      upCommand      `cmd:"" help:"Run the whole product on this machine, with its own Postgres and Redis."`
+	Serve   serveCommand   `cmd:"" help:"Run the API and the workers."`
+	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
+	Migrate migrateCommand `cmd:"" help:"Bring the database schema up to date."`
+
+	GeoIP struct {
+		Update geoipUpdateCommand `cmd:"" help:"Download GeoLite2 if WAYPOST_MAXMIND_LICENSE_KEY is set, and DB-IP Lite if not."`
+	} `cmd:"" name:"geoip" help:"The database that gives clicks their country."`
+	Clicks struct {
+		Recount recountCommand `cmd:"" help:"Rebuild every link's total from the stored clicks."`
+	} `cmd:"" help:"Stored clicks."`
+	Projection struct {
+		Verify  verifyCommand  `cmd:"" help:"Compare Redis with Postgres, and repair it."`
+		Rebuild rebuildCommand `cmd:"" help:"Write every record from Postgres to Redis, stops first."`
+	} `cmd:"" help:"The copy of the links in Redis that redirects are served from."`
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "waypost:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	return kong.Parse(&commands{},
+		kong.Name("waypost"),
+		kong.Description("A link platform. Settings are WAYPOST_* variables; docs/settings.md lists them."),
+		kong.ShortUsageOnError(),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	).Run()
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"waypost/internal/access"
+	"waypost/internal/app"
+	"waypost/internal/geoip/update"
+	"waypost/internal/settings"
+	"waypost/migrations"
+)
+
+type migrateCommand struct{ Installation }
+
+func (c migrateCommand) Run(ctx context.Context) error {
+	variables, err := c.variables()
+	if err != nil {
+		return err
+	}
+	if err := migrations.Apply(ctx, variables[databaseURL]); err != nil {
+		return err
+	}
+	fmt.Println("The database schema is up to date.")
+	return nil
+}
+
+type geoipUpdateCommand struct {
+	Data string `default:".data" placeholder:"DIR" help:"The data folder of 'waypost up', used unless WAYPOST_GEOIP_DB is set (default: ${default})."`
+}
+
+func (c geoipUpdateCommand) Run(ctx context.Context) error {
+	loaded, err := settings.Load[app.GeoIPSettings](settings.Environment())
+	if err != nil {
+		return err
+	}
+	if loaded.Path == "" {
+		loaded.Path = filepath.Join(c.Data, "geoip", "geoip.mmdb")
+	}
+	result, err := update.Run(ctx, loaded.Config())
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%s of %s is in %s, and `waypost serve` keeps it current.\n%s\n", result.Source, result.Built.Format(time.DateOnly), loaded.Path, result.Credit)
+	return nil
+}
+
+type recountCommand struct{ Installation }
+
+func (c recountCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		links, err := a.Clicks.Recount(ctx)
+		if err == nil {
+			fmt.Printf("Recounted the clicks of %d links.\n", links)
+		}
+		return err
+	})
+}
+
+type verifyCommand struct{ Installation }
+
+func (c verifyCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		report, err := a.Publisher.Verify(ctx)
+		if err == nil {
+			fmt.Printf("Checked %d records. Repaired %d missing, %d wrong and %d with no row.\n", report.Checked, report.Missing, report.Wrong, report.Orphans)
+		}
+		return err
+	})
+}
+
+type rebuildCommand struct{ Installation }
+
+func (c rebuildCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		total, err := a.Store.Ent.Link.Query().Count(access.AcrossTenants(ctx))
+		if err != nil {
+			return err
+		}
+		began, written := time.Now(), 0
+		var shown time.Time
+		err = a.Publisher.Rebuild(ctx, func(links int) {
+			if written = links; time.Since(shown) >= time.Second {
+				shown = time.Now()
+				fmt.Printf("%d of %d links (%d%%)\n", links, max(links, total), 100*links/max(links, total))
+			}
+		})
+		if err == nil {
+			took := time.Since(began).Seconds()
+			fmt.Printf("Rebuilt %d links in %.1f s (%.0f links/s).\n", written, took, float64(written)/took)
+		}
+		return err
+	})
+}

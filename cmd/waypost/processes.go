@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"waypost/internal/app"
+	"waypost/internal/server"
+	"waypost/internal/settings"
+	"waypost/internal/shipper"
+	"waypost/internal/up"
+	"waypost/migrations"
+)
+
+type upCommand struct {
+	Data         string `default:".data" placeholder:"DIR" help:"The folder that holds everything (default: ${default})."`
+	Host         string `default:"localhost" help:"Where the API and the redirects listen; 0.0.0.0 is every interface."`
+	APIPort      uint16 `default:"8080" name:"api-port" help:"The API's port; 0 picks a free one."`
+	RedirectPort uint16 `default:"8081" help:"The short links' port; 0 picks a free one."`
+}
+
+func (c upCommand) Run(ctx context.Context) error {
+	return up.Run(ctx, up.Options{
+		DataDir: c.Data, Host: c.Host, APIPort: int(c.APIPort), RedirectPort: int(c.RedirectPort), Out: os.Stdout, Bootstrap: bootstrap,
+	})
+}
+
+func bootstrap(ctx context.Context, variables map[string]string, saved up.Credentials) (up.Credentials, error) {
+	loaded, err := settings.Load[server.Settings](variables)
+	if err != nil {
+		return saved, err
+	}
+	if err := migrations.Apply(ctx, loaded.DatabaseURL); err != nil {
+		return saved, err
+	}
+	a, err := app.Open(ctx, loaded.Settings, time.Now, loaded.Logger())
+	if err != nil {
+		return saved, err
+	}
+	defer a.Close()
+	if err := a.Prepare(ctx); err != nil {
+		return saved, err
+	}
+	if saved, err = a.Bootstrap(ctx, saved); err != nil {
+		return saved, err
+	}
+	// So that every link works from the moment the banner is printed.
+	return saved, a.Publisher.Complete(ctx)
+}
+
+type serveCommand struct{}
+
+func (serveCommand) Run(ctx context.Context) error {
+	loaded, err := settings.Load[server.Settings](settings.Environment())
+	if err != nil {
+		return err
+	}
+	return server.Run(ctx, loaded)
+}
+
+type shipCommand struct{}
+
+func (shipCommand) Run(ctx context.Context) error {
+	loaded, err := settings.Load[shipper.Settings](settings.Environment())
+	if err != nil {
+		return err
+	}
+	return shipper.Run(ctx, loaded)
+}

@@ -1,0 +1,84 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"runtime/debug"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"waypost/graph/generated"
+	"waypost/internal/fault"
+	"waypost/internal/store"
+)
+
+// userErrors sorts a service's error: what the caller can fix goes in the payload, and the rest
+// to the top level.
+func userErrors(ctx context.Context, err error) ([]generated.UserError, error) {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok || !problem.Code.Fixable() {
+		return nil, err
+	}
+	shown := generated.UserError{Code: generated.UserErrorCode(problem.Code), Message: problem.Message}
+	if problem.Field != "" {
+		shown.Field = []string{"input", problem.Field}
+		if _, isArgument := graphql.GetFieldContext(ctx).Args[problem.Field]; isArgument {
+			shown.Field = shown.Field[1:]
+		}
+	}
+	return []generated.UserError{shown}, nil
+}
+
+// nullIfNotFound is for reads, where what is not there is null and no error.
+func nullIfNotFound(err error) error {
+	if fault.CodeOf(err) == fault.NotFound {
+		return nil
+	}
+	return err
+}
+
+// hideInternals stands around each resolver, so that no unexpected error's text reaches a caller.
+func hideInternals(ctx context.Context, next graphql.Resolver) (any, error) {
+	result, err := next(ctx)
+	if err != nil && graphql.GetFieldContext(ctx).IsResolver {
+		err = safe(ctx, err)
+	}
+	return result, err
+}
+
+func safe(ctx context.Context, err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known {
+		return err
+	}
+	if store.Unreachable(err) || ctx.Err() != nil {
+		slog.DebugContext(ctx, "a request could not be served", "error", err)
+		return fault.New(fault.Unavailable, "The service is briefly unavailable. Try again.")
+	}
+	slog.ErrorContext(ctx, "a request failed", "path", graphql.GetPath(ctx).String(), "error", err)
+	return fault.New(fault.Internal, "Something went wrong on our side.")
+}
+
+func recoverPanic(ctx context.Context, cause any) error {
+	return safe(ctx, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+}
+
+// presentError gives every error a code. One that came from no resolver is about the request itself.
+func presentError(ctx context.Context, err error) *gqlerror.Error {
+	shown := graphql.DefaultErrorPresenter(ctx, err)
+	if shown.Extensions == nil {
+		shown.Extensions = map[string]any{}
+	}
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		shown.Extensions["code"] = problem.Code
+		if problem.RetryAfter > 0 {
+			shown.Extensions["retryAfterSeconds"] = math.Ceil(problem.RetryAfter.Seconds())
+		}
+	} else if shown.Extensions["code"] == nil {
+		shown.Extensions["code"] = fault.InvalidInput
+	}
+	return shown
+}

@@ -1,0 +1,40 @@
+schema:
+  - "*.graphqls"
+exec:
+  layout: follow-schema
+  dir: generated
+  package: generated
+model:
+  filename: generated/models.go
+  package: generated
+
+skip_mod_tidy: true
+skip_validation: true
+omit_getters: true
+omit_complexity: true
+omit_resolver_fields: true
+omit_slice_element_pointers: true
+omit_gqlgen_version_in_file_notice: true
+omit_root_models: true
+
+models:
+  Int: { model: github.com/99designs/gqlgen/graphql.Int }
+  Int64: { model: waypost/graph/scalars.Int64 }
+  Time: { model: waypost/graph/scalars.Time }
+  Cursor: { model: github.com/99designs/gqlgen/graphql.String }
+  Money: { model: waypost/internal/wallet.Money, fields: { currency: { fieldName: CurrencyCode } } }
+  Wallet: { model: waypost/internal/wallet.Wallet }
+  ClickShare: { model: waypost/internal/clicks.Share }
+  Tenant:
+    fields: { wallet: { resolver: true } }
+  Link:
+    fields: { clicks: { resolver: true }, stats: { resolver: true } }
+    extraFields: { Source: { type: waypost/internal/links.Link } }
+  LinkConnection:
+    fields: { totalCount: { resolver: true } }
+    extraFields: { Filter: { type: waypost/internal/links.Filter } }
+  LinkUpdateInput:
+    fields: { url: { omittable: true }, title: { omittable: true }, expiresAt: { omittable: true }, redirectStatus: { omittable: true } }
+  ClickStats:
+    fields: { breakdown: { resolver: true } }
+    extraFields: { Report: { type: waypost/internal/analytics.Report } }

@@ -1,0 +1,100 @@
+package graph
+
+import (
+	"context"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"waypost/graph/generated"
+	"waypost/internal/app"
+	"waypost/internal/links"
+	"waypost/internal/paging"
+)
+
+type (
+	linkResolver           struct{ *app.App }
+	linkConnectionResolver struct{ *app.App }
+)
+
+func presentLink(l links.Link) *generated.Link {
+	return &generated.Link{
+		Source: l, ID: linkKind.format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
+		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
+	}
+}
+
+func (q query) Link(ctx context.Context, id string) (*generated.Link, error) {
+	found, err := q.App.Links.Get(ctx, linkKind.parse(id))
+	if err != nil {
+		return nil, nullIfNotFound(err)
+	}
+	return presentLink(found), nil
+}
+
+func (q query) Links(ctx context.Context, first *int, after *string, in *generated.LinkFilter) (*generated.LinkConnection, error) {
+	filter := links.Filter{Search: value(value(in).Search), State: links.State(value(value(in).State))}
+	page, err := q.App.Links.List(ctx, filter, paging.Request{First: first, After: after})
+	if err != nil {
+		return nil, err
+	}
+	connection := &generated.LinkConnection{Filter: filter, PageInfo: &generated.PageInfo{HasNextPage: page.HasMore}}
+	for _, l := range page.Items {
+		cursor := paging.Cursor(l.CreatedAt, l.ID)
+		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: presentLink(l), Cursor: cursor})
+		connection.PageInfo.EndCursor = &cursor
+	}
+	return connection, nil
+}
+
+func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (int, error) {
+	return r.Links.Count(ctx, connection.Filter)
+}
+
+func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
+	result, err := m.Links.Create(ctx, links.CreateInput{
+		URL: in.URL, Alias: value(in.Alias), Domain: value(in.Domain), Title: in.Title, ExpiresAt: in.ExpiresAt,
+		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey), ReuseExisting: value(in.ReuseExisting),
+	})
+	return linkPayload(ctx, result, err)
+}
+
+func (m mutation) LinkUpdate(ctx context.Context, id string, in generated.LinkUpdateInput) (*generated.LinkPayload, error) {
+	result, err := m.Links.Update(ctx, linkKind.parse(id), links.UpdateInput{
+		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus),
+	})
+	return linkPayload(ctx, result, err)
+}
+
+func (m mutation) LinkDeactivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
+	result, err := m.Links.Deactivate(ctx, linkKind.parse(id))
+	return linkPayload(ctx, result, err)
+}
+
+func (m mutation) LinkActivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
+	result, err := m.Links.Activate(ctx, linkKind.parse(id))
+	return linkPayload(ctx, result, err)
+}
+
+func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDeletePayload, error) {
+	result, err := m.Links.Delete(ctx, linkKind.parse(id))
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.LinkDeletePayload{UserErrors: problems}, err
+	}
+	return &generated.LinkDeletePayload{DeletedID: new(linkKind.format(result.ID)), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
+}
+
+func linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.LinkPayload{UserErrors: problems}, err
+	}
+	return &generated.LinkPayload{Link: presentLink(result.Link), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
+}
+
+func patch[T any](field graphql.Omittable[*T]) links.Patch[T] {
+	return links.Patch[T]{Set: field.IsSet(), Value: field.Value()}
+}
+
+func seconds(d time.Duration) *int { return new(int(d / time.Second)) }

@@ -1,0 +1,45 @@
+package graph
+
+import (
+	"context"
+	"time"
+
+	"waypost/graph/generated"
+	"waypost/internal/projection"
+)
+
+var blockReasons = map[generated.BlockReason]projection.Reason{
+	generated.BlockReasonPhishing: projection.Phishing,
+	generated.BlockReasonMalware:  projection.Malware,
+	generated.BlockReasonSpam:     projection.Spam,
+	generated.BlockReasonLegal:    projection.Legal,
+	generated.BlockReasonOther:    projection.Other,
+}
+
+func (m mutation) LinkBlock(ctx context.Context, in generated.LinkBlockInput) (*generated.ModerationPayload, error) {
+	result, err := m.Links.Block(ctx, in.ShortURL, blockReasons[in.Reason], value(in.Note))
+	return moderationPayload(ctx, result.ResolvableWithin, err)
+}
+
+func (m mutation) LinkReinstate(ctx context.Context, in generated.LinkReinstateInput) (*generated.ModerationPayload, error) {
+	result, err := m.Links.Reinstate(ctx, in.ShortURL, value(in.Note))
+	return moderationPayload(ctx, result.ResolvableWithin, err)
+}
+
+func (m mutation) TenantSuspend(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
+	within, err := m.Tenants.Suspend(ctx, tenantKind.parse(in.TenantID), value(in.Note))
+	return moderationPayload(ctx, within, err)
+}
+
+func (m mutation) TenantReinstate(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
+	within, err := m.Tenants.Reinstate(ctx, tenantKind.parse(in.TenantID), value(in.Note))
+	return moderationPayload(ctx, within, err)
+}
+
+func moderationPayload(ctx context.Context, within time.Duration, err error) (*generated.ModerationPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.ModerationPayload{UserErrors: problems}, err
+	}
+	return &generated.ModerationPayload{ResolvableWithinSeconds: seconds(within)}, nil
+}

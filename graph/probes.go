@@ -1,0 +1,19 @@
+package graph
+
+import (
+	"context"
+	"strings"
+
+	"waypost/ent"
+	"waypost/graph/generated"
+)
+
+func (q query) Probes(ctx context.Context, first *int) ([]generated.Probe, error) {
+	rows, err := q.App.Probes.Recent(ctx, first)
+	return each(rows, func(row *ent.Probe) generated.Probe {
+		return generated.Probe{
+			At: row.CreatedAt, Address: row.Address, Step: generated.ProbeStep(strings.ToUpper(string(row.Step))),
+			Seconds: row.Seconds, BoundSeconds: row.Bound, Ok: row.Problem == nil && row.Seconds <= row.Bound, Problem: row.Problem,
+		}
+	}), err
+}

@@ -1,0 +1,102 @@
+// Package app owns the wiring of the management plane: it opens the stores and builds each service
+// once, for the API, the jobs and the command line to share.
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
+
+	"waypost/internal/admin"
+	"waypost/internal/analytics"
+	"waypost/internal/apikeys"
+	"waypost/internal/clicks"
+	"waypost/internal/domains"
+	"waypost/internal/links"
+	"waypost/internal/probes"
+	"waypost/internal/projection"
+	"waypost/internal/publisher"
+	"waypost/internal/screening"
+	"waypost/internal/store"
+	"waypost/internal/tenants"
+	"waypost/internal/wallet"
+	"waypost/migrations"
+)
+
+// App is the management plane's services.
+type App struct {
+	Settings Settings
+	Now      func() time.Time
+	Log      *slog.Logger
+	Metrics  *prometheus.Registry
+	Store    *store.Store
+	Redis    *redis.Client
+
+	Analytics *analytics.Service
+	Clicks    *clicks.Service
+	Domains   *domains.Service
+	Keys      *apikeys.Service
+	Links     *links.Service
+	Probes    *probes.Service
+	Publisher *publisher.Publisher
+	Tenants   *tenants.Service
+	Wallets   *wallet.Service
+}
+
+// Open needs Postgres to be up and migrated. Redis may be down.
+func Open(ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger) (*App, error) {
+	redisOptions, err := projection.RedisOptions(settings.RedisURL)
+	if err != nil {
+		return nil, fmt.Errorf("WAYPOST_REDIS_URL: %w", err)
+	}
+	screener, err := screening.New(settings.BlocklistFile, log)
+	if err != nil {
+		return nil, fmt.Errorf("WAYPOST_BLOCKLIST_FILE: %w", err)
+	}
+	db, err := store.Open(ctx, settings.DatabaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
+	}
+	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: redis.NewClient(redisOptions)}
+	a.wire(screener)
+	if err := migrations.Check(ctx, db.SQL); err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *App) wire(screener *screening.Screener) {
+	a.Publisher = publisher.New(publisher.Options{Store: a.Store, Redis: a.Redis, Caching: a.Settings.CachingMode, Log: a.Log, Metrics: a.Metrics})
+	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics})
+	a.Analytics = &analytics.Service{Clicks: a.Clicks}
+	a.Domains = domains.New(a.Store, a.Settings.Domains, a.Now)
+	a.Keys = apikeys.New(a.Store, a.Now)
+	a.Wallets = wallet.New(a.Store, a.Settings.Wallet, a.Now)
+	a.Tenants = &tenants.Service{Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Now: a.Now}
+	a.Links = links.New(links.Options{
+		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Screener: screener, Publisher: a.Publisher, Now: a.Now, Metrics: a.Metrics,
+	})
+	a.Probes = probes.New(probes.Options{
+		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: a.Settings.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+	})
+}
+
+// Prepare makes the database agree with the settings. A process that makes links calls it first;
+// an operator's command, which may have been given fewer settings, does not.
+func (a *App) Prepare(ctx context.Context) error {
+	if err := a.Wallets.CheckCurrency(ctx); err != nil {
+		return err
+	}
+	return a.Domains.EnsureShared(ctx)
+}
+
+// Close releases the connections.
+func (a *App) Close() {
+	_ = a.Redis.Close()
+	a.Store.Close()
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"errors"
+
+	"waypost/internal/domains"
+	"waypost/internal/geoip/update"
+	"waypost/internal/settings"
+	"waypost/internal/wallet"
+)
+
+// Settings are the variables that the management plane reads.
+type Settings struct {
+	settings.Logging
+	Domains domains.Settings
+	Wallet  wallet.Settings
+	GeoIP   GeoIPSettings
+
+	DatabaseURL   string               `env:"DATABASE_URL,notEmpty"`
+	RedisURL      string               `env:"REDIS_URL,notEmpty"`
+	CachingMode   settings.CachingMode `env:"CACHING_MODE" envDefault:"direct"`
+	BlocklistFile string               `env:"BLOCKLIST_FILE"`
+	ProbeURLs     []settings.Origin    `env:"PROBE_URLS"`
+}
+
+// Check refuses values that parse but cannot work.
+func (s *Settings) Check() error { return errors.Join(s.Domains.Check(), s.Wallet.Check()) }
+
+// GeoIPSettings say where the GeoIP database is kept and where it comes from.
+type GeoIPSettings struct {
+	Path              string `env:"GEOIP_DB"`
+	MaxMindAccountID  string `env:"MAXMIND_ACCOUNT_ID"`
+	MaxMindLicenseKey string `env:"MAXMIND_LICENSE_KEY"`
+	MaxMindURL        string `env:"MAXMIND_URL"`
+	DBIPURL           string `env:"DBIP_URL"`
+}
+
+// Config returns the settings as the updater takes them.
+func (g GeoIPSettings) Config() update.Config {
+	return update.Config{
+		Path: g.Path, MaxMindAccountID: g.MaxMindAccountID, MaxMindLicenseKey: g.MaxMindLicenseKey,
+		MaxMindURL: g.MaxMindURL, DBIPURL: g.DBIPURL,
+	}
+}

@@ -1,0 +1,106 @@
+// Package server owns `waypost serve`: the API, the workers and the keeper of the projection, in one process.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"waypost/graph"
+	"waypost/internal/admin"
+	"waypost/internal/app"
+	"waypost/jobs"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	drainTimeout   = 5 * time.Second
+)
+
+// Settings are the variables that `waypost serve` reads.
+type Settings struct {
+	app.Settings
+	APIAddr     string `env:"API_ADDR" envDefault:"127.0.0.1:8080"`
+	AdminAddr   string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9090"`
+	IngestToken string `env:"INGEST_TOKEN,notEmpty"`
+}
+
+// Run serves until ctx ends, then lets the requests in hand finish.
+func Run(ctx context.Context, settings Settings) error {
+	a, err := app.Open(ctx, settings.Settings, time.Now, settings.Logger())
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	if err := a.Prepare(ctx); err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.APIAddr)
+	if err != nil {
+		return fmt.Errorf("WAYPOST_API_ADDR: %w", err)
+	}
+	defer func() { _ = listener.Close() }()
+
+	afterSignal := context.WithoutCancel(ctx)
+	keeping, stopKeeping := context.WithCancel(afterSignal)
+	var keeper sync.WaitGroup
+	keeper.Go(func() { a.Publisher.Keep(keeping) })
+	defer keeper.Wait()
+	defer stopKeeping()
+
+	workers, err := jobs.Start(ctx, a)
+	if err != nil {
+		return fmt.Errorf("start the workers: %w", err)
+	}
+	defer func() { _ = workers.Stop(afterSignal) }()
+
+	adminServer, err := admin.Listen(ctx, settings.AdminAddr, a.Metrics, func(check context.Context) error {
+		if ctx.Err() != nil {
+			return errors.New("stopping")
+		}
+		return a.Store.Pool.Ping(check)
+	})
+	if err != nil {
+		return err
+	}
+	defer adminServer.Close()
+	return serve(ctx, listener, routes(a, settings))
+}
+
+func routes(a *app.App, settings Settings) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
+	mux.Handle("POST /ingest/clicks", a.Clicks.IngestHandler(settings.IngestToken))
+	return mux
+}
+
+func withDeadline(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
+
+func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if server.Shutdown(draining) != nil {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"waypost/internal/app"
+	"waypost/internal/geoip/update"
+)
+
+// chore is work that recurs. A run that fails is not retried, since the next is soon due.
+type chore struct {
+	every   time.Duration
+	timeout time.Duration
+	run     func(context.Context) error
+}
+
+// startDelay gives the redirect nodes that start beside this process time to listen.
+const startDelay = 3 * time.Second
+
+func choresOf(a *app.App) map[string]chore {
+	return map[string]chore{
+		"flush_clicks": {time.Minute, 2 * time.Minute, a.Clicks.Flush},
+		"probe_bounds": {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
+		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
+			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx))
+		}},
+		"refresh_geoip": {12 * time.Hour, 15 * time.Minute, func(ctx context.Context) error {
+			if a.Settings.GeoIP.Path == "" {
+				return nil
+			}
+			_, err := update.Refresh(ctx, a.Settings.GeoIP.Config())
+			return err
+		}},
+	}
+}
+
+func schedules(chores map[string]chore) []*river.PeriodicJob {
+	var periodic []*river.PeriodicJob
+	for name, c := range chores {
+		periodic = append(periodic, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
+			return choreArgs{Name: name}, &river.InsertOpts{MaxAttempts: 1, ScheduledAt: time.Now().Add(startDelay), UniqueOpts: onlyOneWaiting}
+		}, &river.PeriodicJobOpts{RunOnStart: true}))
+	}
+	return periodic
+}
+
+// onlyOneWaiting is also by period, so that a run which a crash left "running" holds up no later one.
+var onlyOneWaiting = river.UniqueOpts{ByArgs: true, ByPeriod: time.Minute, ByState: []rivertype.JobState{
+	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
+}}
+
+type choreArgs struct {
+	Name string `json:"name"`
+}
+
+func (choreArgs) Kind() string { return "chore" }
+
+type choreWorker struct {
+	river.WorkerDefaults[choreArgs]
+	chores map[string]chore
+}
+
+func (w *choreWorker) Timeout(job *river.Job[choreArgs]) time.Duration {
+	return w.chores[job.Args.Name].timeout
+}
+
+func (w *choreWorker) Work(ctx context.Context, job *river.Job[choreArgs]) error {
+	c, known := w.chores[job.Args.Name]
+	if !known {
+		return fmt.Errorf("this release has no chore named %q", job.Args.Name)
+	}
+	err := c.run(ctx)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		slog.ErrorContext(ctx, "a scheduled job failed", "job", job.Args.Name, "error", err)
+	}
+	return err
+}

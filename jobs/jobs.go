@@ -1,0 +1,66 @@
+// Package jobs owns the River queues, workers and schedules. A worker only calls a service.
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+
+	"waypost/internal/app"
+	"waypost/internal/publisher"
+)
+
+const (
+	// A killed worker's jobs run again this long after their own timeout.
+	defaultTimeout = 30 * time.Second
+	stopGrace      = 5 * time.Second
+)
+
+// Runner is the running workers.
+type Runner struct{ client *river.Client[*sql.Tx] }
+
+// Start begins working the queues. Schedules run on whichever process leads.
+func Start(ctx context.Context, a *app.App) (*Runner, error) {
+	workers := river.NewWorkers()
+	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
+	chores := choresOf(a)
+	river.AddWorker(workers, &choreWorker{chores: chores})
+
+	client, err := river.NewClient(riverdatabasesql.NewWithPgxListener(a.Store.SQL, a.Store.Pool), &river.Config{
+		Queues: map[string]river.QueueConfig{
+			// Polled as well as woken, since River skips the wake-up for all but the first of a burst.
+			publisher.StopQueue:    {MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond},
+			publisher.RoutineQueue: {MaxWorkers: 64, FetchCooldown: 50 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond},
+			river.QueueDefault:     {MaxWorkers: 8},
+		},
+		Workers:                     workers,
+		PeriodicJobs:                schedules(chores),
+		JobTimeout:                  defaultTimeout,
+		RescueStuckJobsAfter:        defaultTimeout,
+		CompletedJobRetentionPeriod: 10 * time.Minute,
+		Logger:                      slog.New(warningsOnly{a.Log.Handler()}),
+	})
+	if err != nil {
+		return nil, err
+	}
+	// The caller's context ends at a signal, and Stop decides what that interrupts.
+	return &Runner{client: client}, client.Start(context.WithoutCancel(ctx))
+}
+
+// Stop interrupts the running jobs, each of which is safe to run again.
+func (r *Runner) Stop(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, stopGrace)
+	defer cancel()
+	return r.client.StopAndCancel(ctx)
+}
+
+// warningsOnly keeps River's routine statistics out of the log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
