@@ -3,14 +3,13 @@ package redirect
 import (
 	"errors"
 	"fmt"
-	"net/mail"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"waypost/internal/clientaddr"
 	"waypost/internal/settings"
+	"waypost/redirect/pages"
 )
 
 // Settings are a node's WAYPOST_* variables. docs/redirects.md describes them.
@@ -62,17 +61,9 @@ func (s *Settings) Check() error {
 	require(s.DrainDelay >= 0, "DRAIN_DELAY", "may not be negative")
 	require(s.ReferrerPolicy == "" || slices.Contains(referrerPolicies, s.ReferrerPolicy), "REFERRER_POLICY",
 		"must be one of "+strings.Join(referrerPolicies, ", "))
-	require(s.AppealContact == "" || isContact(s.AppealContact), "APPEAL_CONTACT", "must be an https URL or an e-mail address")
+	require(s.AppealContact == "" || pages.IsContact(s.AppealContact), "APPEAL_CONTACT", "must be an https URL or an e-mail address")
 	return errors.Join(problems...)
 }
 
 // logsClicks is false behind a CDN, whose own log is then the one authority.
 func (s *Settings) logsClicks() bool { return s.CachingMode != settings.CDN }
-
-func isContact(text string) bool {
-	if u, err := url.Parse(text); err == nil && u.Scheme == "https" && u.Host != "" {
-		return true
-	}
-	_, err := mail.ParseAddress(strings.TrimPrefix(text, "mailto:"))
-	return err == nil
-}

@@ -1,10 +1,10 @@
 package pages
 
 import (
+	"html"
 	"net/mail"
 	"net/url"
 	"strings"
-	"sync"
 )
 
 const blockedTitle = "This link has been blocked"
@@ -27,32 +27,32 @@ var blockedFor = map[string]page{
 // appeal is where to contest a block. It is zero if the operator named nowhere.
 type appeal struct{ Href, Label string }
 
-type blockedKey struct{ reason, contact string }
-
-// An operator has one contact, so this holds one page per reason.
-var blockedPages sync.Map
-
-// Blocked is the page for a link that the platform stopped. An unknown reason
-// reads as "other". contact is the operator's https URL or e-mail address for
-// appeals, or empty; it must not come from a request, as each page is kept.
-func Blocked(reason, contact string) []byte {
-	if _, known := blockedFor[reason]; !known {
-		reason = "other"
+func (a *appeal) paragraph() string {
+	to := "the operator of this service"
+	if a.Href != "" {
+		to = `<a href="` + html.EscapeString(a.Href) + `">` + html.EscapeString(a.Label) + "</a>"
 	}
-	if html, ok := blockedPages.Load(blockedKey{reason, contact}); ok {
-		return html.([]byte)
-	}
-	p := blockedFor[reason]
-	p.Title, p.Appeal = blockedTitle, appealTo(contact)
-	html := p.render()
-	blockedPages.Store(blockedKey{reason, contact}, html)
-	return html
+	return `<p class="appeal">Is this a mistake? To appeal, send this link’s address to ` + to + ".</p>"
 }
+
+// Blocked renders the page for a link that the platform stopped. An unknown reason reads as
+// "other". contact is the operator's https URL or e-mail address for appeals, or empty.
+func Blocked(reason, contact string) []byte {
+	p, known := blockedFor[reason]
+	if !known {
+		p = blockedFor["other"]
+	}
+	p.Title, p.Appeal = blockedTitle, appealTo(contact)
+	return p.render()
+}
+
+// IsContact reports whether a blocked page can link to contact.
+func IsContact(contact string) bool { return appealTo(contact).Href != "" }
 
 func appealTo(contact string) *appeal {
 	contact = strings.TrimSpace(contact)
 	if u, err := url.Parse(contact); err == nil && u.Scheme == "https" && u.Host != "" {
-		return &appeal{Href: contact, Label: strings.TrimSuffix(u.Host+u.Path, "/")}
+		return &appeal{Href: u.String(), Label: strings.TrimSuffix(u.Host+u.Path, "/")}
 	}
 	if address, err := mail.ParseAddress(strings.TrimPrefix(contact, "mailto:")); err == nil {
 		return &appeal{Href: "mailto:" + address.Address, Label: address.Address}

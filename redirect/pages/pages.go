@@ -3,9 +3,9 @@
 package pages
 
 import (
-	"bytes"
 	_ "embed"
-	"html/template"
+	"html"
+	"strings"
 )
 
 // ContentSecurityPolicy allows a page its own styles and icon, and nothing else.
@@ -13,11 +13,10 @@ const ContentSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; im
 
 var (
 	//go:embed page.html
-	layoutSource string
+	layout string
 	//go:embed favicon.ico
 	favicon []byte
 
-	layout = template.Must(template.New("page").Parse(layoutSource))
 	robots = []byte("User-agent: *\nAllow: /\n")
 )
 
@@ -27,12 +26,18 @@ type page struct {
 	Appeal *appeal
 }
 
+// render escapes every field itself. html/template looks methods up by name, so the linker would
+// keep every method of every package, and the binary would be far larger.
 func (p page) render() []byte {
-	var html bytes.Buffer
-	if err := layout.Execute(&html, p); err != nil {
-		panic(err) // Only a mistake in the embedded template can fail.
+	class, paragraphs := "notice", "<p>"+html.EscapeString(p.Message)+"</p>"
+	if p.Advice != "" {
+		paragraphs += "\n<p>" + html.EscapeString(p.Advice) + "</p>"
 	}
-	return html.Bytes()
+	if p.Appeal != nil {
+		class, paragraphs = "blocked", paragraphs+"\n"+p.Appeal.paragraph()
+	}
+	fields := strings.NewReplacer("{{title}}", html.EscapeString(p.Title), "{{class}}", class, "{{paragraphs}}", paragraphs)
+	return []byte(fields.Replace(layout))
 }
 
 var (

@@ -30,7 +30,7 @@ func TestAppeal(t *testing.T) {
 		"javascript:alert(1)":    "the operator of this service",
 		"abuse@go.example":       `<a href="mailto:abuse@go.example">abuse@go.example</a>`,
 		"https://go.example/a":   `<a href="https://go.example/a">go.example/a</a>`,
-		`https://go.example/"<b`: `<a href="https://go.example/%22%3cb">go.example/&#34;&lt;b</a>`,
+		`https://go.example/"<b`: `<a href="https://go.example/%22%3Cb">go.example/&#34;&lt;b</a>`,
 	} {
 		require.Contains(t, string(Blocked("spam", contact)), want)
 	}

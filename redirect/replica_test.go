@@ -1,0 +1,134 @@
+package redirect
+
+import (
+	"crypto/rand"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"waypost/internal/localstack"
+	"waypost/internal/projection"
+	"waypost/internal/testenv"
+	"waypost/migrations"
+)
+
+func execute(t *testing.T, databaseURL, statements string, args ...any) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), databaseURL)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	_, err = conn.Exec(t.Context(), statements, append([]any{pgx.QueryExecModeSimpleProtocol}, args...)...)
+	require.NoError(t, err)
+}
+
+// fillDatabase stores aliases for the world's tenant, and returns the URL of a role that can read only the views.
+func (w *world) fillDatabase(databaseURL string, aliases ...string) string {
+	role := "redirect_" + strings.ToLower(rand.Text())
+	execute(w.t, databaseURL, `
+		INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Tenant', now());
+		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, created_at) VALUES ($1, $1, $2, '', 7, now());
+		INSERT INTO reservations (id, hostname, folded, variant, code, any_case)
+		SELECT gen_random_uuid(), $2, code, '', code, true FROM unnest($3::text[]) code;
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, created_at, updated_at)
+		SELECT id, $1, $1, hostname, code, true, $4 || code, 0, now(), now() FROM reservations;
+		CREATE ROLE `+role+` LOGIN PASSWORD 'reader';
+		GRANT SELECT ON projected_links, projected_tenants, projected_codes TO `+role,
+		w.tenant.String(), hostname, aliases, destination(""))
+	u, err := url.Parse(databaseURL)
+	require.NoError(w.t, err)
+	u.User = url.UserPassword(role, "reader")
+	return u.String()
+}
+
+func TestTheReplicaAnswersWhileRedisIsDown(t *testing.T) {
+	w, database := newWorld(t), testenv.Postgres(t)
+	settings := env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "sale", "stopped")}
+	stopped := w.create("stopped", alias("stopped"))
+	w.change(projection.Stops, stopped, state(projection.Blocked), func(l *link) { l.Version = projection.NewVersion(1, 2) })
+	running := w.start(settings)
+	w.redis.Kill()
+
+	for _, n := range []*testNode{running, w.start(settings)} {
+		require.Equal(t, destination("sale"), n.await(302, "/SALE").location())
+		n.await(404, "/never")
+		require.Positive(t, n.served("replica", "unknown"))
+	}
+	require.Equal(t, 403, running.get("/stopped").status, "the replica has not seen the stop")
+
+	execute(t, database, `UPDATE tenants SET suspended_at = now(), version = 2`)
+	require.Equal(t, 302, running.get("/sale").status, "a recent copy spares the replica")
+	w.advance(5 * time.Minute)
+	running.await(403, "/sale")
+}
+
+func TestReadsOfTheReplicaAreCapped(t *testing.T) {
+	w := newWorld(t)
+	w.redis.Kill()
+	n := w.start(env{"REDIRECT_REPLICA_URL": w.fillDatabase(testenv.Postgres(t), "sale")})
+	began := time.Now()
+	for i := range 3000 {
+		require.Contains(t, []int{404, 503}, n.get("/scan"+strconv.Itoa(i)).status)
+	}
+	read := n.served("replica", "unknown")
+	require.Positive(t, read)
+	require.LessOrEqual(t, read, 500*(1+time.Since(began).Seconds()))
+}
+
+func TestALockedReplicaIsSkippedUntilItAnswers(t *testing.T) {
+	w, database := newWorld(t), testenv.Postgres(t)
+	w.redis.Kill()
+	n := w.start(env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "sale")})
+	conn, err := pgx.Connect(t.Context(), database)
+	require.NoError(t, err)
+	_, err = conn.Exec(t.Context(), `BEGIN; LOCK links`)
+	require.NoError(t, err)
+
+	require.Eventually(t, func() bool {
+		return n.get("/sale").status == 503 && n.metric(`waypost_redirect_breaker_open{tier="replica"}`) == 1
+	}, patience, poll)
+	require.NoError(t, conn.Close(t.Context()))
+	n.await(302, "/sale")
+}
+
+func TestAStandbyIsUsedOnlyIfRecentAndProvesNoMiss(t *testing.T) {
+	w := newWorld(t)
+	w.redis.Kill()
+	dir, err := os.MkdirTemp("", "waypost-standby-") // Postgres's account could not enter t.TempDir.
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	postgres := localstack.Postgres{Dir: dir, Port: testenv.FreePort(t), Password: rand.Text(), Disposable: true}
+	server, err := postgres.Start(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(func() { server.Stop(patience) })
+	database := postgres.URL(localstack.MaintenanceDatabase)
+	require.NoError(t, migrations.Apply(t.Context(), database))
+	settings := env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "sale")}
+	restartAsStandby := func() {
+		server.Stop(patience)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "data", "standby.signal"), nil, 0o644))
+		server, err = postgres.Start(t.Context())
+		require.NoError(t, err)
+	}
+
+	// A disposable server stops without a checkpoint, so the standby replays the commits just made.
+	restartAsStandby()
+	n := w.start(settings)
+	n.await(302, "/sale")
+	require.Equal(t, 503, n.get("/never").status)
+
+	// After a checkpoint it has no commit to replay, and so cannot say how far behind it is.
+	execute(t, database, `SELECT pg_promote()`)
+	execute(t, database, `CHECKPOINT`)
+	restartAsStandby()
+	n = w.start(settings)
+	for range 5 {
+		require.Equal(t, 503, n.get("/sale").status)
+	}
+}
