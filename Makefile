@@ -4,7 +4,7 @@ ARGS ?=
 .PHONY: build run test generate check-generated lint bench stores go
 
 build: go
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/waypost ./cmd/waypost-redirect
+	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
 
 run: stores build
 	@exec bin/waypost up $(ARGS)
