@@ -1,0 +1,157 @@
+package harness
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"waypost/internal/access"
+	"waypost/internal/apikeys"
+	"waypost/internal/localstack"
+	"waypost/internal/store"
+)
+
+const database = "waypost"
+
+// ShortHost is the shared domain of a cluster's links. Any node serves it to a request with this Host.
+const ShortHost = "short.test"
+
+// Cluster is the product as single processes that nothing restarts: two stores and the API, to
+// which nodes and their shippers are added.
+type Cluster struct {
+	Postgres, Redis, Serve                  *Service
+	DatabaseURL, RedisURL, RedirectRedisURL string
+	Operator                                Client
+
+	dir, ingestToken, visitorKey string
+	env                          Env
+	services                     []*Service
+}
+
+// StartCluster starts the stores and the API, with their files in dir. Every program gets env.
+func StartCluster(ctx context.Context, dir string, env Env) (*Cluster, error) {
+	c := &Cluster{dir: dir, env: env, ingestToken: rand.Text(), visitorKey: rand.Text()}
+	for _, step := range []func(context.Context) error{c.startStores, c.startServe, c.issueOperatorKey} {
+		if err := step(ctx); err != nil {
+			c.Close()
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func (c *Cluster) startStores(ctx context.Context) error {
+	ports, err := freePorts(2)
+	if err != nil {
+		return err
+	}
+	postgresLog, redisLog := &Output{}, &Output{}
+	postgres := localstack.Postgres{
+		Dir: filepath.Join(c.dir, "postgres"), Port: ports[0], Password: rand.Text(), Disposable: true, Log: postgresLog,
+	}
+	redis := localstack.Redis{
+		Dir: filepath.Join(c.dir, "redis"), Port: ports[1], Password: rand.Text(), ReadOnlyPassword: rand.Text(), Log: redisLog,
+	}
+	c.DatabaseURL, c.RedisURL, c.RedirectRedisURL = postgres.URL(database), redis.URL(), redis.ReadOnlyURL()
+	c.Postgres = c.add(&Service{Name: "postgres", Output: postgresLog, start: postgres.Start})
+	c.Redis = c.add(&Service{Name: "redis", Output: redisLog, start: redis.Start})
+	if err := c.Postgres.Start(ctx); err != nil {
+		return err
+	}
+	if err := c.Redis.Start(ctx); err != nil {
+		return err
+	}
+	return postgres.EnsureDatabase(ctx, database)
+}
+
+func (c *Cluster) startServe(ctx context.Context) error {
+	ports, err := freePorts(2)
+	if err != nil {
+		return err
+	}
+	env := c.settings(Env{
+		"API_ADDR": local(ports[0]), "SHORT_URL": "http://" + ShortHost,
+		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken,
+	})
+	if _, err := Run(ctx, env, "migrate"); err != nil {
+		return err
+	}
+	c.Serve = c.add(newProgram("serve", local(ports[1]), env, Waypost, "serve"))
+	c.Serve.URL = "http://" + local(ports[0])
+	return c.Serve.Start(ctx)
+}
+
+func (c *Cluster) issueOperatorKey(ctx context.Context) error {
+	db, err := store.Open(ctx, c.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	c.Operator.APIURL = c.Serve.URL
+	c.Operator.Key, err = apikeys.New(db, time.Now).Issue(access.AsPlatform(ctx), db.Ent, "Harness", access.PlatformScopes...)
+	return err
+}
+
+// AddNode adds a redirect node with a click log of its own. It is not yet started.
+func (c *Cluster) AddNode(env Env) (*Service, error) {
+	ports, err := freePorts(2)
+	if err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("node-%d", ports[0])
+	settings := c.settings(Env{
+		"REDIRECT_ADDR": local(ports[0]), "REDIRECT_REDIS_URL": c.RedirectRedisURL,
+		"CLICK_DIR": filepath.Join(c.dir, name), "VISITOR_KEY": c.visitorKey, "DRAIN_DELAY": "0s",
+	})
+	maps.Copy(settings, env)
+	node := c.add(newProgram(name, local(ports[1]), settings, Redirect))
+	node.URL = "http://" + local(ports[0])
+	return node, nil
+}
+
+// AddShipper adds the shipper of a node's click log. It is not yet started.
+func (c *Cluster) AddShipper(node *Service) (*Service, error) {
+	ports, err := freePorts(1)
+	if err != nil {
+		return nil, err
+	}
+	env := c.settings(Env{"CLICK_DIR": node.Env["CLICK_DIR"], "INGEST_URL": c.Serve.URL, "INGEST_TOKEN": c.ingestToken})
+	return c.add(newProgram("ship of "+node.Name, local(ports[0]), env, Waypost, "ship")), nil
+}
+
+// Services lists every process, in the order in which they were added.
+func (c *Cluster) Services() []*Service { return c.services }
+
+// Close ends every process. Only Postgres is asked, so that it releases its shared memory.
+func (c *Cluster) Close() {
+	for _, s := range slices.Backward(c.services) {
+		if s != c.Postgres && s.Process != nil {
+			s.Kill()
+		}
+		s.Close()
+	}
+}
+
+func (c *Cluster) add(s *Service) *Service {
+	c.services = append(c.services, s)
+	return s
+}
+
+func (c *Cluster) settings(own Env) Env {
+	maps.Copy(own, c.env)
+	return own
+}
+
+func local(port int) string { return localstack.Addr(localstack.Loopback, port) }
+
+func freePorts(count int) (ports []int, err error) {
+	ports = make([]int, count)
+	for i := 0; i < count && err == nil; i++ {
+		ports[i], err = localstack.FreePort(localstack.Loopback)
+	}
+	return ports, err
+}
