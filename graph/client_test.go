@@ -1,0 +1,63 @@
+package graph_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"waypost/graph"
+	"waypost/internal/access"
+	"waypost/internal/app/apptest"
+)
+
+type vars = map[string]any
+
+// api is an installation behind its real handler.
+type api struct {
+	*apptest.Fixture
+	t        *testing.T
+	handler  http.Handler
+	operator string
+}
+
+func newAPI(t *testing.T, settings ...string) *api {
+	t.Helper()
+	f := apptest.New(t, settings...)
+	operator, err := f.Keys.Issue(f.Platform, f.Store.Ent, "Operator", access.PlatformScopes...)
+	require.NoError(t, err)
+	return &api{Fixture: f, t: t, handler: graph.NewHandler(f.App), operator: operator}
+}
+
+func (a *api) post(token string, body []byte) *httptest.ResponseRecorder {
+	request := httptest.NewRequestWithContext(a.t.Context(), http.MethodPost, "/graphql", bytes.NewReader(body))
+	request.Header.Set("Content-Type", "application/json")
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response := httptest.NewRecorder()
+	a.handler.ServeHTTP(response, request)
+	return response
+}
+
+// try returns the whole reply.
+func (a *api) try(token, query string, variables vars) gjson.Result {
+	a.t.Helper()
+	body, err := json.Marshal(vars{"query": query, "variables": variables})
+	require.NoError(a.t, err)
+	return gjson.Parse(a.post(token, body).Body.String())
+}
+
+// do returns the value of the one top-level field, which must have no top-level error.
+func (a *api) do(token, query string, variables vars) gjson.Result {
+	a.t.Helper()
+	reply := a.try(token, query, variables)
+	require.False(a.t, reply.Get("errors").Exists(), "%s\n%s", query, reply.Raw)
+	return reply.Get("data.@values.0")
+}
+
+func errorCode(reply gjson.Result) string { return reply.Get("errors.0.extensions.code").String() }
