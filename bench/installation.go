@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/redis/go-redis/v9"
+
+	"waypost/internal/localfile"
+	"waypost/internal/process"
+	"waypost/internal/settings"
+)
+
+const (
+	startTimeout = 2 * time.Minute
+	stopGrace    = 30 * time.Second
+)
+
+// installation is a `waypost up` in a scratch folder, and the servers that were started beside it.
+type installation struct {
+	bin, dir  string
+	local     localfile.File
+	db        *pgx.Conn
+	redis     *redis.Client
+	processes []*process.Process
+	// tenant owns the seeded links.
+	tenant tenant
+	seeded int
+}
+
+func (in *installation) start(ctx context.Context) (err error) {
+	if in.dir, err = os.MkdirTemp("", "waypost-bench-"); err != nil {
+		return err
+	}
+	data := filepath.Join(in.dir, "data")
+	up, err := in.run(ctx, "waypost up", []string{"WAYPOST_RATE_LIMITS=off", "WAYPOST_FETCH_DESTINATIONS=off"},
+		filepath.Join(in.bin, "waypost"), "up", "--data", data, "--api-port", "0", "--redirect-port", "0")
+	if err != nil {
+		return err
+	}
+	starting, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	err = up.AwaitReady(starting, func(context.Context) (err error) {
+		in.local, err = localfile.Read(data)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	options, err := redis.ParseURL(in.local.RedisURL)
+	if err != nil {
+		return err
+	}
+	options.ReadTimeout = time.Minute // emptying a million keys takes a while
+	in.redis = redis.NewClient(options)
+	if in.db, err = pgx.Connect(ctx, in.local.DatabaseURL); err != nil {
+		return err
+	}
+	in.tenant, err = in.provision(ctx, seededTenant)
+	return err
+}
+
+// run starts a program, which close stops. The caller's own WAYPOST_* settings do not reach it.
+func (in *installation) run(ctx context.Context, name string, env []string, command ...string) (*process.Process, error) {
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), command[0], command[1:]...)
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, settings.Prefix) })
+	cmd.Env = slices.Concat(inherited, env)
+	started, err := process.Start(process.Spec{Name: name, Cmd: cmd, StopSignal: syscall.SIGTERM})
+	if err == nil {
+		in.processes = append(in.processes, started)
+	}
+	return started, err
+}
+
+func (in *installation) close() (err error) {
+	if in.db != nil {
+		err = in.db.Close(context.Background())
+	}
+	if in.redis != nil {
+		err = errors.Join(err, in.redis.Close())
+	}
+	for _, p := range slices.Backward(in.processes) {
+		p.Stop(stopGrace)
+	}
+	return errors.Join(err, os.RemoveAll(in.dir))
+}

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"waypost/internal/codes"
+	"waypost/internal/projection"
+	"waypost/internal/publisher"
+)
+
+// This file holds all of the benchmarks' SQL.
+
+const (
+	seededTenant = "Benchmark"
+	// hostname is the shared domain of `waypost up`.
+	hostname         = "localhost"
+	destinationBytes = 100
+)
+
+// scramble maps 0 to 2^24-1 onto itself. load.lua has the same function.
+func scramble(n int) int { return n * 2654435761 % (1 << 24) }
+
+// code is the seven-character code of the nth seeded link, counting from 1.
+func code(n int) string { return fmt.Sprintf("K%06x", scramble(n)) }
+
+func destination(n int) string {
+	url := fmt.Sprintf("https://shop.example.com/products/%d?utm_source=poster&utm_campaign=", n)
+	return url + strings.Repeat("x", destinationBytes-len(url))
+}
+
+// seed brings the seeded links up to a count, in Postgres and in Redis.
+func (in *installation) seed(ctx context.Context, links int) error {
+	if err := in.copyLinks(ctx, links); err != nil {
+		return fmt.Errorf("seed: %w", err)
+	}
+	_, err := in.refill(ctx)
+	return err
+}
+
+func (in *installation) copyLinks(ctx context.Context, links int) error {
+	var tenantID, domainID [16]byte
+	err := in.db.QueryRow(ctx, `SELECT t.id, d.id FROM tenants t, domains d WHERE t.name = $1 AND d.hostname = $2`,
+		seededTenant, hostname).Scan(&tenantID, &domainID)
+	if err != nil {
+		return err
+	}
+	first, now := in.seeded+1, time.Now()
+	ids := make([][16]byte, links-in.seeded)
+	for i := range ids {
+		ids[i] = uuid.Must(uuid.NewV7())
+	}
+	_, err = in.db.CopyFrom(ctx, pgx.Identifier{"reservations"},
+		[]string{"id", "hostname", "folded", "variant", "code", "any_case"},
+		pgx.CopyFromSlice(len(ids), func(i int) ([]any, error) {
+			return []any{ids[i], hostname, codes.Fold(code(first + i)), "", code(first + i), false}, nil
+		}))
+	if err != nil {
+		return err
+	}
+	_, err = in.db.CopyFrom(ctx, pgx.Identifier{"links"},
+		[]string{"id", "tenant_id", "domain_id", "hostname", "code", "any_case", "url", "url_digest", "created_at", "updated_at"},
+		pgx.CopyFromSlice(len(ids), func(i int) ([]any, error) {
+			url := destination(first + i)
+			return []any{ids[i], tenantID, domainID, hostname, code(first + i), false, url, int64(xxhash.Sum64String(url)), now, now}, nil
+		}))
+	if err != nil {
+		return err
+	}
+	in.seeded = links
+	return in.settle(ctx, "links, reservations")
+}
+
+// settle does now what Postgres would otherwise do in the middle of a measurement.
+func (in *installation) settle(ctx context.Context, tables string) error {
+	if _, err := in.db.Exec(ctx, "VACUUM ANALYZE "+tables); err != nil {
+		return err
+	}
+	_, err := in.db.Exec(ctx, "CHECKPOINT")
+	return err
+}
+
+// refill empties Redis, and returns how long the workers then took to notice and fill it again.
+func (in *installation) refill(ctx context.Context) (time.Duration, error) {
+	if err := in.redis.FlushAll(ctx).Err(); err != nil {
+		return 0, err
+	}
+	emptied := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	for writer := projection.NewWriter(in.redis); ; time.Sleep(50 * time.Millisecond) {
+		if incomplete, err := writer.Incomplete(ctx); err != nil || len(incomplete) == 0 {
+			return time.Since(emptied), err
+		}
+	}
+}
+
+// queueRoutineJobs queues real work: each job publishes one of the seeded links again.
+func (in *installation) queueRoutineJobs(ctx context.Context, count int) error {
+	rows, err := in.db.Query(ctx, `SELECT id FROM links LIMIT $1`, count)
+	if err != nil {
+		return err
+	}
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
+	if err != nil {
+		return err
+	}
+	_, err = in.db.CopyFrom(ctx, pgx.Identifier{"river_job"}, []string{"kind", "queue", "args", "max_attempts"},
+		pgx.CopyFromSlice(count, func(i int) ([]any, error) {
+			change := publisher.Change{Subject: publisher.Link, ID: ids[i%len(ids)]}
+			return []any{change.Kind(), publisher.RoutineQueue, change, 25}, nil
+		}))
+	if err != nil {
+		return err
+	}
+	return in.settle(ctx, "river_job")
+}
+
+func (in *installation) waitingRoutineJobs(ctx context.Context) (count int, err error) {
+	err = in.db.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available'`, publisher.RoutineQueue).Scan(&count)
+	return count, err
+}
