@@ -52,12 +52,26 @@ func explain(t reflect.Type, problem error) error {
 		return fmt.Errorf("%s is not set", empty.Key)
 	}
 	if bad, ok := errors.AsType[env.ParseError](problem); ok {
-		if field, found := t.FieldByName(bad.Name); found {
-			name, _, _ := strings.Cut(field.Tag.Get("env"), ",")
+		if name := variableOf(t, bad.Name); name != "" {
 			return fmt.Errorf("%s%s: %w", Prefix, name, bad.Err)
 		}
 	}
 	return problem
+}
+
+// variableOf finds a field's variable, also in the settings that t is made of.
+func variableOf(t reflect.Type, fieldName string) string {
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("env"), ",")
+		if name == "" && field.Type.Kind() == reflect.Struct {
+			if nested := variableOf(field.Type, fieldName); nested != "" {
+				return nested
+			}
+		} else if field.Name == fieldName {
+			return name
+		}
+	}
+	return ""
 }
 
 // Switch is a setting that is "on" or "off".
