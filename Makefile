@@ -1,27 +1,49 @@
-# ARGS passes options on: make run ARGS='--api-port 9000', make test ARGS='-run Alias'.
+# ARGS passes options on: make run ARGS='--api-port 9000', make test-go ARGS='-run Alias'.
 ARGS ?=
+# The same for the browser tests: make test-web WEB_ARGS='--grep invitation'.
+WEB_ARGS ?=
 
-.PHONY: build run test generate check-generated lint bench stores go
+NPM = scripts/with.sh node -- npm --prefix web
+WEB_PACKAGES = web/node_modules/.package-lock.json
+WEB_APP = web/dist/app/index.html
+# Folders are listed too, so that removing a file counts as a change.
+WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-build: go
+.PHONY: build run test test-go test-web generate check-generated lint bench stores go
+
+build: go $(WEB_APP)
 	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
+
+$(WEB_APP): $(WEB_SOURCES)
+	@$(MAKE) --silent $(WEB_PACKAGES)
+	$(NPM) run --silent build
+
+$(WEB_PACKAGES): web/package-lock.json
+	$(NPM) ci --ignore-scripts
 
 run: stores build
 	@exec bin/waypost up $(ARGS)
 
+test: test-go test-web
+
 # The end-to-end tests run the binaries, which Go's test cache does not know about.
-test: stores build
+test-go: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh curl -- go test -count=1 ./... $(ARGS)
 
-generate: go
+test-web: stores build $(WEB_PACKAGES)
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit -- $(NPM) test -- $(WEB_ARGS)
+
+generate: go $(WEB_PACKAGES)
 	go generate ./ent ./graph
+	$(NPM) run --silent generate
 
 check-generated:
 	scripts/check-generated.sh
 
-lint: go
+lint: go $(WEB_PACKAGES)
 	scripts/with.sh golangci-lint -- golangci-lint run
 	scripts/with.sh shellcheck -- shellcheck scripts/*.sh .ci/run
+	$(NPM) run --silent lint
 
 bench: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh nginx wrk -- go run ./bench $(ARGS)

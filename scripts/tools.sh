@@ -44,6 +44,17 @@ describe() {
 		version_pattern='version [v2(].*built with go1\.([0-9]+)' min_version=26
 		conda='golangci-lint=2.12' brew=golangci-lint go=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 		;;
+	node)
+		title='Node 20 or later'
+		version_pattern='^v([0-9]+)' min_version=20
+		conda='nodejs>=22.12' brew=node
+		;;
+	chromium)
+		title=Chromium programs=(chromium chromium-browser google-chrome 'Google Chrome')
+		places=('/Applications/Google Chrome.app/Contents/MacOS')
+		apt=chromium brew=google-chrome
+		;;
+	mailpit) conda=mailpit brew=mailpit go=github.com/axllent/mailpit@v1.30.1 ;;
 	shellcheck | curl) conda=$1 apt=$1 brew=$1 ;;
 	nginx) conda=nginx apt=nginx-light brew=nginx ;;
 	wrk) apt=wrk brew=wrk ;;

@@ -1,0 +1,75 @@
+import { Button, type ButtonProps, Group, Modal, Text } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import type { ReactNode } from "react";
+import { type ActionForm, type ActionFormOptions, Form, Submit, useActionForm } from "./Form";
+import type { Payload } from "./useAction";
+
+type DialogButtonProps = {
+  label: string;
+  title: string;
+  button?: ButtonProps & { "aria-label"?: string };
+  /** Mounted afresh each time that the dialog opens. */
+  children: (close: () => void) => ReactNode;
+};
+
+/** A button, and the dialog that it opens. */
+export function DialogButton({ label, title, button, children }: DialogButtonProps) {
+  const [opened, { open, close }] = useDisclosure();
+  return (
+    <>
+      <Button variant="default" onClick={open} {...button}>
+        {label}
+      </Button>
+      <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false}>
+        {children(close)}
+      </Modal>
+    </>
+  );
+}
+
+type DialogFormProps<Values extends Record<string, unknown>, Result> = ActionFormOptions<Values, Result> & {
+  action: string;
+  danger?: boolean;
+  close: () => void;
+  children: (form: ActionForm<Values>) => ReactNode;
+};
+
+/** A dialog's form, with its two buttons. It closes on success, unless `onSuccess` has more to do. */
+export function DialogForm<Values extends Record<string, unknown>, Result extends Payload>({
+  action,
+  danger,
+  close,
+  children,
+  ...options
+}: DialogFormProps<Values, Result>) {
+  const form = useActionForm({ ...options, onSuccess: options.onSuccess ?? close });
+  return (
+    <Form form={form}>
+      {children(form)}
+      <Group justify="flex-end" gap="xs" mt="xs">
+        <Button variant="default" onClick={close}>
+          Cancel
+        </Button>
+        <Submit form={form} color={danger ? "red" : undefined}>
+          {action}
+        </Submit>
+      </Group>
+    </Form>
+  );
+}
+
+type ConfirmButtonProps = Omit<DialogButtonProps, "children"> &
+  Pick<ActionFormOptions<unknown, Payload>, "submit" | "onSuccess" | "done"> & { children: ReactNode };
+
+/** A button that asks before doing something that cannot be undone. */
+export function ConfirmButton({ label, title, button, children, ...options }: ConfirmButtonProps) {
+  return (
+    <DialogButton label={label} title={title} button={button}>
+      {(close) => (
+        <DialogForm initialValues={{}} action={label} danger close={close} {...options}>
+          {() => <Text>{children}</Text>}
+        </DialogForm>
+      )}
+    </DialogButton>
+  );
+}

@@ -1,0 +1,44 @@
+import { Box, Group, Paper, Stack, Text, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import type { ReactNode } from "react";
+
+type Props = { title: string; description?: ReactNode; actions?: ReactNode; children?: ReactNode };
+
+function Heading({ order, title, description, actions }: Props & { order: 1 | 2 }) {
+  return (
+    <Group justify="space-between" gap="sm">
+      <Box flex="1 1 15rem" miw={0}>
+        <Title order={order}>{title}</Title>
+        {description && (
+          <Text c="dimmed" mt={2}>
+            {description}
+          </Text>
+        )}
+      </Box>
+      {actions && <Group gap="xs">{actions}</Group>}
+    </Group>
+  );
+}
+
+/** The frame of every signed-in screen. */
+export function Page({ children, ...heading }: Props) {
+  useDocumentTitle(`${heading.title} · Waypost`);
+  return (
+    <Stack gap="lg">
+      <Heading order={1} {...heading} />
+      {children}
+    </Stack>
+  );
+}
+
+/** A card with a heading: one topic of a page. */
+export function Section({ children, ...heading }: Props) {
+  return (
+    <Paper component="section" aria-label={heading.title} withBorder p="lg">
+      <Stack>
+        <Heading order={2} {...heading} />
+        {children}
+      </Stack>
+    </Paper>
+  );
+}

@@ -1,0 +1,13 @@
+/** "1 click", "2,048 clicks". */
+export function count(n: number, noun: string) {
+  return `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function withoutScheme(url: string) {
+  return url.replace(/^https?:\/\//, "");
+}
+
+/** A select's options, from a table that has an entry for each value of an enum. */
+export function optionsOf<Value extends string>(table: Record<Value, { label: string }>) {
+  return (Object.keys(table) as Value[]).map((value) => ({ value, label: table[value].label }));
+}

@@ -1,0 +1,75 @@
+import { Button, Checkbox, NativeSelect, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
+import { useSend } from "@/api/client";
+import { graphql, Problem, type Scope } from "@/api/graphql";
+import { Copyable } from "@/components/Copy";
+import { DialogForm } from "@/components/Dialog";
+import { useWorkspace } from "@/features/workspace/current";
+import { scopeLabels } from "./scopes";
+
+const ApiKeyCreate = graphql(
+  `
+  mutation ApiKeyCreate($input: ApiKeyCreateInput!) {
+    apiKeyCreate(input: $input) { secret userErrors { ...Problem } }
+  }
+`,
+  [Problem],
+);
+
+const lifetimes = [
+  { value: "", label: "Never" },
+  { value: "7", label: "In 7 days" },
+  { value: "30", label: "In 30 days" },
+  { value: "90", label: "In 90 days" },
+  { value: "365", label: "In a year" },
+];
+
+export function CreateKey({ close }: { close: () => void }) {
+  const send = useSend();
+  const { scopes } = useWorkspace();
+  const [secret, setSecret] = useState<string | null>(null);
+
+  if (secret) {
+    return (
+      <Stack>
+        <Text>Copy the key now, since it is shown only this once. Send it as a bearer token.</Text>
+        <Copyable value={secret} label="the key" />
+        <Button ml="auto" onClick={close} autoFocus>
+          Done
+        </Button>
+      </Stack>
+    );
+  }
+  return (
+    <DialogForm
+      initialValues={{ name: "", scopes: ["LINKS_READ", "LINKS_WRITE", "ANALYTICS_READ"] as Scope[], days: "" }}
+      submit={async ({ days, ...values }) => {
+        const expiresAt = days ? new Date(Date.now() + Number(days) * 86_400_000).toISOString() : null;
+        return (await send(ApiKeyCreate, { input: { ...values, expiresAt } })).apiKeyCreate;
+      }}
+      onSuccess={(result) => setSecret(result.secret)}
+      action="Create key"
+      close={close}
+    >
+      {(form) => (
+        <>
+          <TextInput
+            label="Name"
+            placeholder="What will use it"
+            autoComplete="off"
+            data-autofocus
+            {...form.field("name")}
+          />
+          <Checkbox.Group label="Permissions" {...form.field("scopes")}>
+            <SimpleGrid cols={2} spacing="xs" my={6}>
+              {scopes.map((scope) => (
+                <Checkbox key={scope} value={scope} label={scopeLabels[scope]} radius="sm" />
+              ))}
+            </SimpleGrid>
+          </Checkbox.Group>
+          <NativeSelect label="Expires" data={lifetimes} {...form.field("days")} />
+        </>
+      )}
+    </DialogForm>
+  );
+}

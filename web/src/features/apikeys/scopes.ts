@@ -1,0 +1,15 @@
+import type { Scope } from "@/api/graphql";
+
+export const scopeLabels: Record<Scope, string> = {
+  LINKS_READ: "Read links",
+  LINKS_WRITE: "Change links",
+  ANALYTICS_READ: "Read clicks",
+  WALLET_READ: "Read the wallet",
+  MEMBERS_READ: "List members",
+  MEMBERS_WRITE: "Manage members",
+  KEYS_READ: "List API keys",
+  KEYS_WRITE: "Manage API keys",
+  AUDIT_READ: "Read the audit log",
+  SETTINGS_WRITE: "Change settings",
+  OWNERSHIP_WRITE: "Act as an owner",
+};

@@ -1,0 +1,119 @@
+import { Anchor, Group, Paper, Text, TextInput } from "@mantine/core";
+import { randomId, useDebouncedValue, useHotkeys } from "@mantine/hooks";
+import { Check, Link2 } from "lucide-react";
+import { useRef, useState } from "react";
+import { useSend } from "@/api/client";
+import { graphql } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+import { CopyButton } from "@/components/Copy";
+import { Form, Submit, useActionForm } from "@/components/Form";
+import { Money } from "@/components/Money";
+import { Notice } from "@/components/Notice";
+import { withoutScheme } from "@/components/text";
+import { LinkCreate } from "./operations";
+
+const AliasProblem = graphql(`query AliasProblem($alias: String!) { aliasProblem(alias: $alias) { message } }`);
+
+const LinkPrice = graphql(`
+  query LinkPrice { tenant { wallet { balance { amount currency } pricePerLink { amount currency } } } }
+`);
+
+export function CreateLink() {
+  const send = useSend();
+  const [made, setMade] = useState<string>();
+  // Sending the same input again after a lost reply must not pay for a second link.
+  const attempt = useRef<{ input: string; key: string }>(undefined);
+  const form = useActionForm({
+    initialValues: { url: "", alias: "" },
+    submit: async ({ url, alias }) => {
+      setMade(undefined);
+      const input = JSON.stringify([url, alias]);
+      if (attempt.current?.input !== input) attempt.current = { input, key: randomId(`web-${Date.now()}-`) };
+      return (
+        await send(LinkCreate, { input: { url, alias: alias.trim() || null, idempotencyKey: attempt.current.key } })
+      ).linkCreate;
+    },
+    onSuccess: ({ link }): void => {
+      attempt.current = undefined;
+      form.fields.reset();
+      setMade(link?.shortUrl);
+    },
+  });
+  const verdict = useAliasVerdict(form.fields.values.alias.trim());
+  useHotkeys([["c", () => form.fields.getInputNode("url")?.focus()]]);
+
+  return (
+    <Paper component="section" aria-label="New link" withBorder p="md" bg="var(--canvas)">
+      <Form form={form}>
+        <Group gap="xs" align="flex-start">
+          <TextInput
+            aria-label="Destination URL"
+            placeholder="Paste a long URL"
+            inputMode="url"
+            autoCapitalize="none"
+            autoComplete="off"
+            autoFocus
+            leftSection={<Link2 />}
+            flex="100 1 18rem"
+            {...form.field("url")}
+          />
+          <TextInput
+            aria-label="Alias"
+            placeholder="Alias (optional)"
+            autoCapitalize="none"
+            autoComplete="off"
+            spellCheck={false}
+            flex="1 1 12rem"
+            miw={0}
+            {...form.field("alias")}
+            error={form.fields.errors.alias ?? verdict?.message}
+            description={verdict === null && !form.fields.errors.alias && "This alias is free."}
+            descriptionProps={{ c: "var(--good)", role: "status" }}
+            rightSection={verdict === null && <Check color="var(--good)" />}
+          />
+          <Submit form={form}>Shorten</Submit>
+        </Group>
+        {made && <NewLink shortUrl={made} />}
+      </Form>
+      <Price />
+    </Paper>
+  );
+}
+
+/** The alias's problem; null if it is free; undefined while that is not known. */
+function useAliasVerdict(alias: string) {
+  const [settled] = useDebouncedValue(alias, 250);
+  const current = alias !== "" && alias === settled;
+  const { data } = useGraphQuery(AliasProblem, { alias: settled }, { enabled: current });
+  return current ? data?.aliasProblem : undefined;
+}
+
+function NewLink({ shortUrl }: { shortUrl: string }) {
+  return (
+    <Notice tone="good">
+      <Group justify="space-between" wrap="nowrap">
+        <div role="status">
+          <Text size="xs" c="dimmed">
+            Your link is ready
+          </Text>
+          <Anchor href={shortUrl} target="_blank" rel="noreferrer" c="inherit" fw={600}>
+            {withoutScheme(shortUrl)}
+          </Anchor>
+        </div>
+        <CopyButton value={shortUrl} autoFocus />
+      </Group>
+    </Notice>
+  );
+}
+
+function Price() {
+  const wallet = useGraphQuery(LinkPrice, {}).data?.tenant.wallet;
+  if (!wallet || wallet.pricePerLink.amount === 0) return null;
+  const short = wallet.balance.amount < wallet.pricePerLink.amount;
+  return (
+    <Text size="xs" mt="xs" c={short ? "var(--mantine-color-error)" : "dimmed"}>
+      <Money {...wallet.pricePerLink} /> a link · Balance <Money {...wallet.balance} />
+      {short && ". Ask the operator to add funds."}
+    </Text>
+  );
+}

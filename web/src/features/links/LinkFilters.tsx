@@ -1,0 +1,56 @@
+import { Group, Kbd, NativeSelect, TextInput } from "@mantine/core";
+import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
+import { Search } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { optionsOf } from "@/components/text";
+import { type LinkView, linkSorts, linkStates, parseLinkView } from "./view";
+
+export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (patch: LinkView) => void }) {
+  const input = useRef<HTMLInputElement>(null);
+  const [text, setText] = useState(view.q ?? "");
+  const search = useDebouncedCallback((q: string) => onChange({ q: q.trim() || undefined }), 200);
+  useHotkeys([["/", () => input.current?.focus()]]);
+  // The address lags behind typing, so the field follows it only when it changes some other way.
+  useEffect(() => {
+    if (document.activeElement !== input.current) setText(view.q ?? "");
+  }, [view.q]);
+
+  return (
+    <Group gap="xs">
+      <TextInput
+        ref={input}
+        type="search"
+        aria-label="Search links"
+        placeholder="Search links"
+        leftSection={<Search />}
+        rightSection={
+          !text && (
+            <Kbd size="xs" visibleFrom="md" aria-hidden>
+              /
+            </Kbd>
+          )
+        }
+        flex="100 1 16rem"
+        value={text}
+        onChange={({ target }) => {
+          setText(target.value);
+          search(target.value);
+        }}
+      />
+      <NativeSelect
+        aria-label="State"
+        flex="1 1 9rem"
+        data={[{ value: "", label: "All states" }, ...optionsOf(linkStates)]}
+        value={view.state ?? ""}
+        onChange={({ target }) => onChange({ state: parseLinkView({ state: target.value }).state })}
+      />
+      <NativeSelect
+        aria-label="Sort"
+        flex="1 1 9rem"
+        data={optionsOf(linkSorts)}
+        value={view.sort ?? "NEWEST"}
+        onChange={({ target }) => onChange({ sort: parseLinkView({ sort: target.value }).sort })}
+      />
+    </Group>
+  );
+}

@@ -1,0 +1,118 @@
+import { Button, Group, Stack } from "@mantine/core";
+import { useNavigate, useParams } from "@tanstack/react-router";
+import { ArrowLeft, Unlink } from "lucide-react";
+import { useSend } from "@/api/client";
+import { useGraphQuery } from "@/api/queries";
+import { CopyButton } from "@/components/Copy";
+import { ConfirmButton } from "@/components/Dialog";
+import { Notice, Status } from "@/components/Notice";
+import { Page, Section } from "@/components/Page";
+import { Empty, QueryState } from "@/components/QueryState";
+import { TextLink } from "@/components/RouterLinks";
+import { Time } from "@/components/Time";
+import { withoutScheme } from "@/components/text";
+import { useAction } from "@/components/useAction";
+import { useWorkspace } from "@/features/workspace/current";
+import { EditLink } from "./EditLink";
+import { LinkClicks } from "./LinkClicks";
+import { type Link, LinkActivate, LinkDeactivate, LinkDelete, OneLink } from "./operations";
+import { linkStates } from "./view";
+
+export default function LinkPage() {
+  const { tenantId, linkId } = useParams({ from: "/signedIn/w/$tenantId/links/$linkId" });
+  const query = useGraphQuery(OneLink, { id: linkId });
+  return (
+    <Stack gap="sm">
+      <TextLink to="/w/$tenantId/links" params={{ tenantId }} activeOptions={{ exact: true }} c="dimmed" mr="auto">
+        <Group component="span" gap={6}>
+          <ArrowLeft /> All links
+        </Group>
+      </TextLink>
+      <QueryState query={query}>
+        {({ link }) =>
+          link ? (
+            <LinkDetails key={link.id} link={link} />
+          ) : (
+            <Page title="Link not found">
+              <Empty icon={<Unlink />} title="There is no such link here">
+                It may have been deleted.
+              </Empty>
+            </Page>
+          )
+        }
+      </QueryState>
+    </Stack>
+  );
+}
+
+function LinkDetails({ link }: { link: Link }) {
+  const { can, suspended } = useWorkspace();
+  const canChange = can("LINKS_WRITE") && !suspended;
+  const blocked = link.state === "BLOCKED";
+  const { label, tone } = linkStates[link.state];
+  return (
+    <Page
+      title={withoutScheme(link.shortUrl)}
+      description={
+        <>
+          Created <Time value={link.createdAt} />
+        </>
+      }
+      actions={
+        <>
+          <Status tone={tone}>{label}</Status>
+          <Button component="a" href={link.shortUrl} target="_blank" rel="noreferrer" variant="default">
+            Open
+          </Button>
+          <CopyButton value={link.shortUrl} />
+        </>
+      }
+    >
+      {blocked && (
+        <Notice tone="bad">
+          This link was blocked for breaking the terms of use. Only the operator can lift that.
+        </Notice>
+      )}
+      {can("ANALYTICS_READ") && <LinkClicks id={link.id} />}
+      <EditLink link={link} readOnly={!canChange || blocked} />
+      {canChange && !blocked && <Activation link={link} />}
+      {canChange && <Deletion link={link} />}
+    </Page>
+  );
+}
+
+function Activation({ link: { id, state } }: { link: Link }) {
+  const send = useSend();
+  const activate = useAction(async () => (await send(LinkActivate, { id })).linkActivate, "Link activated");
+  const deactivate = useAction(async () => (await send(LinkDeactivate, { id })).linkDeactivate, "Link deactivated");
+  const [verb, action, description] =
+    state === "DEACTIVATED"
+      ? (["Activate", activate, "Visitors are told that this link is gone, until you turn it back on."] as const)
+      : (["Deactivate", deactivate, "Stops the link for now. You can turn it back on at any time."] as const);
+  const button = (
+    <Button variant="default" loading={action.isPending} onClick={() => action.mutate()}>
+      {verb}
+    </Button>
+  );
+  return <Section title={`${verb} link`} description={description} actions={button} />;
+}
+
+function Deletion({ link }: { link: Link }) {
+  const send = useSend();
+  const navigate = useNavigate();
+  const tenantId = useWorkspace().id;
+  const button = (
+    <ConfirmButton
+      label="Delete"
+      title={`Delete ${withoutScheme(link.shortUrl)}?`}
+      button={{ c: "var(--mantine-color-error)" }}
+      submit={async () => (await send(LinkDelete, { id: link.id })).linkDelete}
+      onSuccess={() => navigate({ to: "/w/$tenantId/links", params: { tenantId }, replace: true })}
+      done="Link deleted"
+    >
+      The link stops working wherever it has been shared. The code <b>{link.code}</b> is never reused, not even by you.
+      If you may want it back, deactivate the link instead.
+    </ConfirmButton>
+  );
+  return <Section title="Delete link" description="Stops the link for good." actions={button} />;
+}

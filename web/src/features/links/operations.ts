@@ -1,0 +1,54 @@
+import { graphql, Problem, type ResultOf } from "@/api/graphql";
+
+const LinkFields = graphql(`
+  fragment LinkFields on Link { id code shortUrl url title state redirectStatus createdAt expiresAt clicks }
+`);
+
+export type Link = ResultOf<typeof LinkFields>;
+
+export const Links = graphql(
+  `
+  query Links($after: Cursor, $filter: LinkFilter, $sort: LinkSort) {
+    links(first: 30, after: $after, filter: $filter, sort: $sort) {
+      edges { node { ...LinkFields } }
+      pageInfo { hasNextPage endCursor }
+    }
+  }
+`,
+  [LinkFields],
+);
+
+export const OneLink = graphql(`query OneLink($id: ID!) { link(id: $id) { ...LinkFields } }`, [LinkFields]);
+
+export const LinkCreate = graphql(
+  `
+  mutation LinkCreate($input: LinkCreateInput!) {
+    linkCreate(input: $input) { link { id shortUrl } userErrors { ...Problem } }
+  }
+`,
+  [Problem],
+);
+
+export const LinkUpdate = graphql(
+  `
+  mutation LinkUpdate($id: ID!, $input: LinkUpdateInput!) {
+    linkUpdate(id: $id, input: $input) { userErrors { ...Problem } }
+  }
+`,
+  [Problem],
+);
+
+export const LinkDeactivate = graphql(
+  `mutation LinkDeactivate($id: ID!) { linkDeactivate(id: $id) { userErrors { ...Problem } } }`,
+  [Problem],
+);
+
+export const LinkActivate = graphql(
+  `mutation LinkActivate($id: ID!) { linkActivate(id: $id) { userErrors { ...Problem } } }`,
+  [Problem],
+);
+
+export const LinkDelete = graphql(
+  `mutation LinkDelete($id: ID!) { linkDelete(id: $id) { userErrors { ...Problem } } }`,
+  [Problem],
+);

@@ -1,0 +1,86 @@
+import { Button, Stack, Text, Title } from "@mantine/core";
+import { Mail, Plus } from "lucide-react";
+import { useSend } from "@/api/client";
+import type { Role } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+import { DialogButton, DialogForm } from "@/components/Dialog";
+import { QueryState } from "@/components/QueryState";
+import { Row, Rows } from "@/components/Rows";
+import { Time } from "@/components/Time";
+import { useAction } from "@/components/useAction";
+import { EmailField } from "@/features/auth/fields";
+import { LocalMailNotice } from "@/features/auth/MailSent";
+import { InvitationCreate, InvitationRevoke, Invitations } from "./operations";
+import { RoleField } from "./RoleField";
+import { roles } from "./roles";
+
+export function Invite() {
+  const send = useSend();
+  return (
+    <DialogButton label="Invite" title="Invite someone" button={{ variant: "filled", leftSection: <Plus /> }}>
+      {(close) => (
+        <DialogForm
+          initialValues={{ email: "", role: "MEMBER" as Role }}
+          submit={async (input) => (await send(InvitationCreate, { input })).invitationCreate}
+          action="Send invitation"
+          done="Invitation sent"
+          close={close}
+        >
+          {(form) => (
+            <>
+              <EmailField autoComplete="off" data-autofocus {...form.field("email")} />
+              <RoleField {...form.field("role")} />
+              <LocalMailNotice />
+            </>
+          )}
+        </DialogForm>
+      )}
+    </DialogButton>
+  );
+}
+
+export function PendingInvitations() {
+  const send = useSend();
+  const query = useGraphQuery(Invitations, {});
+  const revoke = useAction(
+    async (id: string) => (await send(InvitationRevoke, { id })).invitationRevoke,
+    "Invitation revoked",
+  );
+  return (
+    <Stack gap="xs">
+      <Title order={2}>Pending invitations</Title>
+      <QueryState query={query}>
+        {({ tenant: { invitations } }) =>
+          invitations.length === 0 ? (
+            <Text c="dimmed">Nobody is waiting to join.</Text>
+          ) : (
+            <Rows label="Pending invitations">
+              {invitations.map(({ id, email, role, expiresAt }) => (
+                <Row
+                  key={id}
+                  icon={<Mail />}
+                  title={email}
+                  detail={
+                    <>
+                      Expires <Time value={expiresAt} />
+                    </>
+                  }
+                >
+                  <Text c="dimmed">{roles[role].label}</Text>
+                  <Button
+                    variant="default"
+                    size="xs"
+                    loading={revoke.isPending && revoke.variables === id}
+                    onClick={() => revoke.mutate(id)}
+                  >
+                    Revoke
+                  </Button>
+                </Row>
+              ))}
+            </Rows>
+          )
+        }
+      </QueryState>
+    </Stack>
+  );
+}

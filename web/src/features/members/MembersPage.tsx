@@ -1,0 +1,70 @@
+import { Text } from "@mantine/core";
+import { useSend } from "@/api/client";
+import type { ResultOf } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
+import { Page } from "@/components/Page";
+import { QueryState } from "@/components/QueryState";
+import { initial, Row, Rows } from "@/components/Rows";
+import { useWorkspace } from "@/features/workspace/current";
+import { Invite, PendingInvitations } from "./Invitations";
+import { MemberRemove, Members, MemberUpdate } from "./operations";
+import { RoleField } from "./RoleField";
+import { roles } from "./roles";
+
+type Member = ResultOf<typeof Members>["tenant"]["members"][number];
+
+export default function MembersPage() {
+  const canManage = useWorkspace().can("MEMBERS_WRITE");
+  const query = useGraphQuery(Members, {});
+  return (
+    <Page title="Members" description="The people who can use this workspace." actions={canManage && <Invite />}>
+      <QueryState query={query}>
+        {({ tenant }) => (
+          <Rows label="Members">
+            {tenant.members.map((member) => (
+              <MemberRow key={member.id} member={member} />
+            ))}
+          </Rows>
+        )}
+      </QueryState>
+      {canManage && <PendingInvitations />}
+    </Page>
+  );
+}
+
+function MemberRow({ member: { id, name, email, role, isViewer } }: { member: Member }) {
+  const send = useSend();
+  const manageable = useWorkspace().can(role === "OWNER" ? "OWNERSHIP_WRITE" : "MEMBERS_WRITE");
+  return (
+    <Row icon={initial(name)} title={isViewer ? `${name} (you)` : name} detail={email}>
+      <Text c="dimmed">{roles[role].label}</Text>
+      {manageable && (
+        <DialogButton label="Change role" title={`Change ${name}’s role`} button={{ size: "xs" }}>
+          {(close) => (
+            <DialogForm
+              initialValues={{ role }}
+              submit={async (values) => (await send(MemberUpdate, { id, ...values })).memberUpdate}
+              action="Save"
+              done="Role changed"
+              close={close}
+            >
+              {(form) => <RoleField {...form.field("role")} />}
+            </DialogForm>
+          )}
+        </DialogButton>
+      )}
+      {manageable && !isViewer && (
+        <ConfirmButton
+          label="Remove"
+          title={`Remove ${name}?`}
+          button={{ size: "xs" }}
+          submit={async () => (await send(MemberRemove, { id })).memberRemove}
+          done="Member removed"
+        >
+          They lose access at once. The links that they made stay.
+        </ConfirmButton>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,127 @@
+import { Box, Text, TextInput } from "@mantine/core";
+import { useNavigate } from "@tanstack/react-router";
+import { useSend } from "@/api/client";
+import { graphql, Problem } from "@/api/graphql";
+import { Copyable } from "@/components/Copy";
+import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
+import { Form, Submit, useActionForm } from "@/components/Form";
+import { Page, Section } from "@/components/Page";
+import { MemberRemove, Members } from "@/features/members/operations";
+import { useWorkspace } from "./current";
+
+const TenantUpdate = graphql(
+  `
+  mutation TenantUpdate($input: TenantNameInput!) { tenantUpdate(input: $input) { userErrors { ...Problem } } }
+`,
+  [Problem],
+);
+
+const TenantDelete = graphql(
+  `
+  mutation TenantDelete($input: TenantDeleteInput!) { tenantDelete(input: $input) { userErrors { ...Problem } } }
+`,
+  [Problem],
+);
+
+export default function SettingsPage() {
+  const { id, can } = useWorkspace();
+  return (
+    <Page title="Settings" description="These apply to the whole workspace.">
+      {can("SETTINGS_WRITE") && <Rename />}
+      <Section title="Workspace ID" description="Quote it when you ask the operator for help.">
+        <Box maw={400}>
+          <Copyable value={id} label="the workspace ID" />
+        </Box>
+      </Section>
+      <Section
+        title="Leave workspace"
+        description="You lose access. The links that you made stay."
+        actions={<Leave />}
+      />
+      {can("OWNERSHIP_WRITE") && (
+        <Section
+          title="Delete workspace"
+          description="Stops every link and erases the workspace for all of its members."
+          actions={<Delete />}
+        />
+      )}
+    </Page>
+  );
+}
+
+function Rename() {
+  const send = useSend();
+  const form = useActionForm({
+    initialValues: { name: useWorkspace().name },
+    submit: async (input) => (await send(TenantUpdate, { input })).tenantUpdate,
+    done: "Workspace renamed",
+  });
+  return (
+    <Section title="General">
+      <Form form={form}>
+        <TextInput label="Workspace name" maw={400} {...form.field("name")} />
+        <Submit form={form} mr="auto">
+          Save
+        </Submit>
+      </Form>
+    </Section>
+  );
+}
+
+function Leave() {
+  const send = useSend();
+  const navigate = useNavigate();
+  const { name } = useWorkspace();
+  async function leave() {
+    const self = (await send(Members, {})).tenant.members.find((member) => member.isViewer);
+    if (!self) throw new Error("You are no longer a member.");
+    return (await send(MemberRemove, { id: self.id })).memberRemove;
+  }
+  return (
+    <ConfirmButton
+      label="Leave"
+      title={`Leave ${name}?`}
+      submit={leave}
+      onSuccess={() => navigate({ to: "/" })}
+      done={`You left ${name}`}
+    >
+      You will need a new invitation to come back.
+    </ConfirmButton>
+  );
+}
+
+function Delete() {
+  const send = useSend();
+  const navigate = useNavigate();
+  const { name } = useWorkspace();
+  return (
+    <DialogButton label="Delete" title={`Delete ${name}?`} button={{ c: "var(--mantine-color-error)" }}>
+      {(close) => (
+        <DialogForm
+          initialValues={{ name: "" }}
+          submit={async (input) => (await send(TenantDelete, { input })).tenantDelete}
+          onSuccess={() => navigate({ to: "/" })}
+          done="Workspace deleted"
+          action="Delete workspace"
+          danger
+          close={close}
+        >
+          {(form) => (
+            <>
+              <Text>
+                Every link stops working, and its code can never be used again. Any balance is not paid back. This
+                cannot be undone.
+              </Text>
+              <TextInput
+                label="Type the workspace’s name to confirm"
+                autoComplete="off"
+                data-autofocus
+                {...form.field("name")}
+              />
+            </>
+          )}
+        </DialogForm>
+      )}
+    </DialogButton>
+  );
+}

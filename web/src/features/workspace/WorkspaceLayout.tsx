@@ -1,0 +1,49 @@
+import { Stack } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Outlet } from "@tanstack/react-router";
+import { Lock } from "lucide-react";
+import { useEffect } from "react";
+import { useTenantId } from "@/api/client";
+import { hasCode } from "@/api/transport";
+import { Notice } from "@/components/Notice";
+import { Page } from "@/components/Page";
+import { Empty, Failure, Loading } from "@/components/QueryState";
+import { ButtonLink } from "@/components/RouterLinks";
+import { rememberWorkspace, WorkspaceContext, workspaceQuery } from "./current";
+
+export function WorkspaceLayout() {
+  const { data, error, refetch } = useQuery(workspaceQuery(useTenantId()));
+  const tenant = data?.tenant;
+  useEffect(() => {
+    if (tenant) rememberWorkspace(tenant.id);
+  }, [tenant]);
+
+  if (hasCode(error, "FORBIDDEN")) {
+    const home = (
+      <ButtonLink to="/" variant="default">
+        Go to your links
+      </ButtonLink>
+    );
+    return (
+      <Page title="Workspace not found">
+        <Empty icon={<Lock />} title="You are not a member of this workspace" action={home}>
+          Ask one of its admins for an invitation.
+        </Empty>
+      </Page>
+    );
+  }
+  if (!tenant) return error ? <Failure error={error} retry={refetch} /> : <Loading />;
+  return (
+    // The key keeps one workspace's drafts and lists from showing in the next.
+    <WorkspaceContext key={tenant.id} value={tenant}>
+      <Stack gap="lg">
+        {tenant.suspended && (
+          <Notice tone="bad">
+            This workspace is suspended. Its links do not redirect, and nothing in it can be changed.
+          </Notice>
+        )}
+        <Outlet />
+      </Stack>
+    </WorkspaceContext>
+  );
+}

@@ -1,0 +1,148 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent as lazy,
+  redirect,
+} from "@tanstack/react-router";
+import { queryClient } from "@/api/queries";
+import { accessToken } from "@/api/session";
+import { viewerQuery } from "@/api/viewer";
+import { parseNext } from "@/features/auth/next";
+import { parseLinkView } from "@/features/links/view";
+import { preferredMembership } from "@/features/workspace/current";
+import { WorkspaceLayout } from "@/features/workspace/WorkspaceLayout";
+import { NotFound, RouteFailure, RoutePending } from "@/shell/Fallbacks";
+import { Shell } from "@/shell/Shell";
+
+const root = createRootRoute({ notFoundComponent: NotFound });
+
+const signedIn = createRoute({
+  getParentRoute: () => root,
+  id: "signedIn",
+  component: Shell,
+  beforeLoad: async ({ location }) => {
+    if (!(await accessToken()))
+      throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href } });
+    await queryClient.ensureQueryData(viewerQuery);
+  },
+});
+
+const home = createRoute({
+  getParentRoute: () => signedIn,
+  path: "/",
+  beforeLoad: async () => {
+    // Read afresh, since one comes here after leaving or deleting a workspace.
+    const { viewer } = await queryClient.fetchQuery({ ...viewerQuery, staleTime: 0 });
+    const tenantId = preferredMembership(viewer?.workspaces ?? [])?.id;
+    throw tenantId ? redirect({ to: "/w/$tenantId/links", params: { tenantId } }) : redirect({ to: "/new-workspace" });
+  },
+});
+
+const workspace = createRoute({ getParentRoute: () => signedIn, path: "/w/$tenantId", component: WorkspaceLayout });
+
+const inPublic = { getParentRoute: () => root };
+const inShell = { getParentRoute: () => signedIn };
+const inWorkspace = { getParentRoute: () => workspace };
+
+const publicScreens = [
+  createRoute({
+    ...inPublic,
+    path: "/sign-in",
+    validateSearch: parseNext,
+    beforeLoad: async ({ search, location }) => {
+      // A fragment is single sign-on's answer, which must be shown.
+      if (!location.hash && (await accessToken())) throw redirect({ href: search.next ?? "/" });
+    },
+    component: lazy(() => import("@/features/auth/SignInPage")),
+  }),
+  createRoute({ ...inPublic, path: "/sign-up", component: lazy(() => import("@/features/auth/SignUpPage")) }),
+  createRoute({ ...inPublic, path: "/sign-up/finish", component: lazy(() => import("@/features/auth/JoinPage")) }),
+  createRoute({ ...inPublic, path: "/invitation", component: lazy(() => import("@/features/auth/JoinPage")) }),
+  createRoute({
+    ...inPublic,
+    path: "/forgot-password",
+    component: lazy(() => import("@/features/auth/ForgotPasswordPage")),
+  }),
+  createRoute({
+    ...inPublic,
+    path: "/reset-password",
+    component: lazy(() => import("@/features/auth/ResetPasswordPage")),
+  }),
+];
+
+const personalScreens = [
+  createRoute({ ...inShell, path: "/account", component: lazy(() => import("@/features/account/AccountPage")) }),
+  createRoute({
+    ...inShell,
+    path: "/new-workspace",
+    component: lazy(() => import("@/features/workspace/NewWorkspacePage")),
+  }),
+  createRoute({
+    ...inShell,
+    path: "/operator/staff",
+    component: lazy(() => import("@/features/operator/StaffPage")),
+  }),
+  createRoute({
+    ...inShell,
+    path: "/operator/probes",
+    component: lazy(() => import("@/features/operator/ProbesPage")),
+  }),
+];
+
+const workspaceScreens = [
+  createRoute({
+    ...inWorkspace,
+    path: "/",
+    beforeLoad: ({ params }) => {
+      throw redirect({ to: "/w/$tenantId/links", params });
+    },
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "links",
+    validateSearch: parseLinkView,
+    component: lazy(() => import("@/features/links/LinksPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "links/$linkId",
+    component: lazy(() => import("@/features/links/LinkPage")),
+  }),
+  createRoute({ ...inWorkspace, path: "members", component: lazy(() => import("@/features/members/MembersPage")) }),
+  createRoute({
+    ...inWorkspace,
+    path: "api-keys",
+    component: lazy(() => import("@/features/apikeys/ApiKeysPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "audit-log",
+    component: lazy(() => import("@/features/audit/AuditLogPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "settings",
+    component: lazy(() => import("@/features/workspace/SettingsPage")),
+  }),
+];
+
+const routeTree = root.addChildren([
+  ...publicScreens,
+  signedIn.addChildren([home, ...personalScreens, workspace.addChildren(workspaceScreens)]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  defaultPreload: "intent",
+  defaultPendingComponent: RoutePending,
+  defaultErrorComponent: RouteFailure,
+  notFoundMode: "root",
+  scrollRestoration: true,
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,36 @@
+import { Paper, Stack, Text, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import type { ReactNode } from "react";
+import logo from "@/logo.svg";
+
+type Props = { title: string; description?: ReactNode; footer?: ReactNode; children?: ReactNode };
+
+/** The frame of every screen that needs no sign-in. */
+export function PublicPage({ title, description, footer, children }: Props) {
+  useDocumentTitle(`${title} · Waypost`);
+  return (
+    <Stack component="main" maw={432} mx="auto" px="md" pt="12vh" pb="xl" gap="lg">
+      <Stack align="center" ta="center" gap={6}>
+        <img src={logo} alt="Waypost" width={40} height={40} />
+        <Title order={1} mt="sm">
+          {title}
+        </Title>
+        {description && (
+          <Text c="dimmed" style={{ overflowWrap: "anywhere" }}>
+            {description}
+          </Text>
+        )}
+      </Stack>
+      {children && (
+        <Paper withBorder p={24}>
+          <Stack>{children}</Stack>
+        </Paper>
+      )}
+      {footer && (
+        <Text c="dimmed" ta="center">
+          {footer}
+        </Text>
+      )}
+    </Stack>
+  );
+}

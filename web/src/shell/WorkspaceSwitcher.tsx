@@ -1,0 +1,53 @@
+import { Avatar, Menu, Text, UnstyledButton } from "@mantine/core";
+import { useNavigate } from "@tanstack/react-router";
+import { Check, ChevronsUpDown, Plus } from "lucide-react";
+import { useViewer } from "@/api/viewer";
+import { initial } from "@/components/Rows";
+import { useCurrentMembership } from "@/features/workspace/current";
+import classes from "./shell.module.css";
+
+export function WorkspaceSwitcher() {
+  const { workspaces } = useViewer();
+  const current = useCurrentMembership();
+  const navigate = useNavigate();
+  const name = current?.name ?? "No workspace";
+  return (
+    <Menu width="target" position="bottom-start">
+      <Menu.Target>
+        <UnstyledButton className={classes.item} aria-label={`${name}: switch workspace`}>
+          <Avatar
+            size={26}
+            radius={7}
+            variant="filled"
+            color="brand"
+            aria-hidden
+            styles={{ placeholder: { fontSize: 13 } }}
+          >
+            {initial(current?.name ?? "Waypost")}
+          </Avatar>
+          <Text component="span" fw={600} truncate flex={1}>
+            {name}
+          </Text>
+          <ChevronsUpDown />
+        </UnstyledButton>
+      </Menu.Target>
+      <Menu.Dropdown mah="70dvh" style={{ overflowY: "auto" }}>
+        {workspaces.map(({ id, name }) => (
+          <Menu.Item
+            key={id}
+            rightSection={id === current?.id && <Check />}
+            onClick={() => navigate({ to: "/w/$tenantId/links", params: { tenantId: id } })}
+          >
+            <Text component="span" lineClamp={1}>
+              {name}
+            </Text>
+          </Menu.Item>
+        ))}
+        {workspaces.length > 0 && <Menu.Divider />}
+        <Menu.Item leftSection={<Plus />} onClick={() => navigate({ to: "/new-workspace" })}>
+          Create workspace
+        </Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

@@ -1,0 +1,30 @@
+import type { LinkProps } from "@tanstack/react-router";
+import { Activity, KeyRound, Link2, type LucideIcon, ScrollText, Settings, ShieldCheck, Users } from "lucide-react";
+import type { PlatformRole, Scope } from "@/api/graphql";
+
+/** An item is shown to those who have its `scope` in the workspace, or one of its `platformRoles`. */
+export type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: LucideIcon } & (
+  | { scope: Scope }
+  | { platformRoles: PlatformRole[] }
+);
+
+export const navigation: { heading?: string; items: NavItem[] }[] = [
+  { items: [{ label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" }] },
+  {
+    heading: "Workspace",
+    items: [
+      { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
+      { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
+      { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
+      // Every member can leave from here.
+      { label: "Settings", to: "/w/$tenantId/settings", icon: Settings, scope: "MEMBERS_READ" },
+    ],
+  },
+  {
+    heading: "Platform",
+    items: [
+      { label: "Staff", to: "/operator/staff", icon: ShieldCheck, platformRoles: ["OPERATOR"] },
+      { label: "Probes", to: "/operator/probes", icon: Activity, platformRoles: ["OPERATOR"] },
+    ],
+  },
+];

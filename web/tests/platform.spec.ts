@@ -1,0 +1,56 @@
+import { auditServer } from "graphql-http";
+import {
+  button,
+  checkScreen,
+  confirm,
+  expect,
+  field,
+  heading,
+  openScreen,
+  rows,
+  signIn,
+  test,
+} from "./support/fixture";
+
+test("an operator appoints staff and reads the probes", async ({ page, api, stack }) => {
+  const { email } = await api.owner();
+  await signIn(page, stack);
+  await openScreen(page, "Staff");
+  await button(page, "Appoint").click();
+  await field(page, "Email").fill(email);
+  await confirm(page, "Appoint");
+  await expect(rows(page, "Staff").filter({ hasText: email })).toContainText("Analyst");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await checkScreen(page, "staff");
+  await button(page, "Remove").click();
+  await confirm(page, "Remove");
+  await expect(rows(page, "Staff")).toHaveCount(1);
+
+  await openScreen(page, "Probes");
+  await expect(heading(page)).toHaveText("Probes");
+  await expect(rows(page, "Probes").first().or(page.getByText("No probes yet"))).toBeVisible();
+  await checkScreen(page, "probes");
+});
+
+test("an unknown address says so", async ({ page }) => {
+  await page.goto("/no/such/page");
+  await expect(heading(page)).toHaveText("Page not found");
+  await checkScreen(page, "not-found");
+});
+
+test("GraphiQL reads the schema and runs a query as the signed-in person", async ({ page, api }) => {
+  const owner = await api.owner();
+  const { shortUrl } = await api.link(owner);
+  await signIn(page, owner);
+  await page.goto("/graphiql");
+  await page.getByRole("button", { name: "Execute query" }).click();
+  await expect(page.getByRole("region", { name: "Result Window" })).toContainText(shortUrl);
+  await page.getByRole("button", { name: "Show Documentation Explorer" }).click();
+  await expect(page.getByRole("link", { name: "Mutation", exact: true })).toBeVisible();
+});
+
+test("the API passes the graphql-http audit", async ({ stack }) => {
+  const results = await auditServer({ url: `${stack.apiUrl}/graphql` });
+  expect(results.length).toBeGreaterThan(50);
+  expect(results.flatMap((result) => (result.status === "ok" ? [] : `${result.name}: ${result.reason}`))).toEqual([]);
+});

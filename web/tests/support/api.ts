@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import { expect } from "@playwright/test";
+import { newAddress, type Stack } from "./stack";
+
+export type Person = { email: string; password: string; token: string; tenantId: string };
+
+/** Sets a test's scene through the API, which is quicker than through the screens. */
+export function apiOf(stack: Stack) {
+  async function post(query: string, variables: object = {}, token?: string) {
+    const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+    return (
+      await fetch(`${stack.apiUrl}/graphql`, { method: "POST", headers, body: JSON.stringify({ query, variables }) })
+    ).json();
+  }
+
+  /** Runs a mutation that takes one `input`, and requires that it succeeds. */
+  async function mutate(name: string, inputType: string, input: object, token?: string, selection = "") {
+    const query = `mutation($input: ${inputType}!) { result: ${name}(input: $input) { ${selection} userErrors { message } } }`;
+    const { data, errors } = await post(query, { input }, token);
+    expect(errors ?? data.result.userErrors, name).toEqual([]);
+    return data.result;
+  }
+
+  async function finishSignUp(email: string, path: string, name: string): Promise<Person> {
+    const password = "correct horse battery";
+    const token = new URL(await stack.mail.link(email, path)).hash.slice(1);
+    const { accessToken } = await mutate(
+      "signUpComplete",
+      "SignUpCompleteInput",
+      { token, name, password },
+      undefined,
+      "accessToken",
+    );
+    const { data } = await post("{ tenant { id } }", {}, accessToken);
+    return { email, password, token: accessToken, tenantId: data.tenant.id };
+  }
+
+  const credit = (tenantId: string, amount: number) =>
+    mutate(
+      "walletCredit",
+      "WalletCreditInput",
+      { tenantId, amount, note: "For a test", idempotencyKey: randomUUID() },
+      stack.operatorKey,
+    );
+
+  const invite = (by: Person, email: string, role: string) =>
+    mutate("invitationCreate", "InvitationCreateInput", { email, role }, by.token);
+
+  return {
+    post,
+    mutate,
+    credit,
+    invite,
+    /** A new person, who owns a workspace with GHS 10.00 in its wallet. */
+    async owner(name = "Ama Mensah") {
+      const email = newAddress();
+      await mutate("signUp", "EmailInput", { email });
+      const person = await finishSignUp(email, "/sign-up/finish", name);
+      await credit(person.tenantId, 1000);
+      return person;
+    },
+    async teammate(of: Person, role: string, name = "Kofi Boateng") {
+      const email = newAddress();
+      await invite(of, email, role);
+      return finishSignUp(email, "/invitation", name);
+    },
+    async link(by: Person, input: object = {}): Promise<{ id: string; shortUrl: string }> {
+      return (
+        await mutate(
+          "linkCreate",
+          "LinkCreateInput",
+          { url: stack.siteUrl, ...input },
+          by.token,
+          "link { id shortUrl }",
+        )
+      ).link;
+    },
+  };
+}
