@@ -12,12 +12,17 @@ import (
 	"waypost/ent/click"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
+	"waypost/ent/invitation"
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
 	"waypost/ent/link"
+	"waypost/ent/mailtoken"
+	"waypost/ent/membership"
 	"waypost/ent/probe"
 	"waypost/ent/reservation"
+	"waypost/ent/session"
 	"waypost/ent/tenant"
+	"waypost/ent/user"
 	"waypost/ent/wallet"
 
 	"entgo.io/ent"
@@ -87,12 +92,17 @@ func checkColumn(t, c string) error {
 			click.Table:             click.ValidColumn,
 			domain.Table:            domain.ValidColumn,
 			idempotencykey.Table:    idempotencykey.ValidColumn,
+			invitation.Table:        invitation.ValidColumn,
 			ledgerentry.Table:       ledgerentry.ValidColumn,
 			ledgertransaction.Table: ledgertransaction.ValidColumn,
 			link.Table:              link.ValidColumn,
+			mailtoken.Table:         mailtoken.ValidColumn,
+			membership.Table:        membership.ValidColumn,
 			probe.Table:             probe.ValidColumn,
 			reservation.Table:       reservation.ValidColumn,
+			session.Table:           session.ValidColumn,
 			tenant.Table:            tenant.ValidColumn,
+			user.Table:              user.ValidColumn,
 			wallet.Table:            wallet.ValidColumn,
 		})
 	})

@@ -24,6 +24,8 @@ type Tenant struct {
 	SuspendedAt *time.Time `json:"suspended_at,omitempty"`
 	// SuspendNote holds the value of the "suspend_note" field.
 	SuspendNote string `json:"suspend_note,omitempty"`
+	// DeletedAt holds the value of the "deleted_at" field.
+	DeletedAt *time.Time `json:"deleted_at,omitempty"`
 	// Version holds the value of the "version" field.
 	Version int `json:"version,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -40,7 +42,7 @@ func (*Tenant) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case tenant.FieldName, tenant.FieldSuspendNote:
 			values[i] = new(sql.NullString)
-		case tenant.FieldSuspendedAt, tenant.FieldCreatedAt:
+		case tenant.FieldSuspendedAt, tenant.FieldDeletedAt, tenant.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		case tenant.FieldID:
 			values[i] = new(uuid.UUID)
@@ -83,6 +85,13 @@ func (_m *Tenant) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field suspend_note", values[i])
 			} else if value.Valid {
 				_m.SuspendNote = value.String
+			}
+		case tenant.FieldDeletedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field deleted_at", values[i])
+			} else if value.Valid {
+				_m.DeletedAt = new(time.Time)
+				*_m.DeletedAt = value.Time
 			}
 		case tenant.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -142,6 +151,11 @@ func (_m *Tenant) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("suspend_note=")
 	builder.WriteString(_m.SuspendNote)
+	builder.WriteString(", ")
+	if v := _m.DeletedAt; v != nil {
+		builder.WriteString("deleted_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
 	builder.WriteString(", ")
 	builder.WriteString("version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Version))

@@ -58,6 +58,20 @@ func (_c *TenantCreate) SetNillableSuspendNote(v *string) *TenantCreate {
 	return _c
 }
 
+// SetDeletedAt sets the "deleted_at" field.
+func (_c *TenantCreate) SetDeletedAt(v time.Time) *TenantCreate {
+	_c.mutation.SetDeletedAt(v)
+	return _c
+}
+
+// SetNillableDeletedAt sets the "deleted_at" field if the given value is not nil.
+func (_c *TenantCreate) SetNillableDeletedAt(v *time.Time) *TenantCreate {
+	if v != nil {
+		_c.SetDeletedAt(*v)
+	}
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *TenantCreate) SetVersion(v int) *TenantCreate {
 	_c.mutation.SetVersion(v)
@@ -203,6 +217,10 @@ func (_c *TenantCreate) createSpec() (*Tenant, *sqlgraph.CreateSpec) {
 		_spec.SetField(tenant.FieldSuspendNote, field.TypeString, value)
 		_node.SuspendNote = value
 	}
+	if value, ok := _c.mutation.DeletedAt(); ok {
+		_spec.SetField(tenant.FieldDeletedAt, field.TypeTime, value)
+		_node.DeletedAt = &value
+	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)
 		_node.Version = value
@@ -302,6 +320,24 @@ func (u *TenantUpsert) SetSuspendNote(v string) *TenantUpsert {
 // UpdateSuspendNote sets the "suspend_note" field to the value that was provided on create.
 func (u *TenantUpsert) UpdateSuspendNote() *TenantUpsert {
 	u.SetExcluded(tenant.FieldSuspendNote)
+	return u
+}
+
+// SetDeletedAt sets the "deleted_at" field.
+func (u *TenantUpsert) SetDeletedAt(v time.Time) *TenantUpsert {
+	u.Set(tenant.FieldDeletedAt, v)
+	return u
+}
+
+// UpdateDeletedAt sets the "deleted_at" field to the value that was provided on create.
+func (u *TenantUpsert) UpdateDeletedAt() *TenantUpsert {
+	u.SetExcluded(tenant.FieldDeletedAt)
+	return u
+}
+
+// ClearDeletedAt clears the value of the "deleted_at" field.
+func (u *TenantUpsert) ClearDeletedAt() *TenantUpsert {
+	u.SetNull(tenant.FieldDeletedAt)
 	return u
 }
 
@@ -420,6 +456,27 @@ func (u *TenantUpsertOne) SetSuspendNote(v string) *TenantUpsertOne {
 func (u *TenantUpsertOne) UpdateSuspendNote() *TenantUpsertOne {
 	return u.Update(func(s *TenantUpsert) {
 		s.UpdateSuspendNote()
+	})
+}
+
+// SetDeletedAt sets the "deleted_at" field.
+func (u *TenantUpsertOne) SetDeletedAt(v time.Time) *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetDeletedAt(v)
+	})
+}
+
+// UpdateDeletedAt sets the "deleted_at" field to the value that was provided on create.
+func (u *TenantUpsertOne) UpdateDeletedAt() *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateDeletedAt()
+	})
+}
+
+// ClearDeletedAt clears the value of the "deleted_at" field.
+func (u *TenantUpsertOne) ClearDeletedAt() *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.ClearDeletedAt()
 	})
 }
 
@@ -708,6 +765,27 @@ func (u *TenantUpsertBulk) SetSuspendNote(v string) *TenantUpsertBulk {
 func (u *TenantUpsertBulk) UpdateSuspendNote() *TenantUpsertBulk {
 	return u.Update(func(s *TenantUpsert) {
 		s.UpdateSuspendNote()
+	})
+}
+
+// SetDeletedAt sets the "deleted_at" field.
+func (u *TenantUpsertBulk) SetDeletedAt(v time.Time) *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetDeletedAt(v)
+	})
+}
+
+// UpdateDeletedAt sets the "deleted_at" field to the value that was provided on create.
+func (u *TenantUpsertBulk) UpdateDeletedAt() *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateDeletedAt()
+	})
+}
+
+// ClearDeletedAt clears the value of the "deleted_at" field.
+func (u *TenantUpsertBulk) ClearDeletedAt() *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.ClearDeletedAt()
 	})
 }
 

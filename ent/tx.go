@@ -20,18 +20,28 @@ type Tx struct {
 	Domain *DomainClient
 	// IdempotencyKey is the client for interacting with the IdempotencyKey builders.
 	IdempotencyKey *IdempotencyKeyClient
+	// Invitation is the client for interacting with the Invitation builders.
+	Invitation *InvitationClient
 	// LedgerEntry is the client for interacting with the LedgerEntry builders.
 	LedgerEntry *LedgerEntryClient
 	// LedgerTransaction is the client for interacting with the LedgerTransaction builders.
 	LedgerTransaction *LedgerTransactionClient
 	// Link is the client for interacting with the Link builders.
 	Link *LinkClient
+	// MailToken is the client for interacting with the MailToken builders.
+	MailToken *MailTokenClient
+	// Membership is the client for interacting with the Membership builders.
+	Membership *MembershipClient
 	// Probe is the client for interacting with the Probe builders.
 	Probe *ProbeClient
 	// Reservation is the client for interacting with the Reservation builders.
 	Reservation *ReservationClient
+	// Session is the client for interacting with the Session builders.
+	Session *SessionClient
 	// Tenant is the client for interacting with the Tenant builders.
 	Tenant *TenantClient
+	// User is the client for interacting with the User builders.
+	User *UserClient
 	// Wallet is the client for interacting with the Wallet builders.
 	Wallet *WalletClient
 
@@ -169,12 +179,17 @@ func (tx *Tx) init() {
 	tx.Click = NewClickClient(tx.config)
 	tx.Domain = NewDomainClient(tx.config)
 	tx.IdempotencyKey = NewIdempotencyKeyClient(tx.config)
+	tx.Invitation = NewInvitationClient(tx.config)
 	tx.LedgerEntry = NewLedgerEntryClient(tx.config)
 	tx.LedgerTransaction = NewLedgerTransactionClient(tx.config)
 	tx.Link = NewLinkClient(tx.config)
+	tx.MailToken = NewMailTokenClient(tx.config)
+	tx.Membership = NewMembershipClient(tx.config)
 	tx.Probe = NewProbeClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
+	tx.Session = NewSessionClient(tx.config)
 	tx.Tenant = NewTenantClient(tx.config)
+	tx.User = NewUserClient(tx.config)
 	tx.Wallet = NewWalletClient(tx.config)
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"runtime/debug"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -31,6 +30,11 @@ func userErrors(ctx context.Context, err error) ([]generated.UserError, error) {
 		}
 	}
 	return []generated.UserError{shown}, nil
+}
+
+func outcome(ctx context.Context, err error) (*generated.Outcome, error) {
+	problems, err := userErrors(ctx, err)
+	return &generated.Outcome{UserErrors: problems}, err
 }
 
 // nullIfNotFound is for reads, where what is not there is null and no error.
@@ -66,6 +70,8 @@ func recoverPanic(ctx context.Context, cause any) error {
 	return safe(ctx, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 }
 
+const retryAfterKey = "retryAfterSeconds"
+
 // presentError gives every error a code. One that came from no resolver is about the request itself.
 func presentError(ctx context.Context, err error) *gqlerror.Error {
 	shown := graphql.DefaultErrorPresenter(ctx, err)
@@ -75,7 +81,7 @@ func presentError(ctx context.Context, err error) *gqlerror.Error {
 	if problem, ok := errors.AsType[*fault.Error](err); ok {
 		shown.Extensions["code"] = problem.Code
 		if problem.RetryAfter > 0 {
-			shown.Extensions["retryAfterSeconds"] = math.Ceil(problem.RetryAfter.Seconds())
+			shown.Extensions[retryAfterKey] = int(problem.RetryAfter.Seconds())
 		}
 	} else if shown.Extensions["code"] == nil {
 		shown.Extensions["code"] = fault.InvalidInput

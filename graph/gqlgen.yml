@@ -26,7 +26,15 @@ models:
   Wallet: { model: waypost/internal/wallet.Wallet }
   ClickShare: { model: waypost/internal/clicks.Share }
   Tenant:
-    fields: { wallet: { resolver: true } }
+    fields:
+      wallet: { resolver: true }
+      scopes: { resolver: true }
+      members: { resolver: true }
+      invitations: { resolver: true }
+      apiKeys: { resolver: true }
+      auditLog: { resolver: true }
+  Viewer:
+    fields: { workspaces: { resolver: true } }
   Link:
     fields: { clicks: { resolver: true }, stats: { resolver: true } }
     extraFields: { Source: { type: waypost/internal/links.Link } }

@@ -8,6 +8,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
+	"waypost/internal/ids"
 	"waypost/internal/links"
 	"waypost/internal/paging"
 )
@@ -19,32 +20,39 @@ type (
 
 func presentLink(l links.Link) *generated.Link {
 	return &generated.Link{
-		Source: l, ID: linkKind.format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
+		Source: l, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
 	}
 }
 
 func (q query) Link(ctx context.Context, id string) (*generated.Link, error) {
-	found, err := q.App.Links.Get(ctx, linkKind.parse(id))
+	found, err := q.App.Links.Get(ctx, ids.Link.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
 	return presentLink(found), nil
 }
 
-func (q query) Links(ctx context.Context, first *int, after *string, in *generated.LinkFilter) (*generated.LinkConnection, error) {
+func (q query) Links(ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort) (*generated.LinkConnection, error) {
 	filter := links.Filter{Search: value(value(in).Search), State: links.State(value(value(in).State))}
-	page, err := q.App.Links.List(ctx, filter, paging.Request{First: first, After: after})
+	page, err := q.App.Links.List(ctx, filter, links.Sort(value(sort)), paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err
 	}
 	connection := &generated.LinkConnection{Filter: filter, PageInfo: &generated.PageInfo{HasNextPage: page.HasMore}}
 	for _, l := range page.Items {
-		cursor := paging.Cursor(l.CreatedAt, l.ID)
-		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: presentLink(l), Cursor: cursor})
-		connection.PageInfo.EndCursor = &cursor
+		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: presentLink(l.Link), Cursor: l.Cursor})
+		connection.PageInfo.EndCursor = &l.Cursor
 	}
 	return connection, nil
+}
+
+func (q query) AliasProblem(ctx context.Context, alias string, domain *string) (*generated.UserError, error) {
+	problems, err := userErrors(ctx, q.App.Links.CheckAlias(ctx, alias, value(domain)))
+	if len(problems) == 0 {
+		return nil, err
+	}
+	return &problems[0], nil
 }
 
 func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (int, error) {
@@ -60,29 +68,29 @@ func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) 
 }
 
 func (m mutation) LinkUpdate(ctx context.Context, id string, in generated.LinkUpdateInput) (*generated.LinkPayload, error) {
-	result, err := m.Links.Update(ctx, linkKind.parse(id), links.UpdateInput{
+	result, err := m.Links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
 		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus),
 	})
 	return linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkDeactivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
-	result, err := m.Links.Deactivate(ctx, linkKind.parse(id))
+	result, err := m.Links.Deactivate(ctx, ids.Link.Parse(id))
 	return linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkActivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
-	result, err := m.Links.Activate(ctx, linkKind.parse(id))
+	result, err := m.Links.Activate(ctx, ids.Link.Parse(id))
 	return linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDeletePayload, error) {
-	result, err := m.Links.Delete(ctx, linkKind.parse(id))
+	result, err := m.Links.Delete(ctx, ids.Link.Parse(id))
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.LinkDeletePayload{UserErrors: problems}, err
 	}
-	return &generated.LinkDeletePayload{DeletedID: new(linkKind.format(result.ID)), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
+	return &generated.LinkDeletePayload{DeletedID: new(ids.Link.Format(result.ID)), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
 }
 
 func linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {

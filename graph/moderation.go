@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"waypost/graph/generated"
+	"waypost/internal/ids"
 	"waypost/internal/projection"
 )
 
@@ -27,12 +28,12 @@ func (m mutation) LinkReinstate(ctx context.Context, in generated.LinkReinstateI
 }
 
 func (m mutation) TenantSuspend(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
-	within, err := m.Tenants.Suspend(ctx, tenantKind.parse(in.TenantID), value(in.Note))
+	within, err := m.Tenants.Suspend(ctx, ids.Tenant.Parse(in.TenantID), value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
 func (m mutation) TenantReinstate(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
-	within, err := m.Tenants.Reinstate(ctx, tenantKind.parse(in.TenantID), value(in.Note))
+	within, err := m.Tenants.Reinstate(ctx, ids.Tenant.Parse(in.TenantID), value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 

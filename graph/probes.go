@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"strings"
 
 	"waypost/ent"
 	"waypost/graph/generated"
@@ -12,7 +11,7 @@ func (q query) Probes(ctx context.Context, first *int) ([]generated.Probe, error
 	rows, err := q.App.Probes.Recent(ctx, first)
 	return each(rows, func(row *ent.Probe) generated.Probe {
 		return generated.Probe{
-			At: row.CreatedAt, Address: row.Address, Step: generated.ProbeStep(strings.ToUpper(string(row.Step))),
+			At: row.CreatedAt, Address: row.Address, Step: toEnum[generated.ProbeStep](row.Step),
 			Seconds: row.Seconds, BoundSeconds: row.Bound, Ok: row.Problem == nil && row.Seconds <= row.Bound, Problem: row.Problem,
 		}
 	}), err

@@ -5,6 +5,8 @@ package graph
 //go:generate go tool gqlgen generate
 
 import (
+	"strings"
+
 	"waypost/graph/generated"
 	"waypost/internal/app"
 )
@@ -18,6 +20,7 @@ type (
 func (r root) Query() generated.QueryResolver                   { return query(r) }
 func (r root) Mutation() generated.MutationResolver             { return mutation(r) }
 func (r root) Tenant() generated.TenantResolver                 { return tenantResolver{r.App} }
+func (r root) Viewer() generated.ViewerResolver                 { return viewerResolver{r.App} }
 func (r root) Link() generated.LinkResolver                     { return linkResolver{r.App} }
 func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver{r.App} }
 func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }
@@ -36,3 +39,10 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	}
 	return converted
 }
+
+// toEnum and fromEnum translate between a stored name, such as links:read, and its name in the schema, LINKS_READ.
+func toEnum[Enum, Stored ~string](stored Stored) Enum {
+	return Enum(strings.ToUpper(strings.NewReplacer(":", "_", "-", "_").Replace(string(stored))))
+}
+
+func fromEnum[Stored, Enum ~string](enum Enum) Stored { return Stored(strings.ToLower(string(enum))) }

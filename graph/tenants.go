@@ -5,13 +5,16 @@ import (
 
 	"waypost/ent"
 	"waypost/graph/generated"
+	"waypost/internal/access"
 	"waypost/internal/app"
+	"waypost/internal/ids"
+	"waypost/internal/members"
 )
 
 type tenantResolver struct{ *app.App }
 
 func presentTenant(row *ent.Tenant) *generated.Tenant {
-	return &generated.Tenant{ID: tenantKind.format(row.ID), Name: row.Name, Suspended: row.SuspendedAt != nil}
+	return &generated.Tenant{ID: ids.Tenant.Format(row.ID), Name: row.Name, Suspended: row.SuspendedAt != nil}
 }
 
 func (q query) Tenant(ctx context.Context) (*generated.Tenant, error) {
@@ -28,5 +31,26 @@ func (m mutation) TenantProvision(ctx context.Context, in generated.TenantProvis
 		problems, err := userErrors(ctx, err)
 		return &generated.TenantProvisionPayload{UserErrors: problems}, err
 	}
-	return &generated.TenantProvisionPayload{TenantID: new(tenantKind.format(row.ID)), APIKey: &key}, nil
+	return &generated.TenantProvisionPayload{TenantID: new(ids.Tenant.Format(row.ID)), APIKey: &key}, nil
+}
+
+func (m mutation) TenantCreate(ctx context.Context, in generated.TenantNameInput) (*generated.WorkspacePayload, error) {
+	row, err := m.Tenants.Create(ctx, in.Name)
+	if err != nil {
+		return workspacePayload(ctx, members.Workspace{}, err)
+	}
+	return workspacePayload(ctx, members.Workspace{TenantID: row.ID, Name: row.Name, Role: access.Owner}, nil)
+}
+
+func (m mutation) TenantUpdate(ctx context.Context, in generated.TenantNameInput) (*generated.Outcome, error) {
+	return outcome(ctx, m.Tenants.Rename(ctx, in.Name))
+}
+
+func (m mutation) TenantDelete(ctx context.Context, in generated.TenantDeleteInput) (*generated.Outcome, error) {
+	return outcome(ctx, m.Tenants.Delete(ctx, in.Name))
+}
+
+func (tenantResolver) Scopes(ctx context.Context, _ *generated.Tenant) ([]generated.Scope, error) {
+	caller, err := access.Caller(ctx)
+	return presentScopes(caller.Scopes), err
 }

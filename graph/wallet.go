@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"waypost/graph/generated"
+	"waypost/internal/ids"
 	"waypost/internal/wallet"
 )
 
@@ -14,7 +15,7 @@ func (r tenantResolver) Wallet(ctx context.Context, _ *generated.Tenant) (*walle
 
 func (m mutation) WalletCredit(ctx context.Context, in generated.WalletCreditInput) (*generated.WalletPayload, error) {
 	credited, err := m.Wallets.Credit(ctx, wallet.Credit{
-		TenantID: tenantKind.parse(in.TenantID), Amount: in.Amount, Note: in.Note, IdempotencyKey: in.IdempotencyKey,
+		TenantID: ids.Tenant.Parse(in.TenantID), Amount: in.Amount, Note: in.Note, IdempotencyKey: in.IdempotencyKey,
 	})
 	if err != nil {
 		problems, err := userErrors(ctx, err)

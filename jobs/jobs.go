@@ -11,7 +11,9 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 
 	"waypost/internal/app"
+	"waypost/internal/mail"
 	"waypost/internal/publisher"
+	"waypost/internal/tenants"
 )
 
 const (
@@ -27,6 +29,8 @@ type Runner struct{ client *river.Client[*sql.Tx] }
 func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
+	river.AddWorker(workers, worker(time.Minute, a.Mail.Send))
+	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error { return a.Links.Erase(ctx, job.TenantID) }))
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 
@@ -35,6 +39,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 			// Polled as well as woken, since River skips the wake-up for all but the first of a burst.
 			publisher.StopQueue:    {MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond},
 			publisher.RoutineQueue: {MaxWorkers: 64, FetchCooldown: 50 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond},
+			mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
 			river.QueueDefault:     {MaxWorkers: 8},
 		},
 		Workers:                     workers,

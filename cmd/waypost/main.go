@@ -17,6 +17,9 @@ type commands struct {
 	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database schema up to date."`
 
+	Operator struct {
+		Add operatorAddCommand `cmd:"" help:"Make an operator's account, or give an existing account that role and a new password."`
+	} `cmd:"" help:"The people who run the platform."`
 	GeoIP struct {
 		Update geoipUpdateCommand `cmd:"" help:"Download GeoLite2 if WAYPOST_MAXMIND_LICENSE_KEY is set, and DB-IP Lite if not."`
 	} `cmd:"" name:"geoip" help:"The database that gives clicks their country."`

@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"waypost/internal/access"
@@ -90,6 +92,22 @@ func (c rebuildCommand) Run(ctx context.Context) error {
 		if err == nil {
 			took := time.Since(began).Seconds()
 			fmt.Printf("Rebuilt %d links in %.1f s (%.0f links/s).\n", written, took, float64(written)/took)
+		}
+		return err
+	})
+}
+
+type operatorAddCommand struct {
+	Installation
+	Email string `arg:"" help:"The address to sign in with."`
+}
+
+func (c operatorAddCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		password := strings.ToLower(rand.Text())
+		person, err := a.Accounts.AddOperator(access.AsPlatform(ctx), c.Email, "Operator", password)
+		if err == nil {
+			fmt.Printf("%s is an operator. Sign in with the password %s, and then change it.\n", person.Email, password)
 		}
 		return err
 	})

@@ -7,12 +7,17 @@ import (
 	"waypost/ent/click"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
+	"waypost/ent/invitation"
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
 	"waypost/ent/link"
+	"waypost/ent/mailtoken"
+	"waypost/ent/membership"
 	"waypost/ent/probe"
 	"waypost/ent/schema"
+	"waypost/ent/session"
 	"waypost/ent/tenant"
+	"waypost/ent/user"
 	"waypost/ent/wallet"
 
 	"github.com/google/uuid"
@@ -70,6 +75,23 @@ func init() {
 	idempotencykeyDescID := idempotencykeyMixinFields0[0].Descriptor()
 	// idempotencykey.DefaultID holds the default value on creation for the id field.
 	idempotencykey.DefaultID = idempotencykeyDescID.Default.(func() uuid.UUID)
+	invitationMixin := schema.Invitation{}.Mixin()
+	invitationMixinHooks1 := invitationMixin[1].Hooks()
+	invitation.Hooks[0] = invitationMixinHooks1[0]
+	invitationMixinInters1 := invitationMixin[1].Interceptors()
+	invitation.Interceptors[0] = invitationMixinInters1[0]
+	invitationMixinFields0 := invitationMixin[0].Fields()
+	_ = invitationMixinFields0
+	invitationFields := schema.Invitation{}.Fields()
+	_ = invitationFields
+	// invitationDescClosed is the schema descriptor for closed field.
+	invitationDescClosed := invitationFields[3].Descriptor()
+	// invitation.DefaultClosed holds the default value on creation for the closed field.
+	invitation.DefaultClosed = invitationDescClosed.Default.(bool)
+	// invitationDescID is the schema descriptor for id field.
+	invitationDescID := invitationMixinFields0[0].Descriptor()
+	// invitation.DefaultID holds the default value on creation for the id field.
+	invitation.DefaultID = invitationDescID.Default.(func() uuid.UUID)
 	ledgerentryMixin := schema.LedgerEntry{}.Mixin()
 	ledgerentryMixinHooks1 := ledgerentryMixin[1].Hooks()
 	ledgerentry.Hooks[0] = ledgerentryMixinHooks1[0]
@@ -133,6 +155,28 @@ func init() {
 	linkDescID := linkMixinFields0[0].Descriptor()
 	// link.DefaultID holds the default value on creation for the id field.
 	link.DefaultID = linkDescID.Default.(func() uuid.UUID)
+	mailtokenMixin := schema.MailToken{}.Mixin()
+	mailtokenMixinFields0 := mailtokenMixin[0].Fields()
+	_ = mailtokenMixinFields0
+	mailtokenFields := schema.MailToken{}.Fields()
+	_ = mailtokenFields
+	// mailtokenDescID is the schema descriptor for id field.
+	mailtokenDescID := mailtokenMixinFields0[0].Descriptor()
+	// mailtoken.DefaultID holds the default value on creation for the id field.
+	mailtoken.DefaultID = mailtokenDescID.Default.(func() uuid.UUID)
+	membershipMixin := schema.Membership{}.Mixin()
+	membershipMixinHooks1 := membershipMixin[1].Hooks()
+	membership.Hooks[0] = membershipMixinHooks1[0]
+	membershipMixinInters1 := membershipMixin[1].Interceptors()
+	membership.Interceptors[0] = membershipMixinInters1[0]
+	membershipMixinFields0 := membershipMixin[0].Fields()
+	_ = membershipMixinFields0
+	membershipFields := schema.Membership{}.Fields()
+	_ = membershipFields
+	// membershipDescID is the schema descriptor for id field.
+	membershipDescID := membershipMixinFields0[0].Descriptor()
+	// membership.DefaultID holds the default value on creation for the id field.
+	membership.DefaultID = membershipDescID.Default.(func() uuid.UUID)
 	probeMixin := schema.Probe{}.Mixin()
 	probeMixinFields0 := probeMixin[0].Fields()
 	_ = probeMixinFields0
@@ -142,6 +186,19 @@ func init() {
 	probeDescID := probeMixinFields0[0].Descriptor()
 	// probe.DefaultID holds the default value on creation for the id field.
 	probe.DefaultID = probeDescID.Default.(func() uuid.UUID)
+	sessionMixin := schema.Session{}.Mixin()
+	sessionMixinFields0 := sessionMixin[0].Fields()
+	_ = sessionMixinFields0
+	sessionFields := schema.Session{}.Fields()
+	_ = sessionFields
+	// sessionDescGeneration is the schema descriptor for generation field.
+	sessionDescGeneration := sessionFields[1].Descriptor()
+	// session.DefaultGeneration holds the default value on creation for the generation field.
+	session.DefaultGeneration = sessionDescGeneration.Default.(int64)
+	// sessionDescID is the schema descriptor for id field.
+	sessionDescID := sessionMixinFields0[0].Descriptor()
+	// session.DefaultID holds the default value on creation for the id field.
+	session.DefaultID = sessionDescID.Default.(func() uuid.UUID)
 	tenantMixin := schema.Tenant{}.Mixin()
 	tenantMixinFields0 := tenantMixin[0].Fields()
 	_ = tenantMixinFields0
@@ -152,13 +209,30 @@ func init() {
 	// tenant.DefaultSuspendNote holds the default value on creation for the suspend_note field.
 	tenant.DefaultSuspendNote = tenantDescSuspendNote.Default.(string)
 	// tenantDescVersion is the schema descriptor for version field.
-	tenantDescVersion := tenantFields[3].Descriptor()
+	tenantDescVersion := tenantFields[4].Descriptor()
 	// tenant.DefaultVersion holds the default value on creation for the version field.
 	tenant.DefaultVersion = tenantDescVersion.Default.(int)
 	// tenantDescID is the schema descriptor for id field.
 	tenantDescID := tenantMixinFields0[0].Descriptor()
 	// tenant.DefaultID holds the default value on creation for the id field.
 	tenant.DefaultID = tenantDescID.Default.(func() uuid.UUID)
+	userMixin := schema.User{}.Mixin()
+	userMixinFields0 := userMixin[0].Fields()
+	_ = userMixinFields0
+	userFields := schema.User{}.Fields()
+	_ = userFields
+	// userDescTotpEnabled is the schema descriptor for totp_enabled field.
+	userDescTotpEnabled := userFields[6].Descriptor()
+	// user.DefaultTotpEnabled holds the default value on creation for the totp_enabled field.
+	user.DefaultTotpEnabled = userDescTotpEnabled.Default.(bool)
+	// userDescTotpLastStep is the schema descriptor for totp_last_step field.
+	userDescTotpLastStep := userFields[7].Descriptor()
+	// user.DefaultTotpLastStep holds the default value on creation for the totp_last_step field.
+	user.DefaultTotpLastStep = userDescTotpLastStep.Default.(int64)
+	// userDescID is the schema descriptor for id field.
+	userDescID := userMixinFields0[0].Descriptor()
+	// user.DefaultID holds the default value on creation for the id field.
+	user.DefaultID = userDescID.Default.(func() uuid.UUID)
 	walletMixin := schema.Wallet{}.Mixin()
 	walletMixinHooks1 := walletMixin[1].Hooks()
 	wallet.Hooks[0] = walletMixinHooks1[0]

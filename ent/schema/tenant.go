@@ -17,6 +17,7 @@ func (Tenant) Fields() []ent.Field {
 		field.String("name"),
 		field.Time("suspended_at").Optional().Nillable(),
 		field.String("suspend_note").Default(""),
+		field.Time("deleted_at").Optional().Nillable(),
 		field.Int("version").Default(1),
 		field.Time("created_at").Immutable(),
 	}
@@ -33,6 +34,9 @@ func (APIKey) Fields() []ent.Field {
 		field.String("hint").Immutable().Comment("The key's first characters, to tell keys apart."),
 		field.Bytes("secret_hash").Immutable().Sensitive(),
 		field.JSON("scopes", []access.Scope{}).Immutable(),
+		field.Time("expires_at").Optional().Nillable().Immutable(),
+		field.Time("last_used_at").Optional().Nillable(),
+		field.Time("revoked_at").Optional().Nillable(),
 		field.Time("created_at").Immutable(),
 	}
 }

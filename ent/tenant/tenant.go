@@ -18,6 +18,8 @@ const (
 	FieldSuspendedAt = "suspended_at"
 	// FieldSuspendNote holds the string denoting the suspend_note field in the database.
 	FieldSuspendNote = "suspend_note"
+	// FieldDeletedAt holds the string denoting the deleted_at field in the database.
+	FieldDeletedAt = "deleted_at"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -32,6 +34,7 @@ var Columns = []string{
 	FieldName,
 	FieldSuspendedAt,
 	FieldSuspendNote,
+	FieldDeletedAt,
 	FieldVersion,
 	FieldCreatedAt,
 }
@@ -76,6 +79,11 @@ func BySuspendedAt(opts ...sql.OrderTermOption) OrderOption {
 // BySuspendNote orders the results by the suspend_note field.
 func BySuspendNote(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSuspendNote, opts...).ToFunc()
+}
+
+// ByDeletedAt orders the results by the deleted_at field.
+func ByDeletedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDeletedAt, opts...).ToFunc()
 }
 
 // ByVersion orders the results by the version field.

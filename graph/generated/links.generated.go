@@ -1193,6 +1193,22 @@ func (ec *executionContext) unmarshalOLinkFilter2ᚖwaypostᚋgraphᚋgenerated�
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOLinkSort2ᚖwaypostᚋgraphᚋgeneratedᚐLinkSort(ctx context.Context, v any) (*LinkSort, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(LinkSort)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOLinkSort2ᚖwaypostᚋgraphᚋgeneratedᚐLinkSort(ctx context.Context, sel ast.SelectionSet, v *LinkSort) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
+}
+
 func (ec *executionContext) unmarshalOLinkState2ᚖwaypostᚋgraphᚋgeneratedᚐLinkState(ctx context.Context, v any) (*LinkState, error) {
 	if v == nil {
 		return nil, nil

@@ -20,6 +20,78 @@ type Node interface {
 	IsNode()
 }
 
+// A change to the viewer.
+type AccountUpdateInput struct {
+	// At most 100 characters.
+	Name string `json:"name"`
+}
+
+// A program's credential.
+type APIKey struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What it is for.
+	Name string `json:"name"`
+	// Its first characters.
+	Hint string `json:"hint"`
+	// What it may do.
+	Scopes []Scope `json:"scopes"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it stops working, if ever.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// To the minute.
+	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
+}
+
+// A key to make.
+type APIKeyCreateInput struct {
+	// At most 100 characters.
+	Name string `json:"name"`
+	// At least one.
+	Scopes []Scope `json:"scopes"`
+	// Never, when absent.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+}
+
+// The outcome of `apiKeyCreate`.
+type APIKeyCreatePayload struct {
+	// The key, as it is listed.
+	APIKey *APIKey `json:"apiKey,omitempty"`
+	// What to send as `Authorization: Bearer`. Shown this once.
+	Secret *string `json:"secret,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A page of the audit log.
+type AuditConnection struct {
+	// The events on this page.
+	Nodes []AuditEvent `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// Something that was done in a workspace. It can never be changed.
+type AuditEvent struct {
+	// Opaque.
+	ID string `json:"id"`
+	// When.
+	At time.Time `json:"at"`
+	// What kind of caller did it.
+	ActorKind ActorKind `json:"actorKind"`
+	// The person's or key's name today. Null for the platform, and for a person whose account is deleted.
+	Actor *string `json:"actor,omitempty"`
+	// A stable name, such as `link.create` or `member.remove`.
+	Action string `json:"action"`
+	// The same in words, to follow the actor: `created the link`.
+	Summary string `json:"summary"`
+	// What it was done to: a short link, a key's name, a person's name. Null if that is erased, or is the workspace itself.
+	Subject *string `json:"subject,omitempty"`
+	// More about it, such as the new role or the fields that changed.
+	Detail *string `json:"detail,omitempty"`
+}
+
 // Exact figures for a range of time.
 type ClickStats struct {
 	// Clicks by people.
@@ -27,6 +99,46 @@ type ClickStats struct {
 	// Requests by crawlers, previews and scanners, which no other figure includes.
 	BotClicks int64            `json:"botClicks"`
 	Report    analytics.Report `json:"-"`
+}
+
+// An e-mail address.
+type EmailInput struct {
+	// In any letter case.
+	Email string `json:"email"`
+}
+
+// An offer to join a workspace.
+type Invitation struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Where it was sent.
+	Email string `json:"email"`
+	// The role that it gives.
+	Role Role `json:"role"`
+	// When its link stops working.
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// An invitation to accept.
+type InvitationAcceptInput struct {
+	// From the mailed link.
+	Token string `json:"token"`
+}
+
+// Someone to invite.
+type InvitationCreateInput struct {
+	// Where to send it.
+	Email string `json:"email"`
+	// The role to give.
+	Role Role `json:"role"`
+}
+
+// The outcome of `invitationCreate`.
+type InvitationPayload struct {
+	// What was sent.
+	Invitation *Invitation `json:"invitation,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // A short link.
@@ -113,7 +225,7 @@ type LinkEdge struct {
 
 // Narrows a list of links.
 type LinkFilter struct {
-	// Plain text to find in the code, destination or title, in any letter case.
+	// Plain text to find in the code, destination or title, in any letter case. A pasted short URL finds its link.
 	Search *string `json:"search,omitempty"`
 	// Only links in this state.
 	State *LinkState `json:"state,omitempty"`
@@ -149,10 +261,38 @@ type LinkUpdateInput struct {
 	RedirectStatus graphql.Omittable[*int] `json:"redirectStatus,omitempty"`
 }
 
+// A person's place in a workspace.
+type Member struct {
+	// Of the membership.
+	ID string `json:"id"`
+	// The person's name.
+	Name string `json:"name"`
+	// The person's address.
+	Email string `json:"email"`
+	// What they may do.
+	Role Role `json:"role"`
+	// Whether this is the caller.
+	IsViewer bool `json:"isViewer"`
+	// When they joined.
+	JoinedAt time.Time `json:"joinedAt"`
+}
+
+// A change to a member.
+type MemberUpdateInput struct {
+	// The new role.
+	Role Role `json:"role"`
+}
+
 // The outcome of a block, a suspension or their lifting.
 type ModerationPayload struct {
 	// As in `LinkPayload`.
 	ResolvableWithinSeconds *int `json:"resolvableWithinSeconds,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of a change that has nothing to return.
+type Outcome struct {
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -163,6 +303,36 @@ type PageInfo struct {
 	HasNextPage bool `json:"hasNextPage"`
 	// Pass it as `after` to get the next page. Null on an empty page.
 	EndCursor *string `json:"endCursor,omitempty"`
+}
+
+// A new password.
+type PasswordChangeInput struct {
+	// The current one.
+	Password *string `json:"password,omitempty"`
+	// 10 to 256 characters.
+	NewPassword string `json:"newPassword"`
+}
+
+// Proof that the viewer is at the keyboard.
+type PasswordInput struct {
+	// The current password, if the account has one.
+	Password *string `json:"password,omitempty"`
+}
+
+// A new password, by mailed token.
+type PasswordResetInput struct {
+	// From the mailed link, which lasts an hour.
+	Token string `json:"token"`
+	// 10 to 256 characters.
+	NewPassword string `json:"newPassword"`
+}
+
+// An appointment.
+type PlatformRoleInput struct {
+	// An existing account's address, and not the caller's own.
+	Email string `json:"email"`
+	// Null takes the role away.
+	Role *PlatformRole `json:"role,omitempty"`
 }
 
 // How long one change to a real link took to show at one redirect address.
@@ -183,6 +353,88 @@ type Probe struct {
 	Problem *string `json:"problem,omitempty"`
 }
 
+// Codes that stand in for the authenticator.
+type RecoveryCodesPayload struct {
+	// Shown this once.
+	RecoveryCodes []string `json:"recoveryCodes,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The second step of a sign-in.
+type SecondFactorInput struct {
+	// The `secondFactorToken`, which lasts five minutes.
+	Token string `json:"token"`
+	// Six digits, or a recovery code. Each works once.
+	Code string `json:"code"`
+}
+
+// This installation.
+type Service struct {
+	// Who may make an account.
+	SignUp SignUpMode `json:"signUp"`
+	// The single sign-on provider's name, if there is one. A browser signs in with it by going to `/auth/sso`.
+	SingleSignOn *string `json:"singleSignOn,omitempty"`
+	// What links on the shared domain begin with.
+	ShortURL string `json:"shortUrl"`
+	// True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log.
+	MailIsLocal bool `json:"mailIsLocal"`
+}
+
+// The outcome of a sign-in. With an access token comes a refresh token, in an HttpOnly cookie.
+type SessionPayload struct {
+	// Send it as `Authorization: Bearer`.
+	AccessToken *string `json:"accessToken,omitempty"`
+	// How long the access token lasts.
+	ExpiresInSeconds *int `json:"expiresInSeconds,omitempty"`
+	// Set in place of an access token when `signInSecondFactor` must follow.
+	SecondFactorToken *string `json:"secondFactorToken,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A sign-in.
+type SignInInput struct {
+	// In any letter case.
+	Email string `json:"email"`
+	// The account's password.
+	Password string `json:"password"`
+}
+
+// A new account.
+type SignUpCompleteInput struct {
+	// From the mailed link.
+	Token string `json:"token"`
+	// At most 100 characters.
+	Name string `json:"name"`
+	// 10 to 256 characters.
+	Password string `json:"password"`
+	// The first workspace's name; by default, after the person. An invitation makes no workspace.
+	WorkspaceName *string `json:"workspaceName,omitempty"`
+}
+
+// What a mailed token is for.
+type SignUpToken struct {
+	// The address that it was sent to.
+	Email string `json:"email"`
+	// The workspace, if it is an invitation.
+	WorkspaceName *string `json:"workspaceName,omitempty"`
+	// The role, if it is an invitation.
+	Role *Role `json:"role,omitempty"`
+	// If so, sign in and use `invitationAccept`; if not, use `signUpComplete`.
+	HasAccount bool `json:"hasAccount"`
+}
+
+// Someone who helps to run the platform.
+type StaffMember struct {
+	// The person's name.
+	Name string `json:"name"`
+	// The person's address.
+	Email string `json:"email"`
+	// What they may do.
+	Role PlatformRole `json:"role"`
+}
+
 // A customer's workspace.
 type Tenant struct {
 	// Opaque.
@@ -195,12 +447,24 @@ type Tenant struct {
 
 func (Tenant) IsNode() {}
 
+// A confirmation.
+type TenantDeleteInput struct {
+	// The workspace's name, exactly.
+	Name string `json:"name"`
+}
+
 // A tenant to suspend or reinstate.
 type TenantModerationInput struct {
 	// Which tenant.
 	TenantID string `json:"tenantId"`
 	// For other analysts. At most 1,000 characters.
 	Note *string `json:"note,omitempty"`
+}
+
+// A workspace's name.
+type TenantNameInput struct {
+	// At most 100 characters.
+	Name string `json:"name"`
 }
 
 // A tenant to make.
@@ -219,6 +483,22 @@ type TenantProvisionPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// The outcome of `totpBegin`.
+type TotpBeginPayload struct {
+	// In base32, for typing.
+	Secret *string `json:"secret,omitempty"`
+	// The same as a QR code, in a `data:` URL.
+	QRCode *string `json:"qrCode,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// Proof that the authenticator works.
+type TotpConfirmInput struct {
+	// The six digits that it shows.
+	Code string `json:"code"`
+}
+
 // Something wrong with a request, which the caller can fix.
 type UserError struct {
 	// The kind of problem. Programs should read this, not the message.
@@ -227,6 +507,24 @@ type UserError struct {
 	Field []string `json:"field,omitempty"`
 	// A sentence to show to a person.
 	Message string `json:"message"`
+}
+
+// The signed-in person. A request acts in the workspace that its `Waypost-Tenant` header names, or else in the first.
+type Viewer struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Verified, and in lower case.
+	Email string `json:"email"`
+	// What other members see.
+	Name string `json:"name"`
+	// False for someone who has only used single sign-on. Inputs then need no current password.
+	HasPassword bool `json:"hasPassword"`
+	// Whether two-step verification is on.
+	TotpEnabled bool `json:"totpEnabled"`
+	// How many recovery codes are unused.
+	RecoveryCodesLeft int `json:"recoveryCodesLeft"`
+	// The person's part in running the platform, if any.
+	PlatformRole *PlatformRole `json:"platformRole,omitempty"`
 }
 
 // Money to add to a wallet.
@@ -247,6 +545,85 @@ type WalletPayload struct {
 	Wallet *wallet.Wallet `json:"wallet,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// A tenant that the viewer belongs to.
+type Workspace struct {
+	// The tenant's ID, for the `Waypost-Tenant` header.
+	ID string `json:"id"`
+	// The tenant's name.
+	Name string `json:"name"`
+	// The viewer's role there.
+	Role Role `json:"role"`
+}
+
+// The outcome of making or joining a workspace.
+type WorkspacePayload struct {
+	// The viewer's place in it.
+	Workspace *Workspace `json:"workspace,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What kind of caller did something.
+type ActorKind string
+
+const (
+	// A member.
+	ActorKindUser ActorKind = "USER"
+	// One of the tenant's keys.
+	ActorKindAPIKey ActorKind = "API_KEY"
+	// The platform's staff, or its own jobs.
+	ActorKindPlatform ActorKind = "PLATFORM"
+)
+
+var AllActorKind = []ActorKind{
+	ActorKindUser,
+	ActorKindAPIKey,
+	ActorKindPlatform,
+}
+
+func (e ActorKind) IsValid() bool {
+	switch e {
+	case ActorKindUser, ActorKindAPIKey, ActorKindPlatform:
+		return true
+	}
+	return false
+}
+
+func (e ActorKind) String() string {
+	return string(e)
+}
+
+func (e *ActorKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ActorKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ActorKind", str)
+	}
+	return nil
+}
+
+func (e ActorKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ActorKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ActorKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }
 
 // Why a link is blocked. Visitors are told.
@@ -374,6 +751,67 @@ func (e ClickDimension) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// The order of a list of links.
+type LinkSort string
+
+const (
+	// By creation, latest first.
+	LinkSortNewest LinkSort = "NEWEST"
+	// By creation, earliest first.
+	LinkSortOldest LinkSort = "OLDEST"
+	// By clicks as of the last minute's flush, most first.
+	LinkSortMostClicked LinkSort = "MOST_CLICKED"
+)
+
+var AllLinkSort = []LinkSort{
+	LinkSortNewest,
+	LinkSortOldest,
+	LinkSortMostClicked,
+}
+
+func (e LinkSort) IsValid() bool {
+	switch e {
+	case LinkSortNewest, LinkSortOldest, LinkSortMostClicked:
+		return true
+	}
+	return false
+}
+
+func (e LinkSort) String() string {
+	return string(e)
+}
+
+func (e *LinkSort) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = LinkSort(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid LinkSort", str)
+	}
+	return nil
+}
+
+func (e LinkSort) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *LinkSort) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e LinkSort) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What a visitor to a link gets.
 type LinkState string
 
@@ -436,6 +874,64 @@ func (e *LinkState) UnmarshalJSON(b []byte) error {
 }
 
 func (e LinkState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What a person may do across all tenants.
+type PlatformRole string
+
+const (
+	// Blocks and reinstates links, and suspends tenants.
+	PlatformRoleAnalyst PlatformRole = "ANALYST"
+	// Also provisions tenants, credits wallets and appoints staff.
+	PlatformRoleOperator PlatformRole = "OPERATOR"
+)
+
+var AllPlatformRole = []PlatformRole{
+	PlatformRoleAnalyst,
+	PlatformRoleOperator,
+}
+
+func (e PlatformRole) IsValid() bool {
+	switch e {
+	case PlatformRoleAnalyst, PlatformRoleOperator:
+		return true
+	}
+	return false
+}
+
+func (e PlatformRole) String() string {
+	return string(e)
+}
+
+func (e *PlatformRole) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PlatformRole(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PlatformRole", str)
+	}
+	return nil
+}
+
+func (e PlatformRole) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *PlatformRole) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e PlatformRole) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -505,6 +1001,216 @@ func (e ProbeStep) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What a member may do in a workspace.
+type Role string
+
+const (
+	// Everything, including making owners and deleting the workspace.
+	RoleOwner Role = "OWNER"
+	// Also manages members, keys and settings, and reads the audit log.
+	RoleAdmin Role = "ADMIN"
+	// Also makes and changes links.
+	RoleMember Role = "MEMBER"
+	// Reads links, figures, the wallet and the list of members.
+	RoleViewer Role = "VIEWER"
+)
+
+var AllRole = []Role{
+	RoleOwner,
+	RoleAdmin,
+	RoleMember,
+	RoleViewer,
+}
+
+func (e Role) IsValid() bool {
+	switch e {
+	case RoleOwner, RoleAdmin, RoleMember, RoleViewer:
+		return true
+	}
+	return false
+}
+
+func (e Role) String() string {
+	return string(e)
+}
+
+func (e *Role) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Role(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Role", str)
+	}
+	return nil
+}
+
+func (e Role) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Role) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Role) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A permission within a tenant.
+type Scope string
+
+const (
+	// Read links.
+	ScopeLinksRead Scope = "LINKS_READ"
+	// Make, change and delete links.
+	ScopeLinksWrite Scope = "LINKS_WRITE"
+	// Read click figures.
+	ScopeAnalyticsRead Scope = "ANALYTICS_READ"
+	// Read the wallet.
+	ScopeWalletRead Scope = "WALLET_READ"
+	// List members.
+	ScopeMembersRead Scope = "MEMBERS_READ"
+	// Invite, change and remove members.
+	ScopeMembersWrite Scope = "MEMBERS_WRITE"
+	// List API keys.
+	ScopeKeysRead Scope = "KEYS_READ"
+	// Make and revoke API keys.
+	ScopeKeysWrite Scope = "KEYS_WRITE"
+	// Read the audit log.
+	ScopeAuditRead Scope = "AUDIT_READ"
+	// Change the workspace's settings.
+	ScopeSettingsWrite Scope = "SETTINGS_WRITE"
+	// Make and remove owners, and delete the workspace.
+	ScopeOwnershipWrite Scope = "OWNERSHIP_WRITE"
+)
+
+var AllScope = []Scope{
+	ScopeLinksRead,
+	ScopeLinksWrite,
+	ScopeAnalyticsRead,
+	ScopeWalletRead,
+	ScopeMembersRead,
+	ScopeMembersWrite,
+	ScopeKeysRead,
+	ScopeKeysWrite,
+	ScopeAuditRead,
+	ScopeSettingsWrite,
+	ScopeOwnershipWrite,
+}
+
+func (e Scope) IsValid() bool {
+	switch e {
+	case ScopeLinksRead, ScopeLinksWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
+		return true
+	}
+	return false
+}
+
+func (e Scope) String() string {
+	return string(e)
+}
+
+func (e *Scope) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Scope(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Scope", str)
+	}
+	return nil
+}
+
+func (e Scope) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Scope) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Scope) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Who may make an account.
+type SignUpMode string
+
+const (
+	// Anyone.
+	SignUpModeOpen SignUpMode = "OPEN"
+	// People who have been invited to a workspace.
+	SignUpModeInviteOnly SignUpMode = "INVITE_ONLY"
+	// Nobody.
+	SignUpModeClosed SignUpMode = "CLOSED"
+)
+
+var AllSignUpMode = []SignUpMode{
+	SignUpModeOpen,
+	SignUpModeInviteOnly,
+	SignUpModeClosed,
+}
+
+func (e SignUpMode) IsValid() bool {
+	switch e {
+	case SignUpModeOpen, SignUpModeInviteOnly, SignUpModeClosed:
+		return true
+	}
+	return false
+}
+
+func (e SignUpMode) String() string {
+	return string(e)
+}
+
+func (e *SignUpMode) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SignUpMode(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SignUpMode", str)
+	}
+	return nil
+}
+
+func (e SignUpMode) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *SignUpMode) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e SignUpMode) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // The kinds of problem that a caller can fix.
 type UserErrorCode string
 
@@ -535,6 +1241,14 @@ const (
 	UserErrorCodeLinkBlocked UserErrorCode = "LINK_BLOCKED"
 	// The domain's ownership has not been proven.
 	UserErrorCodeDomainNotVerified UserErrorCode = "DOMAIN_NOT_VERIFIED"
+	// The address, password or code is wrong.
+	UserErrorCodeInvalidCredentials UserErrorCode = "INVALID_CREDENTIALS"
+	// The token is unknown, spent or expired.
+	UserErrorCodeInvalidToken UserErrorCode = "INVALID_TOKEN"
+	// This installation does not let the person make an account.
+	UserErrorCodeSignUpClosed UserErrorCode = "SIGN_UP_CLOSED"
+	// The workspace would be left without an owner.
+	UserErrorCodeLastOwner UserErrorCode = "LAST_OWNER"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -551,11 +1265,15 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeDestinationRefused,
 	UserErrorCodeLinkBlocked,
 	UserErrorCodeDomainNotVerified,
+	UserErrorCodeInvalidCredentials,
+	UserErrorCodeInvalidToken,
+	UserErrorCodeSignUpClosed,
+	UserErrorCodeLastOwner,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified:
+	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner:
 		return true
 	}
 	return false

@@ -27,6 +27,7 @@ type ResolverRoot interface {
 	Mutation() MutationResolver
 	Query() QueryResolver
 	Tenant() TenantResolver
+	Viewer() ViewerResolver
 }
 
 type DirectiveRoot struct {
@@ -55,13 +56,29 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("AccountUpdateInput", ec.unmarshalInputAccountUpdateInput),
+			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
+			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
+			graphql.NewInputUnmarshaler("InvitationAcceptInput", ec.unmarshalInputInvitationAcceptInput),
+			graphql.NewInputUnmarshaler("InvitationCreateInput", ec.unmarshalInputInvitationCreateInput),
 			graphql.NewInputUnmarshaler("LinkBlockInput", ec.unmarshalInputLinkBlockInput),
 			graphql.NewInputUnmarshaler("LinkCreateInput", ec.unmarshalInputLinkCreateInput),
 			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
 			graphql.NewInputUnmarshaler("LinkReinstateInput", ec.unmarshalInputLinkReinstateInput),
 			graphql.NewInputUnmarshaler("LinkUpdateInput", ec.unmarshalInputLinkUpdateInput),
+			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
+			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
+			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
+			graphql.NewInputUnmarshaler("PasswordResetInput", ec.unmarshalInputPasswordResetInput),
+			graphql.NewInputUnmarshaler("PlatformRoleInput", ec.unmarshalInputPlatformRoleInput),
+			graphql.NewInputUnmarshaler("SecondFactorInput", ec.unmarshalInputSecondFactorInput),
+			graphql.NewInputUnmarshaler("SignInInput", ec.unmarshalInputSignInInput),
+			graphql.NewInputUnmarshaler("SignUpCompleteInput", ec.unmarshalInputSignUpCompleteInput),
+			graphql.NewInputUnmarshaler("TenantDeleteInput", ec.unmarshalInputTenantDeleteInput),
 			graphql.NewInputUnmarshaler("TenantModerationInput", ec.unmarshalInputTenantModerationInput),
+			graphql.NewInputUnmarshaler("TenantNameInput", ec.unmarshalInputTenantNameInput),
 			graphql.NewInputUnmarshaler("TenantProvisionInput", ec.unmarshalInputTenantProvisionInput),
+			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
 			graphql.NewInputUnmarshaler("WalletCreditInput", ec.unmarshalInputWalletCreditInput),
 		)
 	}
@@ -139,6 +156,331 @@ func newExecutionContext(
 }
 
 var sources = []*ast.Source{
+	{Name: "../accounts.graphqls", Input: `extend type Query {
+  "What anyone may know of this installation. It needs no credential."
+  service: Service!
+  "The signed-in person. Null for an API key."
+  viewer: Viewer
+  "What a mailed sign-up or invitation token is for. It needs no credential, and is null if the token is spent or unknown."
+  signUpToken(token: String!): SignUpToken
+}
+
+extend type Mutation {
+  "Mails a link with which to finish signing up. The reply is the same whether or not the address has an account."
+  signUp(input: EmailInput!): Outcome!
+  "Makes the account that a sign-up or invitation token was mailed for, and signs in."
+  signUpComplete(input: SignUpCompleteInput!): SessionPayload!
+  "Gives a session, or a ` + "`" + `secondFactorToken` + "`" + ` if the account has two-step verification."
+  signIn(input: SignInInput!): SessionPayload!
+  "Finishes a sign-in with an authenticator's code or a recovery code."
+  signInSecondFactor(input: SecondFactorInput!): SessionPayload!
+  "Trades the refresh cookie for a new one and a new access token. With no valid cookie, ` + "`" + `accessToken` + "`" + ` is null."
+  sessionRefresh: SessionPayload!
+  "Ends the session that the refresh cookie or the access token names."
+  signOut: Outcome!
+  "Ends all of the viewer's sessions, this one included."
+  signOutEverywhere: Outcome!
+  "Mails a link with which to choose a new password. The reply is the same whether or not the address has an account."
+  passwordResetRequest(input: EmailInput!): Outcome!
+  "Sets the password and ends every session. It does not sign in."
+  passwordReset(input: PasswordResetInput!): Outcome!
+  "Sets the viewer's password, and ends the other sessions."
+  passwordChange(input: PasswordChangeInput!): Outcome!
+  "Renames the viewer."
+  accountUpdate(input: AccountUpdateInput!): Outcome!
+  "Erases the viewer, and each workspace in which it is the only member. The last owner of a shared workspace must hand it over first."
+  accountDelete(input: PasswordInput!): Outcome!
+  "Makes a secret for an authenticator app. It has no effect until ` + "`" + `totpConfirm` + "`" + `."
+  totpBegin(input: PasswordInput!): TotpBeginPayload!
+  "Turns two-step verification on, and ends the other sessions."
+  totpConfirm(input: TotpConfirmInput!): RecoveryCodesPayload!
+  "Turns two-step verification off."
+  totpDisable(input: PasswordInput!): Outcome!
+  "Replaces all of the viewer's recovery codes."
+  recoveryCodesRenew(input: PasswordInput!): RecoveryCodesPayload!
+}
+
+"This installation."
+type Service {
+  "Who may make an account."
+  signUp: SignUpMode!
+  "The single sign-on provider's name, if there is one. A browser signs in with it by going to ` + "`" + `/auth/sso` + "`" + `."
+  singleSignOn: String
+  "What links on the shared domain begin with."
+  shortUrl: String!
+  "True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log."
+  mailIsLocal: Boolean!
+}
+
+"Who may make an account."
+enum SignUpMode {
+  "Anyone."
+  OPEN
+  "People who have been invited to a workspace."
+  INVITE_ONLY
+  "Nobody."
+  CLOSED
+}
+
+"The signed-in person. A request acts in the workspace that its ` + "`" + `Waypost-Tenant` + "`" + ` header names, or else in the first."
+type Viewer {
+  "Opaque."
+  id: ID!
+  "Verified, and in lower case."
+  email: String!
+  "What other members see."
+  name: String!
+  "False for someone who has only used single sign-on. Inputs then need no current password."
+  hasPassword: Boolean!
+  "Whether two-step verification is on."
+  totpEnabled: Boolean!
+  "How many recovery codes are unused."
+  recoveryCodesLeft: Int!
+  "The person's part in running the platform, if any."
+  platformRole: PlatformRole
+  "Oldest membership first."
+  workspaces: [Workspace!]!
+}
+
+"A tenant that the viewer belongs to."
+type Workspace {
+  "The tenant's ID, for the ` + "`" + `Waypost-Tenant` + "`" + ` header."
+  id: ID!
+  "The tenant's name."
+  name: String!
+  "The viewer's role there."
+  role: Role!
+}
+
+"What a mailed token is for."
+type SignUpToken {
+  "The address that it was sent to."
+  email: String!
+  "The workspace, if it is an invitation."
+  workspaceName: String
+  "The role, if it is an invitation."
+  role: Role
+  "If so, sign in and use ` + "`" + `invitationAccept` + "`" + `; if not, use ` + "`" + `signUpComplete` + "`" + `."
+  hasAccount: Boolean!
+}
+
+"An e-mail address."
+input EmailInput {
+  "In any letter case."
+  email: String!
+}
+
+"A new account."
+input SignUpCompleteInput {
+  "From the mailed link."
+  token: String!
+  "At most 100 characters."
+  name: String!
+  "10 to 256 characters."
+  password: String!
+  "The first workspace's name; by default, after the person. An invitation makes no workspace."
+  workspaceName: String
+}
+
+"A sign-in."
+input SignInInput {
+  "In any letter case."
+  email: String!
+  "The account's password."
+  password: String!
+}
+
+"The second step of a sign-in."
+input SecondFactorInput {
+  "The ` + "`" + `secondFactorToken` + "`" + `, which lasts five minutes."
+  token: String!
+  "Six digits, or a recovery code. Each works once."
+  code: String!
+}
+
+"A new password, by mailed token."
+input PasswordResetInput {
+  "From the mailed link, which lasts an hour."
+  token: String!
+  "10 to 256 characters."
+  newPassword: String!
+}
+
+"A new password."
+input PasswordChangeInput {
+  "The current one."
+  password: String
+  "10 to 256 characters."
+  newPassword: String!
+}
+
+"Proof that the viewer is at the keyboard."
+input PasswordInput {
+  "The current password, if the account has one."
+  password: String
+}
+
+"A change to the viewer."
+input AccountUpdateInput {
+  "At most 100 characters."
+  name: String!
+}
+
+"Proof that the authenticator works."
+input TotpConfirmInput {
+  "The six digits that it shows."
+  code: String!
+}
+
+"The outcome of a sign-in. With an access token comes a refresh token, in an HttpOnly cookie."
+type SessionPayload {
+  "Send it as ` + "`" + `Authorization: Bearer` + "`" + `."
+  accessToken: String
+  "How long the access token lasts."
+  expiresInSeconds: Int
+  "Set in place of an access token when ` + "`" + `signInSecondFactor` + "`" + ` must follow."
+  secondFactorToken: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"The outcome of ` + "`" + `totpBegin` + "`" + `."
+type TotpBeginPayload {
+  "In base32, for typing."
+  secret: String
+  "The same as a QR code, in a ` + "`" + `data:` + "`" + ` URL."
+  qrCode: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"Codes that stand in for the authenticator."
+type RecoveryCodesPayload {
+  "Shown this once."
+  recoveryCodes: [String!]
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../apikeys.graphqls", Input: `extend type Tenant {
+  "Those not revoked, newest first."
+  apiKeys: [ApiKey!]!
+}
+
+extend type Mutation {
+  "Makes a key. It can have no scope that the caller lacks, and cannot outlast a key that makes it."
+  apiKeyCreate(input: ApiKeyCreateInput!): ApiKeyCreatePayload!
+  "Refuses the key from its next request."
+  apiKeyRevoke(id: ID!): Outcome!
+}
+
+"A permission within a tenant."
+enum Scope {
+  "Read links."
+  LINKS_READ
+  "Make, change and delete links."
+  LINKS_WRITE
+  "Read click figures."
+  ANALYTICS_READ
+  "Read the wallet."
+  WALLET_READ
+  "List members."
+  MEMBERS_READ
+  "Invite, change and remove members."
+  MEMBERS_WRITE
+  "List API keys."
+  KEYS_READ
+  "Make and revoke API keys."
+  KEYS_WRITE
+  "Read the audit log."
+  AUDIT_READ
+  "Change the workspace's settings."
+  SETTINGS_WRITE
+  "Make and remove owners, and delete the workspace."
+  OWNERSHIP_WRITE
+}
+
+"A program's credential."
+type ApiKey {
+  "Opaque."
+  id: ID!
+  "What it is for."
+  name: String!
+  "Its first characters."
+  hint: String!
+  "What it may do."
+  scopes: [Scope!]!
+  "When it was made."
+  createdAt: Time!
+  "When it stops working, if ever."
+  expiresAt: Time
+  "To the minute."
+  lastUsedAt: Time
+}
+
+"A key to make."
+input ApiKeyCreateInput {
+  "At most 100 characters."
+  name: String!
+  "At least one."
+  scopes: [Scope!]!
+  "Never, when absent."
+  expiresAt: Time
+}
+
+"The outcome of ` + "`" + `apiKeyCreate` + "`" + `."
+type ApiKeyCreatePayload {
+  "The key, as it is listed."
+  apiKey: ApiKey
+  "What to send as ` + "`" + `Authorization: Bearer` + "`" + `. Shown this once."
+  secret: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../audit.graphqls", Input: `extend type Tenant {
+  "Who did what, newest first, for two years; 50 a page by default, and at most 250."
+  auditLog(first: Int, after: Cursor): AuditConnection!
+}
+
+"A page of the audit log."
+type AuditConnection {
+  "The events on this page."
+  nodes: [AuditEvent!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"Something that was done in a workspace. It can never be changed."
+type AuditEvent {
+  "Opaque."
+  id: ID!
+  "When."
+  at: Time!
+  "What kind of caller did it."
+  actorKind: ActorKind!
+  "The person's or key's name today. Null for the platform, and for a person whose account is deleted."
+  actor: String
+  "A stable name, such as ` + "`" + `link.create` + "`" + ` or ` + "`" + `member.remove` + "`" + `."
+  action: String!
+  "The same in words, to follow the actor: ` + "`" + `created the link` + "`" + `."
+  summary: String!
+  "What it was done to: a short link, a key's name, a person's name. Null if that is erased, or is the workspace itself."
+  subject: String
+  "More about it, such as the new role or the fields that changed."
+  detail: String
+}
+
+"What kind of caller did something."
+enum ActorKind {
+  "A member."
+  USER
+  "One of the tenant's keys."
+  API_KEY
+  "The platform's staff, or its own jobs."
+  PLATFORM
+}
+`, BuiltIn: false},
 	{Name: "../clicks.graphqls", Input: `extend type Link {
   "Human clicks, those not yet flushed included."
   clicks: Int64!
@@ -235,6 +577,20 @@ enum UserErrorCode {
   LINK_BLOCKED
   "The domain's ownership has not been proven."
   DOMAIN_NOT_VERIFIED
+  "The address, password or code is wrong."
+  INVALID_CREDENTIALS
+  "The token is unknown, spent or expired."
+  INVALID_TOKEN
+  "This installation does not let the person make an account."
+  SIGN_UP_CLOSED
+  "The workspace would be left without an owner."
+  LAST_OWNER
+}
+
+"The outcome of a change that has nothing to return."
+type Outcome {
+  "Empty on success."
+  userErrors: [UserError!]!
 }
 
 "Where a page ends."
@@ -248,8 +604,10 @@ type PageInfo {
 	{Name: "../links.graphqls", Input: `extend type Query {
   "Null if the link is unknown, deleted or another tenant's."
   link(id: ID!): Link
-  "Newest first; 50 a page by default, and at most 250."
-  links(first: Int, after: Cursor, filter: LinkFilter): LinkConnection!
+  "50 a page by default, and at most 250. A cursor belongs to its sort."
+  links(first: Int, after: Cursor, filter: LinkFilter, sort: LinkSort = NEWEST): LinkConnection!
+  "What ` + "`" + `linkCreate` + "`" + ` would say of this alias now. Null means that it is free."
+  aliasProblem(alias: String!, domain: String): UserError
 }
 
 extend type Mutation {
@@ -301,9 +659,19 @@ enum LinkState {
   BLOCKED
 }
 
+"The order of a list of links."
+enum LinkSort {
+  "By creation, latest first."
+  NEWEST
+  "By creation, earliest first."
+  OLDEST
+  "By clicks as of the last minute's flush, most first."
+  MOST_CLICKED
+}
+
 "Narrows a list of links."
 input LinkFilter {
-  "Plain text to find in the code, destination or title, in any letter case."
+  "Plain text to find in the code, destination or title, in any letter case. A pasted short URL finds its link."
   search: String
   "Only links in this state."
   state: LinkState
@@ -375,6 +743,127 @@ type LinkDeletePayload {
   deletedId: ID
   "As in ` + "`" + `LinkPayload` + "`" + `."
   resolvableWithinSeconds: Int
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../members.graphqls", Input: `extend type Query {
+  "Operators. Everyone who has a platform role."
+  staff: [StaffMember!]!
+}
+
+extend type Tenant {
+  "Oldest first."
+  members: [Member!]!
+  "Those not yet accepted or expired, newest first. It needs MEMBERS_WRITE."
+  invitations: [Invitation!]!
+}
+
+extend type Mutation {
+  "Mails an invitation that lasts seven days, replacing any earlier one to the address. Nobody can grant a role above their own."
+  invitationCreate(input: InvitationCreateInput!): InvitationPayload!
+  "Makes an invitation's link stop working."
+  invitationRevoke(id: ID!): Outcome!
+  "Joins the viewer to the workspace. The invitation must be to the viewer's address."
+  invitationAccept(input: InvitationAcceptInput!): WorkspacePayload!
+  "Changes a member's role, from their next request. The last owner stays an owner."
+  memberUpdate(id: ID!, input: MemberUpdateInput!): Outcome!
+  "Removes a member, from their next request. Anyone but the last owner may remove themselves."
+  memberRemove(id: ID!): Outcome!
+  "Operators. Gives an account a platform role, or takes it away."
+  platformRoleSet(input: PlatformRoleInput!): Outcome!
+}
+
+"What a member may do in a workspace."
+enum Role {
+  "Everything, including making owners and deleting the workspace."
+  OWNER
+  "Also manages members, keys and settings, and reads the audit log."
+  ADMIN
+  "Also makes and changes links."
+  MEMBER
+  "Reads links, figures, the wallet and the list of members."
+  VIEWER
+}
+
+"What a person may do across all tenants."
+enum PlatformRole {
+  "Blocks and reinstates links, and suspends tenants."
+  ANALYST
+  "Also provisions tenants, credits wallets and appoints staff."
+  OPERATOR
+}
+
+"A person's place in a workspace."
+type Member {
+  "Of the membership."
+  id: ID!
+  "The person's name."
+  name: String!
+  "The person's address."
+  email: String!
+  "What they may do."
+  role: Role!
+  "Whether this is the caller."
+  isViewer: Boolean!
+  "When they joined."
+  joinedAt: Time!
+}
+
+"An offer to join a workspace."
+type Invitation {
+  "Opaque."
+  id: ID!
+  "Where it was sent."
+  email: String!
+  "The role that it gives."
+  role: Role!
+  "When its link stops working."
+  expiresAt: Time!
+}
+
+"Someone who helps to run the platform."
+type StaffMember {
+  "The person's name."
+  name: String!
+  "The person's address."
+  email: String!
+  "What they may do."
+  role: PlatformRole!
+}
+
+"Someone to invite."
+input InvitationCreateInput {
+  "Where to send it."
+  email: String!
+  "The role to give."
+  role: Role!
+}
+
+"An invitation to accept."
+input InvitationAcceptInput {
+  "From the mailed link."
+  token: String!
+}
+
+"A change to a member."
+input MemberUpdateInput {
+  "The new role."
+  role: Role!
+}
+
+"An appointment."
+input PlatformRoleInput {
+  "An existing account's address, and not the caller's own."
+  email: String!
+  "Null takes the role away."
+  role: PlatformRole
+}
+
+"The outcome of ` + "`" + `invitationCreate` + "`" + `."
+type InvitationPayload {
+  "What was sent."
+  invitation: Invitation
   "Empty on success."
   userErrors: [UserError!]!
 }
@@ -481,6 +970,12 @@ enum ProbeStep {
 extend type Mutation {
   "Operators. The tenant starts with an empty wallet. Its key has every tenant scope."
   tenantProvision(input: TenantProvisionInput!): TenantProvisionPayload!
+  "People. Makes a workspace that the viewer owns."
+  tenantCreate(input: TenantNameInput!): WorkspacePayload!
+  "Renames the caller's tenant."
+  tenantUpdate(input: TenantNameInput!): Outcome!
+  "Stops the tenant's links and erases its members, keys, destinations and titles. Its codes stay reserved, and its balance is not paid back."
+  tenantDelete(input: TenantDeleteInput!): Outcome!
 }
 
 "A customer's workspace."
@@ -491,6 +986,8 @@ type Tenant implements Node {
   name: String!
   "A suspended tenant's links do not redirect, and it can change nothing."
   suspended: Boolean!
+  "What the caller may do in it."
+  scopes: [Scope!]!
   "What it pays for links from."
   wallet: Wallet!
 }
@@ -507,6 +1004,26 @@ type TenantProvisionPayload {
   tenantId: ID
   "Shown this once."
   apiKey: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"A workspace's name."
+input TenantNameInput {
+  "At most 100 characters."
+  name: String!
+}
+
+"A confirmation."
+input TenantDeleteInput {
+  "The workspace's name, exactly."
+  name: String!
+}
+
+"The outcome of making or joining a workspace."
+type WorkspacePayload {
+  "The viewer's place in it."
+  workspace: Workspace
   "Empty on success."
   userErrors: [UserError!]!
 }
@@ -559,6 +1076,70 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
 
+func (ec *executionContext) childFields_ApiKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ApiKey_id(ctx, field)
+	case "name":
+		return ec.fieldContext_ApiKey_name(ctx, field)
+	case "hint":
+		return ec.fieldContext_ApiKey_hint(ctx, field)
+	case "scopes":
+		return ec.fieldContext_ApiKey_scopes(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ApiKey_createdAt(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_ApiKey_expiresAt(ctx, field)
+	case "lastUsedAt":
+		return ec.fieldContext_ApiKey_lastUsedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApiKey", field.Name)
+}
+
+func (ec *executionContext) childFields_ApiKeyCreatePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "apiKey":
+		return ec.fieldContext_ApiKeyCreatePayload_apiKey(ctx, field)
+	case "secret":
+		return ec.fieldContext_ApiKeyCreatePayload_secret(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ApiKeyCreatePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApiKeyCreatePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_AuditConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_AuditConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_AuditConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuditConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_AuditEvent_id(ctx, field)
+	case "at":
+		return ec.fieldContext_AuditEvent_at(ctx, field)
+	case "actorKind":
+		return ec.fieldContext_AuditEvent_actorKind(ctx, field)
+	case "actor":
+		return ec.fieldContext_AuditEvent_actor(ctx, field)
+	case "action":
+		return ec.fieldContext_AuditEvent_action(ctx, field)
+	case "summary":
+		return ec.fieldContext_AuditEvent_summary(ctx, field)
+	case "subject":
+		return ec.fieldContext_AuditEvent_subject(ctx, field)
+	case "detail":
+		return ec.fieldContext_AuditEvent_detail(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
+}
+
 func (ec *executionContext) childFields_ClickShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -579,6 +1160,30 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_breakdown(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
+}
+
+func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Invitation_id(ctx, field)
+	case "email":
+		return ec.fieldContext_Invitation_email(ctx, field)
+	case "role":
+		return ec.fieldContext_Invitation_role(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Invitation_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Invitation", field.Name)
+}
+
+func (ec *executionContext) childFields_InvitationPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "invitation":
+		return ec.fieldContext_InvitationPayload_invitation(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_InvitationPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InvitationPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -655,6 +1260,24 @@ func (ec *executionContext) childFields_LinkPayload(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type LinkPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Member(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Member_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Member_name(ctx, field)
+	case "email":
+		return ec.fieldContext_Member_email(ctx, field)
+	case "role":
+		return ec.fieldContext_Member_role(ctx, field)
+	case "isViewer":
+		return ec.fieldContext_Member_isViewer(ctx, field)
+	case "joinedAt":
+		return ec.fieldContext_Member_joinedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Member", field.Name)
+}
+
 func (ec *executionContext) childFields_ModerationPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "resolvableWithinSeconds":
@@ -673,6 +1296,14 @@ func (ec *executionContext) childFields_Money(ctx context.Context, field graphql
 		return ec.fieldContext_Money_currency(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Money", field.Name)
+}
+
+func (ec *executionContext) childFields_Outcome(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "userErrors":
+		return ec.fieldContext_Outcome_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Outcome", field.Name)
 }
 
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -705,6 +1336,70 @@ func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Probe", field.Name)
 }
 
+func (ec *executionContext) childFields_RecoveryCodesPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "recoveryCodes":
+		return ec.fieldContext_RecoveryCodesPayload_recoveryCodes(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_RecoveryCodesPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RecoveryCodesPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "signUp":
+		return ec.fieldContext_Service_signUp(ctx, field)
+	case "singleSignOn":
+		return ec.fieldContext_Service_singleSignOn(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_Service_shortUrl(ctx, field)
+	case "mailIsLocal":
+		return ec.fieldContext_Service_mailIsLocal(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Service", field.Name)
+}
+
+func (ec *executionContext) childFields_SessionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "accessToken":
+		return ec.fieldContext_SessionPayload_accessToken(ctx, field)
+	case "expiresInSeconds":
+		return ec.fieldContext_SessionPayload_expiresInSeconds(ctx, field)
+	case "secondFactorToken":
+		return ec.fieldContext_SessionPayload_secondFactorToken(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_SessionPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SessionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SignUpToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "email":
+		return ec.fieldContext_SignUpToken_email(ctx, field)
+	case "workspaceName":
+		return ec.fieldContext_SignUpToken_workspaceName(ctx, field)
+	case "role":
+		return ec.fieldContext_SignUpToken_role(ctx, field)
+	case "hasAccount":
+		return ec.fieldContext_SignUpToken_hasAccount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SignUpToken", field.Name)
+}
+
+func (ec *executionContext) childFields_StaffMember(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_StaffMember_name(ctx, field)
+	case "email":
+		return ec.fieldContext_StaffMember_email(ctx, field)
+	case "role":
+		return ec.fieldContext_StaffMember_role(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StaffMember", field.Name)
+}
+
 func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -713,8 +1408,18 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_name(ctx, field)
 	case "suspended":
 		return ec.fieldContext_Tenant_suspended(ctx, field)
+	case "scopes":
+		return ec.fieldContext_Tenant_scopes(ctx, field)
 	case "wallet":
 		return ec.fieldContext_Tenant_wallet(ctx, field)
+	case "apiKeys":
+		return ec.fieldContext_Tenant_apiKeys(ctx, field)
+	case "auditLog":
+		return ec.fieldContext_Tenant_auditLog(ctx, field)
+	case "members":
+		return ec.fieldContext_Tenant_members(ctx, field)
+	case "invitations":
+		return ec.fieldContext_Tenant_invitations(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tenant", field.Name)
 }
@@ -731,6 +1436,18 @@ func (ec *executionContext) childFields_TenantProvisionPayload(ctx context.Conte
 	return nil, fmt.Errorf("no field named %q was found under type TenantProvisionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_TotpBeginPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "secret":
+		return ec.fieldContext_TotpBeginPayload_secret(ctx, field)
+	case "qrCode":
+		return ec.fieldContext_TotpBeginPayload_qrCode(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_TotpBeginPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TotpBeginPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_UserError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "code":
@@ -741,6 +1458,28 @@ func (ec *executionContext) childFields_UserError(ctx context.Context, field gra
 		return ec.fieldContext_UserError_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserError", field.Name)
+}
+
+func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Viewer_id(ctx, field)
+	case "email":
+		return ec.fieldContext_Viewer_email(ctx, field)
+	case "name":
+		return ec.fieldContext_Viewer_name(ctx, field)
+	case "hasPassword":
+		return ec.fieldContext_Viewer_hasPassword(ctx, field)
+	case "totpEnabled":
+		return ec.fieldContext_Viewer_totpEnabled(ctx, field)
+	case "recoveryCodesLeft":
+		return ec.fieldContext_Viewer_recoveryCodesLeft(ctx, field)
+	case "platformRole":
+		return ec.fieldContext_Viewer_platformRole(ctx, field)
+	case "workspaces":
+		return ec.fieldContext_Viewer_workspaces(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
 }
 
 func (ec *executionContext) childFields_Wallet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -761,6 +1500,28 @@ func (ec *executionContext) childFields_WalletPayload(ctx context.Context, field
 		return ec.fieldContext_WalletPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WalletPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Workspace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Workspace_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Workspace_name(ctx, field)
+	case "role":
+		return ec.fieldContext_Workspace_role(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Workspace", field.Name)
+}
+
+func (ec *executionContext) childFields_WorkspacePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "workspace":
+		return ec.fieldContext_WorkspacePayload_workspace(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_WorkspacePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WorkspacePayload", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

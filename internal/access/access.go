@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -16,9 +17,13 @@ var PlatformTenant = uuid.MustParse("00000000-0000-7000-8000-000000000001")
 
 // Principal is an authenticated caller.
 type Principal struct {
+	// TenantID is uuid.Nil for a person who is not a member of the tenant that they named.
 	TenantID uuid.UUID
-	KeyID    uuid.UUID
 	Scopes   []Scope
+	// A program has a key, and a person a session.
+	KeyID, UserID, SessionID uuid.UUID
+	// KeyExpiresAt is nil unless the caller is a key that expires.
+	KeyExpiresAt *time.Time
 	// Suspended callers may look, but not change anything.
 	Suspended bool
 }
@@ -70,9 +75,32 @@ func Reach(ctx context.Context) (tenant uuid.UUID, all bool, err error) {
 func Caller(ctx context.Context) (Principal, error) {
 	p, ok := ctx.Value(principalKey{}).(Principal)
 	if !ok {
-		return p, fault.New(fault.Unauthenticated, "Send an API key as `Authorization: Bearer KEY`.")
+		return p, fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer KEY`.")
 	}
 	return p, nil
+}
+
+// Person returns the caller if it is a signed-in user.
+func Person(ctx context.Context) (Principal, error) {
+	p, err := Caller(ctx)
+	if err == nil && p.UserID == uuid.Nil {
+		err = fault.New(fault.Forbidden, "Only a signed-in person can do this, not an API key.")
+	}
+	return p, err
+}
+
+// InWorkspace returns the caller if it acts in a tenant.
+func InWorkspace(ctx context.Context) (Principal, error) {
+	p, err := Caller(ctx)
+	if err == nil && p.TenantID == uuid.Nil {
+		err = fault.New(fault.Forbidden, "You are not a member of this workspace.")
+	}
+	return p, err
+}
+
+// Holds reports whether the principal has every one of the scopes.
+func (p Principal) Holds(scopes ...Scope) bool {
+	return !slices.ContainsFunc(scopes, func(scope Scope) bool { return !slices.Contains(p.Scopes, scope) })
 }
 
 // Require returns the caller if it holds the scope.
@@ -81,9 +109,9 @@ func Require(ctx context.Context, scope Scope) (Principal, error) {
 	switch {
 	case err != nil:
 		return p, err
-	case !slices.Contains(p.Scopes, scope):
+	case !p.Holds(scope):
 		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope)
-	case p.Suspended && !scope.readsOnly():
+	case p.Suspended && !scope.readsOnly() && !slices.Contains(PlatformScopes, scope):
 		return p, fault.New(fault.Forbidden, "This workspace is suspended. Contact the operator to appeal.")
 	}
 	return p, nil

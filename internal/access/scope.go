@@ -7,10 +7,17 @@ type Scope string
 
 // Permissions within a tenant.
 const (
-	LinksRead     Scope = "links:read"
-	LinksWrite    Scope = "links:write"
-	AnalyticsRead Scope = "analytics:read"
-	WalletRead    Scope = "wallet:read"
+	LinksRead      Scope = "links:read"
+	LinksWrite     Scope = "links:write"
+	AnalyticsRead  Scope = "analytics:read"
+	WalletRead     Scope = "wallet:read"
+	MembersRead    Scope = "members:read"
+	MembersWrite   Scope = "members:write"
+	KeysRead       Scope = "keys:read"
+	KeysWrite      Scope = "keys:write"
+	AuditRead      Scope = "audit:read"
+	SettingsWrite  Scope = "settings:write"
+	OwnershipWrite Scope = "ownership:write"
 )
 
 // Permissions over the whole platform.
@@ -24,7 +31,7 @@ const EveryTenantScope Scope = "tenant:*"
 
 // TenantScopes and PlatformScopes list every permission of each kind.
 var (
-	TenantScopes   = []Scope{LinksRead, LinksWrite, AnalyticsRead, WalletRead}
+	TenantScopes   = Owner.Scopes()
 	PlatformScopes = []Scope{Moderate, Operate}
 )
 

@@ -3,7 +3,6 @@ package apikeys
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"time"
 
@@ -11,8 +10,10 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/codes"
 	"waypost/internal/fault"
+	"waypost/internal/keyring"
 	"waypost/internal/store"
 )
 
@@ -21,41 +22,50 @@ const (
 	Prefix       = "wpk_"
 	secretLength = 40
 	hintLength   = len(Prefix) + 4
+	// A write on every request would make a busy key's row a hot lock.
+	lastUsedPrecision = time.Minute
 )
 
 // Service issues and checks keys.
 type Service struct {
-	store *store.Store
-	now   func() time.Time
+	Store *store.Store
+	Audit *audit.Log
+	Now   func() time.Time
 }
-
-// New returns the service.
-func New(db *store.Store, now func() time.Time) *Service { return &Service{store: db, now: now} }
 
 // Issue makes a key for the tenant in the context. The caller must have checked the right to do so.
 func (s *Service) Issue(ctx context.Context, db *ent.Client, name string, scopes ...access.Scope) (string, error) {
-	secret := Prefix + codes.Generate(secretLength)
-	err := db.APIKey.Create().SetName(name).SetHint(secret[:hintLength]).SetSecretHash(hash(secret)).
-		SetScopes(scopes).SetCreatedAt(s.now()).Exec(ctx)
+	_, secret, err := s.issue(ctx, db, Input{Name: name, Scopes: scopes})
 	return secret, err
+}
+
+func (s *Service) issue(ctx context.Context, db *ent.Client, in Input) (*ent.APIKey, string, error) {
+	secret := Prefix + codes.Generate(secretLength)
+	row, err := db.APIKey.Create().SetName(in.Name).SetHint(secret[:hintLength]).SetSecretHash(keyring.Fingerprint(secret)).
+		SetScopes(in.Scopes).SetNillableExpiresAt(in.ExpiresAt).SetCreatedAt(s.Now()).Save(ctx)
+	return row, secret, err
 }
 
 // Authenticate returns who holds the key. Nothing is cached, so a change applies to the next request.
 func (s *Service) Authenticate(ctx context.Context, secret string) (access.Principal, error) {
 	var p access.Principal
-	err := s.store.Pool.QueryRow(ctx, `
-		SELECT k.id, k.tenant_id, k.scopes, t.suspended_at IS NOT NULL
-		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id WHERE k.secret_hash = $1`, hash(secret),
-	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.Suspended)
-	if errors.Is(err, pgx.ErrNoRows) {
+	var lastUsed *time.Time
+	err := s.Store.Pool.QueryRow(ctx, `
+		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL
+		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id
+		WHERE k.secret_hash = $1 AND k.revoked_at IS NULL AND t.deleted_at IS NULL`, keyring.Fingerprint(secret),
+	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended)
+	now := s.Now()
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
 		return p, fault.New(fault.Unauthenticated, "This API key is not valid.")
+	case err != nil:
+		return p, err
+	case p.KeyExpiresAt != nil && !now.Before(*p.KeyExpiresAt):
+		return p, fault.New(fault.Unauthenticated, "This API key has expired.")
+	case lastUsed == nil || now.Sub(*lastUsed) >= lastUsedPrecision:
+		_, err = s.Store.Pool.Exec(ctx, `UPDATE api_keys SET last_used_at = $2 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $3`, p.KeyID, now, lastUsed)
 	}
 	p.Scopes = access.Expand(p.Scopes)
 	return p, err
-}
-
-// A fast hash is enough: the secret is 238 random bits, not a password.
-func hash(secret string) []byte {
-	sum := sha256.Sum256([]byte(secret))
-	return sum[:]
 }

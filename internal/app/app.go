@@ -4,23 +4,32 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
+	"waypost/internal/accounts"
 	"waypost/internal/admin"
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
+	"waypost/internal/audit"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
+	"waypost/internal/gate"
 	"waypost/internal/links"
+	"waypost/internal/mail"
+	"waypost/internal/members"
 	"waypost/internal/probes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
+	"waypost/internal/ratelimit"
 	"waypost/internal/screening"
+	"waypost/internal/sessions"
 	"waypost/internal/store"
 	"waypost/internal/tenants"
 	"waypost/internal/wallet"
@@ -36,13 +45,19 @@ type App struct {
 	Store    *store.Store
 	Redis    *redis.Client
 
+	Accounts  *accounts.Service
 	Analytics *analytics.Service
+	Audit     *audit.Log
 	Clicks    *clicks.Service
 	Domains   *domains.Service
+	Gate      *gate.Gate
 	Keys      *apikeys.Service
 	Links     *links.Service
+	Mail      *mail.Mailer
+	Members   *members.Service
 	Probes    *probes.Service
 	Publisher *publisher.Publisher
+	Sessions  *sessions.Service
 	Tenants   *tenants.Service
 	Wallets   *wallet.Service
 }
@@ -63,6 +78,7 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	}
 	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: redis.NewClient(redisOptions)}
 	a.wire(screener)
+	a.wirePeople()
 	if err := migrations.Check(ctx, db.SQL); err != nil {
 		a.Close()
 		return nil, err
@@ -75,20 +91,46 @@ func (a *App) wire(screener *screening.Screener) {
 	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics})
 	a.Analytics = &analytics.Service{Clicks: a.Clicks}
 	a.Domains = domains.New(a.Store, a.Settings.Domains, a.Now)
-	a.Keys = apikeys.New(a.Store, a.Now)
-	a.Wallets = wallet.New(a.Store, a.Settings.Wallet, a.Now)
-	a.Tenants = &tenants.Service{Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Now: a.Now}
+	a.Audit = &audit.Log{Store: a.Store, Now: a.Now}
+	a.Keys = &apikeys.Service{Store: a.Store, Audit: a.Audit, Now: a.Now}
+	a.Wallets = wallet.New(a.Store, a.Audit, a.Settings.Wallet, a.Now)
+	a.Tenants = &tenants.Service{Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now}
 	a.Links = links.New(links.Options{
-		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Screener: screener, Publisher: a.Publisher, Now: a.Now, Metrics: a.Metrics,
+		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Screener: screener, Publisher: a.Publisher,
+		Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
 	})
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: a.Settings.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
 	})
 }
 
+func (a *App) wirePeople() {
+	var limits *ratelimit.Limiter
+	if a.Settings.RateLimits {
+		limits = ratelimit.New(a.Redis, a.Now)
+	}
+	keys := &a.Settings.SecretKey
+	a.Mail = mail.New(a.Settings.Mail, a.Settings.APIURL, keys, a.Now, a.Log)
+	a.Sessions = &sessions.Service{Store: a.Store, Keys: keys, Now: a.Now}
+	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
+	a.Gate = &gate.Gate{Settings: a.Settings.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits}
+	a.Accounts = &accounts.Service{
+		Store: a.Store, Sessions: a.Sessions, Tenants: a.Tenants, Members: a.Members, Mail: a.Mail, Audit: a.Audit,
+		Limits: limits, Keys: keys, Mode: a.Settings.SignUp, Now: a.Now,
+	}
+}
+
+// SessionCookie holds the refresh token.
+func (a *App) SessionCookie() gate.Cookie {
+	return gate.Cookie{Name: "waypost_session", Lifetime: sessions.IdleLifetime, SameSite: http.SameSiteStrictMode, App: a.Settings.APIURL}
+}
+
 // Prepare makes the database agree with the settings. A process that makes links calls it first;
 // an operator's command, which may have been given fewer settings, does not.
 func (a *App) Prepare(ctx context.Context) error {
+	if a.Settings.SecretKey.Empty() {
+		return errors.New("WAYPOST_SECRET_KEY is not set")
+	}
 	if err := a.Wallets.CheckCurrency(ctx); err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@ package app
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"strings"
 
 	"waypost/internal/access"
 	"waypost/internal/links"
@@ -15,6 +17,8 @@ const (
 	// startingCredit is GHS 100, or enough for startingLinks where the price is higher.
 	startingCredit = 10_000
 	startingLinks  = 2000
+
+	firstEmail = "operator@waypost.localhost"
 )
 
 // Bootstrap gives a first start of `waypost up` an operator, and a tenant with credit and a link.
@@ -27,12 +31,19 @@ func (a *App) Bootstrap(ctx context.Context, saved up.Credentials) (up.Credentia
 			return saved, fmt.Errorf("make the operator's key: %w", err)
 		}
 	}
-	if saved.APIKey == "" {
+	first := saved.APIKey == ""
+	if first {
 		if saved.APIKey, err = a.firstTenant(platform); err != nil {
 			return saved, fmt.Errorf("make the first tenant: %w", err)
 		}
 	}
-	if saved.WelcomeLink, err = a.welcomeLink(ctx, saved); err != nil {
+	if saved.Email == "" {
+		saved.Email, saved.Password = firstEmail, strings.ToLower(rand.Text())
+		if err := a.firstUser(platform, saved); err != nil {
+			return saved, fmt.Errorf("make the first account: %w", err)
+		}
+	}
+	if saved.WelcomeLink, err = a.welcomeLink(ctx, saved.APIKey, first); err != nil {
 		a.Log.WarnContext(ctx, "there is no example link to show", "error", err)
 	}
 	return saved, nil
@@ -48,18 +59,31 @@ func (a *App) firstTenant(ctx context.Context) (key string, err error) {
 	return key, err
 }
 
+// firstUser is an operator, and owns the first tenant.
+func (a *App) firstUser(ctx context.Context, saved up.Credentials) error {
+	person, err := a.Accounts.AddOperator(ctx, saved.Email, "Operator", saved.Password)
+	if err != nil {
+		return err
+	}
+	key, err := a.Keys.Authenticate(ctx, saved.APIKey)
+	if err != nil {
+		return err
+	}
+	return a.Store.Ent.Membership.Create().SetUserID(person.ID).SetRole(access.Owner).SetCreatedAt(a.Now()).Exec(access.InTenant(ctx, key.TenantID))
+}
+
 // welcomeLink is made once. Later starts print it on today's port, or another if it has been stopped.
-func (a *App) welcomeLink(ctx context.Context, saved up.Credentials) (string, error) {
-	owner, err := a.Keys.Authenticate(ctx, saved.APIKey)
+func (a *App) welcomeLink(ctx context.Context, key string, first bool) (string, error) {
+	owner, err := a.Keys.Authenticate(ctx, key)
 	if err != nil {
 		return "", err
 	}
 	ctx = access.As(ctx, owner)
-	if saved.WelcomeLink == "" {
+	if first {
 		created, err := a.Links.Create(ctx, links.CreateInput{URL: "https://example.com/welcome", Title: new("Your first link"), ReuseExisting: true})
 		return created.ShortURL, err
 	}
-	live, err := a.Links.List(ctx, links.Filter{State: links.Active, OldestFirst: true}, paging.Request{First: new(1)})
+	live, err := a.Links.List(ctx, links.Filter{State: links.Active}, links.Oldest, paging.Request{First: new(1)})
 	if err != nil || len(live.Items) == 0 {
 		return "", err
 	}

@@ -3,9 +3,14 @@ package app
 import (
 	"errors"
 
+	"waypost/internal/accounts"
 	"waypost/internal/domains"
+	"waypost/internal/gate"
 	"waypost/internal/geoip/update"
+	"waypost/internal/keyring"
+	"waypost/internal/mail"
 	"waypost/internal/settings"
+	"waypost/internal/sso"
 	"waypost/internal/wallet"
 )
 
@@ -15,16 +20,25 @@ type Settings struct {
 	Domains domains.Settings
 	Wallet  wallet.Settings
 	GeoIP   GeoIPSettings
+	Gate    gate.Settings
+	Mail    mail.Settings
+	SSO     sso.Settings
 
 	DatabaseURL   string               `env:"DATABASE_URL,notEmpty"`
 	RedisURL      string               `env:"REDIS_URL,notEmpty"`
+	SecretKey     keyring.Keyring      `env:"SECRET_KEY"`
+	APIURL        settings.Origin      `env:"API_URL" envDefault:"http://localhost:8080"`
+	SignUp        accounts.SignUpMode  `env:"SIGN_UP" envDefault:"open"`
+	RateLimits    settings.Switch      `env:"RATE_LIMITS" envDefault:"on"`
 	CachingMode   settings.CachingMode `env:"CACHING_MODE" envDefault:"direct"`
 	BlocklistFile string               `env:"BLOCKLIST_FILE"`
 	ProbeURLs     []settings.Origin    `env:"PROBE_URLS"`
 }
 
 // Check refuses values that parse but cannot work.
-func (s *Settings) Check() error { return errors.Join(s.Domains.Check(), s.Wallet.Check()) }
+func (s *Settings) Check() error {
+	return errors.Join(s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check())
+}
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.
 type GeoIPSettings struct {

@@ -28,6 +28,11 @@ const (
 	DestinationRefused  Code = "DESTINATION_REFUSED"
 	LinkBlocked         Code = "LINK_BLOCKED"
 	DomainNotVerified   Code = "DOMAIN_NOT_VERIFIED"
+	InvalidCredentials  Code = "INVALID_CREDENTIALS"
+	InvalidToken        Code = "INVALID_TOKEN"
+	SignUpClosed        Code = "SIGN_UP_CLOSED"
+	LastOwner           Code = "LAST_OWNER"
+	QuotaExceeded       Code = "QUOTA_EXCEEDED"
 )
 
 // What no change to the input mends.
@@ -97,4 +102,14 @@ func RequireText(field, text string, maxChars int) error {
 		return At(field, InvalidInput, "The %s may not be empty.", field)
 	}
 	return CheckText(field, text, maxChars)
+}
+
+const maxNameChars = 100
+
+// Name returns the name of a person or thing on one line, or refuses it.
+func Name(field, text string) (string, error) {
+	if err := RequireText(field, text, maxNameChars); err != nil {
+		return "", err
+	}
+	return strings.Join(strings.Fields(text), " "), nil
 }

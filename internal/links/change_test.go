@@ -76,7 +76,7 @@ func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
 		require.Equal(t, wantRecord, record.State)
 		require.Equal(t, wantState == links.Expired, record.Expired(f.Now()))
 		for _, state := range []links.State{links.Active, links.Expired, links.Deactivated, links.Blocked} {
-			page, err := f.Links.List(owner, links.Filter{State: state}, paging.Request{})
+			page, err := f.Links.List(owner, links.Filter{State: state}, links.Newest, paging.Request{})
 			require.NoError(t, err)
 			require.Equal(t, state == wantState && !deleted, len(page.Items) == 1 && page.Items[0].State == state, state)
 		}
@@ -127,10 +127,10 @@ func TestPagesNeitherSkipNorRepeat(t *testing.T) {
 	}
 	var seen []string
 	for request, more := (paging.Request{First: new(2)}), true; more; {
-		page, err := f.Links.List(owner, links.Filter{}, request)
+		page, err := f.Links.List(owner, links.Filter{}, links.Newest, request)
 		require.NoError(t, err)
 		for _, l := range page.Items {
-			seen, request.After = append(seen, l.Code), new(paging.Cursor(l.CreatedAt, l.ID))
+			seen, request.After = append(seen, l.Code), &l.Cursor
 			_, err := f.Links.Delete(owner, l.ID)
 			require.NoError(t, err)
 		}

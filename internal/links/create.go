@@ -12,6 +12,7 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/codes"
 	"waypost/internal/fault"
 	"waypost/internal/store"
@@ -82,6 +83,9 @@ func (s *Service) create(ctx context.Context, in CreateInput) (row *ent.Link, er
 			return err
 		}
 		if row, err = s.insert(ctx, tx, d); err != nil {
+			return err
+		}
+		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.LinkCreate, Subject: row.ID}); err != nil {
 			return err
 		}
 		return s.Wallets.ChargeForLink(ctx, tx, row.ID, d.at)

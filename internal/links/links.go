@@ -13,6 +13,7 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/domains"
 	"waypost/internal/fault"
 	"waypost/internal/publisher"
@@ -28,6 +29,7 @@ type Options struct {
 	Wallets   *wallet.Service
 	Screener  *screening.Screener
 	Publisher *publisher.Publisher
+	Audit     *audit.Log
 	Now       func() time.Time
 	Metrics   prometheus.Registerer
 }

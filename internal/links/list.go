@@ -4,68 +4,134 @@ import (
 	"context"
 	"strings"
 
+	"entgo.io/ent/dialect/sql"
+
 	"waypost/ent"
 	"waypost/ent/link"
+	"waypost/ent/predicate"
 	"waypost/internal/access"
 	"waypost/internal/destination"
 	"waypost/internal/fault"
 	"waypost/internal/paging"
+	"waypost/internal/store"
 )
 
 // Filter narrows a list. Its zero value keeps every link.
 type Filter struct {
-	// Search is plain text, looked for in the code, destination and title in any letter case.
+	// Search is a short URL, or plain text to find in the code, destination and title in any letter case.
 	Search string
 	State  State
-	// OldestFirst turns the order round.
-	OldestFirst bool
 }
 
-// List returns a page of the caller's links, newest first.
-func (s *Service) List(ctx context.Context, filter Filter, request paging.Request) (page paging.Page[Link], err error) {
-	query, err := s.filtered(ctx, filter)
+// Sort is the order of a list.
+type Sort string
+
+// Any other value is Newest.
+const (
+	Newest      Sort = "NEWEST"
+	Oldest      Sort = "OLDEST"
+	MostClicked Sort = "MOST_CLICKED"
+)
+
+// Listed is a link and its place in a list.
+type Listed struct {
+	Link
+	Cursor string
+}
+
+const (
+	// searchedText must stay the expression of the links_search index.
+	searchedText  = `lower(code COLLATE "default" || E'\n' || coalesce(title, '') || E'\n' || url)`
+	flushedClicks = `coalesce("totals"."clicks", 0)`
+	rankColumn    = "rank"
+)
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// List returns a page of the caller's links.
+func (s *Service) List(ctx context.Context, filter Filter, sort Sort, request paging.Request) (page paging.Page[Listed], err error) {
+	window, err := request.Window(sort == Oldest)
 	if err != nil {
 		return page, err
 	}
-	window, err := request.Window(filter.OldestFirst)
-	if err != nil {
-		return page, err
-	}
-	rows, err := query.Modify(window.Apply).All(ctx)
-	if err != nil {
-		return page, err
-	}
-	described := make([]Link, len(rows))
-	for i, row := range rows {
-		if described[i], err = s.describe(ctx, row); err != nil {
-			return page, err
+	order := window.Apply
+	if sort == MostClicked {
+		order = func(links *sql.Selector) {
+			totals := sql.Table("click_totals").As("totals")
+			links.LeftJoin(totals).On(links.C(link.FieldID), totals.C("link_id")).AppendSelectExprAs(sql.Raw(flushedClicks), rankColumn)
+			window.ApplyRank(links, flushedClicks)
 		}
 	}
-	return paging.Cut(window, described), nil
+	var rows []*ent.Link
+	err = s.filtered(ctx, filter, func(query *ent.LinkQuery) error {
+		rows, err = query.Modify(order).All(ctx)
+		return err
+	})
+	if err != nil {
+		return page, err
+	}
+	listed := make([]Listed, len(rows))
+	for i, row := range rows {
+		if listed[i].Link, err = s.describe(ctx, row); err != nil {
+			return page, err
+		}
+		listed[i].Cursor = cursorOf(row)
+	}
+	return paging.Cut(window, listed), nil
+}
+
+func cursorOf(row *ent.Link) string {
+	selected, _ := row.Value(rankColumn)
+	if rank, ranked := selected.(int64); ranked {
+		return paging.RankCursor(rank, row.ID)
+	}
+	return paging.Cursor(row.CreatedAt, row.ID)
 }
 
 // Count returns how many of the caller's links pass the filter.
-func (s *Service) Count(ctx context.Context, filter Filter) (int, error) {
-	query, err := s.filtered(ctx, filter)
-	if err != nil {
-		return 0, err
-	}
-	return query.Count(ctx)
+func (s *Service) Count(ctx context.Context, filter Filter) (count int, err error) {
+	err = s.filtered(ctx, filter, func(query *ent.LinkQuery) error {
+		count, err = query.Modify(func(links *sql.Selector) { links.Select(sql.Count("*")) }).Int(ctx)
+		return err
+	})
+	return count, err
 }
 
-func (s *Service) filtered(ctx context.Context, filter Filter) (*ent.LinkQuery, error) {
+func (s *Service) filtered(ctx context.Context, filter Filter, run func(*ent.LinkQuery) error) error {
 	if _, err := access.Require(ctx, access.LinksRead); err != nil {
-		return nil, err
+		return err
 	}
-	if err := fault.CheckText("search", filter.Search, destination.MaxBytes); err != nil {
-		return nil, err
+	conditions, err := s.conditions(ctx, filter)
+	if err != nil {
+		return err
 	}
-	query := s.Store.Ent.Link.Query().Where(link.DeletedAtIsNil())
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		// A common word is found soonest newest first, and a rare one through the trigram index. A plan
+		// that was kept from an earlier search cannot tell which this is.
+		if _, err := tx.SQL.ExecContext(ctx, `SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)`); err != nil {
+			return err
+		}
+		return run(tx.Ent.Link.Query().Where(conditions...))
+	})
+}
+
+func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Link, error) {
+	conditions := []predicate.Link{link.DeletedAtIsNil()}
 	if filter.State != "" {
-		query.Where(inState(filter.State, s.Now()))
+		conditions = append(conditions, inState(filter.State, s.Now()))
 	}
-	if text := strings.TrimSpace(filter.Search); text != "" {
-		query.Where(link.Or(link.CodeContainsFold(text), link.URLContainsFold(text), link.TitleContainsFold(text)))
+	text := strings.TrimSpace(filter.Search)
+	if err := fault.CheckText("search", text, destination.MaxBytes); err != nil || text == "" {
+		return conditions, err
 	}
-	return query, nil
+	if id, err := s.reachedBy(ctx, text); err == nil {
+		if own, err := s.Store.Ent.Link.Query().Where(link.ID(id)).Exist(ctx); own || err != nil {
+			return append(conditions, link.ID(id)), err
+		}
+	}
+	return append(conditions, func(links *sql.Selector) {
+		links.Where(sql.P(func(b *sql.Builder) {
+			b.WriteString(searchedText + " LIKE lower(").Arg("%" + likeEscaper.Replace(text) + "%").WriteString(")")
+		}))
+	}), nil
 }

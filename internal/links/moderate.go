@@ -9,6 +9,7 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/codes"
 	"waypost/internal/destination"
 	"waypost/internal/fault"
@@ -17,15 +18,15 @@ import (
 
 // Block stops any tenant's link, deleted or not. Only Reinstate lifts it.
 func (s *Service) Block(ctx context.Context, shortURL string, reason projection.Reason, note string) (Result, error) {
-	return s.moderate(ctx, shortURL, new(projection.ReasonNames[reason]), note)
+	return s.moderate(ctx, audit.LinkBlock, shortURL, new(projection.ReasonNames[reason]), note)
 }
 
 // Reinstate lifts a block. The link returns to the state that its owner left it in.
 func (s *Service) Reinstate(ctx context.Context, shortURL, note string) (Result, error) {
-	return s.moderate(ctx, shortURL, nil, note)
+	return s.moderate(ctx, audit.LinkReinstate, shortURL, nil, note)
 }
 
-func (s *Service) moderate(ctx context.Context, shortURL string, reason *string, note string) (Result, error) {
+func (s *Service) moderate(ctx context.Context, action audit.Action, shortURL string, reason *string, note string) (Result, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return Result{}, err
 	}
@@ -36,7 +37,7 @@ func (s *Service) moderate(ctx context.Context, shortURL string, reason *string,
 	if err != nil {
 		return Result{}, err
 	}
-	return s.change(access.AcrossTenants(ctx), id, func(row *ent.Link) error {
+	return s.change(access.AcrossTenants(ctx), id, action, func(row *ent.Link) error {
 		row.BlockReason, row.ModerationNote = reason, note
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/reservation"
+	"waypost/internal/access"
 	"waypost/internal/aliases"
 	"waypost/internal/codes"
 	"waypost/internal/fault"
@@ -16,6 +17,25 @@ import (
 const generateAttempts = 10
 
 var errAliasTaken = fault.At("alias", fault.AliasTaken, "This alias is taken. A code is never reused, even after its link is deleted.")
+
+// CheckAlias says what a creation with this alias would be told now.
+func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return err
+	}
+	on, err := s.Domains.ForNewLink(ctx, hostname)
+	if err != nil {
+		return err
+	}
+	if alias, err = checkAlias(alias, on); err != nil {
+		return err
+	}
+	holders, err := holdersOf(ctx, s.Store.Ent, on.Hostname, codes.Fold(alias))
+	if len(holders) > 0 {
+		return errAliasTaken
+	}
+	return err
+}
 
 // reserve takes the draft's code for ever, or a generated one if it has none.
 func (s *Service) reserve(ctx context.Context, tx *store.Tx, d draft) (string, error) {

@@ -7,11 +7,9 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/ent/link"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/fault"
-	"waypost/internal/publisher"
-	"waypost/internal/store"
 )
 
 // Patch is one field of an edit: left alone unless Set, and cleared by a nil Value.
@@ -42,7 +40,7 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkUpdate, func(row *ent.Link) error {
 		if row.BlockReason != nil {
 			return errBlocked
 		}
@@ -84,7 +82,7 @@ func (s *Service) checkUpdate(ctx context.Context, in UpdateInput) (UpdateInput,
 
 // Deactivate stops a link until it is activated again.
 func (s *Service) Deactivate(ctx context.Context, id uuid.UUID) (Result, error) {
-	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkDeactivate, func(row *ent.Link) error {
 		row.Deactivated = true
 		return nil
 	})
@@ -102,7 +100,7 @@ func (s *Service) Activate(ctx context.Context, id uuid.UUID) (Result, error) {
 	} else if ent.MaskNotFound(err) != nil {
 		return Result{}, err
 	}
-	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkActivate, func(row *ent.Link) error {
 		if row.BlockReason != nil {
 			return errBlocked
 		}
@@ -113,72 +111,20 @@ func (s *Service) Activate(ctx context.Context, id uuid.UUID) (Result, error) {
 
 // Delete leaves a tombstone. The code stays reserved, and a block stays in force.
 func (s *Service) Delete(ctx context.Context, id uuid.UUID) (Result, error) {
-	return s.changeOwn(ctx, id, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkDelete, func(row *ent.Link) error {
 		row.DeletedAt = new(s.now())
 		return nil
 	})
 }
 
-func (s *Service) changeOwn(ctx context.Context, id uuid.UUID, edit func(*ent.Link) error) (Result, error) {
+func (s *Service) changeOwn(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*ent.Link) error) (Result, error) {
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return Result{}, err
 	}
-	return s.change(ctx, id, func(row *ent.Link) error {
+	return s.change(ctx, id, action, func(row *ent.Link) error {
 		if row.DeletedAt != nil {
 			return ErrNotFound
 		}
 		return edit(row)
 	})
-}
-
-// change is the one path of every change to a link: lock, edit, classify, save, queue, deliver.
-func (s *Service) change(ctx context.Context, id uuid.UUID, edit func(*ent.Link) error) (Result, error) {
-	var after ent.Link
-	var change publisher.Change
-	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
-		before, err := tx.Ent.Link.Query().Where(link.ID(id)).Modify(store.ForNoKeyUpdate).Only(ctx)
-		if ent.IsNotFound(err) {
-			return ErrNotFound
-		} else if err != nil {
-			return err
-		}
-		after = *before
-		if err := edit(&after); err != nil {
-			return err
-		}
-		impact := publisher.Classify(before, &after)
-		change = changeTo(before)
-		change.Stop = impact == publisher.Stop
-		after.EverStopped, after.UpdatedAt = after.EverStopped || change.Stop, s.now()
-		if impact != publisher.Unseen {
-			after.Version++
-			if err := tx.Enqueue(ctx, change); err != nil {
-				return err
-			}
-		}
-		return save(ctx, tx, &after)
-	})
-	if err != nil {
-		return Result{}, err
-	}
-	return s.deliver(ctx, &after, change)
-}
-
-func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
-	update := tx.Ent.Link.Update().Where(link.ID(row.ID)).
-		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).SetDeactivated(row.Deactivated).
-		SetModerationNote(row.ModerationNote).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt)
-	setOrClear(row.Title, update.SetTitle, update.ClearTitle)
-	setOrClear(row.ExpiresAt, update.SetExpiresAt, update.ClearExpiresAt)
-	setOrClear(row.BlockReason, update.SetBlockReason, update.ClearBlockReason)
-	setOrClear(row.DeletedAt, update.SetDeletedAt, update.ClearDeletedAt)
-	return update.Exec(ctx)
-}
-
-func setOrClear[T any](value *T, set func(T) *ent.LinkUpdate, unset func() *ent.LinkUpdate) {
-	if value == nil {
-		unset()
-	} else {
-		set(*value)
-	}
 }

@@ -41,46 +41,55 @@ func Size(first *int) (int, error) {
 	return *first, nil
 }
 
-// Window is a checked request, over a table that is ordered by created_at and id.
+// Window is a checked request, over rows that are ordered by a key and then by ID.
 type Window struct {
 	size        int
 	oldestFirst bool
-	at          time.Time
+	resumes     bool
+	key         int64
 	id          uuid.UUID
 }
 
+// lastMicrosecond is the end of the year 9999.
+const lastMicrosecond = 253402300800_000_000
+
 // Cursor names a row's place, and keeps its meaning when the row is deleted.
-func Cursor(createdAt time.Time, id uuid.UUID) string {
-	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint64(id[:], uint64(createdAt.UnixMicro()))) //nolint:gosec // Read back as signed.
+func Cursor(createdAt time.Time, id uuid.UUID) string { return RankCursor(createdAt.UnixMicro(), id) }
+
+// RankCursor is Cursor for a list that is ordered by a count.
+func RankCursor(rank int64, id uuid.UUID) string {
+	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint64(id[:], uint64(rank)))
 }
 
 // Window checks the request.
 func (r Request) Window(oldestFirst bool) (w Window, err error) {
-	w.oldestFirst = oldestFirst
-	if w.size, err = Size(r.First); err != nil || r.After == nil {
+	w.oldestFirst, w.resumes = oldestFirst, r.After != nil
+	if w.size, err = Size(r.First); err != nil || !w.resumes {
 		return w, err
 	}
 	raw, err := base64.RawURLEncoding.DecodeString(*r.After)
-	if err == nil && len(raw) == 24 {
-		w.id, w.at = uuid.UUID(raw[:16]), time.UnixMicro(int64(binary.BigEndian.Uint64(raw[16:]))) //nolint:gosec // Written as signed.
-	}
-	if w.at.Year() < 1970 || w.at.Year() > 9999 {
+	if err != nil || len(raw) != 24 || binary.BigEndian.Uint64(raw[16:]) >= lastMicrosecond {
 		return w, fault.At("after", fault.InvalidInput, "The cursor is not one that this list gave.")
 	}
+	w.id, w.key = uuid.UUID(raw[:16]), int64(binary.BigEndian.Uint64(raw[16:]))
 	return w, nil
 }
 
-// Apply is a query modifier. It asks for one row too many, which shows whether more follow.
-func (w Window) Apply(s *sql.Selector) {
-	columns := []string{s.C("created_at"), s.C("id")}
-	direction, beyond := sql.Desc, sql.CompositeLT
+// Apply is a query modifier that orders by created_at. It asks for one row too many, which shows whether more follow.
+func (w Window) Apply(s *sql.Selector) { w.apply(s, s.C("created_at"), time.UnixMicro(w.key)) }
+
+// ApplyRank is Apply for a list that is ordered by a count, given as SQL.
+func (w Window) ApplyRank(s *sql.Selector, rank string) { w.apply(s, rank, w.key) }
+
+func (w Window) apply(s *sql.Selector, column string, key any) {
+	direction, beyond := " DESC", sql.CompositeLT
 	if w.oldestFirst {
-		direction, beyond = sql.Asc, sql.CompositeGT
+		direction, beyond = " ASC", sql.CompositeGT
 	}
-	if !w.at.IsZero() {
-		s.Where(beyond(columns, w.at, w.id))
+	if w.resumes {
+		s.Where(beyond([]string{column, s.C("id")}, key, w.id))
 	}
-	s.OrderBy(direction(columns[0]), direction(columns[1])).Limit(w.size + 1)
+	s.OrderExpr(sql.Expr(column+direction), sql.Expr(s.C("id")+direction)).Limit(w.size + 1)
 }
 
 // Cut turns the rows of a query that the window modified into a page.

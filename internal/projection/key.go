@@ -32,7 +32,7 @@ func LinkKey(hostname, code string, anyCase bool) Key {
 	return Key(exactPrefix + hostname + "/" + code)
 }
 
-// TenantKey names a tenant's record, which exists once the tenant has been suspended.
+// TenantKey names a tenant's record, which exists once the tenant has been suspended or deleted.
 func TenantKey(id uuid.UUID) Key { return Key(tenantPrefix + hex.EncodeToString(id[:])) }
 
 // Link splits a link's key into its hostname and folded code.

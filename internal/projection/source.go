@@ -57,7 +57,7 @@ func (s Source) Tenants(ctx context.Context, ids ...uuid.UUID) ([]Row, error) {
 	return s.tenants(ctx, `WHERE id = ANY($1)`, ids)
 }
 
-// StoppedTenantsAfter returns a page of the tenants that have ever been suspended.
+// StoppedTenantsAfter returns a page of the tenants that have ever been suspended, or are deleted.
 func (s Source) StoppedTenantsAfter(ctx context.Context, after uuid.UUID, limit int) ([]Row, error) {
 	return s.tenants(ctx, `WHERE version > 1 AND id > $1 ORDER BY id LIMIT $2`, after, limit)
 }
@@ -127,18 +127,20 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 }
 
 func (s Source) tenants(ctx context.Context, filter string, args ...any) ([]Row, error) {
-	rows, err := s.DB.Query(ctx, `SELECT id, suspended, epoch, version FROM projected_tenants `+filter, args...)
+	rows, err := s.DB.Query(ctx, `SELECT id, suspended, deleted, epoch, version FROM projected_tenants `+filter, args...)
 	if err != nil {
 		return nil, err
 	}
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Row, error) {
 		var id uuid.UUID
-		var suspended bool
+		var suspended, deleted bool
 		var epoch, counter int
-		err := row.Scan(&id, &suspended, &epoch, &counter)
+		err := row.Scan(&id, &suspended, &deleted, &epoch, &counter)
 		record := Record{Version: NewVersion(epoch, counter)}
 		if suspended {
 			record.State, record.Reason = Blocked, Suspended
+		} else if deleted {
+			record.State = Deleted
 		}
 		return Row{Entry{TenantKey(id), record.Encode()}, id}, err
 	})

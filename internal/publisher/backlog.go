@@ -3,6 +3,7 @@ package publisher
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -71,11 +72,13 @@ func (p *Publisher) unfinished(ctx context.Context, queue string, after int64, o
 func (p *Publisher) publishAll(ctx context.Context, jobs []waiting) error {
 	ids := map[Subject][]uuid.UUID{}
 	for _, job := range jobs {
-		ids[job.Change.Subject] = append(ids[job.Change.Subject], job.Change.ID)
+		ids[job.Change.Subject] = append(ids[job.Change.Subject], job.Change.ids()...)
 	}
 	for subject, some := range ids {
-		if err := p.publish(ctx, jobs[0].Change.stream(), subject, some...); err != nil && !errors.Is(err, projection.ErrRefused) {
-			return err
+		for page := range slices.Chunk(some, pageSize) {
+			if err := p.publish(ctx, jobs[0].Change.stream(), subject, page...); err != nil && !errors.Is(err, projection.ErrRefused) {
+				return err
+			}
 		}
 	}
 	return nil

@@ -27,6 +27,8 @@ const (
 type Change struct {
 	Subject Subject   `json:"subject"`
 	ID      uuid.UUID `json:"id"`
+	// More rows of the same kind share the job, in bulk work.
+	More []uuid.UUID `json:"more,omitempty"`
 	// Stop sends the change down the revocation channel.
 	Stop bool `json:"stop,omitempty"`
 }
@@ -36,6 +38,8 @@ func (Change) Kind() string { return "publish" }
 
 // InsertOpts implements river.JobArgsWithInsertOpts.
 func (c Change) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: c.queue()} }
+
+func (c Change) ids() []uuid.UUID { return append([]uuid.UUID{c.ID}, c.More...) }
 
 func (c Change) queue() string {
 	if c.Stop {

@@ -40,6 +40,7 @@ var linkRules = rules[ent.Link]{
 
 var tenantRules = rules[ent.Tenant]{
 	tenant.FieldSuspendedAt: func(a, b *ent.Tenant) Impact { return when((a.SuspendedAt == nil) != (b.SuspendedAt == nil), Stop) },
+	tenant.FieldDeletedAt:   func(a, b *ent.Tenant) Impact { return when((a.DeletedAt == nil) != (b.DeletedAt == nil), Stop) },
 
 	tenant.FieldID: nil, tenant.FieldName: nil, tenant.FieldSuspendNote: nil, tenant.FieldVersion: nil, tenant.FieldCreatedAt: nil,
 }

@@ -45,6 +45,7 @@ func TestClassify(t *testing.T) {
 	} {
 		require.Equal(t, c.want, Classify(&c.before, &c.after), name)
 	}
+	require.Equal(t, Stop, Classify(&ent.Tenant{}, &ent.Tenant{DeletedAt: &noon}))
 	require.Equal(t, Unseen, Classify(&ent.Tenant{}, &ent.Tenant{Name: "x"}))
 	require.Equal(t, Stop, Classify(&ent.Tenant{}, &ent.Tenant{SuspendedAt: &noon}))
 	require.Equal(t, Stop, Classify(&ent.Tenant{SuspendedAt: &noon}, &ent.Tenant{}))

@@ -85,7 +85,7 @@ func (p *Publisher) tryNow(ctx context.Context, change Change) error {
 	if !change.Stop && p.redisIsDown() {
 		return ErrRedisDown
 	}
-	return p.publish(ctx, change.stream(), change.Subject, change.ID)
+	return p.publish(ctx, change.stream(), change.Subject, change.ids()...)
 }
 
 // ErrRedisDown wraps every failure to reach Redis.

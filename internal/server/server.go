@@ -10,16 +10,12 @@ import (
 	"sync"
 	"time"
 
-	"waypost/graph"
 	"waypost/internal/admin"
 	"waypost/internal/app"
 	"waypost/jobs"
 )
 
-const (
-	requestTimeout = 30 * time.Second
-	drainTimeout   = 5 * time.Second
-)
+const drainTimeout = 5 * time.Second
 
 // Settings are the variables that `waypost serve` reads.
 type Settings struct {
@@ -69,21 +65,6 @@ func Run(ctx context.Context, settings Settings) error {
 	}
 	defer adminServer.Close()
 	return serve(ctx, listener, routes(a, settings))
-}
-
-func routes(a *app.App, settings Settings) http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
-	mux.Handle("POST /ingest/clicks", a.Clicks.IngestHandler(settings.IngestToken))
-	return mux
-}
-
-func withDeadline(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
-		defer cancel()
-		next.ServeHTTP(w, r.WithContext(ctx))
-	})
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {

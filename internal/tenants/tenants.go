@@ -1,21 +1,24 @@
-// Package tenants owns customers' workspaces: making them, and suspending them.
+// Package tenants owns customers' workspaces: making, renaming, suspending and deleting them.
 package tenants
 
 import (
 	"context"
-	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"waypost/ent"
+	"waypost/ent/membership"
 	"waypost/internal/access"
 	"waypost/internal/apikeys"
+	"waypost/internal/audit"
 	"waypost/internal/fault"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
 	"waypost/internal/wallet"
 )
 
-const maxNameChars = 100
+const maxOwned = 25
 
 // Service keeps the tenants.
 type Service struct {
@@ -23,12 +26,13 @@ type Service struct {
 	Wallets   *wallet.Service
 	Keys      *apikeys.Service
 	Publisher *publisher.Publisher
+	Audit     *audit.Log
 	Now       func() time.Time
 }
 
 // Current returns the caller's tenant.
 func (s *Service) Current(ctx context.Context) (*ent.Tenant, error) {
-	caller, err := access.Caller(ctx)
+	caller, err := access.InWorkspace(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -41,22 +45,78 @@ func (s *Service) Provision(ctx context.Context, name string) (created *ent.Tena
 		return nil, "", err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if created, err = s.create(ctx, tx, name); err != nil {
+		if created, err = s.insert(ctx, tx, name); err != nil {
 			return err
 		}
-		key, err = s.Keys.Issue(access.InTenant(ctx, created.ID), tx.Ent, "First key", access.EveryTenantScope)
-		return err
+		if key, err = s.Keys.Issue(access.InTenant(ctx, created.ID), tx.Ent, "First key", access.EveryTenantScope); err != nil {
+			return err
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantCreate, Over: created.ID})
 	})
 	return created, key, err
 }
 
-func (s *Service) create(ctx context.Context, tx *store.Tx, name string) (*ent.Tenant, error) {
-	if err := fault.RequireText("name", name, maxNameChars); err != nil {
+// Create makes a tenant that the caller owns.
+func (s *Service) Create(ctx context.Context, name string) (created *ent.Tenant, err error) {
+	caller, err := access.Person(ctx)
+	if err != nil {
 		return nil, err
 	}
-	created, err := tx.Ent.Tenant.Create().SetName(strings.TrimSpace(name)).SetCreatedAt(s.Now()).Save(ctx)
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Lock(ctx, "workspaces of "+caller.UserID.String()); err != nil {
+			return err
+		}
+		owned, err := tx.Ent.Membership.Query().Where(membership.UserID(caller.UserID), membership.RoleEQ(access.Owner)).Count(access.AcrossTenants(ctx))
+		if err != nil {
+			return err
+		}
+		if owned >= maxOwned {
+			return fault.New(fault.QuotaExceeded, "One person can own %d workspaces.", maxOwned)
+		}
+		created, err = s.CreateFor(ctx, tx, caller.UserID, name)
+		return err
+	})
+	return created, err
+}
+
+// CreateFor makes a tenant that the user owns.
+func (s *Service) CreateFor(ctx context.Context, tx *store.Tx, owner uuid.UUID, name string) (*ent.Tenant, error) {
+	created, err := s.insert(ctx, tx, name)
+	if err != nil {
+		return nil, err
+	}
+	ctx = access.As(ctx, access.Principal{TenantID: created.ID, UserID: owner})
+	if err := tx.Ent.Membership.Create().SetUserID(owner).SetRole(access.Owner).SetCreatedAt(s.Now()).Exec(ctx); err != nil {
+		return nil, err
+	}
+	return created, s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantCreate})
+}
+
+func (s *Service) insert(ctx context.Context, tx *store.Tx, name string) (*ent.Tenant, error) {
+	name, err := fault.Name("name", name)
+	if err != nil {
+		return nil, err
+	}
+	created, err := tx.Ent.Tenant.Create().SetName(name).SetCreatedAt(s.Now()).Save(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return created, s.Wallets.Open(access.InTenant(ctx, created.ID), tx)
+}
+
+// Rename changes the name of the caller's tenant.
+func (s *Service) Rename(ctx context.Context, name string) error {
+	caller, err := access.Require(ctx, access.SettingsWrite)
+	if err != nil {
+		return err
+	}
+	if name, err = fault.Name("name", name); err != nil {
+		return err
+	}
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Ent.Tenant.UpdateOneID(caller.TenantID).SetName(name).Exec(ctx); err != nil {
+			return err
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantUpdate})
+	})
 }

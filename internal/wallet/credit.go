@@ -10,6 +10,7 @@ import (
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/fault"
 	"waypost/internal/store"
 )
@@ -80,6 +81,9 @@ func (s *Service) credit(ctx context.Context, tx *store.Tx, credit Credit) error
 		return err
 	}
 	if err := post(ctx, tx, transaction.ID, ledgerentry.AccountGrants, ledgerentry.AccountWallet, credit.Amount); err != nil {
+		return err
+	}
+	if err := s.audit.Record(ctx, tx, audit.Event{Action: audit.WalletCredit, Detail: s.money(credit.Amount).String(), Over: credit.TenantID}); err != nil {
 		return err
 	}
 	return tx.Ent.Wallet.Update().AddBalance(credit.Amount).Exec(ctx)

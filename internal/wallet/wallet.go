@@ -9,6 +9,7 @@ import (
 	"waypost/ent"
 	"waypost/ent/wallet"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/store"
 )
 
@@ -30,13 +31,14 @@ func (s Settings) Check() error {
 // Service keeps the wallets.
 type Service struct {
 	store    *store.Store
+	audit    *audit.Log
 	settings Settings
 	now      func() time.Time
 }
 
 // New returns the service.
-func New(db *store.Store, settings Settings, now func() time.Time) *Service {
-	return &Service{store: db, settings: settings, now: now}
+func New(db *store.Store, log *audit.Log, settings Settings, now func() time.Time) *Service {
+	return &Service{store: db, audit: log, settings: settings, now: now}
 }
 
 // Wallet is what a tenant has and what a link costs it.

@@ -64,7 +64,7 @@ func Resolve(link, tenant *projection.Record, visit *Visit) Answer {
 		return blocked(link.Reason)
 	case tenant.State == projection.Blocked:
 		return blocked(tenant.Reason)
-	case link.State == projection.Deleted:
+	case link.State == projection.Deleted || tenant.State == projection.Deleted:
 		return NoSuchLink
 	case link.State == projection.Deactivated:
 		return Answer{State: Deactivated, Status: http.StatusGone}

@@ -26,6 +26,9 @@ import (
 // Host is the shared domain.
 const Host = "wp.example"
 
+// SecretKey is the default keyring.
+const SecretKey = "a key that is for tests and nothing else"
+
 // Fixture is one installation. It runs no worker, so jobs stay queued.
 type Fixture struct {
 	*app.App
@@ -42,7 +45,10 @@ func New(t testing.TB, overrides ...string) *Fixture {
 	t.Helper()
 	f := &Fixture{t: t, RedisServer: testenv.Redis(t), Platform: access.AsPlatform(t.Context())}
 	variables := map[string]string{}
-	defaults := []string{"DATABASE_URL=" + testenv.Postgres(t), "REDIS_URL=" + f.RedisServer.URL, "SHORT_URL=https://" + Host}
+	defaults := []string{
+		"DATABASE_URL=" + testenv.Postgres(t), "REDIS_URL=" + f.RedisServer.URL, "SHORT_URL=https://" + Host,
+		"API_URL=https://app.example", "SECRET_KEY=" + SecretKey, "RATE_LIMITS=off",
+	}
 	for _, setting := range append(defaults, overrides...) {
 		name, value, _ := strings.Cut(setting, "=")
 		variables[settings.Prefix+name] = value

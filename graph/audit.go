@@ -1,0 +1,22 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/ids"
+	"waypost/internal/paging"
+)
+
+func (r tenantResolver) AuditLog(ctx context.Context, _ *generated.Tenant, first *int, after *string) (*generated.AuditConnection, error) {
+	page, err := r.Audit.List(ctx, paging.Request{First: first, After: after})
+	connection := &generated.AuditConnection{PageInfo: &generated.PageInfo{HasNextPage: page.HasMore}}
+	for _, entry := range page.Items {
+		connection.Nodes = append(connection.Nodes, generated.AuditEvent{
+			ID: ids.AuditEvent.Format(entry.ID), At: entry.At, ActorKind: toEnum[generated.ActorKind](entry.ActorKind), Actor: entry.Actor,
+			Action: string(entry.Action), Summary: entry.Action.Summary(), Subject: entry.Subject, Detail: entry.Detail,
+		})
+		connection.PageInfo.EndCursor = new(paging.Cursor(entry.At, entry.ID))
+	}
+	return connection, err
+}

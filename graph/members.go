@@ -1,0 +1,85 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/ent"
+	"waypost/graph/generated"
+	"waypost/internal/access"
+	"waypost/internal/ids"
+	"waypost/internal/members"
+)
+
+func presentWorkspace(w members.Workspace) generated.Workspace {
+	return generated.Workspace{ID: ids.Tenant.Format(w.TenantID), Name: w.Name, Role: toEnum[generated.Role](w.Role)}
+}
+
+func presentInvitation(row *ent.Invitation) generated.Invitation {
+	return generated.Invitation{ID: ids.Invitation.Format(row.ID), Email: row.Email, Role: toEnum[generated.Role](row.Role), ExpiresAt: row.ExpiresAt}
+}
+
+func (r viewerResolver) Workspaces(ctx context.Context, _ *generated.Viewer) ([]generated.Workspace, error) {
+	found, err := r.Members.Workspaces(ctx)
+	return each(found, presentWorkspace), err
+}
+
+func (r tenantResolver) Members(ctx context.Context, _ *generated.Tenant) ([]generated.Member, error) {
+	caller, _ := access.Caller(ctx)
+	found, err := r.App.Members.List(ctx)
+	return each(found, func(m members.Member) generated.Member {
+		return generated.Member{
+			ID: ids.Member.Format(m.ID), Name: m.Name, Email: m.Email, Role: toEnum[generated.Role](m.Role),
+			IsViewer: m.UserID == caller.UserID, JoinedAt: m.JoinedAt,
+		}
+	}), err
+}
+
+func (r tenantResolver) Invitations(ctx context.Context, _ *generated.Tenant) ([]generated.Invitation, error) {
+	found, err := r.App.Members.Invitations(ctx)
+	return each(found, presentInvitation), err
+}
+
+func (q query) Staff(ctx context.Context) ([]generated.StaffMember, error) {
+	found, err := q.Accounts.Staff(ctx)
+	return each(found, func(person *ent.User) generated.StaffMember {
+		return generated.StaffMember{Name: person.Name, Email: person.Email, Role: toEnum[generated.PlatformRole](value(person.PlatformRole))}
+	}), err
+}
+
+func (m mutation) InvitationCreate(ctx context.Context, in generated.InvitationCreateInput) (*generated.InvitationPayload, error) {
+	row, err := m.Members.Invite(ctx, in.Email, fromEnum[access.Role](in.Role))
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.InvitationPayload{UserErrors: problems}, err
+	}
+	return &generated.InvitationPayload{Invitation: new(presentInvitation(row))}, nil
+}
+
+func (m mutation) InvitationRevoke(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Members.Revoke(ctx, ids.Invitation.Parse(id)))
+}
+
+func (m mutation) InvitationAccept(ctx context.Context, in generated.InvitationAcceptInput) (*generated.WorkspacePayload, error) {
+	joined, err := m.Members.Accept(ctx, in.Token)
+	return workspacePayload(ctx, joined, err)
+}
+
+func (m mutation) MemberUpdate(ctx context.Context, id string, in generated.MemberUpdateInput) (*generated.Outcome, error) {
+	return outcome(ctx, m.Members.SetRole(ctx, ids.Member.Parse(id), fromEnum[access.Role](in.Role)))
+}
+
+func (m mutation) MemberRemove(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Members.Remove(ctx, ids.Member.Parse(id)))
+}
+
+func (m mutation) PlatformRoleSet(ctx context.Context, in generated.PlatformRoleInput) (*generated.Outcome, error) {
+	return outcome(ctx, m.Accounts.SetPlatformRole(ctx, in.Email, fromEnum[access.PlatformRole](value(in.Role))))
+}
+
+func workspacePayload(ctx context.Context, workspace members.Workspace, err error) (*generated.WorkspacePayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.WorkspacePayload{UserErrors: problems}, err
+	}
+	return &generated.WorkspacePayload{Workspace: new(presentWorkspace(workspace))}, nil
+}

@@ -1,0 +1,66 @@
+package audit
+
+// Action is the stable name of something that can be done. The values are stored.
+type Action string
+
+// Every action.
+const (
+	LinkCreate     Action = "link.create"
+	LinkUpdate     Action = "link.update"
+	LinkDeactivate Action = "link.deactivate"
+	LinkActivate   Action = "link.activate"
+	LinkDelete     Action = "link.delete"
+	LinkBlock      Action = "link.block"
+	LinkReinstate  Action = "link.reinstate"
+
+	TenantCreate    Action = "tenant.create"
+	TenantUpdate    Action = "tenant.update"
+	TenantDelete    Action = "tenant.delete"
+	TenantSuspend   Action = "tenant.suspend"
+	TenantReinstate Action = "tenant.reinstate"
+
+	InvitationCreate Action = "invitation.create"
+	InvitationRevoke Action = "invitation.revoke"
+	MemberJoin       Action = "member.join"
+	MemberUpdate     Action = "member.update"
+	MemberRemove     Action = "member.remove"
+	MemberLeave      Action = "member.leave"
+	StaffUpdate      Action = "staff.update"
+
+	KeyCreate Action = "key.create"
+	KeyRevoke Action = "key.revoke"
+
+	WalletCredit Action = "wallet.credit"
+)
+
+var summaries = map[Action]string{
+	LinkCreate:     "created the link",
+	LinkUpdate:     "edited the link",
+	LinkDeactivate: "deactivated the link",
+	LinkActivate:   "activated the link",
+	LinkDelete:     "deleted the link",
+	LinkBlock:      "blocked the link",
+	LinkReinstate:  "reinstated the link",
+
+	TenantCreate:    "created the workspace",
+	TenantUpdate:    "renamed the workspace",
+	TenantDelete:    "deleted the workspace",
+	TenantSuspend:   "suspended the workspace",
+	TenantReinstate: "reinstated the workspace",
+
+	InvitationCreate: "sent an invitation",
+	InvitationRevoke: "revoked an invitation",
+	MemberJoin:       "joined the workspace",
+	MemberUpdate:     "changed a member's role",
+	MemberRemove:     "removed a member",
+	MemberLeave:      "left the workspace",
+	StaffUpdate:      "changed a platform role",
+
+	KeyCreate: "created the API key",
+	KeyRevoke: "revoked the API key",
+
+	WalletCredit: "credited the wallet",
+}
+
+// Summary is the action in words, to follow its actor.
+func (a Action) Summary() string { return summaries[a] }

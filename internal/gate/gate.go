@@ -1,0 +1,93 @@
+// Package gate owns the way into the API: who a request is from, and whether they may ask again so soon.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/access"
+	"waypost/internal/apikeys"
+	"waypost/internal/clientaddr"
+	"waypost/internal/fault"
+	"waypost/internal/ids"
+	"waypost/internal/ratelimit"
+	"waypost/internal/sessions"
+)
+
+// TenantHeader names the workspace that a person's request acts in.
+const TenantHeader = "Waypost-Tenant"
+
+// Settings are the requests allowed a minute. A sixth of each may come at once.
+type Settings struct {
+	PerKey         uint               `env:"RATE_PER_KEY" envDefault:"6000"`
+	PerUser        uint               `env:"RATE_PER_USER" envDefault:"1800"`
+	PerClient      uint               `env:"RATE_PER_CLIENT" envDefault:"600"`
+	TrustedProxies clientaddr.Proxies `env:"TRUSTED_PROXIES"`
+}
+
+// Gate admits requests.
+type Gate struct {
+	Settings
+	Keys     *apikeys.Service
+	Sessions *sessions.Service
+	Limits   *ratelimit.Limiter
+}
+
+// Admit returns a context that acts for the request's sender. One with no credential stays
+// anonymous, since each service says what it needs.
+func (g *Gate) Admit(r *http.Request) (context.Context, error) {
+	ctx := g.WithClient(r)
+	authorization := r.Header.Get("Authorization")
+	if authorization == "" {
+		return ctx, g.limit(ctx, g.PerClient, ratelimit.Client(ctx))
+	}
+	caller, err := g.identify(ctx, authorization, r.Header.Get(TenantHeader))
+	switch {
+	case fault.CodeOf(err) == fault.Unauthenticated:
+		return ctx, cmp.Or(g.limit(ctx, g.PerClient, ratelimit.Client(ctx)), err)
+	case err != nil:
+		return ctx, err
+	case caller.UserID != uuid.Nil:
+		err = g.limit(ctx, g.PerUser, caller.UserID.String())
+	default:
+		err = g.limit(ctx, g.PerKey, caller.KeyID.String())
+	}
+	return access.As(ctx, caller), err
+}
+
+// WithClient returns the request's context, with the address that it came from.
+func (g *Gate) WithClient(r *http.Request) context.Context {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	var forwardedFor [][]byte
+	for _, line := range r.Header.Values("X-Forwarded-For") {
+		forwardedFor = append(forwardedFor, []byte(line))
+	}
+	return ratelimit.WithClient(r.Context(), g.TrustedProxies.Client(peer.Addr(), forwardedFor))
+}
+
+func (g *Gate) identify(ctx context.Context, authorization, workspace string) (access.Principal, error) {
+	scheme, token, _ := strings.Cut(authorization, " ")
+	switch token = strings.TrimSpace(token); {
+	case !strings.EqualFold(scheme, "Bearer"):
+		return access.Principal{}, fault.New(fault.Unauthenticated, "Send an API key as `Authorization: Bearer KEY`.")
+	case strings.HasPrefix(token, apikeys.Prefix):
+		return g.Keys.Authenticate(ctx, token)
+	case workspace == "":
+		return g.Sessions.Authenticate(ctx, token, nil)
+	default:
+		return g.Sessions.Authenticate(ctx, token, new(ids.Tenant.Parse(workspace)))
+	}
+}
+
+func (g *Gate) limit(ctx context.Context, perMinute uint, who string) error {
+	if perMinute == 0 {
+		return nil
+	}
+	return g.Limits.Take(ctx, ratelimit.Rule{Name: "requests", Count: int(perMinute), Burst: max(1, int(perMinute)/6), Period: time.Minute}, who)
+}

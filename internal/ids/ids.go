@@ -1,0 +1,36 @@
+// Package ids owns how a row's ID is written for callers: its kind, then its UUID in hex.
+package ids
+
+import (
+	"encoding/hex"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// Kind begins an ID, and says which table it is of.
+type Kind string
+
+// Every kind.
+const (
+	APIKey     Kind = "key_"
+	AuditEvent Kind = "event_"
+	Invitation Kind = "invitation_"
+	Link       Kind = "link_"
+	Member     Kind = "member_"
+	Tenant     Kind = "tenant_"
+	User       Kind = "user_"
+)
+
+// Format writes an ID.
+func (k Kind) Format(id uuid.UUID) string { return string(k) + hex.EncodeToString(id[:]) }
+
+// Parse gives uuid.Nil, which no row has, for anything that is not an ID of this kind.
+func (k Kind) Parse(id string) uuid.UUID {
+	digits, ok := strings.CutPrefix(id, string(k))
+	raw, err := hex.DecodeString(digits)
+	if !ok || err != nil || len(raw) != len(uuid.Nil) {
+		return uuid.Nil
+	}
+	return uuid.UUID(raw)
+}

@@ -1,0 +1,121 @@
+// Package mail owns outgoing mail: it is queued with the change that causes it, and sent by a job.
+package mail
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/riverqueue/river"
+	gomail "github.com/wneessen/go-mail"
+
+	"waypost/internal/keyring"
+	"waypost/internal/settings"
+	"waypost/internal/store"
+)
+
+const (
+	// Queue is mail's own, so that a slow server holds up nothing else.
+	Queue = "mail"
+	// River's back-off spreads this many attempts over about eleven hours.
+	attempts   = 12
+	purpose    = "mail"
+	outboxSize = 500
+)
+
+// Mailer queues and sends.
+type Mailer struct {
+	settings Settings
+	app      settings.Origin
+	keys     *keyring.Keyring
+	now      func() time.Time
+	log      *slog.Logger
+}
+
+// New returns a mailer whose links lead to the web app at this origin.
+func New(s Settings, app settings.Origin, keys *keyring.Keyring, now func() time.Time, log *slog.Logger) *Mailer {
+	return &Mailer{settings: s, app: app, keys: keys, now: now, log: log}
+}
+
+// Job is a queued message. It is sealed, so that the job table holds no address and no usable link.
+type Job struct {
+	Sealed []byte `json:"sealed"`
+}
+
+// Kind implements river.JobArgs.
+func (Job) Kind() string { return "mail" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (Job) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: Queue, MaxAttempts: attempts}
+}
+
+// IsLocal reports whether mail goes to the outbox folder.
+func (m *Mailer) IsLocal() bool { return m.settings.SMTPURL == "" }
+
+// Enqueue sends the message if the transaction commits.
+func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) error {
+	encoded, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	sealed, err := m.keys.Seal(purpose, encoded)
+	if err != nil {
+		return err
+	}
+	return tx.Enqueue(ctx, Job{Sealed: sealed})
+}
+
+// Unseal returns a job's message.
+func (m *Mailer) Unseal(job Job) (message Message, err error) {
+	encoded, _, err := m.keys.Open(purpose, job.Sealed)
+	if err != nil {
+		return message, err
+	}
+	return message, json.Unmarshal(encoded, &message)
+}
+
+// Send hands a job's message to the SMTP server, or to the outbox.
+func (m *Mailer) Send(ctx context.Context, job Job) error {
+	message, err := m.Unseal(job)
+	if err != nil {
+		return err
+	}
+	rendered, err := m.render(message)
+	if err != nil {
+		return err
+	}
+	if m.IsLocal() {
+		return m.keep(ctx, message, rendered)
+	}
+	client, err := m.settings.client()
+	if err != nil {
+		return err
+	}
+	return client.DialAndSendWithContext(ctx, rendered)
+}
+
+func (m *Mailer) keep(ctx context.Context, message Message, rendered *gomail.Msg) error {
+	if m.settings.DataDir == "" {
+		return errors.New("mail cannot be sent: set WAYPOST_SMTP_URL")
+	}
+	outbox := filepath.Join(m.settings.DataDir, "outbox")
+	if err := os.MkdirAll(outbox, 0o700); err != nil {
+		return err
+	}
+	path := filepath.Join(outbox, m.now().UTC().Format("20060102-150405.000000-")+rand.Text()[:4]+".eml")
+	if err := errors.Join(rendered.WriteToFile(path+".part"), os.Rename(path+".part", path)); err != nil {
+		return err
+	}
+	m.log.InfoContext(ctx, "mail kept in the outbox", "to", message.To, "subject", message.Subject, "link", m.link(message))
+	kept, _ := os.ReadDir(outbox)
+	for _, old := range kept[:max(0, len(kept)-outboxSize)] {
+		_ = os.Remove(filepath.Join(outbox, old.Name())) // Another worker may have been first.
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package mail
+
+import (
+	"errors"
+	"fmt"
+	netmail "net/mail"
+	"net/netip"
+	"net/url"
+	"strconv"
+
+	gomail "github.com/wneessen/go-mail"
+)
+
+// Settings say how mail leaves.
+type Settings struct {
+	SMTPURL string `env:"SMTP_URL"`
+	From    string `env:"MAIL_FROM" envDefault:"Waypost <waypost@localhost>"`
+	// DataDir holds the outbox, which is used when there is no SMTP server.
+	DataDir string `env:"DATA_DIR"`
+}
+
+// Check refuses a server or sender that cannot work.
+func (s Settings) Check() error {
+	if _, err := netmail.ParseAddress(s.From); err != nil {
+		return fmt.Errorf("WAYPOST_MAIL_FROM: %w", err)
+	}
+	if s.SMTPURL == "" {
+		return nil
+	}
+	_, err := s.client()
+	return err
+}
+
+var errSMTPURL = errors.New("WAYPOST_SMTP_URL must look like smtp://user:password@host:587 or smtps://user:password@host:465")
+
+// client insists on TLS, since mail carries sign-in links, unless the server is on this machine
+// or the URL says ?tls=off.
+func (s Settings) client() (*gomail.Client, error) {
+	server, err := url.Parse(s.SMTPURL)
+	if err != nil || server.Hostname() == "" {
+		return nil, errSMTPURL
+	}
+	port, known := map[string]int{"smtp": 587, "smtps": 465}[server.Scheme]
+	if !known {
+		return nil, errSMTPURL
+	}
+	if given, err := strconv.Atoi(server.Port()); err == nil {
+		port = given
+	}
+	options, auth := []gomail.Option{gomail.WithPort(port)}, gomail.SMTPAuthAutoDiscover
+	addr, _ := netip.ParseAddr(server.Hostname())
+	if server.Scheme == "smtps" {
+		options = append(options, gomail.WithSSL())
+	} else if addr.IsLoopback() || server.Hostname() == "localhost" || server.Query().Get("tls") == "off" {
+		options, auth = append(options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
+	}
+	if password, ok := server.User.Password(); ok {
+		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(server.User.Username()), gomail.WithPassword(password))
+	}
+	client, err := gomail.NewClient(server.Hostname(), options...)
+	if err != nil {
+		return nil, fmt.Errorf("WAYPOST_SMTP_URL: %w", err)
+	}
+	return client, nil
+}

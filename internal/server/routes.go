@@ -1,0 +1,37 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/graph"
+	"waypost/internal/app"
+	"waypost/internal/sso"
+	"waypost/web"
+)
+
+const requestTimeout = 30 * time.Second
+
+func routes(a *app.App, settings Settings) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", web.Handler())
+	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
+	mux.Handle("POST /ingest/clicks", a.Clicks.IngestHandler(settings.IngestToken))
+	if settings.SSO.Issuer != "" {
+		provider := &sso.Handler{
+			Settings: settings.SSO, Accounts: a.Accounts, Keys: &a.Settings.SecretKey, Session: a.SessionCookie(), Now: a.Now, Log: a.Log,
+		}
+		mux.Handle("GET "+sso.StartPath, withDeadline(http.HandlerFunc(provider.Start)))
+		mux.Handle("GET "+sso.CallbackPath, withDeadline(http.HandlerFunc(provider.Callback)))
+	}
+	return mux
+}
+
+func withDeadline(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
