@@ -15,9 +15,14 @@ var dimensions = map[generated.ClickDimension]clicks.Dimension{
 	generated.ClickDimensionReferrer: clicks.Referrer,
 }
 
-func (linkResolver) Clicks(ctx context.Context, link *generated.Link) (int64, error) {
-	counts, err := loadersOf(ctx).clickTotals().Load(ctx, link.Source.ID)
+func (linkResolver) Clicks(_ context.Context, link *generated.Link) (int64, error) {
+	counts, err := allTime(link)
 	return counts.Clicks, err
+}
+
+func allTime(link *generated.Link) (clicks.Counts, error) {
+	totals, err := link.Relations.ClickTotals()
+	return totals[link.Source.ID], err
 }
 
 func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to *time.Time) (*generated.ClickStats, error) {
@@ -27,7 +32,7 @@ func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to 
 	}
 	var counts clicks.Counts
 	if from == nil && to == nil {
-		counts, err = loadersOf(ctx).clickTotals().Load(ctx, link.Source.ID)
+		counts, err = allTime(link)
 	} else {
 		counts, err = report.Counts(ctx)
 	}

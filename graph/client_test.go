@@ -33,11 +33,14 @@ func newAPI(t *testing.T, settings ...string) *api {
 	return &api{Fixture: f, t: t, handler: graph.NewHandler(f.App), operator: operator}
 }
 
-func (a *api) post(token string, body []byte) *httptest.ResponseRecorder {
+func (a *api) post(token string, body []byte, headers ...string) *httptest.ResponseRecorder {
 	request := httptest.NewRequestWithContext(a.t.Context(), http.MethodPost, "/graphql", bytes.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
 	}
 	response := httptest.NewRecorder()
 	a.handler.ServeHTTP(response, request)
@@ -45,11 +48,11 @@ func (a *api) post(token string, body []byte) *httptest.ResponseRecorder {
 }
 
 // try returns the whole reply.
-func (a *api) try(token, query string, variables vars) gjson.Result {
+func (a *api) try(token, query string, variables vars, headers ...string) gjson.Result {
 	a.t.Helper()
 	body, err := json.Marshal(vars{"query": query, "variables": variables})
 	require.NoError(a.t, err)
-	return gjson.Parse(a.post(token, body).Body.String())
+	return gjson.Parse(a.post(token, body, headers...).Body.String())
 }
 
 // do returns the value of the one top-level field, which must have no top-level error.

@@ -37,7 +37,7 @@ models:
     fields: { workspaces: { resolver: true } }
   Link:
     fields: { clicks: { resolver: true }, stats: { resolver: true } }
-    extraFields: { Source: { type: waypost/internal/links.Link } }
+    extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
   LinkConnection:
     fields: { totalCount: { resolver: true } }
     extraFields: { Filter: { type: waypost/internal/links.Filter } }

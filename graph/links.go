@@ -7,6 +7,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"waypost/graph/generated"
+	"waypost/graph/relations"
 	"waypost/internal/app"
 	"waypost/internal/ids"
 	"waypost/internal/links"
@@ -18,9 +19,9 @@ type (
 	linkConnectionResolver struct{ *app.App }
 )
 
-func presentLink(l links.Link) *generated.Link {
+func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 	return &generated.Link{
-		Source: l, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
+		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
 	}
 }
@@ -30,7 +31,7 @@ func (q query) Link(ctx context.Context, id string) (*generated.Link, error) {
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
-	return presentLink(found), nil
+	return presentLinks(ctx, q.App, found)[0], nil
 }
 
 func (q query) Links(ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort) (*generated.LinkConnection, error) {
@@ -40,8 +41,9 @@ func (q query) Links(ctx context.Context, first *int, after *string, in *generat
 		return nil, err
 	}
 	connection := &generated.LinkConnection{Filter: filter, PageInfo: &generated.PageInfo{HasNextPage: page.HasMore}}
-	for _, l := range page.Items {
-		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: presentLink(l.Link), Cursor: l.Cursor})
+	nodes := presentLinks(ctx, q.App, each(page.Items, func(l links.Listed) links.Link { return l.Link })...)
+	for i, l := range page.Items {
+		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: nodes[i], Cursor: l.Cursor})
 		connection.PageInfo.EndCursor = &l.Cursor
 	}
 	return connection, nil
@@ -64,24 +66,24 @@ func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) 
 		URL: in.URL, Alias: value(in.Alias), Domain: value(in.Domain), Title: in.Title, ExpiresAt: in.ExpiresAt,
 		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey), ReuseExisting: value(in.ReuseExisting),
 	})
-	return linkPayload(ctx, result, err)
+	return m.linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkUpdate(ctx context.Context, id string, in generated.LinkUpdateInput) (*generated.LinkPayload, error) {
 	result, err := m.Links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
 		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus),
 	})
-	return linkPayload(ctx, result, err)
+	return m.linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkDeactivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
 	result, err := m.Links.Deactivate(ctx, ids.Link.Parse(id))
-	return linkPayload(ctx, result, err)
+	return m.linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkActivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
 	result, err := m.Links.Activate(ctx, ids.Link.Parse(id))
-	return linkPayload(ctx, result, err)
+	return m.linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDeletePayload, error) {
@@ -93,12 +95,12 @@ func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDel
 	return &generated.LinkDeletePayload{DeletedID: new(ids.Link.Format(result.ID)), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
 }
 
-func linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {
+func (m mutation) linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.LinkPayload{UserErrors: problems}, err
 	}
-	return &generated.LinkPayload{Link: presentLink(result.Link), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
+	return &generated.LinkPayload{Link: presentLinks(ctx, m.App, result.Link)[0], ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
 }
 
 func patch[T any](field graphql.Omittable[*T]) links.Patch[T] {

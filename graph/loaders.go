@@ -3,40 +3,24 @@ package graph
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/google/uuid"
-	"github.com/vikstrous/dataloadgen"
 
+	"waypost/graph/generated"
+	"waypost/graph/relations"
 	"waypost/internal/app"
-	"waypost/internal/clicks"
+	"waypost/internal/links"
 )
 
-// loaders batch one request's lookups. Each is made when first used, since most requests use none.
-type loaders struct {
-	clickTotals func() *dataloadgen.Loader[uuid.UUID, clicks.Counts]
+// loader fetches a relation for a whole page when any of its rows first asks. Unlike a loader that
+// waits for a timer, it takes the same number of statements however busy the machine is.
+func loader[V any](ctx context.Context, ids []uuid.UUID, fetch func(context.Context, []uuid.UUID) (map[uuid.UUID]V, error)) func() (map[uuid.UUID]V, error) {
+	return sync.OnceValues(func() (map[uuid.UUID]V, error) { return fetch(ctx, ids) })
 }
 
-type loadersKey struct{}
-
-func withLoaders(ctx context.Context, a *app.App) context.Context {
-	return context.WithValue(ctx, loadersKey{}, &loaders{clickTotals: lazyLoader(a.Clicks.Totals)})
-}
-
-func loadersOf(ctx context.Context) *loaders {
-	found, _ := ctx.Value(loadersKey{}).(*loaders)
-	return found
-}
-
-// lazyLoader gives the zero value for a key that fetch leaves out.
-func lazyLoader[V any](fetch func(context.Context, []uuid.UUID) (map[uuid.UUID]V, error)) func() *dataloadgen.Loader[uuid.UUID, V] {
-	return sync.OnceValue(func() *dataloadgen.Loader[uuid.UUID, V] {
-		return dataloadgen.NewLoader(func(ctx context.Context, ids []uuid.UUID) ([]V, []error) {
-			found, err := fetch(ctx, ids)
-			if err != nil {
-				return nil, []error{err}
-			}
-			return each(ids, func(id uuid.UUID) V { return found[id] }), nil
-		}, dataloadgen.WithWait(2*time.Millisecond))
-	})
+// presentLinks gives links that are shown together the same loaders.
+func presentLinks(ctx context.Context, a *app.App, page ...links.Link) []*generated.Link {
+	ids := each(page, func(l links.Link) uuid.UUID { return l.ID })
+	shared := &relations.OfLinks{ClickTotals: loader(ctx, ids, a.Clicks.Totals)}
+	return each(page, func(l links.Link) *generated.Link { return presentLink(l, shared) })
 }

@@ -11,11 +11,11 @@ import (
 )
 
 func (q query) Node(ctx context.Context, id string) (generated.Node, error) {
-	caller, err := access.Caller(ctx)
+	caller, err := access.InWorkspace(ctx)
 	switch {
 	case err != nil:
 		return nil, err
-	case ids.Tenant.Parse(id) == caller.TenantID && caller.TenantID != uuid.Nil:
+	case ids.Tenant.Parse(id) == caller.TenantID:
 		return asNode(q.Tenant(ctx))
 	case ids.Link.Parse(id) != uuid.Nil:
 		return asNode(q.Link(ctx, id))

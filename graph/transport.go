@@ -83,7 +83,7 @@ func (t transport) Do(w http.ResponseWriter, r *http.Request, executor graphql.G
 		w.Header().Set("Allow", http.MethodPost)
 		x.refuse(http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "A mutation must be sent by POST."))
 	default:
-		respond, ctx := executor.DispatchOperation(withLoaders(context.WithValue(ctx, exchangeKey{}, x), t.app), operation)
+		respond, ctx := executor.DispatchOperation(context.WithValue(ctx, exchangeKey{}, x), operation)
 		x.write(http.StatusOK, respond(ctx))
 	}
 }

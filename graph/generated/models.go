@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"time"
+	"waypost/graph/relations"
 	"waypost/internal/analytics"
 	"waypost/internal/links"
 	"waypost/internal/wallet"
@@ -160,8 +161,9 @@ type Link struct {
 	// When the link was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// From this instant visitors get 410.
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
-	Source    links.Link `json:"-"`
+	ExpiresAt *time.Time         `json:"expiresAt,omitempty"`
+	Relations *relations.OfLinks `json:"-"`
+	Source    links.Link         `json:"-"`
 }
 
 func (Link) IsNode() {}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
@@ -63,7 +64,7 @@ type App struct {
 }
 
 // Open needs Postgres to be up and migrated. Redis may be down.
-func Open(ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger) (*App, error) {
+func Open(ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger, pool ...func(*pgxpool.Config)) (*App, error) {
 	redisOptions, err := projection.RedisOptions(settings.RedisURL)
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIS_URL: %w", err)
@@ -72,7 +73,7 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_BLOCKLIST_FILE: %w", err)
 	}
-	db, err := store.Open(ctx, settings.DatabaseURL)
+	db, err := store.Open(ctx, settings.DatabaseURL, pool...)
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}

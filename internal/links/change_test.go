@@ -148,7 +148,7 @@ func TestSearchIsPlainText(t *testing.T) {
 		_, err := f.Links.Create(owner, links.CreateInput{URL: shop, Alias: alias, Title: &title})
 		require.NoError(t, err)
 	}
-	for search, want := range map[string]int{"50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0} {
+	for search, want := range map[string]int{"50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0, "https://wp.example/HALF": 1} {
 		found, err := f.Links.Count(owner, links.Filter{Search: search})
 		require.NoError(t, err)
 		require.Equal(t, want, found, search)
@@ -170,4 +170,22 @@ func TestOldProbeLinksLeaveNoTrace(t *testing.T) {
 	record, err = f.Projected(probe.Code)
 	require.NoError(t, err)
 	require.Zero(t, record.Version)
+}
+
+func TestMostClickedPagesThroughTiesAndUnclickedLinks(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.Tenant(100)
+	for _, alias := range []string{"one", "two", "three", "four"} {
+		f.Link(owner, alias)
+	}
+	_, err := f.Store.Pool.Exec(t.Context(), `INSERT INTO click_totals (link_id, clicks, bot_clicks) SELECT id, 7, 0 FROM links WHERE length(code) = 3`)
+	require.NoError(t, err)
+	var seen []string
+	for request, more := (paging.Request{First: new(1)}), true; more; {
+		page, err := f.Links.List(owner, links.Filter{Search: "shop"}, links.MostClicked, request)
+		require.NoError(t, err)
+		seen, request.After, more = append(seen, page.Items[0].Code), &page.Items[0].Cursor, page.HasMore
+	}
+	require.Equal(t, []string{"two", "one", "four", "three"}, seen)
 }

@@ -1,0 +1,95 @@
+package graph_test
+
+import (
+	"crypto/rand"
+
+	"github.com/stretchr/testify/require"
+
+	"waypost/internal/access"
+	"waypost/internal/apikeys"
+	"waypost/internal/app/apptest"
+	"waypost/internal/ids"
+	"waypost/internal/wallet"
+)
+
+// operations has every query, mutation and relation of a tenant. A call with no selection asks for its userErrors.
+var operations = map[string]operation{
+	"Query.service":      {anyone, `{ signUp }`},
+	"Query.signUpToken":  {anyone, `(token: "x") { email }`},
+	"Query.viewer":       {person, `{ id workspaces { id } }`},
+	"Query.tenant":       {viewer, `{ id }`},
+	"Query.node":         {viewer, `(id: $link) { id }`},
+	"Query.link":         {viewer, `(id: $link) { id clicks stats { clicks } }`},
+	"Query.links":        {viewer, `{ totalCount edges { node { id } } }`},
+	"Query.aliasProblem": {member, `(alias: "free-alias") { code }`},
+	"Query.probes":       {operator, `{ ok }`},
+	"Query.staff":        {operator, `{ email }`},
+
+	"Tenant.wallet":      {viewer, `{ balance { amount } }`},
+	"Tenant.members":     {viewer, `{ id }`},
+	"Tenant.invitations": {admin, `{ id }`},
+	"Tenant.apiKeys":     {admin, `{ id }`},
+	"Tenant.auditLog":    {admin, `{ nodes { subject } }`},
+
+	"Mutation.signUp":               {anyone, `(input: {email: "x@example.com"})`},
+	"Mutation.signUpComplete":       {anyone, `(input: {token: "x", name: "x", password: "x"})`},
+	"Mutation.signIn":               {anyone, `(input: {email: "x@example.com", password: "x"})`},
+	"Mutation.signInSecondFactor":   {anyone, `(input: {token: "x", code: "x"})`},
+	"Mutation.sessionRefresh":       {anyone, ``},
+	"Mutation.signOut":              {anyone, ``},
+	"Mutation.passwordResetRequest": {anyone, `(input: {email: "x@example.com"})`},
+	"Mutation.passwordReset":        {anyone, `(input: {token: "x", newPassword: "x"})`},
+	"Mutation.signOutEverywhere":    {person, ``},
+	"Mutation.passwordChange":       {person, `(input: {newPassword: "x"})`},
+	"Mutation.accountUpdate":        {person, `(input: {name: "x"})`},
+	"Mutation.accountDelete":        {person, `(input: {})`},
+	"Mutation.totpBegin":            {person, `(input: {})`},
+	"Mutation.totpConfirm":          {person, `(input: {code: "x"})`},
+	"Mutation.totpDisable":          {person, `(input: {})`},
+	"Mutation.recoveryCodesRenew":   {person, `(input: {})`},
+	"Mutation.tenantCreate":         {person, `(input: {name: "x"})`},
+	"Mutation.invitationAccept":     {person, `(input: {token: "x"})`},
+
+	"Mutation.linkCreate":     {member, `(input: {url: "shop.example"})`},
+	"Mutation.linkUpdate":     {member, `(id: $link, input: {title: "x"})`},
+	"Mutation.linkDeactivate": {member, `(id: $link)`},
+	"Mutation.linkActivate":   {member, `(id: $link)`},
+	"Mutation.linkDelete":     {member, `(id: $link)`},
+
+	"Mutation.tenantUpdate":     {admin, `(input: {name: "x"})`},
+	"Mutation.invitationCreate": {admin, `(input: {email: "x@example.com", role: VIEWER})`},
+	"Mutation.invitationRevoke": {admin, `(id: $invitation)`},
+	"Mutation.memberUpdate":     {admin, `(id: $member, input: {role: MEMBER})`},
+	"Mutation.memberRemove":     {admin, `(id: $member)`},
+	"Mutation.apiKeyCreate":     {admin, `(input: {name: "x", scopes: [LINKS_READ]})`},
+	"Mutation.apiKeyRevoke":     {admin, `(id: $key)`},
+	"Mutation.tenantDelete":     {owner, `(input: {name: "x"})`},
+
+	"Mutation.linkBlock":       {analyst, `(input: {shortUrl: $shortUrl, reason: SPAM})`},
+	"Mutation.linkReinstate":   {analyst, `(input: {shortUrl: $shortUrl})`},
+	"Mutation.tenantSuspend":   {analyst, `(input: {tenantId: $tenant})`},
+	"Mutation.tenantReinstate": {analyst, `(input: {tenantId: $tenant})`},
+	"Mutation.tenantProvision": {operator, `(input: {name: "x"})`},
+	"Mutation.walletCredit":    {operator, `(input: {tenantId: $tenant, amount: 5, note: "x", idempotencyKey: "x"})`},
+	"Mutation.platformRoleSet": {operator, `(input: {email: "x"})`},
+}
+
+// furnishedTenant returns the owner of a tenant that has one of everything, and their IDs.
+func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
+	a.t.Helper()
+	founder := a.SignUp()
+	_, err := a.Wallets.Credit(a.Platform, wallet.Credit{TenantID: founder.TenantID, Amount: 100, Note: "Test", IdempotencyKey: rand.Text()})
+	require.NoError(a.t, err)
+	link := a.Link(founder, "")
+	a.Invite(founder, access.Viewer)
+	people, err := a.Members.List(founder)
+	require.NoError(a.t, err)
+	invitation, err := a.Members.Invite(founder, "invited@example.com", access.Viewer)
+	require.NoError(a.t, err)
+	key, _, err := a.Keys.Create(founder, apikeys.Input{Name: "Key", Scopes: access.Viewer.Scopes()})
+	require.NoError(a.t, err)
+	return founder, map[string]string{
+		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,
+		"$member": ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID), "$key": ids.APIKey.Format(key.ID),
+	}
+}

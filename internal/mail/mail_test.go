@@ -1,0 +1,62 @@
+package mail
+
+import (
+	"encoding/json"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"waypost/internal/keyring"
+	"waypost/internal/settings"
+)
+
+func TestCustomersTextStaysText(t *testing.T) {
+	var keys keyring.Keyring
+	require.NoError(t, keys.UnmarshalText([]byte(strings.Repeat("k", 32))))
+	dir := t.TempDir()
+	var log strings.Builder
+	mailer := New(Settings{From: "waypost@example.com", DataDir: dir}, settings.Origin{Scheme: "https", Hostname: "app.example"},
+		&keys, time.Now, slog.New(slog.NewTextHandler(&log, nil)))
+	encoded, err := json.Marshal(Message{To: "to@example.com", Subject: "Hello\r\nBcc: x@example.com", Paragraphs: []string{"<b>"}, Path: "/go#TOKEN"})
+	require.NoError(t, err)
+	sealed, err := keys.Seal(purpose, encoded)
+	require.NoError(t, err)
+	require.NoError(t, mailer.Send(t.Context(), Job{Sealed: sealed}))
+
+	files, err := filepath.Glob(filepath.Join(dir, "outbox", "*.eml"))
+	require.NoError(t, err)
+	kept, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	headers, body, _ := strings.Cut(strings.ReplaceAll(string(kept), "=\r\n", ""), "\r\n\r\n")
+	require.Contains(t, headers, "Subject: Hello Bcc: x@example.com\r\n")
+	require.Contains(t, body, "&lt;b&gt;")
+	require.Contains(t, log.String(), "https://app.example/go#TOKEN")
+}
+
+func TestAddress(t *testing.T) {
+	for typed, want := range map[string]string{
+		" Name+Tag@Example.COM ": "name+tag@example.com", "o'neil@example.com": "o'neil@example.com",
+		"": "", "name": "", "name@": "", "name@host": "", "A <a@example.com>": "", "a@example.com,b@example.com": "",
+		"a@example.com\r\nBcc: b@example.com": "", "a\x00@example.com": "", "a@[192.0.2.1]": "", strings.Repeat("a", 250) + "@example.com": "",
+	} {
+		got, err := Address(typed)
+		require.Equal(t, want, got, typed)
+		require.Equal(t, want == "", err != nil, typed)
+	}
+}
+
+func TestTLSIsRequiredOffThisMachine(t *testing.T) {
+	for url, policy := range map[string]string{
+		"smtp://u:p@mail.example": "TLSMandatory", "smtp://127.0.0.1:1025": "NoTLS", "smtp://relay:25?tls=off": "NoTLS",
+	} {
+		client, err := Settings{SMTPURL: url}.client()
+		require.NoError(t, err)
+		require.Equal(t, policy, client.TLSPolicy(), url)
+	}
+	require.ErrorIs(t, Settings{From: "a@example.com", SMTPURL: "mail.example:587"}.Check(), errSMTPURL)
+}
