@@ -23,7 +23,7 @@ func startCluster(t *testing.T) *cluster {
 	t.Cleanup(func() {
 		started.Close()
 		for _, service := range started.Services() {
-			showIfFailed(t, service.Name, service.Output)
+			reviewOutput(t, service.Name, service.Output)
 		}
 	})
 	c := &cluster{Cluster: started, t: t}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"os/exec"
+	"regexp"
 	"testing"
 	"time"
 
@@ -47,15 +48,22 @@ func startUp(t *testing.T, dir string, env harness.Env, adjust ...func(*exec.Cmd
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		up.Close()
-		showIfFailed(t, "waypost up", up.Output)
+		reviewOutput(t, "waypost up", up.Output)
 	})
 	return up
 }
 
-func showIfFailed(t *testing.T, name string, output *harness.Output) {
+var crash = regexp.MustCompile(`panic: |fatal error: |DATA RACE`)
+
+// reviewOutput fails the test if a program crashed, even where it was restarted, and shows a failed test's logs.
+func reviewOutput(t *testing.T, name string, output *harness.Output) {
 	t.Helper()
-	if text := output.String(); t.Failed() && text != "" {
-		t.Logf("%s printed:\n%s", name, text[max(0, len(text)-3000):])
+	text := output.String()
+	if crash.MatchString(text) {
+		t.Errorf("%s crashed", name)
+	}
+	if t.Failed() && text != "" {
+		t.Logf("%s printed:\n%s", name, text)
 	}
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"testing"
@@ -23,6 +24,7 @@ type traffic struct {
 	mu      sync.Mutex
 	answers map[harness.Answer]int64
 	visits  int64
+	failure error // the first
 }
 
 const visitors = 3
@@ -35,10 +37,11 @@ func startTraffic(t *testing.T, node string, link harness.Link) *traffic {
 		tr.running.Go(func() {
 			// A visit under way is not cancelled, so that each is known to have been served or not.
 			for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-				answer, _ := harness.Visit(t.Context(), node, link.ShortURL, nil)
+				answer, err := harness.Visit(t.Context(), node, link.ShortURL, nil)
 				tr.mu.Lock()
 				tr.answers[answer]++
 				tr.visits++
+				tr.failure = cmp.Or(tr.failure, err)
 				tr.mu.Unlock()
 			}
 		})
@@ -77,7 +80,7 @@ func (tr *traffic) end(allowed ...harness.Answer) int64 {
 	tr.await(10)
 	tr.stop()
 	for answer, count := range tr.answers {
-		require.Contains(tr.t, allowed, answer, "%d of %d visits got it", count, tr.visits)
+		require.Contains(tr.t, allowed, answer, "%d of %d visits got it (first error: %v)", count, tr.visits, tr.failure)
 	}
 	return tr.answers[allowed[0]]
 }
