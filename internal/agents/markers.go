@@ -47,7 +47,7 @@ var (
 	crawlers = markers{
 		"bot/", "bot;", "bot)", "bot-", "crawl", "spider", "scrap", "slurp", "archiver",
 		"http://", "https://", "(compatible; google", "googleother", "google-", "-google",
-		"meta-external", "bingpreview", "lighthouse", "gtmetrix", " ptst/", "feedfetcher",
+		"meta-external", "bingpreview", "lighthouse", "pagespeed", "gtmetrix", " ptst/", "feedfetcher",
 	}
 
 	// People browsing inside an app, or with a browser named after a crawler's owner.
