@@ -48,8 +48,7 @@ func million(ctx context.Context, b *bench) error {
 	served := func(labels string) float64 {
 		return after.sum("waypost_redirect_requests_total", labels) - before.sum("waypost_redirect_requests_total", labels)
 	}
-	b.show("links cached", "%.0f, which left %.1f%% of requests to Redis",
-		after.sum("waypost_redirect_cache_entries", ""), 100*served(`tier="redis"`)/served(""))
+	b.show("read from Redis", "%.1f%%", 100*served(`tier="redis"`)/served(""))
 	b.atLeast("rate against 100,000 links", "%.2f", ratios.rate, 0.8)
 	b.atMost("Redis a link", "%.0f bytes", (full-empty)/manyLinks, 300)
 	b.atMost("node's peak memory", "%.0f MB", memory/megabyte, 256)

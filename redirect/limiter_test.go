@@ -46,10 +46,12 @@ func TestAScanEvictsNoLinkAndAddsNoSeries(t *testing.T) {
 	w.create("abc")
 	n := w.start(nil)
 	n.warm("/abc")
+	filled := n.metric("waypost_redirect_cache_bytes")
+	require.Positive(t, filled)
 	for i := range 1000 {
 		n.get("/scan"+strconv.Itoa(i), "Host", "scan"+strconv.Itoa(i)+".example")
 	}
-	require.Equal(t, 1.0, n.metric("waypost_redirect_cache_entries"))
+	require.Equal(t, filled, n.metric("waypost_redirect_cache_bytes"))
 	require.NotContains(t, n.adminGet("/metrics").body, "scan1")
 }
 

@@ -37,8 +37,11 @@ type patientListener struct {
 func (l patientListener) Accept() (net.Conn, error) {
 	for reported := false; ; reported = true {
 		conn, err := l.Listener.Accept()
-		if err == nil || errors.Is(err, net.ErrClosed) {
-			return conn, err
+		if err == nil {
+			return lean(conn), nil
+		}
+		if errors.Is(err, net.ErrClosed) {
+			return nil, err
 		}
 		if !reported {
 			l.log.Warn("cannot accept connections", "error", err)

@@ -13,6 +13,10 @@ import (
 type Reader struct {
 	redis         *redis.Client
 	replicationID atomic.Pointer[string]
+
+	reads  chan read
+	closed <-chan struct{}
+	cancel context.CancelFunc
 }
 
 // ErrUnvouched means that Redis answered, but its marker does not vouch for the answer.
@@ -24,16 +28,21 @@ func NewReader(redisURL string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader := &Reader{}
+	ctx, cancel := context.WithCancel(context.Background())
+	reader := &Reader{reads: make(chan read, maxBatch), closed: ctx.Done(), cancel: cancel}
 	reader.replicationID.Store(new("unknown"))
 	// A restarted Redis is known as one before the new connection carries any lookup.
 	options.OnConnect = func(ctx context.Context, conn *redis.Conn) error { return reader.learnReplicationID(ctx, conn) }
 	reader.redis = redis.NewClient(options)
+	go reader.keepReading(ctx)
 	return reader, nil
 }
 
 // Close releases the connections.
-func (r *Reader) Close() error { return r.redis.Close() }
+func (r *Reader) Close() error {
+	r.cancel()
+	return r.redis.Close()
+}
 
 // Get returns the entry that answers the query. An entry with no key is a proven miss.
 func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
@@ -43,7 +52,7 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 	if !q.ForTenant() {
 		names = append(names, tag+string(q.Alias))
 	}
-	values, err := r.redis.MGet(ctx, names...).Result()
+	values, err := r.mget(ctx, names)
 	if err != nil {
 		return Entry{}, err
 	}

@@ -1,21 +1,16 @@
 package lookup
 
 import (
-	"encoding/binary"
 	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/VictoriaMetrics/fastcache"
-
 	"waypost/internal/projection"
 )
 
 const (
-	// linkCacheBytes is off the Go heap, and holds about 750,000 links with 100-byte destinations.
-	linkCacheBytes = 128 << 20
-	maxAge         = 5 * time.Minute
+	maxAge = 5 * time.Minute
 
 	stripeCount      = 1024
 	tenantsPerStripe = 128
@@ -24,7 +19,7 @@ const (
 // cache is all that a node remembers. A copy is never older than the deny-set's record, since
 // both a stop and a fill see to that under the stripe's lock. So a hit need not ask the deny-set.
 type cache struct {
-	links *fastcache.Cache
+	links *table
 	deny  *denySet
 	// era rises when a feed has missed entries, which puts every earlier copy in doubt.
 	era     atomic.Uint32
@@ -51,24 +46,24 @@ const (
 )
 
 func stamp(record []byte, era uint32, at time.Time) stamped {
-	out := binary.LittleEndian.AppendUint32(make([]byte, 0, stampSize+len(record)), era)
-	return append(binary.LittleEndian.AppendUint32(out, uint32(at.Unix())), record...)
+	out := order.AppendUint32(make([]byte, 0, stampSize+len(record)), era)
+	return append(order.AppendUint32(out, uint32(at.Unix())), record...)
 }
 
 // outdated stamps a record that the servers are known to have replaced.
 func outdated(record []byte) stamped { return stamp(record, inDoubt, time.Unix(0, 0)) }
 
-func (s stamped) era() uint32    { return binary.LittleEndian.Uint32(s) }
+func (s stamped) era() uint32    { return order.Uint32(s) }
 func (s stamped) record() []byte { return s[stampSize:] }
 
 // aged looks both ways, so that a clock set back cannot keep a copy young.
 func (s stamped) aged(now time.Time) bool {
-	seconds := now.Unix() - int64(binary.LittleEndian.Uint32(s[4:]))
+	seconds := now.Unix() - int64(order.Uint32(s[4:]))
 	return max(seconds, -seconds) >= int64(maxAge/time.Second)
 }
 
-func newCache() *cache {
-	c := &cache{links: fastcache.New(linkCacheBytes), deny: newDenySet()}
+func newCache(links *table) *cache {
+	c := &cache{links: links, deny: newDenySet()}
 	c.era.Store(inDoubt + 1)
 	for i := range c.stripes {
 		c.stripes[i].tenants.Store(&map[string]stamped{})
@@ -87,8 +82,8 @@ func (c *cache) load(buffer *[]byte, q *projection.Query) stamped {
 	if q.ForTenant() {
 		return (*c.stripe(q.Family).tenants.Load())[string(q.Exact)]
 	}
-	if *buffer = c.links.Get((*buffer)[:0], q.Exact); len(*buffer) == 0 {
-		*buffer = c.links.Get(*buffer, q.Alias)
+	if *buffer = c.links.get((*buffer)[:0], q.Exact); len(*buffer) == 0 {
+		*buffer = c.links.get(*buffer, q.Alias)
 	}
 	if len(*buffer) == 0 {
 		return nil
@@ -108,13 +103,13 @@ func (c *cache) get(s *stripe, key projection.Key) stamped {
 	if isTenant(key) {
 		return (*s.tenants.Load())[string(key)]
 	}
-	return c.links.Get(nil, []byte(key))
+	return c.links.get(nil, []byte(key))
 }
 
 // put needs the stripe's lock.
 func (c *cache) put(s *stripe, key projection.Key, value stamped) {
 	if !isTenant(key) {
-		c.links.Set([]byte(key), value)
+		c.links.set([]byte(key), value)
 		return
 	}
 	tenants := maps.Clone(*s.tenants.Load())

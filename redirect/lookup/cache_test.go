@@ -22,6 +22,14 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func testCache(t *testing.T) *cache {
+	t.Helper()
+	links, err := newTable()
+	require.NoError(t, err)
+	t.Cleanup(links.close)
+	return newCache(links)
+}
+
 func linkQuery(code string) *projection.Query {
 	q := new(projection.Query)
 	q.SetLink([]byte("go.example"), []byte(code))
@@ -37,7 +45,7 @@ func entryAt(key []byte, version projection.Version) projection.Entry {
 
 // Reads begin and land in any order, among changes, stops and lost entries.
 func TestNoInterleavingLeavesAnOldRecord(t *testing.T) {
-	c, now, round := newCache(), time.Now(), 0
+	c, now, round := testCache(t), time.Now(), 0
 	rapid.Check(t, func(t *rapid.T) {
 		round++
 		q := linkQuery("Code" + strconv.Itoa(round))
@@ -84,7 +92,7 @@ func TestNoInterleavingLeavesAnOldRecord(t *testing.T) {
 }
 
 func TestConcurrentMissesShareOneReadUntilItIsOvertaken(t *testing.T) {
-	c, q := newCache(), linkQuery("abc")
+	c, q := testCache(t), linkQuery("abc")
 	first, leads := c.join(q)
 	require.True(t, leads)
 	first.began = time.Now().Add(time.Hour) // however slowly the test runs
@@ -115,7 +123,7 @@ func TestTheBreakerIgnoresAPauseOfTheNode(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	c, now := newCache(), time.Now()
+	c, now := testCache(t), time.Now()
 	record := (&projection.Record{Version: 1, TenantID: uuid.New(), Location: make([]byte, 8192)}).Encode()
 	for i := range 5000 {
 		c.deny.add(projection.Entry{Key: projection.Key(linkQuery(strconv.Itoa(i)).Exact), Record: record}, now)

@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/VictoriaMetrics/fastcache"
 	"github.com/prometheus/client_golang/prometheus"
 )
 
@@ -22,11 +21,7 @@ func (s *Store) Register(registry prometheus.Registerer) {
 			return math.Inf(1)
 		})
 	gauge("deny_set_entries", "Stops heard in the last ten minutes.", nil, func() float64 { return float64(s.cache.deny.len()) })
-	gauge("cache_entries", "Links in the cache.", nil, func() float64 {
-		var stats fastcache.Stats
-		s.cache.links.UpdateStats(&stats)
-		return float64(stats.EntriesCount)
-	})
+	gauge("cache_bytes", "How much of the link cache has been filled.", nil, func() float64 { return float64(s.cache.links.usedBytes()) })
 	for name, state := range map[string]*feedState{"changes": &s.changes, "stops": &s.stops} {
 		gauge("feed_lag_seconds", "Time since the node was last known to have read all of a stream.",
 			prometheus.Labels{"stream": name}, func() float64 { return time.Duration(uptime() - state.drainedAt.Load()).Seconds() })

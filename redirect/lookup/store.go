@@ -41,7 +41,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIRECT_REDIS_URL: %w", err)
 	}
-	s := &Store{options: options, cache: newCache(), redis: reader}
+	links, err := newTable()
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	s := &Store{options: options, cache: newCache(links), redis: reader}
 	ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	if options.ReplicaURL != "" {
 		if s.replica, err = openReplica(ctx, options.ReplicaURL, options.Log); err != nil {
@@ -78,5 +82,5 @@ func (s *Store) Close() {
 	if s.replica != nil {
 		s.replica.pool.Close()
 	}
-	s.cache.links.Reset()
+	s.cache.links.close()
 }
