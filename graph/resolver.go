@@ -17,9 +17,9 @@ type (
 
 func (r root) Query() generated.QueryResolver                   { return query(r) }
 func (r root) Mutation() generated.MutationResolver             { return mutation(r) }
-func (r root) Tenant() generated.TenantResolver                 { return tenantResolver{r.App} }
-func (r root) Link() generated.LinkResolver                     { return linkResolver{r.App} }
-func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver{r.App} }
+func (r root) Tenant() generated.TenantResolver                 { return tenantResolver(r) }
+func (r root) Link() generated.LinkResolver                     { return linkResolver(r) }
+func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver(r) }
 func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }
 
 func value[T any](pointer *T) (v T) {

@@ -63,7 +63,9 @@ type Record struct {
 }
 
 // Expired reports whether the link has reached its expiry instant.
-func (r *Record) Expired(now time.Time) bool { return r.ExpiresAt != 0 && now.UnixMicro() >= r.ExpiresAt }
+func (r *Record) Expired(now time.Time) bool {
+	return r.ExpiresAt != 0 && now.UnixMicro() >= r.ExpiresAt
+}
 
 const (
 	recordFormat = 1
