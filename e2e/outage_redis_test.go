@@ -95,7 +95,7 @@ func TestAnOldSnapshotRevivesNoLinkAndHidesNone(t *testing.T) {
 	c.Serve.Close()
 	c.Redis.Kill()
 	c.start(c.Redis)
-	require.Contains(t, c.Redis.Output.String(), "DB loaded from disk")
+	require.Positive(t, connectRedis(t, c.RedisURL).DBSize(t.Context()).Val(), "the snapshot was loaded")
 	fresh := c.startNode(nil)
 	requireAnswer(t, fresh.URL, stopped, unavailable)
 	requireAnswer(t, fresh.URL, newer, unavailable)
