@@ -22,7 +22,7 @@ func (c *clickRecorder) record(ctx *fasthttp.RequestCtx, r *request) {
 	place := c.places.Locate(r.client)
 	if r.proxied {
 		// Where the two disagree, the database's region and city are in the wrong country.
-		if country, ok := clientaddr.CDNCountry(header.Peek); ok && country != place.Country {
+		if country, ok := clientaddr.CDNCountry(r.header); ok && country != place.Country {
 			place = geoip.Place{Country: country}
 		}
 	}
@@ -30,18 +30,18 @@ func (c *clickRecorder) record(ctx *fasthttp.RequestCtx, r *request) {
 	c.log.Append(ctx.ConnID(), &clicklog.Event{
 		At: r.search.At, TenantID: link.TenantID, LinkID: link.LinkID,
 		Visitor: c.visitors.Sum(&link.TenantID, r.client, userAgent),
-		Head:    header.IsHead(), Prefetch: isPrefetch(header),
+		Head:    header.IsHead(), Prefetch: isPrefetch(r),
 		Country: place.Country, Region: place.Region, City: place.City,
-		Referrer: header.Referer(), UserAgent: userAgent, Language: header.Peek(fasthttp.HeaderAcceptLanguage),
+		Referrer: r.header(fasthttp.HeaderReferer), UserAgent: userAgent, Language: r.header(fasthttp.HeaderAcceptLanguage),
 	})
 }
 
 // The standard header, and what Chrome, Safari and Firefox sent before it.
 var purposeHeaders = [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
 
-func isPrefetch(header *fasthttp.RequestHeader) bool {
+func isPrefetch(r *request) bool {
 	for _, name := range purposeHeaders {
-		if value := header.Peek(name); bytes.HasPrefix(value, []byte("prefetch")) || bytes.HasPrefix(value, []byte("preview")) {
+		if value := r.header(name); bytes.HasPrefix(value, []byte("prefetch")) || bytes.HasPrefix(value, []byte("preview")) {
 			return true
 		}
 	}

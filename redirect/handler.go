@@ -70,7 +70,7 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 
 func (h *handler) serveLink(ctx *fasthttp.RequestCtx, host, path []byte) {
 	r := h.requests.Get().(*request)
-	r.readClient(ctx, h.proxies)
+	r.read(ctx, h.proxies)
 	given, tier := h.decide(r, host, path)
 	h.responder.send(ctx, &given)
 	if given.Counted && h.clicks != nil {

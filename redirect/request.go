@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net"
 	"net/netip"
+	"strings"
 
 	"github.com/valyala/fasthttp"
 
@@ -19,15 +20,42 @@ type request struct {
 	client netip.Addr
 	// proxied means that the peer is trusted, and so are its headers.
 	proxied bool
+
+	// These point into the server's request.
+	headers      []field
+	forwardedFor [][]byte
 }
 
-func (r *request) readClient(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
+type field struct{ name, value []byte }
+
+func (f *field) is(name string) bool {
+	return len(f.name) == len(name) && (string(f.name) == name || strings.EqualFold(string(f.name), name))
+}
+
+// header returns the first value under a name. The server's own Peek would respell the name each time.
+func (r *request) header(name string) []byte {
+	for i := range r.headers {
+		if r.headers[i].is(name) {
+			return r.headers[i].value
+		}
+	}
+	return nil
+}
+
+func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
+	r.headers, r.forwardedFor = r.headers[:0], r.forwardedFor[:0]
+	for name, value := range ctx.Request.Header.All() {
+		f := field{name, value}
+		if r.headers = append(r.headers, f); f.is(fasthttp.HeaderXForwardedFor) {
+			r.forwardedFor = append(r.forwardedFor, value)
+		}
+	}
 	r.client = netip.Addr{}
 	if peer, ok := ctx.RemoteAddr().(*net.TCPAddr); ok {
 		r.client = peer.AddrPort().Addr().Unmap()
 	}
 	if r.proxied = proxies.Trusts(r.client); r.proxied {
-		r.client = proxies.Client(r.client, ctx.Request.Header.PeekAll(fasthttp.HeaderXForwardedFor))
+		r.client = proxies.Client(r.client, r.forwardedFor)
 	}
 }
 

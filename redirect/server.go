@@ -34,12 +34,13 @@ func newServer(serve fasthttp.RequestHandler, log *slog.Logger) *fasthttp.Server
 		WriteTimeout:       requestTimeout,
 		IdleTimeout:        idleTimeout,
 
-		DisablePreParseMultipartForm: true,
-		NoDefaultServerHeader:        true,
-		NoDefaultContentType:         true,
-		SecureErrorLogMessage:        true,
-		LazyRequestTime:              true,
-		CloseOnShutdown:              true,
+		DisablePreParseMultipartForm:  true,
+		DisableHeaderNamesNormalizing: true, // request.header ignores case instead
+		NoDefaultServerHeader:         true,
+		NoDefaultContentType:          true,
+		SecureErrorLogMessage:         true,
+		LazyRequestTime:               true,
+		CloseOnShutdown:               true,
 	}
 }
 
