@@ -1,5 +1,5 @@
 -- wrk's requests. The arguments are those of type load in wrk.go.
-local function scramble(n) return n * 2654435761 % 16777216 end
+local function scramble(n) return n * 3635633 % 16777216 end
 
 local pick, clients, head, tail
 local count = 0

@@ -25,7 +25,7 @@ const (
 )
 
 // scramble maps 0 to 2^24-1 onto itself. load.lua has the same function.
-func scramble(n int) int { return n * 2654435761 % (1 << 24) }
+func scramble(n int) int { return n * 3635633 % (1 << 24) }
 
 // code is the seven-character code of the nth seeded link, counting from 1.
 func code(n int) string { return fmt.Sprintf("K%06x", scramble(n)) }
