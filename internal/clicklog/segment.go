@@ -119,5 +119,5 @@ func (s *openSegment) seal() error {
 		_ = os.Remove(s.path) // The shipper deletes it otherwise.
 		return s.file.Close()
 	}
-	return errors.Join(s.file.Sync(), s.file.Close())
+	return errors.Join(syncFile(s.file), s.file.Close())
 }

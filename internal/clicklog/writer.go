@@ -204,7 +204,7 @@ func (w *Writer) keepSyncing() {
 			err = s.seal()
 		case <-ticker.C:
 			if s := w.current.Load(); s != nil {
-				err = s.file.Sync()
+				err = syncFile(s.file)
 			}
 		}
 		if err != nil {
