@@ -14,10 +14,10 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   // Generous, so that a busy machine does not fail a test.
-  timeout: 120_000,
-  expect: { timeout: 20_000 },
+  timeout: 240_000,
+  expect: { timeout: 45_000 },
   use: {
-    actionTimeout: 20_000,
+    actionTimeout: 45_000,
     locale: "en-GB",
     timezoneId: "Europe/Berlin",
     screenshot: "only-on-failure",

@@ -1,5 +1,8 @@
 import { type CSSVariablesResolver, createTheme } from "@mantine/core";
 
+// A dialog's <header> would otherwise count as a second banner of the page.
+const dialogAttributes = { header: { role: "none" } };
+
 export const theme = createTheme({
   fontFamily: '"Inter Variable", system-ui, sans-serif',
   primaryColor: "brand",
@@ -58,15 +61,18 @@ export const theme = createTheme({
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Paper: { defaultProps: { radius: 12 } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ["label", "input", "description", "error"] } },
+    Divider: { defaultProps: { color: "var(--line)" } },
     Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
     Modal: {
       defaultProps: {
         padding: "lg",
+        attributes: dialogAttributes,
         closeButtonProps: { "aria-label": "Close" },
         overlayProps: { backgroundOpacity: 0.45 },
       },
       styles: { title: { fontWeight: 600, overflowWrap: "anywhere" } },
     },
+    Drawer: { defaultProps: { attributes: dialogAttributes } },
     Notification: { defaultProps: { withBorder: true, closeButtonProps: { "aria-label": "Dismiss" } } },
   },
 });

@@ -106,3 +106,14 @@ test("an account is renamed, given a new password, signed out everywhere and del
   await submitSignIn(page, renewed);
   await expect(page.getByText(/wrong/i)).toBeVisible();
 });
+
+test("the app shows that it is loading until a slow server answers", async ({ page, api }) => {
+  await signIn(page, await api.owner());
+  await page.route("/graphql", async (route) => {
+    if (route.request().postData()?.includes("SessionRefresh"))
+      await page.getByRole("status", { name: "Loading" }).waitFor();
+    await route.fallback();
+  });
+  await page.goto("/");
+  await expect(heading(page)).toHaveText("Links");
+});

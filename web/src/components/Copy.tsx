@@ -36,7 +36,7 @@ export function CopyButton({ value, autoFocus }: { value: string; autoFocus?: bo
 /** Text that must be copied exactly, such as a key. */
 export function Copyable({ value, label }: { value: string; label: string }) {
   return (
-    <Paper withBorder radius="md" p="sm" bg="var(--canvas)">
+    <Paper withBorder radius="md" py={6} pl="sm" pr={6} bg="var(--canvas)">
       <Group wrap="nowrap" gap="xs" align="flex-start">
         <code className={classes.secret}>{value}</code>
         <CopyIconButton value={value} label={`Copy ${label}`} />

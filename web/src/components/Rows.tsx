@@ -1,6 +1,6 @@
 import { Button, Group, Paper, Text } from "@mantine/core";
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { Children, type ReactNode } from "react";
 import classes from "./blocks.module.css";
 
 /** A list of things. Unlike a table, it folds to fit a phone. */
@@ -29,7 +29,7 @@ export function Row({ icon, title, detail, children }: RowProps) {
             {detail}
           </Text>
         </div>
-        {children && <Group gap="sm">{children}</Group>}
+        {Children.toArray(children).length > 0 && <Group gap="sm">{children}</Group>}
       </div>
     </li>
   );

@@ -5,6 +5,7 @@ export type UserError = { code: string; field: string[] | null; message: string 
 export type Payload = { userErrors: UserError[] };
 
 export function announce(message: string) {
+  notifications.clean();
   notifications.show({ message, role: "status" });
 }
 

@@ -11,7 +11,7 @@ import { Row, Rows } from "@/components/Rows";
 import { Time } from "@/components/Time";
 import { useWorkspace } from "@/features/workspace/current";
 import { CreateKey } from "./CreateKey";
-import { scopeLabels } from "./scopes";
+import { allScopes, scopeLabels } from "./scopes";
 
 const ApiKeys = graphql(`query ApiKeys { tenant { apiKeys { id name hint scopes expiresAt lastUsedAt } } }`);
 
@@ -65,7 +65,7 @@ function KeyRow({ apiKey }: { apiKey: ResultOf<typeof ApiKeys>["tenant"]["apiKey
   const send = useSend();
   const { can } = useWorkspace();
   const expired = expiresAt !== null && new Date(expiresAt) <= new Date();
-  const everything = scopes.length === Object.keys(scopeLabels).length;
+  const everything = scopes.length === allScopes.length;
   return (
     <Row
       icon={<KeyRound />}

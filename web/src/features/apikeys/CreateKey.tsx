@@ -5,7 +5,7 @@ import { graphql, Problem, type Scope } from "@/api/graphql";
 import { Copyable } from "@/components/Copy";
 import { DialogForm } from "@/components/Dialog";
 import { useWorkspace } from "@/features/workspace/current";
-import { scopeLabels } from "./scopes";
+import { allScopes, scopeLabels } from "./scopes";
 
 const ApiKeyCreate = graphql(
   `
@@ -26,7 +26,7 @@ const lifetimes = [
 
 export function CreateKey({ close }: { close: () => void }) {
   const send = useSend();
-  const { scopes } = useWorkspace();
+  const scopes = allScopes.filter(useWorkspace().can);
   const [secret, setSecret] = useState<string | null>(null);
 
   if (secret) {
@@ -61,7 +61,7 @@ export function CreateKey({ close }: { close: () => void }) {
             {...form.field("name")}
           />
           <Checkbox.Group label="Permissions" {...form.field("scopes")}>
-            <SimpleGrid cols={2} spacing="xs" my={6}>
+            <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs" my={6}>
               {scopes.map((scope) => (
                 <Checkbox key={scope} value={scope} label={scopeLabels[scope]} radius="sm" />
               ))}

@@ -13,3 +13,5 @@ export const scopeLabels: Record<Scope, string> = {
   SETTINGS_WRITE: "Change settings",
   OWNERSHIP_WRITE: "Act as an owner",
 };
+
+export const allScopes = Object.keys(scopeLabels) as Scope[];

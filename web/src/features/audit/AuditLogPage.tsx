@@ -49,7 +49,7 @@ export default function AuditLogPage() {
                     <>
                       {actor ?? actors[actorKind].unnamed}{" "}
                       <Text span fw={400}>
-                        {summary}
+                        {subject ? `${summary}:` : summary}
                       </Text>{" "}
                       {subject && withoutScheme(subject)}
                     </>

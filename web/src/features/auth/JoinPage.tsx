@@ -43,7 +43,8 @@ type Offer = NonNullable<ResultOf<typeof SignUpToken>["signUpToken"]>;
 export default function JoinPage() {
   // Kept, since the address changes a moment before this page gives way to the next.
   const address = useLocation();
-  const [{ hash: token, href: here }] = useState(address);
+  const [{ pathname, hash: token, href: here }, keep] = useState(address);
+  if (address.pathname === pathname && address.hash !== token) keep(address);
   const { offer, signedIn } = useSuspenseQuery({
     queryKey: ["offer", token],
     queryFn: async () => ({

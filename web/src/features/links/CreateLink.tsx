@@ -18,6 +18,9 @@ const LinkPrice = graphql(`
   query LinkPrice { tenant { wallet { balance { amount currency } pricePerLink { amount currency } } } }
 `);
 
+// There, taking the focus would cover the list with a keyboard.
+const onTouchScreen = matchMedia("(pointer: coarse)").matches;
+
 export function CreateLink() {
   const send = useSend();
   const [made, setMade] = useState<string>();
@@ -52,7 +55,7 @@ export function CreateLink() {
             inputMode="url"
             autoCapitalize="none"
             autoComplete="off"
-            autoFocus
+            autoFocus={!onTouchScreen}
             leftSection={<Link2 />}
             flex="100 1 18rem"
             {...form.field("url")}

@@ -62,11 +62,10 @@ export function PendingInvitations() {
                   title={email}
                   detail={
                     <>
-                      Expires <Time value={expiresAt} />
+                      {roles[role].label} · Expires <Time value={expiresAt} />
                     </>
                   }
                 >
-                  <Text c="dimmed">{roles[role].label}</Text>
                   <Button
                     variant="default"
                     size="xs"

@@ -1,4 +1,3 @@
-import { Text } from "@mantine/core";
 import { useSend } from "@/api/client";
 import type { ResultOf } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
@@ -37,8 +36,7 @@ function MemberRow({ member: { id, name, email, role, isViewer } }: { member: Me
   const send = useSend();
   const manageable = useWorkspace().can(role === "OWNER" ? "OWNERSHIP_WRITE" : "MEMBERS_WRITE");
   return (
-    <Row icon={initial(name)} title={isViewer ? `${name} (you)` : name} detail={email}>
-      <Text c="dimmed">{roles[role].label}</Text>
+    <Row icon={initial(name)} title={isViewer ? `${name} (you)` : name} detail={`${roles[role].label} · ${email}`}>
       {manageable && (
         <DialogButton label="Change role" title={`Change ${name}’s role`} button={{ size: "xs" }}>
           {(close) => (

@@ -1,4 +1,4 @@
-import { Radio, Stack, Text } from "@mantine/core";
+import { Radio, Stack } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { send } from "@/api/client";
 import { graphql, type PlatformRole, Problem } from "@/api/graphql";
@@ -44,9 +44,8 @@ export default function StaffPage() {
                 key={email}
                 icon={initial(name)}
                 title={email === viewer.email ? `${name} (you)` : name}
-                detail={email}
+                detail={`${platformRoles[role].label} · ${email}`}
               >
-                <Text c="dimmed">{platformRoles[role].label}</Text>
                 {email !== viewer.email && (
                   <ConfirmButton
                     label="Remove"
