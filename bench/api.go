@@ -32,13 +32,7 @@ func (in *installation) mutate(ctx context.Context, key, signature, call, select
 	if err != nil {
 		return payload{}, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, in.local.APIURL+"/graphql", bytes.NewReader(body))
-	if err != nil {
-		return payload{}, err
-	}
-	request.Header.Set("Authorization", "Bearer "+key)
-	request.Header.Set("Content-Type", "application/json")
-	if body, err = fetch(request); err != nil {
+	if body, err = in.post(ctx, key, body); err != nil {
 		return payload{}, err
 	}
 	var reply struct{ Data struct{ Result *payload } }
@@ -46,6 +40,16 @@ func (in *installation) mutate(ctx context.Context, key, signature, call, select
 		return payload{}, fmt.Errorf("%s answered %s", call, body)
 	}
 	return *reply.Data.Result, nil
+}
+
+func (in *installation) post(ctx context.Context, key string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, in.local.APIURL+"/graphql", bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+key)
+	request.Header.Set("Content-Type", "application/json")
+	return fetch(request)
 }
 
 func fetch(request *http.Request) ([]byte, error) {

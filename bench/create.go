@@ -13,6 +13,7 @@ const creationRate = 500
 
 // create bills each link and gives it an idempotency key, as a careful client would.
 func create(ctx context.Context, b *bench) error {
+	b.searchable = true
 	if err := b.seed(ctx, usualLinks); err != nil {
 		return err
 	}

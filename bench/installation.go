@@ -26,11 +26,13 @@ const (
 
 // installation is a `waypost up` in a scratch folder, and the servers that were started beside it.
 type installation struct {
-	bin, dir  string
-	local     localfile.File
-	db        *pgx.Conn
-	redis     *redis.Client
-	processes []*process.Process
+	// searchable keeps the search index, which is slow to build and which redirects do not use.
+	searchable bool
+	bin, dir   string
+	local      localfile.File
+	db         *pgx.Conn
+	redis      *redis.Client
+	processes  []*process.Process
 	// tenant owns the seeded links.
 	tenant tenant
 	seeded int

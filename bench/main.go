@@ -34,6 +34,7 @@ var scenarios = []scenario{
 	{"rebuild", "refilling an emptied Redis while edits go on", rebuild},
 	{"stops", "stops on three nodes under load, with 100,000 routine jobs waiting", stops},
 	{"create", "500 creations/s by one tenant", create},
+	{"list", "the first page of the list, and searches, for a tenant with 1,000,000 links", list},
 }
 
 // bench is one scenario's options, installation and verdict.

@@ -64,6 +64,14 @@ func (in *installation) copyLinks(ctx context.Context, links int) error {
 	if err != nil {
 		return err
 	}
+	// Building the search index afterwards is many times quicker than keeping it up.
+	var searchIndex string
+	if err := in.db.QueryRow(ctx, `SELECT coalesce(pg_get_indexdef(to_regclass('links_search')), '')`).Scan(&searchIndex); err != nil {
+		return err
+	}
+	if _, err := in.db.Exec(ctx, `DROP INDEX IF EXISTS links_search`); err != nil {
+		return err
+	}
 	_, err = in.db.CopyFrom(ctx, pgx.Identifier{"links"},
 		[]string{"id", "tenant_id", "domain_id", "hostname", "code", "any_case", "url", "url_digest", "created_at", "updated_at"},
 		pgx.CopyFromSlice(len(ids), func(i int) ([]any, error) {
@@ -72,6 +80,11 @@ func (in *installation) copyLinks(ctx context.Context, links int) error {
 		}))
 	if err != nil {
 		return err
+	}
+	if in.searchable {
+		if _, err := in.db.Exec(ctx, searchIndex); err != nil {
+			return err
+		}
 	}
 	in.seeded = links
 	return in.settle(ctx, "links, reservations")

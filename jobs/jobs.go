@@ -38,7 +38,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 		Queues: map[string]river.QueueConfig{
 			// Polled as well as woken, since River skips the wake-up for all but the first of a burst.
 			publisher.StopQueue:    {MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond},
-			publisher.RoutineQueue: {MaxWorkers: 64, FetchCooldown: 50 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond},
+			publisher.RoutineQueue: {MaxWorkers: 200, FetchCooldown: 100 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond},
 			mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
 			river.QueueDefault:     {MaxWorkers: 8},
 		},

@@ -75,7 +75,7 @@ func (c *Cluster) startServe(ctx context.Context) error {
 	}
 	env := c.settings(Env{
 		"API_ADDR": local(ports[0]), "SHORT_URL": "http://" + ShortHost,
-		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken,
+		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken, "SECRET_KEY": rand.Text() + rand.Text(),
 	})
 	if _, err := Run(ctx, env, "migrate"); err != nil {
 		return err

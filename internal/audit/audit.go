@@ -44,7 +44,7 @@ type Log struct {
 }
 
 // Record adds an event by the caller, in the transaction of the change itself.
-func (l *Log) Record(ctx context.Context, tx *store.Tx, event Event) error {
+func (l *Log) Record(ctx context.Context, tx store.Writer, event Event) error {
 	caller, err := access.Caller(ctx)
 	if err != nil {
 		return err
@@ -61,11 +61,10 @@ func (l *Log) Record(ctx context.Context, tx *store.Tx, event Event) error {
 			return nil // Probes would fill the log.
 		}
 	}
-	_, err = tx.SQL.ExecContext(ctx, `
+	return tx.Write(ctx, `
 		INSERT INTO audit_events (id, tenant_id, actor_kind, actor_id, action, subject_id, detail, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		uuid.Must(uuid.NewV7()), tenant, kind, orNull(actor), event.Action, orNull(event.Subject), event.Detail, l.Now())
-	return err
 }
 
 func orNull(id uuid.UUID) uuid.NullUUID { return uuid.NullUUID{UUID: id, Valid: id != uuid.Nil} }

@@ -95,7 +95,9 @@ func (s *Service) ForNewLink(ctx context.Context, hostname string) (*ent.Domain,
 
 // Serves reports whether the hostname is one of the platform's short domains.
 func (s *Service) Serves(ctx context.Context, hostname string) (bool, error) {
-	return s.store.Ent.Domain.Query().Where(domain.Hostname(hostname)).Exist(access.AcrossTenants(ctx))
+	var serves bool
+	err := s.store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM domains WHERE hostname = $1)`, hostname).Scan(&serves)
+	return serves, err
 }
 
 // Origin returns what a domain's short URLs begin with.

@@ -32,11 +32,13 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 			return err
 		}
 		impact := publisher.Classify(before, &after)
-		change = changeTo(before)
-		change.Stop = impact == publisher.Stop
-		after.EverStopped, after.UpdatedAt = after.EverStopped || change.Stop, s.now()
+		after.EverStopped, after.UpdatedAt = after.EverStopped || impact == publisher.Stop, s.now()
 		if impact != publisher.Unseen {
 			after.Version++
+		}
+		change = changeTo(&after)
+		change.Stop = impact == publisher.Stop
+		if impact != publisher.Unseen {
 			if err := tx.Enqueue(ctx, change); err != nil {
 				return err
 			}

@@ -3,20 +3,21 @@ package links
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/ent/link"
 	"waypost/internal/access"
+	"waypost/internal/aliases"
 	"waypost/internal/audit"
 	"waypost/internal/codes"
 	"waypost/internal/fault"
 	"waypost/internal/store"
 )
+
+const createAttempts = 10
 
 // CreateInput is a request for a link. Its JSON form is hashed beside the idempotency key, so a new
 // field must be left out of it when unset.
@@ -31,34 +32,21 @@ type CreateInput struct {
 	IdempotencyKey string     `json:"-"`
 }
 
-// draft is a checked request.
-type draft struct {
-	id        uuid.UUID
-	domain    *ent.Domain
-	code      string // empty until one is generated
-	anyCase   bool
-	url       string
-	title     *string
-	status    int
-	expiresAt *time.Time
-	at        time.Time
-}
-
 // Create reserves a code, writes the link, queues its publication and charges for it, all or nothing.
 func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
-	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+	caller, err := access.Require(ctx, access.LinksWrite)
+	if err != nil {
 		return Result{}, err
 	}
 	if err := fault.CheckText("idempotencyKey", in.IdempotencyKey, maxKeyChars); err != nil {
 		return Result{}, err
 	}
-	// A repeat is answered before it is checked: what was valid then may not be now.
-	row, err := s.replay(ctx, in)
-	if errors.Is(err, errFirstUse) {
-		row, err = s.create(ctx, in)
-	}
-	if errors.Is(err, errKeyTaken) {
-		row, err = s.replay(ctx, in)
+	row, err := s.create(ctx, caller.TenantID, in)
+	// A repeat gets its link whatever else is wrong: what was valid the first time may not be now.
+	if err != nil && in.IdempotencyKey != "" {
+		if earlier, again := s.replay(ctx, in); !errors.Is(again, errFirstUse) {
+			row, err = earlier, again
+		}
 	}
 	if err != nil {
 		return Result{}, err
@@ -66,91 +54,88 @@ func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
 	return s.deliver(ctx, row, changeTo(row))
 }
 
-func (s *Service) create(ctx context.Context, in CreateInput) (row *ent.Link, err error) {
-	d, err := s.check(ctx, in)
+func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) (*ent.Link, error) {
+	on, err := s.Domains.ForNewLink(ctx, in.Domain)
 	if err != nil {
 		return nil, err
 	}
-	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+	row := s.draft(tenant, on)
+	if err := s.fill(ctx, row, on, in); err != nil {
+		return nil, err
+	}
+	for range createAttempts {
 		if in.ReuseExisting {
-			if row, err = reusable(ctx, tx, d); err == nil {
-				return claimKey(ctx, tx, in, row.ID, d.at)
-			} else if !ent.IsNotFound(err) {
-				return err
+			if existing, err := s.reuse(ctx, row, in); !ent.IsNotFound(err) {
+				return existing, err
 			}
 		}
-		if err := claimKey(ctx, tx, in, d.id, d.at); err != nil {
-			return err
+		if !row.AnyCase {
+			if row.Code = codes.Generate(on.CodeLength); aliases.Unsuitable(row.Code) {
+				continue
+			}
 		}
-		if row, err = s.insert(ctx, tx, d); err != nil {
-			return err
+		switch err := s.commit(ctx, row, in); {
+		case store.Violates(err, reusableExists):
+		case !store.Violates(err, codeIsTaken):
+			return row, err
+		case row.AnyCase:
+			return nil, errAliasTaken
+		default:
+			s.collisions.Inc()
 		}
-		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.LinkCreate, Subject: row.ID}); err != nil {
-			return err
-		}
-		return s.Wallets.ChargeForLink(ctx, tx, row.ID, d.at)
-	})
-	return row, err
+	}
+	return nil, fault.New(fault.Exhausted, "%s has too few free codes of %d characters. Choose an alias, or use longer codes.", on.Hostname, on.CodeLength)
 }
 
-func (s *Service) check(ctx context.Context, in CreateInput) (d draft, err error) {
-	d = draft{id: uuid.Must(uuid.NewV7()), at: s.now()}
-	if d.title, err = checkTitle(in.Title); err != nil {
-		return d, err
+func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
+	now := s.now()
+	return &ent.Link{
+		ID: uuid.Must(uuid.NewV7()), TenantID: tenant, DomainID: on.ID, Hostname: on.Hostname,
+		RedirectStatus: defaultStatus, Version: 1, CreatedAt: now, UpdatedAt: now,
 	}
-	if d.status, err = checkStatus(in.RedirectStatus); err != nil {
-		return d, err
-	}
-	if d.expiresAt, err = checkExpiry(in.ExpiresAt); err != nil {
-		return d, err
-	}
-	if d.expiresAt != nil && !d.expiresAt.After(d.at) {
-		return d, fault.At("expiresAt", fault.InvalidInput, "The expiry is in the past.")
-	}
-	if d.domain, err = s.Domains.ForNewLink(ctx, in.Domain); err != nil {
-		return d, err
-	}
-	if d.url, err = s.admit(ctx, in.URL); err != nil {
-		return d, err
-	}
-	if d.anyCase = strings.TrimSpace(in.Alias) != ""; d.anyCase {
-		d.code, err = checkAlias(in.Alias, d.domain)
-	}
-	return d, err
 }
 
-func (s *Service) insert(ctx context.Context, tx *store.Tx, d draft) (*ent.Link, error) {
-	code, err := s.reserve(ctx, tx, d)
-	if err != nil {
-		return nil, err
+// fill checks the request, and copies it into the row.
+func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput) (err error) {
+	if row.Title, err = checkTitle(in.Title); err != nil {
+		return err
 	}
-	row, err := tx.Ent.Link.Create().SetID(d.id).SetDomainID(d.domain.ID).SetHostname(d.domain.Hostname).
-		SetCode(code).SetAnyCase(d.anyCase).SetURL(d.url).SetURLDigest(digest(d.url)).SetNillableTitle(d.title).
-		SetRedirectStatus(d.status).SetNillableExpiresAt(d.expiresAt).SetCreatedAt(d.at).SetUpdatedAt(d.at).Save(ctx)
-	if err != nil {
-		return nil, err
+	if row.RedirectStatus, err = checkStatus(in.RedirectStatus); err != nil {
+		return err
 	}
-	return row, tx.Enqueue(ctx, changeTo(row))
+	if row.ExpiresAt, err = checkExpiry(in.ExpiresAt); err != nil {
+		return err
+	}
+	if row.ExpiresAt != nil && !row.ExpiresAt.After(row.CreatedAt) {
+		return fault.At("expiresAt", fault.InvalidInput, "The expiry is in the past.")
+	}
+	if row.URL, err = s.admit(ctx, in.URL); err != nil {
+		return err
+	}
+	if row.AnyCase = strings.TrimSpace(in.Alias) != ""; row.AnyCase {
+		row.Code, err = checkAlias(in.Alias, on)
+	}
+	return err
 }
 
-// reusable finds the oldest live link to the same URL on the same domain, and under the same alias
-// if one was asked for. Its lock makes concurrent requests agree on one.
-func reusable(ctx context.Context, tx *store.Tx, d draft) (*ent.Link, error) {
-	tenant, _, err := access.Reach(ctx)
-	if err != nil {
-		return nil, err
+// commit is one round trip, which is what lets one wallet pay for hundreds of links a second.
+func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput) error {
+	var batch store.Batch
+	if in.ReuseExisting {
+		refuseIfReusable(&batch, row)
 	}
-	if err := tx.Lock(ctx, fmt.Sprintf("reuse %s %d", tenant, digest(d.url))); err != nil {
-		return nil, err
+	claimKey(&batch, in, row)
+	if err := errors.Join(insert(&batch, row), s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID})); err != nil {
+		return err
 	}
-	query := tx.Ent.Link.Query().Order(link.ByCreatedAt(), link.ByID()).
-		Where(link.URLDigest(digest(d.url)), link.URL(d.url), link.DomainID(d.domain.ID), link.DeletedAtIsNil(), inState(Active, d.at))
-	if d.anyCase {
-		holders, err := holdersOf(ctx, tx.Ent, d.domain.Hostname, codes.Fold(d.code))
-		if err != nil {
-			return nil, err
-		}
-		query.Where(link.IDIn(matching(holders, d.code)))
-	}
-	return query.First(ctx)
+	return s.Wallets.CommitWithCharge(ctx, &batch, row.ID, row.CreatedAt)
+}
+
+func insert(batch *store.Batch, row *ent.Link) error {
+	reserve(batch, row)
+	batch.Add(`
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status, expires_at, created_at, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12)`,
+		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title, row.RedirectStatus, row.ExpiresAt, row.CreatedAt)
+	return batch.Enqueue(changeTo(row))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"time"
@@ -21,16 +20,10 @@ import (
 
 const keyLifetime = 7 * 24 * time.Hour
 
-var (
-	errFirstUse = errors.New("the idempotency key has not been used")
-	errKeyTaken = errors.New("a concurrent request has used the idempotency key")
-)
+var errFirstUse = errors.New("the idempotency key has not been used")
 
 // replay returns the link that an earlier request with this key gave.
 func (s *Service) replay(ctx context.Context, in CreateInput) (*ent.Link, error) {
-	if in.IdempotencyKey == "" {
-		return nil, errFirstUse
-	}
 	earlier, err := s.Store.Ent.IdempotencyKey.Query().Where(idempotencykey.Key(in.IdempotencyKey)).Only(ctx)
 	switch {
 	case ent.IsNotFound(err):
@@ -48,16 +41,11 @@ func (s *Service) replay(ctx context.Context, in CreateInput) (*ent.Link, error)
 }
 
 // claimKey waits for any transaction that holds the same key, and fails if that one commits.
-func claimKey(ctx context.Context, tx *store.Tx, in CreateInput, linkID uuid.UUID, at time.Time) error {
-	if in.IdempotencyKey == "" {
-		return nil
+func claimKey(batch *store.Batch, in CreateInput, row *ent.Link) {
+	if in.IdempotencyKey != "" {
+		batch.Add(`INSERT INTO idempotency_keys (id, tenant_id, key, input_hash, link_id, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+			uuid.Must(uuid.NewV7()), row.TenantID, in.IdempotencyKey, in.hash(), row.ID, row.CreatedAt)
 	}
-	err := tx.Ent.IdempotencyKey.Create().SetKey(in.IdempotencyKey).SetInputHash(in.hash()).SetLinkID(linkID).SetCreatedAt(at).
-		OnConflictColumns(idempotencykey.FieldTenantID, idempotencykey.FieldKey).DoNothing().Exec(ctx)
-	if errors.Is(err, sql.ErrNoRows) {
-		return errKeyTaken
-	}
-	return err
 }
 
 func (in CreateInput) hash() []byte {

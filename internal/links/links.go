@@ -94,5 +94,5 @@ func (s *Service) deliver(ctx context.Context, row *ent.Link, change publisher.C
 func (s *Service) now() time.Time { return s.Now().Truncate(time.Microsecond) }
 
 func changeTo(row *ent.Link) publisher.Change {
-	return publisher.Change{Subject: publisher.Link, ID: row.ID}
+	return publisher.Change{Subject: publisher.Link, ID: row.ID, Version: row.Version}
 }

@@ -4,9 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/google/uuid"
-
-	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/reservation"
 	"waypost/internal/access"
@@ -21,16 +18,13 @@ const probeLifetime = 15 * time.Minute
 // In all else it takes a customer's path.
 func (s *Service) CreateProbe(ctx context.Context, location string) (Result, error) {
 	ctx = access.AsPlatform(ctx)
-	d := draft{
-		id: uuid.Must(uuid.NewV7()), domain: s.Domains.Shared(), code: codes.ProbePrefix + codes.Generate(16),
-		url: location, status: defaultStatus, at: s.now(),
+	row := s.draft(access.PlatformTenant, s.Domains.Shared())
+	row.Code, row.URL = codes.ProbePrefix+codes.Generate(16), location
+	var batch store.Batch
+	if err := insert(&batch, row); err != nil {
+		return Result{}, err
 	}
-	var row *ent.Link
-	err := s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
-		row, err = s.insert(ctx, tx, d)
-		return err
-	})
-	if err != nil {
+	if err := s.Store.Commit(ctx, &batch); err != nil {
 		return Result{}, err
 	}
 	return s.deliver(ctx, row, changeTo(row))

@@ -8,13 +8,12 @@ import (
 	"waypost/ent"
 	"waypost/ent/reservation"
 	"waypost/internal/access"
-	"waypost/internal/aliases"
 	"waypost/internal/codes"
 	"waypost/internal/fault"
 	"waypost/internal/store"
 )
 
-const generateAttempts = 10
+const codeIsTaken = "reservations_pkey"
 
 var errAliasTaken = fault.At("alias", fault.AliasTaken, "This alias is taken. A code is never reused, even after its link is deleted.")
 
@@ -37,52 +36,13 @@ func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error 
 	return err
 }
 
-// reserve takes the draft's code for ever, or a generated one if it has none.
-func (s *Service) reserve(ctx context.Context, tx *store.Tx, d draft) (string, error) {
-	if d.code != "" {
-		won, err := tryReserve(ctx, tx, d, d.code)
-		if err == nil && !won {
-			err = errAliasTaken
-		}
-		return d.code, err
-	}
-	for range generateAttempts {
-		code := codes.Generate(d.domain.CodeLength)
-		if aliases.Unsuitable(code) {
-			continue
-		}
-		if won, err := tryReserve(ctx, tx, d, code); won || err != nil {
-			return code, err
-		}
-		s.collisions.Inc()
-	}
-	return "", fault.New(fault.Exhausted, "%s has too few free codes of %d characters. Choose an alias, or use longer codes.",
-		d.domain.Hostname, d.domain.CodeLength)
-}
-
-// tryReserve waits for any transaction that is after the same code, so exactly one wins.
-func tryReserve(ctx context.Context, tx *store.Tx, d draft, code string) (bool, error) {
-	won, err := inserted(ctx, tx, `
-		INSERT INTO reservations (id, hostname, folded, variant, code, any_case) VALUES ($1, $2, $3, '', $4, $5)
-		ON CONFLICT DO NOTHING`, d.id, d.domain.Hostname, codes.Fold(code), code, d.anyCase)
-	if won || err != nil || d.anyCase {
-		return won, err
-	}
-	// An exact code may stand beside other exact codes that differ from it only in case.
-	return inserted(ctx, tx, `
-		INSERT INTO reservations (id, hostname, folded, variant, code, any_case)
-		SELECT $1, hostname, folded, $4, $4, false FROM reservations
-		WHERE hostname = $2 AND folded = $3 AND variant = '' AND NOT any_case AND code <> $4
-		ON CONFLICT DO NOTHING`, d.id, d.domain.Hostname, codes.Fold(code), code)
-}
-
-func inserted(ctx context.Context, tx *store.Tx, statement string, args ...any) (bool, error) {
-	result, err := tx.SQL.ExecContext(ctx, statement, args...)
-	if err != nil {
-		return false, err
-	}
-	rows, err := result.RowsAffected()
-	return rows == 1, err
+// reserve takes a code for ever. It waits for any transaction that is after the same one, so exactly
+// one wins. An exact code may stand beside other exact codes that differ from it only in case.
+func reserve(batch *store.Batch, row *ent.Link) {
+	batch.Add(`
+		INSERT INTO reservations (id, hostname, folded, code, any_case, variant) VALUES ($1, $2, $3, $4, $5, coalesce((
+			SELECT $4::text FROM reservations WHERE hostname = $2 AND folded = $3 AND variant = '' AND NOT any_case AND NOT $5 AND code <> $4
+		), ''))`, row.ID, row.Hostname, codes.Fold(row.Code), row.Code, row.AnyCase)
 }
 
 // holdersOf returns the reservations of every spelling of a code.

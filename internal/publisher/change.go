@@ -27,6 +27,8 @@ const (
 type Change struct {
 	Subject Subject   `json:"subject"`
 	ID      uuid.UUID `json:"id"`
+	// Version is the row's, where it is known. It lets the job see that it has nothing left to do.
+	Version int `json:"version,omitempty"`
 	// More rows of the same kind share the job, in bulk work.
 	More []uuid.UUID `json:"more,omitempty"`
 	// Stop sends the change down the revocation channel.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
@@ -28,6 +29,8 @@ const (
 	redisTimeout  = 500 * time.Millisecond
 	outageMemory  = time.Second
 	retryInterval = 100 * time.Millisecond
+
+	rememberedDeliveries = 10_000
 )
 
 // Options are what a Publisher needs.
@@ -47,15 +50,18 @@ type Publisher struct {
 	caching settings.CachingMode
 	log     *slog.Logger
 	metrics metrics
+	// delivered holds the versions that this process has lately written ahead of their jobs.
+	delivered *lru.Cache[uuid.UUID, int]
 	// failedAt is when Redis last failed, or nil if it has answered since.
 	failedAt atomic.Pointer[time.Time]
 }
 
 // New returns a publisher.
 func New(o Options) *Publisher {
+	delivered, _ := lru.New[uuid.UUID, int](rememberedDeliveries) // Only a size below 1 fails.
 	return &Publisher{
 		store: o.Store, source: projection.Source{DB: o.Store.Pool}, writer: projection.NewWriter(o.Redis),
-		caching: o.Caching, log: o.Log, metrics: newMetrics(o.Metrics),
+		caching: o.Caching, log: o.Log, metrics: newMetrics(o.Metrics), delivered: delivered,
 	}
 }
 
@@ -69,6 +75,8 @@ func (p *Publisher) Deliver(ctx context.Context, change Change) time.Duration {
 		if change.Stop {
 			p.log.ErrorContext(ctx, "a stop could not be delivered, and will be retried", string(change.Subject), change.ID, "error", err)
 		}
+	} else {
+		p.delivered.Add(change.ID, change.Version)
 	}
 	return bound + p.CacheLifetime()
 }
@@ -94,6 +102,10 @@ var ErrRedisDown = errors.New("redis cannot be reached")
 // Apply is the job's half of a change. It waits for Redis until ctx ends, which spares Postgres a
 // storm of retries during an outage.
 func (p *Publisher) Apply(ctx context.Context, change Change) error {
+	// If Redis has lost the record since, the keeper restores it. A stop is cheap to repeat, and always is.
+	if version, _ := p.delivered.Peek(change.ID); change.Version != 0 && version >= change.Version && !change.Stop {
+		return nil
+	}
 	for {
 		err := p.tryNow(ctx, change)
 		if errors.Is(err, projection.ErrRefused) {

@@ -53,7 +53,14 @@ func (tx *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
 
 // Lock makes transactions that name the same thing take turns, until each ends.
 func (tx *Tx) Lock(ctx context.Context, name string) error {
-	_, err := tx.SQL.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, name)
+	return tx.Write(ctx, lockStatement, name)
+}
+
+const lockStatement = `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`
+
+// Write implements Writer.
+func (tx *Tx) Write(ctx context.Context, statement string, args ...any) error {
+	_, err := tx.SQL.ExecContext(ctx, statement, args...)
 	return err
 }
 

@@ -1,0 +1,53 @@
+package links
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/internal/codes"
+	"waypost/internal/store"
+)
+
+const reusableExists = "reusable_link_exists"
+
+// reusableLinks are the tenant's active links to the same URL on the same domain, and under the same
+// alias if one was asked for. Its arguments come from reuseTerms.
+const reusableLinks = `
+	SELECT id FROM links
+	WHERE tenant_id = $1 AND url_digest = $2 AND url = $3 AND hostname = $4
+		AND deleted_at IS NULL AND block_reason IS NULL AND NOT deactivated AND (expires_at IS NULL OR expires_at > $5)
+		AND ($6::text = '' OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
+
+func reuseTerms(wanted *ent.Link) []any {
+	alias := ""
+	if wanted.AnyCase {
+		alias = wanted.Code
+	}
+	return []any{wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.CreatedAt, alias, codes.Fold(alias)}
+}
+
+// reuse returns the oldest reusable link, or ent's not-found error.
+func (s *Service) reuse(ctx context.Context, wanted *ent.Link, in CreateInput) (*ent.Link, error) {
+	var id uuid.NullUUID
+	// Sorting afterwards keeps Postgres from walking all of the tenant's links in order.
+	oldest := `WITH found AS MATERIALIZED (` + reusableLinks + `) SELECT (SELECT id FROM found ORDER BY id LIMIT 1)`
+	if err := s.Store.Pool.QueryRow(ctx, oldest, reuseTerms(wanted)...).Scan(&id); err != nil {
+		return nil, err
+	}
+	existing, err := s.Store.Ent.Link.Get(ctx, id.UUID)
+	if err != nil || in.IdempotencyKey == "" {
+		return existing, err
+	}
+	var batch store.Batch
+	claimKey(&batch, in, &ent.Link{ID: existing.ID, TenantID: existing.TenantID, CreatedAt: wanted.CreatedAt})
+	return existing, s.Store.Commit(ctx, &batch)
+}
+
+// refuseIfReusable makes concurrent requests for one URL agree on one link.
+func refuseIfReusable(batch *store.Batch, wanted *ent.Link) {
+	batch.Lock(fmt.Sprintf("reuse %s %d", wanted.TenantID, digest(wanted.URL)))
+	batch.Add(`SELECT refuse('`+reusableExists+`') FROM (`+reusableLinks+`) found`, reuseTerms(wanted)...)
+}
