@@ -22,6 +22,7 @@ import (
 	"waypost/ent/reservation"
 	"waypost/ent/session"
 	"waypost/ent/tenant"
+	"waypost/ent/topup"
 	"waypost/ent/user"
 	"waypost/ent/wallet"
 
@@ -102,6 +103,7 @@ func checkColumn(t, c string) error {
 			reservation.Table:       reservation.ValidColumn,
 			session.Table:           session.ValidColumn,
 			tenant.Table:            tenant.ValidColumn,
+			topup.Table:             topup.ValidColumn,
 			user.Table:              user.ValidColumn,
 			wallet.Table:            wallet.ValidColumn,
 		})

@@ -24,6 +24,10 @@ type LedgerTransaction struct {
 	Kind ledgertransaction.Kind `json:"kind,omitempty"`
 	// LinkID holds the value of the "link_id" field.
 	LinkID *uuid.UUID `json:"link_id,omitempty"`
+	// TopUpID holds the value of the "top_up_id" field.
+	TopUpID *uuid.UUID `json:"top_up_id,omitempty"`
+	// ReversesID holds the value of the "reverses_id" field.
+	ReversesID *uuid.UUID `json:"reverses_id,omitempty"`
 	// IdempotencyKey holds the value of the "idempotency_key" field.
 	IdempotencyKey *string `json:"idempotency_key,omitempty"`
 	// Note holds the value of the "note" field.
@@ -38,7 +42,7 @@ func (*LedgerTransaction) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case ledgertransaction.FieldLinkID:
+		case ledgertransaction.FieldLinkID, ledgertransaction.FieldTopUpID, ledgertransaction.FieldReversesID:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
 		case ledgertransaction.FieldKind, ledgertransaction.FieldIdempotencyKey, ledgertransaction.FieldNote:
 			values[i] = new(sql.NullString)
@@ -85,6 +89,20 @@ func (_m *LedgerTransaction) assignValues(columns []string, values []any) error 
 			} else if value.Valid {
 				_m.LinkID = new(uuid.UUID)
 				*_m.LinkID = *value.S.(*uuid.UUID)
+			}
+		case ledgertransaction.FieldTopUpID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field top_up_id", values[i])
+			} else if value.Valid {
+				_m.TopUpID = new(uuid.UUID)
+				*_m.TopUpID = *value.S.(*uuid.UUID)
+			}
+		case ledgertransaction.FieldReversesID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field reverses_id", values[i])
+			} else if value.Valid {
+				_m.ReversesID = new(uuid.UUID)
+				*_m.ReversesID = *value.S.(*uuid.UUID)
 			}
 		case ledgertransaction.FieldIdempotencyKey:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -149,6 +167,16 @@ func (_m *LedgerTransaction) String() string {
 	builder.WriteString(", ")
 	if v := _m.LinkID; v != nil {
 		builder.WriteString("link_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.TopUpID; v != nil {
+		builder.WriteString("top_up_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.ReversesID; v != nil {
+		builder.WriteString("reverses_id=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")

@@ -50,6 +50,34 @@ func (_c *LedgerTransactionCreate) SetNillableLinkID(v *uuid.UUID) *LedgerTransa
 	return _c
 }
 
+// SetTopUpID sets the "top_up_id" field.
+func (_c *LedgerTransactionCreate) SetTopUpID(v uuid.UUID) *LedgerTransactionCreate {
+	_c.mutation.SetTopUpID(v)
+	return _c
+}
+
+// SetNillableTopUpID sets the "top_up_id" field if the given value is not nil.
+func (_c *LedgerTransactionCreate) SetNillableTopUpID(v *uuid.UUID) *LedgerTransactionCreate {
+	if v != nil {
+		_c.SetTopUpID(*v)
+	}
+	return _c
+}
+
+// SetReversesID sets the "reverses_id" field.
+func (_c *LedgerTransactionCreate) SetReversesID(v uuid.UUID) *LedgerTransactionCreate {
+	_c.mutation.SetReversesID(v)
+	return _c
+}
+
+// SetNillableReversesID sets the "reverses_id" field if the given value is not nil.
+func (_c *LedgerTransactionCreate) SetNillableReversesID(v *uuid.UUID) *LedgerTransactionCreate {
+	if v != nil {
+		_c.SetReversesID(*v)
+	}
+	return _c
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (_c *LedgerTransactionCreate) SetIdempotencyKey(v string) *LedgerTransactionCreate {
 	_c.mutation.SetIdempotencyKey(v)
@@ -216,6 +244,14 @@ func (_c *LedgerTransactionCreate) createSpec() (*LedgerTransaction, *sqlgraph.C
 		_spec.SetField(ledgertransaction.FieldLinkID, field.TypeUUID, value)
 		_node.LinkID = &value
 	}
+	if value, ok := _c.mutation.TopUpID(); ok {
+		_spec.SetField(ledgertransaction.FieldTopUpID, field.TypeUUID, value)
+		_node.TopUpID = &value
+	}
+	if value, ok := _c.mutation.ReversesID(); ok {
+		_spec.SetField(ledgertransaction.FieldReversesID, field.TypeUUID, value)
+		_node.ReversesID = &value
+	}
 	if value, ok := _c.mutation.IdempotencyKey(); ok {
 		_spec.SetField(ledgertransaction.FieldIdempotencyKey, field.TypeString, value)
 		_node.IdempotencyKey = &value
@@ -305,6 +341,12 @@ func (u *LedgerTransactionUpsertOne) UpdateNewValues() *LedgerTransactionUpsertO
 		}
 		if _, exists := u.create.mutation.LinkID(); exists {
 			s.SetIgnore(ledgertransaction.FieldLinkID)
+		}
+		if _, exists := u.create.mutation.TopUpID(); exists {
+			s.SetIgnore(ledgertransaction.FieldTopUpID)
+		}
+		if _, exists := u.create.mutation.ReversesID(); exists {
+			s.SetIgnore(ledgertransaction.FieldReversesID)
 		}
 		if _, exists := u.create.mutation.IdempotencyKey(); exists {
 			s.SetIgnore(ledgertransaction.FieldIdempotencyKey)
@@ -537,6 +579,12 @@ func (u *LedgerTransactionUpsertBulk) UpdateNewValues() *LedgerTransactionUpsert
 			}
 			if _, exists := b.mutation.LinkID(); exists {
 				s.SetIgnore(ledgertransaction.FieldLinkID)
+			}
+			if _, exists := b.mutation.TopUpID(); exists {
+				s.SetIgnore(ledgertransaction.FieldTopUpID)
+			}
+			if _, exists := b.mutation.ReversesID(); exists {
+				s.SetIgnore(ledgertransaction.FieldReversesID)
 			}
 			if _, exists := b.mutation.IdempotencyKey(); exists {
 				s.SetIgnore(ledgertransaction.FieldIdempotencyKey)

@@ -78,6 +78,12 @@ func (_u *LedgerTransactionUpdate) sqlSave(ctx context.Context) (_node int, err 
 	if _u.mutation.LinkIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldLinkID, field.TypeUUID)
 	}
+	if _u.mutation.TopUpIDCleared() {
+		_spec.ClearField(ledgertransaction.FieldTopUpID, field.TypeUUID)
+	}
+	if _u.mutation.ReversesIDCleared() {
+		_spec.ClearField(ledgertransaction.FieldReversesID, field.TypeUUID)
+	}
 	if _u.mutation.IdempotencyKeyCleared() {
 		_spec.ClearField(ledgertransaction.FieldIdempotencyKey, field.TypeString)
 	}
@@ -182,6 +188,12 @@ func (_u *LedgerTransactionUpdateOne) sqlSave(ctx context.Context) (_node *Ledge
 	}
 	if _u.mutation.LinkIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldLinkID, field.TypeUUID)
+	}
+	if _u.mutation.TopUpIDCleared() {
+		_spec.ClearField(ledgertransaction.FieldTopUpID, field.TypeUUID)
+	}
+	if _u.mutation.ReversesIDCleared() {
+		_spec.ClearField(ledgertransaction.FieldReversesID, field.TypeUUID)
 	}
 	if _u.mutation.IdempotencyKeyCleared() {
 		_spec.ClearField(ledgertransaction.FieldIdempotencyKey, field.TypeString)

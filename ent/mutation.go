@@ -23,9 +23,11 @@ import (
 	"waypost/ent/reservation"
 	"waypost/ent/session"
 	"waypost/ent/tenant"
+	"waypost/ent/topup"
 	"waypost/ent/user"
 	"waypost/ent/wallet"
 	"waypost/internal/access"
+	"waypost/internal/brand"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -55,6 +57,7 @@ const (
 	TypeReservation       = "Reservation"
 	TypeSession           = "Session"
 	TypeTenant            = "Tenant"
+	TypeTopUp             = "TopUp"
 	TypeUser              = "User"
 	TypeWallet            = "Wallet"
 )
@@ -4493,6 +4496,8 @@ type LedgerTransactionMutation struct {
 	tenant_id       *uuid.UUID
 	kind            *ledgertransaction.Kind
 	link_id         *uuid.UUID
+	top_up_id       *uuid.UUID
+	reverses_id     *uuid.UUID
 	idempotency_key *string
 	note            *string
 	created_at      *time.Time
@@ -4727,6 +4732,104 @@ func (m *LedgerTransactionMutation) ResetLinkID() {
 	delete(m.clearedFields, ledgertransaction.FieldLinkID)
 }
 
+// SetTopUpID sets the "top_up_id" field.
+func (m *LedgerTransactionMutation) SetTopUpID(u uuid.UUID) {
+	m.top_up_id = &u
+}
+
+// TopUpID returns the value of the "top_up_id" field in the mutation.
+func (m *LedgerTransactionMutation) TopUpID() (r uuid.UUID, exists bool) {
+	v := m.top_up_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTopUpID returns the old "top_up_id" field's value of the LedgerTransaction entity.
+// If the LedgerTransaction object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerTransactionMutation) OldTopUpID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTopUpID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTopUpID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTopUpID: %w", err)
+	}
+	return oldValue.TopUpID, nil
+}
+
+// ClearTopUpID clears the value of the "top_up_id" field.
+func (m *LedgerTransactionMutation) ClearTopUpID() {
+	m.top_up_id = nil
+	m.clearedFields[ledgertransaction.FieldTopUpID] = struct{}{}
+}
+
+// TopUpIDCleared returns if the "top_up_id" field was cleared in this mutation.
+func (m *LedgerTransactionMutation) TopUpIDCleared() bool {
+	_, ok := m.clearedFields[ledgertransaction.FieldTopUpID]
+	return ok
+}
+
+// ResetTopUpID resets all changes to the "top_up_id" field.
+func (m *LedgerTransactionMutation) ResetTopUpID() {
+	m.top_up_id = nil
+	delete(m.clearedFields, ledgertransaction.FieldTopUpID)
+}
+
+// SetReversesID sets the "reverses_id" field.
+func (m *LedgerTransactionMutation) SetReversesID(u uuid.UUID) {
+	m.reverses_id = &u
+}
+
+// ReversesID returns the value of the "reverses_id" field in the mutation.
+func (m *LedgerTransactionMutation) ReversesID() (r uuid.UUID, exists bool) {
+	v := m.reverses_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReversesID returns the old "reverses_id" field's value of the LedgerTransaction entity.
+// If the LedgerTransaction object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerTransactionMutation) OldReversesID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReversesID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReversesID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReversesID: %w", err)
+	}
+	return oldValue.ReversesID, nil
+}
+
+// ClearReversesID clears the value of the "reverses_id" field.
+func (m *LedgerTransactionMutation) ClearReversesID() {
+	m.reverses_id = nil
+	m.clearedFields[ledgertransaction.FieldReversesID] = struct{}{}
+}
+
+// ReversesIDCleared returns if the "reverses_id" field was cleared in this mutation.
+func (m *LedgerTransactionMutation) ReversesIDCleared() bool {
+	_, ok := m.clearedFields[ledgertransaction.FieldReversesID]
+	return ok
+}
+
+// ResetReversesID resets all changes to the "reverses_id" field.
+func (m *LedgerTransactionMutation) ResetReversesID() {
+	m.reverses_id = nil
+	delete(m.clearedFields, ledgertransaction.FieldReversesID)
+}
+
 // SetIdempotencyKey sets the "idempotency_key" field.
 func (m *LedgerTransactionMutation) SetIdempotencyKey(s string) {
 	m.idempotency_key = &s
@@ -4882,7 +4985,7 @@ func (m *LedgerTransactionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LedgerTransactionMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 8)
 	if m.tenant_id != nil {
 		fields = append(fields, ledgertransaction.FieldTenantID)
 	}
@@ -4891,6 +4994,12 @@ func (m *LedgerTransactionMutation) Fields() []string {
 	}
 	if m.link_id != nil {
 		fields = append(fields, ledgertransaction.FieldLinkID)
+	}
+	if m.top_up_id != nil {
+		fields = append(fields, ledgertransaction.FieldTopUpID)
+	}
+	if m.reverses_id != nil {
+		fields = append(fields, ledgertransaction.FieldReversesID)
 	}
 	if m.idempotency_key != nil {
 		fields = append(fields, ledgertransaction.FieldIdempotencyKey)
@@ -4915,6 +5024,10 @@ func (m *LedgerTransactionMutation) Field(name string) (ent.Value, bool) {
 		return m.Kind()
 	case ledgertransaction.FieldLinkID:
 		return m.LinkID()
+	case ledgertransaction.FieldTopUpID:
+		return m.TopUpID()
+	case ledgertransaction.FieldReversesID:
+		return m.ReversesID()
 	case ledgertransaction.FieldIdempotencyKey:
 		return m.IdempotencyKey()
 	case ledgertransaction.FieldNote:
@@ -4936,6 +5049,10 @@ func (m *LedgerTransactionMutation) OldField(ctx context.Context, name string) (
 		return m.OldKind(ctx)
 	case ledgertransaction.FieldLinkID:
 		return m.OldLinkID(ctx)
+	case ledgertransaction.FieldTopUpID:
+		return m.OldTopUpID(ctx)
+	case ledgertransaction.FieldReversesID:
+		return m.OldReversesID(ctx)
 	case ledgertransaction.FieldIdempotencyKey:
 		return m.OldIdempotencyKey(ctx)
 	case ledgertransaction.FieldNote:
@@ -4971,6 +5088,20 @@ func (m *LedgerTransactionMutation) SetField(name string, value ent.Value) error
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetLinkID(v)
+		return nil
+	case ledgertransaction.FieldTopUpID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTopUpID(v)
+		return nil
+	case ledgertransaction.FieldReversesID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReversesID(v)
 		return nil
 	case ledgertransaction.FieldIdempotencyKey:
 		v, ok := value.(string)
@@ -5026,6 +5157,12 @@ func (m *LedgerTransactionMutation) ClearedFields() []string {
 	if m.FieldCleared(ledgertransaction.FieldLinkID) {
 		fields = append(fields, ledgertransaction.FieldLinkID)
 	}
+	if m.FieldCleared(ledgertransaction.FieldTopUpID) {
+		fields = append(fields, ledgertransaction.FieldTopUpID)
+	}
+	if m.FieldCleared(ledgertransaction.FieldReversesID) {
+		fields = append(fields, ledgertransaction.FieldReversesID)
+	}
 	if m.FieldCleared(ledgertransaction.FieldIdempotencyKey) {
 		fields = append(fields, ledgertransaction.FieldIdempotencyKey)
 	}
@@ -5046,6 +5183,12 @@ func (m *LedgerTransactionMutation) ClearField(name string) error {
 	case ledgertransaction.FieldLinkID:
 		m.ClearLinkID()
 		return nil
+	case ledgertransaction.FieldTopUpID:
+		m.ClearTopUpID()
+		return nil
+	case ledgertransaction.FieldReversesID:
+		m.ClearReversesID()
+		return nil
 	case ledgertransaction.FieldIdempotencyKey:
 		m.ClearIdempotencyKey()
 		return nil
@@ -5065,6 +5208,12 @@ func (m *LedgerTransactionMutation) ResetField(name string) error {
 		return nil
 	case ledgertransaction.FieldLinkID:
 		m.ResetLinkID()
+		return nil
+	case ledgertransaction.FieldTopUpID:
+		m.ResetTopUpID()
+		return nil
+	case ledgertransaction.FieldReversesID:
+		m.ResetReversesID()
 		return nil
 	case ledgertransaction.FieldIdempotencyKey:
 		m.ResetIdempotencyKey()
@@ -10018,6 +10167,1222 @@ func (m *TenantMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Tenant edge %s", name)
 }
 
+// TopUpMutation represents an operation that mutates the TopUp nodes in the graph.
+type TopUpMutation struct {
+	config
+	op                Op
+	typ               string
+	id                *uuid.UUID
+	tenant_id         *uuid.UUID
+	provider          *string
+	amount            *int64
+	addamount         *int64
+	currency          *string
+	email             *string
+	checkout_id       *string
+	checkout_url      *string
+	payment_id        *string
+	status            *topup.Status
+	taken_back        *int64
+	addtaken_back     *int64
+	receipt_number    *int64
+	addreceipt_number *int64
+	seller            *brand.Seller
+	created_at        *time.Time
+	paid_at           *time.Time
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*TopUp, error)
+	predicates        []predicate.TopUp
+}
+
+var _ ent.Mutation = (*TopUpMutation)(nil)
+
+// topupOption allows management of the mutation configuration using functional options.
+type topupOption func(*TopUpMutation)
+
+// newTopUpMutation creates new mutation for the TopUp entity.
+func newTopUpMutation(c config, op Op, opts ...topupOption) *TopUpMutation {
+	m := &TopUpMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeTopUp,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withTopUpID sets the ID field of the mutation.
+func withTopUpID(id uuid.UUID) topupOption {
+	return func(m *TopUpMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *TopUp
+		)
+		m.oldValue = func(ctx context.Context) (*TopUp, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().TopUp.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withTopUp sets the old TopUp of the mutation.
+func withTopUp(node *TopUp) topupOption {
+	return func(m *TopUpMutation) {
+		m.oldValue = func(context.Context) (*TopUp, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m TopUpMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m TopUpMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of TopUp entities.
+func (m *TopUpMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *TopUpMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *TopUpMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().TopUp.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetTenantID sets the "tenant_id" field.
+func (m *TopUpMutation) SetTenantID(u uuid.UUID) {
+	m.tenant_id = &u
+}
+
+// TenantID returns the value of the "tenant_id" field in the mutation.
+func (m *TopUpMutation) TenantID() (r uuid.UUID, exists bool) {
+	v := m.tenant_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTenantID returns the old "tenant_id" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldTenantID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTenantID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTenantID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTenantID: %w", err)
+	}
+	return oldValue.TenantID, nil
+}
+
+// ResetTenantID resets all changes to the "tenant_id" field.
+func (m *TopUpMutation) ResetTenantID() {
+	m.tenant_id = nil
+}
+
+// SetProvider sets the "provider" field.
+func (m *TopUpMutation) SetProvider(s string) {
+	m.provider = &s
+}
+
+// Provider returns the value of the "provider" field in the mutation.
+func (m *TopUpMutation) Provider() (r string, exists bool) {
+	v := m.provider
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProvider returns the old "provider" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldProvider(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProvider is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProvider requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProvider: %w", err)
+	}
+	return oldValue.Provider, nil
+}
+
+// ResetProvider resets all changes to the "provider" field.
+func (m *TopUpMutation) ResetProvider() {
+	m.provider = nil
+}
+
+// SetAmount sets the "amount" field.
+func (m *TopUpMutation) SetAmount(i int64) {
+	m.amount = &i
+	m.addamount = nil
+}
+
+// Amount returns the value of the "amount" field in the mutation.
+func (m *TopUpMutation) Amount() (r int64, exists bool) {
+	v := m.amount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAmount returns the old "amount" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldAmount(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAmount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAmount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAmount: %w", err)
+	}
+	return oldValue.Amount, nil
+}
+
+// AddAmount adds i to the "amount" field.
+func (m *TopUpMutation) AddAmount(i int64) {
+	if m.addamount != nil {
+		*m.addamount += i
+	} else {
+		m.addamount = &i
+	}
+}
+
+// AddedAmount returns the value that was added to the "amount" field in this mutation.
+func (m *TopUpMutation) AddedAmount() (r int64, exists bool) {
+	v := m.addamount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAmount resets all changes to the "amount" field.
+func (m *TopUpMutation) ResetAmount() {
+	m.amount = nil
+	m.addamount = nil
+}
+
+// SetCurrency sets the "currency" field.
+func (m *TopUpMutation) SetCurrency(s string) {
+	m.currency = &s
+}
+
+// Currency returns the value of the "currency" field in the mutation.
+func (m *TopUpMutation) Currency() (r string, exists bool) {
+	v := m.currency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCurrency returns the old "currency" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldCurrency(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCurrency is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCurrency requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCurrency: %w", err)
+	}
+	return oldValue.Currency, nil
+}
+
+// ResetCurrency resets all changes to the "currency" field.
+func (m *TopUpMutation) ResetCurrency() {
+	m.currency = nil
+}
+
+// SetEmail sets the "email" field.
+func (m *TopUpMutation) SetEmail(s string) {
+	m.email = &s
+}
+
+// Email returns the value of the "email" field in the mutation.
+func (m *TopUpMutation) Email() (r string, exists bool) {
+	v := m.email
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEmail returns the old "email" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldEmail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEmail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEmail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEmail: %w", err)
+	}
+	return oldValue.Email, nil
+}
+
+// ResetEmail resets all changes to the "email" field.
+func (m *TopUpMutation) ResetEmail() {
+	m.email = nil
+}
+
+// SetCheckoutID sets the "checkout_id" field.
+func (m *TopUpMutation) SetCheckoutID(s string) {
+	m.checkout_id = &s
+}
+
+// CheckoutID returns the value of the "checkout_id" field in the mutation.
+func (m *TopUpMutation) CheckoutID() (r string, exists bool) {
+	v := m.checkout_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCheckoutID returns the old "checkout_id" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldCheckoutID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCheckoutID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCheckoutID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCheckoutID: %w", err)
+	}
+	return oldValue.CheckoutID, nil
+}
+
+// ResetCheckoutID resets all changes to the "checkout_id" field.
+func (m *TopUpMutation) ResetCheckoutID() {
+	m.checkout_id = nil
+}
+
+// SetCheckoutURL sets the "checkout_url" field.
+func (m *TopUpMutation) SetCheckoutURL(s string) {
+	m.checkout_url = &s
+}
+
+// CheckoutURL returns the value of the "checkout_url" field in the mutation.
+func (m *TopUpMutation) CheckoutURL() (r string, exists bool) {
+	v := m.checkout_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCheckoutURL returns the old "checkout_url" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldCheckoutURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCheckoutURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCheckoutURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCheckoutURL: %w", err)
+	}
+	return oldValue.CheckoutURL, nil
+}
+
+// ResetCheckoutURL resets all changes to the "checkout_url" field.
+func (m *TopUpMutation) ResetCheckoutURL() {
+	m.checkout_url = nil
+}
+
+// SetPaymentID sets the "payment_id" field.
+func (m *TopUpMutation) SetPaymentID(s string) {
+	m.payment_id = &s
+}
+
+// PaymentID returns the value of the "payment_id" field in the mutation.
+func (m *TopUpMutation) PaymentID() (r string, exists bool) {
+	v := m.payment_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPaymentID returns the old "payment_id" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldPaymentID(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPaymentID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPaymentID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPaymentID: %w", err)
+	}
+	return oldValue.PaymentID, nil
+}
+
+// ClearPaymentID clears the value of the "payment_id" field.
+func (m *TopUpMutation) ClearPaymentID() {
+	m.payment_id = nil
+	m.clearedFields[topup.FieldPaymentID] = struct{}{}
+}
+
+// PaymentIDCleared returns if the "payment_id" field was cleared in this mutation.
+func (m *TopUpMutation) PaymentIDCleared() bool {
+	_, ok := m.clearedFields[topup.FieldPaymentID]
+	return ok
+}
+
+// ResetPaymentID resets all changes to the "payment_id" field.
+func (m *TopUpMutation) ResetPaymentID() {
+	m.payment_id = nil
+	delete(m.clearedFields, topup.FieldPaymentID)
+}
+
+// SetStatus sets the "status" field.
+func (m *TopUpMutation) SetStatus(t topup.Status) {
+	m.status = &t
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *TopUpMutation) Status() (r topup.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldStatus(ctx context.Context) (v topup.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *TopUpMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetTakenBack sets the "taken_back" field.
+func (m *TopUpMutation) SetTakenBack(i int64) {
+	m.taken_back = &i
+	m.addtaken_back = nil
+}
+
+// TakenBack returns the value of the "taken_back" field in the mutation.
+func (m *TopUpMutation) TakenBack() (r int64, exists bool) {
+	v := m.taken_back
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTakenBack returns the old "taken_back" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldTakenBack(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTakenBack is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTakenBack requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTakenBack: %w", err)
+	}
+	return oldValue.TakenBack, nil
+}
+
+// AddTakenBack adds i to the "taken_back" field.
+func (m *TopUpMutation) AddTakenBack(i int64) {
+	if m.addtaken_back != nil {
+		*m.addtaken_back += i
+	} else {
+		m.addtaken_back = &i
+	}
+}
+
+// AddedTakenBack returns the value that was added to the "taken_back" field in this mutation.
+func (m *TopUpMutation) AddedTakenBack() (r int64, exists bool) {
+	v := m.addtaken_back
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTakenBack resets all changes to the "taken_back" field.
+func (m *TopUpMutation) ResetTakenBack() {
+	m.taken_back = nil
+	m.addtaken_back = nil
+}
+
+// SetReceiptNumber sets the "receipt_number" field.
+func (m *TopUpMutation) SetReceiptNumber(i int64) {
+	m.receipt_number = &i
+	m.addreceipt_number = nil
+}
+
+// ReceiptNumber returns the value of the "receipt_number" field in the mutation.
+func (m *TopUpMutation) ReceiptNumber() (r int64, exists bool) {
+	v := m.receipt_number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReceiptNumber returns the old "receipt_number" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldReceiptNumber(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReceiptNumber is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReceiptNumber requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReceiptNumber: %w", err)
+	}
+	return oldValue.ReceiptNumber, nil
+}
+
+// AddReceiptNumber adds i to the "receipt_number" field.
+func (m *TopUpMutation) AddReceiptNumber(i int64) {
+	if m.addreceipt_number != nil {
+		*m.addreceipt_number += i
+	} else {
+		m.addreceipt_number = &i
+	}
+}
+
+// AddedReceiptNumber returns the value that was added to the "receipt_number" field in this mutation.
+func (m *TopUpMutation) AddedReceiptNumber() (r int64, exists bool) {
+	v := m.addreceipt_number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearReceiptNumber clears the value of the "receipt_number" field.
+func (m *TopUpMutation) ClearReceiptNumber() {
+	m.receipt_number = nil
+	m.addreceipt_number = nil
+	m.clearedFields[topup.FieldReceiptNumber] = struct{}{}
+}
+
+// ReceiptNumberCleared returns if the "receipt_number" field was cleared in this mutation.
+func (m *TopUpMutation) ReceiptNumberCleared() bool {
+	_, ok := m.clearedFields[topup.FieldReceiptNumber]
+	return ok
+}
+
+// ResetReceiptNumber resets all changes to the "receipt_number" field.
+func (m *TopUpMutation) ResetReceiptNumber() {
+	m.receipt_number = nil
+	m.addreceipt_number = nil
+	delete(m.clearedFields, topup.FieldReceiptNumber)
+}
+
+// SetSeller sets the "seller" field.
+func (m *TopUpMutation) SetSeller(b brand.Seller) {
+	m.seller = &b
+}
+
+// Seller returns the value of the "seller" field in the mutation.
+func (m *TopUpMutation) Seller() (r brand.Seller, exists bool) {
+	v := m.seller
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSeller returns the old "seller" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldSeller(ctx context.Context) (v brand.Seller, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSeller is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSeller requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSeller: %w", err)
+	}
+	return oldValue.Seller, nil
+}
+
+// ClearSeller clears the value of the "seller" field.
+func (m *TopUpMutation) ClearSeller() {
+	m.seller = nil
+	m.clearedFields[topup.FieldSeller] = struct{}{}
+}
+
+// SellerCleared returns if the "seller" field was cleared in this mutation.
+func (m *TopUpMutation) SellerCleared() bool {
+	_, ok := m.clearedFields[topup.FieldSeller]
+	return ok
+}
+
+// ResetSeller resets all changes to the "seller" field.
+func (m *TopUpMutation) ResetSeller() {
+	m.seller = nil
+	delete(m.clearedFields, topup.FieldSeller)
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *TopUpMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *TopUpMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *TopUpMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// SetPaidAt sets the "paid_at" field.
+func (m *TopUpMutation) SetPaidAt(t time.Time) {
+	m.paid_at = &t
+}
+
+// PaidAt returns the value of the "paid_at" field in the mutation.
+func (m *TopUpMutation) PaidAt() (r time.Time, exists bool) {
+	v := m.paid_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPaidAt returns the old "paid_at" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldPaidAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPaidAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPaidAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPaidAt: %w", err)
+	}
+	return oldValue.PaidAt, nil
+}
+
+// ClearPaidAt clears the value of the "paid_at" field.
+func (m *TopUpMutation) ClearPaidAt() {
+	m.paid_at = nil
+	m.clearedFields[topup.FieldPaidAt] = struct{}{}
+}
+
+// PaidAtCleared returns if the "paid_at" field was cleared in this mutation.
+func (m *TopUpMutation) PaidAtCleared() bool {
+	_, ok := m.clearedFields[topup.FieldPaidAt]
+	return ok
+}
+
+// ResetPaidAt resets all changes to the "paid_at" field.
+func (m *TopUpMutation) ResetPaidAt() {
+	m.paid_at = nil
+	delete(m.clearedFields, topup.FieldPaidAt)
+}
+
+// Where appends a list predicates to the TopUpMutation builder.
+func (m *TopUpMutation) Where(ps ...predicate.TopUp) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the TopUpMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *TopUpMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.TopUp, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *TopUpMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *TopUpMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (TopUp).
+func (m *TopUpMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *TopUpMutation) Fields() []string {
+	fields := make([]string, 0, 14)
+	if m.tenant_id != nil {
+		fields = append(fields, topup.FieldTenantID)
+	}
+	if m.provider != nil {
+		fields = append(fields, topup.FieldProvider)
+	}
+	if m.amount != nil {
+		fields = append(fields, topup.FieldAmount)
+	}
+	if m.currency != nil {
+		fields = append(fields, topup.FieldCurrency)
+	}
+	if m.email != nil {
+		fields = append(fields, topup.FieldEmail)
+	}
+	if m.checkout_id != nil {
+		fields = append(fields, topup.FieldCheckoutID)
+	}
+	if m.checkout_url != nil {
+		fields = append(fields, topup.FieldCheckoutURL)
+	}
+	if m.payment_id != nil {
+		fields = append(fields, topup.FieldPaymentID)
+	}
+	if m.status != nil {
+		fields = append(fields, topup.FieldStatus)
+	}
+	if m.taken_back != nil {
+		fields = append(fields, topup.FieldTakenBack)
+	}
+	if m.receipt_number != nil {
+		fields = append(fields, topup.FieldReceiptNumber)
+	}
+	if m.seller != nil {
+		fields = append(fields, topup.FieldSeller)
+	}
+	if m.created_at != nil {
+		fields = append(fields, topup.FieldCreatedAt)
+	}
+	if m.paid_at != nil {
+		fields = append(fields, topup.FieldPaidAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *TopUpMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case topup.FieldTenantID:
+		return m.TenantID()
+	case topup.FieldProvider:
+		return m.Provider()
+	case topup.FieldAmount:
+		return m.Amount()
+	case topup.FieldCurrency:
+		return m.Currency()
+	case topup.FieldEmail:
+		return m.Email()
+	case topup.FieldCheckoutID:
+		return m.CheckoutID()
+	case topup.FieldCheckoutURL:
+		return m.CheckoutURL()
+	case topup.FieldPaymentID:
+		return m.PaymentID()
+	case topup.FieldStatus:
+		return m.Status()
+	case topup.FieldTakenBack:
+		return m.TakenBack()
+	case topup.FieldReceiptNumber:
+		return m.ReceiptNumber()
+	case topup.FieldSeller:
+		return m.Seller()
+	case topup.FieldCreatedAt:
+		return m.CreatedAt()
+	case topup.FieldPaidAt:
+		return m.PaidAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *TopUpMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case topup.FieldTenantID:
+		return m.OldTenantID(ctx)
+	case topup.FieldProvider:
+		return m.OldProvider(ctx)
+	case topup.FieldAmount:
+		return m.OldAmount(ctx)
+	case topup.FieldCurrency:
+		return m.OldCurrency(ctx)
+	case topup.FieldEmail:
+		return m.OldEmail(ctx)
+	case topup.FieldCheckoutID:
+		return m.OldCheckoutID(ctx)
+	case topup.FieldCheckoutURL:
+		return m.OldCheckoutURL(ctx)
+	case topup.FieldPaymentID:
+		return m.OldPaymentID(ctx)
+	case topup.FieldStatus:
+		return m.OldStatus(ctx)
+	case topup.FieldTakenBack:
+		return m.OldTakenBack(ctx)
+	case topup.FieldReceiptNumber:
+		return m.OldReceiptNumber(ctx)
+	case topup.FieldSeller:
+		return m.OldSeller(ctx)
+	case topup.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case topup.FieldPaidAt:
+		return m.OldPaidAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown TopUp field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TopUpMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case topup.FieldTenantID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTenantID(v)
+		return nil
+	case topup.FieldProvider:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProvider(v)
+		return nil
+	case topup.FieldAmount:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAmount(v)
+		return nil
+	case topup.FieldCurrency:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCurrency(v)
+		return nil
+	case topup.FieldEmail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEmail(v)
+		return nil
+	case topup.FieldCheckoutID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCheckoutID(v)
+		return nil
+	case topup.FieldCheckoutURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCheckoutURL(v)
+		return nil
+	case topup.FieldPaymentID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPaymentID(v)
+		return nil
+	case topup.FieldStatus:
+		v, ok := value.(topup.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case topup.FieldTakenBack:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTakenBack(v)
+		return nil
+	case topup.FieldReceiptNumber:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReceiptNumber(v)
+		return nil
+	case topup.FieldSeller:
+		v, ok := value.(brand.Seller)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSeller(v)
+		return nil
+	case topup.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case topup.FieldPaidAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPaidAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown TopUp field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *TopUpMutation) AddedFields() []string {
+	var fields []string
+	if m.addamount != nil {
+		fields = append(fields, topup.FieldAmount)
+	}
+	if m.addtaken_back != nil {
+		fields = append(fields, topup.FieldTakenBack)
+	}
+	if m.addreceipt_number != nil {
+		fields = append(fields, topup.FieldReceiptNumber)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *TopUpMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case topup.FieldAmount:
+		return m.AddedAmount()
+	case topup.FieldTakenBack:
+		return m.AddedTakenBack()
+	case topup.FieldReceiptNumber:
+		return m.AddedReceiptNumber()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TopUpMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case topup.FieldAmount:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAmount(v)
+		return nil
+	case topup.FieldTakenBack:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTakenBack(v)
+		return nil
+	case topup.FieldReceiptNumber:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddReceiptNumber(v)
+		return nil
+	}
+	return fmt.Errorf("unknown TopUp numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *TopUpMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(topup.FieldPaymentID) {
+		fields = append(fields, topup.FieldPaymentID)
+	}
+	if m.FieldCleared(topup.FieldReceiptNumber) {
+		fields = append(fields, topup.FieldReceiptNumber)
+	}
+	if m.FieldCleared(topup.FieldSeller) {
+		fields = append(fields, topup.FieldSeller)
+	}
+	if m.FieldCleared(topup.FieldPaidAt) {
+		fields = append(fields, topup.FieldPaidAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *TopUpMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *TopUpMutation) ClearField(name string) error {
+	switch name {
+	case topup.FieldPaymentID:
+		m.ClearPaymentID()
+		return nil
+	case topup.FieldReceiptNumber:
+		m.ClearReceiptNumber()
+		return nil
+	case topup.FieldSeller:
+		m.ClearSeller()
+		return nil
+	case topup.FieldPaidAt:
+		m.ClearPaidAt()
+		return nil
+	}
+	return fmt.Errorf("unknown TopUp nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *TopUpMutation) ResetField(name string) error {
+	switch name {
+	case topup.FieldTenantID:
+		m.ResetTenantID()
+		return nil
+	case topup.FieldProvider:
+		m.ResetProvider()
+		return nil
+	case topup.FieldAmount:
+		m.ResetAmount()
+		return nil
+	case topup.FieldCurrency:
+		m.ResetCurrency()
+		return nil
+	case topup.FieldEmail:
+		m.ResetEmail()
+		return nil
+	case topup.FieldCheckoutID:
+		m.ResetCheckoutID()
+		return nil
+	case topup.FieldCheckoutURL:
+		m.ResetCheckoutURL()
+		return nil
+	case topup.FieldPaymentID:
+		m.ResetPaymentID()
+		return nil
+	case topup.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case topup.FieldTakenBack:
+		m.ResetTakenBack()
+		return nil
+	case topup.FieldReceiptNumber:
+		m.ResetReceiptNumber()
+		return nil
+	case topup.FieldSeller:
+		m.ResetSeller()
+		return nil
+	case topup.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case topup.FieldPaidAt:
+		m.ResetPaidAt()
+		return nil
+	}
+	return fmt.Errorf("unknown TopUp field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *TopUpMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *TopUpMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *TopUpMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *TopUpMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *TopUpMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *TopUpMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *TopUpMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown TopUp unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *TopUpMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown TopUp edge %s", name)
+}
+
 // UserMutation represents an operation that mutates the User nodes in the graph.
 type UserMutation struct {
 	config
@@ -10035,6 +11400,7 @@ type UserMutation struct {
 	addtotp_last_step    *int64
 	recovery_codes       *[]string
 	appendrecovery_codes []string
+	terms_accepted_at    *time.Time
 	created_at           *time.Time
 	clearedFields        map[string]struct{}
 	done                 bool
@@ -10571,6 +11937,55 @@ func (m *UserMutation) ResetRecoveryCodes() {
 	delete(m.clearedFields, user.FieldRecoveryCodes)
 }
 
+// SetTermsAcceptedAt sets the "terms_accepted_at" field.
+func (m *UserMutation) SetTermsAcceptedAt(t time.Time) {
+	m.terms_accepted_at = &t
+}
+
+// TermsAcceptedAt returns the value of the "terms_accepted_at" field in the mutation.
+func (m *UserMutation) TermsAcceptedAt() (r time.Time, exists bool) {
+	v := m.terms_accepted_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTermsAcceptedAt returns the old "terms_accepted_at" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldTermsAcceptedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTermsAcceptedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTermsAcceptedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTermsAcceptedAt: %w", err)
+	}
+	return oldValue.TermsAcceptedAt, nil
+}
+
+// ClearTermsAcceptedAt clears the value of the "terms_accepted_at" field.
+func (m *UserMutation) ClearTermsAcceptedAt() {
+	m.terms_accepted_at = nil
+	m.clearedFields[user.FieldTermsAcceptedAt] = struct{}{}
+}
+
+// TermsAcceptedAtCleared returns if the "terms_accepted_at" field was cleared in this mutation.
+func (m *UserMutation) TermsAcceptedAtCleared() bool {
+	_, ok := m.clearedFields[user.FieldTermsAcceptedAt]
+	return ok
+}
+
+// ResetTermsAcceptedAt resets all changes to the "terms_accepted_at" field.
+func (m *UserMutation) ResetTermsAcceptedAt() {
+	m.terms_accepted_at = nil
+	delete(m.clearedFields, user.FieldTermsAcceptedAt)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *UserMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -10641,7 +12056,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 11)
 	if m.email != nil {
 		fields = append(fields, user.FieldEmail)
 	}
@@ -10668,6 +12083,9 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.recovery_codes != nil {
 		fields = append(fields, user.FieldRecoveryCodes)
+	}
+	if m.terms_accepted_at != nil {
+		fields = append(fields, user.FieldTermsAcceptedAt)
 	}
 	if m.created_at != nil {
 		fields = append(fields, user.FieldCreatedAt)
@@ -10698,6 +12116,8 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.TotpLastStep()
 	case user.FieldRecoveryCodes:
 		return m.RecoveryCodes()
+	case user.FieldTermsAcceptedAt:
+		return m.TermsAcceptedAt()
 	case user.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -10727,6 +12147,8 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldTotpLastStep(ctx)
 	case user.FieldRecoveryCodes:
 		return m.OldRecoveryCodes(ctx)
+	case user.FieldTermsAcceptedAt:
+		return m.OldTermsAcceptedAt(ctx)
 	case user.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -10801,6 +12223,13 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRecoveryCodes(v)
 		return nil
+	case user.FieldTermsAcceptedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTermsAcceptedAt(v)
+		return nil
 	case user.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -10868,6 +12297,9 @@ func (m *UserMutation) ClearedFields() []string {
 	if m.FieldCleared(user.FieldRecoveryCodes) {
 		fields = append(fields, user.FieldRecoveryCodes)
 	}
+	if m.FieldCleared(user.FieldTermsAcceptedAt) {
+		fields = append(fields, user.FieldTermsAcceptedAt)
+	}
 	return fields
 }
 
@@ -10896,6 +12328,9 @@ func (m *UserMutation) ClearField(name string) error {
 		return nil
 	case user.FieldRecoveryCodes:
 		m.ClearRecoveryCodes()
+		return nil
+	case user.FieldTermsAcceptedAt:
+		m.ClearTermsAcceptedAt()
 		return nil
 	}
 	return fmt.Errorf("unknown User nullable field %s", name)
@@ -10931,6 +12366,9 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldRecoveryCodes:
 		m.ResetRecoveryCodes()
+		return nil
+	case user.FieldTermsAcceptedAt:
+		m.ResetTermsAcceptedAt()
 		return nil
 	case user.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -10990,17 +12428,31 @@ func (m *UserMutation) ResetEdge(name string) error {
 // WalletMutation represents an operation that mutates the Wallet nodes in the graph.
 type WalletMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *uuid.UUID
-	tenant_id     *uuid.UUID
-	currency      *string
-	balance       *int64
-	addbalance    *int64
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Wallet, error)
-	predicates    []predicate.Wallet
+	op                Op
+	typ               string
+	id                *uuid.UUID
+	tenant_id         *uuid.UUID
+	currency          *string
+	balance           *int64
+	addbalance        *int64
+	debt              *int64
+	adddebt           *int64
+	price_per_link    *int64
+	addprice_per_link *int64
+	low_balance       *int64
+	addlow_balance    *int64
+	live_links        *int64
+	addlive_links     *int64
+	link_quota        *int64
+	addlink_quota     *int64
+	domain_quota      *int64
+	adddomain_quota   *int64
+	member_quota      *int64
+	addmember_quota   *int64
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*Wallet, error)
+	predicates        []predicate.Wallet
 }
 
 var _ ent.Mutation = (*WalletMutation)(nil)
@@ -11235,6 +12687,454 @@ func (m *WalletMutation) ResetBalance() {
 	m.addbalance = nil
 }
 
+// SetDebt sets the "debt" field.
+func (m *WalletMutation) SetDebt(i int64) {
+	m.debt = &i
+	m.adddebt = nil
+}
+
+// Debt returns the value of the "debt" field in the mutation.
+func (m *WalletMutation) Debt() (r int64, exists bool) {
+	v := m.debt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDebt returns the old "debt" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldDebt(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDebt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDebt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDebt: %w", err)
+	}
+	return oldValue.Debt, nil
+}
+
+// AddDebt adds i to the "debt" field.
+func (m *WalletMutation) AddDebt(i int64) {
+	if m.adddebt != nil {
+		*m.adddebt += i
+	} else {
+		m.adddebt = &i
+	}
+}
+
+// AddedDebt returns the value that was added to the "debt" field in this mutation.
+func (m *WalletMutation) AddedDebt() (r int64, exists bool) {
+	v := m.adddebt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDebt resets all changes to the "debt" field.
+func (m *WalletMutation) ResetDebt() {
+	m.debt = nil
+	m.adddebt = nil
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (m *WalletMutation) SetPricePerLink(i int64) {
+	m.price_per_link = &i
+	m.addprice_per_link = nil
+}
+
+// PricePerLink returns the value of the "price_per_link" field in the mutation.
+func (m *WalletMutation) PricePerLink() (r int64, exists bool) {
+	v := m.price_per_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPricePerLink returns the old "price_per_link" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldPricePerLink(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPricePerLink is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPricePerLink requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPricePerLink: %w", err)
+	}
+	return oldValue.PricePerLink, nil
+}
+
+// AddPricePerLink adds i to the "price_per_link" field.
+func (m *WalletMutation) AddPricePerLink(i int64) {
+	if m.addprice_per_link != nil {
+		*m.addprice_per_link += i
+	} else {
+		m.addprice_per_link = &i
+	}
+}
+
+// AddedPricePerLink returns the value that was added to the "price_per_link" field in this mutation.
+func (m *WalletMutation) AddedPricePerLink() (r int64, exists bool) {
+	v := m.addprice_per_link
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPricePerLink clears the value of the "price_per_link" field.
+func (m *WalletMutation) ClearPricePerLink() {
+	m.price_per_link = nil
+	m.addprice_per_link = nil
+	m.clearedFields[wallet.FieldPricePerLink] = struct{}{}
+}
+
+// PricePerLinkCleared returns if the "price_per_link" field was cleared in this mutation.
+func (m *WalletMutation) PricePerLinkCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldPricePerLink]
+	return ok
+}
+
+// ResetPricePerLink resets all changes to the "price_per_link" field.
+func (m *WalletMutation) ResetPricePerLink() {
+	m.price_per_link = nil
+	m.addprice_per_link = nil
+	delete(m.clearedFields, wallet.FieldPricePerLink)
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (m *WalletMutation) SetLowBalance(i int64) {
+	m.low_balance = &i
+	m.addlow_balance = nil
+}
+
+// LowBalance returns the value of the "low_balance" field in the mutation.
+func (m *WalletMutation) LowBalance() (r int64, exists bool) {
+	v := m.low_balance
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLowBalance returns the old "low_balance" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldLowBalance(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLowBalance is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLowBalance requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLowBalance: %w", err)
+	}
+	return oldValue.LowBalance, nil
+}
+
+// AddLowBalance adds i to the "low_balance" field.
+func (m *WalletMutation) AddLowBalance(i int64) {
+	if m.addlow_balance != nil {
+		*m.addlow_balance += i
+	} else {
+		m.addlow_balance = &i
+	}
+}
+
+// AddedLowBalance returns the value that was added to the "low_balance" field in this mutation.
+func (m *WalletMutation) AddedLowBalance() (r int64, exists bool) {
+	v := m.addlow_balance
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLowBalance resets all changes to the "low_balance" field.
+func (m *WalletMutation) ResetLowBalance() {
+	m.low_balance = nil
+	m.addlow_balance = nil
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (m *WalletMutation) SetLiveLinks(i int64) {
+	m.live_links = &i
+	m.addlive_links = nil
+}
+
+// LiveLinks returns the value of the "live_links" field in the mutation.
+func (m *WalletMutation) LiveLinks() (r int64, exists bool) {
+	v := m.live_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLiveLinks returns the old "live_links" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldLiveLinks(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLiveLinks is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLiveLinks requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLiveLinks: %w", err)
+	}
+	return oldValue.LiveLinks, nil
+}
+
+// AddLiveLinks adds i to the "live_links" field.
+func (m *WalletMutation) AddLiveLinks(i int64) {
+	if m.addlive_links != nil {
+		*m.addlive_links += i
+	} else {
+		m.addlive_links = &i
+	}
+}
+
+// AddedLiveLinks returns the value that was added to the "live_links" field in this mutation.
+func (m *WalletMutation) AddedLiveLinks() (r int64, exists bool) {
+	v := m.addlive_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLiveLinks resets all changes to the "live_links" field.
+func (m *WalletMutation) ResetLiveLinks() {
+	m.live_links = nil
+	m.addlive_links = nil
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (m *WalletMutation) SetLinkQuota(i int64) {
+	m.link_quota = &i
+	m.addlink_quota = nil
+}
+
+// LinkQuota returns the value of the "link_quota" field in the mutation.
+func (m *WalletMutation) LinkQuota() (r int64, exists bool) {
+	v := m.link_quota
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLinkQuota returns the old "link_quota" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldLinkQuota(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLinkQuota is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLinkQuota requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLinkQuota: %w", err)
+	}
+	return oldValue.LinkQuota, nil
+}
+
+// AddLinkQuota adds i to the "link_quota" field.
+func (m *WalletMutation) AddLinkQuota(i int64) {
+	if m.addlink_quota != nil {
+		*m.addlink_quota += i
+	} else {
+		m.addlink_quota = &i
+	}
+}
+
+// AddedLinkQuota returns the value that was added to the "link_quota" field in this mutation.
+func (m *WalletMutation) AddedLinkQuota() (r int64, exists bool) {
+	v := m.addlink_quota
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearLinkQuota clears the value of the "link_quota" field.
+func (m *WalletMutation) ClearLinkQuota() {
+	m.link_quota = nil
+	m.addlink_quota = nil
+	m.clearedFields[wallet.FieldLinkQuota] = struct{}{}
+}
+
+// LinkQuotaCleared returns if the "link_quota" field was cleared in this mutation.
+func (m *WalletMutation) LinkQuotaCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldLinkQuota]
+	return ok
+}
+
+// ResetLinkQuota resets all changes to the "link_quota" field.
+func (m *WalletMutation) ResetLinkQuota() {
+	m.link_quota = nil
+	m.addlink_quota = nil
+	delete(m.clearedFields, wallet.FieldLinkQuota)
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (m *WalletMutation) SetDomainQuota(i int64) {
+	m.domain_quota = &i
+	m.adddomain_quota = nil
+}
+
+// DomainQuota returns the value of the "domain_quota" field in the mutation.
+func (m *WalletMutation) DomainQuota() (r int64, exists bool) {
+	v := m.domain_quota
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDomainQuota returns the old "domain_quota" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldDomainQuota(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDomainQuota is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDomainQuota requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDomainQuota: %w", err)
+	}
+	return oldValue.DomainQuota, nil
+}
+
+// AddDomainQuota adds i to the "domain_quota" field.
+func (m *WalletMutation) AddDomainQuota(i int64) {
+	if m.adddomain_quota != nil {
+		*m.adddomain_quota += i
+	} else {
+		m.adddomain_quota = &i
+	}
+}
+
+// AddedDomainQuota returns the value that was added to the "domain_quota" field in this mutation.
+func (m *WalletMutation) AddedDomainQuota() (r int64, exists bool) {
+	v := m.adddomain_quota
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearDomainQuota clears the value of the "domain_quota" field.
+func (m *WalletMutation) ClearDomainQuota() {
+	m.domain_quota = nil
+	m.adddomain_quota = nil
+	m.clearedFields[wallet.FieldDomainQuota] = struct{}{}
+}
+
+// DomainQuotaCleared returns if the "domain_quota" field was cleared in this mutation.
+func (m *WalletMutation) DomainQuotaCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldDomainQuota]
+	return ok
+}
+
+// ResetDomainQuota resets all changes to the "domain_quota" field.
+func (m *WalletMutation) ResetDomainQuota() {
+	m.domain_quota = nil
+	m.adddomain_quota = nil
+	delete(m.clearedFields, wallet.FieldDomainQuota)
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (m *WalletMutation) SetMemberQuota(i int64) {
+	m.member_quota = &i
+	m.addmember_quota = nil
+}
+
+// MemberQuota returns the value of the "member_quota" field in the mutation.
+func (m *WalletMutation) MemberQuota() (r int64, exists bool) {
+	v := m.member_quota
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMemberQuota returns the old "member_quota" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldMemberQuota(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMemberQuota is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMemberQuota requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMemberQuota: %w", err)
+	}
+	return oldValue.MemberQuota, nil
+}
+
+// AddMemberQuota adds i to the "member_quota" field.
+func (m *WalletMutation) AddMemberQuota(i int64) {
+	if m.addmember_quota != nil {
+		*m.addmember_quota += i
+	} else {
+		m.addmember_quota = &i
+	}
+}
+
+// AddedMemberQuota returns the value that was added to the "member_quota" field in this mutation.
+func (m *WalletMutation) AddedMemberQuota() (r int64, exists bool) {
+	v := m.addmember_quota
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearMemberQuota clears the value of the "member_quota" field.
+func (m *WalletMutation) ClearMemberQuota() {
+	m.member_quota = nil
+	m.addmember_quota = nil
+	m.clearedFields[wallet.FieldMemberQuota] = struct{}{}
+}
+
+// MemberQuotaCleared returns if the "member_quota" field was cleared in this mutation.
+func (m *WalletMutation) MemberQuotaCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldMemberQuota]
+	return ok
+}
+
+// ResetMemberQuota resets all changes to the "member_quota" field.
+func (m *WalletMutation) ResetMemberQuota() {
+	m.member_quota = nil
+	m.addmember_quota = nil
+	delete(m.clearedFields, wallet.FieldMemberQuota)
+}
+
 // Where appends a list predicates to the WalletMutation builder.
 func (m *WalletMutation) Where(ps ...predicate.Wallet) {
 	m.predicates = append(m.predicates, ps...)
@@ -11269,7 +13169,7 @@ func (m *WalletMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WalletMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 10)
 	if m.tenant_id != nil {
 		fields = append(fields, wallet.FieldTenantID)
 	}
@@ -11278,6 +13178,27 @@ func (m *WalletMutation) Fields() []string {
 	}
 	if m.balance != nil {
 		fields = append(fields, wallet.FieldBalance)
+	}
+	if m.debt != nil {
+		fields = append(fields, wallet.FieldDebt)
+	}
+	if m.price_per_link != nil {
+		fields = append(fields, wallet.FieldPricePerLink)
+	}
+	if m.low_balance != nil {
+		fields = append(fields, wallet.FieldLowBalance)
+	}
+	if m.live_links != nil {
+		fields = append(fields, wallet.FieldLiveLinks)
+	}
+	if m.link_quota != nil {
+		fields = append(fields, wallet.FieldLinkQuota)
+	}
+	if m.domain_quota != nil {
+		fields = append(fields, wallet.FieldDomainQuota)
+	}
+	if m.member_quota != nil {
+		fields = append(fields, wallet.FieldMemberQuota)
 	}
 	return fields
 }
@@ -11293,6 +13214,20 @@ func (m *WalletMutation) Field(name string) (ent.Value, bool) {
 		return m.Currency()
 	case wallet.FieldBalance:
 		return m.Balance()
+	case wallet.FieldDebt:
+		return m.Debt()
+	case wallet.FieldPricePerLink:
+		return m.PricePerLink()
+	case wallet.FieldLowBalance:
+		return m.LowBalance()
+	case wallet.FieldLiveLinks:
+		return m.LiveLinks()
+	case wallet.FieldLinkQuota:
+		return m.LinkQuota()
+	case wallet.FieldDomainQuota:
+		return m.DomainQuota()
+	case wallet.FieldMemberQuota:
+		return m.MemberQuota()
 	}
 	return nil, false
 }
@@ -11308,6 +13243,20 @@ func (m *WalletMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldCurrency(ctx)
 	case wallet.FieldBalance:
 		return m.OldBalance(ctx)
+	case wallet.FieldDebt:
+		return m.OldDebt(ctx)
+	case wallet.FieldPricePerLink:
+		return m.OldPricePerLink(ctx)
+	case wallet.FieldLowBalance:
+		return m.OldLowBalance(ctx)
+	case wallet.FieldLiveLinks:
+		return m.OldLiveLinks(ctx)
+	case wallet.FieldLinkQuota:
+		return m.OldLinkQuota(ctx)
+	case wallet.FieldDomainQuota:
+		return m.OldDomainQuota(ctx)
+	case wallet.FieldMemberQuota:
+		return m.OldMemberQuota(ctx)
 	}
 	return nil, fmt.Errorf("unknown Wallet field %s", name)
 }
@@ -11338,6 +13287,55 @@ func (m *WalletMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetBalance(v)
 		return nil
+	case wallet.FieldDebt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDebt(v)
+		return nil
+	case wallet.FieldPricePerLink:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPricePerLink(v)
+		return nil
+	case wallet.FieldLowBalance:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLowBalance(v)
+		return nil
+	case wallet.FieldLiveLinks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLiveLinks(v)
+		return nil
+	case wallet.FieldLinkQuota:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLinkQuota(v)
+		return nil
+	case wallet.FieldDomainQuota:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDomainQuota(v)
+		return nil
+	case wallet.FieldMemberQuota:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMemberQuota(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Wallet field %s", name)
 }
@@ -11349,6 +13347,27 @@ func (m *WalletMutation) AddedFields() []string {
 	if m.addbalance != nil {
 		fields = append(fields, wallet.FieldBalance)
 	}
+	if m.adddebt != nil {
+		fields = append(fields, wallet.FieldDebt)
+	}
+	if m.addprice_per_link != nil {
+		fields = append(fields, wallet.FieldPricePerLink)
+	}
+	if m.addlow_balance != nil {
+		fields = append(fields, wallet.FieldLowBalance)
+	}
+	if m.addlive_links != nil {
+		fields = append(fields, wallet.FieldLiveLinks)
+	}
+	if m.addlink_quota != nil {
+		fields = append(fields, wallet.FieldLinkQuota)
+	}
+	if m.adddomain_quota != nil {
+		fields = append(fields, wallet.FieldDomainQuota)
+	}
+	if m.addmember_quota != nil {
+		fields = append(fields, wallet.FieldMemberQuota)
+	}
 	return fields
 }
 
@@ -11359,6 +13378,20 @@ func (m *WalletMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case wallet.FieldBalance:
 		return m.AddedBalance()
+	case wallet.FieldDebt:
+		return m.AddedDebt()
+	case wallet.FieldPricePerLink:
+		return m.AddedPricePerLink()
+	case wallet.FieldLowBalance:
+		return m.AddedLowBalance()
+	case wallet.FieldLiveLinks:
+		return m.AddedLiveLinks()
+	case wallet.FieldLinkQuota:
+		return m.AddedLinkQuota()
+	case wallet.FieldDomainQuota:
+		return m.AddedDomainQuota()
+	case wallet.FieldMemberQuota:
+		return m.AddedMemberQuota()
 	}
 	return nil, false
 }
@@ -11375,6 +13408,55 @@ func (m *WalletMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddBalance(v)
 		return nil
+	case wallet.FieldDebt:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDebt(v)
+		return nil
+	case wallet.FieldPricePerLink:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPricePerLink(v)
+		return nil
+	case wallet.FieldLowBalance:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLowBalance(v)
+		return nil
+	case wallet.FieldLiveLinks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLiveLinks(v)
+		return nil
+	case wallet.FieldLinkQuota:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLinkQuota(v)
+		return nil
+	case wallet.FieldDomainQuota:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDomainQuota(v)
+		return nil
+	case wallet.FieldMemberQuota:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMemberQuota(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Wallet numeric field %s", name)
 }
@@ -11382,7 +13464,20 @@ func (m *WalletMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *WalletMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(wallet.FieldPricePerLink) {
+		fields = append(fields, wallet.FieldPricePerLink)
+	}
+	if m.FieldCleared(wallet.FieldLinkQuota) {
+		fields = append(fields, wallet.FieldLinkQuota)
+	}
+	if m.FieldCleared(wallet.FieldDomainQuota) {
+		fields = append(fields, wallet.FieldDomainQuota)
+	}
+	if m.FieldCleared(wallet.FieldMemberQuota) {
+		fields = append(fields, wallet.FieldMemberQuota)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -11395,6 +13490,20 @@ func (m *WalletMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *WalletMutation) ClearField(name string) error {
+	switch name {
+	case wallet.FieldPricePerLink:
+		m.ClearPricePerLink()
+		return nil
+	case wallet.FieldLinkQuota:
+		m.ClearLinkQuota()
+		return nil
+	case wallet.FieldDomainQuota:
+		m.ClearDomainQuota()
+		return nil
+	case wallet.FieldMemberQuota:
+		m.ClearMemberQuota()
+		return nil
+	}
 	return fmt.Errorf("unknown Wallet nullable field %s", name)
 }
 
@@ -11410,6 +13519,27 @@ func (m *WalletMutation) ResetField(name string) error {
 		return nil
 	case wallet.FieldBalance:
 		m.ResetBalance()
+		return nil
+	case wallet.FieldDebt:
+		m.ResetDebt()
+		return nil
+	case wallet.FieldPricePerLink:
+		m.ResetPricePerLink()
+		return nil
+	case wallet.FieldLowBalance:
+		m.ResetLowBalance()
+		return nil
+	case wallet.FieldLiveLinks:
+		m.ResetLiveLinks()
+		return nil
+	case wallet.FieldLinkQuota:
+		m.ResetLinkQuota()
+		return nil
+	case wallet.FieldDomainQuota:
+		m.ResetDomainQuota()
+		return nil
+	case wallet.FieldMemberQuota:
+		m.ResetMemberQuota()
 		return nil
 	}
 	return fmt.Errorf("unknown Wallet field %s", name)

@@ -22,7 +22,21 @@ type Wallet struct {
 	// Currency holds the value of the "currency" field.
 	Currency string `json:"currency,omitempty"`
 	// Balance holds the value of the "balance" field.
-	Balance      int64 `json:"balance,omitempty"`
+	Balance int64 `json:"balance,omitempty"`
+	// Debt holds the value of the "debt" field.
+	Debt int64 `json:"debt,omitempty"`
+	// Nil is the installation's price.
+	PricePerLink *int64 `json:"price_per_link,omitempty"`
+	// Falling below it sends a mail.
+	LowBalance int64 `json:"low_balance,omitempty"`
+	// Those not deleted.
+	LiveLinks int64 `json:"live_links,omitempty"`
+	// LinkQuota holds the value of the "link_quota" field.
+	LinkQuota *int64 `json:"link_quota,omitempty"`
+	// DomainQuota holds the value of the "domain_quota" field.
+	DomainQuota *int64 `json:"domain_quota,omitempty"`
+	// MemberQuota holds the value of the "member_quota" field.
+	MemberQuota  *int64 `json:"member_quota,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -31,7 +45,7 @@ func (*Wallet) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case wallet.FieldBalance:
+		case wallet.FieldBalance, wallet.FieldDebt, wallet.FieldPricePerLink, wallet.FieldLowBalance, wallet.FieldLiveLinks, wallet.FieldLinkQuota, wallet.FieldDomainQuota, wallet.FieldMemberQuota:
 			values[i] = new(sql.NullInt64)
 		case wallet.FieldCurrency:
 			values[i] = new(sql.NullString)
@@ -75,6 +89,52 @@ func (_m *Wallet) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field balance", values[i])
 			} else if value.Valid {
 				_m.Balance = value.Int64
+			}
+		case wallet.FieldDebt:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field debt", values[i])
+			} else if value.Valid {
+				_m.Debt = value.Int64
+			}
+		case wallet.FieldPricePerLink:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field price_per_link", values[i])
+			} else if value.Valid {
+				_m.PricePerLink = new(int64)
+				*_m.PricePerLink = value.Int64
+			}
+		case wallet.FieldLowBalance:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field low_balance", values[i])
+			} else if value.Valid {
+				_m.LowBalance = value.Int64
+			}
+		case wallet.FieldLiveLinks:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field live_links", values[i])
+			} else if value.Valid {
+				_m.LiveLinks = value.Int64
+			}
+		case wallet.FieldLinkQuota:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field link_quota", values[i])
+			} else if value.Valid {
+				_m.LinkQuota = new(int64)
+				*_m.LinkQuota = value.Int64
+			}
+		case wallet.FieldDomainQuota:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field domain_quota", values[i])
+			} else if value.Valid {
+				_m.DomainQuota = new(int64)
+				*_m.DomainQuota = value.Int64
+			}
+		case wallet.FieldMemberQuota:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field member_quota", values[i])
+			} else if value.Valid {
+				_m.MemberQuota = new(int64)
+				*_m.MemberQuota = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -120,6 +180,35 @@ func (_m *Wallet) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("balance=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Balance))
+	builder.WriteString(", ")
+	builder.WriteString("debt=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Debt))
+	builder.WriteString(", ")
+	if v := _m.PricePerLink; v != nil {
+		builder.WriteString("price_per_link=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("low_balance=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LowBalance))
+	builder.WriteString(", ")
+	builder.WriteString("live_links=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LiveLinks))
+	builder.WriteString(", ")
+	if v := _m.LinkQuota; v != nil {
+		builder.WriteString("link_quota=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.DomainQuota; v != nil {
+		builder.WriteString("domain_quota=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.MemberQuota; v != nil {
+		builder.WriteString("member_quota=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
 	builder.WriteByte(')')
 	return builder.String()
 }

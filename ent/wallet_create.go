@@ -49,6 +49,104 @@ func (_c *WalletCreate) SetNillableBalance(v *int64) *WalletCreate {
 	return _c
 }
 
+// SetDebt sets the "debt" field.
+func (_c *WalletCreate) SetDebt(v int64) *WalletCreate {
+	_c.mutation.SetDebt(v)
+	return _c
+}
+
+// SetNillableDebt sets the "debt" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableDebt(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetDebt(*v)
+	}
+	return _c
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (_c *WalletCreate) SetPricePerLink(v int64) *WalletCreate {
+	_c.mutation.SetPricePerLink(v)
+	return _c
+}
+
+// SetNillablePricePerLink sets the "price_per_link" field if the given value is not nil.
+func (_c *WalletCreate) SetNillablePricePerLink(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetPricePerLink(*v)
+	}
+	return _c
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (_c *WalletCreate) SetLowBalance(v int64) *WalletCreate {
+	_c.mutation.SetLowBalance(v)
+	return _c
+}
+
+// SetNillableLowBalance sets the "low_balance" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableLowBalance(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetLowBalance(*v)
+	}
+	return _c
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (_c *WalletCreate) SetLiveLinks(v int64) *WalletCreate {
+	_c.mutation.SetLiveLinks(v)
+	return _c
+}
+
+// SetNillableLiveLinks sets the "live_links" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableLiveLinks(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetLiveLinks(*v)
+	}
+	return _c
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (_c *WalletCreate) SetLinkQuota(v int64) *WalletCreate {
+	_c.mutation.SetLinkQuota(v)
+	return _c
+}
+
+// SetNillableLinkQuota sets the "link_quota" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableLinkQuota(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetLinkQuota(*v)
+	}
+	return _c
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (_c *WalletCreate) SetDomainQuota(v int64) *WalletCreate {
+	_c.mutation.SetDomainQuota(v)
+	return _c
+}
+
+// SetNillableDomainQuota sets the "domain_quota" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableDomainQuota(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetDomainQuota(*v)
+	}
+	return _c
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (_c *WalletCreate) SetMemberQuota(v int64) *WalletCreate {
+	_c.mutation.SetMemberQuota(v)
+	return _c
+}
+
+// SetNillableMemberQuota sets the "member_quota" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableMemberQuota(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetMemberQuota(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *WalletCreate) SetID(v uuid.UUID) *WalletCreate {
 	_c.mutation.SetID(v)
@@ -104,6 +202,18 @@ func (_c *WalletCreate) defaults() error {
 		v := wallet.DefaultBalance
 		_c.mutation.SetBalance(v)
 	}
+	if _, ok := _c.mutation.Debt(); !ok {
+		v := wallet.DefaultDebt
+		_c.mutation.SetDebt(v)
+	}
+	if _, ok := _c.mutation.LowBalance(); !ok {
+		v := wallet.DefaultLowBalance
+		_c.mutation.SetLowBalance(v)
+	}
+	if _, ok := _c.mutation.LiveLinks(); !ok {
+		v := wallet.DefaultLiveLinks
+		_c.mutation.SetLiveLinks(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		if wallet.DefaultID == nil {
 			return fmt.Errorf("ent: uninitialized wallet.DefaultID (forgotten import ent/runtime?)")
@@ -124,6 +234,15 @@ func (_c *WalletCreate) check() error {
 	}
 	if _, ok := _c.mutation.Balance(); !ok {
 		return &ValidationError{Name: "balance", err: errors.New(`ent: missing required field "Wallet.balance"`)}
+	}
+	if _, ok := _c.mutation.Debt(); !ok {
+		return &ValidationError{Name: "debt", err: errors.New(`ent: missing required field "Wallet.debt"`)}
+	}
+	if _, ok := _c.mutation.LowBalance(); !ok {
+		return &ValidationError{Name: "low_balance", err: errors.New(`ent: missing required field "Wallet.low_balance"`)}
+	}
+	if _, ok := _c.mutation.LiveLinks(); !ok {
+		return &ValidationError{Name: "live_links", err: errors.New(`ent: missing required field "Wallet.live_links"`)}
 	}
 	return nil
 }
@@ -172,6 +291,34 @@ func (_c *WalletCreate) createSpec() (*Wallet, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Balance(); ok {
 		_spec.SetField(wallet.FieldBalance, field.TypeInt64, value)
 		_node.Balance = value
+	}
+	if value, ok := _c.mutation.Debt(); ok {
+		_spec.SetField(wallet.FieldDebt, field.TypeInt64, value)
+		_node.Debt = value
+	}
+	if value, ok := _c.mutation.PricePerLink(); ok {
+		_spec.SetField(wallet.FieldPricePerLink, field.TypeInt64, value)
+		_node.PricePerLink = &value
+	}
+	if value, ok := _c.mutation.LowBalance(); ok {
+		_spec.SetField(wallet.FieldLowBalance, field.TypeInt64, value)
+		_node.LowBalance = value
+	}
+	if value, ok := _c.mutation.LiveLinks(); ok {
+		_spec.SetField(wallet.FieldLiveLinks, field.TypeInt64, value)
+		_node.LiveLinks = value
+	}
+	if value, ok := _c.mutation.LinkQuota(); ok {
+		_spec.SetField(wallet.FieldLinkQuota, field.TypeInt64, value)
+		_node.LinkQuota = &value
+	}
+	if value, ok := _c.mutation.DomainQuota(); ok {
+		_spec.SetField(wallet.FieldDomainQuota, field.TypeInt64, value)
+		_node.DomainQuota = &value
+	}
+	if value, ok := _c.mutation.MemberQuota(); ok {
+		_spec.SetField(wallet.FieldMemberQuota, field.TypeInt64, value)
+		_node.MemberQuota = &value
 	}
 	return _node, _spec
 }
@@ -240,6 +387,156 @@ func (u *WalletUpsert) UpdateBalance() *WalletUpsert {
 // AddBalance adds v to the "balance" field.
 func (u *WalletUpsert) AddBalance(v int64) *WalletUpsert {
 	u.Add(wallet.FieldBalance, v)
+	return u
+}
+
+// SetDebt sets the "debt" field.
+func (u *WalletUpsert) SetDebt(v int64) *WalletUpsert {
+	u.Set(wallet.FieldDebt, v)
+	return u
+}
+
+// UpdateDebt sets the "debt" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateDebt() *WalletUpsert {
+	u.SetExcluded(wallet.FieldDebt)
+	return u
+}
+
+// AddDebt adds v to the "debt" field.
+func (u *WalletUpsert) AddDebt(v int64) *WalletUpsert {
+	u.Add(wallet.FieldDebt, v)
+	return u
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (u *WalletUpsert) SetPricePerLink(v int64) *WalletUpsert {
+	u.Set(wallet.FieldPricePerLink, v)
+	return u
+}
+
+// UpdatePricePerLink sets the "price_per_link" field to the value that was provided on create.
+func (u *WalletUpsert) UpdatePricePerLink() *WalletUpsert {
+	u.SetExcluded(wallet.FieldPricePerLink)
+	return u
+}
+
+// AddPricePerLink adds v to the "price_per_link" field.
+func (u *WalletUpsert) AddPricePerLink(v int64) *WalletUpsert {
+	u.Add(wallet.FieldPricePerLink, v)
+	return u
+}
+
+// ClearPricePerLink clears the value of the "price_per_link" field.
+func (u *WalletUpsert) ClearPricePerLink() *WalletUpsert {
+	u.SetNull(wallet.FieldPricePerLink)
+	return u
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (u *WalletUpsert) SetLowBalance(v int64) *WalletUpsert {
+	u.Set(wallet.FieldLowBalance, v)
+	return u
+}
+
+// UpdateLowBalance sets the "low_balance" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateLowBalance() *WalletUpsert {
+	u.SetExcluded(wallet.FieldLowBalance)
+	return u
+}
+
+// AddLowBalance adds v to the "low_balance" field.
+func (u *WalletUpsert) AddLowBalance(v int64) *WalletUpsert {
+	u.Add(wallet.FieldLowBalance, v)
+	return u
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (u *WalletUpsert) SetLiveLinks(v int64) *WalletUpsert {
+	u.Set(wallet.FieldLiveLinks, v)
+	return u
+}
+
+// UpdateLiveLinks sets the "live_links" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateLiveLinks() *WalletUpsert {
+	u.SetExcluded(wallet.FieldLiveLinks)
+	return u
+}
+
+// AddLiveLinks adds v to the "live_links" field.
+func (u *WalletUpsert) AddLiveLinks(v int64) *WalletUpsert {
+	u.Add(wallet.FieldLiveLinks, v)
+	return u
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (u *WalletUpsert) SetLinkQuota(v int64) *WalletUpsert {
+	u.Set(wallet.FieldLinkQuota, v)
+	return u
+}
+
+// UpdateLinkQuota sets the "link_quota" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateLinkQuota() *WalletUpsert {
+	u.SetExcluded(wallet.FieldLinkQuota)
+	return u
+}
+
+// AddLinkQuota adds v to the "link_quota" field.
+func (u *WalletUpsert) AddLinkQuota(v int64) *WalletUpsert {
+	u.Add(wallet.FieldLinkQuota, v)
+	return u
+}
+
+// ClearLinkQuota clears the value of the "link_quota" field.
+func (u *WalletUpsert) ClearLinkQuota() *WalletUpsert {
+	u.SetNull(wallet.FieldLinkQuota)
+	return u
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (u *WalletUpsert) SetDomainQuota(v int64) *WalletUpsert {
+	u.Set(wallet.FieldDomainQuota, v)
+	return u
+}
+
+// UpdateDomainQuota sets the "domain_quota" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateDomainQuota() *WalletUpsert {
+	u.SetExcluded(wallet.FieldDomainQuota)
+	return u
+}
+
+// AddDomainQuota adds v to the "domain_quota" field.
+func (u *WalletUpsert) AddDomainQuota(v int64) *WalletUpsert {
+	u.Add(wallet.FieldDomainQuota, v)
+	return u
+}
+
+// ClearDomainQuota clears the value of the "domain_quota" field.
+func (u *WalletUpsert) ClearDomainQuota() *WalletUpsert {
+	u.SetNull(wallet.FieldDomainQuota)
+	return u
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (u *WalletUpsert) SetMemberQuota(v int64) *WalletUpsert {
+	u.Set(wallet.FieldMemberQuota, v)
+	return u
+}
+
+// UpdateMemberQuota sets the "member_quota" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateMemberQuota() *WalletUpsert {
+	u.SetExcluded(wallet.FieldMemberQuota)
+	return u
+}
+
+// AddMemberQuota adds v to the "member_quota" field.
+func (u *WalletUpsert) AddMemberQuota(v int64) *WalletUpsert {
+	u.Add(wallet.FieldMemberQuota, v)
+	return u
+}
+
+// ClearMemberQuota clears the value of the "member_quota" field.
+func (u *WalletUpsert) ClearMemberQuota() *WalletUpsert {
+	u.SetNull(wallet.FieldMemberQuota)
 	return u
 }
 
@@ -315,6 +612,181 @@ func (u *WalletUpsertOne) AddBalance(v int64) *WalletUpsertOne {
 func (u *WalletUpsertOne) UpdateBalance() *WalletUpsertOne {
 	return u.Update(func(s *WalletUpsert) {
 		s.UpdateBalance()
+	})
+}
+
+// SetDebt sets the "debt" field.
+func (u *WalletUpsertOne) SetDebt(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetDebt(v)
+	})
+}
+
+// AddDebt adds v to the "debt" field.
+func (u *WalletUpsertOne) AddDebt(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddDebt(v)
+	})
+}
+
+// UpdateDebt sets the "debt" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateDebt() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateDebt()
+	})
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (u *WalletUpsertOne) SetPricePerLink(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPricePerLink(v)
+	})
+}
+
+// AddPricePerLink adds v to the "price_per_link" field.
+func (u *WalletUpsertOne) AddPricePerLink(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPricePerLink(v)
+	})
+}
+
+// UpdatePricePerLink sets the "price_per_link" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdatePricePerLink() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePricePerLink()
+	})
+}
+
+// ClearPricePerLink clears the value of the "price_per_link" field.
+func (u *WalletUpsertOne) ClearPricePerLink() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearPricePerLink()
+	})
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (u *WalletUpsertOne) SetLowBalance(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetLowBalance(v)
+	})
+}
+
+// AddLowBalance adds v to the "low_balance" field.
+func (u *WalletUpsertOne) AddLowBalance(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddLowBalance(v)
+	})
+}
+
+// UpdateLowBalance sets the "low_balance" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateLowBalance() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateLowBalance()
+	})
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (u *WalletUpsertOne) SetLiveLinks(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetLiveLinks(v)
+	})
+}
+
+// AddLiveLinks adds v to the "live_links" field.
+func (u *WalletUpsertOne) AddLiveLinks(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddLiveLinks(v)
+	})
+}
+
+// UpdateLiveLinks sets the "live_links" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateLiveLinks() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateLiveLinks()
+	})
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (u *WalletUpsertOne) SetLinkQuota(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetLinkQuota(v)
+	})
+}
+
+// AddLinkQuota adds v to the "link_quota" field.
+func (u *WalletUpsertOne) AddLinkQuota(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddLinkQuota(v)
+	})
+}
+
+// UpdateLinkQuota sets the "link_quota" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateLinkQuota() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateLinkQuota()
+	})
+}
+
+// ClearLinkQuota clears the value of the "link_quota" field.
+func (u *WalletUpsertOne) ClearLinkQuota() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearLinkQuota()
+	})
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (u *WalletUpsertOne) SetDomainQuota(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetDomainQuota(v)
+	})
+}
+
+// AddDomainQuota adds v to the "domain_quota" field.
+func (u *WalletUpsertOne) AddDomainQuota(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddDomainQuota(v)
+	})
+}
+
+// UpdateDomainQuota sets the "domain_quota" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateDomainQuota() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateDomainQuota()
+	})
+}
+
+// ClearDomainQuota clears the value of the "domain_quota" field.
+func (u *WalletUpsertOne) ClearDomainQuota() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearDomainQuota()
+	})
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (u *WalletUpsertOne) SetMemberQuota(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMemberQuota(v)
+	})
+}
+
+// AddMemberQuota adds v to the "member_quota" field.
+func (u *WalletUpsertOne) AddMemberQuota(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMemberQuota(v)
+	})
+}
+
+// UpdateMemberQuota sets the "member_quota" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateMemberQuota() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMemberQuota()
+	})
+}
+
+// ClearMemberQuota clears the value of the "member_quota" field.
+func (u *WalletUpsertOne) ClearMemberQuota() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearMemberQuota()
 	})
 }
 
@@ -557,6 +1029,181 @@ func (u *WalletUpsertBulk) AddBalance(v int64) *WalletUpsertBulk {
 func (u *WalletUpsertBulk) UpdateBalance() *WalletUpsertBulk {
 	return u.Update(func(s *WalletUpsert) {
 		s.UpdateBalance()
+	})
+}
+
+// SetDebt sets the "debt" field.
+func (u *WalletUpsertBulk) SetDebt(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetDebt(v)
+	})
+}
+
+// AddDebt adds v to the "debt" field.
+func (u *WalletUpsertBulk) AddDebt(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddDebt(v)
+	})
+}
+
+// UpdateDebt sets the "debt" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateDebt() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateDebt()
+	})
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (u *WalletUpsertBulk) SetPricePerLink(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPricePerLink(v)
+	})
+}
+
+// AddPricePerLink adds v to the "price_per_link" field.
+func (u *WalletUpsertBulk) AddPricePerLink(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPricePerLink(v)
+	})
+}
+
+// UpdatePricePerLink sets the "price_per_link" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdatePricePerLink() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePricePerLink()
+	})
+}
+
+// ClearPricePerLink clears the value of the "price_per_link" field.
+func (u *WalletUpsertBulk) ClearPricePerLink() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearPricePerLink()
+	})
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (u *WalletUpsertBulk) SetLowBalance(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetLowBalance(v)
+	})
+}
+
+// AddLowBalance adds v to the "low_balance" field.
+func (u *WalletUpsertBulk) AddLowBalance(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddLowBalance(v)
+	})
+}
+
+// UpdateLowBalance sets the "low_balance" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateLowBalance() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateLowBalance()
+	})
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (u *WalletUpsertBulk) SetLiveLinks(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetLiveLinks(v)
+	})
+}
+
+// AddLiveLinks adds v to the "live_links" field.
+func (u *WalletUpsertBulk) AddLiveLinks(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddLiveLinks(v)
+	})
+}
+
+// UpdateLiveLinks sets the "live_links" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateLiveLinks() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateLiveLinks()
+	})
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (u *WalletUpsertBulk) SetLinkQuota(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetLinkQuota(v)
+	})
+}
+
+// AddLinkQuota adds v to the "link_quota" field.
+func (u *WalletUpsertBulk) AddLinkQuota(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddLinkQuota(v)
+	})
+}
+
+// UpdateLinkQuota sets the "link_quota" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateLinkQuota() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateLinkQuota()
+	})
+}
+
+// ClearLinkQuota clears the value of the "link_quota" field.
+func (u *WalletUpsertBulk) ClearLinkQuota() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearLinkQuota()
+	})
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (u *WalletUpsertBulk) SetDomainQuota(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetDomainQuota(v)
+	})
+}
+
+// AddDomainQuota adds v to the "domain_quota" field.
+func (u *WalletUpsertBulk) AddDomainQuota(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddDomainQuota(v)
+	})
+}
+
+// UpdateDomainQuota sets the "domain_quota" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateDomainQuota() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateDomainQuota()
+	})
+}
+
+// ClearDomainQuota clears the value of the "domain_quota" field.
+func (u *WalletUpsertBulk) ClearDomainQuota() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearDomainQuota()
+	})
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (u *WalletUpsertBulk) SetMemberQuota(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMemberQuota(v)
+	})
+}
+
+// AddMemberQuota adds v to the "member_quota" field.
+func (u *WalletUpsertBulk) AddMemberQuota(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMemberQuota(v)
+	})
+}
+
+// UpdateMemberQuota sets the "member_quota" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateMemberQuota() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMemberQuota()
+	})
+}
+
+// ClearMemberQuota clears the value of the "member_quota" field.
+func (u *WalletUpsertBulk) ClearMemberQuota() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearMemberQuota()
 	})
 }
 

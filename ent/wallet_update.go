@@ -49,6 +49,177 @@ func (_u *WalletUpdate) AddBalance(v int64) *WalletUpdate {
 	return _u
 }
 
+// SetDebt sets the "debt" field.
+func (_u *WalletUpdate) SetDebt(v int64) *WalletUpdate {
+	_u.mutation.ResetDebt()
+	_u.mutation.SetDebt(v)
+	return _u
+}
+
+// SetNillableDebt sets the "debt" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableDebt(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetDebt(*v)
+	}
+	return _u
+}
+
+// AddDebt adds value to the "debt" field.
+func (_u *WalletUpdate) AddDebt(v int64) *WalletUpdate {
+	_u.mutation.AddDebt(v)
+	return _u
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (_u *WalletUpdate) SetPricePerLink(v int64) *WalletUpdate {
+	_u.mutation.ResetPricePerLink()
+	_u.mutation.SetPricePerLink(v)
+	return _u
+}
+
+// SetNillablePricePerLink sets the "price_per_link" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillablePricePerLink(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetPricePerLink(*v)
+	}
+	return _u
+}
+
+// AddPricePerLink adds value to the "price_per_link" field.
+func (_u *WalletUpdate) AddPricePerLink(v int64) *WalletUpdate {
+	_u.mutation.AddPricePerLink(v)
+	return _u
+}
+
+// ClearPricePerLink clears the value of the "price_per_link" field.
+func (_u *WalletUpdate) ClearPricePerLink() *WalletUpdate {
+	_u.mutation.ClearPricePerLink()
+	return _u
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (_u *WalletUpdate) SetLowBalance(v int64) *WalletUpdate {
+	_u.mutation.ResetLowBalance()
+	_u.mutation.SetLowBalance(v)
+	return _u
+}
+
+// SetNillableLowBalance sets the "low_balance" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableLowBalance(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetLowBalance(*v)
+	}
+	return _u
+}
+
+// AddLowBalance adds value to the "low_balance" field.
+func (_u *WalletUpdate) AddLowBalance(v int64) *WalletUpdate {
+	_u.mutation.AddLowBalance(v)
+	return _u
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (_u *WalletUpdate) SetLiveLinks(v int64) *WalletUpdate {
+	_u.mutation.ResetLiveLinks()
+	_u.mutation.SetLiveLinks(v)
+	return _u
+}
+
+// SetNillableLiveLinks sets the "live_links" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableLiveLinks(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetLiveLinks(*v)
+	}
+	return _u
+}
+
+// AddLiveLinks adds value to the "live_links" field.
+func (_u *WalletUpdate) AddLiveLinks(v int64) *WalletUpdate {
+	_u.mutation.AddLiveLinks(v)
+	return _u
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (_u *WalletUpdate) SetLinkQuota(v int64) *WalletUpdate {
+	_u.mutation.ResetLinkQuota()
+	_u.mutation.SetLinkQuota(v)
+	return _u
+}
+
+// SetNillableLinkQuota sets the "link_quota" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableLinkQuota(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetLinkQuota(*v)
+	}
+	return _u
+}
+
+// AddLinkQuota adds value to the "link_quota" field.
+func (_u *WalletUpdate) AddLinkQuota(v int64) *WalletUpdate {
+	_u.mutation.AddLinkQuota(v)
+	return _u
+}
+
+// ClearLinkQuota clears the value of the "link_quota" field.
+func (_u *WalletUpdate) ClearLinkQuota() *WalletUpdate {
+	_u.mutation.ClearLinkQuota()
+	return _u
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (_u *WalletUpdate) SetDomainQuota(v int64) *WalletUpdate {
+	_u.mutation.ResetDomainQuota()
+	_u.mutation.SetDomainQuota(v)
+	return _u
+}
+
+// SetNillableDomainQuota sets the "domain_quota" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableDomainQuota(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetDomainQuota(*v)
+	}
+	return _u
+}
+
+// AddDomainQuota adds value to the "domain_quota" field.
+func (_u *WalletUpdate) AddDomainQuota(v int64) *WalletUpdate {
+	_u.mutation.AddDomainQuota(v)
+	return _u
+}
+
+// ClearDomainQuota clears the value of the "domain_quota" field.
+func (_u *WalletUpdate) ClearDomainQuota() *WalletUpdate {
+	_u.mutation.ClearDomainQuota()
+	return _u
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (_u *WalletUpdate) SetMemberQuota(v int64) *WalletUpdate {
+	_u.mutation.ResetMemberQuota()
+	_u.mutation.SetMemberQuota(v)
+	return _u
+}
+
+// SetNillableMemberQuota sets the "member_quota" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableMemberQuota(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetMemberQuota(*v)
+	}
+	return _u
+}
+
+// AddMemberQuota adds value to the "member_quota" field.
+func (_u *WalletUpdate) AddMemberQuota(v int64) *WalletUpdate {
+	_u.mutation.AddMemberQuota(v)
+	return _u
+}
+
+// ClearMemberQuota clears the value of the "member_quota" field.
+func (_u *WalletUpdate) ClearMemberQuota() *WalletUpdate {
+	_u.mutation.ClearMemberQuota()
+	return _u
+}
+
 // Mutation returns the WalletMutation object of the builder.
 func (_u *WalletUpdate) Mutation() *WalletMutation {
 	return _u.mutation
@@ -102,6 +273,60 @@ func (_u *WalletUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedBalance(); ok {
 		_spec.AddField(wallet.FieldBalance, field.TypeInt64, value)
 	}
+	if value, ok := _u.mutation.Debt(); ok {
+		_spec.SetField(wallet.FieldDebt, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedDebt(); ok {
+		_spec.AddField(wallet.FieldDebt, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PricePerLink(); ok {
+		_spec.SetField(wallet.FieldPricePerLink, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPricePerLink(); ok {
+		_spec.AddField(wallet.FieldPricePerLink, field.TypeInt64, value)
+	}
+	if _u.mutation.PricePerLinkCleared() {
+		_spec.ClearField(wallet.FieldPricePerLink, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.LowBalance(); ok {
+		_spec.SetField(wallet.FieldLowBalance, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedLowBalance(); ok {
+		_spec.AddField(wallet.FieldLowBalance, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.LiveLinks(); ok {
+		_spec.SetField(wallet.FieldLiveLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedLiveLinks(); ok {
+		_spec.AddField(wallet.FieldLiveLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.LinkQuota(); ok {
+		_spec.SetField(wallet.FieldLinkQuota, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedLinkQuota(); ok {
+		_spec.AddField(wallet.FieldLinkQuota, field.TypeInt64, value)
+	}
+	if _u.mutation.LinkQuotaCleared() {
+		_spec.ClearField(wallet.FieldLinkQuota, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.DomainQuota(); ok {
+		_spec.SetField(wallet.FieldDomainQuota, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedDomainQuota(); ok {
+		_spec.AddField(wallet.FieldDomainQuota, field.TypeInt64, value)
+	}
+	if _u.mutation.DomainQuotaCleared() {
+		_spec.ClearField(wallet.FieldDomainQuota, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.MemberQuota(); ok {
+		_spec.SetField(wallet.FieldMemberQuota, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMemberQuota(); ok {
+		_spec.AddField(wallet.FieldMemberQuota, field.TypeInt64, value)
+	}
+	if _u.mutation.MemberQuotaCleared() {
+		_spec.ClearField(wallet.FieldMemberQuota, field.TypeInt64)
+	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -142,6 +367,177 @@ func (_u *WalletUpdateOne) SetNillableBalance(v *int64) *WalletUpdateOne {
 // AddBalance adds value to the "balance" field.
 func (_u *WalletUpdateOne) AddBalance(v int64) *WalletUpdateOne {
 	_u.mutation.AddBalance(v)
+	return _u
+}
+
+// SetDebt sets the "debt" field.
+func (_u *WalletUpdateOne) SetDebt(v int64) *WalletUpdateOne {
+	_u.mutation.ResetDebt()
+	_u.mutation.SetDebt(v)
+	return _u
+}
+
+// SetNillableDebt sets the "debt" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableDebt(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetDebt(*v)
+	}
+	return _u
+}
+
+// AddDebt adds value to the "debt" field.
+func (_u *WalletUpdateOne) AddDebt(v int64) *WalletUpdateOne {
+	_u.mutation.AddDebt(v)
+	return _u
+}
+
+// SetPricePerLink sets the "price_per_link" field.
+func (_u *WalletUpdateOne) SetPricePerLink(v int64) *WalletUpdateOne {
+	_u.mutation.ResetPricePerLink()
+	_u.mutation.SetPricePerLink(v)
+	return _u
+}
+
+// SetNillablePricePerLink sets the "price_per_link" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillablePricePerLink(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetPricePerLink(*v)
+	}
+	return _u
+}
+
+// AddPricePerLink adds value to the "price_per_link" field.
+func (_u *WalletUpdateOne) AddPricePerLink(v int64) *WalletUpdateOne {
+	_u.mutation.AddPricePerLink(v)
+	return _u
+}
+
+// ClearPricePerLink clears the value of the "price_per_link" field.
+func (_u *WalletUpdateOne) ClearPricePerLink() *WalletUpdateOne {
+	_u.mutation.ClearPricePerLink()
+	return _u
+}
+
+// SetLowBalance sets the "low_balance" field.
+func (_u *WalletUpdateOne) SetLowBalance(v int64) *WalletUpdateOne {
+	_u.mutation.ResetLowBalance()
+	_u.mutation.SetLowBalance(v)
+	return _u
+}
+
+// SetNillableLowBalance sets the "low_balance" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableLowBalance(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetLowBalance(*v)
+	}
+	return _u
+}
+
+// AddLowBalance adds value to the "low_balance" field.
+func (_u *WalletUpdateOne) AddLowBalance(v int64) *WalletUpdateOne {
+	_u.mutation.AddLowBalance(v)
+	return _u
+}
+
+// SetLiveLinks sets the "live_links" field.
+func (_u *WalletUpdateOne) SetLiveLinks(v int64) *WalletUpdateOne {
+	_u.mutation.ResetLiveLinks()
+	_u.mutation.SetLiveLinks(v)
+	return _u
+}
+
+// SetNillableLiveLinks sets the "live_links" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableLiveLinks(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetLiveLinks(*v)
+	}
+	return _u
+}
+
+// AddLiveLinks adds value to the "live_links" field.
+func (_u *WalletUpdateOne) AddLiveLinks(v int64) *WalletUpdateOne {
+	_u.mutation.AddLiveLinks(v)
+	return _u
+}
+
+// SetLinkQuota sets the "link_quota" field.
+func (_u *WalletUpdateOne) SetLinkQuota(v int64) *WalletUpdateOne {
+	_u.mutation.ResetLinkQuota()
+	_u.mutation.SetLinkQuota(v)
+	return _u
+}
+
+// SetNillableLinkQuota sets the "link_quota" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableLinkQuota(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetLinkQuota(*v)
+	}
+	return _u
+}
+
+// AddLinkQuota adds value to the "link_quota" field.
+func (_u *WalletUpdateOne) AddLinkQuota(v int64) *WalletUpdateOne {
+	_u.mutation.AddLinkQuota(v)
+	return _u
+}
+
+// ClearLinkQuota clears the value of the "link_quota" field.
+func (_u *WalletUpdateOne) ClearLinkQuota() *WalletUpdateOne {
+	_u.mutation.ClearLinkQuota()
+	return _u
+}
+
+// SetDomainQuota sets the "domain_quota" field.
+func (_u *WalletUpdateOne) SetDomainQuota(v int64) *WalletUpdateOne {
+	_u.mutation.ResetDomainQuota()
+	_u.mutation.SetDomainQuota(v)
+	return _u
+}
+
+// SetNillableDomainQuota sets the "domain_quota" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableDomainQuota(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetDomainQuota(*v)
+	}
+	return _u
+}
+
+// AddDomainQuota adds value to the "domain_quota" field.
+func (_u *WalletUpdateOne) AddDomainQuota(v int64) *WalletUpdateOne {
+	_u.mutation.AddDomainQuota(v)
+	return _u
+}
+
+// ClearDomainQuota clears the value of the "domain_quota" field.
+func (_u *WalletUpdateOne) ClearDomainQuota() *WalletUpdateOne {
+	_u.mutation.ClearDomainQuota()
+	return _u
+}
+
+// SetMemberQuota sets the "member_quota" field.
+func (_u *WalletUpdateOne) SetMemberQuota(v int64) *WalletUpdateOne {
+	_u.mutation.ResetMemberQuota()
+	_u.mutation.SetMemberQuota(v)
+	return _u
+}
+
+// SetNillableMemberQuota sets the "member_quota" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableMemberQuota(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetMemberQuota(*v)
+	}
+	return _u
+}
+
+// AddMemberQuota adds value to the "member_quota" field.
+func (_u *WalletUpdateOne) AddMemberQuota(v int64) *WalletUpdateOne {
+	_u.mutation.AddMemberQuota(v)
+	return _u
+}
+
+// ClearMemberQuota clears the value of the "member_quota" field.
+func (_u *WalletUpdateOne) ClearMemberQuota() *WalletUpdateOne {
+	_u.mutation.ClearMemberQuota()
 	return _u
 }
 
@@ -227,6 +623,60 @@ func (_u *WalletUpdateOne) sqlSave(ctx context.Context) (_node *Wallet, err erro
 	}
 	if value, ok := _u.mutation.AddedBalance(); ok {
 		_spec.AddField(wallet.FieldBalance, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Debt(); ok {
+		_spec.SetField(wallet.FieldDebt, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedDebt(); ok {
+		_spec.AddField(wallet.FieldDebt, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PricePerLink(); ok {
+		_spec.SetField(wallet.FieldPricePerLink, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPricePerLink(); ok {
+		_spec.AddField(wallet.FieldPricePerLink, field.TypeInt64, value)
+	}
+	if _u.mutation.PricePerLinkCleared() {
+		_spec.ClearField(wallet.FieldPricePerLink, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.LowBalance(); ok {
+		_spec.SetField(wallet.FieldLowBalance, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedLowBalance(); ok {
+		_spec.AddField(wallet.FieldLowBalance, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.LiveLinks(); ok {
+		_spec.SetField(wallet.FieldLiveLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedLiveLinks(); ok {
+		_spec.AddField(wallet.FieldLiveLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.LinkQuota(); ok {
+		_spec.SetField(wallet.FieldLinkQuota, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedLinkQuota(); ok {
+		_spec.AddField(wallet.FieldLinkQuota, field.TypeInt64, value)
+	}
+	if _u.mutation.LinkQuotaCleared() {
+		_spec.ClearField(wallet.FieldLinkQuota, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.DomainQuota(); ok {
+		_spec.SetField(wallet.FieldDomainQuota, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedDomainQuota(); ok {
+		_spec.AddField(wallet.FieldDomainQuota, field.TypeInt64, value)
+	}
+	if _u.mutation.DomainQuotaCleared() {
+		_spec.ClearField(wallet.FieldDomainQuota, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.MemberQuota(); ok {
+		_spec.SetField(wallet.FieldMemberQuota, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMemberQuota(); ok {
+		_spec.AddField(wallet.FieldMemberQuota, field.TypeInt64, value)
+	}
+	if _u.mutation.MemberQuotaCleared() {
+		_spec.ClearField(wallet.FieldMemberQuota, field.TypeInt64)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Wallet{config: _u.config}

@@ -16,16 +16,6 @@ import (
 
 type viewerResolver struct{ *app.App }
 
-func (q query) Service(context.Context) (*generated.Service, error) {
-	service := &generated.Service{
-		SignUp: toEnum[generated.SignUpMode](q.Settings.SignUp), ShortURL: q.Domains.Shared().Origin, MailIsLocal: q.Mail.IsLocal(),
-	}
-	if q.Settings.SSO.Issuer != "" {
-		service.SingleSignOn = &q.Settings.SSO.Name
-	}
-	return service, nil
-}
-
 func (q query) Viewer(ctx context.Context) (*generated.Viewer, error) {
 	if caller, err := access.Caller(ctx); err != nil || caller.UserID == uuid.Nil {
 		return nil, err
@@ -61,7 +51,9 @@ func (m mutation) SignUp(ctx context.Context, in generated.EmailInput) (*generat
 }
 
 func (m mutation) SignUpComplete(ctx context.Context, in generated.SignUpCompleteInput) (*generated.SessionPayload, error) {
-	grant, err := m.Accounts.CompleteSignUp(ctx, accounts.Newcomer{Token: in.Token, Name: in.Name, Password: in.Password, WorkspaceName: value(in.WorkspaceName)})
+	grant, err := m.Accounts.CompleteSignUp(ctx, accounts.Newcomer{
+		Token: in.Token, Name: in.Name, Password: in.Password, WorkspaceName: value(in.WorkspaceName), AcceptsTerms: value(in.AcceptTerms),
+	})
 	return sessionPayload(ctx, grant, err)
 }
 

@@ -24,10 +24,16 @@ models:
   Cursor: { model: github.com/99designs/gqlgen/graphql.String }
   Money: { model: waypost/internal/wallet.Money, fields: { currency: { fieldName: CurrencyCode } } }
   Wallet: { model: waypost/internal/wallet.Wallet }
+  Terms: { model: waypost/internal/wallet.Terms }
+  Usage: { model: waypost/internal/tenants.Usage }
   ClickShare: { model: waypost/internal/clicks.Share }
   Tenant:
     fields:
       wallet: { resolver: true }
+      usage: { resolver: true }
+      statement: { resolver: true }
+      ledger: { resolver: true }
+      topUps: { resolver: true }
       scopes: { resolver: true }
       members: { resolver: true }
       invitations: { resolver: true }

@@ -40,11 +40,10 @@ func (q query) Links(ctx context.Context, first *int, after *string, in *generat
 	if err != nil {
 		return nil, err
 	}
-	connection := &generated.LinkConnection{Filter: filter, PageInfo: &generated.PageInfo{HasNextPage: page.HasMore}}
+	connection := &generated.LinkConnection{Filter: filter, PageInfo: pageInfo(page, func(l links.Listed) string { return l.Cursor })}
 	nodes := presentLinks(ctx, q.App, each(page.Items, func(l links.Listed) links.Link { return l.Link })...)
 	for i, l := range page.Items {
 		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: nodes[i], Cursor: l.Cursor})
-		connection.PageInfo.EndCursor = &l.Cursor
 	}
 	return connection, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
+	"waypost/internal/paging"
 )
 
 type (
@@ -46,3 +47,18 @@ func toEnum[Enum, Stored ~string](stored Stored) Enum {
 }
 
 func fromEnum[Stored, Enum ~string](enum Enum) Stored { return Stored(strings.ToLower(string(enum))) }
+
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+func pageInfo[T any](page paging.Page[T], cursor func(T) string) *generated.PageInfo {
+	info := &generated.PageInfo{HasNextPage: page.HasMore}
+	if n := len(page.Items); n > 0 {
+		info.EndCursor = new(cursor(page.Items[n-1]))
+	}
+	return info
+}

@@ -18,7 +18,7 @@ func presentTenant(row *ent.Tenant) *generated.Tenant {
 }
 
 func (q query) Tenant(ctx context.Context) (*generated.Tenant, error) {
-	row, err := q.Tenants.Current(ctx)
+	row, err := q.App.Tenants.Current(ctx)
 	if err != nil {
 		return nil, err
 	}

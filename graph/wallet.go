@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"waypost/graph/generated"
+	"waypost/internal/app"
 	"waypost/internal/ids"
+	"waypost/internal/paging"
+	"waypost/internal/tenants"
 	"waypost/internal/wallet"
 )
 
@@ -13,13 +16,56 @@ func (r tenantResolver) Wallet(ctx context.Context, _ *generated.Tenant) (*walle
 	return &found, err
 }
 
-func (m mutation) WalletCredit(ctx context.Context, in generated.WalletCreditInput) (*generated.WalletPayload, error) {
-	credited, err := m.Wallets.Credit(ctx, wallet.Credit{
-		TenantID: ids.Tenant.Parse(in.TenantID), Amount: in.Amount, Note: in.Note, IdempotencyKey: in.IdempotencyKey,
+func (r tenantResolver) Usage(ctx context.Context, _ *generated.Tenant) (*tenants.Usage, error) {
+	usage, err := r.Tenants.Usage(ctx)
+	return &usage, err
+}
+
+func (r tenantResolver) Statement(ctx context.Context, _ *generated.Tenant, month *string) (*generated.Statement, error) {
+	statement, err := r.Wallets.Statement(ctx, value(month))
+	if err != nil {
+		return nil, err
+	}
+	shown := &generated.Statement{Month: statement.Month, Opening: &statement.Opening, Closing: &statement.Closing}
+	shown.Lines = each(statement.Lines, func(line wallet.Line) generated.StatementLine {
+		presented := generated.StatementLine{
+			At: line.At, Kind: toEnum[generated.TransactionKind](line.Kind), Description: line.Description(), Note: line.Note, Amount: &line.Amount, Balance: &line.Balance,
+		}
+		if line.TopUp != nil {
+			presented.TopUpID = new(ids.TopUp.Format(*line.TopUp))
+		}
+		return presented
 	})
+	shown.CSV, err = statement.CSV()
+	return shown, err
+}
+
+func (r tenantResolver) Ledger(ctx context.Context, _ *generated.Tenant, first *int, after *string) (*generated.LedgerConnection, error) {
+	page, err := r.Wallets.Ledger(ctx, paging.Request{First: first, After: after})
+	return presentLedger(r.App, page), err
+}
+
+func presentLedger(a *app.App, page paging.Page[wallet.Transaction]) *generated.LedgerConnection {
+	return &generated.LedgerConnection{
+		PageInfo: pageInfo(page, func(t wallet.Transaction) string { return paging.Cursor(t.At, t.ID) }),
+		Nodes: each(page.Items, func(t wallet.Transaction) generated.LedgerTransaction {
+			return generated.LedgerTransaction{
+				ID: ids.Transaction.Format(t.ID), At: t.At, Kind: toEnum[generated.TransactionKind](t.Kind),
+				Amount: new(a.Wallets.Money(t.Amount)), Note: t.Note, Link: t.Link, Reversible: t.Reversible(),
+			}
+		}),
+	}
+}
+
+func (m mutation) LowBalanceSet(ctx context.Context, in generated.LowBalanceInput) (*generated.WalletPayload, error) {
+	after, err := m.Wallets.SetLowBalance(ctx, in.Amount)
+	return walletPayload(ctx, after, err)
+}
+
+func walletPayload(ctx context.Context, after wallet.Wallet, err error) (*generated.WalletPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WalletPayload{UserErrors: problems}, err
 	}
-	return &generated.WalletPayload{Wallet: &credited}, nil
+	return &generated.WalletPayload{Wallet: &after}, nil
 }

@@ -29,9 +29,11 @@ func choresOf(a *app.App) map[string]chore {
 		"flush_clicks": {time.Minute, 2 * time.Minute, a.Clicks.Flush},
 		"probe_bounds": {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
-			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx))
+			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx),
+				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx))
 		}},
-		"reseal": {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
+		"verify_ledger": {24 * time.Hour, time.Hour, a.Wallets.Prove},
+		"reseal":        {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
 		"refresh_geoip": {12 * time.Hour, 15 * time.Minute, func(ctx context.Context) error {
 			if a.Settings.GeoIP.Path == "" {
 				return nil

@@ -12,6 +12,7 @@ import (
 
 	"waypost/internal/app"
 	"waypost/internal/mail"
+	"waypost/internal/payments"
 	"waypost/internal/publisher"
 	"waypost/internal/tenants"
 )
@@ -31,6 +32,14 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
 	river.AddWorker(workers, worker(time.Minute, a.Mail.Send))
 	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error { return a.Links.Erase(ctx, job.TenantID) }))
+	river.AddWorker(workers, worker(time.Minute, a.Wallets.WarnOfLowBalance))
+	river.AddWorker(workers, worker(time.Minute, func(ctx context.Context, job payments.Settlement) error {
+		again, err := a.Payments.Settle(ctx, job)
+		if again > 0 {
+			return river.JobSnooze(again)
+		}
+		return err
+	}))
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 

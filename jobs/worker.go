@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -23,7 +24,7 @@ func (w *callWorker[Args]) Timeout(*river.Job[Args]) time.Duration { return w.ti
 
 func (w *callWorker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
 	err := w.call(ctx, job.Args)
-	if err != nil && ctx.Err() == nil {
+	if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed && ctx.Err() == nil {
 		slog.WarnContext(ctx, "a job failed", "job", job.Kind, "attempt", job.Attempt, "of", job.MaxAttempts, "error", err)
 	}
 	return err

@@ -26,6 +26,9 @@ type commands struct {
 	Clicks struct {
 		Recount recountCommand `cmd:"" help:"Rebuild every link's total from the stored clicks."`
 	} `cmd:"" help:"Stored clicks."`
+	Wallet struct {
+		Verify walletVerifyCommand `cmd:"" help:"Prove that each balance equals its ledger entries."`
+	} `cmd:"" help:"Tenants' money."`
 	Projection struct {
 		Verify  verifyCommand  `cmd:"" help:"Compare Redis with Postgres, and repair it."`
 		Rebuild rebuildCommand `cmd:"" help:"Write every record from Postgres to Redis, stops first."`

@@ -112,3 +112,15 @@ func (c operatorAddCommand) Run(ctx context.Context) error {
 		return err
 	})
 }
+
+type walletVerifyCommand struct{ Installation }
+
+func (c walletVerifyCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		err := a.Wallets.Prove(ctx)
+		if err == nil {
+			fmt.Println("Every balance equals its entries, and every transaction sums to zero.")
+		}
+		return err
+	})
+}

@@ -63,9 +63,11 @@ type Account string
 
 // Account values.
 const (
-	AccountWallet  Account = "wallet"
-	AccountRevenue Account = "revenue"
-	AccountGrants  Account = "grants"
+	AccountWallet   Account = "wallet"
+	AccountDebt     Account = "debt"
+	AccountRevenue  Account = "revenue"
+	AccountGrants   Account = "grants"
+	AccountProvider Account = "provider"
 )
 
 func (a Account) String() string {
@@ -75,7 +77,7 @@ func (a Account) String() string {
 // AccountValidator is a validator for the "account" field enum values. It is called by the builders before save.
 func AccountValidator(a Account) error {
 	switch a {
-	case AccountWallet, AccountRevenue, AccountGrants:
+	case AccountWallet, AccountDebt, AccountRevenue, AccountGrants, AccountProvider:
 		return nil
 	default:
 		return fmt.Errorf("ledgerentry: invalid enum value for account field: %q", a)

@@ -21,6 +21,10 @@ const (
 	FieldKind = "kind"
 	// FieldLinkID holds the string denoting the link_id field in the database.
 	FieldLinkID = "link_id"
+	// FieldTopUpID holds the string denoting the top_up_id field in the database.
+	FieldTopUpID = "top_up_id"
+	// FieldReversesID holds the string denoting the reverses_id field in the database.
+	FieldReversesID = "reverses_id"
 	// FieldIdempotencyKey holds the string denoting the idempotency_key field in the database.
 	FieldIdempotencyKey = "idempotency_key"
 	// FieldNote holds the string denoting the note field in the database.
@@ -37,6 +41,8 @@ var Columns = []string{
 	FieldTenantID,
 	FieldKind,
 	FieldLinkID,
+	FieldTopUpID,
+	FieldReversesID,
 	FieldIdempotencyKey,
 	FieldNote,
 	FieldCreatedAt,
@@ -71,8 +77,13 @@ type Kind string
 
 // Kind values.
 const (
-	KindLinkCharge Kind = "link_charge"
-	KindCredit     Kind = "credit"
+	KindLinkCharge   Kind = "link_charge"
+	KindCredit       Kind = "credit"
+	KindSignUpCredit Kind = "sign_up_credit"
+	KindTopUp        Kind = "top_up"
+	KindRefund       Kind = "refund"
+	KindDispute      Kind = "dispute"
+	KindReversal     Kind = "reversal"
 )
 
 func (k Kind) String() string {
@@ -82,7 +93,7 @@ func (k Kind) String() string {
 // KindValidator is a validator for the "kind" field enum values. It is called by the builders before save.
 func KindValidator(k Kind) error {
 	switch k {
-	case KindLinkCharge, KindCredit:
+	case KindLinkCharge, KindCredit, KindSignUpCredit, KindTopUp, KindRefund, KindDispute, KindReversal:
 		return nil
 	default:
 		return fmt.Errorf("ledgertransaction: invalid enum value for kind field: %q", k)
@@ -110,6 +121,16 @@ func ByKind(opts ...sql.OrderTermOption) OrderOption {
 // ByLinkID orders the results by the link_id field.
 func ByLinkID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLinkID, opts...).ToFunc()
+}
+
+// ByTopUpID orders the results by the top_up_id field.
+func ByTopUpID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTopUpID, opts...).ToFunc()
+}
+
+// ByReversesID orders the results by the reverses_id field.
+func ByReversesID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReversesID, opts...).ToFunc()
 }
 
 // ByIdempotencyKey orders the results by the idempotency_key field.

@@ -65,6 +65,16 @@ func LinkID(v uuid.UUID) predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldEQ(FieldLinkID, v))
 }
 
+// TopUpID applies equality check predicate on the "top_up_id" field. It's identical to TopUpIDEQ.
+func TopUpID(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldTopUpID, v))
+}
+
+// ReversesID applies equality check predicate on the "reverses_id" field. It's identical to ReversesIDEQ.
+func ReversesID(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldReversesID, v))
+}
+
 // IdempotencyKey applies equality check predicate on the "idempotency_key" field. It's identical to IdempotencyKeyEQ.
 func IdempotencyKey(v string) predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldEQ(FieldIdempotencyKey, v))
@@ -188,6 +198,106 @@ func LinkIDIsNil() predicate.LedgerTransaction {
 // LinkIDNotNil applies the NotNil predicate on the "link_id" field.
 func LinkIDNotNil() predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldNotNull(FieldLinkID))
+}
+
+// TopUpIDEQ applies the EQ predicate on the "top_up_id" field.
+func TopUpIDEQ(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldTopUpID, v))
+}
+
+// TopUpIDNEQ applies the NEQ predicate on the "top_up_id" field.
+func TopUpIDNEQ(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNEQ(FieldTopUpID, v))
+}
+
+// TopUpIDIn applies the In predicate on the "top_up_id" field.
+func TopUpIDIn(vs ...uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIn(FieldTopUpID, vs...))
+}
+
+// TopUpIDNotIn applies the NotIn predicate on the "top_up_id" field.
+func TopUpIDNotIn(vs ...uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotIn(FieldTopUpID, vs...))
+}
+
+// TopUpIDGT applies the GT predicate on the "top_up_id" field.
+func TopUpIDGT(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGT(FieldTopUpID, v))
+}
+
+// TopUpIDGTE applies the GTE predicate on the "top_up_id" field.
+func TopUpIDGTE(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGTE(FieldTopUpID, v))
+}
+
+// TopUpIDLT applies the LT predicate on the "top_up_id" field.
+func TopUpIDLT(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLT(FieldTopUpID, v))
+}
+
+// TopUpIDLTE applies the LTE predicate on the "top_up_id" field.
+func TopUpIDLTE(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLTE(FieldTopUpID, v))
+}
+
+// TopUpIDIsNil applies the IsNil predicate on the "top_up_id" field.
+func TopUpIDIsNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIsNull(FieldTopUpID))
+}
+
+// TopUpIDNotNil applies the NotNil predicate on the "top_up_id" field.
+func TopUpIDNotNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotNull(FieldTopUpID))
+}
+
+// ReversesIDEQ applies the EQ predicate on the "reverses_id" field.
+func ReversesIDEQ(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldReversesID, v))
+}
+
+// ReversesIDNEQ applies the NEQ predicate on the "reverses_id" field.
+func ReversesIDNEQ(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNEQ(FieldReversesID, v))
+}
+
+// ReversesIDIn applies the In predicate on the "reverses_id" field.
+func ReversesIDIn(vs ...uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIn(FieldReversesID, vs...))
+}
+
+// ReversesIDNotIn applies the NotIn predicate on the "reverses_id" field.
+func ReversesIDNotIn(vs ...uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotIn(FieldReversesID, vs...))
+}
+
+// ReversesIDGT applies the GT predicate on the "reverses_id" field.
+func ReversesIDGT(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGT(FieldReversesID, v))
+}
+
+// ReversesIDGTE applies the GTE predicate on the "reverses_id" field.
+func ReversesIDGTE(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGTE(FieldReversesID, v))
+}
+
+// ReversesIDLT applies the LT predicate on the "reverses_id" field.
+func ReversesIDLT(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLT(FieldReversesID, v))
+}
+
+// ReversesIDLTE applies the LTE predicate on the "reverses_id" field.
+func ReversesIDLTE(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLTE(FieldReversesID, v))
+}
+
+// ReversesIDIsNil applies the IsNil predicate on the "reverses_id" field.
+func ReversesIDIsNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIsNull(FieldReversesID))
+}
+
+// ReversesIDNotNil applies the NotNil predicate on the "reverses_id" field.
+func ReversesIDNotNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotNull(FieldReversesID))
 }
 
 // IdempotencyKeyEQ applies the EQ predicate on the "idempotency_key" field.

@@ -103,7 +103,7 @@ var (
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "tenant_id", Type: field.TypeUUID},
 		{Name: "transaction_id", Type: field.TypeUUID},
-		{Name: "account", Type: field.TypeEnum, Enums: []string{"wallet", "revenue", "grants"}},
+		{Name: "account", Type: field.TypeEnum, Enums: []string{"wallet", "debt", "revenue", "grants", "provider"}},
 		{Name: "amount", Type: field.TypeInt64},
 	}
 	// LedgerEntriesTable holds the schema information for the "ledger_entries" table.
@@ -116,8 +116,10 @@ var (
 	LedgerTransactionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "tenant_id", Type: field.TypeUUID},
-		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit"}},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit", "sign_up_credit", "top_up", "refund", "dispute", "reversal"}},
 		{Name: "link_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "top_up_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "reverses_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "idempotency_key", Type: field.TypeString, Nullable: true},
 		{Name: "note", Type: field.TypeString, Default: ""},
 		{Name: "created_at", Type: field.TypeTime},
@@ -245,6 +247,30 @@ var (
 		Columns:    TenantsColumns,
 		PrimaryKey: []*schema.Column{TenantsColumns[0]},
 	}
+	// TopUpsColumns holds the columns for the "top_ups" table.
+	TopUpsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "tenant_id", Type: field.TypeUUID},
+		{Name: "provider", Type: field.TypeString},
+		{Name: "amount", Type: field.TypeInt64},
+		{Name: "currency", Type: field.TypeString},
+		{Name: "email", Type: field.TypeString},
+		{Name: "checkout_id", Type: field.TypeString, Default: ""},
+		{Name: "checkout_url", Type: field.TypeString, Default: ""},
+		{Name: "payment_id", Type: field.TypeString, Nullable: true},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"pending", "paid", "failed"}},
+		{Name: "taken_back", Type: field.TypeInt64, Default: 0},
+		{Name: "receipt_number", Type: field.TypeInt64, Nullable: true},
+		{Name: "seller", Type: field.TypeJSON, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "paid_at", Type: field.TypeTime, Nullable: true},
+	}
+	// TopUpsTable holds the schema information for the "top_ups" table.
+	TopUpsTable = &schema.Table{
+		Name:       "top_ups",
+		Columns:    TopUpsColumns,
+		PrimaryKey: []*schema.Column{TopUpsColumns[0]},
+	}
 	// UsersColumns holds the columns for the "users" table.
 	UsersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -257,6 +283,7 @@ var (
 		{Name: "totp_enabled", Type: field.TypeBool, Default: false},
 		{Name: "totp_last_step", Type: field.TypeInt64, Default: 0},
 		{Name: "recovery_codes", Type: field.TypeJSON, Nullable: true},
+		{Name: "terms_accepted_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// UsersTable holds the schema information for the "users" table.
@@ -271,6 +298,13 @@ var (
 		{Name: "tenant_id", Type: field.TypeUUID},
 		{Name: "currency", Type: field.TypeString},
 		{Name: "balance", Type: field.TypeInt64, Default: 0},
+		{Name: "debt", Type: field.TypeInt64, Default: 0},
+		{Name: "price_per_link", Type: field.TypeInt64, Nullable: true},
+		{Name: "low_balance", Type: field.TypeInt64, Default: 0},
+		{Name: "live_links", Type: field.TypeInt64, Default: 0},
+		{Name: "link_quota", Type: field.TypeInt64, Nullable: true},
+		{Name: "domain_quota", Type: field.TypeInt64, Nullable: true},
+		{Name: "member_quota", Type: field.TypeInt64, Nullable: true},
 	}
 	// WalletsTable holds the schema information for the "wallets" table.
 	WalletsTable = &schema.Table{
@@ -294,6 +328,7 @@ var (
 		ReservationsTable,
 		SessionsTable,
 		TenantsTable,
+		TopUpsTable,
 		UsersTable,
 		WalletsTable,
 	}

@@ -48,6 +48,9 @@ type Session func(*sql.Selector)
 // Tenant is the predicate function for tenant builders.
 type Tenant func(*sql.Selector)
 
+// TopUp is the predicate function for topup builders.
+type TopUp func(*sql.Selector)
+
 // User is the predicate function for user builders.
 type User func(*sql.Selector)
 

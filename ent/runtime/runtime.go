@@ -17,6 +17,7 @@ import (
 	"waypost/ent/schema"
 	"waypost/ent/session"
 	"waypost/ent/tenant"
+	"waypost/ent/topup"
 	"waypost/ent/user"
 	"waypost/ent/wallet"
 
@@ -115,7 +116,7 @@ func init() {
 	ledgertransactionFields := schema.LedgerTransaction{}.Fields()
 	_ = ledgertransactionFields
 	// ledgertransactionDescNote is the schema descriptor for note field.
-	ledgertransactionDescNote := ledgertransactionFields[3].Descriptor()
+	ledgertransactionDescNote := ledgertransactionFields[5].Descriptor()
 	// ledgertransaction.DefaultNote holds the default value on creation for the note field.
 	ledgertransaction.DefaultNote = ledgertransactionDescNote.Default.(string)
 	// ledgertransactionDescID is the schema descriptor for id field.
@@ -216,6 +217,31 @@ func init() {
 	tenantDescID := tenantMixinFields0[0].Descriptor()
 	// tenant.DefaultID holds the default value on creation for the id field.
 	tenant.DefaultID = tenantDescID.Default.(func() uuid.UUID)
+	topupMixin := schema.TopUp{}.Mixin()
+	topupMixinHooks1 := topupMixin[1].Hooks()
+	topup.Hooks[0] = topupMixinHooks1[0]
+	topupMixinInters1 := topupMixin[1].Interceptors()
+	topup.Interceptors[0] = topupMixinInters1[0]
+	topupMixinFields0 := topupMixin[0].Fields()
+	_ = topupMixinFields0
+	topupFields := schema.TopUp{}.Fields()
+	_ = topupFields
+	// topupDescCheckoutID is the schema descriptor for checkout_id field.
+	topupDescCheckoutID := topupFields[4].Descriptor()
+	// topup.DefaultCheckoutID holds the default value on creation for the checkout_id field.
+	topup.DefaultCheckoutID = topupDescCheckoutID.Default.(string)
+	// topupDescCheckoutURL is the schema descriptor for checkout_url field.
+	topupDescCheckoutURL := topupFields[5].Descriptor()
+	// topup.DefaultCheckoutURL holds the default value on creation for the checkout_url field.
+	topup.DefaultCheckoutURL = topupDescCheckoutURL.Default.(string)
+	// topupDescTakenBack is the schema descriptor for taken_back field.
+	topupDescTakenBack := topupFields[8].Descriptor()
+	// topup.DefaultTakenBack holds the default value on creation for the taken_back field.
+	topup.DefaultTakenBack = topupDescTakenBack.Default.(int64)
+	// topupDescID is the schema descriptor for id field.
+	topupDescID := topupMixinFields0[0].Descriptor()
+	// topup.DefaultID holds the default value on creation for the id field.
+	topup.DefaultID = topupDescID.Default.(func() uuid.UUID)
 	userMixin := schema.User{}.Mixin()
 	userMixinFields0 := userMixin[0].Fields()
 	_ = userMixinFields0
@@ -246,6 +272,18 @@ func init() {
 	walletDescBalance := walletFields[1].Descriptor()
 	// wallet.DefaultBalance holds the default value on creation for the balance field.
 	wallet.DefaultBalance = walletDescBalance.Default.(int64)
+	// walletDescDebt is the schema descriptor for debt field.
+	walletDescDebt := walletFields[2].Descriptor()
+	// wallet.DefaultDebt holds the default value on creation for the debt field.
+	wallet.DefaultDebt = walletDescDebt.Default.(int64)
+	// walletDescLowBalance is the schema descriptor for low_balance field.
+	walletDescLowBalance := walletFields[4].Descriptor()
+	// wallet.DefaultLowBalance holds the default value on creation for the low_balance field.
+	wallet.DefaultLowBalance = walletDescLowBalance.Default.(int64)
+	// walletDescLiveLinks is the schema descriptor for live_links field.
+	walletDescLiveLinks := walletFields[5].Descriptor()
+	// wallet.DefaultLiveLinks holds the default value on creation for the live_links field.
+	wallet.DefaultLiveLinks = walletDescLiveLinks.Default.(int64)
 	// walletDescID is the schema descriptor for id field.
 	walletDescID := walletMixinFields0[0].Descriptor()
 	// wallet.DefaultID holds the default value on creation for the id field.

@@ -24,6 +24,7 @@ func (User) Fields() []ent.Field {
 		field.Bool("totp_enabled").Default(false),
 		field.Int64("totp_last_step").Default(0).Comment("A code from this time step or before is a replay."),
 		field.Strings("recovery_codes").Optional().Sensitive().Comment("Hashes of the unused ones."),
+		field.Time("terms_accepted_at").Optional().Nillable().Immutable(),
 		field.Time("created_at").Immutable(),
 	}
 }

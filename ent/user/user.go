@@ -30,6 +30,8 @@ const (
 	FieldTotpLastStep = "totp_last_step"
 	// FieldRecoveryCodes holds the string denoting the recovery_codes field in the database.
 	FieldRecoveryCodes = "recovery_codes"
+	// FieldTermsAcceptedAt holds the string denoting the terms_accepted_at field in the database.
+	FieldTermsAcceptedAt = "terms_accepted_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the user in the database.
@@ -48,6 +50,7 @@ var Columns = []string{
 	FieldTotpEnabled,
 	FieldTotpLastStep,
 	FieldRecoveryCodes,
+	FieldTermsAcceptedAt,
 	FieldCreatedAt,
 }
 
@@ -111,6 +114,11 @@ func ByTotpEnabled(opts ...sql.OrderTermOption) OrderOption {
 // ByTotpLastStep orders the results by the totp_last_step field.
 func ByTotpLastStep(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTotpLastStep, opts...).ToFunc()
+}
+
+// ByTermsAcceptedAt orders the results by the terms_accepted_at field.
+func ByTermsAcceptedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTermsAcceptedAt, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

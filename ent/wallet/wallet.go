@@ -19,6 +19,20 @@ const (
 	FieldCurrency = "currency"
 	// FieldBalance holds the string denoting the balance field in the database.
 	FieldBalance = "balance"
+	// FieldDebt holds the string denoting the debt field in the database.
+	FieldDebt = "debt"
+	// FieldPricePerLink holds the string denoting the price_per_link field in the database.
+	FieldPricePerLink = "price_per_link"
+	// FieldLowBalance holds the string denoting the low_balance field in the database.
+	FieldLowBalance = "low_balance"
+	// FieldLiveLinks holds the string denoting the live_links field in the database.
+	FieldLiveLinks = "live_links"
+	// FieldLinkQuota holds the string denoting the link_quota field in the database.
+	FieldLinkQuota = "link_quota"
+	// FieldDomainQuota holds the string denoting the domain_quota field in the database.
+	FieldDomainQuota = "domain_quota"
+	// FieldMemberQuota holds the string denoting the member_quota field in the database.
+	FieldMemberQuota = "member_quota"
 	// Table holds the table name of the wallet in the database.
 	Table = "wallets"
 )
@@ -29,6 +43,13 @@ var Columns = []string{
 	FieldTenantID,
 	FieldCurrency,
 	FieldBalance,
+	FieldDebt,
+	FieldPricePerLink,
+	FieldLowBalance,
+	FieldLiveLinks,
+	FieldLinkQuota,
+	FieldDomainQuota,
+	FieldMemberQuota,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -51,6 +72,12 @@ var (
 	Interceptors [1]ent.Interceptor
 	// DefaultBalance holds the default value on creation for the "balance" field.
 	DefaultBalance int64
+	// DefaultDebt holds the default value on creation for the "debt" field.
+	DefaultDebt int64
+	// DefaultLowBalance holds the default value on creation for the "low_balance" field.
+	DefaultLowBalance int64
+	// DefaultLiveLinks holds the default value on creation for the "live_links" field.
+	DefaultLiveLinks int64
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -76,4 +103,39 @@ func ByCurrency(opts ...sql.OrderTermOption) OrderOption {
 // ByBalance orders the results by the balance field.
 func ByBalance(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldBalance, opts...).ToFunc()
+}
+
+// ByDebt orders the results by the debt field.
+func ByDebt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDebt, opts...).ToFunc()
+}
+
+// ByPricePerLink orders the results by the price_per_link field.
+func ByPricePerLink(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPricePerLink, opts...).ToFunc()
+}
+
+// ByLowBalance orders the results by the low_balance field.
+func ByLowBalance(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLowBalance, opts...).ToFunc()
+}
+
+// ByLiveLinks orders the results by the live_links field.
+func ByLiveLinks(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLiveLinks, opts...).ToFunc()
+}
+
+// ByLinkQuota orders the results by the link_quota field.
+func ByLinkQuota(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLinkQuota, opts...).ToFunc()
+}
+
+// ByDomainQuota orders the results by the domain_quota field.
+func ByDomainQuota(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDomainQuota, opts...).ToFunc()
+}
+
+// ByMemberQuota orders the results by the member_quota field.
+func ByMemberQuota(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMemberQuota, opts...).ToFunc()
 }

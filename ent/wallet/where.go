@@ -69,6 +69,41 @@ func Balance(v int64) predicate.Wallet {
 	return predicate.Wallet(sql.FieldEQ(FieldBalance, v))
 }
 
+// Debt applies equality check predicate on the "debt" field. It's identical to DebtEQ.
+func Debt(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldDebt, v))
+}
+
+// PricePerLink applies equality check predicate on the "price_per_link" field. It's identical to PricePerLinkEQ.
+func PricePerLink(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPricePerLink, v))
+}
+
+// LowBalance applies equality check predicate on the "low_balance" field. It's identical to LowBalanceEQ.
+func LowBalance(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldLowBalance, v))
+}
+
+// LiveLinks applies equality check predicate on the "live_links" field. It's identical to LiveLinksEQ.
+func LiveLinks(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldLiveLinks, v))
+}
+
+// LinkQuota applies equality check predicate on the "link_quota" field. It's identical to LinkQuotaEQ.
+func LinkQuota(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldLinkQuota, v))
+}
+
+// DomainQuota applies equality check predicate on the "domain_quota" field. It's identical to DomainQuotaEQ.
+func DomainQuota(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldDomainQuota, v))
+}
+
+// MemberQuota applies equality check predicate on the "member_quota" field. It's identical to MemberQuotaEQ.
+func MemberQuota(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMemberQuota, v))
+}
+
 // TenantIDEQ applies the EQ predicate on the "tenant_id" field.
 func TenantIDEQ(v uuid.UUID) predicate.Wallet {
 	return predicate.Wallet(sql.FieldEQ(FieldTenantID, v))
@@ -212,6 +247,326 @@ func BalanceLT(v int64) predicate.Wallet {
 // BalanceLTE applies the LTE predicate on the "balance" field.
 func BalanceLTE(v int64) predicate.Wallet {
 	return predicate.Wallet(sql.FieldLTE(FieldBalance, v))
+}
+
+// DebtEQ applies the EQ predicate on the "debt" field.
+func DebtEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldDebt, v))
+}
+
+// DebtNEQ applies the NEQ predicate on the "debt" field.
+func DebtNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldDebt, v))
+}
+
+// DebtIn applies the In predicate on the "debt" field.
+func DebtIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldDebt, vs...))
+}
+
+// DebtNotIn applies the NotIn predicate on the "debt" field.
+func DebtNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldDebt, vs...))
+}
+
+// DebtGT applies the GT predicate on the "debt" field.
+func DebtGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldDebt, v))
+}
+
+// DebtGTE applies the GTE predicate on the "debt" field.
+func DebtGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldDebt, v))
+}
+
+// DebtLT applies the LT predicate on the "debt" field.
+func DebtLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldDebt, v))
+}
+
+// DebtLTE applies the LTE predicate on the "debt" field.
+func DebtLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldDebt, v))
+}
+
+// PricePerLinkEQ applies the EQ predicate on the "price_per_link" field.
+func PricePerLinkEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPricePerLink, v))
+}
+
+// PricePerLinkNEQ applies the NEQ predicate on the "price_per_link" field.
+func PricePerLinkNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldPricePerLink, v))
+}
+
+// PricePerLinkIn applies the In predicate on the "price_per_link" field.
+func PricePerLinkIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldPricePerLink, vs...))
+}
+
+// PricePerLinkNotIn applies the NotIn predicate on the "price_per_link" field.
+func PricePerLinkNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldPricePerLink, vs...))
+}
+
+// PricePerLinkGT applies the GT predicate on the "price_per_link" field.
+func PricePerLinkGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldPricePerLink, v))
+}
+
+// PricePerLinkGTE applies the GTE predicate on the "price_per_link" field.
+func PricePerLinkGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldPricePerLink, v))
+}
+
+// PricePerLinkLT applies the LT predicate on the "price_per_link" field.
+func PricePerLinkLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldPricePerLink, v))
+}
+
+// PricePerLinkLTE applies the LTE predicate on the "price_per_link" field.
+func PricePerLinkLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldPricePerLink, v))
+}
+
+// PricePerLinkIsNil applies the IsNil predicate on the "price_per_link" field.
+func PricePerLinkIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldPricePerLink))
+}
+
+// PricePerLinkNotNil applies the NotNil predicate on the "price_per_link" field.
+func PricePerLinkNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldPricePerLink))
+}
+
+// LowBalanceEQ applies the EQ predicate on the "low_balance" field.
+func LowBalanceEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldLowBalance, v))
+}
+
+// LowBalanceNEQ applies the NEQ predicate on the "low_balance" field.
+func LowBalanceNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldLowBalance, v))
+}
+
+// LowBalanceIn applies the In predicate on the "low_balance" field.
+func LowBalanceIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldLowBalance, vs...))
+}
+
+// LowBalanceNotIn applies the NotIn predicate on the "low_balance" field.
+func LowBalanceNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldLowBalance, vs...))
+}
+
+// LowBalanceGT applies the GT predicate on the "low_balance" field.
+func LowBalanceGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldLowBalance, v))
+}
+
+// LowBalanceGTE applies the GTE predicate on the "low_balance" field.
+func LowBalanceGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldLowBalance, v))
+}
+
+// LowBalanceLT applies the LT predicate on the "low_balance" field.
+func LowBalanceLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldLowBalance, v))
+}
+
+// LowBalanceLTE applies the LTE predicate on the "low_balance" field.
+func LowBalanceLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldLowBalance, v))
+}
+
+// LiveLinksEQ applies the EQ predicate on the "live_links" field.
+func LiveLinksEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldLiveLinks, v))
+}
+
+// LiveLinksNEQ applies the NEQ predicate on the "live_links" field.
+func LiveLinksNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldLiveLinks, v))
+}
+
+// LiveLinksIn applies the In predicate on the "live_links" field.
+func LiveLinksIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldLiveLinks, vs...))
+}
+
+// LiveLinksNotIn applies the NotIn predicate on the "live_links" field.
+func LiveLinksNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldLiveLinks, vs...))
+}
+
+// LiveLinksGT applies the GT predicate on the "live_links" field.
+func LiveLinksGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldLiveLinks, v))
+}
+
+// LiveLinksGTE applies the GTE predicate on the "live_links" field.
+func LiveLinksGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldLiveLinks, v))
+}
+
+// LiveLinksLT applies the LT predicate on the "live_links" field.
+func LiveLinksLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldLiveLinks, v))
+}
+
+// LiveLinksLTE applies the LTE predicate on the "live_links" field.
+func LiveLinksLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldLiveLinks, v))
+}
+
+// LinkQuotaEQ applies the EQ predicate on the "link_quota" field.
+func LinkQuotaEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldLinkQuota, v))
+}
+
+// LinkQuotaNEQ applies the NEQ predicate on the "link_quota" field.
+func LinkQuotaNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldLinkQuota, v))
+}
+
+// LinkQuotaIn applies the In predicate on the "link_quota" field.
+func LinkQuotaIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldLinkQuota, vs...))
+}
+
+// LinkQuotaNotIn applies the NotIn predicate on the "link_quota" field.
+func LinkQuotaNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldLinkQuota, vs...))
+}
+
+// LinkQuotaGT applies the GT predicate on the "link_quota" field.
+func LinkQuotaGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldLinkQuota, v))
+}
+
+// LinkQuotaGTE applies the GTE predicate on the "link_quota" field.
+func LinkQuotaGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldLinkQuota, v))
+}
+
+// LinkQuotaLT applies the LT predicate on the "link_quota" field.
+func LinkQuotaLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldLinkQuota, v))
+}
+
+// LinkQuotaLTE applies the LTE predicate on the "link_quota" field.
+func LinkQuotaLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldLinkQuota, v))
+}
+
+// LinkQuotaIsNil applies the IsNil predicate on the "link_quota" field.
+func LinkQuotaIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldLinkQuota))
+}
+
+// LinkQuotaNotNil applies the NotNil predicate on the "link_quota" field.
+func LinkQuotaNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldLinkQuota))
+}
+
+// DomainQuotaEQ applies the EQ predicate on the "domain_quota" field.
+func DomainQuotaEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldDomainQuota, v))
+}
+
+// DomainQuotaNEQ applies the NEQ predicate on the "domain_quota" field.
+func DomainQuotaNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldDomainQuota, v))
+}
+
+// DomainQuotaIn applies the In predicate on the "domain_quota" field.
+func DomainQuotaIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldDomainQuota, vs...))
+}
+
+// DomainQuotaNotIn applies the NotIn predicate on the "domain_quota" field.
+func DomainQuotaNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldDomainQuota, vs...))
+}
+
+// DomainQuotaGT applies the GT predicate on the "domain_quota" field.
+func DomainQuotaGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldDomainQuota, v))
+}
+
+// DomainQuotaGTE applies the GTE predicate on the "domain_quota" field.
+func DomainQuotaGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldDomainQuota, v))
+}
+
+// DomainQuotaLT applies the LT predicate on the "domain_quota" field.
+func DomainQuotaLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldDomainQuota, v))
+}
+
+// DomainQuotaLTE applies the LTE predicate on the "domain_quota" field.
+func DomainQuotaLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldDomainQuota, v))
+}
+
+// DomainQuotaIsNil applies the IsNil predicate on the "domain_quota" field.
+func DomainQuotaIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldDomainQuota))
+}
+
+// DomainQuotaNotNil applies the NotNil predicate on the "domain_quota" field.
+func DomainQuotaNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldDomainQuota))
+}
+
+// MemberQuotaEQ applies the EQ predicate on the "member_quota" field.
+func MemberQuotaEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMemberQuota, v))
+}
+
+// MemberQuotaNEQ applies the NEQ predicate on the "member_quota" field.
+func MemberQuotaNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldMemberQuota, v))
+}
+
+// MemberQuotaIn applies the In predicate on the "member_quota" field.
+func MemberQuotaIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldMemberQuota, vs...))
+}
+
+// MemberQuotaNotIn applies the NotIn predicate on the "member_quota" field.
+func MemberQuotaNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldMemberQuota, vs...))
+}
+
+// MemberQuotaGT applies the GT predicate on the "member_quota" field.
+func MemberQuotaGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldMemberQuota, v))
+}
+
+// MemberQuotaGTE applies the GTE predicate on the "member_quota" field.
+func MemberQuotaGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldMemberQuota, v))
+}
+
+// MemberQuotaLT applies the LT predicate on the "member_quota" field.
+func MemberQuotaLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldMemberQuota, v))
+}
+
+// MemberQuotaLTE applies the LTE predicate on the "member_quota" field.
+func MemberQuotaLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldMemberQuota, v))
+}
+
+// MemberQuotaIsNil applies the IsNil predicate on the "member_quota" field.
+func MemberQuotaIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldMemberQuota))
+}
+
+// MemberQuotaNotNil applies the NotNil predicate on the "member_quota" field.
+func MemberQuotaNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldMemberQuota))
 }
 
 // And groups predicates with the AND operator between them.

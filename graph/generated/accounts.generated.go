@@ -81,98 +81,6 @@ func (ec *executionContext) fieldContext_RecoveryCodesPayload_userErrors(_ conte
 	return fc, nil
 }
 
-func (ec *executionContext) _Service_signUp(ctx context.Context, field graphql.CollectedField, obj *Service) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Service_signUp(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.SignUp, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v SignUpMode) graphql.Marshaler {
-			return ec.marshalNSignUpMode2waypostᚋgraphᚋgeneratedᚐSignUpMode(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Service_signUp(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Service", field, false, false, "SignUpMode")
-}
-
-func (ec *executionContext) _Service_singleSignOn(ctx context.Context, field graphql.CollectedField, obj *Service) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Service_singleSignOn(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.SingleSignOn, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
-			return ec.marshalOString2ᚖstring(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_Service_singleSignOn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Service", field, false, false, "String")
-}
-
-func (ec *executionContext) _Service_shortUrl(ctx context.Context, field graphql.CollectedField, obj *Service) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Service_shortUrl(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.ShortURL, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNString2string(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Service_shortUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Service", field, false, false, "String")
-}
-
-func (ec *executionContext) _Service_mailIsLocal(ctx context.Context, field graphql.CollectedField, obj *Service) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_Service_mailIsLocal(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.MailIsLocal, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
-			return ec.marshalNBoolean2bool(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_Service_mailIsLocal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Service", field, false, false, "Boolean")
-}
-
 func (ec *executionContext) _SessionPayload_accessToken(ctx context.Context, field graphql.CollectedField, obj *SessionPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1043,7 +951,7 @@ func (ec *executionContext) unmarshalInputSignUpCompleteInput(ctx context.Contex
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"token", "name", "password", "workspaceName"}
+	fieldsInOrder := [...]string{"token", "name", "password", "workspaceName", "acceptTerms"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1078,6 +986,13 @@ func (ec *executionContext) unmarshalInputSignUpCompleteInput(ctx context.Contex
 				return it, err
 			}
 			it.WorkspaceName = data
+		case "acceptTerms":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("acceptTerms"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AcceptTerms = data
 		}
 	}
 	return it, nil
@@ -1163,54 +1078,6 @@ func (ec *executionContext) _RecoveryCodesPayload(ctx context.Context, sel ast.S
 			}
 		case "userErrors":
 			out.Values[i] = ec._RecoveryCodesPayload_userErrors(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
-var serviceImplementors = []string{"Service"}
-
-func (ec *executionContext) _Service(ctx context.Context, sel ast.SelectionSet, obj *Service) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, serviceImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Service")
-		case "signUp":
-			out.Values[i] = ec._Service_signUp(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "singleSignOn":
-			out.Values[i] = ec._Service_singleSignOn(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "shortUrl":
-			out.Values[i] = ec._Service_shortUrl(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "mailIsLocal":
-			out.Values[i] = ec._Service_mailIsLocal(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1522,14 +1389,6 @@ func (ec *executionContext) marshalNRecoveryCodesPayload2ᚖwaypostᚋgraphᚋge
 func (ec *executionContext) unmarshalNSecondFactorInput2waypostᚋgraphᚋgeneratedᚐSecondFactorInput(ctx context.Context, v any) (SecondFactorInput, error) {
 	res, err := ec.unmarshalInputSecondFactorInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) marshalNService2ᚖwaypostᚋgraphᚋgeneratedᚐService(ctx context.Context, sel ast.SelectionSet, v *Service) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "Service!")
-		return graphql.Null
-	}
-	return ec._Service(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNSessionPayload2ᚖwaypostᚋgraphᚋgeneratedᚐSessionPayload(ctx context.Context, sel ast.SelectionSet, v *SessionPayload) graphql.Marshaler {

@@ -11,6 +11,7 @@ import (
 	"waypost/graph/relations"
 	"waypost/internal/analytics"
 	"waypost/internal/links"
+	"waypost/internal/tenants"
 	"waypost/internal/wallet"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -142,6 +143,42 @@ type InvitationPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A page of the ledger.
+type LedgerConnection struct {
+	// The transactions on this page.
+	Nodes []LedgerTransaction `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A transaction to correct.
+type LedgerReverseInput struct {
+	// Whose ledger.
+	TenantID string `json:"tenantId"`
+	// Which transaction.
+	TransactionID string `json:"transactionId"`
+	// Why. The tenant sees it in its statement. At most 1,000 characters.
+	Note string `json:"note"`
+}
+
+// A movement of money. It can never be changed.
+type LedgerTransaction struct {
+	// Opaque.
+	ID string `json:"id"`
+	// When.
+	At time.Time `json:"at"`
+	// Why.
+	Kind TransactionKind `json:"kind"`
+	// Negative where money left the wallet.
+	Amount *wallet.Money `json:"amount"`
+	// It may be empty.
+	Note string `json:"note"`
+	// The hostname and code that a charge was for.
+	Link *string `json:"link,omitempty"`
+	// Whether `ledgerReverse` can still correct it.
+	Reversible bool `json:"reversible"`
+}
+
 // A short link.
 type Link struct {
 	// Opaque.
@@ -263,6 +300,12 @@ type LinkUpdateInput struct {
 	RedirectStatus graphql.Omittable[*int] `json:"redirectStatus,omitempty"`
 }
 
+// A threshold.
+type LowBalanceInput struct {
+	// In minor units. Zero turns the mail off.
+	Amount int64 `json:"amount"`
+}
+
 // A person's place in a workspace.
 type Member struct {
 	// Of the membership.
@@ -355,6 +398,28 @@ type Probe struct {
 	Problem *string `json:"problem,omitempty"`
 }
 
+// The record of a payment. Later changes to the operator's details do not alter it.
+type Receipt struct {
+	// One sequence for the whole service, with no gaps.
+	Number string `json:"number"`
+	// When the wallet was credited.
+	PaidAt time.Time `json:"paidAt"`
+	// `paystack` or `stripe`.
+	Provider string `json:"provider"`
+	// Who was paid.
+	SellerName string `json:"sellerName"`
+	// Their address.
+	SellerAddress *string `json:"sellerAddress,omitempty"`
+	// Their tax ID.
+	TaxID *string `json:"taxId,omitempty"`
+	// Such as VAT.
+	TaxName string `json:"taxName"`
+	// The rate that the amount includes. Zero means that there is no tax line.
+	TaxPercent float64 `json:"taxPercent"`
+	// The tax that the amount includes.
+	Tax *wallet.Money `json:"tax"`
+}
+
 // Codes that stand in for the authenticator.
 type RecoveryCodesPayload struct {
 	// Shown this once.
@@ -373,6 +438,18 @@ type SecondFactorInput struct {
 
 // This installation.
 type Service struct {
+	// What the operator calls it.
+	Name string `json:"name"`
+	// The path of the operator's logo, if there is one.
+	LogoURL *string `json:"logoUrl,omitempty"`
+	// A URL or an e-mail address.
+	SupportContact *string `json:"supportContact,omitempty"`
+	// Where there are terms, they must be accepted at sign-up.
+	TermsURL *string `json:"termsUrl,omitempty"`
+	// The privacy policy.
+	PrivacyURL *string `json:"privacyUrl,omitempty"`
+	// The refund policy.
+	RefundURL *string `json:"refundUrl,omitempty"`
 	// Who may make an account.
 	SignUp SignUpMode `json:"signUp"`
 	// The single sign-on provider's name, if there is one. A browser signs in with it by going to `/auth/sso`.
@@ -381,6 +458,16 @@ type Service struct {
 	ShortURL string `json:"shortUrl"`
 	// True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log.
 	MailIsLocal bool `json:"mailIsLocal"`
+	// What a link costs, unless a tenant has a price of its own. Zero means that billing is off.
+	PricePerLink *wallet.Money `json:"pricePerLink"`
+	// What a new address's first workspace is given.
+	SignUpCredit *wallet.Money `json:"signUpCredit"`
+	// The least that can be paid in at once.
+	MinimumTopUp *wallet.Money `json:"minimumTopUp"`
+	// `paystack` or `stripe`. With none, the operator credits wallets by hand.
+	PaymentProvider *string `json:"paymentProvider,omitempty"`
+	// The name of the tax that prices include, if they include one.
+	IncludedTax *string `json:"includedTax,omitempty"`
 }
 
 // The outcome of a sign-in. With an access token comes a refresh token, in an HttpOnly cookie.
@@ -413,6 +500,8 @@ type SignUpCompleteInput struct {
 	Password string `json:"password"`
 	// The first workspace's name; by default, after the person. An invitation makes no workspace.
 	WorkspaceName *string `json:"workspaceName,omitempty"`
+	// Must be true where `service.termsUrl` is set.
+	AcceptTerms *bool `json:"acceptTerms,omitempty"`
 }
 
 // What a mailed token is for.
@@ -437,6 +526,38 @@ type StaffMember struct {
 	Role PlatformRole `json:"role"`
 }
 
+// A month of a wallet. A negative balance in it is debt.
+type Statement struct {
+	// `YYYY-MM`.
+	Month string `json:"month"`
+	// The balance as the month began.
+	Opening *wallet.Money `json:"opening"`
+	// The balance after the last line.
+	Closing *wallet.Money `json:"closing"`
+	// Oldest first. A day's link charges are one line.
+	Lines []StatementLine `json:"lines"`
+	// The same as a CSV file.
+	CSV string `json:"csv"`
+}
+
+// One transaction, or one day's link charges.
+type StatementLine struct {
+	// When; for link charges, the day's last.
+	At time.Time `json:"at"`
+	// What kind of movement.
+	Kind TransactionKind `json:"kind"`
+	// Such as `Top-up` or `12 links`.
+	Description string `json:"description"`
+	// The operator's note, or the receipt's number. It may be empty.
+	Note string `json:"note"`
+	// Negative where money left the wallet.
+	Amount *wallet.Money `json:"amount"`
+	// The running balance.
+	Balance *wallet.Money `json:"balance"`
+	// The top-up that it pays in or takes back.
+	TopUpID *string `json:"topUpId,omitempty"`
+}
+
 // A customer's workspace.
 type Tenant struct {
 	// Opaque.
@@ -448,6 +569,32 @@ type Tenant struct {
 }
 
 func (Tenant) IsNode() {}
+
+// A tenant, as an operator sees it.
+type TenantAccount struct {
+	// The tenant's ID.
+	ID string `json:"id"`
+	// Its name.
+	Name string `json:"name"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// Whether it is suspended.
+	Suspended bool `json:"suspended"`
+	// Its owners' addresses.
+	Owners []string `json:"owners"`
+	// Its money and terms.
+	Wallet *wallet.Wallet `json:"wallet"`
+	// What it has.
+	Usage *tenants.Usage `json:"usage"`
+}
+
+// A page of tenants.
+type TenantAccountConnection struct {
+	// The tenants on this page.
+	Nodes []TenantAccount `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
 
 // A confirmation.
 type TenantDeleteInput struct {
@@ -481,6 +628,56 @@ type TenantProvisionPayload struct {
 	TenantID *string `json:"tenantId,omitempty"`
 	// Shown this once.
 	APIKey *string `json:"apiKey,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// All of a tenant's terms. An absent price is the service's own, and an absent quota is no limit.
+type TenantTermsInput struct {
+	// Which tenant.
+	TenantID string `json:"tenantId"`
+	// In minor units.
+	PricePerLink *int64 `json:"pricePerLink,omitempty"`
+	// Links that are not deleted.
+	LinkQuota *int64 `json:"linkQuota,omitempty"`
+	// Branded domains.
+	DomainQuota *int64 `json:"domainQuota,omitempty"`
+	// Members and open invitations together.
+	MemberQuota *int64 `json:"memberQuota,omitempty"`
+}
+
+// A payment into the wallet.
+type TopUp struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Where to pay. The page then returns to the billing screen, with this ID as `topUp` in its query. Empty if the provider gave none.
+	CheckoutURL string `json:"checkoutUrl"`
+	// What was asked for.
+	Amount *wallet.Money `json:"amount"`
+	// How far it has come.
+	Status TopUpStatus `json:"status"`
+	// How much of it refunds and disputes have taken back.
+	TakenBack *wallet.Money `json:"takenBack"`
+	// When it was begun.
+	CreatedAt time.Time `json:"createdAt"`
+	// Null until it is paid.
+	Receipt *Receipt `json:"receipt,omitempty"`
+}
+
+func (TopUp) IsNode() {}
+
+// A page of top-ups.
+type TopUpConnection struct {
+	// The top-ups on this page.
+	Nodes []TopUp `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// The outcome of beginning or checking a top-up.
+type TopUpPayload struct {
+	// The top-up as it stands.
+	TopUp *TopUp `json:"topUp,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -535,7 +732,7 @@ type WalletCreditInput struct {
 	TenantID string `json:"tenantId"`
 	// In minor units, above zero.
 	Amount int64 `json:"amount"`
-	// Why. It is kept in the ledger. At most 1,000 characters.
+	// Why. The tenant sees it in its statement. At most 1,000 characters.
 	Note string `json:"note"`
 	// A repeat with the same key and input adds nothing. At most 255 characters.
 	IdempotencyKey string `json:"idempotencyKey"`
@@ -547,6 +744,14 @@ type WalletPayload struct {
 	Wallet *wallet.Wallet `json:"wallet,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// A payment to begin.
+type WalletTopUpInput struct {
+	// In minor units, and at least `service.minimumTopUp`.
+	Amount int64 `json:"amount"`
+	// Where the receipt goes; the caller's own by default, or for a key its workspace's first owner's.
+	Email *string `json:"email,omitempty"`
 }
 
 // A tenant that the viewer belongs to.
@@ -1009,7 +1214,7 @@ type Role string
 const (
 	// Everything, including making owners and deleting the workspace.
 	RoleOwner Role = "OWNER"
-	// Also manages members, keys and settings, and reads the audit log.
+	// Also manages members, keys, settings and payments, and reads the audit log.
 	RoleAdmin Role = "ADMIN"
 	// Also makes and changes links.
 	RoleMember Role = "MEMBER"
@@ -1079,6 +1284,8 @@ const (
 	ScopeAnalyticsRead Scope = "ANALYTICS_READ"
 	// Read the wallet.
 	ScopeWalletRead Scope = "WALLET_READ"
+	// Top up, and set the low-balance mail.
+	ScopeWalletWrite Scope = "WALLET_WRITE"
 	// List members.
 	ScopeMembersRead Scope = "MEMBERS_READ"
 	// Invite, change and remove members.
@@ -1100,6 +1307,7 @@ var AllScope = []Scope{
 	ScopeLinksWrite,
 	ScopeAnalyticsRead,
 	ScopeWalletRead,
+	ScopeWalletWrite,
 	ScopeMembersRead,
 	ScopeMembersWrite,
 	ScopeKeysRead,
@@ -1111,7 +1319,7 @@ var AllScope = []Scope{
 
 func (e Scope) IsValid() bool {
 	switch e {
-	case ScopeLinksRead, ScopeLinksWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
+	case ScopeLinksRead, ScopeLinksWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
 		return true
 	}
 	return false
@@ -1208,6 +1416,140 @@ func (e *SignUpMode) UnmarshalJSON(b []byte) error {
 }
 
 func (e SignUpMode) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How far a top-up has come.
+type TopUpStatus string
+
+const (
+	// Not paid yet.
+	TopUpStatusPending TopUpStatus = "PENDING"
+	// Credited.
+	TopUpStatusPaid TopUpStatus = "PAID"
+	// Declined, or given up after three days. It is still credited if money arrives.
+	TopUpStatusFailed TopUpStatus = "FAILED"
+)
+
+var AllTopUpStatus = []TopUpStatus{
+	TopUpStatusPending,
+	TopUpStatusPaid,
+	TopUpStatusFailed,
+}
+
+func (e TopUpStatus) IsValid() bool {
+	switch e {
+	case TopUpStatusPending, TopUpStatusPaid, TopUpStatusFailed:
+		return true
+	}
+	return false
+}
+
+func (e TopUpStatus) String() string {
+	return string(e)
+}
+
+func (e *TopUpStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TopUpStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TopUpStatus", str)
+	}
+	return nil
+}
+
+func (e TopUpStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TopUpStatus) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TopUpStatus) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Why money moved.
+type TransactionKind string
+
+const (
+	// A link was made.
+	TransactionKindLinkCharge TransactionKind = "LINK_CHARGE"
+	// An operator added it by hand.
+	TransactionKindCredit TransactionKind = "CREDIT"
+	// Given once to a new address.
+	TransactionKindSignUpCredit TransactionKind = "SIGN_UP_CREDIT"
+	// Paid through a provider.
+	TransactionKindTopUp TransactionKind = "TOP_UP"
+	// A top-up was refunded, or its refund failed.
+	TransactionKindRefund TransactionKind = "REFUND"
+	// A top-up was disputed, or the dispute was dropped.
+	TransactionKindDispute TransactionKind = "DISPUTE"
+	// An operator's correction of a credit or a charge.
+	TransactionKindReversal TransactionKind = "REVERSAL"
+)
+
+var AllTransactionKind = []TransactionKind{
+	TransactionKindLinkCharge,
+	TransactionKindCredit,
+	TransactionKindSignUpCredit,
+	TransactionKindTopUp,
+	TransactionKindRefund,
+	TransactionKindDispute,
+	TransactionKindReversal,
+}
+
+func (e TransactionKind) IsValid() bool {
+	switch e {
+	case TransactionKindLinkCharge, TransactionKindCredit, TransactionKindSignUpCredit, TransactionKindTopUp, TransactionKindRefund, TransactionKindDispute, TransactionKindReversal:
+		return true
+	}
+	return false
+}
+
+func (e TransactionKind) String() string {
+	return string(e)
+}
+
+func (e *TransactionKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TransactionKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TransactionKind", str)
+	}
+	return nil
+}
+
+func (e TransactionKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TransactionKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TransactionKind) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

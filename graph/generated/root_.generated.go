@@ -61,11 +61,13 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
 			graphql.NewInputUnmarshaler("InvitationAcceptInput", ec.unmarshalInputInvitationAcceptInput),
 			graphql.NewInputUnmarshaler("InvitationCreateInput", ec.unmarshalInputInvitationCreateInput),
+			graphql.NewInputUnmarshaler("LedgerReverseInput", ec.unmarshalInputLedgerReverseInput),
 			graphql.NewInputUnmarshaler("LinkBlockInput", ec.unmarshalInputLinkBlockInput),
 			graphql.NewInputUnmarshaler("LinkCreateInput", ec.unmarshalInputLinkCreateInput),
 			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
 			graphql.NewInputUnmarshaler("LinkReinstateInput", ec.unmarshalInputLinkReinstateInput),
 			graphql.NewInputUnmarshaler("LinkUpdateInput", ec.unmarshalInputLinkUpdateInput),
+			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
 			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
 			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
@@ -78,8 +80,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("TenantModerationInput", ec.unmarshalInputTenantModerationInput),
 			graphql.NewInputUnmarshaler("TenantNameInput", ec.unmarshalInputTenantNameInput),
 			graphql.NewInputUnmarshaler("TenantProvisionInput", ec.unmarshalInputTenantProvisionInput),
+			graphql.NewInputUnmarshaler("TenantTermsInput", ec.unmarshalInputTenantTermsInput),
 			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
 			graphql.NewInputUnmarshaler("WalletCreditInput", ec.unmarshalInputWalletCreditInput),
+			graphql.NewInputUnmarshaler("WalletTopUpInput", ec.unmarshalInputWalletTopUpInput),
 		)
 	}
 	first := true
@@ -157,8 +161,6 @@ func newExecutionContext(
 
 var sources = []*ast.Source{
 	{Name: "../accounts.graphqls", Input: `extend type Query {
-  "What anyone may know of this installation. It needs no credential."
-  service: Service!
   "The signed-in person. Null for an API key."
   viewer: Viewer
   "What a mailed sign-up or invitation token is for. It needs no credential, and is null if the token is spent or unknown."
@@ -198,18 +200,6 @@ extend type Mutation {
   totpDisable(input: PasswordInput!): Outcome!
   "Replaces all of the viewer's recovery codes."
   recoveryCodesRenew(input: PasswordInput!): RecoveryCodesPayload!
-}
-
-"This installation."
-type Service {
-  "Who may make an account."
-  signUp: SignUpMode!
-  "The single sign-on provider's name, if there is one. A browser signs in with it by going to ` + "`" + `/auth/sso` + "`" + `."
-  singleSignOn: String
-  "What links on the shared domain begin with."
-  shortUrl: String!
-  "True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log."
-  mailIsLocal: Boolean!
 }
 
 "Who may make an account."
@@ -280,6 +270,8 @@ input SignUpCompleteInput {
   password: String!
   "The first workspace's name; by default, after the person. An invitation makes no workspace."
   workspaceName: String
+  "Must be true where ` + "`" + `service.termsUrl` + "`" + ` is set."
+  acceptTerms: Boolean
 }
 
 "A sign-in."
@@ -384,6 +376,8 @@ enum Scope {
   ANALYTICS_READ
   "Read the wallet."
   WALLET_READ
+  "Top up, and set the low-balance mail."
+  WALLET_WRITE
   "List members."
   MEMBERS_READ
   "Invite, change and remove members."
@@ -778,7 +772,7 @@ extend type Mutation {
 enum Role {
   "Everything, including making owners and deleting the workspace."
   OWNER
-  "Also manages members, keys and settings, and reads the audit log."
+  "Also manages members, keys, settings and payments, and reads the audit log."
   ADMIN
   "Also makes and changes links."
   MEMBER
@@ -927,6 +921,175 @@ type ModerationPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../operator.graphqls", Input: `extend type Query {
+  "Operators. Newest first. ` + "`" + `search` + "`" + ` is a tenant's ID, or text in its name or a member's address."
+  tenants(first: Int, after: Cursor, search: String): TenantAccountConnection!
+  "Operators. Any tenant's transactions, newest first."
+  tenantLedger(tenantId: ID!, first: Int, after: Cursor): LedgerConnection!
+}
+
+extend type Mutation {
+  "Operators, but not for a workspace of their own. Adds money by hand, once per idempotency key."
+  walletCredit(input: WalletCreditInput!): WalletPayload!
+  "Operators, but not for a workspace of their own. Corrects a credit or a charge with an equal and opposite transaction."
+  ledgerReverse(input: LedgerReverseInput!): WalletPayload!
+  "Operators. Replaces a tenant's price and quotas. A quota below what it has stops only additions."
+  tenantTermsSet(input: TenantTermsInput!): WalletPayload!
+}
+
+"A page of tenants."
+type TenantAccountConnection {
+  "The tenants on this page."
+  nodes: [TenantAccount!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"A tenant, as an operator sees it."
+type TenantAccount {
+  "The tenant's ID."
+  id: ID!
+  "Its name."
+  name: String!
+  "When it was made."
+  createdAt: Time!
+  "Whether it is suspended."
+  suspended: Boolean!
+  "Its owners' addresses."
+  owners: [String!]!
+  "Its money and terms."
+  wallet: Wallet!
+  "What it has."
+  usage: Usage!
+}
+
+"Money to add to a wallet."
+input WalletCreditInput {
+  "Whose wallet."
+  tenantId: ID!
+  "In minor units, above zero."
+  amount: Int64!
+  "Why. The tenant sees it in its statement. At most 1,000 characters."
+  note: String!
+  "A repeat with the same key and input adds nothing. At most 255 characters."
+  idempotencyKey: String!
+}
+
+"A transaction to correct."
+input LedgerReverseInput {
+  "Whose ledger."
+  tenantId: ID!
+  "Which transaction."
+  transactionId: ID!
+  "Why. The tenant sees it in its statement. At most 1,000 characters."
+  note: String!
+}
+
+"All of a tenant's terms. An absent price is the service's own, and an absent quota is no limit."
+input TenantTermsInput {
+  "Which tenant."
+  tenantId: ID!
+  "In minor units."
+  pricePerLink: Int64
+  "Links that are not deleted."
+  linkQuota: Int64
+  "Branded domains."
+  domainQuota: Int64
+  "Members and open invitations together."
+  memberQuota: Int64
+}
+`, BuiltIn: false},
+	{Name: "../payments.graphqls", Input: `extend type Query {
+  "Null if the top-up is unknown or another tenant's."
+  topUp(id: ID!): TopUp
+}
+
+extend type Tenant {
+  "Newest first; 50 a page by default, and at most 250."
+  topUps(first: Int, after: Cursor): TopUpConnection!
+}
+
+extend type Mutation {
+  "Opens a page at the payment provider. The wallet is credited when the provider says that it was paid."
+  walletTopUp(input: WalletTopUpInput!): TopUpPayload!
+  "Asks the provider about a top-up now, rather than waiting for its webhook."
+  topUpCheck(id: ID!): TopUpPayload!
+}
+
+"A payment into the wallet."
+type TopUp implements Node {
+  "Opaque."
+  id: ID!
+  "Where to pay. The page then returns to the billing screen, with this ID as ` + "`" + `topUp` + "`" + ` in its query. Empty if the provider gave none."
+  checkoutUrl: String!
+  "What was asked for."
+  amount: Money!
+  "How far it has come."
+  status: TopUpStatus!
+  "How much of it refunds and disputes have taken back."
+  takenBack: Money!
+  "When it was begun."
+  createdAt: Time!
+  "Null until it is paid."
+  receipt: Receipt
+}
+
+"How far a top-up has come."
+enum TopUpStatus {
+  "Not paid yet."
+  PENDING
+  "Credited."
+  PAID
+  "Declined, or given up after three days. It is still credited if money arrives."
+  FAILED
+}
+
+"The record of a payment. Later changes to the operator's details do not alter it."
+type Receipt {
+  "One sequence for the whole service, with no gaps."
+  number: String!
+  "When the wallet was credited."
+  paidAt: Time!
+  "` + "`" + `paystack` + "`" + ` or ` + "`" + `stripe` + "`" + `."
+  provider: String!
+  "Who was paid."
+  sellerName: String!
+  "Their address."
+  sellerAddress: String
+  "Their tax ID."
+  taxId: String
+  "Such as VAT."
+  taxName: String!
+  "The rate that the amount includes. Zero means that there is no tax line."
+  taxPercent: Float!
+  "The tax that the amount includes."
+  tax: Money!
+}
+
+"A page of top-ups."
+type TopUpConnection {
+  "The top-ups on this page."
+  nodes: [TopUp!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"A payment to begin."
+input WalletTopUpInput {
+  "In minor units, and at least ` + "`" + `service.minimumTopUp` + "`" + `."
+  amount: Int64!
+  "Where the receipt goes; the caller's own by default, or for a key its workspace's first owner's."
+  email: String
+}
+
+"The outcome of beginning or checking a top-up."
+type TopUpPayload {
+  "The top-up as it stands."
+  topUp: TopUp
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../probes.graphqls", Input: `extend type Query {
   "Operators. Timings of the published bounds from the last seven days, newest first; 50 by default, and at most 250."
   probes(first: Int): [Probe!]!
@@ -960,6 +1123,45 @@ enum ProbeStep {
   EXPIRY
   "A deactivation."
   STOP
+}
+`, BuiltIn: false},
+	{Name: "../service.graphqls", Input: `extend type Query {
+  "What anyone may know of this installation. It needs no credential."
+  service: Service!
+}
+
+"This installation."
+type Service {
+  "What the operator calls it."
+  name: String!
+  "The path of the operator's logo, if there is one."
+  logoUrl: String
+  "A URL or an e-mail address."
+  supportContact: String
+  "Where there are terms, they must be accepted at sign-up."
+  termsUrl: String
+  "The privacy policy."
+  privacyUrl: String
+  "The refund policy."
+  refundUrl: String
+  "Who may make an account."
+  signUp: SignUpMode!
+  "The single sign-on provider's name, if there is one. A browser signs in with it by going to ` + "`" + `/auth/sso` + "`" + `."
+  singleSignOn: String
+  "What links on the shared domain begin with."
+  shortUrl: String!
+  "True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log."
+  mailIsLocal: Boolean!
+  "What a link costs, unless a tenant has a price of its own. Zero means that billing is off."
+  pricePerLink: Money!
+  "What a new address's first workspace is given."
+  signUpCredit: Money!
+  "The least that can be paid in at once."
+  minimumTopUp: Money!
+  "` + "`" + `paystack` + "`" + ` or ` + "`" + `stripe` + "`" + `. With none, the operator credits wallets by hand."
+  paymentProvider: String
+  "The name of the tax that prices include, if they include one."
+  includedTax: String
 }
 `, BuiltIn: false},
 	{Name: "../tenants.graphqls", Input: `extend type Query {
@@ -1028,17 +1230,62 @@ type WorkspacePayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
-	{Name: "../wallet.graphqls", Input: `extend type Mutation {
-  "Operators. Adds money by hand, once per idempotency key."
-  walletCredit(input: WalletCreditInput!): WalletPayload!
+	{Name: "../wallet.graphqls", Input: `extend type Tenant {
+  "One calendar month in UTC, written ` + "`" + `YYYY-MM` + "`" + `; this one by default."
+  statement(month: String): Statement!
+  "Every transaction, newest first; 50 a page by default, and at most 250."
+  ledger(first: Int, after: Cursor): LedgerConnection!
+  "What it has, to set beside the quotas in ` + "`" + `wallet.terms` + "`" + `."
+  usage: Usage!
+}
+
+extend type Mutation {
+  "Sets the balance below which owners and admins are mailed, once each time that it falls there."
+  lowBalanceSet(input: LowBalanceInput!): WalletPayload!
 }
 
 "A tenant's money. An empty wallet stops new links, never existing ones."
 type Wallet {
   "What is left to spend."
   balance: Money!
+  "What a refund or dispute took beyond the balance. It stops new links, and the next money in pays it first."
+  debt: Money!
   "What one new link costs. Zero means that billing is off."
   pricePerLink: Money!
+  "How many links the balance buys. Null where they are free."
+  linksLeft: Int64
+  "The threshold for the low-balance mail. Zero is off."
+  lowBalance: Money!
+  "What the operator has set for this tenant."
+  terms: Terms!
+}
+
+"One tenant's price and quotas. A null quota is no limit."
+type Terms {
+  "In minor units. Null is the service's own price."
+  pricePerLink: Int64
+  "Links that are not deleted."
+  linkQuota: Int64
+  "Branded domains."
+  domainQuota: Int64
+  "Members and open invitations together."
+  memberQuota: Int64
+}
+
+"What a tenant has. Clicks are never billed."
+type Usage {
+  "Links that are not deleted."
+  links: Int64!
+  "Branded domains."
+  domains: Int64!
+  "Members."
+  members: Int64!
+  "By people, on those links, as of the last minute's flush."
+  clicks: Int64!
+  "The same, by bots."
+  botClicks: Int64!
+  "The bots' part of both, from 0 to 1."
+  botShare: Float!
 }
 
 "An amount of one currency."
@@ -1049,16 +1296,86 @@ type Money {
   currency: String!
 }
 
-"Money to add to a wallet."
-input WalletCreditInput {
-  "Whose wallet."
-  tenantId: ID!
-  "In minor units, above zero."
-  amount: Int64!
-  "Why. It is kept in the ledger. At most 1,000 characters."
+"A month of a wallet. A negative balance in it is debt."
+type Statement {
+  "` + "`" + `YYYY-MM` + "`" + `."
+  month: String!
+  "The balance as the month began."
+  opening: Money!
+  "The balance after the last line."
+  closing: Money!
+  "Oldest first. A day's link charges are one line."
+  lines: [StatementLine!]!
+  "The same as a CSV file."
+  csv: String!
+}
+
+"One transaction, or one day's link charges."
+type StatementLine {
+  "When; for link charges, the day's last."
+  at: Time!
+  "What kind of movement."
+  kind: TransactionKind!
+  "Such as ` + "`" + `Top-up` + "`" + ` or ` + "`" + `12 links` + "`" + `."
+  description: String!
+  "The operator's note, or the receipt's number. It may be empty."
   note: String!
-  "A repeat with the same key and input adds nothing. At most 255 characters."
-  idempotencyKey: String!
+  "Negative where money left the wallet."
+  amount: Money!
+  "The running balance."
+  balance: Money!
+  "The top-up that it pays in or takes back."
+  topUpId: ID
+}
+
+"Why money moved."
+enum TransactionKind {
+  "A link was made."
+  LINK_CHARGE
+  "An operator added it by hand."
+  CREDIT
+  "Given once to a new address."
+  SIGN_UP_CREDIT
+  "Paid through a provider."
+  TOP_UP
+  "A top-up was refunded, or its refund failed."
+  REFUND
+  "A top-up was disputed, or the dispute was dropped."
+  DISPUTE
+  "An operator's correction of a credit or a charge."
+  REVERSAL
+}
+
+"A page of the ledger."
+type LedgerConnection {
+  "The transactions on this page."
+  nodes: [LedgerTransaction!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"A movement of money. It can never be changed."
+type LedgerTransaction {
+  "Opaque."
+  id: ID!
+  "When."
+  at: Time!
+  "Why."
+  kind: TransactionKind!
+  "Negative where money left the wallet."
+  amount: Money!
+  "It may be empty."
+  note: String!
+  "The hostname and code that a charge was for."
+  link: String
+  "Whether ` + "`" + `ledgerReverse` + "`" + ` can still correct it."
+  reversible: Boolean!
+}
+
+"A threshold."
+input LowBalanceInput {
+  "In minor units. Zero turns the mail off."
+  amount: Int64!
 }
 
 "The outcome of a change to a wallet."
@@ -1184,6 +1501,36 @@ func (ec *executionContext) childFields_InvitationPayload(ctx context.Context, f
 		return ec.fieldContext_InvitationPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InvitationPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_LedgerConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_LedgerConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_LedgerConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LedgerConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_LedgerTransaction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_LedgerTransaction_id(ctx, field)
+	case "at":
+		return ec.fieldContext_LedgerTransaction_at(ctx, field)
+	case "kind":
+		return ec.fieldContext_LedgerTransaction_kind(ctx, field)
+	case "amount":
+		return ec.fieldContext_LedgerTransaction_amount(ctx, field)
+	case "note":
+		return ec.fieldContext_LedgerTransaction_note(ctx, field)
+	case "link":
+		return ec.fieldContext_LedgerTransaction_link(ctx, field)
+	case "reversible":
+		return ec.fieldContext_LedgerTransaction_reversible(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LedgerTransaction", field.Name)
 }
 
 func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1336,6 +1683,30 @@ func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Probe", field.Name)
 }
 
+func (ec *executionContext) childFields_Receipt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_Receipt_number(ctx, field)
+	case "paidAt":
+		return ec.fieldContext_Receipt_paidAt(ctx, field)
+	case "provider":
+		return ec.fieldContext_Receipt_provider(ctx, field)
+	case "sellerName":
+		return ec.fieldContext_Receipt_sellerName(ctx, field)
+	case "sellerAddress":
+		return ec.fieldContext_Receipt_sellerAddress(ctx, field)
+	case "taxId":
+		return ec.fieldContext_Receipt_taxId(ctx, field)
+	case "taxName":
+		return ec.fieldContext_Receipt_taxName(ctx, field)
+	case "taxPercent":
+		return ec.fieldContext_Receipt_taxPercent(ctx, field)
+	case "tax":
+		return ec.fieldContext_Receipt_tax(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Receipt", field.Name)
+}
+
 func (ec *executionContext) childFields_RecoveryCodesPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "recoveryCodes":
@@ -1348,6 +1719,18 @@ func (ec *executionContext) childFields_RecoveryCodesPayload(ctx context.Context
 
 func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "name":
+		return ec.fieldContext_Service_name(ctx, field)
+	case "logoUrl":
+		return ec.fieldContext_Service_logoUrl(ctx, field)
+	case "supportContact":
+		return ec.fieldContext_Service_supportContact(ctx, field)
+	case "termsUrl":
+		return ec.fieldContext_Service_termsUrl(ctx, field)
+	case "privacyUrl":
+		return ec.fieldContext_Service_privacyUrl(ctx, field)
+	case "refundUrl":
+		return ec.fieldContext_Service_refundUrl(ctx, field)
 	case "signUp":
 		return ec.fieldContext_Service_signUp(ctx, field)
 	case "singleSignOn":
@@ -1356,6 +1739,16 @@ func (ec *executionContext) childFields_Service(ctx context.Context, field graph
 		return ec.fieldContext_Service_shortUrl(ctx, field)
 	case "mailIsLocal":
 		return ec.fieldContext_Service_mailIsLocal(ctx, field)
+	case "pricePerLink":
+		return ec.fieldContext_Service_pricePerLink(ctx, field)
+	case "signUpCredit":
+		return ec.fieldContext_Service_signUpCredit(ctx, field)
+	case "minimumTopUp":
+		return ec.fieldContext_Service_minimumTopUp(ctx, field)
+	case "paymentProvider":
+		return ec.fieldContext_Service_paymentProvider(ctx, field)
+	case "includedTax":
+		return ec.fieldContext_Service_includedTax(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Service", field.Name)
 }
@@ -1400,6 +1793,42 @@ func (ec *executionContext) childFields_StaffMember(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type StaffMember", field.Name)
 }
 
+func (ec *executionContext) childFields_Statement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "month":
+		return ec.fieldContext_Statement_month(ctx, field)
+	case "opening":
+		return ec.fieldContext_Statement_opening(ctx, field)
+	case "closing":
+		return ec.fieldContext_Statement_closing(ctx, field)
+	case "lines":
+		return ec.fieldContext_Statement_lines(ctx, field)
+	case "csv":
+		return ec.fieldContext_Statement_csv(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Statement", field.Name)
+}
+
+func (ec *executionContext) childFields_StatementLine(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_StatementLine_at(ctx, field)
+	case "kind":
+		return ec.fieldContext_StatementLine_kind(ctx, field)
+	case "description":
+		return ec.fieldContext_StatementLine_description(ctx, field)
+	case "note":
+		return ec.fieldContext_StatementLine_note(ctx, field)
+	case "amount":
+		return ec.fieldContext_StatementLine_amount(ctx, field)
+	case "balance":
+		return ec.fieldContext_StatementLine_balance(ctx, field)
+	case "topUpId":
+		return ec.fieldContext_StatementLine_topUpId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StatementLine", field.Name)
+}
+
 func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -1420,8 +1849,46 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_members(ctx, field)
 	case "invitations":
 		return ec.fieldContext_Tenant_invitations(ctx, field)
+	case "topUps":
+		return ec.fieldContext_Tenant_topUps(ctx, field)
+	case "statement":
+		return ec.fieldContext_Tenant_statement(ctx, field)
+	case "ledger":
+		return ec.fieldContext_Tenant_ledger(ctx, field)
+	case "usage":
+		return ec.fieldContext_Tenant_usage(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tenant", field.Name)
+}
+
+func (ec *executionContext) childFields_TenantAccount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TenantAccount_id(ctx, field)
+	case "name":
+		return ec.fieldContext_TenantAccount_name(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_TenantAccount_createdAt(ctx, field)
+	case "suspended":
+		return ec.fieldContext_TenantAccount_suspended(ctx, field)
+	case "owners":
+		return ec.fieldContext_TenantAccount_owners(ctx, field)
+	case "wallet":
+		return ec.fieldContext_TenantAccount_wallet(ctx, field)
+	case "usage":
+		return ec.fieldContext_TenantAccount_usage(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TenantAccount", field.Name)
+}
+
+func (ec *executionContext) childFields_TenantAccountConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_TenantAccountConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_TenantAccountConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TenantAccountConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_TenantProvisionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1436,6 +1903,60 @@ func (ec *executionContext) childFields_TenantProvisionPayload(ctx context.Conte
 	return nil, fmt.Errorf("no field named %q was found under type TenantProvisionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Terms(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "pricePerLink":
+		return ec.fieldContext_Terms_pricePerLink(ctx, field)
+	case "linkQuota":
+		return ec.fieldContext_Terms_linkQuota(ctx, field)
+	case "domainQuota":
+		return ec.fieldContext_Terms_domainQuota(ctx, field)
+	case "memberQuota":
+		return ec.fieldContext_Terms_memberQuota(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Terms", field.Name)
+}
+
+func (ec *executionContext) childFields_TopUp(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_TopUp_id(ctx, field)
+	case "checkoutUrl":
+		return ec.fieldContext_TopUp_checkoutUrl(ctx, field)
+	case "amount":
+		return ec.fieldContext_TopUp_amount(ctx, field)
+	case "status":
+		return ec.fieldContext_TopUp_status(ctx, field)
+	case "takenBack":
+		return ec.fieldContext_TopUp_takenBack(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_TopUp_createdAt(ctx, field)
+	case "receipt":
+		return ec.fieldContext_TopUp_receipt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TopUp", field.Name)
+}
+
+func (ec *executionContext) childFields_TopUpConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_TopUpConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_TopUpConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TopUpConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_TopUpPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "topUp":
+		return ec.fieldContext_TopUpPayload_topUp(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_TopUpPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TopUpPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_TotpBeginPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "secret":
@@ -1446,6 +1967,24 @@ func (ec *executionContext) childFields_TotpBeginPayload(ctx context.Context, fi
 		return ec.fieldContext_TotpBeginPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TotpBeginPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "links":
+		return ec.fieldContext_Usage_links(ctx, field)
+	case "domains":
+		return ec.fieldContext_Usage_domains(ctx, field)
+	case "members":
+		return ec.fieldContext_Usage_members(ctx, field)
+	case "clicks":
+		return ec.fieldContext_Usage_clicks(ctx, field)
+	case "botClicks":
+		return ec.fieldContext_Usage_botClicks(ctx, field)
+	case "botShare":
+		return ec.fieldContext_Usage_botShare(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Usage", field.Name)
 }
 
 func (ec *executionContext) childFields_UserError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1486,8 +2025,16 @@ func (ec *executionContext) childFields_Wallet(ctx context.Context, field graphq
 	switch field.Name {
 	case "balance":
 		return ec.fieldContext_Wallet_balance(ctx, field)
+	case "debt":
+		return ec.fieldContext_Wallet_debt(ctx, field)
 	case "pricePerLink":
 		return ec.fieldContext_Wallet_pricePerLink(ctx, field)
+	case "linksLeft":
+		return ec.fieldContext_Wallet_linksLeft(ctx, field)
+	case "lowBalance":
+		return ec.fieldContext_Wallet_lowBalance(ctx, field)
+	case "terms":
+		return ec.fieldContext_Wallet_terms(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Wallet", field.Name)
 }

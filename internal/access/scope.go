@@ -11,6 +11,7 @@ const (
 	LinksWrite     Scope = "links:write"
 	AnalyticsRead  Scope = "analytics:read"
 	WalletRead     Scope = "wallet:read"
+	WalletWrite    Scope = "wallet:write"
 	MembersRead    Scope = "members:read"
 	MembersWrite   Scope = "members:write"
 	KeysRead       Scope = "keys:read"

@@ -10,6 +10,7 @@ import (
 	"waypost/ent"
 	"waypost/internal/access"
 	"waypost/internal/audit"
+	"waypost/internal/brand"
 	"waypost/internal/fault"
 	"waypost/internal/keyring"
 	"waypost/internal/mail"
@@ -49,6 +50,7 @@ type Service struct {
 	Limits   *ratelimit.Limiter
 	Keys     *keyring.Keyring
 	Mode     SignUpMode
+	Brand    brand.Settings
 	Now      func() time.Time
 }
 

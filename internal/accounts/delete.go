@@ -6,6 +6,7 @@ import (
 	"waypost/ent"
 	"waypost/ent/invitation"
 	"waypost/ent/membership"
+	"waypost/ent/topup"
 	"waypost/internal/access"
 	"waypost/internal/audit"
 	"waypost/internal/fault"
@@ -32,6 +33,9 @@ func (s *Service) Delete(ctx context.Context, password string) error {
 			}
 		}
 		if _, err := tx.Ent.Invitation.Delete().Where(invitation.Email(person.Email)).Exec(everywhere); err != nil {
+			return err
+		}
+		if err := tx.Ent.TopUp.Update().Where(topup.Email(person.Email)).SetEmail("").Exec(everywhere); err != nil {
 			return err
 		}
 		if err := voidTokens(ctx, tx, person.Email); err != nil {

@@ -63,7 +63,7 @@ func (s *Service) adopt(ctx context.Context, tx *store.Tx, identity Identity, su
 	if err != nil {
 		name, _, _ = strings.Cut(email, "@")
 	}
-	person, err = tx.Ent.User.Create().SetEmail(email).SetName(name).SetSSOSubject(subject).SetCreatedAt(s.Now()).Save(ctx)
+	person, err = s.newUser(tx, email, name).SetSSOSubject(subject).Save(ctx)
 	if err == nil && !invited {
 		_, err = s.Tenants.CreateFor(ctx, tx, person.ID, workspaceNameFor(name))
 	}

@@ -67,7 +67,10 @@ func (s *Service) Offer(ctx context.Context, token string) (offer Offer, err err
 }
 
 // Newcomer is the rest of a sign-up.
-type Newcomer struct{ Token, Name, Password, WorkspaceName string }
+type Newcomer struct {
+	Token, Name, Password, WorkspaceName string
+	AcceptsTerms                         bool
+}
 
 var errHasAccount = fault.At("token", fault.InvalidToken, "This address already has an account. Sign in instead.")
 
@@ -81,6 +84,8 @@ func (s *Service) CompleteSignUp(ctx context.Context, in Newcomer) (grant sessio
 		return grant, errHasAccount
 	case s.Mode == Closed || (s.Mode == InviteOnly && offer.Invitation == nil):
 		return grant, ErrSignUpClosed
+	case s.Brand.TermsURL != "" && !in.AcceptsTerms:
+		return grant, fault.At("acceptTerms", fault.InvalidInput, "Accept the terms to make an account.")
 	}
 	if in, err = in.checked(); err != nil {
 		return grant, err
@@ -90,7 +95,7 @@ func (s *Service) CompleteSignUp(ctx context.Context, in Newcomer) (grant sessio
 		return grant, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		person, err := tx.Ent.User.Create().SetEmail(offer.Email).SetName(in.Name).SetPasswordHash(hash).SetCreatedAt(s.Now()).Save(ctx)
+		person, err := s.newUser(tx, offer.Email, in.Name).SetPasswordHash(hash).Save(ctx)
 		if store.Violates(err, "users_email_key") {
 			return errHasAccount
 		} else if err != nil {
@@ -108,6 +113,15 @@ func (s *Service) CompleteSignUp(ctx context.Context, in Newcomer) (grant sessio
 		return err
 	})
 	return grant, err
+}
+
+// newUser records the acceptance of any terms. Single sign-on's button says that using it is one.
+func (s *Service) newUser(tx *store.Tx, email, name string) *ent.UserCreate {
+	person := tx.Ent.User.Create().SetEmail(email).SetName(name).SetCreatedAt(s.Now())
+	if s.Brand.TermsURL != "" {
+		person.SetTermsAcceptedAt(s.Now())
+	}
+	return person
 }
 
 func (in Newcomer) checked() (_ Newcomer, err error) {

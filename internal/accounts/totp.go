@@ -23,7 +23,6 @@ import (
 
 const (
 	totpPurpose   = "totp secret"
-	totpIssuer    = "Waypost"
 	totpStep      = 30 // seconds
 	qrPixels      = 240
 	recoveryCodes = 10
@@ -47,7 +46,7 @@ func (s *Service) BeginTOTP(ctx context.Context, password string) (Enrolment, er
 	if err != nil {
 		return Enrolment{}, err
 	}
-	key, err := totp.Generate(totp.GenerateOpts{Issuer: totpIssuer, AccountName: person.Email})
+	key, err := totp.Generate(totp.GenerateOpts{Issuer: s.Brand.ServiceName, AccountName: person.Email})
 	if err != nil {
 		return Enrolment{}, err
 	}

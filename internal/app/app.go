@@ -25,10 +25,10 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
+	"waypost/internal/payments"
 	"waypost/internal/probes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
-	"waypost/internal/ratelimit"
 	"waypost/internal/screening"
 	"waypost/internal/sessions"
 	"waypost/internal/store"
@@ -56,6 +56,7 @@ type App struct {
 	Links     *links.Service
 	Mail      *mail.Mailer
 	Members   *members.Service
+	Payments  *payments.Service
 	Probes    *probes.Service
 	Publisher *publisher.Publisher
 	Sessions  *sessions.Service
@@ -79,46 +80,11 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	}
 	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: redis.NewClient(redisOptions)}
 	a.wire(screener)
-	a.wirePeople()
 	if err := migrations.Check(ctx, db.SQL); err != nil {
 		a.Close()
 		return nil, err
 	}
 	return a, nil
-}
-
-func (a *App) wire(screener *screening.Screener) {
-	a.Publisher = publisher.New(publisher.Options{Store: a.Store, Redis: a.Redis, Caching: a.Settings.CachingMode, Log: a.Log, Metrics: a.Metrics})
-	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics})
-	a.Analytics = &analytics.Service{Clicks: a.Clicks}
-	a.Domains = domains.New(a.Store, a.Settings.Domains, a.Now)
-	a.Audit = &audit.Log{Store: a.Store, Now: a.Now}
-	a.Keys = &apikeys.Service{Store: a.Store, Audit: a.Audit, Now: a.Now}
-	a.Wallets = wallet.New(a.Store, a.Audit, a.Settings.Wallet, a.Now)
-	a.Tenants = &tenants.Service{Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now}
-	a.Links = links.New(links.Options{
-		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Screener: screener, Publisher: a.Publisher,
-		Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
-	})
-	a.Probes = probes.New(probes.Options{
-		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: a.Settings.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
-	})
-}
-
-func (a *App) wirePeople() {
-	var limits *ratelimit.Limiter
-	if a.Settings.RateLimits {
-		limits = ratelimit.New(a.Redis, a.Now)
-	}
-	keys := &a.Settings.SecretKey
-	a.Mail = mail.New(a.Settings.Mail, a.Settings.APIURL, keys, a.Now, a.Log)
-	a.Sessions = &sessions.Service{Store: a.Store, Keys: keys, Now: a.Now}
-	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
-	a.Gate = &gate.Gate{Settings: a.Settings.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits}
-	a.Accounts = &accounts.Service{
-		Store: a.Store, Sessions: a.Sessions, Tenants: a.Tenants, Members: a.Members, Mail: a.Mail, Audit: a.Audit,
-		Limits: limits, Keys: keys, Mode: a.Settings.SignUp, Now: a.Now,
-	}
 }
 
 // SessionCookie holds the refresh token.

@@ -4,11 +4,13 @@ import (
 	"errors"
 
 	"waypost/internal/accounts"
+	"waypost/internal/brand"
 	"waypost/internal/domains"
 	"waypost/internal/gate"
 	"waypost/internal/geoip/update"
 	"waypost/internal/keyring"
 	"waypost/internal/mail"
+	"waypost/internal/payments"
 	"waypost/internal/settings"
 	"waypost/internal/sso"
 	"waypost/internal/wallet"
@@ -17,12 +19,14 @@ import (
 // Settings are the variables that the management plane reads.
 type Settings struct {
 	settings.Logging
-	Domains domains.Settings
-	Wallet  wallet.Settings
-	GeoIP   GeoIPSettings
-	Gate    gate.Settings
-	Mail    mail.Settings
-	SSO     sso.Settings
+	Brand    brand.Settings
+	Payments payments.Settings
+	Domains  domains.Settings
+	Wallet   wallet.Settings
+	GeoIP    GeoIPSettings
+	Gate     gate.Settings
+	Mail     mail.Settings
+	SSO      sso.Settings
 
 	DatabaseURL   string               `env:"DATABASE_URL,notEmpty"`
 	RedisURL      string               `env:"REDIS_URL,notEmpty"`
@@ -37,7 +41,7 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check())
+	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check())
 }
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.

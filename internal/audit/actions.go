@@ -30,7 +30,11 @@ const (
 	KeyCreate Action = "key.create"
 	KeyRevoke Action = "key.revoke"
 
-	WalletCredit Action = "wallet.credit"
+	WalletCredit     Action = "wallet.credit"
+	WalletReverse    Action = "wallet.reverse"
+	TermsUpdate      Action = "wallet.terms"
+	LowBalanceUpdate Action = "wallet.low_balance"
+	TopUpBegin       Action = "wallet.top_up"
 )
 
 var summaries = map[Action]string{
@@ -59,7 +63,11 @@ var summaries = map[Action]string{
 	KeyCreate: "created the API key",
 	KeyRevoke: "revoked the API key",
 
-	WalletCredit: "credited the wallet",
+	WalletCredit:     "credited the wallet",
+	WalletReverse:    "corrected a transaction",
+	TermsUpdate:      "changed the price or quotas",
+	LowBalanceUpdate: "set the low-balance mail",
+	TopUpBegin:       "began a top-up",
 }
 
 // Summary is the action in words, to follow its actor.

@@ -13,13 +13,15 @@ type Kind string
 
 // Every kind.
 const (
-	APIKey     Kind = "key_"
-	AuditEvent Kind = "event_"
-	Invitation Kind = "invitation_"
-	Link       Kind = "link_"
-	Member     Kind = "member_"
-	Tenant     Kind = "tenant_"
-	User       Kind = "user_"
+	APIKey      Kind = "key_"
+	AuditEvent  Kind = "event_"
+	Invitation  Kind = "invitation_"
+	Link        Kind = "link_"
+	Member      Kind = "member_"
+	Tenant      Kind = "tenant_"
+	TopUp       Kind = "topup_"
+	Transaction Kind = "transaction_"
+	User        Kind = "user_"
 )
 
 // Format writes an ID.

@@ -14,6 +14,7 @@ import (
 	"waypost/internal/audit"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
+	"waypost/internal/wallet"
 )
 
 // change is the one path of every change to a link: lock, edit, classify, save, queue, deliver.
@@ -46,7 +47,10 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 		if err := save(ctx, tx, &after); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, eventOf(action, before, &after))
+		if err := s.Audit.Record(ctx, tx, eventOf(action, before, &after)); err != nil || action != audit.LinkDelete {
+			return err
+		}
+		return wallet.ReleaseLink(ctx, tx, after.TenantID)
 	})
 	if err != nil {
 		return Result{}, err

@@ -34,13 +34,13 @@ func stateOf(row *ent.Link, now time.Time) State {
 	}
 }
 
-// inState is stateOf in SQL.
+// inState is stateOf in SQL. Naming ever_stopped lets it use that index.
 func inState(state State, now time.Time) predicate.Link {
 	switch state {
 	case Blocked:
-		return link.BlockReasonNotNil()
+		return link.And(link.EverStopped(true), link.BlockReasonNotNil())
 	case Deactivated:
-		return link.And(link.BlockReasonIsNil(), link.Deactivated(true))
+		return link.And(link.EverStopped(true), link.BlockReasonIsNil(), link.Deactivated(true))
 	case Expired:
 		return link.And(link.BlockReasonIsNil(), link.Deactivated(false), link.ExpiresAtLTE(now))
 	case Active:

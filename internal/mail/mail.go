@@ -9,8 +9,10 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/riverqueue/river"
 	gomail "github.com/wneessen/go-mail"
 
@@ -31,15 +33,16 @@ const (
 // Mailer queues and sends.
 type Mailer struct {
 	settings Settings
+	service  string
 	app      settings.Origin
 	keys     *keyring.Keyring
 	now      func() time.Time
 	log      *slog.Logger
 }
 
-// New returns a mailer whose links lead to the web app at this origin.
-func New(s Settings, app settings.Origin, keys *keyring.Keyring, now func() time.Time, log *slog.Logger) *Mailer {
-	return &Mailer{settings: s, app: app, keys: keys, now: now, log: log}
+// New returns a mailer that writes in the service's name, and whose links lead to the web app at this origin.
+func New(s Settings, service string, app settings.Origin, keys *keyring.Keyring, now func() time.Time, log *slog.Logger) *Mailer {
+	return &Mailer{settings: s, service: service, app: app, keys: keys, now: now, log: log}
 }
 
 // Job is a queued message. It is sealed, so that the job table holds no address and no usable link.
@@ -69,6 +72,18 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 		return err
 	}
 	return tx.Enqueue(ctx, Job{Sealed: sealed})
+}
+
+// EnqueueToAdmins sends the message to each of a tenant's owners and admins.
+func (m *Mailer) EnqueueToAdmins(ctx context.Context, tx *store.Tx, tenant uuid.UUID, message Message) error {
+	var addresses string
+	err := tx.SQL.QueryRowContext(ctx, `
+		SELECT coalesce(string_agg(u.email, ' '), '') FROM memberships m JOIN users u ON u.id = m.user_id
+		WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')`, tenant).Scan(&addresses)
+	for _, message.To = range strings.Fields(addresses) {
+		err = errors.Join(err, m.Enqueue(ctx, tx, message))
+	}
+	return err
 }
 
 // Unseal returns a job's message.

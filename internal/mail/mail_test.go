@@ -20,7 +20,7 @@ func TestCustomersTextStaysText(t *testing.T) {
 	require.NoError(t, keys.UnmarshalText([]byte(strings.Repeat("k", 32))))
 	dir := t.TempDir()
 	var log strings.Builder
-	mailer := New(Settings{From: "waypost@example.com", DataDir: dir}, settings.Origin{Scheme: "https", Hostname: "app.example"},
+	mailer := New(Settings{From: "waypost@example.com", DataDir: dir}, "Acme Links", settings.Origin{Scheme: "https", Hostname: "app.example"},
 		&keys, time.Now, slog.New(slog.NewTextHandler(&log, nil)))
 	encoded, err := json.Marshal(Message{To: "to@example.com", Subject: "Hello\r\nBcc: x@example.com", Paragraphs: []string{"<b>"}, Path: "/go#TOKEN"})
 	require.NoError(t, err)
@@ -34,6 +34,7 @@ func TestCustomersTextStaysText(t *testing.T) {
 	require.NoError(t, err)
 	headers, body, _ := strings.Cut(strings.ReplaceAll(string(kept), "=\r\n", ""), "\r\n\r\n")
 	require.Contains(t, headers, "Subject: Hello Bcc: x@example.com\r\n")
+	require.Contains(t, headers, `From: "Acme Links" <waypost@example.com>`)
 	require.Contains(t, body, "&lt;b&gt;")
 	require.Contains(t, log.String(), "https://app.example/go#TOKEN")
 }

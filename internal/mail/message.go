@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"crypto/rand"
 	"embed"
 	htmltemplate "html/template"
@@ -34,9 +35,12 @@ var (
 
 func (m *Mailer) render(message Message) (*gomail.Msg, error) {
 	out := gomail.NewMsg()
-	if err := out.From(m.settings.From); err != nil {
+	from, err := netmail.ParseAddress(m.settings.From)
+	if err != nil {
 		return nil, err
 	}
+	from.Name = cmp.Or(from.Name, m.service)
+	out.FromMailAddress(from)
 	out.ToMailAddress(&netmail.Address{Address: message.To})
 	out.Subject(strings.Join(strings.Fields(message.Subject), " "))
 	out.SetMessageIDWithValue(rand.Text() + "@" + m.app.Hostname)
@@ -44,8 +48,8 @@ func (m *Mailer) render(message Message) (*gomail.Msg, error) {
 	out.SetGenHeader("Auto-Submitted", "auto-generated")
 	view := struct {
 		Message
-		URL string
-	}{message, m.link(message)}
+		Service, URL string
+	}{message, m.service, m.link(message)}
 	if err := out.SetBodyTextTemplate(textBody, view); err != nil {
 		return nil, err
 	}

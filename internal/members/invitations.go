@@ -70,6 +70,9 @@ func (s *Service) Invite(ctx context.Context, email string, role access.Role) (r
 		if err != nil {
 			return err
 		}
+		if err := s.keepToQuota(ctx, tx, true); err != nil {
+			return err
+		}
 		if err := s.mailInvitation(ctx, tx, row, token); err != nil {
 			return err
 		}
@@ -180,6 +183,9 @@ func (s *Service) Join(ctx context.Context, tx *store.Tx, row *ent.Invitation, u
 		return Workspace{}, cmp.Or[error](err, ErrInvitationSpent)
 	}
 	if err := tx.Ent.Membership.Create().SetUserID(userID).SetRole(row.Role).SetCreatedAt(s.Now()).Exec(ctx); err != nil {
+		return Workspace{}, err
+	}
+	if err := s.keepToQuota(ctx, tx, false); err != nil {
 		return Workspace{}, err
 	}
 	workspace, err := tx.Ent.Tenant.Get(ctx, row.TenantID)

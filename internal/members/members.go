@@ -152,3 +152,20 @@ func mayGrant(caller access.Principal, roles ...access.Role) error {
 	}
 	return nil
 }
+
+// keepToQuota fails if the addition just made has gone past the quota. The tenant's members must be locked.
+func (s *Service) keepToQuota(ctx context.Context, tx *store.Tx, countInvitations bool) error {
+	terms, err := tx.Ent.Wallet.Query().Only(ctx)
+	if err != nil || terms.MemberQuota == nil {
+		return err
+	}
+	people, err := tx.Ent.Membership.Query().Count(ctx)
+	invited := 0
+	if err == nil && countInvitations {
+		invited, err = tx.Ent.Invitation.Query().Where(s.open()).Count(ctx)
+	}
+	if err == nil && int64(people+invited) > *terms.MemberQuota {
+		return fault.New(fault.QuotaExceeded, "This workspace's quota is %d members, counting open invitations. Ask the operator for more.", *terms.MemberQuota)
+	}
+	return err
+}

@@ -7,6 +7,8 @@ import (
 
 	"waypost/graph"
 	"waypost/internal/app"
+	"waypost/internal/brand"
+	"waypost/internal/payments"
 	"waypost/internal/sso"
 	"waypost/web"
 )
@@ -18,6 +20,10 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux.Handle("/", web.Handler())
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
 	mux.Handle("POST /ingest/clicks", a.Clicks.IngestHandler(settings.IngestToken))
+	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
+	if settings.Brand.LogoFile != "" {
+		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)
+	}
 	if settings.SSO.Issuer != "" {
 		provider := &sso.Handler{
 			Settings: settings.SSO, Accounts: a.Accounts, Keys: &a.Settings.SecretKey, Session: a.SessionCookie(), Now: a.Now, Log: a.Log,

@@ -27,11 +27,6 @@ func (b *Batch) Write(_ context.Context, statement string, args ...any) error {
 	return nil
 }
 
-// Read adds a statement that returns one row, which Commit scans into the targets.
-func (b *Batch) Read(targets []any, statement string, args ...any) {
-	b.statements.Queue(statement, args...).QueryRow(func(row pgx.Row) error { return row.Scan(targets...) })
-}
-
 // Lock is Tx.Lock.
 func (b *Batch) Lock(name string) { b.statements.Queue(lockStatement, name) }
 

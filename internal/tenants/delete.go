@@ -78,5 +78,6 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 			return change, err
 		}
 	}
-	return change, cmp.Or(tx.Enqueue(ctx, Erasure{TenantID: caller.TenantID}), s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantDelete}))
+	return change, cmp.Or(tx.Ent.TopUp.Update().SetEmail("").Exec(ctx),
+		tx.Enqueue(ctx, Erasure{TenantID: caller.TenantID}), s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantDelete}))
 }

@@ -45,7 +45,7 @@ func (s *Service) Provision(ctx context.Context, name string) (created *ent.Tena
 		return nil, "", err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if created, err = s.insert(ctx, tx, name); err != nil {
+		if created, err = s.insert(ctx, tx, name, wallet.Terms{}); err != nil {
 			return err
 		}
 		if key, err = s.Keys.Issue(access.InTenant(ctx, created.ID), tx.Ent, "First key", access.EveryTenantScope); err != nil {
@@ -81,7 +81,7 @@ func (s *Service) Create(ctx context.Context, name string) (created *ent.Tenant,
 
 // CreateFor makes a tenant that the user owns.
 func (s *Service) CreateFor(ctx context.Context, tx *store.Tx, owner uuid.UUID, name string) (*ent.Tenant, error) {
-	created, err := s.insert(ctx, tx, name)
+	created, err := s.insert(ctx, tx, name, s.Wallets.StartingTerms())
 	if err != nil {
 		return nil, err
 	}
@@ -89,10 +89,17 @@ func (s *Service) CreateFor(ctx context.Context, tx *store.Tx, owner uuid.UUID, 
 	if err := tx.Ent.Membership.Create().SetUserID(owner).SetRole(access.Owner).SetCreatedAt(s.Now()).Exec(ctx); err != nil {
 		return nil, err
 	}
+	person, err := tx.Ent.User.Get(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Wallets.GrantSignUpCredit(ctx, tx, person.Email); err != nil {
+		return nil, err
+	}
 	return created, s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantCreate})
 }
 
-func (s *Service) insert(ctx context.Context, tx *store.Tx, name string) (*ent.Tenant, error) {
+func (s *Service) insert(ctx context.Context, tx *store.Tx, name string, terms wallet.Terms) (*ent.Tenant, error) {
 	name, err := fault.Name("name", name)
 	if err != nil {
 		return nil, err
@@ -101,7 +108,7 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, name string) (*ent.T
 	if err != nil {
 		return nil, err
 	}
-	return created, s.Wallets.Open(access.InTenant(ctx, created.ID), tx)
+	return created, s.Wallets.Open(access.InTenant(ctx, created.ID), tx, terms)
 }
 
 // Rename changes the name of the caller's tenant.

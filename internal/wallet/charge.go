@@ -6,10 +6,15 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/ent/ledgerentry"
 	"waypost/internal/access"
 	"waypost/internal/fault"
 	"waypost/internal/store"
+)
+
+const (
+	overdrawn = "wallets_balance_check"
+	inDebt    = "wallet_in_debt"
+	overQuota = "link_quota"
 )
 
 // CommitWithCharge adds the price of a link to the batch that makes it, and commits. The debit
@@ -19,33 +24,49 @@ func (s *Service) CommitWithCharge(ctx context.Context, batch *store.Batch, link
 	if err != nil {
 		return err
 	}
-	price := s.settings.PricePerLink
-	if price > 0 {
-		batch.Add(`
-			WITH charge AS (
-				INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at) VALUES ($1, $2, 'link_charge', $3, $4)
-			)
-			INSERT INTO ledger_entries (id, tenant_id, transaction_id, account, amount)
-			VALUES ($5, $2, $1, 'wallet', -$7::bigint), ($6, $2, $1, 'revenue', $7)`, newID(), tenant, linkID, at, newID(), newID(), price)
-		batch.Add(`UPDATE wallets SET balance = balance - $2 WHERE tenant_id = $1`, tenant, price)
+	debit := newID()
+	batch.Add(`
+		WITH due AS (
+			SELECT coalesce(price_per_link, $7) AS price FROM wallets WHERE tenant_id = $2 AND coalesce(price_per_link, $7) > 0
+		), charge AS (
+			INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at) SELECT $1, $2, 'link_charge', $3, $4 FROM due
+		)
+		INSERT INTO ledger_entries (id, tenant_id, transaction_id, account, amount)
+		SELECT side.id, $2, $1, side.account, side.sign * price
+		FROM due, (VALUES ($5::uuid, 'wallet', -1), ($6::uuid, 'revenue', 1)) side (id, account, sign)`,
+		newID(), tenant, linkID, at, debit, newID(), s.PricePerLink)
+	// The amount is the entry's own, so a change of price in between cannot part the two.
+	batch.Add(`
+		WITH after AS (
+			UPDATE wallets SET balance = balance + coalesce((SELECT amount FROM ledger_entries WHERE id = $2), 0), live_links = live_links + 1
+			WHERE tenant_id = $1 RETURNING debt, live_links, link_quota
+		)
+		SELECT refuse(CASE WHEN debt > 0 THEN '`+inDebt+`' ELSE '`+overQuota+`' END) FROM after WHERE debt > 0 OR live_links > link_quota`,
+		tenant, debit)
+	return s.explain(ctx, s.Store.Commit(ctx, batch))
+}
+
+func (s *Service) explain(ctx context.Context, refusal error) error {
+	if !store.Violates(refusal, overdrawn) && !store.Violates(refusal, inDebt) && !store.Violates(refusal, overQuota) {
+		return refusal
 	}
-	if err := s.store.Commit(ctx, batch); !store.Violates(err, "wallets_balance_check") {
+	w, err := s.read(ctx, s.Store.Ent)
+	missing := s.Money(max(1, w.PricePerLink.Amount+w.Debt.Amount-w.Balance.Amount))
+	switch {
+	case err != nil:
 		return err
+	case store.Violates(refusal, overQuota):
+		return fault.New(fault.QuotaExceeded, "This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
+	case w.Debt.Amount > 0:
+		return fault.New(fault.InsufficientFunds, "A link costs %s, and you owe %s after a refund or dispute. Add at least %s.", w.PricePerLink, w.Debt, missing)
+	default:
+		return fault.New(fault.InsufficientFunds, "A link costs %s and your balance is %s. Add at least %s.", w.PricePerLink, w.Balance, missing)
 	}
-	current, err := s.read(ctx, s.store.Ent)
-	if err != nil {
-		return err
-	}
-	return fault.New(fault.InsufficientFunds, "A link costs %s and your balance is %s. Add at least %s.",
-		current.PricePerLink, current.Balance, s.money(max(1, price-current.Balance.Amount)))
+}
+
+// ReleaseLink gives a deleted link's place in the quota back.
+func ReleaseLink(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
+	return tx.Write(ctx, `UPDATE wallets SET live_links = greatest(live_links - 1, 0) WHERE tenant_id = $1`, tenant)
 }
 
 func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
-
-// post writes both sides of a movement in one statement, which is where the database checks them.
-func post(ctx context.Context, tx *store.Tx, transaction uuid.UUID, from, to ledgerentry.Account, amount int64) error {
-	return tx.Ent.LedgerEntry.CreateBulk(
-		tx.Ent.LedgerEntry.Create().SetTransactionID(transaction).SetAccount(from).SetAmount(-amount),
-		tx.Ent.LedgerEntry.Create().SetTransactionID(transaction).SetAccount(to).SetAmount(amount),
-	).Exec(ctx)
-}

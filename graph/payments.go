@@ -1,0 +1,63 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/ent"
+	"waypost/graph/generated"
+	"waypost/internal/ids"
+	"waypost/internal/paging"
+	"waypost/internal/payments"
+	"waypost/internal/wallet"
+)
+
+func presentTopUp(row *ent.TopUp) generated.TopUp {
+	money := func(amount int64) *wallet.Money {
+		return &wallet.Money{Amount: amount, Currency: wallet.Currency(row.Currency)}
+	}
+	shown := generated.TopUp{
+		ID: ids.TopUp.Format(row.ID), CheckoutURL: row.CheckoutURL, Amount: money(row.Amount), TakenBack: money(row.TakenBack),
+		Status: toEnum[generated.TopUpStatus](row.Status), CreatedAt: row.CreatedAt,
+	}
+	if seller := row.Seller; row.PaidAt != nil {
+		shown.Receipt = &generated.Receipt{
+			Number: payments.ReceiptNumber(row), PaidAt: *row.PaidAt, Provider: row.Provider, SellerName: seller.Name, SellerAddress: orNull(seller.Address),
+			TaxID: orNull(seller.TaxID), TaxName: seller.TaxName, TaxPercent: seller.TaxPercent, Tax: money(seller.TaxIn(row.Amount)),
+		}
+	}
+	return shown
+}
+
+func (q query) TopUp(ctx context.Context, id string) (*generated.TopUp, error) {
+	row, err := q.Payments.Get(ctx, ids.TopUp.Parse(id))
+	if err != nil {
+		return nil, nullIfNotFound(err)
+	}
+	return new(presentTopUp(row)), nil
+}
+
+func (r tenantResolver) TopUps(ctx context.Context, _ *generated.Tenant, first *int, after *string) (*generated.TopUpConnection, error) {
+	page, err := r.Payments.List(ctx, paging.Request{First: first, After: after})
+	return &generated.TopUpConnection{
+		Nodes:    each(page.Items, presentTopUp),
+		PageInfo: pageInfo(page, func(row *ent.TopUp) string { return paging.Cursor(row.CreatedAt, row.ID) }),
+	}, err
+}
+
+func (m mutation) WalletTopUp(ctx context.Context, in generated.WalletTopUpInput) (*generated.TopUpPayload, error) {
+	row, err := m.Payments.Begin(ctx, in.Amount, value(in.Email))
+	return topUpPayload(ctx, row, err)
+}
+
+func (m mutation) TopUpCheck(ctx context.Context, id string) (*generated.TopUpPayload, error) {
+	row, err := m.Payments.Check(ctx, ids.TopUp.Parse(id))
+	return topUpPayload(ctx, row, err)
+}
+
+func topUpPayload(ctx context.Context, row *ent.TopUp, err error) (*generated.TopUpPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.TopUpPayload{UserErrors: problems}, err
+	}
+	return &generated.TopUpPayload{TopUp: new(presentTopUp(row))}, nil
+}
