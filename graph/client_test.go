@@ -13,6 +13,7 @@ import (
 	"waypost/graph"
 	"waypost/internal/access"
 	"waypost/internal/app/apptest"
+	"waypost/internal/payments/paymentstest"
 )
 
 type vars = map[string]any
@@ -27,7 +28,7 @@ type api struct {
 
 func newAPI(t *testing.T, settings ...string) *api {
 	t.Helper()
-	f := apptest.New(t, settings...)
+	f := apptest.New(t, append(paymentstest.Start(t).Settings("paystack"), settings...)...)
 	operator, err := f.Keys.Issue(f.Platform, f.Store.Ent, "Operator", access.PlatformScopes...)
 	require.NoError(t, err)
 	return &api{Fixture: f, t: t, handler: graph.NewHandler(f.App), operator: operator}

@@ -9,6 +9,7 @@ import (
 	"waypost/internal/apikeys"
 	"waypost/internal/app/apptest"
 	"waypost/internal/ids"
+	"waypost/internal/paging"
 	"waypost/internal/wallet"
 )
 
@@ -22,10 +23,17 @@ var operations = map[string]operation{
 	"Query.link":         {viewer, `(id: $link) { id clicks stats { clicks } }`},
 	"Query.links":        {viewer, `{ totalCount edges { node { id } } }`},
 	"Query.aliasProblem": {member, `(alias: "free-alias") { code }`},
+	"Query.topUp":        {viewer, `(id: $topUp) { id }`},
+	"Query.tenants":      {operator, `{ nodes { id usage { links } } }`},
+	"Query.tenantLedger": {operator, `(tenantId: $tenant) { nodes { id } }`},
 	"Query.probes":       {operator, `{ ok }`},
 	"Query.staff":        {operator, `{ email }`},
 
 	"Tenant.wallet":      {viewer, `{ balance { amount } }`},
+	"Tenant.usage":       {viewer, `{ links }`},
+	"Tenant.statement":   {viewer, `{ csv }`},
+	"Tenant.ledger":      {viewer, `{ nodes { id link } }`},
+	"Tenant.topUps":      {viewer, `{ nodes { id } }`},
 	"Tenant.members":     {viewer, `{ id }`},
 	"Tenant.invitations": {admin, `{ id }`},
 	"Tenant.apiKeys":     {admin, `{ id }`},
@@ -56,6 +64,9 @@ var operations = map[string]operation{
 	"Mutation.linkActivate":   {member, `(id: $link)`},
 	"Mutation.linkDelete":     {member, `(id: $link)`},
 
+	"Mutation.topUpCheck":       {viewer, `(id: $topUp)`},
+	"Mutation.walletTopUp":      {admin, `(input: {amount: 500})`},
+	"Mutation.lowBalanceSet":    {admin, `(input: {amount: 5})`},
 	"Mutation.tenantUpdate":     {admin, `(input: {name: "x"})`},
 	"Mutation.invitationCreate": {admin, `(input: {email: "x@example.com", role: VIEWER})`},
 	"Mutation.invitationRevoke": {admin, `(id: $invitation)`},
@@ -71,6 +82,8 @@ var operations = map[string]operation{
 	"Mutation.tenantReinstate": {analyst, `(input: {tenantId: $tenant})`},
 	"Mutation.tenantProvision": {operator, `(input: {name: "x"})`},
 	"Mutation.walletCredit":    {operator, `(input: {tenantId: $tenant, amount: 5, note: "x", idempotencyKey: "x"})`},
+	"Mutation.ledgerReverse":   {operator, `(input: {tenantId: $tenant, transactionId: $transaction, note: "x"})`},
+	"Mutation.tenantTermsSet":  {operator, `(input: {tenantId: $tenant, linkQuota: 5})`},
 	"Mutation.platformRoleSet": {operator, `(input: {email: "x"})`},
 }
 
@@ -88,7 +101,12 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	require.NoError(a.t, err)
 	key, _, err := a.Keys.Create(founder, apikeys.Input{Name: "Key", Scopes: access.Viewer.Scopes()})
 	require.NoError(a.t, err)
+	topUp, err := a.Payments.Begin(founder, 500, "")
+	require.NoError(a.t, err)
+	ledger, err := a.Wallets.Ledger(founder, paging.Request{})
+	require.NoError(a.t, err)
 	return founder, map[string]string{
+		"$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
 		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,
 		"$member": ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID), "$key": ids.APIKey.Format(key.ID),
 	}
