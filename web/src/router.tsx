@@ -7,8 +7,9 @@ import {
 } from "@tanstack/react-router";
 import { queryClient } from "@/api/queries";
 import { accessToken } from "@/api/session";
-import { viewerQuery } from "@/api/viewer";
+import { serviceQuery, viewerQuery } from "@/api/viewer";
 import { parseNext } from "@/features/auth/next";
+import { parseBillingSearch } from "@/features/billing/search";
 import { parseLinkView } from "@/features/links/view";
 import { preferredMembership } from "@/features/workspace/current";
 import { WorkspaceLayout } from "@/features/workspace/WorkspaceLayout";
@@ -24,7 +25,7 @@ const signedIn = createRoute({
   beforeLoad: async ({ location }) => {
     if (!(await accessToken()))
       throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href } });
-    await queryClient.ensureQueryData(viewerQuery);
+    await Promise.all([queryClient.ensureQueryData(viewerQuery), queryClient.ensureQueryData(serviceQuery)]);
   },
 });
 
@@ -56,6 +57,7 @@ const publicScreens = [
     },
     component: lazy(() => import("@/features/auth/SignInPage")),
   }),
+  createRoute({ ...inPublic, path: "/pricing", component: lazy(() => import("@/features/billing/PricingPage")) }),
   createRoute({ ...inPublic, path: "/sign-up", component: lazy(() => import("@/features/auth/SignUpPage")) }),
   createRoute({ ...inPublic, path: "/sign-up/finish", component: lazy(() => import("@/features/auth/JoinPage")) }),
   createRoute({ ...inPublic, path: "/invitation", component: lazy(() => import("@/features/auth/JoinPage")) }),
@@ -77,6 +79,16 @@ const personalScreens = [
     ...inShell,
     path: "/new-workspace",
     component: lazy(() => import("@/features/workspace/NewWorkspacePage")),
+  }),
+  createRoute({
+    ...inShell,
+    path: "/operator/tenants",
+    component: lazy(() => import("@/features/operator/TenantsPage")),
+  }),
+  createRoute({
+    ...inShell,
+    path: "/operator/tenants/$accountId",
+    component: lazy(() => import("@/features/operator/TenantPage")),
   }),
   createRoute({
     ...inShell,
@@ -108,6 +120,17 @@ const workspaceScreens = [
     ...inWorkspace,
     path: "links/$linkId",
     component: lazy(() => import("@/features/links/LinkPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "billing",
+    validateSearch: parseBillingSearch,
+    component: lazy(() => import("@/features/billing/BillingPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "billing/receipts/$topUpId",
+    component: lazy(() => import("@/features/billing/ReceiptPage")),
   }),
   createRoute({ ...inWorkspace, path: "members", component: lazy(() => import("@/features/members/MembersPage")) }),
   createRoute({

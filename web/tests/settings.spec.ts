@@ -16,6 +16,11 @@ test("where links are free, no price or balance is shown", async ({ page, stack 
   await button(page, "Shorten").click();
   await expect(page.getByText("Your link is ready")).toBeVisible();
   await expect(page.getByText("Balance")).toBeHidden();
+  await expect(page.getByRole("link", { name: /^(Billing|Pricing)$/ })).toHaveCount(0);
+  await page.goto(page.url().replace(/links$/, "billing"));
+  await expect(heading(page)).toHaveText("Links");
+  await page.goto("/pricing");
+  await expect(heading(page)).toHaveText("Page not found");
 });
 
 test("too many wrong passwords are met with how long to wait", async ({ page, api }) => {

@@ -29,7 +29,7 @@ export async function post<Result, Variables>(
 
 function explain(error: unknown): ApiError {
   const first = error instanceof ClientError ? error.response.errors?.[0] : undefined;
-  if (!first) return new ApiError("UNAVAILABLE", "Waypost cannot be reached. Check your connection and try again.");
+  if (!first) return new ApiError("UNAVAILABLE", "The server cannot be reached. Check your connection and try again.");
   const code = String(first.extensions?.code ?? "INTERNAL");
   if (code === "RATE_LIMITED") {
     const seconds = Number(first.extensions?.retryAfterSeconds ?? 60);

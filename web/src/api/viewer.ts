@@ -11,7 +11,20 @@ export const viewerQuery = graphQuery(
   {},
 );
 
-const serviceQuery = graphQuery(graphql(`query Service { service { signUp singleSignOn shortUrl mailIsLocal } }`), {});
+const Service = graphql(`
+  query Service {
+    service {
+      name logoUrl supportContact termsUrl privacyUrl refundUrl
+      signUp singleSignOn shortUrl mailIsLocal paymentProvider includedTax
+      pricePerLink { amount currency }
+      signUpCredit { amount currency }
+      minimumTopUp { amount currency }
+    }
+  }
+`);
+
+// It changes only when the server is restarted.
+export const serviceQuery = { ...graphQuery(Service, {}), staleTime: "static" as const };
 
 /** The signed-in person, on a screen that needs one. */
 export function useViewer() {
@@ -21,5 +34,5 @@ export function useViewer() {
 }
 
 export function useService() {
-  return useSuspenseQuery({ ...serviceQuery, staleTime: Number.POSITIVE_INFINITY }).data.service;
+  return useSuspenseQuery(serviceQuery).data.service;
 }

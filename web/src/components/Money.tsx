@@ -1,13 +1,30 @@
-import { code } from "currency-codes";
+import { Text, TextInput, type TextInputProps } from "@mantine/core";
+import { type Amount, formatAmount } from "./amounts";
 
-/** Shows minor units. The decimals are ISO 4217's, since a browser's own differ for some currencies. */
-export function Money({ amount, currency }: { amount: number; currency: string }) {
-  const digits = code(currency)?.digits ?? 2;
-  return new Intl.NumberFormat(undefined, {
-    style: "currency",
-    currency,
-    currencyDisplay: "code",
-    minimumFractionDigits: digits,
-    maximumFractionDigits: digits,
-  }).format(amount / 10 ** digits);
+/** Shows minor units. */
+export function Money(money: Amount) {
+  return formatAmount(money);
+}
+
+/** Money that came in or went out, with its sign. */
+export function Movement(money: Amount) {
+  return (
+    <Text fw={500} c={money.amount > 0 ? "var(--good)" : undefined} style={{ fontVariantNumeric: "tabular-nums" }}>
+      {formatAmount(money, true)}
+    </Text>
+  );
+}
+
+/** Its value is text, for `parseAmount`. */
+export function MoneyField({ currency, ...props }: TextInputProps & { currency: string }) {
+  return (
+    <TextInput
+      inputMode="decimal"
+      autoComplete="off"
+      leftSection={<Text c="dimmed">{currency}</Text>}
+      leftSectionWidth={52}
+      leftSectionPointerEvents="none"
+      {...props}
+    />
+  );
 }

@@ -1,6 +1,6 @@
 import { Box, Group, Paper, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
+import { useTitle } from "./useTitle";
 
 type Props = { title: string; description?: ReactNode; actions?: ReactNode; children?: ReactNode };
 
@@ -22,7 +22,7 @@ function Heading({ order, title, description, actions }: Props & { order: 1 | 2 
 
 /** The frame of every signed-in screen. */
 export function Page({ children, ...heading }: Props) {
-  useDocumentTitle(`${heading.title} · Waypost`);
+  useTitle(heading.title);
   return (
     <Stack gap="lg">
       <Heading order={1} {...heading} />

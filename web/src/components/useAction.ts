@@ -18,3 +18,8 @@ export function useAction<Input = void>(run: (input: Input) => Promise<Payload>,
     onError: (error) => complain(error.message),
   });
 }
+
+/** The payload for a value that is refused before it is sent. */
+export function refuse(field: string, message: string): Payload {
+  return { userErrors: [{ code: "INVALID_INPUT", field: [field], message }] };
+}

@@ -1,17 +1,19 @@
 import { Paper, Stack, Text, Title } from "@mantine/core";
-import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
-import logo from "@/logo.svg";
+import { useService } from "@/api/viewer";
+import { useTitle } from "@/components/useTitle";
+import { Logo, ServiceLinks } from "./Brand";
 
 type Props = { title: string; description?: ReactNode; footer?: ReactNode; children?: ReactNode };
 
 /** The frame of every screen that needs no sign-in. */
 export function PublicPage({ title, description, footer, children }: Props) {
-  useDocumentTitle(`${title} · Waypost`);
+  const { name } = useService();
+  useTitle(title);
   return (
     <Stack component="main" maw={432} mx="auto" px="md" pt="12vh" pb="xl" gap="lg">
       <Stack align="center" ta="center" gap={6}>
-        <img src={logo} alt="Waypost" width={40} height={40} />
+        <Logo size={40} alt={name} />
         <Title order={1} mt="sm">
           {title}
         </Title>
@@ -31,6 +33,7 @@ export function PublicPage({ title, description, footer, children }: Props) {
           {footer}
         </Text>
       )}
+      <ServiceLinks justify="center" />
     </Stack>
   );
 }

@@ -2,6 +2,7 @@ import { Box, Burger, Button, Drawer, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Outlet, useRouter } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
+import { useService } from "@/api/viewer";
 import { useCurrentMembership } from "@/features/workspace/current";
 import { Sidebar } from "./Sidebar";
 import classes from "./shell.module.css";
@@ -10,13 +11,14 @@ import classes from "./shell.module.css";
 export function Shell() {
   const [menuOpen, { open, close }] = useDisclosure();
   const membership = useCurrentMembership();
+  const service = useService();
   const main = useRef<HTMLElement>(null);
   const router = useRouter();
   useEffect(() => router.subscribe("onBeforeNavigate", close), [router, close]);
 
   return (
     <div className={classes.shell}>
-      <header>
+      <header className="screen-only">
         <Button className={classes.skip} onClick={() => main.current?.focus()}>
           Skip to content
         </Button>
@@ -26,7 +28,7 @@ export function Shell() {
         <Box className={classes.topbar} hiddenFrom="md">
           <Burger size="sm" onClick={open} aria-label="Open the menu" />
           <Text fw={600} truncate>
-            {membership?.name ?? "Waypost"}
+            {membership?.name ?? service.name}
           </Text>
         </Box>
       </header>

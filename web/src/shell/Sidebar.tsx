@@ -1,8 +1,10 @@
-import { Stack, Text } from "@mantine/core";
+import { Group, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { useViewer } from "@/api/viewer";
+import { useService, useViewer } from "@/api/viewer";
+import { isBilled } from "@/features/billing/wallet";
 import { useCurrentMembership, workspaceQuery } from "@/features/workspace/current";
+import { Logo, ServiceLinks } from "./Brand";
 import { type NavItem, navigation } from "./navigation";
 import classes from "./shell.module.css";
 import { UserMenu } from "./UserMenu";
@@ -11,9 +13,12 @@ import { WorkspaceSwitcher } from "./WorkspaceSwitcher";
 export function Sidebar() {
   const { platformRole } = useViewer();
   const tenantId = useCurrentMembership()?.id;
-  const scopes = useQuery({ ...workspaceQuery(tenantId), enabled: !!tenantId }).data?.tenant.scopes;
+  const { name } = useService();
+  const tenant = useQuery({ ...workspaceQuery(tenantId), enabled: !!tenantId }).data?.tenant;
   const allowed = (item: NavItem) =>
-    "scope" in item ? scopes?.includes(item.scope) : platformRole && item.platformRoles.includes(platformRole);
+    "scope" in item
+      ? tenant?.scopes.includes(item.scope) && (!item.onlyIfBilled || isBilled(tenant.wallet))
+      : platformRole && item.platformRoles.includes(platformRole);
   const groups = navigation
     .map(({ heading, items }) => ({ heading, items: items.filter(allowed) }))
     .filter(({ items }) => items.length > 0);
@@ -41,6 +46,15 @@ export function Sidebar() {
             ))}
           </Stack>
         ))}
+      </Stack>
+      <Stack gap={4} px={10}>
+        <Group gap={8} wrap="nowrap">
+          <Logo size={20} />
+          <Text fw={600} truncate>
+            {name}
+          </Text>
+        </Group>
+        <ServiceLinks />
       </Stack>
       <UserMenu />
     </Stack>

@@ -1,7 +1,7 @@
 import { Avatar, Menu, Text, UnstyledButton } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import { Check, ChevronsUpDown, Plus } from "lucide-react";
-import { useViewer } from "@/api/viewer";
+import { useService, useViewer } from "@/api/viewer";
 import { initial } from "@/components/Rows";
 import { useCurrentMembership } from "@/features/workspace/current";
 import classes from "./shell.module.css";
@@ -9,6 +9,7 @@ import classes from "./shell.module.css";
 export function WorkspaceSwitcher() {
   const { workspaces } = useViewer();
   const current = useCurrentMembership();
+  const service = useService();
   const navigate = useNavigate();
   const name = current?.name ?? "No workspace";
   return (
@@ -23,7 +24,7 @@ export function WorkspaceSwitcher() {
             aria-hidden
             styles={{ placeholder: { fontSize: 13 } }}
           >
-            {initial(current?.name ?? "Waypost")}
+            {initial(current?.name ?? service.name)}
           </Avatar>
           <Text component="span" fw={600} truncate flex={1}>
             {name}

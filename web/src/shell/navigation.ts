@@ -1,10 +1,21 @@
 import type { LinkProps } from "@tanstack/react-router";
-import { Activity, KeyRound, Link2, type LucideIcon, ScrollText, Settings, ShieldCheck, Users } from "lucide-react";
+import {
+  Activity,
+  Building2,
+  KeyRound,
+  Link2,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+  ShieldCheck,
+  Users,
+  Wallet,
+} from "lucide-react";
 import type { PlatformRole, Scope } from "@/api/graphql";
 
 /** An item is shown to those who have its `scope` in the workspace, or one of its `platformRoles`. */
 export type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: LucideIcon } & (
-  | { scope: Scope }
+  | { scope: Scope; onlyIfBilled?: boolean }
   | { platformRoles: PlatformRole[] }
 );
 
@@ -14,6 +25,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
     heading: "Workspace",
     items: [
       { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
+      { label: "Billing", to: "/w/$tenantId/billing", icon: Wallet, scope: "WALLET_READ", onlyIfBilled: true },
       { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
       { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
       // Every member can leave from here.
@@ -23,6 +35,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
   {
     heading: "Platform",
     items: [
+      { label: "Tenants", to: "/operator/tenants", icon: Building2, platformRoles: ["OPERATOR"] },
       { label: "Staff", to: "/operator/staff", icon: ShieldCheck, platformRoles: ["OPERATOR"] },
       { label: "Probes", to: "/operator/probes", icon: Activity, platformRoles: ["OPERATOR"] },
     ],

@@ -27,7 +27,7 @@ export function apiOf(stack: Stack) {
     const { accessToken } = await mutate(
       "signUpComplete",
       "SignUpCompleteInput",
-      { token, name, password },
+      { token, name, password, acceptTerms: true },
       undefined,
       "accessToken",
     );
@@ -51,12 +51,12 @@ export function apiOf(stack: Stack) {
     mutate,
     credit,
     invite,
-    /** A new person, who owns a workspace with GHS 10.00 in its wallet. */
-    async owner(name = "Ama Mensah") {
+    /** A new person, who owns a workspace with GHS 10.00 in its wallet unless `funds` differs. */
+    async owner(name = "Ama Mensah", funds = 1000) {
       const email = newAddress();
       await mutate("signUp", "EmailInput", { email });
       const person = await finishSignUp(email, "/sign-up/finish", name);
-      await credit(person.tenantId, 1000);
+      if (funds > 0) await credit(person.tenantId, funds);
       return person;
     },
     async teammate(of: Person, role: string, name = "Kofi Boateng") {

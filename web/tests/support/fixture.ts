@@ -26,7 +26,9 @@ export const test = base.extend<object, PerWorker>({
   // Every test also fails on an uncaught error, a breach of the content security policy or a request to another host.
   context: async ({ context, stack }, use) => {
     const faults: string[] = [];
-    const ours = [stack.apiUrl, stack.shortUrl, stack.siteUrl, stack.providerUrl].map((url) => new URL(url).origin);
+    const ours = [stack.apiUrl, stack.shortUrl, stack.siteUrl, stack.providerUrl, stack.paystack.url].map(
+      (url) => new URL(url).origin,
+    );
     context.on("weberror", (error) => faults.push(String(error.error())));
     context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
     context.on("request", (request) => {

@@ -3,6 +3,7 @@ import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { startMailpit } from "./mailpit";
+import { startPaystack } from "./paystack";
 import { freePort, serve, start } from "./processes";
 import { startProvider } from "./provider";
 
@@ -10,7 +11,7 @@ type LocalFile = Record<"apiUrl" | "shortUrl" | "email" | "password" | "apiKey" 
 
 const binary = path.join(process.env.WAYPOST_BIN_DIR ?? path.join(import.meta.dirname, "../../../bin"), "waypost");
 
-/** Runs `waypost up` on a new folder, with a mail server, an OpenID provider and a site to link to. */
+/** Runs `waypost up` on a new folder, with a mail server, an OpenID provider, a Paystack and a site to link to. */
 export async function startStack(settings: Record<string, string> = {}) {
   const cleanups: (() => Promise<void>)[] = [];
   async function stop() {
@@ -30,12 +31,21 @@ export async function startStack(settings: Record<string, string> = {}) {
     const port = await freePort();
     const provider = await startProvider(`http://localhost:${port}/auth/sso/callback`);
     cleanups.push(provider.stop);
+    // It is used only where the settings give its key.
+    const paystack = await startPaystack(`http://localhost:${port}/webhooks/paystack`);
+    cleanups.push(paystack.stop);
 
     const args = ["up", "--data", folder, "--api-port", String(port), "--redirect-port", "0"];
-    const all = { WAYPOST_RATE_LIMITS: "off", WAYPOST_SMTP_URL: mail.smtpUrl, ...provider.settings, ...settings };
+    const all = {
+      WAYPOST_RATE_LIMITS: "off",
+      WAYPOST_SMTP_URL: mail.smtpUrl,
+      WAYPOST_PAYSTACK_URL: paystack.url,
+      ...provider.settings,
+      ...settings,
+    };
     cleanups.push(await start(binary, args, all, (output) => output.includes("Waypost is ready")));
     const local: LocalFile = JSON.parse(await readFile(path.join(folder, "local.json"), "utf8"));
-    return { ...local, mail, siteUrl: site.url, providerUrl: provider.url, stop };
+    return { ...local, mail, paystack, siteUrl: site.url, providerUrl: provider.url, stop };
   } catch (error) {
     await stop();
     throw error;

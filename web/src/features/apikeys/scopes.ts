@@ -5,6 +5,7 @@ export const scopeLabels: Record<Scope, string> = {
   LINKS_WRITE: "Change links",
   ANALYTICS_READ: "Read clicks",
   WALLET_READ: "Read the wallet",
+  WALLET_WRITE: "Top up the wallet",
   MEMBERS_READ: "List members",
   MEMBERS_WRITE: "Manage members",
   KEYS_READ: "List API keys",

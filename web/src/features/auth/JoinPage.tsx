@@ -1,11 +1,11 @@
-import { Button, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Text, TextInput } from "@mantine/core";
 import { useSuspenseQuery } from "@tanstack/react-query";
 import { useLocation } from "@tanstack/react-router";
 import { useState } from "react";
 import { send } from "@/api/client";
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 import { accessToken } from "@/api/session";
-import { useViewer } from "@/api/viewer";
+import { useService, useViewer } from "@/api/viewer";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { ButtonLink } from "@/components/RouterLinks";
 import { roles } from "@/features/members/roles";
@@ -13,6 +13,7 @@ import { useOpenWorkspace } from "@/features/workspace/current";
 import { PublicPage } from "@/shell/PublicPage";
 import { EmailField, NewPasswordField } from "./fields";
 import { backToSignIn } from "./MailSent";
+import { Policies } from "./Policies";
 import { useEnter, useSignOut } from "./session";
 
 const SignUpToken = graphql(`
@@ -86,8 +87,9 @@ export default function JoinPage() {
 
 function NewAccount({ token, offer }: { token: string; offer: Offer }) {
   const enter = useEnter();
+  const { termsUrl } = useService();
   const form = useActionForm({
-    initialValues: { name: "", password: "", workspaceName: "" },
+    initialValues: { name: "", password: "", workspaceName: "", acceptTerms: false },
     submit: async (values) => {
       const input = { ...values, token, workspaceName: values.workspaceName.trim() || null };
       return (await send(SignUpComplete, { input })).signUpComplete;
@@ -101,6 +103,17 @@ function NewAccount({ token, offer }: { token: string; offer: Offer }) {
       <NewPasswordField label="Password" {...form.field("password")} />
       {!offer.role && (
         <TextInput label="Workspace name" placeholder="Your company or team" {...form.field("workspaceName")} />
+      )}
+      {termsUrl && (
+        <Checkbox
+          radius="sm"
+          label={
+            <>
+              I accept <Policies />
+            </>
+          }
+          {...form.field("acceptTerms", { type: "checkbox" })}
+        />
       )}
       <Submit form={form}>Create account</Submit>
     </Form>

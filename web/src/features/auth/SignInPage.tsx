@@ -41,7 +41,7 @@ export default function SignInPage() {
   const fragment = new URLSearchParams(useLocation().hash);
   const [challenge, setChallenge] = useState(fragment.get("challenge"));
   const singleSignOnError = singleSignOnErrors.get(fragment.get("error") ?? "");
-  const { signUp } = useService();
+  const { name, signUp } = useService();
   const enter = useEnter(next);
   const form = useActionForm({
     initialValues: { email: "", password: "" },
@@ -52,7 +52,7 @@ export default function SignInPage() {
   if (challenge) return <SecondFactor token={challenge} next={next} onBack={() => setChallenge(null)} />;
   return (
     <PublicPage
-      title="Sign in to Waypost"
+      title={`Sign in to ${name}`}
       footer={
         signUp === "OPEN" && (
           <>

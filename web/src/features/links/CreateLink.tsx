@@ -1,7 +1,7 @@
 import { Anchor, Group, Paper, Text, TextInput } from "@mantine/core";
-import { randomId, useDebouncedValue, useHotkeys } from "@mantine/hooks";
+import { useDebouncedValue, useHotkeys } from "@mantine/hooks";
 import { Check, Link2 } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { useSend } from "@/api/client";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
@@ -9,13 +9,20 @@ import { CopyButton } from "@/components/Copy";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Money } from "@/components/Money";
 import { Notice } from "@/components/Notice";
+import { ButtonLink } from "@/components/RouterLinks";
 import { withoutScheme } from "@/components/text";
+import { useIdempotencyKey } from "@/components/useIdempotencyKey";
+import { isBilled } from "@/features/billing/wallet";
+import { useWorkspace } from "@/features/workspace/current";
+import { dropDraft, keepDraft, noDraft, readDraft } from "./draft";
 import { LinkCreate } from "./operations";
 
 const AliasProblem = graphql(`query AliasProblem($alias: String!) { aliasProblem(alias: $alias) { message } }`);
 
 const LinkPrice = graphql(`
-  query LinkPrice { tenant { wallet { balance { amount currency } pricePerLink { amount currency } } } }
+  query LinkPrice {
+    tenant { wallet { balance { amount currency } debt { amount currency } pricePerLink { amount currency } } }
+  }
 `);
 
 // There, taking the focus would cover the list with a keyboard.
@@ -24,21 +31,21 @@ const onTouchScreen = matchMedia("(pointer: coarse)").matches;
 export function CreateLink() {
   const send = useSend();
   const [made, setMade] = useState<string>();
-  // Sending the same input again after a lost reply must not pay for a second link.
-  const attempt = useRef<{ input: string; key: string }>(undefined);
+  const { id: tenantId } = useWorkspace();
+  const attempt = useIdempotencyKey();
   const form = useActionForm({
-    initialValues: { url: "", alias: "" },
-    submit: async ({ url, alias }) => {
+    initialValues: readDraft(tenantId),
+    submit: async (values) => {
       setMade(undefined);
-      const input = JSON.stringify([url, alias]);
-      if (attempt.current?.input !== input) attempt.current = { input, key: randomId(`web-${Date.now()}-`) };
-      return (
-        await send(LinkCreate, { input: { url, alias: alias.trim() || null, idempotencyKey: attempt.current.key } })
-      ).linkCreate;
+      const input = { url: values.url, alias: values.alias.trim() || null, idempotencyKey: attempt.keyFor(values) };
+      const { linkCreate } = await send(LinkCreate, { input });
+      if (linkCreate.userErrors.some(({ code }) => code === "INSUFFICIENT_FUNDS")) keepDraft(tenantId, values);
+      else dropDraft(tenantId);
+      return linkCreate;
     },
     onSuccess: ({ link }): void => {
-      attempt.current = undefined;
-      form.fields.reset();
+      attempt.forget();
+      form.fields.setValues(noDraft);
       setMade(link?.shortUrl);
     },
   });
@@ -110,13 +117,22 @@ function NewLink({ shortUrl }: { shortUrl: string }) {
 }
 
 function Price() {
+  const { id: tenantId } = useWorkspace();
   const wallet = useGraphQuery(LinkPrice, {}).data?.tenant.wallet;
-  if (!wallet || wallet.pricePerLink.amount === 0) return null;
-  const short = wallet.balance.amount < wallet.pricePerLink.amount;
+  if (!wallet || !isBilled(wallet)) return null;
+  const owes = wallet.debt.amount > 0;
+  const short = owes || wallet.balance.amount < wallet.pricePerLink.amount;
   return (
-    <Text size="xs" mt="xs" c={short ? "var(--mantine-color-error)" : "dimmed"}>
-      <Money {...wallet.pricePerLink} /> a link · Balance <Money {...wallet.balance} />
-      {short && ". Ask the operator to add funds."}
-    </Text>
+    <Group mt="xs" gap="xs" justify="space-between">
+      <Text size="xs" c={short ? "var(--mantine-color-error)" : "dimmed"}>
+        <Money {...wallet.pricePerLink} /> a link · {owes ? "You owe" : "Balance"}{" "}
+        <Money {...(owes ? wallet.debt : wallet.balance)} />
+      </Text>
+      {short && (
+        <ButtonLink to="/w/$tenantId/billing" params={{ tenantId }} variant="default" size="xs">
+          Add funds
+        </ButtonLink>
+      )}
+    </Group>
   );
 }

@@ -5,7 +5,9 @@ import { graphql, type ResultOf, type Scope } from "@/api/graphql";
 import { graphQuery, queryClient } from "@/api/queries";
 import { useViewer, viewerQuery } from "@/api/viewer";
 
-const Workspace = graphql(`query Workspace { tenant { id name suspended scopes } }`);
+const Workspace = graphql(`
+  query Workspace { tenant { id name suspended scopes wallet { pricePerLink { amount } debt { amount } } } }
+`);
 
 export const workspaceQuery = (tenantId?: string) => graphQuery(Workspace, {}, tenantId);
 

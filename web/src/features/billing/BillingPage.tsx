@@ -1,0 +1,63 @@
+import { Text } from "@mantine/core";
+import { Navigate, useSearch } from "@tanstack/react-router";
+import { graphql } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+import { useService } from "@/api/viewer";
+import { Page, Section } from "@/components/Page";
+import { QueryState } from "@/components/QueryState";
+import { useWorkspace } from "@/features/workspace/current";
+import { AtSupport } from "@/shell/Brand";
+import { AddFunds } from "./AddFunds";
+import { Balance, UsageSection } from "./Figures";
+import { History } from "./History";
+import { LowBalance } from "./LowBalance";
+import { PaymentOutcome } from "./PaymentOutcome";
+import { TopUps } from "./TopUps";
+import { isBilled, UsageFields, WalletFields } from "./wallet";
+
+const Billing = graphql(`query Billing { tenant { wallet { ...WalletFields } usage { ...UsageFields } } }`, [
+  WalletFields,
+  UsageFields,
+]);
+
+export default function BillingPage() {
+  const { id: tenantId, wallet } = useWorkspace();
+  const { topUp } = useSearch({ strict: false });
+  // A payment that has just cleared the last debt must still be seen to have arrived.
+  if (!isBilled(wallet) && !topUp) return <Navigate to="/w/$tenantId/links" params={{ tenantId }} replace />;
+  return (
+    <Page title="Billing" description="You pay once for each new link. Clicks are free.">
+      {topUp && <PaymentOutcome key={topUp} id={topUp} />}
+      {isBilled(wallet) && <Account />}
+    </Page>
+  );
+}
+
+function Account() {
+  const { can, suspended } = useWorkspace();
+  const { paymentProvider } = useService();
+  const query = useGraphQuery(Billing, {});
+  const mayChange = can("WALLET_WRITE") && !suspended;
+  return (
+    <QueryState query={query}>
+      {({ tenant: { wallet, usage } }) => (
+        <>
+          <Section title="Wallet" actions={mayChange && paymentProvider && <AddFunds wallet={wallet} />}>
+            <Balance wallet={wallet} />
+            {!paymentProvider && (
+              <Text>
+                To add funds, ask the operator
+                <AtSupport />.
+              </Text>
+            )}
+            {paymentProvider && !mayChange && !suspended && <Text>To add funds, ask an admin of this workspace.</Text>}
+            <LowBalance threshold={wallet.lowBalance} editable={mayChange} />
+          </Section>
+          <UsageSection usage={usage} terms={wallet.terms} />
+          <History />
+          <TopUps />
+        </>
+      )}
+    </QueryState>
+  );
+}

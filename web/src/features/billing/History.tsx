@@ -1,0 +1,100 @@
+import { ActionIcon, Button, Group, Stack, Text } from "@mantine/core";
+import { ChevronLeft, ChevronRight, Download } from "lucide-react";
+import { useState } from "react";
+import { graphql } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+import { Money, Movement } from "@/components/Money";
+import { Section } from "@/components/Page";
+import { QueryState } from "@/components/QueryState";
+import { Row, Rows } from "@/components/Rows";
+
+const Statement = graphql(`
+  query Statement($month: String!) {
+    tenant {
+      statement(month: $month) {
+        opening { amount currency }
+        closing { amount currency }
+        lines { at kind description note amount { amount currency } balance { amount currency } }
+        csv
+      }
+    }
+  }
+`);
+
+// A statement's months and days are UTC's, wherever it is read.
+const monthName = new Intl.DateTimeFormat(undefined, { month: "long", year: "numeric", timeZone: "UTC" });
+const dayName = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+
+function download(name: string, csv: string) {
+  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv;charset=utf-8" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  // Some browsers read the file only after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function History() {
+  const [monthsAgo, setMonthsAgo] = useState(0);
+  const now = new Date();
+  const start = new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - monthsAgo));
+  const month = start.toISOString().slice(0, 7);
+  const query = useGraphQuery(Statement, { month });
+  const csv = query.data?.tenant.statement.csv;
+
+  const actions = (
+    <>
+      <Group gap={4}>
+        <ActionIcon aria-label="Previous month" onClick={() => setMonthsAgo(monthsAgo + 1)}>
+          <ChevronLeft />
+        </ActionIcon>
+        <Text fw={500} miw={116} ta="center" aria-live="polite">
+          {monthName.format(start)}
+        </Text>
+        <ActionIcon aria-label="Next month" disabled={monthsAgo === 0} onClick={() => setMonthsAgo(monthsAgo - 1)}>
+          <ChevronRight />
+        </ActionIcon>
+      </Group>
+      <Button
+        variant="default"
+        size="xs"
+        leftSection={<Download />}
+        disabled={!csv}
+        onClick={() => csv && download(`statement-${month}.csv`, csv)}
+      >
+        Download CSV
+      </Button>
+    </>
+  );
+  return (
+    <Section title="History" description="A day’s links are one line. Days are in UTC." actions={actions}>
+      <QueryState query={query}>
+        {({ tenant: { statement } }) => (
+          <>
+            {statement.lines.length === 0 ? (
+              <Text c="dimmed">No money moved in this month.</Text>
+            ) : (
+              <Rows label="History">
+                {statement.lines.toReversed().map(({ at, kind, description, note, amount, balance }) => (
+                  <Row
+                    key={`${at} ${kind} ${balance.amount}`}
+                    title={description}
+                    detail={[dayName.format(new Date(at)), note].filter(Boolean).join(" · ")}
+                  >
+                    <Stack gap={0} ta="right">
+                      <Movement {...amount} />
+                      <Text c="dimmed" fz={13}>
+                        <Money {...balance} />
+                      </Text>
+                    </Stack>
+                  </Row>
+                ))}
+              </Rows>
+            )}
+            <Text c="dimmed" fz={13}>
+              Opening balance <Money {...statement.opening} /> · Closing balance <Money {...statement.closing} />
+            </Text>
+          </>
+        )}
+      </QueryState>
+    </Section>
+  );
+}
