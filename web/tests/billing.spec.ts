@@ -110,6 +110,7 @@ test("a declined payment says so, a slow one is waited for, and a refund leaves 
   await topUp(page, "6", "Approve later");
   await expect(link(page, "Back to the payment page")).toBeVisible();
   await expect(wallet(page)).toContainText("Buys 0 links");
+  await checkScreen(page, "billing-waiting");
   stack.paystack.approveSilently(owner.email);
   await expect(wallet(page)).toContainText("Buys 120 links");
 

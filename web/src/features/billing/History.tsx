@@ -89,9 +89,14 @@ export function History() {
                 ))}
               </Rows>
             )}
-            <Text c="dimmed" fz={13}>
-              Opening balance <Money {...statement.opening} /> · Closing balance <Money {...statement.closing} />
-            </Text>
+            <Group justify="space-between" gap="0 16px" c="dimmed" fz={13}>
+              <span>
+                Opening balance <Money {...statement.opening} />
+              </span>
+              <span>
+                Closing balance <Money {...statement.closing} />
+              </span>
+            </Group>
           </>
         )}
       </QueryState>

@@ -37,7 +37,9 @@ export default function PricingPage() {
       </div>
       <List size="sm" spacing="xs" p={0} center icon={<Check color="var(--good)" display="block" />}>
         {points.map((point) => (
-          <List.Item key={point}>{point}</List.Item>
+          <List.Item key={point} lh={1.4}>
+            {point}
+          </List.Item>
         ))}
       </List>
       {signUp === "OPEN" && <ButtonLink to="/sign-up">Create an account</ButtonLink>}
