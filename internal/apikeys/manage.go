@@ -55,6 +55,10 @@ func (s *Service) check(caller access.Principal, in Input) (_ Input, err error) 
 		return in, err
 	}
 	asked := in.Scopes
+	// A change answers with the link, so writing links is also reading them.
+	if slices.Contains(asked, access.LinksWrite) {
+		asked = append(slices.Clone(asked), access.LinksRead)
+	}
 	in.Scopes = slices.DeleteFunc(slices.Clone(access.TenantScopes), func(scope access.Scope) bool { return !slices.Contains(asked, scope) })
 	switch {
 	case len(in.Scopes) == 0:

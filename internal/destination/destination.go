@@ -36,6 +36,7 @@ const (
 	errNotURL      problem = "The destination must be a web address, such as https://example.com/page."
 	errCredentials problem = "The destination must not have a user name or password before its host."
 	errHost        problem = "The destination's host name is not valid."
+	errTwoSchemes  problem = "The destination begins with http:// or https:// twice. Remove one."
 	errPort        problem = "The destination's port must be a number from 1 to 65535."
 )
 
@@ -76,6 +77,9 @@ func Parse(raw string) (URL, error) {
 	authority, host, err := parseAuthority(scheme, rest[:end], bare)
 	if err != nil {
 		return URL{}, err
+	}
+	if host == "http" || host == "https" {
+		return URL{}, errTwoSchemes
 	}
 	location := scheme + "://" + authority + encode(rest[end:])
 	if len(location) > MaxBytes {

@@ -97,3 +97,10 @@ func TestLocationIsAFixedPointThatBrowsersAgreeWith(t *testing.T) {
 		}
 	})
 }
+
+func TestADoubledSchemeIsRefused(t *testing.T) {
+	for _, pasted := range []string{"https://https://shop.example", "http://HTTPS://shop.example/a", "https://http//shop.example"} {
+		_, err := Parse(pasted)
+		require.ErrorContains(t, err, "twice", pasted)
+	}
+}

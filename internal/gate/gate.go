@@ -23,6 +23,8 @@ import (
 // TenantHeader names the workspace that a person's request acts in.
 const TenantHeader = "Waypost-Tenant"
 
+const identifyTimeout = 10 * time.Second
+
 // Settings are the requests allowed a minute. A sixth of each may come at once.
 type Settings struct {
 	PerKey         uint               `env:"RATE_PER_KEY" envDefault:"6000"`
@@ -72,6 +74,9 @@ func (g *Gate) WithClient(r *http.Request) context.Context {
 }
 
 func (g *Gate) identify(ctx context.Context, authorization, workspace string) (access.Principal, error) {
+	// This is a request's first question to Postgres, so one that hangs is found out here.
+	ctx, cancel := context.WithTimeout(ctx, identifyTimeout)
+	defer cancel()
 	scheme, token, _ := strings.Cut(authorization, " ")
 	switch token = strings.TrimSpace(token); {
 	case !strings.EqualFold(scheme, "Bearer"):

@@ -148,7 +148,11 @@ func TestSearchIsPlainText(t *testing.T) {
 		_, err := f.Links.Create(owner, links.CreateInput{URL: shop, Alias: alias, Title: &title})
 		require.NoError(t, err)
 	}
-	for search, want := range map[string]int{"50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0, "https://wp.example/HALF": 1} {
+	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://bücher.example/größe 1", Alias: "books"})
+	require.NoError(t, err)
+	for search, want := range map[string]int{
+		"Bücher": 1, "größe 1": 1, "50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0, "https://wp.example/HALF": 1,
+	} {
 		found, err := f.Links.Count(owner, links.Filter{Search: search})
 		require.NoError(t, err)
 		require.Equal(t, want, found, search)

@@ -2,9 +2,12 @@ package links
 
 import (
 	"context"
+	"net/url"
 	"strings"
+	"unicode"
 
 	"entgo.io/ent/dialect/sql"
+	"golang.org/x/net/idna"
 
 	"waypost/ent"
 	"waypost/ent/link"
@@ -129,9 +132,21 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 			return append(conditions, link.ID(id)), err
 		}
 	}
-	return append(conditions, func(links *sql.Selector) {
+	// A destination is stored in ASCII: its host as Punycode, and the rest percent-encoded.
+	spellings := []predicate.Link{contains(text)}
+	if strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }) {
+		spellings = append(spellings, contains(strings.ReplaceAll(url.PathEscape(text), "%2F", "/")))
+		if host, err := idna.Lookup.ToASCII(text); err == nil && host != "" {
+			spellings = append(spellings, contains(host))
+		}
+	}
+	return append(conditions, link.Or(spellings...)), nil
+}
+
+func contains(text string) predicate.Link {
+	return func(links *sql.Selector) {
 		links.Where(sql.P(func(b *sql.Builder) {
 			b.WriteString(searchedText + " LIKE lower(").Arg("%" + likeEscaper.Replace(text) + "%").WriteString(")")
 		}))
-	}), nil
+	}
 }

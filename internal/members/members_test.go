@@ -156,3 +156,11 @@ func TestTheAuditLogSaysWhoDidWhatAndCannotBeChanged(t *testing.T) {
 		require.ErrorContains(t, err, "not allowed")
 	}
 }
+
+func TestAKeyThatWritesLinksIsListedAsReadingThemToo(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	row, _, err := f.Keys.Create(f.SignUp(), apikeys.Input{Name: "Key", Scopes: []access.Scope{access.LinksWrite}})
+	require.NoError(t, err)
+	require.Equal(t, []access.Scope{access.LinksRead, access.LinksWrite}, row.Scopes)
+}

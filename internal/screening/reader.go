@@ -50,7 +50,11 @@ func readBlocklist(data []byte, log *slog.Logger) *blocklist {
 			entries++
 		}
 	}
-	log.Info("read the blocklist", "entries", entries, "skipped", skipped)
+	if entries == 0 {
+		log.Warn("the blocklist is empty, so it refuses nothing", "skipped", skipped)
+	} else {
+		log.Info("read the blocklist", "entries", entries, "skipped", skipped)
+	}
 	return list
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/caarlos0/env/v11"
@@ -53,6 +54,9 @@ func explain(t reflect.Type, problem error) error {
 	}
 	if bad, ok := errors.AsType[env.ParseError](problem); ok {
 		if name := variableOf(t, bad.Name); name != "" {
+			if number, ok := errors.AsType[*strconv.NumError](bad.Err); ok && number.Func != "ParseFloat" {
+				return fmt.Errorf("%s%s: %q is not a whole number in range; money is in minor units, so 0.05 is 5", Prefix, name, number.Num)
+			}
 			return fmt.Errorf("%s%s: %w", Prefix, name, bad.Err)
 		}
 	}

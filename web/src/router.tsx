@@ -1,10 +1,4 @@
-import {
-  createRootRoute,
-  createRoute,
-  createRouter,
-  lazyRouteComponent as lazy,
-  redirect,
-} from "@tanstack/react-router";
+import { createRootRoute, createRoute, createRouter, redirect } from "@tanstack/react-router";
 import { queryClient } from "@/api/queries";
 import { accessToken } from "@/api/session";
 import { serviceQuery, viewerQuery } from "@/api/viewer";
@@ -14,6 +8,7 @@ import { parseLinkView } from "@/features/links/view";
 import { preferredMembership } from "@/features/workspace/current";
 import { WorkspaceLayout } from "@/features/workspace/WorkspaceLayout";
 import { NotFound, RouteFailure, RoutePending } from "@/shell/Fallbacks";
+import { lazy } from "@/shell/lazy";
 import { Shell } from "@/shell/Shell";
 
 const root = createRootRoute({ notFoundComponent: NotFound });

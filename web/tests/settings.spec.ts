@@ -31,3 +31,12 @@ test("too many wrong passwords are met with how long to wait", async ({ page, ap
   await submitSignIn(page, input);
   await expect(page.getByRole("alert")).toHaveText(/Too many attempts\. Try again in \d+ (second|minute)/);
 });
+
+test("a screen that cannot be fetched says so inside the app", async ({ page, stack }) => {
+  await signIn(page, stack);
+  await expect(field(page, "Destination URL")).toBeVisible();
+  await page.route("**/assets/AuditLogPage-*", (route) => route.abort());
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await expect(page.getByText("This screen could not be loaded")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Members" })).toBeVisible();
+});

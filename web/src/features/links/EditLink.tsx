@@ -50,7 +50,7 @@ export function EditLink({ link, readOnly }: { link: Link; readOnly: boolean }) 
         <SimpleGrid cols={{ base: 1, sm: 2 }}>
           <TextInput
             label="Expires"
-            description="In your time zone. Empty means never."
+            description="In your time zone. Empty means never; a past time ends the link now."
             type="datetime-local"
             max="9999-12-31T00:00"
             readOnly={readOnly}
