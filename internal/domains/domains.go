@@ -59,9 +59,12 @@ func (s *Service) EnsureShared(ctx context.Context) error {
 	origin := s.settings.ShortURL
 	id, err := s.store.Ent.Domain.Create().SetHostname(origin.Hostname).SetOrigin(origin.String()).SetShared(true).
 		SetCodeLength(s.settings.CodeLength).SetCreatedAt(s.now()).
-		OnConflictColumns(domain.FieldHostname).UpdateOrigin().UpdateCodeLength().ID(ctx)
+		OnConflictColumns(domain.FieldTenantID, domain.FieldHostname).UpdateOrigin().UpdateCodeLength().ID(ctx)
 	if err != nil {
 		return fmt.Errorf("record the shared domain: %w", err)
+	}
+	if _, err := s.store.Pool.Exec(ctx, `INSERT INTO hosts (id, hostname, domain_id) VALUES ($1, $2, $1) ON CONFLICT DO NOTHING`, id, origin.Hostname); err != nil {
+		return err
 	}
 	s.shared, err = s.store.Ent.Domain.Get(ctx, id)
 	return err

@@ -20,6 +20,7 @@ type Subject string
 const (
 	Link   Subject = "link"
 	Tenant Subject = "tenant"
+	Host   Subject = "host"
 )
 
 // Change names a row whose record must be written again. It is queued as a job in the transaction
