@@ -32,8 +32,10 @@ func choresOf(a *app.App) map[string]chore {
 			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx),
 				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx))
 		}},
-		"verify_ledger": {24 * time.Hour, time.Hour, a.Wallets.Prove},
-		"reseal":        {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
+		"recheck_domains":     {time.Hour, 50 * time.Minute, a.Domains.Recheck},
+		"verify_ledger":       {24 * time.Hour, time.Hour, a.Wallets.Prove},
+		"reseal":              {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
+		"reseal_certificates": {time.Hour, 15 * time.Minute, a.Certificates.Reseal},
 		"refresh_geoip": {12 * time.Hour, 15 * time.Minute, func(ctx context.Context) error {
 			if a.Settings.GeoIP.Path == "" {
 				return nil

@@ -4,6 +4,7 @@ package jobs
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -11,8 +12,9 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 
 	"waypost/internal/app"
+	"waypost/internal/certificates"
+	"waypost/internal/domains"
 	"waypost/internal/mail"
-	"waypost/internal/payments"
 	"waypost/internal/publisher"
 	"waypost/internal/tenants"
 )
@@ -31,15 +33,13 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
 	river.AddWorker(workers, worker(time.Minute, a.Mail.Send))
-	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error { return a.Links.Erase(ctx, job.TenantID) }))
-	river.AddWorker(workers, worker(time.Minute, a.Wallets.WarnOfLowBalance))
-	river.AddWorker(workers, worker(time.Minute, func(ctx context.Context, job payments.Settlement) error {
-		again, err := a.Payments.Settle(ctx, job)
-		if again > 0 {
-			return river.JobSnooze(again)
-		}
-		return err
+	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error {
+		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID))
 	}))
+	river.AddWorker(workers, worker(time.Minute, a.Wallets.WarnOfLowBalance))
+	river.AddWorker(workers, watcher(time.Minute, a.Payments.Settle))
+	river.AddWorker(workers, watcher(time.Minute, a.Domains.Watch))
+	river.AddWorker(workers, certificateWorker(a))
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 
@@ -49,6 +49,8 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 			publisher.StopQueue:    {MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond},
 			publisher.RoutineQueue: {MaxWorkers: 200, FetchCooldown: 100 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond},
 			mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
+			certificates.Queue:     certificateQueue,
+			domains.Queue:          {MaxWorkers: 8},
 			river.QueueDefault:     {MaxWorkers: 8},
 		},
 		Workers:                     workers,

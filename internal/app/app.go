@@ -19,6 +19,7 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
+	"waypost/internal/certificates"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/gate"
@@ -46,22 +47,23 @@ type App struct {
 	Store    *store.Store
 	Redis    *redis.Client
 
-	Accounts  *accounts.Service
-	Analytics *analytics.Service
-	Audit     *audit.Log
-	Clicks    *clicks.Service
-	Domains   *domains.Service
-	Gate      *gate.Gate
-	Keys      *apikeys.Service
-	Links     *links.Service
-	Mail      *mail.Mailer
-	Members   *members.Service
-	Payments  *payments.Service
-	Probes    *probes.Service
-	Publisher *publisher.Publisher
-	Sessions  *sessions.Service
-	Tenants   *tenants.Service
-	Wallets   *wallet.Service
+	Accounts     *accounts.Service
+	Analytics    *analytics.Service
+	Audit        *audit.Log
+	Certificates *certificates.Service
+	Clicks       *clicks.Service
+	Domains      *domains.Service
+	Gate         *gate.Gate
+	Keys         *apikeys.Service
+	Links        *links.Service
+	Mail         *mail.Mailer
+	Members      *members.Service
+	Payments     *payments.Service
+	Probes       *probes.Service
+	Publisher    *publisher.Publisher
+	Sessions     *sessions.Service
+	Tenants      *tenants.Service
+	Wallets      *wallet.Service
 }
 
 // Open needs Postgres to be up and migrated. Redis may be down.

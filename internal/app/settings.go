@@ -5,6 +5,7 @@ import (
 
 	"waypost/internal/accounts"
 	"waypost/internal/brand"
+	"waypost/internal/certificates"
 	"waypost/internal/domains"
 	"waypost/internal/gate"
 	"waypost/internal/geoip/update"
@@ -19,14 +20,15 @@ import (
 // Settings are the variables that the management plane reads.
 type Settings struct {
 	settings.Logging
-	Brand    brand.Settings
-	Payments payments.Settings
-	Domains  domains.Settings
-	Wallet   wallet.Settings
-	GeoIP    GeoIPSettings
-	Gate     gate.Settings
-	Mail     mail.Settings
-	SSO      sso.Settings
+	Brand        brand.Settings
+	Payments     payments.Settings
+	Certificates certificates.Settings
+	Domains      domains.Settings
+	Wallet       wallet.Settings
+	GeoIP        GeoIPSettings
+	Gate         gate.Settings
+	Mail         mail.Settings
+	SSO          sso.Settings
 
 	DatabaseURL   string               `env:"DATABASE_URL,notEmpty"`
 	RedisURL      string               `env:"REDIS_URL,notEmpty"`
@@ -41,7 +43,7 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check())
+	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check())
 }
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.

@@ -5,6 +5,7 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
+	"waypost/internal/certificates"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/gate"
@@ -48,10 +49,15 @@ func (a *App) wire(screener *screening.Screener) {
 		Limits: limits, Keys: keys, Mode: s.SignUp, Brand: s.Brand, Now: a.Now,
 	}
 
-	a.Domains = domains.New(a.Store, s.Domains, a.Now)
+	a.Certificates = certificates.New(certificates.Options{
+		Settings: s.Certificates, Store: a.Store, Publisher: a.Publisher, Mail: a.Mail, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+	})
+	a.Domains = domains.New(domains.Options{
+		Settings: s.Domains, App: s.APIURL, Authority: s.Certificates, Store: a.Store, Publisher: a.Publisher, Certificates: a.Certificates,
+		Screener: screener, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
+	})
 	a.Links = links.New(links.Options{
-		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Screener: screener, Publisher: a.Publisher,
-		Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
+		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
 	})
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,

@@ -42,9 +42,16 @@ func Run(ctx context.Context, settings Settings) error {
 	defer func() { _ = listener.Close() }()
 
 	afterSignal := context.WithoutCancel(ctx)
+	stopZone, err := a.Certificates.ServeZone(afterSignal)
+	if err != nil {
+		return err
+	}
+	defer stopZone()
+
 	keeping, stopKeeping := context.WithCancel(afterSignal)
 	var keeper sync.WaitGroup
 	keeper.Go(func() { a.Publisher.Keep(keeping) })
+	keeper.Go(func() { a.Certificates.Keep(keeping) })
 	defer keeper.Wait()
 	defer stopKeeping()
 
