@@ -65,6 +65,9 @@ func (w *world) beginBuild() *projection.Build {
 	}
 	build, err := w.writer.Begin(w.t.Context(), projection.AllPartitions())
 	require.NoError(w.t, err)
+	shared := projection.Host{Version: 1, Shared: true}
+	_, err = w.writer.Put(w.t.Context(), projection.Stops, []projection.Entry{{Key: projection.HostKey(projection.KindHost, hostname), Record: shared.Encode()}})
+	require.NoError(w.t, err)
 	return build
 }
 

@@ -1,6 +1,7 @@
 package redirect
 
 import (
+	"bytes"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -52,54 +53,84 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 		return
 	}
 	host, path := target(ctx)
+	if len(path) > maxPathBytes {
+		refuse(ctx, fasthttp.StatusRequestURITooLong)
+		return
+	}
+	r := h.requests.Get().(*request)
+	r.read(ctx, h.proxies)
+	r.search.At = h.now()
+	r.search.Hostname = codes.CanonicalHost(r.search.Hostname[:0], host)
+	h.route(ctx, r, path)
+	h.requests.Put(r)
+}
+
+func (h *handler) route(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 	switch string(path) {
 	case "", "/":
-		sendPage(ctx, fasthttp.StatusOK, pages.Home())
+		h.serveRoot(ctx, r)
 	case "/robots.txt":
 		sendFile(ctx, plainText, pages.Robots())
 	case "/favicon.ico":
 		sendFile(ctx, "image/x-icon", pages.Favicon())
+	case "/.well-known/apple-app-site-association", "/apple-app-site-association":
+		h.serveAppFile(ctx, r, &r.search.Site.AppleAssociation)
+	case "/.well-known/assetlinks.json":
+		h.serveAppFile(ctx, r, &r.search.Site.AssetLinks)
 	default:
-		if len(path) > maxPathBytes {
-			refuse(ctx, fasthttp.StatusRequestURITooLong)
-			return
+		if token, ok := bytes.CutPrefix(path, []byte(challengePath)); ok {
+			h.serveChallenge(ctx, r, token)
+		} else {
+			h.serveLink(ctx, r, path)
 		}
-		h.serveLink(ctx, host, path)
 	}
 }
 
-func (h *handler) serveLink(ctx *fasthttp.RequestCtx, host, path []byte) {
-	r := h.requests.Get().(*request)
-	r.read(ctx, h.proxies)
-	given, tier := h.decide(r, host, path)
-	h.responder.send(ctx, &given)
+func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
+	given := h.decide(r, path)
+	if !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given) {
+		h.responder.send(ctx, &given)
+	}
 	if given.Counted && h.clicks != nil {
 		h.clicks.record(ctx, r)
 	}
-	h.counts.add(ctx.ConnID(), tier, given.State)
-	h.requests.Put(r)
+	h.counts.add(ctx.ConnID(), r.search.Tier, given.State)
 }
 
-func (h *handler) decide(r *request, host, path []byte) (answer.Answer, lookup.Tier) {
+func (h *handler) decide(r *request, path []byte) answer.Answer {
 	search := &r.search
-	search.At = h.now()
-	search.Hostname = codes.CanonicalHost(search.Hostname[:0], host)
+	if !couldBeHostname(search.Hostname) {
+		search.Tier = lookup.NoTier
+		return answer.NotHere
+	}
 	var isCode bool
-	if search.Code, isCode = codes.FromPath(search.Code[:0], path); !isCode || !couldBeHostname(search.Hostname) {
-		return answer.NoSuchLink, lookup.NoTier
+	var outcome lookup.Outcome
+	if search.Code, isCode = codes.FromPath(search.Code[:0], path); isCode {
+		outcome = h.store.Find(search)
+	} else {
+		outcome = h.store.FindHost(search) // It is no link, but the host may have a fallback.
 	}
-	outcome := h.store.Find(search)
-	if search.Wasted && h.limiter != nil {
-		h.limiter.charge(r.client, search.At)
+	h.chargeForWaste(r)
+	if isCode && outcome == lookup.Found {
+		return answer.Resolve(&search.Link, &search.Tenant, &search.Host, &answer.Visit{At: search.At})
 	}
+	return withoutRecord(outcome)
+}
+
+func (h *handler) chargeForWaste(r *request) {
+	if r.search.Wasted && h.limiter != nil {
+		h.limiter.charge(r.client, r.search.At)
+	}
+}
+
+// withoutRecord answers a search that did not bring what was asked for.
+func withoutRecord(outcome lookup.Outcome) answer.Answer {
 	switch outcome {
-	case lookup.Found:
-		return answer.Resolve(&search.Link, &search.Tenant, &answer.Visit{At: search.At}), search.Tier
-	case lookup.Absent:
-		return answer.NoSuchLink, search.Tier
 	case lookup.Refused:
-		return answer.TooMany, search.Tier
+		return answer.TooMany
+	case lookup.Unavailable:
+		return answer.CannotTell
 	default:
-		return answer.CannotTell, search.Tier
+		return answer.NoSuchLink
 	}
 }

@@ -36,6 +36,7 @@ type Node struct {
 	handler    *handler
 	server     *fasthttp.Server
 	listeners  []net.Listener
+	tlsAddr    net.Addr
 	admin      *admin.Server
 
 	cancel  context.CancelFunc
@@ -70,7 +71,9 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	h := n.handler
 	registry := admin.NewRegistry()
 	registry.MustRegister(&h.counts)
-	h.store, err = lookup.Open(ctx, lookup.Options{RedisURL: s.RedisURL, ReplicaURL: s.ReplicaURL, Now: options.Now, Log: options.Log})
+	h.store, err = lookup.Open(ctx, lookup.Options{
+		RedisURL: s.RedisURL, ReplicaURL: s.ReplicaURL, Now: options.Now, Log: options.Log, CertificateKey: s.CertificateKey,
+	})
 	if err != nil {
 		return err
 	}
@@ -89,12 +92,28 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	if n.listeners, err = listen(ctx, s.Addr, options.Log); err != nil {
 		return fmt.Errorf("WAYPOST_REDIRECT_ADDR: %w", err)
 	}
+	if s.TLSAddr != "" {
+		listeners, err := listen(ctx, s.TLSAddr, options.Log)
+		if err != nil {
+			return fmt.Errorf("WAYPOST_REDIRECT_TLS_ADDR: %w", err)
+		}
+		hellos := &handshakes{handler: h}
+		hellos.register(registry)
+		for _, listener := range listeners {
+			n.listeners = append(n.listeners, hellos.secure(listener))
+		}
+		n.tlsAddr = listeners[0].Addr()
+		options.Log.Info("serving TLS", "addr", n.tlsAddr.String())
+	}
 	n.admin, err = admin.Listen(ctx, s.AdminAddr, registry, n.ready)
 	return err
 }
 
 // Addr is where visitors are served.
 func (n *Node) Addr() net.Addr { return n.listeners[0].Addr() }
+
+// TLSAddr is where visitors are served over TLS, or nil.
+func (n *Node) TLSAddr() net.Addr { return n.tlsAddr }
 
 // AdminAddr is where /healthz, /readyz and /metrics are served.
 func (n *Node) AdminAddr() net.Addr { return n.admin.Addr() }

@@ -21,6 +21,7 @@ func TestTheBinaryHoldsNothingOfTheManagementPlane(t *testing.T) {
 
 func TestACachedLinkAllocatesNothing(t *testing.T) {
 	w := newWorld(t)
+	w.brand(furnished)
 	w.create("abc")
 	w.create("sale", alias("sale"))
 	n := w.start(env{"GEOIP_DB": geoIPFile(t), "TRUSTED_PROXIES": "127.0.0.1", "RATE_LIMITS": "on"})
@@ -50,7 +51,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		"REDIRECT_ADDR": taken.Addr().String(), "ADMIN_ADDR": taken.AdminAddr().String(),
 		"CLICK_DIR": "", "VISITOR_KEY": "hunter2", "CLICK_LOG_MAX_BYTES": "0", "CLICK_LOG_MAX_AGE": "a week",
 		"TRUSTED_PROXIES": "everyone", "RATE_LIMITS": "maybe", "CACHING_MODE": "both", "REFERRER_POLICY": "none",
-		"APPEAL_CONTACT": "javascript:alert(1)", "DRAIN_DELAY": "-1s",
+		"APPEAL_CONTACT": "javascript:alert(1)", "DRAIN_DELAY": "-1s", "CERTIFICATE_KEY": "hunter2",
 	}) {
 		values := env{
 			"REDIRECT_ADDR": "127.0.0.1:0", "ADMIN_ADDR": "127.0.0.1:0", "CLICK_DIR": t.TempDir(),

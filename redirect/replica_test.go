@@ -2,6 +2,8 @@ package redirect
 
 import (
 	"crypto/rand"
+	"encoding/pem"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -34,12 +36,13 @@ func (w *world) fillDatabase(databaseURL string, aliases ...string) string {
 	execute(w.t, databaseURL, `
 		INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Tenant', now());
 		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, created_at) VALUES ($1, $1, $2, '', 7, now());
+		INSERT INTO hosts (id, hostname, domain_id) VALUES ($1, $2, $1);
 		INSERT INTO reservations (id, hostname, folded, variant, code, any_case)
 		SELECT gen_random_uuid(), $2, code, '', code, true FROM unnest($3::text[]) code;
 		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, created_at, updated_at)
 		SELECT id, $1, $1, hostname, code, true, $4 || code, 0, now(), now() FROM reservations;
 		CREATE ROLE `+role+` LOGIN PASSWORD 'reader';
-		GRANT SELECT ON projected_links, projected_tenants, projected_codes TO `+role,
+		GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts TO `+role,
 		w.tenant.String(), hostname, aliases, destination(""))
 	u, err := url.Parse(databaseURL)
 	require.NoError(w.t, err)
@@ -131,4 +134,21 @@ func TestAStandbyIsUsedOnlyIfRecentAndProvesNoMiss(t *testing.T) {
 	for range 5 {
 		require.Equal(t, 503, n.get("/sale").status)
 	}
+}
+
+func TestTheReplicaServesADomainsSiteAndCertificate(t *testing.T) {
+	w, ca, database := newWorld(t), newAuthority(t), testenv.Postgres(t)
+	w.redis.Kill()
+	settings := env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "sale")}
+	maps.Copy(settings, withTLS)
+	var d domain
+	ca.issue(1, certificateKey)(&d)
+	chain := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: d.certificate.Chain[0]})
+	execute(t, database, `UPDATE hosts SET chain = $1, sealed_key = $2; UPDATE domains SET fallback_url = 'https://old.example/{code}'`,
+		string(chain), d.certificate.SealedKey)
+
+	n := w.start(settings)
+	ca.awaitSerial(n, 1)
+	require.Equal(t, "https://old.example/never", n.await(302, "/never").location())
+	n.await(404, "/sale", "Host", "other.example")
 }

@@ -14,7 +14,7 @@ import (
 
 const maxHostnameBytes = 253
 
-// request is the working memory of one request for a link. It is pooled.
+// request is the working memory of one request or handshake. It is pooled.
 type request struct {
 	search lookup.Search
 	client netip.Addr
@@ -50,13 +50,17 @@ func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
 			r.forwardedFor = append(r.forwardedFor, value)
 		}
 	}
-	r.client = netip.Addr{}
-	if peer, ok := ctx.RemoteAddr().(*net.TCPAddr); ok {
-		r.client = peer.AddrPort().Addr().Unmap()
-	}
+	r.client = peerOf(ctx.RemoteAddr())
 	if r.proxied = proxies.Trusts(r.client); r.proxied {
 		r.client = proxies.Client(r.client, r.forwardedFor)
 	}
+}
+
+func peerOf(remote net.Addr) netip.Addr {
+	if peer, ok := remote.(*net.TCPAddr); ok {
+		return peer.AddrPort().Addr().Unmap()
+	}
+	return netip.Addr{}
 }
 
 // target returns the host and the path as they were sent: not decoded, and with no dot segment resolved.

@@ -77,6 +77,12 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	}
 }
 
+// sendElsewhere redirects to an address that is no link's. It is not kept, as a link may take its place.
+func (r *responder) sendElsewhere(ctx *fasthttp.RequestCtx, location []byte) {
+	r.send(ctx, &answer.Answer{State: answer.Live, Status: fasthttp.StatusFound, Location: location})
+	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "no-store")
+}
+
 func sendTerminal(ctx *fasthttp.RequestCtx, a *answer.Answer, html []byte) {
 	sendPage(ctx, a.Status, html)
 	ctx.Response.Header.Set(stateHeader, a.State.String())

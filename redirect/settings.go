@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waypost/internal/clientaddr"
+	"waypost/internal/keyring"
 	"waypost/internal/settings"
 	"waypost/redirect/pages"
 )
@@ -20,6 +21,9 @@ type Settings struct {
 	AdminAddr  string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9091"`
 	RedisURL   string `env:"REDIRECT_REDIS_URL,notEmpty"`
 	ReplicaURL string `env:"REDIRECT_REPLICA_URL"`
+
+	TLSAddr        string          `env:"REDIRECT_TLS_ADDR"`
+	CertificateKey keyring.Keyring `env:"CERTIFICATE_KEY"`
 
 	ClickDir         string        `env:"CLICK_DIR"`
 	ClickLogMaxBytes int64         `env:"CLICK_LOG_MAX_BYTES" envDefault:"10737418240"`
@@ -56,6 +60,7 @@ func (s *Settings) Check() error {
 		require(len(s.VisitorKey) >= minVisitorKey, "VISITOR_KEY",
 			fmt.Sprintf("must be a secret of at least %d characters, the same on every node", minVisitorKey))
 	}
+	require(s.TLSAddr == "" || !s.CertificateKey.Empty(), "CERTIFICATE_KEY", "is not set, and TLS needs it to open private keys")
 	require(s.ClickLogMaxBytes > 0, "CLICK_LOG_MAX_BYTES", "must be positive")
 	require(s.ClickLogMaxAge > 0, "CLICK_LOG_MAX_AGE", "must be positive")
 	require(s.DrainDelay >= 0, "DRAIN_DELAY", "may not be negative")

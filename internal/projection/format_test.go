@@ -40,3 +40,33 @@ func TestRecordsSurviveEncoding(t *testing.T) {
 		require.NotPanics(t, func() { _ = decoded.Decode(encoded[:rapid.IntRange(0, len(encoded)).Draw(t, "cut")]) })
 	})
 }
+
+func TestAHostsRecordsAreFixedAndShareAPartition(t *testing.T) {
+	version := projection.NewVersion(2, 3)
+	host := projection.Host{Version: version, Owner: uuid.UUID{15: 0xbb}, Shared: true, HasCertificate: true}
+	require.Equal(t, "01000200000003"+"000000000000000000000000000000bb"+"05", hex.EncodeToString(host.Encode()))
+	certificate := projection.Certificate{Version: version, SealedKey: []byte{0xaa}, Chain: [][]byte{{1, 2}, {3}}}
+	require.Equal(t, "01000200000003"+"01aa"+"020102"+"0103", hex.EncodeToString(certificate.Encode()))
+
+	var q projection.Query
+	for _, kind := range []projection.Kind{projection.KindHost, projection.KindSite, projection.KindCertificate} {
+		q.SetHost(kind, []byte("wp.example"))
+		require.EqualValues(t, q.Exact, projection.HostKey(kind, "wp.example"))
+		require.Equal(t, q.Family, projection.HostKey(projection.KindHost, "wp.example").Family())
+	}
+}
+
+func TestSitesSurviveEncoding(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		page, state := rapid.Make[projection.Page]().Draw(t, "page"), rapid.SampledFrom([]string{"unknown", "expired", "deactivated"}).Draw(t, "state")
+		site := projection.Site{Version: 7, Owner: uuid.UUID{1}, AssetLinks: rapid.SliceOfN(rapid.Byte(), 1, 300).Draw(t, "file")}
+		site.SetPages(projection.Pages{state: page})
+		encoded := site.Encode()
+		var decoded projection.Site
+		require.NoError(t, decoded.Decode(encoded))
+		require.Equal(t, page, decoded.Page(state))
+		require.Equal(t, site.AssetLinks, decoded.AssetLinks)
+		require.Equal(t, encoded, decoded.Encode())
+		require.ErrorIs(t, decoded.Decode(encoded[:rapid.IntRange(0, len(encoded)-1).Draw(t, "cut")]), projection.ErrUnreadable)
+	})
+}

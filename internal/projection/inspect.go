@@ -28,7 +28,7 @@ func (w *Writer) Stored(ctx context.Context, keys []Key) ([][]byte, error) {
 // EachKey calls visit with every record's key, a page at a time.
 func (w *Writer) EachKey(ctx context.Context, visit func([]Key) error) error {
 	for cursor := uint64(0); ; {
-		names, next, err := w.redis.Scan(ctx, cursor, "wp{??}[cat]:*", 2000).Result()
+		names, next, err := w.redis.Scan(ctx, cursor, "wp{??}[cathsk]:*", 2000).Result()
 		if err != nil {
 			return err
 		}

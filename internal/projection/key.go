@@ -14,8 +14,32 @@ import (
 // Partitions is fixed for ever: it decides each key's hash tag.
 const Partitions = 64
 
-// Key names a record: "c:HOST/CODE" for an exact code, "a:HOST/FOLDED" for an alias, "t:ID" for a tenant.
+// Key names a record: "c:HOST/CODE" for an exact code, "a:HOST/FOLDED" for an alias, "t:ID" for a
+// tenant, and "h:HOST", "s:HOST" and "k:HOST" for a hostname's three.
 type Key string
+
+// Kind is the sort of record that a key names.
+type Kind byte
+
+// Each is its keys' first letter, except that an alias is a KindLink too.
+const (
+	KindLink        Kind = 'c'
+	KindTenant      Kind = 't'
+	KindHost        Kind = 'h'
+	KindSite        Kind = 's'
+	KindCertificate Kind = 'k'
+)
+
+// Kind returns 0 for the empty key.
+func (k Key) Kind() Kind {
+	switch {
+	case len(k) < prefixSize:
+		return 0
+	case k[:prefixSize] == aliasPrefix:
+		return KindLink
+	}
+	return Kind(k[0])
+}
 
 const (
 	exactPrefix  = "c:"
@@ -35,9 +59,20 @@ func LinkKey(hostname, code string, anyCase bool) Key {
 // TenantKey names a tenant's record, which exists once the tenant has been suspended or deleted.
 func TenantKey(id uuid.UUID) Key { return Key(tenantPrefix + hex.EncodeToString(id[:])) }
 
+// HostKey names one of a hostname's records.
+func HostKey(kind Kind, hostname string) Key { return Key(string(rune(kind)) + ":" + hostname) }
+
+// Host returns the hostname in a key that HostKey made.
+func (k Key) Host() (hostname string, ok bool) {
+	if kind := k.Kind(); kind != KindHost && kind != KindSite && kind != KindCertificate {
+		return "", false
+	}
+	return string(k[prefixSize:]), true
+}
+
 // Link splits a link's key into its hostname and folded code.
 func (k Key) Link() (hostname, folded string, ok bool) {
-	if len(k) < prefixSize || k[:prefixSize] == tenantPrefix {
+	if k.Kind() != KindLink {
 		return "", "", false
 	}
 	hostname, code, ok := strings.Cut(string(k[prefixSize:]), "/")
@@ -54,7 +89,8 @@ func (k Key) Tenant() (uuid.UUID, bool) {
 	return id, ok && err == nil
 }
 
-// Family is a hash that all spellings of one code share, so that they share a partition.
+// Family is a hash that all spellings of one code share, as do a hostname's records, so that they
+// share a partition.
 func (k Key) Family() uint64 {
 	if hostname, folded, ok := k.Link(); ok {
 		return xxhash.Sum64String(hostname + "/" + folded)
@@ -68,7 +104,7 @@ func (k Key) Partition() int { return int(k.Family() % Partitions) }
 // Query names the keys that could answer one lookup. Its buffers are reused.
 type Query struct {
 	Exact  []byte
-	Alias  []byte // empty for a tenant
+	Alias  []byte // empty but for a link
 	Family uint64
 }
 
@@ -86,13 +122,34 @@ func (q *Query) SetTenant(id *uuid.UUID) {
 	q.Family = xxhash.Sum64(q.Exact[prefixSize:])
 }
 
-// ForTenant reports whether SetTenant made the query.
-func (q *Query) ForTenant() bool { return len(q.Alias) == 0 }
+// SetHost asks for one of a hostname's records.
+func (q *Query) SetHost(kind Kind, hostname []byte) {
+	q.Exact = append(append(q.Exact[:0], byte(kind), ':'), hostname...)
+	q.Alias = q.Alias[:0]
+	q.Family = xxhash.Sum64(hostname)
+}
+
+// Kind is the sort of record that is asked for.
+func (q *Query) Kind() Kind { return Kind(q.Exact[0]) }
 
 // Entry is a record, encoded, under its key.
 type Entry struct {
 	Key    Key
 	Record []byte
+}
+
+// Check fails for a record that this release cannot read.
+func (e Entry) Check() error {
+	switch e.Key.Kind() {
+	case KindHost:
+		return new(Host).Decode(e.Record)
+	case KindSite:
+		return new(Site).Decode(e.Record)
+	case KindCertificate:
+		return new(Certificate).Decode(e.Record)
+	default:
+		return new(Record).Decode(e.Record)
+	}
 }
 
 var partitionTags = func() (tags [Partitions]string) {

@@ -49,7 +49,7 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 	partition := int(q.Family % Partitions)
 	tag := partitionTags[partition]
 	names := []string{markerName(partition), tag + string(q.Exact)}
-	if !q.ForTenant() {
+	if q.Kind() == KindLink {
 		names = append(names, tag+string(q.Alias))
 	}
 	values, err := r.mget(ctx, names)
@@ -66,8 +66,8 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 			return Entry{Key(names[i][len(tag):]), []byte(record)}, nil
 		}
 	}
-	// Tenants' records are stops, so they are all there even in a partial build.
-	if mark != markComplete && !q.ForTenant() {
+	// Other records are written with the stops, so they are all there even in a partial build.
+	if mark != markComplete && q.Kind() == KindLink {
 		return Entry{}, ErrUnvouched
 	}
 	return Entry{}, nil

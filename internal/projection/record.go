@@ -86,10 +86,7 @@ var ErrUnreadable = errors.New("unreadable projection record")
 
 // Encode returns the record's stored form.
 func (r *Record) Encode() []byte {
-	out := make([]byte, 0, headerSize+idsSize+8+len(r.Location))
-	out = append(out, recordFormat)
-	out = binary.BigEndian.AppendUint16(out, uint16(r.Version>>32))
-	out = binary.BigEndian.AppendUint32(out, uint32(r.Version))
+	out := appendVersion(make([]byte, 0, headerSize+idsSize+8+len(r.Location)), r.Version)
 	if r.TenantID == uuid.Nil { // a tenant's own record is the header alone
 		return append(out, byte(r.State), byte(r.Reason), 0)
 	}
@@ -137,9 +134,15 @@ func (r *Record) Decode(raw []byte) error {
 	return nil
 }
 
+// appendVersion begins a record of any kind.
+func appendVersion(out []byte, version Version) []byte {
+	out = binary.BigEndian.AppendUint16(append(out, recordFormat), uint16(version>>32))
+	return binary.BigEndian.AppendUint32(out, uint32(version))
+}
+
 // VersionOf reads a stored record's version, which every format keeps in the same place.
 func VersionOf(raw []byte) Version {
-	if len(raw) < 7 {
+	if len(raw) < versionEnd {
 		return 0
 	}
 	return Version(binary.BigEndian.Uint16(raw[1:]))<<32 | Version(binary.BigEndian.Uint32(raw[3:]))

@@ -62,29 +62,35 @@ func (s Source) StoppedTenantsAfter(ctx context.Context, after uuid.UUID, limit 
 	return s.tenants(ctx, `WHERE version > 1 AND id > $1 ORDER BY id LIMIT $2`, after, limit)
 }
 
-// Find returns the rows that hold these keys, and any that differ from one only in letter case.
+// Find returns the rows that hold these keys, and the others of their families.
 func (s Source) Find(ctx context.Context, keys ...Key) ([]Row, error) {
-	var hostnames, folded []string
+	var hostnames, folded, hosts []string
 	var tenants []uuid.UUID
 	for _, key := range keys {
 		if hostname, code, ok := key.Link(); ok {
 			hostnames, folded = append(hostnames, hostname), append(folded, code)
 		} else if id, ok := key.Tenant(); ok {
 			tenants = append(tenants, id)
+		} else if hostname, ok := key.Host(); ok {
+			hosts = append(hosts, hostname)
 		}
 	}
-	var found []Row
+	var found, more []Row
 	var err error
 	if len(hostnames) > 0 {
 		found, err = s.links(ctx, `WHERE id = ANY(ARRAY(
 			SELECT c.id FROM unnest($1::text[], $2::text[]) k (hostname, folded)
 			JOIN projected_codes c ON c.hostname = k.hostname AND c.folded = k.folded))`, hostnames, folded)
 	}
-	if err != nil || len(tenants) == 0 {
-		return found, err
+	if err == nil && len(tenants) > 0 {
+		more, err = s.Tenants(ctx, tenants...)
+		found = append(found, more...)
 	}
-	more, err := s.Tenants(ctx, tenants...)
-	return append(found, more...), err
+	if err == nil && len(hosts) > 0 {
+		more, err = s.hosts(ctx, `WHERE hostname = ANY($1)`, hosts)
+		found = append(found, more...)
+	}
+	return found, err
 }
 
 func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, error) {

@@ -55,7 +55,8 @@ func (w *Writer) Heartbeat(ctx context.Context, stream Stream) (Position, error)
 func (w *Writer) announce(ctx context.Context, stream Stream, entries []Entry) (Position, error) {
 	args := append(make([]any, 0, 1+2*len(entries)), StreamLength)
 	for _, entry := range entries {
-		if stream != Stops {
+		// A site or a certificate is large and stops nothing: the host's own record does that.
+		if kind := entry.Key.Kind(); stream != Stops || kind == KindSite || kind == KindCertificate {
 			entry.Record = nil
 		}
 		args = append(args, string(entry.Key), entry.Record)

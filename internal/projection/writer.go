@@ -24,7 +24,7 @@ const (
 	evenWhenFull = "#!lua flags=allow-oom\n"
 )
 
-// KEYS: marker, build, records. ARGV: whether new keys are refused, records.
+// KEYS: marker, build, records. ARGV: whether new links are refused, records.
 // It returns the count refused, then the positions of the records that replaced another.
 // An equal version with other bytes can only be damage, so it is replaced too.
 const putSource = `
@@ -32,7 +32,7 @@ local function version(record) return #record >= 7 and struct.unpack('>I6', reco
 local result = {0}
 for i = 3, #KEYS do
 	local new, old = ARGV[i - 1], redis.call('GET', KEYS[i])
-	if not old and ARGV[1] == '1' then
+	if not old and ARGV[1] == '1' and KEYS[i]:match('}[ca]:') then
 		result[1] = result[1] + 1
 	elseif old ~= new and (not old or version(old) <= version(new)) then
 		redis.call('SET', KEYS[i], new)
@@ -62,7 +62,7 @@ func (w *Writer) Publish(ctx context.Context, stream Stream, entries ...Entry) e
 }
 
 // Put writes each entry unless Redis holds a newer one, and returns those that replaced another.
-// Stops are written even when Redis is full.
+// Stops and hosts' records are written even when Redis is full.
 func (w *Writer) Put(ctx context.Context, stream Stream, entries []Entry) (replaced []Entry, err error) {
 	if stream == Stops {
 		return w.put(ctx, putEvenWhenFull, false, entries)

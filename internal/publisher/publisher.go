@@ -124,9 +124,14 @@ func (p *Publisher) Withdraw(ctx context.Context, hostname, code string) error {
 
 // publish writes the rows as they are now, so a late or repeated call does no harm.
 func (p *Publisher) publish(ctx context.Context, stream projection.Stream, subject Subject, ids ...uuid.UUID) error {
-	read := p.source.Links
-	if subject == Tenant {
+	var read func(context.Context, ...uuid.UUID) ([]projection.Row, error)
+	switch subject {
+	case Tenant:
 		read = p.source.Tenants
+	case Host:
+		read = p.source.Hosts
+	default:
+		read = p.source.Links
 	}
 	rows, err := read(ctx, ids...)
 	if err != nil || len(rows) == 0 {

@@ -20,7 +20,7 @@ const (
 // Progress is told how many links have been done so far.
 type Progress func(links int)
 
-// Rebuild writes every record from Postgres, stops first. Edits and redirects go on meanwhile.
+// Rebuild writes every record from Postgres, stops and hosts first. Edits and redirects go on meanwhile.
 func (p *Publisher) Rebuild(ctx context.Context, progress Progress) error {
 	return p.inTurn(ctx, func() error { return p.build(ctx, projection.AllPartitions(), progress) })
 }
@@ -85,7 +85,7 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 		}
 		return errors.Join(err, p.writer.Announce(ctx, stream, replaced))
 	}
-	for _, stops := range []pager{p.source.StoppedTenantsAfter, p.source.StoppedLinksAfter} {
+	for _, stops := range []pager{p.source.StoppedTenantsAfter, p.source.HostsAfter, p.source.StoppedLinksAfter} {
 		if err := eachPage(ctx, stops, func(rows []projection.Row) error { return write(projection.Stops, rows) }); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ type Report struct {
 // Verify compares every record with Postgres, and repairs Redis.
 func (p *Publisher) Verify(ctx context.Context) (Report, error) {
 	var report Report
-	for _, table := range []pager{p.source.StoppedTenantsAfter, p.source.LinksAfter} {
+	for _, table := range []pager{p.source.StoppedTenantsAfter, p.source.HostsAfter, p.source.LinksAfter} {
 		if err := eachPage(ctx, table, func(rows []projection.Row) error { return p.verifyRows(ctx, rows, &report) }); err != nil {
 			return report, err
 		}

@@ -48,28 +48,34 @@ type Answer struct {
 	SharedFor time.Duration
 	// Counted means that the visit is a click.
 	Counted bool
+	// Brandable means that the domain's own fallback or page may stand in for the platform's.
+	Brandable bool
 }
 
 // The answers that need no record.
 var (
-	NoSuchLink = Answer{State: Unknown, Status: http.StatusNotFound}
+	NoSuchLink = Answer{State: Unknown, Status: http.StatusNotFound, Brandable: true}
+	// NotHere is for a code of an earlier owner of the hostname, which the present one may not capture.
+	NotHere    = Answer{State: Unknown, Status: http.StatusNotFound}
 	CannotTell = Answer{State: Unavailable, Status: http.StatusServiceUnavailable}
 	TooMany    = Answer{State: Limited, Status: http.StatusTooManyRequests}
 )
 
 // Resolve answers a visit to a link. The zero Record stands for a tenant that was never suspended.
-func Resolve(link, tenant *projection.Record, visit *Visit) Answer {
+func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visit) Answer {
 	switch {
 	case link.State == projection.Blocked:
 		return blocked(link.Reason)
 	case tenant.State == projection.Blocked:
 		return blocked(tenant.Reason)
+	case !host.Serves(link.TenantID):
+		return NotHere
 	case link.State == projection.Deleted || tenant.State == projection.Deleted:
 		return NoSuchLink
 	case link.State == projection.Deactivated:
-		return Answer{State: Deactivated, Status: http.StatusGone}
+		return Answer{State: Deactivated, Status: http.StatusGone, Brandable: true}
 	case link.Expired(visit.At):
-		return Answer{State: Expired, Status: http.StatusGone}
+		return Answer{State: Expired, Status: http.StatusGone, Brandable: true}
 	case len(link.Location) == 0:
 		return CannotTell
 	}

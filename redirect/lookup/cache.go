@@ -13,7 +13,7 @@ const (
 	maxAge = 5 * time.Minute
 
 	stripeCount      = 1024
-	tenantsPerStripe = 128
+	parentsPerStripe = 128
 )
 
 // cache is all that a node remembers. A copy is never older than the deny-set's record, since
@@ -21,6 +21,8 @@ const (
 type cache struct {
 	links *table
 	deny  *denySet
+
+	sites, certificates *details
 	// era rises when a feed has missed entries, which puts every earlier copy in doubt.
 	era     atomic.Uint32
 	stripes [stripeCount]stripe
@@ -28,12 +30,13 @@ type cache struct {
 
 // stripe orders the writes to some families of keys. A hit does not take its lock.
 type stripe struct {
-	mu      sync.Mutex
-	flights []*flight
-	misses  [missesPerStripe]miss
-	// Tenants are kept apart, so that links cannot push out the record that all of them need.
+	mu         sync.Mutex
+	flights    []*flight
+	misses     [missesPerStripe]miss
+	hostMisses [hostMissesPerStripe]miss
+	// Tenants and hosts are kept apart, so that links cannot push out a record that all of them need.
 	// The map is replaced, never changed.
-	tenants atomic.Pointer[map[string]stamped]
+	parents atomic.Pointer[map[string]stamped]
 }
 
 // stamped is a record behind the era and the second in which it was read.
@@ -64,9 +67,10 @@ func (s stamped) aged(now time.Time) bool {
 
 func newCache(links *table) *cache {
 	c := &cache{links: links, deny: newDenySet()}
+	c.sites, c.certificates = newDetails(siteBytes, siteOverhead), newDetails(certificateBytes, certificateOverhead)
 	c.era.Store(inDoubt + 1)
 	for i := range c.stripes {
-		c.stripes[i].tenants.Store(&map[string]stamped{})
+		c.stripes[i].parents.Store(&map[string]stamped{})
 	}
 	return c
 }
@@ -79,8 +83,10 @@ func (c *cache) fresh(held stamped, now time.Time) bool {
 
 // load returns the copy that answers the query, or nil. A link's is written into the buffer.
 func (c *cache) load(buffer *[]byte, q *projection.Query) stamped {
-	if q.ForTenant() {
-		return (*c.stripe(q.Family).tenants.Load())[string(q.Exact)]
+	if kind := q.Kind(); kind == projection.KindTenant || kind == projection.KindHost {
+		return (*c.stripe(q.Family).parents.Load())[string(q.Exact)] // Unlike get, this copies no key.
+	} else if kind != projection.KindLink {
+		return c.get(c.stripe(q.Family), projection.Key(q.Exact))
 	}
 	if *buffer = c.links.get((*buffer)[:0], q.Exact); len(*buffer) == 0 {
 		*buffer = c.links.get(*buffer, q.Alias)
@@ -100,28 +106,55 @@ func (c *cache) lastKnown(q *projection.Query) []byte {
 }
 
 func (c *cache) get(s *stripe, key projection.Key) stamped {
-	if isTenant(key) {
-		return (*s.tenants.Load())[string(key)]
+	switch key.Kind() {
+	case projection.KindTenant, projection.KindHost:
+		return (*s.parents.Load())[string(key)]
+	case projection.KindSite:
+		return c.sites.get(key)
+	case projection.KindCertificate:
+		return c.certificates.get(key)
+	default:
+		return c.links.get(nil, []byte(key))
 	}
-	return c.links.get(nil, []byte(key))
 }
 
-// put needs the stripe's lock.
+// put needs the stripe's lock. An empty value forgets the key.
 func (c *cache) put(s *stripe, key projection.Key, value stamped) {
-	if !isTenant(key) {
+	switch key.Kind() {
+	case projection.KindTenant, projection.KindHost:
+		s.putParent(string(key), value)
+	case projection.KindSite:
+		c.sites.set(key, value)
+	case projection.KindCertificate:
+		c.certificates.set(key, value)
+	default:
 		c.links.set([]byte(key), value)
-		return
 	}
-	tenants := maps.Clone(*s.tenants.Load())
-	delete(tenants, string(key))
-	for other := range tenants {
-		if len(tenants) < tenantsPerStripe {
+}
+
+// forget needs the stripe's lock.
+func (c *cache) forget(s *stripe, q *projection.Query) {
+	if q.Kind() == projection.KindLink {
+		c.links.set(q.Exact, nil)
+		c.links.set(q.Alias, nil)
+	} else if key := projection.Key(q.Exact); c.get(s, key) != nil {
+		c.put(s, key, nil)
+	}
+}
+
+func (s *stripe) putParent(key string, value stamped) {
+	parents := maps.Clone(*s.parents.Load())
+	delete(parents, key)
+	for other := range parents {
+		if len(parents) < parentsPerStripe {
 			break
 		}
-		delete(tenants, other)
+		delete(parents, other)
 	}
-	tenants[string(key)] = value
-	s.tenants.Store(&tenants)
+	if len(value) > 0 {
+		parents[key] = value
+	}
+	s.parents.Store(&parents)
 }
 
 // changed takes in an entry from a feed. A stop has a record; a routine change has none.
@@ -137,7 +170,7 @@ func (c *cache) changed(entry projection.Entry, now time.Time) {
 	if held := c.get(s, entry.Key); len(held) > 0 {
 		c.put(s, entry.Key, outdated(newer(held.record(), entry.Record)))
 	}
-	*s.missSlot(family) = miss{}
+	*s.missSlot(entry.Key.Kind(), family) = miss{}
 	for _, f := range s.flights {
 		f.overtaken = f.overtaken || f.family == family
 	}
@@ -149,9 +182,4 @@ func newer(a, b []byte) []byte {
 		return b
 	}
 	return a
-}
-
-func isTenant(key projection.Key) bool {
-	_, ok := key.Tenant()
-	return ok
 }

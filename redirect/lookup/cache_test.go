@@ -133,8 +133,8 @@ func TestMemoryIsBounded(t *testing.T) {
 	require.NotNil(t, c.deny.find(linkQuery("4999")).Record)
 
 	s := c.stripe(0)
-	for range 2 * tenantsPerStripe {
+	for range 2 * parentsPerStripe {
 		c.put(s, projection.TenantKey(uuid.New()), outdated(neverSuspended))
 	}
-	require.Len(t, *s.tenants.Load(), tenantsPerStripe)
+	require.Len(t, *s.parents.Load(), parentsPerStripe)
 }

@@ -63,11 +63,11 @@ func (s *Store) readRedis(q *projection.Query, deadline time.Time) reading {
 	case err != nil:
 		return reading{}
 	case entry.Key != "":
-		if new(projection.Record).Decode(entry.Record) != nil {
+		if entry.Check() != nil {
 			return reading{}
 		}
 		return reading{Entry: entry, tier: Redis}
-	case q.ForTenant():
+	case q.Kind() == projection.KindTenant:
 		return reading{Entry: projection.Entry{Key: projection.Key(q.Exact), Record: neverSuspended}, tier: Redis}
 	case !s.missesProve():
 		return reading{}

@@ -11,9 +11,9 @@ import (
 type Outcome uint8
 
 const (
-	// Found means that the search holds the link's record and its tenant's.
+	// Found means that the search holds the records that it was for.
 	Found Outcome = iota
-	// Absent means that there is certainly no such link.
+	// Absent means that there is certainly no such thing.
 	Absent
 	// Unavailable means that no tier could say.
 	Unavailable
@@ -40,14 +40,16 @@ var TierNames = [...]string{"none", "cache", "redis", "replica", "stale"}
 type Search struct {
 	Hostname, Code []byte
 	At             time.Time
-	// MayRead is asked before a code that is not cached is read from a server.
+	// MayRead is asked before a code or hostname that is not cached is read from a server.
 	MayRead func() bool
 
-	// Link and Tenant are valid until the next Find.
+	// The records are valid until the next search. Host is zero unless it was found.
 	Link, Tenant projection.Record
+	Host         projection.Host
+	Site         projection.Site
 	// Tier is the last in the order above that the search needed.
 	Tier Tier
-	// Wasted means that a server was asked, and had no such link.
+	// Wasted means that a server was asked, and had no such link or host.
 	Wasted bool
 
 	query   projection.Query
@@ -58,46 +60,63 @@ type Search struct {
 
 // Find looks a code up. It does not allocate when the link is cached, and never takes over 250 ms.
 func (s *Store) Find(search *Search) Outcome {
-	search.Tier, search.Wasted, search.began = NoTier, false, time.Time{}
-	// Asked before the cache is read, or a feed could catch up in between and vouch for an old copy.
-	search.trusted = s.caughtUp()
-
+	// The host comes first, so that a name which is not served never touches what is known of links.
+	host := s.FindHost(search)
+	if host == Absent || host == Refused {
+		return host
+	}
+	search.Tier = NoTier // A stale host would hide where the link came from.
 	outcome := s.findLink(search, search.Code)
 	if outcome == Absent {
 		if trimmed := codes.TrimTrailing(search.Code); len(trimmed) > 0 && len(trimmed) < len(search.Code) {
 			outcome = s.findLink(search, trimmed)
 		}
 	}
+	if outcome == Found {
+		search.Wasted = false
+		if search.Link.State == projection.Blocked { // nothing about the tenant or the host could change that
+			search.Tenant = projection.Record{}
+			return Found
+		}
+	}
+	if host == Unavailable {
+		search.Tier = NoTier
+		return Unavailable
+	}
 	if outcome != Found {
 		return outcome
 	}
-	search.Wasted = false
-	if search.Link.State == projection.Blocked { // nothing about the tenant could change that
-		search.Tenant = projection.Record{}
-		return Found
-	}
 	search.query.SetTenant(&search.Link.TenantID)
-	return s.find(search, &search.Tenant)
+	return s.findRecord(search, &search.Tenant)
 }
 
 func (s *Store) findLink(search *Search, code []byte) Outcome {
 	search.query.SetLink(search.Hostname, code)
-	return s.find(search, &search.Link)
+	return s.findRecord(search, &search.Link)
 }
 
-func (s *Store) find(search *Search, into *projection.Record) Outcome {
+func (s *Store) findRecord(search *Search, into *projection.Record) Outcome {
+	record, outcome := s.find(search)
+	if outcome == Found && into.Decode(record) != nil {
+		return Unavailable
+	}
+	return outcome
+}
+
+// find returns the record that answers the search's query.
+func (s *Store) find(search *Search) ([]byte, Outcome) {
 	q := &search.query
 	held := s.cache.load(&search.buffer, q)
 	switch {
 	case held != nil && search.trusted && s.cache.fresh(held, search.At):
 		search.Tier = max(search.Tier, Cache)
-		return decode(held.record(), into)
-	case held != nil || q.ForTenant():
+		return held.record(), Found
+	case held != nil || !namedByVisitor(q):
 	case search.trusted && s.missesProve() && s.cache.knownAbsent(q, search.At):
 		search.Tier = max(search.Tier, Cache)
-		return Absent
+		return nil, Absent
 	case !search.MayRead():
-		return Refused
+		return nil, Refused
 	}
 
 	got := s.fill(search, held)
@@ -105,20 +124,18 @@ func (s *Store) find(search *Search, into *projection.Record) Outcome {
 	if got.tier == NoTier {
 		if got.Record = s.cache.lastKnown(q); got.Record == nil {
 			search.Tier = NoTier
-			return Unavailable
+			return nil, Unavailable
 		}
 		got.tier = Stale
 	}
 	search.Tier = max(search.Tier, got.tier)
 	if got.Record == nil {
-		return Absent
+		return nil, Absent
 	}
-	return decode(got.Record, into)
+	return got.Record, Found
 }
 
-func decode(record []byte, into *projection.Record) Outcome {
-	if into.Decode(record) != nil {
-		return Unavailable
-	}
-	return Found
+// namedByVisitor tells the records that anyone can ask for from those that another record leads to.
+func namedByVisitor(q *projection.Query) bool {
+	return q.Kind() == projection.KindLink || q.Kind() == projection.KindHost
 }

@@ -58,8 +58,7 @@ func (c *cache) remember(s *stripe, f *flight, q *projection.Query, got *reading
 	switch {
 	case got.Record == nil && (got.tier == Replica || f.overtaken):
 	case got.Record == nil:
-		c.links.set(q.Exact, nil)
-		c.links.set(q.Alias, nil)
+		c.forget(s, q)
 		s.rememberMiss(q, f.era, now)
 	case got.tier == Redis && !f.overtaken && f.era == c.era.Load():
 		c.put(s, got.Key, stamp(got.Record, f.era, now))

@@ -22,6 +22,7 @@ func (s *Store) Register(registry prometheus.Registerer) {
 		})
 	gauge("deny_set_entries", "Stops heard in the last ten minutes.", nil, func() float64 { return float64(s.cache.deny.len()) })
 	gauge("cache_bytes", "How much of the link cache has been filled.", nil, func() float64 { return float64(s.cache.links.usedBytes()) })
+	gauge("cached_certificates", "Certificates held in memory.", nil, func() float64 { return float64(s.cache.certificates.len()) })
 	for name, state := range map[string]*feedState{"changes": &s.changes, "stops": &s.stops} {
 		gauge("feed_lag_seconds", "Time since the node was last known to have read all of a stream.",
 			prometheus.Labels{"stream": name}, func() float64 { return time.Duration(uptime() - state.drainedAt.Load()).Seconds() })

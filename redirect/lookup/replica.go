@@ -72,7 +72,7 @@ func (r *replica) read(q *projection.Query, deadline time.Time) reading {
 			return reading{Entry: row.Entry, tier: Replica}
 		}
 	}
-	if r.standby.Load() || q.ForTenant() { // the row may be on its way
+	if r.standby.Load() || !namedByVisitor(q) { // the row may be on its way
 		return reading{wasted: true}
 	}
 	return reading{tier: Replica, wasted: true}
@@ -125,6 +125,6 @@ func (r *replica) probe(ctx context.Context) error {
 	if err := r.checkLag(ctx); err != nil {
 		return err
 	}
-	_, err := r.pool.Exec(ctx, `SELECT FROM projected_links, projected_codes, projected_tenants LIMIT 0`)
+	_, err := r.pool.Exec(ctx, `SELECT FROM projected_links, projected_codes, projected_tenants, projected_hosts LIMIT 0`)
 	return err
 }

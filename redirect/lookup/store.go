@@ -1,4 +1,4 @@
-// Package lookup owns how a node finds a link's records: its cache, the deny-set, Redis and the
+// Package lookup owns how a node finds the records of a link or a hostname: its cache, the deny-set, Redis and the
 // replica, and the feeds that keep the first two true.
 package lookup
 
@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"waypost/internal/keyring"
 	"waypost/internal/projection"
 )
 
@@ -19,6 +20,8 @@ type Options struct {
 	// Now ages records. Timeouts always run on the real clock.
 	Now func() time.Time
 	Log *slog.Logger
+	// CertificateKey opens private keys. Only FindCertificate needs it.
+	CertificateKey keyring.Keyring
 }
 
 // Store finds records. It is safe for concurrent use.

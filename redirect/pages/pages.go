@@ -1,5 +1,5 @@
-// Package pages owns what a visitor sees when there is no redirect. Pages are
-// rendered once and shared, so callers must not modify the bytes.
+// Package pages owns what a visitor sees when there is no redirect. The platform's
+// pages are rendered once and shared, so callers must not modify the bytes.
 package pages
 
 import (
@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// ContentSecurityPolicy allows a page its own styles and icon, and nothing else.
-const ContentSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+// ContentSecurityPolicy allows a page its own styles, icon and logo, and nothing else.
+const ContentSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 var (
 	//go:embed page.html
@@ -41,21 +41,23 @@ func (p page) render() []byte {
 }
 
 var (
-	unknown = page{
+	unknownText = page{
 		Title:   "Link not found",
 		Message: "There is no link at this address.",
 		Advice:  "If you typed it, check each character: capital letters can matter, and 0 and O, or 1, l and I, are easy to mix up.",
-	}.render()
-	expired = page{
+	}
+	expiredText = page{
 		Title:   "This link has expired",
 		Message: "It was set to work for a limited time, and that time has passed.",
 		Advice:  "Ask whoever shared it for a new one.",
-	}.render()
-	deactivated = page{
+	}
+	deactivatedText = page{
 		Title:   "This link has been deactivated",
 		Message: "Its owner has turned it off.",
 		Advice:  "Ask whoever shared it whether there is a new one.",
-	}.render()
+	}
+	unknown, expired, deactivated = unknownText.render(), expiredText.render(), deactivatedText.render()
+
 	unavailable = page{
 		Title:   "Temporarily unavailable",
 		Message: "We can’t look up this link right now. The problem is on our side.",
