@@ -16,6 +16,7 @@ const (
 	envAPIURL    = "WAYPOST_API_URL"
 	envShortURL  = "WAYPOST_SHORT_URL"
 	envGeoIP     = "WAYPOST_GEOIP_DB"
+	envCertKey   = "WAYPOST_CERTIFICATE_KEY"
 )
 
 // env is one program's environment.
@@ -42,6 +43,7 @@ func (s *stack) settings(environ []string) settings {
 			envAPIURL:              user.or(envAPIURL, origin(publicHost, p.API)),
 			envShortURL:            user.or(envShortURL, origin(publicHost, p.Redirect)),
 			envGeoIP:               geoIP,
+			envCertKey:             s.state.CertificateKey,
 			"WAYPOST_API_ADDR":     localstack.Addr(s.Host, p.API),
 			"WAYPOST_DATA_DIR":     s.DataDir,
 			"WAYPOST_DATABASE_URL": s.postgres().URL(databaseName),
@@ -59,6 +61,7 @@ func (s *stack) settings(environ []string) settings {
 		redirect: user.withoutCredentials().with(env{
 			envAdminAddr:                 localstack.Addr(loopback, p.RedirectAdmin),
 			envGeoIP:                     geoIP,
+			envCertKey:                   s.state.CertificateKey,
 			"WAYPOST_REDIRECT_ADDR":      localstack.Addr(s.Host, p.Redirect),
 			"WAYPOST_REDIRECT_REDIS_URL": s.redis().ReadOnlyURL(),
 			"WAYPOST_CLICK_DIR":          clickDir,

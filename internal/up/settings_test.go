@@ -35,6 +35,19 @@ func TestTheRedirectGetsNoWriteCredential(t *testing.T) {
 	require.Equal(t, s.postgres().URL(databaseName), got.serve["WAYPOST_DATABASE_URL"])
 }
 
+func TestBothPlanesKeepOneCertificateKey(t *testing.T) {
+	s := testStack(t, "")
+	got := s.settings([]string{"WAYPOST_REDIRECT_TLS_ADDR=127.0.0.1:8443"})
+	require.Equal(t, "127.0.0.1:8443", got.redirect["WAYPOST_REDIRECT_TLS_ADDR"])
+	require.NotContains(t, got.ship, envCertKey)
+
+	require.NoError(t, s.state.save(s.DataDir))
+	next, err := loadState(s.DataDir)
+	require.NoError(t, err)
+	require.Equal(t, next.CertificateKey, got.serve[envCertKey])
+	require.Equal(t, next.CertificateKey, got.redirect[envCertKey])
+}
+
 func TestOrigins(t *testing.T) {
 	for _, c := range []struct{ host, listen, public, ingest string }{
 		{"", "127.0.0.1:8080", "http://localhost:8080", "http://127.0.0.1:8080"},

@@ -21,6 +21,7 @@ type state struct {
 	IngestToken           string      `json:"ingestToken"`
 	SecretKey             string      `json:"secretKey"`
 	VisitorKey            string      `json:"visitorKey"`
+	CertificateKey        string      `json:"certificateKey"`
 	Ports                 ports       `json:"ports"`
 	Credentials           Credentials `json:"credentials"`
 }
@@ -41,7 +42,7 @@ func loadState(dir string) (state, error) {
 		return s, fmt.Errorf("%s is missing, and it held the password of the database beside it: restore it, or choose another folder with --data", path)
 	}
 	for _, secret := range []*string{
-		&s.PostgresPassword, &s.RedisPassword, &s.RedisReadOnlyPassword, &s.IngestToken, &s.SecretKey, &s.VisitorKey,
+		&s.PostgresPassword, &s.RedisPassword, &s.RedisReadOnlyPassword, &s.IngestToken, &s.SecretKey, &s.VisitorKey, &s.CertificateKey,
 	} {
 		if *secret == "" {
 			*secret = newSecret()
