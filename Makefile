@@ -28,7 +28,7 @@ test: test-go test-web
 
 # The end-to-end tests run the binaries, which Go's test cache does not know about.
 test-go: stores build
-	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh curl -- go test -count=1 ./... $(ARGS)
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh curl pebble -- go test -count=1 ./... $(ARGS)
 
 test-web: stores build $(WEB_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit -- $(NPM) test -- $(WEB_ARGS)
