@@ -3,10 +3,13 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
 	"waypost/ent/domain"
+	"waypost/internal/dnscheck"
+	"waypost/internal/projection"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -26,8 +29,36 @@ type Domain struct {
 	Origin string `json:"origin,omitempty"`
 	// Shared holds the value of the "shared" field.
 	Shared bool `json:"shared,omitempty"`
+	// The TXT record's value. It is empty for a domain that the settings name.
+	Proof string `json:"proof,omitempty"`
+	// ClaimedAt holds the value of the "claimed_at" field.
+	ClaimedAt *time.Time `json:"claimed_at,omitempty"`
+	// VerifiedAt holds the value of the "verified_at" field.
+	VerifiedAt *time.Time `json:"verified_at,omitempty"`
+	// ProofLostAt holds the value of the "proof_lost_at" field.
+	ProofLostAt *time.Time `json:"proof_lost_at,omitempty"`
+	// RemovedAt holds the value of the "removed_at" field.
+	RemovedAt *time.Time `json:"removed_at,omitempty"`
+	// CheckedAt holds the value of the "checked_at" field.
+	CheckedAt *time.Time `json:"checked_at,omitempty"`
+	// Findings holds the value of the "findings" field.
+	Findings dnscheck.Report `json:"findings,omitempty"`
+	// IsDefault holds the value of the "is_default" field.
+	IsDefault bool `json:"is_default,omitempty"`
 	// CodeLength holds the value of the "code_length" field.
 	CodeLength int `json:"code_length,omitempty"`
+	// EasyCodes holds the value of the "easy_codes" field.
+	EasyCodes bool `json:"easy_codes,omitempty"`
+	// RootURL holds the value of the "root_url" field.
+	RootURL string `json:"root_url,omitempty"`
+	// FallbackURL holds the value of the "fallback_url" field.
+	FallbackURL string `json:"fallback_url,omitempty"`
+	// Pages holds the value of the "pages" field.
+	Pages projection.Pages `json:"pages,omitempty"`
+	// AppleAssociation holds the value of the "apple_association" field.
+	AppleAssociation string `json:"apple_association,omitempty"`
+	// AssetLinks holds the value of the "asset_links" field.
+	AssetLinks string `json:"asset_links,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -38,13 +69,15 @@ func (*Domain) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case domain.FieldShared:
+		case domain.FieldFindings, domain.FieldPages:
+			values[i] = new([]byte)
+		case domain.FieldShared, domain.FieldIsDefault, domain.FieldEasyCodes:
 			values[i] = new(sql.NullBool)
 		case domain.FieldCodeLength:
 			values[i] = new(sql.NullInt64)
-		case domain.FieldHostname, domain.FieldOrigin:
+		case domain.FieldHostname, domain.FieldOrigin, domain.FieldProof, domain.FieldRootURL, domain.FieldFallbackURL, domain.FieldAppleAssociation, domain.FieldAssetLinks:
 			values[i] = new(sql.NullString)
-		case domain.FieldCreatedAt:
+		case domain.FieldClaimedAt, domain.FieldVerifiedAt, domain.FieldProofLostAt, domain.FieldRemovedAt, domain.FieldCheckedAt, domain.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		case domain.FieldID, domain.FieldTenantID:
 			values[i] = new(uuid.UUID)
@@ -93,11 +126,104 @@ func (_m *Domain) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Shared = value.Bool
 			}
+		case domain.FieldProof:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field proof", values[i])
+			} else if value.Valid {
+				_m.Proof = value.String
+			}
+		case domain.FieldClaimedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field claimed_at", values[i])
+			} else if value.Valid {
+				_m.ClaimedAt = new(time.Time)
+				*_m.ClaimedAt = value.Time
+			}
+		case domain.FieldVerifiedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field verified_at", values[i])
+			} else if value.Valid {
+				_m.VerifiedAt = new(time.Time)
+				*_m.VerifiedAt = value.Time
+			}
+		case domain.FieldProofLostAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field proof_lost_at", values[i])
+			} else if value.Valid {
+				_m.ProofLostAt = new(time.Time)
+				*_m.ProofLostAt = value.Time
+			}
+		case domain.FieldRemovedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field removed_at", values[i])
+			} else if value.Valid {
+				_m.RemovedAt = new(time.Time)
+				*_m.RemovedAt = value.Time
+			}
+		case domain.FieldCheckedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field checked_at", values[i])
+			} else if value.Valid {
+				_m.CheckedAt = new(time.Time)
+				*_m.CheckedAt = value.Time
+			}
+		case domain.FieldFindings:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field findings", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Findings); err != nil {
+					return fmt.Errorf("unmarshal field findings: %w", err)
+				}
+			}
+		case domain.FieldIsDefault:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field is_default", values[i])
+			} else if value.Valid {
+				_m.IsDefault = value.Bool
+			}
 		case domain.FieldCodeLength:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field code_length", values[i])
 			} else if value.Valid {
 				_m.CodeLength = int(value.Int64)
+			}
+		case domain.FieldEasyCodes:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field easy_codes", values[i])
+			} else if value.Valid {
+				_m.EasyCodes = value.Bool
+			}
+		case domain.FieldRootURL:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field root_url", values[i])
+			} else if value.Valid {
+				_m.RootURL = value.String
+			}
+		case domain.FieldFallbackURL:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field fallback_url", values[i])
+			} else if value.Valid {
+				_m.FallbackURL = value.String
+			}
+		case domain.FieldPages:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field pages", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Pages); err != nil {
+					return fmt.Errorf("unmarshal field pages: %w", err)
+				}
+			}
+		case domain.FieldAppleAssociation:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field apple_association", values[i])
+			} else if value.Valid {
+				_m.AppleAssociation = value.String
+			}
+		case domain.FieldAssetLinks:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field asset_links", values[i])
+			} else if value.Valid {
+				_m.AssetLinks = value.String
 			}
 		case domain.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -153,8 +279,60 @@ func (_m *Domain) String() string {
 	builder.WriteString("shared=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Shared))
 	builder.WriteString(", ")
+	builder.WriteString("proof=")
+	builder.WriteString(_m.Proof)
+	builder.WriteString(", ")
+	if v := _m.ClaimedAt; v != nil {
+		builder.WriteString("claimed_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.VerifiedAt; v != nil {
+		builder.WriteString("verified_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.ProofLostAt; v != nil {
+		builder.WriteString("proof_lost_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.RemovedAt; v != nil {
+		builder.WriteString("removed_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.CheckedAt; v != nil {
+		builder.WriteString("checked_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("findings=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Findings))
+	builder.WriteString(", ")
+	builder.WriteString("is_default=")
+	builder.WriteString(fmt.Sprintf("%v", _m.IsDefault))
+	builder.WriteString(", ")
 	builder.WriteString("code_length=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CodeLength))
+	builder.WriteString(", ")
+	builder.WriteString("easy_codes=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EasyCodes))
+	builder.WriteString(", ")
+	builder.WriteString("root_url=")
+	builder.WriteString(_m.RootURL)
+	builder.WriteString(", ")
+	builder.WriteString("fallback_url=")
+	builder.WriteString(_m.FallbackURL)
+	builder.WriteString(", ")
+	builder.WriteString("pages=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Pages))
+	builder.WriteString(", ")
+	builder.WriteString("apple_association=")
+	builder.WriteString(_m.AppleAssociation)
+	builder.WriteString(", ")
+	builder.WriteString("asset_links=")
+	builder.WriteString(_m.AssetLinks)
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/domain"
+	"waypost/internal/dnscheck"
+	"waypost/internal/projection"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
@@ -56,9 +58,197 @@ func (_c *DomainCreate) SetNillableShared(v *bool) *DomainCreate {
 	return _c
 }
 
+// SetProof sets the "proof" field.
+func (_c *DomainCreate) SetProof(v string) *DomainCreate {
+	_c.mutation.SetProof(v)
+	return _c
+}
+
+// SetNillableProof sets the "proof" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableProof(v *string) *DomainCreate {
+	if v != nil {
+		_c.SetProof(*v)
+	}
+	return _c
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (_c *DomainCreate) SetClaimedAt(v time.Time) *DomainCreate {
+	_c.mutation.SetClaimedAt(v)
+	return _c
+}
+
+// SetNillableClaimedAt sets the "claimed_at" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableClaimedAt(v *time.Time) *DomainCreate {
+	if v != nil {
+		_c.SetClaimedAt(*v)
+	}
+	return _c
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (_c *DomainCreate) SetVerifiedAt(v time.Time) *DomainCreate {
+	_c.mutation.SetVerifiedAt(v)
+	return _c
+}
+
+// SetNillableVerifiedAt sets the "verified_at" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableVerifiedAt(v *time.Time) *DomainCreate {
+	if v != nil {
+		_c.SetVerifiedAt(*v)
+	}
+	return _c
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (_c *DomainCreate) SetProofLostAt(v time.Time) *DomainCreate {
+	_c.mutation.SetProofLostAt(v)
+	return _c
+}
+
+// SetNillableProofLostAt sets the "proof_lost_at" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableProofLostAt(v *time.Time) *DomainCreate {
+	if v != nil {
+		_c.SetProofLostAt(*v)
+	}
+	return _c
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (_c *DomainCreate) SetRemovedAt(v time.Time) *DomainCreate {
+	_c.mutation.SetRemovedAt(v)
+	return _c
+}
+
+// SetNillableRemovedAt sets the "removed_at" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableRemovedAt(v *time.Time) *DomainCreate {
+	if v != nil {
+		_c.SetRemovedAt(*v)
+	}
+	return _c
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (_c *DomainCreate) SetCheckedAt(v time.Time) *DomainCreate {
+	_c.mutation.SetCheckedAt(v)
+	return _c
+}
+
+// SetNillableCheckedAt sets the "checked_at" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableCheckedAt(v *time.Time) *DomainCreate {
+	if v != nil {
+		_c.SetCheckedAt(*v)
+	}
+	return _c
+}
+
+// SetFindings sets the "findings" field.
+func (_c *DomainCreate) SetFindings(v dnscheck.Report) *DomainCreate {
+	_c.mutation.SetFindings(v)
+	return _c
+}
+
+// SetNillableFindings sets the "findings" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableFindings(v *dnscheck.Report) *DomainCreate {
+	if v != nil {
+		_c.SetFindings(*v)
+	}
+	return _c
+}
+
+// SetIsDefault sets the "is_default" field.
+func (_c *DomainCreate) SetIsDefault(v bool) *DomainCreate {
+	_c.mutation.SetIsDefault(v)
+	return _c
+}
+
+// SetNillableIsDefault sets the "is_default" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableIsDefault(v *bool) *DomainCreate {
+	if v != nil {
+		_c.SetIsDefault(*v)
+	}
+	return _c
+}
+
 // SetCodeLength sets the "code_length" field.
 func (_c *DomainCreate) SetCodeLength(v int) *DomainCreate {
 	_c.mutation.SetCodeLength(v)
+	return _c
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (_c *DomainCreate) SetEasyCodes(v bool) *DomainCreate {
+	_c.mutation.SetEasyCodes(v)
+	return _c
+}
+
+// SetNillableEasyCodes sets the "easy_codes" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableEasyCodes(v *bool) *DomainCreate {
+	if v != nil {
+		_c.SetEasyCodes(*v)
+	}
+	return _c
+}
+
+// SetRootURL sets the "root_url" field.
+func (_c *DomainCreate) SetRootURL(v string) *DomainCreate {
+	_c.mutation.SetRootURL(v)
+	return _c
+}
+
+// SetNillableRootURL sets the "root_url" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableRootURL(v *string) *DomainCreate {
+	if v != nil {
+		_c.SetRootURL(*v)
+	}
+	return _c
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (_c *DomainCreate) SetFallbackURL(v string) *DomainCreate {
+	_c.mutation.SetFallbackURL(v)
+	return _c
+}
+
+// SetNillableFallbackURL sets the "fallback_url" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableFallbackURL(v *string) *DomainCreate {
+	if v != nil {
+		_c.SetFallbackURL(*v)
+	}
+	return _c
+}
+
+// SetPages sets the "pages" field.
+func (_c *DomainCreate) SetPages(v projection.Pages) *DomainCreate {
+	_c.mutation.SetPages(v)
+	return _c
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (_c *DomainCreate) SetAppleAssociation(v string) *DomainCreate {
+	_c.mutation.SetAppleAssociation(v)
+	return _c
+}
+
+// SetNillableAppleAssociation sets the "apple_association" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableAppleAssociation(v *string) *DomainCreate {
+	if v != nil {
+		_c.SetAppleAssociation(*v)
+	}
+	return _c
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (_c *DomainCreate) SetAssetLinks(v string) *DomainCreate {
+	_c.mutation.SetAssetLinks(v)
+	return _c
+}
+
+// SetNillableAssetLinks sets the "asset_links" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableAssetLinks(v *string) *DomainCreate {
+	if v != nil {
+		_c.SetAssetLinks(*v)
+	}
 	return _c
 }
 
@@ -123,6 +313,34 @@ func (_c *DomainCreate) defaults() error {
 		v := domain.DefaultShared
 		_c.mutation.SetShared(v)
 	}
+	if _, ok := _c.mutation.Proof(); !ok {
+		v := domain.DefaultProof
+		_c.mutation.SetProof(v)
+	}
+	if _, ok := _c.mutation.IsDefault(); !ok {
+		v := domain.DefaultIsDefault
+		_c.mutation.SetIsDefault(v)
+	}
+	if _, ok := _c.mutation.EasyCodes(); !ok {
+		v := domain.DefaultEasyCodes
+		_c.mutation.SetEasyCodes(v)
+	}
+	if _, ok := _c.mutation.RootURL(); !ok {
+		v := domain.DefaultRootURL
+		_c.mutation.SetRootURL(v)
+	}
+	if _, ok := _c.mutation.FallbackURL(); !ok {
+		v := domain.DefaultFallbackURL
+		_c.mutation.SetFallbackURL(v)
+	}
+	if _, ok := _c.mutation.AppleAssociation(); !ok {
+		v := domain.DefaultAppleAssociation
+		_c.mutation.SetAppleAssociation(v)
+	}
+	if _, ok := _c.mutation.AssetLinks(); !ok {
+		v := domain.DefaultAssetLinks
+		_c.mutation.SetAssetLinks(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		if domain.DefaultID == nil {
 			return fmt.Errorf("ent: uninitialized domain.DefaultID (forgotten import ent/runtime?)")
@@ -147,8 +365,29 @@ func (_c *DomainCreate) check() error {
 	if _, ok := _c.mutation.Shared(); !ok {
 		return &ValidationError{Name: "shared", err: errors.New(`ent: missing required field "Domain.shared"`)}
 	}
+	if _, ok := _c.mutation.Proof(); !ok {
+		return &ValidationError{Name: "proof", err: errors.New(`ent: missing required field "Domain.proof"`)}
+	}
+	if _, ok := _c.mutation.IsDefault(); !ok {
+		return &ValidationError{Name: "is_default", err: errors.New(`ent: missing required field "Domain.is_default"`)}
+	}
 	if _, ok := _c.mutation.CodeLength(); !ok {
 		return &ValidationError{Name: "code_length", err: errors.New(`ent: missing required field "Domain.code_length"`)}
+	}
+	if _, ok := _c.mutation.EasyCodes(); !ok {
+		return &ValidationError{Name: "easy_codes", err: errors.New(`ent: missing required field "Domain.easy_codes"`)}
+	}
+	if _, ok := _c.mutation.RootURL(); !ok {
+		return &ValidationError{Name: "root_url", err: errors.New(`ent: missing required field "Domain.root_url"`)}
+	}
+	if _, ok := _c.mutation.FallbackURL(); !ok {
+		return &ValidationError{Name: "fallback_url", err: errors.New(`ent: missing required field "Domain.fallback_url"`)}
+	}
+	if _, ok := _c.mutation.AppleAssociation(); !ok {
+		return &ValidationError{Name: "apple_association", err: errors.New(`ent: missing required field "Domain.apple_association"`)}
+	}
+	if _, ok := _c.mutation.AssetLinks(); !ok {
+		return &ValidationError{Name: "asset_links", err: errors.New(`ent: missing required field "Domain.asset_links"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Domain.created_at"`)}
@@ -205,9 +444,65 @@ func (_c *DomainCreate) createSpec() (*Domain, *sqlgraph.CreateSpec) {
 		_spec.SetField(domain.FieldShared, field.TypeBool, value)
 		_node.Shared = value
 	}
+	if value, ok := _c.mutation.Proof(); ok {
+		_spec.SetField(domain.FieldProof, field.TypeString, value)
+		_node.Proof = value
+	}
+	if value, ok := _c.mutation.ClaimedAt(); ok {
+		_spec.SetField(domain.FieldClaimedAt, field.TypeTime, value)
+		_node.ClaimedAt = &value
+	}
+	if value, ok := _c.mutation.VerifiedAt(); ok {
+		_spec.SetField(domain.FieldVerifiedAt, field.TypeTime, value)
+		_node.VerifiedAt = &value
+	}
+	if value, ok := _c.mutation.ProofLostAt(); ok {
+		_spec.SetField(domain.FieldProofLostAt, field.TypeTime, value)
+		_node.ProofLostAt = &value
+	}
+	if value, ok := _c.mutation.RemovedAt(); ok {
+		_spec.SetField(domain.FieldRemovedAt, field.TypeTime, value)
+		_node.RemovedAt = &value
+	}
+	if value, ok := _c.mutation.CheckedAt(); ok {
+		_spec.SetField(domain.FieldCheckedAt, field.TypeTime, value)
+		_node.CheckedAt = &value
+	}
+	if value, ok := _c.mutation.Findings(); ok {
+		_spec.SetField(domain.FieldFindings, field.TypeJSON, value)
+		_node.Findings = value
+	}
+	if value, ok := _c.mutation.IsDefault(); ok {
+		_spec.SetField(domain.FieldIsDefault, field.TypeBool, value)
+		_node.IsDefault = value
+	}
 	if value, ok := _c.mutation.CodeLength(); ok {
 		_spec.SetField(domain.FieldCodeLength, field.TypeInt, value)
 		_node.CodeLength = value
+	}
+	if value, ok := _c.mutation.EasyCodes(); ok {
+		_spec.SetField(domain.FieldEasyCodes, field.TypeBool, value)
+		_node.EasyCodes = value
+	}
+	if value, ok := _c.mutation.RootURL(); ok {
+		_spec.SetField(domain.FieldRootURL, field.TypeString, value)
+		_node.RootURL = value
+	}
+	if value, ok := _c.mutation.FallbackURL(); ok {
+		_spec.SetField(domain.FieldFallbackURL, field.TypeString, value)
+		_node.FallbackURL = value
+	}
+	if value, ok := _c.mutation.Pages(); ok {
+		_spec.SetField(domain.FieldPages, field.TypeJSON, value)
+		_node.Pages = value
+	}
+	if value, ok := _c.mutation.AppleAssociation(); ok {
+		_spec.SetField(domain.FieldAppleAssociation, field.TypeString, value)
+		_node.AppleAssociation = value
+	}
+	if value, ok := _c.mutation.AssetLinks(); ok {
+		_spec.SetField(domain.FieldAssetLinks, field.TypeString, value)
+		_node.AssetLinks = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(domain.FieldCreatedAt, field.TypeTime, value)
@@ -277,6 +572,138 @@ func (u *DomainUpsert) UpdateOrigin() *DomainUpsert {
 	return u
 }
 
+// SetProof sets the "proof" field.
+func (u *DomainUpsert) SetProof(v string) *DomainUpsert {
+	u.Set(domain.FieldProof, v)
+	return u
+}
+
+// UpdateProof sets the "proof" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateProof() *DomainUpsert {
+	u.SetExcluded(domain.FieldProof)
+	return u
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (u *DomainUpsert) SetClaimedAt(v time.Time) *DomainUpsert {
+	u.Set(domain.FieldClaimedAt, v)
+	return u
+}
+
+// UpdateClaimedAt sets the "claimed_at" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateClaimedAt() *DomainUpsert {
+	u.SetExcluded(domain.FieldClaimedAt)
+	return u
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (u *DomainUpsert) ClearClaimedAt() *DomainUpsert {
+	u.SetNull(domain.FieldClaimedAt)
+	return u
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (u *DomainUpsert) SetVerifiedAt(v time.Time) *DomainUpsert {
+	u.Set(domain.FieldVerifiedAt, v)
+	return u
+}
+
+// UpdateVerifiedAt sets the "verified_at" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateVerifiedAt() *DomainUpsert {
+	u.SetExcluded(domain.FieldVerifiedAt)
+	return u
+}
+
+// ClearVerifiedAt clears the value of the "verified_at" field.
+func (u *DomainUpsert) ClearVerifiedAt() *DomainUpsert {
+	u.SetNull(domain.FieldVerifiedAt)
+	return u
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (u *DomainUpsert) SetProofLostAt(v time.Time) *DomainUpsert {
+	u.Set(domain.FieldProofLostAt, v)
+	return u
+}
+
+// UpdateProofLostAt sets the "proof_lost_at" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateProofLostAt() *DomainUpsert {
+	u.SetExcluded(domain.FieldProofLostAt)
+	return u
+}
+
+// ClearProofLostAt clears the value of the "proof_lost_at" field.
+func (u *DomainUpsert) ClearProofLostAt() *DomainUpsert {
+	u.SetNull(domain.FieldProofLostAt)
+	return u
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (u *DomainUpsert) SetRemovedAt(v time.Time) *DomainUpsert {
+	u.Set(domain.FieldRemovedAt, v)
+	return u
+}
+
+// UpdateRemovedAt sets the "removed_at" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateRemovedAt() *DomainUpsert {
+	u.SetExcluded(domain.FieldRemovedAt)
+	return u
+}
+
+// ClearRemovedAt clears the value of the "removed_at" field.
+func (u *DomainUpsert) ClearRemovedAt() *DomainUpsert {
+	u.SetNull(domain.FieldRemovedAt)
+	return u
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (u *DomainUpsert) SetCheckedAt(v time.Time) *DomainUpsert {
+	u.Set(domain.FieldCheckedAt, v)
+	return u
+}
+
+// UpdateCheckedAt sets the "checked_at" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateCheckedAt() *DomainUpsert {
+	u.SetExcluded(domain.FieldCheckedAt)
+	return u
+}
+
+// ClearCheckedAt clears the value of the "checked_at" field.
+func (u *DomainUpsert) ClearCheckedAt() *DomainUpsert {
+	u.SetNull(domain.FieldCheckedAt)
+	return u
+}
+
+// SetFindings sets the "findings" field.
+func (u *DomainUpsert) SetFindings(v dnscheck.Report) *DomainUpsert {
+	u.Set(domain.FieldFindings, v)
+	return u
+}
+
+// UpdateFindings sets the "findings" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateFindings() *DomainUpsert {
+	u.SetExcluded(domain.FieldFindings)
+	return u
+}
+
+// ClearFindings clears the value of the "findings" field.
+func (u *DomainUpsert) ClearFindings() *DomainUpsert {
+	u.SetNull(domain.FieldFindings)
+	return u
+}
+
+// SetIsDefault sets the "is_default" field.
+func (u *DomainUpsert) SetIsDefault(v bool) *DomainUpsert {
+	u.Set(domain.FieldIsDefault, v)
+	return u
+}
+
+// UpdateIsDefault sets the "is_default" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateIsDefault() *DomainUpsert {
+	u.SetExcluded(domain.FieldIsDefault)
+	return u
+}
+
 // SetCodeLength sets the "code_length" field.
 func (u *DomainUpsert) SetCodeLength(v int) *DomainUpsert {
 	u.Set(domain.FieldCodeLength, v)
@@ -292,6 +719,84 @@ func (u *DomainUpsert) UpdateCodeLength() *DomainUpsert {
 // AddCodeLength adds v to the "code_length" field.
 func (u *DomainUpsert) AddCodeLength(v int) *DomainUpsert {
 	u.Add(domain.FieldCodeLength, v)
+	return u
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (u *DomainUpsert) SetEasyCodes(v bool) *DomainUpsert {
+	u.Set(domain.FieldEasyCodes, v)
+	return u
+}
+
+// UpdateEasyCodes sets the "easy_codes" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateEasyCodes() *DomainUpsert {
+	u.SetExcluded(domain.FieldEasyCodes)
+	return u
+}
+
+// SetRootURL sets the "root_url" field.
+func (u *DomainUpsert) SetRootURL(v string) *DomainUpsert {
+	u.Set(domain.FieldRootURL, v)
+	return u
+}
+
+// UpdateRootURL sets the "root_url" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateRootURL() *DomainUpsert {
+	u.SetExcluded(domain.FieldRootURL)
+	return u
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (u *DomainUpsert) SetFallbackURL(v string) *DomainUpsert {
+	u.Set(domain.FieldFallbackURL, v)
+	return u
+}
+
+// UpdateFallbackURL sets the "fallback_url" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateFallbackURL() *DomainUpsert {
+	u.SetExcluded(domain.FieldFallbackURL)
+	return u
+}
+
+// SetPages sets the "pages" field.
+func (u *DomainUpsert) SetPages(v projection.Pages) *DomainUpsert {
+	u.Set(domain.FieldPages, v)
+	return u
+}
+
+// UpdatePages sets the "pages" field to the value that was provided on create.
+func (u *DomainUpsert) UpdatePages() *DomainUpsert {
+	u.SetExcluded(domain.FieldPages)
+	return u
+}
+
+// ClearPages clears the value of the "pages" field.
+func (u *DomainUpsert) ClearPages() *DomainUpsert {
+	u.SetNull(domain.FieldPages)
+	return u
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (u *DomainUpsert) SetAppleAssociation(v string) *DomainUpsert {
+	u.Set(domain.FieldAppleAssociation, v)
+	return u
+}
+
+// UpdateAppleAssociation sets the "apple_association" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateAppleAssociation() *DomainUpsert {
+	u.SetExcluded(domain.FieldAppleAssociation)
+	return u
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (u *DomainUpsert) SetAssetLinks(v string) *DomainUpsert {
+	u.Set(domain.FieldAssetLinks, v)
+	return u
+}
+
+// UpdateAssetLinks sets the "asset_links" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateAssetLinks() *DomainUpsert {
+	u.SetExcluded(domain.FieldAssetLinks)
 	return u
 }
 
@@ -369,6 +874,160 @@ func (u *DomainUpsertOne) UpdateOrigin() *DomainUpsertOne {
 	})
 }
 
+// SetProof sets the "proof" field.
+func (u *DomainUpsertOne) SetProof(v string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetProof(v)
+	})
+}
+
+// UpdateProof sets the "proof" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateProof() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateProof()
+	})
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (u *DomainUpsertOne) SetClaimedAt(v time.Time) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetClaimedAt(v)
+	})
+}
+
+// UpdateClaimedAt sets the "claimed_at" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateClaimedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateClaimedAt()
+	})
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (u *DomainUpsertOne) ClearClaimedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearClaimedAt()
+	})
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (u *DomainUpsertOne) SetVerifiedAt(v time.Time) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetVerifiedAt(v)
+	})
+}
+
+// UpdateVerifiedAt sets the "verified_at" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateVerifiedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateVerifiedAt()
+	})
+}
+
+// ClearVerifiedAt clears the value of the "verified_at" field.
+func (u *DomainUpsertOne) ClearVerifiedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearVerifiedAt()
+	})
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (u *DomainUpsertOne) SetProofLostAt(v time.Time) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetProofLostAt(v)
+	})
+}
+
+// UpdateProofLostAt sets the "proof_lost_at" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateProofLostAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateProofLostAt()
+	})
+}
+
+// ClearProofLostAt clears the value of the "proof_lost_at" field.
+func (u *DomainUpsertOne) ClearProofLostAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearProofLostAt()
+	})
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (u *DomainUpsertOne) SetRemovedAt(v time.Time) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetRemovedAt(v)
+	})
+}
+
+// UpdateRemovedAt sets the "removed_at" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateRemovedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateRemovedAt()
+	})
+}
+
+// ClearRemovedAt clears the value of the "removed_at" field.
+func (u *DomainUpsertOne) ClearRemovedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearRemovedAt()
+	})
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (u *DomainUpsertOne) SetCheckedAt(v time.Time) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetCheckedAt(v)
+	})
+}
+
+// UpdateCheckedAt sets the "checked_at" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateCheckedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateCheckedAt()
+	})
+}
+
+// ClearCheckedAt clears the value of the "checked_at" field.
+func (u *DomainUpsertOne) ClearCheckedAt() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearCheckedAt()
+	})
+}
+
+// SetFindings sets the "findings" field.
+func (u *DomainUpsertOne) SetFindings(v dnscheck.Report) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetFindings(v)
+	})
+}
+
+// UpdateFindings sets the "findings" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateFindings() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateFindings()
+	})
+}
+
+// ClearFindings clears the value of the "findings" field.
+func (u *DomainUpsertOne) ClearFindings() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearFindings()
+	})
+}
+
+// SetIsDefault sets the "is_default" field.
+func (u *DomainUpsertOne) SetIsDefault(v bool) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetIsDefault(v)
+	})
+}
+
+// UpdateIsDefault sets the "is_default" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateIsDefault() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateIsDefault()
+	})
+}
+
 // SetCodeLength sets the "code_length" field.
 func (u *DomainUpsertOne) SetCodeLength(v int) *DomainUpsertOne {
 	return u.Update(func(s *DomainUpsert) {
@@ -387,6 +1046,97 @@ func (u *DomainUpsertOne) AddCodeLength(v int) *DomainUpsertOne {
 func (u *DomainUpsertOne) UpdateCodeLength() *DomainUpsertOne {
 	return u.Update(func(s *DomainUpsert) {
 		s.UpdateCodeLength()
+	})
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (u *DomainUpsertOne) SetEasyCodes(v bool) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetEasyCodes(v)
+	})
+}
+
+// UpdateEasyCodes sets the "easy_codes" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateEasyCodes() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateEasyCodes()
+	})
+}
+
+// SetRootURL sets the "root_url" field.
+func (u *DomainUpsertOne) SetRootURL(v string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetRootURL(v)
+	})
+}
+
+// UpdateRootURL sets the "root_url" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateRootURL() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateRootURL()
+	})
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (u *DomainUpsertOne) SetFallbackURL(v string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetFallbackURL(v)
+	})
+}
+
+// UpdateFallbackURL sets the "fallback_url" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateFallbackURL() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateFallbackURL()
+	})
+}
+
+// SetPages sets the "pages" field.
+func (u *DomainUpsertOne) SetPages(v projection.Pages) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetPages(v)
+	})
+}
+
+// UpdatePages sets the "pages" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdatePages() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdatePages()
+	})
+}
+
+// ClearPages clears the value of the "pages" field.
+func (u *DomainUpsertOne) ClearPages() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearPages()
+	})
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (u *DomainUpsertOne) SetAppleAssociation(v string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetAppleAssociation(v)
+	})
+}
+
+// UpdateAppleAssociation sets the "apple_association" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateAppleAssociation() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateAppleAssociation()
+	})
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (u *DomainUpsertOne) SetAssetLinks(v string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetAssetLinks(v)
+	})
+}
+
+// UpdateAssetLinks sets the "asset_links" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateAssetLinks() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateAssetLinks()
 	})
 }
 
@@ -631,6 +1381,160 @@ func (u *DomainUpsertBulk) UpdateOrigin() *DomainUpsertBulk {
 	})
 }
 
+// SetProof sets the "proof" field.
+func (u *DomainUpsertBulk) SetProof(v string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetProof(v)
+	})
+}
+
+// UpdateProof sets the "proof" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateProof() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateProof()
+	})
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (u *DomainUpsertBulk) SetClaimedAt(v time.Time) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetClaimedAt(v)
+	})
+}
+
+// UpdateClaimedAt sets the "claimed_at" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateClaimedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateClaimedAt()
+	})
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (u *DomainUpsertBulk) ClearClaimedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearClaimedAt()
+	})
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (u *DomainUpsertBulk) SetVerifiedAt(v time.Time) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetVerifiedAt(v)
+	})
+}
+
+// UpdateVerifiedAt sets the "verified_at" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateVerifiedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateVerifiedAt()
+	})
+}
+
+// ClearVerifiedAt clears the value of the "verified_at" field.
+func (u *DomainUpsertBulk) ClearVerifiedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearVerifiedAt()
+	})
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (u *DomainUpsertBulk) SetProofLostAt(v time.Time) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetProofLostAt(v)
+	})
+}
+
+// UpdateProofLostAt sets the "proof_lost_at" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateProofLostAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateProofLostAt()
+	})
+}
+
+// ClearProofLostAt clears the value of the "proof_lost_at" field.
+func (u *DomainUpsertBulk) ClearProofLostAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearProofLostAt()
+	})
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (u *DomainUpsertBulk) SetRemovedAt(v time.Time) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetRemovedAt(v)
+	})
+}
+
+// UpdateRemovedAt sets the "removed_at" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateRemovedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateRemovedAt()
+	})
+}
+
+// ClearRemovedAt clears the value of the "removed_at" field.
+func (u *DomainUpsertBulk) ClearRemovedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearRemovedAt()
+	})
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (u *DomainUpsertBulk) SetCheckedAt(v time.Time) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetCheckedAt(v)
+	})
+}
+
+// UpdateCheckedAt sets the "checked_at" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateCheckedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateCheckedAt()
+	})
+}
+
+// ClearCheckedAt clears the value of the "checked_at" field.
+func (u *DomainUpsertBulk) ClearCheckedAt() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearCheckedAt()
+	})
+}
+
+// SetFindings sets the "findings" field.
+func (u *DomainUpsertBulk) SetFindings(v dnscheck.Report) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetFindings(v)
+	})
+}
+
+// UpdateFindings sets the "findings" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateFindings() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateFindings()
+	})
+}
+
+// ClearFindings clears the value of the "findings" field.
+func (u *DomainUpsertBulk) ClearFindings() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearFindings()
+	})
+}
+
+// SetIsDefault sets the "is_default" field.
+func (u *DomainUpsertBulk) SetIsDefault(v bool) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetIsDefault(v)
+	})
+}
+
+// UpdateIsDefault sets the "is_default" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateIsDefault() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateIsDefault()
+	})
+}
+
 // SetCodeLength sets the "code_length" field.
 func (u *DomainUpsertBulk) SetCodeLength(v int) *DomainUpsertBulk {
 	return u.Update(func(s *DomainUpsert) {
@@ -649,6 +1553,97 @@ func (u *DomainUpsertBulk) AddCodeLength(v int) *DomainUpsertBulk {
 func (u *DomainUpsertBulk) UpdateCodeLength() *DomainUpsertBulk {
 	return u.Update(func(s *DomainUpsert) {
 		s.UpdateCodeLength()
+	})
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (u *DomainUpsertBulk) SetEasyCodes(v bool) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetEasyCodes(v)
+	})
+}
+
+// UpdateEasyCodes sets the "easy_codes" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateEasyCodes() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateEasyCodes()
+	})
+}
+
+// SetRootURL sets the "root_url" field.
+func (u *DomainUpsertBulk) SetRootURL(v string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetRootURL(v)
+	})
+}
+
+// UpdateRootURL sets the "root_url" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateRootURL() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateRootURL()
+	})
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (u *DomainUpsertBulk) SetFallbackURL(v string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetFallbackURL(v)
+	})
+}
+
+// UpdateFallbackURL sets the "fallback_url" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateFallbackURL() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateFallbackURL()
+	})
+}
+
+// SetPages sets the "pages" field.
+func (u *DomainUpsertBulk) SetPages(v projection.Pages) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetPages(v)
+	})
+}
+
+// UpdatePages sets the "pages" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdatePages() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdatePages()
+	})
+}
+
+// ClearPages clears the value of the "pages" field.
+func (u *DomainUpsertBulk) ClearPages() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearPages()
+	})
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (u *DomainUpsertBulk) SetAppleAssociation(v string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetAppleAssociation(v)
+	})
+}
+
+// UpdateAppleAssociation sets the "apple_association" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateAppleAssociation() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateAppleAssociation()
+	})
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (u *DomainUpsertBulk) SetAssetLinks(v string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetAssetLinks(v)
+	})
+}
+
+// UpdateAssetLinks sets the "asset_links" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateAssetLinks() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateAssetLinks()
 	})
 }
 

@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 	"waypost/ent/domain"
 	"waypost/ent/predicate"
+	"waypost/internal/dnscheck"
+	"waypost/internal/projection"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
@@ -42,6 +45,154 @@ func (_u *DomainUpdate) SetNillableOrigin(v *string) *DomainUpdate {
 	return _u
 }
 
+// SetProof sets the "proof" field.
+func (_u *DomainUpdate) SetProof(v string) *DomainUpdate {
+	_u.mutation.SetProof(v)
+	return _u
+}
+
+// SetNillableProof sets the "proof" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableProof(v *string) *DomainUpdate {
+	if v != nil {
+		_u.SetProof(*v)
+	}
+	return _u
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (_u *DomainUpdate) SetClaimedAt(v time.Time) *DomainUpdate {
+	_u.mutation.SetClaimedAt(v)
+	return _u
+}
+
+// SetNillableClaimedAt sets the "claimed_at" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableClaimedAt(v *time.Time) *DomainUpdate {
+	if v != nil {
+		_u.SetClaimedAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (_u *DomainUpdate) ClearClaimedAt() *DomainUpdate {
+	_u.mutation.ClearClaimedAt()
+	return _u
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (_u *DomainUpdate) SetVerifiedAt(v time.Time) *DomainUpdate {
+	_u.mutation.SetVerifiedAt(v)
+	return _u
+}
+
+// SetNillableVerifiedAt sets the "verified_at" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableVerifiedAt(v *time.Time) *DomainUpdate {
+	if v != nil {
+		_u.SetVerifiedAt(*v)
+	}
+	return _u
+}
+
+// ClearVerifiedAt clears the value of the "verified_at" field.
+func (_u *DomainUpdate) ClearVerifiedAt() *DomainUpdate {
+	_u.mutation.ClearVerifiedAt()
+	return _u
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (_u *DomainUpdate) SetProofLostAt(v time.Time) *DomainUpdate {
+	_u.mutation.SetProofLostAt(v)
+	return _u
+}
+
+// SetNillableProofLostAt sets the "proof_lost_at" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableProofLostAt(v *time.Time) *DomainUpdate {
+	if v != nil {
+		_u.SetProofLostAt(*v)
+	}
+	return _u
+}
+
+// ClearProofLostAt clears the value of the "proof_lost_at" field.
+func (_u *DomainUpdate) ClearProofLostAt() *DomainUpdate {
+	_u.mutation.ClearProofLostAt()
+	return _u
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (_u *DomainUpdate) SetRemovedAt(v time.Time) *DomainUpdate {
+	_u.mutation.SetRemovedAt(v)
+	return _u
+}
+
+// SetNillableRemovedAt sets the "removed_at" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableRemovedAt(v *time.Time) *DomainUpdate {
+	if v != nil {
+		_u.SetRemovedAt(*v)
+	}
+	return _u
+}
+
+// ClearRemovedAt clears the value of the "removed_at" field.
+func (_u *DomainUpdate) ClearRemovedAt() *DomainUpdate {
+	_u.mutation.ClearRemovedAt()
+	return _u
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (_u *DomainUpdate) SetCheckedAt(v time.Time) *DomainUpdate {
+	_u.mutation.SetCheckedAt(v)
+	return _u
+}
+
+// SetNillableCheckedAt sets the "checked_at" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableCheckedAt(v *time.Time) *DomainUpdate {
+	if v != nil {
+		_u.SetCheckedAt(*v)
+	}
+	return _u
+}
+
+// ClearCheckedAt clears the value of the "checked_at" field.
+func (_u *DomainUpdate) ClearCheckedAt() *DomainUpdate {
+	_u.mutation.ClearCheckedAt()
+	return _u
+}
+
+// SetFindings sets the "findings" field.
+func (_u *DomainUpdate) SetFindings(v dnscheck.Report) *DomainUpdate {
+	_u.mutation.SetFindings(v)
+	return _u
+}
+
+// SetNillableFindings sets the "findings" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableFindings(v *dnscheck.Report) *DomainUpdate {
+	if v != nil {
+		_u.SetFindings(*v)
+	}
+	return _u
+}
+
+// ClearFindings clears the value of the "findings" field.
+func (_u *DomainUpdate) ClearFindings() *DomainUpdate {
+	_u.mutation.ClearFindings()
+	return _u
+}
+
+// SetIsDefault sets the "is_default" field.
+func (_u *DomainUpdate) SetIsDefault(v bool) *DomainUpdate {
+	_u.mutation.SetIsDefault(v)
+	return _u
+}
+
+// SetNillableIsDefault sets the "is_default" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableIsDefault(v *bool) *DomainUpdate {
+	if v != nil {
+		_u.SetIsDefault(*v)
+	}
+	return _u
+}
+
 // SetCodeLength sets the "code_length" field.
 func (_u *DomainUpdate) SetCodeLength(v int) *DomainUpdate {
 	_u.mutation.ResetCodeLength()
@@ -60,6 +211,88 @@ func (_u *DomainUpdate) SetNillableCodeLength(v *int) *DomainUpdate {
 // AddCodeLength adds value to the "code_length" field.
 func (_u *DomainUpdate) AddCodeLength(v int) *DomainUpdate {
 	_u.mutation.AddCodeLength(v)
+	return _u
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (_u *DomainUpdate) SetEasyCodes(v bool) *DomainUpdate {
+	_u.mutation.SetEasyCodes(v)
+	return _u
+}
+
+// SetNillableEasyCodes sets the "easy_codes" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableEasyCodes(v *bool) *DomainUpdate {
+	if v != nil {
+		_u.SetEasyCodes(*v)
+	}
+	return _u
+}
+
+// SetRootURL sets the "root_url" field.
+func (_u *DomainUpdate) SetRootURL(v string) *DomainUpdate {
+	_u.mutation.SetRootURL(v)
+	return _u
+}
+
+// SetNillableRootURL sets the "root_url" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableRootURL(v *string) *DomainUpdate {
+	if v != nil {
+		_u.SetRootURL(*v)
+	}
+	return _u
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (_u *DomainUpdate) SetFallbackURL(v string) *DomainUpdate {
+	_u.mutation.SetFallbackURL(v)
+	return _u
+}
+
+// SetNillableFallbackURL sets the "fallback_url" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableFallbackURL(v *string) *DomainUpdate {
+	if v != nil {
+		_u.SetFallbackURL(*v)
+	}
+	return _u
+}
+
+// SetPages sets the "pages" field.
+func (_u *DomainUpdate) SetPages(v projection.Pages) *DomainUpdate {
+	_u.mutation.SetPages(v)
+	return _u
+}
+
+// ClearPages clears the value of the "pages" field.
+func (_u *DomainUpdate) ClearPages() *DomainUpdate {
+	_u.mutation.ClearPages()
+	return _u
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (_u *DomainUpdate) SetAppleAssociation(v string) *DomainUpdate {
+	_u.mutation.SetAppleAssociation(v)
+	return _u
+}
+
+// SetNillableAppleAssociation sets the "apple_association" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableAppleAssociation(v *string) *DomainUpdate {
+	if v != nil {
+		_u.SetAppleAssociation(*v)
+	}
+	return _u
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (_u *DomainUpdate) SetAssetLinks(v string) *DomainUpdate {
+	_u.mutation.SetAssetLinks(v)
+	return _u
+}
+
+// SetNillableAssetLinks sets the "asset_links" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableAssetLinks(v *string) *DomainUpdate {
+	if v != nil {
+		_u.SetAssetLinks(*v)
+	}
 	return _u
 }
 
@@ -113,11 +346,74 @@ func (_u *DomainUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Origin(); ok {
 		_spec.SetField(domain.FieldOrigin, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.Proof(); ok {
+		_spec.SetField(domain.FieldProof, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ClaimedAt(); ok {
+		_spec.SetField(domain.FieldClaimedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedAtCleared() {
+		_spec.ClearField(domain.FieldClaimedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.VerifiedAt(); ok {
+		_spec.SetField(domain.FieldVerifiedAt, field.TypeTime, value)
+	}
+	if _u.mutation.VerifiedAtCleared() {
+		_spec.ClearField(domain.FieldVerifiedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ProofLostAt(); ok {
+		_spec.SetField(domain.FieldProofLostAt, field.TypeTime, value)
+	}
+	if _u.mutation.ProofLostAtCleared() {
+		_spec.ClearField(domain.FieldProofLostAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.RemovedAt(); ok {
+		_spec.SetField(domain.FieldRemovedAt, field.TypeTime, value)
+	}
+	if _u.mutation.RemovedAtCleared() {
+		_spec.ClearField(domain.FieldRemovedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.CheckedAt(); ok {
+		_spec.SetField(domain.FieldCheckedAt, field.TypeTime, value)
+	}
+	if _u.mutation.CheckedAtCleared() {
+		_spec.ClearField(domain.FieldCheckedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Findings(); ok {
+		_spec.SetField(domain.FieldFindings, field.TypeJSON, value)
+	}
+	if _u.mutation.FindingsCleared() {
+		_spec.ClearField(domain.FieldFindings, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.IsDefault(); ok {
+		_spec.SetField(domain.FieldIsDefault, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.CodeLength(); ok {
 		_spec.SetField(domain.FieldCodeLength, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.AddedCodeLength(); ok {
 		_spec.AddField(domain.FieldCodeLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.EasyCodes(); ok {
+		_spec.SetField(domain.FieldEasyCodes, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.RootURL(); ok {
+		_spec.SetField(domain.FieldRootURL, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.FallbackURL(); ok {
+		_spec.SetField(domain.FieldFallbackURL, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Pages(); ok {
+		_spec.SetField(domain.FieldPages, field.TypeJSON, value)
+	}
+	if _u.mutation.PagesCleared() {
+		_spec.ClearField(domain.FieldPages, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.AppleAssociation(); ok {
+		_spec.SetField(domain.FieldAppleAssociation, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.AssetLinks(); ok {
+		_spec.SetField(domain.FieldAssetLinks, field.TypeString, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -155,6 +451,154 @@ func (_u *DomainUpdateOne) SetNillableOrigin(v *string) *DomainUpdateOne {
 	return _u
 }
 
+// SetProof sets the "proof" field.
+func (_u *DomainUpdateOne) SetProof(v string) *DomainUpdateOne {
+	_u.mutation.SetProof(v)
+	return _u
+}
+
+// SetNillableProof sets the "proof" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableProof(v *string) *DomainUpdateOne {
+	if v != nil {
+		_u.SetProof(*v)
+	}
+	return _u
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (_u *DomainUpdateOne) SetClaimedAt(v time.Time) *DomainUpdateOne {
+	_u.mutation.SetClaimedAt(v)
+	return _u
+}
+
+// SetNillableClaimedAt sets the "claimed_at" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableClaimedAt(v *time.Time) *DomainUpdateOne {
+	if v != nil {
+		_u.SetClaimedAt(*v)
+	}
+	return _u
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (_u *DomainUpdateOne) ClearClaimedAt() *DomainUpdateOne {
+	_u.mutation.ClearClaimedAt()
+	return _u
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (_u *DomainUpdateOne) SetVerifiedAt(v time.Time) *DomainUpdateOne {
+	_u.mutation.SetVerifiedAt(v)
+	return _u
+}
+
+// SetNillableVerifiedAt sets the "verified_at" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableVerifiedAt(v *time.Time) *DomainUpdateOne {
+	if v != nil {
+		_u.SetVerifiedAt(*v)
+	}
+	return _u
+}
+
+// ClearVerifiedAt clears the value of the "verified_at" field.
+func (_u *DomainUpdateOne) ClearVerifiedAt() *DomainUpdateOne {
+	_u.mutation.ClearVerifiedAt()
+	return _u
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (_u *DomainUpdateOne) SetProofLostAt(v time.Time) *DomainUpdateOne {
+	_u.mutation.SetProofLostAt(v)
+	return _u
+}
+
+// SetNillableProofLostAt sets the "proof_lost_at" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableProofLostAt(v *time.Time) *DomainUpdateOne {
+	if v != nil {
+		_u.SetProofLostAt(*v)
+	}
+	return _u
+}
+
+// ClearProofLostAt clears the value of the "proof_lost_at" field.
+func (_u *DomainUpdateOne) ClearProofLostAt() *DomainUpdateOne {
+	_u.mutation.ClearProofLostAt()
+	return _u
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (_u *DomainUpdateOne) SetRemovedAt(v time.Time) *DomainUpdateOne {
+	_u.mutation.SetRemovedAt(v)
+	return _u
+}
+
+// SetNillableRemovedAt sets the "removed_at" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableRemovedAt(v *time.Time) *DomainUpdateOne {
+	if v != nil {
+		_u.SetRemovedAt(*v)
+	}
+	return _u
+}
+
+// ClearRemovedAt clears the value of the "removed_at" field.
+func (_u *DomainUpdateOne) ClearRemovedAt() *DomainUpdateOne {
+	_u.mutation.ClearRemovedAt()
+	return _u
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (_u *DomainUpdateOne) SetCheckedAt(v time.Time) *DomainUpdateOne {
+	_u.mutation.SetCheckedAt(v)
+	return _u
+}
+
+// SetNillableCheckedAt sets the "checked_at" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableCheckedAt(v *time.Time) *DomainUpdateOne {
+	if v != nil {
+		_u.SetCheckedAt(*v)
+	}
+	return _u
+}
+
+// ClearCheckedAt clears the value of the "checked_at" field.
+func (_u *DomainUpdateOne) ClearCheckedAt() *DomainUpdateOne {
+	_u.mutation.ClearCheckedAt()
+	return _u
+}
+
+// SetFindings sets the "findings" field.
+func (_u *DomainUpdateOne) SetFindings(v dnscheck.Report) *DomainUpdateOne {
+	_u.mutation.SetFindings(v)
+	return _u
+}
+
+// SetNillableFindings sets the "findings" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableFindings(v *dnscheck.Report) *DomainUpdateOne {
+	if v != nil {
+		_u.SetFindings(*v)
+	}
+	return _u
+}
+
+// ClearFindings clears the value of the "findings" field.
+func (_u *DomainUpdateOne) ClearFindings() *DomainUpdateOne {
+	_u.mutation.ClearFindings()
+	return _u
+}
+
+// SetIsDefault sets the "is_default" field.
+func (_u *DomainUpdateOne) SetIsDefault(v bool) *DomainUpdateOne {
+	_u.mutation.SetIsDefault(v)
+	return _u
+}
+
+// SetNillableIsDefault sets the "is_default" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableIsDefault(v *bool) *DomainUpdateOne {
+	if v != nil {
+		_u.SetIsDefault(*v)
+	}
+	return _u
+}
+
 // SetCodeLength sets the "code_length" field.
 func (_u *DomainUpdateOne) SetCodeLength(v int) *DomainUpdateOne {
 	_u.mutation.ResetCodeLength()
@@ -173,6 +617,88 @@ func (_u *DomainUpdateOne) SetNillableCodeLength(v *int) *DomainUpdateOne {
 // AddCodeLength adds value to the "code_length" field.
 func (_u *DomainUpdateOne) AddCodeLength(v int) *DomainUpdateOne {
 	_u.mutation.AddCodeLength(v)
+	return _u
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (_u *DomainUpdateOne) SetEasyCodes(v bool) *DomainUpdateOne {
+	_u.mutation.SetEasyCodes(v)
+	return _u
+}
+
+// SetNillableEasyCodes sets the "easy_codes" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableEasyCodes(v *bool) *DomainUpdateOne {
+	if v != nil {
+		_u.SetEasyCodes(*v)
+	}
+	return _u
+}
+
+// SetRootURL sets the "root_url" field.
+func (_u *DomainUpdateOne) SetRootURL(v string) *DomainUpdateOne {
+	_u.mutation.SetRootURL(v)
+	return _u
+}
+
+// SetNillableRootURL sets the "root_url" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableRootURL(v *string) *DomainUpdateOne {
+	if v != nil {
+		_u.SetRootURL(*v)
+	}
+	return _u
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (_u *DomainUpdateOne) SetFallbackURL(v string) *DomainUpdateOne {
+	_u.mutation.SetFallbackURL(v)
+	return _u
+}
+
+// SetNillableFallbackURL sets the "fallback_url" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableFallbackURL(v *string) *DomainUpdateOne {
+	if v != nil {
+		_u.SetFallbackURL(*v)
+	}
+	return _u
+}
+
+// SetPages sets the "pages" field.
+func (_u *DomainUpdateOne) SetPages(v projection.Pages) *DomainUpdateOne {
+	_u.mutation.SetPages(v)
+	return _u
+}
+
+// ClearPages clears the value of the "pages" field.
+func (_u *DomainUpdateOne) ClearPages() *DomainUpdateOne {
+	_u.mutation.ClearPages()
+	return _u
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (_u *DomainUpdateOne) SetAppleAssociation(v string) *DomainUpdateOne {
+	_u.mutation.SetAppleAssociation(v)
+	return _u
+}
+
+// SetNillableAppleAssociation sets the "apple_association" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableAppleAssociation(v *string) *DomainUpdateOne {
+	if v != nil {
+		_u.SetAppleAssociation(*v)
+	}
+	return _u
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (_u *DomainUpdateOne) SetAssetLinks(v string) *DomainUpdateOne {
+	_u.mutation.SetAssetLinks(v)
+	return _u
+}
+
+// SetNillableAssetLinks sets the "asset_links" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableAssetLinks(v *string) *DomainUpdateOne {
+	if v != nil {
+		_u.SetAssetLinks(*v)
+	}
 	return _u
 }
 
@@ -256,11 +782,74 @@ func (_u *DomainUpdateOne) sqlSave(ctx context.Context) (_node *Domain, err erro
 	if value, ok := _u.mutation.Origin(); ok {
 		_spec.SetField(domain.FieldOrigin, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.Proof(); ok {
+		_spec.SetField(domain.FieldProof, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ClaimedAt(); ok {
+		_spec.SetField(domain.FieldClaimedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ClaimedAtCleared() {
+		_spec.ClearField(domain.FieldClaimedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.VerifiedAt(); ok {
+		_spec.SetField(domain.FieldVerifiedAt, field.TypeTime, value)
+	}
+	if _u.mutation.VerifiedAtCleared() {
+		_spec.ClearField(domain.FieldVerifiedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ProofLostAt(); ok {
+		_spec.SetField(domain.FieldProofLostAt, field.TypeTime, value)
+	}
+	if _u.mutation.ProofLostAtCleared() {
+		_spec.ClearField(domain.FieldProofLostAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.RemovedAt(); ok {
+		_spec.SetField(domain.FieldRemovedAt, field.TypeTime, value)
+	}
+	if _u.mutation.RemovedAtCleared() {
+		_spec.ClearField(domain.FieldRemovedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.CheckedAt(); ok {
+		_spec.SetField(domain.FieldCheckedAt, field.TypeTime, value)
+	}
+	if _u.mutation.CheckedAtCleared() {
+		_spec.ClearField(domain.FieldCheckedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Findings(); ok {
+		_spec.SetField(domain.FieldFindings, field.TypeJSON, value)
+	}
+	if _u.mutation.FindingsCleared() {
+		_spec.ClearField(domain.FieldFindings, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.IsDefault(); ok {
+		_spec.SetField(domain.FieldIsDefault, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.CodeLength(); ok {
 		_spec.SetField(domain.FieldCodeLength, field.TypeInt, value)
 	}
 	if value, ok := _u.mutation.AddedCodeLength(); ok {
 		_spec.AddField(domain.FieldCodeLength, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.EasyCodes(); ok {
+		_spec.SetField(domain.FieldEasyCodes, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.RootURL(); ok {
+		_spec.SetField(domain.FieldRootURL, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.FallbackURL(); ok {
+		_spec.SetField(domain.FieldFallbackURL, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Pages(); ok {
+		_spec.SetField(domain.FieldPages, field.TypeJSON, value)
+	}
+	if _u.mutation.PagesCleared() {
+		_spec.ClearField(domain.FieldPages, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.AppleAssociation(); ok {
+		_spec.SetField(domain.FieldAppleAssociation, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.AssetLinks(); ok {
+		_spec.SetField(domain.FieldAssetLinks, field.TypeString, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Domain{config: _u.config}

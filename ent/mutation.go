@@ -28,6 +28,8 @@ import (
 	"waypost/ent/wallet"
 	"waypost/internal/access"
 	"waypost/internal/brand"
+	"waypost/internal/dnscheck"
+	"waypost/internal/projection"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -2172,20 +2174,34 @@ func (m *ClickMutation) ResetEdge(name string) error {
 // DomainMutation represents an operation that mutates the Domain nodes in the graph.
 type DomainMutation struct {
 	config
-	op             Op
-	typ            string
-	id             *uuid.UUID
-	tenant_id      *uuid.UUID
-	hostname       *string
-	origin         *string
-	shared         *bool
-	code_length    *int
-	addcode_length *int
-	created_at     *time.Time
-	clearedFields  map[string]struct{}
-	done           bool
-	oldValue       func(context.Context) (*Domain, error)
-	predicates     []predicate.Domain
+	op                Op
+	typ               string
+	id                *uuid.UUID
+	tenant_id         *uuid.UUID
+	hostname          *string
+	origin            *string
+	shared            *bool
+	proof             *string
+	claimed_at        *time.Time
+	verified_at       *time.Time
+	proof_lost_at     *time.Time
+	removed_at        *time.Time
+	checked_at        *time.Time
+	findings          *dnscheck.Report
+	is_default        *bool
+	code_length       *int
+	addcode_length    *int
+	easy_codes        *bool
+	root_url          *string
+	fallback_url      *string
+	pages             *projection.Pages
+	apple_association *string
+	asset_links       *string
+	created_at        *time.Time
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*Domain, error)
+	predicates        []predicate.Domain
 }
 
 var _ ent.Mutation = (*DomainMutation)(nil)
@@ -2436,6 +2452,372 @@ func (m *DomainMutation) ResetShared() {
 	m.shared = nil
 }
 
+// SetProof sets the "proof" field.
+func (m *DomainMutation) SetProof(s string) {
+	m.proof = &s
+}
+
+// Proof returns the value of the "proof" field in the mutation.
+func (m *DomainMutation) Proof() (r string, exists bool) {
+	v := m.proof
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProof returns the old "proof" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldProof(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProof is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProof requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProof: %w", err)
+	}
+	return oldValue.Proof, nil
+}
+
+// ResetProof resets all changes to the "proof" field.
+func (m *DomainMutation) ResetProof() {
+	m.proof = nil
+}
+
+// SetClaimedAt sets the "claimed_at" field.
+func (m *DomainMutation) SetClaimedAt(t time.Time) {
+	m.claimed_at = &t
+}
+
+// ClaimedAt returns the value of the "claimed_at" field in the mutation.
+func (m *DomainMutation) ClaimedAt() (r time.Time, exists bool) {
+	v := m.claimed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimedAt returns the old "claimed_at" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldClaimedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimedAt: %w", err)
+	}
+	return oldValue.ClaimedAt, nil
+}
+
+// ClearClaimedAt clears the value of the "claimed_at" field.
+func (m *DomainMutation) ClearClaimedAt() {
+	m.claimed_at = nil
+	m.clearedFields[domain.FieldClaimedAt] = struct{}{}
+}
+
+// ClaimedAtCleared returns if the "claimed_at" field was cleared in this mutation.
+func (m *DomainMutation) ClaimedAtCleared() bool {
+	_, ok := m.clearedFields[domain.FieldClaimedAt]
+	return ok
+}
+
+// ResetClaimedAt resets all changes to the "claimed_at" field.
+func (m *DomainMutation) ResetClaimedAt() {
+	m.claimed_at = nil
+	delete(m.clearedFields, domain.FieldClaimedAt)
+}
+
+// SetVerifiedAt sets the "verified_at" field.
+func (m *DomainMutation) SetVerifiedAt(t time.Time) {
+	m.verified_at = &t
+}
+
+// VerifiedAt returns the value of the "verified_at" field in the mutation.
+func (m *DomainMutation) VerifiedAt() (r time.Time, exists bool) {
+	v := m.verified_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVerifiedAt returns the old "verified_at" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldVerifiedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVerifiedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVerifiedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVerifiedAt: %w", err)
+	}
+	return oldValue.VerifiedAt, nil
+}
+
+// ClearVerifiedAt clears the value of the "verified_at" field.
+func (m *DomainMutation) ClearVerifiedAt() {
+	m.verified_at = nil
+	m.clearedFields[domain.FieldVerifiedAt] = struct{}{}
+}
+
+// VerifiedAtCleared returns if the "verified_at" field was cleared in this mutation.
+func (m *DomainMutation) VerifiedAtCleared() bool {
+	_, ok := m.clearedFields[domain.FieldVerifiedAt]
+	return ok
+}
+
+// ResetVerifiedAt resets all changes to the "verified_at" field.
+func (m *DomainMutation) ResetVerifiedAt() {
+	m.verified_at = nil
+	delete(m.clearedFields, domain.FieldVerifiedAt)
+}
+
+// SetProofLostAt sets the "proof_lost_at" field.
+func (m *DomainMutation) SetProofLostAt(t time.Time) {
+	m.proof_lost_at = &t
+}
+
+// ProofLostAt returns the value of the "proof_lost_at" field in the mutation.
+func (m *DomainMutation) ProofLostAt() (r time.Time, exists bool) {
+	v := m.proof_lost_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProofLostAt returns the old "proof_lost_at" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldProofLostAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProofLostAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProofLostAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProofLostAt: %w", err)
+	}
+	return oldValue.ProofLostAt, nil
+}
+
+// ClearProofLostAt clears the value of the "proof_lost_at" field.
+func (m *DomainMutation) ClearProofLostAt() {
+	m.proof_lost_at = nil
+	m.clearedFields[domain.FieldProofLostAt] = struct{}{}
+}
+
+// ProofLostAtCleared returns if the "proof_lost_at" field was cleared in this mutation.
+func (m *DomainMutation) ProofLostAtCleared() bool {
+	_, ok := m.clearedFields[domain.FieldProofLostAt]
+	return ok
+}
+
+// ResetProofLostAt resets all changes to the "proof_lost_at" field.
+func (m *DomainMutation) ResetProofLostAt() {
+	m.proof_lost_at = nil
+	delete(m.clearedFields, domain.FieldProofLostAt)
+}
+
+// SetRemovedAt sets the "removed_at" field.
+func (m *DomainMutation) SetRemovedAt(t time.Time) {
+	m.removed_at = &t
+}
+
+// RemovedAt returns the value of the "removed_at" field in the mutation.
+func (m *DomainMutation) RemovedAt() (r time.Time, exists bool) {
+	v := m.removed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRemovedAt returns the old "removed_at" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldRemovedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRemovedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRemovedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRemovedAt: %w", err)
+	}
+	return oldValue.RemovedAt, nil
+}
+
+// ClearRemovedAt clears the value of the "removed_at" field.
+func (m *DomainMutation) ClearRemovedAt() {
+	m.removed_at = nil
+	m.clearedFields[domain.FieldRemovedAt] = struct{}{}
+}
+
+// RemovedAtCleared returns if the "removed_at" field was cleared in this mutation.
+func (m *DomainMutation) RemovedAtCleared() bool {
+	_, ok := m.clearedFields[domain.FieldRemovedAt]
+	return ok
+}
+
+// ResetRemovedAt resets all changes to the "removed_at" field.
+func (m *DomainMutation) ResetRemovedAt() {
+	m.removed_at = nil
+	delete(m.clearedFields, domain.FieldRemovedAt)
+}
+
+// SetCheckedAt sets the "checked_at" field.
+func (m *DomainMutation) SetCheckedAt(t time.Time) {
+	m.checked_at = &t
+}
+
+// CheckedAt returns the value of the "checked_at" field in the mutation.
+func (m *DomainMutation) CheckedAt() (r time.Time, exists bool) {
+	v := m.checked_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCheckedAt returns the old "checked_at" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldCheckedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCheckedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCheckedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCheckedAt: %w", err)
+	}
+	return oldValue.CheckedAt, nil
+}
+
+// ClearCheckedAt clears the value of the "checked_at" field.
+func (m *DomainMutation) ClearCheckedAt() {
+	m.checked_at = nil
+	m.clearedFields[domain.FieldCheckedAt] = struct{}{}
+}
+
+// CheckedAtCleared returns if the "checked_at" field was cleared in this mutation.
+func (m *DomainMutation) CheckedAtCleared() bool {
+	_, ok := m.clearedFields[domain.FieldCheckedAt]
+	return ok
+}
+
+// ResetCheckedAt resets all changes to the "checked_at" field.
+func (m *DomainMutation) ResetCheckedAt() {
+	m.checked_at = nil
+	delete(m.clearedFields, domain.FieldCheckedAt)
+}
+
+// SetFindings sets the "findings" field.
+func (m *DomainMutation) SetFindings(d dnscheck.Report) {
+	m.findings = &d
+}
+
+// Findings returns the value of the "findings" field in the mutation.
+func (m *DomainMutation) Findings() (r dnscheck.Report, exists bool) {
+	v := m.findings
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFindings returns the old "findings" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldFindings(ctx context.Context) (v dnscheck.Report, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFindings is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFindings requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFindings: %w", err)
+	}
+	return oldValue.Findings, nil
+}
+
+// ClearFindings clears the value of the "findings" field.
+func (m *DomainMutation) ClearFindings() {
+	m.findings = nil
+	m.clearedFields[domain.FieldFindings] = struct{}{}
+}
+
+// FindingsCleared returns if the "findings" field was cleared in this mutation.
+func (m *DomainMutation) FindingsCleared() bool {
+	_, ok := m.clearedFields[domain.FieldFindings]
+	return ok
+}
+
+// ResetFindings resets all changes to the "findings" field.
+func (m *DomainMutation) ResetFindings() {
+	m.findings = nil
+	delete(m.clearedFields, domain.FieldFindings)
+}
+
+// SetIsDefault sets the "is_default" field.
+func (m *DomainMutation) SetIsDefault(b bool) {
+	m.is_default = &b
+}
+
+// IsDefault returns the value of the "is_default" field in the mutation.
+func (m *DomainMutation) IsDefault() (r bool, exists bool) {
+	v := m.is_default
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIsDefault returns the old "is_default" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldIsDefault(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIsDefault is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIsDefault requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIsDefault: %w", err)
+	}
+	return oldValue.IsDefault, nil
+}
+
+// ResetIsDefault resets all changes to the "is_default" field.
+func (m *DomainMutation) ResetIsDefault() {
+	m.is_default = nil
+}
+
 // SetCodeLength sets the "code_length" field.
 func (m *DomainMutation) SetCodeLength(i int) {
 	m.code_length = &i
@@ -2490,6 +2872,235 @@ func (m *DomainMutation) AddedCodeLength() (r int, exists bool) {
 func (m *DomainMutation) ResetCodeLength() {
 	m.code_length = nil
 	m.addcode_length = nil
+}
+
+// SetEasyCodes sets the "easy_codes" field.
+func (m *DomainMutation) SetEasyCodes(b bool) {
+	m.easy_codes = &b
+}
+
+// EasyCodes returns the value of the "easy_codes" field in the mutation.
+func (m *DomainMutation) EasyCodes() (r bool, exists bool) {
+	v := m.easy_codes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEasyCodes returns the old "easy_codes" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldEasyCodes(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEasyCodes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEasyCodes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEasyCodes: %w", err)
+	}
+	return oldValue.EasyCodes, nil
+}
+
+// ResetEasyCodes resets all changes to the "easy_codes" field.
+func (m *DomainMutation) ResetEasyCodes() {
+	m.easy_codes = nil
+}
+
+// SetRootURL sets the "root_url" field.
+func (m *DomainMutation) SetRootURL(s string) {
+	m.root_url = &s
+}
+
+// RootURL returns the value of the "root_url" field in the mutation.
+func (m *DomainMutation) RootURL() (r string, exists bool) {
+	v := m.root_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRootURL returns the old "root_url" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldRootURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRootURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRootURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRootURL: %w", err)
+	}
+	return oldValue.RootURL, nil
+}
+
+// ResetRootURL resets all changes to the "root_url" field.
+func (m *DomainMutation) ResetRootURL() {
+	m.root_url = nil
+}
+
+// SetFallbackURL sets the "fallback_url" field.
+func (m *DomainMutation) SetFallbackURL(s string) {
+	m.fallback_url = &s
+}
+
+// FallbackURL returns the value of the "fallback_url" field in the mutation.
+func (m *DomainMutation) FallbackURL() (r string, exists bool) {
+	v := m.fallback_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFallbackURL returns the old "fallback_url" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldFallbackURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFallbackURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFallbackURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFallbackURL: %w", err)
+	}
+	return oldValue.FallbackURL, nil
+}
+
+// ResetFallbackURL resets all changes to the "fallback_url" field.
+func (m *DomainMutation) ResetFallbackURL() {
+	m.fallback_url = nil
+}
+
+// SetPages sets the "pages" field.
+func (m *DomainMutation) SetPages(pr projection.Pages) {
+	m.pages = &pr
+}
+
+// Pages returns the value of the "pages" field in the mutation.
+func (m *DomainMutation) Pages() (r projection.Pages, exists bool) {
+	v := m.pages
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPages returns the old "pages" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldPages(ctx context.Context) (v projection.Pages, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPages is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPages requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPages: %w", err)
+	}
+	return oldValue.Pages, nil
+}
+
+// ClearPages clears the value of the "pages" field.
+func (m *DomainMutation) ClearPages() {
+	m.pages = nil
+	m.clearedFields[domain.FieldPages] = struct{}{}
+}
+
+// PagesCleared returns if the "pages" field was cleared in this mutation.
+func (m *DomainMutation) PagesCleared() bool {
+	_, ok := m.clearedFields[domain.FieldPages]
+	return ok
+}
+
+// ResetPages resets all changes to the "pages" field.
+func (m *DomainMutation) ResetPages() {
+	m.pages = nil
+	delete(m.clearedFields, domain.FieldPages)
+}
+
+// SetAppleAssociation sets the "apple_association" field.
+func (m *DomainMutation) SetAppleAssociation(s string) {
+	m.apple_association = &s
+}
+
+// AppleAssociation returns the value of the "apple_association" field in the mutation.
+func (m *DomainMutation) AppleAssociation() (r string, exists bool) {
+	v := m.apple_association
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAppleAssociation returns the old "apple_association" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldAppleAssociation(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAppleAssociation is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAppleAssociation requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAppleAssociation: %w", err)
+	}
+	return oldValue.AppleAssociation, nil
+}
+
+// ResetAppleAssociation resets all changes to the "apple_association" field.
+func (m *DomainMutation) ResetAppleAssociation() {
+	m.apple_association = nil
+}
+
+// SetAssetLinks sets the "asset_links" field.
+func (m *DomainMutation) SetAssetLinks(s string) {
+	m.asset_links = &s
+}
+
+// AssetLinks returns the value of the "asset_links" field in the mutation.
+func (m *DomainMutation) AssetLinks() (r string, exists bool) {
+	v := m.asset_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAssetLinks returns the old "asset_links" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldAssetLinks(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAssetLinks is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAssetLinks requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAssetLinks: %w", err)
+	}
+	return oldValue.AssetLinks, nil
+}
+
+// ResetAssetLinks resets all changes to the "asset_links" field.
+func (m *DomainMutation) ResetAssetLinks() {
+	m.asset_links = nil
 }
 
 // SetCreatedAt sets the "created_at" field.
@@ -2562,7 +3173,7 @@ func (m *DomainMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DomainMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 20)
 	if m.tenant_id != nil {
 		fields = append(fields, domain.FieldTenantID)
 	}
@@ -2575,8 +3186,50 @@ func (m *DomainMutation) Fields() []string {
 	if m.shared != nil {
 		fields = append(fields, domain.FieldShared)
 	}
+	if m.proof != nil {
+		fields = append(fields, domain.FieldProof)
+	}
+	if m.claimed_at != nil {
+		fields = append(fields, domain.FieldClaimedAt)
+	}
+	if m.verified_at != nil {
+		fields = append(fields, domain.FieldVerifiedAt)
+	}
+	if m.proof_lost_at != nil {
+		fields = append(fields, domain.FieldProofLostAt)
+	}
+	if m.removed_at != nil {
+		fields = append(fields, domain.FieldRemovedAt)
+	}
+	if m.checked_at != nil {
+		fields = append(fields, domain.FieldCheckedAt)
+	}
+	if m.findings != nil {
+		fields = append(fields, domain.FieldFindings)
+	}
+	if m.is_default != nil {
+		fields = append(fields, domain.FieldIsDefault)
+	}
 	if m.code_length != nil {
 		fields = append(fields, domain.FieldCodeLength)
+	}
+	if m.easy_codes != nil {
+		fields = append(fields, domain.FieldEasyCodes)
+	}
+	if m.root_url != nil {
+		fields = append(fields, domain.FieldRootURL)
+	}
+	if m.fallback_url != nil {
+		fields = append(fields, domain.FieldFallbackURL)
+	}
+	if m.pages != nil {
+		fields = append(fields, domain.FieldPages)
+	}
+	if m.apple_association != nil {
+		fields = append(fields, domain.FieldAppleAssociation)
+	}
+	if m.asset_links != nil {
+		fields = append(fields, domain.FieldAssetLinks)
 	}
 	if m.created_at != nil {
 		fields = append(fields, domain.FieldCreatedAt)
@@ -2597,8 +3250,36 @@ func (m *DomainMutation) Field(name string) (ent.Value, bool) {
 		return m.Origin()
 	case domain.FieldShared:
 		return m.Shared()
+	case domain.FieldProof:
+		return m.Proof()
+	case domain.FieldClaimedAt:
+		return m.ClaimedAt()
+	case domain.FieldVerifiedAt:
+		return m.VerifiedAt()
+	case domain.FieldProofLostAt:
+		return m.ProofLostAt()
+	case domain.FieldRemovedAt:
+		return m.RemovedAt()
+	case domain.FieldCheckedAt:
+		return m.CheckedAt()
+	case domain.FieldFindings:
+		return m.Findings()
+	case domain.FieldIsDefault:
+		return m.IsDefault()
 	case domain.FieldCodeLength:
 		return m.CodeLength()
+	case domain.FieldEasyCodes:
+		return m.EasyCodes()
+	case domain.FieldRootURL:
+		return m.RootURL()
+	case domain.FieldFallbackURL:
+		return m.FallbackURL()
+	case domain.FieldPages:
+		return m.Pages()
+	case domain.FieldAppleAssociation:
+		return m.AppleAssociation()
+	case domain.FieldAssetLinks:
+		return m.AssetLinks()
 	case domain.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -2618,8 +3299,36 @@ func (m *DomainMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldOrigin(ctx)
 	case domain.FieldShared:
 		return m.OldShared(ctx)
+	case domain.FieldProof:
+		return m.OldProof(ctx)
+	case domain.FieldClaimedAt:
+		return m.OldClaimedAt(ctx)
+	case domain.FieldVerifiedAt:
+		return m.OldVerifiedAt(ctx)
+	case domain.FieldProofLostAt:
+		return m.OldProofLostAt(ctx)
+	case domain.FieldRemovedAt:
+		return m.OldRemovedAt(ctx)
+	case domain.FieldCheckedAt:
+		return m.OldCheckedAt(ctx)
+	case domain.FieldFindings:
+		return m.OldFindings(ctx)
+	case domain.FieldIsDefault:
+		return m.OldIsDefault(ctx)
 	case domain.FieldCodeLength:
 		return m.OldCodeLength(ctx)
+	case domain.FieldEasyCodes:
+		return m.OldEasyCodes(ctx)
+	case domain.FieldRootURL:
+		return m.OldRootURL(ctx)
+	case domain.FieldFallbackURL:
+		return m.OldFallbackURL(ctx)
+	case domain.FieldPages:
+		return m.OldPages(ctx)
+	case domain.FieldAppleAssociation:
+		return m.OldAppleAssociation(ctx)
+	case domain.FieldAssetLinks:
+		return m.OldAssetLinks(ctx)
 	case domain.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -2659,12 +3368,110 @@ func (m *DomainMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetShared(v)
 		return nil
+	case domain.FieldProof:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProof(v)
+		return nil
+	case domain.FieldClaimedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimedAt(v)
+		return nil
+	case domain.FieldVerifiedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVerifiedAt(v)
+		return nil
+	case domain.FieldProofLostAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProofLostAt(v)
+		return nil
+	case domain.FieldRemovedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRemovedAt(v)
+		return nil
+	case domain.FieldCheckedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCheckedAt(v)
+		return nil
+	case domain.FieldFindings:
+		v, ok := value.(dnscheck.Report)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFindings(v)
+		return nil
+	case domain.FieldIsDefault:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIsDefault(v)
+		return nil
 	case domain.FieldCodeLength:
 		v, ok := value.(int)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCodeLength(v)
+		return nil
+	case domain.FieldEasyCodes:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEasyCodes(v)
+		return nil
+	case domain.FieldRootURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRootURL(v)
+		return nil
+	case domain.FieldFallbackURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFallbackURL(v)
+		return nil
+	case domain.FieldPages:
+		v, ok := value.(projection.Pages)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPages(v)
+		return nil
+	case domain.FieldAppleAssociation:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAppleAssociation(v)
+		return nil
+	case domain.FieldAssetLinks:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAssetLinks(v)
 		return nil
 	case domain.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -2717,7 +3524,29 @@ func (m *DomainMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *DomainMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(domain.FieldClaimedAt) {
+		fields = append(fields, domain.FieldClaimedAt)
+	}
+	if m.FieldCleared(domain.FieldVerifiedAt) {
+		fields = append(fields, domain.FieldVerifiedAt)
+	}
+	if m.FieldCleared(domain.FieldProofLostAt) {
+		fields = append(fields, domain.FieldProofLostAt)
+	}
+	if m.FieldCleared(domain.FieldRemovedAt) {
+		fields = append(fields, domain.FieldRemovedAt)
+	}
+	if m.FieldCleared(domain.FieldCheckedAt) {
+		fields = append(fields, domain.FieldCheckedAt)
+	}
+	if m.FieldCleared(domain.FieldFindings) {
+		fields = append(fields, domain.FieldFindings)
+	}
+	if m.FieldCleared(domain.FieldPages) {
+		fields = append(fields, domain.FieldPages)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -2730,6 +3559,29 @@ func (m *DomainMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *DomainMutation) ClearField(name string) error {
+	switch name {
+	case domain.FieldClaimedAt:
+		m.ClearClaimedAt()
+		return nil
+	case domain.FieldVerifiedAt:
+		m.ClearVerifiedAt()
+		return nil
+	case domain.FieldProofLostAt:
+		m.ClearProofLostAt()
+		return nil
+	case domain.FieldRemovedAt:
+		m.ClearRemovedAt()
+		return nil
+	case domain.FieldCheckedAt:
+		m.ClearCheckedAt()
+		return nil
+	case domain.FieldFindings:
+		m.ClearFindings()
+		return nil
+	case domain.FieldPages:
+		m.ClearPages()
+		return nil
+	}
 	return fmt.Errorf("unknown Domain nullable field %s", name)
 }
 
@@ -2749,8 +3601,50 @@ func (m *DomainMutation) ResetField(name string) error {
 	case domain.FieldShared:
 		m.ResetShared()
 		return nil
+	case domain.FieldProof:
+		m.ResetProof()
+		return nil
+	case domain.FieldClaimedAt:
+		m.ResetClaimedAt()
+		return nil
+	case domain.FieldVerifiedAt:
+		m.ResetVerifiedAt()
+		return nil
+	case domain.FieldProofLostAt:
+		m.ResetProofLostAt()
+		return nil
+	case domain.FieldRemovedAt:
+		m.ResetRemovedAt()
+		return nil
+	case domain.FieldCheckedAt:
+		m.ResetCheckedAt()
+		return nil
+	case domain.FieldFindings:
+		m.ResetFindings()
+		return nil
+	case domain.FieldIsDefault:
+		m.ResetIsDefault()
+		return nil
 	case domain.FieldCodeLength:
 		m.ResetCodeLength()
+		return nil
+	case domain.FieldEasyCodes:
+		m.ResetEasyCodes()
+		return nil
+	case domain.FieldRootURL:
+		m.ResetRootURL()
+		return nil
+	case domain.FieldFallbackURL:
+		m.ResetFallbackURL()
+		return nil
+	case domain.FieldPages:
+		m.ResetPages()
+		return nil
+	case domain.FieldAppleAssociation:
+		m.ResetAppleAssociation()
+		return nil
+	case domain.FieldAssetLinks:
+		m.ResetAssetLinks()
 		return nil
 	case domain.FieldCreatedAt:
 		m.ResetCreatedAt()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -24,9 +25,9 @@ func userErrors(ctx context.Context, err error) ([]generated.UserError, error) {
 	}
 	shown := generated.UserError{Code: generated.UserErrorCode(problem.Code), Message: problem.Message}
 	if problem.Field != "" {
-		shown.Field = []string{"input", problem.Field}
-		if _, isArgument := graphql.GetFieldContext(ctx).Args[problem.Field]; isArgument {
-			shown.Field = shown.Field[1:]
+		shown.Field = strings.Split(problem.Field, ".")
+		if _, isArgument := graphql.GetFieldContext(ctx).Args[shown.Field[0]]; !isArgument {
+			shown.Field = append([]string{"input"}, shown.Field...)
 		}
 	}
 	return []generated.UserError{shown}, nil

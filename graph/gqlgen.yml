@@ -24,6 +24,7 @@ models:
   Cursor: { model: github.com/99designs/gqlgen/graphql.String }
   Money: { model: waypost/internal/wallet.Money, fields: { currency: { fieldName: CurrencyCode } } }
   Wallet: { model: waypost/internal/wallet.Wallet }
+  DnsRecord: { model: waypost/internal/dnscheck.Record }
   Terms: { model: waypost/internal/wallet.Terms }
   Usage: { model: waypost/internal/tenants.Usage }
   ClickShare: { model: waypost/internal/clicks.Share }

@@ -23,6 +23,7 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 	return &generated.Link{
 		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
+		Hostname: l.Hostname, DomainVerified: l.DomainVerified,
 	}
 }
 

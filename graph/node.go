@@ -19,6 +19,8 @@ func (q query) Node(ctx context.Context, id string) (generated.Node, error) {
 		return asNode(q.Tenant(ctx))
 	case ids.Link.Parse(id) != uuid.Nil:
 		return asNode(q.Link(ctx, id))
+	case ids.Domain.Parse(id) != uuid.Nil:
+		return asNode(q.Domain(ctx, id))
 	case ids.TopUp.Parse(id) != uuid.Nil:
 		return asNode(q.TopUp(ctx, id))
 	}

@@ -20,6 +20,17 @@ func worker[Args river.JobArgs](timeout time.Duration, call func(context.Context
 	return &callWorker[Args]{timeout: timeout, call: call}
 }
 
+// watcher is worker for a function that says how soon it wants to be called again, if at all.
+func watcher[Args river.JobArgs](timeout time.Duration, call func(context.Context, Args) (time.Duration, error)) river.Worker[Args] {
+	return worker(timeout, func(ctx context.Context, args Args) error {
+		again, err := call(ctx, args)
+		if again > 0 {
+			return river.JobSnooze(again)
+		}
+		return err
+	})
+}
+
 func (w *callWorker[Args]) Timeout(*river.Job[Args]) time.Duration { return w.timeout }
 
 func (w *callWorker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {

@@ -21,8 +21,36 @@ const (
 	FieldOrigin = "origin"
 	// FieldShared holds the string denoting the shared field in the database.
 	FieldShared = "shared"
+	// FieldProof holds the string denoting the proof field in the database.
+	FieldProof = "proof"
+	// FieldClaimedAt holds the string denoting the claimed_at field in the database.
+	FieldClaimedAt = "claimed_at"
+	// FieldVerifiedAt holds the string denoting the verified_at field in the database.
+	FieldVerifiedAt = "verified_at"
+	// FieldProofLostAt holds the string denoting the proof_lost_at field in the database.
+	FieldProofLostAt = "proof_lost_at"
+	// FieldRemovedAt holds the string denoting the removed_at field in the database.
+	FieldRemovedAt = "removed_at"
+	// FieldCheckedAt holds the string denoting the checked_at field in the database.
+	FieldCheckedAt = "checked_at"
+	// FieldFindings holds the string denoting the findings field in the database.
+	FieldFindings = "findings"
+	// FieldIsDefault holds the string denoting the is_default field in the database.
+	FieldIsDefault = "is_default"
 	// FieldCodeLength holds the string denoting the code_length field in the database.
 	FieldCodeLength = "code_length"
+	// FieldEasyCodes holds the string denoting the easy_codes field in the database.
+	FieldEasyCodes = "easy_codes"
+	// FieldRootURL holds the string denoting the root_url field in the database.
+	FieldRootURL = "root_url"
+	// FieldFallbackURL holds the string denoting the fallback_url field in the database.
+	FieldFallbackURL = "fallback_url"
+	// FieldPages holds the string denoting the pages field in the database.
+	FieldPages = "pages"
+	// FieldAppleAssociation holds the string denoting the apple_association field in the database.
+	FieldAppleAssociation = "apple_association"
+	// FieldAssetLinks holds the string denoting the asset_links field in the database.
+	FieldAssetLinks = "asset_links"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the domain in the database.
@@ -36,7 +64,21 @@ var Columns = []string{
 	FieldHostname,
 	FieldOrigin,
 	FieldShared,
+	FieldProof,
+	FieldClaimedAt,
+	FieldVerifiedAt,
+	FieldProofLostAt,
+	FieldRemovedAt,
+	FieldCheckedAt,
+	FieldFindings,
+	FieldIsDefault,
 	FieldCodeLength,
+	FieldEasyCodes,
+	FieldRootURL,
+	FieldFallbackURL,
+	FieldPages,
+	FieldAppleAssociation,
+	FieldAssetLinks,
 	FieldCreatedAt,
 }
 
@@ -60,6 +102,20 @@ var (
 	Interceptors [1]ent.Interceptor
 	// DefaultShared holds the default value on creation for the "shared" field.
 	DefaultShared bool
+	// DefaultProof holds the default value on creation for the "proof" field.
+	DefaultProof string
+	// DefaultIsDefault holds the default value on creation for the "is_default" field.
+	DefaultIsDefault bool
+	// DefaultEasyCodes holds the default value on creation for the "easy_codes" field.
+	DefaultEasyCodes bool
+	// DefaultRootURL holds the default value on creation for the "root_url" field.
+	DefaultRootURL string
+	// DefaultFallbackURL holds the default value on creation for the "fallback_url" field.
+	DefaultFallbackURL string
+	// DefaultAppleAssociation holds the default value on creation for the "apple_association" field.
+	DefaultAppleAssociation string
+	// DefaultAssetLinks holds the default value on creation for the "asset_links" field.
+	DefaultAssetLinks string
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -92,9 +148,69 @@ func ByShared(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldShared, opts...).ToFunc()
 }
 
+// ByProof orders the results by the proof field.
+func ByProof(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldProof, opts...).ToFunc()
+}
+
+// ByClaimedAt orders the results by the claimed_at field.
+func ByClaimedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClaimedAt, opts...).ToFunc()
+}
+
+// ByVerifiedAt orders the results by the verified_at field.
+func ByVerifiedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldVerifiedAt, opts...).ToFunc()
+}
+
+// ByProofLostAt orders the results by the proof_lost_at field.
+func ByProofLostAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldProofLostAt, opts...).ToFunc()
+}
+
+// ByRemovedAt orders the results by the removed_at field.
+func ByRemovedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRemovedAt, opts...).ToFunc()
+}
+
+// ByCheckedAt orders the results by the checked_at field.
+func ByCheckedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCheckedAt, opts...).ToFunc()
+}
+
+// ByIsDefault orders the results by the is_default field.
+func ByIsDefault(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldIsDefault, opts...).ToFunc()
+}
+
 // ByCodeLength orders the results by the code_length field.
 func ByCodeLength(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCodeLength, opts...).ToFunc()
+}
+
+// ByEasyCodes orders the results by the easy_codes field.
+func ByEasyCodes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEasyCodes, opts...).ToFunc()
+}
+
+// ByRootURL orders the results by the root_url field.
+func ByRootURL(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRootURL, opts...).ToFunc()
+}
+
+// ByFallbackURL orders the results by the fallback_url field.
+func ByFallbackURL(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFallbackURL, opts...).ToFunc()
+}
+
+// ByAppleAssociation orders the results by the apple_association field.
+func ByAppleAssociation(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAppleAssociation, opts...).ToFunc()
+}
+
+// ByAssetLinks orders the results by the asset_links field.
+func ByAssetLinks(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAssetLinks, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -75,9 +75,69 @@ func Shared(v bool) predicate.Domain {
 	return predicate.Domain(sql.FieldEQ(FieldShared, v))
 }
 
+// Proof applies equality check predicate on the "proof" field. It's identical to ProofEQ.
+func Proof(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldProof, v))
+}
+
+// ClaimedAt applies equality check predicate on the "claimed_at" field. It's identical to ClaimedAtEQ.
+func ClaimedAt(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldClaimedAt, v))
+}
+
+// VerifiedAt applies equality check predicate on the "verified_at" field. It's identical to VerifiedAtEQ.
+func VerifiedAt(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldVerifiedAt, v))
+}
+
+// ProofLostAt applies equality check predicate on the "proof_lost_at" field. It's identical to ProofLostAtEQ.
+func ProofLostAt(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldProofLostAt, v))
+}
+
+// RemovedAt applies equality check predicate on the "removed_at" field. It's identical to RemovedAtEQ.
+func RemovedAt(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldRemovedAt, v))
+}
+
+// CheckedAt applies equality check predicate on the "checked_at" field. It's identical to CheckedAtEQ.
+func CheckedAt(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldCheckedAt, v))
+}
+
+// IsDefault applies equality check predicate on the "is_default" field. It's identical to IsDefaultEQ.
+func IsDefault(v bool) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldIsDefault, v))
+}
+
 // CodeLength applies equality check predicate on the "code_length" field. It's identical to CodeLengthEQ.
 func CodeLength(v int) predicate.Domain {
 	return predicate.Domain(sql.FieldEQ(FieldCodeLength, v))
+}
+
+// EasyCodes applies equality check predicate on the "easy_codes" field. It's identical to EasyCodesEQ.
+func EasyCodes(v bool) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldEasyCodes, v))
+}
+
+// RootURL applies equality check predicate on the "root_url" field. It's identical to RootURLEQ.
+func RootURL(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldRootURL, v))
+}
+
+// FallbackURL applies equality check predicate on the "fallback_url" field. It's identical to FallbackURLEQ.
+func FallbackURL(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldFallbackURL, v))
+}
+
+// AppleAssociation applies equality check predicate on the "apple_association" field. It's identical to AppleAssociationEQ.
+func AppleAssociation(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldAppleAssociation, v))
+}
+
+// AssetLinks applies equality check predicate on the "asset_links" field. It's identical to AssetLinksEQ.
+func AssetLinks(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldAssetLinks, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -265,6 +325,341 @@ func SharedNEQ(v bool) predicate.Domain {
 	return predicate.Domain(sql.FieldNEQ(FieldShared, v))
 }
 
+// ProofEQ applies the EQ predicate on the "proof" field.
+func ProofEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldProof, v))
+}
+
+// ProofNEQ applies the NEQ predicate on the "proof" field.
+func ProofNEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldProof, v))
+}
+
+// ProofIn applies the In predicate on the "proof" field.
+func ProofIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldProof, vs...))
+}
+
+// ProofNotIn applies the NotIn predicate on the "proof" field.
+func ProofNotIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldProof, vs...))
+}
+
+// ProofGT applies the GT predicate on the "proof" field.
+func ProofGT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldProof, v))
+}
+
+// ProofGTE applies the GTE predicate on the "proof" field.
+func ProofGTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldProof, v))
+}
+
+// ProofLT applies the LT predicate on the "proof" field.
+func ProofLT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldProof, v))
+}
+
+// ProofLTE applies the LTE predicate on the "proof" field.
+func ProofLTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldProof, v))
+}
+
+// ProofContains applies the Contains predicate on the "proof" field.
+func ProofContains(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContains(FieldProof, v))
+}
+
+// ProofHasPrefix applies the HasPrefix predicate on the "proof" field.
+func ProofHasPrefix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasPrefix(FieldProof, v))
+}
+
+// ProofHasSuffix applies the HasSuffix predicate on the "proof" field.
+func ProofHasSuffix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasSuffix(FieldProof, v))
+}
+
+// ProofEqualFold applies the EqualFold predicate on the "proof" field.
+func ProofEqualFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEqualFold(FieldProof, v))
+}
+
+// ProofContainsFold applies the ContainsFold predicate on the "proof" field.
+func ProofContainsFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContainsFold(FieldProof, v))
+}
+
+// ClaimedAtEQ applies the EQ predicate on the "claimed_at" field.
+func ClaimedAtEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldClaimedAt, v))
+}
+
+// ClaimedAtNEQ applies the NEQ predicate on the "claimed_at" field.
+func ClaimedAtNEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldClaimedAt, v))
+}
+
+// ClaimedAtIn applies the In predicate on the "claimed_at" field.
+func ClaimedAtIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldClaimedAt, vs...))
+}
+
+// ClaimedAtNotIn applies the NotIn predicate on the "claimed_at" field.
+func ClaimedAtNotIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldClaimedAt, vs...))
+}
+
+// ClaimedAtGT applies the GT predicate on the "claimed_at" field.
+func ClaimedAtGT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldClaimedAt, v))
+}
+
+// ClaimedAtGTE applies the GTE predicate on the "claimed_at" field.
+func ClaimedAtGTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldClaimedAt, v))
+}
+
+// ClaimedAtLT applies the LT predicate on the "claimed_at" field.
+func ClaimedAtLT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldClaimedAt, v))
+}
+
+// ClaimedAtLTE applies the LTE predicate on the "claimed_at" field.
+func ClaimedAtLTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldClaimedAt, v))
+}
+
+// ClaimedAtIsNil applies the IsNil predicate on the "claimed_at" field.
+func ClaimedAtIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldClaimedAt))
+}
+
+// ClaimedAtNotNil applies the NotNil predicate on the "claimed_at" field.
+func ClaimedAtNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldClaimedAt))
+}
+
+// VerifiedAtEQ applies the EQ predicate on the "verified_at" field.
+func VerifiedAtEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldVerifiedAt, v))
+}
+
+// VerifiedAtNEQ applies the NEQ predicate on the "verified_at" field.
+func VerifiedAtNEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldVerifiedAt, v))
+}
+
+// VerifiedAtIn applies the In predicate on the "verified_at" field.
+func VerifiedAtIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldVerifiedAt, vs...))
+}
+
+// VerifiedAtNotIn applies the NotIn predicate on the "verified_at" field.
+func VerifiedAtNotIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldVerifiedAt, vs...))
+}
+
+// VerifiedAtGT applies the GT predicate on the "verified_at" field.
+func VerifiedAtGT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldVerifiedAt, v))
+}
+
+// VerifiedAtGTE applies the GTE predicate on the "verified_at" field.
+func VerifiedAtGTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldVerifiedAt, v))
+}
+
+// VerifiedAtLT applies the LT predicate on the "verified_at" field.
+func VerifiedAtLT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldVerifiedAt, v))
+}
+
+// VerifiedAtLTE applies the LTE predicate on the "verified_at" field.
+func VerifiedAtLTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldVerifiedAt, v))
+}
+
+// VerifiedAtIsNil applies the IsNil predicate on the "verified_at" field.
+func VerifiedAtIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldVerifiedAt))
+}
+
+// VerifiedAtNotNil applies the NotNil predicate on the "verified_at" field.
+func VerifiedAtNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldVerifiedAt))
+}
+
+// ProofLostAtEQ applies the EQ predicate on the "proof_lost_at" field.
+func ProofLostAtEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldProofLostAt, v))
+}
+
+// ProofLostAtNEQ applies the NEQ predicate on the "proof_lost_at" field.
+func ProofLostAtNEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldProofLostAt, v))
+}
+
+// ProofLostAtIn applies the In predicate on the "proof_lost_at" field.
+func ProofLostAtIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldProofLostAt, vs...))
+}
+
+// ProofLostAtNotIn applies the NotIn predicate on the "proof_lost_at" field.
+func ProofLostAtNotIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldProofLostAt, vs...))
+}
+
+// ProofLostAtGT applies the GT predicate on the "proof_lost_at" field.
+func ProofLostAtGT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldProofLostAt, v))
+}
+
+// ProofLostAtGTE applies the GTE predicate on the "proof_lost_at" field.
+func ProofLostAtGTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldProofLostAt, v))
+}
+
+// ProofLostAtLT applies the LT predicate on the "proof_lost_at" field.
+func ProofLostAtLT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldProofLostAt, v))
+}
+
+// ProofLostAtLTE applies the LTE predicate on the "proof_lost_at" field.
+func ProofLostAtLTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldProofLostAt, v))
+}
+
+// ProofLostAtIsNil applies the IsNil predicate on the "proof_lost_at" field.
+func ProofLostAtIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldProofLostAt))
+}
+
+// ProofLostAtNotNil applies the NotNil predicate on the "proof_lost_at" field.
+func ProofLostAtNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldProofLostAt))
+}
+
+// RemovedAtEQ applies the EQ predicate on the "removed_at" field.
+func RemovedAtEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldRemovedAt, v))
+}
+
+// RemovedAtNEQ applies the NEQ predicate on the "removed_at" field.
+func RemovedAtNEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldRemovedAt, v))
+}
+
+// RemovedAtIn applies the In predicate on the "removed_at" field.
+func RemovedAtIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldRemovedAt, vs...))
+}
+
+// RemovedAtNotIn applies the NotIn predicate on the "removed_at" field.
+func RemovedAtNotIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldRemovedAt, vs...))
+}
+
+// RemovedAtGT applies the GT predicate on the "removed_at" field.
+func RemovedAtGT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldRemovedAt, v))
+}
+
+// RemovedAtGTE applies the GTE predicate on the "removed_at" field.
+func RemovedAtGTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldRemovedAt, v))
+}
+
+// RemovedAtLT applies the LT predicate on the "removed_at" field.
+func RemovedAtLT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldRemovedAt, v))
+}
+
+// RemovedAtLTE applies the LTE predicate on the "removed_at" field.
+func RemovedAtLTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldRemovedAt, v))
+}
+
+// RemovedAtIsNil applies the IsNil predicate on the "removed_at" field.
+func RemovedAtIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldRemovedAt))
+}
+
+// RemovedAtNotNil applies the NotNil predicate on the "removed_at" field.
+func RemovedAtNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldRemovedAt))
+}
+
+// CheckedAtEQ applies the EQ predicate on the "checked_at" field.
+func CheckedAtEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldCheckedAt, v))
+}
+
+// CheckedAtNEQ applies the NEQ predicate on the "checked_at" field.
+func CheckedAtNEQ(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldCheckedAt, v))
+}
+
+// CheckedAtIn applies the In predicate on the "checked_at" field.
+func CheckedAtIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldCheckedAt, vs...))
+}
+
+// CheckedAtNotIn applies the NotIn predicate on the "checked_at" field.
+func CheckedAtNotIn(vs ...time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldCheckedAt, vs...))
+}
+
+// CheckedAtGT applies the GT predicate on the "checked_at" field.
+func CheckedAtGT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldCheckedAt, v))
+}
+
+// CheckedAtGTE applies the GTE predicate on the "checked_at" field.
+func CheckedAtGTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldCheckedAt, v))
+}
+
+// CheckedAtLT applies the LT predicate on the "checked_at" field.
+func CheckedAtLT(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldCheckedAt, v))
+}
+
+// CheckedAtLTE applies the LTE predicate on the "checked_at" field.
+func CheckedAtLTE(v time.Time) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldCheckedAt, v))
+}
+
+// CheckedAtIsNil applies the IsNil predicate on the "checked_at" field.
+func CheckedAtIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldCheckedAt))
+}
+
+// CheckedAtNotNil applies the NotNil predicate on the "checked_at" field.
+func CheckedAtNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldCheckedAt))
+}
+
+// FindingsIsNil applies the IsNil predicate on the "findings" field.
+func FindingsIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldFindings))
+}
+
+// FindingsNotNil applies the NotNil predicate on the "findings" field.
+func FindingsNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldFindings))
+}
+
+// IsDefaultEQ applies the EQ predicate on the "is_default" field.
+func IsDefaultEQ(v bool) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldIsDefault, v))
+}
+
+// IsDefaultNEQ applies the NEQ predicate on the "is_default" field.
+func IsDefaultNEQ(v bool) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldIsDefault, v))
+}
+
 // CodeLengthEQ applies the EQ predicate on the "code_length" field.
 func CodeLengthEQ(v int) predicate.Domain {
 	return predicate.Domain(sql.FieldEQ(FieldCodeLength, v))
@@ -303,6 +698,286 @@ func CodeLengthLT(v int) predicate.Domain {
 // CodeLengthLTE applies the LTE predicate on the "code_length" field.
 func CodeLengthLTE(v int) predicate.Domain {
 	return predicate.Domain(sql.FieldLTE(FieldCodeLength, v))
+}
+
+// EasyCodesEQ applies the EQ predicate on the "easy_codes" field.
+func EasyCodesEQ(v bool) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldEasyCodes, v))
+}
+
+// EasyCodesNEQ applies the NEQ predicate on the "easy_codes" field.
+func EasyCodesNEQ(v bool) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldEasyCodes, v))
+}
+
+// RootURLEQ applies the EQ predicate on the "root_url" field.
+func RootURLEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldRootURL, v))
+}
+
+// RootURLNEQ applies the NEQ predicate on the "root_url" field.
+func RootURLNEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldRootURL, v))
+}
+
+// RootURLIn applies the In predicate on the "root_url" field.
+func RootURLIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldRootURL, vs...))
+}
+
+// RootURLNotIn applies the NotIn predicate on the "root_url" field.
+func RootURLNotIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldRootURL, vs...))
+}
+
+// RootURLGT applies the GT predicate on the "root_url" field.
+func RootURLGT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldRootURL, v))
+}
+
+// RootURLGTE applies the GTE predicate on the "root_url" field.
+func RootURLGTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldRootURL, v))
+}
+
+// RootURLLT applies the LT predicate on the "root_url" field.
+func RootURLLT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldRootURL, v))
+}
+
+// RootURLLTE applies the LTE predicate on the "root_url" field.
+func RootURLLTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldRootURL, v))
+}
+
+// RootURLContains applies the Contains predicate on the "root_url" field.
+func RootURLContains(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContains(FieldRootURL, v))
+}
+
+// RootURLHasPrefix applies the HasPrefix predicate on the "root_url" field.
+func RootURLHasPrefix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasPrefix(FieldRootURL, v))
+}
+
+// RootURLHasSuffix applies the HasSuffix predicate on the "root_url" field.
+func RootURLHasSuffix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasSuffix(FieldRootURL, v))
+}
+
+// RootURLEqualFold applies the EqualFold predicate on the "root_url" field.
+func RootURLEqualFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEqualFold(FieldRootURL, v))
+}
+
+// RootURLContainsFold applies the ContainsFold predicate on the "root_url" field.
+func RootURLContainsFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContainsFold(FieldRootURL, v))
+}
+
+// FallbackURLEQ applies the EQ predicate on the "fallback_url" field.
+func FallbackURLEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldFallbackURL, v))
+}
+
+// FallbackURLNEQ applies the NEQ predicate on the "fallback_url" field.
+func FallbackURLNEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldFallbackURL, v))
+}
+
+// FallbackURLIn applies the In predicate on the "fallback_url" field.
+func FallbackURLIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldFallbackURL, vs...))
+}
+
+// FallbackURLNotIn applies the NotIn predicate on the "fallback_url" field.
+func FallbackURLNotIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldFallbackURL, vs...))
+}
+
+// FallbackURLGT applies the GT predicate on the "fallback_url" field.
+func FallbackURLGT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldFallbackURL, v))
+}
+
+// FallbackURLGTE applies the GTE predicate on the "fallback_url" field.
+func FallbackURLGTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldFallbackURL, v))
+}
+
+// FallbackURLLT applies the LT predicate on the "fallback_url" field.
+func FallbackURLLT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldFallbackURL, v))
+}
+
+// FallbackURLLTE applies the LTE predicate on the "fallback_url" field.
+func FallbackURLLTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldFallbackURL, v))
+}
+
+// FallbackURLContains applies the Contains predicate on the "fallback_url" field.
+func FallbackURLContains(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContains(FieldFallbackURL, v))
+}
+
+// FallbackURLHasPrefix applies the HasPrefix predicate on the "fallback_url" field.
+func FallbackURLHasPrefix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasPrefix(FieldFallbackURL, v))
+}
+
+// FallbackURLHasSuffix applies the HasSuffix predicate on the "fallback_url" field.
+func FallbackURLHasSuffix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasSuffix(FieldFallbackURL, v))
+}
+
+// FallbackURLEqualFold applies the EqualFold predicate on the "fallback_url" field.
+func FallbackURLEqualFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEqualFold(FieldFallbackURL, v))
+}
+
+// FallbackURLContainsFold applies the ContainsFold predicate on the "fallback_url" field.
+func FallbackURLContainsFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContainsFold(FieldFallbackURL, v))
+}
+
+// PagesIsNil applies the IsNil predicate on the "pages" field.
+func PagesIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldPages))
+}
+
+// PagesNotNil applies the NotNil predicate on the "pages" field.
+func PagesNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldPages))
+}
+
+// AppleAssociationEQ applies the EQ predicate on the "apple_association" field.
+func AppleAssociationEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldAppleAssociation, v))
+}
+
+// AppleAssociationNEQ applies the NEQ predicate on the "apple_association" field.
+func AppleAssociationNEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldAppleAssociation, v))
+}
+
+// AppleAssociationIn applies the In predicate on the "apple_association" field.
+func AppleAssociationIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldAppleAssociation, vs...))
+}
+
+// AppleAssociationNotIn applies the NotIn predicate on the "apple_association" field.
+func AppleAssociationNotIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldAppleAssociation, vs...))
+}
+
+// AppleAssociationGT applies the GT predicate on the "apple_association" field.
+func AppleAssociationGT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldAppleAssociation, v))
+}
+
+// AppleAssociationGTE applies the GTE predicate on the "apple_association" field.
+func AppleAssociationGTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldAppleAssociation, v))
+}
+
+// AppleAssociationLT applies the LT predicate on the "apple_association" field.
+func AppleAssociationLT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldAppleAssociation, v))
+}
+
+// AppleAssociationLTE applies the LTE predicate on the "apple_association" field.
+func AppleAssociationLTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldAppleAssociation, v))
+}
+
+// AppleAssociationContains applies the Contains predicate on the "apple_association" field.
+func AppleAssociationContains(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContains(FieldAppleAssociation, v))
+}
+
+// AppleAssociationHasPrefix applies the HasPrefix predicate on the "apple_association" field.
+func AppleAssociationHasPrefix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasPrefix(FieldAppleAssociation, v))
+}
+
+// AppleAssociationHasSuffix applies the HasSuffix predicate on the "apple_association" field.
+func AppleAssociationHasSuffix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasSuffix(FieldAppleAssociation, v))
+}
+
+// AppleAssociationEqualFold applies the EqualFold predicate on the "apple_association" field.
+func AppleAssociationEqualFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEqualFold(FieldAppleAssociation, v))
+}
+
+// AppleAssociationContainsFold applies the ContainsFold predicate on the "apple_association" field.
+func AppleAssociationContainsFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContainsFold(FieldAppleAssociation, v))
+}
+
+// AssetLinksEQ applies the EQ predicate on the "asset_links" field.
+func AssetLinksEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldAssetLinks, v))
+}
+
+// AssetLinksNEQ applies the NEQ predicate on the "asset_links" field.
+func AssetLinksNEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldAssetLinks, v))
+}
+
+// AssetLinksIn applies the In predicate on the "asset_links" field.
+func AssetLinksIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldAssetLinks, vs...))
+}
+
+// AssetLinksNotIn applies the NotIn predicate on the "asset_links" field.
+func AssetLinksNotIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldAssetLinks, vs...))
+}
+
+// AssetLinksGT applies the GT predicate on the "asset_links" field.
+func AssetLinksGT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldAssetLinks, v))
+}
+
+// AssetLinksGTE applies the GTE predicate on the "asset_links" field.
+func AssetLinksGTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldAssetLinks, v))
+}
+
+// AssetLinksLT applies the LT predicate on the "asset_links" field.
+func AssetLinksLT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldAssetLinks, v))
+}
+
+// AssetLinksLTE applies the LTE predicate on the "asset_links" field.
+func AssetLinksLTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldAssetLinks, v))
+}
+
+// AssetLinksContains applies the Contains predicate on the "asset_links" field.
+func AssetLinksContains(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContains(FieldAssetLinks, v))
+}
+
+// AssetLinksHasPrefix applies the HasPrefix predicate on the "asset_links" field.
+func AssetLinksHasPrefix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasPrefix(FieldAssetLinks, v))
+}
+
+// AssetLinksHasSuffix applies the HasSuffix predicate on the "asset_links" field.
+func AssetLinksHasSuffix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasSuffix(FieldAssetLinks, v))
+}
+
+// AssetLinksEqualFold applies the EqualFold predicate on the "asset_links" field.
+func AssetLinksEqualFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEqualFold(FieldAssetLinks, v))
+}
+
+// AssetLinksContainsFold applies the ContainsFold predicate on the "asset_links" field.
+func AssetLinksContainsFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContainsFold(FieldAssetLinks, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

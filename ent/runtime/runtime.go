@@ -59,6 +59,34 @@ func init() {
 	domainDescShared := domainFields[2].Descriptor()
 	// domain.DefaultShared holds the default value on creation for the shared field.
 	domain.DefaultShared = domainDescShared.Default.(bool)
+	// domainDescProof is the schema descriptor for proof field.
+	domainDescProof := domainFields[3].Descriptor()
+	// domain.DefaultProof holds the default value on creation for the proof field.
+	domain.DefaultProof = domainDescProof.Default.(string)
+	// domainDescIsDefault is the schema descriptor for is_default field.
+	domainDescIsDefault := domainFields[10].Descriptor()
+	// domain.DefaultIsDefault holds the default value on creation for the is_default field.
+	domain.DefaultIsDefault = domainDescIsDefault.Default.(bool)
+	// domainDescEasyCodes is the schema descriptor for easy_codes field.
+	domainDescEasyCodes := domainFields[12].Descriptor()
+	// domain.DefaultEasyCodes holds the default value on creation for the easy_codes field.
+	domain.DefaultEasyCodes = domainDescEasyCodes.Default.(bool)
+	// domainDescRootURL is the schema descriptor for root_url field.
+	domainDescRootURL := domainFields[13].Descriptor()
+	// domain.DefaultRootURL holds the default value on creation for the root_url field.
+	domain.DefaultRootURL = domainDescRootURL.Default.(string)
+	// domainDescFallbackURL is the schema descriptor for fallback_url field.
+	domainDescFallbackURL := domainFields[14].Descriptor()
+	// domain.DefaultFallbackURL holds the default value on creation for the fallback_url field.
+	domain.DefaultFallbackURL = domainDescFallbackURL.Default.(string)
+	// domainDescAppleAssociation is the schema descriptor for apple_association field.
+	domainDescAppleAssociation := domainFields[16].Descriptor()
+	// domain.DefaultAppleAssociation holds the default value on creation for the apple_association field.
+	domain.DefaultAppleAssociation = domainDescAppleAssociation.Default.(string)
+	// domainDescAssetLinks is the schema descriptor for asset_links field.
+	domainDescAssetLinks := domainFields[17].Descriptor()
+	// domain.DefaultAssetLinks holds the default value on creation for the asset_links field.
+	domain.DefaultAssetLinks = domainDescAssetLinks.Default.(string)
 	// domainDescID is the schema descriptor for id field.
 	domainDescID := domainMixinFields0[0].Descriptor()
 	// domain.DefaultID holds the default value on creation for the id field.

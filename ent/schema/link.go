@@ -6,21 +6,6 @@ import (
 	"github.com/google/uuid"
 )
 
-// Domain is a hostname that serves links.
-type Domain struct{ ent.Schema }
-
-func (Domain) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}, TenantOwned{}} }
-
-func (Domain) Fields() []ent.Field {
-	return []ent.Field{
-		field.String("hostname").Immutable(),
-		field.String("origin").Comment("What a short URL begins with: scheme, hostname and any port."),
-		field.Bool("shared").Default(false).Immutable(),
-		field.Int("code_length"),
-		field.Time("created_at").Immutable(),
-	}
-}
-
 // Link is a code and where it leads.
 type Link struct{ ent.Schema }
 

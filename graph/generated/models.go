@@ -10,6 +10,7 @@ import (
 	"time"
 	"waypost/graph/relations"
 	"waypost/internal/analytics"
+	"waypost/internal/dnscheck"
 	"waypost/internal/links"
 	"waypost/internal/tenants"
 	"waypost/internal/wallet"
@@ -94,6 +95,30 @@ type AuditEvent struct {
 	Detail *string `json:"detail,omitempty"`
 }
 
+// A domain's certificate.
+type Certificate struct {
+	// Where it stands.
+	State CertificateState `json:"state"`
+	// Whether it was uploaded, and so is not renewed.
+	Uploaded bool `json:"uploaded"`
+	// Who signed it.
+	Issuer *string `json:"issuer,omitempty"`
+	// When it runs out.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// When renewal is due.
+	RenewAt *time.Time `json:"renewAt,omitempty"`
+	// Why the last attempt failed.
+	Problem *string `json:"problem,omitempty"`
+}
+
+// A certificate of the tenant's own.
+type CertificateInput struct {
+	// PEM, with the domain's certificate first.
+	Chain string `json:"chain"`
+	// PEM, with no passphrase.
+	PrivateKey string `json:"privateKey"`
+}
+
 // Exact figures for a range of time.
 type ClickStats struct {
 	// Clicks by people.
@@ -101,6 +126,124 @@ type ClickStats struct {
 	// Requests by crawlers, previews and scanners, which no other figure includes.
 	BotClicks int64            `json:"botClicks"`
 	Report    analytics.Report `json:"-"`
+}
+
+// Something wrong with a domain's DNS.
+type DNSFinding struct {
+	// For programs.
+	Kind DNSFindingKind `json:"kind"`
+	// What is wrong, and how to mend it.
+	Message string `json:"message"`
+}
+
+// A hostname that serves links. Each is a namespace of its own.
+type Domain struct {
+	// Opaque.
+	ID string `json:"id"`
+	// In lower-case ASCII.
+	Hostname string `json:"hostname"`
+	// The same in its own script, to show to people.
+	DisplayName string `json:"displayName"`
+	// What its short links begin with.
+	Origin string `json:"origin"`
+	// Whether every tenant may use it.
+	Shared bool `json:"shared"`
+	// Whether the caller may change it. If not, its records, findings and certificate are hidden.
+	Manageable bool `json:"manageable"`
+	// Whether its TXT proof has been seen. From then on links can be made, wherever the name still points.
+	Verified bool `json:"verified"`
+	// Whether the name led to this service at the last check.
+	PointsHere bool `json:"pointsHere"`
+	// Since when the daily check has missed the proof. Links go on working.
+	ProofLostAt *time.Time `json:"proofLostAt,omitempty"`
+	// When DNS was last asked.
+	CheckedAt *time.Time `json:"checkedAt,omitempty"`
+	// The records to set.
+	DNSRecords []dnscheck.Record `json:"dnsRecords"`
+	// An optional CNAME that gets the certificate before the traffic moves. Null where the operator does not offer it.
+	CertificateRecord *dnscheck.Record `json:"certificateRecord,omitempty"`
+	// What DNS answered at the last check.
+	DNSAnswers []dnscheck.Record `json:"dnsAnswers"`
+	// What was wrong at the last check.
+	Findings []DNSFinding `json:"findings"`
+	// Null where there is none and none is managed, as behind a proxy that ends TLS.
+	Certificate *Certificate `json:"certificate,omitempty"`
+	// Whether the caller's new links go here when they name no domain.
+	IsDefault bool `json:"isDefault"`
+	// Of generated codes.
+	CodeLength int `json:"codeLength"`
+	// Whether generated codes are easy to type: lower case, with no look-alikes, and matched in any case.
+	EasyCodes bool `json:"easyCodes"`
+	// Where `/` goes.
+	RootURL *string `json:"rootUrl,omitempty"`
+	// Where unknown codes go, with `{code}` standing for the code.
+	FallbackURL *string `json:"fallbackUrl,omitempty"`
+	// Its own pages. A state that has none takes the platform's.
+	Pages []DomainPage `json:"pages"`
+	// Served at `/.well-known/apple-app-site-association`.
+	AppleAppSiteAssociation *string `json:"appleAppSiteAssociation,omitempty"`
+	// Served at `/.well-known/assetlinks.json`.
+	AssetLinks *string `json:"assetLinks,omitempty"`
+}
+
+func (Domain) IsNode() {}
+
+// A hostname to claim.
+type DomainAddInput struct {
+	// As people paste it: a URL, any letter case, any script or a trailing dot will do.
+	Hostname string `json:"hostname"`
+	// Operators. Offer it to every tenant.
+	Shared *bool `json:"shared,omitempty"`
+}
+
+// One of a domain's own pages. An empty field takes the platform's default.
+type DomainPage struct {
+	// Which answer.
+	State PageState `json:"state"`
+	// The heading.
+	Title string `json:"title"`
+	// The text.
+	Message string `json:"message"`
+	// A `data:` URL.
+	Logo string `json:"logo"`
+	// `#rrggbb`.
+	Colour string `json:"colour"`
+	// The button's words.
+	ButtonLabel string `json:"buttonLabel"`
+	// Where the button leads.
+	ButtonURL string `json:"buttonUrl"`
+}
+
+// The outcome of a change to a domain.
+type DomainPayload struct {
+	// The domain afterwards.
+	Domain *Domain `json:"domain,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// An edit. An absent field is left as it is, and an empty text clears it.
+type DomainUpdateInput struct {
+	// Makes it the default for new links: the tenant's, or on a shared domain the platform's.
+	IsDefault *bool `json:"isDefault,omitempty"`
+	// From 1 to 32.
+	CodeLength *int `json:"codeLength,omitempty"`
+	// See `Domain.easyCodes`.
+	EasyCodes *bool `json:"easyCodes,omitempty"`
+	// A destination.
+	RootURL *string `json:"rootUrl,omitempty"`
+	// A destination, which may have `{code}` anywhere after its host.
+	FallbackURL *string `json:"fallbackUrl,omitempty"`
+	// The page for unknown codes. One with every field empty restores the platform's.
+	UnknownPage *PageInput `json:"unknownPage,omitempty"`
+	// The page for expired links.
+	ExpiredPage *PageInput `json:"expiredPage,omitempty"`
+	// The page for deactivated links.
+	DeactivatedPage *PageInput `json:"deactivatedPage,omitempty"`
+	// A JSON object of at most 32 KiB.
+	AppleAppSiteAssociation *string `json:"appleAppSiteAssociation,omitempty"`
+	// A JSON array of at most 32 KiB.
+	AssetLinks *string `json:"assetLinks,omitempty"`
 }
 
 // An e-mail address.
@@ -198,9 +341,13 @@ type Link struct {
 	// When the link was made.
 	CreatedAt time.Time `json:"createdAt"`
 	// From this instant visitors get 410.
-	ExpiresAt *time.Time         `json:"expiresAt,omitempty"`
-	Relations *relations.OfLinks `json:"-"`
-	Source    links.Link         `json:"-"`
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// The hostname of its domain.
+	Hostname string `json:"hostname"`
+	// False while its domain is removed or has passed to another tenant. Visitors then get 404.
+	DomainVerified bool               `json:"domainVerified"`
+	Relations      *relations.OfLinks `json:"-"`
+	Source         links.Link         `json:"-"`
 }
 
 func (Link) IsNode() {}
@@ -230,7 +377,7 @@ type LinkCreateInput struct {
 	URL string `json:"url"`
 	// The code to use in place of a random one. It matches in any letter case.
 	Alias *string `json:"alias,omitempty"`
-	// A hostname; the tenant's default when absent.
+	// A shared or verified hostname; the tenant's default when absent.
 	Domain *string `json:"domain,omitempty"`
 	// At most 500 characters.
 	Title *string `json:"title,omitempty"`
@@ -348,6 +495,30 @@ type PageInfo struct {
 	HasNextPage bool `json:"hasNextPage"`
 	// Pass it as `after` to get the next page. Null on an empty page.
 	EndCursor *string `json:"endCursor,omitempty"`
+}
+
+// A whole page, in plain text.
+type PageInput struct {
+	// At most 100 characters.
+	Title *string `json:"title,omitempty"`
+	// At most 1,000 characters.
+	Message *string `json:"message,omitempty"`
+	// A `data:` URL of a PNG, JPEG or WebP of at most 16 KiB.
+	Logo *string `json:"logo,omitempty"`
+	// `#rrggbb`.
+	Colour *string `json:"colour,omitempty"`
+	// At most 40 characters. It goes with `buttonUrl`.
+	ButtonLabel *string `json:"buttonLabel,omitempty"`
+	// A destination.
+	ButtonURL *string `json:"buttonUrl,omitempty"`
+}
+
+// The outcome of `pagePreview`.
+type PagePreview struct {
+	// Null if the page is refused.
+	HTML *string `json:"html,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // A new password.
@@ -900,6 +1071,76 @@ func (e BlockReason) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Where a certificate stands.
+type CertificateState string
+
+const (
+	// None is ordered until the name points here.
+	CertificateStateNone CertificateState = "NONE"
+	// The first is being ordered.
+	CertificateStatePending CertificateState = "PENDING"
+	// It is being served.
+	CertificateStateActive CertificateState = "ACTIVE"
+	// It is being served while its successor is ordered.
+	CertificateStateRenewing CertificateState = "RENEWING"
+	// It should have been replaced by now.
+	CertificateStateOverdue CertificateState = "OVERDUE"
+	// Browsers refuse it.
+	CertificateStateExpired CertificateState = "EXPIRED"
+)
+
+var AllCertificateState = []CertificateState{
+	CertificateStateNone,
+	CertificateStatePending,
+	CertificateStateActive,
+	CertificateStateRenewing,
+	CertificateStateOverdue,
+	CertificateStateExpired,
+}
+
+func (e CertificateState) IsValid() bool {
+	switch e {
+	case CertificateStateNone, CertificateStatePending, CertificateStateActive, CertificateStateRenewing, CertificateStateOverdue, CertificateStateExpired:
+		return true
+	}
+	return false
+}
+
+func (e CertificateState) String() string {
+	return string(e)
+}
+
+func (e *CertificateState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CertificateState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CertificateState", str)
+	}
+	return nil
+}
+
+func (e CertificateState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CertificateState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CertificateState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What a breakdown groups by.
 type ClickDimension string
 
@@ -953,6 +1194,82 @@ func (e *ClickDimension) UnmarshalJSON(b []byte) error {
 }
 
 func (e ClickDimension) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What can be wrong with a domain's DNS.
+type DNSFindingKind string
+
+const (
+	// There is no TXT proof.
+	DNSFindingKindProofMissing DNSFindingKind = "PROOF_MISSING"
+	// The TXT record has another value.
+	DNSFindingKindProofWrong DNSFindingKind = "PROOF_WRONG"
+	// A record was entered with its full name where the DNS host adds the zone itself.
+	DNSFindingKindZoneDoubled DNSFindingKind = "ZONE_DOUBLED"
+	// The name has no CNAME or address.
+	DNSFindingKindNoRecord DNSFindingKind = "NO_RECORD"
+	// The name leads somewhere else.
+	DNSFindingKindWrongTarget DNSFindingKind = "WRONG_TARGET"
+	// IPv6 visitors, and the certificate authority, are led somewhere else.
+	DNSFindingKindStrayAaaa DNSFindingKind = "STRAY_AAAA"
+	// A CAA record shuts out our certificate authority.
+	DNSFindingKindCaaForbids DNSFindingKind = "CAA_FORBIDS"
+	// DNS gave no answer.
+	DNSFindingKindLookupFailed DNSFindingKind = "LOOKUP_FAILED"
+)
+
+var AllDNSFindingKind = []DNSFindingKind{
+	DNSFindingKindProofMissing,
+	DNSFindingKindProofWrong,
+	DNSFindingKindZoneDoubled,
+	DNSFindingKindNoRecord,
+	DNSFindingKindWrongTarget,
+	DNSFindingKindStrayAaaa,
+	DNSFindingKindCaaForbids,
+	DNSFindingKindLookupFailed,
+}
+
+func (e DNSFindingKind) IsValid() bool {
+	switch e {
+	case DNSFindingKindProofMissing, DNSFindingKindProofWrong, DNSFindingKindZoneDoubled, DNSFindingKindNoRecord, DNSFindingKindWrongTarget, DNSFindingKindStrayAaaa, DNSFindingKindCaaForbids, DNSFindingKindLookupFailed:
+		return true
+	}
+	return false
+}
+
+func (e DNSFindingKind) String() string {
+	return string(e)
+}
+
+func (e *DNSFindingKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = DNSFindingKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid DnsFindingKind", str)
+	}
+	return nil
+}
+
+func (e DNSFindingKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *DNSFindingKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e DNSFindingKind) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -1086,6 +1403,67 @@ func (e LinkState) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// The answers that a domain can word itself.
+type PageState string
+
+const (
+	// 404, for a code that is unknown or deleted.
+	PageStateUnknown PageState = "UNKNOWN"
+	// 410, for a link past its expiry.
+	PageStateExpired PageState = "EXPIRED"
+	// 410, for a link that its owner turned off.
+	PageStateDeactivated PageState = "DEACTIVATED"
+)
+
+var AllPageState = []PageState{
+	PageStateUnknown,
+	PageStateExpired,
+	PageStateDeactivated,
+}
+
+func (e PageState) IsValid() bool {
+	switch e {
+	case PageStateUnknown, PageStateExpired, PageStateDeactivated:
+		return true
+	}
+	return false
+}
+
+func (e PageState) String() string {
+	return string(e)
+}
+
+func (e *PageState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PageState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PageState", str)
+	}
+	return nil
+}
+
+func (e PageState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *PageState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e PageState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What a person may do across all tenants.
 type PlatformRole string
 
@@ -1214,7 +1592,7 @@ type Role string
 const (
 	// Everything, including making owners and deleting the workspace.
 	RoleOwner Role = "OWNER"
-	// Also manages members, keys, settings and payments, and reads the audit log.
+	// Also manages members, keys, domains, settings and payments, and reads the audit log.
 	RoleAdmin Role = "ADMIN"
 	// Also makes and changes links.
 	RoleMember Role = "MEMBER"
@@ -1280,6 +1658,8 @@ const (
 	ScopeLinksRead Scope = "LINKS_READ"
 	// Make, change and delete links.
 	ScopeLinksWrite Scope = "LINKS_WRITE"
+	// Add, change and remove domains.
+	ScopeDomainsWrite Scope = "DOMAINS_WRITE"
 	// Read click figures.
 	ScopeAnalyticsRead Scope = "ANALYTICS_READ"
 	// Read the wallet.
@@ -1305,6 +1685,7 @@ const (
 var AllScope = []Scope{
 	ScopeLinksRead,
 	ScopeLinksWrite,
+	ScopeDomainsWrite,
 	ScopeAnalyticsRead,
 	ScopeWalletRead,
 	ScopeWalletWrite,
@@ -1319,7 +1700,7 @@ var AllScope = []Scope{
 
 func (e Scope) IsValid() bool {
 	switch e {
-	case ScopeLinksRead, ScopeLinksWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
+	case ScopeLinksRead, ScopeLinksWrite, ScopeDomainsWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
 		return true
 	}
 	return false

@@ -58,6 +58,9 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AccountUpdateInput", ec.unmarshalInputAccountUpdateInput),
 			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
+			graphql.NewInputUnmarshaler("CertificateInput", ec.unmarshalInputCertificateInput),
+			graphql.NewInputUnmarshaler("DomainAddInput", ec.unmarshalInputDomainAddInput),
+			graphql.NewInputUnmarshaler("DomainUpdateInput", ec.unmarshalInputDomainUpdateInput),
 			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
 			graphql.NewInputUnmarshaler("InvitationAcceptInput", ec.unmarshalInputInvitationAcceptInput),
 			graphql.NewInputUnmarshaler("InvitationCreateInput", ec.unmarshalInputInvitationCreateInput),
@@ -69,6 +72,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LinkUpdateInput", ec.unmarshalInputLinkUpdateInput),
 			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
+			graphql.NewInputUnmarshaler("PageInput", ec.unmarshalInputPageInput),
 			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
 			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
 			graphql.NewInputUnmarshaler("PasswordResetInput", ec.unmarshalInputPasswordResetInput),
@@ -372,6 +376,8 @@ enum Scope {
   LINKS_READ
   "Make, change and delete links."
   LINKS_WRITE
+  "Add, change and remove domains."
+  DOMAINS_WRITE
   "Read click figures."
   ANALYTICS_READ
   "Read the wallet."
@@ -595,6 +601,257 @@ type PageInfo {
   endCursor: Cursor
 }
 `, BuiltIn: false},
+	{Name: "../domains.graphqls", Input: `extend type Query {
+  "The caller's own domains, oldest first, and then the shared ones."
+  domains: [Domain!]!
+  "Null if the domain is unknown, removed or another tenant's."
+  domain(id: ID!): Domain
+  "The HTML that a visitor would get for this page, as a whole document with no script."
+  pagePreview(state: PageState!, page: PageInput!): PagePreview!
+}
+
+extend type Mutation {
+  "Claims a hostname, and returns the records to set. Adding a domain back returns its links once it is proven again."
+  domainAdd(input: DomainAddInput!): DomainPayload!
+  "Checks DNS now. A domain that is still unproven comes back with ` + "`" + `verified` + "`" + ` false, and its ` + "`" + `findings` + "`" + `."
+  domainVerify(id: ID!): DomainPayload!
+  "Changes a verified domain's settings. A shared domain's are the operator's."
+  domainUpdate(id: ID!, input: DomainUpdateInput!): DomainPayload!
+  "Stops the domain's links, whose codes stay reserved."
+  domainRemove(id: ID!): Outcome!
+  "Serves this certificate in place of a managed one. It is not renewed."
+  certificateUpload(id: ID!, input: CertificateInput!): DomainPayload!
+  "Goes back to a managed certificate, if the operator has an authority."
+  certificateRemove(id: ID!): DomainPayload!
+}
+
+extend type Link {
+  "The hostname of its domain."
+  hostname: String!
+  "False while its domain is removed or has passed to another tenant. Visitors then get 404."
+  domainVerified: Boolean!
+}
+
+"A hostname that serves links. Each is a namespace of its own."
+type Domain implements Node {
+  "Opaque."
+  id: ID!
+  "In lower-case ASCII."
+  hostname: String!
+  "The same in its own script, to show to people."
+  displayName: String!
+  "What its short links begin with."
+  origin: String!
+  "Whether every tenant may use it."
+  shared: Boolean!
+  "Whether the caller may change it. If not, its records, findings and certificate are hidden."
+  manageable: Boolean!
+  "Whether its TXT proof has been seen. From then on links can be made, wherever the name still points."
+  verified: Boolean!
+  "Whether the name led to this service at the last check."
+  pointsHere: Boolean!
+  "Since when the daily check has missed the proof. Links go on working."
+  proofLostAt: Time
+  "When DNS was last asked."
+  checkedAt: Time
+  "The records to set."
+  dnsRecords: [DnsRecord!]!
+  "An optional CNAME that gets the certificate before the traffic moves. Null where the operator does not offer it."
+  certificateRecord: DnsRecord
+  "What DNS answered at the last check."
+  dnsAnswers: [DnsRecord!]!
+  "What was wrong at the last check."
+  findings: [DnsFinding!]!
+  "Null where there is none and none is managed, as behind a proxy that ends TLS."
+  certificate: Certificate
+  "Whether the caller's new links go here when they name no domain."
+  isDefault: Boolean!
+  "Of generated codes."
+  codeLength: Int!
+  "Whether generated codes are easy to type: lower case, with no look-alikes, and matched in any case."
+  easyCodes: Boolean!
+  "Where ` + "`" + `/` + "`" + ` goes."
+  rootUrl: String
+  "Where unknown codes go, with ` + "`" + `{code}` + "`" + ` standing for the code."
+  fallbackUrl: String
+  "Its own pages. A state that has none takes the platform's."
+  pages: [DomainPage!]!
+  "Served at ` + "`" + `/.well-known/apple-app-site-association` + "`" + `."
+  appleAppSiteAssociation: String
+  "Served at ` + "`" + `/.well-known/assetlinks.json` + "`" + `."
+  assetLinks: String
+}
+
+"A DNS record."
+type DnsRecord {
+  "TXT, CNAME, A, AAAA or CAA; or ALIAS, for an apex whose addresses the operator has not published."
+  type: String!
+  "The full name, with no trailing dot."
+  name: String!
+  "Its content."
+  value: String!
+}
+
+"Something wrong with a domain's DNS."
+type DnsFinding {
+  "For programs."
+  kind: DnsFindingKind!
+  "What is wrong, and how to mend it."
+  message: String!
+}
+
+"What can be wrong with a domain's DNS."
+enum DnsFindingKind {
+  "There is no TXT proof."
+  PROOF_MISSING
+  "The TXT record has another value."
+  PROOF_WRONG
+  "A record was entered with its full name where the DNS host adds the zone itself."
+  ZONE_DOUBLED
+  "The name has no CNAME or address."
+  NO_RECORD
+  "The name leads somewhere else."
+  WRONG_TARGET
+  "IPv6 visitors, and the certificate authority, are led somewhere else."
+  STRAY_AAAA
+  "A CAA record shuts out our certificate authority."
+  CAA_FORBIDS
+  "DNS gave no answer."
+  LOOKUP_FAILED
+}
+
+"A domain's certificate."
+type Certificate {
+  "Where it stands."
+  state: CertificateState!
+  "Whether it was uploaded, and so is not renewed."
+  uploaded: Boolean!
+  "Who signed it."
+  issuer: String
+  "When it runs out."
+  expiresAt: Time
+  "When renewal is due."
+  renewAt: Time
+  "Why the last attempt failed."
+  problem: String
+}
+
+"Where a certificate stands."
+enum CertificateState {
+  "None is ordered until the name points here."
+  NONE
+  "The first is being ordered."
+  PENDING
+  "It is being served."
+  ACTIVE
+  "It is being served while its successor is ordered."
+  RENEWING
+  "It should have been replaced by now."
+  OVERDUE
+  "Browsers refuse it."
+  EXPIRED
+}
+
+"The answers that a domain can word itself."
+enum PageState {
+  "404, for a code that is unknown or deleted."
+  UNKNOWN
+  "410, for a link past its expiry."
+  EXPIRED
+  "410, for a link that its owner turned off."
+  DEACTIVATED
+}
+
+"One of a domain's own pages. An empty field takes the platform's default."
+type DomainPage {
+  "Which answer."
+  state: PageState!
+  "The heading."
+  title: String!
+  "The text."
+  message: String!
+  "A ` + "`" + `data:` + "`" + ` URL."
+  logo: String!
+  "` + "`" + `#rrggbb` + "`" + `."
+  colour: String!
+  "The button's words."
+  buttonLabel: String!
+  "Where the button leads."
+  buttonUrl: String!
+}
+
+"The outcome of ` + "`" + `pagePreview` + "`" + `."
+type PagePreview {
+  "Null if the page is refused."
+  html: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"A hostname to claim."
+input DomainAddInput {
+  "As people paste it: a URL, any letter case, any script or a trailing dot will do."
+  hostname: String!
+  "Operators. Offer it to every tenant."
+  shared: Boolean
+}
+
+"An edit. An absent field is left as it is, and an empty text clears it."
+input DomainUpdateInput {
+  "Makes it the default for new links: the tenant's, or on a shared domain the platform's."
+  isDefault: Boolean
+  "From 1 to 32."
+  codeLength: Int
+  "See ` + "`" + `Domain.easyCodes` + "`" + `."
+  easyCodes: Boolean
+  "A destination."
+  rootUrl: String
+  "A destination, which may have ` + "`" + `{code}` + "`" + ` anywhere after its host."
+  fallbackUrl: String
+  "The page for unknown codes. One with every field empty restores the platform's."
+  unknownPage: PageInput
+  "The page for expired links."
+  expiredPage: PageInput
+  "The page for deactivated links."
+  deactivatedPage: PageInput
+  "A JSON object of at most 32 KiB."
+  appleAppSiteAssociation: String
+  "A JSON array of at most 32 KiB."
+  assetLinks: String
+}
+
+"A whole page, in plain text."
+input PageInput {
+  "At most 100 characters."
+  title: String
+  "At most 1,000 characters."
+  message: String
+  "A ` + "`" + `data:` + "`" + ` URL of a PNG, JPEG or WebP of at most 16 KiB."
+  logo: String
+  "` + "`" + `#rrggbb` + "`" + `."
+  colour: String
+  "At most 40 characters. It goes with ` + "`" + `buttonUrl` + "`" + `."
+  buttonLabel: String
+  "A destination."
+  buttonUrl: String
+}
+
+"A certificate of the tenant's own."
+input CertificateInput {
+  "PEM, with the domain's certificate first."
+  chain: String!
+  "PEM, with no passphrase."
+  privateKey: String!
+}
+
+"The outcome of a change to a domain."
+type DomainPayload {
+  "The domain afterwards."
+  domain: Domain
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../links.graphqls", Input: `extend type Query {
   "Null if the link is unknown, deleted or another tenant's."
   link(id: ID!): Link
@@ -695,7 +952,7 @@ input LinkCreateInput {
   url: String!
   "The code to use in place of a random one. It matches in any letter case."
   alias: String
-  "A hostname; the tenant's default when absent."
+  "A shared or verified hostname; the tenant's default when absent."
   domain: String
   "At most 500 characters."
   title: String
@@ -772,7 +1029,7 @@ extend type Mutation {
 enum Role {
   "Everything, including making owners and deleting the workspace."
   OWNER
-  "Also manages members, keys, settings and payments, and reads the audit log."
+  "Also manages members, keys, domains, settings and payments, and reads the audit log."
   ADMIN
   "Also makes and changes links."
   MEMBER
@@ -1457,6 +1714,24 @@ func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
 }
 
+func (ec *executionContext) childFields_Certificate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "state":
+		return ec.fieldContext_Certificate_state(ctx, field)
+	case "uploaded":
+		return ec.fieldContext_Certificate_uploaded(ctx, field)
+	case "issuer":
+		return ec.fieldContext_Certificate_issuer(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Certificate_expiresAt(ctx, field)
+	case "renewAt":
+		return ec.fieldContext_Certificate_renewAt(ctx, field)
+	case "problem":
+		return ec.fieldContext_Certificate_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Certificate", field.Name)
+}
+
 func (ec *executionContext) childFields_ClickShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -1477,6 +1752,110 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_breakdown(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
+}
+
+func (ec *executionContext) childFields_DnsFinding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_DnsFinding_kind(ctx, field)
+	case "message":
+		return ec.fieldContext_DnsFinding_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DnsFinding", field.Name)
+}
+
+func (ec *executionContext) childFields_DnsRecord(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "type":
+		return ec.fieldContext_DnsRecord_type(ctx, field)
+	case "name":
+		return ec.fieldContext_DnsRecord_name(ctx, field)
+	case "value":
+		return ec.fieldContext_DnsRecord_value(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DnsRecord", field.Name)
+}
+
+func (ec *executionContext) childFields_Domain(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Domain_id(ctx, field)
+	case "hostname":
+		return ec.fieldContext_Domain_hostname(ctx, field)
+	case "displayName":
+		return ec.fieldContext_Domain_displayName(ctx, field)
+	case "origin":
+		return ec.fieldContext_Domain_origin(ctx, field)
+	case "shared":
+		return ec.fieldContext_Domain_shared(ctx, field)
+	case "manageable":
+		return ec.fieldContext_Domain_manageable(ctx, field)
+	case "verified":
+		return ec.fieldContext_Domain_verified(ctx, field)
+	case "pointsHere":
+		return ec.fieldContext_Domain_pointsHere(ctx, field)
+	case "proofLostAt":
+		return ec.fieldContext_Domain_proofLostAt(ctx, field)
+	case "checkedAt":
+		return ec.fieldContext_Domain_checkedAt(ctx, field)
+	case "dnsRecords":
+		return ec.fieldContext_Domain_dnsRecords(ctx, field)
+	case "certificateRecord":
+		return ec.fieldContext_Domain_certificateRecord(ctx, field)
+	case "dnsAnswers":
+		return ec.fieldContext_Domain_dnsAnswers(ctx, field)
+	case "findings":
+		return ec.fieldContext_Domain_findings(ctx, field)
+	case "certificate":
+		return ec.fieldContext_Domain_certificate(ctx, field)
+	case "isDefault":
+		return ec.fieldContext_Domain_isDefault(ctx, field)
+	case "codeLength":
+		return ec.fieldContext_Domain_codeLength(ctx, field)
+	case "easyCodes":
+		return ec.fieldContext_Domain_easyCodes(ctx, field)
+	case "rootUrl":
+		return ec.fieldContext_Domain_rootUrl(ctx, field)
+	case "fallbackUrl":
+		return ec.fieldContext_Domain_fallbackUrl(ctx, field)
+	case "pages":
+		return ec.fieldContext_Domain_pages(ctx, field)
+	case "appleAppSiteAssociation":
+		return ec.fieldContext_Domain_appleAppSiteAssociation(ctx, field)
+	case "assetLinks":
+		return ec.fieldContext_Domain_assetLinks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Domain", field.Name)
+}
+
+func (ec *executionContext) childFields_DomainPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "state":
+		return ec.fieldContext_DomainPage_state(ctx, field)
+	case "title":
+		return ec.fieldContext_DomainPage_title(ctx, field)
+	case "message":
+		return ec.fieldContext_DomainPage_message(ctx, field)
+	case "logo":
+		return ec.fieldContext_DomainPage_logo(ctx, field)
+	case "colour":
+		return ec.fieldContext_DomainPage_colour(ctx, field)
+	case "buttonLabel":
+		return ec.fieldContext_DomainPage_buttonLabel(ctx, field)
+	case "buttonUrl":
+		return ec.fieldContext_DomainPage_buttonUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DomainPage", field.Name)
+}
+
+func (ec *executionContext) childFields_DomainPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "domain":
+		return ec.fieldContext_DomainPayload_domain(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_DomainPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DomainPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1557,6 +1936,10 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_clicks(ctx, field)
 	case "stats":
 		return ec.fieldContext_Link_stats(ctx, field)
+	case "hostname":
+		return ec.fieldContext_Link_hostname(ctx, field)
+	case "domainVerified":
+		return ec.fieldContext_Link_domainVerified(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Link", field.Name)
 }
@@ -1661,6 +2044,16 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_PagePreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "html":
+		return ec.fieldContext_PagePreview_html(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_PagePreview_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PagePreview", field.Name)
 }
 
 func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

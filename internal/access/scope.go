@@ -9,6 +9,7 @@ type Scope string
 const (
 	LinksRead      Scope = "links:read"
 	LinksWrite     Scope = "links:write"
+	DomainsWrite   Scope = "domains:write"
 	AnalyticsRead  Scope = "analytics:read"
 	WalletRead     Scope = "wallet:read"
 	WalletWrite    Scope = "wallet:write"

@@ -27,6 +27,14 @@ const (
 	MemberLeave      Action = "member.leave"
 	StaffUpdate      Action = "staff.update"
 
+	DomainAdd         Action = "domain.add"
+	DomainVerify      Action = "domain.verify"
+	DomainUpdate      Action = "domain.update"
+	DomainRemove      Action = "domain.remove"
+	DomainLose        Action = "domain.lose"
+	CertificateUpload Action = "certificate.upload"
+	CertificateRemove Action = "certificate.remove"
+
 	KeyCreate Action = "key.create"
 	KeyRevoke Action = "key.revoke"
 
@@ -59,6 +67,14 @@ var summaries = map[Action]string{
 	MemberRemove:     "removed a member",
 	MemberLeave:      "left the workspace",
 	StaffUpdate:      "changed a platform role",
+
+	DomainAdd:         "added the domain",
+	DomainVerify:      "verified the domain",
+	DomainUpdate:      "changed the settings of",
+	DomainRemove:      "removed the domain",
+	DomainLose:        "passed to another workspace the domain",
+	CertificateUpload: "uploaded a certificate for",
+	CertificateRemove: "removed the uploaded certificate of",
 
 	KeyCreate: "created the API key",
 	KeyRevoke: "revoked the API key",

@@ -29,7 +29,7 @@ const (
 // Event is something to record.
 type Event struct {
 	Action Action
-	// Subject is the link, key, user or invitation that it was done to, if any.
+	// Subject is the link, domain, key, user or invitation that it was done to, if any.
 	Subject uuid.UUID
 	// Detail must hold nothing personal.
 	Detail string
@@ -98,7 +98,7 @@ func (l *Log) List(ctx context.Context, request paging.Request) (page paging.Pag
 				WHEN 'api_key' THEN (SELECT name FROM api_keys WHERE id = e.actor_id) END,
 			coalesce((SELECT hostname || '/' || code FROM links WHERE id = e.subject_id) COLLATE "default",
 				(SELECT name FROM api_keys WHERE id = e.subject_id), (SELECT name FROM users WHERE id = e.subject_id),
-				(SELECT email FROM invitations WHERE id = e.subject_id)),
+				(SELECT email FROM invitations WHERE id = e.subject_id), (SELECT hostname FROM domains WHERE id = e.subject_id)),
 			nullif(e.detail, '')
 		FROM (`+onePage+`) e ORDER BY e.created_at DESC, e.id DESC`, args...)
 	if err != nil {

@@ -1,10 +1,12 @@
-// Package domains owns the hostnames that serve links.
+// Package domains owns the hostnames that serve links: claiming and proving one, what it serves,
+// and its passing from one tenant to another.
 package domains
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"net/netip"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,108 +15,130 @@ import (
 	"waypost/ent"
 	"waypost/ent/domain"
 	"waypost/internal/access"
-	"waypost/internal/destination"
-	"waypost/internal/fault"
+	"waypost/internal/audit"
+	"waypost/internal/certificates"
+	"waypost/internal/dnscheck"
+	"waypost/internal/mail"
+	"waypost/internal/publisher"
+	"waypost/internal/ratelimit"
+	"waypost/internal/screening"
 	"waypost/internal/settings"
 	"waypost/internal/store"
 )
 
 const (
-	cachedOrigins  = 10_000
-	originLifetime = time.Minute
+	defaultCodeLength = 7
+	maxCodeLength     = 32
+
+	cachedHomes  = 20_000
+	homeLifetime = 10 * time.Second
 )
 
-// Settings describe the shared domain.
+// Settings describe the shared domain, and where customers point theirs.
 type Settings struct {
-	ShortURL   settings.Origin `env:"SHORT_URL" envDefault:"http://localhost:8081"`
-	CodeLength int             `env:"CODE_LENGTH" envDefault:"7"`
+	ShortURL   settings.Origin   `env:"SHORT_URL" envDefault:"http://localhost:8081"`
+	CodeLength *int              `env:"CODE_LENGTH"`
+	Target     string            `env:"DOMAIN_TARGET"`
+	Addresses  []netip.Addr      `env:"DOMAIN_ADDRESSES"`
+	Resolver   dnscheck.Resolver `env:"DNS_RESOLVER"`
 }
 
-// Check refuses a length that the database would.
+// Check refuses values that the database or a DNS host would.
 func (s Settings) Check() error {
-	if s.CodeLength < 1 || s.CodeLength > 32 {
-		return fmt.Errorf("WAYPOST_CODE_LENGTH must be between 1 and 32, not %d", s.CodeLength)
+	if s.CodeLength != nil && (*s.CodeLength < 1 || *s.CodeLength > maxCodeLength) {
+		return fmt.Errorf("WAYPOST_CODE_LENGTH must be between 1 and %d, not %d", maxCodeLength, *s.CodeLength)
+	}
+	if name, err := ParseHostname(s.Target); s.Target != "" && (err != nil || name != s.Target) {
+		return fmt.Errorf("WAYPOST_DOMAIN_TARGET must be a hostname in lower case, not %q", s.Target)
 	}
 	return nil
 }
 
+// Options are what a Service needs.
+type Options struct {
+	Settings
+	// App is the web app's origin, whose name nobody may claim.
+	App          settings.Origin
+	Authority    certificates.Settings
+	Store        *store.Store
+	Publisher    *publisher.Publisher
+	Certificates *certificates.Service
+	Screener     *screening.Screener
+	Audit        *audit.Log
+	Mail         *mail.Mailer
+	Limits       *ratelimit.Limiter
+	Now          func() time.Time
+}
+
 // Service keeps the domains.
 type Service struct {
-	store    *store.Store
-	settings Settings
-	now      func() time.Time
-	shared   *ent.Domain
-	origins  *expirable.LRU[uuid.UUID, string]
+	Options
+	shared    *ent.Domain
+	homes     *expirable.LRU[uuid.UUID, Home]
+	addresses *expirable.LRU[string, []string]
 }
 
 // New returns the service. Call EnsureShared before making links.
-func New(db *store.Store, settings Settings, now func() time.Time) *Service {
-	return &Service{store: db, settings: settings, now: now, origins: expirable.NewLRU[uuid.UUID, string](cachedOrigins, nil, originLifetime)}
+func New(o Options) *Service {
+	return &Service{
+		Options:   o,
+		homes:     expirable.NewLRU[uuid.UUID, Home](cachedHomes, nil, homeLifetime),
+		addresses: expirable.NewLRU[string, []string](1, nil, time.Minute),
+	}
 }
 
-// EnsureShared makes the shared domain's row agree with the settings. An earlier shared domain
-// keeps its row, and so its links.
+// EnsureShared makes the row of the domain that the settings name agree with them. It needs no
+// proof. An earlier one keeps its row, and so its links.
 func (s *Service) EnsureShared(ctx context.Context) error {
 	ctx = access.InTenant(ctx, access.PlatformTenant)
-	origin := s.settings.ShortURL
-	id, err := s.store.Ent.Domain.Create().SetHostname(origin.Hostname).SetOrigin(origin.String()).SetShared(true).
-		SetCodeLength(s.settings.CodeLength).SetCreatedAt(s.now()).
-		OnConflictColumns(domain.FieldTenantID, domain.FieldHostname).UpdateOrigin().UpdateCodeLength().ID(ctx)
+	var change *publisher.Change
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := lockHost(ctx, tx, s.ShortURL.Hostname); err != nil {
+			return err
+		}
+		upsert := tx.Ent.Domain.Create().SetHostname(s.ShortURL.Hostname).SetOrigin(s.ShortURL.String()).SetShared(true).
+			SetCodeLength(*cmp.Or(s.CodeLength, new(defaultCodeLength))).SetCreatedAt(s.Now()).
+			OnConflictColumns(domain.FieldTenantID, domain.FieldHostname).UpdateOrigin().ClearRemovedAt().SetProof("")
+		if s.CodeLength != nil {
+			upsert.UpdateCodeLength()
+		}
+		id, err := upsert.ID(ctx)
+		if err != nil {
+			return err
+		}
+		if s.shared, err = tx.Ent.Domain.Get(ctx, id); err != nil || s.shared.VerifiedAt != nil {
+			return err
+		}
+		change, err = s.take(ctx, tx, s.shared)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("record the shared domain: %w", err)
 	}
-	if _, err := s.store.Pool.Exec(ctx, `INSERT INTO hosts (id, hostname, domain_id) VALUES ($1, $2, $1) ON CONFLICT DO NOTHING`, id, origin.Hostname); err != nil {
-		return err
-	}
-	s.shared, err = s.store.Ent.Domain.Get(ctx, id)
-	return err
+	s.deliver(ctx, change)
+	return nil
 }
 
-// Shared returns the domain that every tenant may use.
+// Shared returns the domain that the settings name.
 func (s *Service) Shared() *ent.Domain { return s.shared }
 
-// ForNewLink returns the domain that the caller named, or its default.
-func (s *Service) ForNewLink(ctx context.Context, hostname string) (*ent.Domain, error) {
-	if strings.TrimSpace(hostname) == "" {
-		return s.shared, nil
+// originOf gives a branded domain HTTPS wherever we or a proxy in front can serve it.
+func (s *Service) originOf(hostname string) string {
+	origin := s.ShortURL
+	if origin.Hostname = hostname; s.Authority.Managed() && origin.Scheme != "https" {
+		origin.Scheme, origin.Port = "https", ""
 	}
-	caller, err := access.Caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	named, err := destination.Parse(hostname)
-	if err != nil {
-		if named, err = destination.Parse("https://" + strings.TrimSpace(hostname)); err != nil {
-			return nil, fault.At("domain", fault.InvalidInput, "The domain is not a hostname.")
-		}
-	}
-	found, err := s.store.Ent.Domain.Query().
-		Where(domain.Hostname(named.Host), domain.Or(domain.Shared(true), domain.TenantID(caller.TenantID))).Only(access.AcrossTenants(ctx))
-	if ent.IsNotFound(err) {
-		return nil, fault.At("domain", fault.NotFound, "%s is not one of your domains.", named.Host)
-	}
-	return found, err
+	return origin.String()
 }
 
-// Serves reports whether the hostname is one of the platform's short domains.
-func (s *Service) Serves(ctx context.Context, hostname string) (bool, error) {
-	var serves bool
-	err := s.store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM domains WHERE hostname = $1)`, hostname).Scan(&serves)
-	return serves, err
+func (s *Service) deliver(ctx context.Context, change *publisher.Change) {
+	if change != nil {
+		s.homes.Purge()
+		s.Publisher.Deliver(ctx, *change)
+	}
 }
 
-// Origin returns what a domain's short URLs begin with.
-func (s *Service) Origin(ctx context.Context, id uuid.UUID) (string, error) {
-	if id == s.shared.ID {
-		return s.shared.Origin, nil
-	}
-	if origin, ok := s.origins.Get(id); ok {
-		return origin, nil
-	}
-	row, err := s.store.Ent.Domain.Get(access.AcrossTenants(ctx), id)
-	if err != nil {
-		return "", err
-	}
-	s.origins.Add(id, row.Origin)
-	return row.Origin, nil
+// lockHost makes everything that decides a hostname's owner take turns.
+func lockHost(ctx context.Context, tx *store.Tx, hostname string) error {
+	return tx.Lock(ctx, "host "+hostname)
 }

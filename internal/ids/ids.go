@@ -15,6 +15,7 @@ type Kind string
 const (
 	APIKey      Kind = "key_"
 	AuditEvent  Kind = "event_"
+	Domain      Kind = "domain_"
 	Invitation  Kind = "invitation_"
 	Link        Kind = "link_"
 	Member      Kind = "member_"

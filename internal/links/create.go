@@ -63,28 +63,37 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 	if err := s.fill(ctx, row, on, in); err != nil {
 		return nil, err
 	}
+	chosen := row.Code != ""
 	for range createAttempts {
 		if in.ReuseExisting {
 			if existing, err := s.reuse(ctx, row, in); !ent.IsNotFound(err) {
 				return existing, err
 			}
 		}
-		if !row.AnyCase {
-			if row.Code = codes.Generate(on.CodeLength); aliases.Unsuitable(row.Code) {
-				continue
-			}
+		if !chosen && !generate(row, on) {
+			continue
 		}
 		switch err := s.commit(ctx, row, in); {
 		case store.Violates(err, reusableExists):
 		case !store.Violates(err, codeIsTaken):
 			return row, err
-		case row.AnyCase:
+		case chosen:
 			return nil, errAliasTaken
 		default:
 			s.collisions.Inc()
 		}
 	}
 	return nil, fault.New(fault.Exhausted, "%s has too few free codes of %d characters. Choose an alias, or use longer codes.", on.Hostname, on.CodeLength)
+}
+
+// generate reports whether the code that it drew is fit to use.
+func generate(row *ent.Link, on *ent.Domain) bool {
+	if row.AnyCase = on.EasyCodes; on.EasyCodes {
+		row.Code = codes.GenerateEasy(on.CodeLength)
+	} else {
+		row.Code = codes.Generate(on.CodeLength)
+	}
+	return !aliases.Unsuitable(row.Code)
 }
 
 func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
@@ -122,7 +131,7 @@ func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in Cr
 func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput) error {
 	var batch store.Batch
 	if in.ReuseExisting {
-		refuseIfReusable(&batch, row)
+		refuseIfReusable(&batch, row, in)
 	}
 	claimKey(&batch, in, row)
 	if err := errors.Join(insert(&batch, row), s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID})); err != nil {

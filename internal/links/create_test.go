@@ -70,7 +70,7 @@ func TestARefusalCostsAndReservesNothing(t *testing.T) {
 		{links.CreateInput{URL: "https://www.BAD.example./x"}, fault.DestinationRefused, "url"},
 		{links.CreateInput{URL: shop, Alias: "a b"}, fault.InvalidAlias, "alias"},
 		{links.CreateInput{URL: shop, Alias: "Admin"}, fault.AliasReserved, "alias"},
-		{links.CreateInput{URL: shop, Domain: "other.example"}, fault.NotFound, "domain"},
+		{links.CreateInput{URL: shop, Domain: "other.example"}, fault.DomainNotVerified, "domain"},
 		{links.CreateInput{URL: shop, Domain: "a\x00b"}, fault.InvalidInput, "domain"},
 		{links.CreateInput{URL: shop, Title: new("a\x00b")}, fault.InvalidInput, "title"},
 		{links.CreateInput{URL: shop, Title: new(strings.Repeat("é", 501))}, fault.InvalidInput, "title"},

@@ -17,7 +17,6 @@ import (
 	"waypost/internal/domains"
 	"waypost/internal/fault"
 	"waypost/internal/publisher"
-	"waypost/internal/screening"
 	"waypost/internal/store"
 	"waypost/internal/wallet"
 )
@@ -27,7 +26,6 @@ type Options struct {
 	Store     *store.Store
 	Domains   *domains.Service
 	Wallets   *wallet.Service
-	Screener  *screening.Screener
 	Publisher *publisher.Publisher
 	Audit     *audit.Log
 	Now       func() time.Time
@@ -52,6 +50,8 @@ type Link struct {
 	*ent.Link
 	ShortURL string
 	State    State
+	// DomainVerified is false while the link's domain is removed or another tenant's.
+	DomainVerified bool
 }
 
 // Result is a link after a change.
@@ -79,8 +79,8 @@ func (s *Service) Get(ctx context.Context, id uuid.UUID) (Link, error) {
 }
 
 func (s *Service) describe(ctx context.Context, row *ent.Link) (Link, error) {
-	origin, err := s.Domains.Origin(ctx, row.DomainID)
-	return Link{Link: row, ShortURL: origin + "/" + url.PathEscape(row.Code), State: stateOf(row, s.Now())}, err
+	home, err := s.Domains.Home(ctx, row.DomainID)
+	return Link{Link: row, ShortURL: home.Origin + "/" + url.PathEscape(row.Code), State: stateOf(row, s.Now()), DomainVerified: home.Verified}, err
 }
 
 // deliver publishes a committed change, and describes the link.

@@ -3,6 +3,7 @@ package links
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -21,9 +22,9 @@ const reusableLinks = `
 		AND deleted_at IS NULL AND block_reason IS NULL AND NOT deactivated AND (expires_at IS NULL OR expires_at > $5)
 		AND ($6::text = '' OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
 
-func reuseTerms(wanted *ent.Link) []any {
+func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 	alias := ""
-	if wanted.AnyCase {
+	if strings.TrimSpace(in.Alias) != "" {
 		alias = wanted.Code
 	}
 	return []any{wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.CreatedAt, alias, codes.Fold(alias)}
@@ -34,7 +35,7 @@ func (s *Service) reuse(ctx context.Context, wanted *ent.Link, in CreateInput) (
 	var id uuid.NullUUID
 	// Sorting afterwards keeps Postgres from walking all of the tenant's links in order.
 	oldest := `WITH found AS MATERIALIZED (` + reusableLinks + `) SELECT (SELECT id FROM found ORDER BY id LIMIT 1)`
-	if err := s.Store.Pool.QueryRow(ctx, oldest, reuseTerms(wanted)...).Scan(&id); err != nil {
+	if err := s.Store.Pool.QueryRow(ctx, oldest, reuseTerms(wanted, in)...).Scan(&id); err != nil {
 		return nil, err
 	}
 	existing, err := s.Store.Ent.Link.Get(ctx, id.UUID)
@@ -47,7 +48,7 @@ func (s *Service) reuse(ctx context.Context, wanted *ent.Link, in CreateInput) (
 }
 
 // refuseIfReusable makes concurrent requests for one URL agree on one link.
-func refuseIfReusable(batch *store.Batch, wanted *ent.Link) {
+func refuseIfReusable(batch *store.Batch, wanted *ent.Link, in CreateInput) {
 	batch.Lock(fmt.Sprintf("reuse %s %d", wanted.TenantID, digest(wanted.URL)))
-	batch.Add(`SELECT refuse('`+reusableExists+`') FROM (`+reusableLinks+`) found`, reuseTerms(wanted)...)
+	batch.Add(`SELECT refuse('`+reusableExists+`') FROM (`+reusableLinks+`) found`, reuseTerms(wanted, in)...)
 }

@@ -11,7 +11,6 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/aliases"
-	"waypost/internal/destination"
 	"waypost/internal/fault"
 	"waypost/internal/projection"
 )
@@ -23,25 +22,9 @@ const (
 	defaultStatus = 302
 )
 
-// admit is the one way in for a destination: it is parsed, kept off our own domains and screened.
 func (s *Service) admit(ctx context.Context, raw string) (string, error) {
-	parsed, err := destination.Parse(raw)
-	if err != nil {
-		return "", fault.At("url", fault.InvalidURL, "%s", err)
-	}
-	if ours, err := s.Domains.Serves(ctx, parsed.Host); err != nil {
-		return "", err
-	} else if ours {
-		return "", fault.At("url", fault.InvalidURL, "%s is one of our short domains. Use the address that the short link leads to.", parsed.Host)
-	}
-	verdict, err := s.Screener.Screen(ctx, parsed)
-	if err != nil {
-		return "", err
-	}
-	if verdict.Refused {
-		return "", fault.At("url", fault.DestinationRefused, "This destination is listed as harmful, so it cannot be shortened.")
-	}
-	return parsed.Location, nil
+	admitted, err := s.Domains.Admit(ctx, "url", raw)
+	return admitted.Location, err
 }
 
 func digest(location string) int64 { return int64(xxhash.Sum64String(location)) } //nolint:gosec // Only the bits matter.

@@ -93,7 +93,7 @@ func hasMember(text string) func(*sql.Selector) {
 
 func (s *Service) measure(ctx context.Context, accounts map[uuid.UUID]*Account) error {
 	rows, err := s.Store.Pool.Query(ctx, `
-		SELECT w.tenant_id, w.live_links, (SELECT count(*) FROM domains WHERE tenant_id = w.tenant_id),
+		SELECT w.tenant_id, w.live_links, (SELECT count(*) FROM domains WHERE tenant_id = w.tenant_id AND removed_at IS NULL),
 			(SELECT count(*) FROM memberships WHERE tenant_id = w.tenant_id), coalesce(c.clicks, 0), coalesce(c.bot_clicks, 0),
 			ARRAY(SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.tenant_id = w.tenant_id AND m.role = 'owner' ORDER BY 1)
 		FROM wallets w, LATERAL (

@@ -16,6 +16,7 @@ import (
 
 	"waypost/internal/access"
 	"waypost/internal/app"
+	"waypost/internal/dnstest"
 	"waypost/internal/links"
 	"waypost/internal/projection"
 	"waypost/internal/settings"
@@ -33,6 +34,7 @@ const SecretKey = "a key that is for tests and nothing else"
 type Fixture struct {
 	*app.App
 	RedisServer *testenv.RedisServer
+	DNS         *dnstest.Server
 	// Platform acts as an operator.
 	Platform context.Context //nolint:containedctx // It stands for a caller.
 
@@ -43,11 +45,11 @@ type Fixture struct {
 // New takes settings as "NAME=value", without their prefix.
 func New(t testing.TB, overrides ...string) *Fixture {
 	t.Helper()
-	f := &Fixture{t: t, RedisServer: testenv.Redis(t), Platform: access.AsPlatform(t.Context())}
+	f := &Fixture{t: t, RedisServer: testenv.Redis(t), DNS: dnstest.Start(t), Platform: access.AsPlatform(t.Context())}
 	variables := map[string]string{}
 	defaults := []string{
 		"DATABASE_URL=" + testenv.Postgres(t), "REDIS_URL=" + f.RedisServer.URL, "SHORT_URL=https://" + Host,
-		"API_URL=https://app.example", "SECRET_KEY=" + SecretKey, "RATE_LIMITS=off",
+		"API_URL=https://app.example", "SECRET_KEY=" + SecretKey, "RATE_LIMITS=off", "DNS_RESOLVER=" + f.DNS.Addr,
 	}
 	for _, setting := range append(defaults, overrides...) {
 		name, value, _ := strings.Cut(setting, "=")

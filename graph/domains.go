@@ -1,0 +1,111 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/dnscheck"
+	"waypost/internal/domains"
+	"waypost/internal/ids"
+	"waypost/internal/projection"
+)
+
+func presentDomain(d domains.Domain) generated.Domain {
+	shown := generated.Domain{
+		ID: ids.Domain.Format(d.ID), Hostname: d.Hostname, DisplayName: domains.DisplayName(d.Hostname), Origin: d.Origin,
+		Shared: d.Shared, Manageable: d.Manageable, Verified: d.VerifiedAt != nil, PointsHere: d.Findings.PointsHere || d.Proof == "",
+		ProofLostAt: d.ProofLostAt, CheckedAt: d.CheckedAt, DNSRecords: d.Records, CertificateRecord: d.CertificateRecord, DNSAnswers: d.Report.Answers,
+		IsDefault: d.Default, CodeLength: d.CodeLength, EasyCodes: d.EasyCodes, RootURL: orNull(d.RootURL), FallbackURL: orNull(d.FallbackURL),
+		AppleAppSiteAssociation: orNull(d.AppleAssociation), AssetLinks: orNull(d.AssetLinks),
+		Findings: each(d.Report.Findings, func(f dnscheck.Finding) generated.DNSFinding {
+			return generated.DNSFinding{Kind: generated.DNSFindingKind(f.Kind), Message: f.Message}
+		}),
+	}
+	for _, state := range generated.AllPageState {
+		if p, own := d.Pages[fromEnum[string](state)]; own {
+			shown.Pages = append(shown.Pages, generated.DomainPage{
+				State: state, Title: p.Title, Message: p.Message, Logo: p.Logo, Colour: p.Colour, ButtonLabel: p.ButtonLabel, ButtonURL: p.ButtonURL,
+			})
+		}
+	}
+	if c := d.Certificate; c != nil {
+		shown.Certificate = &generated.Certificate{
+			State: cmp.Or(generated.CertificateState(c.State), generated.CertificateStateNone), Uploaded: c.Uploaded,
+			Issuer: orNull(c.Issuer), ExpiresAt: c.ExpiresAt, RenewAt: c.RenewAt, Problem: orNull(c.Problem),
+		}
+	}
+	return shown
+}
+
+func pageOf(in generated.PageInput) projection.Page {
+	return projection.Page{
+		Title: value(in.Title), Message: value(in.Message), Logo: value(in.Logo), Colour: value(in.Colour),
+		ButtonLabel: value(in.ButtonLabel), ButtonURL: value(in.ButtonURL),
+	}
+}
+
+func (q query) Domains(ctx context.Context) ([]generated.Domain, error) {
+	found, err := q.App.Domains.List(ctx)
+	return each(found, presentDomain), err
+}
+
+func (q query) Domain(ctx context.Context, id string) (*generated.Domain, error) {
+	found, err := q.App.Domains.Get(ctx, ids.Domain.Parse(id))
+	if err != nil {
+		return nil, nullIfNotFound(err)
+	}
+	return new(presentDomain(found)), nil
+}
+
+func (q query) PagePreview(ctx context.Context, state generated.PageState, page generated.PageInput) (*generated.PagePreview, error) {
+	html, err := q.App.Domains.Preview(ctx, fromEnum[string](state), pageOf(page))
+	problems, err := userErrors(ctx, err)
+	return &generated.PagePreview{HTML: orNull(html), UserErrors: problems}, err
+}
+
+func (m mutation) DomainAdd(ctx context.Context, in generated.DomainAddInput) (*generated.DomainPayload, error) {
+	added, err := m.Domains.Add(ctx, in.Hostname, value(in.Shared))
+	return domainPayload(ctx, added, err)
+}
+
+func (m mutation) DomainVerify(ctx context.Context, id string) (*generated.DomainPayload, error) {
+	checked, err := m.Domains.Verify(ctx, ids.Domain.Parse(id))
+	return domainPayload(ctx, checked, err)
+}
+
+func (m mutation) DomainUpdate(ctx context.Context, id string, in generated.DomainUpdateInput) (*generated.DomainPayload, error) {
+	edit := domains.Edit{
+		IsDefault: in.IsDefault, EasyCodes: in.EasyCodes, CodeLength: in.CodeLength, RootURL: in.RootURL, FallbackURL: in.FallbackURL,
+		AppleAssociation: in.AppleAppSiteAssociation, AssetLinks: in.AssetLinks, Pages: projection.Pages{},
+	}
+	for state, page := range map[string]*generated.PageInput{"unknown": in.UnknownPage, "expired": in.ExpiredPage, "deactivated": in.DeactivatedPage} {
+		if page != nil {
+			edit.Pages[state] = pageOf(*page)
+		}
+	}
+	updated, err := m.Domains.Update(ctx, ids.Domain.Parse(id), edit)
+	return domainPayload(ctx, updated, err)
+}
+
+func (m mutation) DomainRemove(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Domains.Remove(ctx, ids.Domain.Parse(id)))
+}
+
+func (m mutation) CertificateUpload(ctx context.Context, id string, in generated.CertificateInput) (*generated.DomainPayload, error) {
+	updated, err := m.Domains.UploadCertificate(ctx, ids.Domain.Parse(id), in.Chain, in.PrivateKey)
+	return domainPayload(ctx, updated, err)
+}
+
+func (m mutation) CertificateRemove(ctx context.Context, id string) (*generated.DomainPayload, error) {
+	updated, err := m.Domains.RemoveCertificate(ctx, ids.Domain.Parse(id))
+	return domainPayload(ctx, updated, err)
+}
+
+func domainPayload(ctx context.Context, d domains.Domain, err error) (*generated.DomainPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.DomainPayload{UserErrors: problems}, err
+	}
+	return &generated.DomainPayload{Domain: new(presentDomain(d))}, nil
+}

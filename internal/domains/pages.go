@@ -1,0 +1,71 @@
+package domains
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"waypost/internal/access"
+	"waypost/internal/fault"
+	"waypost/internal/projection"
+	"waypost/redirect/pages"
+)
+
+const maxLogoBytes = 16 << 10
+
+var (
+	colourSyntax = regexp.MustCompile(`^(#[0-9a-f]{6})?$`)
+	logoSyntax   = regexp.MustCompile(`^data:(image/(?:png|jpeg|webp));base64,([A-Za-z0-9+/]+=*)$`)
+)
+
+// Preview returns a page as a redirect node would send it.
+func (s *Service) Preview(ctx context.Context, state string, page projection.Page) (string, error) {
+	if caller, _ := access.Caller(ctx); !caller.Holds(access.Operate) {
+		if _, err := access.Require(ctx, access.DomainsWrite); err != nil {
+			return "", err
+		}
+	}
+	page, err := s.checkPage(ctx, "page.", page)
+	if err != nil {
+		return "", err
+	}
+	return string(pages.Custom(state, page)), nil
+}
+
+// checkPage names a field at fault by its path, which begins with `within`.
+func (s *Service) checkPage(ctx context.Context, within string, page projection.Page) (_ projection.Page, err error) {
+	page.Title, page.Message, page.ButtonLabel = strings.TrimSpace(page.Title), strings.TrimSpace(page.Message), strings.TrimSpace(page.ButtonLabel)
+	page.Colour = strings.ToLower(strings.TrimSpace(page.Colour))
+	if page.ButtonURL, err = s.admitOptional(ctx, "buttonUrl", page.ButtonURL); err == nil {
+		err = cmp.Or(fault.CheckText("title", page.Title, 100), fault.CheckText("message", page.Message, 1000),
+			fault.CheckText("buttonLabel", page.ButtonLabel, 40), checkLooks(page))
+	}
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Field != "" {
+		refusal.Field = within + refusal.Field
+	}
+	return page, err
+}
+
+func checkLooks(page projection.Page) error {
+	switch {
+	case !colourSyntax.MatchString(page.Colour):
+		return fault.At("colour", fault.InvalidInput, "Write the colour as #rrggbb.")
+	case page.ButtonLabel == "" && page.ButtonURL != "":
+		return fault.At("buttonLabel", fault.InvalidInput, "Give the button its words.")
+	case page.ButtonLabel != "" && page.ButtonURL == "":
+		return fault.At("buttonUrl", fault.InvalidURL, "Say where the button leads.")
+	case page.Logo == "":
+		return nil
+	}
+	if parts := logoSyntax.FindStringSubmatch(page.Logo); parts != nil {
+		image, err := base64.StdEncoding.DecodeString(parts[2])
+		if err == nil && len(image) <= maxLogoBytes && http.DetectContentType(image) == parts[1] {
+			return nil
+		}
+	}
+	return fault.At("logo", fault.InvalidInput, "The logo must be a PNG, JPEG or WebP of at most %d KiB.", maxLogoBytes>>10)
+}

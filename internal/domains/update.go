@@ -1,0 +1,201 @@
+package domains
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/domain"
+	"waypost/internal/audit"
+	"waypost/internal/fault"
+	"waypost/internal/projection"
+	"waypost/internal/publisher"
+	"waypost/internal/store"
+)
+
+const maxFileBytes = 32 << 10
+
+// Edit is a change to a domain's settings. Nil leaves a field as it is, and an empty text or page clears it.
+type Edit struct {
+	IsDefault, EasyCodes         *bool
+	CodeLength                   *int
+	RootURL, FallbackURL         *string
+	AppleAssociation, AssetLinks *string
+	Pages                        projection.Pages
+}
+
+var errUnverified = fault.At("id", fault.DomainNotVerified, "This domain is not verified yet. Set its TXT record first.")
+
+// Update changes a verified domain's settings.
+func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, error) {
+	return s.changeVerified(ctx, id, audit.DomainUpdate, func(ctx context.Context) (err error) {
+		edit, err = s.checkEdit(ctx, edit)
+		return err
+	}, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
+		if edit.IsDefault != nil && *edit.IsDefault {
+			if err := tx.Lock(ctx, "default domain of "+row.TenantID.String()); err != nil {
+				return nil, err
+			}
+			if err := tx.Ent.Domain.Update().Where(domain.IsDefault(true)).SetIsDefault(false).Exec(ctx); err != nil {
+				return nil, err
+			}
+		}
+		pages := projection.Pages{}
+		maps.Copy(pages, row.Pages)
+		maps.Copy(pages, edit.Pages)
+		maps.DeleteFunc(pages, func(_ string, page projection.Page) bool { return page == projection.Page{} })
+		err := row.Update().SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).SetNillableCodeLength(edit.CodeLength).
+			SetNillableRootURL(edit.RootURL).SetNillableFallbackURL(edit.FallbackURL).SetPages(pages).
+			SetNillableAppleAssociation(edit.AppleAssociation).SetNillableAssetLinks(edit.AssetLinks).Exec(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return republish(ctx, tx, row)
+	})
+}
+
+// UploadCertificate serves the tenant's own certificate.
+func (s *Service) UploadCertificate(ctx context.Context, id uuid.UUID, chain, key string) (Domain, error) {
+	return s.changeVerified(ctx, id, audit.CertificateUpload, nil, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
+		change, err := s.Certificates.Upload(ctx, tx, row.Hostname, chain, key)
+		return &change, err
+	})
+}
+
+// RemoveCertificate undoes UploadCertificate.
+func (s *Service) RemoveCertificate(ctx context.Context, id uuid.UUID) (Domain, error) {
+	return s.changeVerified(ctx, id, audit.CertificateRemove, nil, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
+		change, err := s.Certificates.RemoveUpload(ctx, tx, row.Hostname)
+		return &change, err
+	})
+}
+
+// changeVerified runs any check outside the transaction, since screening may be slow.
+func (s *Service) changeVerified(ctx context.Context, id uuid.UUID, action audit.Action,
+	check func(context.Context) error, change func(context.Context, *store.Tx, *ent.Domain) (*publisher.Change, error),
+) (Domain, error) {
+	owner, row, err := s.manage(ctx, id)
+	if err == nil && check != nil {
+		err = check(owner)
+	}
+	if err != nil {
+		return Domain{}, err
+	}
+	err = s.changing(owner, row, func(tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
+		if row.VerifiedAt == nil {
+			return nil, errUnverified
+		}
+		if err := s.record(owner, tx, action, row); err != nil {
+			return nil, err
+		}
+		return change(owner, tx, row)
+	})
+	if err != nil {
+		return Domain{}, err
+	}
+	return s.Get(ctx, id)
+}
+
+func (s *Service) checkEdit(ctx context.Context, edit Edit) (_ Edit, err error) {
+	if edit.CodeLength != nil && (*edit.CodeLength < 1 || *edit.CodeLength > maxCodeLength) {
+		return edit, fault.At("codeLength", fault.InvalidInput, "The code length must be between 1 and %d.", maxCodeLength)
+	}
+	if err := cmp.Or(checkFile("appleAppSiteAssociation", edit.AppleAssociation, "{"), checkFile("assetLinks", edit.AssetLinks, "[")); err != nil {
+		return edit, err
+	}
+	if edit.RootURL != nil {
+		if *edit.RootURL, err = s.admitOptional(ctx, "rootUrl", *edit.RootURL); err != nil {
+			return edit, err
+		}
+	}
+	if edit.FallbackURL != nil {
+		if *edit.FallbackURL, err = s.admitFallback(ctx, *edit.FallbackURL); err != nil {
+			return edit, err
+		}
+	}
+	for state, page := range edit.Pages {
+		if edit.Pages[state], err = s.checkPage(ctx, state+"Page.", page); err != nil {
+			return edit, err
+		}
+	}
+	return edit, nil
+}
+
+func (s *Service) admitOptional(ctx context.Context, field, raw string) (string, error) {
+	if strings.TrimSpace(raw) == "" {
+		return "", nil
+	}
+	admitted, err := s.Admit(ctx, field, raw)
+	return admitted.Location, err
+}
+
+// admitFallback reads the URL with a word in the placeholder's stead, to see where a browser would take that word to be.
+func (s *Service) admitFallback(ctx context.Context, raw string) (string, error) {
+	if strings.TrimSpace(raw) == "" {
+		return "", nil
+	}
+	word := strings.ToLower(rand.Text())
+	admitted, err := s.Admit(ctx, "fallbackUrl", strings.ReplaceAll(raw, projection.CodePlaceholder, word))
+	if err == nil && (strings.Contains(admitted.Host, word) || strings.Count(admitted.Location, word) != strings.Count(raw, projection.CodePlaceholder)) {
+		return "", fault.At("fallbackUrl", fault.InvalidURL, "%s may stand only after the host, such as https://old.example/{code}.", projection.CodePlaceholder)
+	}
+	if strings.Count(admitted.Location, word) > 2 {
+		return "", fault.At("fallbackUrl", fault.InvalidURL, "%s may stand at most twice.", projection.CodePlaceholder)
+	}
+	return strings.ReplaceAll(admitted.Location, word, projection.CodePlaceholder), err
+}
+
+// checkFile trims the text in place.
+func checkFile(field string, text *string, opening string) error {
+	if text == nil {
+		return nil
+	}
+	*text = strings.TrimSpace(strings.TrimPrefix(*text, "\ufeff"))
+	if len(*text) > maxFileBytes {
+		return fault.At(field, fault.InvalidInput, "The file may be at most %d KiB.", maxFileBytes>>10)
+	}
+	if *text != "" && (!strings.HasPrefix(*text, opening) || !json.Valid([]byte(*text))) {
+		return fault.At(field, fault.InvalidInput, "The file must be valid JSON that begins with %s.", opening)
+	}
+	return fault.CheckText(field, *text, maxFileBytes)
+}
+
+// dropRefused clears the destinations of a returning domain that would be refused today. One may
+// have become a short domain meanwhile, and the two could then send visitors round in a loop.
+func (s *Service) dropRefused(ctx context.Context, id uuid.UUID) error {
+	row, err := s.Store.Ent.Domain.Query().Where(domain.ID(id), domain.VerifiedAtIsNil()).Only(ctx)
+	if err != nil {
+		return ent.MaskNotFound(err)
+	}
+	refused := func(raw string) bool {
+		_, problem := s.admitFallback(ctx, raw)
+		if problem != nil && !fault.CodeOf(problem).Fixable() {
+			err = problem
+		}
+		return problem != nil
+	}
+	update := row.Update()
+	if refused(row.RootURL) {
+		update.SetRootURL("")
+	}
+	if refused(row.FallbackURL) {
+		update.SetFallbackURL("")
+	}
+	for state, page := range row.Pages {
+		if refused(page.ButtonURL) {
+			page.ButtonLabel, page.ButtonURL = "", ""
+			row.Pages[state] = page
+			update.SetPages(row.Pages)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return update.Exec(ctx)
+}
