@@ -127,9 +127,36 @@ const workspaceScreens = [
   }),
 ];
 
+const sharedDomainScreens = [
+  createRoute({
+    ...inShell,
+    path: "/operator/domains",
+    component: lazy(() => import("@/features/operator/SharedDomainsPage")),
+  }),
+  createRoute({
+    ...inShell,
+    path: "/operator/domains/$domainId",
+    component: lazy(() => import("@/features/domains/DomainPage")),
+  }),
+];
+
+const domainScreens = [
+  createRoute({ ...inWorkspace, path: "domains", component: lazy(() => import("@/features/domains/DomainsPage")) }),
+  createRoute({
+    ...inWorkspace,
+    path: "domains/$domainId",
+    component: lazy(() => import("@/features/domains/DomainPage")),
+  }),
+];
+
 const routeTree = root.addChildren([
   ...publicScreens,
-  signedIn.addChildren([home, ...personalScreens, workspace.addChildren(workspaceScreens)]),
+  signedIn.addChildren([
+    home,
+    ...personalScreens,
+    ...sharedDomainScreens,
+    workspace.addChildren([...workspaceScreens, ...domainScreens]),
+  ]),
 ]);
 
 export const router = createRouter({

@@ -7,20 +7,22 @@ import type { Payload } from "./useAction";
 type DialogButtonProps = {
   label: string;
   title: string;
+  /** The dialog's width. */
+  size?: string;
   button?: ButtonProps & { "aria-label"?: string };
   /** Mounted afresh each time that the dialog opens. */
   children: (close: () => void) => ReactNode;
 };
 
 /** A button, and the dialog that it opens. */
-export function DialogButton({ label, title, button, children }: DialogButtonProps) {
+export function DialogButton({ label, title, size, button, children }: DialogButtonProps) {
   const [opened, { open, close }] = useDisclosure();
   return (
     <>
       <Button variant="default" onClick={open} {...button}>
         {label}
       </Button>
-      <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false}>
+      <Modal opened={opened} onClose={close} title={title} size={size} closeOnClickOutside={false}>
         {children(close)}
       </Modal>
     </>
@@ -58,7 +60,7 @@ export function DialogForm<Values extends Record<string, unknown>, Result extend
   );
 }
 
-type ConfirmButtonProps = Omit<DialogButtonProps, "children"> &
+type ConfirmButtonProps = Omit<DialogButtonProps, "children" | "size"> &
   Pick<ActionFormOptions<unknown, Payload>, "submit" | "onSuccess" | "done"> & { children: ReactNode };
 
 /** A button that asks before doing something that cannot be undone. */

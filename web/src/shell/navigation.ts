@@ -1,5 +1,15 @@
 import type { LinkProps } from "@tanstack/react-router";
-import { Activity, KeyRound, Link2, type LucideIcon, ScrollText, Settings, ShieldCheck, Users } from "lucide-react";
+import {
+  Activity,
+  Globe,
+  KeyRound,
+  Link2,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+  ShieldCheck,
+  Users,
+} from "lucide-react";
 import type { PlatformRole, Scope } from "@/api/graphql";
 
 /** An item is shown to those who have its `scope` in the workspace, or one of its `platformRoles`. */
@@ -13,6 +23,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
   {
     heading: "Workspace",
     items: [
+      { label: "Domains", to: "/w/$tenantId/domains", icon: Globe, scope: "DOMAINS_WRITE" },
       { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
       { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
       { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
@@ -24,6 +35,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
     heading: "Platform",
     items: [
       { label: "Staff", to: "/operator/staff", icon: ShieldCheck, platformRoles: ["OPERATOR"] },
+      { label: "Shared domains", to: "/operator/domains", icon: Globe, platformRoles: ["OPERATOR"] },
       { label: "Probes", to: "/operator/probes", icon: Activity, platformRoles: ["OPERATOR"] },
     ],
   },

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { startResolver } from "./dns";
 import { startMailpit } from "./mailpit";
 import { freePort, serve, start } from "./processes";
 import { startProvider } from "./provider";
@@ -10,7 +11,7 @@ type LocalFile = Record<"apiUrl" | "shortUrl" | "email" | "password" | "apiKey" 
 
 const binary = path.join(process.env.WAYPOST_BIN_DIR ?? path.join(import.meta.dirname, "../../../bin"), "waypost");
 
-/** Runs `waypost up` on a new folder, with a mail server, an OpenID provider and a site to link to. */
+/** Runs `waypost up` on a new folder, with a mail server, a DNS resolver, an OpenID provider and a site to link to. */
 export async function startStack(settings: Record<string, string> = {}) {
   const cleanups: (() => Promise<void>)[] = [];
   async function stop() {
@@ -27,15 +28,23 @@ export async function startStack(settings: Record<string, string> = {}) {
     cleanups.push(site.stop);
     const mail = await startMailpit();
     cleanups.push(mail.stop);
+    const dns = await startResolver();
+    cleanups.push(dns.stop);
     const port = await freePort();
     const provider = await startProvider(`http://localhost:${port}/auth/sso/callback`);
     cleanups.push(provider.stop);
 
     const args = ["up", "--data", folder, "--api-port", String(port), "--redirect-port", "0"];
-    const all = { WAYPOST_RATE_LIMITS: "off", WAYPOST_SMTP_URL: mail.smtpUrl, ...provider.settings, ...settings };
+    const all = {
+      WAYPOST_RATE_LIMITS: "off",
+      WAYPOST_SMTP_URL: mail.smtpUrl,
+      WAYPOST_DNS_RESOLVER: dns.address,
+      ...provider.settings,
+      ...settings,
+    };
     cleanups.push(await start(binary, args, all, (output) => output.includes("Waypost is ready")));
     const local: LocalFile = JSON.parse(await readFile(path.join(folder, "local.json"), "utf8"));
-    return { ...local, mail, siteUrl: site.url, providerUrl: provider.url, stop };
+    return { ...local, mail, dns, siteUrl: site.url, providerUrl: provider.url, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -3,8 +3,10 @@ import type { Scope } from "@/api/graphql";
 export const scopeLabels: Record<Scope, string> = {
   LINKS_READ: "Read links",
   LINKS_WRITE: "Change links",
+  DOMAINS_WRITE: "Manage domains",
   ANALYTICS_READ: "Read clicks",
   WALLET_READ: "Read the wallet",
+  WALLET_WRITE: "Top up the wallet",
   MEMBERS_READ: "List members",
   MEMBERS_WRITE: "Manage members",
   KEYS_READ: "List API keys",

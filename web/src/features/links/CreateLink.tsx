@@ -10,9 +10,12 @@ import { Form, Submit, useActionForm } from "@/components/Form";
 import { Money } from "@/components/Money";
 import { Notice } from "@/components/Notice";
 import { withoutScheme } from "@/components/text";
+import { DomainChooser, useDomainChoice } from "./DomainChooser";
 import { LinkCreate } from "./operations";
 
-const AliasProblem = graphql(`query AliasProblem($alias: String!) { aliasProblem(alias: $alias) { message } }`);
+const AliasProblem = graphql(`
+  query AliasProblem($alias: String!, $domain: String) { aliasProblem(alias: $alias, domain: $domain) { message } }
+`);
 
 const LinkPrice = graphql(`
   query LinkPrice { tenant { wallet { balance { amount currency } pricePerLink { amount currency } } } }
@@ -24,16 +27,20 @@ const onTouchScreen = matchMedia("(pointer: coarse)").matches;
 export function CreateLink() {
   const send = useSend();
   const [made, setMade] = useState<string>();
+  const choice = useDomainChoice();
+  const domain = choice.hostname;
   // Sending the same input again after a lost reply must not pay for a second link.
   const attempt = useRef<{ input: string; key: string }>(undefined);
   const form = useActionForm({
     initialValues: { url: "", alias: "" },
     submit: async ({ url, alias }) => {
       setMade(undefined);
-      const input = JSON.stringify([url, alias]);
+      const input = JSON.stringify([url, alias, domain]);
       if (attempt.current?.input !== input) attempt.current = { input, key: randomId(`web-${Date.now()}-`) };
       return (
-        await send(LinkCreate, { input: { url, alias: alias.trim() || null, idempotencyKey: attempt.current.key } })
+        await send(LinkCreate, {
+          input: { url, domain, alias: alias.trim() || null, idempotencyKey: attempt.current.key },
+        })
       ).linkCreate;
     },
     onSuccess: ({ link }): void => {
@@ -42,7 +49,7 @@ export function CreateLink() {
       setMade(link?.shortUrl);
     },
   });
-  const verdict = useAliasVerdict(form.fields.values.alias.trim());
+  const verdict = useAliasVerdict(form.fields.values.alias.trim(), domain);
   useHotkeys([["c", () => form.fields.getInputNode("url")?.focus()]]);
 
   return (
@@ -60,6 +67,7 @@ export function CreateLink() {
             flex="100 1 18rem"
             {...form.field("url")}
           />
+          <DomainChooser {...choice} onChange={() => form.fields.clearFieldError("alias")} />
           <TextInput
             aria-label="Alias"
             placeholder="Alias (optional)"
@@ -84,10 +92,10 @@ export function CreateLink() {
 }
 
 /** The alias's problem; null if it is free; undefined while that is not known. */
-function useAliasVerdict(alias: string) {
+function useAliasVerdict(alias: string, domain?: string) {
   const [settled] = useDebouncedValue(alias, 250);
   const current = alias !== "" && alias === settled;
-  const { data } = useGraphQuery(AliasProblem, { alias: settled }, { enabled: current });
+  const { data } = useGraphQuery(AliasProblem, { alias: settled, domain }, { enabled: current });
   return current ? data?.aliasProblem : undefined;
 }
 

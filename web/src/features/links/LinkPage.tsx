@@ -60,7 +60,7 @@ function LinkDetails({ link }: { link: Link }) {
       }
       actions={
         <>
-          <Status tone={tone}>{label}</Status>
+          {link.domainVerified ? <Status tone={tone}>{label}</Status> : <Status tone="bad">Domain not verified</Status>}
           <Button component="a" href={link.shortUrl} target="_blank" rel="noreferrer" variant="default">
             Open
           </Button>
@@ -71,6 +71,12 @@ function LinkDetails({ link }: { link: Link }) {
       {blocked && (
         <Notice tone="bad">
           This link was blocked for breaking the terms of use. Only the operator can lift that.
+        </Notice>
+      )}
+      {!link.domainVerified && (
+        <Notice tone="bad">
+          This link’s domain was removed or has passed to someone else, so visitors get 404. It works again once the
+          domain is added and verified here.
         </Notice>
       )}
       {can("ANALYTICS_READ") && <LinkClicks id={link.id} />}

@@ -98,6 +98,7 @@ function LinkRow({ link }: { link: Link }) {
         </Text>
       }
     >
+      {!link.domainVerified && <Status tone="bad">Domain not verified</Status>}
       {link.state !== "ACTIVE" && <Status tone={tone}>{label}</Status>}
       <Text c="dimmed" fz={13} visibleFrom="sm">
         <Time value={link.createdAt} />

@@ -1,7 +1,7 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 const LinkFields = graphql(`
-  fragment LinkFields on Link { id code shortUrl url title state redirectStatus createdAt expiresAt clicks }
+  fragment LinkFields on Link { id code shortUrl url title state redirectStatus createdAt expiresAt clicks domainVerified }
 `);
 
 export type Link = ResultOf<typeof LinkFields>;

@@ -1,0 +1,34 @@
+import { NativeSelect } from "@mantine/core";
+import { useState } from "react";
+import { graphql } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+
+const LinkDomains = graphql(`query LinkDomains { domains { hostname displayName verified isDefault } }`);
+
+/** The domain for a new link. `hostname` is undefined where there is no choice, which leaves it to the server. */
+export function useDomainChoice() {
+  const usable = useGraphQuery(LinkDomains, {}).data?.domains.filter(({ verified }) => verified) ?? [];
+  const [picked, pick] = useState<string>();
+  const chosen = usable.find(({ hostname }) => hostname === picked) ?? usable.find(({ isDefault }) => isDefault);
+  return { usable, pick, hostname: usable.length > 1 ? chosen?.hostname : undefined };
+}
+
+type Props = ReturnType<typeof useDomainChoice> & { onChange: () => void };
+
+/** It stands before the alias, and reads as its prefix. */
+export function DomainChooser({ usable, pick, hostname, onChange }: Props) {
+  if (!hostname) return null;
+  return (
+    <NativeSelect
+      aria-label="Domain"
+      data={usable.map((domain) => ({ value: domain.hostname, label: `${domain.displayName}/` }))}
+      value={hostname}
+      onChange={({ target }) => {
+        pick(target.value);
+        onChange();
+      }}
+      flex="1 1 12rem"
+      miw={0}
+    />
+  );
+}
