@@ -92,7 +92,7 @@ func (c *Cluster) issueOperatorKey(ctx context.Context) error {
 	}
 	defer db.Close()
 	c.Operator.APIURL = c.Serve.URL
-	c.Operator.Key, err = apikeys.New(db, time.Now).Issue(access.AsPlatform(ctx), db.Ent, "Harness", access.PlatformScopes...)
+	c.Operator.Key, err = (&apikeys.Service{Store: db, Now: time.Now}).Issue(access.AsPlatform(ctx), db.Ent, "Harness", access.PlatformScopes...)
 	return err
 }
 
