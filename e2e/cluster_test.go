@@ -18,7 +18,13 @@ type cluster struct {
 
 func startCluster(t *testing.T) *cluster {
 	t.Helper()
-	started, err := harness.StartCluster(t.Context(), t.TempDir(), harness.Env{"RATE_LIMITS": "off"})
+	return startClusterWith(t, harness.Env{})
+}
+
+func startClusterWith(t *testing.T, env harness.Env) *cluster {
+	t.Helper()
+	env["RATE_LIMITS"] = "off"
+	started, err := harness.StartCluster(t.Context(), t.TempDir(), env)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		started.Close()

@@ -31,13 +31,18 @@ const visitors = 3
 
 func startTraffic(t *testing.T, node string, link harness.Link) *traffic {
 	t.Helper()
+	return startVisitors(t, func() (harness.Answer, error) { return harness.Visit(t.Context(), node, link.ShortURL, nil) })
+}
+
+func startVisitors(t *testing.T, visit func() (harness.Answer, error)) *traffic {
+	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	tr := &traffic{t: t, cancel: cancel, answers: map[harness.Answer]int64{}}
 	for range visitors {
 		tr.running.Go(func() {
 			// A visit under way is not cancelled, so that each is known to have been served or not.
 			for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-				answer, err := harness.Visit(t.Context(), node, link.ShortURL, nil)
+				answer, err := visit()
 				tr.mu.Lock()
 				tr.answers[answer]++
 				tr.visits++

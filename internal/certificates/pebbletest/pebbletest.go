@@ -119,10 +119,13 @@ func (a *Authority) Handle(prefix string, handler http.HandlerFunc) {
 
 // Advise sets the renewal window of every certificate.
 func (a *Authority) Advise(start, end time.Time) {
-	a.Handle(RenewalInfo, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(map[string]any{"suggestedWindow": map[string]time.Time{"start": start, "end": end}})
-	})
+	a.Handle(RenewalInfo, func(w http.ResponseWriter, _ *http.Request) { Window(w, start, end) })
+}
+
+// Window answers a request for renewal information.
+func Window(w http.ResponseWriter, start, end time.Time) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(map[string]any{"suggestedWindow": map[string]time.Time{"start": start, "end": end}})
 }
 
 // Requests counts those so far whose path begins so.
