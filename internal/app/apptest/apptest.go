@@ -65,6 +65,8 @@ func New(t testing.TB, overrides ...string) *Fixture {
 	t.Cleanup(f.Close)
 	require.NoError(t, f.Prepare(t.Context()))
 	require.NoError(t, f.Publisher.Complete(t.Context()))
+	_, err = f.Store.Pool.Exec(t.Context(), `DELETE FROM river_job`) // The shared domain has just been published.
+	require.NoError(t, err)
 	return f
 }
 
