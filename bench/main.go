@@ -31,6 +31,8 @@ var scenarios = []scenario{
 	{"unknown", "codes that do not exist, beside nginx", unknown},
 	{"peak", "latency at 12,000 requests/s", peak},
 	{"million", "memory, start and speed at 1,000,000 links", million},
+	{"domains", "memory and speed with 12,000 domains, each with a certificate", domains},
+	{"tls", "requests and full handshakes over TLS, beside nginx", overTLS},
 	{"rebuild", "refilling an emptied Redis while edits go on", rebuild},
 	{"stops", "stops on three nodes under load, with 100,000 routine jobs waiting", stops},
 	{"create", "500 creations/s by one tenant", create},

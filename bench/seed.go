@@ -139,3 +139,41 @@ func (in *installation) waitingRoutineJobs(ctx context.Context) (count int, err 
 	err = in.db.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available'`, publisher.RoutineQueue).Scan(&count)
 	return count, err
 }
+
+// seedDomains gives each of many tenants a domain with a root, a fallback and a certificate, and
+// deals a copy of the seeded links out among them by code.
+func (in *installation) seedDomains(ctx context.Context) error {
+	_, err := in.db.Exec(ctx, `
+		CREATE TEMP TABLE branded AS SELECT n, gen_random_uuid() AS id, 'go' || n || '.example' AS hostname FROM generate_series(0, $1::int - 1) n;
+		CREATE TEMP TABLE dealt AS SELECT gen_random_uuid() AS id, b.id AS owner, b.hostname, l.code, l.url, l.url_digest
+			FROM links l JOIN branded b ON b.n = ('x' || substr(l.code, 2))::bit(24)::int % $1::int WHERE l.code ~ '^K[0-9a-f]{6}$';
+		INSERT INTO tenants (id, name, created_at) SELECT id, hostname, now() FROM branded;
+		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, root_url, fallback_url, created_at, verified_at, checked_at)
+			SELECT id, id, hostname, 'https://' || hostname, 7, 'https://shop.example.com/', 'https://old.example.com/{code}', now(), now(), now() FROM branded;
+		INSERT INTO hosts (id, hostname, domain_id) SELECT id, hostname, id FROM branded;
+		INSERT INTO reservations (id, hostname, folded, variant, code, any_case) SELECT id, hostname, lower(code), '', code, false FROM dealt;
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, created_at, updated_at)
+			SELECT id, owner, owner, hostname, code, false, url, url_digest, now(), now() FROM dealt`,
+		pgx.QueryExecModeSimpleProtocol, manyDomains)
+	if err != nil {
+		return err
+	}
+	ca, err := newAuthority()
+	certificates := map[string]issued{}
+	for n := 0; n < manyDomains && err == nil; n++ {
+		certificates[brandedHost(n)], err = ca.issue(brandedHost(n))
+	}
+	if err != nil {
+		return err
+	}
+	return in.installCertificates(ctx, certificates)
+}
+
+// installCertificates reaches Redis with the next refill.
+func (in *installation) installCertificates(ctx context.Context, byHostname map[string]issued) error {
+	var batch pgx.Batch
+	for name, c := range byHostname {
+		batch.Queue(`UPDATE hosts SET chain = $2, sealed_key = $3, version = version + 1 WHERE hostname = $1`, name, string(c.chain), c.sealedKey)
+	}
+	return in.db.SendBatch(ctx, &batch).Close()
+}

@@ -27,6 +27,8 @@ var (
 type server struct {
 	*process.Process
 	name, addr string
+	// tlsAddr is empty unless the server has TLS.
+	tlsAddr string
 	// adminAddr and readyAfter are a node's.
 	adminAddr  string
 	readyAfter time.Duration
@@ -88,6 +90,7 @@ http {
 %s	}
 	server {
 		listen %s backlog=4096;
+		%s
 		location / {
 			if ($destination = "") { return 404; }
 			add_header Cache-Control "private, max-age=0";
@@ -97,8 +100,8 @@ http {
 }
 `
 
-// startNginx serves the seeded links from a map.
-func (in *installation) startNginx(ctx context.Context) (s *server, err error) {
+// startNginx serves the seeded links from a map. The directives go in its server block.
+func (in *installation) startNginx(ctx context.Context, directives ...string) (s *server, err error) {
 	s = &server{name: "nginx"}
 	if s.addr, err = freeAddr(); err != nil {
 		return nil, err
@@ -108,7 +111,7 @@ func (in *installation) startNginx(ctx context.Context) (s *server, err error) {
 		fmt.Fprintf(&links, "\t\t/%s %q;\n", code(n), destination(n))
 	}
 	config := filepath.Join(in.dir, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, links.String(), s.addr), 0o600); err != nil {
+	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, links.String(), s.addr, strings.Join(directives, "\n")), 0o600); err != nil {
 		return nil, err
 	}
 	s.Process, err = in.run(ctx, "nginx", nil, append(slices.Clone(onServerCore), "nginx", "-e", "stderr", "-p", in.dir, "-c", config)...)

@@ -52,17 +52,20 @@ func (in *installation) geoIPFile() (string, error) {
 }
 
 // visitor sends requests from this process, where wrk cannot: at a fixed rate, or to see an answer.
-type visitor struct{ client *fasthttp.HostClient }
+type visitor struct {
+	client   *fasthttp.HostClient
+	hostname string
+}
 
 func visitorOf(s *server) visitor {
-	return visitor{&fasthttp.HostClient{Addr: s.addr, ReadTimeout: 10 * time.Second}}
+	return visitor{&fasthttp.HostClient{Addr: s.addr, ReadTimeout: 10 * time.Second}, hostname}
 }
 
 func (v visitor) status(code string) (int, error) {
 	request, response := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseRequest(request)
 	defer fasthttp.ReleaseResponse(response)
-	request.SetRequestURI("http://" + hostname + "/" + code)
+	request.SetRequestURI("http://" + v.hostname + "/" + code)
 	for _, header := range browserHeaders {
 		request.Header.Set(header[0], header[1])
 	}

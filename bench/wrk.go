@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const connections = 64
@@ -23,6 +24,9 @@ type load struct {
 	// pattern is zipf, hot, each or unknown.
 	pattern string
 	links   int
+	// domains is how many branded domains the links are dealt out to. With 0 they are on the shared one.
+	domains int
+	secure  bool
 	// oneClient sends every request from one address.
 	oneClient, newConnections bool
 }
@@ -44,8 +48,12 @@ func (b *bench) hammer(ctx context.Context, s *server, l load, round int) (resul
 	if err != nil {
 		return result{}, err
 	}
+	url := "http://" + s.addr
+	if l.secure { // wrk sends the URL's host as the server name
+		url = "https://" + hostname + s.tlsAddr[strings.LastIndexByte(s.tlsAddr, ':'):]
+	}
 	command := slices.Concat(onLoadCore, []string{
-		"wrk", "-t1", "-c" + strconv.Itoa(connections), "-d" + strconv.Itoa(int(b.round.Seconds())), "-s", script, "http://" + s.addr, "--",
+		"wrk", "-t1", "-c" + strconv.Itoa(connections), "-d" + strconv.Itoa(int(b.round.Seconds())), "-s", script, url, "--",
 	}, l.arguments(round))
 	output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
 	if err != nil {
@@ -68,7 +76,7 @@ func (b *bench) hammer(ctx context.Context, s *server, l load, round int) (resul
 }
 
 func (l load) arguments(round int) []string {
-	head := " HTTP/1.1\r\nHost: " + hostname + "\r\n"
+	head := "\r\n"
 	for _, header := range browserHeaders {
 		head += header[0] + ": " + header[1] + "\r\n"
 	}
@@ -79,7 +87,10 @@ func (l load) arguments(round int) []string {
 	if l.oneClient {
 		clients = 1
 	}
-	return []string{l.pattern, strconv.Itoa(l.links), strconv.Itoa(clients), strconv.Itoa(round), head + "X-Forwarded-For: ", "\r\n\r\n"}
+	return []string{
+		l.pattern, strconv.Itoa(l.links), strconv.Itoa(clients), strconv.Itoa(round), head + "X-Forwarded-For: ", "\r\n\r\n",
+		hostname, strconv.Itoa(l.domains),
+	}
 }
 
 // contender runs one round.
