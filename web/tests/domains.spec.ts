@@ -104,7 +104,7 @@ test("a domain is added, proven, given a link and removed", async ({ page, api, 
   await button(page, "Check now").click();
   await expect(page.getByText("Awaiting certificate")).toBeVisible();
   await expect(rows(page, "What is wrong")).toHaveCount(0);
-  await expect(page.getByRole("region", { name: "Certificate" })).toContainText("The last attempt failed");
+  await expect(page.getByRole("region", { name: "Certificate" })).toContainText("could not be ordered");
   await checkScreen(page, "domain");
 
   await openScreen(page, "Links");
@@ -160,7 +160,9 @@ test("a domain's page, fallback, settings and app files reach visitors", async (
   await expect(preview.locator("img")).toBeVisible();
   await expect(preview.getByRole("heading")).toHaveText("<b>Nothing</b> here");
   await expect(preview.getByRole("link")).toHaveCSS("background-color", "rgb(170, 51, 0)");
+  await preview.getByRole("link").click();
   await checkScreen(page, "domain-page");
+  await expect(preview.getByRole("link"), "the preview's button leads nowhere").toBeVisible();
   await confirm(page, "Save page");
   await expect(rows(page, "Pages").first()).toContainText("Your own page");
   await expect.poll(async () => (await visit(stack, host, "/nothing")).body).toMatch(/data:image.*Go to the shop/s);

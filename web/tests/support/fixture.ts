@@ -99,7 +99,7 @@ export async function checkScreen(page: Page, name: string) {
         caret: "initial",
       });
 
-    // Legacy mode only gives up checking frames, which the app has none of, and saves opening a second page.
+    // Legacy mode only gives up checking frames, such as a page's preview, and saves opening a second page.
     const { violations } = await new AxeBuilder({ page })
       .setLegacyMode()
       .options({ resultTypes: ["violations"] })

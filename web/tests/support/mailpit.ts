@@ -16,7 +16,7 @@ export async function startMailpit() {
     const { messages } = await get(`search?${new URLSearchParams({ query: `to:${to}` })}`);
     for (const { ID } of messages) {
       const text: string = (await get(`message/${ID}`)).Text;
-      const link = text.split(/\s+/).find((word) => word.includes(`${path}#`));
+      const link = text.split(/\s+/).find((word) => word.includes(`${path}#`) || word.endsWith(path));
       if (link) return link;
     }
     return "";

@@ -37,7 +37,7 @@ export function Certificate({ domain: { id, certificate } }: { domain: Domain })
           submit={async () => (await send(CertificateRemove, { id })).certificateRemove}
           done="Certificate removed"
         >
-          A managed one takes its place, if the operator offers them. Until then, HTTPS on this domain may fail.
+          It serves until a managed one is in place. If none can be ordered for this domain, HTTPS stops at once.
         </ConfirmButton>
       )}
     </>
@@ -45,7 +45,7 @@ export function Certificate({ domain: { id, certificate } }: { domain: Domain })
   return (
     <Section title="Certificate" description={<Standing certificate={certificate} />} actions={actions}>
       {certificate?.state === "EXPIRED" && <Notice tone="bad">Browsers refuse this domain’s HTTPS links.</Notice>}
-      {certificate?.problem && <Notice tone="warn">The last attempt failed: {certificate.problem}</Notice>}
+      {certificate?.problem && <Notice tone="warn">{certificate.problem}</Notice>}
     </Section>
   );
 }

@@ -40,26 +40,26 @@ export function Dns({ domain }: { domain: Domain }) {
   );
   return (
     <Section title="DNS records" description={nextStep(domain)} actions={button}>
+      {findings.length > 0 && (
+        <Notice tone="warn">
+          <ul className={classes.findings} aria-label="What is wrong">
+            {findings.map(({ message }) => (
+              <li key={message}>{message}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
       <Records label="Records to set" records={dnsRecords} copyable />
       {certificateRecord && !pointsHere && (
         <Part
           title="Moving from another shortener?"
-          description="Set the TXT record and this optional one first. Point the name here once the certificate is valid and your links are in, and no visitor meets an error."
+          description="Set the TXT record and this optional one first. Once the certificate is valid and your links are in, point the name here, with no downtime."
         >
           <Records label="Optional record" records={[certificateRecord]} copyable />
         </Part>
       )}
       <Part title="What DNS answers" description={lastCheck}>
         {dnsAnswers.length > 0 && <Records label="What DNS answers" records={dnsAnswers} />}
-        {findings.length > 0 && (
-          <Notice tone="warn">
-            <ul className={classes.findings} aria-label="What is wrong">
-              {findings.map(({ message }) => (
-                <li key={message}>{message}</li>
-              ))}
-            </ul>
-          </Notice>
-        )}
       </Part>
     </Section>
   );
@@ -101,7 +101,7 @@ function Cell({ label, text, copyLabel }: { label: string; text: string; copyLab
   return (
     <div>
       <dt>{label}</dt>
-      <Group component="dd" gap={4} wrap="nowrap">
+      <Group component="dd" gap={4} wrap="nowrap" align="flex-start">
         <code>{text}</code>
         {copyLabel && <CopyIconButton value={text} label={copyLabel} />}
       </Group>

@@ -23,7 +23,6 @@ export const OneDomain = graphql(
     domain(id: $id) {
       ...DomainSummary
       ...DomainSettings
-      origin
       checkedAt
       dnsRecords { type name value }
       certificateRecord { type name value }
