@@ -94,6 +94,10 @@ func TestLesserCallersAreRefused(t *testing.T) {
 				continue
 			}
 			reply := a.try(token, op.document(field, things), nil, "Waypost-Tenant", things["$tenant"])
+			if caller == operator && slices.Contains(forSharedDomains, field) {
+				require.NotContains(t, reply.Raw, things["$domain"], field)
+				continue
+			}
 			want := map[bool]string{true: "UNAUTHENTICATED", false: "FORBIDDEN"}[caller == anyone]
 			require.Equal(t, want, errorCode(reply), "%s as rank %d: %s", field, caller, reply.Raw)
 		}

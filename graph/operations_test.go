@@ -23,6 +23,9 @@ var operations = map[string]operation{
 	"Query.link":         {viewer, `(id: $link) { id clicks stats { clicks } }`},
 	"Query.links":        {viewer, `{ totalCount edges { node { id } } }`},
 	"Query.aliasProblem": {member, `(alias: "free-alias") { code }`},
+	"Query.domains":      {viewer, `{ id hostname }`},
+	"Query.domain":       {viewer, `(id: $domain) { id }`},
+	"Query.pagePreview":  {admin, `(state: UNKNOWN, page: {})`},
 	"Query.topUp":        {viewer, `(id: $topUp) { id }`},
 	"Query.tenants":      {operator, `{ nodes { id usage { links } } }`},
 	"Query.tenantLedger": {operator, `(tenantId: $tenant) { nodes { id } }`},
@@ -64,17 +67,23 @@ var operations = map[string]operation{
 	"Mutation.linkActivate":   {member, `(id: $link)`},
 	"Mutation.linkDelete":     {member, `(id: $link)`},
 
-	"Mutation.topUpCheck":       {viewer, `(id: $topUp)`},
-	"Mutation.walletTopUp":      {admin, `(input: {amount: 500})`},
-	"Mutation.lowBalanceSet":    {admin, `(input: {amount: 5})`},
-	"Mutation.tenantUpdate":     {admin, `(input: {name: "x"})`},
-	"Mutation.invitationCreate": {admin, `(input: {email: "x@example.com", role: VIEWER})`},
-	"Mutation.invitationRevoke": {admin, `(id: $invitation)`},
-	"Mutation.memberUpdate":     {admin, `(id: $member, input: {role: MEMBER})`},
-	"Mutation.memberRemove":     {admin, `(id: $member)`},
-	"Mutation.apiKeyCreate":     {admin, `(input: {name: "x", scopes: [LINKS_READ]})`},
-	"Mutation.apiKeyRevoke":     {admin, `(id: $key)`},
-	"Mutation.tenantDelete":     {owner, `(input: {name: "x"})`},
+	"Mutation.topUpCheck":        {viewer, `(id: $topUp)`},
+	"Mutation.walletTopUp":       {admin, `(input: {amount: 500})`},
+	"Mutation.lowBalanceSet":     {admin, `(input: {amount: 5})`},
+	"Mutation.domainAdd":         {admin, `(input: {hostname: "new.example"})`},
+	"Mutation.domainVerify":      {admin, `(id: $domain)`},
+	"Mutation.domainUpdate":      {admin, `(id: $domain, input: {codeLength: 5})`},
+	"Mutation.domainRemove":      {admin, `(id: $domain)`},
+	"Mutation.certificateUpload": {admin, `(id: $domain, input: {chain: "x", privateKey: "x"})`},
+	"Mutation.certificateRemove": {admin, `(id: $domain)`},
+	"Mutation.tenantUpdate":      {admin, `(input: {name: "x"})`},
+	"Mutation.invitationCreate":  {admin, `(input: {email: "x@example.com", role: VIEWER})`},
+	"Mutation.invitationRevoke":  {admin, `(id: $invitation)`},
+	"Mutation.memberUpdate":      {admin, `(id: $member, input: {role: MEMBER})`},
+	"Mutation.memberRemove":      {admin, `(id: $member)`},
+	"Mutation.apiKeyCreate":      {admin, `(input: {name: "x", scopes: [LINKS_READ]})`},
+	"Mutation.apiKeyRevoke":      {admin, `(id: $key)`},
+	"Mutation.tenantDelete":      {owner, `(input: {name: "x"})`},
 
 	"Mutation.linkBlock":       {analyst, `(input: {shortUrl: $shortUrl, reason: SPAM})`},
 	"Mutation.linkReinstate":   {analyst, `(input: {shortUrl: $shortUrl})`},
@@ -85,6 +94,12 @@ var operations = map[string]operation{
 	"Mutation.ledgerReverse":   {operator, `(input: {tenantId: $tenant, transactionId: $transaction, note: "x"})`},
 	"Mutation.tenantTermsSet":  {operator, `(input: {tenantId: $tenant, linkQuota: 5})`},
 	"Mutation.platformRoleSet": {operator, `(input: {email: "x"})`},
+}
+
+// forSharedDomains are open to operators too, who find no tenant's domain through them.
+var forSharedDomains = []string{
+	"Query.domains", "Query.domain", "Query.pagePreview", "Mutation.domainVerify", "Mutation.domainUpdate", "Mutation.domainRemove",
+	"Mutation.certificateUpload", "Mutation.certificateRemove",
 }
 
 // furnishedTenant returns the owner of a tenant that has one of everything, and their IDs.
@@ -105,8 +120,13 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	require.NoError(a.t, err)
 	ledger, err := a.Wallets.Ledger(founder, paging.Request{})
 	require.NoError(a.t, err)
+	domain, err := a.Domains.Add(founder, rand.Text()+".example", false)
+	require.NoError(a.t, err)
+	a.DNS.Set(domain.Records[0].Name, "TXT", domain.Records[0].Value)
+	_, err = a.Domains.Verify(founder, domain.ID)
+	require.NoError(a.t, err)
 	return founder, map[string]string{
-		"$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
+		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
 		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,
 		"$member": ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID), "$key": ids.APIKey.Format(key.ID),
 	}

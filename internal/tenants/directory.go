@@ -93,13 +93,15 @@ func hasMember(text string) func(*sql.Selector) {
 
 func (s *Service) measure(ctx context.Context, accounts map[uuid.UUID]*Account) error {
 	rows, err := s.Store.Pool.Query(ctx, `
-		SELECT w.tenant_id, w.live_links, (SELECT count(*) FROM domains WHERE tenant_id = w.tenant_id),
-			(SELECT count(*) FROM memberships WHERE tenant_id = w.tenant_id), coalesce(c.clicks, 0), coalesce(c.bot_clicks, 0),
+		SELECT w.tenant_id, w.live_links, (SELECT count(*) FROM domains WHERE tenant_id = w.tenant_id AND removed_at IS NULL),
+			(SELECT count(*) FROM memberships WHERE tenant_id = w.tenant_id) +
+				(SELECT count(*) FROM invitations WHERE tenant_id = w.tenant_id AND NOT closed AND expires_at > $2),
+			coalesce(c.clicks, 0), coalesce(c.bot_clicks, 0),
 			ARRAY(SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.tenant_id = w.tenant_id AND m.role = 'owner' ORDER BY 1)
 		FROM wallets w, LATERAL (
 			SELECT sum(t.clicks)::bigint AS clicks, sum(t.bot_clicks)::bigint AS bot_clicks
 			FROM links l JOIN click_totals t ON t.link_id = l.id WHERE l.tenant_id = w.tenant_id AND l.deleted_at IS NULL
-		) c WHERE w.tenant_id = ANY($1)`, slices.Collect(maps.Keys(accounts)))
+		) c WHERE w.tenant_id = ANY($1)`, slices.Collect(maps.Keys(accounts)), s.Now())
 	if err != nil {
 		return err
 	}

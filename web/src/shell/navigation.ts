@@ -2,6 +2,7 @@ import type { LinkProps } from "@tanstack/react-router";
 import {
   Activity,
   Building2,
+  Globe,
   KeyRound,
   Link2,
   type LucideIcon,
@@ -24,6 +25,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
   {
     heading: "Workspace",
     items: [
+      { label: "Domains", to: "/w/$tenantId/domains", icon: Globe, scope: "DOMAINS_WRITE" },
       { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
       { label: "Billing", to: "/w/$tenantId/billing", icon: Wallet, scope: "WALLET_READ", onlyIfBilled: true },
       { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
@@ -37,6 +39,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
     items: [
       { label: "Tenants", to: "/operator/tenants", icon: Building2, platformRoles: ["OPERATOR"] },
       { label: "Staff", to: "/operator/staff", icon: ShieldCheck, platformRoles: ["OPERATOR"] },
+      { label: "Shared domains", to: "/operator/domains", icon: Globe, platformRoles: ["OPERATOR"] },
       { label: "Probes", to: "/operator/probes", icon: Activity, platformRoles: ["OPERATOR"] },
     ],
   },

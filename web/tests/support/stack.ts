@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { startResolver } from "./dns";
 import { startMailpit } from "./mailpit";
 import { startPaystack } from "./paystack";
 import { freePort, serve, start } from "./processes";
@@ -11,7 +12,7 @@ type LocalFile = Record<"apiUrl" | "shortUrl" | "email" | "password" | "apiKey" 
 
 const binary = path.join(process.env.WAYPOST_BIN_DIR ?? path.join(import.meta.dirname, "../../../bin"), "waypost");
 
-/** Runs `waypost up` on a new folder, with a mail server, an OpenID provider, a Paystack and a site to link to. */
+/** Runs `waypost up` on a new folder, with a stand-in for each outside service and a site to link to. */
 export async function startStack(settings: Record<string, string> = {}) {
   const cleanups: (() => Promise<void>)[] = [];
   async function stop() {
@@ -28,6 +29,8 @@ export async function startStack(settings: Record<string, string> = {}) {
     cleanups.push(site.stop);
     const mail = await startMailpit();
     cleanups.push(mail.stop);
+    const dns = await startResolver();
+    cleanups.push(dns.stop);
     const port = await freePort();
     const provider = await startProvider(`http://localhost:${port}/auth/sso/callback`);
     cleanups.push(provider.stop);
@@ -40,12 +43,13 @@ export async function startStack(settings: Record<string, string> = {}) {
       WAYPOST_RATE_LIMITS: "off",
       WAYPOST_SMTP_URL: mail.smtpUrl,
       WAYPOST_PAYSTACK_URL: paystack.url,
+      WAYPOST_DNS_RESOLVER: dns.address,
       ...provider.settings,
       ...settings,
     };
     cleanups.push(await start(binary, args, all, (output) => output.includes("Waypost is ready")));
     const local: LocalFile = JSON.parse(await readFile(path.join(folder, "local.json"), "utf8"));
-    return { ...local, mail, paystack, siteUrl: site.url, providerUrl: provider.url, stop };
+    return { ...local, mail, dns, paystack, siteUrl: site.url, providerUrl: provider.url, stop };
   } catch (error) {
     await stop();
     throw error;

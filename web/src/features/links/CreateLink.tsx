@@ -14,10 +14,13 @@ import { withoutScheme } from "@/components/text";
 import { useIdempotencyKey } from "@/components/useIdempotencyKey";
 import { isBilled } from "@/features/billing/wallet";
 import { useWorkspace } from "@/features/workspace/current";
+import { DomainChooser, useDomainChoice } from "./DomainChooser";
 import { dropDraft, keepDraft, noDraft, readDraft } from "./draft";
 import { LinkCreate } from "./operations";
 
-const AliasProblem = graphql(`query AliasProblem($alias: String!) { aliasProblem(alias: $alias) { message } }`);
+const AliasProblem = graphql(`
+  query AliasProblem($alias: String!, $domain: String) { aliasProblem(alias: $alias, domain: $domain) { message } }
+`);
 
 const LinkPrice = graphql(`
   query LinkPrice {
@@ -33,11 +36,14 @@ export function CreateLink() {
   const [made, setMade] = useState<string>();
   const { id: tenantId } = useWorkspace();
   const attempt = useIdempotencyKey();
+  const choice = useDomainChoice();
+  const domain = choice.hostname;
   const form = useActionForm({
     initialValues: readDraft(tenantId),
     submit: async (values) => {
       setMade(undefined);
-      const input = { url: values.url, alias: values.alias.trim() || null, idempotencyKey: attempt.keyFor(values) };
+      const wanted = { url: values.url, domain, alias: values.alias.trim() || null };
+      const input = { ...wanted, idempotencyKey: attempt.keyFor(wanted) };
       const { linkCreate } = await send(LinkCreate, { input });
       if (linkCreate.userErrors.some(({ code }) => code === "INSUFFICIENT_FUNDS")) keepDraft(tenantId, values);
       else dropDraft(tenantId);
@@ -49,7 +55,7 @@ export function CreateLink() {
       setMade(link?.shortUrl);
     },
   });
-  const verdict = useAliasVerdict(form.fields.values.alias.trim());
+  const verdict = useAliasVerdict(form.fields.values.alias.trim(), domain);
   useHotkeys([["c", () => form.fields.getInputNode("url")?.focus()]]);
 
   return (
@@ -67,6 +73,7 @@ export function CreateLink() {
             flex="100 1 18rem"
             {...form.field("url")}
           />
+          <DomainChooser {...choice} onChange={() => form.fields.clearFieldError("alias")} />
           <TextInput
             aria-label="Alias"
             placeholder="Alias (optional)"
@@ -91,10 +98,10 @@ export function CreateLink() {
 }
 
 /** The alias's problem; null if it is free; undefined while that is not known. */
-function useAliasVerdict(alias: string) {
+function useAliasVerdict(alias: string, domain?: string) {
   const [settled] = useDebouncedValue(alias, 250);
   const current = alias !== "" && alias === settled;
-  const { data } = useGraphQuery(AliasProblem, { alias: settled }, { enabled: current });
+  const { data } = useGraphQuery(AliasProblem, { alias: settled, domain }, { enabled: current });
   return current ? data?.aliasProblem : undefined;
 }
 
