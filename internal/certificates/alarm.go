@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/ids"
 	"waypost/internal/mail"
 	"waypost/internal/store"
 )
@@ -27,6 +28,7 @@ type overdue struct {
 	ID        uuid.UUID
 	Hostname  string
 	Tenant    *uuid.UUID
+	Domain    *uuid.UUID
 	Uploaded  bool
 	ExpiresAt time.Time
 	Problem   string
@@ -37,7 +39,7 @@ type overdue struct {
 func (s *Service) Alarm(ctx context.Context) error {
 	now := s.now()
 	rows, _ := s.store.Pool.Query(ctx, `
-		SELECT c.id, c.hostname, d.tenant_id, c.uploaded, c.expires_at, c.problem, c.alarmed_days
+		SELECT c.id, c.hostname, d.tenant_id, d.id, c.uploaded, c.expires_at, c.problem, c.alarmed_days
 		FROM certificates c JOIN hosts h USING (hostname) LEFT JOIN domains d ON d.id = h.domain_id
 		WHERE c.overdue_at <= $1 AND c.expires_at <= $2 ORDER BY c.expires_at, c.id`, now, now.Add(firstAlarmDays*day))
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[overdue])
@@ -102,7 +104,7 @@ func (s *Service) raise(ctx context.Context, tx *store.Tx, certificate overdue, 
 			certificate.describe(now),
 			"An uploaded certificate is not renewed for you, and browsers refuse HTTPS links once it has expired. Upload a new one.",
 		},
-		Button: "Open your domains", Path: "/domains",
+		Button: "See the domain", Path: "/w/" + ids.Tenant.Format(*certificate.Tenant) + "/domains/" + ids.Domain.Format(*certificate.Domain),
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"waypost/internal/app/apptest"
 	"waypost/internal/certificates"
+	"waypost/internal/ids"
 	"waypost/internal/mail"
 )
 
@@ -42,8 +43,8 @@ func TestAnUploadAlarmsOnceAtEachThreshold(t *testing.T) {
 	own := sign(t, nil, nil, nil)
 	require.NoError(t, f.upload(own.chain, own.key))
 
-	for raised, daysLeft := range []time.Duration{30, 14, 7, 0} {
-		f.advanceTo(own.certificate.NotAfter.Add(-daysLeft*day - time.Minute))
+	for raised, left := range []time.Duration{30 * day, 14 * day, 7 * day, 0} {
+		f.advanceTo(own.certificate.NotAfter.Add(-left - time.Minute))
 		require.Len(t, f.alarms(f.owner), raised)
 		f.Advance(2 * time.Minute)
 		require.Len(t, f.alarms(f.owner), raised+1)
@@ -51,6 +52,7 @@ func TestAnUploadAlarmsOnceAtEachThreshold(t *testing.T) {
 		require.Equal(t, raised+1, f.overdue())
 	}
 	require.Contains(t, f.alarms(operator)[0].Paragraphs[0], host)
+	require.Contains(t, f.alarms(f.owner)[0].Path, ids.Domain.Format(f.domainID))
 	require.Equal(t, certificates.Expired, f.status(host).State)
 
 	require.NoError(t, f.forget())

@@ -57,7 +57,7 @@ func (a *authority) RoundTrip(request *http.Request) (*http.Response, error) {
 func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return min(max(time.Duration(seconds), 1)*time.Second, maxHold)
+		return min(time.Duration(max(seconds, 1))*time.Second, maxHold)
 	}
 	if at, err := http.ParseTime(value); err == nil {
 		return min(max(time.Until(at), time.Second), maxHold)
