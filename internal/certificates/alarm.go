@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/ids"
 	"waypost/internal/mail"
 	"waypost/internal/store"
 )
@@ -104,7 +103,7 @@ func (s *Service) raise(ctx context.Context, tx *store.Tx, certificate overdue, 
 			certificate.describe(now),
 			"An uploaded certificate is not renewed for you, and browsers refuse HTTPS links once it has expired. Upload a new one.",
 		},
-		Button: "See the domain", Path: "/w/" + ids.Tenant.Format(*certificate.Tenant) + "/domains/" + ids.Domain.Format(*certificate.Domain),
+		Button: "See the domain", Path: mail.DomainPath(*certificate.Tenant, *certificate.Domain),
 	})
 }
 

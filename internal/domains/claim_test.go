@@ -152,6 +152,9 @@ func TestSharedDomainsAreTheOperators(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, seen.Records)
 	require.Equal(t, fault.Forbidden, codeOf(f.Domains.Update(tenant, added.ID, domains.Edit{CodeLength: new(3)})))
+	f.DNS.Set(added.Records[0].Name, "TXT")
+	f.verify(operator, added)
+	require.Contains(t, f.Mails(operator.Email)[0].Path, "/operator/domains/")
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(f.Domains.Remove(operator, f.Domains.Shared().ID)))
 }
 

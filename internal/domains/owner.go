@@ -10,7 +10,6 @@ import (
 	"waypost/ent/domain"
 	"waypost/internal/access"
 	"waypost/internal/audit"
-	"waypost/internal/ids"
 	"waypost/internal/mail"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
@@ -80,6 +79,6 @@ func republish(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.C
 func (s *Service) warn(ctx context.Context, tx *store.Tx, row *ent.Domain, subject, aboutHostname string) error {
 	return s.Mail.EnqueueToAdmins(ctx, tx, row.TenantID, mail.Message{
 		Subject: subject, Paragraphs: []string{fmt.Sprintf(aboutHostname, row.Hostname)},
-		Button: "See the domain", Path: "/w/" + ids.Tenant.Format(row.TenantID) + "/domains/" + ids.Domain.Format(row.ID),
+		Button: "See the domain", Path: mail.DomainPath(row.TenantID, row.ID),
 	})
 }

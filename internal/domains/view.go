@@ -21,7 +21,7 @@ import (
 // Domain is a row as one caller sees it.
 type Domain struct {
 	*ent.Domain
-	// Default says whether the caller's new links go here.
+	// Default says whether the caller's new links go here, or, to an operator, whether the platform's do.
 	Default bool
 	// The rest is set only where the domain is Manageable.
 	Manageable        bool
@@ -114,6 +114,7 @@ func (s *Service) describe(ctx context.Context, rows []*ent.Domain) ([]Domain, e
 	described := make([]Domain, len(rows))
 	for i, row := range rows {
 		d := Domain{Domain: row, Default: row.ID == chosen.ID, Manageable: caller.Holds(scopeFor(row.Shared))}
+		d.Default = d.Default || (row.Shared && d.Manageable && row.IsDefault)
 		if d.Manageable && row.Proof != "" {
 			d.Report, d.Records = row.Findings, s.records(ctx, row)
 			if target := s.Authority.DelegationTarget(row.ID); target != "" {

@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river"
 	gomail "github.com/wneessen/go-mail"
 
+	"waypost/internal/access"
 	"waypost/internal/keyring"
 	"waypost/internal/settings"
 	"waypost/internal/store"
@@ -74,12 +75,14 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 	return tx.Enqueue(ctx, Job{Sealed: sealed})
 }
 
-// EnqueueToAdmins sends the message to each of a tenant's owners and admins.
+// EnqueueToAdmins sends the message to each of a tenant's owners and admins. The platform's are its operators.
 func (m *Mailer) EnqueueToAdmins(ctx context.Context, tx *store.Tx, tenant uuid.UUID, message Message) error {
 	var addresses string
 	err := tx.SQL.QueryRowContext(ctx, `
-		SELECT coalesce(string_agg(u.email, ' '), '') FROM memberships m JOIN users u ON u.id = m.user_id
-		WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')`, tenant).Scan(&addresses)
+		SELECT coalesce(string_agg(email, ' '), '') FROM (
+			SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')
+			UNION SELECT email FROM users WHERE platform_role = 'operator' AND $1 = $2
+		) admins`, tenant, access.PlatformTenant).Scan(&addresses)
 	for _, message.To = range strings.Fields(addresses) {
 		err = errors.Join(err, m.Enqueue(ctx, tx, message))
 	}

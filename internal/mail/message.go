@@ -9,9 +9,12 @@ import (
 	"strings"
 	texttemplate "text/template"
 
+	"github.com/google/uuid"
 	gomail "github.com/wneessen/go-mail"
 
+	"waypost/internal/access"
 	"waypost/internal/fault"
+	"waypost/internal/ids"
 )
 
 // Message is one mail. All of it is plain text, and is escaped where it is rendered.
@@ -75,4 +78,12 @@ func Address(typed string) (string, error) {
 		}
 	}
 	return "", fault.At("email", fault.InvalidInput, "Enter an e-mail address, such as name@example.com.")
+}
+
+// DomainPath is a domain's screen in the web app.
+func DomainPath(tenant, domain uuid.UUID) string {
+	if tenant == access.PlatformTenant {
+		return "/operator/domains/" + ids.Domain.Format(domain)
+	}
+	return "/w/" + ids.Tenant.Format(tenant) + "/domains/" + ids.Domain.Format(domain)
 }

@@ -47,7 +47,7 @@ func (p Paystack) Checkout(ctx context.Context, order provider.Order) (provider.
 // Look implements provider.Provider.
 func (p Paystack) Look(ctx context.Context, reference, _ string) (provider.Payment, error) {
 	data, err := p.call(ctx, http.MethodGet, "/transaction/verify/"+url.PathEscape(reference), nil)
-	if refusal, ok := errors.AsType[*provider.Refusal](err); ok && (refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusNotFound) {
+	if refusal, ok := errors.AsType[*provider.RefusalError](err); ok && (refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusNotFound) {
 		return provider.Payment{Reference: reference}, nil
 	}
 	payment := paymentOf(data)

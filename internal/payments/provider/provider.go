@@ -84,13 +84,13 @@ type Notice struct {
 	Claim   *Claim
 }
 
-// Refusal is an answer other than 2xx.
-type Refusal struct {
+// RefusalError is an answer other than 2xx.
+type RefusalError struct {
 	Status int
 	Body   string
 }
 
-func (r *Refusal) Error() string {
+func (r *RefusalError) Error() string {
 	return fmt.Sprintf("the provider answered %d: %.300s", r.Status, r.Body)
 }
 
@@ -109,7 +109,7 @@ func Call(request *http.Request, secretKey string, reply any) error {
 		return err
 	}
 	if response.StatusCode/100 != 2 {
-		return &Refusal{Status: response.StatusCode, Body: string(body)}
+		return &RefusalError{Status: response.StatusCode, Body: string(body)}
 	}
 	return json.Unmarshal(body, reply)
 }
