@@ -168,9 +168,9 @@ func TestVerifyRepairsEachKindOfDamage(t *testing.T) {
 
 	report, err := f.Publisher.Verify(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, publisher.Report{Checked: 4, Missing: 1, Wrong: 2, Orphans: 1}, report)
+	require.Equal(t, publisher.Report{Checked: 4 + recordsPerHost, Missing: 1, Wrong: 2, Orphans: 1}, report)
 	report, err = f.Publisher.Verify(t.Context())
 	require.NoError(t, err)
-	require.Equal(t, publisher.Report{Checked: 4}, report)
+	require.Equal(t, publisher.Report{Checked: 4 + recordsPerHost}, report)
 	require.Equal(t, sound, f.Redis.Get(t.Context(), name(1)).Val())
 }
