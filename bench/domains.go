@@ -8,7 +8,11 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const manyDomains = 12_000
+const (
+	manyDomains = 12_000
+	// cacheFillingLinks is more than a node with TLS has room for.
+	cacheFillingLinks = 550_000
+)
 
 // brandedHost names the nth branded domain, counting from 0. load.lua and seedDomains spell it too.
 func brandedHost(n int) string { return fmt.Sprintf("go%d.example", n) }
@@ -20,12 +24,18 @@ func domains(ctx context.Context, b *bench) error {
 	if err := b.seedDomains(ctx); err != nil {
 		return fmt.Errorf("seed domains: %w", err)
 	}
-	shared, err := b.warmNode(ctx, manyLinks)
+	if err := b.seed(ctx, cacheFillingLinks); err != nil {
+		return err
+	}
+	shared, err := b.startTLSNode(ctx)
 	if err != nil {
 		return err
 	}
 	node, err := b.startTLSNode(ctx)
 	if err != nil {
+		return err
+	}
+	if err := warm(ctx, shared, usualLinks); err != nil {
 		return err
 	}
 	if err := visitEveryDomain(ctx, node); err != nil {
@@ -43,7 +53,7 @@ func domains(ctx context.Context, b *bench) error {
 	if err := b.judgeMemory(node, "node's peak memory"); err != nil {
 		return err
 	}
-	if err := warm(ctx, node, manyLinks); err != nil {
+	if err := warm(ctx, node, cacheFillingLinks); err != nil {
 		return err
 	}
 	if err := visitEveryDomain(ctx, node); err != nil {
@@ -53,6 +63,7 @@ func domains(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
+	b.show("link cache filled", "%.0f MiB", m.sum("waypost_redirect_cache_bytes", "")/(1<<20))
 	b.atLeast("certificates in memory", "%.0f", m.sum("waypost_redirect_cached_certificates", ""), manyDomains)
 	return b.judgeMemory(node, "with the link cache full too")
 }

@@ -71,10 +71,11 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	h := n.handler
 	registry := admin.NewRegistry()
 	registry.MustRegister(&h.counts)
-	h.store, err = lookup.Open(ctx, lookup.Options{
-		RedisURL: s.RedisURL, ReplicaURL: s.ReplicaURL, Now: options.Now, Log: options.Log, CertificateKey: s.CertificateKey,
-	})
-	if err != nil {
+	sources := lookup.Options{RedisURL: s.RedisURL, ReplicaURL: s.ReplicaURL, Now: options.Now, Log: options.Log}
+	if s.TLSAddr != "" {
+		sources.CertificateKey = s.CertificateKey
+	}
+	if h.store, err = lookup.Open(ctx, sources); err != nil {
 		return err
 	}
 	h.store.Register(registry)

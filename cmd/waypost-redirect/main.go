@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"waypost/internal/settings"
 	"waypost/redirect"
 )
+
+// At the default, the collector would let each byte of the certificate cache cost two.
+const gcPercentWithCertificates = 40
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -34,6 +38,9 @@ func run(args []string) error {
 	loaded, err := settings.Load[redirect.Settings](settings.Environment())
 	if err != nil {
 		return err
+	}
+	if loaded.TLSAddr != "" && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercentWithCertificates)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func testCache(t *testing.T) *cache {
 	t.Helper()
-	links, err := newTable()
+	links, err := newTable(fullRing)
 	require.NoError(t, err)
 	t.Cleanup(links.close)
 	return newCache(links)

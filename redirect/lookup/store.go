@@ -20,7 +20,7 @@ type Options struct {
 	// Now ages records. Timeouts always run on the real clock.
 	Now func() time.Time
 	Log *slog.Logger
-	// CertificateKey opens private keys. Only FindCertificate needs it.
+	// CertificateKey opens private keys. With one, the link cache leaves room for certificates.
 	CertificateKey keyring.Keyring
 }
 
@@ -44,7 +44,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIRECT_REDIS_URL: %w", err)
 	}
-	links, err := newTable()
+	ringBytes := uint64(fullRing)
+	if !options.CertificateKey.Empty() {
+		ringBytes = ringBesideCertificates
+	}
+	links, err := newTable(ringBytes)
 	if err != nil {
 		return nil, errors.Join(err, reader.Close())
 	}

@@ -14,7 +14,9 @@ const (
 	shardCount = 64
 	// An entry never spans two blocks, so a block must hold the largest.
 	blockBytes = 32 << 10
-	ringBytes  = 72 * blockBytes // 144 MiB in all: about 870,000 links with 100-byte destinations
+	fullRing   = 72 * blockBytes // 144 MiB in all: about 870,000 links with 100-byte destinations
+	// A node has the same budget of memory with certificates as without.
+	ringBesideCertificates = 44 * blockBytes // 88 MiB: about 530,000 links
 
 	slotBytes       = 8
 	bucketBytes     = 8 * slotBytes // a cache line
@@ -33,9 +35,10 @@ var order = binary.LittleEndian
 // memory is most of what a hit costs, so a hit reads one line of the index and then the entry,
 // both in huge pages that the garbage collector never sees.
 type table struct {
-	seed   maphash.Seed
-	memory []byte // the index and then the rings; nil once closed
-	shards [shardCount]shard
+	seed      maphash.Seed
+	memory    []byte // the index and then the rings; nil once closed
+	ringBytes uint64
+	shards    [shardCount]shard
 }
 
 type shard struct {
@@ -48,13 +51,13 @@ type shard struct {
 // spot is where a key belongs.
 type spot struct{ shard, bucket, tag uint64 }
 
-func newTable() (*table, error) {
-	memory, err := unix.Mmap(-1, 0, indexBytes+shardCount*ringBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+func newTable(ringBytes uint64) (*table, error) {
+	memory, err := unix.Mmap(-1, 0, indexBytes+shardCount*int(ringBytes), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		return nil, fmt.Errorf("reserve memory for the cache: %w", err)
 	}
 	preferHugePages(memory)
-	return &table{seed: maphash.MakeSeed(), memory: memory}, nil
+	return &table{seed: maphash.MakeSeed(), memory: memory, ringBytes: ringBytes}, nil
 }
 
 func (t *table) spotOf(key []byte) spot {
@@ -67,7 +70,7 @@ func (t *table) bucket(at spot) []byte { return t.memory[at.bucket*bucketBytes:]
 
 // entry interleaves the shards' blocks, so that a small cache touches few pages.
 func (t *table) entry(shard, position uint64) []byte {
-	offset := position % ringBytes
+	offset := position % t.ringBytes
 	block := offset/blockBytes*shardCount + shard
 	return t.memory[indexBytes+block*blockBytes+offset%blockBytes:]
 }
@@ -79,7 +82,7 @@ func (t *table) find(at spot, key []byte) (slot, value []byte) {
 	}
 	for slots := t.bucket(at); len(slots) > 0; slots = slots[slotBytes:] {
 		word := order.Uint64(slots)
-		if word&^positionMask != at.tag || word&positionMask+ringBytes < t.shards[at.shard].end { // overwritten since
+		if word&^positionMask != at.tag || word&positionMask+t.ringBytes < t.shards[at.shard].end { // overwritten since
 			continue
 		}
 		entry := t.entry(at.shard, word&positionMask)
@@ -146,7 +149,7 @@ func (t *table) usedBytes() (used uint64) {
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.RLock()
-		used += min(s.end, ringBytes)
+		used += min(s.end, t.ringBytes)
 		s.RUnlock()
 	}
 	return used

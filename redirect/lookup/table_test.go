@@ -34,7 +34,7 @@ func TestTheTableHoldsTheLastValueOrNothing(t *testing.T) {
 			}
 		}
 	})
-	require.Greater(t, table.shards[0].end, uint64(2*ringBytes))
+	require.Greater(t, table.shards[0].end, uint64(2*fullRing))
 }
 
 func TestTheTableForgetsTheOldestOnceFull(t *testing.T) {
@@ -53,7 +53,7 @@ func TestTheTableForgetsTheOldestOnceFull(t *testing.T) {
 	}
 	require.Zero(t, kept(0, 50_000))
 	require.Greater(t, kept(50_000, links), 850_000)
-	require.EqualValues(t, shardCount*ringBytes, table.usedBytes())
+	require.EqualValues(t, shardCount*fullRing, table.usedBytes())
 
 	table.close()
 	table.set(key(links), value)
