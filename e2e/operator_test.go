@@ -61,7 +61,7 @@ func TestVerifyAndRebuildMendRedis(t *testing.T) {
 		require.NoError(t, redis.Copy(ctx, key(sound), key(link), 0, true).Err())
 		require.Equal(t, redirectTo(sound.URL), visit(t, node.URL, link))
 	}
-	require.Contains(t, run("verify"), "Checked 3 records. Repaired 1 missing, 1 wrong and 1 with no row.")
+	require.Contains(t, run("verify"), "Checked 6 records. Repaired 1 missing, 1 wrong and 1 with no row.")
 	requireMended(node)
 	require.Contains(t, run("verify"), "Repaired 0 missing, 0 wrong and 0 with no row.")
 

@@ -35,6 +35,9 @@ var (
 // cannot be used on the shared domain or, if shared is false, a branded one.
 func Check(alias string, shared bool) (string, error) {
 	alias = norm.NFC.String(strings.TrimFunc(alias, isPadding))
+	if strings.EqualFold(alias, "apple-app-site-association") { // Every domain serves its own file there.
+		return "", refusal{ErrReserved, "This alias is reserved for the service's own pages. Choose another."}
+	}
 	if !shared {
 		if !brandedSyntax.MatchString(alias) {
 			return "", refusal{ErrInvalid, "An alias must be 1 to 64 letters, digits, hyphens or underscores."}

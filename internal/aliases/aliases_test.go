@@ -63,3 +63,8 @@ func BenchmarkUnsuitable(b *testing.B) {
 		Unsuitable("Zk3mQp9")
 	}
 }
+
+func TestTheAppleFilesPathIsReservedEverywhere(t *testing.T) {
+	_, err := Check("Apple-App-Site-Association", false)
+	require.ErrorIs(t, err, ErrReserved)
+}

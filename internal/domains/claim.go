@@ -99,7 +99,7 @@ func keepToQuota(ctx context.Context, tx *store.Tx) error {
 	}
 	count, err := held.Count(ctx)
 	if int64(count) > *terms.DomainQuota {
-		return fault.New(fault.QuotaExceeded, "This workspace's quota is %d domains. Remove one, or ask the operator for more.", *terms.DomainQuota)
+		return fault.New(fault.QuotaExceeded, "This workspace's quota of domains is %d. Remove one, or ask the operator for more.", *terms.DomainQuota)
 	}
 	return err
 }

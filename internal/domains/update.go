@@ -3,7 +3,6 @@ package domains
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"maps"
 	"strings"
@@ -110,7 +109,7 @@ func (s *Service) checkEdit(ctx context.Context, edit Edit) (_ Edit, err error) 
 		return edit, err
 	}
 	if edit.RootURL != nil {
-		if *edit.RootURL, err = s.admitOptional(ctx, "rootUrl", *edit.RootURL); err != nil {
+		if *edit.RootURL, err = s.admitRoot(ctx, *edit.RootURL); err != nil {
 			return edit, err
 		}
 	}
@@ -127,30 +126,6 @@ func (s *Service) checkEdit(ctx context.Context, edit Edit) (_ Edit, err error) 
 	return edit, nil
 }
 
-func (s *Service) admitOptional(ctx context.Context, field, raw string) (string, error) {
-	if strings.TrimSpace(raw) == "" {
-		return "", nil
-	}
-	admitted, err := s.Admit(ctx, field, raw)
-	return admitted.Location, err
-}
-
-// admitFallback reads the URL with a word in the placeholder's stead, to see where a browser would take that word to be.
-func (s *Service) admitFallback(ctx context.Context, raw string) (string, error) {
-	if strings.TrimSpace(raw) == "" {
-		return "", nil
-	}
-	word := strings.ToLower(rand.Text())
-	admitted, err := s.Admit(ctx, "fallbackUrl", strings.ReplaceAll(raw, projection.CodePlaceholder, word))
-	if err == nil && (strings.Contains(admitted.Host, word) || strings.Count(admitted.Location, word) != strings.Count(raw, projection.CodePlaceholder)) {
-		return "", fault.At("fallbackUrl", fault.InvalidURL, "%s may stand only after the host, such as https://old.example/{code}.", projection.CodePlaceholder)
-	}
-	if strings.Count(admitted.Location, word) > 2 {
-		return "", fault.At("fallbackUrl", fault.InvalidURL, "%s may stand at most twice.", projection.CodePlaceholder)
-	}
-	return strings.ReplaceAll(admitted.Location, word, projection.CodePlaceholder), err
-}
-
 // checkFile trims the text in place.
 func checkFile(field string, text *string, opening string) error {
 	if text == nil {
@@ -164,38 +139,4 @@ func checkFile(field string, text *string, opening string) error {
 		return fault.At(field, fault.InvalidInput, "The file must be valid JSON that begins with %s.", opening)
 	}
 	return fault.CheckText(field, *text, maxFileBytes)
-}
-
-// dropRefused clears the destinations of a returning domain that would be refused today. One may
-// have become a short domain meanwhile, and the two could then send visitors round in a loop.
-func (s *Service) dropRefused(ctx context.Context, id uuid.UUID) error {
-	row, err := s.Store.Ent.Domain.Query().Where(domain.ID(id), domain.VerifiedAtIsNil()).Only(ctx)
-	if err != nil {
-		return ent.MaskNotFound(err)
-	}
-	refused := func(raw string) bool {
-		_, problem := s.admitFallback(ctx, raw)
-		if problem != nil && !fault.CodeOf(problem).Fixable() {
-			err = problem
-		}
-		return problem != nil
-	}
-	update := row.Update()
-	if refused(row.RootURL) {
-		update.SetRootURL("")
-	}
-	if refused(row.FallbackURL) {
-		update.SetFallbackURL("")
-	}
-	for state, page := range row.Pages {
-		if refused(page.ButtonURL) {
-			page.ButtonLabel, page.ButtonURL = "", ""
-			row.Pages[state] = page
-			update.SetPages(row.Pages)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return update.Exec(ctx)
 }

@@ -38,7 +38,7 @@ func TestSettingsShapeNewLinks(t *testing.T) {
 func TestFallbacksAndButtonsAreDestinations(t *testing.T) {
 	t.Parallel()
 	blocklist := filepath.Join(t.TempDir(), "blocklist")
-	require.NoError(t, os.WriteFile(blocklist, []byte("bad.example\n"), 0o600))
+	require.NoError(t, os.WriteFile(blocklist, []byte("bad.example\nhttps://host.example/r/phish\n"), 0o600))
 	f := newFixture(t, "BLOCKLIST_FILE="+blocklist)
 	owner := f.Tenant(0)
 	d := f.prove(owner, host)
@@ -54,6 +54,7 @@ func TestFallbacksAndButtonsAreDestinations(t *testing.T) {
 		{domains.Edit{FallbackURL: new("{code}")}, fault.InvalidURL, "fallbackUrl"},
 		{domains.Edit{FallbackURL: new(host + "/x/{code}")}, fault.InvalidURL, "fallbackUrl"},
 		{domains.Edit{FallbackURL: new("bad.example/{code}")}, fault.DestinationRefused, "fallbackUrl"},
+		{domains.Edit{FallbackURL: new("host.example/r/{code}")}, fault.DestinationRefused, "fallbackUrl"},
 		{domains.Edit{RootURL: new("wp.example/x")}, fault.InvalidURL, "rootUrl"},
 		{domains.Edit{CodeLength: new(0)}, fault.InvalidInput, "codeLength"},
 		{domains.Edit{AssetLinks: new("{}")}, fault.InvalidInput, "assetLinks"},
@@ -92,6 +93,6 @@ func TestTwoDomainsCannotFallBackToEachOther(t *testing.T) {
 	require.Equal(t, fault.InvalidURL, codeOf(f.Domains.Update(owner, b.ID, back())))
 
 	require.NoError(t, f.Domains.Remove(owner, a.ID))
-	require.Empty(t, codeOf(f.Domains.Update(owner, b.ID, back())))
+	require.Equal(t, fault.InvalidURL, codeOf(f.Domains.Update(owner, b.ID, back())), "a.example may come back")
 	require.Empty(t, f.prove(owner, "a.example").FallbackURL)
 }

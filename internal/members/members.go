@@ -165,7 +165,7 @@ func (s *Service) keepToQuota(ctx context.Context, tx *store.Tx, countInvitation
 		invited, err = tx.Ent.Invitation.Query().Where(s.open()).Count(ctx)
 	}
 	if err == nil && int64(people+invited) > *terms.MemberQuota {
-		return fault.New(fault.QuotaExceeded, "This workspace's quota is %d members, counting open invitations. Ask the operator for more.", *terms.MemberQuota)
+		return fault.New(fault.QuotaExceeded, "This workspace's quota of members is %d, counting open invitations. Ask the operator for more.", *terms.MemberQuota)
 	}
 	return err
 }

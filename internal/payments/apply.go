@@ -102,6 +102,10 @@ func (s *Service) applyClaim(ctx context.Context, from string, claim provider.Cl
 	})
 }
 
+// paidOutAsRefund is true of a dispute c that Paystack has settled by refunding its amount, and so reports twice.
+const paidOutAsRefund = `(c.provider = 'paystack' AND c.stage > 0 AND EXISTS (
+	SELECT FROM payment_claims r WHERE (r.provider, r.payment_id, r.kind, r.amount) = (c.provider, c.payment_id, 'refund', c.amount)))`
+
 // takeBack moves the difference between what the claims now come to and what has been taken. So the
 // result depends on neither the order of events nor their repetition, and never passes what was paid.
 func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) error {
@@ -110,10 +114,10 @@ func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) er
 		SELECT greatest(
 				coalesce(sum(amount) FILTER (WHERE kind = 'refund' AND stands), 0),
 				coalesce(max(amount) FILTER (WHERE kind = 'refund_total'), 0) - coalesce(sum(amount) FILTER (WHERE kind = 'refund' AND NOT stands), 0)),
-			coalesce(sum(amount) FILTER (WHERE kind = 'dispute' AND stands), 0),
+			coalesce(sum(amount) FILTER (WHERE kind = 'dispute' AND stands AND NOT `+paidOutAsRefund+`), 0),
 			(SELECT coalesce(sum(e.amount), 0) FROM ledger_transactions t JOIN ledger_entries e ON e.transaction_id = t.id
 				WHERE t.top_up_id = $3 AND t.kind = 'refund' AND e.account = 'provider')
-		FROM payment_claims WHERE provider = $1 AND payment_id = $2`, row.Provider, row.PaymentID, row.ID).Scan(&refunded, &disputed, &takenForRefunds)
+		FROM payment_claims c WHERE provider = $1 AND payment_id = $2`, row.Provider, row.PaymentID, row.ID).Scan(&refunded, &disputed, &takenForRefunds)
 	if err != nil {
 		return err
 	}

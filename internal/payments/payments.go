@@ -73,6 +73,11 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 	if through == nil {
 		return nil, fault.New(fault.InvalidInput, "Payments are not taken here. Ask the operator to credit your wallet.")
 	}
+	if billed, err := s.Wallets.IsBilled(ctx); err != nil {
+		return nil, err
+	} else if !billed {
+		return nil, fault.New(fault.InvalidInput, "Links are free for this workspace, so there is nothing to pay.")
+	}
 	if amount < s.MinTopUp || amount > MaxTopUp {
 		return nil, fault.At("amount", fault.InvalidInput, "A top-up must be between %s and %s.", s.Wallets.Money(s.MinTopUp), s.Wallets.Money(MaxTopUp))
 	}

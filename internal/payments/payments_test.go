@@ -198,3 +198,21 @@ func TestATopUpThatCannotBegin(t *testing.T) {
 	s.Payments.Paystack.SecretKey = "revoked"
 	require.Equal(t, fault.Unavailable, code(s.Payments.Begin(owner, 500, "payer@example.com")))
 }
+
+func TestAnAcceptedPaystackDisputeAndItsPayoutAreTakenOnce(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "paystack")
+	owner := s.Tenant(0)
+	order := s.provider.Pay(s.begin(owner, 1000).CheckoutURL)
+	s.deliver(s.paid("paystack", order),
+		stand.Paystack("charge.dispute.resolve", stand.Object{"id": 7, "resolution": "merchant-accepted", "refund_amount": 400, "transaction": order.Transaction()}),
+		stand.Paystack("refund.processed", stand.Object{"transaction_reference": order.Reference, "amount": "400"}))
+	require.EqualValues(t, 600, s.Balance(owner))
+}
+
+func TestNothingIsTakenWhereLinksAreFree(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "paystack", "PRICE_PER_LINK=0")
+	_, err := s.Payments.Begin(s.Tenant(0), 500, "payer@example.com")
+	require.ErrorContains(t, err, "nothing to pay")
+}

@@ -40,6 +40,16 @@ func (b *blocklist) add(entry destination.URL) {
 	b.pages[key] = append(b.pages[key], pageEntry{entry.Location, params})
 }
 
+func (b *blocklist) hasBeneath(start destination.URL) bool {
+	host, prefix, _ := canonical(start)
+	for listed := range b.pages {
+		if listed.host == strings.TrimPrefix(host, "www.") && strings.HasPrefix(listed.path, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
 func (b *blocklist) lookup(target destination.URL) (match string, found bool) {
 	host, dir, params := canonical(target)
 	for parent, more := host, true; more; _, parent, more = strings.Cut(parent, ".") {

@@ -58,3 +58,14 @@ func (s *Screener) Screen(ctx context.Context, url destination.URL) (Verdict, er
 	}
 	return Verdict{}, failure
 }
+
+// ListsBeneath reports whether the operator's list has a page whose path begins as this URL's does.
+// A fallback could reach such a page, since the visitor writes the rest of its URL.
+func (s *Screener) ListsBeneath(url destination.URL) bool {
+	for _, feed := range s.feeds {
+		if file, ok := feed.(*blocklistFile); ok && file.current().hasBeneath(url) {
+			return true
+		}
+	}
+	return false
+}

@@ -134,7 +134,7 @@ func refuseOwn(ctx context.Context, tx *store.Tx) error {
 	caller, _ := access.Caller(ctx)
 	own, err := tx.Ent.Membership.Query().Where(membership.UserID(caller.UserID)).Exist(ctx)
 	if own {
-		return fault.New(fault.Forbidden, "You are a member of this workspace, so another operator must change its balance.")
+		return fault.New(fault.Forbidden, "You are a member of this workspace, so another operator must change its balance or price.")
 	}
 	return err
 }

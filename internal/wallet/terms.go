@@ -2,6 +2,7 @@ package wallet
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/google/uuid"
 
@@ -31,7 +32,14 @@ func (s *Service) SetTerms(ctx context.Context, tenant uuid.UUID, terms Terms) (
 				return fault.At(field, fault.InvalidInput, "This must be between 0 and %d.", MaxAmount)
 			}
 		}
-		err := tx.Write(ctx, `UPDATE wallets SET price_per_link = $2, link_quota = $3, domain_quota = $4, member_quota = $5 WHERE tenant_id = $1`,
+		current, err := s.read(ctx, tx.Ent)
+		if err == nil && !reflect.DeepEqual(current.Terms.PricePerLink, terms.PricePerLink) {
+			err = refuseOwn(ctx, tx)
+		}
+		if err != nil {
+			return err
+		}
+		err = tx.Write(ctx, `UPDATE wallets SET price_per_link = $2, link_quota = $3, domain_quota = $4, member_quota = $5 WHERE tenant_id = $1`,
 			tenant, terms.PricePerLink, terms.LinkQuota, terms.DomainQuota, terms.MemberQuota)
 		if err != nil {
 			return err

@@ -92,6 +92,12 @@ func (s *Service) Get(ctx context.Context) (Wallet, error) {
 	return s.read(ctx, s.Store.Ent)
 }
 
+// IsBilled reports whether the tenant in the context has a price, or a debt.
+func (s *Service) IsBilled(ctx context.Context) (bool, error) {
+	w, err := s.read(ctx, s.Store.Ent)
+	return w.PricePerLink.Amount > 0 || w.Debt.Amount > 0, err
+}
+
 func (s *Service) read(ctx context.Context, db *ent.Client) (Wallet, error) {
 	row, err := db.Wallet.Query().Only(ctx)
 	if err != nil {

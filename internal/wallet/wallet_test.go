@@ -98,6 +98,7 @@ func TestNobodyCreditsTheirOwnWorkspace(t *testing.T) {
 	operator := f.Staff(access.Operator)
 	credit := wallet.Credit{TenantID: operator.TenantID, Amount: 5, Note: "Gift", IdempotencyKey: "k"}
 	require.Equal(t, fault.Forbidden, codeOf(f.Wallets.Credit(operator, credit)))
+	require.Equal(t, fault.Forbidden, codeOf(f.Wallets.SetTerms(operator, operator.TenantID, wallet.Terms{PricePerLink: new(int64(0))})))
 	require.Empty(t, codeOf(f.Wallets.Credit(f.Staff(access.Operator), credit)))
 }
 
