@@ -168,7 +168,7 @@ type Domain struct {
 	Findings []DNSFinding `json:"findings"`
 	// Null where there is none and none is managed, as behind a proxy that ends TLS.
 	Certificate *Certificate `json:"certificate,omitempty"`
-	// Whether the caller's new links go here when they name no domain.
+	// Whether the caller's new links go here when they name no domain. To an operator, also true of the platform's default.
 	IsDefault bool `json:"isDefault"`
 	// Of generated codes.
 	CodeLength int `json:"codeLength"`

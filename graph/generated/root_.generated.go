@@ -664,7 +664,7 @@ type Domain implements Node {
   findings: [DnsFinding!]!
   "Null where there is none and none is managed, as behind a proxy that ends TLS."
   certificate: Certificate
-  "Whether the caller's new links go here when they name no domain."
+  "Whether the caller's new links go here when they name no domain. To an operator, also true of the platform's default."
   isDefault: Boolean!
   "Of generated codes."
   codeLength: Int!
@@ -1535,7 +1535,7 @@ type Usage {
   links: Int64!
   "Branded domains."
   domains: Int64!
-  "Members."
+  "Members and open invitations, as the quota counts them."
   members: Int64!
   "By people, on those links, as of the last minute's flush."
   clicks: Int64!

@@ -52,7 +52,7 @@ func TestAnUnprovenClaimServesNothingAndBlocksNobody(t *testing.T) {
 	require.Equal(t, "https://go.acme.example/caf%C3%A9", created.ShortURL)
 	require.Nil(t, f.verify(squatter, claim).VerifiedAt)
 	require.Equal(t, fault.DomainNotVerified, codeOf(f.create(squatter, host, "")))
-	require.Equal(t, owner.ID, f.projected(host).Owner)
+	require.Equal(t, owner.ID, f.projected().Owner)
 	require.Empty(t, codeOf(f.create(owner, "", "a-namespace")))
 	require.Empty(t, codeOf(f.create(owner, host, "a-namespace")))
 }
@@ -66,7 +66,7 @@ func TestANamePassesOnWithoutItsCodes(t *testing.T) {
 	require.NoError(t, err)
 
 	taken := f.prove(second, host)
-	require.Equal(t, second.ID, f.projected(host).Owner)
+	require.Equal(t, second.ID, f.projected().Owner)
 	require.Equal(t, fault.AliasTaken, codeOf(f.create(second, host, "MENU")))
 	require.Contains(t, f.Mails(first.Email)[0].Subject, "passed to someone else")
 	link, err := f.Links.Get(first, printed.ID)
@@ -77,10 +77,10 @@ func TestANamePassesOnWithoutItsCodes(t *testing.T) {
 	require.Nil(t, f.verify(first, old).VerifiedAt, "a record left behind")
 
 	require.NoError(t, f.Domains.Remove(second, taken.ID))
-	require.Equal(t, uuid.Nil, f.projected(host).Owner)
+	require.Equal(t, uuid.Nil, f.projected().Owner)
 	require.NoError(t, f.Domains.Remove(first, old.ID))
 	require.Equal(t, old.ID, f.prove(first, host).ID)
-	require.Equal(t, first.TenantID, f.projected(host).Owner)
+	require.Equal(t, first.TenantID, f.projected().Owner)
 }
 
 func TestAJobVerifiesAndALostProofOnlyWarns(t *testing.T) {
@@ -117,7 +117,7 @@ func TestAJobVerifiesAndALostProofOnlyWarns(t *testing.T) {
 		require.NotNil(t, lostAt)
 		require.Equal(t, before+1, mails)
 	}
-	require.Equal(t, owner.TenantID, f.projected(host).Owner)
+	require.Equal(t, owner.TenantID, f.projected().Owner)
 	require.Nil(t, f.prove(owner, host).ProofLostAt)
 }
 
@@ -164,6 +164,6 @@ func TestADeletedTenantGivesItsNamesUp(t *testing.T) {
 	owner := f.Tenant(0)
 	require.Empty(t, codeOf(f.Domains.Update(owner, f.prove(owner, host).ID, domains.Edit{RootURL: new("private.example")})))
 	require.NoError(t, f.Domains.Erase(t.Context(), owner.ID))
-	require.Equal(t, uuid.Nil, f.projected(host).Owner)
+	require.Equal(t, uuid.Nil, f.projected().Owner)
 	require.Zero(t, f.Count(`SELECT count(*) FROM domains WHERE root_url <> ''`))
 }

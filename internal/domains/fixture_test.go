@@ -58,10 +58,10 @@ func (f fixture) create(owner context.Context, hostname, alias string) (links.Re
 	return f.Links.Create(owner, links.CreateInput{URL: "shop.example", Domain: hostname, Alias: alias})
 }
 
-// projected reads the hostname's record from Redis.
-func (f fixture) projected(hostname string) (record projection.Host) {
+// projected reads the host's record from Redis.
+func (f fixture) projected() (record projection.Host) {
 	f.t.Helper()
-	raw, err := f.Redis.Get(f.t.Context(), projection.HostKey(projection.KindHost, hostname).RedisName()).Bytes()
+	raw, err := f.Redis.Get(f.t.Context(), projection.HostKey(projection.KindHost, host).RedisName()).Bytes()
 	require.NoError(f.t, err)
 	require.NoError(f.t, record.Decode(raw))
 	return record

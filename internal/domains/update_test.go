@@ -76,7 +76,7 @@ func TestFallbacksAndButtonsAreDestinations(t *testing.T) {
 	updated, err := f.Domains.Update(owner, d.ID, edit)
 	require.NoError(t, err)
 	require.Equal(t, "https://old.example/r/{code}?from={code}", updated.FallbackURL)
-	require.True(t, f.projected(host).HasSite)
+	require.True(t, f.projected().HasSite)
 	html, err := f.Domains.Preview(owner, "expired", updated.Pages["expired"])
 	require.NoError(t, err)
 	require.Contains(t, html, "&lt;Gone&gt;")
