@@ -31,7 +31,7 @@ test-go: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh curl pebble -- go test -count=1 ./... $(ARGS)
 
 test-web: stores build $(WEB_PACKAGES)
-	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit -- $(NPM) test -- $(WEB_ARGS)
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
 
 generate: go $(WEB_PACKAGES)
 	go generate ./ent ./graph

@@ -56,7 +56,7 @@ describe() {
 		;;
 	mailpit) conda=mailpit brew=mailpit go=github.com/axllent/mailpit@v1.30.1 ;;
 	pebble) go=github.com/letsencrypt/pebble/v2/cmd/pebble@v2.10.3 ;;
-	shellcheck | curl) conda=$1 apt=$1 brew=$1 ;;
+	shellcheck | curl | openssl) conda=$1 apt=$1 brew=$1 ;;
 	nginx) conda=nginx apt=nginx-light brew=nginx ;;
 	wrk) apt=wrk brew=wrk ;;
 	*) return 1 ;;
