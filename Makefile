@@ -40,8 +40,9 @@ generate: go $(WEB_PACKAGES)
 check-generated:
 	scripts/check-generated.sh
 
+# The linter's cache holds absolute paths, so one shared with another checkout gives wrong results.
 lint: go $(WEB_PACKAGES)
-	scripts/with.sh golangci-lint -- golangci-lint run
+	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' scripts/with.sh golangci-lint -- golangci-lint run
 	scripts/with.sh shellcheck -- shellcheck scripts/*.sh .ci/run
 	$(NPM) run --silent lint
 
