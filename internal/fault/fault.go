@@ -33,6 +33,9 @@ const (
 	SignUpClosed        Code = "SIGN_UP_CLOSED"
 	LastOwner           Code = "LAST_OWNER"
 	QuotaExceeded       Code = "QUOTA_EXCEEDED"
+	ChallengeRequired   Code = "CHALLENGE_REQUIRED"
+	CreationPaused      Code = "CREATION_PAUSED"
+	CaseTaken           Code = "CASE_TAKEN"
 )
 
 // What no change to the input mends.
