@@ -10,7 +10,8 @@ if (!chromium) throw new Error("There is no Chromium on PATH. `make test-web` in
 
 export default defineConfig({
   testDir: "tests",
-  workers: 1,
+  // Each worker runs a stack of its own.
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   // Generous, so that a busy machine does not fail a test.

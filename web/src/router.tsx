@@ -2,9 +2,11 @@ import { createRootRoute, createRoute, createRouter, redirect } from "@tanstack/
 import { queryClient } from "@/api/queries";
 import { accessToken } from "@/api/session";
 import { serviceQuery, viewerQuery } from "@/api/viewer";
+import { parseLinkParam } from "@/features/abuse/search";
 import { parseNext } from "@/features/auth/next";
 import { parseBillingSearch } from "@/features/billing/search";
 import { parseLinkView } from "@/features/links/view";
+import { parseQueueView } from "@/features/review/labels";
 import { preferredMembership } from "@/features/workspace/current";
 import { WorkspaceLayout } from "@/features/workspace/WorkspaceLayout";
 import { NotFound, RouteFailure, RoutePending } from "@/shell/Fallbacks";
@@ -65,6 +67,18 @@ const publicScreens = [
     ...inPublic,
     path: "/reset-password",
     component: lazy(() => import("@/features/auth/ResetPasswordPage")),
+  }),
+  createRoute({
+    ...inPublic,
+    path: "/report",
+    validateSearch: parseLinkParam,
+    component: lazy(() => import("@/features/abuse/ReportPage")),
+  }),
+  createRoute({
+    ...inPublic,
+    path: "/appeal",
+    validateSearch: parseLinkParam,
+    component: lazy(() => import("@/features/abuse/AppealPage")),
   }),
 ];
 
@@ -167,12 +181,42 @@ const domainScreens = [
   }),
 ];
 
+const reviewScreens = [
+  createRoute({
+    ...inShell,
+    path: "/review",
+    beforeLoad: () => {
+      throw redirect({ to: "/review/cases" });
+    },
+  }),
+  createRoute({
+    ...inShell,
+    path: "/review/cases",
+    validateSearch: parseQueueView,
+    component: lazy(() => import("@/features/review/QueuePage")),
+  }),
+  createRoute({
+    ...inShell,
+    path: "/review/cases/$caseId",
+    validateSearch: parseQueueView,
+    component: lazy(() => import("@/features/review/CasePage")),
+  }),
+  createRoute({ ...inShell, path: "/review/waves", component: lazy(() => import("@/features/review/WavesPage")) }),
+  createRoute({ ...inShell, path: "/review/lists", component: lazy(() => import("@/features/review/ListsPage")) }),
+  createRoute({
+    ...inShell,
+    path: "/review/evidence",
+    component: lazy(() => import("@/features/review/EvidencePage")),
+  }),
+];
+
 const routeTree = root.addChildren([
   ...publicScreens,
   signedIn.addChildren([
     home,
     ...personalScreens,
     ...sharedDomainScreens,
+    ...reviewScreens,
     workspace.addChildren([...workspaceScreens, ...domainScreens]),
   ]),
 ]);

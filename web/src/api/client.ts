@@ -1,19 +1,12 @@
 import { useParams } from "@tanstack/react-router";
+import { needsProof, prove } from "./challenge";
 import type { Operation } from "./graphql";
 import { accessToken, refreshSession } from "./session";
-import { hasCode, post } from "./transport";
+import { getFile, hasCode, post } from "./transport";
 
-/** Sends an operation as the signed-in person, renewing the access token once if it has expired. */
-export async function send<Result, Variables>(
-  operation: Operation<Result, Variables>,
-  variables: NoInfer<Variables>,
-  tenantId?: string,
-) {
-  const attempt = (token: string | null) =>
-    post(operation, variables, {
-      ...(token && { Authorization: `Bearer ${token}` }),
-      ...(tenantId && { "Waypost-Tenant": tenantId }),
-    });
+/** Makes a request as the signed-in person, renewing the access token once if it has expired. */
+async function authorized<Result>(request: (headers: Record<string, string>) => Promise<Result>) {
+  const attempt = (token: string | null) => request(token ? { Authorization: `Bearer ${token}` } : {});
   const token = await accessToken();
   try {
     return await attempt(token);
@@ -21,6 +14,28 @@ export async function send<Result, Variables>(
     if (!token || !hasCode(error, "UNAUTHENTICATED")) throw error;
     return attempt(await refreshSession());
   }
+}
+
+/** Sends an operation. If the server asks for a proof of work, it is sent once more with one. */
+export async function send<Result, Variables>(
+  operation: Operation<Result, Variables>,
+  variables: NoInfer<Variables>,
+  tenantId?: string,
+) {
+  const attempt = (proof?: string) =>
+    authorized((headers) =>
+      post(operation, variables, {
+        ...headers,
+        ...(tenantId && { "Waypost-Tenant": tenantId }),
+        ...(proof && { "Waypost-Challenge": proof }),
+      }),
+    );
+  const result = await attempt();
+  return needsProof(result) ? attempt(await prove()) : result;
+}
+
+export function fetchFile(path: string) {
+  return authorized((headers) => getFile(path, headers));
 }
 
 /** The workspace in the address, if there is one. */

@@ -14,6 +14,7 @@ export type Role = ReturnType<typeof graphql.scalar<"Role">>;
 export type PlatformRole = ReturnType<typeof graphql.scalar<"PlatformRole">>;
 export type Scope = ReturnType<typeof graphql.scalar<"Scope">>;
 export type LinkState = ReturnType<typeof graphql.scalar<"LinkState">>;
+export type BlockReason = ReturnType<typeof graphql.scalar<"BlockReason">>;
 export type LinkSort = ReturnType<typeof graphql.scalar<"LinkSort">>;
 
 /** Every mutation's payload selects this, so that a form can show each error by its field. */

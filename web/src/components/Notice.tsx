@@ -1,12 +1,20 @@
+import { Box, Group } from "@mantine/core";
 import type { ReactNode } from "react";
 import classes from "./blocks.module.css";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
-export function Notice({ tone, children }: { tone: Tone; children: ReactNode }) {
+export function Notice({ tone, action, children }: { tone: Tone; action?: ReactNode; children: ReactNode }) {
   return (
     <div className={classes.notice} data-tone={tone} role={tone === "bad" ? "alert" : undefined}>
-      {children}
+      {action ? (
+        <Group gap="xs">
+          <Box flex="1 1 15rem">{children}</Box>
+          {action}
+        </Group>
+      ) : (
+        children
+      )}
     </div>
   );
 }

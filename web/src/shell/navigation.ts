@@ -1,16 +1,20 @@
 import type { LinkProps } from "@tanstack/react-router";
 import {
   Activity,
+  Archive,
   Building2,
   Globe,
+  Inbox,
   KeyRound,
   Link2,
+  ListChecks,
   type LucideIcon,
   ScrollText,
   Settings,
   ShieldCheck,
   Users,
   Wallet,
+  Waves,
 } from "lucide-react";
 import type { PlatformRole, Scope } from "@/api/graphql";
 
@@ -19,6 +23,8 @@ export type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: L
   | { scope: Scope; onlyIfBilled?: boolean }
   | { platformRoles: PlatformRole[] }
 );
+
+const reviewers: PlatformRole[] = ["ANALYST", "OPERATOR"];
 
 export const navigation: { heading?: string; items: NavItem[] }[] = [
   { items: [{ label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" }] },
@@ -32,6 +38,15 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
       { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
       // Every member can leave from here.
       { label: "Settings", to: "/w/$tenantId/settings", icon: Settings, scope: "MEMBERS_READ" },
+    ],
+  },
+  {
+    heading: "Review",
+    items: [
+      { label: "Queue", to: "/review/cases", icon: Inbox, platformRoles: reviewers },
+      { label: "Waves", to: "/review/waves", icon: Waves, platformRoles: reviewers },
+      { label: "Lists and feeds", to: "/review/lists", icon: ListChecks, platformRoles: reviewers },
+      { label: "Evidence", to: "/review/evidence", icon: Archive, platformRoles: reviewers },
     ],
   },
   {

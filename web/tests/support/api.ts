@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { expect } from "@playwright/test";
 import { newAddress, type Stack } from "./stack";
 
@@ -6,17 +6,30 @@ export type Person = { email: string; password: string; token: string; tenantId:
 
 /** Sets a test's scene through the API, which is quicker than through the screens. */
 export function apiOf(stack: Stack) {
-  async function post(query: string, variables: object = {}, token?: string) {
-    const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+  async function post(query: string, variables: object = {}, token?: string, proof?: string) {
+    const headers = {
+      "Content-Type": "application/json",
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(proof && { "Waypost-Challenge": proof }),
+    };
     return (
       await fetch(`${stack.apiUrl}/graphql`, { method: "POST", headers, body: JSON.stringify({ query, variables }) })
     ).json();
   }
 
+  async function prove() {
+    const { challenge } = (await post("{ challenge { algorithm challenge salt signature } }")).data;
+    let number = 0;
+    while (createHash("sha256").update(`${challenge.salt}${number}`).digest("hex") !== challenge.challenge) number++;
+    return btoa(JSON.stringify({ ...challenge, number }));
+  }
+
   /** Runs a mutation that takes one `input`, and requires that it succeeds. */
   async function mutate(name: string, inputType: string, input: object, token?: string, selection = "") {
-    const query = `mutation($input: ${inputType}!) { result: ${name}(input: $input) { ${selection} userErrors { message } } }`;
-    const { data, errors } = await post(query, { input }, token);
+    const query = `mutation($input: ${inputType}!) { result: ${name}(input: $input) { ${selection} userErrors { code message } } }`;
+    const first = await post(query, { input }, token);
+    const challenged = first.data?.result.userErrors[0]?.code === "CHALLENGE_REQUIRED";
+    const { data, errors } = challenged ? await post(query, { input }, token, await prove()) : first;
     expect(errors ?? data.result.userErrors, name).toEqual([]);
     return data.result;
   }
@@ -63,6 +76,13 @@ export function apiOf(stack: Stack) {
       const email = newAddress();
       await invite(of, email, role);
       return finishSignUp(email, "/invitation", name);
+    },
+    async analyst() {
+      const email = newAddress();
+      await mutate("signUp", "EmailInput", { email });
+      const person = await finishSignUp(email, "/sign-up/finish", "Yaw Darko");
+      await mutate("platformRoleSet", "PlatformRoleInput", { email, role: "ANALYST" }, stack.operatorKey);
+      return person;
     },
     async link(by: Person, input: object = {}): Promise<{ id: string; shortUrl: string }> {
       return (

@@ -41,6 +41,8 @@ export async function startStack(settings: Record<string, string> = {}) {
     const args = ["up", "--data", folder, "--api-port", String(port), "--redirect-port", "0"];
     const all = {
       WAYPOST_RATE_LIMITS: "off",
+      WAYPOST_FETCH_DESTINATIONS: "off",
+      WAYPOST_CHALLENGE_DIFFICULTY: "500",
       WAYPOST_SMTP_URL: mail.smtpUrl,
       WAYPOST_PAYSTACK_URL: paystack.url,
       WAYPOST_DNS_RESOLVER: dns.address,

@@ -3,6 +3,7 @@ import { ChevronLeft, ChevronRight, Download } from "lucide-react";
 import { useState } from "react";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
+import { download } from "@/components/download";
 import { Money, Movement } from "@/components/Money";
 import { Section } from "@/components/Page";
 import { QueryState } from "@/components/QueryState";
@@ -24,13 +25,6 @@ const Statement = graphql(`
 // A statement's months and days are UTC's, wherever it is read.
 const monthName = new Intl.DateTimeFormat(undefined, { month: "long", year: "numeric", timeZone: "UTC" });
 const dayName = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
-
-function download(name: string, csv: string) {
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv;charset=utf-8" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  // Some browsers read the file only after the click has returned.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 export function History() {
   const [monthsAgo, setMonthsAgo] = useState(0);
@@ -58,7 +52,7 @@ export function History() {
         size="xs"
         leftSection={<Download />}
         disabled={!csv}
-        onClick={() => csv && download(`statement-${month}.csv`, csv)}
+        onClick={() => csv && download(`statement-${month}.csv`, new Blob([csv], { type: "text/csv;charset=utf-8" }))}
       >
         Download CSV
       </Button>

@@ -13,10 +13,13 @@ import { ButtonLink } from "@/components/RouterLinks";
 import { withoutScheme } from "@/components/text";
 import { useIdempotencyKey } from "@/components/useIdempotencyKey";
 import { isBilled } from "@/features/billing/wallet";
+import { DailyLimit } from "@/features/trust/Limits";
+import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useWorkspace } from "@/features/workspace/current";
 import { DomainChooser, useDomainChoice } from "./DomainChooser";
 import { dropDraft, keepDraft, noDraft, readDraft } from "./draft";
 import { LinkCreate } from "./operations";
+import { PrivateField } from "./PrivateField";
 
 const AliasProblem = graphql(`
   query AliasProblem($alias: String!, $domain: String) { aliasProblem(alias: $alias, domain: $domain) { message } }
@@ -38,11 +41,13 @@ export function CreateLink() {
   const attempt = useIdempotencyKey();
   const choice = useDomainChoice();
   const domain = choice.hostname;
+  const standing = useStanding();
+  const trusted = isTrustedOn(standing, choice.chosen);
   const form = useActionForm({
     initialValues: readDraft(tenantId),
     submit: async (values) => {
       setMade(undefined);
-      const wanted = { url: values.url, domain, alias: values.alias.trim() || null };
+      const wanted = { url: values.url, domain, alias: values.alias.trim() || null, private: values.private };
       const input = { ...wanted, idempotencyKey: attempt.keyFor(wanted) };
       const { linkCreate } = await send(LinkCreate, { input });
       if (linkCreate.userErrors.some(({ code }) => code === "INSUFFICIENT_FUNDS")) keepDraft(tenantId, values);
@@ -90,9 +95,15 @@ export function CreateLink() {
           />
           <Submit form={form}>Shorten</Submit>
         </Group>
+        {(trusted || form.fields.values.private) && (
+          <PrivateField size="xs" {...form.field("private", { type: "checkbox" })} />
+        )}
         {made && <NewLink shortUrl={made} />}
       </Form>
-      <Price />
+      <Group mt="xs" gap="xs" justify="space-between" className="hidden-if-empty">
+        <Price />
+        {standing && !trusted && <DailyLimit standing={standing} />}
+      </Group>
     </Paper>
   );
 }
@@ -130,7 +141,7 @@ function Price() {
   const owes = wallet.debt.amount > 0;
   const short = owes || wallet.balance.amount < wallet.pricePerLink.amount;
   return (
-    <Group mt="xs" gap="xs" justify="space-between">
+    <Group gap="xs">
       <Text size="xs" c={short ? "var(--mantine-color-error)" : "dimmed"}>
         <Money {...wallet.pricePerLink} /> a link · {owes ? "You owe" : "Balance"}{" "}
         <Money {...(owes ? wallet.debt : wallet.balance)} />

@@ -3,14 +3,18 @@ import { useState } from "react";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
 
-const LinkDomains = graphql(`query LinkDomains { domains { hostname displayName verified isDefault } }`);
+const LinkDomains = graphql(`query LinkDomains { domains { hostname displayName verified isDefault shared } }`);
+
+export function useUsableDomains() {
+  return useGraphQuery(LinkDomains, {}).data?.domains.filter(({ verified }) => verified) ?? [];
+}
 
 /** The domain for a new link. `hostname` is undefined where there is no choice, which leaves it to the server. */
 export function useDomainChoice() {
-  const usable = useGraphQuery(LinkDomains, {}).data?.domains.filter(({ verified }) => verified) ?? [];
+  const usable = useUsableDomains();
   const [picked, pick] = useState<string>();
   const chosen = usable.find(({ hostname }) => hostname === picked) ?? usable.find(({ isDefault }) => isDefault);
-  return { usable, pick, hostname: usable.length > 1 ? chosen?.hostname : undefined };
+  return { usable, chosen, pick, hostname: usable.length > 1 ? chosen?.hostname : undefined };
 }
 
 type Props = ReturnType<typeof useDomainChoice> & { onChange: () => void };

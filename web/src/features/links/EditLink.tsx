@@ -3,7 +3,10 @@ import { useSend } from "@/api/client";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Section } from "@/components/Page";
 import { fromLocalInput, toLocalInput } from "@/components/Time";
-import { type Link, LinkUpdate } from "./operations";
+import { isTrustedOn, useStanding } from "@/features/trust/standing";
+import { useUsableDomains } from "./DomainChooser";
+import { type LinkDetail, LinkUpdate } from "./operations";
+import { PrivateField } from "./PrivateField";
 
 const redirects = [
   { value: "302", label: "302 Temporary" },
@@ -12,16 +15,19 @@ const redirects = [
   { value: "308", label: "308 Permanent, keeps the method" },
 ];
 
-export function EditLink({ link, readOnly }: { link: Link; readOnly: boolean }) {
+export function EditLink({ link, readOnly }: { link: LinkDetail; readOnly: boolean }) {
   const send = useSend();
+  const domain = useUsableDomains().find(({ hostname }) => hostname === new URL(link.shortUrl).hostname);
+  const trusted = isTrustedOn(useStanding(), domain);
   const form = useActionForm({
     initialValues: {
       url: link.url,
       title: link.title ?? "",
       expiresAt: toLocalInput(link.expiresAt),
       redirectStatus: String(link.redirectStatus),
+      private: link.private,
     },
-    submit: async ({ url, title, expiresAt, redirectStatus }) => {
+    submit: async ({ url, title, expiresAt, redirectStatus, private: isPrivate }) => {
       // Only what was edited is sent, so that a teammate's change to another field survives.
       const edited: (field: string) => boolean = form.fields.isDirty;
       const input = {
@@ -29,6 +35,7 @@ export function EditLink({ link, readOnly }: { link: Link; readOnly: boolean }) 
         title: edited("title") ? title.trim() || null : undefined,
         expiresAt: edited("expiresAt") ? fromLocalInput(expiresAt) : undefined,
         redirectStatus: edited("redirectStatus") ? Number(redirectStatus) : undefined,
+        private: edited("private") ? isPrivate : undefined,
       };
       return (await send(LinkUpdate, { id: link.id, input })).linkUpdate;
     },
@@ -58,6 +65,9 @@ export function EditLink({ link, readOnly }: { link: Link; readOnly: boolean }) 
           />
           <NativeSelect label="Redirect" data={redirects} disabled={readOnly} {...form.field("redirectStatus")} />
         </SimpleGrid>
+        {(trusted || link.private) && (
+          <PrivateField disabled={readOnly} {...form.field("private", { type: "checkbox" })} />
+        )}
         {!readOnly && (
           <Submit form={form} mr="auto">
             Save changes

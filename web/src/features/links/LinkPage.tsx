@@ -5,7 +5,7 @@ import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { CopyButton } from "@/components/Copy";
 import { ConfirmButton } from "@/components/Dialog";
-import { Notice, Status } from "@/components/Notice";
+import { Status } from "@/components/Notice";
 import { Page, Section } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { TextLink } from "@/components/RouterLinks";
@@ -15,7 +15,8 @@ import { useAction } from "@/components/useAction";
 import { useWorkspace } from "@/features/workspace/current";
 import { EditLink } from "./EditLink";
 import { LinkClicks } from "./LinkClicks";
-import { type Link, LinkActivate, LinkDeactivate, LinkDelete, OneLink } from "./operations";
+import { LinkNotices } from "./LinkNotices";
+import { type Link, LinkActivate, LinkDeactivate, LinkDelete, type LinkDetail, OneLink } from "./operations";
 import { linkStates } from "./view";
 
 export default function LinkPage() {
@@ -45,7 +46,7 @@ export default function LinkPage() {
   );
 }
 
-function LinkDetails({ link }: { link: Link }) {
+function LinkDetails({ link }: { link: LinkDetail }) {
   const { can, suspended } = useWorkspace();
   const canChange = can("LINKS_WRITE") && !suspended;
   const blocked = link.state === "BLOCKED";
@@ -68,17 +69,7 @@ function LinkDetails({ link }: { link: Link }) {
         </>
       }
     >
-      {blocked && (
-        <Notice tone="bad">
-          This link was blocked for breaking the terms of use. Only the operator can lift that.
-        </Notice>
-      )}
-      {!link.domainVerified && (
-        <Notice tone="bad">
-          This link’s domain was removed or has passed to someone else, so visitors get 404. It works again once the
-          domain is added and verified here.
-        </Notice>
-      )}
+      <LinkNotices link={link} />
       {can("ANALYTICS_READ") && <LinkClicks id={link.id} />}
       <EditLink link={link} readOnly={!canChange || blocked} />
       {canChange && !blocked && <Activation link={link} />}

@@ -10,6 +10,7 @@ import { TextLink } from "@/components/RouterLinks";
 import { Row, Rows, ShowMore } from "@/components/Rows";
 import { Time } from "@/components/Time";
 import { count, withoutScheme } from "@/components/text";
+import { PausedNotice } from "@/features/trust/Limits";
 import { useWorkspace } from "@/features/workspace/current";
 import { CreateLink } from "./CreateLink";
 import { LinkFilters } from "./LinkFilters";
@@ -49,6 +50,7 @@ export default function LinksPage() {
 
   return (
     <Page title="Links">
+      {canCreate && <PausedNotice />}
       {canCreate && <CreateLink />}
       <Stack gap="sm">
         <LinkFilters view={view} onChange={change} />

@@ -18,7 +18,16 @@ export const Links = graphql(
   [LinkFields],
 );
 
-export const OneLink = graphql(`query OneLink($id: ID!) { link(id: $id) { ...LinkFields } }`, [LinkFields]);
+export const OneLink = graphql(
+  `
+  query OneLink($id: ID!) {
+    link(id: $id) { ...LinkFields private block { reason appealed } broken { url since problem } }
+  }
+`,
+  [LinkFields],
+);
+
+export type LinkDetail = NonNullable<ResultOf<typeof OneLink>["link"]>;
 
 export const LinkCreate = graphql(
   `

@@ -11,6 +11,7 @@ import { Balance, UsageSection } from "@/features/billing/Figures";
 import { Credit, Suspension } from "./TenantActions";
 import { TenantLedger } from "./TenantLedger";
 import { TenantTerms } from "./TenantTerms";
+import { TenantTrust } from "./TenantTrust";
 import { Tenants } from "./tenants";
 
 export default function TenantPage() {
@@ -56,6 +57,7 @@ export default function TenantPage() {
         )}
       </Section>
       <UsageSection usage={tenant.usage} terms={tenant.wallet.terms} />
+      <TenantTrust tenantId={tenant.id} name={tenant.name} />
       <TenantLedger tenantId={tenant.id} correctable={!own} />
     </Page>
   );

@@ -1,5 +1,4 @@
-import { Text, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
+import { Text } from "@mantine/core";
 import { Search } from "lucide-react";
 import { useState } from "react";
 import { usePagedQuery } from "@/api/queries";
@@ -10,24 +9,17 @@ import { Page } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { TextLink } from "@/components/RouterLinks";
 import { initial, Row, Rows, ShowMore } from "@/components/Rows";
+import { SearchField } from "@/components/SearchField";
 import { count } from "@/components/text";
 import { isBilled } from "@/features/billing/wallet";
 import { type TenantAccount, Tenants } from "./tenants";
 
 export default function TenantsPage() {
-  const [text, setText] = useState("");
-  const [search] = useDebouncedValue(text.trim(), 200);
-  const query = usePagedQuery(Tenants, { search: search || null }, (page) => page.tenants.pageInfo);
+  const [search, setSearch] = useState<string | null>(null);
+  const query = usePagedQuery(Tenants, { search }, (page) => page.tenants.pageInfo);
   return (
     <Page title="Tenants" description="Every workspace on this platform, newest first.">
-      <TextInput
-        type="search"
-        aria-label="Search tenants"
-        placeholder="Name, member’s email or ID"
-        leftSection={<Search />}
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-      />
+      <SearchField aria-label="Search tenants" placeholder="Name, member’s email or ID" onSearch={setSearch} />
       <QueryState query={query}>
         {({ pages }) => {
           const tenants = pages.flatMap((page) => page.tenants.nodes);

@@ -7,6 +7,7 @@ import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Page, Section } from "@/components/Page";
 import { MemberRemove, Members } from "@/features/members/operations";
+import { OwnStanding } from "@/features/trust/Limits";
 import { useWorkspace } from "./current";
 
 const TenantUpdate = graphql(
@@ -28,6 +29,7 @@ export default function SettingsPage() {
   return (
     <Page title="Settings" description="These apply to the whole workspace.">
       {can("SETTINGS_WRITE") && <Rename />}
+      <OwnStanding />
       <Section title="Workspace ID" description="Quote it when you ask the operator for help.">
         <Box maw={400}>
           <Copyable value={id} label="the workspace ID" />

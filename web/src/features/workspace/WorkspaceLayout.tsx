@@ -5,10 +5,10 @@ import { Lock } from "lucide-react";
 import { useEffect } from "react";
 import { useTenantId } from "@/api/client";
 import { hasCode } from "@/api/transport";
-import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
 import { Empty, Failure, Loading } from "@/components/QueryState";
 import { ButtonLink } from "@/components/RouterLinks";
+import { SuspensionNotice } from "@/features/abuse/SuspensionNotice";
 import { rememberWorkspace, WorkspaceContext, workspaceQuery } from "./current";
 
 export function WorkspaceLayout() {
@@ -37,11 +37,7 @@ export function WorkspaceLayout() {
     // The key keeps one workspace's drafts and lists from showing in the next.
     <WorkspaceContext key={tenant.id} value={tenant}>
       <Stack gap="lg">
-        {tenant.suspended && (
-          <Notice tone="bad">
-            This workspace is suspended. Its links do not redirect, and nothing in it can be changed.
-          </Notice>
-        )}
+        {tenant.suspended && <SuspensionNotice />}
         <Outlet />
       </Stack>
     </WorkspaceContext>

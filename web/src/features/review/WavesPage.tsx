@@ -1,0 +1,101 @@
+import { Switch, Text } from "@mantine/core";
+import { send } from "@/api/client";
+import { graphql, Problem, type ResultOf } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
+import { ConfirmButton } from "@/components/Dialog";
+import { Status } from "@/components/Notice";
+import { Page, Section } from "@/components/Page";
+import { QueryState } from "@/components/QueryState";
+import { Row, Rows } from "@/components/Rows";
+import { Time } from "@/components/Time";
+import { count } from "@/components/text";
+import { useAction } from "@/components/useAction";
+import { blockReasons } from "@/features/abuse/reasons";
+import { WaveSearch } from "./WaveSearch";
+
+const Waves = graphql(`query Waves { untrustedPaused waves { id at description reason count reviewer undoneAt } }`);
+
+const WaveUndo = graphql(`mutation WaveUndo($id: ID!) { waveUndo(id: $id) { userErrors { ...Problem } } }`, [Problem]);
+
+const UntrustedPause = graphql(
+  `mutation UntrustedPause($paused: Boolean!) { untrustedPause(paused: $paused) { userErrors { ...Problem } } }`,
+  [Problem],
+);
+
+export default function WavesPage() {
+  const query = useGraphQuery(Waves, {}, { refetchInterval: 15_000 });
+  return (
+    <Page title="Waves" description="Stop a campaign of many links at once.">
+      <QueryState query={query}>
+        {({ untrustedPaused, waves }) => (
+          <>
+            <Pause paused={untrustedPaused} />
+            <WaveSearch />
+            <Section title="Recent waves">
+              {waves.length === 0 ? (
+                <Text c="dimmed">None yet.</Text>
+              ) : (
+                <Rows label="Waves">
+                  {waves.map((wave) => (
+                    <WaveRow key={wave.id} wave={wave} />
+                  ))}
+                </Rows>
+              )}
+            </Section>
+          </>
+        )}
+      </QueryState>
+    </Page>
+  );
+}
+
+function Pause({ paused }: { paused: boolean }) {
+  const change = useAction(
+    async (wanted: boolean) => (await send(UntrustedPause, { paused: wanted })).untrustedPause,
+    "Saved",
+  );
+  return (
+    <Section
+      title="Pause untrusted tenants"
+      description="While paused, they cannot make or edit links. Their links still redirect."
+      actions={
+        <Switch
+          label="Paused"
+          labelPosition="left"
+          color="red"
+          checked={paused}
+          onChange={({ target }) => change.mutate(target.checked)}
+        />
+      }
+    />
+  );
+}
+
+function WaveRow({ wave }: { wave: ResultOf<typeof Waves>["waves"][number] }) {
+  const links = count(wave.count, "link");
+  return (
+    <Row
+      title={wave.description}
+      detail={
+        <>
+          {links} · {blockReasons[wave.reason].label} · <Time value={wave.at} />
+          {wave.reviewer && ` by ${wave.reviewer}`}
+        </>
+      }
+    >
+      {wave.undoneAt ? (
+        <Status tone="plain">Undone</Status>
+      ) : (
+        <ConfirmButton
+          label="Undo"
+          title={`Reinstate ${links}?`}
+          button={{ size: "xs" }}
+          submit={async () => (await send(WaveUndo, { id: wave.id })).waveUndo}
+          done="Wave undone"
+        >
+          The links that this wave blocked will redirect again, except any that were decided on since.
+        </ConfirmButton>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,123 @@
+import { readFile } from "node:fs/promises";
+import {
+  button,
+  checkScreen,
+  confirm,
+  expect,
+  field,
+  heading,
+  openScreen,
+  rows,
+  signIn,
+  test,
+} from "./support/fixture";
+
+const status = async (shortUrl: string) => (await fetch(shortUrl, { redirect: "manual" })).status;
+
+test("a stranger's report is claimed and blocked, and the owner appeals", async ({ page, context, api }) => {
+  const [owner, analyst] = await Promise.all([api.owner(), api.analyst()]);
+  const { id, shortUrl } = await api.link(owner, { url: "https://prizes.example.test/win" });
+  await page.goto(`/report?${new URLSearchParams({ link: shortUrl })}`);
+  await field(page, "Details").fill("It came by text message.");
+  await checkScreen(page, "report");
+  const proved = page.waitForRequest((request) => "waypost-challenge" in request.headers());
+  await button(page, "Send report").click();
+  await proved;
+  await expect(heading(page)).toHaveText("Thank you for your report");
+
+  await signIn(page, analyst, "/review");
+  await field(page, "Source").selectOption("Report");
+  await expect(rows(page, "Cases")).toHaveText([/1 report/]);
+  await checkScreen(page, "queue");
+  await rows(page, "Cases").getByRole("link").click();
+  await expect(rows(page, "Findings")).toContainText(["It came by text message."]);
+  await page.keyboard.press("c");
+  await expect(button(page, "Release")).toBeVisible();
+  await page.keyboard.press("b");
+  await field(page, "Reason").selectOption("Spam");
+  await confirm(page, "Block");
+  await expect(heading(page)).toHaveText("Queue");
+  await expect.poll(() => status(shortUrl)).toBe(403);
+  await field(page, "State").selectOption("Closed");
+  await expect(rows(page, "Cases")).toHaveText([/by Yaw Darko.*Blocked/]);
+
+  await context.clearCookies();
+  await signIn(page, owner, `/w/${owner.tenantId}/links/${id}`);
+  await expect(page.getByRole("alert")).toContainText("blocked for spam");
+  await button(page, "Appeal").click();
+  await field(page, "Why is this a mistake?").fill("They all subscribed.");
+  await confirm(page, "Send appeal");
+  await expect(page.getByRole("alert")).toContainText("An appeal is waiting");
+});
+
+test("an analyst blocks a wave, undoes it, lists its host and exports the evidence", async ({ page, api }) => {
+  const [owner, analyst] = await Promise.all([api.owner(), api.analyst()]);
+  const { shortUrl } = await api.link(owner, { url: "https://a.parcel-fee.example.test/pay" });
+  await api.link(owner, { url: "https://b.parcel-fee.example.test/pay" });
+  await signIn(page, analyst, "/review/waves");
+  await field(page, "Destination").fill("parcel-fee.example.test");
+  await button(page, "Search").click();
+  await expect(rows(page, "Matches")).toHaveCount(2);
+  await checkScreen(page, "waves");
+  await button(page, "Block 2 links").click();
+  await confirm(page, "Block");
+  await expect.poll(() => status(shortUrl)).toBe(403);
+  await button(page, "Undo").click();
+  await confirm(page, "Undo");
+  await expect.poll(() => status(shortUrl)).toBe(302);
+
+  await openScreen(page, "Lists and feeds");
+  await page.getByRole("region", { name: "Block list" }).getByRole("button", { name: "Add" }).click();
+  await field(page, "Host or URL").fill("a.parcel-fee.example.test");
+  await confirm(page, "Add and block");
+  await expect(rows(page, "Block list")).toHaveText([/parcel-fee/]);
+  await checkScreen(page, "lists");
+  await expect.poll(() => status(shortUrl)).toBe(403);
+
+  await openScreen(page, "Evidence");
+  await field(page, "Search evidence").fill(new URL(shortUrl).pathname.slice(1));
+  await expect(rows(page, "Evidence")).toHaveText([/Blocked$/, /Reinstated$/, /Blocked$/]);
+  await checkScreen(page, "evidence");
+  const saved = page.waitForEvent("download");
+  await button(page, "Export all as CSV").click();
+  expect(await readFile(await (await saved).path(), "utf8")).toContain("parcel-fee");
+});
+
+test("a new workspace is paused, asks for more, and once trusted makes a private link", async ({
+  page,
+  context,
+  api,
+  stack,
+}) => {
+  const owner = await api.owner("Abena Owusu");
+  const pause = (paused: boolean) =>
+    api.post(`mutation { untrustedPause(paused: ${paused}) { userErrors { code } } }`, {}, stack.operatorKey);
+  await pause(true);
+  try {
+    await signIn(page, owner);
+    await expect(page.getByText("is paused for workspaces")).toBeVisible();
+  } finally {
+    await pause(false);
+  }
+  await expect(page.getByText(/0 of \d+ links today/)).toBeVisible();
+  await expect(field(page, "Private")).toBeHidden();
+  await button(page, "Ask for more").click();
+  await field(page, "What are your links for?").fill("Tickets for our theatre.");
+  await confirm(page, "Send request");
+  await expect(page.getByText("Request sent")).toBeVisible();
+
+  await context.clearCookies();
+  await signIn(page, stack, "/review/cases?source=REQUEST");
+  await rows(page, "Cases").getByRole("link").click();
+  await button(page, "Trust tenant").click();
+  await confirm(page, "Trust tenant");
+  await expect(heading(page)).toHaveText("Queue");
+
+  await context.clearCookies();
+  await signIn(page, owner);
+  await field(page, "Private").check();
+  await field(page, "Destination URL").fill(stack.siteUrl);
+  await button(page, "Shorten").click();
+  await rows(page, "Links").getByRole("link").click();
+  await expect(page.getByRole("region", { name: "Details" }).getByLabel("Private")).toBeChecked();
+});
