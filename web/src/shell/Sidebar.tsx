@@ -26,7 +26,7 @@ export function Sidebar() {
   return (
     <Stack h="100%">
       <WorkspaceSwitcher />
-      <Stack component="nav" aria-label="Main" flex={1} gap="lg">
+      <Stack component="nav" aria-label="Main" gap="lg" className={classes.nav}>
         {groups.map(({ heading, items }) => (
           <Stack key={heading ?? ""} gap={2}>
             {heading && (

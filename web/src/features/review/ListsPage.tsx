@@ -41,18 +41,20 @@ export default function ListsPage() {
 }
 
 function FeedRow({ name, entries, syncedAt, problem, callsThisMonth, monthlyCap }: Feed) {
-  if (callsThisMonth !== null) {
-    const spent = monthlyCap !== null && callsThisMonth >= monthlyCap;
-    const cap = monthlyCap === null ? "" : `, of at most ${monthlyCap.toLocaleString()}`;
+  if (entries === null) {
+    const calls = callsThisMonth ?? 0;
+    const spent = monthlyCap !== null && calls >= monthlyCap;
+    const usage =
+      monthlyCap === null ? "No monthly cap" : `${calls.toLocaleString()} of ${count(monthlyCap, "call")} this month`;
     return (
-      <Row title={name} detail={`${count(callsThisMonth, "call")} this month${cap}`}>
+      <Row title={name} detail={usage}>
         <Status tone={spent ? "bad" : "good"}>{spent ? "Cap reached" : "On"}</Status>
       </Row>
     );
   }
   const detail = (
     <>
-      {(entries ?? 0).toLocaleString()} listed
+      {entries.toLocaleString()} listed
       {syncedAt && (
         <>
           {" "}

@@ -60,7 +60,7 @@ function Pause({ paused }: { paused: boolean }) {
       description="While paused, they cannot make or edit links. Their links still redirect."
       actions={
         <Switch
-          label="Paused"
+          label="Pause"
           labelPosition="left"
           color="red"
           checked={paused}
