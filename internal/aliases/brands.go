@@ -53,3 +53,9 @@ func imitatesBrand(words []string) bool {
 	}
 	return false
 }
+
+// Brands lists the names that phishing most often poses as.
+func Brands() []string { return strings.Fields(brands) }
+
+// Lures lists the words that turn a mention of a brand into a claim to speak for it.
+func Lures() []string { return strings.Fields(lures) }
