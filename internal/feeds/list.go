@@ -113,6 +113,8 @@ func peek(r *bufio.Reader, n int) (string, error) {
 	start, err := r.Peek(n)
 	if errors.Is(err, io.EOF) {
 		err = nil
+	} else if err != nil {
+		err = unreadable(err)
 	}
 	return string(start), err
 }

@@ -31,6 +31,9 @@ func lookAlike(host string) (Signal, bool) {
 			continue
 		}
 		for _, brand := range brands {
+			if !w.sharesAnEnd(brand) {
+				continue
+			}
 			if signal := compare(w, brand, lured); signal.Grave {
 				return signal, true
 			} else if signal.Name != "" {
@@ -41,13 +44,17 @@ func lookAlike(host string) (Signal, bool) {
 	return mild, mild.Name != ""
 }
 
+// sharesAnEnd is a cheap test that every imitation passes.
+func (w word) sharesAnEnd(brand word) bool {
+	return len(w.shape) >= len(brand.shape)-1 && (w.shape[0] == brand.shape[0] || strings.HasSuffix(w.shape, brand.shape))
+}
+
 // compare returns the zero Signal if a word of a host has nothing of the brand's.
 func compare(w, brand word, lured bool) Signal {
 	says := func(how string, grave bool) Signal {
 		return Signal{Name: LookAlike, Detail: "The host " + how + " “" + brand.name + "”, but is not known to be that brand’s.", Grave: grave}
 	}
 	switch {
-	case len(w.shape) < len(brand.shape)-1:
 	case w.name == brand.name:
 		if lured || !everyday[brand.name] {
 			return says("names", lured)
