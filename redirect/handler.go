@@ -88,7 +88,9 @@ func (h *handler) route(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 
 func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 	given := h.decide(r, path)
-	if !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given) {
+	if given.State == answer.Blocked {
+		h.responder.sendBlocked(ctx, &given, r.shortURL(ctx))
+	} else if !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given) {
 		h.responder.send(ctx, &given)
 	}
 	if given.Counted && h.clicks != nil {

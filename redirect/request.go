@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net"
 	"net/netip"
+	"net/url"
 	"strings"
 
 	"github.com/valyala/fasthttp"
@@ -54,6 +55,19 @@ func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
 	if r.proxied = proxies.Trusts(r.client); r.proxied {
 		r.client = proxies.Client(r.client, r.forwardedFor)
 	}
+}
+
+// shortURL spells the link that was found, for an appeal. It never becomes a redirect.
+func (r *request) shortURL(ctx *fasthttp.RequestCtx) string {
+	link := url.URL{Scheme: "http", Host: string(r.search.Hostname), Path: "/" + string(r.search.Code)}
+	if ctx.IsTLS() || r.proxied && string(r.header(fasthttp.HeaderXForwardedProto)) == "https" {
+		link.Scheme = "https"
+	}
+	host, _ := target(ctx)
+	if port := (&url.URL{Host: string(host)}).Port(); port != "" {
+		link.Host += ":" + port
+	}
+	return link.String()
 }
 
 func peerOf(remote net.Addr) netip.Addr {

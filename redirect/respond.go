@@ -32,23 +32,35 @@ type responder struct {
 	// cacheControl is indexed by the whole seconds for which an answer may be shared.
 	cacheControl   [settings.CDNLifetime/time.Second + 1][]byte
 	referrerPolicy []byte
-	blockedPages   [len(projection.ReasonNames)][]byte
+
+	appURL, appealContact               string
+	unknown, expired, deactivated, home []byte
 }
 
 func newResponder(s *Settings) responder {
-	r := responder{referrerPolicy: []byte(s.ReferrerPolicy)}
+	r := responder{referrerPolicy: []byte(s.ReferrerPolicy), appURL: s.appURL(), appealContact: s.AppealContact}
 	for seconds := range r.cacheControl {
 		r.cacheControl[seconds] = []byte("private, max-age=0")
 		if s.CachingMode == settings.CDN {
 			r.cacheControl[seconds] = fmt.Appendf(nil, "public, max-age=0, s-maxage=%d", seconds)
 		}
 	}
-	for reason, name := range projection.ReasonNames {
-		r.blockedPages[reason] = pages.Blocked(name, s.AppealContact)
-	}
+	r.unknown, r.expired = r.reportable(pages.Unknown()), r.reportable(pages.Expired())
+	r.deactivated, r.home = r.reportable(pages.Deactivated()), r.reportable(pages.Home())
 	return r
 }
 
+func (r *responder) reportable(page []byte) []byte { return pages.WithReportLink(page, r.appURL) }
+
+// sendBlocked renders the page each time, as its appeal names the link.
+func (r *responder) sendBlocked(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
+	sendTerminal(ctx, a, r.reportable(pages.Blocked(pages.Block{
+		Reason: projection.ReasonNames[a.Reason], Credit: string(a.Credit),
+		ShortURL: shortURL, AppURL: r.appURL, Contact: r.appealContact,
+	})))
+}
+
+// send writes any answer but a block.
 func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	header := &ctx.Response.Header
 	switch a.State {
@@ -61,13 +73,11 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 			header.SetCanonical(referrerPolicyHeader, r.referrerPolicy)
 		}
 	case answer.Unknown:
-		sendTerminal(ctx, a, pages.Unknown())
+		sendTerminal(ctx, a, r.unknown)
 	case answer.Expired:
-		sendTerminal(ctx, a, pages.Expired())
+		sendTerminal(ctx, a, r.expired)
 	case answer.Deactivated:
-		sendTerminal(ctx, a, pages.Deactivated())
-	case answer.Blocked:
-		sendTerminal(ctx, a, r.blockedPages[a.Reason])
+		sendTerminal(ctx, a, r.deactivated)
 	case answer.Unavailable:
 		sendPage(ctx, a.Status, pages.Unavailable())
 		header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)

@@ -56,6 +56,26 @@ func TestEachStateHasItsPage(t *testing.T) {
 	require.Equal(t, never, deleted)
 }
 
+func TestPagesLeadToTheReportAndAppealForms(t *testing.T) {
+	w := newWorld(t)
+	w.create("deleted", state(projection.Deleted))
+	w.create("expired", expiring(w.now()))
+	w.create("off", state(projection.Deactivated))
+	w.create("phish", state(projection.Blocked), func(l *link) { l.Reason, l.Credit = projection.Phishing, []byte("webrisk") })
+	n := w.start(env{"API_URL": "https://app.example/", "APPEAL_CONTACT": "abuse@go.example", "TRUSTED_PROXIES": "127.0.0.1"})
+
+	for path, status := range map[string]int{"/": 200, "/never": 404, "/expired": 410, "/off": 410, "/phish": 403} {
+		require.Contains(t, n.await(status, path).body, `href="https://app.example/report"`, path)
+	}
+	require.Equal(t, n.await(404, "/never").body, n.await(404, "/deleted").body)
+
+	blocked := n.await(403, "/phish).?from=mail", "Host", "GO.example:8081").body
+	require.Contains(t, blocked, `href="https://app.example/appeal?link=http%3A%2F%2Fgo.example%3A8081%2Fphish"`)
+	require.Contains(t, blocked, "mailto:abuse@go.example")
+	require.Contains(t, blocked, "Advisory provided by Google")
+	require.Contains(t, n.await(403, "/phish", "X-Forwarded-Proto", "https").body, `link=https%3A%2F%2Fgo.example%2Fphish"`)
+}
+
 func TestRedirectKeepsTheStoredDestinationAndStatus(t *testing.T) {
 	w := newWorld(t)
 	n := w.start(nil)

@@ -36,6 +36,7 @@ type Settings struct {
 	CachingMode    settings.CachingMode `env:"CACHING_MODE" envDefault:"direct"`
 	ReferrerPolicy string               `env:"REFERRER_POLICY"`
 	AppealContact  string               `env:"APPEAL_CONTACT"`
+	AppURL         settings.Origin      `env:"API_URL"`
 	DrainDelay     time.Duration        `env:"DRAIN_DELAY" envDefault:"1s"`
 }
 
@@ -68,6 +69,14 @@ func (s *Settings) Check() error {
 		"must be one of "+strings.Join(referrerPolicies, ", "))
 	require(s.AppealContact == "" || pages.IsContact(s.AppealContact), "APPEAL_CONTACT", "must be an https URL or an e-mail address")
 	return errors.Join(problems...)
+}
+
+// appURL is empty if the node was not told where the web app is.
+func (s *Settings) appURL() string {
+	if s.AppURL.Hostname == "" {
+		return ""
+	}
+	return s.AppURL.String()
 }
 
 // logsClicks is false behind a CDN, whose own log is then the one authority.

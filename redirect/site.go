@@ -34,7 +34,7 @@ func (h *handler) sendOwn(ctx *fasthttp.RequestCtx, search *lookup.Search, path 
 	if page == (projection.Page{}) {
 		return false
 	}
-	sendTerminal(ctx, given, pages.Custom(given.State.String(), page))
+	sendTerminal(ctx, given, h.responder.reportable(pages.Custom(given.State.String(), page)))
 	return true
 }
 
@@ -44,7 +44,7 @@ func (h *handler) serveRoot(ctx *fasthttp.RequestCtx, r *request) {
 		h.responder.sendElsewhere(ctx, r.search.Site.RootURL)
 		return
 	}
-	sendPage(ctx, fasthttp.StatusOK, pages.Home())
+	sendPage(ctx, fasthttp.StatusOK, h.responder.home)
 }
 
 // serveAppFile sends a file of the site's, which field points to.

@@ -96,6 +96,14 @@ func TestADomainAnswersInItsOwnWay(t *testing.T) {
 	}
 }
 
+func TestADomainsOwnPageLeadsToTheReportForm(t *testing.T) {
+	w := newWorld(t)
+	w.brand(furnished, fallingBackTo(""))
+	page := w.start(env{"API_URL": "https://app.example"}).await(404, "/never").body
+	require.Contains(t, page, "Acme: lost")
+	require.Contains(t, page, `href="https://app.example/report"`)
+}
+
 func TestANewOwnerNeitherServesNorCapturesOldCodes(t *testing.T) {
 	w := newWorld(t)
 	d := w.brand()

@@ -33,6 +33,9 @@ func TestRecordsSurviveEncoding(t *testing.T) {
 			Location:  rapid.SliceOfN(rapid.Byte(), 1, 50).Draw(t, "location"),
 			LinkID:    uuid.UUID{1}, TenantID: uuid.UUID{2},
 		}
+		if record.State == projection.Blocked {
+			record.Credit, record.Location = record.Location, nil
+		}
 		encoded := record.Encode()
 		var decoded projection.Record
 		require.NoError(t, decoded.Decode(encoded))

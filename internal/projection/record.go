@@ -60,6 +60,7 @@ type Record struct {
 	TenantID  uuid.UUID
 	ExpiresAt int64 // Unix microseconds; 0 is never
 	Location  []byte
+	Credit    []byte // the feed whose listing Blocked a link, if one did
 }
 
 // Expired reports whether the link has reached its expiry instant.
@@ -102,10 +103,13 @@ func (r *Record) Encode() []byte {
 	if r.ExpiresAt != 0 {
 		out = binary.BigEndian.AppendUint64(out, uint64(r.ExpiresAt))
 	}
+	if r.State == Blocked {
+		return append(out, r.Credit...)
+	}
 	return append(out, r.Location...)
 }
 
-// Decode reads a stored record without allocating: Location points into raw.
+// Decode reads a stored record without allocating: Location and Credit point into raw.
 func (r *Record) Decode(raw []byte) error {
 	if len(raw) < headerSize || raw[0] != recordFormat {
 		return fmt.Errorf("%w: unknown format", ErrUnreadable)
@@ -130,7 +134,11 @@ func (r *Record) Decode(raw []byte) error {
 	if flags&flagExpires != 0 {
 		r.ExpiresAt = int64(binary.BigEndian.Uint64(body[idsSize:]))
 	}
-	r.Location = body[fixed:]
+	if r.State == Blocked {
+		r.Credit = body[fixed:]
+	} else {
+		r.Location = body[fixed:]
+	}
 	return nil
 }
 

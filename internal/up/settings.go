@@ -36,11 +36,12 @@ func (s *stack) settings(environ []string) settings {
 	p := s.state.Ports
 	dialHost, publicHost := reachableAs(s.Host)
 	geoIP := user.or(envGeoIP, filepath.Join(s.DataDir, "geoip", "geoip.mmdb"))
+	apiURL := user.or(envAPIURL, origin(publicHost, p.API))
 	clickDir := user.or("WAYPOST_CLICK_DIR", filepath.Join(s.DataDir, "clicks"))
 	return settings{
 		serve: user.with(env{
 			envAdminAddr:           localstack.Addr(loopback, p.ServeAdmin),
-			envAPIURL:              user.or(envAPIURL, origin(publicHost, p.API)),
+			envAPIURL:              apiURL,
 			envShortURL:            user.or(envShortURL, origin(publicHost, p.Redirect)),
 			envGeoIP:               geoIP,
 			envCertKey:             s.state.CertificateKey,
@@ -60,6 +61,7 @@ func (s *stack) settings(environ []string) settings {
 		}),
 		redirect: user.withoutCredentials().with(env{
 			envAdminAddr:                 localstack.Addr(loopback, p.RedirectAdmin),
+			envAPIURL:                    apiURL,
 			envGeoIP:                     geoIP,
 			envCertKey:                   s.state.CertificateKey,
 			"WAYPOST_REDIRECT_ADDR":      localstack.Addr(s.Host, p.Redirect),

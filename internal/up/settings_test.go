@@ -57,6 +57,7 @@ func TestOrigins(t *testing.T) {
 		got := testStack(t, c.host).settings(nil)
 		require.Equal(t, c.listen, got.serve["WAYPOST_API_ADDR"])
 		require.Equal(t, c.public, got.serve[envAPIURL])
+		require.Equal(t, c.public, got.redirect[envAPIURL])
 		require.Equal(t, c.ingest, got.ship["WAYPOST_INGEST_URL"])
 	}
 }

@@ -42,6 +42,8 @@ type Answer struct {
 	Status int
 	// Reason is set when the state is Blocked.
 	Reason projection.Reason
+	// Credit names the feed behind a block, if there is one. It points into the link's record.
+	Credit []byte
 	// Location points into the link's record. It is set only when the state is Live.
 	Location []byte
 	// SharedFor is how long a shared cache could keep the answer without outliving the link.
@@ -65,9 +67,9 @@ var (
 func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visit) Answer {
 	switch {
 	case link.State == projection.Blocked:
-		return blocked(link.Reason)
+		return blocked(link)
 	case tenant.State == projection.Blocked:
-		return blocked(tenant.Reason)
+		return blocked(tenant)
 	case !host.Serves(link.TenantID):
 		return NotHere
 	case link.State == projection.Deleted || tenant.State == projection.Deleted:
@@ -86,10 +88,10 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 	return Answer{State: Live, Status: link.Status, Location: link.Location, SharedFor: sharedFor, Counted: !link.Uncounted}
 }
 
-func blocked(reason projection.Reason) Answer {
+func blocked(record *projection.Record) Answer {
 	status := http.StatusForbidden
-	if reason == projection.Legal {
+	if record.Reason == projection.Legal {
 		status = http.StatusUnavailableForLegalReasons
 	}
-	return Answer{State: Blocked, Status: status, Reason: reason}
+	return Answer{State: Blocked, Status: status, Reason: record.Reason, Credit: record.Credit}
 }

@@ -38,7 +38,7 @@ var TierNames = [...]string{"none", "cache", "redis", "replica", "stale"}
 
 // Search is one request's question and its result. Reusing one reuses its buffers.
 type Search struct {
-	Hostname, Code []byte
+	Hostname, Code []byte // Find cuts from Code any punctuation that it had to ignore.
 	At             time.Time
 	// MayRead is asked before a code or hostname that is not cached is read from a server.
 	MayRead func() bool
@@ -69,6 +69,7 @@ func (s *Store) Find(search *Search) Outcome {
 	outcome := s.findLink(search, search.Code)
 	if outcome == Absent {
 		if trimmed := codes.TrimTrailing(search.Code); len(trimmed) > 0 && len(trimmed) < len(search.Code) {
+			search.Code = trimmed
 			outcome = s.findLink(search, trimmed)
 		}
 	}

@@ -1,7 +1,7 @@
 package pages
 
 import (
-	"html"
+	"cmp"
 	"net/mail"
 	"net/url"
 	"strings"
@@ -24,38 +24,55 @@ var blockedFor = map[string]page{
 	"other":     {Message: "It was blocked for breaking this service’s rules."},
 }
 
-// appeal is where to contest a block. It is zero if the operator named nowhere.
-type appeal struct{ Href, Label string }
-
-func (a *appeal) paragraph() string {
-	to := "the operator of this service"
-	if a.Href != "" {
-		to = `<a href="` + html.EscapeString(a.Href) + `">` + html.EscapeString(a.Label) + "</a>"
-	}
-	return `<p class="appeal">Is this a mistake? To appeal, send this link’s address to ` + to + ".</p>"
+// Block is what a blocked link's page tells.
+type Block struct {
+	// An unknown Reason reads as "other".
+	Reason string
+	// Credit names the feed whose listing led to the block, if one did.
+	Credit   string
+	ShortURL string
+	// AppURL is the web app's origin, and Contact the operator's https URL or e-mail address.
+	// Each is a way to appeal, and may be empty.
+	AppURL, Contact string
 }
 
-// Blocked renders the page for a link that the platform stopped. An unknown reason reads as
-// "other". contact is the operator's https URL or e-mail address for appeals, or empty.
-func Blocked(reason, contact string) []byte {
-	p, known := blockedFor[reason]
+// Blocked renders the page for a link that the platform stopped.
+func Blocked(b Block) []byte {
+	p, known := blockedFor[b.Reason]
 	if !known {
 		p = blockedFor["other"]
 	}
-	p.Title, p.Appeal = blockedTitle, appealTo(contact)
+	if b.Credit != "" {
+		p.Message = cmp.Or(suspicions[b.Reason].message, p.Message)
+		p.BlockNotes = credit(b.Credit, b.Reason) + "\n"
+	}
+	p.Title = blockedTitle
+	p.BlockNotes += `<p class="appeal">Is this a mistake? ` + b.howToAppeal() + "</p>"
 	return p.render()
 }
 
-// IsContact reports whether a blocked page can link to contact.
-func IsContact(contact string) bool { return appealTo(contact).Href != "" }
+func (b Block) howToAppeal() string {
+	contact := contactLink(b.Contact)
+	if b.AppURL == "" {
+		return "To appeal, send this link’s address to " + cmp.Or(contact, "the operator of this service") + "."
+	}
+	form := anchor(b.AppURL+"/appeal?link="+url.QueryEscape(b.ShortURL), "Appeal this block")
+	if contact == "" {
+		return form + "."
+	}
+	return form + ", or send this link’s address to " + contact + "."
+}
 
-func appealTo(contact string) *appeal {
+// IsContact reports whether a blocked page can link to contact.
+func IsContact(contact string) bool { return contactLink(contact) != "" }
+
+func contactLink(contact string) string {
 	contact = strings.TrimSpace(contact)
 	if u, err := url.Parse(contact); err == nil && u.Scheme == "https" && u.Host != "" {
-		return &appeal{Href: u.String(), Label: strings.TrimSuffix(u.Host+u.Path, "/")}
+		return anchor(u.String(), strings.TrimSuffix(u.Host+u.Path, "/"))
 	}
 	if address, err := mail.ParseAddress(strings.TrimPrefix(contact, "mailto:")); err == nil {
-		return &appeal{Href: "mailto:" + address.Address, Label: address.Address}
+		return anchor("mailto:"+address.Address, address.Address)
 	}
-	return &appeal{}
+	return ""
 }

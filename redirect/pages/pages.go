@@ -3,6 +3,7 @@
 package pages
 
 import (
+	"bytes"
 	_ "embed"
 	"html"
 	"strings"
@@ -22,19 +23,19 @@ var (
 
 type page struct {
 	Title, Message, Advice string
-	// Appeal is set on blocked pages only.
-	Appeal *appeal
+	// BlockNotes is HTML, and is set on blocked pages only.
+	BlockNotes string
 }
 
-// render escapes every field itself. html/template looks methods up by name, so the linker would
+// render escapes the text itself. html/template looks methods up by name, so the linker would
 // keep every method of every package, and the binary would be far larger.
 func (p page) render() []byte {
 	class, paragraphs := "notice", "<p>"+html.EscapeString(p.Message)+"</p>"
 	if p.Advice != "" {
 		paragraphs += "\n<p>" + html.EscapeString(p.Advice) + "</p>"
 	}
-	if p.Appeal != nil {
-		class, paragraphs = "blocked", paragraphs+"\n"+p.Appeal.paragraph()
+	if p.BlockNotes != "" {
+		class, paragraphs = "blocked", paragraphs+"\n"+p.BlockNotes
 	}
 	fields := strings.NewReplacer("{{title}}", html.EscapeString(p.Title), "{{class}}", class, "{{paragraphs}}", paragraphs)
 	return []byte(fields.Replace(layout))
@@ -74,6 +75,20 @@ var (
 		Advice:  "If you were following one, check that you have all of it, including the part after the slash.",
 	}.render()
 )
+
+// WithReportLink returns a copy of a page that links to the report form of the web app at appURL.
+// With no appURL, it returns the page.
+func WithReportLink(page []byte, appURL string) []byte {
+	if appURL == "" {
+		return page
+	}
+	const end = "</main>"
+	return bytes.Replace(page, []byte(end), []byte("<footer>"+anchor(appURL+"/report", "Report a harmful link")+"</footer>\n"+end), 1)
+}
+
+func anchor(href, label string) string {
+	return `<a href="` + html.EscapeString(href) + `">` + html.EscapeString(label) + "</a>"
+}
 
 // Unknown is the page for a link that is unknown, deleted or not started yet.
 func Unknown() []byte { return unknown }
