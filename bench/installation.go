@@ -38,12 +38,16 @@ type installation struct {
 	seeded int
 }
 
-func (in *installation) start(ctx context.Context) (err error) {
+func (in *installation) start(ctx context.Context, more ...string) (err error) {
 	if in.dir, err = os.MkdirTemp("", "waypost-bench-"); err != nil {
 		return err
 	}
 	data := filepath.Join(in.dir, "data")
-	up, err := in.run(ctx, "waypost up", []string{"WAYPOST_RATE_LIMITS=off", "WAYPOST_FETCH_DESTINATIONS=off"},
+	env := []string{"WAYPOST_RATE_LIMITS=off", "WAYPOST_FETCH_DESTINATIONS=off"}
+	for _, setting := range more {
+		env = append(env, settings.Prefix+setting)
+	}
+	up, err := in.run(ctx, "waypost up", env,
 		filepath.Join(in.bin, "waypost"), "up", "--data", data, "--api-port", "0", "--redirect-port", "0")
 	if err != nil {
 		return err
@@ -80,6 +84,13 @@ func (in *installation) run(ctx context.Context, name string, env []string, comm
 		in.processes = append(in.processes, started)
 	}
 	return started, err
+}
+
+// restart replaces the installation with one that has more settings, given without their prefix.
+func (in *installation) restart(ctx context.Context, more ...string) error {
+	err := in.close()
+	*in = installation{bin: in.bin}
+	return errors.Join(err, in.start(ctx, more...))
 }
 
 func (in *installation) close() (err error) {

@@ -36,6 +36,8 @@ var scenarios = []scenario{
 	{"rebuild", "refilling an emptied Redis while edits go on", rebuild},
 	{"stops", "stops on three nodes under load, with 100,000 routine jobs waiting", stops},
 	{"create", "500 creations/s by one tenant", create},
+	{"feed", "creation while an outside feed is slow", slowFeed},
+	{"sweep", "a list of 1,000,000 entries, matched against 1,000,000 links", sweep},
 	{"list", "the first page of the list, and searches, for a tenant with 1,000,000 links", list},
 }
 

@@ -13,6 +13,7 @@ import (
 	"waypost/internal/codes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
+	"waypost/internal/screening"
 )
 
 // This file holds all of the benchmarks' SQL.
@@ -176,4 +177,36 @@ func (in *installation) installCertificates(ctx context.Context, byHostname map[
 		batch.Queue(`UPDATE hosts SET chain = $2, sealed_key = $3, version = version + 1 WHERE hostname = $1`, name, string(c.chain), c.sealedKey)
 	}
 	return in.db.SendBatch(ctx, &batch).Close()
+}
+
+// indexDestinations does for the seeded links what creating them would have.
+func (in *installation) indexDestinations(ctx context.Context) error {
+	rows, err := in.db.Query(ctx, `SELECT id, url, hashtextextended(url, 0) FROM links WHERE code ~ '^K[0-9a-f]{6}$'`)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	indexed, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) ([]any, error) {
+		var id [16]byte
+		var url string
+		var digest int64
+		err := row.Scan(&id, &url, &digest)
+		return []any{id, 0, digest, url, screening.PlaceKey(url), now, now.Add(screening.LongestRest)}, err
+	})
+	if err == nil {
+		_, err = in.db.CopyFrom(ctx, pgx.Identifier{"destinations"},
+			[]string{"subject_id", "hop_of", "digest", "location", "place", "added_at", "due_at"}, pgx.CopyFromRows(indexed))
+	}
+	if err != nil {
+		return err
+	}
+	return in.settle(ctx, "destinations")
+}
+
+// sweepState returns how many entries the blocklist has, whether any waits for the sweep (1 or 0), and how many links are blocked.
+func (in *installation) sweepState(ctx context.Context) (entries, unswept, blocked int, err error) {
+	err = in.db.QueryRow(ctx, `
+		SELECT (SELECT coalesce(max(entries), 0) FROM list_syncs), (SELECT count(*) FROM (SELECT FROM unswept_entries LIMIT 1) e),
+			(SELECT count(*) FROM links WHERE ever_stopped AND block_reason IS NOT NULL)`).Scan(&entries, &unswept, &blocked)
+	return entries, unswept, blocked, err
 }

@@ -42,6 +42,10 @@ type Link struct {
 	Deactivated bool `json:"deactivated,omitempty"`
 	// BlockReason holds the value of the "block_reason" field.
 	BlockReason *string `json:"block_reason,omitempty"`
+	// The feed that the blocked page credits.
+	BlockCredit *string `json:"block_credit,omitempty"`
+	// Its destination is never fetched.
+	Private bool `json:"private,omitempty"`
 	// ModerationNote holds the value of the "moderation_note" field.
 	ModerationNote string `json:"moderation_note,omitempty"`
 	// DeletedAt holds the value of the "deleted_at" field.
@@ -62,11 +66,11 @@ func (*Link) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case link.FieldAnyCase, link.FieldDeactivated, link.FieldEverStopped:
+		case link.FieldAnyCase, link.FieldDeactivated, link.FieldPrivate, link.FieldEverStopped:
 			values[i] = new(sql.NullBool)
 		case link.FieldURLDigest, link.FieldRedirectStatus, link.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case link.FieldHostname, link.FieldCode, link.FieldURL, link.FieldTitle, link.FieldBlockReason, link.FieldModerationNote:
+		case link.FieldHostname, link.FieldCode, link.FieldURL, link.FieldTitle, link.FieldBlockReason, link.FieldBlockCredit, link.FieldModerationNote:
 			values[i] = new(sql.NullString)
 		case link.FieldExpiresAt, link.FieldDeletedAt, link.FieldCreatedAt, link.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
@@ -167,6 +171,19 @@ func (_m *Link) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.BlockReason = new(string)
 				*_m.BlockReason = value.String
+			}
+		case link.FieldBlockCredit:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field block_credit", values[i])
+			} else if value.Valid {
+				_m.BlockCredit = new(string)
+				*_m.BlockCredit = value.String
+			}
+		case link.FieldPrivate:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field private", values[i])
+			} else if value.Valid {
+				_m.Private = value.Bool
 			}
 		case link.FieldModerationNote:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -282,6 +299,14 @@ func (_m *Link) String() string {
 		builder.WriteString("block_reason=")
 		builder.WriteString(*v)
 	}
+	builder.WriteString(", ")
+	if v := _m.BlockCredit; v != nil {
+		builder.WriteString("block_credit=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	builder.WriteString("private=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Private))
 	builder.WriteString(", ")
 	builder.WriteString("moderation_note=")
 	builder.WriteString(_m.ModerationNote)

@@ -136,6 +136,34 @@ func (_c *LinkCreate) SetNillableBlockReason(v *string) *LinkCreate {
 	return _c
 }
 
+// SetBlockCredit sets the "block_credit" field.
+func (_c *LinkCreate) SetBlockCredit(v string) *LinkCreate {
+	_c.mutation.SetBlockCredit(v)
+	return _c
+}
+
+// SetNillableBlockCredit sets the "block_credit" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableBlockCredit(v *string) *LinkCreate {
+	if v != nil {
+		_c.SetBlockCredit(*v)
+	}
+	return _c
+}
+
+// SetPrivate sets the "private" field.
+func (_c *LinkCreate) SetPrivate(v bool) *LinkCreate {
+	_c.mutation.SetPrivate(v)
+	return _c
+}
+
+// SetNillablePrivate sets the "private" field if the given value is not nil.
+func (_c *LinkCreate) SetNillablePrivate(v *bool) *LinkCreate {
+	if v != nil {
+		_c.SetPrivate(*v)
+	}
+	return _c
+}
+
 // SetModerationNote sets the "moderation_note" field.
 func (_c *LinkCreate) SetModerationNote(v string) *LinkCreate {
 	_c.mutation.SetModerationNote(v)
@@ -263,6 +291,10 @@ func (_c *LinkCreate) defaults() error {
 		v := link.DefaultDeactivated
 		_c.mutation.SetDeactivated(v)
 	}
+	if _, ok := _c.mutation.Private(); !ok {
+		v := link.DefaultPrivate
+		_c.mutation.SetPrivate(v)
+	}
 	if _, ok := _c.mutation.ModerationNote(); !ok {
 		v := link.DefaultModerationNote
 		_c.mutation.SetModerationNote(v)
@@ -313,6 +345,9 @@ func (_c *LinkCreate) check() error {
 	}
 	if _, ok := _c.mutation.Deactivated(); !ok {
 		return &ValidationError{Name: "deactivated", err: errors.New(`ent: missing required field "Link.deactivated"`)}
+	}
+	if _, ok := _c.mutation.Private(); !ok {
+		return &ValidationError{Name: "private", err: errors.New(`ent: missing required field "Link.private"`)}
 	}
 	if _, ok := _c.mutation.ModerationNote(); !ok {
 		return &ValidationError{Name: "moderation_note", err: errors.New(`ent: missing required field "Link.moderation_note"`)}
@@ -412,6 +447,14 @@ func (_c *LinkCreate) createSpec() (*Link, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.BlockReason(); ok {
 		_spec.SetField(link.FieldBlockReason, field.TypeString, value)
 		_node.BlockReason = &value
+	}
+	if value, ok := _c.mutation.BlockCredit(); ok {
+		_spec.SetField(link.FieldBlockCredit, field.TypeString, value)
+		_node.BlockCredit = &value
+	}
+	if value, ok := _c.mutation.Private(); ok {
+		_spec.SetField(link.FieldPrivate, field.TypeBool, value)
+		_node.Private = value
 	}
 	if value, ok := _c.mutation.ModerationNote(); ok {
 		_spec.SetField(link.FieldModerationNote, field.TypeString, value)
@@ -600,6 +643,36 @@ func (u *LinkUpsert) UpdateBlockReason() *LinkUpsert {
 // ClearBlockReason clears the value of the "block_reason" field.
 func (u *LinkUpsert) ClearBlockReason() *LinkUpsert {
 	u.SetNull(link.FieldBlockReason)
+	return u
+}
+
+// SetBlockCredit sets the "block_credit" field.
+func (u *LinkUpsert) SetBlockCredit(v string) *LinkUpsert {
+	u.Set(link.FieldBlockCredit, v)
+	return u
+}
+
+// UpdateBlockCredit sets the "block_credit" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateBlockCredit() *LinkUpsert {
+	u.SetExcluded(link.FieldBlockCredit)
+	return u
+}
+
+// ClearBlockCredit clears the value of the "block_credit" field.
+func (u *LinkUpsert) ClearBlockCredit() *LinkUpsert {
+	u.SetNull(link.FieldBlockCredit)
+	return u
+}
+
+// SetPrivate sets the "private" field.
+func (u *LinkUpsert) SetPrivate(v bool) *LinkUpsert {
+	u.Set(link.FieldPrivate, v)
+	return u
+}
+
+// UpdatePrivate sets the "private" field to the value that was provided on create.
+func (u *LinkUpsert) UpdatePrivate() *LinkUpsert {
+	u.SetExcluded(link.FieldPrivate)
 	return u
 }
 
@@ -871,6 +944,41 @@ func (u *LinkUpsertOne) UpdateBlockReason() *LinkUpsertOne {
 func (u *LinkUpsertOne) ClearBlockReason() *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearBlockReason()
+	})
+}
+
+// SetBlockCredit sets the "block_credit" field.
+func (u *LinkUpsertOne) SetBlockCredit(v string) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetBlockCredit(v)
+	})
+}
+
+// UpdateBlockCredit sets the "block_credit" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateBlockCredit() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateBlockCredit()
+	})
+}
+
+// ClearBlockCredit clears the value of the "block_credit" field.
+func (u *LinkUpsertOne) ClearBlockCredit() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearBlockCredit()
+	})
+}
+
+// SetPrivate sets the "private" field.
+func (u *LinkUpsertOne) SetPrivate(v bool) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetPrivate(v)
+	})
+}
+
+// UpdatePrivate sets the "private" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdatePrivate() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdatePrivate()
 	})
 }
 
@@ -1321,6 +1429,41 @@ func (u *LinkUpsertBulk) UpdateBlockReason() *LinkUpsertBulk {
 func (u *LinkUpsertBulk) ClearBlockReason() *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearBlockReason()
+	})
+}
+
+// SetBlockCredit sets the "block_credit" field.
+func (u *LinkUpsertBulk) SetBlockCredit(v string) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetBlockCredit(v)
+	})
+}
+
+// UpdateBlockCredit sets the "block_credit" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateBlockCredit() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateBlockCredit()
+	})
+}
+
+// ClearBlockCredit clears the value of the "block_credit" field.
+func (u *LinkUpsertBulk) ClearBlockCredit() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearBlockCredit()
+	})
+}
+
+// SetPrivate sets the "private" field.
+func (u *LinkUpsertBulk) SetPrivate(v bool) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetPrivate(v)
+	})
+}
+
+// UpdatePrivate sets the "private" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdatePrivate() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdatePrivate()
 	})
 }
 

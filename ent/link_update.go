@@ -159,6 +159,40 @@ func (_u *LinkUpdate) ClearBlockReason() *LinkUpdate {
 	return _u
 }
 
+// SetBlockCredit sets the "block_credit" field.
+func (_u *LinkUpdate) SetBlockCredit(v string) *LinkUpdate {
+	_u.mutation.SetBlockCredit(v)
+	return _u
+}
+
+// SetNillableBlockCredit sets the "block_credit" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableBlockCredit(v *string) *LinkUpdate {
+	if v != nil {
+		_u.SetBlockCredit(*v)
+	}
+	return _u
+}
+
+// ClearBlockCredit clears the value of the "block_credit" field.
+func (_u *LinkUpdate) ClearBlockCredit() *LinkUpdate {
+	_u.mutation.ClearBlockCredit()
+	return _u
+}
+
+// SetPrivate sets the "private" field.
+func (_u *LinkUpdate) SetPrivate(v bool) *LinkUpdate {
+	_u.mutation.SetPrivate(v)
+	return _u
+}
+
+// SetNillablePrivate sets the "private" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillablePrivate(v *bool) *LinkUpdate {
+	if v != nil {
+		_u.SetPrivate(*v)
+	}
+	return _u
+}
+
 // SetModerationNote sets the "moderation_note" field.
 func (_u *LinkUpdate) SetModerationNote(v string) *LinkUpdate {
 	_u.mutation.SetModerationNote(v)
@@ -324,6 +358,15 @@ func (_u *LinkUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.BlockReasonCleared() {
 		_spec.ClearField(link.FieldBlockReason, field.TypeString)
+	}
+	if value, ok := _u.mutation.BlockCredit(); ok {
+		_spec.SetField(link.FieldBlockCredit, field.TypeString, value)
+	}
+	if _u.mutation.BlockCreditCleared() {
+		_spec.ClearField(link.FieldBlockCredit, field.TypeString)
+	}
+	if value, ok := _u.mutation.Private(); ok {
+		_spec.SetField(link.FieldPrivate, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.ModerationNote(); ok {
 		_spec.SetField(link.FieldModerationNote, field.TypeString, value)
@@ -495,6 +538,40 @@ func (_u *LinkUpdateOne) SetNillableBlockReason(v *string) *LinkUpdateOne {
 // ClearBlockReason clears the value of the "block_reason" field.
 func (_u *LinkUpdateOne) ClearBlockReason() *LinkUpdateOne {
 	_u.mutation.ClearBlockReason()
+	return _u
+}
+
+// SetBlockCredit sets the "block_credit" field.
+func (_u *LinkUpdateOne) SetBlockCredit(v string) *LinkUpdateOne {
+	_u.mutation.SetBlockCredit(v)
+	return _u
+}
+
+// SetNillableBlockCredit sets the "block_credit" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableBlockCredit(v *string) *LinkUpdateOne {
+	if v != nil {
+		_u.SetBlockCredit(*v)
+	}
+	return _u
+}
+
+// ClearBlockCredit clears the value of the "block_credit" field.
+func (_u *LinkUpdateOne) ClearBlockCredit() *LinkUpdateOne {
+	_u.mutation.ClearBlockCredit()
+	return _u
+}
+
+// SetPrivate sets the "private" field.
+func (_u *LinkUpdateOne) SetPrivate(v bool) *LinkUpdateOne {
+	_u.mutation.SetPrivate(v)
+	return _u
+}
+
+// SetNillablePrivate sets the "private" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillablePrivate(v *bool) *LinkUpdateOne {
+	if v != nil {
+		_u.SetPrivate(*v)
+	}
 	return _u
 }
 
@@ -693,6 +770,15 @@ func (_u *LinkUpdateOne) sqlSave(ctx context.Context) (_node *Link, err error) {
 	}
 	if _u.mutation.BlockReasonCleared() {
 		_spec.ClearField(link.FieldBlockReason, field.TypeString)
+	}
+	if value, ok := _u.mutation.BlockCredit(); ok {
+		_spec.SetField(link.FieldBlockCredit, field.TypeString, value)
+	}
+	if _u.mutation.BlockCreditCleared() {
+		_spec.ClearField(link.FieldBlockCredit, field.TypeString)
+	}
+	if value, ok := _u.mutation.Private(); ok {
+		_spec.SetField(link.FieldPrivate, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.ModerationNote(); ok {
 		_spec.SetField(link.FieldModerationNote, field.TypeString, value)

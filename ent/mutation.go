@@ -6190,6 +6190,8 @@ type LinkMutation struct {
 	expires_at         *time.Time
 	deactivated        *bool
 	block_reason       *string
+	block_credit       *string
+	private            *bool
 	moderation_note    *string
 	deleted_at         *time.Time
 	ever_stopped       *bool
@@ -6818,6 +6820,91 @@ func (m *LinkMutation) ResetBlockReason() {
 	delete(m.clearedFields, link.FieldBlockReason)
 }
 
+// SetBlockCredit sets the "block_credit" field.
+func (m *LinkMutation) SetBlockCredit(s string) {
+	m.block_credit = &s
+}
+
+// BlockCredit returns the value of the "block_credit" field in the mutation.
+func (m *LinkMutation) BlockCredit() (r string, exists bool) {
+	v := m.block_credit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBlockCredit returns the old "block_credit" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldBlockCredit(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBlockCredit is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBlockCredit requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBlockCredit: %w", err)
+	}
+	return oldValue.BlockCredit, nil
+}
+
+// ClearBlockCredit clears the value of the "block_credit" field.
+func (m *LinkMutation) ClearBlockCredit() {
+	m.block_credit = nil
+	m.clearedFields[link.FieldBlockCredit] = struct{}{}
+}
+
+// BlockCreditCleared returns if the "block_credit" field was cleared in this mutation.
+func (m *LinkMutation) BlockCreditCleared() bool {
+	_, ok := m.clearedFields[link.FieldBlockCredit]
+	return ok
+}
+
+// ResetBlockCredit resets all changes to the "block_credit" field.
+func (m *LinkMutation) ResetBlockCredit() {
+	m.block_credit = nil
+	delete(m.clearedFields, link.FieldBlockCredit)
+}
+
+// SetPrivate sets the "private" field.
+func (m *LinkMutation) SetPrivate(b bool) {
+	m.private = &b
+}
+
+// Private returns the value of the "private" field in the mutation.
+func (m *LinkMutation) Private() (r bool, exists bool) {
+	v := m.private
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrivate returns the old "private" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldPrivate(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrivate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrivate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrivate: %w", err)
+	}
+	return oldValue.Private, nil
+}
+
+// ResetPrivate resets all changes to the "private" field.
+func (m *LinkMutation) ResetPrivate() {
+	m.private = nil
+}
+
 // SetModerationNote sets the "moderation_note" field.
 func (m *LinkMutation) SetModerationNote(s string) {
 	m.moderation_note = &s
@@ -7101,7 +7188,7 @@ func (m *LinkMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LinkMutation) Fields() []string {
-	fields := make([]string, 0, 18)
+	fields := make([]string, 0, 20)
 	if m.tenant_id != nil {
 		fields = append(fields, link.FieldTenantID)
 	}
@@ -7137,6 +7224,12 @@ func (m *LinkMutation) Fields() []string {
 	}
 	if m.block_reason != nil {
 		fields = append(fields, link.FieldBlockReason)
+	}
+	if m.block_credit != nil {
+		fields = append(fields, link.FieldBlockCredit)
+	}
+	if m.private != nil {
+		fields = append(fields, link.FieldPrivate)
 	}
 	if m.moderation_note != nil {
 		fields = append(fields, link.FieldModerationNote)
@@ -7188,6 +7281,10 @@ func (m *LinkMutation) Field(name string) (ent.Value, bool) {
 		return m.Deactivated()
 	case link.FieldBlockReason:
 		return m.BlockReason()
+	case link.FieldBlockCredit:
+		return m.BlockCredit()
+	case link.FieldPrivate:
+		return m.Private()
 	case link.FieldModerationNote:
 		return m.ModerationNote()
 	case link.FieldDeletedAt:
@@ -7233,6 +7330,10 @@ func (m *LinkMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldDeactivated(ctx)
 	case link.FieldBlockReason:
 		return m.OldBlockReason(ctx)
+	case link.FieldBlockCredit:
+		return m.OldBlockCredit(ctx)
+	case link.FieldPrivate:
+		return m.OldPrivate(ctx)
 	case link.FieldModerationNote:
 		return m.OldModerationNote(ctx)
 	case link.FieldDeletedAt:
@@ -7337,6 +7438,20 @@ func (m *LinkMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetBlockReason(v)
+		return nil
+	case link.FieldBlockCredit:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBlockCredit(v)
+		return nil
+	case link.FieldPrivate:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrivate(v)
 		return nil
 	case link.FieldModerationNote:
 		v, ok := value.(string)
@@ -7458,6 +7573,9 @@ func (m *LinkMutation) ClearedFields() []string {
 	if m.FieldCleared(link.FieldBlockReason) {
 		fields = append(fields, link.FieldBlockReason)
 	}
+	if m.FieldCleared(link.FieldBlockCredit) {
+		fields = append(fields, link.FieldBlockCredit)
+	}
 	if m.FieldCleared(link.FieldDeletedAt) {
 		fields = append(fields, link.FieldDeletedAt)
 	}
@@ -7483,6 +7601,9 @@ func (m *LinkMutation) ClearField(name string) error {
 		return nil
 	case link.FieldBlockReason:
 		m.ClearBlockReason()
+		return nil
+	case link.FieldBlockCredit:
+		m.ClearBlockCredit()
 		return nil
 	case link.FieldDeletedAt:
 		m.ClearDeletedAt()
@@ -7530,6 +7651,12 @@ func (m *LinkMutation) ResetField(name string) error {
 		return nil
 	case link.FieldBlockReason:
 		m.ResetBlockReason()
+		return nil
+	case link.FieldBlockCredit:
+		m.ResetBlockCredit()
+		return nil
+	case link.FieldPrivate:
+		m.ResetPrivate()
 		return nil
 	case link.FieldModerationNote:
 		m.ResetModerationNote()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"runtime/debug"
 	"strings"
 
@@ -13,19 +12,19 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/fault"
-	"waypost/internal/store"
+	"waypost/internal/problem"
 )
 
 // userErrors sorts a service's error: what the caller can fix goes in the payload, and the rest
 // to the top level.
 func userErrors(ctx context.Context, err error) ([]generated.UserError, error) {
-	problem, ok := errors.AsType[*fault.Error](err)
-	if !ok || !problem.Code.Fixable() {
+	known, ok := errors.AsType[*fault.Error](err)
+	if !ok || !known.Code.Fixable() {
 		return nil, err
 	}
-	shown := generated.UserError{Code: generated.UserErrorCode(problem.Code), Message: problem.Message}
-	if problem.Field != "" {
-		shown.Field = strings.Split(problem.Field, ".")
+	shown := generated.UserError{Code: generated.UserErrorCode(known.Code), Message: known.Message}
+	if known.Field != "" {
+		shown.Field = strings.Split(known.Field, ".")
 		if _, isArgument := graphql.GetFieldContext(ctx).Args[shown.Field[0]]; !isArgument {
 			shown.Field = append([]string{"input"}, shown.Field...)
 		}
@@ -56,15 +55,7 @@ func hideInternals(ctx context.Context, next graphql.Resolver) (any, error) {
 }
 
 func safe(ctx context.Context, err error) error {
-	if _, known := errors.AsType[*fault.Error](err); known {
-		return err
-	}
-	if store.Unreachable(err) || ctx.Err() != nil {
-		slog.DebugContext(ctx, "a request could not be served", "error", err)
-		return fault.New(fault.Unavailable, "The service is briefly unavailable. Try again.")
-	}
-	slog.ErrorContext(ctx, "a request failed", "path", graphql.GetPath(ctx).String(), "error", err)
-	return fault.New(fault.Internal, "Something went wrong on our side.")
+	return problem.Safe(ctx, err, "path", graphql.GetPath(ctx).String())
 }
 
 func recoverPanic(ctx context.Context, cause any) error {
@@ -79,10 +70,10 @@ func presentError(ctx context.Context, err error) *gqlerror.Error {
 	if shown.Extensions == nil {
 		shown.Extensions = map[string]any{}
 	}
-	if problem, ok := errors.AsType[*fault.Error](err); ok {
-		shown.Extensions["code"] = problem.Code
-		if problem.RetryAfter > 0 {
-			shown.Extensions[retryAfterKey] = int(problem.RetryAfter.Seconds())
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		shown.Extensions["code"] = known.Code
+		if known.RetryAfter > 0 {
+			shown.Extensions[retryAfterKey] = int(known.RetryAfter.Seconds())
 		}
 	} else if shown.Extensions["code"] == nil {
 		shown.Extensions["code"] = fault.InvalidInput

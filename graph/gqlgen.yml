@@ -28,6 +28,12 @@ models:
   Terms: { model: waypost/internal/wallet.Terms }
   Usage: { model: waypost/internal/tenants.Usage }
   ClickShare: { model: waypost/internal/clicks.Share }
+  Challenge: { model: waypost/internal/challenge.Challenge }
+  Feed: { model: waypost/internal/screening.Feed }
+  BrokenDestination: { model: waypost/internal/rescreening.Broken }
+  Case:
+    fields: { file: { resolver: true } }
+    extraFields: { Source: { type: waypost/internal/abuse.Case } }
   Tenant:
     fields:
       wallet: { resolver: true }
@@ -40,16 +46,17 @@ models:
       invitations: { resolver: true }
       apiKeys: { resolver: true }
       auditLog: { resolver: true }
+      standing: { resolver: true }
   Viewer:
     fields: { workspaces: { resolver: true } }
   Link:
-    fields: { clicks: { resolver: true }, stats: { resolver: true } }
+    fields: { clicks: { resolver: true }, stats: { resolver: true }, block: { resolver: true }, broken: { resolver: true } }
     extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
   LinkConnection:
     fields: { totalCount: { resolver: true } }
     extraFields: { Filter: { type: waypost/internal/links.Filter } }
   LinkUpdateInput:
-    fields: { url: { omittable: true }, title: { omittable: true }, expiresAt: { omittable: true }, redirectStatus: { omittable: true } }
+    fields: { url: { omittable: true }, title: { omittable: true }, expiresAt: { omittable: true }, redirectStatus: { omittable: true }, private: { omittable: true } }
   ClickStats:
     fields: { breakdown: { resolver: true } }
     extraFields: { Report: { type: waypost/internal/analytics.Report } }

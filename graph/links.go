@@ -23,7 +23,7 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 	return &generated.Link{
 		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
-		Hostname: l.Hostname, DomainVerified: l.DomainVerified,
+		Hostname: l.Hostname, DomainVerified: l.DomainVerified, Private: l.Private,
 	}
 }
 
@@ -64,14 +64,14 @@ func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *gene
 func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
 	result, err := m.Links.Create(ctx, links.CreateInput{
 		URL: in.URL, Alias: value(in.Alias), Domain: value(in.Domain), Title: in.Title, ExpiresAt: in.ExpiresAt,
-		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey), ReuseExisting: value(in.ReuseExisting),
+		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey), ReuseExisting: value(in.ReuseExisting), Private: value(in.Private),
 	})
 	return m.linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkUpdate(ctx context.Context, id string, in generated.LinkUpdateInput) (*generated.LinkPayload, error) {
 	result, err := m.Links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
-		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus),
+		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus), Private: patch(in.Private),
 	})
 	return m.linkPayload(ctx, result, err)
 }

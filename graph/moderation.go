@@ -18,22 +18,22 @@ var blockReasons = map[generated.BlockReason]projection.Reason{
 }
 
 func (m mutation) LinkBlock(ctx context.Context, in generated.LinkBlockInput) (*generated.ModerationPayload, error) {
-	result, err := m.Links.Block(ctx, in.ShortURL, blockReasons[in.Reason], value(in.Note))
-	return moderationPayload(ctx, result.ResolvableWithin, err)
+	within, err := m.Abuse.Block(ctx, in.ShortURL, blockReasons[in.Reason], value(in.Note))
+	return moderationPayload(ctx, within, err)
 }
 
 func (m mutation) LinkReinstate(ctx context.Context, in generated.LinkReinstateInput) (*generated.ModerationPayload, error) {
-	result, err := m.Links.Reinstate(ctx, in.ShortURL, value(in.Note))
-	return moderationPayload(ctx, result.ResolvableWithin, err)
+	within, err := m.Abuse.Reinstate(ctx, in.ShortURL, value(in.Note))
+	return moderationPayload(ctx, within, err)
 }
 
 func (m mutation) TenantSuspend(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
-	within, err := m.Tenants.Suspend(ctx, ids.Tenant.Parse(in.TenantID), value(in.Note))
+	within, err := m.Abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), true, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
 func (m mutation) TenantReinstate(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
-	within, err := m.Tenants.Reinstate(ctx, ids.Tenant.Parse(in.TenantID), value(in.Note))
+	within, err := m.Abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), false, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 

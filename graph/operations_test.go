@@ -5,34 +5,46 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/abuse"
 	"waypost/internal/access"
 	"waypost/internal/apikeys"
 	"waypost/internal/app/apptest"
 	"waypost/internal/ids"
 	"waypost/internal/paging"
+	"waypost/internal/projection"
 	"waypost/internal/wallet"
 )
 
 // operations has every query, mutation and relation of a tenant. A call with no selection asks for its userErrors.
 var operations = map[string]operation{
-	"Query.service":      {anyone, `{ signUp }`},
-	"Query.signUpToken":  {anyone, `(token: "x") { email }`},
-	"Query.viewer":       {person, `{ id workspaces { id } }`},
-	"Query.tenant":       {viewer, `{ id }`},
-	"Query.node":         {viewer, `(id: $link) { id }`},
-	"Query.link":         {viewer, `(id: $link) { id clicks stats { clicks } }`},
-	"Query.links":        {viewer, `{ totalCount edges { node { id } } }`},
-	"Query.aliasProblem": {member, `(alias: "free-alias") { code }`},
-	"Query.domains":      {viewer, `{ id hostname }`},
-	"Query.domain":       {viewer, `(id: $domain) { id }`},
-	"Query.pagePreview":  {admin, `(state: UNKNOWN, page: {})`},
-	"Query.topUp":        {viewer, `(id: $topUp) { id }`},
-	"Query.tenants":      {operator, `{ nodes { id usage { links } } }`},
-	"Query.tenantLedger": {operator, `(tenantId: $tenant) { nodes { id } }`},
-	"Query.probes":       {operator, `{ ok }`},
-	"Query.staff":        {operator, `{ email }`},
+	"Query.service":         {anyone, `{ signUp }`},
+	"Query.signUpToken":     {anyone, `(token: "x") { email }`},
+	"Query.challenge":       {anyone, `{ salt }`},
+	"Query.viewer":          {person, `{ id workspaces { id } }`},
+	"Query.tenant":          {viewer, `{ id }`},
+	"Query.node":            {viewer, `(id: $link) { id }`},
+	"Query.link":            {viewer, `(id: $link) { id clicks stats { clicks } }`},
+	"Query.links":           {viewer, `{ totalCount edges { node { id } } }`},
+	"Query.aliasProblem":    {member, `(alias: "free-alias") { code }`},
+	"Query.domains":         {viewer, `{ id hostname }`},
+	"Query.domain":          {viewer, `(id: $domain) { id }`},
+	"Query.pagePreview":     {admin, `(state: UNKNOWN, page: {})`},
+	"Query.topUp":           {viewer, `(id: $topUp) { id }`},
+	"Query.cases":           {analyst, `{ totalCount nodes { link { url } file { trend tenant { standing { basis } } } } }`},
+	"Query.case":            {analyst, `(id: $case) { id }`},
+	"Query.evidence":        {analyst, `{ nodes { id } }`},
+	"Query.waveSearch":      {analyst, `(filter: {alias: "x"}) { count }`},
+	"Query.waves":           {analyst, `{ id }`},
+	"Query.untrustedPaused": {analyst, ` @skip(if: false)`},
+	"Query.listEntries":     {analyst, `(list: BLOCK) { nodes { id } }`},
+	"Query.feeds":           {analyst, `{ name }`},
+	"Query.tenants":         {operator, `{ nodes { id usage { links } } }`},
+	"Query.tenantLedger":    {operator, `(tenantId: $tenant) { nodes { id } }`},
+	"Query.probes":          {operator, `{ ok }`},
+	"Query.staff":           {operator, `{ email }`},
 
 	"Tenant.wallet":      {viewer, `{ balance { amount } }`},
+	"Tenant.standing":    {viewer, `{ trusted }`},
 	"Tenant.usage":       {viewer, `{ links }`},
 	"Tenant.statement":   {viewer, `{ csv }`},
 	"Tenant.ledger":      {viewer, `{ nodes { id link } }`},
@@ -50,6 +62,8 @@ var operations = map[string]operation{
 	"Mutation.signOut":              {anyone, ``},
 	"Mutation.passwordResetRequest": {anyone, `(input: {email: "x@example.com"})`},
 	"Mutation.passwordReset":        {anyone, `(input: {token: "x", newPassword: "x"})`},
+	"Mutation.linkReport":           {anyone, `(input: {shortUrl: "wp.example/none", reason: SPAM})`},
+	"Mutation.linkAppeal":           {anyone, `(input: {shortUrl: "wp.example/none", message: "x"})`},
 	"Mutation.signOutEverywhere":    {person, ``},
 	"Mutation.passwordChange":       {person, `(input: {newPassword: "x"})`},
 	"Mutation.accountUpdate":        {person, `(input: {name: "x"})`},
@@ -62,6 +76,7 @@ var operations = map[string]operation{
 	"Mutation.invitationAccept":     {person, `(input: {token: "x"})`},
 
 	"Mutation.linkCreate":     {member, `(input: {url: "shop.example"})`},
+	"Mutation.trustRequest":   {member, `(message: "x")`},
 	"Mutation.linkUpdate":     {member, `(id: $link, input: {title: "x"})`},
 	"Mutation.linkDeactivate": {member, `(id: $link)`},
 	"Mutation.linkActivate":   {member, `(id: $link)`},
@@ -89,6 +104,15 @@ var operations = map[string]operation{
 	"Mutation.linkReinstate":   {analyst, `(input: {shortUrl: $shortUrl})`},
 	"Mutation.tenantSuspend":   {analyst, `(input: {tenantId: $tenant})`},
 	"Mutation.tenantReinstate": {analyst, `(input: {tenantId: $tenant})`},
+	"Mutation.tenantTrustSet":  {analyst, `(tenantId: $tenant, trusted: true)`},
+	"Mutation.caseClaim":       {analyst, `(id: $case)`},
+	"Mutation.caseRelease":     {analyst, `(id: $case)`},
+	"Mutation.caseDecide":      {analyst, `(id: $case, input: {action: DISMISS})`},
+	"Mutation.waveBlock":       {analyst, `(input: {filter: {alias: "no such code"}, expectedCount: 1, reason: SPAM})`},
+	"Mutation.waveUndo":        {analyst, `(id: "x")`},
+	"Mutation.untrustedPause":  {analyst, `(paused: false)`},
+	"Mutation.listEntryAdd":    {analyst, `(input: {list: BLOCK, entry: "bad.example"})`},
+	"Mutation.listEntryRemove": {analyst, `(id: "x")`},
 	"Mutation.tenantProvision": {operator, `(input: {name: "x"})`},
 	"Mutation.walletCredit":    {operator, `(input: {tenantId: $tenant, amount: 5, note: "x", idempotencyKey: "x"})`},
 	"Mutation.ledgerReverse":   {operator, `(input: {tenantId: $tenant, transactionId: $transaction, note: "x"})`},
@@ -125,7 +149,9 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	a.DNS.Set(domain.Records[0].Name, "TXT", domain.Records[0].Value)
 	_, err = a.Domains.Verify(founder, domain.ID)
 	require.NoError(a.t, err)
+	require.NoError(a.t, a.Abuse.Report(a.t.Context(), abuse.Letter{ShortURL: link.ShortURL}, projection.Spam))
 	return founder, map[string]string{
+		"$case":   ids.Case.Format(a.CaseOf(link.ID).ID),
 		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
 		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,
 		"$member": ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID), "$key": ids.APIKey.Format(key.ID),

@@ -3,6 +3,8 @@ package graph
 import (
 	"context"
 
+	"github.com/google/uuid"
+
 	"waypost/graph/generated"
 	"waypost/internal/ids"
 	"waypost/internal/paging"
@@ -12,11 +14,16 @@ import (
 
 func (q query) Tenants(ctx context.Context, first *int, after, search *string) (*generated.TenantAccountConnection, error) {
 	page, err := q.App.Tenants.Directory(ctx, value(search), paging.Request{First: first, After: after})
+	if err != nil {
+		return nil, err
+	}
+	standings, err := standingsOf(ctx, q.App, each(page.Items, func(a tenants.Account) uuid.UUID { return a.ID })...)
 	return &generated.TenantAccountConnection{
 		PageInfo: pageInfo(page, func(a tenants.Account) string { return paging.Cursor(a.CreatedAt, a.ID) }),
 		Nodes: each(page.Items, func(a tenants.Account) generated.TenantAccount {
 			return generated.TenantAccount{
 				ID: ids.Tenant.Format(a.ID), Name: a.Name, CreatedAt: a.CreatedAt, Suspended: a.SuspendedAt != nil, Owners: a.Owners, Wallet: &a.Wallet, Usage: &a.Usage,
+				Standing: standings[a.ID],
 			}
 		}),
 	}, err

@@ -22,6 +22,7 @@ func (r root) Query() generated.QueryResolver                   { return query(r
 func (r root) Mutation() generated.MutationResolver             { return mutation(r) }
 func (r root) Tenant() generated.TenantResolver                 { return tenantResolver(r) }
 func (r root) Viewer() generated.ViewerResolver                 { return viewerResolver(r) }
+func (r root) Case() generated.CaseResolver                     { return caseResolver(r) }
 func (r root) Link() generated.LinkResolver                     { return linkResolver(r) }
 func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver(r) }
 func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }
@@ -47,6 +48,14 @@ func toEnum[Enum, Stored ~string](stored Stored) Enum {
 }
 
 func fromEnum[Stored, Enum ~string](enum Enum) Stored { return Stored(strings.ToLower(string(enum))) }
+
+// toOptionalEnum is toEnum for a value that may be absent.
+func toOptionalEnum[Enum, Stored ~string](stored *Stored) *Enum {
+	if stored == nil {
+		return nil
+	}
+	return new(toEnum[Enum](*stored))
+}
 
 func orNull(text string) *string {
 	if text == "" {

@@ -30,8 +30,14 @@ func choresOf(a *app.App) map[string]chore {
 		"probe_bounds": {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
 			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx),
-				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx))
+				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx))
 		}},
+		"sync_lists":          {time.Minute, 30 * time.Minute, a.Screener.SyncLists},
+		"sweep_lists":         {time.Minute, time.Minute, queueSweep(a)},
+		"rescreen_urgent":     {time.Minute, checkTimeout, a.Rescreening.CheckUrgent},
+		"rescreen":            {time.Minute, checkTimeout, a.Rescreening.CheckRoutine},
+		"renew_advisories":    {time.Minute, 2 * time.Minute, a.Abuse.RenewAdvisories},
+		"tell_of_broken":      {24 * time.Hour, 15 * time.Minute, a.Rescreening.TellOfBroken},
 		"recheck_domains":     {time.Hour, 50 * time.Minute, a.Domains.Recheck},
 		"verify_ledger":       {24 * time.Hour, time.Hour, a.Wallets.Prove},
 		"reseal":              {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},

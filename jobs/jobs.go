@@ -16,6 +16,7 @@ import (
 	"waypost/internal/domains"
 	"waypost/internal/mail"
 	"waypost/internal/publisher"
+	"waypost/internal/screening"
 	"waypost/internal/tenants"
 )
 
@@ -40,6 +41,8 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	river.AddWorker(workers, watcher(time.Minute, a.Payments.Settle))
 	river.AddWorker(workers, watcher(time.Minute, a.Domains.Watch))
 	river.AddWorker(workers, certificateWorker(a))
+	river.AddWorker(workers, sweepWorker(a))
+	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error { return a.Rescreening.CheckUrgent(ctx) }))
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 
@@ -50,8 +53,10 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 			publisher.RoutineQueue: {MaxWorkers: 200, FetchCooldown: 100 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond},
 			mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
 			certificates.Queue:     certificateQueue,
+			screening.SweepQueue:   {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
+			screening.UrgentQueue:  {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
 			domains.Queue:          {MaxWorkers: 8},
-			river.QueueDefault:     {MaxWorkers: 8},
+			river.QueueDefault:     {MaxWorkers: 16},
 		},
 		Workers:                     workers,
 		PeriodicJobs:                schedules(chores),

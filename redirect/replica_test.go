@@ -71,6 +71,16 @@ func TestTheReplicaAnswersWhileRedisIsDown(t *testing.T) {
 	running.await(403, "/sale")
 }
 
+func TestABlockedRowCreditsItsFeed(t *testing.T) {
+	w, database := newWorld(t), testenv.Postgres(t)
+	settings := env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "listed", "judged")}
+	execute(t, database, `UPDATE links SET block_reason = 'malware', block_credit = CASE code WHEN 'listed' THEN 'urlhaus' END`)
+	w.redis.Kill()
+	n := w.start(settings)
+	require.Contains(t, n.await(403, "/listed").body, "URLhaus")
+	require.NotContains(t, n.await(403, "/judged").body, "Listed by")
+}
+
 func TestReadsOfTheReplicaAreCapped(t *testing.T) {
 	w := newWorld(t)
 	w.redis.Kill()

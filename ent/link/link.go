@@ -37,6 +37,10 @@ const (
 	FieldDeactivated = "deactivated"
 	// FieldBlockReason holds the string denoting the block_reason field in the database.
 	FieldBlockReason = "block_reason"
+	// FieldBlockCredit holds the string denoting the block_credit field in the database.
+	FieldBlockCredit = "block_credit"
+	// FieldPrivate holds the string denoting the private field in the database.
+	FieldPrivate = "private"
 	// FieldModerationNote holds the string denoting the moderation_note field in the database.
 	FieldModerationNote = "moderation_note"
 	// FieldDeletedAt holds the string denoting the deleted_at field in the database.
@@ -68,6 +72,8 @@ var Columns = []string{
 	FieldExpiresAt,
 	FieldDeactivated,
 	FieldBlockReason,
+	FieldBlockCredit,
+	FieldPrivate,
 	FieldModerationNote,
 	FieldDeletedAt,
 	FieldEverStopped,
@@ -98,6 +104,8 @@ var (
 	DefaultRedirectStatus int
 	// DefaultDeactivated holds the default value on creation for the "deactivated" field.
 	DefaultDeactivated bool
+	// DefaultPrivate holds the default value on creation for the "private" field.
+	DefaultPrivate bool
 	// DefaultModerationNote holds the default value on creation for the "moderation_note" field.
 	DefaultModerationNote string
 	// DefaultEverStopped holds the default value on creation for the "ever_stopped" field.
@@ -174,6 +182,16 @@ func ByDeactivated(opts ...sql.OrderTermOption) OrderOption {
 // ByBlockReason orders the results by the block_reason field.
 func ByBlockReason(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldBlockReason, opts...).ToFunc()
+}
+
+// ByBlockCredit orders the results by the block_credit field.
+func ByBlockCredit(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBlockCredit, opts...).ToFunc()
+}
+
+// ByPrivate orders the results by the private field.
+func ByPrivate(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPrivate, opts...).ToFunc()
 }
 
 // ByModerationNote orders the results by the moderation_note field.

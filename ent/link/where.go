@@ -115,6 +115,16 @@ func BlockReason(v string) predicate.Link {
 	return predicate.Link(sql.FieldEQ(FieldBlockReason, v))
 }
 
+// BlockCredit applies equality check predicate on the "block_credit" field. It's identical to BlockCreditEQ.
+func BlockCredit(v string) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldBlockCredit, v))
+}
+
+// Private applies equality check predicate on the "private" field. It's identical to PrivateEQ.
+func Private(v bool) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldPrivate, v))
+}
+
 // ModerationNote applies equality check predicate on the "moderation_note" field. It's identical to ModerationNoteEQ.
 func ModerationNote(v string) predicate.Link {
 	return predicate.Link(sql.FieldEQ(FieldModerationNote, v))
@@ -718,6 +728,91 @@ func BlockReasonEqualFold(v string) predicate.Link {
 // BlockReasonContainsFold applies the ContainsFold predicate on the "block_reason" field.
 func BlockReasonContainsFold(v string) predicate.Link {
 	return predicate.Link(sql.FieldContainsFold(FieldBlockReason, v))
+}
+
+// BlockCreditEQ applies the EQ predicate on the "block_credit" field.
+func BlockCreditEQ(v string) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldBlockCredit, v))
+}
+
+// BlockCreditNEQ applies the NEQ predicate on the "block_credit" field.
+func BlockCreditNEQ(v string) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldBlockCredit, v))
+}
+
+// BlockCreditIn applies the In predicate on the "block_credit" field.
+func BlockCreditIn(vs ...string) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldBlockCredit, vs...))
+}
+
+// BlockCreditNotIn applies the NotIn predicate on the "block_credit" field.
+func BlockCreditNotIn(vs ...string) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldBlockCredit, vs...))
+}
+
+// BlockCreditGT applies the GT predicate on the "block_credit" field.
+func BlockCreditGT(v string) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldBlockCredit, v))
+}
+
+// BlockCreditGTE applies the GTE predicate on the "block_credit" field.
+func BlockCreditGTE(v string) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldBlockCredit, v))
+}
+
+// BlockCreditLT applies the LT predicate on the "block_credit" field.
+func BlockCreditLT(v string) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldBlockCredit, v))
+}
+
+// BlockCreditLTE applies the LTE predicate on the "block_credit" field.
+func BlockCreditLTE(v string) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldBlockCredit, v))
+}
+
+// BlockCreditContains applies the Contains predicate on the "block_credit" field.
+func BlockCreditContains(v string) predicate.Link {
+	return predicate.Link(sql.FieldContains(FieldBlockCredit, v))
+}
+
+// BlockCreditHasPrefix applies the HasPrefix predicate on the "block_credit" field.
+func BlockCreditHasPrefix(v string) predicate.Link {
+	return predicate.Link(sql.FieldHasPrefix(FieldBlockCredit, v))
+}
+
+// BlockCreditHasSuffix applies the HasSuffix predicate on the "block_credit" field.
+func BlockCreditHasSuffix(v string) predicate.Link {
+	return predicate.Link(sql.FieldHasSuffix(FieldBlockCredit, v))
+}
+
+// BlockCreditIsNil applies the IsNil predicate on the "block_credit" field.
+func BlockCreditIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldBlockCredit))
+}
+
+// BlockCreditNotNil applies the NotNil predicate on the "block_credit" field.
+func BlockCreditNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldBlockCredit))
+}
+
+// BlockCreditEqualFold applies the EqualFold predicate on the "block_credit" field.
+func BlockCreditEqualFold(v string) predicate.Link {
+	return predicate.Link(sql.FieldEqualFold(FieldBlockCredit, v))
+}
+
+// BlockCreditContainsFold applies the ContainsFold predicate on the "block_credit" field.
+func BlockCreditContainsFold(v string) predicate.Link {
+	return predicate.Link(sql.FieldContainsFold(FieldBlockCredit, v))
+}
+
+// PrivateEQ applies the EQ predicate on the "private" field.
+func PrivateEQ(v bool) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldPrivate, v))
+}
+
+// PrivateNEQ applies the NEQ predicate on the "private" field.
+func PrivateNEQ(v bool) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldPrivate, v))
 }
 
 // ModerationNoteEQ applies the EQ predicate on the "moderation_note" field.

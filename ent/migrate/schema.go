@@ -159,6 +159,8 @@ var (
 		{Name: "expires_at", Type: field.TypeTime, Nullable: true},
 		{Name: "deactivated", Type: field.TypeBool, Default: false},
 		{Name: "block_reason", Type: field.TypeString, Nullable: true},
+		{Name: "block_credit", Type: field.TypeString, Nullable: true},
+		{Name: "private", Type: field.TypeBool, Default: false},
 		{Name: "moderation_note", Type: field.TypeString, Default: ""},
 		{Name: "deleted_at", Type: field.TypeTime, Nullable: true},
 		{Name: "ever_stopped", Type: field.TypeBool, Default: false},

@@ -168,16 +168,20 @@ func init() {
 	linkDescDeactivated := linkFields[9].Descriptor()
 	// link.DefaultDeactivated holds the default value on creation for the deactivated field.
 	link.DefaultDeactivated = linkDescDeactivated.Default.(bool)
+	// linkDescPrivate is the schema descriptor for private field.
+	linkDescPrivate := linkFields[12].Descriptor()
+	// link.DefaultPrivate holds the default value on creation for the private field.
+	link.DefaultPrivate = linkDescPrivate.Default.(bool)
 	// linkDescModerationNote is the schema descriptor for moderation_note field.
-	linkDescModerationNote := linkFields[11].Descriptor()
+	linkDescModerationNote := linkFields[13].Descriptor()
 	// link.DefaultModerationNote holds the default value on creation for the moderation_note field.
 	link.DefaultModerationNote = linkDescModerationNote.Default.(string)
 	// linkDescEverStopped is the schema descriptor for ever_stopped field.
-	linkDescEverStopped := linkFields[13].Descriptor()
+	linkDescEverStopped := linkFields[15].Descriptor()
 	// link.DefaultEverStopped holds the default value on creation for the ever_stopped field.
 	link.DefaultEverStopped = linkDescEverStopped.Default.(bool)
 	// linkDescVersion is the schema descriptor for version field.
-	linkDescVersion := linkFields[14].Descriptor()
+	linkDescVersion := linkFields[16].Descriptor()
 	// link.DefaultVersion holds the default value on creation for the version field.
 	link.DefaultVersion = linkDescVersion.Default.(int)
 	// linkDescID is the schema descriptor for id field.

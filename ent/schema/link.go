@@ -24,6 +24,8 @@ func (Link) Fields() []ent.Field {
 		field.Time("expires_at").Optional().Nillable(),
 		field.Bool("deactivated").Default(false),
 		field.String("block_reason").Optional().Nillable(),
+		field.String("block_credit").Optional().Nillable().Comment("The feed that the blocked page credits."),
+		field.Bool("private").Default(false).Comment("Its destination is never fetched."),
 		field.String("moderation_note").Default(""),
 		field.Time("deleted_at").Optional().Nillable(),
 		field.Bool("ever_stopped").Default(false).Comment("A rebuild writes these links first."),

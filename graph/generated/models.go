@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 	"waypost/graph/relations"
+	"waypost/internal/abuse"
 	"waypost/internal/analytics"
 	"waypost/internal/dnscheck"
 	"waypost/internal/links"
@@ -95,6 +96,81 @@ type AuditEvent struct {
 	Detail *string `json:"detail,omitempty"`
 }
 
+// Everything that is known against one link, tenant or list entry, until an analyst decides.
+type Case struct {
+	// Its ID.
+	ID string `json:"id"`
+	// When it was opened.
+	OpenedAt time.Time `json:"openedAt"`
+	// The gravest of its findings.
+	Severity Severity `json:"severity"`
+	// Each kind of finding that it has.
+	Sources []CaseSource `json:"sources"`
+	// How many people have reported the link.
+	Reports int `json:"reports"`
+	// The link's visits a minute, over the last five.
+	ClicksPerMinute float64 `json:"clicksPerMinute"`
+	// Null for a request or a held entry.
+	Link *ReviewedLink `json:"link,omitempty"`
+	// Null for a held entry.
+	TenantID *string `json:"tenantId,omitempty"`
+	// Null for a held entry.
+	TenantName *string `json:"tenantName,omitempty"`
+	// A list's entry that matches many trusted tenants' links, and blocks none until it is confirmed. Defanged.
+	HeldEntry *string `json:"heldEntry,omitempty"`
+	// The name of the analyst who has claimed it.
+	ClaimedBy *string `json:"claimedBy,omitempty"`
+	// Whether that is the caller.
+	ClaimedByMe bool `json:"claimedByMe"`
+	// What can be done now. Empty once it is closed.
+	Actions []CaseAction `json:"actions"`
+	// Null while it is open.
+	ClosedAt *time.Time `json:"closedAt,omitempty"`
+	// Null while it is open, and for one that lapsed.
+	Outcome *CaseAction `json:"outcome,omitempty"`
+	// The name of the analyst who closed it.
+	DecidedBy *string `json:"decidedBy,omitempty"`
+	// The analyst's note.
+	Note   *string    `json:"note,omitempty"`
+	Source abuse.Case `json:"-"`
+}
+
+// A decision.
+type CaseDecisionInput struct {
+	// One of the case's `actions`.
+	Action CaseAction `json:"action"`
+	// Needed for `BLOCK`, unless the link is already blocked.
+	Reason *BlockReason `json:"reason,omitempty"`
+	// For other analysts. At most 1,000 characters.
+	Note *string `json:"note,omitempty"`
+}
+
+// The background of a case. Every destination in it is defanged.
+type CaseFile struct {
+	// Newest first; at most 100.
+	Findings []Finding `json:"findings"`
+	// Each of the link's destinations, as it was last checked.
+	Destinations []CheckedDestination `json:"destinations"`
+	// The link's visits in each of the last 48 hours, oldest first.
+	Trend []int `json:"trend"`
+	// Changes of the link's destination, newest first; at most 50.
+	Edits []DestinationEdit `json:"edits"`
+	// Null for a held entry.
+	Tenant *TenantHistory `json:"tenant,omitempty"`
+	// Other links of any tenant to the same host, or those that a held entry matches; at most 20.
+	Related []ReviewedLink `json:"related"`
+	// How many of those there are.
+	RelatedCount int `json:"relatedCount"`
+}
+
+// Some of the queue.
+type CaseList struct {
+	// The first cases.
+	Nodes []Case `json:"nodes"`
+	// How many pass the filter.
+	TotalCount int `json:"totalCount"`
+}
+
 // A domain's certificate.
 type Certificate struct {
 	// Where it stands.
@@ -119,6 +195,18 @@ type CertificateInput struct {
 	PrivateKey string `json:"privateKey"`
 }
 
+// A destination, and what its last check found.
+type CheckedDestination struct {
+	// Defanged.
+	URL string `json:"url"`
+	// Null until its first re-screening.
+	CheckedAt *time.Time `json:"checkedAt,omitempty"`
+	// The destination and each redirect after it. A private link has only the first.
+	Chain []Hop `json:"chain"`
+	// Why the chain ended early, if it did.
+	Problem *string `json:"problem,omitempty"`
+}
+
 // Exact figures for a range of time.
 type ClickStats struct {
 	// Clicks by people.
@@ -126,6 +214,16 @@ type ClickStats struct {
 	// Requests by crawlers, previews and scanners, which no other figure includes.
 	BotClicks int64            `json:"botClicks"`
 	Report    analytics.Report `json:"-"`
+}
+
+// A change of a link's destination.
+type DestinationEdit struct {
+	// When.
+	At time.Time `json:"at"`
+	// Defanged.
+	From string `json:"from"`
+	// Defanged.
+	To string `json:"to"`
 }
 
 // Something wrong with a domain's DNS.
@@ -252,6 +350,76 @@ type EmailInput struct {
 	Email string `json:"email"`
 }
 
+// A record that cannot be changed, and is kept for two years.
+type Evidence struct {
+	// Its ID.
+	ID string `json:"id"`
+	// When.
+	At time.Time `json:"at"`
+	// What was done.
+	Action EvidenceAction `json:"action"`
+	// Whose link it was.
+	TenantID string `json:"tenantId"`
+	// The link's hostname and code. Null for a suspension.
+	Link *string `json:"link,omitempty"`
+	// Where the link led, defanged.
+	Destination *string `json:"destination,omitempty"`
+	// What visitors are told.
+	Reason *BlockReason `json:"reason,omitempty"`
+	// The feed that caused it, if one did.
+	Feed *string `json:"feed,omitempty"`
+	// What the feed listed, defanged.
+	Match *string `json:"match,omitempty"`
+	// How much weight the feed's word carries, from 0 to 100.
+	Score *int `json:"score,omitempty"`
+	// The name of the person or key that did it. Null if nobody asked for it, or the account is gone.
+	Reviewer *string `json:"reviewer,omitempty"`
+	// The reviewer's note.
+	Note string `json:"note"`
+}
+
+// A page of evidence.
+type EvidenceConnection struct {
+	// The records.
+	Nodes []Evidence `json:"nodes"`
+	// Whether there are more.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// What one feed said.
+type FeedVerdict struct {
+	// The feed or list.
+	Feed string `json:"feed"`
+	// What it said.
+	Result VerdictResult `json:"result"`
+	// The threat, or why there was no answer.
+	Detail string `json:"detail"`
+}
+
+// One reason for a case.
+type Finding struct {
+	// Where it came from.
+	Source CaseSource `json:"source"`
+	// When.
+	At time.Time `json:"at"`
+	// The feed or signal, or what a reporter chose. An appeal's says whether the link's owner sent it.
+	Title string `json:"title"`
+	// What the feed said, or what the person wrote.
+	Detail string `json:"detail"`
+	// An address that the person gave. It is erased when the case closes.
+	Contact *string `json:"contact,omitempty"`
+}
+
+// One step of a redirect chain.
+type Hop struct {
+	// Defanged.
+	URL string `json:"url"`
+	// Its HTTP status; null if it was not fetched.
+	Status *int `json:"status,omitempty"`
+	// What each feed said of it.
+	Verdicts []FeedVerdict `json:"verdicts"`
+}
+
 // An offer to join a workspace.
 type Invitation struct {
 	// Opaque.
@@ -345,12 +513,32 @@ type Link struct {
 	// The hostname of its domain.
 	Hostname string `json:"hostname"`
 	// False while its domain is removed or has passed to another tenant. Visitors then get 404.
-	DomainVerified bool               `json:"domainVerified"`
-	Relations      *relations.OfLinks `json:"-"`
-	Source         links.Link         `json:"-"`
+	DomainVerified bool `json:"domainVerified"`
+	// A private link's destination is checked against feeds, and never fetched.
+	Private   bool               `json:"private"`
+	Relations *relations.OfLinks `json:"-"`
+	Source    links.Link         `json:"-"`
 }
 
 func (Link) IsNode() {}
+
+// An appeal.
+type LinkAppealInput struct {
+	// A link that is blocked, or whose tenant is suspended.
+	ShortURL string `json:"shortUrl"`
+	// Why it is a mistake. At most 2,000 characters.
+	Message string `json:"message"`
+	// Where an analyst can reply.
+	Email *string `json:"email,omitempty"`
+}
+
+// Why a link is blocked, for its owner.
+type LinkBlock struct {
+	// What visitors are told.
+	Reason BlockReason `json:"reason"`
+	// Whether an appeal is waiting for an analyst.
+	Appealed bool `json:"appealed"`
+}
 
 // A link to block.
 type LinkBlockInput struct {
@@ -385,6 +573,8 @@ type LinkCreateInput struct {
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 	// 301, 302 (the default), 307 or 308.
 	RedirectStatus *int `json:"redirectStatus,omitempty"`
+	// Never fetch the destination, as for a one-time sign-in URL. Only where the tenant is trusted.
+	Private *bool `json:"private,omitempty"`
 	// For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 	// Return this tenant's live link to the same URL on the same domain, free, where there is one. With `alias`, it must have that alias.
@@ -435,6 +625,18 @@ type LinkReinstateInput struct {
 	Note *string `json:"note,omitempty"`
 }
 
+// A report of abuse.
+type LinkReportInput struct {
+	// In any spelling that reaches the link.
+	ShortURL string `json:"shortUrl"`
+	// What is wrong with it.
+	Reason BlockReason `json:"reason"`
+	// At most 2,000 characters.
+	Message *string `json:"message,omitempty"`
+	// Where an analyst can ask for more.
+	Email *string `json:"email,omitempty"`
+}
+
 // An edit. An absent field is left as it is; null clears it.
 type LinkUpdateInput struct {
 	// A new destination. It cannot be cleared.
@@ -445,6 +647,42 @@ type LinkUpdateInput struct {
 	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
 	// 301, 302, 307 or 308. Null is 302.
 	RedirectStatus graphql.Omittable[*int] `json:"redirectStatus,omitempty"`
+	// As in `LinkCreateInput`. Null is false.
+	Private graphql.Omittable[*bool] `json:"private,omitempty"`
+}
+
+// A host or URL on one of the operator's lists.
+type ListEntry struct {
+	// Its ID.
+	ID string `json:"id"`
+	// The host or URL, defanged.
+	Entry string `json:"entry"`
+	// What visitors are told. Null on the allow list.
+	Reason *BlockReason `json:"reason,omitempty"`
+	// Why it is there.
+	Note string `json:"note"`
+	// When it was added.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A page of a list.
+type ListEntryConnection struct {
+	// The entries.
+	Nodes []ListEntry `json:"nodes"`
+	// Whether there are more.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// An entry to add.
+type ListEntryInput struct {
+	// Which list.
+	List ListKind `json:"list"`
+	// A host, which covers its subdomains, or a URL, which covers what lies beneath it.
+	Entry string `json:"entry"`
+	// What visitors to a link that it blocks are told. `OTHER` by default.
+	Reason *BlockReason `json:"reason,omitempty"`
+	// For other analysts. At most 1,000 characters.
+	Note *string `json:"note,omitempty"`
 }
 
 // A threshold.
@@ -599,6 +837,28 @@ type RecoveryCodesPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// Any tenant's link, as an analyst sees it.
+type ReviewedLink struct {
+	// Its ID.
+	ID string `json:"id"`
+	// The short URL.
+	ShortURL string `json:"shortUrl"`
+	// Its destination, defanged.
+	URL string `json:"url"`
+	// What visitors get, unless it is deleted or its tenant is suspended.
+	State LinkState `json:"state"`
+	// Whether its owner has deleted it.
+	Deleted bool `json:"deleted"`
+	// Null unless it is blocked.
+	BlockReason *BlockReason `json:"blockReason,omitempty"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// Its tenant.
+	TenantID string `json:"tenantId"`
+	// Its tenant's name.
+	TenantName string `json:"tenantName"`
+}
+
 // The second step of a sign-in.
 type SecondFactorInput struct {
 	// The `secondFactorToken`, which lasts five minutes.
@@ -697,6 +957,26 @@ type StaffMember struct {
 	Role PlatformRole `json:"role"`
 }
 
+// How far a tenant is trusted.
+type Standing struct {
+	// A trusted tenant has no daily limit, can make private links, and can make links while feeds are down.
+	Trusted bool `json:"trusted"`
+	// A funded tenant is trusted at once for links on its own domains.
+	TrustedOnOwnDomains bool `json:"trustedOnOwnDomains"`
+	// Why it is trusted or not.
+	Basis TrustBasis `json:"basis"`
+	// When a funded tenant will be old enough to be trusted.
+	TrustedFrom *time.Time `json:"trustedFrom,omitempty"`
+	// How many links it may make in a day (UTC) where it is not trusted. Null if there is no limit.
+	DailyLinks *int `json:"dailyLinks,omitempty"`
+	// How many of those it has made today.
+	LinksToday int `json:"linksToday"`
+	// Whether creation and edits are paused where it is not trusted.
+	Paused bool `json:"paused"`
+	// Whether its request for trust is waiting for an analyst.
+	Requested bool `json:"requested"`
+}
+
 // A month of a wallet. A negative balance in it is debt.
 type Statement struct {
 	// `YYYY-MM`.
@@ -757,6 +1037,8 @@ type TenantAccount struct {
 	Wallet *wallet.Wallet `json:"wallet"`
 	// What it has.
 	Usage *tenants.Usage `json:"usage"`
+	// How far it is trusted.
+	Standing *Standing `json:"standing"`
 }
 
 // A page of tenants.
@@ -771,6 +1053,24 @@ type TenantAccountConnection struct {
 type TenantDeleteInput struct {
 	// The workspace's name, exactly.
 	Name string `json:"name"`
+}
+
+// A tenant's record, for an analyst.
+type TenantHistory struct {
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// Whether it is suspended.
+	Suspended bool `json:"suspended"`
+	// How far it is trusted.
+	Standing *Standing `json:"standing"`
+	// Its links that are not deleted.
+	Links int64 `json:"links"`
+	// Its links that are blocked.
+	BlockedLinks int64 `json:"blockedLinks"`
+	// Its other cases.
+	OtherCases int `json:"otherCases"`
+	// The latest blocks, suspensions and liftings; at most 10.
+	Evidence []Evidence `json:"evidence"`
 }
 
 // A tenant to suspend or reinstate.
@@ -925,6 +1225,68 @@ type WalletTopUpInput struct {
 	Email *string `json:"email,omitempty"`
 }
 
+// Links that were blocked together.
+type Wave struct {
+	// Its ID.
+	ID string `json:"id"`
+	// When.
+	At time.Time `json:"at"`
+	// The search, in words.
+	Description string `json:"description"`
+	// What visitors are told.
+	Reason BlockReason `json:"reason"`
+	// How many links it blocked.
+	Count int `json:"count"`
+	// The name of the person or key that did it.
+	Reviewer *string `json:"reviewer,omitempty"`
+	// Null while it stands.
+	UndoneAt *time.Time `json:"undoneAt,omitempty"`
+}
+
+// A block of many links.
+type WaveBlockInput struct {
+	// As given to `waveSearch`.
+	Filter *WaveFilter `json:"filter"`
+	// The count that `waveSearch` gave. At most 100,000.
+	ExpectedCount int `json:"expectedCount"`
+	// Shown to visitors.
+	Reason BlockReason `json:"reason"`
+	// For other analysts. At most 1,000 characters.
+	Note *string `json:"note,omitempty"`
+}
+
+// Links that meet all of the conditions given. At least one is needed.
+type WaveFilter struct {
+	// A host, which covers its subdomains, or the start of a URL. Redirect chains count too.
+	Destination *string `json:"destination,omitempty"`
+	// Text in the code, in any letter case.
+	Alias *string `json:"alias,omitempty"`
+	// Links made at or after this time.
+	CreatedAfter *time.Time `json:"createdAfter,omitempty"`
+	// Links made before this time.
+	CreatedBefore *time.Time `json:"createdBefore,omitempty"`
+}
+
+// What a search found.
+type WaveMatches struct {
+	// How many links.
+	Count int `json:"count"`
+	// How many tenants they belong to.
+	Tenants int `json:"tenants"`
+	// How many of those are trusted.
+	TrustedTenants int `json:"trustedTenants"`
+	// The newest 50.
+	Sample []ReviewedLink `json:"sample"`
+}
+
+// The outcome of blocking a wave or undoing it.
+type WavePayload struct {
+	// Null on failure.
+	Wave *Wave `json:"wave,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A tenant that the viewer belongs to.
 type Workspace struct {
 	// The tenant's ID, for the `Waypost-Tenant` header.
@@ -1066,6 +1428,140 @@ func (e *BlockReason) UnmarshalJSON(b []byte) error {
 }
 
 func (e BlockReason) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What an analyst can do about a case.
+type CaseAction string
+
+const (
+	// Block the link, or confirm its block. For a held entry, block every link that it matches.
+	CaseActionBlock CaseAction = "BLOCK"
+	// Change nothing. A signal or held entry that is dismissed is not raised again.
+	CaseActionDismiss CaseAction = "DISMISS"
+	// Lift the link's block, or else its tenant's suspension. The same evidence does not block it again.
+	CaseActionReinstate CaseAction = "REINSTATE"
+	// Suspend the tenant.
+	CaseActionSuspend CaseAction = "SUSPEND"
+	// Trust the tenant.
+	CaseActionTrust CaseAction = "TRUST"
+)
+
+var AllCaseAction = []CaseAction{
+	CaseActionBlock,
+	CaseActionDismiss,
+	CaseActionReinstate,
+	CaseActionSuspend,
+	CaseActionTrust,
+}
+
+func (e CaseAction) IsValid() bool {
+	switch e {
+	case CaseActionBlock, CaseActionDismiss, CaseActionReinstate, CaseActionSuspend, CaseActionTrust:
+		return true
+	}
+	return false
+}
+
+func (e CaseAction) String() string {
+	return string(e)
+}
+
+func (e *CaseAction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CaseAction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CaseAction", str)
+	}
+	return nil
+}
+
+func (e CaseAction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CaseAction) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CaseAction) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Where a reason to look at something came from.
+type CaseSource string
+
+const (
+	// A feed or a list names a destination. The link is already blocked, unless the case has a `heldEntry`.
+	CaseSourceFeed CaseSource = "FEED"
+	// The destination looks odd: a look-alike host, a bare address or another shortener.
+	CaseSourceSignal CaseSource = "SIGNAL"
+	// A member of the public.
+	CaseSourceReport CaseSource = "REPORT"
+	// Someone contests a block or a suspension.
+	CaseSourceAppeal CaseSource = "APPEAL"
+	// A new tenant asks for higher limits.
+	CaseSourceRequest CaseSource = "REQUEST"
+)
+
+var AllCaseSource = []CaseSource{
+	CaseSourceFeed,
+	CaseSourceSignal,
+	CaseSourceReport,
+	CaseSourceAppeal,
+	CaseSourceRequest,
+}
+
+func (e CaseSource) IsValid() bool {
+	switch e {
+	case CaseSourceFeed, CaseSourceSignal, CaseSourceReport, CaseSourceAppeal, CaseSourceRequest:
+		return true
+	}
+	return false
+}
+
+func (e CaseSource) String() string {
+	return string(e)
+}
+
+func (e *CaseSource) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CaseSource(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CaseSource", str)
+	}
+	return nil
+}
+
+func (e CaseSource) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CaseSource) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CaseSource) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -1275,6 +1771,70 @@ func (e DNSFindingKind) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What a record of evidence is of.
+type EvidenceAction string
+
+const (
+	// A link was blocked.
+	EvidenceActionBlock EvidenceAction = "BLOCK"
+	// A link's block was lifted.
+	EvidenceActionReinstate EvidenceAction = "REINSTATE"
+	// A tenant was suspended.
+	EvidenceActionSuspend EvidenceAction = "SUSPEND"
+	// A tenant's suspension was lifted.
+	EvidenceActionUnsuspend EvidenceAction = "UNSUSPEND"
+)
+
+var AllEvidenceAction = []EvidenceAction{
+	EvidenceActionBlock,
+	EvidenceActionReinstate,
+	EvidenceActionSuspend,
+	EvidenceActionUnsuspend,
+}
+
+func (e EvidenceAction) IsValid() bool {
+	switch e {
+	case EvidenceActionBlock, EvidenceActionReinstate, EvidenceActionSuspend, EvidenceActionUnsuspend:
+		return true
+	}
+	return false
+}
+
+func (e EvidenceAction) String() string {
+	return string(e)
+}
+
+func (e *EvidenceAction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = EvidenceAction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid EvidenceAction", str)
+	}
+	return nil
+}
+
+func (e EvidenceAction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *EvidenceAction) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e EvidenceAction) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // The order of a list of links.
 type LinkSort string
 
@@ -1398,6 +1958,64 @@ func (e *LinkState) UnmarshalJSON(b []byte) error {
 }
 
 func (e LinkState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// The operator's two lists.
+type ListKind string
+
+const (
+	// Refused, and blocked.
+	ListKindBlock ListKind = "BLOCK"
+	// Exempt from feeds and signals, but not from the block list.
+	ListKindAllow ListKind = "ALLOW"
+)
+
+var AllListKind = []ListKind{
+	ListKindBlock,
+	ListKindAllow,
+}
+
+func (e ListKind) IsValid() bool {
+	switch e {
+	case ListKindBlock, ListKindAllow:
+		return true
+	}
+	return false
+}
+
+func (e ListKind) String() string {
+	return string(e)
+}
+
+func (e *ListKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ListKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ListKind", str)
+	}
+	return nil
+}
+
+func (e ListKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ListKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ListKind) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -1741,6 +2359,67 @@ func (e Scope) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// How grave a case is.
+type Severity string
+
+const (
+	// It can wait.
+	SeverityLow Severity = "LOW"
+	// It should be seen today.
+	SeverityMedium Severity = "MEDIUM"
+	// People may be coming to harm.
+	SeverityHigh Severity = "HIGH"
+)
+
+var AllSeverity = []Severity{
+	SeverityLow,
+	SeverityMedium,
+	SeverityHigh,
+}
+
+func (e Severity) IsValid() bool {
+	switch e {
+	case SeverityLow, SeverityMedium, SeverityHigh:
+		return true
+	}
+	return false
+}
+
+func (e Severity) String() string {
+	return string(e)
+}
+
+func (e *Severity) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Severity(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Severity", str)
+	}
+	return nil
+}
+
+func (e Severity) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Severity) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Severity) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // Who may make an account.
 type SignUpMode string
 
@@ -1936,6 +2615,73 @@ func (e TransactionKind) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Why a tenant is trusted or not.
+type TrustBasis string
+
+const (
+	// It is too young, or has not paid.
+	TrustBasisNew TrustBasis = "NEW"
+	// It is old enough, and has paid.
+	TrustBasisEarned TrustBasis = "EARNED"
+	// An analyst or operator trusts it.
+	TrustBasisGranted TrustBasis = "GRANTED"
+	// An analyst distrusts it.
+	TrustBasisWithdrawn TrustBasis = "WITHDRAWN"
+	// A payment was charged back.
+	TrustBasisChargeback TrustBasis = "CHARGEBACK"
+)
+
+var AllTrustBasis = []TrustBasis{
+	TrustBasisNew,
+	TrustBasisEarned,
+	TrustBasisGranted,
+	TrustBasisWithdrawn,
+	TrustBasisChargeback,
+}
+
+func (e TrustBasis) IsValid() bool {
+	switch e {
+	case TrustBasisNew, TrustBasisEarned, TrustBasisGranted, TrustBasisWithdrawn, TrustBasisChargeback:
+		return true
+	}
+	return false
+}
+
+func (e TrustBasis) String() string {
+	return string(e)
+}
+
+func (e *TrustBasis) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TrustBasis(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TrustBasis", str)
+	}
+	return nil
+}
+
+func (e TrustBasis) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TrustBasis) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TrustBasis) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // The kinds of problem that a caller can fix.
 type UserErrorCode string
 
@@ -1974,6 +2720,12 @@ const (
 	UserErrorCodeSignUpClosed UserErrorCode = "SIGN_UP_CLOSED"
 	// The workspace would be left without an owner.
 	UserErrorCodeLastOwner UserErrorCode = "LAST_OWNER"
+	// Solve `Query.challenge`, and repeat the call with the solution.
+	UserErrorCodeChallengeRequired UserErrorCode = "CHALLENGE_REQUIRED"
+	// The operator has paused creation and edits by tenants that are not trusted.
+	UserErrorCodeCreationPaused UserErrorCode = "CREATION_PAUSED"
+	// Another analyst has claimed or decided the case.
+	UserErrorCodeCaseTaken UserErrorCode = "CASE_TAKEN"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -1994,11 +2746,14 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeInvalidToken,
 	UserErrorCodeSignUpClosed,
 	UserErrorCodeLastOwner,
+	UserErrorCodeChallengeRequired,
+	UserErrorCodeCreationPaused,
+	UserErrorCodeCaseTaken,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner:
+	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner, UserErrorCodeChallengeRequired, UserErrorCodeCreationPaused, UserErrorCodeCaseTaken:
 		return true
 	}
 	return false
@@ -2034,6 +2789,67 @@ func (e *UserErrorCode) UnmarshalJSON(b []byte) error {
 }
 
 func (e UserErrorCode) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A feed's answer.
+type VerdictResult string
+
+const (
+	// It does not list the URL.
+	VerdictResultClean VerdictResult = "CLEAN"
+	// It lists the URL.
+	VerdictResultListed VerdictResult = "LISTED"
+	// It did not answer, which means neither.
+	VerdictResultUnknown VerdictResult = "UNKNOWN"
+)
+
+var AllVerdictResult = []VerdictResult{
+	VerdictResultClean,
+	VerdictResultListed,
+	VerdictResultUnknown,
+}
+
+func (e VerdictResult) IsValid() bool {
+	switch e {
+	case VerdictResultClean, VerdictResultListed, VerdictResultUnknown:
+		return true
+	}
+	return false
+}
+
+func (e VerdictResult) String() string {
+	return string(e)
+}
+
+func (e *VerdictResult) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = VerdictResult(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid VerdictResult", str)
+	}
+	return nil
+}
+
+func (e VerdictResult) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *VerdictResult) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e VerdictResult) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

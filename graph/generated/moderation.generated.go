@@ -318,4 +318,20 @@ func (ec *executionContext) unmarshalNTenantModerationInput2waypostᚋgraphᚋge
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOBlockReason2ᚖwaypostᚋgraphᚋgeneratedᚐBlockReason(ctx context.Context, v any) (*BlockReason, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(BlockReason)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOBlockReason2ᚖwaypostᚋgraphᚋgeneratedᚐBlockReason(ctx context.Context, sel ast.SelectionSet, v *BlockReason) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
+}
+
 // endregion ***************************** type.gotpl *****************************

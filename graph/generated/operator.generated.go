@@ -204,6 +204,38 @@ func (ec *executionContext) fieldContext_TenantAccount_usage(_ context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _TenantAccount_standing(ctx context.Context, field graphql.CollectedField, obj *TenantAccount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TenantAccount_standing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Standing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *Standing) graphql.Marshaler {
+			return ec.marshalNStanding2ᚖwaypostᚋgraphᚋgeneratedᚐStanding(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TenantAccount_standing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TenantAccount",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Standing(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _TenantAccountConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *TenantAccountConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -512,6 +544,11 @@ func (ec *executionContext) _TenantAccount(ctx context.Context, sel ast.Selectio
 			}
 		case "usage":
 			out.Values[i] = ec._TenantAccount_usage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "standing":
+			out.Values[i] = ec._TenantAccount_standing(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

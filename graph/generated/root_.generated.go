@@ -21,6 +21,7 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	Case() CaseResolver
 	ClickStats() ClickStatsResolver
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
@@ -58,6 +59,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AccountUpdateInput", ec.unmarshalInputAccountUpdateInput),
 			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
+			graphql.NewInputUnmarshaler("CaseDecisionInput", ec.unmarshalInputCaseDecisionInput),
 			graphql.NewInputUnmarshaler("CertificateInput", ec.unmarshalInputCertificateInput),
 			graphql.NewInputUnmarshaler("DomainAddInput", ec.unmarshalInputDomainAddInput),
 			graphql.NewInputUnmarshaler("DomainUpdateInput", ec.unmarshalInputDomainUpdateInput),
@@ -65,11 +67,14 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("InvitationAcceptInput", ec.unmarshalInputInvitationAcceptInput),
 			graphql.NewInputUnmarshaler("InvitationCreateInput", ec.unmarshalInputInvitationCreateInput),
 			graphql.NewInputUnmarshaler("LedgerReverseInput", ec.unmarshalInputLedgerReverseInput),
+			graphql.NewInputUnmarshaler("LinkAppealInput", ec.unmarshalInputLinkAppealInput),
 			graphql.NewInputUnmarshaler("LinkBlockInput", ec.unmarshalInputLinkBlockInput),
 			graphql.NewInputUnmarshaler("LinkCreateInput", ec.unmarshalInputLinkCreateInput),
 			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
 			graphql.NewInputUnmarshaler("LinkReinstateInput", ec.unmarshalInputLinkReinstateInput),
+			graphql.NewInputUnmarshaler("LinkReportInput", ec.unmarshalInputLinkReportInput),
 			graphql.NewInputUnmarshaler("LinkUpdateInput", ec.unmarshalInputLinkUpdateInput),
+			graphql.NewInputUnmarshaler("ListEntryInput", ec.unmarshalInputListEntryInput),
 			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
 			graphql.NewInputUnmarshaler("PageInput", ec.unmarshalInputPageInput),
@@ -88,6 +93,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
 			graphql.NewInputUnmarshaler("WalletCreditInput", ec.unmarshalInputWalletCreditInput),
 			graphql.NewInputUnmarshaler("WalletTopUpInput", ec.unmarshalInputWalletTopUpInput),
+			graphql.NewInputUnmarshaler("WaveBlockInput", ec.unmarshalInputWaveBlockInput),
+			graphql.NewInputUnmarshaler("WaveFilter", ec.unmarshalInputWaveFilter),
 		)
 	}
 	first := true
@@ -585,6 +592,12 @@ enum UserErrorCode {
   SIGN_UP_CLOSED
   "The workspace would be left without an owner."
   LAST_OWNER
+  "Solve ` + "`" + `Query.challenge` + "`" + `, and repeat the call with the solution."
+  CHALLENGE_REQUIRED
+  "The operator has paused creation and edits by tenants that are not trusted."
+  CREATION_PAUSED
+  "Another analyst has claimed or decided the case."
+  CASE_TAKEN
 }
 
 "The outcome of a change that has nothing to return."
@@ -960,6 +973,8 @@ input LinkCreateInput {
   expiresAt: Time
   "301, 302 (the default), 307 or 308."
   redirectStatus: Int
+  "Never fetch the destination, as for a one-time sign-in URL. Only where the tenant is trusted."
+  private: Boolean
   "For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters."
   idempotencyKey: String
   "Return this tenant's live link to the same URL on the same domain, free, where there is one. With ` + "`" + `alias` + "`" + `, it must have that alias."
@@ -976,6 +991,8 @@ input LinkUpdateInput {
   expiresAt: Time
   "301, 302, 307 or 308. Null is 302."
   redirectStatus: Int
+  "As in ` + "`" + `LinkCreateInput` + "`" + `. Null is false."
+  private: Boolean
 }
 
 "The outcome of a change to a link."
@@ -1124,7 +1141,7 @@ type InvitationPayload {
   linkBlock(input: LinkBlockInput!): ModerationPayload!
   "Analysts and operators. The link returns to the state that its owner left it in."
   linkReinstate(input: LinkReinstateInput!): ModerationPayload!
-  "Analysts and operators. Stops all of a tenant's links, and its right to change anything."
+  "Analysts and operators. Stops all of a tenant's links and keys, its right to change anything, and its owners' new workspaces."
   tenantSuspend(input: TenantModerationInput!): ModerationPayload!
   "Analysts and operators. Lifts a suspension."
   tenantReinstate(input: TenantModerationInput!): ModerationPayload!
@@ -1382,6 +1399,417 @@ enum ProbeStep {
   STOP
 }
 `, BuiltIn: false},
+	{Name: "../review.graphqls", Input: `extend type Query {
+  "Analysts and operators. Open cases come busiest and gravest first, closed ones latest first. At most 250."
+  cases(first: Int, closed: Boolean, source: CaseSource): CaseList!
+  "Analysts and operators."
+  case(id: ID!): Case
+  "Analysts and operators. Every block, suspension and lifting of one, newest first. ` + "`" + `GET /exports/evidence.csv` + "`" + ` gives all of it."
+  evidence(first: Int, after: Cursor, "Text in the short URL or the destination." search: String): EvidenceConnection!
+}
+
+extend type Mutation {
+  "Anyone. Tells the analysts about a link. It is challenged and rate-limited, and never blocks by itself."
+  linkReport(input: LinkReportInput!): Outcome!
+  "Anyone. Asks the analysts to lift a block or a suspension. Only strangers to the link's tenant are challenged."
+  linkAppeal(input: LinkAppealInput!): Outcome!
+  "Analysts and operators. Keeps others from deciding the case for 30 minutes. Fails with ` + "`" + `CASE_TAKEN` + "`" + ` if another has it."
+  caseClaim(id: ID!): Outcome!
+  "Analysts and operators. Gives up the caller's own claim."
+  caseRelease(id: ID!): Outcome!
+  "Analysts and operators. Acts and closes the case. Fails with ` + "`" + `CASE_TAKEN` + "`" + ` if another has claimed or decided it."
+  caseDecide(id: ID!, input: CaseDecisionInput!): ModerationPayload!
+}
+
+"Where a reason to look at something came from."
+enum CaseSource {
+  "A feed or a list names a destination. The link is already blocked, unless the case has a ` + "`" + `heldEntry` + "`" + `."
+  FEED
+  "The destination looks odd: a look-alike host, a bare address or another shortener."
+  SIGNAL
+  "A member of the public."
+  REPORT
+  "Someone contests a block or a suspension."
+  APPEAL
+  "A new tenant asks for higher limits."
+  REQUEST
+}
+
+"How grave a case is."
+enum Severity {
+  "It can wait."
+  LOW
+  "It should be seen today."
+  MEDIUM
+  "People may be coming to harm."
+  HIGH
+}
+
+"What an analyst can do about a case."
+enum CaseAction {
+  "Block the link, or confirm its block. For a held entry, block every link that it matches."
+  BLOCK
+  "Change nothing. A signal or held entry that is dismissed is not raised again."
+  DISMISS
+  "Lift the link's block, or else its tenant's suspension. The same evidence does not block it again."
+  REINSTATE
+  "Suspend the tenant."
+  SUSPEND
+  "Trust the tenant."
+  TRUST
+}
+
+"Some of the queue."
+type CaseList {
+  "The first cases."
+  nodes: [Case!]!
+  "How many pass the filter."
+  totalCount: Int!
+}
+
+"Everything that is known against one link, tenant or list entry, until an analyst decides."
+type Case {
+  "Its ID."
+  id: ID!
+  "When it was opened."
+  openedAt: Time!
+  "The gravest of its findings."
+  severity: Severity!
+  "Each kind of finding that it has."
+  sources: [CaseSource!]!
+  "How many people have reported the link."
+  reports: Int!
+  "The link's visits a minute, over the last five."
+  clicksPerMinute: Float!
+  "Null for a request or a held entry."
+  link: ReviewedLink
+  "Null for a held entry."
+  tenantId: ID
+  "Null for a held entry."
+  tenantName: String
+  "A list's entry that matches many trusted tenants' links, and blocks none until it is confirmed. Defanged."
+  heldEntry: String
+  "The name of the analyst who has claimed it."
+  claimedBy: String
+  "Whether that is the caller."
+  claimedByMe: Boolean!
+  "What can be done now. Empty once it is closed."
+  actions: [CaseAction!]!
+  "Null while it is open."
+  closedAt: Time
+  "Null while it is open, and for one that lapsed."
+  outcome: CaseAction
+  "The name of the analyst who closed it."
+  decidedBy: String
+  "The analyst's note."
+  note: String
+  "What an analyst reads before deciding. Ask for it one case at a time."
+  file: CaseFile!
+}
+
+"The background of a case. Every destination in it is defanged."
+type CaseFile {
+  "Newest first; at most 100."
+  findings: [Finding!]!
+  "Each of the link's destinations, as it was last checked."
+  destinations: [CheckedDestination!]!
+  "The link's visits in each of the last 48 hours, oldest first."
+  trend: [Int!]!
+  "Changes of the link's destination, newest first; at most 50."
+  edits: [DestinationEdit!]!
+  "Null for a held entry."
+  tenant: TenantHistory
+  "Other links of any tenant to the same host, or those that a held entry matches; at most 20."
+  related: [ReviewedLink!]!
+  "How many of those there are."
+  relatedCount: Int!
+}
+
+"One reason for a case."
+type Finding {
+  "Where it came from."
+  source: CaseSource!
+  "When."
+  at: Time!
+  "The feed or signal, or what a reporter chose. An appeal's says whether the link's owner sent it."
+  title: String!
+  "What the feed said, or what the person wrote."
+  detail: String!
+  "An address that the person gave. It is erased when the case closes."
+  contact: String
+}
+
+"A destination, and what its last check found."
+type CheckedDestination {
+  "Defanged."
+  url: String!
+  "Null until its first re-screening."
+  checkedAt: Time
+  "The destination and each redirect after it. A private link has only the first."
+  chain: [Hop!]!
+  "Why the chain ended early, if it did."
+  problem: String
+}
+
+"One step of a redirect chain."
+type Hop {
+  "Defanged."
+  url: String!
+  "Its HTTP status; null if it was not fetched."
+  status: Int
+  "What each feed said of it."
+  verdicts: [FeedVerdict!]!
+}
+
+"What one feed said."
+type FeedVerdict {
+  "The feed or list."
+  feed: String!
+  "What it said."
+  result: VerdictResult!
+  "The threat, or why there was no answer."
+  detail: String!
+}
+
+"A feed's answer."
+enum VerdictResult {
+  "It does not list the URL."
+  CLEAN
+  "It lists the URL."
+  LISTED
+  "It did not answer, which means neither."
+  UNKNOWN
+}
+
+"A change of a link's destination."
+type DestinationEdit {
+  "When."
+  at: Time!
+  "Defanged."
+  from: String!
+  "Defanged."
+  to: String!
+}
+
+"A tenant's record, for an analyst."
+type TenantHistory {
+  "When it was made."
+  createdAt: Time!
+  "Whether it is suspended."
+  suspended: Boolean!
+  "How far it is trusted."
+  standing: Standing!
+  "Its links that are not deleted."
+  links: Int64!
+  "Its links that are blocked."
+  blockedLinks: Int64!
+  "Its other cases."
+  otherCases: Int!
+  "The latest blocks, suspensions and liftings; at most 10."
+  evidence: [Evidence!]!
+}
+
+"Any tenant's link, as an analyst sees it."
+type ReviewedLink {
+  "Its ID."
+  id: ID!
+  "The short URL."
+  shortUrl: String!
+  "Its destination, defanged."
+  url: String!
+  "What visitors get, unless it is deleted or its tenant is suspended."
+  state: LinkState!
+  "Whether its owner has deleted it."
+  deleted: Boolean!
+  "Null unless it is blocked."
+  blockReason: BlockReason
+  "When it was made."
+  createdAt: Time!
+  "Its tenant."
+  tenantId: ID!
+  "Its tenant's name."
+  tenantName: String!
+}
+
+"A decision."
+input CaseDecisionInput {
+  "One of the case's ` + "`" + `actions` + "`" + `."
+  action: CaseAction!
+  "Needed for ` + "`" + `BLOCK` + "`" + `, unless the link is already blocked."
+  reason: BlockReason
+  "For other analysts. At most 1,000 characters."
+  note: String
+}
+
+"A report of abuse."
+input LinkReportInput {
+  "In any spelling that reaches the link."
+  shortUrl: String!
+  "What is wrong with it."
+  reason: BlockReason!
+  "At most 2,000 characters."
+  message: String
+  "Where an analyst can ask for more."
+  email: String
+}
+
+"An appeal."
+input LinkAppealInput {
+  "A link that is blocked, or whose tenant is suspended."
+  shortUrl: String!
+  "Why it is a mistake. At most 2,000 characters."
+  message: String!
+  "Where an analyst can reply."
+  email: String
+}
+
+"What a record of evidence is of."
+enum EvidenceAction {
+  "A link was blocked."
+  BLOCK
+  "A link's block was lifted."
+  REINSTATE
+  "A tenant was suspended."
+  SUSPEND
+  "A tenant's suspension was lifted."
+  UNSUSPEND
+}
+
+"A record that cannot be changed, and is kept for two years."
+type Evidence {
+  "Its ID."
+  id: ID!
+  "When."
+  at: Time!
+  "What was done."
+  action: EvidenceAction!
+  "Whose link it was."
+  tenantId: ID!
+  "The link's hostname and code. Null for a suspension."
+  link: String
+  "Where the link led, defanged."
+  destination: String
+  "What visitors are told."
+  reason: BlockReason
+  "The feed that caused it, if one did."
+  feed: String
+  "What the feed listed, defanged."
+  match: String
+  "How much weight the feed's word carries, from 0 to 100."
+  score: Int
+  "The name of the person or key that did it. Null if nobody asked for it, or the account is gone."
+  reviewer: String
+  "The reviewer's note."
+  note: String!
+}
+
+"A page of evidence."
+type EvidenceConnection {
+  "The records."
+  nodes: [Evidence!]!
+  "Whether there are more."
+  pageInfo: PageInfo!
+}
+`, BuiltIn: false},
+	{Name: "../screening.graphqls", Input: `extend type Query {
+  "Analysts and operators. The block and allow lists that are kept in the app, newest first."
+  listEntries(first: Int, after: Cursor, list: ListKind!, "Text in the entry." search: String): ListEntryConnection!
+  "Analysts and operators. Each feed that is turned on, and the blocklist file."
+  feeds: [Feed!]!
+}
+
+extend type Mutation {
+  "Analysts and operators. A new block entry also blocks the links that it matches, within ten seconds."
+  listEntryAdd(input: ListEntryInput!): Outcome!
+  "Analysts and operators. Links that the entry blocked stay blocked."
+  listEntryRemove(id: ID!): Outcome!
+}
+
+"The operator's two lists."
+enum ListKind {
+  "Refused, and blocked."
+  BLOCK
+  "Exempt from feeds and signals, but not from the block list."
+  ALLOW
+}
+
+"An entry to add."
+input ListEntryInput {
+  "Which list."
+  list: ListKind!
+  "A host, which covers its subdomains, or a URL, which covers what lies beneath it."
+  entry: String!
+  "What visitors to a link that it blocks are told. ` + "`" + `OTHER` + "`" + ` by default."
+  reason: BlockReason
+  "For other analysts. At most 1,000 characters."
+  note: String
+}
+
+"A host or URL on one of the operator's lists."
+type ListEntry {
+  "Its ID."
+  id: ID!
+  "The host or URL, defanged."
+  entry: String!
+  "What visitors are told. Null on the allow list."
+  reason: BlockReason
+  "Why it is there."
+  note: String!
+  "When it was added."
+  createdAt: Time!
+}
+
+"A page of a list."
+type ListEntryConnection {
+  "The entries."
+  nodes: [ListEntry!]!
+  "Whether there are more."
+  pageInfo: PageInfo!
+}
+
+"A source of harmful destinations: a list that is matched here, or a service that is asked."
+type Feed {
+  "Its name."
+  name: String!
+  "How many entries a list has. Null for a service."
+  entries: Int
+  "When a list was last read whole."
+  syncedAt: Time
+  "Why a list's last download was not used."
+  problem: String
+  "A service's calls this month (UTC), if it has a cap."
+  callsThisMonth: Int
+  "The most calls that it may get in a month, if there is a cap."
+  monthlyCap: Int
+}
+
+"Why a link is blocked, for its owner."
+type LinkBlock {
+  "What visitors are told."
+  reason: BlockReason!
+  "Whether an appeal is waiting for an analyst."
+  appealed: Boolean!
+}
+
+"A destination that has failed every check for two days or more."
+type BrokenDestination {
+  "Which one."
+  url: String!
+  "When it first failed."
+  since: Time!
+  "What went wrong, as a sentence."
+  problem: String!
+}
+
+extend type Link {
+  "A private link's destination is checked against feeds, and never fetched."
+  private: Boolean!
+  "Null unless the link is blocked."
+  block: LinkBlock
+  "Null while its destinations work."
+  broken: BrokenDestination
+}
+`, BuiltIn: false},
 	{Name: "../service.graphqls", Input: `extend type Query {
   "What anyone may know of this installation. It needs no credential."
   service: Service!
@@ -1485,6 +1913,79 @@ type WorkspacePayload {
   workspace: Workspace
   "Empty on success."
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../trust.graphqls", Input: `extend type Query {
+  """
+  Anyone. A proof-of-work challenge in ALTCHA's format. A call that gets ` + "`" + `CHALLENGE_REQUIRED` + "`" + ` is
+  repeated with the solution, as ALTCHA's base64 payload, in the ` + "`" + `Waypost-Challenge` + "`" + ` header. Each works once.
+  """
+  challenge: Challenge!
+}
+
+extend type Mutation {
+  "Asks the analysts to trust this tenant, which lifts its daily limit."
+  trustRequest("What the links are for. At most 2,000 characters." message: String!): Outcome!
+  "Analysts and operators. True trusts a tenant and false distrusts it, whatever its record; null goes by its record."
+  tenantTrustSet(tenantId: ID!, trusted: Boolean): Outcome!
+}
+
+extend type Tenant {
+  "How far it is trusted, and its limits until it is."
+  standing: Standing!
+}
+
+extend type TenantAccount {
+  "How far it is trusted."
+  standing: Standing!
+}
+
+"Find the number up to ` + "`" + `maxNumber` + "`" + ` for which the hex SHA-256 of ` + "`" + `salt` + "`" + ` followed by that number is ` + "`" + `challenge` + "`" + `."
+type Challenge {
+  "` + "`" + `SHA-256` + "`" + `."
+  algorithm: String!
+  "The hash to reach."
+  challenge: String!
+  "The largest number to try."
+  maxNumber: Int!
+  "It holds the challenge's expiry."
+  salt: String!
+  "Send it back unchanged."
+  signature: String!
+}
+
+"How far a tenant is trusted."
+type Standing {
+  "A trusted tenant has no daily limit, can make private links, and can make links while feeds are down."
+  trusted: Boolean!
+  "A funded tenant is trusted at once for links on its own domains."
+  trustedOnOwnDomains: Boolean!
+  "Why it is trusted or not."
+  basis: TrustBasis!
+  "When a funded tenant will be old enough to be trusted."
+  trustedFrom: Time
+  "How many links it may make in a day (UTC) where it is not trusted. Null if there is no limit."
+  dailyLinks: Int
+  "How many of those it has made today."
+  linksToday: Int!
+  "Whether creation and edits are paused where it is not trusted."
+  paused: Boolean!
+  "Whether its request for trust is waiting for an analyst."
+  requested: Boolean!
+}
+
+"Why a tenant is trusted or not."
+enum TrustBasis {
+  "It is too young, or has not paid."
+  NEW
+  "It is old enough, and has paid."
+  EARNED
+  "An analyst or operator trusts it."
+  GRANTED
+  "An analyst distrusts it."
+  WITHDRAWN
+  "A payment was charged back."
+  CHARGEBACK
 }
 `, BuiltIn: false},
 	{Name: "../wallet.graphqls", Input: `extend type Tenant {
@@ -1643,6 +2144,86 @@ type WalletPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../waves.graphqls", Input: `extend type Query {
+  "Analysts and operators. Finds every tenant's links that are neither blocked nor deleted, for ` + "`" + `waveBlock` + "`" + `."
+  waveSearch(filter: WaveFilter!): WaveMatches!
+  "Analysts and operators. The latest 50."
+  waves: [Wave!]!
+  "Analysts and operators. Whether creation and edits by untrusted tenants are paused."
+  untrustedPaused: Boolean!
+}
+
+extend type Mutation {
+  "Analysts and operators. Blocks all that a search finds. It is refused if that is more than ` + "`" + `expectedCount` + "`" + `."
+  waveBlock(input: WaveBlockInput!): WavePayload!
+  "Analysts and operators. Reinstates the links that the wave blocked, but for any that were decided on since."
+  waveUndo(id: ID!): WavePayload!
+  "Analysts and operators. Untrusted tenants then get ` + "`" + `CREATION_PAUSED` + "`" + `; they can still stop and delete links."
+  untrustedPause(paused: Boolean!): Outcome!
+}
+
+"Links that meet all of the conditions given. At least one is needed."
+input WaveFilter {
+  "A host, which covers its subdomains, or the start of a URL. Redirect chains count too."
+  destination: String
+  "Text in the code, in any letter case."
+  alias: String
+  "Links made at or after this time."
+  createdAfter: Time
+  "Links made before this time."
+  createdBefore: Time
+}
+
+"What a search found."
+type WaveMatches {
+  "How many links."
+  count: Int!
+  "How many tenants they belong to."
+  tenants: Int!
+  "How many of those are trusted."
+  trustedTenants: Int!
+  "The newest 50."
+  sample: [ReviewedLink!]!
+}
+
+"A block of many links."
+input WaveBlockInput {
+  "As given to ` + "`" + `waveSearch` + "`" + `."
+  filter: WaveFilter!
+  "The count that ` + "`" + `waveSearch` + "`" + ` gave. At most 100,000."
+  expectedCount: Int!
+  "Shown to visitors."
+  reason: BlockReason!
+  "For other analysts. At most 1,000 characters."
+  note: String
+}
+
+"Links that were blocked together."
+type Wave {
+  "Its ID."
+  id: ID!
+  "When."
+  at: Time!
+  "The search, in words."
+  description: String!
+  "What visitors are told."
+  reason: BlockReason!
+  "How many links it blocked."
+  count: Int!
+  "The name of the person or key that did it."
+  reviewer: String
+  "Null while it stands."
+  undoneAt: Time
+}
+
+"The outcome of blocking a wave or undoing it."
+type WavePayload {
+  "Null on failure."
+  wave: Wave
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -1714,6 +2295,90 @@ func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
 }
 
+func (ec *executionContext) childFields_BrokenDestination(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_BrokenDestination_url(ctx, field)
+	case "since":
+		return ec.fieldContext_BrokenDestination_since(ctx, field)
+	case "problem":
+		return ec.fieldContext_BrokenDestination_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BrokenDestination", field.Name)
+}
+
+func (ec *executionContext) childFields_Case(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Case_id(ctx, field)
+	case "openedAt":
+		return ec.fieldContext_Case_openedAt(ctx, field)
+	case "severity":
+		return ec.fieldContext_Case_severity(ctx, field)
+	case "sources":
+		return ec.fieldContext_Case_sources(ctx, field)
+	case "reports":
+		return ec.fieldContext_Case_reports(ctx, field)
+	case "clicksPerMinute":
+		return ec.fieldContext_Case_clicksPerMinute(ctx, field)
+	case "link":
+		return ec.fieldContext_Case_link(ctx, field)
+	case "tenantId":
+		return ec.fieldContext_Case_tenantId(ctx, field)
+	case "tenantName":
+		return ec.fieldContext_Case_tenantName(ctx, field)
+	case "heldEntry":
+		return ec.fieldContext_Case_heldEntry(ctx, field)
+	case "claimedBy":
+		return ec.fieldContext_Case_claimedBy(ctx, field)
+	case "claimedByMe":
+		return ec.fieldContext_Case_claimedByMe(ctx, field)
+	case "actions":
+		return ec.fieldContext_Case_actions(ctx, field)
+	case "closedAt":
+		return ec.fieldContext_Case_closedAt(ctx, field)
+	case "outcome":
+		return ec.fieldContext_Case_outcome(ctx, field)
+	case "decidedBy":
+		return ec.fieldContext_Case_decidedBy(ctx, field)
+	case "note":
+		return ec.fieldContext_Case_note(ctx, field)
+	case "file":
+		return ec.fieldContext_Case_file(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Case", field.Name)
+}
+
+func (ec *executionContext) childFields_CaseFile(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "findings":
+		return ec.fieldContext_CaseFile_findings(ctx, field)
+	case "destinations":
+		return ec.fieldContext_CaseFile_destinations(ctx, field)
+	case "trend":
+		return ec.fieldContext_CaseFile_trend(ctx, field)
+	case "edits":
+		return ec.fieldContext_CaseFile_edits(ctx, field)
+	case "tenant":
+		return ec.fieldContext_CaseFile_tenant(ctx, field)
+	case "related":
+		return ec.fieldContext_CaseFile_related(ctx, field)
+	case "relatedCount":
+		return ec.fieldContext_CaseFile_relatedCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CaseFile", field.Name)
+}
+
+func (ec *executionContext) childFields_CaseList(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_CaseList_nodes(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_CaseList_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CaseList", field.Name)
+}
+
 func (ec *executionContext) childFields_Certificate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "state":
@@ -1730,6 +2395,36 @@ func (ec *executionContext) childFields_Certificate(ctx context.Context, field g
 		return ec.fieldContext_Certificate_problem(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Certificate", field.Name)
+}
+
+func (ec *executionContext) childFields_Challenge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "algorithm":
+		return ec.fieldContext_Challenge_algorithm(ctx, field)
+	case "challenge":
+		return ec.fieldContext_Challenge_challenge(ctx, field)
+	case "maxNumber":
+		return ec.fieldContext_Challenge_maxNumber(ctx, field)
+	case "salt":
+		return ec.fieldContext_Challenge_salt(ctx, field)
+	case "signature":
+		return ec.fieldContext_Challenge_signature(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Challenge", field.Name)
+}
+
+func (ec *executionContext) childFields_CheckedDestination(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_CheckedDestination_url(ctx, field)
+	case "checkedAt":
+		return ec.fieldContext_CheckedDestination_checkedAt(ctx, field)
+	case "chain":
+		return ec.fieldContext_CheckedDestination_chain(ctx, field)
+	case "problem":
+		return ec.fieldContext_CheckedDestination_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CheckedDestination", field.Name)
 }
 
 func (ec *executionContext) childFields_ClickShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1752,6 +2447,18 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_breakdown(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
+}
+
+func (ec *executionContext) childFields_DestinationEdit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_DestinationEdit_at(ctx, field)
+	case "from":
+		return ec.fieldContext_DestinationEdit_from(ctx, field)
+	case "to":
+		return ec.fieldContext_DestinationEdit_to(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DestinationEdit", field.Name)
 }
 
 func (ec *executionContext) childFields_DnsFinding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1858,6 +2565,104 @@ func (ec *executionContext) childFields_DomainPayload(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type DomainPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Evidence(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Evidence_id(ctx, field)
+	case "at":
+		return ec.fieldContext_Evidence_at(ctx, field)
+	case "action":
+		return ec.fieldContext_Evidence_action(ctx, field)
+	case "tenantId":
+		return ec.fieldContext_Evidence_tenantId(ctx, field)
+	case "link":
+		return ec.fieldContext_Evidence_link(ctx, field)
+	case "destination":
+		return ec.fieldContext_Evidence_destination(ctx, field)
+	case "reason":
+		return ec.fieldContext_Evidence_reason(ctx, field)
+	case "feed":
+		return ec.fieldContext_Evidence_feed(ctx, field)
+	case "match":
+		return ec.fieldContext_Evidence_match(ctx, field)
+	case "score":
+		return ec.fieldContext_Evidence_score(ctx, field)
+	case "reviewer":
+		return ec.fieldContext_Evidence_reviewer(ctx, field)
+	case "note":
+		return ec.fieldContext_Evidence_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Evidence", field.Name)
+}
+
+func (ec *executionContext) childFields_EvidenceConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_EvidenceConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_EvidenceConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EvidenceConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_Feed(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Feed_name(ctx, field)
+	case "entries":
+		return ec.fieldContext_Feed_entries(ctx, field)
+	case "syncedAt":
+		return ec.fieldContext_Feed_syncedAt(ctx, field)
+	case "problem":
+		return ec.fieldContext_Feed_problem(ctx, field)
+	case "callsThisMonth":
+		return ec.fieldContext_Feed_callsThisMonth(ctx, field)
+	case "monthlyCap":
+		return ec.fieldContext_Feed_monthlyCap(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Feed", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedVerdict(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "feed":
+		return ec.fieldContext_FeedVerdict_feed(ctx, field)
+	case "result":
+		return ec.fieldContext_FeedVerdict_result(ctx, field)
+	case "detail":
+		return ec.fieldContext_FeedVerdict_detail(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedVerdict", field.Name)
+}
+
+func (ec *executionContext) childFields_Finding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_Finding_source(ctx, field)
+	case "at":
+		return ec.fieldContext_Finding_at(ctx, field)
+	case "title":
+		return ec.fieldContext_Finding_title(ctx, field)
+	case "detail":
+		return ec.fieldContext_Finding_detail(ctx, field)
+	case "contact":
+		return ec.fieldContext_Finding_contact(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Finding", field.Name)
+}
+
+func (ec *executionContext) childFields_Hop(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_Hop_url(ctx, field)
+	case "status":
+		return ec.fieldContext_Hop_status(ctx, field)
+	case "verdicts":
+		return ec.fieldContext_Hop_verdicts(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Hop", field.Name)
+}
+
 func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -1940,8 +2745,24 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_hostname(ctx, field)
 	case "domainVerified":
 		return ec.fieldContext_Link_domainVerified(ctx, field)
+	case "private":
+		return ec.fieldContext_Link_private(ctx, field)
+	case "block":
+		return ec.fieldContext_Link_block(ctx, field)
+	case "broken":
+		return ec.fieldContext_Link_broken(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Link", field.Name)
+}
+
+func (ec *executionContext) childFields_LinkBlock(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "reason":
+		return ec.fieldContext_LinkBlock_reason(ctx, field)
+	case "appealed":
+		return ec.fieldContext_LinkBlock_appealed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinkBlock", field.Name)
 }
 
 func (ec *executionContext) childFields_LinkConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1988,6 +2809,32 @@ func (ec *executionContext) childFields_LinkPayload(ctx context.Context, field g
 		return ec.fieldContext_LinkPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LinkPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ListEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ListEntry_id(ctx, field)
+	case "entry":
+		return ec.fieldContext_ListEntry_entry(ctx, field)
+	case "reason":
+		return ec.fieldContext_ListEntry_reason(ctx, field)
+	case "note":
+		return ec.fieldContext_ListEntry_note(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ListEntry_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ListEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_ListEntryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ListEntryConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ListEntryConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ListEntryConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_Member(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2110,6 +2957,30 @@ func (ec *executionContext) childFields_RecoveryCodesPayload(ctx context.Context
 	return nil, fmt.Errorf("no field named %q was found under type RecoveryCodesPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ReviewedLink_id(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_ReviewedLink_shortUrl(ctx, field)
+	case "url":
+		return ec.fieldContext_ReviewedLink_url(ctx, field)
+	case "state":
+		return ec.fieldContext_ReviewedLink_state(ctx, field)
+	case "deleted":
+		return ec.fieldContext_ReviewedLink_deleted(ctx, field)
+	case "blockReason":
+		return ec.fieldContext_ReviewedLink_blockReason(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ReviewedLink_createdAt(ctx, field)
+	case "tenantId":
+		return ec.fieldContext_ReviewedLink_tenantId(ctx, field)
+	case "tenantName":
+		return ec.fieldContext_ReviewedLink_tenantName(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReviewedLink", field.Name)
+}
+
 func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2186,6 +3057,28 @@ func (ec *executionContext) childFields_StaffMember(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type StaffMember", field.Name)
 }
 
+func (ec *executionContext) childFields_Standing(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "trusted":
+		return ec.fieldContext_Standing_trusted(ctx, field)
+	case "trustedOnOwnDomains":
+		return ec.fieldContext_Standing_trustedOnOwnDomains(ctx, field)
+	case "basis":
+		return ec.fieldContext_Standing_basis(ctx, field)
+	case "trustedFrom":
+		return ec.fieldContext_Standing_trustedFrom(ctx, field)
+	case "dailyLinks":
+		return ec.fieldContext_Standing_dailyLinks(ctx, field)
+	case "linksToday":
+		return ec.fieldContext_Standing_linksToday(ctx, field)
+	case "paused":
+		return ec.fieldContext_Standing_paused(ctx, field)
+	case "requested":
+		return ec.fieldContext_Standing_requested(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Standing", field.Name)
+}
+
 func (ec *executionContext) childFields_Statement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "month":
@@ -2244,6 +3137,8 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_invitations(ctx, field)
 	case "topUps":
 		return ec.fieldContext_Tenant_topUps(ctx, field)
+	case "standing":
+		return ec.fieldContext_Tenant_standing(ctx, field)
 	case "statement":
 		return ec.fieldContext_Tenant_statement(ctx, field)
 	case "ledger":
@@ -2270,6 +3165,8 @@ func (ec *executionContext) childFields_TenantAccount(ctx context.Context, field
 		return ec.fieldContext_TenantAccount_wallet(ctx, field)
 	case "usage":
 		return ec.fieldContext_TenantAccount_usage(ctx, field)
+	case "standing":
+		return ec.fieldContext_TenantAccount_standing(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TenantAccount", field.Name)
 }
@@ -2282,6 +3179,26 @@ func (ec *executionContext) childFields_TenantAccountConnection(ctx context.Cont
 		return ec.fieldContext_TenantAccountConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TenantAccountConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_TenantHistory(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "createdAt":
+		return ec.fieldContext_TenantHistory_createdAt(ctx, field)
+	case "suspended":
+		return ec.fieldContext_TenantHistory_suspended(ctx, field)
+	case "standing":
+		return ec.fieldContext_TenantHistory_standing(ctx, field)
+	case "links":
+		return ec.fieldContext_TenantHistory_links(ctx, field)
+	case "blockedLinks":
+		return ec.fieldContext_TenantHistory_blockedLinks(ctx, field)
+	case "otherCases":
+		return ec.fieldContext_TenantHistory_otherCases(ctx, field)
+	case "evidence":
+		return ec.fieldContext_TenantHistory_evidence(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TenantHistory", field.Name)
 }
 
 func (ec *executionContext) childFields_TenantProvisionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2440,6 +3357,50 @@ func (ec *executionContext) childFields_WalletPayload(ctx context.Context, field
 		return ec.fieldContext_WalletPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WalletPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Wave(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Wave_id(ctx, field)
+	case "at":
+		return ec.fieldContext_Wave_at(ctx, field)
+	case "description":
+		return ec.fieldContext_Wave_description(ctx, field)
+	case "reason":
+		return ec.fieldContext_Wave_reason(ctx, field)
+	case "count":
+		return ec.fieldContext_Wave_count(ctx, field)
+	case "reviewer":
+		return ec.fieldContext_Wave_reviewer(ctx, field)
+	case "undoneAt":
+		return ec.fieldContext_Wave_undoneAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Wave", field.Name)
+}
+
+func (ec *executionContext) childFields_WaveMatches(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "count":
+		return ec.fieldContext_WaveMatches_count(ctx, field)
+	case "tenants":
+		return ec.fieldContext_WaveMatches_tenants(ctx, field)
+	case "trustedTenants":
+		return ec.fieldContext_WaveMatches_trustedTenants(ctx, field)
+	case "sample":
+		return ec.fieldContext_WaveMatches_sample(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WaveMatches", field.Name)
+}
+
+func (ec *executionContext) childFields_WavePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "wave":
+		return ec.fieldContext_WavePayload_wave(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_WavePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WavePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Workspace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

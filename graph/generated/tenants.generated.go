@@ -24,6 +24,7 @@ type TenantResolver interface {
 	Members(ctx context.Context, obj *Tenant) ([]Member, error)
 	Invitations(ctx context.Context, obj *Tenant) ([]Invitation, error)
 	TopUps(ctx context.Context, obj *Tenant, first *int, after *string) (*TopUpConnection, error)
+	Standing(ctx context.Context, obj *Tenant) (*Standing, error)
 	Statement(ctx context.Context, obj *Tenant, month *string) (*Statement, error)
 	Ledger(ctx context.Context, obj *Tenant, first *int, after *string) (*LedgerConnection, error)
 	Usage(ctx context.Context, obj *Tenant) (*tenants.Usage, error)
@@ -421,6 +422,38 @@ func (ec *executionContext) fieldContext_Tenant_topUps(ctx context.Context, fiel
 	if fc.Args, err = ec.field_Tenant_topUps_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Tenant_standing(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_standing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().Standing(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *Standing) graphql.Marshaler {
+			return ec.marshalNStanding2ᚖwaypostᚋgraphᚋgeneratedᚐStanding(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_standing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Standing(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -892,6 +925,12 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tenant_topUps(ctx, field, obj)
+				})
+		case "standing":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_standing(ctx, field, obj)
 				})
 		case "statement":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

@@ -6,9 +6,12 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks"
+	"waypost/internal/rescreening"
 )
 
 // OfLinks loads each relation of a page of links at most once.
 type OfLinks struct {
 	ClickTotals func() (map[uuid.UUID]clicks.Counts, error)
+	Appealed    func() (map[uuid.UUID]bool, error)
+	Broken      func() (map[uuid.UUID]*rescreening.Broken, error)
 }

@@ -2,6 +2,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -115,4 +116,11 @@ func Require(ctx context.Context, scope Scope) (Principal, error) {
 		return p, fault.New(fault.Forbidden, "This workspace is suspended. Contact the operator to appeal.")
 	}
 	return p, nil
+}
+
+// Actor returns the user or else the key that is calling. It is null for the platform's own jobs.
+func Actor(ctx context.Context) uuid.NullUUID {
+	p, _ := Caller(ctx)
+	id := cmp.Or(p.UserID, p.KeyID)
+	return uuid.NullUUID{UUID: id, Valid: id != uuid.Nil}
 }

@@ -11,6 +11,7 @@ import (
 	"waypost/internal/access"
 	"waypost/internal/audit"
 	"waypost/internal/brand"
+	"waypost/internal/challenge"
 	"waypost/internal/fault"
 	"waypost/internal/keyring"
 	"waypost/internal/mail"
@@ -41,17 +42,18 @@ func (m *SignUpMode) UnmarshalText(text []byte) error {
 
 // Service keeps the accounts.
 type Service struct {
-	Store    *store.Store
-	Sessions *sessions.Service
-	Tenants  *tenants.Service
-	Members  *members.Service
-	Mail     *mail.Mailer
-	Audit    *audit.Log
-	Limits   *ratelimit.Limiter
-	Keys     *keyring.Keyring
-	Mode     SignUpMode
-	Brand    brand.Settings
-	Now      func() time.Time
+	Store      *store.Store
+	Sessions   *sessions.Service
+	Tenants    *tenants.Service
+	Members    *members.Service
+	Mail       *mail.Mailer
+	Audit      *audit.Log
+	Challenges *challenge.Service
+	Limits     *ratelimit.Limiter
+	Keys       *keyring.Keyring
+	Mode       SignUpMode
+	Brand      brand.Settings
+	Now        func() time.Time
 }
 
 // Viewer returns the signed-in person.

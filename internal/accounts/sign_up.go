@@ -23,6 +23,9 @@ func (s *Service) SignUp(ctx context.Context, email string) error {
 	if s.Mode != Open {
 		return ErrSignUpClosed
 	}
+	if err := s.Challenges.Require(ctx); err != nil {
+		return err
+	}
 	return s.mailToken(ctx, mailtoken.PurposeSignUp, email, func(token string, known bool) mail.Message {
 		if known {
 			return mail.Message{

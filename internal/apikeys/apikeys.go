@@ -63,6 +63,8 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (access.Princ
 		return p, err
 	case p.KeyExpiresAt != nil && !now.Before(*p.KeyExpiresAt):
 		return p, fault.New(fault.Unauthenticated, "This API key has expired.")
+	case p.Suspended:
+		return p, fault.New(fault.Forbidden, "This workspace is suspended, so its API keys do not work. Its owner can sign in to appeal.")
 	case lastUsed == nil || now.Sub(*lastUsed) >= lastUsedPrecision:
 		_, err = s.Store.Pool.Exec(ctx, `UPDATE api_keys SET last_used_at = $2 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $3`, p.KeyID, now, lastUsed)
 	}

@@ -14,12 +14,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
+	"waypost/internal/abuse"
 	"waypost/internal/accounts"
 	"waypost/internal/admin"
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
 	"waypost/internal/certificates"
+	"waypost/internal/challenge"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/gate"
@@ -30,10 +32,12 @@ import (
 	"waypost/internal/probes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
+	"waypost/internal/rescreening"
 	"waypost/internal/screening"
 	"waypost/internal/sessions"
 	"waypost/internal/store"
 	"waypost/internal/tenants"
+	"waypost/internal/trust"
 	"waypost/internal/wallet"
 	"waypost/migrations"
 )
@@ -47,10 +51,12 @@ type App struct {
 	Store    *store.Store
 	Redis    *redis.Client
 
+	Abuse        *abuse.Service
 	Accounts     *accounts.Service
 	Analytics    *analytics.Service
 	Audit        *audit.Log
 	Certificates *certificates.Service
+	Challenges   *challenge.Service
 	Clicks       *clicks.Service
 	Domains      *domains.Service
 	Gate         *gate.Gate
@@ -61,8 +67,11 @@ type App struct {
 	Payments     *payments.Service
 	Probes       *probes.Service
 	Publisher    *publisher.Publisher
+	Rescreening  *rescreening.Service
+	Screener     *screening.Screener
 	Sessions     *sessions.Service
 	Tenants      *tenants.Service
+	Trust        *trust.Service
 	Wallets      *wallet.Service
 }
 
@@ -72,17 +81,12 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIS_URL: %w", err)
 	}
-	screener, err := screening.New(settings.BlocklistFile, log)
-	if err != nil {
-		return nil, fmt.Errorf("WAYPOST_BLOCKLIST_FILE: %w", err)
-	}
 	db, err := store.Open(ctx, settings.DatabaseURL, pool...)
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}
 	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: redis.NewClient(redisOptions)}
-	a.wire(screener)
-	if err := migrations.Check(ctx, db.SQL); err != nil {
+	if err := errors.Join(a.wire(), migrations.Check(ctx, db.SQL)); err != nil {
 		a.Close()
 		return nil, err
 	}

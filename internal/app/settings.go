@@ -6,14 +6,19 @@ import (
 	"waypost/internal/accounts"
 	"waypost/internal/brand"
 	"waypost/internal/certificates"
+	"waypost/internal/challenge"
 	"waypost/internal/domains"
+	"waypost/internal/feeds"
 	"waypost/internal/gate"
 	"waypost/internal/geoip/update"
 	"waypost/internal/keyring"
 	"waypost/internal/mail"
+	"waypost/internal/outbound"
 	"waypost/internal/payments"
+	"waypost/internal/rescreening"
 	"waypost/internal/settings"
 	"waypost/internal/sso"
+	"waypost/internal/trust"
 	"waypost/internal/wallet"
 )
 
@@ -29,6 +34,11 @@ type Settings struct {
 	Gate         gate.Settings
 	Mail         mail.Settings
 	SSO          sso.Settings
+	Challenge    challenge.Settings
+	Feeds        feeds.Settings
+	Outbound     outbound.Settings
+	Rescreening  rescreening.Settings
+	Trust        trust.Settings
 
 	DatabaseURL   string               `env:"DATABASE_URL,notEmpty"`
 	RedisURL      string               `env:"REDIS_URL,notEmpty"`
@@ -43,7 +53,7 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check())
+	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Challenge.Check())
 }
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.

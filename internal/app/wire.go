@@ -1,29 +1,36 @@
 package app
 
 import (
+	"fmt"
+
+	"waypost/internal/abuse"
 	"waypost/internal/accounts"
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
 	"waypost/internal/certificates"
+	"waypost/internal/challenge"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/gate"
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
+	"waypost/internal/outbound"
 	"waypost/internal/payments"
 	"waypost/internal/probes"
 	"waypost/internal/publisher"
 	"waypost/internal/ratelimit"
+	"waypost/internal/rescreening"
 	"waypost/internal/screening"
 	"waypost/internal/sessions"
 	"waypost/internal/tenants"
+	"waypost/internal/trust"
 	"waypost/internal/wallet"
 )
 
 // wire builds each service after those that it calls.
-func (a *App) wire(screener *screening.Screener) {
+func (a *App) wire() (err error) {
 	s, keys := a.Settings, &a.Settings.SecretKey
 	var limits *ratelimit.Limiter
 	if s.RateLimits {
@@ -32,6 +39,17 @@ func (a *App) wire(screener *screening.Screener) {
 	a.Audit = &audit.Log{Store: a.Store, Now: a.Now}
 	a.Mail = mail.New(s.Mail, s.Brand.ServiceName, s.APIURL, keys, a.Now, a.Log)
 	a.Publisher = publisher.New(publisher.Options{Store: a.Store, Redis: a.Redis, Caching: s.CachingMode, Log: a.Log, Metrics: a.Metrics})
+
+	fetcher := outbound.New(s.Outbound, string(s.Domains.Resolver))
+	a.Challenges = &challenge.Service{Settings: s.Challenge, Store: a.Store, Keys: keys, Now: a.Now}
+	a.Trust = &trust.Service{Settings: s.Trust, Store: a.Store, Audit: a.Audit, Challenges: a.Challenges, Now: a.Now}
+	a.Screener, err = screening.New(screening.Options{
+		BlocklistFile: s.BlocklistFile, Services: s.Feeds.Services(string(s.Domains.Resolver)), Lists: s.Feeds.Lists(), Fetches: fetcher.Fetches(),
+		Store: a.Store, Limits: ratelimit.New(a.Redis, a.Now), Audit: a.Audit, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+	})
+	if err != nil {
+		return fmt.Errorf("WAYPOST_BLOCKLIST_FILE: %w", err)
+	}
 
 	a.Wallets = wallet.New(wallet.Options{Settings: s.Wallet, Store: a.Store, Audit: a.Audit, Mail: a.Mail, Now: a.Now, Metrics: a.Metrics})
 	a.Payments = payments.New(payments.Options{
@@ -46,7 +64,7 @@ func (a *App) wire(screener *screening.Screener) {
 	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
 	a.Accounts = &accounts.Service{
 		Store: a.Store, Sessions: a.Sessions, Tenants: a.Tenants, Members: a.Members, Mail: a.Mail, Audit: a.Audit,
-		Limits: limits, Keys: keys, Mode: s.SignUp, Brand: s.Brand, Now: a.Now,
+		Challenges: a.Challenges, Limits: limits, Keys: keys, Mode: s.SignUp, Brand: s.Brand, Now: a.Now,
 	}
 
 	a.Certificates = certificates.New(certificates.Options{
@@ -54,14 +72,24 @@ func (a *App) wire(screener *screening.Screener) {
 	})
 	a.Domains = domains.New(domains.Options{
 		Settings: s.Domains, App: s.APIURL, Authority: s.Certificates, Store: a.Store, Publisher: a.Publisher, Certificates: a.Certificates,
-		Screener: screener, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
+		Screener: a.Screener, Trust: a.Trust, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
 	})
 	a.Links = links.New(links.Options{
-		Store: a.Store, Domains: a.Domains, Wallets: a.Wallets, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
+		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets,
+		Publisher: a.Publisher, Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
 	})
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
 	})
-	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics})
+	a.Abuse = &abuse.Service{
+		Store: a.Store, Links: a.Links, Tenants: a.Tenants, Screener: a.Screener, Trust: a.Trust, Challenges: a.Challenges,
+		Publisher: a.Publisher, Audit: a.Audit, Mail: a.Mail, Limits: limits, Keys: keys, Now: a.Now,
+	}
+	a.Rescreening = &rescreening.Service{
+		Settings: s.Rescreening, Store: a.Store, Screener: a.Screener, Outbound: fetcher, Abuse: a.Abuse, Domains: a.Domains,
+		Trust: a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
+	}
+	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.Rescreening.NoteClicks})
 	a.Analytics = &analytics.Service{Clicks: a.Clicks}
+	return nil
 }

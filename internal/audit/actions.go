@@ -18,6 +18,12 @@ const (
 	TenantDelete    Action = "tenant.delete"
 	TenantSuspend   Action = "tenant.suspend"
 	TenantReinstate Action = "tenant.reinstate"
+	TrustUpdate     Action = "tenant.trust"
+
+	ListEntryAdd       Action = "list.add"
+	ListEntryRemove    Action = "list.remove"
+	PauseUpdate        Action = "pause.update"
+	DomainRedirectDrop Action = "domain.drop_redirect"
 
 	InvitationCreate Action = "invitation.create"
 	InvitationRevoke Action = "invitation.revoke"
@@ -59,6 +65,12 @@ var summaries = map[Action]string{
 	TenantDelete:    "deleted the workspace",
 	TenantSuspend:   "suspended the workspace",
 	TenantReinstate: "reinstated the workspace",
+	TrustUpdate:     "changed how far the workspace is trusted",
+
+	ListEntryAdd:       "added a list entry",
+	ListEntryRemove:    "removed a list entry",
+	PauseUpdate:        "set the pause on untrusted workspaces",
+	DomainRedirectDrop: "removed a harmful destination from",
 
 	InvitationCreate: "sent an invitation",
 	InvitationRevoke: "revoked an invitation",

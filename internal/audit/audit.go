@@ -6,7 +6,6 @@ import (
 	"context"
 	"time"
 
-	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -67,6 +66,14 @@ func (l *Log) Record(ctx context.Context, tx store.Writer, event Event) error {
 		uuid.Must(uuid.NewV7()), tenant, kind, orNull(actor), event.Action, orNull(event.Subject), event.Detail, l.Now())
 }
 
+// RecordOver is Record for what a platform role did to many tenants' things at once. The slices are parallel.
+func (l *Log) RecordOver(ctx context.Context, tx store.Writer, action Action, tenants, subjects []uuid.UUID) error {
+	return tx.Write(ctx, `
+		INSERT INTO audit_events (id, tenant_id, actor_kind, actor_id, action, subject_id, created_at)
+		SELECT gen_random_uuid(), tenant, $1, $2, $3, subject, $4 FROM unnest($5::uuid[], $6::uuid[]) e (tenant, subject)`,
+		Platform, access.Actor(ctx), action, l.Now(), tenants, subjects)
+}
+
 func orNull(id uuid.UUID) uuid.NullUUID { return uuid.NullUUID{UUID: id, Valid: id != uuid.Nil} }
 
 // Entry is an event, with today's names. One that has been erased is nil.
@@ -88,9 +95,7 @@ func (l *Log) List(ctx context.Context, request paging.Request) (page paging.Pag
 	if err != nil {
 		return page, err
 	}
-	events := sql.Dialect(dialect.Postgres).Select().From(sql.Table("audit_events")).Where(sql.EQ("tenant_id", caller.TenantID))
-	window.Apply(events)
-	onePage, args := events.Query()
+	onePage, args := window.Query("audit_events", []string{"*"}, sql.EQ("tenant_id", caller.TenantID))
 	rows, err := l.Store.Pool.Query(ctx, `
 		SELECT e.id, e.created_at, e.actor_kind, e.action,
 			CASE e.actor_kind

@@ -6,9 +6,11 @@ package clicks
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
@@ -23,15 +25,18 @@ type Options struct {
 	Now     func() time.Time
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	// OnStored hears of each batch once it is stored.
+	OnStored func(context.Context, map[uuid.UUID]Counts)
 }
 
 // Service is safe for concurrent use, also by several processes.
 type Service struct {
-	pool    *pgxpool.Pool
-	hashes  hashes
-	now     func() time.Time
-	log     *slog.Logger
-	metrics metrics
+	pool     *pgxpool.Pool
+	hashes   hashes
+	now      func() time.Time
+	log      *slog.Logger
+	metrics  metrics
+	onStored func(context.Context, map[uuid.UUID]Counts)
 }
 
 // New returns a service.
@@ -41,7 +46,7 @@ func New(o Options) *Service {
 	}
 	return &Service{
 		pool: o.Store.Pool, hashes: hashes{o.Redis}, now: o.Now,
-		log: cmp.Or(o.Log, slog.Default()), metrics: newMetrics(o.Metrics),
+		log: cmp.Or(o.Log, slog.Default()), metrics: newMetrics(o.Metrics), onStored: o.OnStored,
 	}
 }
 

@@ -66,7 +66,10 @@ func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (clicklog.Re
 		s.log.WarnContext(ctx, "skipped part of a click log", "segment", batch.Segment, "damagedBytes", taken.damaged, "clicksTooOld", taken.tooOld)
 	}
 	if len(taken.rows) > 0 {
-		s.hashes.write(ctx, taken.token, taken.counts())
+		counts := taken.counts()
+		if s.hashes.write(ctx, taken.token, counts); s.onStored != nil {
+			s.onStored(ctx, counts)
+		}
 	}
 	return receipt, nil
 }

@@ -1,24 +1,40 @@
 package domains
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"waypost/ent"
 	"waypost/ent/domain"
+	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/destination"
 	"waypost/internal/fault"
 	"waypost/internal/projection"
+	"waypost/internal/publisher"
+	"waypost/internal/store"
 )
+
+// admitOwn admits a destination of a domain's own, for the tenant in the context.
+func (s *Service) admitOwn(ctx context.Context, field, raw string) (destination.URL, error) {
+	standing, err := s.Trust.Current(ctx)
+	if err != nil {
+		return destination.URL{}, err
+	}
+	admitted, err := s.Admit(ctx, field, raw, Applicant{Trusted: standing.TrustedOnOwnDomains})
+	return admitted.URL, err
+}
 
 func (s *Service) admitOptional(ctx context.Context, field, raw string) (string, error) {
 	if strings.TrimSpace(raw) == "" {
 		return "", nil
 	}
-	admitted, err := s.Admit(ctx, field, raw)
+	admitted, err := s.admitOwn(ctx, field, raw)
 	return admitted.Location, err
 }
 
@@ -27,7 +43,7 @@ func (s *Service) admitRedirect(ctx context.Context, field, raw string) (admitte
 	if strings.TrimSpace(raw) == "" {
 		return admitted, nil
 	}
-	if admitted, err = s.Admit(ctx, field, raw); err != nil {
+	if admitted, err = s.admitOwn(ctx, field, raw); err != nil {
 		return admitted, err
 	}
 	var onceOurs bool
@@ -55,8 +71,12 @@ func (s *Service) admitFallback(ctx context.Context, raw string) (string, error)
 		return "", fault.At(field, fault.InvalidURL, "%s may stand only after the host, such as https://old.example/{code}.", projection.CodePlaceholder)
 	case places > 2:
 		return "", fault.At(field, fault.InvalidURL, "%s may stand at most twice.", projection.CodePlaceholder)
-	case hasCode && s.Screener.ListsBeneath(destination.URL{Location: start, Host: admitted.Host}):
-		return "", fault.At(field, fault.DestinationRefused, "This could lead to a page that is listed as harmful, so it cannot be used.")
+	case hasCode:
+		if listed, err := s.Screener.ListsBeneath(ctx, destination.URL{Location: start, Host: admitted.Host}); err != nil {
+			return "", err
+		} else if listed {
+			return "", fault.At(field, fault.DestinationRefused, "This could lead to a page that is listed as harmful, so it cannot be used.")
+		}
 	}
 	return strings.ReplaceAll(admitted.Location, word, projection.CodePlaceholder), nil
 }
@@ -68,29 +88,66 @@ func (s *Service) dropRefused(ctx context.Context, id uuid.UUID) error {
 	if err != nil {
 		return ent.MaskNotFound(err)
 	}
-	refused := func(raw string) bool {
-		_, problem := s.admitFallback(ctx, raw)
+	update := without(row, func(raw string) bool {
+		_, problem := s.admitFallback(access.InTenant(ctx, row.TenantID), raw)
 		if problem != nil && !fault.CodeOf(problem).Fixable() {
 			err = problem
 		}
 		return problem != nil
+	})
+	if err != nil {
+		return err
 	}
+	return update.Exec(ctx)
+}
+
+// without returns the update that clears the unwanted destinations.
+func without(row *ent.Domain, unwanted func(location string) bool) *ent.DomainUpdateOne {
 	update := row.Update()
-	if refused(row.RootURL) {
+	if unwanted(row.RootURL) {
 		update.SetRootURL("")
 	}
-	if refused(row.FallbackURL) {
+	if unwanted(row.FallbackURL) {
 		update.SetFallbackURL("")
 	}
 	for state, page := range row.Pages {
-		if refused(page.ButtonURL) {
+		if unwanted(page.ButtonURL) {
 			page.ButtonLabel, page.ButtonURL = "", ""
 			row.Pages[state] = page
 			update.SetPages(row.Pages)
 		}
 	}
+	return update
+}
+
+func destinationsOf(row *ent.Domain) []string {
+	locations := []string{row.RootURL, row.FallbackURL}
+	for _, page := range row.Pages {
+		locations = append(locations, page.ButtonURL)
+	}
+	return slices.DeleteFunc(locations, func(location string) bool { return location == "" })
+}
+
+// DropListed takes a destination that has turned out harmful off a domain, and tells its owner.
+func (s *Service) DropListed(ctx context.Context, id uuid.UUID, location string) error {
+	ctx = access.AcrossTenants(access.AsPlatform(ctx))
+	row, err := s.Store.Ent.Domain.Get(ctx, id)
 	if err != nil {
 		return err
 	}
-	return update.Exec(ctx)
+	return s.changing(ctx, row, func(tx *store.Tx, row *ent.Domain) (change *publisher.Change, err error) {
+		inUse := row.VerifiedAt != nil && slices.Contains(destinationsOf(row), location)
+		if row, err = without(row, func(own string) bool { return own == location }).Save(ctx); err != nil {
+			return nil, err
+		}
+		if err := s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), false); err != nil || !inUse {
+			return change, err
+		}
+		err = cmp.Or(s.record(ctx, tx, audit.DomainRedirectDrop, row), s.warn(ctx, tx, row, "A redirect was removed from "+row.Hostname,
+			"The root redirect, the fallback or a page's button of %s led to a page that is listed as harmful, so we removed it. Your links are not affected."))
+		if err != nil {
+			return nil, err
+		}
+		return republish(ctx, tx, row)
+	})
 }

@@ -24,6 +24,7 @@ import (
 	"waypost/internal/screening"
 	"waypost/internal/settings"
 	"waypost/internal/store"
+	"waypost/internal/trust"
 )
 
 const (
@@ -64,6 +65,7 @@ type Options struct {
 	Publisher    *publisher.Publisher
 	Certificates *certificates.Service
 	Screener     *screening.Screener
+	Trust        *trust.Service
 	Audit        *audit.Log
 	Mail         *mail.Mailer
 	Limits       *ratelimit.Limiter

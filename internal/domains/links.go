@@ -10,7 +10,6 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/access"
-	"waypost/internal/destination"
 	"waypost/internal/fault"
 )
 
@@ -41,41 +40,22 @@ func (s *Service) ForNewLink(ctx context.Context, named string) (*ent.Domain, er
 	return &on, err
 }
 
-// Admit is the one way in for a destination: it is parsed, kept off our own domains and screened.
-func (s *Service) Admit(ctx context.Context, field, raw string) (destination.URL, error) {
-	parsed, err := destination.Parse(raw)
-	if err != nil {
-		return parsed, fault.At(field, fault.InvalidURL, "%s", err)
-	}
-	var ours bool
-	if err := s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1 AND domain_id IS NOT NULL)`, parsed.Host).Scan(&ours); err != nil {
-		return parsed, err
-	}
-	if ours {
-		return parsed, fault.At(field, fault.InvalidURL, "%s is one of our short domains. Use the address that the short link leads to.", parsed.Host)
-	}
-	verdict, err := s.Screener.Screen(ctx, parsed)
-	if verdict.Refused {
-		return parsed, fault.At(field, fault.DestinationRefused, "This destination is listed as harmful, so it cannot be used.")
-	}
-	return parsed, err
-}
-
 // Home is what a link shows of its domain.
 type Home struct {
 	Origin   string
 	Verified bool
+	Shared   bool
 }
 
 // Home may be a few seconds behind a change that another process made.
 func (s *Service) Home(ctx context.Context, id uuid.UUID) (home Home, err error) {
 	if id == s.shared.ID {
-		return Home{Origin: s.shared.Origin, Verified: true}, nil
+		return Home{Origin: s.shared.Origin, Verified: true, Shared: true}, nil
 	}
 	if home, ok := s.homes.Get(id); ok {
 		return home, nil
 	}
-	err = s.Store.Pool.QueryRow(ctx, `SELECT origin, verified_at IS NOT NULL FROM domains WHERE id = $1`, id).Scan(&home.Origin, &home.Verified)
+	err = s.Store.Pool.QueryRow(ctx, `SELECT origin, verified_at IS NOT NULL, shared FROM domains WHERE id = $1`, id).Scan(&home.Origin, &home.Verified, &home.Shared)
 	if err == nil {
 		s.homes.Add(id, home)
 	}

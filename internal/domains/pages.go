@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"waypost/internal/access"
 	"waypost/internal/fault"
 	"waypost/internal/projection"
@@ -28,12 +30,14 @@ func (s *Service) Preview(ctx context.Context, state string, page projection.Pag
 		if _, err := access.Require(ctx, access.DomainsWrite); err != nil {
 			return "", err
 		}
+	} else if caller.TenantID == uuid.Nil {
+		ctx = access.InTenant(ctx, access.PlatformTenant)
 	}
 	page, err := s.checkPage(ctx, "page.", page)
 	if err != nil {
 		return "", err
 	}
-	return string(pages.Custom(state, page)), nil
+	return string(pages.WithReportLink(pages.Custom(state, page), s.App.String())), nil
 }
 
 // checkPage names a field at fault by its path, which begins with `within`.

@@ -34,6 +34,10 @@ var errUnverified = fault.At("id", fault.DomainNotVerified, "This domain is not 
 // Update changes a verified domain's settings.
 func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, error) {
 	return s.changeVerified(ctx, id, audit.DomainUpdate, func(ctx context.Context) (err error) {
+		standing, err := s.Trust.Current(ctx)
+		if err = cmp.Or(err, standing.MayEdit(false)); err != nil {
+			return err
+		}
 		edit, err = s.checkEdit(ctx, edit)
 		return err
 	}, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
@@ -49,9 +53,12 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, 
 		maps.Copy(pages, row.Pages)
 		maps.Copy(pages, edit.Pages)
 		maps.DeleteFunc(pages, func(_ string, page projection.Page) bool { return page == projection.Page{} })
-		err := row.Update().SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).SetNillableCodeLength(edit.CodeLength).
+		row, err := row.Update().SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).SetNillableCodeLength(edit.CodeLength).
 			SetNillableRootURL(edit.RootURL).SetNillableFallbackURL(edit.FallbackURL).SetPages(pages).
-			SetNillableAppleAssociation(edit.AppleAssociation).SetNillableAssetLinks(edit.AssetLinks).Exec(ctx)
+			SetNillableAppleAssociation(edit.AppleAssociation).SetNillableAssetLinks(edit.AssetLinks).Save(ctx)
+		if err == nil {
+			err = s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), true)
+		}
 		if err != nil {
 			return nil, err
 		}

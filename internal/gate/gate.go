@@ -13,6 +13,7 @@ import (
 
 	"waypost/internal/access"
 	"waypost/internal/apikeys"
+	"waypost/internal/challenge"
 	"waypost/internal/clientaddr"
 	"waypost/internal/fault"
 	"waypost/internal/ids"
@@ -44,7 +45,7 @@ type Gate struct {
 // Admit returns a context that acts for the request's sender. One with no credential stays
 // anonymous, since each service says what it needs.
 func (g *Gate) Admit(r *http.Request) (context.Context, error) {
-	ctx := g.WithClient(r)
+	ctx := challenge.WithSolution(g.WithClient(r), r.Header.Get(challenge.Header))
 	authorization := r.Header.Get("Authorization")
 	if authorization == "" {
 		return ctx, g.limit(ctx, g.PerClient, ratelimit.Client(ctx))

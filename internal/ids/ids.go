@@ -15,6 +15,10 @@ type Kind string
 const (
 	APIKey      Kind = "key_"
 	AuditEvent  Kind = "event_"
+	Case        Kind = "case_"
+	Evidence    Kind = "evidence_"
+	ListEntry   Kind = "entry_"
+	Wave        Kind = "wave_"
 	Domain      Kind = "domain_"
 	Invitation  Kind = "invitation_"
 	Link        Kind = "link_"

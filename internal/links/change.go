@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -12,12 +13,14 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/internal/audit"
+	"waypost/internal/codes"
 	"waypost/internal/publisher"
+	"waypost/internal/screening"
 	"waypost/internal/store"
 	"waypost/internal/wallet"
 )
 
-// change is the one path of every change to a link: lock, edit, classify, save, queue, deliver.
+// change is the one path of every change that a link's owner makes: lock, edit, classify, save, queue, deliver.
 func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*ent.Link) error) (Result, error) {
 	var after ent.Link
 	var change publisher.Change
@@ -44,7 +47,7 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 				return err
 			}
 		}
-		if err := save(ctx, tx, &after); err != nil {
+		if err := cmp.Or(save(ctx, tx, &after), keepVersion(ctx, tx, before, &after), s.retrack(ctx, tx, before, &after)); err != nil {
 			return err
 		}
 		if err := s.Audit.Record(ctx, tx, eventOf(action, before, &after)); err != nil || action != audit.LinkDelete {
@@ -58,13 +61,25 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 	return s.deliver(ctx, &after, change)
 }
 
+// retrack has whatever a link newly leads to screened again at once, redirects and all.
+func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.Link) error {
+	switch {
+	case codes.IsProbe(after.Code):
+		return nil
+	case after.DeletedAt != nil:
+		return screening.Untrack(ctx, tx, after.ID)
+	case !slices.Equal(destinationsOf(before), destinationsOf(after)), stateOf(before, s.Now()) != Active && stateOf(after, s.Now()) == Active:
+		return s.Screener.Retrack(ctx, tx, after.ID, destinationsOf(after), true)
+	}
+	return nil
+}
+
 func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
 	update := tx.Ent.Link.Update().Where(link.ID(row.ID)).
 		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).SetDeactivated(row.Deactivated).
-		SetModerationNote(row.ModerationNote).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt)
+		SetPrivate(row.Private).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt)
 	setOrClear(row.Title, update.SetTitle, update.ClearTitle)
 	setOrClear(row.ExpiresAt, update.SetExpiresAt, update.ClearExpiresAt)
-	setOrClear(row.BlockReason, update.SetBlockReason, update.ClearBlockReason)
 	setOrClear(row.DeletedAt, update.SetDeletedAt, update.ClearDeletedAt)
 	return update.Exec(ctx)
 }
@@ -79,12 +94,10 @@ func setOrClear[T any](value *T, set func(T) *ent.LinkUpdate, unset func() *ent.
 
 func eventOf(action audit.Action, before, after *ent.Link) audit.Event {
 	event := audit.Event{Action: action, Subject: after.ID}
-	if action == audit.LinkBlock || action == audit.LinkReinstate {
-		event.Over = after.TenantID
-	}
 	var changed []string
 	for name, same := range map[string]bool{
 		"destination":     before.URL == after.URL,
+		"privacy":         before.Private == after.Private,
 		"title":           reflect.DeepEqual(before.Title, after.Title),
 		"expiry":          sameInstant(before.ExpiresAt, after.ExpiresAt),
 		"redirect status": before.RedirectStatus == after.RedirectStatus,

@@ -50,11 +50,11 @@ func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
 				_, err = f.Links.Delete(owner, l.ID)
 				deleted = ownerGets(err, false) || deleted
 			case "block":
-				_, err = f.Links.Block(f.Platform, l.ShortURL, projection.Spam, "")
+				_, err = f.Abuse.Block(f.Platform, l.ShortURL, projection.Spam, "")
 				require.NoError(t, err)
 				blocked = true
 			case "lift":
-				_, err = f.Links.Reinstate(f.Platform, l.ShortURL, "")
+				_, err = f.Abuse.Reinstate(f.Platform, l.ShortURL, "")
 				require.NoError(t, err)
 				blocked = false
 			}
@@ -98,7 +98,7 @@ func TestStopsTakeTheirOwnQueue(t *testing.T) {
 
 	_, err = f.Links.Deactivate(owner, l.ID)
 	require.NoError(t, err)
-	_, err = f.Tenants.Suspend(f.Platform, owner.ID, "")
+	_, err = f.Abuse.SetSuspended(f.Platform, owner.ID, true, "")
 	require.NoError(t, err)
 	require.Equal(t, []int64{2, 2}, []int64{queued("projection"), queued("revocations")})
 }
@@ -108,12 +108,12 @@ func TestABlockFindsTheLinkThatAVisitorWouldGet(t *testing.T) {
 	f := apptest.New(t)
 	l := f.Link(f.Tenant(5), "Spring-Sale")
 	for _, spelling := range []string{"wp.example/spring-sale", "HTTP://WP.example.:80/SPRING-SALE/?a=b#c", " https://wp.example/Spring%2DSale). "} {
-		blocked, err := f.Links.Block(f.Platform, spelling, projection.Phishing, "")
+		reached, err := f.Links.ReachedBy(f.Platform, spelling)
 		require.NoError(t, err, spelling)
-		require.Equal(t, l.ID, blocked.ID)
+		require.Equal(t, l.ID, reached)
 	}
 	for _, miss := range []string{"wp.example/spring", "other.example/Spring-Sale", "wp.example", "wp.example/%00", "wp.example/%ff"} {
-		_, err := f.Links.Block(f.Platform, miss, projection.Phishing, "")
+		_, err := f.Abuse.Block(f.Platform, miss, projection.Phishing, "")
 		require.Equal(t, fault.NotFound, fault.CodeOf(err), miss)
 	}
 }

@@ -13,7 +13,9 @@ import (
 	"waypost/internal/aliases"
 	"waypost/internal/audit"
 	"waypost/internal/codes"
+	"waypost/internal/destination"
 	"waypost/internal/fault"
+	"waypost/internal/screening"
 	"waypost/internal/store"
 )
 
@@ -28,6 +30,7 @@ type CreateInput struct {
 	Title          *string    `json:"title,omitempty"`
 	ExpiresAt      *time.Time `json:"expiresAt,omitempty"`
 	RedirectStatus *int       `json:"redirectStatus,omitempty"`
+	Private        bool       `json:"private,omitempty"`
 	ReuseExisting  bool       `json:"reuseExisting,omitempty"`
 	IdempotencyKey string     `json:"-"`
 }
@@ -60,7 +63,11 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 		return nil, err
 	}
 	row := s.draft(tenant, on)
-	if err := s.fill(ctx, row, on, in); err != nil {
+	if err := fill(row, on, in); err != nil {
+		return nil, err
+	}
+	entry, err := s.admitNew(ctx, row, on.Shared)
+	if err != nil {
 		return nil, err
 	}
 	chosen := row.Code != ""
@@ -73,7 +80,7 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 		if !chosen && !generate(row, on) {
 			continue
 		}
-		switch err := s.commit(ctx, row, in); {
+		switch err := s.commit(ctx, row, in, entry); {
 		case store.Violates(err, reusableExists):
 		case !store.Violates(err, codeIsTaken):
 			return row, err
@@ -105,7 +112,7 @@ func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 }
 
 // fill checks the request, and copies it into the row.
-func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput) (err error) {
+func fill(row *ent.Link, on *ent.Domain, in CreateInput) (err error) {
 	if row.Title, err = checkTitle(in.Title); err != nil {
 		return err
 	}
@@ -118,9 +125,10 @@ func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in Cr
 	if row.ExpiresAt != nil && !row.ExpiresAt.After(row.CreatedAt) {
 		return fault.At("expiresAt", fault.InvalidInput, "The expiry is in the past.")
 	}
-	if row.URL, err = s.admit(ctx, in.URL); err != nil {
-		return err
+	if _, err := destination.Parse(in.URL); err != nil {
+		return fault.At("url", fault.InvalidURL, "%s", err)
 	}
+	row.URL, row.Private = in.URL, in.Private
 	if row.AnyCase = strings.TrimSpace(in.Alias) != ""; row.AnyCase {
 		row.Code, err = checkAlias(in.Alias, on)
 	}
@@ -128,23 +136,31 @@ func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in Cr
 }
 
 // commit is one round trip, which is what lets one wallet pay for hundreds of links a second.
-func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput) error {
+func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, entry admission) error {
 	var batch store.Batch
 	if in.ReuseExisting {
 		refuseIfReusable(&batch, row, in)
 	}
 	claimKey(&batch, in, row)
-	if err := errors.Join(insert(&batch, row), s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID})); err != nil {
+	err := errors.Join(insert(&batch, row), s.Screener.Track(ctx, &batch, row.ID, destinationsOf(row), entry.doubtful),
+		s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID}))
+	if err == nil && entry.doubtful {
+		err = batch.Enqueue(screening.UrgentJob{})
+	}
+	if err != nil {
 		return err
 	}
-	return s.Wallets.CommitWithCharge(ctx, &batch, row.ID, row.CreatedAt)
+	if !entry.trusted {
+		s.Trust.CountLink(&batch, row.TenantID)
+	}
+	return s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, &batch, row.ID, row.CreatedAt))
 }
 
 func insert(batch *store.Batch, row *ent.Link) error {
 	reserve(batch, row)
 	batch.Add(`
-		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status, expires_at, created_at, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12)`,
-		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title, row.RedirectStatus, row.ExpiresAt, row.CreatedAt)
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status, expires_at, created_at, updated_at, private)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13)`,
+		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title, row.RedirectStatus, row.ExpiresAt, row.CreatedAt, row.Private)
 	return batch.Enqueue(changeTo(row))
 }

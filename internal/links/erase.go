@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
@@ -9,6 +10,7 @@ import (
 	"waypost/ent/predicate"
 	"waypost/internal/access"
 	"waypost/internal/publisher"
+	"waypost/internal/screening"
 	"waypost/internal/store"
 )
 
@@ -25,7 +27,7 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 					return err
 				}
 				err = tx.Ent.Link.Update().Where(link.IDIn(ids...)).SetURL("").SetURLDigest(0).ClearTitle().SetDeletedAt(s.now()).AddVersion(1).Exec(ctx)
-				if err != nil {
+				if err := cmp.Or(err, screening.Untrack(ctx, tx, ids...), tx.Write(ctx, `DELETE FROM link_versions WHERE link_id = ANY($1)`, ids)); err != nil {
 					return err
 				}
 				return tx.Enqueue(ctx, publisher.Change{Subject: publisher.Link, ID: ids[0], More: ids[1:]})

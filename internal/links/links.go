@@ -17,7 +17,9 @@ import (
 	"waypost/internal/domains"
 	"waypost/internal/fault"
 	"waypost/internal/publisher"
+	"waypost/internal/screening"
 	"waypost/internal/store"
+	"waypost/internal/trust"
 	"waypost/internal/wallet"
 )
 
@@ -25,6 +27,8 @@ import (
 type Options struct {
 	Store     *store.Store
 	Domains   *domains.Service
+	Screener  *screening.Screener
+	Trust     *trust.Service
 	Wallets   *wallet.Service
 	Publisher *publisher.Publisher
 	Audit     *audit.Log
@@ -69,16 +73,23 @@ func (s *Service) Get(ctx context.Context, id uuid.UUID) (Link, error) {
 	if _, err := access.Require(ctx, access.LinksRead); err != nil {
 		return Link{}, err
 	}
-	row, err := s.Store.Ent.Link.Query().Where(link.ID(id), link.DeletedAtIsNil()).Only(ctx)
-	if ent.IsNotFound(err) {
-		return Link{}, ErrNotFound
-	} else if err != nil {
+	row, err := s.own(ctx, id)
+	if err != nil {
 		return Link{}, err
 	}
-	return s.describe(ctx, row)
+	return s.Describe(ctx, row)
 }
 
-func (s *Service) describe(ctx context.Context, row *ent.Link) (Link, error) {
+func (s *Service) own(ctx context.Context, id uuid.UUID) (*ent.Link, error) {
+	row, err := s.Store.Ent.Link.Query().Where(link.ID(id), link.DeletedAtIsNil()).Only(ctx)
+	if ent.IsNotFound(err) {
+		return nil, ErrNotFound
+	}
+	return row, err
+}
+
+// Describe adds what follows from a row. The caller must have checked the right to see it.
+func (s *Service) Describe(ctx context.Context, row *ent.Link) (Link, error) {
 	home, err := s.Domains.Home(ctx, row.DomainID)
 	return Link{Link: row, ShortURL: home.Origin + "/" + url.PathEscape(row.Code), State: stateOf(row, s.Now()), DomainVerified: home.Verified}, err
 }
@@ -86,7 +97,7 @@ func (s *Service) describe(ctx context.Context, row *ent.Link) (Link, error) {
 // deliver publishes a committed change, and describes the link.
 func (s *Service) deliver(ctx context.Context, row *ent.Link, change publisher.Change) (Result, error) {
 	within := s.Publisher.Deliver(ctx, change)
-	described, err := s.describe(ctx, row)
+	described, err := s.Describe(ctx, row)
 	return Result{Link: described, ResolvableWithin: within}, err
 }
 

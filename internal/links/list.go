@@ -75,7 +75,7 @@ func (s *Service) List(ctx context.Context, filter Filter, sort Sort, request pa
 	}
 	listed := make([]Listed, len(rows))
 	for i, row := range rows {
-		if listed[i].Link, err = s.describe(ctx, row); err != nil {
+		if listed[i].Link, err = s.Describe(ctx, row); err != nil {
 			return page, err
 		}
 		listed[i].Cursor = cursorOf(row)
@@ -127,7 +127,7 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 	if err := fault.CheckText("search", text, destination.MaxBytes); err != nil || text == "" {
 		return conditions, err
 	}
-	if id, err := s.reachedBy(ctx, text); err == nil {
+	if id, err := s.ReachedBy(ctx, text); err == nil {
 		if own, err := s.Store.Ent.Link.Query().Where(link.ID(id)).Exist(ctx); own || err != nil {
 			return append(conditions, link.ID(id)), err
 		}
@@ -141,6 +141,15 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 		}
 	}
 	return append(conditions, link.Or(spellings...)), nil
+}
+
+// CodeContains finds text in codes, in any letter case, through the search index.
+func CodeContains(text string) predicate.Link {
+	return link.And(contains(text), func(links *sql.Selector) {
+		links.Where(sql.P(func(b *sql.Builder) {
+			b.WriteString(`strpos(lower(code COLLATE "default"), lower(`).Arg(text).WriteString(")) > 0")
+		}))
+	})
 }
 
 func contains(text string) predicate.Link {

@@ -18,7 +18,7 @@ const reusableExists = "reusable_link_exists"
 // alias if one was asked for. Its arguments come from reuseTerms.
 const reusableLinks = `
 	SELECT id FROM links
-	WHERE tenant_id = $1 AND url_digest = $2 AND url = $3 AND hostname = $4
+	WHERE tenant_id = $1 AND url_digest = $2 AND url = $3 AND hostname = $4 AND (private OR NOT $8)
 		AND deleted_at IS NULL AND block_reason IS NULL AND NOT deactivated AND (expires_at IS NULL OR expires_at > $5)
 		AND ($6::text = '' OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
 
@@ -27,7 +27,7 @@ func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 	if strings.TrimSpace(in.Alias) != "" {
 		alias = wanted.Code
 	}
-	return []any{wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.CreatedAt, alias, codes.Fold(alias)}
+	return []any{wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.CreatedAt, alias, codes.Fold(alias), wanted.Private}
 }
 
 // reuse returns the oldest reusable link, or ent's not-found error.

@@ -27,16 +27,18 @@ type UpdateInput struct {
 	Title          Patch[string]
 	ExpiresAt      Patch[time.Time]
 	RedirectStatus Patch[int]
+	Private        Patch[bool]
 }
 
 var errBlocked = fault.New(fault.LinkBlocked, "This link is blocked, so it cannot be changed. Its page says how to appeal.")
 
 // Update edits a link. An expiry in the past ends the link now.
 func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Result, error) {
-	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+	current, err := s.toChange(ctx, id)
+	if err != nil {
 		return Result{}, err
 	}
-	in, err := s.checkUpdate(ctx, in)
+	in, err = s.checkUpdate(ctx, current, in)
 	if err != nil {
 		return Result{}, err
 	}
@@ -56,11 +58,29 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Res
 		if in.RedirectStatus.Set {
 			row.RedirectStatus = *in.RedirectStatus.Value
 		}
+		if in.Private.Set {
+			row.Private = in.Private.Value != nil && *in.Private.Value
+		}
 		return nil
 	})
 }
 
-func (s *Service) checkUpdate(ctx context.Context, in UpdateInput) (UpdateInput, error) {
+// toChange reads a link ahead of its change, since screening happens outside the transaction.
+func (s *Service) toChange(ctx context.Context, id uuid.UUID) (*ent.Link, error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return nil, err
+	}
+	return s.own(ctx, id)
+}
+
+func (s *Service) checkUpdate(ctx context.Context, current *ent.Link, in UpdateInput) (UpdateInput, error) {
+	by, err := s.editor(ctx, current)
+	if err != nil {
+		return in, err
+	}
+	if in.Private.Value != nil && *in.Private.Value && !current.Private && !by.Trusted {
+		return in, errPrivateNeedsTrust
+	}
 	status, err := checkStatus(in.RedirectStatus.Value)
 	if err != nil {
 		return in, err
@@ -75,8 +95,8 @@ func (s *Service) checkUpdate(ctx context.Context, in UpdateInput) (UpdateInput,
 	if in.URL.Value == nil {
 		return in, fault.At("url", fault.InvalidURL, "A link must have a destination.")
 	}
-	location, err := s.admit(ctx, *in.URL.Value)
-	in.URL.Value = &location
+	admitted, err := s.Domains.Admit(ctx, "url", *in.URL.Value, by)
+	in.URL.Value = &admitted.Location
 	return in, err
 }
 
@@ -90,15 +110,14 @@ func (s *Service) Deactivate(ctx context.Context, id uuid.UUID) (Result, error) 
 
 // Activate undoes Deactivate. The destination may have been listed meanwhile, so it is screened again.
 func (s *Service) Activate(ctx context.Context, id uuid.UUID) (Result, error) {
-	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+	current, err := s.toChange(ctx, id)
+	if err != nil {
 		return Result{}, err
 	}
-	if row, err := s.Store.Ent.Link.Get(ctx, id); err == nil && row.Deactivated && row.BlockReason == nil && row.DeletedAt == nil {
-		if _, err := s.admit(ctx, row.URL); err != nil {
+	if current.Deactivated {
+		if err := s.readmit(ctx, current); err != nil {
 			return Result{}, err
 		}
-	} else if ent.MaskNotFound(err) != nil {
-		return Result{}, err
 	}
 	return s.changeOwn(ctx, id, audit.LinkActivate, func(row *ent.Link) error {
 		if row.BlockReason != nil {

@@ -1,7 +1,6 @@
 package links
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -17,15 +16,9 @@ import (
 
 const (
 	maxTitleChars = 500
-	maxNoteChars  = 1000
 	maxKeyChars   = 255
 	defaultStatus = 302
 )
-
-func (s *Service) admit(ctx context.Context, raw string) (string, error) {
-	admitted, err := s.Domains.Admit(ctx, "url", raw)
-	return admitted.Location, err
-}
 
 func digest(location string) int64 { return int64(xxhash.Sum64String(location)) } //nolint:gosec // Only the bits matter.
 

@@ -77,12 +77,19 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 
 // EnqueueToAdmins sends the message to each of a tenant's owners and admins. The platform's are its operators.
 func (m *Mailer) EnqueueToAdmins(ctx context.Context, tx *store.Tx, tenant uuid.UUID, message Message) error {
+	return m.enqueueToEach(ctx, tx, message, `
+		SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')
+		UNION SELECT email FROM users WHERE platform_role = 'operator' AND $1 = $2`, tenant, access.PlatformTenant)
+}
+
+// EnqueueToAnalysts sends the message to everyone who works the review queue, operators included.
+func (m *Mailer) EnqueueToAnalysts(ctx context.Context, tx *store.Tx, message Message) error {
+	return m.enqueueToEach(ctx, tx, message, `SELECT email FROM users WHERE platform_role IS NOT NULL`)
+}
+
+func (m *Mailer) enqueueToEach(ctx context.Context, tx *store.Tx, message Message, emails string, args ...any) error {
 	var addresses string
-	err := tx.SQL.QueryRowContext(ctx, `
-		SELECT coalesce(string_agg(email, ' '), '') FROM (
-			SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')
-			UNION SELECT email FROM users WHERE platform_role = 'operator' AND $1 = $2
-		) admins`, tenant, access.PlatformTenant).Scan(&addresses)
+	err := tx.SQL.QueryRowContext(ctx, `SELECT coalesce(string_agg(email, ' '), '') FROM (`+emails+`) people`, args...).Scan(&addresses)
 	for _, message.To = range strings.Fields(addresses) {
 		err = errors.Join(err, m.Enqueue(ctx, tx, message))
 	}

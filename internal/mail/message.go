@@ -87,3 +87,9 @@ func DomainPath(tenant, domain uuid.UUID) string {
 	}
 	return "/w/" + ids.Tenant.Format(tenant) + "/domains/" + ids.Domain.Format(domain)
 }
+
+// LinksPath is a tenant's list of links in the web app.
+func LinksPath(tenant uuid.UUID) string { return "/w/" + ids.Tenant.Format(tenant) + "/links" }
+
+// LinkPath is a link's screen.
+func LinkPath(tenant, link uuid.UUID) string { return LinksPath(tenant) + "/" + ids.Link.Format(link) }

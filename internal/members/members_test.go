@@ -140,7 +140,7 @@ func TestTheAuditLogSaysWhoDidWhatAndCannotBeChanged(t *testing.T) {
 	owner := f.SignUp()
 	l := f.Link(owner, "menu")
 	require.Empty(t, codeOf(f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("shop.example/new"), Title: links.To("Menu")})))
-	require.Empty(t, codeOf(f.Links.Block(f.Staff(access.Analyst), l.ShortURL, 0, "")))
+	require.Empty(t, codeOf(f.Abuse.Block(f.Staff(access.Analyst), l.ShortURL, 0, "")))
 
 	first, err := f.Audit.List(owner, paging.Request{First: new(2)})
 	require.NoError(t, err)

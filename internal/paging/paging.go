@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
@@ -95,4 +96,17 @@ func (w Window) apply(s *sql.Selector, column string, key any) {
 // Cut turns the rows of a query that the window modified into a page.
 func Cut[T any](w Window, rows []T) Page[T] {
 	return Page[T]{Items: rows[:min(w.size, len(rows))], HasMore: len(rows) > w.size}
+}
+
+// Query is Apply for a table that ent does not know.
+func (w Window) Query(table string, columns []string, conditions ...*sql.Predicate) (query string, args []any) {
+	rows := sql.Dialect(dialect.Postgres).Select().From(sql.Table(table))
+	for _, column := range columns {
+		rows.AppendSelectExpr(sql.Raw(column))
+	}
+	for _, condition := range conditions {
+		rows.Where(condition)
+	}
+	w.Apply(rows)
+	return rows.Query()
 }

@@ -95,7 +95,7 @@ func (s Source) Find(ctx context.Context, keys ...Key) ([]Row, error) {
 
 func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, error) {
 	rows, err := s.DB.Query(ctx, `SELECT id, tenant_id, hostname, code, any_case, url, redirect_status, expires_at,
-		deactivated, block_reason, deleted, epoch, version FROM projected_links `+filter, args...)
+		deactivated, block_reason, block_credit, deleted, epoch, version FROM projected_links `+filter, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -106,15 +106,16 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 		status, epoch, counter        int
 		expiresAt                     *time.Time
 		blockReason                   *string
+		blockCredit                   []byte
 		found                         []Row
 	)
 	targets := []any{&id, &tenant, &hostname, &code, &anyCase, &url, &status, &expiresAt,
-		&deactivated, &blockReason, &deleted, &epoch, &counter}
+		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		record := Record{Version: NewVersion(epoch, counter)}
 		switch {
 		case blockReason != nil:
-			record.State, record.Reason = Blocked, reasonNamed(*blockReason)
+			record.State, record.Reason, record.Credit = Blocked, reasonNamed(*blockReason), blockCredit
 		case deleted:
 			record.State = Deleted
 		case deactivated:

@@ -31,10 +31,11 @@ var linkRules = rules[ent.Link]{
 	link.FieldExpiresAt:      func(a, b *ent.Link) Impact { return expiryImpact(a.ExpiresAt, b.ExpiresAt) },
 	link.FieldDeactivated:    func(a, b *ent.Link) Impact { return when(a.Deactivated != b.Deactivated, Stop) },
 	link.FieldBlockReason:    func(a, b *ent.Link) Impact { return when(value(a.BlockReason) != value(b.BlockReason), Stop) },
+	link.FieldBlockCredit:    func(a, b *ent.Link) Impact { return when(value(a.BlockCredit) != value(b.BlockCredit), Stop) },
 	link.FieldDeletedAt:      func(a, b *ent.Link) Impact { return when((a.DeletedAt == nil) != (b.DeletedAt == nil), Stop) },
 
 	link.FieldID: nil, link.FieldTenantID: nil, link.FieldDomainID: nil, link.FieldHostname: nil, link.FieldCode: nil,
-	link.FieldAnyCase: nil, link.FieldURLDigest: nil, link.FieldTitle: nil, link.FieldModerationNote: nil,
+	link.FieldAnyCase: nil, link.FieldURLDigest: nil, link.FieldTitle: nil, link.FieldModerationNote: nil, link.FieldPrivate: nil,
 	link.FieldEverStopped: nil, link.FieldVersion: nil, link.FieldCreatedAt: nil, link.FieldUpdatedAt: nil,
 }
 

@@ -39,6 +39,8 @@ func TestClassify(t *testing.T) {
 		"activation":       {before: ent.Link{Deactivated: true}, want: Stop},
 		"block":            {after: ent.Link{BlockReason: new("spam")}, want: Stop},
 		"another reason":   {ent.Link{BlockReason: new("spam")}, ent.Link{BlockReason: new("legal")}, Stop},
+		"credit dropped":   {before: ent.Link{BlockCredit: new("webrisk")}, want: Stop},
+		"privacy":          {after: ent.Link{Private: true}, want: Unseen},
 		"reinstatement":    {before: ent.Link{BlockReason: new("spam")}, want: Stop},
 		"deletion":         {after: ent.Link{DeletedAt: &noon}, want: Stop},
 		"an edit and stop": {after: ent.Link{URL: "x", Deactivated: true}, want: Stop},

@@ -66,7 +66,7 @@ func TestASnapshotIsNotServedUntilItsStopsAreWritten(t *testing.T) {
 	f := apptest.New(t)
 	l := f.Link(f.Tenant(5), "sale")
 	require.NoError(t, f.Redis.Save(t.Context()).Err())
-	_, err := f.Links.Block(f.Platform, l.ShortURL, projection.Phishing, "")
+	_, err := f.Abuse.Block(f.Platform, l.ShortURL, projection.Phishing, "")
 	require.NoError(t, err)
 	f.RedisServer.Kill()
 	f.RedisServer.Start()

@@ -1,23 +1,20 @@
 package screening
 
 import (
-	"context"
 	"crypto/sha256"
 	"log/slog"
 	"os"
 	"sync"
 	"time"
-
-	"waypost/internal/destination"
 )
 
-// blocklistFile is the feed that follows the operator's file.
+// blocklistFile follows the operator's file.
 type blocklistFile struct {
 	path string
 	log  *slog.Logger
 
 	mu      sync.Mutex
-	list    *blocklist
+	list    patterns
 	info    os.FileInfo // nil while the file's metadata cannot vouch for list
 	digest  [sha256.Size]byte
 	failing bool
@@ -28,14 +25,11 @@ func openBlocklistFile(path string, log *slog.Logger) (*blocklistFile, error) {
 	return f, f.refresh()
 }
 
-func (f *blocklistFile) Name() string { return "blocklist" }
-
-func (f *blocklistFile) Lookup(_ context.Context, url destination.URL) (string, bool, error) {
-	match, found := f.current().lookup(url)
-	return match, found, nil
-}
-
-func (f *blocklistFile) current() *blocklist {
+// current returns the list and the digest of the file that it came from. With no file, it is empty.
+func (f *blocklistFile) current() (patterns, [sha256.Size]byte) {
+	if f == nil {
+		return nil, [sha256.Size]byte{}
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	err := f.refresh()
@@ -43,7 +37,7 @@ func (f *blocklistFile) current() *blocklist {
 		f.log.Warn("cannot read the blocklist; keeping the last one", "error", err)
 	}
 	f.failing = err != nil
-	return f.list
+	return f.list, f.digest
 }
 
 func (f *blocklistFile) refresh() error {

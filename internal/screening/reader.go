@@ -35,8 +35,8 @@ var (
 )
 
 // readBlocklist parses a file, logging and skipping the lines it cannot use.
-func readBlocklist(data []byte, log *slog.Logger) *blocklist {
-	list := newBlocklist()
+func readBlocklist(data []byte, log *slog.Logger) patterns {
+	list := patterns{}
 	entries, skipped := 0, 0
 	for i, line := range strings.Split(lineBreaks.Replace(decode(data)), "\n") {
 		urls, err := parseLine(line)
@@ -46,7 +46,7 @@ func readBlocklist(data []byte, log *slog.Logger) *blocklist {
 			}
 		}
 		for _, url := range urls {
-			list.add(url)
+			list.add(operatorPattern(url))
 			entries++
 		}
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"time"
 
@@ -21,6 +22,9 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
 	mux.Handle("POST /ingest/clicks", a.Clicks.IngestHandler(settings.IngestToken))
 	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
+	mux.Handle("GET /exports/evidence.csv", download(a, "text/csv; charset=utf-8", func(ctx context.Context, _ *http.Request, to io.Writer) error {
+		return a.Abuse.ExportEvidence(ctx, to)
+	}))
 	if settings.Brand.LogoFile != "" {
 		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)
 	}

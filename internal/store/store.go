@@ -92,3 +92,6 @@ func Violates(err error, constraint string) bool {
 	refused, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && refused.ConstraintName == constraint
 }
+
+// NoRows reports whether err is either driver saying that a query found nothing.
+func NoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }

@@ -2,7 +2,6 @@ package tenants
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -17,34 +16,22 @@ import (
 
 const maxNoteChars = 1000
 
-// Suspend stops all of a tenant's links, and its right to change anything. It returns how soon visitors see that.
-func (s *Service) Suspend(ctx context.Context, id uuid.UUID, note string) (time.Duration, error) {
-	return s.moderate(ctx, id, note, audit.TenantSuspend, func(update *ent.TenantUpdateOne) { update.SetSuspendedAt(s.Now()) })
-}
-
-// Reinstate lifts a suspension.
-func (s *Service) Reinstate(ctx context.Context, id uuid.UUID, note string) (time.Duration, error) {
-	return s.moderate(ctx, id, note, audit.TenantReinstate, func(update *ent.TenantUpdateOne) { update.ClearSuspendedAt() })
-}
-
-func (s *Service) moderate(ctx context.Context, id uuid.UUID, note string, action audit.Action, edit func(*ent.TenantUpdateOne)) (time.Duration, error) {
-	if _, err := access.Require(ctx, access.Moderate); err != nil {
-		return 0, err
-	}
-	if err := fault.CheckText("note", note, maxNoteChars); err != nil {
-		return 0, err
-	}
-	var change publisher.Change
-	err := s.Store.InTx(ctx, func(tx *store.Tx) (err error) {
-		if change, err = project(ctx, tx, id, func(update *ent.TenantUpdateOne) { edit(update.SetSuspendNote(note)) }); err != nil {
-			return err
+// SetSuspended stops all of a tenant's links and keys, or lifts that. The caller checks the right
+// to do so, and delivers the change once it has committed.
+func (s *Service) SetSuspended(ctx context.Context, tx *store.Tx, id uuid.UUID, suspended bool, note string) (publisher.Change, error) {
+	action := audit.TenantReinstate
+	change, err := project(ctx, tx, id, func(update *ent.TenantUpdateOne) {
+		if update.SetSuspendNote(note); suspended {
+			action = audit.TenantSuspend
+			update.SetSuspendedAt(s.Now())
+		} else {
+			update.ClearSuspendedAt()
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: action, Over: id})
 	})
 	if err != nil {
-		return 0, err
+		return change, err
 	}
-	return s.Publisher.Deliver(ctx, change), nil
+	return change, s.Audit.Record(ctx, tx, audit.Event{Action: action, Over: id})
 }
 
 // project makes a change that visitors may see, and queues it.

@@ -8,13 +8,13 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/ent/membership"
 	"waypost/internal/access"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
 	"waypost/internal/fault"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
+	"waypost/internal/trust"
 	"waypost/internal/wallet"
 )
 
@@ -39,13 +39,16 @@ func (s *Service) Current(ctx context.Context) (*ent.Tenant, error) {
 	return s.Store.Ent.Tenant.Get(ctx, caller.TenantID)
 }
 
-// Provision makes a tenant with an empty wallet, and returns a key that has every tenant scope.
+// Provision makes a trusted tenant with an empty wallet, and returns a key that has every tenant scope.
 func (s *Service) Provision(ctx context.Context, name string) (created *ent.Tenant, key string, err error) {
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return nil, "", err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if created, err = s.insert(ctx, tx, name, wallet.Terms{}); err != nil {
+			return err
+		}
+		if err := trust.Rule(ctx, tx, created.ID, trust.Granted); err != nil {
 			return err
 		}
 		if key, err = s.Keys.Issue(access.InTenant(ctx, created.ID), tx.Ent, "First key", access.EveryTenantScope); err != nil {
@@ -66,11 +69,16 @@ func (s *Service) Create(ctx context.Context, name string) (created *ent.Tenant,
 		if err := tx.Lock(ctx, "workspaces of "+caller.UserID.String()); err != nil {
 			return err
 		}
-		owned, err := tx.Ent.Membership.Query().Where(membership.UserID(caller.UserID), membership.RoleEQ(access.Owner)).Count(access.AcrossTenants(ctx))
-		if err != nil {
+		var owned, suspended int
+		err := tx.SQL.QueryRowContext(ctx, `
+			SELECT count(*), count(t.suspended_at) FROM memberships m JOIN tenants t ON t.id = m.tenant_id WHERE m.user_id = $1 AND m.role = 'owner'`,
+			caller.UserID).Scan(&owned, &suspended)
+		switch {
+		case err != nil:
 			return err
-		}
-		if owned >= maxOwned {
+		case suspended > 0:
+			return fault.New(fault.Forbidden, "You own a workspace that is suspended, so you cannot make another.")
+		case owned >= maxOwned:
 			return fault.New(fault.QuotaExceeded, "One person can own %d workspaces.", maxOwned)
 		}
 		created, err = s.CreateFor(ctx, tx, caller.UserID, name)

@@ -10,6 +10,7 @@ import (
 	"waypost/ent/ledgertransaction"
 	"waypost/internal/fault"
 	"waypost/internal/store"
+	"waypost/internal/trust"
 )
 
 // Movement is money that goes to a tenant from one of the platform's accounts, or back if Amount is negative.
@@ -51,5 +52,21 @@ func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
 	if err := tx.Ent.LedgerEntry.CreateBulk(entries...).Exec(ctx); err != nil {
 		return err
 	}
+	if err := noteForTrust(ctx, tx, row.TenantID, m); err != nil {
+		return err
+	}
 	return tx.Ent.Wallet.Update().SetBalance(balance).SetDebt(debt).Exec(ctx)
+}
+
+// noteForTrust leaves out what costs a stranger nothing: the sign-up credit, and a charge given back.
+func noteForTrust(ctx context.Context, tx *store.Tx, tenant uuid.UUID, m Movement) error {
+	if m.Kind == ledgertransaction.KindSignUpCredit || m.From == ledgerentry.AccountRevenue {
+		return nil
+	}
+	if m.Kind == ledgertransaction.KindDispute && m.Amount < 0 {
+		if err := trust.Rule(ctx, tx, tenant, trust.Chargeback); err != nil {
+			return err
+		}
+	}
+	return trust.NoteFunds(ctx, tx, tenant, m.Amount)
 }

@@ -15,22 +15,29 @@ import (
 	"waypost/internal/destination"
 )
 
-func open(t *testing.T, content string) (s *Screener, path string, logged *bytes.Buffer) {
+func open(t *testing.T, content string) (s *blocklistFile, path string, logged *bytes.Buffer) {
 	t.Helper()
 	path, logged = filepath.Join(t.TempDir(), "blocklist.txt"), new(bytes.Buffer)
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-	s, err := New(path, slog.New(slog.NewTextHandler(logged, nil)))
+	s, err := openBlocklistFile(path, slog.New(slog.NewTextHandler(logged, nil)))
 	require.NoError(t, err)
 	return s, path, logged
 }
 
-func screen(t *testing.T, s *Screener, raw string) Verdict {
-	t.Helper()
+func parsed(t require.TestingT, raw string) destination.URL {
 	url, err := destination.Parse(raw)
 	require.NoError(t, err)
-	verdict, err := s.Screen(t.Context(), url)
-	require.NoError(t, err)
-	return verdict
+	return url
+}
+
+// match returns the entry that covers the URL, if one does.
+func match(t *testing.T, s *blocklistFile, raw string) string {
+	t.Helper()
+	list, _ := s.current()
+	for _, p := range list.covering(placeOf(parsed(t, raw))) {
+		return p.text
+	}
+	return ""
 }
 
 func TestMatching(t *testing.T) {
@@ -50,9 +57,7 @@ func TestMatching(t *testing.T) {
 		"forms.example/f?utm=1&id=%37":           "http://forms.example/f?id=7#top",
 		"forms.example/f?id=70":                  "",
 	} {
-		verdict := screen(t, s, raw)
-		require.Equal(t, want, verdict.Match, raw)
-		require.Equal(t, want != "", verdict.Refused, raw)
+		require.Equal(t, want, match(t, s, raw), raw)
 	}
 }
 
@@ -60,7 +65,8 @@ func TestEverySpellingGetsOneVerdict(t *testing.T) {
 	s, _, _ := open(t, "bücher.example/login")
 	rapid.Check(t, func(rt *rapid.T) {
 		raw := rapid.StringMatching(`(https?://)?(bücher|BÜCHER|xn--bcher-kva|b%C3%BCcher)\.example\.?(:8080)?[/\\](\./)?(l|%6[cC])ogin/?(\?a=1)?(#b)?`).Draw(rt, "raw")
-		require.True(rt, screen(t, s, raw).Refused)
+		require.NotEmpty(rt, match(t, s, raw))
+		require.Regexp(rt, `^https?://xn--bcher-kva\.example/login/?(\?a=1)?$`, canonicalURL(parsed(rt, raw)).Location, "outside feeds get one spelling")
 	})
 }
 
@@ -79,14 +85,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for _, content := range contents {
 		s, _, logged := open(t, content)
-		require.True(t, screen(t, s, "shop.bücher.example/x").Refused, "%q", content)
+		require.NotEmpty(t, match(t, s, "shop.bücher.example/x"), "%q", content)
 		require.Contains(t, logged.String(), "skipped=0", "%q", content)
 	}
 }
 
 func TestBadLinesAreLoggedAndSkipped(t *testing.T) {
 	s, _, logged := open(t, "# list\r\nnot a host\r\n192.0.2.0/24\r\ncom\r\nbad.example")
-	require.True(t, screen(t, s, "bad.example").Refused)
+	require.NotEmpty(t, match(t, s, "bad.example"))
 	for _, line := range []string{"line=2", "line=3", "line=4"} {
 		require.Contains(t, logged.String(), line)
 	}
@@ -97,20 +103,34 @@ func TestChangesAreSeenAtOnce(t *testing.T) {
 	for i := range 10 {
 		host := fmt.Sprintf("bad%d.example", i)
 		require.NoError(t, os.WriteFile(path, []byte(host), 0o600))
-		require.True(t, screen(t, s, host).Refused)
+		require.NotEmpty(t, match(t, s, host))
 	}
 	require.NoError(t, os.WriteFile(path+".new", []byte("next.example"), 0o600))
 	require.NoError(t, os.Rename(path+".new", path))
-	require.False(t, screen(t, s, "bad9.example").Refused)
+	require.Empty(t, match(t, s, "bad9.example"))
 	require.NoError(t, os.Remove(path))
-	require.Equal(t, Verdict{Refused: true, Feed: "blocklist", Match: "next.example"}, screen(t, s, "next.example"))
+	require.Equal(t, "next.example", match(t, s, "next.example"))
 }
 
-func TestNew(t *testing.T) {
-	log := slog.New(slog.DiscardHandler)
-	s, err := New("", log)
-	require.NoError(t, err)
-	require.Zero(t, screen(t, s, "bad.example"))
-	_, err = New(filepath.Join(t.TempDir(), "absent.txt"), log)
+func TestAnAbsentFileIsNamed(t *testing.T) {
+	_, err := New(Options{BlocklistFile: filepath.Join(t.TempDir(), "absent.txt"), Log: slog.New(slog.DiscardHandler)})
 	require.ErrorContains(t, err, "absent.txt")
+}
+
+// Both ways of looking must find every pair that matches: a URL's keys, and an entry's range of the index.
+func TestKeysFindWhatAPatternCovers(t *testing.T) {
+	urls := rapid.StringMatching(`(www\.){0,2}(a\.){0,2}b\.example(/(a|b|%00|%ff|a{590})){0,3}/?(\?(x=1|y=2|x=1&y=2))?`)
+	rapid.Check(t, func(rt *rapid.T) {
+		entry, target := operatorPattern(parsed(rt, urls.Draw(rt, "entry"))), parsed(rt, urls.Draw(rt, "target"))
+		require.Equal(rt, entry, storedPattern(entry.text))
+		if key := PlaceKey(target.Location); entry.covers(placeOf(target)) {
+			require.Contains(rt, placeOf(target).coveringKeys(), entry.key())
+			require.True(rt, string(key) >= entry.key() && string(key) < string(beyond(entry.key())))
+		}
+	})
+}
+
+func TestDefang(t *testing.T) {
+	require.Equal(t, "see hxxps://a[.]example/x.html?to=hxxp://b[.]example or c[.]example.", Defang("see https://a.example/x.html?to=http://b.example or c.example."))
+	require.Equal(t, "https://a.example/x", Refang(Defang("https://a.example/x")))
 }

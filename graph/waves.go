@@ -1,0 +1,54 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/abuse"
+	"waypost/internal/ids"
+)
+
+func waveFilter(in generated.WaveFilter) abuse.WaveFilter {
+	return abuse.WaveFilter{Destination: value(in.Destination), Alias: value(in.Alias), CreatedAfter: in.CreatedAfter, CreatedBefore: in.CreatedBefore}
+}
+
+func presentWave(w abuse.Wave) generated.Wave {
+	return generated.Wave{
+		ID: ids.Wave.Format(w.ID), At: w.At, Description: w.Description, Reason: toEnum[generated.BlockReason](w.Reason),
+		Count: w.Count, Reviewer: w.Reviewer, UndoneAt: w.UndoneAt,
+	}
+}
+
+func (q query) WaveSearch(ctx context.Context, filter generated.WaveFilter) (*generated.WaveMatches, error) {
+	found, err := q.Abuse.SearchWave(ctx, waveFilter(filter))
+	return &generated.WaveMatches{Count: found.Count, Tenants: found.Tenants, TrustedTenants: found.TrustedTenants, Sample: each(found.Sample, presentReviewed)}, err
+}
+
+func (q query) Waves(ctx context.Context) ([]generated.Wave, error) {
+	waves, err := q.Abuse.Waves(ctx)
+	return each(waves, presentWave), err
+}
+
+func (q query) UntrustedPaused(ctx context.Context) (bool, error) { return q.Trust.Paused(ctx) }
+
+func (m mutation) WaveBlock(ctx context.Context, in generated.WaveBlockInput) (*generated.WavePayload, error) {
+	wave, err := m.Abuse.BlockWave(ctx, waveFilter(value(in.Filter)), in.ExpectedCount, blockReasons[in.Reason], value(in.Note))
+	return wavePayload(ctx, wave, err)
+}
+
+func (m mutation) WaveUndo(ctx context.Context, id string) (*generated.WavePayload, error) {
+	wave, err := m.Abuse.UndoWave(ctx, ids.Wave.Parse(id))
+	return wavePayload(ctx, wave, err)
+}
+
+func (m mutation) UntrustedPause(ctx context.Context, paused bool) (*generated.Outcome, error) {
+	return outcome(ctx, m.Trust.Pause(ctx, paused))
+}
+
+func wavePayload(ctx context.Context, wave abuse.Wave, err error) (*generated.WavePayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.WavePayload{UserErrors: problems}, err
+	}
+	return &generated.WavePayload{Wave: new(presentWave(wave))}, nil
+}

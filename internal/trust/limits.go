@@ -1,0 +1,71 @@
+package trust
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/access"
+	"waypost/internal/fault"
+	"waypost/internal/store"
+)
+
+const (
+	day = 24 * time.Hour
+	// unchallengedLinks is how many an untrusted person makes in a day before it counts as bulk work.
+	unchallengedLinks = 10
+	overDailyLimit    = "daily_links"
+)
+
+// MayEdit refuses while the switch is on. A tenant can always stop a link.
+func (s Standing) MayEdit(onShared bool) error {
+	if s.Paused && !s.TrustedOn(onShared) {
+		return fault.New(fault.CreationPaused, "New and changed links are paused for new workspaces while we deal with abuse. Existing links still work. Try again later.")
+	}
+	return nil
+}
+
+// MayCreate also challenges an untrusted person who makes links in bulk. A program has only the daily limit.
+func (s *Service) MayCreate(ctx context.Context, standing Standing, onShared bool, links int) error {
+	if err := standing.MayEdit(onShared); err != nil || standing.TrustedOn(onShared) {
+		return err
+	}
+	if standing.LinksToday >= int(s.DailyLinks) {
+		return s.overLimit()
+	}
+	if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && standing.LinksToday+links > unchallengedLinks {
+		return s.Challenges.Require(ctx)
+	}
+	return nil
+}
+
+// CountLink makes the batch fail if its link is one too many for the day. Pass the outcome to Explain.
+func (s *Service) CountLink(batch *store.Batch, tenant uuid.UUID) {
+	batch.Add(`
+		WITH after AS (
+			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, 1)
+			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2), links_today = CASE WHEN s.day >= $2 THEN s.links_today + 1 ELSE 1 END
+			RETURNING links_today
+		) SELECT refuse('`+overDailyLimit+`') FROM after WHERE links_today > $3`, tenant, s.Now().UTC(), s.DailyLinks)
+}
+
+// Explain puts CountLink's refusal into words, and passes any other error on.
+func (s *Service) Explain(err error) error {
+	if store.Violates(err, overDailyLimit) {
+		return s.overLimit()
+	}
+	return err
+}
+
+func (s *Service) overLimit() error {
+	return fault.New(fault.QuotaExceeded, "A new workspace can make %d links a day, counted from midnight UTC. You can ask for more in its settings.", s.DailyLinks)
+}
+
+// Paused reports whether creation and edits by untrusted tenants are paused.
+func (s *Service) Paused(ctx context.Context) (paused bool, err error) {
+	if _, err := access.Require(ctx, access.Moderate); err != nil {
+		return false, err
+	}
+	return paused, s.Store.Pool.QueryRow(ctx, `SELECT untrusted_paused FROM installation`).Scan(&paused)
+}

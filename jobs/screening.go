@@ -1,0 +1,32 @@
+package jobs
+
+import (
+	"context"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"waypost/internal/app"
+	"waypost/internal/screening"
+)
+
+const (
+	checkTimeout = 5 * time.Minute
+	// creationGrace lets a link that was screened just before an entry arrived be stored before the sweep looks.
+	creationGrace = 500 * time.Millisecond
+)
+
+func sweepWorker(a *app.App) river.Worker[screening.SweepJob] {
+	return worker(time.Hour, func(ctx context.Context, _ screening.SweepJob) error {
+		time.Sleep(creationGrace)
+		return a.Rescreening.Sweep(ctx)
+	})
+}
+
+// queueSweep finishes what a sweep that was killed has left.
+func queueSweep(a *app.App) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := a.Store.Jobs.Insert(ctx, screening.SweepJob{}, nil)
+		return err
+	}
+}
