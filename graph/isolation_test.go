@@ -40,7 +40,7 @@ func (o operation) document(field string, things map[string]string) string {
 	for name, id := range things {
 		call = strings.ReplaceAll(call, name, `"`+id+`"`)
 	}
-	if !strings.Contains(call, "{ ") {
+	if strings.HasPrefix(field, "Mutation.") && !strings.Contains(call, "{ ") {
 		call += "{ userErrors { code message } }"
 	}
 	switch parent, name, _ := strings.Cut(field, "."); parent {
@@ -58,7 +58,7 @@ func TestEveryOperationIsCovered(t *testing.T) {
 	var fields []string
 	for _, parent := range []string{"Query", "Mutation", "Tenant"} {
 		for _, field := range schema.Types[parent].Fields {
-			if !strings.HasPrefix(field.Name, "__") && !schema.Types[field.Type.Name()].IsLeafType() {
+			if !strings.HasPrefix(field.Name, "__") && (parent != "Tenant" || !schema.Types[field.Type.Name()].IsLeafType()) {
 				fields = append(fields, parent+"."+field.Name)
 			}
 		}

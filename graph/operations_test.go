@@ -15,7 +15,7 @@ import (
 	"waypost/internal/wallet"
 )
 
-// operations has every query, mutation and relation of a tenant. A call with no selection asks for its userErrors.
+// operations has every query, mutation and relation of a tenant. A mutation with no selection asks for its userErrors.
 var operations = map[string]operation{
 	"Query.service":         {anyone, `{ signUp }`},
 	"Query.signUpToken":     {anyone, `(token: "x") { email }`},
@@ -35,7 +35,7 @@ var operations = map[string]operation{
 	"Query.evidence":        {analyst, `{ nodes { id } }`},
 	"Query.waveSearch":      {analyst, `(filter: {alias: "x"}) { count }`},
 	"Query.waves":           {analyst, `{ id }`},
-	"Query.untrustedPaused": {analyst, ` @skip(if: false)`},
+	"Query.untrustedPaused": {analyst, ``},
 	"Query.listEntries":     {analyst, `(list: BLOCK) { nodes { id } }`},
 	"Query.feeds":           {analyst, `{ name }`},
 	"Query.tenants":         {operator, `{ nodes { id usage { links } } }`},

@@ -89,6 +89,7 @@ func (a *App) wire() (err error) {
 		Settings: s.Rescreening, Store: a.Store, Screener: a.Screener, Outbound: fetcher, Abuse: a.Abuse, Domains: a.Domains,
 		Trust: a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
 	}
+	a.Metrics.MustRegister(a.Rescreening.Overdue())
 	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.Rescreening.NoteClicks})
 	a.Analytics = &analytics.Service{Clicks: a.Clicks}
 	return nil

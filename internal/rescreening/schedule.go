@@ -3,9 +3,11 @@ package rescreening
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/screening"
@@ -85,4 +87,22 @@ func rest(age time.Duration, unsettled, broken bool) time.Duration {
 	default:
 		return min(max(3*age, 15*time.Minute), screening.LongestRest)
 	}
+}
+
+// Overdue is a gauge of how long the longest-waiting check has been due. It is NaN while Postgres cannot say.
+func (s *Service) Overdue() prometheus.Collector {
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "waypost_rescreening_overdue_seconds", Help: "How long the longest-waiting destination has been due for a check.",
+	}, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		now := s.Now()
+		var oldest time.Time
+		err := s.Store.Pool.QueryRow(ctx, `
+			SELECT least($1, (SELECT min(due_at) FROM destinations WHERE urgent), (SELECT min(due_at) FROM destinations WHERE NOT urgent))`, now).Scan(&oldest)
+		if err != nil {
+			return math.NaN()
+		}
+		return now.Sub(oldest).Truncate(time.Second).Seconds()
+	})
 }

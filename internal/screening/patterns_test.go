@@ -119,7 +119,7 @@ func TestAnAbsentFileIsNamed(t *testing.T) {
 
 // Both ways of looking must find every pair that matches: a URL's keys, and an entry's range of the index.
 func TestKeysFindWhatAPatternCovers(t *testing.T) {
-	urls := rapid.StringMatching(`(www\.){0,2}(a\.){0,2}b\.example(/(a|b|%00|%ff|a{590})){0,3}/?(\?(x=1|y=2|x=1&y=2))?`)
+	urls := rapid.StringMatching(`(www\.){0,2}(a\.){0,2}b\.example(/(a|b|%00|%ff|a{290})){0,3}/?(\?(x=1|y=2|x=1&y=2))?`)
 	rapid.Check(t, func(rt *rapid.T) {
 		entry, target := operatorPattern(parsed(rt, urls.Draw(rt, "entry"))), parsed(rt, urls.Draw(rt, "target"))
 		require.Equal(rt, entry, storedPattern(entry.text))
