@@ -83,10 +83,10 @@ func TestTopLevelErrorsHaveCodes(t *testing.T) {
 	require.NotContains(t, reply.Raw, "wallets")
 }
 
-func TestASuspendedTenantCanLookButNotChange(t *testing.T) {
+func TestASuspendedTenantsPeopleCanLookButNotChange(t *testing.T) {
 	t.Parallel()
-	a := newAPI(t)
-	key := a.Tenant(5).Key
+	a := newAPI(t, "PRICE_PER_LINK=0")
+	key := a.SignUp().AccessToken
 	id := vars{"id": a.do(key, `{ tenant { id } }`, nil).Get("id").String()}
 	a.do(a.operator, `mutation($id: ID!) { tenantSuspend(input: {tenantId: $id}) { userErrors { code } } }`, id)
 	require.True(t, a.do(key, `{ tenant { suspended } }`, nil).Get("suspended").Bool())

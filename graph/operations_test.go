@@ -2,6 +2,7 @@ package graph_test
 
 import (
 	"crypto/rand"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -12,6 +13,7 @@ import (
 	"waypost/internal/ids"
 	"waypost/internal/paging"
 	"waypost/internal/projection"
+	"waypost/internal/screening"
 	"waypost/internal/wallet"
 )
 
@@ -28,7 +30,7 @@ var operations = map[string]operation{
 	"Query.aliasProblem":    {member, `(alias: "free-alias") { code }`},
 	"Query.domains":         {viewer, `{ id hostname }`},
 	"Query.domain":          {viewer, `(id: $domain) { id }`},
-	"Query.pagePreview":     {admin, `(state: UNKNOWN, page: {})`},
+	"Query.pagePreview":     {admin, `(state: UNKNOWN, page: {}) { html }`},
 	"Query.topUp":           {viewer, `(id: $topUp) { id }`},
 	"Query.cases":           {analyst, `{ totalCount nodes { link { url } file { trend tenant { standing { basis } } } } }`},
 	"Query.case":            {analyst, `(id: $case) { id }`},
@@ -62,8 +64,8 @@ var operations = map[string]operation{
 	"Mutation.signOut":              {anyone, ``},
 	"Mutation.passwordResetRequest": {anyone, `(input: {email: "x@example.com"})`},
 	"Mutation.passwordReset":        {anyone, `(input: {token: "x", newPassword: "x"})`},
-	"Mutation.linkReport":           {anyone, `(input: {shortUrl: "wp.example/none", reason: SPAM})`},
-	"Mutation.linkAppeal":           {anyone, `(input: {shortUrl: "wp.example/none", message: "x"})`},
+	"Mutation.linkReport":           {anyone, `(input: {shortUrl: "", reason: SPAM})`},
+	"Mutation.linkAppeal":           {anyone, `(input: {shortUrl: "", message: "x"})`},
 	"Mutation.signOutEverywhere":    {person, ``},
 	"Mutation.passwordChange":       {person, `(input: {newPassword: "x"})`},
 	"Mutation.accountUpdate":        {person, `(input: {name: "x"})`},
@@ -108,11 +110,11 @@ var operations = map[string]operation{
 	"Mutation.caseClaim":       {analyst, `(id: $case)`},
 	"Mutation.caseRelease":     {analyst, `(id: $case)`},
 	"Mutation.caseDecide":      {analyst, `(id: $case, input: {action: DISMISS})`},
-	"Mutation.waveBlock":       {analyst, `(input: {filter: {alias: "no such code"}, expectedCount: 1, reason: SPAM})`},
-	"Mutation.waveUndo":        {analyst, `(id: "x")`},
+	"Mutation.waveBlock":       {analyst, `(input: {filter: {alias: "x"}, expectedCount: 0, reason: SPAM})`},
+	"Mutation.waveUndo":        {analyst, `(id: $wave)`},
 	"Mutation.untrustedPause":  {analyst, `(paused: false)`},
 	"Mutation.listEntryAdd":    {analyst, `(input: {list: BLOCK, entry: "bad.example"})`},
-	"Mutation.listEntryRemove": {analyst, `(id: "x")`},
+	"Mutation.listEntryRemove": {analyst, `(id: $entry)`},
 	"Mutation.tenantProvision": {operator, `(input: {name: "x"})`},
 	"Mutation.walletCredit":    {operator, `(input: {tenantId: $tenant, amount: 5, note: "x", idempotencyKey: "x"})`},
 	"Mutation.ledgerReverse":   {operator, `(input: {tenantId: $tenant, transactionId: $transaction, note: "x"})`},
@@ -150,7 +152,13 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	_, err = a.Domains.Verify(founder, domain.ID)
 	require.NoError(a.t, err)
 	require.NoError(a.t, a.Abuse.Report(a.t.Context(), abuse.Letter{ShortURL: link.ShortURL}, projection.Spam))
+	host := strings.ToLower(rand.Text()) + ".example"
+	a.LinkTo(founder, host)
+	wave, err := a.Abuse.BlockWave(a.Platform, abuse.WaveFilter{Destination: host}, 1, projection.Spam, "")
+	require.NoError(a.t, err)
+	require.NoError(a.t, a.Screener.AddEntry(a.Platform, screening.BlockList, host, "", ""))
 	return founder, map[string]string{
+		"$wave": ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),
 		"$case":   ids.Case.Format(a.CaseOf(link.ID).ID),
 		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
 		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,

@@ -48,8 +48,12 @@ func TestANewEntryBlocksExactlyWhatItCovers(t *testing.T) {
 	require.Len(t, f.OpenCases(), 5)
 	require.Equal(t, "5 of your links have been blocked", f.Mails(owner.Email)[0].Subject)
 
-	require.NoError(t, os.WriteFile(file, nil, 0o600))
+	require.NoError(t, os.WriteFile(file, []byte("192.0.2.1 # kept\nnotbad.example"), 0o600))
 	require.Empty(t, creating(f, owner, "bad.example"), "and so does a removal")
+	require.NoError(t, f.Screener.SyncFile(t.Context()))
+	require.NoError(t, f.Rescreening.Sweep(t.Context()))
+	require.True(t, f.Blocked(made["notbad.example"]))
+	require.EqualValues(t, 2, f.Count(`SELECT count(*) FROM list_entries`))
 	f.Advance(8 * 24 * time.Hour)
 	require.NoError(t, f.Abuse.Purge(t.Context()))
 	require.Empty(t, f.OpenCases(), "an uncontested block needs no analyst")

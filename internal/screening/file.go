@@ -14,21 +14,20 @@ type blocklistFile struct {
 	log  *slog.Logger
 
 	mu      sync.Mutex
-	list    patterns
+	list    *reading
 	info    os.FileInfo // nil while the file's metadata cannot vouch for list
-	digest  [sha256.Size]byte
 	failing bool
 }
 
 func openBlocklistFile(path string, log *slog.Logger) (*blocklistFile, error) {
-	f := &blocklistFile{path: path, log: log.With("file", path)}
+	f := &blocklistFile{path: path, log: log.With("file", path), list: &reading{}}
 	return f, f.refresh()
 }
 
-// current returns the list and the digest of the file that it came from. With no file, it is empty.
-func (f *blocklistFile) current() (patterns, [sha256.Size]byte) {
+// current is empty where there is no file.
+func (f *blocklistFile) current() *reading {
 	if f == nil {
-		return nil, [sha256.Size]byte{}
+		return &reading{}
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -37,7 +36,7 @@ func (f *blocklistFile) current() (patterns, [sha256.Size]byte) {
 		f.log.Warn("cannot read the blocklist; keeping the last one", "error", err)
 	}
 	f.failing = err != nil
-	return f.list, f.digest
+	return f.list
 }
 
 func (f *blocklistFile) refresh() error {
@@ -53,8 +52,8 @@ func (f *blocklistFile) refresh() error {
 	if err != nil {
 		return err
 	}
-	if digest := sha256.Sum256(data); digest != f.digest {
-		f.list, f.digest = readBlocklist(data, f.log), digest
+	if sha256.Sum256(data) != f.list.digest {
+		f.list = readBlocklist(data, f.list, f.log)
 	}
 	f.info = nil
 	if settled(info.ModTime(), now) {

@@ -57,9 +57,8 @@ func (s *Screener) activeLists() []string {
 func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit, allowed bool, err error) {
 	target := placeOf(url)
 	// The file itself decides, since its copy in Postgres may be a moment behind.
-	file, _ := s.file.current()
 	uncopied := map[string]bool{}
-	for _, p := range file.covering(target) {
+	for _, p := range s.file.current().covering(target) {
 		uncopied[p.text] = true
 	}
 	rows, err := s.Store.Pool.Query(ctx, `
@@ -116,7 +115,7 @@ func (s *Screener) opinionsOfLists(hits []Hit, allowed bool) (opinions []Opinion
 // A fallback could reach such a page, since the visitor writes the rest of its URL.
 func (s *Screener) ListsBeneath(ctx context.Context, start destination.URL) (listed bool, err error) {
 	prefix := startKey(placeOf(start))
-	if file, _ := s.file.current(); file.hasKeyBeginning(prefix) {
+	if s.file.current().hasKeyBeginning(prefix) {
 		return true, nil
 	}
 	return listed, s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM list_entries WHERE key >= $1 AND key < $2 AND list = $3)`,

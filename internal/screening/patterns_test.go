@@ -33,8 +33,7 @@ func parsed(t require.TestingT, raw string) destination.URL {
 // match returns the entry that covers the URL, if one does.
 func match(t *testing.T, s *blocklistFile, raw string) string {
 	t.Helper()
-	list, _ := s.current()
-	for _, p := range list.covering(placeOf(parsed(t, raw))) {
+	for _, p := range s.current().covering(placeOf(parsed(t, raw))) {
 		return p.text
 	}
 	return ""

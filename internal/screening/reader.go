@@ -2,6 +2,7 @@ package screening
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"log/slog"
 	"net/netip"
@@ -34,19 +35,36 @@ var (
 	errRange   = errors.New("address ranges are not supported; list each address")
 )
 
-// readBlocklist parses a file, logging and skipping the lines it cannot use.
-func readBlocklist(data []byte, log *slog.Logger) patterns {
-	list := patterns{}
+// reading is one state of the file.
+type reading struct {
+	patterns
+	digest [sha256.Size]byte
+	// lines holds what each line gave.
+	lines map[string][]pattern
+}
+
+// readBlocklist parses a file, logging and skipping the lines it cannot use. It does not parse
+// again the lines that an earlier reading had, so a small change to a large file is quick.
+func readBlocklist(data []byte, earlier *reading, log *slog.Logger) *reading {
+	lines := strings.Split(lineBreaks.Replace(decode(data)), "\n")
+	list := &reading{patterns: make(patterns, len(lines)), digest: sha256.Sum256(data), lines: make(map[string][]pattern, len(lines))}
 	entries, skipped := 0, 0
-	for i, line := range strings.Split(lineBreaks.Replace(decode(data)), "\n") {
-		urls, err := parseLine(line)
+	for i, line := range lines {
+		found, known := earlier.lines[line]
+		var err error
+		if !known {
+			found, err = patternsIn(strings.Clone(line)) // a copy, so that no pattern keeps an old file in memory
+		}
 		if err != nil {
 			if skipped++; skipped <= maxLoggedLines {
 				log.Warn("skipping a blocklist line", "line", i+1, "text", line[:min(len(line), 200)], "error", err)
 			}
 		}
-		for _, url := range urls {
-			list.add(operatorPattern(url))
+		if len(found) > 0 {
+			list.lines[line] = found
+		}
+		for _, p := range found {
+			list.add(p)
 			entries++
 		}
 	}
@@ -56,6 +74,32 @@ func readBlocklist(data []byte, log *slog.Logger) patterns {
 		log.Info("read the blocklist", "entries", entries, "skipped", skipped)
 	}
 	return list
+}
+
+func patternsIn(line string) (found []pattern, err error) {
+	urls, err := parseLine(line)
+	for _, url := range urls {
+		found = append(found, operatorPattern(url))
+	}
+	return found, err
+}
+
+// beyond yields the patterns that this reading has and the other lacks.
+func (r *reading) beyond(other *reading, yield func(pattern) error) error {
+	for line, found := range r.lines {
+		if _, shared := other.lines[line]; shared {
+			continue
+		}
+		for _, p := range found {
+			if slices.ContainsFunc(other.patterns[p.key()], func(o pattern) bool { return o.text == p.text }) {
+				continue
+			}
+			if err := yield(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // decode reads UTF-8, and the encodings that Windows programs save text in.

@@ -40,7 +40,9 @@ type Options struct {
 // Screener checks destinations. It is safe for concurrent use.
 type Screener struct {
 	Options
-	file    *blocklistFile
+	file *blocklistFile
+	// copied is the state of the file that this process last saw in Postgres.
+	copied  *reading
 	answers *prometheus.CounterVec
 }
 

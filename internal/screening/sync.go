@@ -1,12 +1,12 @@
 package screening
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/destination"
@@ -39,7 +39,7 @@ func (s *Screener) syncIfDue(ctx context.Context, list feeds.List) error {
 	if err != nil || due.RowsAffected() == 0 {
 		return err
 	}
-	err = s.replace(ctx, list.Name(), nil, func(add func(pattern, string) error) error {
+	err = s.update(ctx, revision{list: list.Name()}, func(add func(pattern, string) error) error {
 		usable := false
 		err := list.Download(ctx, func(raw string, threat feeds.Threat) error {
 			entry, err := destination.Parse(raw)
@@ -61,54 +61,29 @@ func (s *Screener) syncIfDue(ctx context.Context, list feeds.List) error {
 	return nil
 }
 
-// FollowFile copies the blocklist file to Postgres whenever it changes, until ctx ends. It is no
-// job, since the file is on this process's disk.
-func (s *Screener) FollowFile(ctx context.Context) {
-	var copied []byte
-	for s.file != nil && ctx.Err() == nil {
-		if _, digest := s.file.current(); !bytes.Equal(copied, digest[:]) {
-			if err := s.SyncFile(ctx); err == nil {
-				copied = digest[:]
-			} else if ctx.Err() == nil {
-				s.Log.WarnContext(ctx, "the blocklist could not be matched against existing links", "error", err)
-			}
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
-	}
+// revision is a new state of a list.
+type revision struct {
+	list   string
+	digest []byte
+	// A partial one keeps all entries but the removed. Any other keeps only those that it adds.
+	partial bool
+	removed []uuid.UUID
 }
 
-// SyncFile copies the blocklist file to Postgres, unless it is there already.
-func (s *Screener) SyncFile(ctx context.Context) error {
-	file, digest := s.file.current()
-	var current bool
-	err := s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM list_syncs WHERE list = $1 AND digest = $2)`, FileList, digest[:]).Scan(&current)
-	if err != nil || current {
-		return err
-	}
-	return s.replace(ctx, FileList, digest[:], func(add func(pattern, string) error) error {
-		for _, sameKey := range file {
-			for _, p := range sameKey {
-				if err := add(p, fileReason); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
-// replace makes a list hold exactly what read adds, or leaves it as it was. New entries are queued for the sweep.
-func (s *Screener) replace(ctx context.Context, list string, digest []byte, read func(add func(p pattern, reason string) error) error) error {
+// update makes all of a revision, or none of it. New entries are queued for the sweep.
+func (s *Screener) update(ctx context.Context, r revision, read func(add func(p pattern, reason string) error) error) error {
+	list := r.list
 	return pgx.BeginFunc(ctx, s.Store.Pool, func(tx pgx.Tx) error {
 		if err := stage(ctx, tx, list, read); err != nil {
 			return err
 		}
 		var batch pgx.Batch
 		batch.Queue(`SELECT pg_advisory_xact_lock(hashtextextended('list ' || $1, 0)), set_config('work_mem', '64MB', true)`, list)
-		batch.Queue(`DELETE FROM list_entries e WHERE list = $1 AND NOT EXISTS (SELECT FROM staged WHERE id = e.id)`, list)
+		if r.partial {
+			batch.Queue(`DELETE FROM list_entries WHERE id = ANY($1)`, r.removed)
+		} else {
+			batch.Queue(`DELETE FROM list_entries e WHERE list = $1 AND NOT EXISTS (SELECT FROM staged WHERE id = e.id)`, list)
+		}
 		batch.Queue(`
 			WITH added AS (
 				INSERT INTO list_entries (id, created_at, list, entry, key, params, reason)
@@ -118,8 +93,8 @@ func (s *Screener) replace(ctx context.Context, list string, digest []byte, read
 			INSERT INTO river_job (kind, queue, args, max_attempts) SELECT $3, $4, '{}', $5 WHERE EXISTS (SELECT FROM added)`,
 			list, s.Now(), SweepJob{}.Kind(), SweepQueue, jobAttempts)
 		batch.Queue(`
-			INSERT INTO list_syncs (list, entries, digest, tried_at, synced_at) SELECT $1, count(DISTINCT id), $2, $3, $3 FROM staged
-			ON CONFLICT (list) DO UPDATE SET entries = excluded.entries, digest = $2, synced_at = $3, problem = NULL`, list, digest, s.Now())
+			INSERT INTO list_syncs (list, entries, digest, tried_at, synced_at) SELECT $1, count(*), $2, $3, $3 FROM list_entries WHERE list = $1
+			ON CONFLICT (list) DO UPDATE SET entries = excluded.entries, digest = $2, synced_at = $3, problem = NULL`, list, r.digest, s.Now())
 		return tx.SendBatch(ctx, &batch).Close()
 	})
 }

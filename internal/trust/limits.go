@@ -42,6 +42,8 @@ func (s *Service) MayCreate(ctx context.Context, standing Standing, onShared boo
 
 // CountLink makes the batch fail if its link is one too many for the day. Pass the outcome to Explain.
 func (s *Service) CountLink(batch *store.Batch, tenant uuid.UUID) {
+	// The wallet is locked before the standing, as it is when money moves.
+	batch.Add(`SELECT FROM wallets WHERE tenant_id = $1 FOR NO KEY UPDATE`, tenant)
 	batch.Add(`
 		WITH after AS (
 			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, 1)
