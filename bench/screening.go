@@ -33,10 +33,14 @@ func slowFeed(ctx context.Context, b *bench) error {
 	if err := b.seed(ctx, usualLinks); err != nil {
 		return err
 	}
-	latencies, err := pace(ctx, slowFeedRate, time.Duration(b.rounds)*b.round, func(n int) error {
+	creating := func(n int) error {
 		_, err := b.createLink(ctx, b.tenant, fields{"url": destination(n)})
 		return err
-	})
+	}
+	if _, err := pace(ctx, slowFeedRate, 2*time.Second, creating); err != nil {
+		return err
+	}
+	latencies, err := pace(ctx, slowFeedRate, time.Duration(b.rounds)*b.round, creating)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (r caseResolver) File(ctx context.Context, c *generated.Case) (*generated.C
 	file, err := r.Abuse.File(ctx, c.Source)
 	shown := &generated.CaseFile{
 		Findings: each(file.Findings, func(f abuse.Finding) generated.Finding {
-			return generated.Finding{Source: toEnum[generated.CaseSource](f.Source), At: f.At, Title: f.Title, Detail: screening.Defang(f.Detail), Contact: f.Contact}
+			return generated.Finding{Source: toEnum[generated.CaseSource](f.Source), At: f.At, Title: screening.Title(f.Title), Detail: screening.Defang(f.Detail), Contact: f.Contact}
 		}),
 		Destinations: each(file.Destinations, func(d abuse.Checked) generated.CheckedDestination {
 			return generated.CheckedDestination{URL: screening.Defang(d.Location), CheckedAt: d.CheckedAt, Chain: each(d.Chain, presentStep), Problem: defanged(d.Problem)}
@@ -105,7 +105,7 @@ func (r caseResolver) File(ctx context.Context, c *generated.Case) (*generated.C
 
 func presentStep(step screening.Step) generated.Hop {
 	hop := generated.Hop{URL: screening.Defang(step.Location), Verdicts: each(step.Opinions, func(o screening.Opinion) generated.FeedVerdict {
-		return generated.FeedVerdict{Feed: o.Feed, Result: toEnum[generated.VerdictResult](o.Result), Detail: screening.Defang(o.Detail)}
+		return generated.FeedVerdict{Feed: screening.Title(o.Feed), Result: toEnum[generated.VerdictResult](o.Result), Detail: screening.Defang(o.Detail)}
 	})}
 	if step.Status != 0 {
 		hop.Status = &step.Status
@@ -124,7 +124,7 @@ func presentEvidence(e abuse.Evidence) generated.Evidence {
 	return generated.Evidence{
 		ID: ids.Evidence.Format(e.ID), At: e.At, Action: toEnum[generated.EvidenceAction](e.Action), TenantID: ids.Tenant.Format(e.TenantID),
 		Link: e.Link, Destination: defanged(e.Destination), Reason: toOptionalEnum[generated.BlockReason](e.Reason),
-		Feed: e.Feed, Match: defanged(e.Match), Score: e.Score, Reviewer: e.Reviewer, Note: e.Note,
+		Feed: orNull(screening.Title(value(e.Feed))), Match: defanged(e.Match), Score: e.Score, Reviewer: e.Reviewer, Note: e.Note,
 	}
 }
 

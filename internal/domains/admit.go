@@ -30,15 +30,12 @@ func (s *Service) Admit(ctx context.Context, field, raw string, by Applicant) (a
 	if admitted.URL, err = destination.Parse(raw); err != nil {
 		return admitted, fault.At(field, fault.InvalidURL, "%s", err)
 	}
-	if ours, err := s.IsShort(ctx, admitted.Host); err != nil {
-		return admitted, err
-	} else if ours {
-		return admitted, fault.At(field, fault.InvalidURL, "%s is one of our short domains. Use the address that the short link leads to.", admitted.Host)
-	}
 	verdict, err := s.Screener.Screen(ctx, admitted.URL, by.Link)
 	switch {
 	case err != nil:
 		return admitted, err
+	case verdict.Short:
+		return admitted, fault.At(field, fault.InvalidURL, "%s is one of our short domains. Use the address that the short link leads to.", admitted.Host)
 	case len(verdict.Hits) > 0:
 		return admitted, fault.At(field, fault.DestinationRefused, "This destination is listed as harmful, so it cannot be used.")
 	case verdict.Incomplete() && !by.Trusted:

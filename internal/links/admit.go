@@ -20,7 +20,7 @@ var errPrivateNeedsTrust = fault.At("private", fault.InvalidInput, "Only a trust
 
 // admitNew screens a draft's destinations, and rewrites them as they will be served.
 func (s *Service) admitNew(ctx context.Context, row *ent.Link, onShared bool) (entry admission, err error) {
-	standing, err := s.Trust.Current(ctx)
+	standing, err := s.Trust.ForNewLink(ctx)
 	if err != nil {
 		return entry, err
 	}

@@ -15,6 +15,7 @@ import (
 	"waypost/internal/audit"
 	"waypost/internal/destination"
 	"waypost/internal/fault"
+	"waypost/internal/feeds"
 	"waypost/internal/paging"
 	"waypost/internal/store"
 )
@@ -139,5 +140,16 @@ func (s *Screener) Feeds(ctx context.Context) (all []Feed, err error) {
 		}
 		all = append(all, feed)
 	}
+	for i := range all {
+		all[i].Name = Title(all[i].Name)
+	}
 	return all, err
+}
+
+// Title is a list's or a feed's name for people. Any other text is returned as it is.
+func Title(name string) string { return cmp.Or(titles[name], name) }
+
+var titles = map[string]string{
+	BlockList: "Block list", AllowList: "Allow list", FileList: "Blocklist file",
+	feeds.WebRisk: "Google Web Risk", feeds.DNSBL: "DNS blocklist", feeds.URLhaus: "URLhaus", feeds.PhishTank: "PhishTank", feeds.OpenPhish: "OpenPhish",
 }

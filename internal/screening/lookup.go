@@ -53,20 +53,22 @@ func (s *Screener) activeLists() []string {
 	return names
 }
 
-// lookUp matches a URL against every list. The allow list beats the feeds, and the operator's block lists beat it.
-func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit, allowed bool, err error) {
+// lookUp matches a URL against every list, and our own short domains. The allow list beats the feeds, and the operator's block lists beat it.
+func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit, allowed, short bool, err error) {
 	target := placeOf(url)
 	// The file itself decides, since its copy in Postgres may be a moment behind.
 	uncopied := map[string]bool{}
 	for _, p := range s.file.current().covering(target) {
 		uncopied[p.text] = true
 	}
+	// Each creation runs this, so it is one statement, and the sub-select lets Postgres keep its plan.
 	rows, err := s.Store.Pool.Query(ctx, `
 		SELECT list, entry, reason, coalesce(review, ''), EXISTS (SELECT FROM unswept_entries WHERE entry_id = e.id)
-		FROM unnest($1::bytea[]) k, LATERAL (SELECT * FROM list_entries WHERE key = k AND params <@ $2 OFFSET 0) e`,
-		asBytes(target.coveringKeys()), asBytes(target.params))
+		FROM unnest((SELECT $1::bytea[])) k, LATERAL (SELECT * FROM list_entries WHERE key = k AND params <@ $2 OFFSET 0) e
+		UNION ALL SELECT '', '', '', '', false FROM hosts WHERE hostname = $3 AND domain_id IS NOT NULL`,
+		asBytes(target.coveringKeys()), asBytes(target.params), url.Host)
 	if err != nil {
-		return nil, false, err
+		return nil, false, false, err
 	}
 	var list, entry, reason string
 	var review Review
@@ -79,6 +81,8 @@ func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit,
 			delete(uncopied, entry)
 		}
 		switch {
+		case list == "":
+			short = true
 		case review == Dismissed || !storedPattern(entry).covers(target):
 		case list == AllowList:
 			allowed = true
@@ -94,7 +98,7 @@ func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit,
 		hit.Unswept = true
 		hits = append(hits, hit)
 	}
-	return slices.DeleteFunc(hits, func(h Hit) bool { return allowed && !IsOperators(h.Feed) }), allowed, err
+	return slices.DeleteFunc(hits, func(h Hit) bool { return allowed && !IsOperators(h.Feed) }), allowed, short, err
 }
 
 func (s *Screener) opinionsOfLists(hits []Hit, allowed bool) (opinions []Opinion) {

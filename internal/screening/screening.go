@@ -111,6 +111,8 @@ type Verdict struct {
 	Hits     []Hit
 	Opinions []Opinion
 	Signals  []signals.Signal
+	// Short is true if the host is one of our own short domains. No feed is then asked.
+	Short bool
 }
 
 // Incomplete reports whether a feed did not answer.
@@ -133,11 +135,11 @@ func (s *Screener) Rescreen(ctx context.Context, url destination.URL, link uuid.
 
 func (s *Screener) screen(ctx context.Context, url destination.URL, link uuid.UUID, background bool) (v Verdict, err error) {
 	var allowed bool
-	if v.Hits, allowed, err = s.lookUp(ctx, url); err != nil {
+	if v.Hits, allowed, v.Short, err = s.lookUp(ctx, url); err != nil {
 		return v, err
 	}
 	v.Opinions = s.opinionsOfLists(v.Hits, allowed)
-	if v.Hits, err = s.withoutCleared(ctx, link, v.Hits); err != nil || allowed {
+	if v.Hits, err = s.withoutCleared(ctx, link, v.Hits); err != nil || allowed || v.Short {
 		return v, err
 	}
 	v.Signals = signals.Of(url)

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	callerPatience = 200 * time.Millisecond
+	// callerPatience leaves room, within 200 ms, for giving up.
+	callerPatience = 190 * time.Millisecond
 	jobPatience    = 20 * time.Second
 	// backgroundShare is the part of a feed's allowance that re-screening may use. The rest is kept for new links.
 	backgroundShare = 0.7

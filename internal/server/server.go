@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 
@@ -15,7 +16,10 @@ import (
 	"waypost/jobs"
 )
 
-const drainTimeout = 5 * time.Second
+const (
+	drainTimeout = 5 * time.Second
+	ballastBytes = 64 << 20
+)
 
 // Settings are the variables that `waypost serve` reads.
 type Settings struct {
@@ -35,6 +39,8 @@ func Run(ctx context.Context, settings Settings) error {
 	if err := a.Prepare(ctx); err != nil {
 		return err
 	}
+	// Never touched, so it takes no memory. It keeps the collector from running many times a second on a small heap.
+	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.APIAddr)
 	if err != nil {
 		return fmt.Errorf("WAYPOST_API_ADDR: %w", err)

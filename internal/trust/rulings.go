@@ -35,6 +35,7 @@ func (s *Service) Set(ctx context.Context, tx *store.Tx, id uuid.UUID, trusted *
 	} else if !exists {
 		return fault.At("tenantId", fault.NotFound, "There is no such tenant.")
 	}
+	defer s.lately.forget()
 	var ruling Basis
 	if trusted != nil {
 		ruling = map[bool]Basis{true: Granted, false: Withdrawn}[*trusted]

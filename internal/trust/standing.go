@@ -27,6 +27,8 @@ type Service struct {
 	Audit      *audit.Log
 	Challenges *challenge.Service
 	Now        func() time.Time
+
+	lately recentlyTrusted
 }
 
 // Basis is why a tenant is trusted or not.
