@@ -84,6 +84,7 @@ var operations = map[string]operation{
 	"Mutation.linkActivate":   {member, `(id: $link)`},
 	"Mutation.linkDelete":     {member, `(id: $link)`},
 
+	"Mutation.tenantAppeal":      {viewer, `(message: "x")`},
 	"Mutation.topUpCheck":        {viewer, `(id: $topUp)`},
 	"Mutation.walletTopUp":       {admin, `(input: {amount: 500})`},
 	"Mutation.lowBalanceSet":     {admin, `(input: {amount: 5})`},

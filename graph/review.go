@@ -129,3 +129,7 @@ func presentEvidence(e abuse.Evidence) generated.Evidence {
 }
 
 func defanged(text *string) *string { return orNull(screening.Defang(value(text))) }
+
+func (m mutation) TenantAppeal(ctx context.Context, message string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Abuse.AppealSuspension(ctx, message))
+}

@@ -31,7 +31,7 @@ func (m mutation) ListEntryAdd(ctx context.Context, in generated.ListEntryInput)
 }
 
 func (m mutation) ListEntryRemove(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Screener.RemoveEntry(ctx, ids.ListEntry.Parse(id)))
+	return outcome(ctx, m.Abuse.RemoveEntry(ctx, ids.ListEntry.Parse(id)))
 }
 
 func (linkResolver) Block(_ context.Context, l *generated.Link) (block *generated.LinkBlock, err error) {

@@ -16,12 +16,16 @@ func standingsOf(ctx context.Context, a *app.App, tenants ...uuid.UUID) (map[uui
 	if err != nil {
 		return nil, err
 	}
-	requested, err := a.Abuse.Waiting(ctx, tenants)
+	requested, err := a.Abuse.Requested(ctx, tenants)
+	if err != nil {
+		return nil, err
+	}
+	appealed, err := a.Abuse.Appealed(ctx, tenants)
 	shown := map[uuid.UUID]*generated.Standing{}
 	for id, s := range standings {
 		shown[id] = &generated.Standing{
 			Trusted: s.Trusted, TrustedOnOwnDomains: s.TrustedOnOwnDomains, Basis: toEnum[generated.TrustBasis](s.Basis), TrustedFrom: s.TrustedFrom,
-			DailyLinks: s.DailyLinks, LinksToday: s.LinksToday, Paused: s.Paused, Requested: requested[id],
+			DailyLinks: s.DailyLinks, LinksToday: s.LinksToday, Paused: s.Paused, Requested: requested[id], Appealed: appealed[id],
 		}
 	}
 	return shown, err

@@ -110,7 +110,7 @@ type Case struct {
 	Reports int `json:"reports"`
 	// The link's visits a minute, over the last five.
 	ClicksPerMinute float64 `json:"clicksPerMinute"`
-	// Null for a request or a held entry.
+	// Null for a request, an appeal against a suspension, or a held entry.
 	Link *ReviewedLink `json:"link,omitempty"`
 	// Null for a held entry.
 	TenantID *string `json:"tenantId,omitempty"`
@@ -975,6 +975,8 @@ type Standing struct {
 	Paused bool `json:"paused"`
 	// Whether its request for trust is waiting for an analyst.
 	Requested bool `json:"requested"`
+	// Whether its appeal against a suspension is waiting for an analyst.
+	Appealed bool `json:"appealed"`
 }
 
 // A month of a wallet. A negative balance in it is debt.

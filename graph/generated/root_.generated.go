@@ -1413,6 +1413,8 @@ extend type Mutation {
   linkReport(input: LinkReportInput!): Outcome!
   "Anyone. Asks the analysts to lift a block or a suspension. Only strangers to the link's tenant are challenged."
   linkAppeal(input: LinkAppealInput!): Outcome!
+  "Asks the analysts to lift this tenant's suspension."
+  tenantAppeal("Why it is a mistake. At most 2,000 characters." message: String!): Outcome!
   "Analysts and operators. Keeps others from deciding the case for 30 minutes. Fails with ` + "`" + `CASE_TAKEN` + "`" + ` if another has it."
   caseClaim(id: ID!): Outcome!
   "Analysts and operators. Gives up the caller's own claim."
@@ -1481,7 +1483,7 @@ type Case {
   reports: Int!
   "The link's visits a minute, over the last five."
   clicksPerMinute: Float!
-  "Null for a request or a held entry."
+  "Null for a request, an appeal against a suspension, or a held entry."
   link: ReviewedLink
   "Null for a held entry."
   tenantId: ID
@@ -1972,6 +1974,8 @@ type Standing {
   paused: Boolean!
   "Whether its request for trust is waiting for an analyst."
   requested: Boolean!
+  "Whether its appeal against a suspension is waiting for an analyst."
+  appealed: Boolean!
 }
 
 "Why a tenant is trusted or not."
@@ -3075,6 +3079,8 @@ func (ec *executionContext) childFields_Standing(ctx context.Context, field grap
 		return ec.fieldContext_Standing_paused(ctx, field)
 	case "requested":
 		return ec.fieldContext_Standing_requested(ctx, field)
+	case "appealed":
+		return ec.fieldContext_Standing_appealed(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Standing", field.Name)
 }

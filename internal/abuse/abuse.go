@@ -7,6 +7,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
+
 	"waypost/internal/audit"
 	"waypost/internal/challenge"
 	"waypost/internal/keyring"
@@ -51,7 +53,23 @@ func (s *Service) Purge(ctx context.Context) error {
 		WITH e AS (DELETE FROM evidence WHERE created_at < now() - interval '2 years'),
 			w AS (DELETE FROM waves WHERE created_at < now() - interval '2 years')
 		DELETE FROM cases WHERE closed_at < now() - interval '2 years'`)
-	return errors.Join(err, old)
+	return errors.Join(err, old, s.CloseUnlisted(ctx))
+}
+
+// CloseUnlisted closes the cases of held entries that have left their lists.
+func (s *Service) CloseUnlisted(ctx context.Context) error {
+	_, err := s.Store.Pool.Exec(ctx, `
+		UPDATE cases c SET closed_at = $1
+		WHERE closed_at IS NULL AND held_entry IS NOT NULL AND NOT EXISTS (SELECT FROM list_entries WHERE id = c.subject_id)`, s.Now())
+	return err
+}
+
+// RemoveEntry takes an entry off one of the app's lists, and closes its case if it was held.
+func (s *Service) RemoveEntry(ctx context.Context, id uuid.UUID) error {
+	if err := s.Screener.RemoveEntry(ctx, id); err != nil {
+		return err
+	}
+	return s.CloseUnlisted(ctx)
 }
 
 // nameOf is SQL for today's name of the user or key whose ID is in a column.

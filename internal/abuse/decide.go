@@ -39,7 +39,7 @@ func (c Case) Actions() (actions []Action) {
 	}{
 		{Block, c.LinkID.Valid || c.HeldEntry != nil},
 		{Dismiss, true},
-		{Reinstate, c.LinkID.Valid && (c.Blocked || c.Suspended)},
+		{Reinstate, c.Blocked || c.Suspended},
 		{Suspend, c.TenantID.Valid && !c.Suspended},
 		{Trust, c.TenantID.Valid && !c.Suspended && !c.Blocked},
 	} {
@@ -148,7 +148,7 @@ func (s *Service) act(ctx context.Context, tx *store.Tx, c Case, d Decision) (no
 // answer mails a tenant that is waiting to hear, where the action itself sends nothing.
 func (s *Service) answer(ctx context.Context, tx *store.Tx, c Case, action Action) error {
 	switch {
-	case slices.Contains(c.Sources, Request) && action != Suspend:
+	case slices.Contains(c.Sources, Request) && action != Suspend && !c.Suspended:
 		return s.Mail.EnqueueToAdmins(ctx, tx, c.TenantID.UUID, trustMail(c.TenantID.UUID, action == Trust))
 	case action == Reinstate || !slices.Contains(c.Sources, Appeal):
 		return nil
@@ -157,7 +157,11 @@ func (s *Service) answer(ctx context.Context, tx *store.Tx, c Case, action Actio
 	if err != nil || len(appeals) == 0 {
 		return err
 	}
-	return s.Mail.EnqueueToAdmins(ctx, tx, c.TenantID.UUID, appealRefusedMail(c.TenantID.UUID, c.Link.Hostname+"/"+c.Link.Code))
+	what := "your workspace"
+	if c.Link != nil {
+		what = c.Link.Hostname + "/" + c.Link.Code
+	}
+	return s.Mail.EnqueueToAdmins(ctx, tx, c.TenantID.UUID, appealRefusedMail(c.TenantID.UUID, what))
 }
 
 // close ends the subjects' open cases. Signals that an analyst has seen are not raised again, and

@@ -89,6 +89,8 @@ type Listed struct {
 	// Destination is the link's own, which is or redirects to the hit's location.
 	Destination string
 	Hit         screening.Hit
+	// Confirmed means that an analyst has approved the entry, so the link needs no second look.
+	Confirmed bool
 }
 
 // BlockListed blocks the links unasked, and opens a case on each for a second look. It passes over
@@ -121,18 +123,23 @@ func (s *Service) blockSome(ctx context.Context, tx *store.Tx, block links.Block
 	}
 	r := ruling{Block: block, hits: map[uuid.UUID]screening.Hit{}}
 	found := make([]finding, len(listed))
+	var confirmed []uuid.UUID
 	for i, l := range listed {
 		r.hits[l.Link] = l.Hit
 		found[i] = finding{
 			Subject: l.Link, Key: l.Hit.Key(), Source: Feed, Severity: Low, Title: l.Hit.Feed,
 			Detail: l.Hit.Detail + ": " + screening.Defang(l.Hit.Match), Location: l.Hit.Location,
 		}
+		if l.Confirmed {
+			confirmed = append(confirmed, l.Link)
+		}
 		if !l.Hit.Until.IsZero() {
 			found[i].ExpiresAt = &l.Hit.Until
 		}
 	}
 	change, err = s.rule(ctx, tx, slices.Collect(maps.Keys(r.hits)), r, link.BlockReasonIsNil())
-	return change, cmp.Or(err, s.file(ctx, tx, found...))
+	return change, cmp.Or(err, s.file(ctx, tx, found...), tx.Write(ctx, `
+		UPDATE cases SET closed_at = $2, outcome = 'block' WHERE subject_id = ANY($1) AND closed_at IS NULL AND sources = '{feed}'`, confirmed, s.Now()))
 }
 
 // stillStanding locks the links first, so that neither an edit nor a reinstatement can slip in after it has looked.

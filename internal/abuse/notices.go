@@ -73,8 +73,8 @@ func trustMail(tenant uuid.UUID, granted bool) mail.Message {
 	return toWorkspace(tenant, "About your request for higher limits", "We have looked at your request, and are keeping the workspace's limits for now.")
 }
 
-func appealRefusedMail(tenant uuid.UUID, link string) mail.Message {
-	return toWorkspace(tenant, "The appeal for "+link+" was not upheld", "An analyst has looked at the appeal for "+link+", and the link stays blocked.")
+func appealRefusedMail(tenant uuid.UUID, what string) mail.Message {
+	return toWorkspace(tenant, "The appeal for "+what+" was not upheld", "An analyst has looked at the appeal for "+what+", and our decision stands.")
 }
 
 func toWorkspace(tenant uuid.UUID, subject, text string) mail.Message {

@@ -64,10 +64,29 @@ func (s *Service) Appeal(ctx context.Context, letter Letter) error {
 	if row.BlockReason == nil && owner.SuspendedAt == nil {
 		return fault.At("shortUrl", fault.InvalidInput, "This link is not blocked, so there is nothing to appeal.")
 	}
-	byOwner, err := s.belongsTo(ctx, row.TenantID)
+	if row.BlockReason == nil {
+		f.Subject = row.TenantID
+	}
+	return s.appeal(ctx, row.TenantID, f)
+}
+
+// AppealSuspension contests the suspension of the caller's tenant.
+func (s *Service) AppealSuspension(ctx context.Context, message string) error {
+	caller, err := access.Require(ctx, access.LinksRead)
+	if err := cmp.Or(err, fault.RequireText("message", message, maxMessageChars)); err != nil {
+		return err
+	}
+	if !caller.Suspended {
+		return fault.New(fault.InvalidInput, "This workspace is not suspended, so there is nothing to appeal.")
+	}
+	return s.appeal(ctx, caller.TenantID, finding{Subject: caller.TenantID, Source: Appeal, Detail: strings.TrimSpace(message)})
+}
+
+func (s *Service) appeal(ctx context.Context, tenant uuid.UUID, f finding) error {
+	byOwner, err := s.belongsTo(ctx, tenant)
 	if f.Title, f.Severity = "Not shown to be from the owner", Low; byOwner {
-		f.Key, f.Title, f.Severity = ownersAppeal, "From the link's owner", Medium
-		err = s.Limits.Take(ctx, reportsPerClient, row.TenantID.String())
+		f.Key, f.Title, f.Severity = ownersAppeal, "From the owner", Medium
+		err = s.Limits.Take(ctx, reportsPerClient, tenant.String())
 	} else if err == nil {
 		err = s.admitStranger(ctx)
 	}
@@ -77,7 +96,8 @@ func (s *Service) Appeal(ctx context.Context, letter Letter) error {
 	return s.Store.InTx(ctx, func(tx *store.Tx) error { return s.file(ctx, tx, f) })
 }
 
-var ownersAppeal = screening.KeyOf(string(Appeal), "owner")
+// A case has at most one finding of each of these kinds.
+var ownersAppeal, trustRequest = screening.KeyOf(string(Appeal), "owner"), screening.KeyOf(string(Request), "owner")
 
 func (s *Service) receive(ctx context.Context, letter Letter, source Source) (row *ent.Link, f finding, err error) {
 	if err := fault.CheckText("message", letter.Message, maxMessageChars); err != nil {
@@ -133,18 +153,26 @@ func (s *Service) RequestTrust(ctx context.Context, message string) error {
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		return s.file(ctx, tx, finding{
-			Subject: caller.TenantID, Key: caller.TenantID, Source: Request, Severity: Low, Title: "Higher limits", Detail: strings.TrimSpace(message),
+			Subject: caller.TenantID, Key: trustRequest, Source: Request, Severity: Low, Title: "Higher limits", Detail: strings.TrimSpace(message),
 		})
 	})
 }
 
-// Waiting reports which of these tenants have an open request, and which of these links an owner's appeal.
-// The caller must have checked the right to know.
-func (s *Service) Waiting(ctx context.Context, subjects []uuid.UUID) (map[uuid.UUID]bool, error) {
+// Appealed reports which of these links or tenants have an owner's appeal waiting. The caller must have checked the right to know.
+func (s *Service) Appealed(ctx context.Context, subjects []uuid.UUID) (map[uuid.UUID]bool, error) {
+	return s.waiting(ctx, subjects, ownersAppeal)
+}
+
+// Requested is Appealed for tenants' requests for trust.
+func (s *Service) Requested(ctx context.Context, tenants []uuid.UUID) (map[uuid.UUID]bool, error) {
+	return s.waiting(ctx, tenants, trustRequest)
+}
+
+func (s *Service) waiting(ctx context.Context, subjects []uuid.UUID, key uuid.UUID) (map[uuid.UUID]bool, error) {
 	var found []uuid.UUID
 	err := s.Store.Pool.QueryRow(ctx, `
 		SELECT array_agg(subject_id) FROM cases c WHERE subject_id = ANY($1) AND closed_at IS NULL
-			AND EXISTS (SELECT FROM findings WHERE case_id = c.id AND key IN ($2, c.tenant_id))`, subjects, ownersAppeal).Scan(&found)
+			AND EXISTS (SELECT FROM findings WHERE case_id = c.id AND key = $2)`, subjects, key).Scan(&found)
 	waiting := map[uuid.UUID]bool{}
 	for _, subject := range found {
 		waiting[subject] = true

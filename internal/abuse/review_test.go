@@ -109,13 +109,13 @@ func TestAnAppealIsAnswered(t *testing.T) {
 		mail string
 	}{{abuse.Dismiss, "was not upheld"}, {abuse.Reinstate, "has been reinstated"}} {
 		require.NoError(t, f.Abuse.Appeal(stranger(t, 1), appeal))
-		waiting, err := f.Abuse.Waiting(owner, []uuid.UUID{l.ID})
+		waiting, err := f.Abuse.Appealed(owner, []uuid.UUID{l.ID})
 		require.NoError(t, err)
 		require.Empty(t, waiting, "a stranger's appeal is not the owner's")
 		require.NoError(t, f.Abuse.Appeal(owner, appeal))
 		file, err := f.Abuse.File(f.Platform, f.CaseOf(l.ID))
 		require.NoError(t, err)
-		require.Equal(t, "From the link's owner", file.Findings[0].Title)
+		require.Equal(t, "From the owner", file.Findings[0].Title)
 		require.Equal(t, "https://shop.example/new", file.Edits[0].To)
 		require.Equal(t, 1, file.RelatedCount)
 		require.Equal(t, action, file.Tenant.OtherCases)
@@ -138,8 +138,10 @@ func TestSuspensionStopsKeysAndTheOwnersNewWorkspaces(t *testing.T) {
 	require.Equal(t, fault.Forbidden, codeOf(f.Keys.Authenticate(t.Context(), key)))
 	require.Equal(t, fault.Forbidden, codeOf(f.Tenants.Create(owner, "Again")))
 
-	require.NoError(t, f.Abuse.Appeal(f.Again(owner, nil), abuse.Letter{ShortURL: l.ShortURL, Message: "Please."}))
-	require.Empty(t, codeOf(f.Abuse.Decide(f.Platform, f.CaseOf(l.ID).ID, abuse.Decision{Action: abuse.Reinstate})))
+	require.NoError(t, f.Abuse.AppealSuspension(f.Again(owner, nil), "Please."))
+	require.NoError(t, f.Abuse.Appeal(stranger(t, 1), abuse.Letter{ShortURL: l.ShortURL, Message: "Please."}))
+	require.Len(t, f.OpenCases(), 1, "both are about the tenant, not the link")
+	require.Empty(t, codeOf(f.Abuse.Decide(f.Platform, f.CaseOf(owner.TenantID).ID, abuse.Decision{Action: abuse.Reinstate})))
 	require.Empty(t, codeOf(f.Keys.Authenticate(t.Context(), key)))
 	require.Empty(t, codeOf(f.Tenants.Create(owner, "Again")))
 	require.EqualValues(t, 2, f.Count(`SELECT count(*) FROM evidence WHERE action IN ('suspend', 'unsuspend')`))

@@ -84,7 +84,13 @@ func (s *Service) SetSuspended(ctx context.Context, tenant uuid.UUID, suspended 
 	if err := mayRule(ctx, note); err != nil {
 		return 0, err
 	}
-	return s.stop(ctx, func(tx *store.Tx) (publisher.Change, error) { return s.suspend(ctx, tx, tenant, suspended, note) })
+	return s.stop(ctx, func(tx *store.Tx) (publisher.Change, error) {
+		change, err := s.suspend(ctx, tx, tenant, suspended, note)
+		if err != nil || suspended || !change.Stop {
+			return change, err
+		}
+		return change, s.close(ctx, tx, []uuid.UUID{tenant}, Reinstate, note)
+	})
 }
 
 func (s *Service) suspend(ctx context.Context, tx *store.Tx, tenant uuid.UUID, suspended bool, note string) (publisher.Change, error) {

@@ -80,7 +80,7 @@ var ErrUnknownShortURL = fault.At("shortUrl", fault.NotFound, "No link has this 
 func (s *Service) ReachedBy(ctx context.Context, shortURL string) (uuid.UUID, error) {
 	parsed, err := destination.Parse(shortURL)
 	if err != nil {
-		return uuid.Nil, fault.At("shortUrl", fault.InvalidInput, "%s", err)
+		return uuid.Nil, fault.At("shortUrl", fault.InvalidInput, "Enter the whole short link, such as %s/abc1234.", s.Domains.Shared().Origin)
 	}
 	withoutQuery, _, _ := strings.Cut(strings.ReplaceAll(parsed.Location, "#", "?"), "?")
 	address, err := url.Parse(withoutQuery)

@@ -33,7 +33,7 @@ func (s *Service) actOn(ctx context.Context, matches []screening.Match) (err err
 			if c.IsDomain {
 				err = errors.Join(err, s.Domains.DropListed(ctx, c.Subject, c.Destination))
 			} else {
-				listed = append(listed, abuse.Listed{Link: c.Subject, Destination: c.Destination, Hit: c.Hit})
+				listed = append(listed, abuse.Listed{Link: c.Subject, Destination: c.Destination, Hit: c.Hit, Confirmed: match.Review == screening.Confirmed})
 			}
 		}
 	}

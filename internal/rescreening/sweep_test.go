@@ -65,6 +65,7 @@ func TestAFailedDownloadKeepsTheOldList(t *testing.T) {
 	f, outside := withFeeds(t, []string{feeds.URLhaus})
 	owner := f.Tenant(0)
 	l := f.LinkTo(owner, "files.example/a.exe")
+	require.Equal(t, fault.Unavailable, creating(f, f.SignUp(), "good.example"), "a list that has never arrived calls nothing clean")
 	outside.List(feeds.URLhaus, "http://files.example/a.exe")
 	require.NoError(t, f.Screener.SyncLists(t.Context()))
 	require.NoError(t, f.Screener.SyncLists(t.Context()))
@@ -114,6 +115,12 @@ func TestAnEntryThatMatchesManyTrustedTenantsWaits(t *testing.T) {
 		require.Equal(t, action == abuse.Block, f.Blocked(first) && f.Blocked(second))
 		require.Equal(t, action == abuse.Block, creating(f, f.Tenant(0), host) == fault.DestinationRefused)
 	}
+	require.Empty(t, f.OpenCases(), "a confirmed entry's links need no second look")
+	f.LinkTo(f.Tenant(0), "removed.example")
+	f.LinkTo(f.Tenant(0), "removed.example")
+	block(t, f, "removed.example")
+	require.NoError(t, f.Abuse.RemoveEntry(analyst, f.OpenCases()[0].SubjectID))
+	require.Empty(t, f.OpenCases())
 	many := []links.Link{f.LinkTo(f.SignUp(), "three.example"), f.LinkTo(f.SignUp(), "three.example"), f.LinkTo(f.Tenant(0), "three.example")}
 	block(t, f, "three.example")
 	require.True(t, f.Blocked(many[0]), "untrusted tenants hold nothing up")

@@ -35,11 +35,10 @@ func parsePattern(field, typed string) (pattern, error) {
 		return pattern{}, err
 	}
 	urls, err := parseLine(typed)
-	if err == nil && len(urls) != 1 {
-		err = errSeveral
-	}
-	if err != nil {
-		return pattern{}, fault.At(field, fault.InvalidInput, "This is not one host or URL: %s", err)
+	if errors.Is(err, errRange) {
+		return pattern{}, fault.At(field, fault.InvalidInput, "Address ranges are not supported. Enter one address.")
+	} else if err != nil || len(urls) != 1 {
+		return pattern{}, fault.At(field, fault.InvalidInput, "Enter one host, such as bad.example, or one http or https URL.")
 	}
 	return operatorPattern(urls[0]), nil
 }

@@ -101,18 +101,30 @@ func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit,
 	return slices.DeleteFunc(hits, func(h Hit) bool { return allowed && !IsOperators(h.Feed) }), allowed, short, err
 }
 
-func (s *Screener) opinionsOfLists(hits []Hit, allowed bool) (opinions []Opinion) {
+func (s *Screener) opinionsOfLists(ctx context.Context, hits []Hit, allowed bool) (opinions []Opinion) {
 	if allowed {
 		opinions = append(opinions, Opinion{Feed: AllowList, Result: Clean, Detail: "no feed was asked"})
 	}
 	for _, list := range s.activeLists() {
 		if i := slices.IndexFunc(hits, func(h Hit) bool { return h.Feed == list }); i >= 0 {
 			opinions = append(opinions, Opinion{Feed: list, Result: Listed, Detail: hits[i].Match})
-		} else if !allowed || IsOperators(list) {
+		} else if IsOperators(list) || (!allowed && s.hasArrived(ctx, list)) {
 			opinions = append(opinions, Opinion{Feed: list, Result: Clean})
+		} else if !allowed {
+			opinions = append(opinions, Opinion{Feed: list, Result: Unknown, Detail: "it has never been downloaded"})
 		}
 	}
 	return opinions
+}
+
+// hasArrived reports whether a feed's list has ever been read whole. Until then a miss proves nothing.
+func (s *Screener) hasArrived(ctx context.Context, list string) bool {
+	_, arrived := s.arrived.Load(list)
+	if !arrived && s.Store.Pool.QueryRow(ctx, `SELECT FROM list_syncs WHERE list = $1 AND synced_at IS NOT NULL`, list).Scan() == nil {
+		s.arrived.Store(list, nil)
+		return true
+	}
+	return arrived
 }
 
 // ListsBeneath reports whether the operator's lists have a page whose path begins as this URL's does.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -43,6 +44,7 @@ type Screener struct {
 	file *blocklistFile
 	// copied is the state of the file that this process last saw in Postgres.
 	copied  *reading
+	arrived sync.Map
 	answers *prometheus.CounterVec
 }
 
@@ -138,7 +140,7 @@ func (s *Screener) screen(ctx context.Context, url destination.URL, link uuid.UU
 	if v.Hits, allowed, v.Short, err = s.lookUp(ctx, url); err != nil {
 		return v, err
 	}
-	v.Opinions = s.opinionsOfLists(v.Hits, allowed)
+	v.Opinions = s.opinionsOfLists(ctx, v.Hits, allowed)
 	if v.Hits, err = s.withoutCleared(ctx, link, v.Hits); err != nil || allowed || v.Short {
 		return v, err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/fault"
 	"waypost/internal/store"
 )
 
@@ -36,8 +37,12 @@ func queueSweep(ctx context.Context, tx *store.Tx, entry uuid.UUID) error {
 
 // SetReview records what has become of an entry that matches many. A confirmed one is swept again.
 func SetReview(ctx context.Context, tx *store.Tx, entry uuid.UUID, review Review) error {
-	if err := tx.Write(ctx, `UPDATE list_entries SET review = $2 WHERE id = $1`, entry, review); err != nil || review != Confirmed {
+	found, err := store.Column[uuid.UUID](ctx, tx, `UPDATE list_entries SET review = $2 WHERE id = $1 RETURNING id`, entry, review)
+	if err != nil || review != Confirmed {
 		return err
+	}
+	if len(found) == 0 {
+		return fault.At("action", fault.InvalidInput, "This entry is no longer on its list, so it can block nothing. Dismiss the case.")
 	}
 	return queueSweep(ctx, tx, entry)
 }
