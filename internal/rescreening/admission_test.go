@@ -27,7 +27,7 @@ func withFeeds(t *testing.T, names []string, settings ...string) (*apptest.Fixtu
 var webRisk = []string{feeds.WebRisk}
 
 // creating tries again where a busy machine made a stand-in miss its 200 ms.
-func creating(f *apptest.Fixture, owner context.Context, url string) (code fault.Code) {
+func creating(owner context.Context, f *apptest.Fixture, url string) (code fault.Code) {
 	for range 5 {
 		_, err := f.Links.Create(owner, links.CreateInput{URL: url})
 		if code = fault.CodeOf(err); code != fault.Unavailable {
@@ -43,10 +43,10 @@ func TestABadVerdictIsRefusedInEverySpellingAndCostsNothing(t *testing.T) {
 	outside.List(feeds.WebRisk, "https://bad.example/login")
 	owner := f.SignUp()
 	for _, spelling := range []string{"bad.example/login", "HTTPS://BAD.example.:8443/x/../%6cogin#top"} {
-		require.Equal(t, fault.DestinationRefused, creating(f, owner, spelling), spelling)
+		require.Equal(t, fault.DestinationRefused, creating(owner, f, spelling), spelling)
 	}
 	require.EqualValues(t, 50, f.Balance(owner))
-	require.Empty(t, creating(f, owner, "good.example"))
+	require.Empty(t, creating(owner, f, "good.example"))
 }
 
 func TestWithAFeedDownOnlyATrustedTenantGetsItsLink(t *testing.T) {
@@ -85,9 +85,9 @@ func TestTheMonthlyCapHoldsAndLeavesCallsForNewLinks(t *testing.T) {
 	}
 	require.LessOrEqual(t, outside.Calls(feeds.WebRisk), 10)
 	require.EqualValues(t, 10, f.Count(`SELECT calls FROM feed_calls`))
-	require.Equal(t, fault.Unavailable, creating(f, f.SignUp(), "good.example"), "a spent cap is not a clean verdict")
+	require.Equal(t, fault.Unavailable, creating(f.SignUp(), f, "good.example"), "a spent cap is not a clean verdict")
 	f.Advance(32 * 24 * time.Hour)
-	require.Empty(t, creating(f, f.SignUp(), "good.example"))
+	require.Empty(t, creating(f.SignUp(), f, "good.example"))
 }
 
 func TestTheAllowListBeatsFeedsButNotTheBlockList(t *testing.T) {
@@ -103,7 +103,7 @@ func TestTheAllowListBeatsFeedsButNotTheBlockList(t *testing.T) {
 	require.NoError(t, f.Rescreening.Sweep(t.Context()))
 	require.False(t, f.Blocked(l))
 	require.Zero(t, outside.Calls(feeds.WebRisk))
-	require.Equal(t, fault.DestinationRefused, creating(f, owner, "www.docs.example/b/c"))
+	require.Equal(t, fault.DestinationRefused, creating(owner, f, "www.docs.example/b/c"))
 
 	require.NoError(t, f.Screener.RemoveEntry(f.Platform, screening.KeyOf(screening.AllowList, "docs.example")))
 	require.NoError(t, f.Rescreening.CheckRoutine(t.Context()))

@@ -39,7 +39,7 @@ func TestANewEntryBlocksExactlyWhatItCovers(t *testing.T) {
 		made[url] = f.LinkTo(owner, url)
 	}
 	require.NoError(t, os.WriteFile(file, []byte("bad.example\ndocs.example/a\nforms.example/f?id=7\n192.0.2.1"), 0o600))
-	require.Equal(t, fault.DestinationRefused, creating(f, owner, "bad.example"), "the file counts before it is copied")
+	require.Equal(t, fault.DestinationRefused, creating(owner, f, "bad.example"), "the file counts before it is copied")
 	require.NoError(t, f.Screener.SyncFile(t.Context()))
 	require.NoError(t, f.Rescreening.Sweep(t.Context()))
 	for url, blocked := range want {
@@ -49,7 +49,7 @@ func TestANewEntryBlocksExactlyWhatItCovers(t *testing.T) {
 	require.Equal(t, "5 of your links have been blocked", f.Mails(owner.Email)[0].Subject)
 
 	require.NoError(t, os.WriteFile(file, []byte("192.0.2.1 # kept\nnotbad.example"), 0o600))
-	require.Empty(t, creating(f, owner, "bad.example"), "and so does a removal")
+	require.Empty(t, creating(owner, f, "bad.example"), "and so does a removal")
 	require.NoError(t, f.Screener.SyncFile(t.Context()))
 	require.NoError(t, f.Rescreening.Sweep(t.Context()))
 	require.True(t, f.Blocked(made["notbad.example"]))
@@ -65,7 +65,7 @@ func TestAFailedDownloadKeepsTheOldList(t *testing.T) {
 	f, outside := withFeeds(t, []string{feeds.URLhaus})
 	owner := f.Tenant(0)
 	l := f.LinkTo(owner, "files.example/a.exe")
-	require.Equal(t, fault.Unavailable, creating(f, f.SignUp(), "good.example"), "a list that has never arrived calls nothing clean")
+	require.Equal(t, fault.Unavailable, creating(f.SignUp(), f, "good.example"), "a list that has never arrived calls nothing clean")
 	outside.List(feeds.URLhaus, "http://files.example/a.exe")
 	require.NoError(t, f.Screener.SyncLists(t.Context()))
 	require.NoError(t, f.Screener.SyncLists(t.Context()))
@@ -79,7 +79,7 @@ func TestAFailedDownloadKeepsTheOldList(t *testing.T) {
 		outside.Fail(feeds.URLhaus, status)
 		f.Advance(time.Hour)
 		require.Error(t, f.Screener.SyncLists(t.Context()))
-		require.Equal(t, fault.DestinationRefused, creating(f, owner, "files.example/a.exe"))
+		require.Equal(t, fault.DestinationRefused, creating(owner, f, "files.example/a.exe"))
 	}
 	states, err := f.Screener.Feeds(f.Platform)
 	require.NoError(t, err)
@@ -89,7 +89,7 @@ func TestAFailedDownloadKeepsTheOldList(t *testing.T) {
 	f.Advance(time.Hour)
 	require.NoError(t, f.Screener.SyncLists(t.Context()))
 	require.EqualValues(t, 1, f.Count(`SELECT count(*) FROM list_entries`))
-	require.Empty(t, creating(f, owner, "other.files.example/a.exe"), "a feed's URL does not cover subdomains")
+	require.Empty(t, creating(owner, f, "other.files.example/a.exe"), "a feed's URL does not cover subdomains")
 }
 
 func TestAnEntryThatMatchesManyTrustedTenantsWaits(t *testing.T) {
@@ -113,7 +113,7 @@ func TestAnEntryThatMatchesManyTrustedTenantsWaits(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, f.Rescreening.Sweep(t.Context()))
 		require.Equal(t, action == abuse.Block, f.Blocked(first) && f.Blocked(second))
-		require.Equal(t, action == abuse.Block, creating(f, f.Tenant(0), host) == fault.DestinationRefused)
+		require.Equal(t, action == abuse.Block, creating(f.Tenant(0), f, host) == fault.DestinationRefused)
 	}
 	require.Empty(t, f.OpenCases(), "a confirmed entry's links need no second look")
 	f.LinkTo(f.Tenant(0), "removed.example")

@@ -24,12 +24,12 @@ import (
 
 const day = 24 * time.Hour
 
-func create(f *apptest.Fixture, by context.Context, domain string) fault.Code {
+func create(by context.Context, f *apptest.Fixture, domain string) fault.Code {
 	_, err := f.Links.Create(by, links.CreateInput{URL: "shop.example", Domain: domain})
 	return fault.CodeOf(err)
 }
 
-func move(t *testing.T, f *apptest.Fixture, owner context.Context, kind ledgertransaction.Kind, amount int64) {
+func move(owner context.Context, t *testing.T, f *apptest.Fixture, kind ledgertransaction.Kind, amount int64) {
 	t.Helper()
 	require.NoError(t, f.Store.InTx(owner, func(tx *store.Tx) error {
 		return f.Wallets.Move(owner, tx, wallet.Movement{Kind: kind, From: ledgerentry.AccountProvider, Amount: amount})
@@ -48,15 +48,15 @@ func TestTrustComesWithAgeAndPaymentAndAChargebackEndsIt(t *testing.T) {
 	}
 	is(f.Tenant(0), trust.Granted, true, true)
 	is(payer, trust.New, false, false)
-	move(t, f, payer, ledgertransaction.KindTopUp, 500)
-	move(t, f, refunded, ledgertransaction.KindTopUp, 500)
-	move(t, f, refunded, ledgertransaction.KindRefund, -500)
+	move(payer, t, f, ledgertransaction.KindTopUp, 500)
+	move(refunded, t, f, ledgertransaction.KindTopUp, 500)
+	move(refunded, t, f, ledgertransaction.KindRefund, -500)
 	is(payer, trust.New, false, true)
 	f.Advance(14 * day)
 	is(payer, trust.Earned, true, true)
 	is(idler, trust.New, false, false)
 	is(refunded, trust.New, false, false)
-	move(t, f, payer, ledgertransaction.KindDispute, -100)
+	move(payer, t, f, ledgertransaction.KindDispute, -100)
 	is(payer, trust.Chargeback, false, false)
 	require.NoError(t, f.Abuse.SetTrust(f.Platform, payer.TenantID, new(true)))
 	is(payer, trust.Granted, true, true)
@@ -70,20 +70,20 @@ func TestTheDailyLimitIsExactAndCanBeLifted(t *testing.T) {
 	owner := f.SignUp()
 	var all sync.WaitGroup
 	for range 12 {
-		all.Go(func() { create(f, owner, "") })
+		all.Go(func() { create(owner, f, "") })
 	}
 	all.Wait()
 	require.EqualValues(t, 5, f.Count(`SELECT count(*) FROM links`))
-	require.Equal(t, fault.QuotaExceeded, create(f, owner, ""))
+	require.Equal(t, fault.QuotaExceeded, create(owner, f, ""))
 	f.Advance(day)
 	for range 5 {
-		require.Empty(t, create(f, owner, ""))
+		require.Empty(t, create(owner, f, ""))
 	}
 
 	require.NoError(t, f.Abuse.RequestTrust(owner, "A newsletter."))
 	_, err := f.Abuse.Decide(f.Platform, f.CaseOf(owner.TenantID).ID, abuse.Decision{Action: abuse.Trust})
 	require.NoError(t, err)
-	require.Empty(t, create(f, owner, ""))
+	require.Empty(t, create(owner, f, ""))
 	require.Equal(t, "Your workspace is now trusted", f.Mails(owner.Email)[0].Subject)
 }
 
@@ -99,11 +99,11 @@ func TestThePauseSparesTheTrustedAndEveryStop(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, f.Trust.Pause(f.Platform, true))
-	require.Empty(t, create(f, f.Tenant(0), ""))
-	require.Equal(t, fault.CreationPaused, create(f, owner, "go.acme.example"))
-	move(t, f, owner, ledgertransaction.KindTopUp, 500)
-	require.Empty(t, create(f, owner, "go.acme.example"))
-	require.Equal(t, fault.CreationPaused, create(f, owner, ""))
+	require.Empty(t, create(f.Tenant(0), f, ""))
+	require.Equal(t, fault.CreationPaused, create(owner, f, "go.acme.example"))
+	move(owner, t, f, ledgertransaction.KindTopUp, 500)
+	require.Empty(t, create(owner, f, "go.acme.example"))
+	require.Equal(t, fault.CreationPaused, create(owner, f, ""))
 	_, err = f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("other.example")})
 	require.Equal(t, fault.CreationPaused, fault.CodeOf(err))
 	_, err = f.Links.Deactivate(owner, l.ID)
@@ -111,7 +111,7 @@ func TestThePauseSparesTheTrustedAndEveryStop(t *testing.T) {
 	_, err = f.Links.Activate(owner, l.ID)
 	require.Equal(t, fault.CreationPaused, fault.CodeOf(err))
 	require.NoError(t, f.Trust.Pause(f.Platform, false))
-	require.Empty(t, create(f, owner, ""))
+	require.Empty(t, create(owner, f, ""))
 }
 
 func TestStrangersAndBulkWorkInTheBrowserAreChallenged(t *testing.T) {
@@ -128,9 +128,9 @@ func TestStrangersAndBulkWorkInTheBrowserAreChallenged(t *testing.T) {
 	for range 10 {
 		l = f.Link(owner, "")
 	}
-	require.Empty(t, create(f, access.As(t.Context(), access.Principal{TenantID: owner.TenantID, Scopes: access.TenantScopes}), ""), "a program is not")
+	require.Empty(t, create(access.As(t.Context(), access.Principal{TenantID: owner.TenantID, Scopes: access.TenantScopes}), f, ""), "a program is not")
 	for name, call := range map[string]func(context.Context) fault.Code{
-		"the eleventh link": func(ctx context.Context) fault.Code { return create(f, ctx, "") },
+		"the eleventh link": func(ctx context.Context) fault.Code { return create(ctx, f, "") },
 		"sign-up":           func(ctx context.Context) fault.Code { return fault.CodeOf(f.Accounts.SignUp(ctx, "new@example.com")) },
 		"a report": func(ctx context.Context) fault.Code {
 			return fault.CodeOf(f.Abuse.Report(ctx, abuse.Letter{ShortURL: l.ShortURL}, 0))
