@@ -9,16 +9,25 @@ export const LinkAppeal = graphql(
   [Problem],
 );
 
-/** A member's appeal against a link's block, or against the suspension of its workspace. */
-export function AppealButton({ shortUrl, title }: { shortUrl: string; title: string }) {
+const TenantAppeal = graphql(
+  `mutation TenantAppeal($message: String!) { tenantAppeal(message: $message) { userErrors { ...Problem } } }`,
+  [Problem],
+);
+
+/** A member's appeal against a link's block or, with no link, against the workspace's suspension. */
+export function AppealButton({ shortUrl, title }: { shortUrl?: string; title: string }) {
   const send = useSend();
   const { email } = useViewer();
+  async function appeal({ message }: { message: string }) {
+    if (!shortUrl) return (await send(TenantAppeal, { message })).tenantAppeal;
+    return (await send(LinkAppeal, { input: { shortUrl, message, email } })).linkAppeal;
+  }
   return (
     <DialogButton label="Appeal" title={title} button={{ size: "xs" }}>
       {(close) => (
         <DialogForm
           initialValues={{ message: "" }}
-          submit={async ({ message }) => (await send(LinkAppeal, { input: { shortUrl, message, email } })).linkAppeal}
+          submit={appeal}
           action="Send appeal"
           done="Appeal sent"
           close={close}

@@ -122,7 +122,7 @@ type DecisionProps = { item: Case; action: CaseAction; close: () => void; onDeci
 
 function Decision({ item, action, close, onDecided }: DecisionProps) {
   const { label, done, danger } = caseActions[action];
-  const needsReason = action === "BLOCK" && !item.link?.blockReason;
+  const needsReason = action === "BLOCK" && !item.heldEntry && !item.link?.blockReason;
   async function decide({ reason, note }: { reason: BlockReason; note: string }) {
     const input = { action, reason: needsReason ? reason : null, note };
     return (await send(CaseDecide, { id: item.id, input })).caseDecide;

@@ -21,8 +21,10 @@ export function NoteField(props: TextInputProps) {
   );
 }
 
-export function caseTitle({ link, heldEntry, tenantName }: CaseSummary) {
-  return link ? withoutScheme(link.shortUrl) : (heldEntry ?? tenantName ?? "A deleted tenant");
+export function caseTitle({ link, heldEntry, tenantName, sources }: CaseSummary) {
+  if (link) return withoutScheme(link.shortUrl);
+  if (sources.includes("APPEAL")) return `Appeal against the suspension of ${tenantName ?? "a deleted tenant"}`;
+  return heldEntry ?? tenantName ?? "A deleted tenant";
 }
 
 export function clickRate({ clicksPerMinute }: CaseSummary) {

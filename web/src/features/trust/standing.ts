@@ -3,7 +3,7 @@ import { useGraphQuery } from "@/api/queries";
 
 export const StandingFields = graphql(`
   fragment StandingFields on Standing {
-    trusted trustedOnOwnDomains basis trustedFrom dailyLinks linksToday paused requested
+    trusted trustedOnOwnDomains basis trustedFrom dailyLinks linksToday paused requested appealed
   }
 `);
 
