@@ -3,6 +3,7 @@ import { queryClient } from "@/api/queries";
 import { accessToken } from "@/api/session";
 import { serviceQuery, viewerQuery } from "@/api/viewer";
 import { parseLinkParam } from "@/features/abuse/search";
+import { parseStatsView } from "@/features/analytics/view";
 import { parseNext } from "@/features/auth/next";
 import { parseBillingSearch } from "@/features/billing/search";
 import { parseLinkView } from "@/features/links/view";
@@ -70,6 +71,12 @@ const publicScreens = [
   }),
   createRoute({
     ...inPublic,
+    path: "/stats/$token",
+    validateSearch: parseStatsView,
+    component: lazy(() => import("@/features/analytics/SharedStatsPage")),
+  }),
+  createRoute({
+    ...inPublic,
     path: "/report",
     validateSearch: parseLinkParam,
     component: lazy(() => import("@/features/abuse/ReportPage")),
@@ -127,7 +134,14 @@ const workspaceScreens = [
   }),
   createRoute({
     ...inWorkspace,
+    path: "analytics",
+    validateSearch: parseStatsView,
+    component: lazy(() => import("@/features/analytics/AnalyticsPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
     path: "links/$linkId",
+    validateSearch: parseStatsView,
     component: lazy(() => import("@/features/links/LinkPage")),
   }),
   createRoute({

@@ -86,6 +86,7 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     "--hover": colors.gray[2],
     "--good": "#15703a",
     "--bar": "#e1e3fc",
+    "--chart": "#4f53d4",
     "--mantine-color-placeholder": "#73737c",
   },
   dark: {
@@ -94,6 +95,7 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     "--hover": colors.dark[6],
     "--good": "#5fd38d",
     "--bar": "#2a2c5c",
+    "--chart": "#9ba0f4",
     "--mantine-color-error": colors.red[4],
     "--mantine-color-placeholder": "#8e8e97",
   },

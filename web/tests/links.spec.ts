@@ -45,7 +45,8 @@ test("a stranger signs up, makes a link and sees its first click", async ({ page
   await visitor.close();
 
   await rows(page, "Links").getByRole("link").click();
-  await expect(page.getByRole("region", { name: "Clicks" }).getByText("1 click")).toBeVisible();
+  await expect(rows(page, "Recent clicks")).toHaveCount(1);
+  await expect(page.getByText("Times are in Europe/Berlin.")).toBeVisible();
   await expect(page.getByRole("link", { name: "DB-IP" })).toHaveAttribute("href", "https://db-ip.com");
   await checkScreen(page, "link");
 });

@@ -35,7 +35,13 @@ test("an invitation brings in a newcomer, who sees only what the role allows", a
   await button(page, "Create account").click();
   await expect(rows(page, "Links")).toHaveCount(1);
   await expect(button(page, "Shorten")).toBeHidden();
-  await expect(page.getByRole("navigation").getByRole("link")).toHaveText(["Links", "Members", "Billing", "Settings"]);
+  await expect(page.getByRole("navigation").getByRole("link")).toHaveText([
+    "Links",
+    "Analytics",
+    "Members",
+    "Billing",
+    "Settings",
+  ]);
   await page.goto(`/w/${owner.tenantId}/audit-log`);
   await expect(page.getByText("You do not have access")).toBeVisible();
 

@@ -11,3 +11,8 @@ export function withoutScheme(url: string) {
 export function optionsOf<Value extends string>(table: Record<Value, { label: string }>) {
   return (Object.keys(table) as Value[]).map((value) => ({ value, label: table[value].label }));
 }
+
+/** The value, if it is one of the table's keys. */
+export function keyIn<Key extends string>(table: Record<Key, unknown>, value: unknown) {
+  return typeof value === "string" && Object.hasOwn(table, value) ? (value as Key) : undefined;
+}

@@ -3,6 +3,7 @@ import {
   Activity,
   Archive,
   Building2,
+  ChartLine,
   Globe,
   Inbox,
   KeyRound,
@@ -27,7 +28,12 @@ export type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: L
 const reviewers: PlatformRole[] = ["ANALYST", "OPERATOR"];
 
 export const navigation: { heading?: string; items: NavItem[] }[] = [
-  { items: [{ label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" }] },
+  {
+    items: [
+      { label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" },
+      { label: "Analytics", to: "/w/$tenantId/analytics", icon: ChartLine, scope: "ANALYTICS_READ" },
+    ],
+  },
   {
     heading: "Workspace",
     items: [

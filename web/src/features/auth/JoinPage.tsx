@@ -10,6 +10,7 @@ import { Form, Submit, useActionForm } from "@/components/Form";
 import { ButtonLink } from "@/components/RouterLinks";
 import { roles } from "@/features/members/roles";
 import { useOpenWorkspace } from "@/features/workspace/current";
+import { adoptBrowserZone } from "@/features/workspace/TimeZone";
 import { PublicPage } from "@/shell/PublicPage";
 import { EmailField, NewPasswordField } from "./fields";
 import { backToSignIn } from "./MailSent";
@@ -94,7 +95,10 @@ function NewAccount({ token, offer }: { token: string; offer: Offer }) {
       const input = { ...values, token, workspaceName: values.workspaceName.trim() || null };
       return (await send(SignUpComplete, { input })).signUpComplete;
     },
-    onSuccess: (result) => enter(result),
+    onSuccess: async (result) => {
+      await enter(result);
+      if (!offer.role) await adoptBrowserZone();
+    },
   });
   return (
     <Form form={form}>

@@ -1,6 +1,7 @@
-import { Button, Group, Stack } from "@mantine/core";
+import { Box, Button, Group, Stack } from "@mantine/core";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft, Unlink } from "lucide-react";
+import { useRef } from "react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { CopyButton } from "@/components/Copy";
@@ -12,9 +13,9 @@ import { TextLink } from "@/components/RouterLinks";
 import { Time } from "@/components/Time";
 import { withoutScheme } from "@/components/text";
 import { useAction } from "@/components/useAction";
+import { LinkDashboard } from "@/features/analytics/LinkDashboard";
 import { useWorkspace } from "@/features/workspace/current";
 import { EditLink } from "./EditLink";
-import { LinkClicks } from "./LinkClicks";
 import { LinkNotices } from "./LinkNotices";
 import { type Link, LinkActivate, LinkDeactivate, LinkDelete, type LinkDetail, OneLink } from "./operations";
 import { linkStates } from "./view";
@@ -51,6 +52,7 @@ function LinkDetails({ link }: { link: LinkDetail }) {
   const canChange = can("LINKS_WRITE") && !suspended;
   const blocked = link.state === "BLOCKED";
   const { label, tone } = linkStates[link.state];
+  const editor = useRef<HTMLDivElement>(null);
   return (
     <Page
       title={withoutScheme(link.shortUrl)}
@@ -62,6 +64,11 @@ function LinkDetails({ link }: { link: LinkDetail }) {
       actions={
         <>
           {link.domainVerified ? <Status tone={tone}>{label}</Status> : <Status tone="bad">Domain not verified</Status>}
+          {canChange && !blocked && (
+            <Button variant="default" onClick={() => editor.current?.focus()}>
+              Edit
+            </Button>
+          )}
           <Button component="a" href={link.shortUrl} target="_blank" rel="noreferrer" variant="default">
             Open
           </Button>
@@ -70,8 +77,10 @@ function LinkDetails({ link }: { link: LinkDetail }) {
       }
     >
       <LinkNotices link={link} />
-      {can("ANALYTICS_READ") && <LinkClicks id={link.id} />}
-      <EditLink link={link} readOnly={!canChange || blocked} />
+      {can("ANALYTICS_READ") && <LinkDashboard id={link.id} code={link.code} />}
+      <Box ref={editor} tabIndex={-1} style={{ outline: "none" }}>
+        <EditLink link={link} readOnly={!canChange || blocked} />
+      </Box>
       {canChange && !blocked && <Activation link={link} />}
       {canChange && <Deletion link={link} />}
     </Page>

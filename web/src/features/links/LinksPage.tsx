@@ -10,11 +10,12 @@ import { TextLink } from "@/components/RouterLinks";
 import { Row, Rows, ShowMore } from "@/components/Rows";
 import { Time } from "@/components/Time";
 import { count, withoutScheme } from "@/components/text";
+import { Sparkline } from "@/features/analytics/Sparkline";
 import { PausedNotice } from "@/features/trust/Limits";
 import { useWorkspace } from "@/features/workspace/current";
 import { CreateLink } from "./CreateLink";
 import { LinkFilters } from "./LinkFilters";
-import { type Link, Links } from "./operations";
+import { Links, type ListedLink } from "./operations";
 import { type LinkView, linkStates } from "./view";
 
 export default function LinksPage() {
@@ -73,7 +74,7 @@ export default function LinksPage() {
   );
 }
 
-function LinkRow({ link }: { link: Link }) {
+function LinkRow({ link }: { link: ListedLink }) {
   const tenantId = useWorkspace().id;
   const name = withoutScheme(link.shortUrl);
   const { label, tone } = linkStates[link.state];
@@ -101,11 +102,13 @@ function LinkRow({ link }: { link: Link }) {
       }
     >
       {!link.domainVerified && <Status tone="bad">Domain not verified</Status>}
+      {link.broken && <Status tone="warn">Broken destination</Status>}
       {link.state !== "ACTIVE" && <Status tone={tone}>{label}</Status>}
       <Text c="dimmed" fz={13} visibleFrom="sm">
         <Time value={link.createdAt} />
       </Text>
-      <Group gap={6} fz={13} miw={{ sm: 108 }} justify="flex-end">
+      <Sparkline days={link.recentDays} />
+      <Group gap={6} fz={13} miw={{ sm: 116 }} justify="flex-end">
         <MousePointerClick color="var(--mantine-color-dimmed)" />
         {count(link.clicks, "click")}
       </Group>

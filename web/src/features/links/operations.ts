@@ -1,7 +1,7 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 const LinkFields = graphql(`
-  fragment LinkFields on Link { id code shortUrl url title state redirectStatus createdAt expiresAt clicks domainVerified }
+  fragment LinkFields on Link { id code shortUrl url title state redirectStatus createdAt expiresAt clicks domainVerified broken { url since problem } }
 `);
 
 export type Link = ResultOf<typeof LinkFields>;
@@ -10,7 +10,7 @@ export const Links = graphql(
   `
   query Links($after: Cursor, $filter: LinkFilter, $sort: LinkSort) {
     links(first: 30, after: $after, filter: $filter, sort: $sort) {
-      edges { node { ...LinkFields } }
+      edges { node { ...LinkFields recentDays } }
       pageInfo { hasNextPage endCursor }
     }
   }
@@ -18,10 +18,12 @@ export const Links = graphql(
   [LinkFields],
 );
 
+export type ListedLink = ResultOf<typeof Links>["links"]["edges"][number]["node"];
+
 export const OneLink = graphql(
   `
   query OneLink($id: ID!) {
-    link(id: $id) { ...LinkFields private block { reason appealed } broken { url since problem } }
+    link(id: $id) { ...LinkFields private block { reason appealed } }
   }
 `,
   [LinkFields],

@@ -1,5 +1,6 @@
 import type { LinkSort, LinkState } from "@/api/graphql";
 import type { Tone } from "@/components/Notice";
+import { keyIn } from "@/components/text";
 
 export const linkStates: Record<LinkState, { label: string; tone: Tone }> = {
   ACTIVE: { label: "Active", tone: "good" },
@@ -25,8 +26,4 @@ export function parseLinkView({ q, state, sort }: Record<string, unknown>): Link
     state: keyIn(linkStates, state),
     sort: keyIn(linkSorts, sort),
   };
-}
-
-function keyIn<Key extends string>(table: Record<Key, unknown>, value: unknown) {
-  return typeof value === "string" && Object.hasOwn(table, value) ? (value as Key) : undefined;
 }

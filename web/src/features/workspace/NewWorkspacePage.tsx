@@ -4,6 +4,7 @@ import { graphql, Problem } from "@/api/graphql";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Page } from "@/components/Page";
 import { useOpenWorkspace } from "./current";
+import { adoptBrowserZone } from "./TimeZone";
 
 const TenantCreate = graphql(
   `
@@ -19,7 +20,10 @@ export default function NewWorkspacePage() {
   const form = useActionForm({
     initialValues: { name: "" },
     submit: async (input) => (await send(TenantCreate, { input })).tenantCreate,
-    onSuccess: (result) => open(result),
+    onSuccess: async (result) => {
+      if (result.workspace) await adoptBrowserZone(result.workspace.id);
+      await open(result);
+    },
   });
   return (
     <Page title="Create a workspace" description="Each workspace has its own links, members and API keys.">

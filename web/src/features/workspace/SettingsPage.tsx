@@ -9,6 +9,7 @@ import { Page, Section } from "@/components/Page";
 import { MemberRemove, Members } from "@/features/members/operations";
 import { OwnStanding } from "@/features/trust/Limits";
 import { useWorkspace } from "./current";
+import { TimeZone } from "./TimeZone";
 
 const TenantUpdate = graphql(
   `
@@ -29,6 +30,7 @@ export default function SettingsPage() {
   return (
     <Page title="Settings" description="These apply to the whole workspace.">
       {can("SETTINGS_WRITE") && <Rename />}
+      {can("SETTINGS_WRITE") && <TimeZone />}
       <OwnStanding />
       <Section title="Workspace ID" description="Quote it when you ask the operator for help.">
         <Box maw={400}>
