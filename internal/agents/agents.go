@@ -1,5 +1,5 @@
 // Package agents owns the decision whether a click came from a person, and if
-// not, from what kind of program.
+// not, from what kind of program; and the names of a person's device and software.
 package agents
 
 import (
@@ -25,6 +25,15 @@ const (
 	Script   Class = 6 // HTTP libraries, command-line tools and driven browsers
 )
 
+// Agent is what a user agent says of its visitor. The names come from small fixed
+// sets, without versions. One is empty where it is unknown, and all are for a program.
+type Agent struct {
+	Class   Class
+	Device  string // Desktop, Mobile, Tablet or TV
+	Browser string // for an in-app browser, the app
+	OS      string
+}
+
 // Together these hold the cache to about 10 MB.
 const (
 	cacheEntries  = 16384
@@ -35,29 +44,31 @@ var (
 	// Built on first use, so that commands which classify nothing start fast.
 	parser = sync.OnceValue(useragent.NewParser)
 	// New fails only for a size below one.
-	cache, _ = lru.New[string, Class](cacheEntries)
+	cache, _ = lru.New[string, Agent](cacheEntries)
 
 	// Phone models say nothing about the software, and some look like robots.
 	androidModel = regexp.MustCompile(`(Android[ \d.]*);[^)]*\)`)
 )
 
-// Classify is safe for concurrent use. A HEAD or a prefetch is classed as such
+// Describe is safe for concurrent use. A HEAD or a prefetch is classed as such
 // whatever its agent.
-func Classify(userAgent string, head, prefetch bool) Class {
+func Describe(userAgent string, head, prefetch bool) Agent {
 	switch {
 	case head:
-		return Head
+		return Agent{Class: Head}
 	case prefetch:
-		return Prefetch
+		return Agent{Class: Prefetch}
 	}
 	userAgent = userAgent[:min(len(userAgent), maxAgentBytes)]
-	class, ok := cache.Get(userAgent)
+	agent, ok := cache.Get(userAgent)
 	if !ok {
-		class = classifyAgent(userAgent)
+		if agent.Class = classifyAgent(userAgent); agent.Class == Human {
+			agent = person(strings.ToLower(userAgent))
+		}
 		// A copy, so that the cache does not pin the caller's buffer.
-		cache.Add(strings.Clone(userAgent), class)
+		cache.Add(strings.Clone(userAgent), agent)
 	}
-	return class
+	return agent
 }
 
 // classifyAgent asks our own markers first, because the parser knows only
@@ -73,7 +84,7 @@ func classifyAgent(userAgent string) Class {
 		return Script
 	case crawlers.in(lower):
 		return Crawler
-	case appBrowsers.in(lower):
+	case apps.of(lower) != "", strings.Contains(lower, "; wv)"):
 		return Human
 	case !browserShapes.in(lower):
 		if strings.Contains(lower, "bot") {

@@ -50,23 +50,44 @@ func TestAgents(t *testing.T) {
 		},
 	} {
 		for _, agent := range list {
-			t.Run(agent, func(t *testing.T) { require.Equal(t, want, Classify(agent, false, false)) })
+			t.Run(agent, func(t *testing.T) { require.Equal(t, want, Describe(agent, false, false).Class) })
 		}
+	}
+}
+
+func TestSoftware(t *testing.T) {
+	const engine = " AppleWebKit/605.1.15 (KHTML, like Gecko) "
+	for agent, want := range map[string]Agent{
+		desktop:                     {Human, "Desktop", "Chrome", "Windows"},
+		desktop + " Edg/131.0.0.0":  {Human, "Desktop", "Edge", "Windows"},
+		iPhone:                      {Human, "Mobile", "WebView", "iOS"},
+		iPhone + " Safari/604.1":    {Human, "Mobile", "Safari", "iOS"},
+		iPhone + " Instagram 320.0": {Human, "Mobile", "Instagram", "iOS"},
+		android("K"):                {Human, "Mobile", "Chrome", "Android"},
+		android("K; wv") + " [FB_IAB/Orca-Android;FBAV/450.0;]":                                                {Human, "Mobile", "Messenger", "Android"},
+		"Mozilla/5.0 (Linux; Android 14; SM-X710)" + engine + "SamsungBrowser/26.0 Chrome/122.0 Safari/537.36": {Human, "Tablet", "Samsung Internet", "Android"},
+		"Mozilla/5.0 (iPad; CPU OS 17_5 like Mac OS X)" + engine + "CriOS/131.0 Mobile/15E148 Safari/604.1":    {Human, "Tablet", "Chrome", "iOS"},
+		"Mozilla/5.0 (SMART-TV; Linux; Tizen 6.0)" + engine + "Version/6.0 TV Safari/537.36":                   {Human, "TV", "", "Tizen"},
+		"Mozilla/5.0 (Macintosh; Intel Mac OS X 14.7; rv:133.0) Gecko/20100101 Firefox/133.0":                  {Human, "Desktop", "Firefox", "macOS"},
+		"Lynx/2.9.0": {},
+		android("Nexus 5X") + " (compatible; Googlebot/2.1)": {Class: Crawler},
+	} {
+		require.Equal(t, want, Describe(agent, false, false), agent)
 	}
 }
 
 func TestAnyAgentGetsOneClass(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		agent := desktop[:rapid.IntRange(0, len(desktop)).Draw(t, "cut")] + string(rapid.SliceOf(rapid.Byte()).Draw(t, "junk"))
-		first := Classify(agent, false, false)
-		require.Equal(t, Head, Classify(agent, true, true))
-		require.Equal(t, Prefetch, Classify(agent, false, true))
-		require.Equal(t, first, Classify(agent, false, false))
+		first := Describe(agent, false, false)
+		require.Equal(t, Agent{Class: Head}, Describe(agent, true, true))
+		require.Equal(t, Agent{Class: Prefetch}, Describe(agent, false, true))
+		require.Equal(t, first, Describe(agent, false, false))
 	})
 }
 
-func BenchmarkClassifyUncached(b *testing.B) {
+func BenchmarkDescribeUncached(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
-		Classify(android("SM-"+strconv.Itoa(i)), false, false)
+		Describe(android("SM-"+strconv.Itoa(i)), false, false)
 	}
 }

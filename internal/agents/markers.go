@@ -50,14 +50,6 @@ var (
 		"meta-external", "bingpreview", "lighthouse", "pagespeed", "gtmetrix", " ptst/", "feedfetcher",
 	}
 
-	// People browsing inside an app, or with a browser named after a crawler's owner.
-	appBrowsers = markers{
-		"fban/", "fbav/", "fb_iab", "instagram", "barcelona ", "musical_ly", "bytedancewebview",
-		"tiktok", "trill_", "micromessenger", "snapchat", "[pinterest/", "pinterest for ",
-		"linkedinapp", "twitter for ", "twitterandroid", " line/", "kakaotalk", "telegram-android",
-		" whatsapp/", " wa4a/", " gsa/", "googleapp/", "baiduboxapp", "baidubrowser", "; wv)",
-	}
-
 	// Every browser has one of these; a bare "Mozilla/5.0" is a script's disguise.
 	browserShapes = markers{
 		"applewebkit", "gecko", "trident/", "msie ", "opera", "ucweb", "ucbrowser", "midp",
