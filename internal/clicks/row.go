@@ -27,7 +27,7 @@ func newRow(e *clicklog.Event) row {
 	userAgent := cleanText(string(e.UserAgent))
 	return row{
 		at: e.At, visitor: int64(e.Visitor), tenantID: e.TenantID, linkID: e.LinkID,
-		class: agents.Classify(userAgent, e.Head, e.Prefetch), variant: e.Variant, scanned: e.Scanned,
+		class: agents.Describe(userAgent, e.Head, e.Prefetch).Class, variant: e.Variant, scanned: e.Scanned,
 		country: cleanCountry(e.Country), region: cleanText(e.Region), city: cleanText(e.City),
 		referrer: referrerHost(string(e.Referrer)), language: firstLanguage(string(e.Language)), userAgent: userAgent,
 	}
