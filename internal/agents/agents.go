@@ -46,6 +46,9 @@ var (
 	// New fails only for a size below one.
 	cache, _ = lru.New[string, Agent](cacheEntries)
 
+	// A make of phone, and how Ecosia writes its version.
+	innocent = strings.NewReplacer("cubot", "", "ecosia android@", "", "ecosia ios@", "")
+
 	// Phone models say nothing about the software, and some look like robots.
 	androidModel = regexp.MustCompile(`(Android[ \d.]*);[^)]*\)`)
 )
@@ -74,7 +77,7 @@ func Describe(userAgent string, head, prefetch bool) Agent {
 // classifyAgent asks our own markers first, because the parser knows only
 // "bot or not", and takes several in-app browsers for bots.
 func classifyAgent(userAgent string) Class {
-	lower := strings.ReplaceAll(strings.ToLower(userAgent), "cubot", "")
+	lower := innocent.Replace(strings.ToLower(userAgent))
 	switch {
 	case unfurlers.in(lower):
 		return Unfurler
@@ -91,8 +94,15 @@ func classifyAgent(userAgent string) Class {
 			return Crawler
 		}
 		return Script
-	case parser().Parse(androidModel.ReplaceAllString(userAgent, "$1)")).IsBot():
+	case isDisguised(androidModel.ReplaceAllString(userAgent, "$1)")):
 		return Crawler
 	}
 	return Human
+}
+
+// isDisguised judges an agent that has a browser's shape.
+func isDisguised(userAgent string) bool {
+	lower := innocent.Replace(strings.ToLower(userAgent))
+	return robotWords.in(lower) || strings.Contains(lower, "compatible") && !compatibleBrowsers.in(lower) ||
+		parser().Parse(userAgent).IsBot()
 }

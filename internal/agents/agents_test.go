@@ -25,6 +25,7 @@ func TestAgents(t *testing.T) {
 			android("TECNO KG5k; wv") + " [FB_IAB/FB4A;FBAV/450.0.0.42.110;]",
 			android("Pixel 7") + " Instagram 320.0.0.42.101 Android (33/13; 420dpi; Google/google; Pixel 7; en_GB)",
 			android("K") + " [Pinterest/Android]", android("KFTRWI") + " Silk/120.1", android("K") + " DuckDuckGo/5",
+			android("K") + " (Ecosia android@101.0)", iPhone + " (Ecosia ios@9.2)",
 			iPhone + " [FBAN/FBIOS;FBAV/450.0]", iPhone + " musical_ly_33.1.0 JsSdk/2.0",
 			iPhone + " MicroMessenger/8.0.47", iPhone + " Snapchat/12.80.0.35 (like Safari/8617.2.4.10.8, panda)",
 			iPhone + " [Pinterest/iOS]", iPhone + " [LinkedInApp]/9.29", iPhone + " GSA/300.0 Safari/604.1",
@@ -37,6 +38,7 @@ func TestAgents(t *testing.T) {
 			android("Nexus 5X") + " (compatible; GoogleOther)", "Googlebot-Image/1.0", "SomeNewBot",
 			"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2)",
 			"Mozilla/5.0 (compatible; Bytespider)", "Mediapartners-Google", desktop + " PageSpeedInsights",
+			desktop + " SiteMonitor/2", desktop + " (ask admin@example.net)", desktop + " (compatible; Thing/1)",
 		},
 		Unfurler: {
 			"facebookexternalhit/1.1", "WhatsApp/2.23.20.0 A", "TelegramBot (like TwitterBot)",

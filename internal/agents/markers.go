@@ -50,6 +50,19 @@ var (
 		"meta-external", "bingpreview", "lighthouse", "pagespeed", "gtmetrix", " ptst/", "feedfetcher",
 	}
 
+	// Words by which a robot in a browser's clothes says what it does, or how to reach its owner.
+	// Apps and phone models use them too, so those are set aside first.
+	robotWords = markers{
+		"bot", "agent", "-user/", "monitor", "scan", "check", "test", "audit", "verif", "valid", "inspect",
+		"insights", "analy", "preview", "fetch", "render", "screenshot", "capture", "index", "feed", "rss",
+		"seo", "security", "@", ".com", ".net/", ".org", ".io", ".ai", "www.",
+		"datanyze", "collapsify", "hardenize", "silktide", "foregenix", "hotjar", "marketgoo",
+		"newsnow", "readable/", " splash ", " ylt ", "turingos", " dlc/",
+	}
+
+	// Only these browsers call themselves "compatible".
+	compatibleBrowsers = markers{"compatible; msie", "compatible;msie", "konqueror", "opera"}
+
 	// Every browser has one of these; a bare "Mozilla/5.0" is a script's disguise.
 	browserShapes = markers{
 		"applewebkit", "gecko", "trident/", "msie ", "opera", "ucweb", "ucbrowser", "midp",

@@ -24,7 +24,7 @@ var (
 		{"Messenger", markers{"fban/messenger", "fb_iab/messenger", "orca-android"}},
 		{"Threads", markers{"barcelona "}},
 		{"Instagram", markers{"instagram"}},
-		{"Facebook", markers{"fban/", "fbav/", "fb_iab"}},
+		{"Facebook", markers{"fban/", "fbav/", "fb_iab", "metaiab"}},
 		{"TikTok", markers{"musical_ly", "bytedancewebview", "tiktok", "trill_"}},
 		{"WeChat", markers{"micromessenger"}},
 		{"Snapchat", markers{"snapchat"}},
