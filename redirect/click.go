@@ -13,11 +13,13 @@ import (
 // clickRecorder turns a served redirect into an event in the log's memory. It waits for no disk.
 type clickRecorder struct {
 	log      *clicklog.Writer
+	served   *clicklog.Counter
 	places   *geoip.Locator
 	visitors *clicklog.VisitorHasher
 }
 
 func (c *clickRecorder) record(ctx *fasthttp.RequestCtx, r *request) {
+	c.served.Add(ctx.ConnID(), r.search.At)
 	header, link := &ctx.Request.Header, &r.search.Link
 	place := c.places.Locate(r.client)
 	if r.proxied {

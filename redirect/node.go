@@ -87,7 +87,10 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 			return err
 		}
 		registry.MustRegister(log)
-		h.clicks = &clickRecorder{log: log, places: geoip.Open(s.GeoIPDB, options.Log), visitors: clicklog.NewVisitorHasher(s.VisitorKey)}
+		h.clicks = &clickRecorder{
+			log: log, served: clicklog.StartCounter(s.ClickDir, options.Now),
+			places: geoip.Open(s.GeoIPDB, options.Log), visitors: clicklog.NewVisitorHasher(s.VisitorKey),
+		}
 		n.running.Go(func() { h.clicks.places.Watch(ctx) })
 	}
 	if n.listeners, err = listen(ctx, s.Addr, options.Log); err != nil {
@@ -147,6 +150,7 @@ func (n *Node) release() (err error) {
 	n.cancel()
 	n.running.Wait()
 	if n.handler.clicks != nil {
+		n.handler.clicks.served.Close()
 		err = n.handler.clicks.log.Close()
 	}
 	if n.handler.store != nil {

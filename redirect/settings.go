@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"waypost/internal/clicklog"
 	"waypost/internal/clientaddr"
 	"waypost/internal/keyring"
 	"waypost/internal/settings"
@@ -40,9 +41,6 @@ type Settings struct {
 	DrainDelay     time.Duration        `env:"DRAIN_DELAY" envDefault:"1s"`
 }
 
-// A short key could be guessed, and a visitor's address then found by trying them all.
-const minVisitorKey = 16
-
 var referrerPolicies = []string{
 	"no-referrer", "no-referrer-when-downgrade", "origin", "origin-when-cross-origin",
 	"same-origin", "strict-origin", "strict-origin-when-cross-origin", "unsafe-url",
@@ -58,8 +56,8 @@ func (s *Settings) Check() error {
 	}
 	if s.logsClicks() {
 		require(s.ClickDir != "", "CLICK_DIR", "is not set")
-		require(len(s.VisitorKey) >= minVisitorKey, "VISITOR_KEY",
-			fmt.Sprintf("must be a secret of at least %d characters, the same on every node", minVisitorKey))
+		require(len(s.VisitorKey) >= clicklog.MinVisitorKey, "VISITOR_KEY",
+			fmt.Sprintf("must be a secret of at least %d characters, the same on every node", clicklog.MinVisitorKey))
 	}
 	require(s.TLSAddr == "" || !s.CertificateKey.Empty(), "CERTIFICATE_KEY", "is not set, and TLS needs it to open private keys")
 	require(s.ClickLogMaxBytes > 0, "CLICK_LOG_MAX_BYTES", "must be positive")

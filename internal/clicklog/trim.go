@@ -46,7 +46,9 @@ func (w *Writer) trim() {
 		}
 	}
 	w.counts.backlog.Store(total)
-	removeUnnamed(w.options.Dir)
+	removeLeft(w.options.Dir, segmentSuffix+unnamedSuffix, time.Hour)
+	removeLeft(w.options.Dir, tallySuffix+unnamedSuffix, time.Hour)
+	removeLeft(w.options.Dir, tallySuffix, tallyLifetime)
 }
 
 // discard deletes a segment if it is sealed, and counts its events.
@@ -64,11 +66,11 @@ func discard(s Segment) (events int64, ok bool) {
 	return events, true
 }
 
-// removeUnnamed deletes the empty files of writers that died while creating a segment.
-func removeUnnamed(dir string) {
-	names, _ := filepath.Glob(filepath.Join(dir, "*"+segmentSuffix+unnamedSuffix))
+// removeLeft deletes the small files of writers that died, or that no shipper came for.
+func removeLeft(dir, suffix string, age time.Duration) {
+	names, _ := filepath.Glob(filepath.Join(dir, "*"+suffix))
 	for _, name := range names {
-		if info, err := os.Stat(name); err == nil && time.Since(info.ModTime()) > time.Hour {
+		if info, err := os.Stat(name); err == nil && time.Since(info.ModTime()) > age {
 			_ = os.Remove(name)
 		}
 	}

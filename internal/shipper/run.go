@@ -1,5 +1,5 @@
-// Package shipper owns `waypost ship`: it delivers a redirect node's click log to the API, and
-// deletes what has been stored. It keeps no state of its own, since the API knows each offset.
+// Package shipper owns `waypost ship`: it delivers a redirect node's click log to the API and deletes
+// what has been stored, or in cdn mode delivers a CDN's logs. The API knows what it has, so anything may be sent twice.
 package shipper
 
 import (
@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"waypost/internal/admin"
+	"waypost/internal/cdnlog"
+	"waypost/internal/clicklog"
+	"waypost/internal/geoip"
 )
 
 const (
@@ -24,6 +27,13 @@ func Run(ctx context.Context, settings Settings) error {
 	}
 	registry := admin.NewRegistry()
 	s := newShipper(settings.ClickDir, newClient(api, settings.IngestToken), settings.Logger(), registry)
+	ship := s.shipNode
+	if settings.behindCDN() {
+		places := geoip.Open(settings.GeoIPDB, s.log)
+		go places.Watch(ctx)
+		reader := &cdnlog.Reader{Visitors: clicklog.NewVisitorHasher(settings.VisitorKey), Places: places}
+		ship = newCDNShipper(s, settings.CDNLogDir, reader, registry).ship
+	}
 	server, err := admin.Listen(ctx, settings.AdminAddr, registry, s.ready)
 	if err != nil {
 		return err
@@ -33,7 +43,7 @@ func Run(ctx context.Context, settings Settings) error {
 	ticker := time.NewTicker(shipEvery)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if err := s.ship(ctx); ctx.Err() == nil {
+		if err := ship(ctx); ctx.Err() == nil {
 			s.report(err)
 		}
 		select {
@@ -44,7 +54,7 @@ func Run(ctx context.Context, settings Settings) error {
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
-	if err := s.ship(ctx); err != nil {
+	if err := ship(ctx); err != nil {
 		s.log.WarnContext(ctx, "stopping with clicks left for the next start", "error", err)
 	}
 	return nil

@@ -2,15 +2,24 @@ package shipper
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
+	"strings"
 
+	"waypost/internal/clicklog"
 	"waypost/internal/settings"
 )
 
 // Settings are the variables that `waypost ship` reads.
 type Settings struct {
 	settings.Logging
-	ClickDir string `env:"CLICK_DIR,notEmpty"`
+	CachingMode settings.CachingMode `env:"CACHING_MODE" envDefault:"direct"`
+	ClickDir    string               `env:"CLICK_DIR"`
+
+	CDNLogDir  string `env:"CDN_LOG_DIR"`
+	VisitorKey string `env:"VISITOR_KEY"`
+	GeoIPDB    string `env:"GEOIP_DB"`
+
 	// IngestURL is the API's address, without the path of its ingestion endpoint.
 	IngestURL   string `env:"INGEST_URL,notEmpty"`
 	IngestToken string `env:"INGEST_TOKEN,notEmpty"`
@@ -20,8 +29,24 @@ type Settings struct {
 // Check refuses settings that cannot work.
 func (s *Settings) Check() error {
 	_, err := s.api()
-	return err
+	problems := []error{err}
+	require := func(ok bool, problem string) {
+		if !ok {
+			problems = append(problems, errors.New(problem))
+		}
+	}
+	require(!strings.Contains(s.IngestToken, ","), "WAYPOST_INGEST_TOKEN must be this shipper's one token, not the API's list")
+	if s.behindCDN() {
+		require(s.CDNLogDir != "", "WAYPOST_CDN_LOG_DIR is not set, and in cdn mode only the CDN's log counts")
+		require(len(s.VisitorKey) >= clicklog.MinVisitorKey,
+			fmt.Sprintf("WAYPOST_VISITOR_KEY must be a secret of at least %d characters", clicklog.MinVisitorKey))
+	} else {
+		require(s.ClickDir != "", "WAYPOST_CLICK_DIR is not set")
+	}
+	return errors.Join(problems...)
 }
+
+func (s *Settings) behindCDN() bool { return s.CachingMode == settings.CDN }
 
 func (s *Settings) api() (*url.URL, error) {
 	api, err := url.Parse(s.IngestURL)

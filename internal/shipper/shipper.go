@@ -30,6 +30,7 @@ type shipper struct {
 	now        func() time.Time
 	batchBytes int64
 	progress   map[uuid.UUID]*progress
+	tallied    map[uuid.UUID]int64 // what the API has confirmed of each tally
 
 	failing      bool
 	unauthorized atomic.Bool
@@ -39,9 +40,19 @@ type shipper struct {
 
 // progress is what is known of one segment. Losing it costs one batch sent again.
 type progress struct {
-	stored  int64
+	stored int64
+	backoff
+}
+
+// backoff sets aside a file that fails.
+type backoff struct {
 	rest    time.Duration
 	retryAt time.Time
+}
+
+func (b *backoff) failed(now time.Time) {
+	b.rest = min(max(2*b.rest, minRest), maxRest)
+	b.retryAt = now.Add(b.rest)
 }
 
 func newShipper(dir string, api *client, log *slog.Logger, registry prometheus.Registerer) *shipper {
@@ -52,7 +63,7 @@ func newShipper(dir string, api *client, log *slog.Logger, registry prometheus.R
 			Name: "waypost_ship_backlog_bytes", Help: "Bytes of click log that the API has not confirmed.",
 		}),
 		failures: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "waypost_ship_failures_total", Help: "Failed attempts to deliver a segment.",
+			Name: "waypost_ship_failures_total", Help: "Failed attempts to deliver a file.",
 		}),
 	}
 }
@@ -76,11 +87,10 @@ func (s *shipper) ship(ctx context.Context) error {
 			continue
 		}
 		s.failures.Inc()
-		if errors.Is(err, errUnavailable) || errors.Is(err, errUnauthorized) {
+		if stopsAll(err) {
 			return err
 		}
-		p.rest = min(max(2*p.rest, minRest), maxRest)
-		p.retryAt = s.now().Add(p.rest)
+		p.failed(s.now())
 		s.log.ErrorContext(ctx, "a segment of the click log was not delivered", "path", segment.Path, "retryIn", p.rest, "error", err)
 	}
 	return nil

@@ -32,6 +32,7 @@ var quiet = slog.New(slog.DiscardHandler)
 // api is the real ingestion, behind a network that can lose a request or its answer.
 type api struct {
 	*clicks.Service
+	db                      *store.Store
 	url                     *url.URL
 	requests                atomic.Int64
 	loseRequest, loseAnswer atomic.Int64 // which one, by its number
@@ -42,7 +43,7 @@ func newAPI(t *testing.T) *api {
 	db, err := store.Open(t.Context(), testenv.Postgres(t))
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	a := &api{Service: clicks.New(clicks.Options{Store: db, Log: quiet})}
+	a := &api{db: db, Service: clicks.New(clicks.Options{Store: db, Log: quiet})}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+clicklog.IngestPath, func(w http.ResponseWriter, r *http.Request) {
 		switch a.requests.Add(1) {
@@ -67,9 +68,9 @@ func (a *api) shipper(dir string) *shipper {
 }
 
 func (a *api) stored(t require.TestingT, link uuid.UUID) int {
-	counts, err := a.Count(context.Background(), clicks.Filter{LinkID: link})
-	require.NoError(t, err)
-	return int(counts.Clicks + counts.BotClicks)
+	var count int
+	require.NoError(t, a.db.Pool.QueryRow(context.Background(), `SELECT count(*) FROM clicks WHERE link_id = $1`, link).Scan(&count))
+	return count
 }
 
 // writeSegment leaves a sealed segment whose last record is torn, as a crash does.
@@ -156,7 +157,7 @@ func TestAWrongTokenOrAddressDeletesNothing(t *testing.T) {
 
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "{}") }))
 	defer other.Close()
-	s.api.endpoint.Host = other.Listener.Addr().String()
+	s.api.base.Host = other.Listener.Addr().String()
 	require.ErrorContains(t, s.ship(t.Context()), "WAYPOST_INGEST_URL")
 	require.FileExists(t, path)
 }
@@ -189,4 +190,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	_, err := settings.Load[Settings](map[string]string{"WAYPOST_CLICK_DIR": "clicks", "WAYPOST_INGEST_URL": "localhost:8080"})
 	require.ErrorContains(t, err, "WAYPOST_INGEST_TOKEN is not set")
 	require.ErrorContains(t, (&Settings{IngestURL: "localhost:8080"}).Check(), "WAYPOST_INGEST_URL must be")
+	require.ErrorContains(t, (&Settings{}).Check(), "WAYPOST_CLICK_DIR")
+	for _, name := range []string{"WAYPOST_CDN_LOG_DIR", "WAYPOST_VISITOR_KEY", "WAYPOST_INGEST_TOKEN"} {
+		require.ErrorContains(t, (&Settings{CachingMode: settings.CDN, IngestToken: "one,two"}).Check(), name)
+	}
 }

@@ -38,6 +38,14 @@ func (s *stack) settings(environ []string) settings {
 	geoIP := user.or(envGeoIP, filepath.Join(s.DataDir, "geoip", "geoip.mmdb"))
 	apiURL := user.or(envAPIURL, origin(publicHost, p.API))
 	clickDir := user.or("WAYPOST_CLICK_DIR", filepath.Join(s.DataDir, "clicks"))
+	ship := user.withoutCredentials()
+	if user["WAYPOST_CACHING_MODE"] == "cdn" { // The shipper then does the node's work on each click.
+		ship = ship.with(env{
+			envGeoIP:              geoIP,
+			"WAYPOST_CDN_LOG_DIR": user.or("WAYPOST_CDN_LOG_DIR", filepath.Join(s.DataDir, "cdn-logs")),
+			"WAYPOST_VISITOR_KEY": s.state.VisitorKey,
+		})
+	}
 	return settings{
 		serve: user.with(env{
 			envAdminAddr:           localstack.Addr(loopback, p.ServeAdmin),
@@ -53,7 +61,7 @@ func (s *stack) settings(environ []string) settings {
 			"WAYPOST_SECRET_KEY":   s.state.SecretKey,
 			"WAYPOST_PROBE_URLS":   user.or("WAYPOST_PROBE_URLS", origin(dialHost, p.Redirect)),
 		}),
-		ship: user.withoutCredentials().with(env{
+		ship: ship.with(env{
 			envAdminAddr:           localstack.Addr(loopback, p.ShipAdmin),
 			"WAYPOST_INGEST_URL":   origin(dialHost, p.API),
 			"WAYPOST_INGEST_TOKEN": s.state.IngestToken,

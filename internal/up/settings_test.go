@@ -69,3 +69,12 @@ func TestTheUsersSettingsWin(t *testing.T) {
 	require.Equal(t, "/clicks", got.ship["WAYPOST_CLICK_DIR"])
 	require.Equal(t, "/clicks", got.redirect["WAYPOST_CLICK_DIR"])
 }
+
+func TestBehindACDNTheShipperHashesVisitors(t *testing.T) {
+	s := &stack{}
+	s.DataDir, s.state.VisitorKey = "/data", "the visitor key"
+	require.NotContains(t, s.settings(nil).ship, "WAYPOST_VISITOR_KEY")
+	got := s.settings([]string{"WAYPOST_CACHING_MODE=cdn"}).ship
+	require.Equal(t, "the visitor key", got["WAYPOST_VISITOR_KEY"])
+	require.Equal(t, "/data/cdn-logs", got["WAYPOST_CDN_LOG_DIR"])
+}
