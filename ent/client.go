@@ -12,7 +12,6 @@ import (
 	"waypost/ent/migrate"
 
 	"waypost/ent/apikey"
-	"waypost/ent/click"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
 	"waypost/ent/invitation"
@@ -42,8 +41,6 @@ type Client struct {
 	Schema *migrate.Schema
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
-	// Click is the client for interacting with the Click builders.
-	Click *ClickClient
 	// Domain is the client for interacting with the Domain builders.
 	Domain *DomainClient
 	// IdempotencyKey is the client for interacting with the IdempotencyKey builders.
@@ -86,7 +83,6 @@ func NewClient(opts ...Option) *Client {
 func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.APIKey = NewAPIKeyClient(c.config)
-	c.Click = NewClickClient(c.config)
 	c.Domain = NewDomainClient(c.config)
 	c.IdempotencyKey = NewIdempotencyKeyClient(c.config)
 	c.Invitation = NewInvitationClient(c.config)
@@ -195,7 +191,6 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ctx:               ctx,
 		config:            cfg,
 		APIKey:            NewAPIKeyClient(cfg),
-		Click:             NewClickClient(cfg),
 		Domain:            NewDomainClient(cfg),
 		IdempotencyKey:    NewIdempotencyKeyClient(cfg),
 		Invitation:        NewInvitationClient(cfg),
@@ -231,7 +226,6 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ctx:               ctx,
 		config:            cfg,
 		APIKey:            NewAPIKeyClient(cfg),
-		Click:             NewClickClient(cfg),
 		Domain:            NewDomainClient(cfg),
 		IdempotencyKey:    NewIdempotencyKeyClient(cfg),
 		Invitation:        NewInvitationClient(cfg),
@@ -276,7 +270,7 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Click, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
+		c.APIKey, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
 		c.LedgerTransaction, c.Link, c.MailToken, c.Membership, c.Probe, c.Reservation,
 		c.Session, c.Tenant, c.TopUp, c.User, c.Wallet,
 	} {
@@ -288,7 +282,7 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Click, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
+		c.APIKey, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
 		c.LedgerTransaction, c.Link, c.MailToken, c.Membership, c.Probe, c.Reservation,
 		c.Session, c.Tenant, c.TopUp, c.User, c.Wallet,
 	} {
@@ -301,8 +295,6 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 	switch m := m.(type) {
 	case *APIKeyMutation:
 		return c.APIKey.mutate(ctx, m)
-	case *ClickMutation:
-		return c.Click.mutate(ctx, m)
 	case *DomainMutation:
 		return c.Domain.mutate(ctx, m)
 	case *IdempotencyKeyMutation:
@@ -470,141 +462,6 @@ func (c *APIKeyClient) mutate(ctx context.Context, m *APIKeyMutation) (Value, er
 		return (&APIKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown APIKey mutation op: %q", m.Op())
-	}
-}
-
-// ClickClient is a client for the Click schema.
-type ClickClient struct {
-	config
-}
-
-// NewClickClient returns a client for the Click from the given config.
-func NewClickClient(c config) *ClickClient {
-	return &ClickClient{config: c}
-}
-
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `click.Hooks(f(g(h())))`.
-func (c *ClickClient) Use(hooks ...Hook) {
-	c.hooks.Click = append(c.hooks.Click, hooks...)
-}
-
-// Intercept adds a list of query interceptors to the interceptors stack.
-// A call to `Intercept(f, g, h)` equals to `click.Intercept(f(g(h())))`.
-func (c *ClickClient) Intercept(interceptors ...Interceptor) {
-	c.inters.Click = append(c.inters.Click, interceptors...)
-}
-
-// Create returns a builder for creating a Click entity.
-func (c *ClickClient) Create() *ClickCreate {
-	mutation := newClickMutation(c.config, OpCreate)
-	return &ClickCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Click entities.
-func (c *ClickClient) CreateBulk(builders ...*ClickCreate) *ClickCreateBulk {
-	return &ClickCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ClickClient) MapCreateBulk(slice any, setFunc func(*ClickCreate, int)) *ClickCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ClickCreateBulk{err: fmt.Errorf("calling to ClickClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ClickCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ClickCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Click.
-func (c *ClickClient) Update() *ClickUpdate {
-	mutation := newClickMutation(c.config, OpUpdate)
-	return &ClickUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ClickClient) UpdateOne(_m *Click) *ClickUpdateOne {
-	mutation := newClickMutation(c.config, OpUpdateOne, withClick(_m))
-	return &ClickUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ClickClient) UpdateOneID(id int64) *ClickUpdateOne {
-	mutation := newClickMutation(c.config, OpUpdateOne, withClickID(id))
-	return &ClickUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Click.
-func (c *ClickClient) Delete() *ClickDelete {
-	mutation := newClickMutation(c.config, OpDelete)
-	return &ClickDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ClickClient) DeleteOne(_m *Click) *ClickDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ClickClient) DeleteOneID(id int64) *ClickDeleteOne {
-	builder := c.Delete().Where(click.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ClickDeleteOne{builder}
-}
-
-// Query returns a query builder for Click.
-func (c *ClickClient) Query() *ClickQuery {
-	return &ClickQuery{
-		config: c.config,
-		ctx:    &QueryContext{Type: TypeClick},
-		inters: c.Interceptors(),
-	}
-}
-
-// Get returns a Click entity by its id.
-func (c *ClickClient) Get(ctx context.Context, id int64) (*Click, error) {
-	return c.Query().Where(click.ID(id)).Only(ctx)
-}
-
-// GetX is like Get, but panics if an error occurs.
-func (c *ClickClient) GetX(ctx context.Context, id int64) *Click {
-	obj, err := c.Get(ctx, id)
-	if err != nil {
-		panic(err)
-	}
-	return obj
-}
-
-// Hooks returns the client hooks.
-func (c *ClickClient) Hooks() []Hook {
-	hooks := c.hooks.Click
-	return append(hooks[:len(hooks):len(hooks)], click.Hooks[:]...)
-}
-
-// Interceptors returns the client interceptors.
-func (c *ClickClient) Interceptors() []Interceptor {
-	inters := c.inters.Click
-	return append(inters[:len(inters):len(inters)], click.Interceptors[:]...)
-}
-
-func (c *ClickClient) mutate(ctx context.Context, m *ClickMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ClickCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ClickUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ClickUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ClickDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Click mutation op: %q", m.Op())
 	}
 }
 
@@ -2624,13 +2481,13 @@ func (c *WalletClient) mutate(ctx context.Context, m *WalletMutation) (Value, er
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Click, Domain, IdempotencyKey, Invitation, LedgerEntry,
-		LedgerTransaction, Link, MailToken, Membership, Probe, Reservation, Session,
-		Tenant, TopUp, User, Wallet []ent.Hook
+		APIKey, Domain, IdempotencyKey, Invitation, LedgerEntry, LedgerTransaction,
+		Link, MailToken, Membership, Probe, Reservation, Session, Tenant, TopUp, User,
+		Wallet []ent.Hook
 	}
 	inters struct {
-		APIKey, Click, Domain, IdempotencyKey, Invitation, LedgerEntry,
-		LedgerTransaction, Link, MailToken, Membership, Probe, Reservation, Session,
-		Tenant, TopUp, User, Wallet []ent.Interceptor
+		APIKey, Domain, IdempotencyKey, Invitation, LedgerEntry, LedgerTransaction,
+		Link, MailToken, Membership, Probe, Reservation, Session, Tenant, TopUp, User,
+		Wallet []ent.Interceptor
 	}
 )

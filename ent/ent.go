@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"sync"
 	"waypost/ent/apikey"
-	"waypost/ent/click"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
 	"waypost/ent/invitation"
@@ -90,7 +89,6 @@ func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			apikey.Table:            apikey.ValidColumn,
-			click.Table:             click.ValidColumn,
 			domain.Table:            domain.ValidColumn,
 			idempotencykey.Table:    idempotencykey.ValidColumn,
 			invitation.Table:        invitation.ValidColumn,

@@ -30,6 +30,20 @@ func (_c *TenantCreate) SetName(v string) *TenantCreate {
 	return _c
 }
 
+// SetTimeZone sets the "time_zone" field.
+func (_c *TenantCreate) SetTimeZone(v string) *TenantCreate {
+	_c.mutation.SetTimeZone(v)
+	return _c
+}
+
+// SetNillableTimeZone sets the "time_zone" field if the given value is not nil.
+func (_c *TenantCreate) SetNillableTimeZone(v *string) *TenantCreate {
+	if v != nil {
+		_c.SetTimeZone(*v)
+	}
+	return _c
+}
+
 // SetSuspendedAt sets the "suspended_at" field.
 func (_c *TenantCreate) SetSuspendedAt(v time.Time) *TenantCreate {
 	_c.mutation.SetSuspendedAt(v)
@@ -141,6 +155,10 @@ func (_c *TenantCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *TenantCreate) defaults() {
+	if _, ok := _c.mutation.TimeZone(); !ok {
+		v := tenant.DefaultTimeZone
+		_c.mutation.SetTimeZone(v)
+	}
 	if _, ok := _c.mutation.SuspendNote(); !ok {
 		v := tenant.DefaultSuspendNote
 		_c.mutation.SetSuspendNote(v)
@@ -159,6 +177,9 @@ func (_c *TenantCreate) defaults() {
 func (_c *TenantCreate) check() error {
 	if _, ok := _c.mutation.Name(); !ok {
 		return &ValidationError{Name: "name", err: errors.New(`ent: missing required field "Tenant.name"`)}
+	}
+	if _, ok := _c.mutation.TimeZone(); !ok {
+		return &ValidationError{Name: "time_zone", err: errors.New(`ent: missing required field "Tenant.time_zone"`)}
 	}
 	if _, ok := _c.mutation.SuspendNote(); !ok {
 		return &ValidationError{Name: "suspend_note", err: errors.New(`ent: missing required field "Tenant.suspend_note"`)}
@@ -208,6 +229,10 @@ func (_c *TenantCreate) createSpec() (*Tenant, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Name(); ok {
 		_spec.SetField(tenant.FieldName, field.TypeString, value)
 		_node.Name = value
+	}
+	if value, ok := _c.mutation.TimeZone(); ok {
+		_spec.SetField(tenant.FieldTimeZone, field.TypeString, value)
+		_node.TimeZone = value
 	}
 	if value, ok := _c.mutation.SuspendedAt(); ok {
 		_spec.SetField(tenant.FieldSuspendedAt, field.TypeTime, value)
@@ -290,6 +315,18 @@ func (u *TenantUpsert) SetName(v string) *TenantUpsert {
 // UpdateName sets the "name" field to the value that was provided on create.
 func (u *TenantUpsert) UpdateName() *TenantUpsert {
 	u.SetExcluded(tenant.FieldName)
+	return u
+}
+
+// SetTimeZone sets the "time_zone" field.
+func (u *TenantUpsert) SetTimeZone(v string) *TenantUpsert {
+	u.Set(tenant.FieldTimeZone, v)
+	return u
+}
+
+// UpdateTimeZone sets the "time_zone" field to the value that was provided on create.
+func (u *TenantUpsert) UpdateTimeZone() *TenantUpsert {
+	u.SetExcluded(tenant.FieldTimeZone)
 	return u
 }
 
@@ -421,6 +458,20 @@ func (u *TenantUpsertOne) SetName(v string) *TenantUpsertOne {
 func (u *TenantUpsertOne) UpdateName() *TenantUpsertOne {
 	return u.Update(func(s *TenantUpsert) {
 		s.UpdateName()
+	})
+}
+
+// SetTimeZone sets the "time_zone" field.
+func (u *TenantUpsertOne) SetTimeZone(v string) *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetTimeZone(v)
+	})
+}
+
+// UpdateTimeZone sets the "time_zone" field to the value that was provided on create.
+func (u *TenantUpsertOne) UpdateTimeZone() *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateTimeZone()
 	})
 }
 
@@ -730,6 +781,20 @@ func (u *TenantUpsertBulk) SetName(v string) *TenantUpsertBulk {
 func (u *TenantUpsertBulk) UpdateName() *TenantUpsertBulk {
 	return u.Update(func(s *TenantUpsert) {
 		s.UpdateName()
+	})
+}
+
+// SetTimeZone sets the "time_zone" field.
+func (u *TenantUpsertBulk) SetTimeZone(v string) *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetTimeZone(v)
+	})
+}
+
+// UpdateTimeZone sets the "time_zone" field to the value that was provided on create.
+func (u *TenantUpsertBulk) UpdateTimeZone() *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateTimeZone()
 	})
 }
 

@@ -14,8 +14,6 @@ type Tx struct {
 	config
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
-	// Click is the client for interacting with the Click builders.
-	Click *ClickClient
 	// Domain is the client for interacting with the Domain builders.
 	Domain *DomainClient
 	// IdempotencyKey is the client for interacting with the IdempotencyKey builders.
@@ -178,7 +176,6 @@ func (tx *Tx) Client() *Client {
 
 func (tx *Tx) init() {
 	tx.APIKey = NewAPIKeyClient(tx.config)
-	tx.Click = NewClickClient(tx.config)
 	tx.Domain = NewDomainClient(tx.config)
 	tx.IdempotencyKey = NewIdempotencyKeyClient(tx.config)
 	tx.Invitation = NewInvitationClient(tx.config)

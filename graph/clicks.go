@@ -2,43 +2,168 @@ package graph
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/google/uuid"
+
 	"waypost/graph/generated"
+	"waypost/internal/analytics"
+	"waypost/internal/app"
+	"waypost/internal/calendar"
 	"waypost/internal/clicks"
+	"waypost/internal/ids"
+	"waypost/internal/rollup"
 )
 
-type clickStatsResolver struct{}
+type (
+	clickStatsResolver  struct{}
+	domainResolver      struct{ *app.App }
+	sharedStatsResolver struct{ *app.App }
+)
 
-var dimensions = map[generated.ClickDimension]clicks.Dimension{
-	generated.ClickDimensionCountry:  clicks.Country,
-	generated.ClickDimensionReferrer: clicks.Referrer,
+func dimension(by generated.ClickDimension) rollup.Dimension {
+	return rollup.Dimension(slices.Index(rollup.Names[:], strings.ToLower(string(by)))) //nolint:gosec // The schema has only these names.
 }
 
-func (linkResolver) Clicks(_ context.Context, link *generated.Link) (int64, error) {
-	counts, err := allTime(link)
-	return counts.Clicks, err
+func statsRequest(from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) analytics.Request {
+	return analytics.Request{From: from, To: to, Days: days, Filter: each(filter, func(c generated.ClickCondition) analytics.Condition {
+		return analytics.Condition{By: dimension(c.By), Value: value(c.Value)}
+	})}
 }
 
-func allTime(link *generated.Link) (clicks.Counts, error) {
-	totals, err := link.Relations.ClickTotals()
-	return totals[link.Source.ID], err
+// asksFor reports whether the ClickStats that is being resolved is asked for any of these fields.
+func asksFor(ctx context.Context, fields ...string) bool {
+	return slices.ContainsFunc(graphql.CollectAllFields(ctx), func(name string) bool { return slices.Contains(fields, name) })
 }
 
-func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to *time.Time) (*generated.ClickStats, error) {
-	report, err := r.Analytics.ForLink(ctx, link.Source, from, to)
+func asksForShares(ctx context.Context) bool {
+	return asksFor(ctx, "breakdown", "breakdownRest", "topLinks", "csv")
+}
+
+func openStats(ctx context.Context, a *app.App, subject analytics.Subject, refusal error, request analytics.Request) (*generated.ClickStats, error) {
+	if refusal != nil {
+		return nil, refusal
+	}
+	report, err := a.Analytics.Report(ctx, subject, request)
 	if err != nil {
 		return nil, err
 	}
-	var counts clicks.Counts
-	if from == nil && to == nil {
-		counts, err = allTime(link)
-	} else {
-		counts, err = report.Counts(ctx)
-	}
-	return &generated.ClickStats{Report: report, Clicks: counts.Clicks, BotClicks: counts.BotClicks}, err
+	report.WithShares = asksForShares(ctx)
+	return &generated.ClickStats{Report: report}, nil
 }
 
-func (clickStatsResolver) Breakdown(ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int) ([]clicks.Share, error) {
-	return stats.Report.Breakdown(ctx, dimensions[by], first)
+func (linkResolver) Clicks(_ context.Context, link *generated.Link) (int64, error) {
+	totals, err := link.Relations.ClickTotals()
+	return totals[link.Source.ID].Clicks, err
+}
+
+func (linkResolver) RecentDays(_ context.Context, link *generated.Link) ([]int64, error) {
+	days, err := link.Relations.RecentDays()
+	return days[link.Source.ID], err
+}
+
+func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
+	subject, err := analytics.OfLink(ctx, link.Source)
+	stats, err := openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
+	if err != nil || !stats.Report.IsWhole() || asksForShares(ctx) || asksFor(ctx, "series", "estimatedVisitors") {
+		return stats, err
+	}
+	// A page of links that asks only for counts shares one query.
+	totals, err := link.Relations.ClickTotals()
+	stats.Known = new(totals[link.Source.ID])
+	return stats, err
+}
+
+func (r tenantResolver) Stats(ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition, domain *string) (*generated.ClickStats, error) {
+	subject, err := analytics.OfTenant(ctx, value(domain))
+	return openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
+}
+
+func (r domainResolver) Stats(ctx context.Context, domain *generated.Domain, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
+	subject, err := analytics.OfTenant(ctx, domain.Hostname)
+	return openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
+}
+
+func (r sharedStatsResolver) Stats(ctx context.Context, page *analytics.Shared, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
+	return openStats(ctx, r.App, page.Subject, nil, statsRequest(from, to, days, filter))
+}
+
+func countsOf(ctx context.Context, stats *generated.ClickStats) (clicks.Counts, error) {
+	if stats.Known != nil {
+		return *stats.Known, nil
+	}
+	totals, err := stats.Report.Totals(ctx)
+	return totals.Counts, err
+}
+
+func (clickStatsResolver) Clicks(ctx context.Context, stats *generated.ClickStats) (int64, error) {
+	counts, err := countsOf(ctx, stats)
+	return counts.Clicks, err
+}
+
+func (clickStatsResolver) BotClicks(ctx context.Context, stats *generated.ClickStats) (int64, error) {
+	counts, err := countsOf(ctx, stats)
+	return counts.BotClicks, err
+}
+
+func (clickStatsResolver) EstimatedVisitors(ctx context.Context, stats *generated.ClickStats) (int64, error) {
+	totals, err := stats.Report.Totals(ctx)
+	return totals.EstimatedVisitors, err
+}
+
+func (clickStatsResolver) FilteredFrom(ctx context.Context, stats *generated.ClickStats) (*time.Time, error) {
+	totals, err := stats.Report.Totals(ctx)
+	return totals.FilteredFrom, err
+}
+
+func (clickStatsResolver) Breakdown(ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int) ([]generated.ClickShare, error) {
+	top, _, err := stats.Report.Breakdown(ctx, dimension(by), first)
+	return each(top, func(s rollup.Share) generated.ClickShare {
+		return generated.ClickShare{Value: orNull(s.Value), Clicks: s.Clicks}
+	}), err
+}
+
+func (clickStatsResolver) BreakdownRest(ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int) (int64, error) {
+	_, rest, err := stats.Report.Breakdown(ctx, dimension(by), first)
+	return rest, err
+}
+
+func (clickStatsResolver) Series(ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval) ([]analytics.Point, error) {
+	return stats.Report.Series(ctx, fromEnum[calendar.Interval](by))
+}
+
+func (clickStatsResolver) CSV(ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval) (string, error) {
+	return stats.Report.CSV(ctx, fromEnum[calendar.Interval](by))
+}
+
+func (clickStatsResolver) Previous(ctx context.Context, stats *generated.ClickStats) (previous *generated.ClickStats, err error) {
+	report, err := stats.Report.Previous(ctx, asksForShares(ctx))
+	if report != nil {
+		previous = &generated.ClickStats{Report: report}
+	}
+	return previous, err
+}
+
+func (clickStatsResolver) TopLinks(ctx context.Context, stats *generated.ClickStats, first *int) ([]generated.LinkShare, error) {
+	top, err := stats.Report.TopLinks(ctx, first)
+	return each(top, func(l analytics.LinkShare) generated.LinkShare {
+		shown := generated.LinkShare{ShortURL: l.ShortURL, Title: l.Title, Clicks: l.Clicks}
+		if l.ID != uuid.Nil {
+			shown.ID = new(ids.Link.Format(l.ID))
+		}
+		return shown
+	}), err
+}
+
+func (clickStatsResolver) Recent(ctx context.Context, stats *generated.ClickStats, first *int) ([]generated.Click, error) {
+	recent, err := stats.Report.Recent(ctx, first)
+	return each(recent, func(c analytics.Click) generated.Click {
+		return generated.Click{
+			At: c.At, ShortURL: c.ShortURL, Country: orNull(c.Values[rollup.Country]), City: orNull(c.Values[rollup.City]), Referrer: orNull(c.Values[rollup.Referrer]),
+			Device: orNull(c.Values[rollup.Device]), Browser: orNull(c.Values[rollup.Browser]), Os: orNull(c.Values[rollup.OS]),
+		}
+	}), err
 }

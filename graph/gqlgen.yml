@@ -27,7 +27,12 @@ models:
   DnsRecord: { model: waypost/internal/dnscheck.Record }
   Terms: { model: waypost/internal/wallet.Terms }
   Usage: { model: waypost/internal/tenants.Usage }
-  ClickShare: { model: waypost/internal/clicks.Share }
+  Date: { model: waypost/graph/scalars.Date }
+  DayRange: { model: waypost/internal/analytics.Days }
+  ClickPoint: { model: waypost/internal/analytics.Point }
+  SharedStats: { model: waypost/internal/analytics.Shared }
+  Domain:
+    fields: { stats: { resolver: true } }
   Challenge: { model: waypost/internal/challenge.Challenge }
   Feed: { model: waypost/internal/screening.Feed }
   BrokenDestination: { model: waypost/internal/rescreening.Broken }
@@ -46,11 +51,12 @@ models:
       invitations: { resolver: true }
       apiKeys: { resolver: true }
       auditLog: { resolver: true }
+      stats: { resolver: true }
       standing: { resolver: true }
   Viewer:
     fields: { workspaces: { resolver: true } }
   Link:
-    fields: { clicks: { resolver: true }, stats: { resolver: true }, block: { resolver: true }, broken: { resolver: true } }
+    fields: { clicks: { resolver: true }, stats: { resolver: true }, recentDays: { resolver: true }, block: { resolver: true }, broken: { resolver: true } }
     extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
   LinkConnection:
     fields: { totalCount: { resolver: true } }
@@ -58,5 +64,16 @@ models:
   LinkUpdateInput:
     fields: { url: { omittable: true }, title: { omittable: true }, expiresAt: { omittable: true }, redirectStatus: { omittable: true }, private: { omittable: true } }
   ClickStats:
-    fields: { breakdown: { resolver: true } }
-    extraFields: { Report: { type: waypost/internal/analytics.Report } }
+    fields:
+      clicks: { resolver: true }
+      botClicks: { resolver: true }
+      estimatedVisitors: { resolver: true }
+      breakdown: { resolver: true }
+      breakdownRest: { resolver: true }
+      series: { resolver: true }
+      topLinks: { resolver: true }
+      previous: { resolver: true }
+      recent: { resolver: true }
+      filteredFrom: { resolver: true }
+      csv: { resolver: true }
+    extraFields: { Report: { type: "*waypost/internal/analytics.Report" }, Known: { type: "*waypost/internal/clicks.Counts" } }

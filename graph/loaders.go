@@ -22,7 +22,8 @@ func loader[V any](ctx context.Context, ids []uuid.UUID, fetch func(context.Cont
 func presentLinks(ctx context.Context, a *app.App, page ...links.Link) []*generated.Link {
 	ids := each(page, func(l links.Link) uuid.UUID { return l.ID })
 	shared := &relations.OfLinks{
-		ClickTotals: loader(ctx, ids, a.Clicks.Totals), Appealed: loader(ctx, ids, a.Abuse.Appealed), Broken: loader(ctx, ids, a.Rescreening.BrokenOf),
+		ClickTotals: loader(ctx, ids, a.Clicks.Totals), RecentDays: loader(ctx, ids, a.Analytics.RecentDays),
+		Appealed: loader(ctx, ids, a.Abuse.Appealed), Broken: loader(ctx, ids, a.Rescreening.BrokenOf),
 	}
 	return each(page, func(l links.Link) *generated.Link { return presentLink(l, shared) })
 }

@@ -22,14 +22,16 @@ var operations = map[string]operation{
 	"Query.service":         {anyone, `{ signUp }`},
 	"Query.signUpToken":     {anyone, `(token: "x") { email }`},
 	"Query.challenge":       {anyone, `{ salt }`},
+	"Query.sharedStats":     {anyone, `(token: "x") { title }`},
+	"Query.statsShare":      {admin, `(linkId: $link)`},
 	"Query.viewer":          {person, `{ id workspaces { id } }`},
 	"Query.tenant":          {viewer, `{ id }`},
 	"Query.node":            {viewer, `(id: $link) { id }`},
-	"Query.link":            {viewer, `(id: $link) { id clicks stats { clicks } }`},
+	"Query.link":            {viewer, `(id: $link) { id clicks recentDays stats { clicks } }`},
 	"Query.links":           {viewer, `{ totalCount edges { node { id } } }`},
 	"Query.aliasProblem":    {member, `(alias: "free-alias") { code }`},
 	"Query.domains":         {viewer, `{ id hostname }`},
-	"Query.domain":          {viewer, `(id: $domain) { id }`},
+	"Query.domain":          {viewer, `(id: $domain) { id stats { clicks } }`},
 	"Query.pagePreview":     {admin, `(state: UNKNOWN, page: {}) { html }`},
 	"Query.topUp":           {viewer, `(id: $topUp) { id }`},
 	"Query.cases":           {analyst, `{ totalCount nodes { link { url } file { trend tenant { standing { basis } } } } }`},
@@ -47,6 +49,7 @@ var operations = map[string]operation{
 
 	"Tenant.wallet":      {viewer, `{ balance { amount } }`},
 	"Tenant.standing":    {viewer, `{ trusted }`},
+	"Tenant.stats":       {viewer, `{ clicks topLinks { id shortUrl } recent { shortUrl } }`},
 	"Tenant.usage":       {viewer, `{ links }`},
 	"Tenant.statement":   {viewer, `{ csv }`},
 	"Tenant.ledger":      {viewer, `{ nodes { id link } }`},
@@ -94,6 +97,9 @@ var operations = map[string]operation{
 	"Mutation.domainRemove":      {admin, `(id: $domain)`},
 	"Mutation.certificateUpload": {admin, `(id: $domain, input: {chain: "x", privateKey: "x"})`},
 	"Mutation.certificateRemove": {admin, `(id: $domain)`},
+	"Mutation.timeZoneSet":       {admin, `(timeZone: "Asia/Kolkata")`},
+	"Mutation.statsShareCreate":  {admin, `(linkId: $link)`},
+	"Mutation.statsShareRevoke":  {admin, `(linkId: $link)`},
 	"Mutation.tenantUpdate":      {admin, `(input: {name: "x"})`},
 	"Mutation.invitationCreate":  {admin, `(input: {email: "x@example.com", role: VIEWER})`},
 	"Mutation.invitationRevoke":  {admin, `(id: $invitation)`},
@@ -137,6 +143,7 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	require.NoError(a.t, err)
 	link := a.Link(founder, "")
 	a.Invite(founder, access.Viewer)
+	a.Visit(link, 1)
 	people, err := a.Members.List(founder)
 	require.NoError(a.t, err)
 	invitation, err := a.Members.Invite(founder, "invited@example.com", access.Viewer)

@@ -23,6 +23,8 @@ func (r root) Mutation() generated.MutationResolver             { return mutatio
 func (r root) Tenant() generated.TenantResolver                 { return tenantResolver(r) }
 func (r root) Viewer() generated.ViewerResolver                 { return viewerResolver(r) }
 func (r root) Case() generated.CaseResolver                     { return caseResolver(r) }
+func (r root) Domain() generated.DomainResolver                 { return domainResolver(r) }
+func (r root) SharedStats() generated.SharedStatsResolver       { return sharedStatsResolver(r) }
 func (r root) Link() generated.LinkResolver                     { return linkResolver(r) }
 func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver(r) }
 func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }

@@ -14,7 +14,7 @@ import (
 type tenantResolver struct{ *app.App }
 
 func presentTenant(row *ent.Tenant) *generated.Tenant {
-	return &generated.Tenant{ID: ids.Tenant.Format(row.ID), Name: row.Name, Suspended: row.SuspendedAt != nil}
+	return &generated.Tenant{ID: ids.Tenant.Format(row.ID), Name: row.Name, TimeZone: row.TimeZone, Suspended: row.SuspendedAt != nil}
 }
 
 func (q query) Tenant(ctx context.Context) (*generated.Tenant, error) {
@@ -53,4 +53,8 @@ func (m mutation) TenantDelete(ctx context.Context, in generated.TenantDeleteInp
 func (tenantResolver) Scopes(ctx context.Context, _ *generated.Tenant) ([]generated.Scope, error) {
 	caller, err := access.Caller(ctx)
 	return presentScopes(caller.Scopes), err
+}
+
+func (m mutation) TimeZoneSet(ctx context.Context, timeZone string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Tenants.SetTimeZone(ctx, timeZone))
 }

@@ -26,10 +26,12 @@ const startDelay = 3 * time.Second
 
 func choresOf(a *app.App) map[string]chore {
 	return map[string]chore{
-		"flush_clicks": {time.Minute, 2 * time.Minute, a.Clicks.Flush},
-		"probe_bounds": {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
+		"flush_clicks":  {time.Minute, 2 * time.Minute, a.Clicks.Flush},
+		"merge_rollups": {15 * time.Minute, 14 * time.Minute, a.Clicks.Merge},
+		"age_clicks":    {time.Hour, 50 * time.Minute, a.Clicks.Age},
+		"probe_bounds":  {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
-			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx),
+			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx), a.Reconciler.Purge(ctx),
 				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx))
 		}},
 		"sync_lists":          {time.Minute, 30 * time.Minute, a.Screener.SyncLists},
@@ -39,6 +41,8 @@ func choresOf(a *app.App) map[string]chore {
 		"renew_advisories":    {time.Minute, 2 * time.Minute, a.Abuse.RenewAdvisories},
 		"tell_of_broken":      {24 * time.Hour, 15 * time.Minute, a.Rescreening.TellOfBroken},
 		"recheck_domains":     {time.Hour, 50 * time.Minute, a.Domains.Recheck},
+		"reconcile_clicks":    {24 * time.Hour, time.Hour, a.Reconciler.Run},
+		"forget_cdn_lines":    {time.Hour, 50 * time.Minute, a.CDNClicks.Purge},
 		"verify_ledger":       {24 * time.Hour, time.Hour, a.Wallets.Prove},
 		"reseal":              {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
 		"reseal_certificates": {time.Hour, 15 * time.Minute, a.Certificates.Reseal},

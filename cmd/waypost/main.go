@@ -16,6 +16,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the API and the workers."`
 	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database schema up to date."`
+	Demo    demoCommand    `cmd:"" help:"Fill a separate workspace with synthetic links and clicks."`
 
 	Operator struct {
 		Add operatorAddCommand `cmd:"" help:"Make an operator's account, or give an existing account that role and a new password."`
@@ -24,7 +25,9 @@ type commands struct {
 		Update geoipUpdateCommand `cmd:"" help:"Download GeoLite2 if WAYPOST_MAXMIND_LICENSE_KEY is set, and DB-IP Lite if not."`
 	} `cmd:"" name:"geoip" help:"The database that gives clicks their country."`
 	Clicks struct {
-		Recount recountCommand `cmd:"" help:"Rebuild every link's total from the stored clicks."`
+		Recount    recountCommand    `cmd:"" help:"Rebuild the rollups and every link's total from the stored clicks."`
+		Reclassify reclassifyCommand `cmd:"" help:"Tell people from bots again, as this release would, and recount."`
+		Reconcile  reconcileCommand  `cmd:"" help:"Compare the clicks served, stored and shown on recent days."`
 	} `cmd:"" help:"Stored clicks."`
 	Wallet struct {
 		Verify walletVerifyCommand `cmd:"" help:"Prove that each balance equals its ledger entries."`

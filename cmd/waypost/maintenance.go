@@ -49,18 +49,6 @@ func (c geoipUpdateCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-type recountCommand struct{ Installation }
-
-func (c recountCommand) Run(ctx context.Context) error {
-	return c.with(ctx, func(a *app.App) error {
-		links, err := a.Clicks.Recount(ctx)
-		if err == nil {
-			fmt.Printf("Recounted the clicks of %d links.\n", links)
-		}
-		return err
-	})
-}
-
 type verifyCommand struct{ Installation }
 
 func (c verifyCommand) Run(ctx context.Context) error {

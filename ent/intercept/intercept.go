@@ -8,7 +8,6 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/apikey"
-	"waypost/ent/click"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
 	"waypost/ent/invitation"
@@ -110,33 +109,6 @@ func (f TraverseAPIKey) Traverse(ctx context.Context, q ent.Query) error {
 		return f(ctx, q)
 	}
 	return fmt.Errorf("unexpected query type %T. expect *ent.APIKeyQuery", q)
-}
-
-// The ClickFunc type is an adapter to allow the use of ordinary function as a Querier.
-type ClickFunc func(context.Context, *ent.ClickQuery) (ent.Value, error)
-
-// Query calls f(ctx, q).
-func (f ClickFunc) Query(ctx context.Context, q ent.Query) (ent.Value, error) {
-	if q, ok := q.(*ent.ClickQuery); ok {
-		return f(ctx, q)
-	}
-	return nil, fmt.Errorf("unexpected query type %T. expect *ent.ClickQuery", q)
-}
-
-// The TraverseClick type is an adapter to allow the use of ordinary function as Traverser.
-type TraverseClick func(context.Context, *ent.ClickQuery) error
-
-// Intercept is a dummy implementation of Intercept that returns the next Querier in the pipeline.
-func (f TraverseClick) Intercept(next ent.Querier) ent.Querier {
-	return next
-}
-
-// Traverse calls f(ctx, q).
-func (f TraverseClick) Traverse(ctx context.Context, q ent.Query) error {
-	if q, ok := q.(*ent.ClickQuery); ok {
-		return f(ctx, q)
-	}
-	return fmt.Errorf("unexpected query type %T. expect *ent.ClickQuery", q)
 }
 
 // The DomainFunc type is an adapter to allow the use of ordinary function as a Querier.
@@ -549,8 +521,6 @@ func NewQuery(q ent.Query) (Query, error) {
 	switch q := q.(type) {
 	case *ent.APIKeyQuery:
 		return &query[*ent.APIKeyQuery, predicate.APIKey, apikey.OrderOption]{typ: ent.TypeAPIKey, tq: q}, nil
-	case *ent.ClickQuery:
-		return &query[*ent.ClickQuery, predicate.Click, click.OrderOption]{typ: ent.TypeClick, tq: q}, nil
 	case *ent.DomainQuery:
 		return &query[*ent.DomainQuery, predicate.Domain, domain.OrderOption]{typ: ent.TypeDomain, tq: q}, nil
 	case *ent.IdempotencyKeyQuery:

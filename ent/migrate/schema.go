@@ -27,30 +27,6 @@ var (
 		Columns:    APIKeysColumns,
 		PrimaryKey: []*schema.Column{APIKeysColumns[0]},
 	}
-	// ClicksColumns holds the columns for the "clicks" table.
-	ClicksColumns = []*schema.Column{
-		{Name: "id", Type: field.TypeInt64, Increment: true},
-		{Name: "tenant_id", Type: field.TypeUUID},
-		{Name: "batch_id", Type: field.TypeInt64},
-		{Name: "at", Type: field.TypeTime},
-		{Name: "visitor", Type: field.TypeInt64},
-		{Name: "link_id", Type: field.TypeUUID},
-		{Name: "class", Type: field.TypeInt16},
-		{Name: "variant", Type: field.TypeInt16},
-		{Name: "scanned", Type: field.TypeBool},
-		{Name: "country", Type: field.TypeString, Nullable: true},
-		{Name: "region", Type: field.TypeString, Nullable: true},
-		{Name: "city", Type: field.TypeString, Nullable: true},
-		{Name: "referrer", Type: field.TypeString, Nullable: true},
-		{Name: "language", Type: field.TypeString, Nullable: true},
-		{Name: "user_agent", Type: field.TypeString},
-	}
-	// ClicksTable holds the schema information for the "clicks" table.
-	ClicksTable = &schema.Table{
-		Name:       "clicks",
-		Columns:    ClicksColumns,
-		PrimaryKey: []*schema.Column{ClicksColumns[0]},
-	}
 	// DomainsColumns holds the columns for the "domains" table.
 	DomainsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -251,6 +227,7 @@ var (
 	TenantsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "name", Type: field.TypeString},
+		{Name: "time_zone", Type: field.TypeString, Default: "UTC"},
 		{Name: "suspended_at", Type: field.TypeTime, Nullable: true},
 		{Name: "suspend_note", Type: field.TypeString, Default: ""},
 		{Name: "deleted_at", Type: field.TypeTime, Nullable: true},
@@ -331,7 +308,6 @@ var (
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
-		ClicksTable,
 		DomainsTable,
 		IdempotencyKeysTable,
 		InvitationsTable,

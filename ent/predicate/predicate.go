@@ -9,9 +9,6 @@ import (
 // APIKey is the predicate function for apikey builders.
 type APIKey func(*sql.Selector)
 
-// Click is the predicate function for click builders.
-type Click func(*sql.Selector)
-
 // Domain is the predicate function for domain builders.
 type Domain func(*sql.Selector)
 

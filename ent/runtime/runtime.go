@@ -4,7 +4,6 @@ package runtime
 
 import (
 	"waypost/ent/apikey"
-	"waypost/ent/click"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
 	"waypost/ent/invitation"
@@ -41,11 +40,6 @@ func init() {
 	apikeyDescID := apikeyMixinFields0[0].Descriptor()
 	// apikey.DefaultID holds the default value on creation for the id field.
 	apikey.DefaultID = apikeyDescID.Default.(func() uuid.UUID)
-	clickMixin := schema.Click{}.Mixin()
-	clickMixinHooks0 := clickMixin[0].Hooks()
-	click.Hooks[0] = clickMixinHooks0[0]
-	clickMixinInters0 := clickMixin[0].Interceptors()
-	click.Interceptors[0] = clickMixinInters0[0]
 	domainMixin := schema.Domain{}.Mixin()
 	domainMixinHooks1 := domainMixin[1].Hooks()
 	domain.Hooks[0] = domainMixinHooks1[0]
@@ -237,12 +231,16 @@ func init() {
 	_ = tenantMixinFields0
 	tenantFields := schema.Tenant{}.Fields()
 	_ = tenantFields
+	// tenantDescTimeZone is the schema descriptor for time_zone field.
+	tenantDescTimeZone := tenantFields[1].Descriptor()
+	// tenant.DefaultTimeZone holds the default value on creation for the time_zone field.
+	tenant.DefaultTimeZone = tenantDescTimeZone.Default.(string)
 	// tenantDescSuspendNote is the schema descriptor for suspend_note field.
-	tenantDescSuspendNote := tenantFields[2].Descriptor()
+	tenantDescSuspendNote := tenantFields[3].Descriptor()
 	// tenant.DefaultSuspendNote holds the default value on creation for the suspend_note field.
 	tenant.DefaultSuspendNote = tenantDescSuspendNote.Default.(string)
 	// tenantDescVersion is the schema descriptor for version field.
-	tenantDescVersion := tenantFields[4].Descriptor()
+	tenantDescVersion := tenantFields[5].Descriptor()
 	// tenant.DefaultVersion holds the default value on creation for the version field.
 	tenant.DefaultVersion = tenantDescVersion.Default.(int)
 	// tenantDescID is the schema descriptor for id field.

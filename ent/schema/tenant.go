@@ -15,6 +15,7 @@ func (Tenant) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}} }
 func (Tenant) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("name"),
+		field.String("time_zone").Default("UTC"),
 		field.Time("suspended_at").Optional().Nillable(),
 		field.String("suspend_note").Default(""),
 		field.Time("deleted_at").Optional().Nillable(),

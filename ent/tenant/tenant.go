@@ -14,6 +14,8 @@ const (
 	FieldID = "id"
 	// FieldName holds the string denoting the name field in the database.
 	FieldName = "name"
+	// FieldTimeZone holds the string denoting the time_zone field in the database.
+	FieldTimeZone = "time_zone"
 	// FieldSuspendedAt holds the string denoting the suspended_at field in the database.
 	FieldSuspendedAt = "suspended_at"
 	// FieldSuspendNote holds the string denoting the suspend_note field in the database.
@@ -32,6 +34,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldName,
+	FieldTimeZone,
 	FieldSuspendedAt,
 	FieldSuspendNote,
 	FieldDeletedAt,
@@ -50,6 +53,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultTimeZone holds the default value on creation for the "time_zone" field.
+	DefaultTimeZone string
 	// DefaultSuspendNote holds the default value on creation for the "suspend_note" field.
 	DefaultSuspendNote string
 	// DefaultVersion holds the default value on creation for the "version" field.
@@ -69,6 +74,11 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByName orders the results by the name field.
 func ByName(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldName, opts...).ToFunc()
+}
+
+// ByTimeZone orders the results by the time_zone field.
+func ByTimeZone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTimeZone, opts...).ToFunc()
 }
 
 // BySuspendedAt orders the results by the suspended_at field.

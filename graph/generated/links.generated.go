@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+	"waypost/internal/analytics"
 	"waypost/internal/rescreening"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -18,7 +19,8 @@ import (
 
 type LinkResolver interface {
 	Clicks(ctx context.Context, obj *Link) (int64, error)
-	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time) (*ClickStats, error)
+	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition) (*ClickStats, error)
+	RecentDays(ctx context.Context, obj *Link) ([]int64, error)
 
 	Block(ctx context.Context, obj *Link) (*LinkBlock, error)
 	Broken(ctx context.Context, obj *Link) (*rescreening.Broken, error)
@@ -50,6 +52,22 @@ func (ec *executionContext) field_Link_stats_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["to"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "days",
+		func(ctx context.Context, v any) (*analytics.Days, error) {
+			return ec.unmarshalODayRange2ᚖwaypostᚋinternalᚋanalyticsᚐDays(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["days"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) ([]ClickCondition, error) {
+			return ec.unmarshalOClickCondition2ᚕwaypostᚋgraphᚋgeneratedᚐClickConditionᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg3
 	return args, nil
 }
 
@@ -297,7 +315,7 @@ func (ec *executionContext) _Link_stats(ctx context.Context, field graphql.Colle
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time))
+			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["days"].(*analytics.Days), fc.Args["filter"].([]ClickCondition))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ClickStats) graphql.Marshaler {
@@ -329,6 +347,29 @@ func (ec *executionContext) fieldContext_Link_stats(ctx context.Context, field g
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Link_recentDays(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_recentDays(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Link().RecentDays(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []int64) graphql.Marshaler {
+			return ec.marshalNInt642ᚕint64ᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_recentDays(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, true, true, "Int64")
 }
 
 func (ec *executionContext) _Link_hostname(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
@@ -1067,6 +1108,12 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Link_stats(ctx, field, obj)
+				})
+		case "recentDays":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Link_recentDays(ctx, field, obj)
 				})
 		case "hostname":
 			out.Values[i] = ec._Link_hostname(ctx, field, obj)

@@ -11,6 +11,7 @@ import (
 	"waypost/graph/relations"
 	"waypost/internal/abuse"
 	"waypost/internal/analytics"
+	"waypost/internal/clicks"
 	"waypost/internal/dnscheck"
 	"waypost/internal/links"
 	"waypost/internal/tenants"
@@ -207,13 +208,46 @@ type CheckedDestination struct {
 	Problem *string `json:"problem,omitempty"`
 }
 
-// Exact figures for a range of time.
-type ClickStats struct {
+// One click by a person. Each field is as its `ClickDimension` describes.
+type Click struct {
+	// When.
+	At time.Time `json:"at"`
+	// The link's short URL.
+	ShortURL string `json:"shortUrl"`
+	// Null if unknown.
+	Country *string `json:"country,omitempty"`
+	// Null if unknown.
+	City *string `json:"city,omitempty"`
+	// Null if direct.
+	Referrer *string `json:"referrer,omitempty"`
+	// Null if unknown.
+	Device *string `json:"device,omitempty"`
+	// Null if unknown.
+	Browser *string `json:"browser,omitempty"`
+	// Null if unknown.
+	Os *string `json:"os,omitempty"`
+}
+
+// Keeps the clicks that have a value. Conditions on one dimension are alternatives; all dimensions must hold. At most 20.
+type ClickCondition struct {
+	// Which dimension.
+	By ClickDimension `json:"by"`
+	// As a breakdown gives it. Null is unknown, or direct.
+	Value *string `json:"value,omitempty"`
+}
+
+// The clicks that have one value.
+type ClickShare struct {
+	// Null is unknown, or direct.
+	Value *string `json:"value,omitempty"`
 	// Clicks by people.
 	Clicks int64 `json:"clicks"`
-	// Requests by crawlers, previews and scanners, which no other figure includes.
-	BotClicks int64            `json:"botClicks"`
-	Report    analytics.Report `json:"-"`
+}
+
+// Figures for a range of time, all read at one instant. They are exact, but for `estimatedVisitors`.
+type ClickStats struct {
+	Known  *clicks.Counts    `json:"-"`
+	Report *analytics.Report `json:"-"`
 }
 
 // A change of a link's destination.
@@ -637,6 +671,18 @@ type LinkReportInput struct {
 	Email *string `json:"email,omitempty"`
 }
 
+// The clicks on one link.
+type LinkShare struct {
+	// The link's ID. Null if it has been deleted, and on a shared page.
+	ID *string `json:"id,omitempty"`
+	// Its short URL.
+	ShortURL string `json:"shortUrl"`
+	// Its title. Null on a shared page.
+	Title *string `json:"title,omitempty"`
+	// Clicks by people.
+	Clicks int64 `json:"clicks"`
+}
+
 // An edit. An absent field is left as it is; null clears it.
 type LinkUpdateInput struct {
 	// A new destination. It cannot be cleared.
@@ -1011,6 +1057,14 @@ type StatementLine struct {
 	TopUpID *string `json:"topUpId,omitempty"`
 }
 
+// The outcome of sharing.
+type StatsSharePayload struct {
+	// The page's address. Null on failure.
+	URL *string `json:"url,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A customer's workspace.
 type Tenant struct {
 	// Opaque.
@@ -1019,6 +1073,8 @@ type Tenant struct {
 	Name string `json:"name"`
 	// A suspended tenant's links do not redirect, and it can change nothing.
 	Suspended bool `json:"suspended"`
+	// The IANA zone in which its days are cut, such as `Africa/Accra`. `UTC` until it is set.
+	TimeZone string `json:"timeZone"`
 }
 
 func (Tenant) IsNode() {}
@@ -1647,16 +1703,34 @@ const (
 	ClickDimensionCountry ClickDimension = "COUNTRY"
 	// The site that the visitor came from.
 	ClickDimensionReferrer ClickDimension = "REFERRER"
+	// `Desktop`, `Mobile`, `Tablet` or `TV`.
+	ClickDimensionDevice ClickDimension = "DEVICE"
+	// Such as `Chrome`, or the app that the page opened in.
+	ClickDimensionBrowser ClickDimension = "BROWSER"
+	// Such as `Android`.
+	ClickDimensionOs ClickDimension = "OS"
+	// With its country, as `Ashanti, GH`. It needs a GeoIP database that has regions.
+	ClickDimensionRegion ClickDimension = "REGION"
+	// With its country, as `Kumasi, GH`. It needs a GeoIP database that has cities.
+	ClickDimensionCity ClickDimension = "CITY"
+	// The visitor's first choice, as `en-GB`.
+	ClickDimensionLanguage ClickDimension = "LANGUAGE"
 )
 
 var AllClickDimension = []ClickDimension{
 	ClickDimensionCountry,
 	ClickDimensionReferrer,
+	ClickDimensionDevice,
+	ClickDimensionBrowser,
+	ClickDimensionOs,
+	ClickDimensionRegion,
+	ClickDimensionCity,
+	ClickDimensionLanguage,
 }
 
 func (e ClickDimension) IsValid() bool {
 	switch e {
-	case ClickDimensionCountry, ClickDimensionReferrer:
+	case ClickDimensionCountry, ClickDimensionReferrer, ClickDimensionDevice, ClickDimensionBrowser, ClickDimensionOs, ClickDimensionRegion, ClickDimensionCity, ClickDimensionLanguage:
 		return true
 	}
 	return false
@@ -1692,6 +1766,67 @@ func (e *ClickDimension) UnmarshalJSON(b []byte) error {
 }
 
 func (e ClickDimension) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// The step of a series, in the tenant's time zone.
+type ClickInterval string
+
+const (
+	// An hour.
+	ClickIntervalHour ClickInterval = "HOUR"
+	// A day, which may have 23 or 25 hours.
+	ClickIntervalDay ClickInterval = "DAY"
+	// A month.
+	ClickIntervalMonth ClickInterval = "MONTH"
+)
+
+var AllClickInterval = []ClickInterval{
+	ClickIntervalHour,
+	ClickIntervalDay,
+	ClickIntervalMonth,
+}
+
+func (e ClickInterval) IsValid() bool {
+	switch e {
+	case ClickIntervalHour, ClickIntervalDay, ClickIntervalMonth:
+		return true
+	}
+	return false
+}
+
+func (e ClickInterval) String() string {
+	return string(e)
+}
+
+func (e *ClickInterval) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ClickInterval(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ClickInterval", str)
+	}
+	return nil
+}
+
+func (e ClickInterval) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ClickInterval) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ClickInterval) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

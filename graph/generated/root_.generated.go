@@ -23,10 +23,12 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 type ResolverRoot interface {
 	Case() CaseResolver
 	ClickStats() ClickStatsResolver
+	Domain() DomainResolver
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
+	SharedStats() SharedStatsResolver
 	Tenant() TenantResolver
 	Viewer() ViewerResolver
 }
@@ -61,6 +63,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
 			graphql.NewInputUnmarshaler("CaseDecisionInput", ec.unmarshalInputCaseDecisionInput),
 			graphql.NewInputUnmarshaler("CertificateInput", ec.unmarshalInputCertificateInput),
+			graphql.NewInputUnmarshaler("ClickCondition", ec.unmarshalInputClickCondition),
+			graphql.NewInputUnmarshaler("DayRange", ec.unmarshalInputDayRange),
 			graphql.NewInputUnmarshaler("DomainAddInput", ec.unmarshalInputDomainAddInput),
 			graphql.NewInputUnmarshaler("DomainUpdateInput", ec.unmarshalInputDomainUpdateInput),
 			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
@@ -488,21 +492,86 @@ enum ActorKind {
   PLATFORM
 }
 `, BuiltIn: false},
-	{Name: "../clicks.graphqls", Input: `extend type Link {
+	{Name: "../clicks.graphqls", Input: `"A day of the calendar, as ` + "`" + `2026-03-31` + "`" + `."
+scalar Date
+
+extend type Link {
   "Human clicks, those not yet flushed included."
   clicks: Int64!
-  "All time, unless bounded. ` + "`" + `from` + "`" + ` is included and ` + "`" + `to` + "`" + ` is not."
-  stats(from: Time, to: Time): ClickStats!
+  "All time, unless bounded: by ` + "`" + `from` + "`" + `, which is included, and ` + "`" + `to` + "`" + `, which is not; or by ` + "`" + `days` + "`" + `."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
+  "Human clicks on each of the last 14 days, today last."
+  recentDays: [Int64!]!
 }
 
-"Exact figures for a range of time."
+extend type Tenant {
+  "The IANA zone in which its days are cut, such as ` + "`" + `Africa/Accra` + "`" + `. ` + "`" + `UTC` + "`" + ` until it is set."
+  timeZone: String!
+  "As ` + "`" + `Link.stats` + "`" + `, for all of its links, deleted ones too, or for those on one hostname."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!], domain: String): ClickStats!
+}
+
+extend type Domain {
+  "As ` + "`" + `Link.stats` + "`" + `, for the caller's links on it."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
+}
+
+extend type Query {
+  "The address of a link's read-only stats page, or with no link the tenant's. Null if it is not shared."
+  statsShare(linkId: ID): String
+  "Anyone who has the token at the end of that address. Null once it is revoked."
+  sharedStats(token: String!): SharedStats
+}
+
+extend type Mutation {
+  "Sets the zone in which the tenant's days are cut."
+  timeZoneSet(timeZone: String!): Outcome!
+  "Lets anyone with the address read a link's figures, or with no link the tenant's. Asking again gives the same address."
+  statsShareCreate(linkId: ID): StatsSharePayload!
+  "Ends that address for good."
+  statsShareRevoke(linkId: ID): Outcome!
+}
+
+"Whole days in the tenant's time zone."
+input DayRange {
+  "The first day."
+  first: Date!
+  "The last day, which is included."
+  last: Date!
+}
+
+"Keeps the clicks that have a value. Conditions on one dimension are alternatives; all dimensions must hold. At most 20."
+input ClickCondition {
+  "Which dimension."
+  by: ClickDimension!
+  "As a breakdown gives it. Null is unknown, or direct."
+  value: String
+}
+
+"Figures for a range of time, all read at one instant. They are exact, but for ` + "`" + `estimatedVisitors` + "`" + `."
 type ClickStats {
   "Clicks by people."
   clicks: Int64!
   "Requests by crawlers, previews and scanners, which no other figure includes."
   botClicks: Int64!
+  "An estimate of how many different people clicked; 95% of estimates are within 2%."
+  estimatedVisitors: Int64!
   "Largest first, at most 250. A country is its ISO 3166 code, a referrer its host; null is unknown or direct."
   breakdown(by: ClickDimension!, first: Int): [ClickShare!]!
+  "The clicks that ` + "`" + `breakdown` + "`" + ` leaves out, beyond its ` + "`" + `first` + "`" + ` values. With them, it sums to ` + "`" + `clicks` + "`" + `."
+  breakdownRest(by: ClickDimension!, first: Int): Int64!
+  "Oldest first, with no gaps, at most 2,500. An open range runs from the first click to now."
+  series(by: ClickInterval!): [ClickPoint!]!
+  "The most clicked links, at most 50. Empty for a link."
+  topLinks(first: Int): [LinkShare!]!
+  "The period of the same length just before. Null if the range has no start, or a filter cannot reach back so far."
+  previous: ClickStats
+  "The latest clicks by people to be stored, at most 100. Empty on a shared page."
+  recent(first: Int): [Click!]!
+  "Set where a filter cut the range short, since filters need raw clicks: the figures begin here."
+  filteredFrom: Time
+  "The totals, the series, the top links and every breakdown, as a CSV file."
+  csv(by: ClickInterval!): String!
 }
 
 "What a breakdown groups by."
@@ -511,6 +580,28 @@ enum ClickDimension {
   COUNTRY
   "The site that the visitor came from."
   REFERRER
+  "` + "`" + `Desktop` + "`" + `, ` + "`" + `Mobile` + "`" + `, ` + "`" + `Tablet` + "`" + ` or ` + "`" + `TV` + "`" + `."
+  DEVICE
+  "Such as ` + "`" + `Chrome` + "`" + `, or the app that the page opened in."
+  BROWSER
+  "Such as ` + "`" + `Android` + "`" + `."
+  OS
+  "With its country, as ` + "`" + `Ashanti, GH` + "`" + `. It needs a GeoIP database that has regions."
+  REGION
+  "With its country, as ` + "`" + `Kumasi, GH` + "`" + `. It needs a GeoIP database that has cities."
+  CITY
+  "The visitor's first choice, as ` + "`" + `en-GB` + "`" + `."
+  LANGUAGE
+}
+
+"The step of a series, in the tenant's time zone."
+enum ClickInterval {
+  "An hour."
+  HOUR
+  "A day, which may have 23 or 25 hours."
+  DAY
+  "A month."
+  MONTH
 }
 
 "The clicks that have one value."
@@ -519,6 +610,66 @@ type ClickShare {
   value: String
   "Clicks by people."
   clicks: Int64!
+}
+
+"One step of a series."
+type ClickPoint {
+  "When it begins."
+  at: Time!
+  "Clicks by people."
+  clicks: Int64!
+}
+
+"The clicks on one link."
+type LinkShare {
+  "The link's ID. Null if it has been deleted, and on a shared page."
+  id: ID
+  "Its short URL."
+  shortUrl: String!
+  "Its title. Null on a shared page."
+  title: String
+  "Clicks by people."
+  clicks: Int64!
+}
+
+"One click by a person. Each field is as its ` + "`" + `ClickDimension` + "`" + ` describes."
+type Click {
+  "When."
+  at: Time!
+  "The link's short URL."
+  shortUrl: String!
+  "Null if unknown."
+  country: String
+  "Null if unknown."
+  city: String
+  "Null if direct."
+  referrer: String
+  "Null if unknown."
+  device: String
+  "Null if unknown."
+  browser: String
+  "Null if unknown."
+  os: String
+}
+
+"The outcome of sharing."
+type StatsSharePayload {
+  "The page's address. Null on failure."
+  url: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"What a shared stats page shows."
+type SharedStats {
+  "The link's short URL, or the tenant's name."
+  title: String!
+  "Whether it is one link's."
+  ofLink: Boolean!
+  "The zone in which its days are cut."
+  timeZone: String!
+  "As ` + "`" + `Link.stats` + "`" + `."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
 }
 `, BuiltIn: false},
 	{Name: "../core.graphqls", Input: `"An instant, in RFC 3339."
@@ -2431,6 +2582,38 @@ func (ec *executionContext) childFields_CheckedDestination(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type CheckedDestination", field.Name)
 }
 
+func (ec *executionContext) childFields_Click(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_Click_at(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_Click_shortUrl(ctx, field)
+	case "country":
+		return ec.fieldContext_Click_country(ctx, field)
+	case "city":
+		return ec.fieldContext_Click_city(ctx, field)
+	case "referrer":
+		return ec.fieldContext_Click_referrer(ctx, field)
+	case "device":
+		return ec.fieldContext_Click_device(ctx, field)
+	case "browser":
+		return ec.fieldContext_Click_browser(ctx, field)
+	case "os":
+		return ec.fieldContext_Click_os(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Click", field.Name)
+}
+
+func (ec *executionContext) childFields_ClickPoint(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_ClickPoint_at(ctx, field)
+	case "clicks":
+		return ec.fieldContext_ClickPoint_clicks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ClickPoint", field.Name)
+}
+
 func (ec *executionContext) childFields_ClickShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "value":
@@ -2447,8 +2630,24 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_clicks(ctx, field)
 	case "botClicks":
 		return ec.fieldContext_ClickStats_botClicks(ctx, field)
+	case "estimatedVisitors":
+		return ec.fieldContext_ClickStats_estimatedVisitors(ctx, field)
 	case "breakdown":
 		return ec.fieldContext_ClickStats_breakdown(ctx, field)
+	case "breakdownRest":
+		return ec.fieldContext_ClickStats_breakdownRest(ctx, field)
+	case "series":
+		return ec.fieldContext_ClickStats_series(ctx, field)
+	case "topLinks":
+		return ec.fieldContext_ClickStats_topLinks(ctx, field)
+	case "previous":
+		return ec.fieldContext_ClickStats_previous(ctx, field)
+	case "recent":
+		return ec.fieldContext_ClickStats_recent(ctx, field)
+	case "filteredFrom":
+		return ec.fieldContext_ClickStats_filteredFrom(ctx, field)
+	case "csv":
+		return ec.fieldContext_ClickStats_csv(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
 }
@@ -2535,6 +2734,8 @@ func (ec *executionContext) childFields_Domain(ctx context.Context, field graphq
 		return ec.fieldContext_Domain_appleAppSiteAssociation(ctx, field)
 	case "assetLinks":
 		return ec.fieldContext_Domain_assetLinks(ctx, field)
+	case "stats":
+		return ec.fieldContext_Domain_stats(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Domain", field.Name)
 }
@@ -2745,6 +2946,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_clicks(ctx, field)
 	case "stats":
 		return ec.fieldContext_Link_stats(ctx, field)
+	case "recentDays":
+		return ec.fieldContext_Link_recentDays(ctx, field)
 	case "hostname":
 		return ec.fieldContext_Link_hostname(ctx, field)
 	case "domainVerified":
@@ -2813,6 +3016,20 @@ func (ec *executionContext) childFields_LinkPayload(ctx context.Context, field g
 		return ec.fieldContext_LinkPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LinkPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_LinkShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_LinkShare_id(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_LinkShare_shortUrl(ctx, field)
+	case "title":
+		return ec.fieldContext_LinkShare_title(ctx, field)
+	case "clicks":
+		return ec.fieldContext_LinkShare_clicks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinkShare", field.Name)
 }
 
 func (ec *executionContext) childFields_ListEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3035,6 +3252,20 @@ func (ec *executionContext) childFields_SessionPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type SessionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_SharedStats(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "title":
+		return ec.fieldContext_SharedStats_title(ctx, field)
+	case "ofLink":
+		return ec.fieldContext_SharedStats_ofLink(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_SharedStats_timeZone(ctx, field)
+	case "stats":
+		return ec.fieldContext_SharedStats_stats(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SharedStats", field.Name)
+}
+
 func (ec *executionContext) childFields_SignUpToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "email":
@@ -3121,6 +3352,16 @@ func (ec *executionContext) childFields_StatementLine(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type StatementLine", field.Name)
 }
 
+func (ec *executionContext) childFields_StatsSharePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "url":
+		return ec.fieldContext_StatsSharePayload_url(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_StatsSharePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StatsSharePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3137,6 +3378,10 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_apiKeys(ctx, field)
 	case "auditLog":
 		return ec.fieldContext_Tenant_auditLog(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_Tenant_timeZone(ctx, field)
+	case "stats":
+		return ec.fieldContext_Tenant_stats(ctx, field)
 	case "members":
 		return ec.fieldContext_Tenant_members(ctx, field)
 	case "invitations":

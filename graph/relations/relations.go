@@ -12,6 +12,7 @@ import (
 // OfLinks loads each relation of a page of links at most once.
 type OfLinks struct {
 	ClickTotals func() (map[uuid.UUID]clicks.Counts, error)
+	RecentDays  func() (map[uuid.UUID][]int64, error)
 	Appealed    func() (map[uuid.UUID]bool, error)
 	Broken      func() (map[uuid.UUID]*rescreening.Broken, error)
 }

@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"waypost/internal/calendar"
 )
 
 var (
 	errNotTime  = errors.New("expected an RFC 3339 time, such as 2030-01-31T09:00:00Z")
+	errNotDate  = errors.New("expected a date, such as 2030-01-31")
 	errNotInt64 = errors.New("expected a whole number")
 )
 
@@ -59,4 +62,19 @@ func UnmarshalInt64(value any) (int64, error) {
 		}
 	}
 	return 0, errNotInt64
+}
+
+// MarshalDate writes a day.
+func MarshalDate(d calendar.Date) graphql.Marshaler {
+	return graphql.MarshalString(d.Start(time.UTC).Format(time.DateOnly))
+}
+
+// UnmarshalDate reads a day.
+func UnmarshalDate(value any) (calendar.Date, error) {
+	text, _ := value.(string)
+	t, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return calendar.Date{}, errNotDate
+	}
+	return calendar.DateOf(t, time.UTC), nil
 }

@@ -1,50 +1,150 @@
-// Package analytics owns who may read which click figures, and over what range.
+// Package analytics owns who may read which click figures, over what range and in which time zone.
 package analytics
 
 import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"waypost/internal/access"
+	"waypost/internal/audit"
+	"waypost/internal/calendar"
 	"waypost/internal/clicks"
+	"waypost/internal/codes"
 	"waypost/internal/fault"
 	"waypost/internal/links"
-	"waypost/internal/paging"
+	"waypost/internal/rollup"
+	"waypost/internal/settings"
+	"waypost/internal/store"
+)
+
+const (
+	maxConditions = 20
+	maxValueChars = 300
+	sparklineDays = 14
 )
 
 // Service reads figures for callers.
-type Service struct{ Clicks *clicks.Service }
-
-// Report is one link over one range, which the caller may read.
-type Report struct {
-	clicks *clicks.Service
-	filter clicks.Filter
+type Service struct {
+	Store  *store.Store
+	Clicks *clicks.Service
+	Links  *links.Service
+	Audit  *audit.Log
+	// App is where shared pages are.
+	App settings.Origin
+	Now func() time.Time
 }
 
-// ForLink returns the report from `from` up to, but not including, `to`. A nil bound is open.
-func (s *Service) ForLink(ctx context.Context, link links.Link, from, to *time.Time) (Report, error) {
-	if _, err := access.Require(ctx, access.AnalyticsRead); err != nil {
-		return Report{}, err
-	}
-	if from != nil && to != nil && to.Before(*from) {
-		return Report{}, fault.At("to", fault.InvalidInput, "The range ends before it begins.")
-	}
-	return Report{clicks: s.Clicks, filter: clicks.Filter{LinkID: link.ID, From: from, To: to}}, nil
+// Subject is what a caller has been found to have the right to read about.
+type Subject struct {
+	scope clicks.Scope
+	// public is true on a shared page.
+	public bool
 }
 
-// Counts returns the clicks by people and by bots.
-func (r Report) Counts(ctx context.Context) (clicks.Counts, error) {
-	return r.clicks.Count(ctx, r.filter)
+// OfLink is one of the caller's links.
+func OfLink(ctx context.Context, link links.Link) (Subject, error) {
+	_, err := access.Require(ctx, access.AnalyticsRead)
+	return Subject{scope: clicks.Scope{Tenant: link.TenantID, Link: link.ID}}, err
 }
 
-// Breakdown returns the largest shares first. With no limit given, it holds every country.
-func (r Report) Breakdown(ctx context.Context, by clicks.Dimension, first *int) ([]clicks.Share, error) {
-	if first == nil {
-		first = new(paging.MaxSize)
+// OfTenant is all of the caller's links, or those on a hostname if one is given.
+func OfTenant(ctx context.Context, hostname string) (Subject, error) {
+	caller, err := access.Require(ctx, access.AnalyticsRead)
+	if err == nil {
+		err = fault.CheckText("domain", hostname, maxValueChars)
 	}
-	size, err := paging.Size(first)
-	if err != nil || size == 0 {
+	return Subject{scope: clicks.Scope{Tenant: caller.TenantID, Hostname: string(codes.CanonicalHost(nil, []byte(hostname)))}}, err
+}
+
+// Request is a range, by instants or by days, and a filter. All are optional.
+type Request struct {
+	From, To *time.Time
+	Days     *Days
+	Filter   []Condition
+}
+
+// Days are whole days in the tenant's zone. Last is included.
+type Days struct{ First, Last calendar.Date }
+
+// Condition keeps the clicks that have a value. The empty value is unknown.
+type Condition struct {
+	By    rollup.Dimension
+	Value string
+}
+
+// Report checks a request. Nothing is read until the report is asked for a figure.
+func (s *Service) Report(ctx context.Context, subject Subject, request Request) (*Report, error) {
+	q := clicks.Query{Scope: subject.scope, Where: map[rollup.Dimension][]string{}}
+	if len(request.Filter) > maxConditions {
+		return nil, fault.At("filter", fault.InvalidInput, "A filter has at most %d conditions.", maxConditions)
+	}
+	for _, c := range request.Filter {
+		if err := fault.CheckText("filter", c.Value, maxValueChars); err != nil {
+			return nil, err
+		}
+		q.Where[c.By] = append(q.Where[c.By], c.Value)
+	}
+	if request.Days != nil {
+		if request.From != nil || request.To != nil {
+			return nil, fault.At("days", fault.InvalidInput, "Give either days, or from and to.")
+		}
+		zone, err := s.zoneOf(ctx, q.Tenant)
+		if err != nil {
+			return nil, err
+		}
+		if request.Days.Last.DaysSince(request.Days.First) < 0 {
+			return nil, fault.At("days", fault.InvalidInput, "The range ends before it begins.")
+		}
+		request.From, request.To = new(request.Days.First.Start(zone)), new(request.Days.Last.Plus(1).Start(zone))
+	}
+	if request.From != nil && request.To != nil && request.To.Before(*request.From) {
+		return nil, fault.At("to", fault.InvalidInput, "The range ends before it begins.")
+	}
+	q.From, q.To = bound(request.From), bound(request.To)
+	return &Report{service: s, query: q, public: subject.public}, nil
+}
+
+// bound moves a time from before there were clicks up to the epoch, since the zero time means no bound.
+func bound(t *time.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	} else if t.Unix() < 0 {
+		return time.Unix(0, 0)
+	}
+	return *t
+}
+
+func (s *Service) zoneOf(ctx context.Context, tenant uuid.UUID) (*time.Location, error) {
+	var name string
+	err := s.Store.Pool.QueryRow(ctx, `SELECT time_zone FROM tenants WHERE id = $1`, tenant).Scan(&name)
+	zone, _ := calendar.Zone(name)
+	return zone, err
+}
+
+// RecentDays returns the clicks of the caller's links on each of the last days, today last.
+func (s *Service) RecentDays(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID][]int64, error) {
+	caller, err := access.Require(ctx, access.AnalyticsRead)
+	if err != nil {
 		return nil, err
 	}
-	return r.clicks.Breakdown(ctx, r.filter, by, size)
+	zone, err := s.zoneOf(ctx, caller.TenantID)
+	if err != nil {
+		return nil, err
+	}
+	first := calendar.DateOf(s.Now(), zone).Plus(1 - sparklineDays)
+	found, err := s.Clicks.Slots(ctx, ids, first.Start(zone))
+	days := map[uuid.UUID][]int64{}
+	for _, id := range ids {
+		days[id] = make([]int64, sparklineDays)
+	}
+	for id, summary := range found {
+		for slot, n := range summary.Slots {
+			if i := calendar.DateOf(rollup.SlotStart(slot), zone).DaysSince(first); i >= 0 && i < sparklineDays {
+				days[id][i] += n
+			}
+		}
+	}
+	return days, err
 }

@@ -20,6 +20,7 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
+	"waypost/internal/cdnclicks"
 	"waypost/internal/certificates"
 	"waypost/internal/challenge"
 	"waypost/internal/clicks"
@@ -32,6 +33,7 @@ import (
 	"waypost/internal/probes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
+	"waypost/internal/reconcile"
 	"waypost/internal/rescreening"
 	"waypost/internal/screening"
 	"waypost/internal/sessions"
@@ -55,6 +57,7 @@ type App struct {
 	Accounts     *accounts.Service
 	Analytics    *analytics.Service
 	Audit        *audit.Log
+	CDNClicks    *cdnclicks.Service
 	Certificates *certificates.Service
 	Challenges   *challenge.Service
 	Clicks       *clicks.Service
@@ -67,6 +70,7 @@ type App struct {
 	Payments     *payments.Service
 	Probes       *probes.Service
 	Publisher    *publisher.Publisher
+	Reconciler   *reconcile.Service
 	Rescreening  *rescreening.Service
 	Screener     *screening.Screener
 	Sessions     *sessions.Service

@@ -7,6 +7,7 @@ import (
 	"waypost/internal/brand"
 	"waypost/internal/certificates"
 	"waypost/internal/challenge"
+	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/feeds"
 	"waypost/internal/gate"
@@ -37,6 +38,7 @@ type Settings struct {
 	Challenge    challenge.Settings
 	Feeds        feeds.Settings
 	Outbound     outbound.Settings
+	Retention    clicks.Retention
 	Rescreening  rescreening.Settings
 	Trust        trust.Settings
 
@@ -53,7 +55,7 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Challenge.Check())
+	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
 }
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.

@@ -8,6 +8,7 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
+	"waypost/internal/cdnclicks"
 	"waypost/internal/certificates"
 	"waypost/internal/challenge"
 	"waypost/internal/clicks"
@@ -21,6 +22,7 @@ import (
 	"waypost/internal/probes"
 	"waypost/internal/publisher"
 	"waypost/internal/ratelimit"
+	"waypost/internal/reconcile"
 	"waypost/internal/rescreening"
 	"waypost/internal/screening"
 	"waypost/internal/sessions"
@@ -90,7 +92,12 @@ func (a *App) wire() (err error) {
 		Trust: a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
 	}
 	a.Metrics.MustRegister(a.Rescreening.Overdue())
-	a.Clicks = clicks.New(clicks.Options{Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.Rescreening.NoteClicks})
-	a.Analytics = &analytics.Service{Clicks: a.Clicks}
+	a.Clicks = clicks.New(clicks.Options{
+		Retention: s.Retention, Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.Rescreening.NoteClicks,
+	})
+	a.CDNClicks = cdnclicks.New(a.Store, a.Clicks, a.Now, a.Metrics)
+	a.Reconciler = &reconcile.Service{Store: a.Store, Counts: a.Clicks.DayCounts, Mail: a.Mail, Now: a.Now, Log: a.Log}
+	a.Metrics.MustRegister(a.Reconciler.Drift())
+	a.Analytics = &analytics.Service{Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now}
 	return nil
 }

@@ -19,6 +19,9 @@ const (
 	TenantSuspend   Action = "tenant.suspend"
 	TenantReinstate Action = "tenant.reinstate"
 	TrustUpdate     Action = "tenant.trust"
+	TimeZoneUpdate  Action = "tenant.time_zone"
+	StatsShare      Action = "stats.share"
+	StatsUnshare    Action = "stats.unshare"
 
 	ListEntryAdd       Action = "list.add"
 	ListEntryRemove    Action = "list.remove"
@@ -66,6 +69,9 @@ var summaries = map[Action]string{
 	TenantSuspend:   "suspended the workspace",
 	TenantReinstate: "reinstated the workspace",
 	TrustUpdate:     "changed how far the workspace is trusted",
+	TimeZoneUpdate:  "changed the time zone",
+	StatsShare:      "shared a stats page",
+	StatsUnshare:    "stopped sharing a stats page",
 
 	ListEntryAdd:       "added a list entry",
 	ListEntryRemove:    "removed a list entry",

@@ -56,7 +56,7 @@ func TestAClickCountsWhateverItsHeadersHold(t *testing.T) {
 		copy(event.Country[:], text())
 		f.deliver(t, segmentOf(event))
 
-		counts, err := f.Count(t.Context(), Filter{LinkID: event.LinkID, From: &noon})
+		counts, err := f.Read(t.Context(), Query{Scope: Scope{Link: event.LinkID}, From: noon}, true)
 		require.NoError(t, err)
 		require.EqualValues(t, 1, counts.Clicks+counts.BotClicks)
 	})

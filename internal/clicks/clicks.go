@@ -1,7 +1,7 @@
 // Package clicks owns stored clicks and the figures made from them: it takes in the nodes' logs
-// exactly once, keeps the totals, and answers queries. docs/clicks.md describes the path.
+// exactly once, keeps the totals and the rollups, and answers queries. docs/clicks.md describes the path.
 //
-// Its queries name links, not tenants, so callers must have checked that a link is theirs.
+// It checks no rights, so callers must have checked that what they ask about is theirs.
 package clicks
 
 import (
@@ -20,22 +20,26 @@ import (
 
 // Options configures New. Only Store is required: without Redis, live figures come from Postgres.
 type Options struct {
-	Store   *store.Store
-	Redis   *redis.Client
-	Now     func() time.Time
-	Log     *slog.Logger
-	Metrics prometheus.Registerer
+	Retention Retention
+	Store     *store.Store
+	Redis     *redis.Client
+	Now       func() time.Time
+	Log       *slog.Logger
+	Metrics   prometheus.Registerer
 	// OnStored hears of each batch once it is stored.
 	OnStored func(context.Context, map[uuid.UUID]Counts)
 }
 
 // Service is safe for concurrent use, also by several processes.
 type Service struct {
-	pool     *pgxpool.Pool
-	hashes   hashes
-	now      func() time.Time
-	log      *slog.Logger
-	metrics  metrics
+	pool      *pgxpool.Pool
+	hashes    hashes
+	now       func() time.Time
+	log       *slog.Logger
+	metrics   metrics
+	retention Retention
+	// scans holds a place for each query that is reading raw clicks.
+	scans    chan struct{}
 	onStored func(context.Context, map[uuid.UUID]Counts)
 }
 
@@ -47,6 +51,7 @@ func New(o Options) *Service {
 	return &Service{
 		pool: o.Store.Pool, hashes: hashes{o.Redis}, now: o.Now,
 		log: cmp.Or(o.Log, slog.Default()), metrics: newMetrics(o.Metrics), onStored: o.OnStored,
+		retention: o.Retention, scans: make(chan struct{}, scansAtOnce),
 	}
 }
 

@@ -98,9 +98,10 @@ func TestRacingDeliveriesFlushesAndRecountsNeverMoveAFigureBack(t *testing.T) {
 	var last int64
 	for _, work := range []func() error{
 		func() error { return f.Flush(t.Context()) },
+		func() error { return f.Merge(t.Context()) },
 		func() error { _, err := f.Recount(t.Context()); return err },
 		func() error {
-			counts, err := f.Count(t.Context(), Filter{LinkID: link})
+			counts, err := f.Read(t.Context(), Query{Scope: Scope{Link: link}}, false)
 			if err == nil && (counts.Clicks < last || counts.Clicks > segments) {
 				err = errors.New("a live figure went back, or past the truth")
 			}

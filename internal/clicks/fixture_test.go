@@ -40,7 +40,7 @@ func newFixture(t *testing.T) *fixture {
 	require.NoError(t, err)
 	f.redis = redis.NewClient(options)
 	t.Cleanup(func() { _ = f.redis.Close() })
-	f.Service = New(Options{Store: db, Redis: f.redis, Now: func() time.Time { return f.clock }, Log: slog.New(slog.DiscardHandler)})
+	f.Service = New(Options{Retention: Retention{90, 25, 5}, Store: db, Redis: f.redis, Now: func() time.Time { return f.clock }, Log: slog.New(slog.DiscardHandler)})
 	return f
 }
 
@@ -64,9 +64,9 @@ func (f *fixture) deliver(t require.TestingT, batch clicklog.Batch) (next int64)
 }
 
 func (f *fixture) total(t require.TestingT, link uuid.UUID) Counts {
-	counts, err := f.Count(context.Background(), Filter{LinkID: link})
+	totals, err := f.Totals(context.Background(), []uuid.UUID{link})
 	require.NoError(t, err)
-	return counts
+	return totals[link]
 }
 
 func (f *fixture) exec(t *testing.T, statement string) {

@@ -5,21 +5,28 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// flushBatches bounds one transaction, so that a long backlog is worked off in steps that each last.
-const flushBatches = 1000
+// These bound one transaction, so that a long backlog is worked off in steps that each last.
+const (
+	flushBatches = 2000
+	flushClicks  = 1_000_000
+)
 
-// Flush adds the uncounted batches to the totals, and forgets segments that are long finished.
+// Flush adds the uncounted batches to the totals and the rollups, and forgets segments that are long finished.
 // It changes no live figure.
 func (s *Service) Flush(ctx context.Context) error {
 	for more := true; more; {
 		var batches uncounted
-		if err := s.withTotalsLocked(ctx, func(tx pgx.Tx) error { return batches.count(ctx, tx) }); err != nil {
+		err := s.withTotalsLocked(ctx, func(tx pgx.Tx) (err error) {
+			more, err = batches.count(ctx, tx)
+			return err
+		})
+		if err != nil {
 			return fmt.Errorf("flush click totals: %w", err)
 		}
 		s.hashes.delete(ctx, batches.tokens)
-		more = len(batches.ids) == flushBatches
 	}
 	if _, err := s.pool.Exec(ctx, `DELETE FROM click_segments WHERE updated_at < $1`, s.now().Add(-segmentMemory)); err != nil {
 		return fmt.Errorf("forget old click segments: %w", err)
@@ -27,42 +34,31 @@ func (s *Service) Flush(ctx context.Context) error {
 	return nil
 }
 
-// count takes the oldest batches and adds their rows to the totals, with one write per link.
-func (b *uncounted) count(ctx context.Context, tx pgx.Tx) error {
-	err := tx.QueryRow(ctx, `WITH taken AS (
-			DELETE FROM uncounted_batches WHERE id IN (SELECT id FROM uncounted_batches ORDER BY id LIMIT $1) RETURNING id, token
-		) SELECT array_agg(id), array_agg(token) FROM taken`, flushBatches).Scan(&b.ids, &b.tokens)
+// count takes the oldest batches and counts their rows, with one write of the totals per link. It reports whether it left any.
+func (b *uncounted) count(ctx context.Context, tx pgx.Tx) (more bool, err error) {
+	var earliest pgtype.Timestamptz
+	err = tx.QueryRow(ctx, `
+		WITH oldest AS (SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM uncounted_batches ORDER BY id LIMIT $1),
+			taken AS (DELETE FROM uncounted_batches WHERE id IN (SELECT id FROM oldest WHERE before < $2) RETURNING *)
+		SELECT array_agg(id), array_agg(token), min(earliest), count(*) < (SELECT count(*) FROM uncounted_batches) FROM taken`,
+		flushBatches, flushClicks).Scan(&b.ids, &b.tokens, &earliest, &more)
 	if err != nil || len(b.ids) == 0 {
-		return err
+		return false, err
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO click_totals AS t (link_id, clicks, bot_clicks)
-		SELECT link_id, `+countsSQL+` FROM clicks WHERE batch_id = ANY($1) GROUP BY link_id
-		ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks`, b.ids)
-	return err
-}
-
-// Recount rebuilds the totals from the stored clicks, while ingestion and reading go on.
-// It returns how many links have clicks.
-func (s *Service) Recount(ctx context.Context) (links int64, err error) {
-	err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `DELETE FROM click_totals`); err != nil {
-			return err
-		}
-		// One snapshot: the batches that it sees are exactly those whose rows it counts.
-		tag, err := tx.Exec(ctx, `WITH taken AS (DELETE FROM uncounted_batches)
-			INSERT INTO click_totals (link_id, clicks, bot_clicks) SELECT link_id, `+countsSQL+` FROM clicks GROUP BY link_id`)
-		links = tag.RowsAffected()
-		return err
-	})
+	added, err := rollUp(ctx, tx, `batch_id = ANY($1) AND at >= $2`, b.ids, earliest)
 	if err != nil {
-		return 0, fmt.Errorf("recount clicks: %w", err)
+		return false, err
 	}
-	return links, nil
+	_, err = tx.Exec(ctx, `INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bigint[])
+		ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks`,
+		added.links, added.clicks, added.botClicks)
+	return more, err
 }
 
+// withTotalsLocked makes all writers of totals and rollups take turns.
 func (s *Service) withTotalsLocked(ctx context.Context, work func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('waypost.click_totals'))`); err != nil {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('waypost.click_totals')), `+plannerSettings); err != nil {
 			return err
 		}
 		return work(tx)

@@ -1,6 +1,8 @@
 package clicks
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -25,45 +27,59 @@ const (
 
 // intake is what one batch adds.
 type intake struct {
-	rows            []row
-	tooOld, damaged int
-	token           uuid.UUID
+	rows   []row
+	tooOld int
+	token  uuid.UUID
 }
 
 // Ingest stores the part of a batch that is new. The rows and the segment's offset commit together,
 // so a batch may be repeated, overlap another or be cut anywhere.
-func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (clicklog.Receipt, error) {
-	var (
-		receipt clicklog.Receipt
-		taken   intake
-	)
-	now := s.now()
-	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (receipt clicklog.Receipt, err error) {
+	var damaged int
+	err = s.Store(ctx, func(tx pgx.Tx) (events []clicklog.Event, err error) {
 		// The row's lock makes deliveries of one segment take turns.
-		err := tx.QueryRow(ctx, `INSERT INTO click_segments (id, next_offset, updated_at) VALUES ($1, 0, $2)
-			ON CONFLICT (id) DO UPDATE SET updated_at = $2 RETURNING next_offset`, batch.Segment, now).Scan(&receipt.Next)
+		err = tx.QueryRow(ctx, `INSERT INTO click_segments (id, next_offset, updated_at) VALUES ($1, 0, $2)
+			ON CONFLICT (id) DO UPDATE SET updated_at = $2 RETURNING next_offset`, batch.Segment, s.now()).Scan(&receipt.Next)
 		known := receipt.Next - batch.Offset
 		if err != nil || known < 0 || known >= int64(len(batch.Data)) {
-			return err
+			return nil, err
 		}
 		var used int
-		used, taken.damaged = clicklog.Scan(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event) { taken.add(&e, now) })
+		used, damaged = clicklog.Scan(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event) { events = append(events, e) })
 		receipt.Next += int64(used)
-		if err := taken.insert(ctx, tx); err != nil {
-			return err
-		}
 		_, err = tx.Exec(ctx, `UPDATE click_segments SET next_offset = $2 WHERE id = $1`, batch.Segment, receipt.Next)
-		return err
+		return events, err
 	})
 	if err != nil {
-		return clicklog.Receipt{}, fmt.Errorf("store clicks: %w", err)
+		return clicklog.Receipt{}, err
 	}
+	if s.metrics.damagedBytes.Add(float64(damaged)); damaged > 0 {
+		s.log.WarnContext(ctx, "skipped a damaged part of a click log", "segment", batch.Segment, "bytes", damaged)
+	}
+	return receipt, nil
+}
 
+// Store is the one way in for clicks. It inserts what pick returns, in pick's own transaction.
+func (s *Service) Store(ctx context.Context, pick func(pgx.Tx) ([]clicklog.Event, error)) error {
+	var taken intake
+	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		events, err := pick(tx)
+		if err != nil {
+			return err
+		}
+		now := s.now()
+		taken.rows = make([]row, 0, len(events))
+		for i := range events {
+			taken.add(&events[i], now)
+		}
+		return taken.insert(ctx, tx)
+	})
+	if err != nil {
+		return fmt.Errorf("store clicks: %w", err)
+	}
 	s.metrics.stored.Add(float64(len(taken.rows)))
-	s.metrics.tooOld.Add(float64(taken.tooOld))
-	s.metrics.damagedBytes.Add(float64(taken.damaged))
-	if taken.tooOld > 0 || taken.damaged > 0 {
-		s.log.WarnContext(ctx, "skipped part of a click log", "segment", batch.Segment, "damagedBytes", taken.damaged, "clicksTooOld", taken.tooOld)
+	if s.metrics.tooOld.Add(float64(taken.tooOld)); taken.tooOld > 0 {
+		s.log.WarnContext(ctx, "dropped clicks that arrived too late", "clicks", taken.tooOld)
 	}
 	if len(taken.rows) > 0 {
 		counts := taken.counts()
@@ -71,7 +87,7 @@ func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (clicklog.Re
 			s.onStored(ctx, counts)
 		}
 	}
-	return receipt, nil
+	return nil
 }
 
 func (in *intake) add(e *clicklog.Event, now time.Time) {
@@ -89,18 +105,26 @@ func (in *intake) insert(ctx context.Context, tx pgx.Tx) error {
 	if len(in.rows) == 0 {
 		return nil
 	}
-	days := map[time.Time]bool{}
+	// Rows that are read together are stored together.
+	slices.SortFunc(in.rows, func(a, b row) int {
+		return cmp.Or(bytes.Compare(a.tenantID[:], b.tenantID[:]), bytes.Compare(a.linkID[:], b.linkID[:]))
+	})
+	days, earliest := map[time.Time]bool{}, in.rows[0].at
 	for i := range in.rows {
+		if in.rows[i].at.Before(earliest) {
+			earliest = in.rows[i].at
+		}
 		days[in.rows[i].at.UTC().Truncate(day)] = true
 	}
 	if _, err := tx.Exec(ctx, `SELECT ensure_click_partition(day) FROM unnest($1::date[]) day`, slices.Collect(maps.Keys(days))); err != nil {
 		return err
 	}
 	var batchID int64
-	if err := tx.QueryRow(ctx, `INSERT INTO uncounted_batches DEFAULT VALUES RETURNING id, token`).Scan(&batchID, &in.token); err != nil {
+	err := tx.QueryRow(ctx, `INSERT INTO uncounted_batches (size, earliest) VALUES ($1, $2) RETURNING id, token`, len(in.rows), earliest).Scan(&batchID, &in.token)
+	if err != nil {
 		return err
 	}
-	_, err := tx.CopyFrom(ctx, pgx.Identifier{"clicks"}, rowColumns, pgx.CopyFromSlice(len(in.rows), func(i int) ([]any, error) {
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"clicks"}, rowColumns, pgx.CopyFromSlice(len(in.rows), func(i int) ([]any, error) {
 		return in.rows[i].values(batchID), nil
 	}))
 	return err

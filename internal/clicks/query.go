@@ -1,63 +1,96 @@
 package clicks
 
 import (
-	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
+
+	"waypost/internal/rollup"
 )
 
-// Filter selects one link's clicks, from From up to but not including To. A nil bound is open.
-type Filter struct {
-	LinkID   uuid.UUID
-	From, To *time.Time
+// Scope is a tenant's clicks, or those of one of its links, or of its links on one hostname.
+type Scope struct {
+	Tenant, Link uuid.UUID
+	Hostname     string
 }
 
-const filterSQL = `link_id = $1 AND at >= coalesce($2::timestamptz, '-infinity') AND at < coalesce($3::timestamptz, 'infinity')`
-
-// Dimension is what a breakdown groups by.
-type Dimension uint8
-
-// The dimensions.
-const (
-	Country Dimension = iota
-	Referrer
-)
-
-var dimensionColumns = map[Dimension]string{Country: "country", Referrer: "referrer"}
-
-// Share is the clicks that have one value. Value is nil where it is unknown, or for no referrer.
-type Share struct {
-	Value  *string
-	Clicks int64
+func (s Scope) id() uuid.UUID {
+	switch {
+	case s.Link != uuid.Nil:
+		return s.Link
+	case s.Hostname != "":
+		return domainScope(s.Tenant, s.Hostname)
+	default:
+		return s.Tenant
+	}
 }
 
-// Count counts the clicks that the filter selects.
-func (s *Service) Count(ctx context.Context, f Filter) (Counts, error) {
-	if f.From == nil && f.To == nil {
-		totals, err := s.Totals(ctx, []uuid.UUID{f.LinkID})
-		return totals[f.LinkID], err
-	}
-	var c Counts
-	err := s.pool.QueryRow(ctx, `SELECT `+countsSQL+` FROM clicks WHERE `+filterSQL, f.LinkID, f.From, f.To).Scan(&c.Clicks, &c.BotClicks)
-	if err != nil {
-		return Counts{}, fmt.Errorf("count clicks: %w", err)
-	}
-	return c, nil
+// Query selects clicks from From up to but not including To. A zero bound is open.
+type Query struct {
+	Scope
+	From, To time.Time
+	// Where lists, for any dimensions, the values of which a click must have one. The empty value is unknown.
+	Where map[rollup.Dimension][]string
 }
 
-// Breakdown returns the largest shares of people's clicks, largest first.
-func (s *Service) Breakdown(ctx context.Context, f Filter, by Dimension, first int) ([]Share, error) {
-	column, known := dimensionColumns[by]
-	if !known {
-		return nil, fmt.Errorf("clicks have no dimension %d", by)
+// Filtered reports whether only raw clicks can answer the query.
+func (q Query) Filtered() bool { return len(q.Where) > 0 }
+
+// closed gives open bounds values that Postgres and Go both hold.
+func (q Query) closed() Query {
+	if q.From.IsZero() {
+		q.From = time.Unix(0, 0)
 	}
-	rows, err := s.pool.Query(ctx, `SELECT `+column+`, count(*) FROM clicks WHERE class = 0 AND `+filterSQL+`
-		GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $4`, f.LinkID, f.From, f.To, max(first, 0))
-	if err != nil {
-		return nil, fmt.Errorf("break clicks down by %s: %w", column, err)
+	if q.To.IsZero() {
+		q.To = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Share])
+	return q
+}
+
+// within narrows a closed query to a stretch of time.
+func (q Query) within(from, to time.Time) Query {
+	q.From, q.To = slices.MaxFunc([]time.Time{q.From, from}, time.Time.Compare), slices.MinFunc([]time.Time{q.To, to}, time.Time.Compare)
+	return q
+}
+
+// condition is SQL over rows of clicks, and its arguments.
+type condition struct {
+	parts []string
+	args  []any
+}
+
+// and adds a part, in which each %s stands for the next argument.
+func (c *condition) and(part string, args ...any) *condition {
+	places := make([]any, len(args))
+	for i, arg := range args {
+		c.args = append(c.args, arg)
+		places[i] = fmt.Sprintf("$%d", len(c.args))
+	}
+	c.parts = append(c.parts, fmt.Sprintf(part, places...))
+	return c
+}
+
+func (c *condition) String() string { return strings.Join(c.parts, " AND ") }
+
+func (q Query) condition() *condition {
+	c := new(condition).and(`at >= %s AND at < %s`, q.From, q.To)
+	if q.Link != uuid.Nil {
+		c.and(`link_id = %s`, q.Link)
+	} else {
+		c.and(`tenant_id = %s`, q.Tenant)
+	}
+	if q.Hostname != "" {
+		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND hostname = %s)`, q.Tenant, q.Hostname)
+	}
+	for d := range rollup.Dimensions {
+		if values := q.Where[d]; slices.Contains(values, "") {
+			c.and(`coalesce(`+dimensionSQL[d]+`, '') = ANY(%s)`, values)
+		} else if len(values) > 0 {
+			c.and(dimensionSQL[d]+` = ANY(%s)`, values)
+		}
+	}
+	return c
 }

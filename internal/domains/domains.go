@@ -5,6 +5,7 @@ package domains
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"time"
@@ -119,6 +120,16 @@ func (s *Service) EnsureShared(ctx context.Context) error {
 	}
 	s.deliver(ctx, change)
 	return nil
+}
+
+// AdoptShared is EnsureShared for a command that may lack the settings. It takes the shared domain that `serve` made last.
+func (s *Service) AdoptShared(ctx context.Context) (err error) {
+	s.shared, err = s.Store.Ent.Domain.Query().Where(domain.Shared(true), domain.Proof(""), domain.VerifiedAtNotNil()).
+		Order(ent.Desc(domain.FieldCreatedAt)).First(access.InTenant(ctx, access.PlatformTenant))
+	if ent.IsNotFound(err) {
+		return errors.New("there is no shared domain yet: start `waypost serve` first")
+	}
+	return err
 }
 
 // Shared returns the domain that the settings name.

@@ -43,7 +43,7 @@ var tenantRules = rules[ent.Tenant]{
 	tenant.FieldSuspendedAt: func(a, b *ent.Tenant) Impact { return when((a.SuspendedAt == nil) != (b.SuspendedAt == nil), Stop) },
 	tenant.FieldDeletedAt:   func(a, b *ent.Tenant) Impact { return when((a.DeletedAt == nil) != (b.DeletedAt == nil), Stop) },
 
-	tenant.FieldID: nil, tenant.FieldName: nil, tenant.FieldSuspendNote: nil, tenant.FieldVersion: nil, tenant.FieldCreatedAt: nil,
+	tenant.FieldID: nil, tenant.FieldName: nil, tenant.FieldTimeZone: nil, tenant.FieldSuspendNote: nil, tenant.FieldVersion: nil, tenant.FieldCreatedAt: nil,
 }
 
 // Classify is the one place that decides what is a stop.

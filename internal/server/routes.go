@@ -20,7 +20,7 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", web.Handler())
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
-	mux.Handle("POST /ingest/clicks", a.Clicks.IngestHandler(settings.IngestToken))
+	routeIngestion(mux, a, settings.IngestToken)
 	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
 	mux.Handle("GET /exports/evidence.csv", download(a, "text/csv; charset=utf-8", func(ctx context.Context, _ *http.Request, to io.Writer) error {
 		return a.Abuse.ExportEvidence(ctx, to)

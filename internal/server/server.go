@@ -24,8 +24,9 @@ const (
 // Settings are the variables that `waypost serve` reads.
 type Settings struct {
 	app.Settings
-	APIAddr     string `env:"API_ADDR" envDefault:"127.0.0.1:8080"`
-	AdminAddr   string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9090"`
+	APIAddr   string `env:"API_ADDR" envDefault:"127.0.0.1:8080"`
+	AdminAddr string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9090"`
+	// IngestToken may be several, with commas between.
 	IngestToken string `env:"INGEST_TOKEN,notEmpty"`
 }
 

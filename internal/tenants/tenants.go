@@ -45,7 +45,7 @@ func (s *Service) Provision(ctx context.Context, name string) (created *ent.Tena
 		return nil, "", err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if created, err = s.insert(ctx, tx, name, wallet.Terms{}); err != nil {
+		if created, err = s.Insert(ctx, tx, name, wallet.Terms{}); err != nil {
 			return err
 		}
 		if err := trust.Rule(ctx, tx, created.ID, trust.Granted); err != nil {
@@ -89,7 +89,7 @@ func (s *Service) Create(ctx context.Context, name string) (created *ent.Tenant,
 
 // CreateFor makes a tenant that the user owns.
 func (s *Service) CreateFor(ctx context.Context, tx *store.Tx, owner uuid.UUID, name string) (*ent.Tenant, error) {
-	created, err := s.insert(ctx, tx, name, s.Wallets.StartingTerms())
+	created, err := s.Insert(ctx, tx, name, s.Wallets.StartingTerms())
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,8 @@ func (s *Service) CreateFor(ctx context.Context, tx *store.Tx, owner uuid.UUID, 
 	return created, s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantCreate})
 }
 
-func (s *Service) insert(ctx context.Context, tx *store.Tx, name string, terms wallet.Terms) (*ent.Tenant, error) {
+// Insert makes a tenant and its wallet, with no member. The caller must have checked the right to do so.
+func (s *Service) Insert(ctx context.Context, tx *store.Tx, name string, terms wallet.Terms) (*ent.Tenant, error) {
 	name, err := fault.Name("name", name)
 	if err != nil {
 		return nil, err
@@ -117,21 +118,4 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, name string, terms w
 		return nil, err
 	}
 	return created, s.Wallets.Open(access.InTenant(ctx, created.ID), tx, terms)
-}
-
-// Rename changes the name of the caller's tenant.
-func (s *Service) Rename(ctx context.Context, name string) error {
-	caller, err := access.Require(ctx, access.SettingsWrite)
-	if err != nil {
-		return err
-	}
-	if name, err = fault.Name("name", name); err != nil {
-		return err
-	}
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := tx.Ent.Tenant.UpdateOneID(caller.TenantID).SetName(name).Exec(ctx); err != nil {
-			return err
-		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantUpdate})
-	})
 }

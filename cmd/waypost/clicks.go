@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"waypost/internal/app"
+	"waypost/internal/demo"
+)
+
+type recountCommand struct{ Installation }
+
+func (c recountCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		links, err := a.Clicks.Recount(ctx)
+		if err == nil {
+			fmt.Printf("Recounted the clicks of %d links.\n", links)
+		}
+		return err
+	})
+}
+
+type reclassifyCommand struct{ Installation }
+
+func (c reclassifyCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		changed, err := a.Clicks.Reclassify(ctx)
+		if err == nil {
+			fmt.Printf("%d clicks changed their class, device, browser or system. The figures have been recounted.\n", changed)
+		}
+		return err
+	})
+}
+
+type demoCommand struct{ Installation }
+
+func (c demoCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		made, err := demo.Fill(ctx, a)
+		if err != nil {
+			return err
+		}
+		if made.Clicks > 0 {
+			fmt.Printf("Stored %d synthetic clicks.\n", made.Clicks)
+		}
+		fmt.Printf("Sign in as an operator, and switch to the workspace “%s”. Delete it in its settings when you are done.\n", demo.Name)
+		return nil
+	})
+}

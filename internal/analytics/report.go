@@ -1,0 +1,150 @@
+package analytics
+
+import (
+	"context"
+	"sort"
+	"sync"
+	"time"
+
+	"waypost/internal/calendar"
+	"waypost/internal/clicks"
+	"waypost/internal/fault"
+	"waypost/internal/paging"
+	"waypost/internal/rollup"
+)
+
+const maxPoints = 2500
+
+// Report is the figures of one request. They come from one reading, so they agree with each other.
+// It is safe for concurrent use.
+type Report struct {
+	service *Service
+	query   clicks.Query
+	public  bool
+	// WithShares must be set before the first figure is asked for, if breakdowns or top links will be.
+	WithShares bool
+
+	once     sync.Once
+	reading  *clicks.Reading
+	visitors int64
+	err      error
+}
+
+// IsWhole reports whether the report has no bound and no filter.
+func (r *Report) IsWhole() bool {
+	return r.query.From.IsZero() && r.query.To.IsZero() && !r.query.Filtered()
+}
+
+func (r *Report) read(ctx context.Context) (*clicks.Reading, error) {
+	r.once.Do(func() {
+		if r.reading, r.err = r.service.Clicks.Read(ctx, r.query, r.WithShares); r.err == nil {
+			r.visitors = r.reading.Visitors()
+		}
+	})
+	return r.reading, r.err
+}
+
+// Totals are a report's headline figures.
+type Totals struct {
+	clicks.Counts
+	EstimatedVisitors int64
+	// FilteredFrom is set where a filter cut the range short.
+	FilteredFrom *time.Time
+}
+
+// Totals returns the headline figures.
+func (r *Report) Totals(ctx context.Context) (Totals, error) {
+	reading, err := r.read(ctx)
+	if err != nil {
+		return Totals{}, err
+	}
+	totals := Totals{Counts: clicks.Counts{Clicks: reading.Clicks, BotClicks: reading.BotClicks}, EstimatedVisitors: r.visitors}
+	if reading.Cut {
+		totals.FilteredFrom = &reading.RawFrom
+	}
+	return totals, nil
+}
+
+// Breakdown returns the largest shares first, and the clicks of the rest. With no limit given, it holds every country.
+func (r *Report) Breakdown(ctx context.Context, by rollup.Dimension, first *int) (top []rollup.Share, rest int64, err error) {
+	if first == nil {
+		first = new(paging.MaxSize)
+	}
+	size, err := paging.Size(first)
+	if err != nil {
+		return nil, 0, err
+	}
+	reading, err := r.read(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	top, rest = reading.Shares[by].Top(size)
+	return top, rest, nil
+}
+
+// Point is one step of a series.
+type Point struct {
+	At     time.Time
+	Clicks int64
+}
+
+// Series returns every step of the range, oldest first. It sums to the report's clicks.
+func (r *Report) Series(ctx context.Context, by calendar.Interval) (points []Point, err error) {
+	reading, err := r.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	zone, err := r.service.zoneOf(ctx, r.query.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	from, to := r.query.From, r.query.To
+	if to.IsZero() {
+		to = later(r.service.Now(), later(from, reading.Last)).Add(time.Microsecond)
+	}
+	if from.IsZero() {
+		if from = reading.First; from.IsZero() {
+			from = to.Add(-time.Microsecond)
+		}
+	}
+	for at := by.Floor(from, zone); at.Before(to); at = by.Next(at, zone) {
+		if points = append(points, Point{At: at}); len(points) > maxPoints {
+			return nil, fault.At("by", fault.InvalidInput, "A series has at most %d points. Choose a longer step or a shorter range.", maxPoints)
+		}
+	}
+	for slot, n := range reading.Slots {
+		after := sort.Search(len(points), func(i int) bool { return points[i].At.After(rollup.SlotStart(slot)) })
+		points[max(after-1, 0)].Clicks += n
+	}
+	return points, nil
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// Previous returns the period just before: as many whole days where the range is whole days, and
+// else as long a time. It is nil if there is none, or a filter cannot see all of it.
+func (r *Report) Previous(ctx context.Context, withShares bool) (previous *Report, err error) {
+	q := r.query
+	zone, err := r.service.zoneOf(ctx, q.Tenant)
+	if err != nil || q.From.IsZero() {
+		return previous, err
+	}
+	end := q.To
+	if end.IsZero() {
+		end = later(r.service.Now(), q.From)
+	}
+	start := q.From.Add(-end.Sub(q.From))
+	if first, last := calendar.DateOf(q.From, zone), calendar.DateOf(end, zone); first.Start(zone).Equal(q.From) && last.Start(zone).Equal(end) {
+		start = first.Plus(-last.DaysSince(first)).Start(zone)
+	}
+	q.From, q.To = bound(&start), q.From
+	if cut, err := r.service.Clicks.IsCut(ctx, q); err != nil || cut {
+		return previous, err
+	}
+	return &Report{service: r.service, query: q, public: r.public, WithShares: withShares}, nil
+}

@@ -1,0 +1,202 @@
+package clicks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"waypost/internal/rollup"
+)
+
+const (
+	// scansAtOnce keeps filtered queries from taking every connection.
+	scansAtOnce = 4
+	// MaxTopLinks is how many of the most clicked links a reading knows exactly.
+	MaxTopLinks = 50
+	longestSpan = 32 * day
+)
+
+// Reading is the answer to a query.
+type Reading struct {
+	rollup.Summary
+	// TopLinks is largest first. A value is the 16 bytes of a link's ID.
+	TopLinks []rollup.Share
+	// RawFrom is when the raw clicks begin. Cut is true if a filter could not see clicks from before then.
+	RawFrom time.Time
+	Cut     bool
+}
+
+// snapshot is one instant of the database: each click is in a rollup or in an uncounted batch, and never both.
+type snapshot struct {
+	pgx.Tx
+	rawFrom   time.Time
+	uncounted []int64
+	earliest  time.Time // of the uncounted clicks
+}
+
+func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) error {
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		now := &snapshot{Tx: tx}
+		err := tx.QueryRow(ctx, `SELECT (SELECT raw_clicks_from FROM installation), array_agg(id), greatest(min(earliest), 'epoch'), `+plannerSettings+` FROM uncounted_batches`).
+			Scan(&now.rawFrom, &now.uncounted, &now.earliest, nil, nil, nil, nil)
+		if err != nil {
+			return err
+		}
+		return read(now)
+	})
+	if err != nil {
+		return fmt.Errorf("read clicks: %w", err)
+	}
+	return nil
+}
+
+// Read sums up the clicks that a query selects. Without shares it leaves out the breakdowns and the top links, and is quicker.
+func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, error) {
+	release, err := s.takeTurn(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	r := &reader{query: q.closed(), from: rollup.Dimensions}
+	if shares {
+		r.from = rollup.Link
+	}
+	return &r.Reading, s.inSnapshot(ctx, func(now *snapshot) error {
+		r.snapshot, r.RawFrom = now, now.rawFrom
+		if q.Filtered() {
+			return r.readFiltered(ctx)
+		}
+		return r.readRolled(ctx)
+	})
+}
+
+func (s *Service) takeTurn(ctx context.Context, q Query) (release func(), err error) {
+	if !q.Filtered() {
+		return func() {}, nil
+	}
+	select {
+	case s.scans <- struct{}{}:
+		return func() { <-s.scans }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+type reader struct {
+	Reading
+	*snapshot
+	query Query
+	// from is the first dimension that is wanted.
+	from rollup.Dimension
+	raw  rollup.Summary
+}
+
+func (r *reader) addRaw(ctx context.Context, where *condition, exceptDays []time.Time) error {
+	return eachClick(ctx, r.Tx, where.String(), where.args, func(click *rollup.Click) {
+		if !slices.ContainsFunc(exceptDays, click.At.Truncate(day).Equal) {
+			r.raw.Add(click, r.from)
+		}
+	})
+}
+
+func (r *reader) readFiltered(ctx context.Context) error {
+	if err := r.addRaw(ctx, r.query.within(r.rawFrom, r.query.To).condition(), nil); err != nil {
+		return err
+	}
+	r.Summary = r.raw
+	r.TopLinks, _ = r.Shares[rollup.Link].Top(MaxTopLinks)
+	return r.QueryRow(ctx, cutSQL, r.query.id(), r.query.From, r.query.To).Scan(&r.Cut)
+}
+
+const cutSQL = `SELECT EXISTS (
+	SELECT FROM click_rollups WHERE scope = $1 AND last_at >= $2 AND first_at < $3 AND starts_at < (SELECT raw_clicks_from::timestamp AT TIME ZONE 'UTC' FROM installation))`
+
+// IsCut reports what Reading.Cut would.
+func (s *Service) IsCut(ctx context.Context, q Query) (cut bool, err error) {
+	if q = q.closed(); q.Filtered() {
+		err = s.pool.QueryRow(ctx, cutSQL, q.id(), q.From, q.To).Scan(&cut)
+	}
+	return cut, err
+}
+
+// readRolled takes whole spans from the rollups, and from the raw clicks only the uncounted, and
+// the UTC days in which a bound cuts a span.
+func (r *reader) readRolled(ctx context.Context) error {
+	spans, rawDays, err := r.plan(ctx)
+	if err == nil && len(spans) > 0 {
+		err = r.addRollups(ctx, spans)
+	}
+	for i := 0; i < len(rawDays) && err == nil; i++ {
+		err = r.addRaw(ctx, r.query.within(rawDays[i], rawDays[i].Add(day)).condition(), nil)
+	}
+	if err == nil && len(r.uncounted) > 0 {
+		err = r.addRaw(ctx, r.query.within(r.earliest, r.query.To).condition().and(`batch_id = ANY(%s)`, r.uncounted), rawDays)
+	}
+	if err != nil {
+		return err
+	}
+	r.Merge(&r.raw)
+	return r.rankLinks(ctx, spans)
+}
+
+func (r *reader) plan(ctx context.Context) (spans, rawDays []time.Time, err error) {
+	q := r.query
+	rows, err := r.Query(ctx, `
+		SELECT starts_at, min(first_at), max(last_at) FROM click_rollups WHERE scope = $1 AND starts_at > $4 AND starts_at < $3
+		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.id(), q.From, q.To, q.From.Add(-longestSpan))
+	if err != nil {
+		return nil, nil, err
+	}
+	var start, first, last time.Time
+	_, err = pgx.ForEachRow(rows, []any{&start, &first, &last}, func() error {
+		whole := !first.Before(q.From) && last.Before(q.To)
+		if utcDay := start.Truncate(day); !whole && !utcDay.Before(r.rawFrom) {
+			if !slices.ContainsFunc(rawDays, utcDay.Equal) {
+				rawDays = append(rawDays, utcDay)
+			}
+		} else if !first.Before(q.From) { // With no raw clicks left, a span goes where its first click does.
+			spans = append(spans, start)
+		}
+		return nil
+	})
+	return slices.DeleteFunc(spans, func(start time.Time) bool { return slices.ContainsFunc(rawDays, start.Truncate(day).Equal) }), rawDays, err
+}
+
+func (r *reader) addRollups(ctx context.Context, spans []time.Time) error {
+	rows, err := r.Query(ctx, `
+		SELECT first_at, last_at, clicks, bot_clicks, slots, visitors, CASE WHEN $3 THEN shares END
+		FROM click_rollups WHERE scope = $1 AND starts_at = ANY($2)`, r.query.id(), spans, r.from == rollup.Link)
+	if err != nil {
+		return err
+	}
+	var stored rollup.Stored
+	_, err = pgx.ForEachRow(rows, storedTargets(&stored), func() error { return r.AddStored(&stored) })
+	return err
+}
+
+// rankLinks asks the links' own rollups wherever the wider ones had to drop a link, so that each count is exact.
+func (r *reader) rankLinks(ctx context.Context, spans []time.Time) error {
+	tally := &r.Shares[rollup.Link]
+	if r.TopLinks, _ = tally.Top(MaxTopLinks); tally.Folded == 0 {
+		return nil
+	}
+	ids := make([][16]byte, len(r.TopLinks))
+	for i, share := range r.TopLinks {
+		ids[i] = [16]byte([]byte(share.Value))
+	}
+	var rolled []int64
+	// The sum keeps Postgres from going down the index again for each span.
+	err := r.QueryRow(ctx, `
+		SELECT array_agg((
+			SELECT coalesce(sum(clicks), 0)::bigint FROM click_rollups WHERE scope = l.id AND starts_at BETWEEN $3 AND $4 AND starts_at + interval '0' = ANY($2)
+		) ORDER BY l.place) FROM unnest($1::uuid[]) WITH ORDINALITY l (id, place)`,
+		ids, spans, slices.MinFunc(spans, time.Time.Compare), slices.MaxFunc(spans, time.Time.Compare)).Scan(&rolled)
+	for i, clicks := range rolled {
+		r.TopLinks[i].Clicks = clicks + r.raw.Shares[rollup.Link].Of(r.TopLinks[i].Value)
+	}
+	slices.SortFunc(r.TopLinks, rollup.Largest)
+	return err
+}
