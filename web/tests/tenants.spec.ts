@@ -13,6 +13,7 @@ import {
 
 test("an operator credits a tenant, sets its terms, corrects its ledger and suspends it", async ({
   page,
+  browser,
   api,
   stack,
 }) => {
@@ -59,6 +60,18 @@ test("an operator credits a tenant, sets its terms, corrects its ledger and susp
   await button(page, "Suspend").click();
   await confirm(page, "Suspend");
   await expect(page.getByText("This workspace is suspended.")).toBeVisible();
+
+  const ownersPage = await browser.newPage();
+  await signIn(ownersPage, owner);
+  await button(ownersPage, "Appeal").click();
+  await field(ownersPage, "Why is this a mistake?").fill("We have not made a link yet.");
+  await confirm(ownersPage, "Send appeal");
+  await expect(ownersPage.getByText("An appeal is waiting")).toBeVisible();
+  await ownersPage.close();
+  await openScreen(page, "Queue");
+  await expect(rows(page, "Cases").filter({ hasText: "Appeal against the suspension of Esi" })).toBeVisible();
+  await page.goBack();
+
   await button(page, "Reinstate").click();
   await confirm(page, "Reinstate");
   await expect(page.getByText("This workspace is suspended.")).toBeHidden();
