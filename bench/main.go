@@ -38,6 +38,8 @@ var scenarios = []scenario{
 	{"create", "500 creations/s by one tenant", create},
 	{"feed", "creation while an outside feed is slow", slowFeed},
 	{"sweep", "a list of 1,000,000 entries, matched against 1,000,000 links", sweep},
+	{"ingest", "a minute of 12,000 clicks/s, on one link and over 100,000", ingest},
+	{"dashboard", "90 days of figures, with 10,000,000 clicks stored", dashboard},
 	{"list", "the first page of the list, and searches, for a tenant with 1,000,000 links", list},
 }
 

@@ -16,7 +16,7 @@ import (
 	"waypost/internal/screening"
 )
 
-// This file holds all of the benchmarks' SQL.
+// This file writes straight to Postgres what would take too long through the API.
 
 const (
 	seededTenant = "Benchmark"

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"waypost/internal/clicklog"
+	"waypost/internal/clicks"
+	"waypost/internal/demo"
+	"waypost/internal/ids"
+)
+
+const (
+	storedClicks  = 10_000_000
+	dashboardDays = 90
+	// dashboardZone is off the hour, so that no day is a UTC day.
+	dashboardZone = "Asia/Kolkata"
+)
+
+// dashboardFields are what the web app's dashboard asks for.
+var dashboardFields = func() string {
+	text := `clicks botClicks estimatedVisitors filteredFrom previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
+		topLinks(first: 20) { id shortUrl title clicks } recent(first: 20) { at shortUrl country city referrer device browser os }`
+	for _, by := range []string{"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE"} {
+		text += fmt.Sprintf(" %[1]s: breakdown(by: %[1]s, first: 50) { value clicks } %[1]s_REST: breakdownRest(by: %[1]s, first: 50)", by)
+	}
+	return text
+}()
+
+// dashboard gives nine tenths of the clicks to a tenant with 100,000 links, and a tenth to one with 100.
+func dashboard(ctx context.Context, b *bench) error {
+	small, err := b.provision(ctx, "Small")
+	for n := 0; n < 100 && err == nil; n++ {
+		_, err = b.createLink(ctx, small, fields{"url": destination(n)})
+	}
+	for _, t := range []tenant{b.tenant, small} {
+		_, zoneErr := b.mutate(ctx, t.key, "$zone: String!", "timeZoneSet(timeZone: $zone)", "", fields{"zone": dashboardZone})
+		err = errors.Join(err, zoneErr)
+	}
+	if err := errors.Join(err, b.copyLinks(ctx, usualLinks)); err != nil {
+		return err
+	}
+	largeID, largeLinks, err := b.linkIDs(ctx, seededTenant)
+	smallID, smallLinks, smallErr := b.linkIDs(ctx, "Small")
+	if err := errors.Join(err, smallErr); err != nil {
+		return err
+	}
+	const stretch = (dashboardDays - 1) * 24 * time.Hour
+	began := time.Now().Add(-stretch)
+	err = b.ship(ctx, storedClicks/batchClicks, func(traffic *demo.Traffic, along float64) clicklog.Event {
+		at := began.Add(time.Duration(along * float64(stretch)))
+		if traffic.IntN(10) == 0 {
+			return traffic.Click(smallID, smallLinks[traffic.Skewed(len(smallLinks))], at)
+		}
+		return traffic.Click(largeID, largeLinks[traffic.Skewed(len(largeLinks))], at)
+	})
+	if err := errors.Join(err, b.counting(ctx, (*clicks.Service).Flush), b.counting(ctx, (*clicks.Service).Merge), b.settle(ctx, "clicks, click_rollups")); err != nil {
+		return err
+	}
+	var raw, rolled float64
+	err = b.db.QueryRow(ctx, `SELECT sum(pg_total_relation_size(relid))::float8, pg_total_relation_size('click_rollups')::float8 FROM pg_partition_tree('clicks')`).Scan(&raw, &rolled)
+	if err != nil {
+		return err
+	}
+	b.show("bytes a click, with indexes", "%.0f raw, and %.0f of rollups", raw/storedClicks, rolled/storedClicks)
+	busiest := fmt.Sprintf("link(id: %q)", ids.Link.Format(largeLinks[0]))
+	return errors.Join(
+		b.timeDashboard(ctx, "the workspace with 9,000,000", b.tenant, "tenant", `[]`, 200),
+		b.timeDashboard(ctx, "its busiest link", b.tenant, busiest, `[]`, 200),
+		b.timeDashboard(ctx, "1,000,000, filtered to a country", small, "tenant", `[{by: COUNTRY, value: "GH"}]`, 1000),
+		b.timeDashboard(ctx, "and to a device and a referrer", small, "tenant", `[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, 1000),
+		b.timeDashboard(ctx, "a filter that keeps nearly all", small, "tenant", `[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, 1000))
+}
+
+func (b *bench) timeDashboard(ctx context.Context, name string, caller tenant, subject, filter string, target float64) error {
+	zone, err := time.LoadLocation(dashboardZone)
+	if err != nil {
+		return err
+	}
+	today := time.Now().In(zone)
+	body, err := json.Marshal(fields{"query": fmt.Sprintf(`{ %s { stats(days: {first: %q, last: %q}, filter: %s) { %s } } }`,
+		subject, today.AddDate(0, 0, 1-dashboardDays).Format(time.DateOnly), today.Format(time.DateOnly), filter, dashboardFields)})
+	var latencies []time.Duration
+	for n := 0; n <= 20 && err == nil; n++ {
+		asked := time.Now()
+		var reply []byte
+		if reply, err = b.post(ctx, caller.key, body); err == nil && !bytes.HasPrefix(reply, []byte(`{"data":{`)) {
+			err = fmt.Errorf("the dashboard answered %.300s", reply)
+		}
+		if n > 0 { // The first reads from the disk.
+			latencies = append(latencies, time.Since(asked))
+		}
+	}
+	if err == nil {
+		b.atMost("p95: "+name, "%.0f ms", milliseconds(quantile(latencies, 0.95)), target)
+	}
+	return err
+}
