@@ -118,7 +118,9 @@ func visit(ctx context.Context, a *app.App, owner uuid.UUID, made []uuid.UUID) (
 				events = append(events, traffic.Click(owner, made[traffic.Skewed(len(made))], at))
 			}
 		}
-		if _, err := a.Clicks.Ingest(ctx, Segment(events)); err != nil {
+		// The tally is a node's too, without which reconciliation would raise its alarm.
+		_, err := a.Clicks.Ingest(ctx, Segment(events))
+		if err := errors.Join(err, a.Reconciler.Record(ctx, clicklog.Tally{ID: uuid.New(), Day: midnight, Served: int64(len(events))})); err != nil {
 			return total, err
 		}
 		total += len(events)
