@@ -140,7 +140,7 @@ type Case struct {
 type CaseDecisionInput struct {
 	// One of the case's `actions`.
 	Action CaseAction `json:"action"`
-	// Needed for `BLOCK`, unless the link is already blocked.
+	// Needed for `BLOCK`, unless the link is already blocked or the case is of a held entry.
 	Reason *BlockReason `json:"reason,omitempty"`
 	// For other analysts. At most 1,000 characters.
 	Note *string `json:"note,omitempty"`

@@ -564,7 +564,7 @@ type ClickStats {
   series(by: ClickInterval!): [ClickPoint!]!
   "The most clicked links, at most 50. Empty for a link."
   topLinks(first: Int): [LinkShare!]!
-  "The period of the same length just before. Null if the range has no start, or a filter cannot reach back so far."
+  "The period of the same length just before, up to the same point if this one has not ended. Null if the range has no start, or a filter cannot reach back so far."
   previous: ClickStats
   "The latest clicks by people to be stored, at most 100. Empty on a shared page."
   recent(first: Int): [Click!]!
@@ -1788,7 +1788,7 @@ type ReviewedLink {
 input CaseDecisionInput {
   "One of the case's ` + "`" + `actions` + "`" + `."
   action: CaseAction!
-  "Needed for ` + "`" + `BLOCK` + "`" + `, unless the link is already blocked."
+  "Needed for ` + "`" + `BLOCK` + "`" + `, unless the link is already blocked or the case is of a held entry."
   reason: BlockReason
   "For other analysts. At most 1,000 characters."
   note: String

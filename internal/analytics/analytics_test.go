@@ -67,7 +67,7 @@ func TestDaysAreCutInTheTenantsZone(t *testing.T) {
 		require.Equal(t, []int64{1, 1, 1}, []int64{hours[0].Clicks, hours[24].Clicks, hours[25].Clicks})
 		previous, err := three.Previous(owner, false)
 		require.NoError(t, err)
-		require.EqualValues(t, 2, clicksIn(t, previous))
+		require.EqualValues(t, 1, clicksIn(t, previous), "the last day has not ended, so the one beside it is cut short too")
 
 		months, err := report(owner, t, f, "", analytics.Request{}).Series(owner, calendar.Month)
 		require.NoError(t, err)

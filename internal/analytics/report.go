@@ -58,11 +58,7 @@ func (r *Report) Totals(ctx context.Context) (Totals, error) {
 	if err != nil {
 		return Totals{}, err
 	}
-	totals := Totals{Counts: clicks.Counts{Clicks: reading.Clicks, BotClicks: reading.BotClicks}, EstimatedVisitors: r.visitors}
-	if reading.Cut {
-		totals.FilteredFrom = &reading.RawFrom
-	}
-	return totals, nil
+	return Totals{Counts: clicks.Counts{Clicks: reading.Clicks, BotClicks: reading.BotClicks}, EstimatedVisitors: r.visitors, FilteredFrom: reading.CutAt}, nil
 }
 
 // Breakdown returns the largest shares first, and the clicks of the rest. With no limit given, it holds every country.
@@ -142,8 +138,12 @@ func (r *Report) Previous(ctx context.Context, withShares bool) (previous *Repor
 	if first, last := calendar.DateOf(q.From, zone), calendar.DateOf(end, zone); first.Start(zone).Equal(q.From) && last.Start(zone).Equal(end) {
 		start = first.Plus(-last.DaysSince(first)).Start(zone)
 	}
-	q.From, q.To = bound(&start), q.From
-	if cut, err := r.service.Clicks.IsCut(ctx, q); err != nil || cut {
+	before := q.From
+	if now := r.service.Now(); now.Before(end) && now.After(q.From) { // Half of today is set beside half of yesterday.
+		before = start.Add(min(now.Sub(q.From), q.From.Sub(start)))
+	}
+	q.From, q.To = bound(&start), bound(&before)
+	if cut, err := r.service.Clicks.CutAt(ctx, q); err != nil || cut != nil {
 		return previous, err
 	}
 	return &Report{service: r.service, query: q, public: r.public, WithShares: withShares}, nil

@@ -165,7 +165,7 @@ func TestAgeingAndRecountingLoseNothing(t *testing.T) {
 	age()
 	require.Equal(t, Counts{4, 1}, f.total(t, link))
 	require.Equal(t, []rollup.Share{{Value: "GH", Clicks: 4}}, top(f.read(t, whole), rollup.Country))
-	require.Equal(t, []any{int64(1), true}, []any{f.read(t, inGhana).Clicks, f.read(t, inGhana).Cut})
+	require.Equal(t, []any{int64(1), true}, []any{f.read(t, inGhana).Clicks, f.read(t, inGhana).CutAt != nil})
 
 	f.clock = noon.AddDate(0, 27, 0)
 	age()

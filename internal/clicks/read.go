@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// scansAtOnce keeps filtered queries from taking every connection.
-	scansAtOnce = 4
 	// MaxTopLinks is how many of the most clicked links a reading knows exactly.
 	MaxTopLinks = 50
 	longestSpan = 32 * day
@@ -24,9 +22,8 @@ type Reading struct {
 	rollup.Summary
 	// TopLinks is largest first. A value is the 16 bytes of a link's ID.
 	TopLinks []rollup.Share
-	// RawFrom is when the raw clicks begin. Cut is true if a filter could not see clicks from before then.
-	RawFrom time.Time
-	Cut     bool
+	// CutAt is set if a filter could not see some clicks. It is when the raw clicks begin.
+	CutAt *time.Time
 }
 
 // snapshot is one instant of the database: each click is in a rollup or in an uncounted batch, and never both.
@@ -55,34 +52,18 @@ func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) er
 
 // Read sums up the clicks that a query selects. Without shares it leaves out the breakdowns and the top links, and is quicker.
 func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, error) {
-	release, err := s.takeTurn(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	r := &reader{query: q.closed(), from: rollup.Dimensions}
+	from := rollup.Dimensions
 	if shares {
-		r.from = rollup.Link
+		from = rollup.Link
 	}
+	if q = q.closed(); q.Filtered() {
+		return s.readFiltered(ctx, q, from)
+	}
+	r := &reader{query: q, from: from}
 	return &r.Reading, s.inSnapshot(ctx, func(now *snapshot) error {
-		r.snapshot, r.RawFrom = now, now.rawFrom
-		if q.Filtered() {
-			return r.readFiltered(ctx)
-		}
+		r.snapshot = now
 		return r.readRolled(ctx)
 	})
-}
-
-func (s *Service) takeTurn(ctx context.Context, q Query) (release func(), err error) {
-	if !q.Filtered() {
-		return func() {}, nil
-	}
-	select {
-	case s.scans <- struct{}{}:
-		return func() { <-s.scans }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 type reader struct {
@@ -100,26 +81,6 @@ func (r *reader) addRaw(ctx context.Context, where *condition, exceptDays []time
 			r.raw.Add(click, r.from)
 		}
 	})
-}
-
-func (r *reader) readFiltered(ctx context.Context) error {
-	if err := r.addRaw(ctx, r.query.within(r.rawFrom, r.query.To).condition(), nil); err != nil {
-		return err
-	}
-	r.Summary = r.raw
-	r.TopLinks, _ = r.Shares[rollup.Link].Top(MaxTopLinks)
-	return r.QueryRow(ctx, cutSQL, r.query.id(), r.query.From, r.query.To).Scan(&r.Cut)
-}
-
-const cutSQL = `SELECT EXISTS (
-	SELECT FROM click_rollups WHERE scope = $1 AND last_at >= $2 AND first_at < $3 AND starts_at < (SELECT raw_clicks_from::timestamp AT TIME ZONE 'UTC' FROM installation))`
-
-// IsCut reports what Reading.Cut would.
-func (s *Service) IsCut(ctx context.Context, q Query) (cut bool, err error) {
-	if q = q.closed(); q.Filtered() {
-		err = s.pool.QueryRow(ctx, cutSQL, q.id(), q.From, q.To).Scan(&cut)
-	}
-	return cut, err
 }
 
 // readRolled takes whole spans from the rollups, and from the raw clicks only the uncounted, and
