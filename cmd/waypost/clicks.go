@@ -42,6 +42,8 @@ func (c demoCommand) Run(ctx context.Context) error {
 		}
 		if made.Clicks > 0 {
 			fmt.Printf("Stored %d synthetic clicks.\n", made.Clicks)
+		} else {
+			fmt.Println("The demo is there already.")
 		}
 		fmt.Printf("Sign in as an operator, and switch to the workspace “%s”. Delete it in its settings when you are done.\n", demo.Name)
 		return nil

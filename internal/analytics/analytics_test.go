@@ -87,6 +87,9 @@ func TestDaysAreCutInTheTenantsZone(t *testing.T) {
 	require.EqualValues(t, 5, clicksIn(t, report(owner, t, f, apptest.Host, analytics.Request{})))
 	require.Zero(t, clicksIn(t, report(owner, t, f, "other.example", analytics.Request{})))
 	require.Zero(t, clicksIn(t, report(f.Tenant(0), t, f, apptest.Host, analytics.Request{})), "a shared domain is counted for each tenant apart")
+	none, err := report(owner, t, f, "", analytics.Request{To: new(time.Unix(-1, 0))}).Series(owner, calendar.Month)
+	require.NoError(t, err)
+	require.Empty(t, none)
 	_, err = report(owner, t, f, "", analytics.Request{From: new(time.Time{})}).Series(owner, calendar.Hour)
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(err))
 }

@@ -98,6 +98,9 @@ func (r *Report) Series(ctx context.Context, by calendar.Interval) (points []Poi
 	if to.IsZero() {
 		to = later(r.service.Now(), later(from, reading.Last)).Add(time.Microsecond)
 	}
+	if !to.After(later(from, time.Unix(0, 0))) {
+		return points, nil
+	}
 	if from.IsZero() {
 		if from = reading.First; from.IsZero() {
 			from = to.Add(-time.Microsecond)

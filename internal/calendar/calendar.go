@@ -2,20 +2,25 @@
 package calendar
 
 import (
+	"regexp"
 	"sync"
 	"time"
 	_ "time/tzdata" // A small image has no zone files.
 )
 
-var zones sync.Map
+var (
+	zones sync.Map
+	// A system also has zones such as "posix/Asia/Tokyo" and "Factory", which no browser knows.
+	zoneName = regexp.MustCompile(`^(UTC|GMT|[A-Z][A-Za-z]+/[\w/+-]+)$`)
+)
 
-// Zone returns the IANA zone with this name. Go's "Local" is no such zone.
+// Zone returns the IANA zone with this name. One that is not known is UTC.
 func Zone(name string) (zone *time.Location, known bool) {
 	if cached, ok := zones.Load(name); ok {
 		return cached.(*time.Location), true
 	}
 	zone, err := time.LoadLocation(name)
-	if err != nil || name == "" || name == "Local" {
+	if err != nil || !zoneName.MatchString(name) {
 		return time.UTC, false
 	}
 	zones.Store(name, zone)

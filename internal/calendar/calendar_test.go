@@ -28,7 +28,7 @@ func TestDaysAreAsLongAsTheClocksMakeThem(t *testing.T) {
 		require.Equal(t, c.start, start.UTC().Format(time.RFC3339), c.zone)
 		require.Equal(t, c.hours, Day.Next(start, zone).Sub(start).Hours(), c.zone)
 	}
-	for _, name := range []string{"", "Local", "Mars/Olympus", "../etc/passwd"} {
+	for _, name := range []string{"", "Local", "Factory", "posix/Asia/Tokyo", "Mars/Olympus", "../etc/passwd"} {
 		_, known := Zone(name)
 		require.False(t, known, name)
 	}

@@ -45,6 +45,9 @@ type shippedAs struct {
 }
 
 func newCDNShipper(s *shipper, dir string, reader *cdnlog.Reader, registry prometheus.Registerer) *cdnShipper {
+	if err := os.MkdirAll(dir, 0o700); err != nil { // so that there is somewhere to put the first file
+		s.log.Warn("WAYPOST_CDN_LOG_DIR cannot be made", "error", err)
+	}
 	c := &cdnShipper{
 		shipper: s, logDir: dir, reader: reader, resting: map[string]backoff{},
 		damaged: promauto.With(registry).NewCounter(prometheus.CounterOpts{
