@@ -36,6 +36,7 @@ const (
 	ChallengeRequired   Code = "CHALLENGE_REQUIRED"
 	CreationPaused      Code = "CREATION_PAUSED"
 	CaseTaken           Code = "CASE_TAKEN"
+	EditConflict        Code = "EDIT_CONFLICT"
 )
 
 // What no change to the input mends.

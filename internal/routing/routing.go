@@ -1,0 +1,75 @@
+// Package routing owns what a link does beyond sending everyone to one place. Both planes use it.
+package routing
+
+import "time"
+
+// Plan is a link's options. Its JSON form is stored in Postgres. Its zero value is a plain link.
+type Plan struct {
+	Rules    []Rule    `json:"rules,omitempty"`
+	Variants []Variant `json:"variants,omitempty"`
+	// Numbered is the last number that was given to a rule or a variant.
+	Numbered   uint8  `json:"numbered,omitempty"`
+	ExpiredURL string `json:"expiredUrl,omitempty"`
+	// PasswordHash comes from HashPassword.
+	PasswordHash string `json:"passwordHash,omitempty"`
+	ForwardQuery bool   `json:"forwardQuery,omitempty"`
+	ForwardPath  bool   `json:"forwardPath,omitempty"`
+	Card         *Card  `json:"card,omitempty"`
+}
+
+// Platform is a kind of device.
+type Platform string
+
+// The values are stored.
+const (
+	Android Platform = "android"
+	IOS     Platform = "ios"
+	Desktop Platform = "desktop"
+)
+
+// Rule takes the visitors who meet all of its conditions. An empty one always holds.
+type Rule struct {
+	// Number is logged with each click that it takes.
+	Number uint8 `json:"number"`
+	// Countries are in upper case, and Languages in lower.
+	Countries []string   `json:"countries,omitempty"`
+	Platforms []Platform `json:"platforms,omitempty"`
+	Languages []string   `json:"languages,omitempty"`
+	From      *time.Time `json:"from,omitempty"`
+	Until     *time.Time `json:"until,omitempty"`
+	// QueryName and QueryValue are decoded. A nil value matches any.
+	QueryName  string  `json:"queryName,omitempty"`
+	QueryValue *string `json:"queryValue,omitempty"`
+	URL        string  `json:"url"`
+}
+
+// Variant is one side of a split.
+type Variant struct {
+	Number uint8  `json:"number"`
+	URL    string `json:"url"`
+	Weight int    `json:"weight"`
+}
+
+// Card is what an unfurler gets in place of the redirect.
+type Card struct {
+	Title       string `json:"title"`
+	Description string `json:"description,omitempty"`
+	ImageURL    string `json:"imageUrl,omitempty"`
+}
+
+// ScanMarker is the bare query parameter that a link's QR code adds.
+const ScanMarker = "qr"
+
+// Destinations lists everywhere that the plan can send a visitor.
+func (p *Plan) Destinations() (locations []string) {
+	for _, rule := range p.Rules {
+		locations = append(locations, rule.URL)
+	}
+	for _, variant := range p.Variants {
+		locations = append(locations, variant.URL)
+	}
+	if p.ExpiredURL != "" {
+		locations = append(locations, p.ExpiredURL)
+	}
+	return locations
+}
