@@ -121,6 +121,7 @@ test("a link is edited, deactivated and deleted", async ({ page, api, stack }) =
   await signIn(page, owner, path);
 
   await field(page, "Destination URL").fill(`${stack.siteUrl}/moved`);
+  await button(page, "Start and expiry").click();
   await field(page, "Expires").fill("2099-01-15T12:00");
   await button(page, "Save changes").click();
   await expect.poll(async () => (await visit()).headers.get("location")).toBe(`${stack.siteUrl}/moved`);

@@ -8,11 +8,28 @@ import { announce, type Payload, type UserError } from "./useAction";
 export type ActionFormOptions<Values, Result> = {
   /** Name each value as the input's field is named, so that an error finds its place. */
   initialValues: Values;
-  submit: (values: Values) => Promise<Result>;
+  /** `pressed` is the `value` of the button that sent the form. */
+  submit: (values: Values, pressed?: string) => Promise<Result>;
   onSuccess?: (result: Result, values: Values) => unknown;
   /** Announced on success. */
   done?: string;
 };
+
+const isNested = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+
+/** The field for an error's path: `rules.2.url` for `input.rules.2.url`, but `tags` for `input.tags.2`. */
+function placeOf(path: string[], values: Record<string, unknown>) {
+  const start = path.findIndex((part) => isNested(values[part]));
+  if (start < 0) return path.findLast((part) => part in values);
+  const place: string[] = [];
+  let value: unknown = values;
+  for (const part of path.slice(start)) {
+    if (!isNested(value) || !(part in value) || (Array.isArray(value) && !isNested(value[part]))) break;
+    place.push(part);
+    value = value[part];
+  }
+  return place.join(".");
+}
 
 /** A form that sends one mutation, and puts each of its `userErrors` by the field at fault. */
 export function useActionForm<Values extends Record<string, unknown>, Result extends Payload>(
@@ -23,7 +40,7 @@ export function useActionForm<Values extends Record<string, unknown>, Result ext
 
   function show(errors: UserError[]) {
     for (const { field, message } of errors.toReversed()) {
-      const name = field?.findLast((part) => part in options.initialValues);
+      const name = placeOf(field ?? [], fields.getValues());
       if (!name) {
         setProblem(message);
         continue;
@@ -34,18 +51,19 @@ export function useActionForm<Values extends Record<string, unknown>, Result ext
   }
 
   const mutation = useMutation({
-    mutationFn: options.submit,
+    mutationFn: ({ values, pressed }: { values: Values; pressed?: string }) => options.submit(values, pressed),
     onMutate: () => setProblem(undefined),
     onError: (error) => setProblem(error.message),
-    onSuccess: async (result, values) => {
+    onSuccess: async (result, { values }) => {
       if (result.userErrors.length > 0) return show(result.userErrors);
       await options.onSuccess?.(result, values);
       if (options.done) announce(options.done);
     },
   });
 
-  const onSubmit = fields.onSubmit((values) => {
-    if (!mutation.isPending) mutation.mutate(values);
+  const onSubmit = fields.onSubmit((values, event) => {
+    const button = (event?.nativeEvent as SubmitEvent | undefined)?.submitter;
+    if (!mutation.isPending) mutation.mutate({ values, pressed: button?.getAttribute("value") ?? undefined });
   });
   return { fields, field: fields.getInputProps, problem, pending: mutation.isPending, onSubmit };
 }

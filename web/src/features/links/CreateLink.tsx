@@ -17,7 +17,9 @@ import { DailyLimit } from "@/features/trust/Limits";
 import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useWorkspace } from "@/features/workspace/current";
 import { DomainChooser, useDomainChoice } from "./DomainChooser";
-import { dropDraft, keepDraft, noDraft, readDraft } from "./draft";
+import { dropDraft, keepDraft, readDraft } from "./draft";
+import { MoreOptions } from "./editor/MoreOptions";
+import { blankLink, changesBetween, refuseMissingPassword } from "./editor/values";
 import { LinkCreate } from "./operations";
 import { PrivateField } from "./PrivateField";
 
@@ -37,6 +39,8 @@ const onTouchScreen = matchMedia("(pointer: coarse)").matches;
 export function CreateLink() {
   const send = useSend();
   const [made, setMade] = useState<string>();
+  // As a key, it closes the options for the next link.
+  const [linksMade, setLinksMade] = useState(0);
   const { id: tenantId } = useWorkspace();
   const attempt = useIdempotencyKey();
   const choice = useDomainChoice();
@@ -47,7 +51,14 @@ export function CreateLink() {
     initialValues: readDraft(tenantId),
     submit: async (values) => {
       setMade(undefined);
-      const wanted = { url: values.url, domain, alias: values.alias.trim() || null, private: values.private };
+      const refusal = refuseMissingPassword(blankLink, values);
+      if (refusal) return refusal;
+      const wanted = {
+        ...changesBetween(blankLink, values),
+        url: values.url,
+        domain,
+        alias: values.alias.trim() || null,
+      };
       const input = { ...wanted, idempotencyKey: attempt.keyFor(wanted) };
       const { linkCreate } = await send(LinkCreate, { input });
       if (linkCreate.userErrors.some(({ code }) => code === "INSUFFICIENT_FUNDS")) keepDraft(tenantId, values);
@@ -56,7 +67,8 @@ export function CreateLink() {
     },
     onSuccess: ({ link }): void => {
       attempt.forget();
-      form.fields.setValues(noDraft);
+      form.fields.setValues(blankLink);
+      setLinksMade(linksMade + 1);
       setMade(link?.shortUrl);
     },
   });
@@ -98,6 +110,7 @@ export function CreateLink() {
         {(trusted || form.fields.values.private) && (
           <PrivateField size="xs" {...form.field("private", { type: "checkbox" })} />
         )}
+        <MoreOptions key={linksMade} form={form} />
         {made && <NewLink shortUrl={made} />}
       </Form>
       <Group mt="xs" gap="xs" justify="space-between" className="hidden-if-empty">

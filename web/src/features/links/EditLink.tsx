@@ -1,79 +1,69 @@
-import { NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
-import { useSend } from "@/api/client";
-import { Form, Submit, useActionForm } from "@/components/Form";
+import { Button, Group, Text } from "@mantine/core";
+import { useGraphQuery } from "@/api/queries";
+import { Form, Submit } from "@/components/Form";
+import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
-import { fromLocalInput, toLocalInput } from "@/components/Time";
+import { QueryState } from "@/components/QueryState";
 import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useUsableDomains } from "./DomainChooser";
-import { type LinkDetail, LinkUpdate } from "./operations";
+import { TitleField, UrlField } from "./editor/fields";
+import { Options } from "./editor/Options";
+import { type EditableLink, LinkToEdit } from "./editor/operations";
+import { useLinkEdit } from "./editor/useLinkEdit";
+import type { LinkDetail } from "./operations";
 import { PrivateField } from "./PrivateField";
 
-const redirects = [
-  { value: "302", label: "302 Temporary" },
-  { value: "307", label: "307 Temporary, keeps the method" },
-  { value: "301", label: "301 Permanent" },
-  { value: "308", label: "308 Permanent, keeps the method" },
-];
-
-export function EditLink({ link, readOnly }: { link: LinkDetail; readOnly: boolean }) {
-  const send = useSend();
-  const domain = useUsableDomains().find(({ hostname }) => hostname === new URL(link.shortUrl).hostname);
+export function EditLink({ link: { id, shortUrl }, readOnly }: { link: LinkDetail; readOnly: boolean }) {
+  const query = useGraphQuery(LinkToEdit, { id });
+  const domain = useUsableDomains().find(({ hostname }) => hostname === new URL(shortUrl).hostname);
   const trusted = isTrustedOn(useStanding(), domain);
-  const form = useActionForm({
-    initialValues: {
-      url: link.url,
-      title: link.title ?? "",
-      expiresAt: toLocalInput(link.expiresAt),
-      redirectStatus: String(link.redirectStatus),
-      private: link.private,
-    },
-    submit: async ({ url, title, expiresAt, redirectStatus, private: isPrivate }) => {
-      // Only what was edited is sent, so that a teammate's change to another field survives.
-      const edited: (field: string) => boolean = form.fields.isDirty;
-      const input = {
-        url: edited("url") ? url : undefined,
-        title: edited("title") ? title.trim() || null : undefined,
-        expiresAt: edited("expiresAt") ? fromLocalInput(expiresAt) : undefined,
-        redirectStatus: edited("redirectStatus") ? Number(redirectStatus) : undefined,
-        private: edited("private") ? isPrivate : undefined,
-      };
-      return (await send(LinkUpdate, { id: link.id, input })).linkUpdate;
-    },
-    onSuccess: (_, values): void => form.fields.resetDirty(values),
-    done: "Link saved",
-  });
-
   return (
     <Section title="Details">
-      <Form form={form}>
-        <TextInput
-          label="Destination URL"
-          inputMode="url"
-          autoCapitalize="none"
-          readOnly={readOnly}
-          {...form.field("url")}
-        />
-        <TextInput label="Title" description="Only your team sees it." readOnly={readOnly} {...form.field("title")} />
-        <SimpleGrid cols={{ base: 1, sm: 2 }}>
-          <TextInput
-            label="Expires"
-            description="In your time zone. Empty means never; a past time ends the link now."
-            type="datetime-local"
-            max="9999-12-31T00:00"
-            readOnly={readOnly}
-            {...form.field("expiresAt")}
-          />
-          <NativeSelect label="Redirect" data={redirects} disabled={readOnly} {...form.field("redirectStatus")} />
-        </SimpleGrid>
-        {(trusted || link.private) && (
-          <PrivateField disabled={readOnly} {...form.field("private", { type: "checkbox" })} />
-        )}
-        {!readOnly && (
-          <Submit form={form} mr="auto">
-            Save changes
-          </Submit>
-        )}
-      </Form>
+      <QueryState query={query}>
+        {({ link }) => link && <EditForm link={link} trusted={trusted} readOnly={readOnly} />}
+      </QueryState>
     </Section>
+  );
+}
+
+function EditForm({ link, trusted, readOnly }: { link: EditableLink; trusted: boolean; readOnly: boolean }) {
+  const { form, saved, edited, theirs, load } = useLinkEdit(link);
+  return (
+    <Form form={form}>
+      <UrlField
+        label="Destination URL"
+        description={
+          form.fields.values.variants.length > 0 && "While the link is split, its variants take this one’s place."
+        }
+        readOnly={readOnly}
+        {...form.field("url")}
+      />
+      <TitleField readOnly={readOnly} {...form.field("title")} />
+      {(trusted || link.private) && (
+        <PrivateField disabled={readOnly} {...form.field("private", { type: "checkbox" })} />
+      )}
+      <Options form={form} saved={saved} readOnly={readOnly} />
+      {!readOnly && (
+        <Group gap="sm">
+          <Submit form={form}>Save changes</Submit>
+          {edited && <Text c="dimmed">Not saved yet</Text>}
+        </Group>
+      )}
+      {/* After the other button, since Enter presses a form's first. */}
+      {theirs && !readOnly && (
+        <Notice tone="bad">
+          Someone else changed the same part of this link while you were editing. Nothing was saved, and what you typed
+          is still here. Loading their version discards it.
+          <Group gap="xs" mt="xs">
+            <Button variant="default" onClick={() => load(theirs)}>
+              Load their version
+            </Button>
+            <Button type="submit" value="overwrite" variant="default">
+              Overwrite with mine
+            </Button>
+          </Group>
+        </Notice>
+      )}
+    </Form>
   );
 }

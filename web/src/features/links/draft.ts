@@ -1,17 +1,15 @@
-type Draft = { url: string; alias: string; private: boolean };
+import { blankLink, type LinkValues } from "./editor/values";
 
-export const noDraft: Draft = { url: "", alias: "", private: false };
-
-const keyOf = (tenantId: string) => `waypost-draft-${tenantId}`;
+const keyOf = (tenantId: string) => `waypost-link-draft-${tenantId}`;
 
 /** A link that could not be paid for. The tab keeps it through the visit to the payment provider. */
-export function readDraft(tenantId: string): Draft {
-  const kept = new URLSearchParams(sessionStorage.getItem(keyOf(tenantId)) ?? "");
-  return { url: kept.get("url") ?? "", alias: kept.get("alias") ?? "", private: kept.get("private") === "true" };
+export function readDraft(tenantId: string): LinkValues {
+  return { ...blankLink, ...JSON.parse(sessionStorage.getItem(keyOf(tenantId)) ?? "{}") };
 }
 
-export function keepDraft(tenantId: string, draft: Draft) {
-  sessionStorage.setItem(keyOf(tenantId), String(new URLSearchParams({ ...draft, private: String(draft.private) })));
+/** Its password is not stored, so the form asks for that again. */
+export function keepDraft(tenantId: string, draft: LinkValues) {
+  sessionStorage.setItem(keyOf(tenantId), JSON.stringify({ ...draft, password: "" }));
 }
 
 export function dropDraft(tenantId: string) {

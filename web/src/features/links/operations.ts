@@ -40,15 +40,6 @@ export const LinkCreate = graphql(
   [Problem],
 );
 
-export const LinkUpdate = graphql(
-  `
-  mutation LinkUpdate($id: ID!, $input: LinkUpdateInput!) {
-    linkUpdate(id: $id, input: $input) { userErrors { ...Problem } }
-  }
-`,
-  [Problem],
-);
-
 export const LinkDeactivate = graphql(
   `mutation LinkDeactivate($id: ID!) { linkDeactivate(id: $id) { userErrors { ...Problem } } }`,
   [Problem],

@@ -1,0 +1,108 @@
+import { Checkbox, NativeSelect, NumberInput, SimpleGrid, TagsInput, Textarea, TextInput } from "@mantine/core";
+import { useGraphQuery } from "@/api/queries";
+import { TimeField, UrlField } from "./fields";
+import { TagSuggestions } from "./operations";
+import type { LinkForm, LinkValues } from "./values";
+
+type Props = { form: LinkForm };
+
+export function TagFields({ form }: Props) {
+  const known = useGraphQuery(TagSuggestions, {}).data?.tenant.tags ?? [];
+  return (
+    <>
+      <TagsInput
+        label="Tags"
+        description="Press Enter or a comma after each."
+        data={known.map(({ name }) => name)}
+        limit={20}
+        autoCapitalize="none"
+        comboboxProps={{ keepMounted: false }}
+        {...form.field("tags")}
+      />
+      <Textarea
+        label="Notes"
+        description="Only your team sees them."
+        rows={3}
+        resize="vertical"
+        {...form.field("notes")}
+      />
+    </>
+  );
+}
+
+export function LifetimeFields({ form }: Props) {
+  return (
+    <SimpleGrid cols={{ base: 1, sm: 2 }}>
+      <TimeField
+        label="Starts"
+        description="In your time zone. Until then, visitors get 404."
+        {...form.field("startsAt")}
+      />
+      <TimeField
+        label="Expires"
+        description="Empty means never. On a saved link, a past time ends it now."
+        {...form.field("expiresAt")}
+      />
+      <NumberInput
+        label="Click cap"
+        description="The link expires after this many clicks. It counts people only, and may overshoot by a few seconds of traffic, or during an outage of the API."
+        allowDecimal={false}
+        allowNegative={false}
+        hideControls
+        {...form.field("clickCap")}
+      />
+      <UrlField
+        label="Destination after expiry"
+        description="Without one, visitors are told that the link is gone."
+        placeholder="https://"
+        {...form.field("expiredUrl")}
+      />
+    </SimpleGrid>
+  );
+}
+
+export function PasswordFields({ form, saved }: Props & { saved: LinkValues }) {
+  return (
+    <>
+      <Checkbox label="Ask visitors for a password" {...form.field("hasPassword", { type: "checkbox" })} />
+      {form.fields.values.hasPassword && (
+        // Plain text, so that a password manager does not take it for the account's.
+        <TextInput
+          label={saved.hasPassword ? "New link password" : "Link password"}
+          description={
+            saved.hasPassword ? "Leave it empty to keep the present one." : "It is not shown again once saved."
+          }
+          autoComplete="off"
+          autoCapitalize="none"
+          spellCheck={false}
+          {...form.field("password")}
+        />
+      )}
+    </>
+  );
+}
+
+const redirects = [
+  { value: "302", label: "302 Temporary" },
+  { value: "307", label: "307 Temporary, keeps the method" },
+  { value: "301", label: "301 Permanent" },
+  { value: "308", label: "308 Permanent, keeps the method" },
+];
+
+export function ForwardingFields({ form }: Props) {
+  return (
+    <>
+      <Checkbox
+        label="Forward the query"
+        description="A visit to /code?ref=mail adds ref=mail to the destination. On a clash, the destination’s value wins."
+        {...form.field("forwardQuery", { type: "checkbox" })}
+      />
+      <Checkbox
+        label="Forward the path"
+        description="A visit to /code/docs/start adds /docs/start to the destination’s path."
+        {...form.field("forwardPath", { type: "checkbox" })}
+      />
+      <NativeSelect label="Redirect" data={redirects} maw="22rem" {...form.field("redirectStatus")} />
+    </>
+  );
+}

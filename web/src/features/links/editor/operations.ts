@@ -1,0 +1,43 @@
+import { graphql, Problem, type ResultOf } from "@/api/graphql";
+
+const EditableFields = graphql(`
+  fragment EditableFields on Link {
+    id revision url title private redirectStatus tags notes
+    startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath
+    rules { countries platforms languages from until queryName queryValue url }
+    variants { url weight }
+    card { title description imageUrl }
+  }
+`);
+
+export type EditableLink = ResultOf<typeof EditableFields>;
+export type Platform = ReturnType<typeof graphql.scalar<"Platform">>;
+
+export const LinkToEdit = graphql(`query LinkToEdit($id: ID!) { link(id: $id) { ...EditableFields } }`, [
+  EditableFields,
+]);
+
+export const LinkUpdate = graphql(
+  `
+  mutation LinkUpdate($id: ID!, $input: LinkUpdateInput!) {
+    linkUpdate(id: $id, input: $input) { link { ...EditableFields } userErrors { ...Problem } }
+  }
+`,
+  [EditableFields, Problem],
+);
+
+export const TagSuggestions = graphql(`query TagSuggestions { tenant { tags { name } } }`);
+
+export const UtmTemplates = graphql(
+  `query UtmTemplates { tenant { utmTemplates { name source medium campaign term content } } }`,
+);
+
+export const UtmTemplateSave = graphql(
+  `mutation UtmTemplateSave($input: UtmTemplateInput!) { utmTemplateSave(input: $input) { userErrors { ...Problem } } }`,
+  [Problem],
+);
+
+export const UtmTemplateDelete = graphql(
+  `mutation UtmTemplateDelete($name: String!) { utmTemplateDelete(name: $name) { userErrors { ...Problem } } }`,
+  [Problem],
+);

@@ -1,0 +1,107 @@
+import {
+  CalendarClock,
+  Forward,
+  KeyRound,
+  type LucideIcon,
+  Megaphone,
+  MessageSquareText,
+  Signpost,
+  Split,
+  Tag,
+} from "lucide-react";
+import type { ComponentType } from "react";
+import { count } from "@/components/text";
+import { CardFields } from "./CardFields";
+import { RuleFields } from "./RuleFields";
+import { ForwardingFields, LifetimeFields, PasswordFields, TagFields } from "./SettingFields";
+import { SplitFields, sharesOf } from "./SplitFields";
+import { UtmFields } from "./UtmFields";
+import { readUtm } from "./utm";
+import { hasCard, type LinkForm, type LinkValues } from "./values";
+
+type Section = {
+  title: string;
+  icon: LucideIcon;
+  /** An error in one of these opens it. */
+  holds: (keyof LinkValues)[];
+  Fields: ComponentType<{ form: LinkForm; saved: LinkValues }>;
+  /** A few words for each thing that is set. */
+  inUse: (values: LinkValues) => (string | false)[];
+};
+
+export const sections: Section[] = [
+  {
+    title: "Tags and notes",
+    icon: Tag,
+    holds: ["tags", "notes"],
+    Fields: TagFields,
+    inUse: ({ tags, notes }) => [...tags, notes.trim() && "notes"],
+  },
+  {
+    title: "UTM parameters",
+    icon: Megaphone,
+    holds: [],
+    Fields: UtmFields,
+    inUse: ({ url }) => Object.values(readUtm(url)),
+  },
+  {
+    title: "Routing rules",
+    icon: Signpost,
+    holds: ["rules"],
+    Fields: RuleFields,
+    inUse: ({ rules }) => [rules.length > 0 && count(rules.length, "rule")],
+  },
+  {
+    title: "A/B split",
+    icon: Split,
+    holds: ["variants"],
+    Fields: SplitFields,
+    inUse: (values) => [sharesOf(values).join(" / ")],
+  },
+  {
+    title: "Start and expiry",
+    icon: CalendarClock,
+    holds: ["startsAt", "expiresAt", "clickCap", "expiredUrl"],
+    Fields: LifetimeFields,
+    inUse: ({ startsAt, expiresAt, clickCap, expiredUrl }) => [
+      startsAt && `from ${dayOf(startsAt)}`,
+      expiresAt && `until ${dayOf(expiresAt)}`,
+      clickCap !== "" && `up to ${count(Number(clickCap), "click")}`,
+      expiredUrl.trim() && "redirects after expiry",
+    ],
+  },
+  {
+    title: "Password",
+    icon: KeyRound,
+    holds: ["password"],
+    Fields: PasswordFields,
+    inUse: ({ hasPassword }) => [hasPassword && "on"],
+  },
+  {
+    title: "Forwarding",
+    icon: Forward,
+    holds: ["forwardQuery", "forwardPath", "redirectStatus"],
+    Fields: ForwardingFields,
+    inUse: ({ forwardQuery, forwardPath, redirectStatus }) => [
+      forwardQuery && "query",
+      forwardPath && "path",
+      redirectStatus !== "302" && `${redirectStatus} redirect`,
+    ],
+  },
+  {
+    title: "Social card",
+    icon: MessageSquareText,
+    holds: ["card"],
+    Fields: CardFields,
+    inUse: (values) => [hasCard(values) && (values.card.title.trim() || "untitled")],
+  },
+];
+
+function dayOf(localTime: string) {
+  return new Date(localTime).toLocaleDateString(undefined, { dateStyle: "medium" });
+}
+
+/** Empty for a section that is not in use. */
+export function summaryOf(section: Section, values: LinkValues) {
+  return section.inUse(values).filter(Boolean).join(", ");
+}

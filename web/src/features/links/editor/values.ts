@@ -1,0 +1,126 @@
+import { randomId } from "@mantine/hooks";
+import type { ActionForm } from "@/components/Form";
+import { fromLocalInput, toLocalInput } from "@/components/Time";
+import { refuse } from "@/components/useAction";
+import type { EditableLink, Platform } from "./operations";
+
+export const newRule = () => ({
+  key: randomId(),
+  countries: [] as string[],
+  platforms: [] as Platform[],
+  languages: [] as string[],
+  from: "",
+  until: "",
+  queryName: "",
+  queryValue: "",
+  url: "",
+});
+
+export const newVariant = (url = "", weight: number | string = 50) => ({ key: randomId(), url, weight });
+
+export const blankLink = {
+  url: "",
+  alias: "",
+  title: "",
+  private: false,
+  redirectStatus: "302",
+  tags: [] as string[],
+  notes: "",
+  startsAt: "",
+  expiresAt: "",
+  clickCap: "" as number | string,
+  expiredUrl: "",
+  hasPassword: false,
+  /** A new one. The present one cannot be read. */
+  password: "",
+  forwardQuery: false,
+  forwardPath: false,
+  rules: [] as ReturnType<typeof newRule>[],
+  variants: [] as ReturnType<typeof newVariant>[],
+  card: { title: "", description: "", imageUrl: "" },
+};
+
+/** A link as the form's fields hold it. */
+export type LinkValues = typeof blankLink;
+export type LinkForm = ActionForm<LinkValues>;
+
+export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkValues {
+  return {
+    ...blankLink,
+    ...link,
+    title: link.title ?? "",
+    redirectStatus: String(link.redirectStatus),
+    notes: link.notes ?? "",
+    startsAt: toLocalInput(link.startsAt),
+    expiresAt: toLocalInput(link.expiresAt),
+    clickCap: link.clickCap ?? "",
+    expiredUrl: link.expiredUrl ?? "",
+    rules: link.rules.map((rule) => ({
+      ...newRule(),
+      ...rule,
+      from: toLocalInput(rule.from),
+      until: toLocalInput(rule.until),
+      queryName: rule.queryName ?? "",
+      queryValue: rule.queryValue ?? "",
+    })),
+    variants: link.variants.map(({ url, weight }) => newVariant(url, weight)),
+    card: { title: card?.title ?? "", description: card?.description ?? "", imageUrl: card?.imageUrl ?? "" },
+  };
+}
+
+const orNull = (text: string) => text.trim() || null;
+
+export const hasCard = ({ card }: LinkValues) => Object.values(card).some(orNull);
+
+function inputOf(values: LinkValues) {
+  const { card } = values;
+  return {
+    url: values.url,
+    title: orNull(values.title),
+    private: values.private,
+    redirectStatus: Number(values.redirectStatus),
+    tags: values.tags,
+    notes: orNull(values.notes),
+    startsAt: fromLocalInput(values.startsAt),
+    expiresAt: fromLocalInput(values.expiresAt),
+    clickCap: values.clickCap === "" ? null : Number(values.clickCap),
+    expiredUrl: orNull(values.expiredUrl),
+    // Absent keeps the present password, and null removes it.
+    password: values.hasPassword ? values.password || undefined : null,
+    forwardQuery: values.forwardQuery,
+    forwardPath: values.forwardPath,
+    rules: values.rules.map(({ key, ...rule }) => ({
+      ...rule,
+      from: fromLocalInput(rule.from),
+      until: fromLocalInput(rule.until),
+      queryName: orNull(rule.queryName),
+      queryValue: rule.queryValue || null,
+    })),
+    variants: values.variants.map(({ url, weight }) => ({ url, weight: Number(weight) })),
+    card: hasCard(values)
+      ? { title: card.title, description: orNull(card.description), imageUrl: orNull(card.imageUrl) }
+      : null,
+  };
+}
+
+type Input = ReturnType<typeof inputOf>;
+
+/** Only what differs, so that a teammate's change to another field survives. */
+export function changesBetween(before: LinkValues, after: LinkValues): Partial<Input> {
+  const old = inputOf(before);
+  return Object.fromEntries(
+    Object.entries(inputOf(after)).filter(
+      ([name, value]) => JSON.stringify(value) !== JSON.stringify(old[name as keyof Input]),
+    ),
+  );
+}
+
+export function differ(before: LinkValues, after: LinkValues) {
+  return Object.keys(changesBetween(before, after)).length > 0;
+}
+
+/** The server cannot tell a password that was left out from one that is not wanted. */
+export function refuseMissingPassword(before: LinkValues, after: LinkValues) {
+  if (!after.hasPassword || after.password || before.hasPassword) return undefined;
+  return { ...refuse("password", "Enter a password, or stop asking for one."), link: null };
+}

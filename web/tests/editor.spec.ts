@@ -1,0 +1,167 @@
+import type { Page } from "@playwright/test";
+import { readUtm, writeUtm } from "../src/features/links/editor/utm";
+import { button, checkScreen, expect, field, signIn, test } from "./support/fixture";
+
+const section = (page: Page, title: string) => page.getByRole("button", { name: new RegExp(`^${title}`) });
+const group = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
+
+const desktop = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36";
+const iPhone =
+  "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 Version/18.0 Mobile/15E148 Safari/604.1";
+
+const visit = (url: string, headers: Record<string, string> = {}) =>
+  fetch(url, { redirect: "manual", headers: { "User-Agent": desktop, ...headers } });
+
+/** Where the redirect node sends a visitor, or else its status. */
+const answerTo = (url: string, headers?: Record<string, string>) =>
+  expect.poll(async () => {
+    const response = await visit(url, headers);
+    return response.headers.get("location") ?? response.status;
+  });
+
+async function save(page: Page) {
+  await button(page, "Save changes").click();
+  await expect(page.getByText("Not saved yet")).toBeHidden();
+}
+
+test("the UTM builder leaves the rest of a URL as it is", () => {
+  const url = "HTTP://Example.test:80/a/../%7e?x=%2f+1&bare&&utm_source=a%20b&x=2#top?utm_term=no";
+  expect(readUtm(url)).toEqual({ source: "a b", medium: "", campaign: "", term: "", content: "" });
+  expect(writeUtm(url, readUtm(url))).toBe(url);
+  expect(writeUtm(url, { source: "é&#", term: "t" })).toBe(
+    "HTTP://Example.test:80/a/../%7e?x=%2f+1&bare&&utm_source=%C3%A9%26%23&x=2&utm_term=t#top?utm_term=no",
+  );
+  expect(writeUtm("example.test?utm_term=1&utm_term=2#top", { term: "" })).toBe("example.test#top");
+});
+
+test("each option that the editor sets acts on the redirect", async ({ page, context, api, stack }) => {
+  const site = stack.siteUrl;
+  const owner = await api.owner();
+  await api.link(owner, { tags: ["spring"] });
+  await signIn(page, owner);
+
+  await field(page, "Destination URL").fill(`${site}/shop?sig=%2f#top`);
+  await button(page, "Options").click();
+  await section(page, "Tags and notes").click();
+  await field(page, "Tags").fill("spr");
+  await page.getByRole("option", { name: "spring" }).click();
+  await field(page, "Notes").fill("For the posters");
+  await section(page, "UTM parameters").click();
+  await field(page, "Source").fill("poster");
+  await field(page, "Template name").fill("Print");
+  await page.keyboard.press("Enter");
+  await field(page, "Source").fill("other");
+  await button(page, "Apply Print").click();
+  await section(page, "Forwarding").click();
+  await field(page, "Forward the query").check();
+  await field(page, "Forward the path").check();
+  await section(page, "Social card").click();
+  await field(page, "Card title").fill("Spring sale");
+  await field(page, "Image URL").fill(`${site}/card.png`);
+  await expect(field(page, "Card preview")).toContainText("Spring sale");
+
+  await section(page, "Routing rules").click();
+  const [first, second] = [group(page, "Rule 1"), group(page, "Rule 2")];
+  await button(page, "Add a rule").click();
+  await first.getByLabel("iOS").check();
+  await first.getByLabel("Send them to").fill(`${site}/ios`);
+  await button(page, "Add a rule").click();
+  await second.getByLabel("Languages").fill("fr");
+  await second.getByLabel("From").fill("2020-01-01T00:00");
+  await second.getByLabel("Until").fill("2099-01-01T00:00");
+  await second.getByLabel("Query parameter").fill("via");
+  await second.getByLabel("Parameter’s value").fill("mail");
+  await second.getByLabel("Send them to").fill("ftp://127.0.0.1/fr");
+  await button(page, "Add a rule").click();
+  await group(page, "Rule 3").getByLabel("Countries").fill("Ghan");
+  await page.getByRole("option", { name: "Ghana" }).click();
+  await group(page, "Rule 3").getByLabel("Send them to").fill(`${site}/gh`);
+  await section(page, "Routing rules").click();
+  await button(page, "Create link").click();
+  await expect(second.getByLabel("Send them to")).toHaveAccessibleDescription(/http/);
+  await expect(second.getByLabel("Send them to")).toBeFocused();
+  await checkScreen(page, "editor-create");
+  await second.getByLabel("Send them to").fill(`${site}/fr`);
+  await second.getByLabel("Move up").click();
+  await button(page, "Delete template Print").click();
+  await expect(button(page, "Apply Print")).toBeHidden();
+  await button(page, "Create link").click();
+  await expect(page.getByText("Your link is ready")).toBeVisible();
+
+  const { data } = await api.post(
+    "{ links { edges { node { id shortUrl tags notes rules { countries } } } } }",
+    {},
+    owner.token,
+  );
+  const { id, shortUrl, tags, notes, rules } = data.links.edges[0].node;
+  expect([tags, notes, rules[2].countries]).toEqual([["spring"], "For the posters", ["GH"]]);
+  await answerTo(`${shortUrl}/hats?a=1`).toBe(`${site}/shop/hats?sig=%2f&utm_source=poster&a=1#top`);
+  const frenchPhone = { "User-Agent": iPhone, "Accept-Language": "fr-CA" };
+  await answerTo(shortUrl, frenchPhone).toBe(`${site}/ios`);
+  await answerTo(`${shortUrl}?via=mail`, frenchPhone).toBe(`${site}/fr?via=mail`);
+  expect(await (await visit(shortUrl, { "User-Agent": "Twitterbot/1.0" })).text()).toContain("Spring sale");
+
+  await page.goto(`/w/${owner.tenantId}/links/${id}`);
+  await expect(section(page, "Routing rules")).toContainText("3 rules");
+  await section(page, "A/B split").click();
+  await button(page, "Split the visitors").click();
+  await group(page, "Variant 1").getByLabel("URL").fill(`${site}/a`);
+  await group(page, "Variant 2").getByLabel("URL").fill(`${site}/b`);
+  await group(page, "Variant 2").getByLabel("Weight").fill("150");
+  await expect(section(page, "A/B split")).toContainText("25% / 75%");
+  await section(page, "Start and expiry").click();
+  await field(page, "Starts").fill("2099-01-01T00:00");
+  await save(page);
+  await answerTo(shortUrl).toBe(404);
+
+  await field(page, "Starts").clear();
+  await section(page, "Password").click();
+  await field(page, "Ask visitors for a password").check();
+  await button(page, "Save changes").click();
+  await expect(field(page, "Link password")).toHaveAccessibleDescription(/Enter a password/);
+  await field(page, "Link password").fill("open sesame");
+  await save(page);
+  const visitor = await context.newPage();
+  await expect(async () => {
+    await visitor.goto(shortUrl);
+    await expect(visitor.locator("input[type=password]")).toBeVisible({ timeout: 500 });
+  }).toPass();
+  await visitor.locator("input[type=password]").fill("open sesame");
+  await visitor.keyboard.press("Enter");
+  await expect(visitor).toHaveURL(new RegExp(`^${site}/[ab]$`));
+  await visitor.close();
+
+  await field(page, "Ask visitors for a password").uncheck();
+  await field(page, "Click cap").fill("1");
+  await field(page, "Destination after expiry").fill(`${site}/over`);
+  await save(page);
+  await answerTo(shortUrl).toBe(`${site}/over`);
+});
+
+test("two people who edit at once do not silently overwrite each other", async ({ page, api, stack }) => {
+  const site = stack.siteUrl;
+  const owner = await api.owner();
+  const { id, shortUrl } = await api.link(owner);
+  async function editElsewhere(input: object) {
+    const query =
+      "mutation($id: ID!, $input: LinkUpdateInput!) { linkUpdate(id: $id, input: $input) { userErrors { code } } }";
+    expect((await api.post(query, { id, input }, owner.token)).data.linkUpdate.userErrors).toEqual([]);
+  }
+  await signIn(page, owner, `/w/${owner.tenantId}/links/${id}`);
+  const destination = field(page, "Destination URL");
+
+  await destination.fill(`${site}/mine`);
+  await editElsewhere({ url: `${site}/theirs` });
+  await button(page, "Save changes").click();
+  await expect(page.getByRole("alert")).toContainText("Someone else changed");
+  await expect(destination).toHaveValue(`${site}/mine`);
+  await button(page, "Load their version").click();
+  await expect(destination).toHaveValue(`${site}/theirs`);
+
+  await destination.fill(`${site}/mine`);
+  await editElsewhere({ url: `${site}/theirs-again`, title: "Their title" });
+  await button(page, "Save changes").click();
+  await button(page, "Overwrite with mine").click();
+  await expect(field(page, "Title")).toHaveValue("Their title");
+  await answerTo(shortUrl).toBe(`${site}/mine`);
+});
