@@ -2,6 +2,9 @@ import type { Page } from "@playwright/test";
 import { readUtm, writeUtm } from "../src/features/links/editor/utm";
 import { button, checkScreen, expect, field, signIn, test } from "./support/fixture";
 
+// So that a visit can name its country in a header.
+test.use({ settings: { WAYPOST_TRUSTED_PROXIES: "127.0.0.1/32,::1/128" } });
+
 const section = (page: Page, title: string) => page.getByRole("button", { name: new RegExp(`^${title}`) });
 const group = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
 
@@ -88,14 +91,11 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   await button(page, "Create link").click();
   await expect(page.getByText("Your link is ready")).toBeVisible();
 
-  const { data } = await api.post(
-    "{ links { edges { node { id shortUrl tags notes rules { countries } } } } }",
-    {},
-    owner.token,
-  );
-  const { id, shortUrl, tags, notes, rules } = data.links.edges[0].node;
-  expect([tags, notes, rules[2].countries]).toEqual([["spring"], "For the posters", ["GH"]]);
+  const { data } = await api.post("{ links { edges { node { id shortUrl tags notes } } } }", {}, owner.token);
+  const { id, shortUrl, tags, notes } = data.links.edges[0].node;
+  expect([tags, notes]).toEqual([["spring"], "For the posters"]);
   await answerTo(`${shortUrl}/hats?a=1`).toBe(`${site}/shop/hats?sig=%2f&utm_source=poster&a=1#top`);
+  await answerTo(shortUrl, { "CF-IPCountry": "GH" }).toBe(`${site}/gh`);
   const frenchPhone = { "User-Agent": iPhone, "Accept-Language": "fr-CA" };
   await answerTo(shortUrl, frenchPhone).toBe(`${site}/ios`);
   await answerTo(`${shortUrl}?via=mail`, frenchPhone).toBe(`${site}/fr?via=mail`);

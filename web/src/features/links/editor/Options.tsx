@@ -12,11 +12,11 @@ export function Options({ form, saved, readOnly }: Props) {
     <Paper ref={root} withBorder style={{ overflow: "hidden" }}>
       <Accordion multiple value={open} onChange={setOpen} transitionDuration={0} mb={-1}>
         {sections.map((section) => {
-          const { title, icon: Icon, Fields } = section;
+          const { id, title, icon: Icon, Fields } = section;
           const summary = summaryOf(section, form.fields.values);
           const accent = "var(--mantine-color-anchor)";
           return (
-            <Accordion.Item key={title} value={title} style={{ borderColor: "var(--line)" }}>
+            <Accordion.Item key={id} value={id} style={{ borderColor: "var(--line)" }}>
               <Accordion.Control
                 icon={<Icon color={summary ? accent : "var(--mantine-color-dimmed)"} />}
                 styles={{ label: { paddingBlock: 10 } }}
@@ -32,7 +32,7 @@ export function Options({ form, saved, readOnly }: Props) {
                 </Group>
               </Accordion.Control>
               <Accordion.Panel>
-                {open.includes(title) && (
+                {open.includes(id) && (
                   <Fieldset variant="unstyled" disabled={readOnly} miw={0}>
                     <Stack gap="sm">
                       <Fields form={form} saved={saved} />
@@ -48,10 +48,10 @@ export function Options({ form, saved, readOnly }: Props) {
   );
 }
 
-/** The titles of the sections that have an error in them. */
+/** The ids of the sections that have an error in them. */
 export function sectionsAtFault({ fields }: LinkForm) {
   const names = Object.keys(fields.errors).map((path) => path.split(".")[0]);
-  return sections.filter(({ holds }) => holds.some((name) => names.includes(name))).map(({ title }) => title);
+  return sections.filter(({ holds }) => holds.some((name) => names.includes(name))).map(({ id }) => id);
 }
 
 /** A new error opens its section, and is brought into view. */
@@ -61,7 +61,7 @@ function useOpenSections(form: LinkForm) {
   const atFault = sectionsAtFault(form).join();
   useEffect(() => {
     if (!atFault) return;
-    setOpen((titles) => [...new Set([...titles, ...atFault.split(",")])]);
+    setOpen((ids) => [...new Set([...ids, ...atFault.split(",")])]);
     // The section takes a moment to be laid out, and a hidden field cannot take the focus.
     const timer = setTimeout(() => {
       const fault = root.current?.querySelector<HTMLElement>("[aria-invalid=true], [role=alert]");

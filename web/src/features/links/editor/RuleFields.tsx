@@ -5,6 +5,7 @@ import {
   Group,
   Input,
   MultiSelect,
+  type OptionsFilter,
   Paper,
   SimpleGrid,
   Stack,
@@ -25,6 +26,14 @@ const maxRules = 20;
 const countries = isoCodes
   .map(([code = ""]) => ({ value: code, label: nameOf("COUNTRY", code) }))
   .sort((a, b) => a.label.localeCompare(b.label));
+
+/** From the start of a word, so that "ghan" and Enter picks Ghana and not Afghanistan. */
+const matchCountries: OptionsFilter = ({ search }) => {
+  const wanted = search.trim().toLowerCase();
+  return countries.filter(
+    ({ value, label }) => value.toLowerCase() === wanted || ` ${label.toLowerCase()}`.includes(` ${wanted}`),
+  );
+};
 
 const platforms: Record<Platform, { label: string }> = {
   IOS: { label: "iOS" },
@@ -101,6 +110,7 @@ function Rule({ form, index }: { form: LinkForm; index: number }) {
             placeholder={rule?.countries.length ? undefined : "Any"}
             data={countries}
             searchable
+            filter={matchCountries}
             selectFirstOptionOnChange
             nothingFoundMessage="No such country"
             comboboxProps={{ keepMounted: false }}
@@ -110,6 +120,7 @@ function Rule({ form, index }: { form: LinkForm; index: number }) {
             label="Languages"
             placeholder={rule?.languages.length ? undefined : "Any, or codes such as fr, pt-BR"}
             splitChars={[",", " "]}
+            comboboxProps={{ keepMounted: false }}
             autoCapitalize="none"
             {...field("languages")}
           />

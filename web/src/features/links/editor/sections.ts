@@ -20,6 +20,7 @@ import { readUtm } from "./utm";
 import { hasCard, type LinkForm, type LinkValues } from "./values";
 
 type Section = {
+  id: string;
   title: string;
   icon: LucideIcon;
   /** An error in one of these opens it. */
@@ -31,6 +32,7 @@ type Section = {
 
 export const sections: Section[] = [
   {
+    id: "tags",
     title: "Tags and notes",
     icon: Tag,
     holds: ["tags", "notes"],
@@ -38,6 +40,7 @@ export const sections: Section[] = [
     inUse: ({ tags, notes }) => [...tags, notes.trim() && "notes"],
   },
   {
+    id: "utm",
     title: "UTM parameters",
     icon: Megaphone,
     holds: [],
@@ -45,6 +48,7 @@ export const sections: Section[] = [
     inUse: ({ url }) => Object.values(readUtm(url)),
   },
   {
+    id: "rules",
     title: "Routing rules",
     icon: Signpost,
     holds: ["rules"],
@@ -52,6 +56,7 @@ export const sections: Section[] = [
     inUse: ({ rules }) => [rules.length > 0 && count(rules.length, "rule")],
   },
   {
+    id: "split",
     title: "A/B split",
     icon: Split,
     holds: ["variants"],
@@ -59,6 +64,7 @@ export const sections: Section[] = [
     inUse: (values) => [sharesOf(values).join(" / ")],
   },
   {
+    id: "lifetime",
     title: "Start and expiry",
     icon: CalendarClock,
     holds: ["startsAt", "expiresAt", "clickCap", "expiredUrl"],
@@ -71,6 +77,7 @@ export const sections: Section[] = [
     ],
   },
   {
+    id: "password",
     title: "Password",
     icon: KeyRound,
     holds: ["password"],
@@ -78,6 +85,7 @@ export const sections: Section[] = [
     inUse: ({ hasPassword }) => [hasPassword && "on"],
   },
   {
+    id: "forwarding",
     title: "Forwarding",
     icon: Forward,
     holds: ["forwardQuery", "forwardPath", "redirectStatus"],
@@ -89,6 +97,7 @@ export const sections: Section[] = [
     ],
   },
   {
+    id: "card",
     title: "Social card",
     icon: MessageSquareText,
     holds: ["card"],

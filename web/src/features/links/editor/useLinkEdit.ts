@@ -5,7 +5,7 @@ import { announce } from "@/components/useAction";
 import { type EditableLink, LinkToEdit, LinkUpdate } from "./operations";
 import { changesBetween, differ, type LinkValues, refuseMissingPassword, valuesOf } from "./values";
 
-/** The form for a saved link. It follows `latest` until something is typed, and then holds to the version that the edit began from. */
+/** A saved link's form. It follows `latest` until something is typed, then keeps the version that it began from. */
 export function useLinkEdit(latest: EditableLink) {
   const send = useSend();
   const [base, setBase] = useState(latest);
