@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -61,11 +62,19 @@ type Record struct {
 	ExpiresAt int64 // Unix microseconds; 0 is never
 	Location  []byte
 	Credit    []byte // the feed whose listing Blocked a link, if one did
+
+	StartsAt   int64 // Unix microseconds; 0 is from its creation
+	CapReached bool
+	Private    bool
+	Plan       []byte // from EncodePlan; empty for a plain link
 }
 
-// Expired reports whether the link has reached its expiry instant.
+// Started reports whether the link has reached its start.
+func (r *Record) Started(now time.Time) bool { return r.StartsAt == 0 || now.UnixMicro() >= r.StartsAt }
+
+// Expired reports whether the link has reached its expiry instant or its click cap.
 func (r *Record) Expired(now time.Time) bool {
-	return r.ExpiresAt != 0 && now.UnixMicro() >= r.ExpiresAt
+	return r.CapReached || r.ExpiresAt != 0 && now.UnixMicro() >= r.ExpiresAt
 }
 
 const (
@@ -73,10 +82,13 @@ const (
 	headerSize   = 10
 	idsSize      = 32
 
-	flagStatus    = 0b0011
-	flagExpires   = 0b0100
-	flagUncounted = 0b1000
-	knownFlags    = flagStatus | flagExpires | flagUncounted
+	flagStatus     = 0b0011
+	flagExpires    = 0b0100
+	flagUncounted  = 0b1000
+	flagStarts     = 0b0001_0000
+	flagPlan       = 0b0010_0000
+	flagCapReached = 0b0100_0000
+	flagPrivate    = 0b1000_0000
 )
 
 // Statuses lists the redirect statuses that a link may have. The order is stored.
@@ -91,17 +103,20 @@ func (r *Record) Encode() []byte {
 	if r.TenantID == uuid.Nil { // a tenant's own record is the header alone
 		return append(out, byte(r.State), byte(r.Reason), 0)
 	}
-	flags := byte(max(0, slices.Index(Statuses[:], r.Status)))
-	if r.ExpiresAt != 0 {
-		flags |= flagExpires
-	}
-	if r.Uncounted {
-		flags |= flagUncounted
-	}
+	flags := byte(max(0, slices.Index(Statuses[:], r.Status))) |
+		flagIf(r.ExpiresAt != 0, flagExpires) | flagIf(r.Uncounted, flagUncounted) |
+		flagIf(r.StartsAt != 0, flagStarts) | flagIf(len(r.Plan) > 0, flagPlan) |
+		flagIf(r.CapReached, flagCapReached) | flagIf(r.Private, flagPrivate)
 	out = append(out, byte(r.State), byte(r.Reason), flags)
 	out = append(append(out, r.LinkID[:]...), r.TenantID[:]...)
 	if r.ExpiresAt != 0 {
 		out = binary.BigEndian.AppendUint64(out, uint64(r.ExpiresAt))
+	}
+	if r.StartsAt != 0 {
+		out = binary.BigEndian.AppendUint64(out, uint64(r.StartsAt))
+	}
+	if len(r.Plan) > 0 {
+		out = appendField(out, r.Plan)
 	}
 	if r.State == Blocked {
 		return append(out, r.Credit...)
@@ -109,37 +124,58 @@ func (r *Record) Encode() []byte {
 	return append(out, r.Location...)
 }
 
-// Decode reads a stored record without allocating: Location and Credit point into raw.
+func flagIf(set bool, flag byte) byte {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+// Decode reads a stored record without allocating: Location, Credit and Plan point into raw.
 func (r *Record) Decode(raw []byte) error {
 	if len(raw) < headerSize || raw[0] != recordFormat {
 		return fmt.Errorf("%w: unknown format", ErrUnreadable)
 	}
 	*r = Record{Version: VersionOf(raw), State: State(raw[7]), Reason: Reason(raw[8])}
 	flags, body := raw[9], raw[headerSize:]
-	if r.State > Blocked || r.Reason > Suspended || flags&^knownFlags != 0 {
-		return fmt.Errorf("%w: unknown state or flag", ErrUnreadable)
+	if r.State > Blocked || r.Reason > Suspended {
+		return fmt.Errorf("%w: unknown state or reason", ErrUnreadable)
 	}
 	if len(body) == 0 {
 		return nil
 	}
-	fixed := idsSize
-	if flags&flagExpires != 0 {
-		fixed += 8
-	}
-	if len(body) < fixed || (r.State == Live && len(body) == fixed) {
+	rest, whole := r.decodeOptional(flags, body)
+	if !whole || (r.State == Live && len(rest) == 0) {
 		return fmt.Errorf("%w: cut short", ErrUnreadable)
 	}
 	r.Status, r.Uncounted = Statuses[flags&flagStatus], flags&flagUncounted != 0
 	r.LinkID, r.TenantID = uuid.UUID(body[:16]), uuid.UUID(body[16:idsSize])
-	if flags&flagExpires != 0 {
-		r.ExpiresAt = int64(binary.BigEndian.Uint64(body[idsSize:]))
-	}
+	r.CapReached, r.Private = flags&flagCapReached != 0, flags&flagPrivate != 0
 	if r.State == Blocked {
-		r.Credit = body[fixed:]
+		r.Credit = rest
 	} else {
-		r.Location = body[fixed:]
+		r.Location = rest
 	}
 	return nil
+}
+
+// decodeOptional reads the flagged fields that follow the IDs.
+func (r *Record) decodeOptional(flags byte, body []byte) (rest []byte, whole bool) {
+	if len(body) < idsSize+8*bits.OnesCount8(flags&(flagExpires|flagStarts)) {
+		return nil, false
+	}
+	rest = body[idsSize:]
+	if flags&flagExpires != 0 {
+		r.ExpiresAt, rest = int64(binary.BigEndian.Uint64(rest)), rest[8:]
+	}
+	if flags&flagStarts != 0 {
+		r.StartsAt, rest = int64(binary.BigEndian.Uint64(rest)), rest[8:]
+	}
+	var err error
+	if flags&flagPlan != 0 {
+		r.Plan, rest, err = cutField(rest)
+	}
+	return rest, err == nil
 }
 
 // appendVersion begins a record of any kind.

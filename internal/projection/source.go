@@ -95,7 +95,8 @@ func (s Source) Find(ctx context.Context, keys ...Key) ([]Row, error) {
 
 func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, error) {
 	rows, err := s.DB.Query(ctx, `SELECT id, tenant_id, hostname, code, any_case, url, redirect_status, expires_at,
-		deactivated, block_reason, block_credit, deleted, epoch, version FROM projected_links `+filter, args...)
+		deactivated, block_reason, block_credit, deleted, epoch, version, plan, starts_at, cap_reached, private
+		FROM projected_links `+filter, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -103,14 +104,15 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 		id, tenant                    pgtype.UUID
 		hostname, code, url           string
 		anyCase, deactivated, deleted bool
+		capReached, private           bool
 		status, epoch, counter        int
-		expiresAt                     *time.Time
+		expiresAt, startsAt           *time.Time
 		blockReason                   *string
-		blockCredit                   []byte
+		blockCredit, plan             []byte
 		found                         []Row
 	)
 	targets := []any{&id, &tenant, &hostname, &code, &anyCase, &url, &status, &expiresAt,
-		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter}
+		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter, &plan, &startsAt, &capReached, &private}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		record := Record{Version: NewVersion(epoch, counter)}
 		switch {
@@ -122,15 +124,22 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 			record.State = Deactivated
 		default:
 			record.Status, record.Location, record.Uncounted = status, []byte(url), codes.IsProbe(code)
-			if expiresAt != nil {
-				record.ExpiresAt = expiresAt.UnixMicro()
-			}
+			record.ExpiresAt, record.StartsAt = microseconds(expiresAt), microseconds(startsAt)
+			record.CapReached, record.Private = capReached, private
 		}
+		record.Plan = projectPlan(plan, record.State)
 		record.LinkID, record.TenantID = id.Bytes, tenant.Bytes
 		found = append(found, Row{Entry{LinkKey(hostname, code, anyCase), record.Encode()}, id.Bytes})
 		return nil
 	})
 	return found, err
+}
+
+func microseconds(at *time.Time) int64 {
+	if at == nil {
+		return 0
+	}
+	return at.UnixMicro()
 }
 
 func (s Source) tenants(ctx context.Context, filter string, args ...any) ([]Row, error) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waypost/internal/projection"
+	"waypost/internal/routing"
 	"waypost/internal/settings"
 )
 
@@ -24,16 +25,41 @@ const (
 	Unavailable
 	// Limited means that the client has asked for too many unknown codes.
 	Limited
+	// Locked asks for the link's password.
+	Locked
+	// Card is the link's social card, for an unfurler.
+	Card
+	// Preview says where the link goes.
+	Preview
+	// Oversized means that there is too much to forward.
+	Oversized
 )
 
 // StateNames is indexed by State.
-var StateNames = [...]string{"live", "unknown", "expired", "deactivated", "blocked", "unavailable", "limited"}
+var StateNames = [...]string{
+	"live", "unknown", "expired", "deactivated", "blocked", "unavailable", "limited", "locked", "card", "preview", "oversized",
+}
 
 func (s State) String() string { return StateNames[s] }
 
 // Visit is all of a request that can decide its answer.
 type Visit struct {
 	At time.Time
+	// Query follows the "?", and Path the code. Both are as they were sent.
+	Query, Path []byte
+	// Preview means that the visitor asks where the link goes.
+	Preview bool
+
+	// The rest matter only to a link with a plan.
+	Country  [2]byte
+	Platform routing.Platform
+	// Languages is the Accept-Language header.
+	Languages string
+	// Visitor is the same for each of one visitor's requests.
+	Visitor  uint64
+	Unfurler bool
+	// Unlocked means that the visitor has given the link's password.
+	Unlocked bool
 }
 
 // Answer is a redirect or a page.
@@ -44,8 +70,17 @@ type Answer struct {
 	Reason projection.Reason
 	// Credit names the feed behind a block, if there is one. It points into the link's record.
 	Credit []byte
-	// Location points into the link's record. It is set only when the state is Live.
+	// Location may point into the link's record. A Card or a Preview has one unless it is a secret,
+	// and an Expired link if it leads on.
 	Location []byte
+	// Plan is nil for a plain link, and for one that is not being served.
+	Plan *routing.Plan
+	// Rule is the place of the rule that won, from 1.
+	Rule int
+	// Number is that of the rule or variant taken.
+	Number uint8
+	// Personal means that another visitor could get another answer.
+	Personal bool
 	// SharedFor is how long a shared cache could keep the answer without outliving the link.
 	SharedFor time.Duration
 	// Counted means that the visit is a click.
@@ -76,8 +111,10 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 		return NoSuchLink
 	case link.State == projection.Deactivated:
 		return Answer{State: Deactivated, Status: http.StatusGone, Brandable: true}
+	case !link.Started(visit.At):
+		return NoSuchLink
 	case link.Expired(visit.At):
-		return Answer{State: Expired, Status: http.StatusGone, Brandable: true}
+		return expired(link)
 	case len(link.Location) == 0:
 		return CannotTell
 	}
@@ -85,7 +122,17 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 	if link.ExpiresAt != 0 {
 		sharedFor = min(sharedFor, time.UnixMicro(link.ExpiresAt).Sub(visit.At))
 	}
+	if len(link.Plan) > 0 || visit.Preview {
+		return followPlan(link, visit, sharedFor)
+	}
 	return Answer{State: Live, Status: link.Status, Location: link.Location, SharedFor: sharedFor, Counted: !link.Uncounted}
+}
+
+func expired(link *projection.Record) Answer {
+	if plan, err := projection.DecodePlan(link.Plan); err == nil && plan.ExpiredURL != "" {
+		return Answer{State: Expired, Status: http.StatusFound, Location: []byte(plan.ExpiredURL)}
+	}
+	return Answer{State: Expired, Status: http.StatusGone, Brandable: true}
 }
 
 func blocked(record *projection.Record) Answer {

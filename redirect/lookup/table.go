@@ -13,10 +13,10 @@ import (
 const (
 	shardCount = 64
 	// An entry never spans two blocks, so a block must hold the largest.
-	blockBytes = 32 << 10
-	fullRing   = 72 * blockBytes // 144 MiB in all: about 870,000 links with 100-byte destinations
+	blockBytes = 64 << 10
+	fullRing   = 36 * blockBytes // 144 MiB in all: about 870,000 links with 100-byte destinations
 	// A node has the same budget of memory with certificates as without.
-	ringBesideCertificates = 44 * blockBytes // 88 MiB: about 530,000 links
+	ringBesideCertificates = 22 * blockBytes // 88 MiB: about 530,000 links
 
 	slotBytes       = 8
 	bucketBytes     = 8 * slotBytes // a cache line
