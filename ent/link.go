@@ -3,10 +3,12 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
 	"waypost/ent/link"
+	"waypost/internal/routing"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -38,6 +40,24 @@ type Link struct {
 	RedirectStatus int `json:"redirect_status,omitempty"`
 	// ExpiresAt holds the value of the "expires_at" field.
 	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	// StartsAt holds the value of the "starts_at" field.
+	StartsAt *time.Time `json:"starts_at,omitempty"`
+	// ClickCap holds the value of the "click_cap" field.
+	ClickCap *int64 `json:"click_cap,omitempty"`
+	// CapReached holds the value of the "cap_reached" field.
+	CapReached bool `json:"cap_reached,omitempty"`
+	// Nil for a plain link.
+	Plan *routing.Plan `json:"plan,omitempty"`
+	// Tags holds the value of the "tags" field.
+	Tags []string `json:"tags,omitempty"`
+	// Notes holds the value of the "notes" field.
+	Notes *string `json:"notes,omitempty"`
+	// Archived holds the value of the "archived" field.
+	Archived bool `json:"archived,omitempty"`
+	// Counts its owner's edits, where version counts what visitors see.
+	Revision int `json:"revision,omitempty"`
+	// CreatedBy holds the value of the "created_by" field.
+	CreatedBy *uuid.UUID `json:"created_by,omitempty"`
 	// Deactivated holds the value of the "deactivated" field.
 	Deactivated bool `json:"deactivated,omitempty"`
 	// BlockReason holds the value of the "block_reason" field.
@@ -66,13 +86,17 @@ func (*Link) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case link.FieldAnyCase, link.FieldDeactivated, link.FieldPrivate, link.FieldEverStopped:
+		case link.FieldCreatedBy:
+			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
+		case link.FieldPlan, link.FieldTags:
+			values[i] = new([]byte)
+		case link.FieldAnyCase, link.FieldCapReached, link.FieldArchived, link.FieldDeactivated, link.FieldPrivate, link.FieldEverStopped:
 			values[i] = new(sql.NullBool)
-		case link.FieldURLDigest, link.FieldRedirectStatus, link.FieldVersion:
+		case link.FieldURLDigest, link.FieldRedirectStatus, link.FieldClickCap, link.FieldRevision, link.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case link.FieldHostname, link.FieldCode, link.FieldURL, link.FieldTitle, link.FieldBlockReason, link.FieldBlockCredit, link.FieldModerationNote:
+		case link.FieldHostname, link.FieldCode, link.FieldURL, link.FieldTitle, link.FieldNotes, link.FieldBlockReason, link.FieldBlockCredit, link.FieldModerationNote:
 			values[i] = new(sql.NullString)
-		case link.FieldExpiresAt, link.FieldDeletedAt, link.FieldCreatedAt, link.FieldUpdatedAt:
+		case link.FieldExpiresAt, link.FieldStartsAt, link.FieldDeletedAt, link.FieldCreatedAt, link.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
 		case link.FieldID, link.FieldTenantID, link.FieldDomainID:
 			values[i] = new(uuid.UUID)
@@ -158,6 +182,68 @@ func (_m *Link) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.ExpiresAt = new(time.Time)
 				*_m.ExpiresAt = value.Time
+			}
+		case link.FieldStartsAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field starts_at", values[i])
+			} else if value.Valid {
+				_m.StartsAt = new(time.Time)
+				*_m.StartsAt = value.Time
+			}
+		case link.FieldClickCap:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field click_cap", values[i])
+			} else if value.Valid {
+				_m.ClickCap = new(int64)
+				*_m.ClickCap = value.Int64
+			}
+		case link.FieldCapReached:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field cap_reached", values[i])
+			} else if value.Valid {
+				_m.CapReached = value.Bool
+			}
+		case link.FieldPlan:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field plan", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Plan); err != nil {
+					return fmt.Errorf("unmarshal field plan: %w", err)
+				}
+			}
+		case link.FieldTags:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field tags", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Tags); err != nil {
+					return fmt.Errorf("unmarshal field tags: %w", err)
+				}
+			}
+		case link.FieldNotes:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field notes", values[i])
+			} else if value.Valid {
+				_m.Notes = new(string)
+				*_m.Notes = value.String
+			}
+		case link.FieldArchived:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field archived", values[i])
+			} else if value.Valid {
+				_m.Archived = value.Bool
+			}
+		case link.FieldRevision:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field revision", values[i])
+			} else if value.Valid {
+				_m.Revision = int(value.Int64)
+			}
+		case link.FieldCreatedBy:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field created_by", values[i])
+			} else if value.Valid {
+				_m.CreatedBy = new(uuid.UUID)
+				*_m.CreatedBy = *value.S.(*uuid.UUID)
 			}
 		case link.FieldDeactivated:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -290,6 +376,41 @@ func (_m *Link) String() string {
 	if v := _m.ExpiresAt; v != nil {
 		builder.WriteString("expires_at=")
 		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.StartsAt; v != nil {
+		builder.WriteString("starts_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.ClickCap; v != nil {
+		builder.WriteString("click_cap=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("cap_reached=")
+	builder.WriteString(fmt.Sprintf("%v", _m.CapReached))
+	builder.WriteString(", ")
+	builder.WriteString("plan=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Plan))
+	builder.WriteString(", ")
+	builder.WriteString("tags=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Tags))
+	builder.WriteString(", ")
+	if v := _m.Notes; v != nil {
+		builder.WriteString("notes=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	builder.WriteString("archived=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Archived))
+	builder.WriteString(", ")
+	builder.WriteString("revision=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Revision))
+	builder.WriteString(", ")
+	if v := _m.CreatedBy; v != nil {
+		builder.WriteString("created_by=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")
 	builder.WriteString("deactivated=")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/link"
+	"waypost/internal/routing"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
@@ -104,6 +105,116 @@ func (_c *LinkCreate) SetExpiresAt(v time.Time) *LinkCreate {
 func (_c *LinkCreate) SetNillableExpiresAt(v *time.Time) *LinkCreate {
 	if v != nil {
 		_c.SetExpiresAt(*v)
+	}
+	return _c
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (_c *LinkCreate) SetStartsAt(v time.Time) *LinkCreate {
+	_c.mutation.SetStartsAt(v)
+	return _c
+}
+
+// SetNillableStartsAt sets the "starts_at" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableStartsAt(v *time.Time) *LinkCreate {
+	if v != nil {
+		_c.SetStartsAt(*v)
+	}
+	return _c
+}
+
+// SetClickCap sets the "click_cap" field.
+func (_c *LinkCreate) SetClickCap(v int64) *LinkCreate {
+	_c.mutation.SetClickCap(v)
+	return _c
+}
+
+// SetNillableClickCap sets the "click_cap" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableClickCap(v *int64) *LinkCreate {
+	if v != nil {
+		_c.SetClickCap(*v)
+	}
+	return _c
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (_c *LinkCreate) SetCapReached(v bool) *LinkCreate {
+	_c.mutation.SetCapReached(v)
+	return _c
+}
+
+// SetNillableCapReached sets the "cap_reached" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableCapReached(v *bool) *LinkCreate {
+	if v != nil {
+		_c.SetCapReached(*v)
+	}
+	return _c
+}
+
+// SetPlan sets the "plan" field.
+func (_c *LinkCreate) SetPlan(v *routing.Plan) *LinkCreate {
+	_c.mutation.SetPlan(v)
+	return _c
+}
+
+// SetTags sets the "tags" field.
+func (_c *LinkCreate) SetTags(v []string) *LinkCreate {
+	_c.mutation.SetTags(v)
+	return _c
+}
+
+// SetNotes sets the "notes" field.
+func (_c *LinkCreate) SetNotes(v string) *LinkCreate {
+	_c.mutation.SetNotes(v)
+	return _c
+}
+
+// SetNillableNotes sets the "notes" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableNotes(v *string) *LinkCreate {
+	if v != nil {
+		_c.SetNotes(*v)
+	}
+	return _c
+}
+
+// SetArchived sets the "archived" field.
+func (_c *LinkCreate) SetArchived(v bool) *LinkCreate {
+	_c.mutation.SetArchived(v)
+	return _c
+}
+
+// SetNillableArchived sets the "archived" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableArchived(v *bool) *LinkCreate {
+	if v != nil {
+		_c.SetArchived(*v)
+	}
+	return _c
+}
+
+// SetRevision sets the "revision" field.
+func (_c *LinkCreate) SetRevision(v int) *LinkCreate {
+	_c.mutation.SetRevision(v)
+	return _c
+}
+
+// SetNillableRevision sets the "revision" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableRevision(v *int) *LinkCreate {
+	if v != nil {
+		_c.SetRevision(*v)
+	}
+	return _c
+}
+
+// SetCreatedBy sets the "created_by" field.
+func (_c *LinkCreate) SetCreatedBy(v uuid.UUID) *LinkCreate {
+	_c.mutation.SetCreatedBy(v)
+	return _c
+}
+
+// SetNillableCreatedBy sets the "created_by" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableCreatedBy(v *uuid.UUID) *LinkCreate {
+	if v != nil {
+		_c.SetCreatedBy(*v)
 	}
 	return _c
 }
@@ -287,6 +398,18 @@ func (_c *LinkCreate) defaults() error {
 		v := link.DefaultRedirectStatus
 		_c.mutation.SetRedirectStatus(v)
 	}
+	if _, ok := _c.mutation.CapReached(); !ok {
+		v := link.DefaultCapReached
+		_c.mutation.SetCapReached(v)
+	}
+	if _, ok := _c.mutation.Archived(); !ok {
+		v := link.DefaultArchived
+		_c.mutation.SetArchived(v)
+	}
+	if _, ok := _c.mutation.Revision(); !ok {
+		v := link.DefaultRevision
+		_c.mutation.SetRevision(v)
+	}
 	if _, ok := _c.mutation.Deactivated(); !ok {
 		v := link.DefaultDeactivated
 		_c.mutation.SetDeactivated(v)
@@ -342,6 +465,15 @@ func (_c *LinkCreate) check() error {
 	}
 	if _, ok := _c.mutation.RedirectStatus(); !ok {
 		return &ValidationError{Name: "redirect_status", err: errors.New(`ent: missing required field "Link.redirect_status"`)}
+	}
+	if _, ok := _c.mutation.CapReached(); !ok {
+		return &ValidationError{Name: "cap_reached", err: errors.New(`ent: missing required field "Link.cap_reached"`)}
+	}
+	if _, ok := _c.mutation.Archived(); !ok {
+		return &ValidationError{Name: "archived", err: errors.New(`ent: missing required field "Link.archived"`)}
+	}
+	if _, ok := _c.mutation.Revision(); !ok {
+		return &ValidationError{Name: "revision", err: errors.New(`ent: missing required field "Link.revision"`)}
 	}
 	if _, ok := _c.mutation.Deactivated(); !ok {
 		return &ValidationError{Name: "deactivated", err: errors.New(`ent: missing required field "Link.deactivated"`)}
@@ -439,6 +571,42 @@ func (_c *LinkCreate) createSpec() (*Link, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ExpiresAt(); ok {
 		_spec.SetField(link.FieldExpiresAt, field.TypeTime, value)
 		_node.ExpiresAt = &value
+	}
+	if value, ok := _c.mutation.StartsAt(); ok {
+		_spec.SetField(link.FieldStartsAt, field.TypeTime, value)
+		_node.StartsAt = &value
+	}
+	if value, ok := _c.mutation.ClickCap(); ok {
+		_spec.SetField(link.FieldClickCap, field.TypeInt64, value)
+		_node.ClickCap = &value
+	}
+	if value, ok := _c.mutation.CapReached(); ok {
+		_spec.SetField(link.FieldCapReached, field.TypeBool, value)
+		_node.CapReached = value
+	}
+	if value, ok := _c.mutation.Plan(); ok {
+		_spec.SetField(link.FieldPlan, field.TypeJSON, value)
+		_node.Plan = value
+	}
+	if value, ok := _c.mutation.Tags(); ok {
+		_spec.SetField(link.FieldTags, field.TypeJSON, value)
+		_node.Tags = value
+	}
+	if value, ok := _c.mutation.Notes(); ok {
+		_spec.SetField(link.FieldNotes, field.TypeString, value)
+		_node.Notes = &value
+	}
+	if value, ok := _c.mutation.Archived(); ok {
+		_spec.SetField(link.FieldArchived, field.TypeBool, value)
+		_node.Archived = value
+	}
+	if value, ok := _c.mutation.Revision(); ok {
+		_spec.SetField(link.FieldRevision, field.TypeInt, value)
+		_node.Revision = value
+	}
+	if value, ok := _c.mutation.CreatedBy(); ok {
+		_spec.SetField(link.FieldCreatedBy, field.TypeUUID, value)
+		_node.CreatedBy = &value
 	}
 	if value, ok := _c.mutation.Deactivated(); ok {
 		_spec.SetField(link.FieldDeactivated, field.TypeBool, value)
@@ -616,6 +784,144 @@ func (u *LinkUpsert) ClearExpiresAt() *LinkUpsert {
 	return u
 }
 
+// SetStartsAt sets the "starts_at" field.
+func (u *LinkUpsert) SetStartsAt(v time.Time) *LinkUpsert {
+	u.Set(link.FieldStartsAt, v)
+	return u
+}
+
+// UpdateStartsAt sets the "starts_at" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateStartsAt() *LinkUpsert {
+	u.SetExcluded(link.FieldStartsAt)
+	return u
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (u *LinkUpsert) ClearStartsAt() *LinkUpsert {
+	u.SetNull(link.FieldStartsAt)
+	return u
+}
+
+// SetClickCap sets the "click_cap" field.
+func (u *LinkUpsert) SetClickCap(v int64) *LinkUpsert {
+	u.Set(link.FieldClickCap, v)
+	return u
+}
+
+// UpdateClickCap sets the "click_cap" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateClickCap() *LinkUpsert {
+	u.SetExcluded(link.FieldClickCap)
+	return u
+}
+
+// AddClickCap adds v to the "click_cap" field.
+func (u *LinkUpsert) AddClickCap(v int64) *LinkUpsert {
+	u.Add(link.FieldClickCap, v)
+	return u
+}
+
+// ClearClickCap clears the value of the "click_cap" field.
+func (u *LinkUpsert) ClearClickCap() *LinkUpsert {
+	u.SetNull(link.FieldClickCap)
+	return u
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (u *LinkUpsert) SetCapReached(v bool) *LinkUpsert {
+	u.Set(link.FieldCapReached, v)
+	return u
+}
+
+// UpdateCapReached sets the "cap_reached" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateCapReached() *LinkUpsert {
+	u.SetExcluded(link.FieldCapReached)
+	return u
+}
+
+// SetPlan sets the "plan" field.
+func (u *LinkUpsert) SetPlan(v *routing.Plan) *LinkUpsert {
+	u.Set(link.FieldPlan, v)
+	return u
+}
+
+// UpdatePlan sets the "plan" field to the value that was provided on create.
+func (u *LinkUpsert) UpdatePlan() *LinkUpsert {
+	u.SetExcluded(link.FieldPlan)
+	return u
+}
+
+// ClearPlan clears the value of the "plan" field.
+func (u *LinkUpsert) ClearPlan() *LinkUpsert {
+	u.SetNull(link.FieldPlan)
+	return u
+}
+
+// SetTags sets the "tags" field.
+func (u *LinkUpsert) SetTags(v []string) *LinkUpsert {
+	u.Set(link.FieldTags, v)
+	return u
+}
+
+// UpdateTags sets the "tags" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateTags() *LinkUpsert {
+	u.SetExcluded(link.FieldTags)
+	return u
+}
+
+// ClearTags clears the value of the "tags" field.
+func (u *LinkUpsert) ClearTags() *LinkUpsert {
+	u.SetNull(link.FieldTags)
+	return u
+}
+
+// SetNotes sets the "notes" field.
+func (u *LinkUpsert) SetNotes(v string) *LinkUpsert {
+	u.Set(link.FieldNotes, v)
+	return u
+}
+
+// UpdateNotes sets the "notes" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateNotes() *LinkUpsert {
+	u.SetExcluded(link.FieldNotes)
+	return u
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (u *LinkUpsert) ClearNotes() *LinkUpsert {
+	u.SetNull(link.FieldNotes)
+	return u
+}
+
+// SetArchived sets the "archived" field.
+func (u *LinkUpsert) SetArchived(v bool) *LinkUpsert {
+	u.Set(link.FieldArchived, v)
+	return u
+}
+
+// UpdateArchived sets the "archived" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateArchived() *LinkUpsert {
+	u.SetExcluded(link.FieldArchived)
+	return u
+}
+
+// SetRevision sets the "revision" field.
+func (u *LinkUpsert) SetRevision(v int) *LinkUpsert {
+	u.Set(link.FieldRevision, v)
+	return u
+}
+
+// UpdateRevision sets the "revision" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateRevision() *LinkUpsert {
+	u.SetExcluded(link.FieldRevision)
+	return u
+}
+
+// AddRevision adds v to the "revision" field.
+func (u *LinkUpsert) AddRevision(v int) *LinkUpsert {
+	u.Add(link.FieldRevision, v)
+	return u
+}
+
 // SetDeactivated sets the "deactivated" field.
 func (u *LinkUpsert) SetDeactivated(v bool) *LinkUpsert {
 	u.Set(link.FieldDeactivated, v)
@@ -780,6 +1086,9 @@ func (u *LinkUpsertOne) UpdateNewValues() *LinkUpsertOne {
 		if _, exists := u.create.mutation.AnyCase(); exists {
 			s.SetIgnore(link.FieldAnyCase)
 		}
+		if _, exists := u.create.mutation.CreatedBy(); exists {
+			s.SetIgnore(link.FieldCreatedBy)
+		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(link.FieldCreatedAt)
 		}
@@ -909,6 +1218,167 @@ func (u *LinkUpsertOne) UpdateExpiresAt() *LinkUpsertOne {
 func (u *LinkUpsertOne) ClearExpiresAt() *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearExpiresAt()
+	})
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (u *LinkUpsertOne) SetStartsAt(v time.Time) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetStartsAt(v)
+	})
+}
+
+// UpdateStartsAt sets the "starts_at" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateStartsAt() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateStartsAt()
+	})
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (u *LinkUpsertOne) ClearStartsAt() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearStartsAt()
+	})
+}
+
+// SetClickCap sets the "click_cap" field.
+func (u *LinkUpsertOne) SetClickCap(v int64) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetClickCap(v)
+	})
+}
+
+// AddClickCap adds v to the "click_cap" field.
+func (u *LinkUpsertOne) AddClickCap(v int64) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.AddClickCap(v)
+	})
+}
+
+// UpdateClickCap sets the "click_cap" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateClickCap() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateClickCap()
+	})
+}
+
+// ClearClickCap clears the value of the "click_cap" field.
+func (u *LinkUpsertOne) ClearClickCap() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearClickCap()
+	})
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (u *LinkUpsertOne) SetCapReached(v bool) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetCapReached(v)
+	})
+}
+
+// UpdateCapReached sets the "cap_reached" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateCapReached() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateCapReached()
+	})
+}
+
+// SetPlan sets the "plan" field.
+func (u *LinkUpsertOne) SetPlan(v *routing.Plan) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetPlan(v)
+	})
+}
+
+// UpdatePlan sets the "plan" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdatePlan() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdatePlan()
+	})
+}
+
+// ClearPlan clears the value of the "plan" field.
+func (u *LinkUpsertOne) ClearPlan() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearPlan()
+	})
+}
+
+// SetTags sets the "tags" field.
+func (u *LinkUpsertOne) SetTags(v []string) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetTags(v)
+	})
+}
+
+// UpdateTags sets the "tags" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateTags() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateTags()
+	})
+}
+
+// ClearTags clears the value of the "tags" field.
+func (u *LinkUpsertOne) ClearTags() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearTags()
+	})
+}
+
+// SetNotes sets the "notes" field.
+func (u *LinkUpsertOne) SetNotes(v string) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetNotes(v)
+	})
+}
+
+// UpdateNotes sets the "notes" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateNotes() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateNotes()
+	})
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (u *LinkUpsertOne) ClearNotes() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearNotes()
+	})
+}
+
+// SetArchived sets the "archived" field.
+func (u *LinkUpsertOne) SetArchived(v bool) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetArchived(v)
+	})
+}
+
+// UpdateArchived sets the "archived" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateArchived() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateArchived()
+	})
+}
+
+// SetRevision sets the "revision" field.
+func (u *LinkUpsertOne) SetRevision(v int) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetRevision(v)
+	})
+}
+
+// AddRevision adds v to the "revision" field.
+func (u *LinkUpsertOne) AddRevision(v int) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.AddRevision(v)
+	})
+}
+
+// UpdateRevision sets the "revision" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateRevision() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateRevision()
 	})
 }
 
@@ -1264,6 +1734,9 @@ func (u *LinkUpsertBulk) UpdateNewValues() *LinkUpsertBulk {
 			if _, exists := b.mutation.AnyCase(); exists {
 				s.SetIgnore(link.FieldAnyCase)
 			}
+			if _, exists := b.mutation.CreatedBy(); exists {
+				s.SetIgnore(link.FieldCreatedBy)
+			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(link.FieldCreatedAt)
 			}
@@ -1394,6 +1867,167 @@ func (u *LinkUpsertBulk) UpdateExpiresAt() *LinkUpsertBulk {
 func (u *LinkUpsertBulk) ClearExpiresAt() *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearExpiresAt()
+	})
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (u *LinkUpsertBulk) SetStartsAt(v time.Time) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetStartsAt(v)
+	})
+}
+
+// UpdateStartsAt sets the "starts_at" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateStartsAt() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateStartsAt()
+	})
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (u *LinkUpsertBulk) ClearStartsAt() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearStartsAt()
+	})
+}
+
+// SetClickCap sets the "click_cap" field.
+func (u *LinkUpsertBulk) SetClickCap(v int64) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetClickCap(v)
+	})
+}
+
+// AddClickCap adds v to the "click_cap" field.
+func (u *LinkUpsertBulk) AddClickCap(v int64) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.AddClickCap(v)
+	})
+}
+
+// UpdateClickCap sets the "click_cap" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateClickCap() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateClickCap()
+	})
+}
+
+// ClearClickCap clears the value of the "click_cap" field.
+func (u *LinkUpsertBulk) ClearClickCap() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearClickCap()
+	})
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (u *LinkUpsertBulk) SetCapReached(v bool) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetCapReached(v)
+	})
+}
+
+// UpdateCapReached sets the "cap_reached" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateCapReached() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateCapReached()
+	})
+}
+
+// SetPlan sets the "plan" field.
+func (u *LinkUpsertBulk) SetPlan(v *routing.Plan) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetPlan(v)
+	})
+}
+
+// UpdatePlan sets the "plan" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdatePlan() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdatePlan()
+	})
+}
+
+// ClearPlan clears the value of the "plan" field.
+func (u *LinkUpsertBulk) ClearPlan() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearPlan()
+	})
+}
+
+// SetTags sets the "tags" field.
+func (u *LinkUpsertBulk) SetTags(v []string) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetTags(v)
+	})
+}
+
+// UpdateTags sets the "tags" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateTags() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateTags()
+	})
+}
+
+// ClearTags clears the value of the "tags" field.
+func (u *LinkUpsertBulk) ClearTags() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearTags()
+	})
+}
+
+// SetNotes sets the "notes" field.
+func (u *LinkUpsertBulk) SetNotes(v string) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetNotes(v)
+	})
+}
+
+// UpdateNotes sets the "notes" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateNotes() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateNotes()
+	})
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (u *LinkUpsertBulk) ClearNotes() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearNotes()
+	})
+}
+
+// SetArchived sets the "archived" field.
+func (u *LinkUpsertBulk) SetArchived(v bool) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetArchived(v)
+	})
+}
+
+// UpdateArchived sets the "archived" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateArchived() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateArchived()
+	})
+}
+
+// SetRevision sets the "revision" field.
+func (u *LinkUpsertBulk) SetRevision(v int) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetRevision(v)
+	})
+}
+
+// AddRevision adds v to the "revision" field.
+func (u *LinkUpsertBulk) AddRevision(v int) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.AddRevision(v)
+	})
+}
+
+// UpdateRevision sets the "revision" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateRevision() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateRevision()
 	})
 }
 

@@ -9,9 +9,11 @@ import (
 	"time"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
+	"waypost/internal/routing"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
 )
 
@@ -122,6 +124,152 @@ func (_u *LinkUpdate) SetNillableExpiresAt(v *time.Time) *LinkUpdate {
 // ClearExpiresAt clears the value of the "expires_at" field.
 func (_u *LinkUpdate) ClearExpiresAt() *LinkUpdate {
 	_u.mutation.ClearExpiresAt()
+	return _u
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (_u *LinkUpdate) SetStartsAt(v time.Time) *LinkUpdate {
+	_u.mutation.SetStartsAt(v)
+	return _u
+}
+
+// SetNillableStartsAt sets the "starts_at" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableStartsAt(v *time.Time) *LinkUpdate {
+	if v != nil {
+		_u.SetStartsAt(*v)
+	}
+	return _u
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (_u *LinkUpdate) ClearStartsAt() *LinkUpdate {
+	_u.mutation.ClearStartsAt()
+	return _u
+}
+
+// SetClickCap sets the "click_cap" field.
+func (_u *LinkUpdate) SetClickCap(v int64) *LinkUpdate {
+	_u.mutation.ResetClickCap()
+	_u.mutation.SetClickCap(v)
+	return _u
+}
+
+// SetNillableClickCap sets the "click_cap" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableClickCap(v *int64) *LinkUpdate {
+	if v != nil {
+		_u.SetClickCap(*v)
+	}
+	return _u
+}
+
+// AddClickCap adds value to the "click_cap" field.
+func (_u *LinkUpdate) AddClickCap(v int64) *LinkUpdate {
+	_u.mutation.AddClickCap(v)
+	return _u
+}
+
+// ClearClickCap clears the value of the "click_cap" field.
+func (_u *LinkUpdate) ClearClickCap() *LinkUpdate {
+	_u.mutation.ClearClickCap()
+	return _u
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (_u *LinkUpdate) SetCapReached(v bool) *LinkUpdate {
+	_u.mutation.SetCapReached(v)
+	return _u
+}
+
+// SetNillableCapReached sets the "cap_reached" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableCapReached(v *bool) *LinkUpdate {
+	if v != nil {
+		_u.SetCapReached(*v)
+	}
+	return _u
+}
+
+// SetPlan sets the "plan" field.
+func (_u *LinkUpdate) SetPlan(v *routing.Plan) *LinkUpdate {
+	_u.mutation.SetPlan(v)
+	return _u
+}
+
+// ClearPlan clears the value of the "plan" field.
+func (_u *LinkUpdate) ClearPlan() *LinkUpdate {
+	_u.mutation.ClearPlan()
+	return _u
+}
+
+// SetTags sets the "tags" field.
+func (_u *LinkUpdate) SetTags(v []string) *LinkUpdate {
+	_u.mutation.SetTags(v)
+	return _u
+}
+
+// AppendTags appends value to the "tags" field.
+func (_u *LinkUpdate) AppendTags(v []string) *LinkUpdate {
+	_u.mutation.AppendTags(v)
+	return _u
+}
+
+// ClearTags clears the value of the "tags" field.
+func (_u *LinkUpdate) ClearTags() *LinkUpdate {
+	_u.mutation.ClearTags()
+	return _u
+}
+
+// SetNotes sets the "notes" field.
+func (_u *LinkUpdate) SetNotes(v string) *LinkUpdate {
+	_u.mutation.SetNotes(v)
+	return _u
+}
+
+// SetNillableNotes sets the "notes" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableNotes(v *string) *LinkUpdate {
+	if v != nil {
+		_u.SetNotes(*v)
+	}
+	return _u
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (_u *LinkUpdate) ClearNotes() *LinkUpdate {
+	_u.mutation.ClearNotes()
+	return _u
+}
+
+// SetArchived sets the "archived" field.
+func (_u *LinkUpdate) SetArchived(v bool) *LinkUpdate {
+	_u.mutation.SetArchived(v)
+	return _u
+}
+
+// SetNillableArchived sets the "archived" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableArchived(v *bool) *LinkUpdate {
+	if v != nil {
+		_u.SetArchived(*v)
+	}
+	return _u
+}
+
+// SetRevision sets the "revision" field.
+func (_u *LinkUpdate) SetRevision(v int) *LinkUpdate {
+	_u.mutation.ResetRevision()
+	_u.mutation.SetRevision(v)
+	return _u
+}
+
+// SetNillableRevision sets the "revision" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableRevision(v *int) *LinkUpdate {
+	if v != nil {
+		_u.SetRevision(*v)
+	}
+	return _u
+}
+
+// AddRevision adds value to the "revision" field.
+func (_u *LinkUpdate) AddRevision(v int) *LinkUpdate {
+	_u.mutation.AddRevision(v)
 	return _u
 }
 
@@ -350,6 +498,59 @@ func (_u *LinkUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.ExpiresAtCleared() {
 		_spec.ClearField(link.FieldExpiresAt, field.TypeTime)
 	}
+	if value, ok := _u.mutation.StartsAt(); ok {
+		_spec.SetField(link.FieldStartsAt, field.TypeTime, value)
+	}
+	if _u.mutation.StartsAtCleared() {
+		_spec.ClearField(link.FieldStartsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClickCap(); ok {
+		_spec.SetField(link.FieldClickCap, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedClickCap(); ok {
+		_spec.AddField(link.FieldClickCap, field.TypeInt64, value)
+	}
+	if _u.mutation.ClickCapCleared() {
+		_spec.ClearField(link.FieldClickCap, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.CapReached(); ok {
+		_spec.SetField(link.FieldCapReached, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Plan(); ok {
+		_spec.SetField(link.FieldPlan, field.TypeJSON, value)
+	}
+	if _u.mutation.PlanCleared() {
+		_spec.ClearField(link.FieldPlan, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Tags(); ok {
+		_spec.SetField(link.FieldTags, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedTags(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, link.FieldTags, value)
+		})
+	}
+	if _u.mutation.TagsCleared() {
+		_spec.ClearField(link.FieldTags, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Notes(); ok {
+		_spec.SetField(link.FieldNotes, field.TypeString, value)
+	}
+	if _u.mutation.NotesCleared() {
+		_spec.ClearField(link.FieldNotes, field.TypeString)
+	}
+	if value, ok := _u.mutation.Archived(); ok {
+		_spec.SetField(link.FieldArchived, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Revision(); ok {
+		_spec.SetField(link.FieldRevision, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRevision(); ok {
+		_spec.AddField(link.FieldRevision, field.TypeInt, value)
+	}
+	if _u.mutation.CreatedByCleared() {
+		_spec.ClearField(link.FieldCreatedBy, field.TypeUUID)
+	}
 	if value, ok := _u.mutation.Deactivated(); ok {
 		_spec.SetField(link.FieldDeactivated, field.TypeBool, value)
 	}
@@ -504,6 +705,152 @@ func (_u *LinkUpdateOne) SetNillableExpiresAt(v *time.Time) *LinkUpdateOne {
 // ClearExpiresAt clears the value of the "expires_at" field.
 func (_u *LinkUpdateOne) ClearExpiresAt() *LinkUpdateOne {
 	_u.mutation.ClearExpiresAt()
+	return _u
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (_u *LinkUpdateOne) SetStartsAt(v time.Time) *LinkUpdateOne {
+	_u.mutation.SetStartsAt(v)
+	return _u
+}
+
+// SetNillableStartsAt sets the "starts_at" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableStartsAt(v *time.Time) *LinkUpdateOne {
+	if v != nil {
+		_u.SetStartsAt(*v)
+	}
+	return _u
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (_u *LinkUpdateOne) ClearStartsAt() *LinkUpdateOne {
+	_u.mutation.ClearStartsAt()
+	return _u
+}
+
+// SetClickCap sets the "click_cap" field.
+func (_u *LinkUpdateOne) SetClickCap(v int64) *LinkUpdateOne {
+	_u.mutation.ResetClickCap()
+	_u.mutation.SetClickCap(v)
+	return _u
+}
+
+// SetNillableClickCap sets the "click_cap" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableClickCap(v *int64) *LinkUpdateOne {
+	if v != nil {
+		_u.SetClickCap(*v)
+	}
+	return _u
+}
+
+// AddClickCap adds value to the "click_cap" field.
+func (_u *LinkUpdateOne) AddClickCap(v int64) *LinkUpdateOne {
+	_u.mutation.AddClickCap(v)
+	return _u
+}
+
+// ClearClickCap clears the value of the "click_cap" field.
+func (_u *LinkUpdateOne) ClearClickCap() *LinkUpdateOne {
+	_u.mutation.ClearClickCap()
+	return _u
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (_u *LinkUpdateOne) SetCapReached(v bool) *LinkUpdateOne {
+	_u.mutation.SetCapReached(v)
+	return _u
+}
+
+// SetNillableCapReached sets the "cap_reached" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableCapReached(v *bool) *LinkUpdateOne {
+	if v != nil {
+		_u.SetCapReached(*v)
+	}
+	return _u
+}
+
+// SetPlan sets the "plan" field.
+func (_u *LinkUpdateOne) SetPlan(v *routing.Plan) *LinkUpdateOne {
+	_u.mutation.SetPlan(v)
+	return _u
+}
+
+// ClearPlan clears the value of the "plan" field.
+func (_u *LinkUpdateOne) ClearPlan() *LinkUpdateOne {
+	_u.mutation.ClearPlan()
+	return _u
+}
+
+// SetTags sets the "tags" field.
+func (_u *LinkUpdateOne) SetTags(v []string) *LinkUpdateOne {
+	_u.mutation.SetTags(v)
+	return _u
+}
+
+// AppendTags appends value to the "tags" field.
+func (_u *LinkUpdateOne) AppendTags(v []string) *LinkUpdateOne {
+	_u.mutation.AppendTags(v)
+	return _u
+}
+
+// ClearTags clears the value of the "tags" field.
+func (_u *LinkUpdateOne) ClearTags() *LinkUpdateOne {
+	_u.mutation.ClearTags()
+	return _u
+}
+
+// SetNotes sets the "notes" field.
+func (_u *LinkUpdateOne) SetNotes(v string) *LinkUpdateOne {
+	_u.mutation.SetNotes(v)
+	return _u
+}
+
+// SetNillableNotes sets the "notes" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableNotes(v *string) *LinkUpdateOne {
+	if v != nil {
+		_u.SetNotes(*v)
+	}
+	return _u
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (_u *LinkUpdateOne) ClearNotes() *LinkUpdateOne {
+	_u.mutation.ClearNotes()
+	return _u
+}
+
+// SetArchived sets the "archived" field.
+func (_u *LinkUpdateOne) SetArchived(v bool) *LinkUpdateOne {
+	_u.mutation.SetArchived(v)
+	return _u
+}
+
+// SetNillableArchived sets the "archived" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableArchived(v *bool) *LinkUpdateOne {
+	if v != nil {
+		_u.SetArchived(*v)
+	}
+	return _u
+}
+
+// SetRevision sets the "revision" field.
+func (_u *LinkUpdateOne) SetRevision(v int) *LinkUpdateOne {
+	_u.mutation.ResetRevision()
+	_u.mutation.SetRevision(v)
+	return _u
+}
+
+// SetNillableRevision sets the "revision" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableRevision(v *int) *LinkUpdateOne {
+	if v != nil {
+		_u.SetRevision(*v)
+	}
+	return _u
+}
+
+// AddRevision adds value to the "revision" field.
+func (_u *LinkUpdateOne) AddRevision(v int) *LinkUpdateOne {
+	_u.mutation.AddRevision(v)
 	return _u
 }
 
@@ -761,6 +1108,59 @@ func (_u *LinkUpdateOne) sqlSave(ctx context.Context) (_node *Link, err error) {
 	}
 	if _u.mutation.ExpiresAtCleared() {
 		_spec.ClearField(link.FieldExpiresAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.StartsAt(); ok {
+		_spec.SetField(link.FieldStartsAt, field.TypeTime, value)
+	}
+	if _u.mutation.StartsAtCleared() {
+		_spec.ClearField(link.FieldStartsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClickCap(); ok {
+		_spec.SetField(link.FieldClickCap, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedClickCap(); ok {
+		_spec.AddField(link.FieldClickCap, field.TypeInt64, value)
+	}
+	if _u.mutation.ClickCapCleared() {
+		_spec.ClearField(link.FieldClickCap, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.CapReached(); ok {
+		_spec.SetField(link.FieldCapReached, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Plan(); ok {
+		_spec.SetField(link.FieldPlan, field.TypeJSON, value)
+	}
+	if _u.mutation.PlanCleared() {
+		_spec.ClearField(link.FieldPlan, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Tags(); ok {
+		_spec.SetField(link.FieldTags, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedTags(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, link.FieldTags, value)
+		})
+	}
+	if _u.mutation.TagsCleared() {
+		_spec.ClearField(link.FieldTags, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.Notes(); ok {
+		_spec.SetField(link.FieldNotes, field.TypeString, value)
+	}
+	if _u.mutation.NotesCleared() {
+		_spec.ClearField(link.FieldNotes, field.TypeString)
+	}
+	if value, ok := _u.mutation.Archived(); ok {
+		_spec.SetField(link.FieldArchived, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Revision(); ok {
+		_spec.SetField(link.FieldRevision, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRevision(); ok {
+		_spec.AddField(link.FieldRevision, field.TypeInt, value)
+	}
+	if _u.mutation.CreatedByCleared() {
+		_spec.ClearField(link.FieldCreatedBy, field.TypeUUID)
 	}
 	if value, ok := _u.mutation.Deactivated(); ok {
 		_spec.SetField(link.FieldDeactivated, field.TypeBool, value)

@@ -29,6 +29,7 @@ import (
 	"waypost/internal/brand"
 	"waypost/internal/dnscheck"
 	"waypost/internal/projection"
+	"waypost/internal/routing"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -4919,6 +4920,18 @@ type LinkMutation struct {
 	redirect_status    *int
 	addredirect_status *int
 	expires_at         *time.Time
+	starts_at          *time.Time
+	click_cap          *int64
+	addclick_cap       *int64
+	cap_reached        *bool
+	plan               **routing.Plan
+	tags               *[]string
+	appendtags         []string
+	notes              *string
+	archived           *bool
+	revision           *int
+	addrevision        *int
+	created_by         *uuid.UUID
 	deactivated        *bool
 	block_reason       *string
 	block_credit       *string
@@ -5466,6 +5479,465 @@ func (m *LinkMutation) ResetExpiresAt() {
 	delete(m.clearedFields, link.FieldExpiresAt)
 }
 
+// SetStartsAt sets the "starts_at" field.
+func (m *LinkMutation) SetStartsAt(t time.Time) {
+	m.starts_at = &t
+}
+
+// StartsAt returns the value of the "starts_at" field in the mutation.
+func (m *LinkMutation) StartsAt() (r time.Time, exists bool) {
+	v := m.starts_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartsAt returns the old "starts_at" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldStartsAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartsAt: %w", err)
+	}
+	return oldValue.StartsAt, nil
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (m *LinkMutation) ClearStartsAt() {
+	m.starts_at = nil
+	m.clearedFields[link.FieldStartsAt] = struct{}{}
+}
+
+// StartsAtCleared returns if the "starts_at" field was cleared in this mutation.
+func (m *LinkMutation) StartsAtCleared() bool {
+	_, ok := m.clearedFields[link.FieldStartsAt]
+	return ok
+}
+
+// ResetStartsAt resets all changes to the "starts_at" field.
+func (m *LinkMutation) ResetStartsAt() {
+	m.starts_at = nil
+	delete(m.clearedFields, link.FieldStartsAt)
+}
+
+// SetClickCap sets the "click_cap" field.
+func (m *LinkMutation) SetClickCap(i int64) {
+	m.click_cap = &i
+	m.addclick_cap = nil
+}
+
+// ClickCap returns the value of the "click_cap" field in the mutation.
+func (m *LinkMutation) ClickCap() (r int64, exists bool) {
+	v := m.click_cap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClickCap returns the old "click_cap" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldClickCap(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClickCap is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClickCap requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClickCap: %w", err)
+	}
+	return oldValue.ClickCap, nil
+}
+
+// AddClickCap adds i to the "click_cap" field.
+func (m *LinkMutation) AddClickCap(i int64) {
+	if m.addclick_cap != nil {
+		*m.addclick_cap += i
+	} else {
+		m.addclick_cap = &i
+	}
+}
+
+// AddedClickCap returns the value that was added to the "click_cap" field in this mutation.
+func (m *LinkMutation) AddedClickCap() (r int64, exists bool) {
+	v := m.addclick_cap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearClickCap clears the value of the "click_cap" field.
+func (m *LinkMutation) ClearClickCap() {
+	m.click_cap = nil
+	m.addclick_cap = nil
+	m.clearedFields[link.FieldClickCap] = struct{}{}
+}
+
+// ClickCapCleared returns if the "click_cap" field was cleared in this mutation.
+func (m *LinkMutation) ClickCapCleared() bool {
+	_, ok := m.clearedFields[link.FieldClickCap]
+	return ok
+}
+
+// ResetClickCap resets all changes to the "click_cap" field.
+func (m *LinkMutation) ResetClickCap() {
+	m.click_cap = nil
+	m.addclick_cap = nil
+	delete(m.clearedFields, link.FieldClickCap)
+}
+
+// SetCapReached sets the "cap_reached" field.
+func (m *LinkMutation) SetCapReached(b bool) {
+	m.cap_reached = &b
+}
+
+// CapReached returns the value of the "cap_reached" field in the mutation.
+func (m *LinkMutation) CapReached() (r bool, exists bool) {
+	v := m.cap_reached
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCapReached returns the old "cap_reached" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldCapReached(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCapReached is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCapReached requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCapReached: %w", err)
+	}
+	return oldValue.CapReached, nil
+}
+
+// ResetCapReached resets all changes to the "cap_reached" field.
+func (m *LinkMutation) ResetCapReached() {
+	m.cap_reached = nil
+}
+
+// SetPlan sets the "plan" field.
+func (m *LinkMutation) SetPlan(r *routing.Plan) {
+	m.plan = &r
+}
+
+// Plan returns the value of the "plan" field in the mutation.
+func (m *LinkMutation) Plan() (r *routing.Plan, exists bool) {
+	v := m.plan
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPlan returns the old "plan" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldPlan(ctx context.Context) (v *routing.Plan, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPlan is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPlan requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPlan: %w", err)
+	}
+	return oldValue.Plan, nil
+}
+
+// ClearPlan clears the value of the "plan" field.
+func (m *LinkMutation) ClearPlan() {
+	m.plan = nil
+	m.clearedFields[link.FieldPlan] = struct{}{}
+}
+
+// PlanCleared returns if the "plan" field was cleared in this mutation.
+func (m *LinkMutation) PlanCleared() bool {
+	_, ok := m.clearedFields[link.FieldPlan]
+	return ok
+}
+
+// ResetPlan resets all changes to the "plan" field.
+func (m *LinkMutation) ResetPlan() {
+	m.plan = nil
+	delete(m.clearedFields, link.FieldPlan)
+}
+
+// SetTags sets the "tags" field.
+func (m *LinkMutation) SetTags(s []string) {
+	m.tags = &s
+	m.appendtags = nil
+}
+
+// Tags returns the value of the "tags" field in the mutation.
+func (m *LinkMutation) Tags() (r []string, exists bool) {
+	v := m.tags
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTags returns the old "tags" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldTags(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTags is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTags requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTags: %w", err)
+	}
+	return oldValue.Tags, nil
+}
+
+// AppendTags adds s to the "tags" field.
+func (m *LinkMutation) AppendTags(s []string) {
+	m.appendtags = append(m.appendtags, s...)
+}
+
+// AppendedTags returns the list of values that were appended to the "tags" field in this mutation.
+func (m *LinkMutation) AppendedTags() ([]string, bool) {
+	if len(m.appendtags) == 0 {
+		return nil, false
+	}
+	return m.appendtags, true
+}
+
+// ClearTags clears the value of the "tags" field.
+func (m *LinkMutation) ClearTags() {
+	m.tags = nil
+	m.appendtags = nil
+	m.clearedFields[link.FieldTags] = struct{}{}
+}
+
+// TagsCleared returns if the "tags" field was cleared in this mutation.
+func (m *LinkMutation) TagsCleared() bool {
+	_, ok := m.clearedFields[link.FieldTags]
+	return ok
+}
+
+// ResetTags resets all changes to the "tags" field.
+func (m *LinkMutation) ResetTags() {
+	m.tags = nil
+	m.appendtags = nil
+	delete(m.clearedFields, link.FieldTags)
+}
+
+// SetNotes sets the "notes" field.
+func (m *LinkMutation) SetNotes(s string) {
+	m.notes = &s
+}
+
+// Notes returns the value of the "notes" field in the mutation.
+func (m *LinkMutation) Notes() (r string, exists bool) {
+	v := m.notes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNotes returns the old "notes" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldNotes(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNotes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNotes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNotes: %w", err)
+	}
+	return oldValue.Notes, nil
+}
+
+// ClearNotes clears the value of the "notes" field.
+func (m *LinkMutation) ClearNotes() {
+	m.notes = nil
+	m.clearedFields[link.FieldNotes] = struct{}{}
+}
+
+// NotesCleared returns if the "notes" field was cleared in this mutation.
+func (m *LinkMutation) NotesCleared() bool {
+	_, ok := m.clearedFields[link.FieldNotes]
+	return ok
+}
+
+// ResetNotes resets all changes to the "notes" field.
+func (m *LinkMutation) ResetNotes() {
+	m.notes = nil
+	delete(m.clearedFields, link.FieldNotes)
+}
+
+// SetArchived sets the "archived" field.
+func (m *LinkMutation) SetArchived(b bool) {
+	m.archived = &b
+}
+
+// Archived returns the value of the "archived" field in the mutation.
+func (m *LinkMutation) Archived() (r bool, exists bool) {
+	v := m.archived
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldArchived returns the old "archived" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldArchived(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldArchived is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldArchived requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldArchived: %w", err)
+	}
+	return oldValue.Archived, nil
+}
+
+// ResetArchived resets all changes to the "archived" field.
+func (m *LinkMutation) ResetArchived() {
+	m.archived = nil
+}
+
+// SetRevision sets the "revision" field.
+func (m *LinkMutation) SetRevision(i int) {
+	m.revision = &i
+	m.addrevision = nil
+}
+
+// Revision returns the value of the "revision" field in the mutation.
+func (m *LinkMutation) Revision() (r int, exists bool) {
+	v := m.revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRevision returns the old "revision" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldRevision(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRevision is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRevision requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRevision: %w", err)
+	}
+	return oldValue.Revision, nil
+}
+
+// AddRevision adds i to the "revision" field.
+func (m *LinkMutation) AddRevision(i int) {
+	if m.addrevision != nil {
+		*m.addrevision += i
+	} else {
+		m.addrevision = &i
+	}
+}
+
+// AddedRevision returns the value that was added to the "revision" field in this mutation.
+func (m *LinkMutation) AddedRevision() (r int, exists bool) {
+	v := m.addrevision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRevision resets all changes to the "revision" field.
+func (m *LinkMutation) ResetRevision() {
+	m.revision = nil
+	m.addrevision = nil
+}
+
+// SetCreatedBy sets the "created_by" field.
+func (m *LinkMutation) SetCreatedBy(u uuid.UUID) {
+	m.created_by = &u
+}
+
+// CreatedBy returns the value of the "created_by" field in the mutation.
+func (m *LinkMutation) CreatedBy() (r uuid.UUID, exists bool) {
+	v := m.created_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedBy returns the old "created_by" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldCreatedBy(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedBy: %w", err)
+	}
+	return oldValue.CreatedBy, nil
+}
+
+// ClearCreatedBy clears the value of the "created_by" field.
+func (m *LinkMutation) ClearCreatedBy() {
+	m.created_by = nil
+	m.clearedFields[link.FieldCreatedBy] = struct{}{}
+}
+
+// CreatedByCleared returns if the "created_by" field was cleared in this mutation.
+func (m *LinkMutation) CreatedByCleared() bool {
+	_, ok := m.clearedFields[link.FieldCreatedBy]
+	return ok
+}
+
+// ResetCreatedBy resets all changes to the "created_by" field.
+func (m *LinkMutation) ResetCreatedBy() {
+	m.created_by = nil
+	delete(m.clearedFields, link.FieldCreatedBy)
+}
+
 // SetDeactivated sets the "deactivated" field.
 func (m *LinkMutation) SetDeactivated(b bool) {
 	m.deactivated = &b
@@ -5919,7 +6391,7 @@ func (m *LinkMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LinkMutation) Fields() []string {
-	fields := make([]string, 0, 20)
+	fields := make([]string, 0, 29)
 	if m.tenant_id != nil {
 		fields = append(fields, link.FieldTenantID)
 	}
@@ -5949,6 +6421,33 @@ func (m *LinkMutation) Fields() []string {
 	}
 	if m.expires_at != nil {
 		fields = append(fields, link.FieldExpiresAt)
+	}
+	if m.starts_at != nil {
+		fields = append(fields, link.FieldStartsAt)
+	}
+	if m.click_cap != nil {
+		fields = append(fields, link.FieldClickCap)
+	}
+	if m.cap_reached != nil {
+		fields = append(fields, link.FieldCapReached)
+	}
+	if m.plan != nil {
+		fields = append(fields, link.FieldPlan)
+	}
+	if m.tags != nil {
+		fields = append(fields, link.FieldTags)
+	}
+	if m.notes != nil {
+		fields = append(fields, link.FieldNotes)
+	}
+	if m.archived != nil {
+		fields = append(fields, link.FieldArchived)
+	}
+	if m.revision != nil {
+		fields = append(fields, link.FieldRevision)
+	}
+	if m.created_by != nil {
+		fields = append(fields, link.FieldCreatedBy)
 	}
 	if m.deactivated != nil {
 		fields = append(fields, link.FieldDeactivated)
@@ -6008,6 +6507,24 @@ func (m *LinkMutation) Field(name string) (ent.Value, bool) {
 		return m.RedirectStatus()
 	case link.FieldExpiresAt:
 		return m.ExpiresAt()
+	case link.FieldStartsAt:
+		return m.StartsAt()
+	case link.FieldClickCap:
+		return m.ClickCap()
+	case link.FieldCapReached:
+		return m.CapReached()
+	case link.FieldPlan:
+		return m.Plan()
+	case link.FieldTags:
+		return m.Tags()
+	case link.FieldNotes:
+		return m.Notes()
+	case link.FieldArchived:
+		return m.Archived()
+	case link.FieldRevision:
+		return m.Revision()
+	case link.FieldCreatedBy:
+		return m.CreatedBy()
 	case link.FieldDeactivated:
 		return m.Deactivated()
 	case link.FieldBlockReason:
@@ -6057,6 +6574,24 @@ func (m *LinkMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldRedirectStatus(ctx)
 	case link.FieldExpiresAt:
 		return m.OldExpiresAt(ctx)
+	case link.FieldStartsAt:
+		return m.OldStartsAt(ctx)
+	case link.FieldClickCap:
+		return m.OldClickCap(ctx)
+	case link.FieldCapReached:
+		return m.OldCapReached(ctx)
+	case link.FieldPlan:
+		return m.OldPlan(ctx)
+	case link.FieldTags:
+		return m.OldTags(ctx)
+	case link.FieldNotes:
+		return m.OldNotes(ctx)
+	case link.FieldArchived:
+		return m.OldArchived(ctx)
+	case link.FieldRevision:
+		return m.OldRevision(ctx)
+	case link.FieldCreatedBy:
+		return m.OldCreatedBy(ctx)
 	case link.FieldDeactivated:
 		return m.OldDeactivated(ctx)
 	case link.FieldBlockReason:
@@ -6156,6 +6691,69 @@ func (m *LinkMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetExpiresAt(v)
 		return nil
+	case link.FieldStartsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartsAt(v)
+		return nil
+	case link.FieldClickCap:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClickCap(v)
+		return nil
+	case link.FieldCapReached:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCapReached(v)
+		return nil
+	case link.FieldPlan:
+		v, ok := value.(*routing.Plan)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPlan(v)
+		return nil
+	case link.FieldTags:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTags(v)
+		return nil
+	case link.FieldNotes:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNotes(v)
+		return nil
+	case link.FieldArchived:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetArchived(v)
+		return nil
+	case link.FieldRevision:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRevision(v)
+		return nil
+	case link.FieldCreatedBy:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedBy(v)
+		return nil
 	case link.FieldDeactivated:
 		v, ok := value.(bool)
 		if !ok {
@@ -6240,6 +6838,12 @@ func (m *LinkMutation) AddedFields() []string {
 	if m.addredirect_status != nil {
 		fields = append(fields, link.FieldRedirectStatus)
 	}
+	if m.addclick_cap != nil {
+		fields = append(fields, link.FieldClickCap)
+	}
+	if m.addrevision != nil {
+		fields = append(fields, link.FieldRevision)
+	}
 	if m.addversion != nil {
 		fields = append(fields, link.FieldVersion)
 	}
@@ -6255,6 +6859,10 @@ func (m *LinkMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedURLDigest()
 	case link.FieldRedirectStatus:
 		return m.AddedRedirectStatus()
+	case link.FieldClickCap:
+		return m.AddedClickCap()
+	case link.FieldRevision:
+		return m.AddedRevision()
 	case link.FieldVersion:
 		return m.AddedVersion()
 	}
@@ -6280,6 +6888,20 @@ func (m *LinkMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddRedirectStatus(v)
 		return nil
+	case link.FieldClickCap:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddClickCap(v)
+		return nil
+	case link.FieldRevision:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRevision(v)
+		return nil
 	case link.FieldVersion:
 		v, ok := value.(int)
 		if !ok {
@@ -6300,6 +6922,24 @@ func (m *LinkMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(link.FieldExpiresAt) {
 		fields = append(fields, link.FieldExpiresAt)
+	}
+	if m.FieldCleared(link.FieldStartsAt) {
+		fields = append(fields, link.FieldStartsAt)
+	}
+	if m.FieldCleared(link.FieldClickCap) {
+		fields = append(fields, link.FieldClickCap)
+	}
+	if m.FieldCleared(link.FieldPlan) {
+		fields = append(fields, link.FieldPlan)
+	}
+	if m.FieldCleared(link.FieldTags) {
+		fields = append(fields, link.FieldTags)
+	}
+	if m.FieldCleared(link.FieldNotes) {
+		fields = append(fields, link.FieldNotes)
+	}
+	if m.FieldCleared(link.FieldCreatedBy) {
+		fields = append(fields, link.FieldCreatedBy)
 	}
 	if m.FieldCleared(link.FieldBlockReason) {
 		fields = append(fields, link.FieldBlockReason)
@@ -6329,6 +6969,24 @@ func (m *LinkMutation) ClearField(name string) error {
 		return nil
 	case link.FieldExpiresAt:
 		m.ClearExpiresAt()
+		return nil
+	case link.FieldStartsAt:
+		m.ClearStartsAt()
+		return nil
+	case link.FieldClickCap:
+		m.ClearClickCap()
+		return nil
+	case link.FieldPlan:
+		m.ClearPlan()
+		return nil
+	case link.FieldTags:
+		m.ClearTags()
+		return nil
+	case link.FieldNotes:
+		m.ClearNotes()
+		return nil
+	case link.FieldCreatedBy:
+		m.ClearCreatedBy()
 		return nil
 	case link.FieldBlockReason:
 		m.ClearBlockReason()
@@ -6376,6 +7034,33 @@ func (m *LinkMutation) ResetField(name string) error {
 		return nil
 	case link.FieldExpiresAt:
 		m.ResetExpiresAt()
+		return nil
+	case link.FieldStartsAt:
+		m.ResetStartsAt()
+		return nil
+	case link.FieldClickCap:
+		m.ResetClickCap()
+		return nil
+	case link.FieldCapReached:
+		m.ResetCapReached()
+		return nil
+	case link.FieldPlan:
+		m.ResetPlan()
+		return nil
+	case link.FieldTags:
+		m.ResetTags()
+		return nil
+	case link.FieldNotes:
+		m.ResetNotes()
+		return nil
+	case link.FieldArchived:
+		m.ResetArchived()
+		return nil
+	case link.FieldRevision:
+		m.ResetRevision()
+		return nil
+	case link.FieldCreatedBy:
+		m.ResetCreatedBy()
 		return nil
 	case link.FieldDeactivated:
 		m.ResetDeactivated()

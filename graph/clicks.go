@@ -40,7 +40,7 @@ func asksFor(ctx context.Context, fields ...string) bool {
 }
 
 func asksForShares(ctx context.Context) bool {
-	return asksFor(ctx, "breakdown", "breakdownRest", "topLinks", "csv")
+	return asksFor(ctx, "breakdown", "breakdownRest", "topLinks", "csv", "scans")
 }
 
 func openStats(ctx context.Context, a *app.App, subject analytics.Subject, refusal error, request analytics.Request) (*generated.ClickStats, error) {
@@ -77,9 +77,11 @@ func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to 
 	return stats, err
 }
 
-func (r tenantResolver) Stats(ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition, domain *string) (*generated.ClickStats, error) {
+func (r tenantResolver) Stats(ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition, domain, tag *string) (*generated.ClickStats, error) {
 	subject, err := analytics.OfTenant(ctx, value(domain))
-	return openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
+	request := statsRequest(from, to, days, filter)
+	request.Tag = value(tag)
+	return openStats(ctx, r.App, subject, err, request)
 }
 
 func (r domainResolver) Stats(ctx context.Context, domain *generated.Domain, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
@@ -112,6 +114,11 @@ func (clickStatsResolver) BotClicks(ctx context.Context, stats *generated.ClickS
 func (clickStatsResolver) EstimatedVisitors(ctx context.Context, stats *generated.ClickStats) (int64, error) {
 	totals, err := stats.Report.Totals(ctx)
 	return totals.EstimatedVisitors, err
+}
+
+func (clickStatsResolver) Scans(ctx context.Context, stats *generated.ClickStats) (int64, error) {
+	totals, err := stats.Report.Totals(ctx)
+	return totals.Scans, err
 }
 
 func (clickStatsResolver) FilteredFrom(ctx context.Context, stats *generated.ClickStats) (*time.Time, error) {

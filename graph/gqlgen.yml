@@ -31,6 +31,9 @@ models:
   DayRange: { model: waypost/internal/analytics.Days }
   ClickPoint: { model: waypost/internal/analytics.Point }
   SharedStats: { model: waypost/internal/analytics.Shared }
+  Tag: { model: waypost/internal/links.Tag }
+  UtmTemplate: { model: waypost/internal/utm.Template }
+  QrCode: { model: waypost/internal/qr.Code }
   Domain:
     fields: { stats: { resolver: true } }
   Challenge: { model: waypost/internal/challenge.Challenge }
@@ -52,20 +55,48 @@ models:
       apiKeys: { resolver: true }
       auditLog: { resolver: true }
       stats: { resolver: true }
+      tags: { resolver: true }
+      utmTemplates: { resolver: true }
       standing: { resolver: true }
   Viewer:
     fields: { workspaces: { resolver: true } }
   Link:
-    fields: { clicks: { resolver: true }, stats: { resolver: true }, recentDays: { resolver: true }, block: { resolver: true }, broken: { resolver: true } }
+    fields:
+      clicks: { resolver: true }
+      stats: { resolver: true }
+      recentDays: { resolver: true }
+      block: { resolver: true }
+      broken: { resolver: true }
+      explain: { resolver: true }
+      history: { resolver: true }
+      qrCode: { resolver: true }
     extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
   LinkConnection:
     fields: { totalCount: { resolver: true } }
     extraFields: { Filter: { type: waypost/internal/links.Filter } }
   LinkUpdateInput:
-    fields: { url: { omittable: true }, title: { omittable: true }, expiresAt: { omittable: true }, redirectStatus: { omittable: true }, private: { omittable: true } }
+    fields:
+      url: { omittable: true }
+      title: { omittable: true }
+      expiresAt: { omittable: true }
+      redirectStatus: { omittable: true }
+      private: { omittable: true }
+      rules: { omittable: true }
+      variants: { omittable: true }
+      startsAt: { omittable: true }
+      clickCap: { omittable: true }
+      expiredUrl: { omittable: true }
+      password: { omittable: true }
+      forwardQuery: { omittable: true }
+      forwardPath: { omittable: true }
+      card: { omittable: true }
+      tags: { omittable: true }
+      notes: { omittable: true }
+      archived: { omittable: true }
   ClickStats:
     fields:
       clicks: { resolver: true }
+      scans: { resolver: true }
       botClicks: { resolver: true }
       estimatedVisitors: { resolver: true }
       breakdown: { resolver: true }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -12,6 +13,7 @@ import (
 	"waypost/internal/ids"
 	"waypost/internal/links"
 	"waypost/internal/paging"
+	"waypost/internal/routing"
 )
 
 type (
@@ -20,10 +22,15 @@ type (
 )
 
 func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
+	plan := value(l.Plan)
 	return &generated.Link{
 		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
 		Hostname: l.Hostname, DomainVerified: l.DomainVerified, Private: l.Private,
+		StartsAt: l.StartsAt, ClickCap: l.ClickCap, CapReached: l.CapReached, ExpiredURL: orNull(plan.ExpiredURL), HasPassword: plan.PasswordHash != "",
+		Rules: each(plan.Rules, presentRule), Variants: each(plan.Variants, presentVariant), Card: presentCard(plan.Card),
+		ForwardQuery: plan.ForwardQuery, ForwardPath: plan.ForwardPath,
+		Tags: l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
 	}
 }
 
@@ -36,7 +43,10 @@ func (q query) Link(ctx context.Context, id string) (*generated.Link, error) {
 }
 
 func (q query) Links(ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort) (*generated.LinkConnection, error) {
-	filter := links.Filter{Search: value(value(in).Search), State: links.State(value(value(in).State))}
+	given := value(in)
+	filter := links.Filter{
+		Search: value(given.Search), State: links.State(value(given.State)), Tags: given.Tags, Archived: given.Archived, Deleted: value(given.Deleted),
+	}
 	page, err := q.App.Links.List(ctx, filter, links.Sort(value(sort)), paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err
@@ -61,17 +71,29 @@ func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *gene
 	return r.Links.Count(ctx, connection.Filter)
 }
 
-func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
-	result, err := m.Links.Create(ctx, links.CreateInput{
+func createInput(in generated.LinkCreateInput) links.CreateInput {
+	return links.CreateInput{
 		URL: in.URL, Alias: value(in.Alias), Domain: value(in.Domain), Title: in.Title, ExpiresAt: in.ExpiresAt,
 		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey), ReuseExisting: value(in.ReuseExisting), Private: value(in.Private),
-	})
+		StartsAt: in.StartsAt, ClickCap: in.ClickCap, ExpiredURL: value(in.ExpiredURL), Password: value(in.Password),
+		Rules: each(in.Rules, ruleInput), Variants: each(in.Variants, variantInput), Card: cardInput(in.Card),
+		ForwardQuery: value(in.ForwardQuery), ForwardPath: value(in.ForwardPath), Tags: in.Tags, Notes: in.Notes,
+	}
+}
+
+func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
+	result, err := m.Links.Create(ctx, createInput(in))
 	return m.linkPayload(ctx, result, err)
 }
 
 func (m mutation) LinkUpdate(ctx context.Context, id string, in generated.LinkUpdateInput) (*generated.LinkPayload, error) {
 	result, err := m.Links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
 		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus), Private: patch(in.Private),
+		StartsAt: patch(in.StartsAt), ClickCap: patch(in.ClickCap), ExpiredURL: patch(in.ExpiredURL), Password: patch(in.Password),
+		Rules: listPatch(in.Rules, ruleInput), Variants: listPatch(in.Variants, variantInput), Tags: listPatch(in.Tags, strings.Clone),
+		Card:         links.Patch[routing.Card]{Set: in.Card.IsSet(), Value: cardInput(in.Card.Value())},
+		ForwardQuery: patch(in.ForwardQuery), ForwardPath: patch(in.ForwardPath), Notes: patch(in.Notes), Archived: patch(in.Archived),
+		ExpectedRevision: in.ExpectedRevision,
 	})
 	return m.linkPayload(ctx, result, err)
 }
@@ -105,6 +127,10 @@ func (m mutation) linkPayload(ctx context.Context, result links.Result, err erro
 
 func patch[T any](field graphql.Omittable[*T]) links.Patch[T] {
 	return links.Patch[T]{Set: field.IsSet(), Value: field.Value()}
+}
+
+func listPatch[From, To any](field graphql.Omittable[[]From], convert func(From) To) links.Patch[[]To] {
+	return links.Patch[[]To]{Set: field.IsSet(), Value: new(each(field.Value(), convert))}
 }
 
 func seconds(d time.Duration) *int { return new(int(d / time.Second)) }

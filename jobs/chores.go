@@ -29,6 +29,7 @@ func choresOf(a *app.App) map[string]chore {
 		"flush_clicks":  {time.Minute, 2 * time.Minute, a.Clicks.Flush},
 		"merge_rollups": {15 * time.Minute, 14 * time.Minute, a.Clicks.Merge},
 		"age_clicks":    {time.Hour, 50 * time.Minute, a.Clicks.Age},
+		"enforce_caps":  {time.Minute, time.Minute, a.Links.EnforceAllCaps},
 		"probe_bounds":  {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
 			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx), a.Reconciler.Purge(ctx),

@@ -14,6 +14,7 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/certificates"
 	"waypost/internal/domains"
+	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/publisher"
 	"waypost/internal/screening"
@@ -43,6 +44,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	river.AddWorker(workers, certificateWorker(a))
 	river.AddWorker(workers, sweepWorker(a))
 	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error { return a.Rescreening.CheckUrgent(ctx) }))
+	river.AddWorker(workers, worker(time.Minute, a.Links.FetchTitle))
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 
@@ -55,6 +57,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 			certificates.Queue:     certificateQueue,
 			screening.SweepQueue:   {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
 			screening.UrgentQueue:  {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
+			links.TitleQueue:       {MaxWorkers: 8, FetchPollInterval: 500 * time.Millisecond},
 			domains.Queue:          {MaxWorkers: 8},
 			river.QueueDefault:     {MaxWorkers: 16},
 		},

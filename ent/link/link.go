@@ -33,6 +33,24 @@ const (
 	FieldRedirectStatus = "redirect_status"
 	// FieldExpiresAt holds the string denoting the expires_at field in the database.
 	FieldExpiresAt = "expires_at"
+	// FieldStartsAt holds the string denoting the starts_at field in the database.
+	FieldStartsAt = "starts_at"
+	// FieldClickCap holds the string denoting the click_cap field in the database.
+	FieldClickCap = "click_cap"
+	// FieldCapReached holds the string denoting the cap_reached field in the database.
+	FieldCapReached = "cap_reached"
+	// FieldPlan holds the string denoting the plan field in the database.
+	FieldPlan = "plan"
+	// FieldTags holds the string denoting the tags field in the database.
+	FieldTags = "tags"
+	// FieldNotes holds the string denoting the notes field in the database.
+	FieldNotes = "notes"
+	// FieldArchived holds the string denoting the archived field in the database.
+	FieldArchived = "archived"
+	// FieldRevision holds the string denoting the revision field in the database.
+	FieldRevision = "revision"
+	// FieldCreatedBy holds the string denoting the created_by field in the database.
+	FieldCreatedBy = "created_by"
 	// FieldDeactivated holds the string denoting the deactivated field in the database.
 	FieldDeactivated = "deactivated"
 	// FieldBlockReason holds the string denoting the block_reason field in the database.
@@ -70,6 +88,15 @@ var Columns = []string{
 	FieldTitle,
 	FieldRedirectStatus,
 	FieldExpiresAt,
+	FieldStartsAt,
+	FieldClickCap,
+	FieldCapReached,
+	FieldPlan,
+	FieldTags,
+	FieldNotes,
+	FieldArchived,
+	FieldRevision,
+	FieldCreatedBy,
 	FieldDeactivated,
 	FieldBlockReason,
 	FieldBlockCredit,
@@ -102,6 +129,12 @@ var (
 	Interceptors [1]ent.Interceptor
 	// DefaultRedirectStatus holds the default value on creation for the "redirect_status" field.
 	DefaultRedirectStatus int
+	// DefaultCapReached holds the default value on creation for the "cap_reached" field.
+	DefaultCapReached bool
+	// DefaultArchived holds the default value on creation for the "archived" field.
+	DefaultArchived bool
+	// DefaultRevision holds the default value on creation for the "revision" field.
+	DefaultRevision int
 	// DefaultDeactivated holds the default value on creation for the "deactivated" field.
 	DefaultDeactivated bool
 	// DefaultPrivate holds the default value on creation for the "private" field.
@@ -172,6 +205,41 @@ func ByRedirectStatus(opts ...sql.OrderTermOption) OrderOption {
 // ByExpiresAt orders the results by the expires_at field.
 func ByExpiresAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldExpiresAt, opts...).ToFunc()
+}
+
+// ByStartsAt orders the results by the starts_at field.
+func ByStartsAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStartsAt, opts...).ToFunc()
+}
+
+// ByClickCap orders the results by the click_cap field.
+func ByClickCap(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClickCap, opts...).ToFunc()
+}
+
+// ByCapReached orders the results by the cap_reached field.
+func ByCapReached(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCapReached, opts...).ToFunc()
+}
+
+// ByNotes orders the results by the notes field.
+func ByNotes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldNotes, opts...).ToFunc()
+}
+
+// ByArchived orders the results by the archived field.
+func ByArchived(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldArchived, opts...).ToFunc()
+}
+
+// ByRevision orders the results by the revision field.
+func ByRevision(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRevision, opts...).ToFunc()
+}
+
+// ByCreatedBy orders the results by the created_by field.
+func ByCreatedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCreatedBy, opts...).ToFunc()
 }
 
 // ByDeactivated orders the results by the deactivated field.

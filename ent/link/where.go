@@ -105,6 +105,41 @@ func ExpiresAt(v time.Time) predicate.Link {
 	return predicate.Link(sql.FieldEQ(FieldExpiresAt, v))
 }
 
+// StartsAt applies equality check predicate on the "starts_at" field. It's identical to StartsAtEQ.
+func StartsAt(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldStartsAt, v))
+}
+
+// ClickCap applies equality check predicate on the "click_cap" field. It's identical to ClickCapEQ.
+func ClickCap(v int64) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldClickCap, v))
+}
+
+// CapReached applies equality check predicate on the "cap_reached" field. It's identical to CapReachedEQ.
+func CapReached(v bool) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldCapReached, v))
+}
+
+// Notes applies equality check predicate on the "notes" field. It's identical to NotesEQ.
+func Notes(v string) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldNotes, v))
+}
+
+// Archived applies equality check predicate on the "archived" field. It's identical to ArchivedEQ.
+func Archived(v bool) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldArchived, v))
+}
+
+// Revision applies equality check predicate on the "revision" field. It's identical to RevisionEQ.
+func Revision(v int) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldRevision, v))
+}
+
+// CreatedBy applies equality check predicate on the "created_by" field. It's identical to CreatedByEQ.
+func CreatedBy(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldCreatedBy, v))
+}
+
 // Deactivated applies equality check predicate on the "deactivated" field. It's identical to DeactivatedEQ.
 func Deactivated(v bool) predicate.Link {
 	return predicate.Link(sql.FieldEQ(FieldDeactivated, v))
@@ -643,6 +678,311 @@ func ExpiresAtIsNil() predicate.Link {
 // ExpiresAtNotNil applies the NotNil predicate on the "expires_at" field.
 func ExpiresAtNotNil() predicate.Link {
 	return predicate.Link(sql.FieldNotNull(FieldExpiresAt))
+}
+
+// StartsAtEQ applies the EQ predicate on the "starts_at" field.
+func StartsAtEQ(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldStartsAt, v))
+}
+
+// StartsAtNEQ applies the NEQ predicate on the "starts_at" field.
+func StartsAtNEQ(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldStartsAt, v))
+}
+
+// StartsAtIn applies the In predicate on the "starts_at" field.
+func StartsAtIn(vs ...time.Time) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldStartsAt, vs...))
+}
+
+// StartsAtNotIn applies the NotIn predicate on the "starts_at" field.
+func StartsAtNotIn(vs ...time.Time) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldStartsAt, vs...))
+}
+
+// StartsAtGT applies the GT predicate on the "starts_at" field.
+func StartsAtGT(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldStartsAt, v))
+}
+
+// StartsAtGTE applies the GTE predicate on the "starts_at" field.
+func StartsAtGTE(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldStartsAt, v))
+}
+
+// StartsAtLT applies the LT predicate on the "starts_at" field.
+func StartsAtLT(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldStartsAt, v))
+}
+
+// StartsAtLTE applies the LTE predicate on the "starts_at" field.
+func StartsAtLTE(v time.Time) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldStartsAt, v))
+}
+
+// StartsAtIsNil applies the IsNil predicate on the "starts_at" field.
+func StartsAtIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldStartsAt))
+}
+
+// StartsAtNotNil applies the NotNil predicate on the "starts_at" field.
+func StartsAtNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldStartsAt))
+}
+
+// ClickCapEQ applies the EQ predicate on the "click_cap" field.
+func ClickCapEQ(v int64) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldClickCap, v))
+}
+
+// ClickCapNEQ applies the NEQ predicate on the "click_cap" field.
+func ClickCapNEQ(v int64) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldClickCap, v))
+}
+
+// ClickCapIn applies the In predicate on the "click_cap" field.
+func ClickCapIn(vs ...int64) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldClickCap, vs...))
+}
+
+// ClickCapNotIn applies the NotIn predicate on the "click_cap" field.
+func ClickCapNotIn(vs ...int64) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldClickCap, vs...))
+}
+
+// ClickCapGT applies the GT predicate on the "click_cap" field.
+func ClickCapGT(v int64) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldClickCap, v))
+}
+
+// ClickCapGTE applies the GTE predicate on the "click_cap" field.
+func ClickCapGTE(v int64) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldClickCap, v))
+}
+
+// ClickCapLT applies the LT predicate on the "click_cap" field.
+func ClickCapLT(v int64) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldClickCap, v))
+}
+
+// ClickCapLTE applies the LTE predicate on the "click_cap" field.
+func ClickCapLTE(v int64) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldClickCap, v))
+}
+
+// ClickCapIsNil applies the IsNil predicate on the "click_cap" field.
+func ClickCapIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldClickCap))
+}
+
+// ClickCapNotNil applies the NotNil predicate on the "click_cap" field.
+func ClickCapNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldClickCap))
+}
+
+// CapReachedEQ applies the EQ predicate on the "cap_reached" field.
+func CapReachedEQ(v bool) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldCapReached, v))
+}
+
+// CapReachedNEQ applies the NEQ predicate on the "cap_reached" field.
+func CapReachedNEQ(v bool) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldCapReached, v))
+}
+
+// PlanIsNil applies the IsNil predicate on the "plan" field.
+func PlanIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldPlan))
+}
+
+// PlanNotNil applies the NotNil predicate on the "plan" field.
+func PlanNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldPlan))
+}
+
+// TagsIsNil applies the IsNil predicate on the "tags" field.
+func TagsIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldTags))
+}
+
+// TagsNotNil applies the NotNil predicate on the "tags" field.
+func TagsNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldTags))
+}
+
+// NotesEQ applies the EQ predicate on the "notes" field.
+func NotesEQ(v string) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldNotes, v))
+}
+
+// NotesNEQ applies the NEQ predicate on the "notes" field.
+func NotesNEQ(v string) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldNotes, v))
+}
+
+// NotesIn applies the In predicate on the "notes" field.
+func NotesIn(vs ...string) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldNotes, vs...))
+}
+
+// NotesNotIn applies the NotIn predicate on the "notes" field.
+func NotesNotIn(vs ...string) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldNotes, vs...))
+}
+
+// NotesGT applies the GT predicate on the "notes" field.
+func NotesGT(v string) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldNotes, v))
+}
+
+// NotesGTE applies the GTE predicate on the "notes" field.
+func NotesGTE(v string) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldNotes, v))
+}
+
+// NotesLT applies the LT predicate on the "notes" field.
+func NotesLT(v string) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldNotes, v))
+}
+
+// NotesLTE applies the LTE predicate on the "notes" field.
+func NotesLTE(v string) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldNotes, v))
+}
+
+// NotesContains applies the Contains predicate on the "notes" field.
+func NotesContains(v string) predicate.Link {
+	return predicate.Link(sql.FieldContains(FieldNotes, v))
+}
+
+// NotesHasPrefix applies the HasPrefix predicate on the "notes" field.
+func NotesHasPrefix(v string) predicate.Link {
+	return predicate.Link(sql.FieldHasPrefix(FieldNotes, v))
+}
+
+// NotesHasSuffix applies the HasSuffix predicate on the "notes" field.
+func NotesHasSuffix(v string) predicate.Link {
+	return predicate.Link(sql.FieldHasSuffix(FieldNotes, v))
+}
+
+// NotesIsNil applies the IsNil predicate on the "notes" field.
+func NotesIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldNotes))
+}
+
+// NotesNotNil applies the NotNil predicate on the "notes" field.
+func NotesNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldNotes))
+}
+
+// NotesEqualFold applies the EqualFold predicate on the "notes" field.
+func NotesEqualFold(v string) predicate.Link {
+	return predicate.Link(sql.FieldEqualFold(FieldNotes, v))
+}
+
+// NotesContainsFold applies the ContainsFold predicate on the "notes" field.
+func NotesContainsFold(v string) predicate.Link {
+	return predicate.Link(sql.FieldContainsFold(FieldNotes, v))
+}
+
+// ArchivedEQ applies the EQ predicate on the "archived" field.
+func ArchivedEQ(v bool) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldArchived, v))
+}
+
+// ArchivedNEQ applies the NEQ predicate on the "archived" field.
+func ArchivedNEQ(v bool) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldArchived, v))
+}
+
+// RevisionEQ applies the EQ predicate on the "revision" field.
+func RevisionEQ(v int) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldRevision, v))
+}
+
+// RevisionNEQ applies the NEQ predicate on the "revision" field.
+func RevisionNEQ(v int) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldRevision, v))
+}
+
+// RevisionIn applies the In predicate on the "revision" field.
+func RevisionIn(vs ...int) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldRevision, vs...))
+}
+
+// RevisionNotIn applies the NotIn predicate on the "revision" field.
+func RevisionNotIn(vs ...int) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldRevision, vs...))
+}
+
+// RevisionGT applies the GT predicate on the "revision" field.
+func RevisionGT(v int) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldRevision, v))
+}
+
+// RevisionGTE applies the GTE predicate on the "revision" field.
+func RevisionGTE(v int) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldRevision, v))
+}
+
+// RevisionLT applies the LT predicate on the "revision" field.
+func RevisionLT(v int) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldRevision, v))
+}
+
+// RevisionLTE applies the LTE predicate on the "revision" field.
+func RevisionLTE(v int) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldRevision, v))
+}
+
+// CreatedByEQ applies the EQ predicate on the "created_by" field.
+func CreatedByEQ(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldCreatedBy, v))
+}
+
+// CreatedByNEQ applies the NEQ predicate on the "created_by" field.
+func CreatedByNEQ(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldCreatedBy, v))
+}
+
+// CreatedByIn applies the In predicate on the "created_by" field.
+func CreatedByIn(vs ...uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldCreatedBy, vs...))
+}
+
+// CreatedByNotIn applies the NotIn predicate on the "created_by" field.
+func CreatedByNotIn(vs ...uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldCreatedBy, vs...))
+}
+
+// CreatedByGT applies the GT predicate on the "created_by" field.
+func CreatedByGT(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldCreatedBy, v))
+}
+
+// CreatedByGTE applies the GTE predicate on the "created_by" field.
+func CreatedByGTE(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldCreatedBy, v))
+}
+
+// CreatedByLT applies the LT predicate on the "created_by" field.
+func CreatedByLT(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldCreatedBy, v))
+}
+
+// CreatedByLTE applies the LTE predicate on the "created_by" field.
+func CreatedByLTE(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldCreatedBy, v))
+}
+
+// CreatedByIsNil applies the IsNil predicate on the "created_by" field.
+func CreatedByIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldCreatedBy))
+}
+
+// CreatedByNotNil applies the NotNil predicate on the "created_by" field.
+func CreatedByNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldCreatedBy))
 }
 
 // DeactivatedEQ applies the EQ predicate on the "deactivated" field.

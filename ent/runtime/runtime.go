@@ -158,24 +158,36 @@ func init() {
 	linkDescRedirectStatus := linkFields[7].Descriptor()
 	// link.DefaultRedirectStatus holds the default value on creation for the redirect_status field.
 	link.DefaultRedirectStatus = linkDescRedirectStatus.Default.(int)
+	// linkDescCapReached is the schema descriptor for cap_reached field.
+	linkDescCapReached := linkFields[11].Descriptor()
+	// link.DefaultCapReached holds the default value on creation for the cap_reached field.
+	link.DefaultCapReached = linkDescCapReached.Default.(bool)
+	// linkDescArchived is the schema descriptor for archived field.
+	linkDescArchived := linkFields[15].Descriptor()
+	// link.DefaultArchived holds the default value on creation for the archived field.
+	link.DefaultArchived = linkDescArchived.Default.(bool)
+	// linkDescRevision is the schema descriptor for revision field.
+	linkDescRevision := linkFields[16].Descriptor()
+	// link.DefaultRevision holds the default value on creation for the revision field.
+	link.DefaultRevision = linkDescRevision.Default.(int)
 	// linkDescDeactivated is the schema descriptor for deactivated field.
-	linkDescDeactivated := linkFields[9].Descriptor()
+	linkDescDeactivated := linkFields[18].Descriptor()
 	// link.DefaultDeactivated holds the default value on creation for the deactivated field.
 	link.DefaultDeactivated = linkDescDeactivated.Default.(bool)
 	// linkDescPrivate is the schema descriptor for private field.
-	linkDescPrivate := linkFields[12].Descriptor()
+	linkDescPrivate := linkFields[21].Descriptor()
 	// link.DefaultPrivate holds the default value on creation for the private field.
 	link.DefaultPrivate = linkDescPrivate.Default.(bool)
 	// linkDescModerationNote is the schema descriptor for moderation_note field.
-	linkDescModerationNote := linkFields[13].Descriptor()
+	linkDescModerationNote := linkFields[22].Descriptor()
 	// link.DefaultModerationNote holds the default value on creation for the moderation_note field.
 	link.DefaultModerationNote = linkDescModerationNote.Default.(string)
 	// linkDescEverStopped is the schema descriptor for ever_stopped field.
-	linkDescEverStopped := linkFields[15].Descriptor()
+	linkDescEverStopped := linkFields[24].Descriptor()
 	// link.DefaultEverStopped holds the default value on creation for the ever_stopped field.
 	link.DefaultEverStopped = linkDescEverStopped.Default.(bool)
 	// linkDescVersion is the schema descriptor for version field.
-	linkDescVersion := linkFields[16].Descriptor()
+	linkDescVersion := linkFields[25].Descriptor()
 	// link.DefaultVersion holds the default value on creation for the version field.
 	link.DefaultVersion = linkDescVersion.Default.(int)
 	// linkDescID is the schema descriptor for id field.

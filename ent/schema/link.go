@@ -4,6 +4,8 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
+
+	"waypost/internal/routing"
 )
 
 // Link is a code and where it leads.
@@ -22,6 +24,15 @@ func (Link) Fields() []ent.Field {
 		field.String("title").Optional().Nillable(),
 		field.Int("redirect_status").Default(302),
 		field.Time("expires_at").Optional().Nillable(),
+		field.Time("starts_at").Optional().Nillable(),
+		field.Int64("click_cap").Optional().Nillable(),
+		field.Bool("cap_reached").Default(false),
+		field.JSON("plan", &routing.Plan{}).Optional().Comment("Nil for a plain link."),
+		field.Strings("tags").Optional(),
+		field.String("notes").Optional().Nillable(),
+		field.Bool("archived").Default(false),
+		field.Int("revision").Default(1).Comment("Counts its owner's edits, where version counts what visitors see."),
+		field.UUID("created_by", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.Bool("deactivated").Default(false),
 		field.String("block_reason").Optional().Nillable(),
 		field.String("block_credit").Optional().Nillable().Comment("The feed that the blocked page credits."),

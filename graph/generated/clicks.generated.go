@@ -22,6 +22,7 @@ import (
 type ClickStatsResolver interface {
 	Clicks(ctx context.Context, obj *ClickStats) (int64, error)
 	BotClicks(ctx context.Context, obj *ClickStats) (int64, error)
+	Scans(ctx context.Context, obj *ClickStats) (int64, error)
 	EstimatedVisitors(ctx context.Context, obj *ClickStats) (int64, error)
 	Breakdown(ctx context.Context, obj *ClickStats, by ClickDimension, first *int) ([]ClickShare, error)
 	BreakdownRest(ctx context.Context, obj *ClickStats, by ClickDimension, first *int) (int64, error)
@@ -501,6 +502,29 @@ func (ec *executionContext) _ClickStats_botClicks(ctx context.Context, field gra
 	)
 }
 func (ec *executionContext) fieldContext_ClickStats_botClicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ClickStats", field, true, true, "Int64")
+}
+
+func (ec *executionContext) _ClickStats_scans(ctx context.Context, field graphql.CollectedField, obj *ClickStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ClickStats_scans(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ClickStats().Scans(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ClickStats_scans(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ClickStats", field, true, true, "Int64")
 }
 
@@ -1382,6 +1406,12 @@ func (ec *executionContext) _ClickStats(ctx context.Context, sel ast.SelectionSe
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ClickStats_botClicks(ctx, field, obj)
+				})
+		case "scans":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ClickStats_scans(ctx, field, obj)
 				})
 		case "estimatedVisitors":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

@@ -97,6 +97,24 @@ type AuditEvent struct {
 	Detail *string `json:"detail,omitempty"`
 }
 
+// The outcome of bulk work.
+type BulkPayload struct {
+	// One for each item, in order. Empty if the whole call was refused.
+	Results []BulkResult `json:"results"`
+	// What is wrong with the call as a whole.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of one item.
+type BulkResult struct {
+	// The link as it now is. Null on failure.
+	Link *Link `json:"link,omitempty"`
+	// Null on success. A `UserErrorCode`, or `UNAVAILABLE` or `INTERNAL` for an item that can be sent again.
+	Code *string `json:"code,omitempty"`
+	// Null on success. A sentence to show to a person.
+	Message *string `json:"message,omitempty"`
+}
+
 // Everything that is known against one link, tenant or list entry, until an analyst decides.
 type Case struct {
 	// Its ID.
@@ -420,6 +438,28 @@ type EvidenceConnection struct {
 	PageInfo *PageInfo `json:"pageInfo"`
 }
 
+// Why a visit gets its answer.
+type Explanation struct {
+	// The HTTP status.
+	Status int `json:"status"`
+	// The `Location` header. Behind a password, it is where the visitor goes after giving it.
+	Location *string `json:"location,omitempty"`
+	// The `Cache-Control` header.
+	CacheControl string `json:"cacheControl"`
+	// The reason, as a sentence.
+	Summary string `json:"summary"`
+	// Whether the visitor is asked for a password first.
+	AsksForPassword bool `json:"asksForPassword"`
+	// The place in `rules` of the one that wins, from 0.
+	WinningRule *int `json:"winningRule,omitempty"`
+	// For each rule in order, why it holds, fails or is not reached.
+	Rules []string `json:"rules"`
+	// Where a split decides, the exact destination of each of `variants`. `location` is then the first.
+	VariantLocations []string `json:"variantLocations"`
+	// Whether Redis, which nodes read, has the link as it now is.
+	Projection ProjectionState `json:"projection"`
+}
+
 // What one feed said.
 type FeedVerdict struct {
 	// The feed or list.
@@ -428,6 +468,16 @@ type FeedVerdict struct {
 	Result VerdictResult `json:"result"`
 	// The threat, or why there was no answer.
 	Detail string `json:"detail"`
+}
+
+// One field that an edit changed.
+type FieldChange struct {
+	// The field, in words.
+	Field string `json:"field"`
+	// What it was, in words. Null if it was not set.
+	From *string `json:"from,omitempty"`
+	// What it became. Null if it was cleared.
+	To *string `json:"to,omitempty"`
 }
 
 // One reason for a case.
@@ -548,6 +598,36 @@ type Link struct {
 	Hostname string `json:"hostname"`
 	// False while its domain is removed or has passed to another tenant. Visitors then get 404.
 	DomainVerified bool `json:"domainVerified"`
+	// In lower case, in alphabetical order.
+	Tags []string `json:"tags"`
+	// For the tenant alone.
+	Notes *string `json:"notes,omitempty"`
+	// An archived link still redirects.
+	Archived bool `json:"archived"`
+	// Set only in a list of deleted links. It can be brought back for 30 days.
+	DeletedAt *time.Time `json:"deletedAt,omitempty"`
+	// Rises with each edit.
+	Revision int `json:"revision"`
+	// Tried in order.
+	Rules []RoutingRule `json:"rules"`
+	// Empty unless the link is split.
+	Variants []Variant `json:"variants"`
+	// Null if it works from its creation.
+	StartsAt *time.Time `json:"startsAt,omitempty"`
+	// Null if there is no cap.
+	ClickCap *int64 `json:"clickCap,omitempty"`
+	// Whether it has expired by reaching its cap.
+	CapReached bool `json:"capReached"`
+	// Where visitors go once it has expired.
+	ExpiredURL *string `json:"expiredUrl,omitempty"`
+	// Whether visitors must give a password.
+	HasPassword bool `json:"hasPassword"`
+	// Whether the visitor's query is added to the destination's.
+	ForwardQuery bool `json:"forwardQuery"`
+	// Whether the rest of the visitor's path is added to the destination's.
+	ForwardPath bool `json:"forwardPath"`
+	// Null if chat and social apps show the destination's own card.
+	Card *SocialCard `json:"card,omitempty"`
 	// A private link's destination is checked against feeds, and never fetched.
 	Private   bool               `json:"private"`
 	Relations *relations.OfLinks `json:"-"`
@@ -607,8 +687,30 @@ type LinkCreateInput struct {
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 	// 301, 302 (the default), 307 or 308.
 	RedirectStatus *int `json:"redirectStatus,omitempty"`
-	// Never fetch the destination, as for a one-time sign-in URL. Only where the tenant is trusted.
+	// Never fetch or preview the destination, as for a one-time sign-in URL. Only where the tenant is trusted.
 	Private *bool `json:"private,omitempty"`
+	// The first rule whose conditions all hold wins; `url` serves the rest. At most 20.
+	Rules []RoutingRuleInput `json:"rules,omitempty"`
+	// Between 2 and 10 destinations that share, in place of `url`, the visitors whom no rule takes.
+	Variants []VariantInput `json:"variants,omitempty"`
+	// Until then the link is answered as an unknown one.
+	StartsAt *time.Time `json:"startsAt,omitempty"`
+	// The link expires after this many clicks by people. It may overshoot by a few seconds of traffic, or for as long as the API is down.
+	ClickCap *int64 `json:"clickCap,omitempty"`
+	// Where visitors go once it has expired.
+	ExpiredURL *string `json:"expiredUrl,omitempty"`
+	// Visitors must give it first. At most 256 characters.
+	Password *string `json:"password,omitempty"`
+	// Add the visitor's query to the destination's. On a clash the destination's value wins.
+	ForwardQuery *bool `json:"forwardQuery,omitempty"`
+	// Add what follows the code in the visitor's path to the destination's.
+	ForwardPath *bool `json:"forwardPath,omitempty"`
+	// What chat and social apps show for the link.
+	Card *SocialCardInput `json:"card,omitempty"`
+	// At most 20, of at most 50 characters each. They are stored in lower case.
+	Tags []string `json:"tags,omitempty"`
+	// For the tenant alone. At most 5,000 characters.
+	Notes *string `json:"notes,omitempty"`
 	// For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 	// Return this tenant's live link to the same URL on the same domain, free, where there is one. With `alias`, it must have that alias.
@@ -639,6 +741,12 @@ type LinkFilter struct {
 	Search *string `json:"search,omitempty"`
 	// Only links in this state.
 	State *LinkState `json:"state,omitempty"`
+	// Links that have all of these tags.
+	Tags []string `json:"tags,omitempty"`
+	// Only archived links, or only the others. Both by default.
+	Archived *bool `json:"archived,omitempty"`
+	// In place of the others, the deleted links that can still be brought back.
+	Deleted *bool `json:"deleted,omitempty"`
 }
 
 // The outcome of a change to a link.
@@ -695,6 +803,46 @@ type LinkUpdateInput struct {
 	RedirectStatus graphql.Omittable[*int] `json:"redirectStatus,omitempty"`
 	// As in `LinkCreateInput`. Null is false.
 	Private graphql.Omittable[*bool] `json:"private,omitempty"`
+	// The first rule whose conditions all hold wins; `url` serves the rest. At most 20.
+	Rules graphql.Omittable[[]RoutingRuleInput] `json:"rules,omitempty"`
+	// Between 2 and 10 destinations that share, in place of `url`, the visitors whom no rule takes.
+	Variants graphql.Omittable[[]VariantInput] `json:"variants,omitempty"`
+	// Until then the link is answered as an unknown one.
+	StartsAt graphql.Omittable[*time.Time] `json:"startsAt,omitempty"`
+	// The link expires after this many clicks by people. It may overshoot by a few seconds of traffic, or for as long as the API is down.
+	ClickCap graphql.Omittable[*int64] `json:"clickCap,omitempty"`
+	// Where visitors go once it has expired.
+	ExpiredURL graphql.Omittable[*string] `json:"expiredUrl,omitempty"`
+	// Visitors must give it first. At most 256 characters.
+	Password graphql.Omittable[*string] `json:"password,omitempty"`
+	// Add the visitor's query to the destination's. On a clash the destination's value wins.
+	ForwardQuery graphql.Omittable[*bool] `json:"forwardQuery,omitempty"`
+	// Add what follows the code in the visitor's path to the destination's.
+	ForwardPath graphql.Omittable[*bool] `json:"forwardPath,omitempty"`
+	// What chat and social apps show for the link.
+	Card graphql.Omittable[*SocialCardInput] `json:"card,omitempty"`
+	// At most 20, of at most 50 characters each. They are stored in lower case.
+	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
+	// For the tenant alone. At most 5,000 characters.
+	Notes graphql.Omittable[*string] `json:"notes,omitempty"`
+	// An archived link still redirects.
+	Archived graphql.Omittable[*bool] `json:"archived,omitempty"`
+	// The `revision` that the edit began from. If it would overwrite a field that has changed since, it fails with `EDIT_CONFLICT`.
+	ExpectedRevision *int `json:"expectedRevision,omitempty"`
+}
+
+// A link as it was from one edit to the next.
+type LinkVersion struct {
+	// The link's `revision` then.
+	Revision int `json:"revision"`
+	// When it was made.
+	At time.Time `json:"at"`
+	// The name of the person or API key that made it. Null for the platform, or if they are gone.
+	Author *string `json:"author,omitempty"`
+	// Its destination.
+	URL string `json:"url"`
+	// How it differs from the version before. Empty for the first.
+	Changes []FieldChange `json:"changes"`
 }
 
 // A host or URL on one of the operator's lists.
@@ -853,6 +1001,22 @@ type Probe struct {
 	Problem *string `json:"problem,omitempty"`
 }
 
+// How a QR code looks.
+type QRStyle struct {
+	// `SVG` by default.
+	Format *QRFormat `json:"format,omitempty"`
+	// Its width and height in pixels, from 128 to 4,096; 512 by default.
+	Size *int `json:"size,omitempty"`
+	// `#rrggbb`; black by default.
+	Foreground *string `json:"foreground,omitempty"`
+	// `#rrggbb`; white by default.
+	Background *string `json:"background,omitempty"`
+	// The border, in squares, from 0 to 16; 4 by default.
+	Margin *int `json:"margin,omitempty"`
+	// A `data:` URL of a PNG, JPEG or WebP of at most 256 KiB and 2,048 pixels a side, for the middle.
+	Logo *string `json:"logo,omitempty"`
+}
+
 // The record of a payment. Later changes to the operator's details do not alter it.
 type Receipt struct {
 	// One sequence for the whole service, with no gaps.
@@ -903,6 +1067,48 @@ type ReviewedLink struct {
 	TenantID string `json:"tenantId"`
 	// Its tenant's name.
 	TenantName string `json:"tenantName"`
+}
+
+// A destination for some visitors. Each field is as in `RoutingRuleInput`.
+type RoutingRule struct {
+	// Names it in the `VARIANT` breakdown. It stays the same while its `url` does.
+	Number int `json:"number"`
+	// Empty for any.
+	Countries []string `json:"countries"`
+	// Empty for any.
+	Platforms []Platform `json:"platforms"`
+	// Empty for any.
+	Languages []string `json:"languages"`
+	// Null for no start.
+	From *time.Time `json:"from,omitempty"`
+	// Null for no end.
+	Until *time.Time `json:"until,omitempty"`
+	// Null for any query.
+	QueryName *string `json:"queryName,omitempty"`
+	// Null for any value.
+	QueryValue *string `json:"queryValue,omitempty"`
+	// Where those visitors go.
+	URL string `json:"url"`
+}
+
+// A destination for some visitors. It needs at least one condition; a list holds if any of its items does.
+type RoutingRuleInput struct {
+	// ISO 3166 codes, such as `GH`.
+	Countries []string `json:"countries,omitempty"`
+	// Kinds of device.
+	Platforms []Platform `json:"platforms,omitempty"`
+	// Tags such as `fr`, which covers `fr-CA`. Of the languages that the link's rules name, the one that the visitor weights highest counts.
+	Languages []string `json:"languages,omitempty"`
+	// The rule holds from this time.
+	From *time.Time `json:"from,omitempty"`
+	// The rule holds until just before this time.
+	Until *time.Time `json:"until,omitempty"`
+	// A parameter that the visitor's query must have.
+	QueryName *string `json:"queryName,omitempty"`
+	// The value that it must have; any, by default.
+	QueryValue *string `json:"queryValue,omitempty"`
+	// Where those visitors go.
+	URL string `json:"url"`
 }
 
 // The second step of a sign-in.
@@ -991,6 +1197,26 @@ type SignUpToken struct {
 	Role *Role `json:"role,omitempty"`
 	// If so, sign in and use `invitationAccept`; if not, use `signUpComplete`.
 	HasAccount bool `json:"hasAccount"`
+}
+
+// What chat and social apps show for a link.
+type SocialCard struct {
+	// Its heading.
+	Title string `json:"title"`
+	// Its text.
+	Description *string `json:"description,omitempty"`
+	// The address of its picture.
+	ImageURL *string `json:"imageUrl,omitempty"`
+}
+
+// What chat and social apps show for a link.
+type SocialCardInput struct {
+	// At most 200 characters.
+	Title string `json:"title"`
+	// At most 500 characters.
+	Description *string `json:"description,omitempty"`
+	// The address of a picture, which those apps fetch.
+	ImageURL *string `json:"imageUrl,omitempty"`
 }
 
 // Someone who helps to run the platform.
@@ -1237,6 +1463,40 @@ type UserError struct {
 	Message string `json:"message"`
 }
 
+// UTM parameters to keep. Each is at most 200 characters, and at least one is needed.
+type UtmTemplateInput struct {
+	// What the template is called.
+	Name string `json:"name"`
+	// `utm_source`.
+	Source *string `json:"source,omitempty"`
+	// `utm_medium`.
+	Medium *string `json:"medium,omitempty"`
+	// `utm_campaign`.
+	Campaign *string `json:"campaign,omitempty"`
+	// `utm_term`.
+	Term *string `json:"term,omitempty"`
+	// `utm_content`.
+	Content *string `json:"content,omitempty"`
+}
+
+// One side of a split.
+type Variant struct {
+	// As `RoutingRule.number`.
+	Number int `json:"number"`
+	// Where its visitors go.
+	URL string `json:"url"`
+	// Its share, against the sum of all.
+	Weight int `json:"weight"`
+}
+
+// One side of a split. A visitor keeps getting the same one.
+type VariantInput struct {
+	// Where its visitors go.
+	URL string `json:"url"`
+	// Its share, against the sum of all. From 1 to 1,000.
+	Weight int `json:"weight"`
+}
+
 // The signed-in person. A request acts in the workspace that its `Waypost-Tenant` header names, or else in the first.
 type Viewer struct {
 	// Opaque.
@@ -1253,6 +1513,22 @@ type Viewer struct {
 	RecoveryCodesLeft int `json:"recoveryCodesLeft"`
 	// The person's part in running the platform, if any.
 	PlatformRole *PlatformRole `json:"platformRole,omitempty"`
+}
+
+// A visit to imagine.
+type VisitInput struct {
+	// An ISO 3166 code; unknown by default.
+	Country *string `json:"country,omitempty"`
+	// `DESKTOP` by default.
+	Platform *Platform `json:"platform,omitempty"`
+	// An `Accept-Language` header, such as `fr-CA, en;q=0.8`.
+	Language *string `json:"language,omitempty"`
+	// Now by default.
+	At *time.Time `json:"at,omitempty"`
+	// What follows the `?`.
+	Query *string `json:"query,omitempty"`
+	// What follows the code, from its `/`.
+	Path *string `json:"path,omitempty"`
 }
 
 // Money to add to a wallet.
@@ -1715,6 +1991,10 @@ const (
 	ClickDimensionCity ClickDimension = "CITY"
 	// The visitor's first choice, as `en-GB`.
 	ClickDimensionLanguage ClickDimension = "LANGUAGE"
+	// The `number` of the rule or variant that was taken; null is the link's own `url`. It has meaning within one link.
+	ClickDimensionVariant ClickDimension = "VARIANT"
+	// `qr` for a scan of the link's QR code; null for any other click.
+	ClickDimensionEntry ClickDimension = "ENTRY"
 )
 
 var AllClickDimension = []ClickDimension{
@@ -1726,11 +2006,13 @@ var AllClickDimension = []ClickDimension{
 	ClickDimensionRegion,
 	ClickDimensionCity,
 	ClickDimensionLanguage,
+	ClickDimensionVariant,
+	ClickDimensionEntry,
 }
 
 func (e ClickDimension) IsValid() bool {
 	switch e {
-	case ClickDimensionCountry, ClickDimensionReferrer, ClickDimensionDevice, ClickDimensionBrowser, ClickDimensionOs, ClickDimensionRegion, ClickDimensionCity, ClickDimensionLanguage:
+	case ClickDimensionCountry, ClickDimensionReferrer, ClickDimensionDevice, ClickDimensionBrowser, ClickDimensionOs, ClickDimensionRegion, ClickDimensionCity, ClickDimensionLanguage, ClickDimensionVariant, ClickDimensionEntry:
 		return true
 	}
 	return false
@@ -2219,6 +2501,67 @@ func (e PageState) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// The kind of device.
+type Platform string
+
+const (
+	// Phones and tablets.
+	PlatformAndroid Platform = "ANDROID"
+	// iPhones and iPads.
+	PlatformIos Platform = "IOS"
+	// Windows, macOS, Linux and ChromeOS.
+	PlatformDesktop Platform = "DESKTOP"
+)
+
+var AllPlatform = []Platform{
+	PlatformAndroid,
+	PlatformIos,
+	PlatformDesktop,
+}
+
+func (e Platform) IsValid() bool {
+	switch e {
+	case PlatformAndroid, PlatformIos, PlatformDesktop:
+		return true
+	}
+	return false
+}
+
+func (e Platform) String() string {
+	return string(e)
+}
+
+func (e *Platform) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Platform(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Platform", str)
+	}
+	return nil
+}
+
+func (e Platform) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Platform) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Platform) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What a person may do across all tenants.
 type PlatformRole string
 
@@ -2336,6 +2679,125 @@ func (e *ProbeStep) UnmarshalJSON(b []byte) error {
 }
 
 func (e ProbeStep) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How Redis's copy of a link compares with Postgres.
+type ProjectionState string
+
+const (
+	// They agree.
+	ProjectionStateCurrent ProjectionState = "CURRENT"
+	// Redis has an older copy or none, so visitors may not get this answer yet.
+	ProjectionStateBehind ProjectionState = "BEHIND"
+	// Redis cannot be reached.
+	ProjectionStateUnknown ProjectionState = "UNKNOWN"
+)
+
+var AllProjectionState = []ProjectionState{
+	ProjectionStateCurrent,
+	ProjectionStateBehind,
+	ProjectionStateUnknown,
+}
+
+func (e ProjectionState) IsValid() bool {
+	switch e {
+	case ProjectionStateCurrent, ProjectionStateBehind, ProjectionStateUnknown:
+		return true
+	}
+	return false
+}
+
+func (e ProjectionState) String() string {
+	return string(e)
+}
+
+func (e *ProjectionState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ProjectionState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ProjectionState", str)
+	}
+	return nil
+}
+
+func (e ProjectionState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ProjectionState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ProjectionState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// The kind of file.
+type QRFormat string
+
+const (
+	// It scales to any size.
+	QRFormatSVG QRFormat = "SVG"
+	// Pixels.
+	QRFormatPng QRFormat = "PNG"
+)
+
+var AllQRFormat = []QRFormat{
+	QRFormatSVG,
+	QRFormatPng,
+}
+
+func (e QRFormat) IsValid() bool {
+	switch e {
+	case QRFormatSVG, QRFormatPng:
+		return true
+	}
+	return false
+}
+
+func (e QRFormat) String() string {
+	return string(e)
+}
+
+func (e *QRFormat) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = QRFormat(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid QrFormat", str)
+	}
+	return nil
+}
+
+func (e QRFormat) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *QRFormat) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e QRFormat) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -2863,6 +3325,8 @@ const (
 	UserErrorCodeCreationPaused UserErrorCode = "CREATION_PAUSED"
 	// Another analyst has claimed or decided the case.
 	UserErrorCodeCaseTaken UserErrorCode = "CASE_TAKEN"
+	// Someone else has changed the same field since the edit began.
+	UserErrorCodeEditConflict UserErrorCode = "EDIT_CONFLICT"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -2886,11 +3350,12 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeChallengeRequired,
 	UserErrorCodeCreationPaused,
 	UserErrorCodeCaseTaken,
+	UserErrorCodeEditConflict,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner, UserErrorCodeChallengeRequired, UserErrorCodeCreationPaused, UserErrorCodeCaseTaken:
+	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner, UserErrorCodeChallengeRequired, UserErrorCodeCreationPaused, UserErrorCodeCaseTaken, UserErrorCodeEditConflict:
 		return true
 	}
 	return false

@@ -86,15 +86,21 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
 			graphql.NewInputUnmarshaler("PasswordResetInput", ec.unmarshalInputPasswordResetInput),
 			graphql.NewInputUnmarshaler("PlatformRoleInput", ec.unmarshalInputPlatformRoleInput),
+			graphql.NewInputUnmarshaler("QrStyle", ec.unmarshalInputQrStyle),
+			graphql.NewInputUnmarshaler("RoutingRuleInput", ec.unmarshalInputRoutingRuleInput),
 			graphql.NewInputUnmarshaler("SecondFactorInput", ec.unmarshalInputSecondFactorInput),
 			graphql.NewInputUnmarshaler("SignInInput", ec.unmarshalInputSignInInput),
 			graphql.NewInputUnmarshaler("SignUpCompleteInput", ec.unmarshalInputSignUpCompleteInput),
+			graphql.NewInputUnmarshaler("SocialCardInput", ec.unmarshalInputSocialCardInput),
 			graphql.NewInputUnmarshaler("TenantDeleteInput", ec.unmarshalInputTenantDeleteInput),
 			graphql.NewInputUnmarshaler("TenantModerationInput", ec.unmarshalInputTenantModerationInput),
 			graphql.NewInputUnmarshaler("TenantNameInput", ec.unmarshalInputTenantNameInput),
 			graphql.NewInputUnmarshaler("TenantProvisionInput", ec.unmarshalInputTenantProvisionInput),
 			graphql.NewInputUnmarshaler("TenantTermsInput", ec.unmarshalInputTenantTermsInput),
 			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
+			graphql.NewInputUnmarshaler("UtmTemplateInput", ec.unmarshalInputUtmTemplateInput),
+			graphql.NewInputUnmarshaler("VariantInput", ec.unmarshalInputVariantInput),
+			graphql.NewInputUnmarshaler("VisitInput", ec.unmarshalInputVisitInput),
 			graphql.NewInputUnmarshaler("WalletCreditInput", ec.unmarshalInputWalletCreditInput),
 			graphql.NewInputUnmarshaler("WalletTopUpInput", ec.unmarshalInputWalletTopUpInput),
 			graphql.NewInputUnmarshaler("WaveBlockInput", ec.unmarshalInputWaveBlockInput),
@@ -507,8 +513,8 @@ extend type Link {
 extend type Tenant {
   "The IANA zone in which its days are cut, such as ` + "`" + `Africa/Accra` + "`" + `. ` + "`" + `UTC` + "`" + ` until it is set."
   timeZone: String!
-  "As ` + "`" + `Link.stats` + "`" + `, for all of its links, deleted ones too, or for those on one hostname."
-  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!], domain: String): ClickStats!
+  "As ` + "`" + `Link.stats` + "`" + `, for all of its links, deleted ones too, or for those on one hostname. ` + "`" + `tag` + "`" + ` keeps the links that have it now, and is a filter."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!], domain: String, tag: String): ClickStats!
 }
 
 extend type Domain {
@@ -554,6 +560,8 @@ type ClickStats {
   clicks: Int64!
   "Requests by crawlers, previews and scanners, which no other figure includes."
   botClicks: Int64!
+  "Those of ` + "`" + `clicks` + "`" + ` that were scans of a QR code."
+  scans: Int64!
   "An estimate of how many different people clicked; 95% of estimates are within 2%."
   estimatedVisitors: Int64!
   "Largest first, at most 250. A country is its ISO 3166 code, a referrer its host; null is unknown or direct."
@@ -592,6 +600,10 @@ enum ClickDimension {
   CITY
   "The visitor's first choice, as ` + "`" + `en-GB` + "`" + `."
   LANGUAGE
+  "The ` + "`" + `number` + "`" + ` of the rule or variant that was taken; null is the link's own ` + "`" + `url` + "`" + `. It has meaning within one link."
+  VARIANT
+  "` + "`" + `qr` + "`" + ` for a scan of the link's QR code; null for any other click."
+  ENTRY
 }
 
 "The step of a series, in the tenant's time zone."
@@ -749,6 +761,8 @@ enum UserErrorCode {
   CREATION_PAUSED
   "Another analyst has claimed or decided the case."
   CASE_TAKEN
+  "Someone else has changed the same field since the edit began."
+  EDIT_CONFLICT
 }
 
 "The outcome of a change that has nothing to return."
@@ -1090,6 +1104,12 @@ input LinkFilter {
   search: String
   "Only links in this state."
   state: LinkState
+  "Links that have all of these tags."
+  tags: [String!]
+  "Only archived links, or only the others. Both by default."
+  archived: Boolean
+  "In place of the others, the deleted links that can still be brought back."
+  deleted: Boolean
 }
 
 "A page of links."
@@ -1124,8 +1144,30 @@ input LinkCreateInput {
   expiresAt: Time
   "301, 302 (the default), 307 or 308."
   redirectStatus: Int
-  "Never fetch the destination, as for a one-time sign-in URL. Only where the tenant is trusted."
+  "Never fetch or preview the destination, as for a one-time sign-in URL. Only where the tenant is trusted."
   private: Boolean
+  "The first rule whose conditions all hold wins; ` + "`" + `url` + "`" + ` serves the rest. At most 20."
+  rules: [RoutingRuleInput!]
+  "Between 2 and 10 destinations that share, in place of ` + "`" + `url` + "`" + `, the visitors whom no rule takes."
+  variants: [VariantInput!]
+  "Until then the link is answered as an unknown one."
+  startsAt: Time
+  "The link expires after this many clicks by people. It may overshoot by a few seconds of traffic, or for as long as the API is down."
+  clickCap: Int64
+  "Where visitors go once it has expired."
+  expiredUrl: String
+  "Visitors must give it first. At most 256 characters."
+  password: String
+  "Add the visitor's query to the destination's. On a clash the destination's value wins."
+  forwardQuery: Boolean
+  "Add what follows the code in the visitor's path to the destination's."
+  forwardPath: Boolean
+  "What chat and social apps show for the link."
+  card: SocialCardInput
+  "At most 20, of at most 50 characters each. They are stored in lower case."
+  tags: [String!]
+  "For the tenant alone. At most 5,000 characters."
+  notes: String
   "For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters."
   idempotencyKey: String
   "Return this tenant's live link to the same URL on the same domain, free, where there is one. With ` + "`" + `alias` + "`" + `, it must have that alias."
@@ -1144,6 +1186,32 @@ input LinkUpdateInput {
   redirectStatus: Int
   "As in ` + "`" + `LinkCreateInput` + "`" + `. Null is false."
   private: Boolean
+  "The first rule whose conditions all hold wins; ` + "`" + `url` + "`" + ` serves the rest. At most 20."
+  rules: [RoutingRuleInput!]
+  "Between 2 and 10 destinations that share, in place of ` + "`" + `url` + "`" + `, the visitors whom no rule takes."
+  variants: [VariantInput!]
+  "Until then the link is answered as an unknown one."
+  startsAt: Time
+  "The link expires after this many clicks by people. It may overshoot by a few seconds of traffic, or for as long as the API is down."
+  clickCap: Int64
+  "Where visitors go once it has expired."
+  expiredUrl: String
+  "Visitors must give it first. At most 256 characters."
+  password: String
+  "Add the visitor's query to the destination's. On a clash the destination's value wins."
+  forwardQuery: Boolean
+  "Add what follows the code in the visitor's path to the destination's."
+  forwardPath: Boolean
+  "What chat and social apps show for the link."
+  card: SocialCardInput
+  "At most 20, of at most 50 characters each. They are stored in lower case."
+  tags: [String!]
+  "For the tenant alone. At most 5,000 characters."
+  notes: String
+  "An archived link still redirects."
+  archived: Boolean
+  "The ` + "`" + `revision` + "`" + ` that the edit began from. If it would overwrite a field that has changed since, it fails with ` + "`" + `EDIT_CONFLICT` + "`" + `."
+  expectedRevision: Int
 }
 
 "The outcome of a change to a link."
@@ -1422,6 +1490,167 @@ input TenantTermsInput {
   domainQuota: Int64
   "Members and open invitations together."
   memberQuota: Int64
+}
+`, BuiltIn: false},
+	{Name: "../organising.graphqls", Input: `extend type Link {
+  "In lower case, in alphabetical order."
+  tags: [String!]!
+  "For the tenant alone."
+  notes: String
+  "An archived link still redirects."
+  archived: Boolean!
+  "Set only in a list of deleted links. It can be brought back for 30 days."
+  deletedAt: Time
+  "Rises with each edit."
+  revision: Int!
+  "Each version, newest first, from the present one; the last 100 edits."
+  history: [LinkVersion!]!
+  "Its QR code. Scans of it are counted in ` + "`" + `ClickStats.scans` + "`" + `."
+  qrCode(style: QrStyle): QrCode!
+}
+
+extend type Tenant {
+  "The tags on its links, in alphabetical order; at most 1,000."
+  tags: [Tag!]!
+  "Its saved UTM parameters, by name."
+  utmTemplates: [UtmTemplate!]!
+}
+
+extend type Mutation {
+  "Makes an earlier version the present one, and screens it again. The password and archiving stay as they are."
+  linkRestore(id: ID!, revision: Int!): LinkPayload!
+  "Brings back a link that was deleted in the last 30 days, free, as the same link. It is screened again."
+  linkUndelete(id: ID!): LinkPayload!
+  "Makes up to 100 links, in order. Each succeeds or fails by itself."
+  linksCreate(inputs: [LinkCreateInput!]!): BulkPayload!
+  "Adds and removes tags on up to 250 links."
+  linksTag(ids: [ID!]!, add: [String!], remove: [String!]): BulkPayload!
+  "Archives up to 250 links, or undoes that."
+  linksArchive(ids: [ID!]!, archived: Boolean!): BulkPayload!
+  "Deactivates up to 250 links."
+  linksDeactivate(ids: [ID!]!): BulkPayload!
+  "Deletes up to 250 links."
+  linksDelete(ids: [ID!]!): BulkPayload!
+  "Saves a template, replacing any of the same name. A tenant has at most 100."
+  utmTemplateSave(input: UtmTemplateInput!): Outcome!
+  "Removes a template."
+  utmTemplateDelete(name: String!): Outcome!
+}
+
+"A tag in use."
+type Tag {
+  "The tag."
+  name: String!
+  "How many links have it."
+  links: Int!
+}
+
+"A link as it was from one edit to the next."
+type LinkVersion {
+  "The link's ` + "`" + `revision` + "`" + ` then."
+  revision: Int!
+  "When it was made."
+  at: Time!
+  "The name of the person or API key that made it. Null for the platform, or if they are gone."
+  author: String
+  "Its destination."
+  url: String!
+  "How it differs from the version before. Empty for the first."
+  changes: [FieldChange!]!
+}
+
+"One field that an edit changed."
+type FieldChange {
+  "The field, in words."
+  field: String!
+  "What it was, in words. Null if it was not set."
+  from: String
+  "What it became. Null if it was cleared."
+  to: String
+}
+
+"The outcome of bulk work."
+type BulkPayload {
+  "One for each item, in order. Empty if the whole call was refused."
+  results: [BulkResult!]!
+  "What is wrong with the call as a whole."
+  userErrors: [UserError!]!
+}
+
+"The outcome of one item."
+type BulkResult {
+  "The link as it now is. Null on failure."
+  link: Link
+  "Null on success. A ` + "`" + `UserErrorCode` + "`" + `, or ` + "`" + `UNAVAILABLE` + "`" + ` or ` + "`" + `INTERNAL` + "`" + ` for an item that can be sent again."
+  code: String
+  "Null on success. A sentence to show to a person."
+  message: String
+}
+
+"UTM parameters to keep. Each is at most 200 characters, and at least one is needed."
+input UtmTemplateInput {
+  "What the template is called."
+  name: String!
+  "` + "`" + `utm_source` + "`" + `."
+  source: String
+  "` + "`" + `utm_medium` + "`" + `."
+  medium: String
+  "` + "`" + `utm_campaign` + "`" + `."
+  campaign: String
+  "` + "`" + `utm_term` + "`" + `."
+  term: String
+  "` + "`" + `utm_content` + "`" + `."
+  content: String
+}
+
+"Saved UTM parameters. One that is not set is empty."
+type UtmTemplate {
+  "What the template is called."
+  name: String!
+  "` + "`" + `utm_source` + "`" + `."
+  source: String!
+  "` + "`" + `utm_medium` + "`" + `."
+  medium: String!
+  "` + "`" + `utm_campaign` + "`" + `."
+  campaign: String!
+  "` + "`" + `utm_term` + "`" + `."
+  term: String!
+  "` + "`" + `utm_content` + "`" + `."
+  content: String!
+}
+
+"The kind of file."
+enum QrFormat {
+  "It scales to any size."
+  SVG
+  "Pixels."
+  PNG
+}
+
+"How a QR code looks."
+input QrStyle {
+  "` + "`" + `SVG` + "`" + ` by default."
+  format: QrFormat
+  "Its width and height in pixels, from 128 to 4,096; 512 by default."
+  size: Int
+  "` + "`" + `#rrggbb` + "`" + `; black by default."
+  foreground: String
+  "` + "`" + `#rrggbb` + "`" + `; white by default."
+  background: String
+  "The border, in squares, from 0 to 16; 4 by default."
+  margin: Int
+  "A ` + "`" + `data:` + "`" + ` URL of a PNG, JPEG or WebP of at most 256 KiB and 2,048 pixels a side, for the middle."
+  logo: String
+}
+
+"A QR code."
+type QrCode {
+  "The file, as a ` + "`" + `data:` + "`" + ` URL."
+  dataUrl: String!
+  "What it encodes."
+  text: String!
+  "Why some phones may not read it, such as low contrast. Empty if there is no reason."
+  warnings: [String!]!
 }
 `, BuiltIn: false},
 	{Name: "../payments.graphqls", Input: `extend type Query {
@@ -1862,6 +2091,169 @@ type EvidenceConnection {
   nodes: [Evidence!]!
   "Whether there are more."
   pageInfo: PageInfo!
+}
+`, BuiltIn: false},
+	{Name: "../routing.graphqls", Input: `extend type Link {
+  "Tried in order."
+  rules: [RoutingRule!]!
+  "Empty unless the link is split."
+  variants: [Variant!]!
+  "Null if it works from its creation."
+  startsAt: Time
+  "Null if there is no cap."
+  clickCap: Int64
+  "Whether it has expired by reaching its cap."
+  capReached: Boolean!
+  "Where visitors go once it has expired."
+  expiredUrl: String
+  "Whether visitors must give a password."
+  hasPassword: Boolean!
+  "Whether the visitor's query is added to the destination's."
+  forwardQuery: Boolean!
+  "Whether the rest of the visitor's path is added to the destination's."
+  forwardPath: Boolean!
+  "Null if chat and social apps show the destination's own card."
+  card: SocialCard
+  "What a visitor would get, worked out by the redirect node's own code. It counts no click."
+  explain(visit: VisitInput): Explanation!
+}
+
+"The kind of device."
+enum Platform {
+  "Phones and tablets."
+  ANDROID
+  "iPhones and iPads."
+  IOS
+  "Windows, macOS, Linux and ChromeOS."
+  DESKTOP
+}
+
+"A destination for some visitors. It needs at least one condition; a list holds if any of its items does."
+input RoutingRuleInput {
+  "ISO 3166 codes, such as ` + "`" + `GH` + "`" + `."
+  countries: [String!]
+  "Kinds of device."
+  platforms: [Platform!]
+  "Tags such as ` + "`" + `fr` + "`" + `, which covers ` + "`" + `fr-CA` + "`" + `. Of the languages that the link's rules name, the one that the visitor weights highest counts."
+  languages: [String!]
+  "The rule holds from this time."
+  from: Time
+  "The rule holds until just before this time."
+  until: Time
+  "A parameter that the visitor's query must have."
+  queryName: String
+  "The value that it must have; any, by default."
+  queryValue: String
+  "Where those visitors go."
+  url: String!
+}
+
+"A destination for some visitors. Each field is as in ` + "`" + `RoutingRuleInput` + "`" + `."
+type RoutingRule {
+  "Names it in the ` + "`" + `VARIANT` + "`" + ` breakdown. It stays the same while its ` + "`" + `url` + "`" + ` does."
+  number: Int!
+  "Empty for any."
+  countries: [String!]!
+  "Empty for any."
+  platforms: [Platform!]!
+  "Empty for any."
+  languages: [String!]!
+  "Null for no start."
+  from: Time
+  "Null for no end."
+  until: Time
+  "Null for any query."
+  queryName: String
+  "Null for any value."
+  queryValue: String
+  "Where those visitors go."
+  url: String!
+}
+
+"One side of a split. A visitor keeps getting the same one."
+input VariantInput {
+  "Where its visitors go."
+  url: String!
+  "Its share, against the sum of all. From 1 to 1,000."
+  weight: Int!
+}
+
+"One side of a split."
+type Variant {
+  "As ` + "`" + `RoutingRule.number` + "`" + `."
+  number: Int!
+  "Where its visitors go."
+  url: String!
+  "Its share, against the sum of all."
+  weight: Int!
+}
+
+"What chat and social apps show for a link."
+input SocialCardInput {
+  "At most 200 characters."
+  title: String!
+  "At most 500 characters."
+  description: String
+  "The address of a picture, which those apps fetch."
+  imageUrl: String
+}
+
+"What chat and social apps show for a link."
+type SocialCard {
+  "Its heading."
+  title: String!
+  "Its text."
+  description: String
+  "The address of its picture."
+  imageUrl: String
+}
+
+"A visit to imagine."
+input VisitInput {
+  "An ISO 3166 code; unknown by default."
+  country: String
+  "` + "`" + `DESKTOP` + "`" + ` by default."
+  platform: Platform
+  "An ` + "`" + `Accept-Language` + "`" + ` header, such as ` + "`" + `fr-CA, en;q=0.8` + "`" + `."
+  language: String
+  "Now by default."
+  at: Time
+  "What follows the ` + "`" + `?` + "`" + `."
+  query: String
+  "What follows the code, from its ` + "`" + `/` + "`" + `."
+  path: String
+}
+
+"Why a visit gets its answer."
+type Explanation {
+  "The HTTP status."
+  status: Int!
+  "The ` + "`" + `Location` + "`" + ` header. Behind a password, it is where the visitor goes after giving it."
+  location: String
+  "The ` + "`" + `Cache-Control` + "`" + ` header."
+  cacheControl: String!
+  "The reason, as a sentence."
+  summary: String!
+  "Whether the visitor is asked for a password first."
+  asksForPassword: Boolean!
+  "The place in ` + "`" + `rules` + "`" + ` of the one that wins, from 0."
+  winningRule: Int
+  "For each rule in order, why it holds, fails or is not reached."
+  rules: [String!]!
+  "Where a split decides, the exact destination of each of ` + "`" + `variants` + "`" + `. ` + "`" + `location` + "`" + ` is then the first."
+  variantLocations: [String!]!
+  "Whether Redis, which nodes read, has the link as it now is."
+  projection: ProjectionState!
+}
+
+"How Redis's copy of a link compares with Postgres."
+enum ProjectionState {
+  "They agree."
+  CURRENT
+  "Redis has an older copy or none, so visitors may not get this answer yet."
+  BEHIND
+  "Redis cannot be reached."
+  UNKNOWN
 }
 `, BuiltIn: false},
 	{Name: "../screening.graphqls", Input: `extend type Query {
@@ -2462,6 +2854,28 @@ func (ec *executionContext) childFields_BrokenDestination(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type BrokenDestination", field.Name)
 }
 
+func (ec *executionContext) childFields_BulkPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "results":
+		return ec.fieldContext_BulkPayload_results(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_BulkPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BulkPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_BulkResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "link":
+		return ec.fieldContext_BulkResult_link(ctx, field)
+	case "code":
+		return ec.fieldContext_BulkResult_code(ctx, field)
+	case "message":
+		return ec.fieldContext_BulkResult_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BulkResult", field.Name)
+}
+
 func (ec *executionContext) childFields_Case(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2630,6 +3044,8 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_clicks(ctx, field)
 	case "botClicks":
 		return ec.fieldContext_ClickStats_botClicks(ctx, field)
+	case "scans":
+		return ec.fieldContext_ClickStats_scans(ctx, field)
 	case "estimatedVisitors":
 		return ec.fieldContext_ClickStats_estimatedVisitors(ctx, field)
 	case "breakdown":
@@ -2810,6 +3226,30 @@ func (ec *executionContext) childFields_EvidenceConnection(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type EvidenceConnection", field.Name)
 }
 
+func (ec *executionContext) childFields_Explanation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "status":
+		return ec.fieldContext_Explanation_status(ctx, field)
+	case "location":
+		return ec.fieldContext_Explanation_location(ctx, field)
+	case "cacheControl":
+		return ec.fieldContext_Explanation_cacheControl(ctx, field)
+	case "summary":
+		return ec.fieldContext_Explanation_summary(ctx, field)
+	case "asksForPassword":
+		return ec.fieldContext_Explanation_asksForPassword(ctx, field)
+	case "winningRule":
+		return ec.fieldContext_Explanation_winningRule(ctx, field)
+	case "rules":
+		return ec.fieldContext_Explanation_rules(ctx, field)
+	case "variantLocations":
+		return ec.fieldContext_Explanation_variantLocations(ctx, field)
+	case "projection":
+		return ec.fieldContext_Explanation_projection(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Explanation", field.Name)
+}
+
 func (ec *executionContext) childFields_Feed(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -2838,6 +3278,18 @@ func (ec *executionContext) childFields_FeedVerdict(ctx context.Context, field g
 		return ec.fieldContext_FeedVerdict_detail(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FeedVerdict", field.Name)
+}
+
+func (ec *executionContext) childFields_FieldChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "field":
+		return ec.fieldContext_FieldChange_field(ctx, field)
+	case "from":
+		return ec.fieldContext_FieldChange_from(ctx, field)
+	case "to":
+		return ec.fieldContext_FieldChange_to(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FieldChange", field.Name)
 }
 
 func (ec *executionContext) childFields_Finding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2952,6 +3404,42 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_hostname(ctx, field)
 	case "domainVerified":
 		return ec.fieldContext_Link_domainVerified(ctx, field)
+	case "tags":
+		return ec.fieldContext_Link_tags(ctx, field)
+	case "notes":
+		return ec.fieldContext_Link_notes(ctx, field)
+	case "archived":
+		return ec.fieldContext_Link_archived(ctx, field)
+	case "deletedAt":
+		return ec.fieldContext_Link_deletedAt(ctx, field)
+	case "revision":
+		return ec.fieldContext_Link_revision(ctx, field)
+	case "history":
+		return ec.fieldContext_Link_history(ctx, field)
+	case "qrCode":
+		return ec.fieldContext_Link_qrCode(ctx, field)
+	case "rules":
+		return ec.fieldContext_Link_rules(ctx, field)
+	case "variants":
+		return ec.fieldContext_Link_variants(ctx, field)
+	case "startsAt":
+		return ec.fieldContext_Link_startsAt(ctx, field)
+	case "clickCap":
+		return ec.fieldContext_Link_clickCap(ctx, field)
+	case "capReached":
+		return ec.fieldContext_Link_capReached(ctx, field)
+	case "expiredUrl":
+		return ec.fieldContext_Link_expiredUrl(ctx, field)
+	case "hasPassword":
+		return ec.fieldContext_Link_hasPassword(ctx, field)
+	case "forwardQuery":
+		return ec.fieldContext_Link_forwardQuery(ctx, field)
+	case "forwardPath":
+		return ec.fieldContext_Link_forwardPath(ctx, field)
+	case "card":
+		return ec.fieldContext_Link_card(ctx, field)
+	case "explain":
+		return ec.fieldContext_Link_explain(ctx, field)
 	case "private":
 		return ec.fieldContext_Link_private(ctx, field)
 	case "block":
@@ -3030,6 +3518,22 @@ func (ec *executionContext) childFields_LinkShare(ctx context.Context, field gra
 		return ec.fieldContext_LinkShare_clicks(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LinkShare", field.Name)
+}
+
+func (ec *executionContext) childFields_LinkVersion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "revision":
+		return ec.fieldContext_LinkVersion_revision(ctx, field)
+	case "at":
+		return ec.fieldContext_LinkVersion_at(ctx, field)
+	case "author":
+		return ec.fieldContext_LinkVersion_author(ctx, field)
+	case "url":
+		return ec.fieldContext_LinkVersion_url(ctx, field)
+	case "changes":
+		return ec.fieldContext_LinkVersion_changes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinkVersion", field.Name)
 }
 
 func (ec *executionContext) childFields_ListEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3144,6 +3648,18 @@ func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Probe", field.Name)
 }
 
+func (ec *executionContext) childFields_QrCode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "dataUrl":
+		return ec.fieldContext_QrCode_dataUrl(ctx, field)
+	case "text":
+		return ec.fieldContext_QrCode_text(ctx, field)
+	case "warnings":
+		return ec.fieldContext_QrCode_warnings(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QrCode", field.Name)
+}
+
 func (ec *executionContext) childFields_Receipt(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "number":
@@ -3200,6 +3716,30 @@ func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field 
 		return ec.fieldContext_ReviewedLink_tenantName(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReviewedLink", field.Name)
+}
+
+func (ec *executionContext) childFields_RoutingRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_RoutingRule_number(ctx, field)
+	case "countries":
+		return ec.fieldContext_RoutingRule_countries(ctx, field)
+	case "platforms":
+		return ec.fieldContext_RoutingRule_platforms(ctx, field)
+	case "languages":
+		return ec.fieldContext_RoutingRule_languages(ctx, field)
+	case "from":
+		return ec.fieldContext_RoutingRule_from(ctx, field)
+	case "until":
+		return ec.fieldContext_RoutingRule_until(ctx, field)
+	case "queryName":
+		return ec.fieldContext_RoutingRule_queryName(ctx, field)
+	case "queryValue":
+		return ec.fieldContext_RoutingRule_queryValue(ctx, field)
+	case "url":
+		return ec.fieldContext_RoutingRule_url(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RoutingRule", field.Name)
 }
 
 func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3278,6 +3818,18 @@ func (ec *executionContext) childFields_SignUpToken(ctx context.Context, field g
 		return ec.fieldContext_SignUpToken_hasAccount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SignUpToken", field.Name)
+}
+
+func (ec *executionContext) childFields_SocialCard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "title":
+		return ec.fieldContext_SocialCard_title(ctx, field)
+	case "description":
+		return ec.fieldContext_SocialCard_description(ctx, field)
+	case "imageUrl":
+		return ec.fieldContext_SocialCard_imageUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SocialCard", field.Name)
 }
 
 func (ec *executionContext) childFields_StaffMember(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3362,6 +3914,16 @@ func (ec *executionContext) childFields_StatsSharePayload(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type StatsSharePayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Tag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Tag_name(ctx, field)
+	case "links":
+		return ec.fieldContext_Tag_links(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Tag", field.Name)
+}
+
 func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3386,6 +3948,10 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_members(ctx, field)
 	case "invitations":
 		return ec.fieldContext_Tenant_invitations(ctx, field)
+	case "tags":
+		return ec.fieldContext_Tenant_tags(ctx, field)
+	case "utmTemplates":
+		return ec.fieldContext_Tenant_utmTemplates(ctx, field)
 	case "topUps":
 		return ec.fieldContext_Tenant_topUps(ctx, field)
 	case "standing":
@@ -3558,6 +4124,36 @@ func (ec *executionContext) childFields_UserError(ctx context.Context, field gra
 		return ec.fieldContext_UserError_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserError", field.Name)
+}
+
+func (ec *executionContext) childFields_UtmTemplate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_UtmTemplate_name(ctx, field)
+	case "source":
+		return ec.fieldContext_UtmTemplate_source(ctx, field)
+	case "medium":
+		return ec.fieldContext_UtmTemplate_medium(ctx, field)
+	case "campaign":
+		return ec.fieldContext_UtmTemplate_campaign(ctx, field)
+	case "term":
+		return ec.fieldContext_UtmTemplate_term(ctx, field)
+	case "content":
+		return ec.fieldContext_UtmTemplate_content(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UtmTemplate", field.Name)
+}
+
+func (ec *executionContext) childFields_Variant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_Variant_number(ctx, field)
+	case "url":
+		return ec.fieldContext_Variant_url(ctx, field)
+	case "weight":
+		return ec.fieldContext_Variant_weight(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Variant", field.Name)
 }
 
 func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

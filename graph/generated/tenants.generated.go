@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
+	"waypost/internal/links"
 	"waypost/internal/tenants"
+	"waypost/internal/utm"
 	"waypost/internal/wallet"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -24,9 +26,11 @@ type TenantResolver interface {
 	APIKeys(ctx context.Context, obj *Tenant) ([]APIKey, error)
 	AuditLog(ctx context.Context, obj *Tenant, first *int, after *string) (*AuditConnection, error)
 
-	Stats(ctx context.Context, obj *Tenant, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition, domain *string) (*ClickStats, error)
+	Stats(ctx context.Context, obj *Tenant, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition, domain *string, tag *string) (*ClickStats, error)
 	Members(ctx context.Context, obj *Tenant) ([]Member, error)
 	Invitations(ctx context.Context, obj *Tenant) ([]Invitation, error)
+	Tags(ctx context.Context, obj *Tenant) ([]links.Tag, error)
+	UtmTemplates(ctx context.Context, obj *Tenant) ([]utm.Template, error)
 	TopUps(ctx context.Context, obj *Tenant, first *int, after *string) (*TopUpConnection, error)
 	Standing(ctx context.Context, obj *Tenant) (*Standing, error)
 	Statement(ctx context.Context, obj *Tenant, month *string) (*Statement, error)
@@ -139,6 +143,14 @@ func (ec *executionContext) field_Tenant_stats_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["domain"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "tag",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["tag"] = arg5
 	return args, nil
 }
 
@@ -401,7 +413,7 @@ func (ec *executionContext) _Tenant_stats(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Tenant().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["days"].(*analytics.Days), fc.Args["filter"].([]ClickCondition), fc.Args["domain"].(*string))
+			return ec.Resolvers.Tenant().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["days"].(*analytics.Days), fc.Args["filter"].([]ClickCondition), fc.Args["domain"].(*string), fc.Args["tag"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ClickStats) graphql.Marshaler {
@@ -494,6 +506,70 @@ func (ec *executionContext) fieldContext_Tenant_invitations(_ context.Context, f
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Invitation(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Tenant_tags(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_tags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().Tags(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []links.Tag) graphql.Marshaler {
+			return ec.marshalNTag2ᚕwaypostᚋinternalᚋlinksᚐTagᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_tags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Tag(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Tenant_utmTemplates(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_utmTemplates(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().UtmTemplates(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []utm.Template) graphql.Marshaler {
+			return ec.marshalNUtmTemplate2ᚕwaypostᚋinternalᚋutmᚐTemplateᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_utmTemplates(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UtmTemplate(ctx, field)
 		},
 	}
 	return fc, nil
@@ -1047,6 +1123,18 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tenant_invitations(ctx, field, obj)
+				})
+		case "tags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_tags(ctx, field, obj)
+				})
+		case "utmTemplates":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_utmTemplates(ctx, field, obj)
 				})
 		case "topUps":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

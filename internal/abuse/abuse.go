@@ -72,11 +72,6 @@ func (s *Service) RemoveEntry(ctx context.Context, id uuid.UUID) error {
 	return s.CloseUnlisted(ctx)
 }
 
-// nameOf is SQL for today's name of the user or key whose ID is in a column.
-func nameOf(column string) string {
-	return `coalesce((SELECT name FROM users WHERE id = ` + column + `), (SELECT name FROM api_keys WHERE id = ` + column + `))`
-}
-
 // stop runs work in a transaction, and then delivers the change that it made, if any. It returns how soon visitors see that.
 func (s *Service) stop(ctx context.Context, work func(*store.Tx) (publisher.Change, error)) (within time.Duration, err error) {
 	var change publisher.Change

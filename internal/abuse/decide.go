@@ -63,7 +63,7 @@ func (s *Service) claim(ctx context.Context, tx *store.Tx, id uuid.UUID) error {
 	var closed, taken bool
 	var holder *string
 	err := tx.SQL.QueryRowContext(ctx, `
-		SELECT closed_at IS NOT NULL, coalesce(claimed_at > $2 AND claimed_by IS DISTINCT FROM $3, false), `+nameOf("claimed_by")+`
+		SELECT closed_at IS NOT NULL, coalesce(claimed_at > $2 AND claimed_by IS DISTINCT FROM $3, false), `+access.NameSQL("claimed_by")+`
 		FROM cases WHERE id = $1 FOR UPDATE OF cases`, id, s.Now().Add(-claimLifetime), access.Actor(ctx)).Scan(&closed, &taken, &holder)
 	switch {
 	case store.NoRows(err):

@@ -38,7 +38,7 @@ type Evidence struct {
 }
 
 var evidenceColumns = []string{
-	"id", "created_at", "action", "tenant_id", "link", "destination", "reason", "feed", "match", "score", "reviewer_id", nameOf("reviewer_id"), "note",
+	"id", "created_at", "action", "tenant_id", "link", "destination", "reason", "feed", "match", "score", "reviewer_id", access.NameSQL("reviewer_id"), "note",
 }
 
 func (s *Service) recordEvidence(ctx context.Context, tx *store.Tx, rows []*ent.Link, r ruling) error {

@@ -54,8 +54,8 @@ type Reviewed struct {
 func caseSQL(condition, order string) string {
 	return `
 		SELECT c.id, c.subject_id, c.link_id, c.tenant_id, c.held_entry, c.severity, c.sources, c.opened_at,
-			(SELECT count(*) FROM findings WHERE case_id = c.id AND source = 'report'), c.rate, c.claimant, ` + nameOf("c.claimant") + `,
-			c.closed_at, c.outcome, ` + nameOf("c.decided_by") + `, c.note, (SELECT name FROM tenants WHERE id = c.tenant_id),
+			(SELECT count(*) FROM findings WHERE case_id = c.id AND source = 'report'), c.rate, c.claimant, ` + access.NameSQL("c.claimant") + `,
+			c.closed_at, c.outcome, ` + access.NameSQL("c.decided_by") + `, c.note, (SELECT name FROM tenants WHERE id = c.tenant_id),
 			EXISTS (SELECT FROM links WHERE id = c.link_id AND block_reason IS NOT NULL),
 			EXISTS (SELECT FROM tenants WHERE id = c.tenant_id AND suspended_at IS NOT NULL)
 		FROM (

@@ -182,7 +182,7 @@ func (s *Service) inChunks(ctx context.Context, wave uuid.UUID, ids []uuid.UUID,
 
 var waveSQL = `
 	SELECT id, created_at, description, reason, (SELECT count(*) FROM evidence WHERE wave_id = waves.id AND action = 'block'),
-		` + nameOf("reviewer_id") + `, undone_at FROM waves`
+		` + access.NameSQL("reviewer_id") + `, undone_at FROM waves`
 
 // Waves returns the latest waves.
 func (s *Service) Waves(ctx context.Context) ([]Wave, error) {

@@ -124,3 +124,8 @@ func Actor(ctx context.Context) uuid.NullUUID {
 	id := cmp.Or(p.UserID, p.KeyID)
 	return uuid.NullUUID{UUID: id, Valid: id != uuid.Nil}
 }
+
+// NameSQL is SQL for today's name of the Actor whose ID is in a column.
+func NameSQL(column string) string {
+	return `coalesce((SELECT name FROM users WHERE id = ` + column + `), (SELECT name FROM api_keys WHERE id = ` + column + `))`
+}

@@ -63,6 +63,7 @@ type Request struct {
 	From, To *time.Time
 	Days     *Days
 	Filter   []Condition
+	Tag      string
 }
 
 // Days are whole days in the tenant's zone. Last is included.
@@ -85,6 +86,11 @@ func (s *Service) Report(ctx context.Context, subject Subject, request Request) 
 			return nil, err
 		}
 		q.Where[c.By] = append(q.Where[c.By], c.Value)
+	}
+	if tags, err := links.CheckTags("tag", []string{request.Tag}); err != nil {
+		return nil, err
+	} else if len(tags) > 0 {
+		q.Tag = tags[0]
 	}
 	if request.Days != nil {
 		if request.From != nil || request.To != nil {

@@ -28,6 +28,7 @@ func (r *Report) CSV(ctx context.Context, by calendar.Interval) (string, error) 
 		rows = append(rows, []string{section, spreadsheet.Text(value), strconv.FormatInt(count, 10)})
 	}
 	add("total", "clicks", totals.Clicks)
+	add("total", "QR scans among them", totals.Scans)
 	add("total", "bot clicks", totals.BotClicks)
 	add("total", "visitors (estimate)", totals.EstimatedVisitors)
 	for _, point := range series {

@@ -48,6 +48,8 @@ func (r *Report) read(ctx context.Context) (*clicks.Reading, error) {
 type Totals struct {
 	clicks.Counts
 	EstimatedVisitors int64
+	// Scans needs WithShares.
+	Scans int64
 	// FilteredFrom is set where a filter cut the range short.
 	FilteredFrom *time.Time
 }
@@ -58,7 +60,10 @@ func (r *Report) Totals(ctx context.Context) (Totals, error) {
 	if err != nil {
 		return Totals{}, err
 	}
-	return Totals{Counts: clicks.Counts{Clicks: reading.Clicks, BotClicks: reading.BotClicks}, EstimatedVisitors: r.visitors, FilteredFrom: reading.CutAt}, nil
+	return Totals{
+		Counts: clicks.Counts{Clicks: reading.Clicks, BotClicks: reading.BotClicks}, EstimatedVisitors: r.visitors,
+		Scans: reading.Shares[rollup.Entry].Of(rollup.Scan), FilteredFrom: reading.CutAt,
+	}, nil
 }
 
 // Breakdown returns the largest shares first, and the clicks of the rest. With no limit given, it holds every country.

@@ -25,6 +25,7 @@ import (
 	"waypost/internal/challenge"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
+	"waypost/internal/explain"
 	"waypost/internal/gate"
 	"waypost/internal/links"
 	"waypost/internal/mail"
@@ -40,6 +41,7 @@ import (
 	"waypost/internal/store"
 	"waypost/internal/tenants"
 	"waypost/internal/trust"
+	"waypost/internal/utm"
 	"waypost/internal/wallet"
 	"waypost/migrations"
 )
@@ -62,6 +64,7 @@ type App struct {
 	Challenges   *challenge.Service
 	Clicks       *clicks.Service
 	Domains      *domains.Service
+	Explainer    *explain.Service
 	Gate         *gate.Gate
 	Keys         *apikeys.Service
 	Links        *links.Service
@@ -74,6 +77,7 @@ type App struct {
 	Rescreening  *rescreening.Service
 	Screener     *screening.Screener
 	Sessions     *sessions.Service
+	Templates    *utm.Service
 	Tenants      *tenants.Service
 	Trust        *trust.Service
 	Wallets      *wallet.Service

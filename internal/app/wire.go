@@ -1,7 +1,12 @@
 package app
 
 import (
+	"context"
 	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
 
 	"waypost/internal/abuse"
 	"waypost/internal/accounts"
@@ -13,6 +18,7 @@ import (
 	"waypost/internal/challenge"
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
+	"waypost/internal/explain"
 	"waypost/internal/gate"
 	"waypost/internal/links"
 	"waypost/internal/mail"
@@ -28,6 +34,7 @@ import (
 	"waypost/internal/sessions"
 	"waypost/internal/tenants"
 	"waypost/internal/trust"
+	"waypost/internal/utm"
 	"waypost/internal/wallet"
 )
 
@@ -76,10 +83,15 @@ func (a *App) wire() (err error) {
 		Settings: s.Domains, App: s.APIURL, Authority: s.Certificates, Store: a.Store, Publisher: a.Publisher, Certificates: a.Certificates,
 		Screener: a.Screener, Trust: a.Trust, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
 	})
+	a.Clicks = clicks.New(clicks.Options{
+		Retention: s.Retention, Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.clicksStored,
+	})
 	a.Links = links.New(links.Options{
-		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets,
+		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets, Clicks: a.Clicks, Outbound: fetcher,
 		Publisher: a.Publisher, Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
 	})
+	a.Explainer = &explain.Service{Store: a.Store, Publisher: a.Publisher, Caching: s.CachingMode, Now: a.Now}
+	a.Templates = &utm.Service{Store: a.Store}
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
 	})
@@ -92,12 +104,17 @@ func (a *App) wire() (err error) {
 		Trust: a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
 	}
 	a.Metrics.MustRegister(a.Rescreening.Overdue())
-	a.Clicks = clicks.New(clicks.Options{
-		Retention: s.Retention, Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.Rescreening.NoteClicks,
-	})
 	a.CDNClicks = cdnclicks.New(a.Store, a.Clicks, a.Now, a.Metrics)
 	a.Reconciler = &reconcile.Service{Store: a.Store, Counts: a.Clicks.DayCounts, Mail: a.Mail, Now: a.Now, Log: a.Log}
 	a.Metrics.MustRegister(a.Reconciler.Drift())
 	a.Analytics = &analytics.Service{Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now}
 	return nil
+}
+
+// clicksStored tells the services that act on clicks as they arrive. A failure here costs no click.
+func (a *App) clicksStored(ctx context.Context, counts map[uuid.UUID]clicks.Counts) {
+	if err := a.Links.EnforceCaps(ctx, slices.Collect(maps.Keys(counts))); err != nil {
+		a.Log.WarnContext(ctx, "click caps could not be checked, and will be within a minute", "error", err)
+	}
+	a.Rescreening.NoteClicks(ctx, counts)
 }

@@ -10,6 +10,9 @@ const (
 	LinkDeactivate Action = "link.deactivate"
 	LinkActivate   Action = "link.activate"
 	LinkDelete     Action = "link.delete"
+	LinkUndelete   Action = "link.undelete"
+	LinkRestore    Action = "link.restore"
+	LinkReachCap   Action = "link.reach_cap"
 	LinkBlock      Action = "link.block"
 	LinkReinstate  Action = "link.reinstate"
 
@@ -60,6 +63,9 @@ var summaries = map[Action]string{
 	LinkDeactivate: "deactivated the link",
 	LinkActivate:   "activated the link",
 	LinkDelete:     "deleted the link",
+	LinkUndelete:   "brought back the link",
+	LinkRestore:    "restored an earlier version of the link",
+	LinkReachCap:   "ended, at its click cap, the link",
 	LinkBlock:      "blocked the link",
 	LinkReinstate:  "reinstated the link",
 

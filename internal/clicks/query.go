@@ -34,10 +34,12 @@ type Query struct {
 	From, To time.Time
 	// Where lists, for any dimensions, the values of which a click must have one. The empty value is unknown.
 	Where map[rollup.Dimension][]string
+	// Tag keeps the links that have it now.
+	Tag string
 }
 
 // Filtered reports whether only raw clicks can answer the query.
-func (q Query) Filtered() bool { return len(q.Where) > 0 }
+func (q Query) Filtered() bool { return len(q.Where) > 0 || q.Tag != "" }
 
 // closed gives open bounds values that Postgres and Go both hold.
 func (q Query) closed() Query {
@@ -84,6 +86,9 @@ func (q Query) condition() *condition {
 	}
 	if q.Hostname != "" {
 		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND hostname = %s)`, q.Tenant, q.Hostname)
+	}
+	if q.Tag != "" {
+		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND tags @> to_jsonb(%s::text[]))`, q.Tenant, []string{q.Tag})
 	}
 	for d := range rollup.Dimensions {
 		if values := q.Where[d]; slices.Contains(values, "") {

@@ -20,6 +20,7 @@ const plannerSettings = `set_config('plan_cache_mode', 'force_custom_plan', true
 var dimensionSQL = [rollup.Dimensions]string{
 	rollup.Link: "link_id", rollup.Country: "country", rollup.Referrer: "referrer", rollup.Device: "device", rollup.Browser: "browser",
 	rollup.OS: "os", rollup.Region: "region || ', ' || country", rollup.City: "city || ', ' || country", rollup.Language: "language",
+	rollup.Variant: "nullif(variant, 0)::text", rollup.Entry: "CASE WHEN scanned THEN '" + rollup.Scan + "' END",
 }
 
 var clickSQL = `SELECT at, class, visitor, ` + strings.Join(dimensionSQL[:], ", ") + ` FROM clicks WHERE `

@@ -69,7 +69,8 @@ func (t *Traffic) Click(tenant, link uuid.UUID, at time.Time) clicklog.Event {
 		userAgent = bots[t.Skewed(len(bots))]
 	}
 	return clicklog.Event{
-		At: at, TenantID: tenant, LinkID: link, Visitor: visitor, Country: [2]byte([]byte(where.country)), Region: where.region, City: where.city,
+		At: at, TenantID: tenant, LinkID: link, Visitor: visitor, Scanned: referrer == "" && t.IntN(3) == 0,
+		Country: [2]byte([]byte(where.country)), Region: where.region, City: where.city,
 		Referrer: []byte(referrer), UserAgent: []byte(userAgent), Language: []byte(where.language),
 	}
 }

@@ -3,36 +3,113 @@ package links
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"sync"
 
 	"waypost/ent"
+	"waypost/internal/destination"
 	"waypost/internal/domains"
 	"waypost/internal/fault"
+	"waypost/internal/routing"
 )
 
-// admission is how a new or edited link got past screening.
-type admission struct {
-	trusted bool
-	// doubtful links are screened again at once.
-	doubtful bool
-}
+// admissionsAtOnce bounds the connections that one link's destinations take.
+const admissionsAtOnce = 8
 
 var errPrivateNeedsTrust = fault.At("private", fault.InvalidInput, "Only a trusted workspace can make a link private. You can ask for that in its settings.")
 
-// admitNew screens a draft's destinations, and rewrites them as they will be served.
-func (s *Service) admitNew(ctx context.Context, row *ent.Link, onShared bool) (entry admission, err error) {
-	standing, err := s.Trust.ForNewLink(ctx)
+// target is a destination within an edit, and the field that it was given in.
+type target struct {
+	field    string
+	location *string
+}
+
+func (in *UpdateInput) targets() (all []target) {
+	if in.URL.Set {
+		all = append(all, target{"url", in.URL.Value})
+	}
+	for i := range in.Rules.orZero() {
+		all = append(all, target{fmt.Sprintf("rules.%d.url", i), &(*in.Rules.Value)[i].URL})
+	}
+	for i := range in.Variants.orZero() {
+		all = append(all, target{fmt.Sprintf("variants.%d.url", i), &(*in.Variants.Value)[i].URL})
+	}
+	if in.ExpiredURL.Value != nil {
+		all = append(all, target{"expiredUrl", in.ExpiredURL.Value})
+	}
+	return all
+}
+
+// admit does the slow part of an edit that tidy has passed, outside any transaction: it screens each
+// destination that the link does not have already, and hashes the password.
+func (s *Service) admit(ctx context.Context, current *ent.Link, in UpdateInput, by domains.Applicant) (*checked, error) {
+	if in.Private.orZero() && !current.Private && !by.Trusted {
+		return nil, errPrivateNeedsTrust
+	}
+	targets := slices.DeleteFunc(in.targets(), func(t target) bool { return slices.Contains(destinationsOf(current), *t.location) })
+	doubtful, err := s.screen(ctx, targets, by)
 	if err != nil {
-		return entry, err
+		return nil, err
 	}
-	if entry.trusted = standing.TrustedOn(onShared); row.Private && !entry.trusted {
-		return entry, errPrivateNeedsTrust
+	if in.Password.Value != nil {
+		hash, err := hashPassword(ctx, *in.Password.Value)
+		if err != nil {
+			return nil, err
+		}
+		in.Password = To(hash)
 	}
-	if err := s.Trust.MayCreate(ctx, standing, onShared, 1); err != nil {
-		return entry, err
+	edit, after := &checked{UpdateInput: in, doubtful: doubtful}, *current
+	if err := edit.apply(&after); err != nil {
+		return nil, err
 	}
-	admitted, err := s.Domains.Admit(ctx, "url", row.URL, domains.Applicant{Trusted: entry.trusted})
-	row.URL, entry.doubtful = admitted.Location, admitted.Doubtful
-	return entry, err
+	if planOf(&after).ForwardPath && (len(targets) > 0 || !planOf(current).ForwardPath) {
+		err = s.refuseListedBeneath(ctx, &after)
+	}
+	return edit, err
+}
+
+// screen returns the failure of the first target that has one.
+func (s *Service) screen(ctx context.Context, targets []target, by domains.Applicant) (doubtful bool, err error) {
+	admitted, failures := make([]domains.Admitted, len(targets)), make([]error, len(targets))
+	one := func(i int) {
+		admitted[i], failures[i] = s.Domains.Admit(ctx, targets[i].field, *targets[i].location, by)
+	}
+	for first := 0; first < len(targets) && cmp.Or(failures...) == nil; first += admissionsAtOnce {
+		var others sync.WaitGroup
+		for i := first + 1; i < min(first+admissionsAtOnce, len(targets)); i++ {
+			others.Go(func() { one(i) })
+		}
+		one(first)
+		others.Wait()
+	}
+	return slices.ContainsFunc(admitted, func(a domains.Admitted) bool { return a.Doubtful }), cmp.Or(failures...)
+}
+
+// refuseListedBeneath is for a link whose visitors write the end of its path.
+func (s *Service) refuseListedBeneath(ctx context.Context, row *ent.Link) error {
+	for _, location := range destinationsOf(row) {
+		start, _ := destination.Parse(location) // It has been parsed before.
+		if listed, err := s.Screener.ListsBeneath(ctx, start); err != nil {
+			return err
+		} else if listed {
+			return fault.At("forwardPath", fault.DestinationRefused, "A forwarded path could lead to a page on %s that is listed as harmful.", start.Host)
+		}
+	}
+	return nil
+}
+
+// hashing lets one password be hashed at a time, so that bulk work cannot take every core.
+var hashing = make(chan struct{}, 1)
+
+func hashPassword(ctx context.Context, password string) (string, error) {
+	select {
+	case hashing <- struct{}{}:
+		defer func() { <-hashing }()
+		return routing.HashPassword(password)
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
 }
 
 // editor returns who an edit of the link is by, unless the link or its tenant may not be edited now.
@@ -48,13 +125,13 @@ func (s *Service) editor(ctx context.Context, row *ent.Link) (by domains.Applica
 // readmit screens a link that is about to serve again.
 func (s *Service) readmit(ctx context.Context, row *ent.Link) error {
 	by, err := s.editor(ctx, row)
-	for _, location := range destinationsOf(row) {
-		if err == nil {
-			_, err = s.Domains.Admit(ctx, "url", location, by)
-		}
+	if err != nil {
+		return err
 	}
+	var targets []target
+	for _, location := range destinationsOf(row) {
+		targets = append(targets, target{"url", &location})
+	}
+	_, err = s.screen(ctx, targets, by)
 	return err
 }
-
-// destinationsOf lists everywhere that a link can send a visitor.
-func destinationsOf(row *ent.Link) []string { return []string{row.URL} }

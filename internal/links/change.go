@@ -3,10 +3,8 @@ package links
 import (
 	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -21,7 +19,7 @@ import (
 )
 
 // change is the one path of every change that a link's owner makes: lock, edit, classify, save, queue, deliver.
-func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*ent.Link) error) (Result, error) {
+func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*store.Tx, *ent.Link) error) (Result, error) {
 	var after ent.Link
 	var change publisher.Change
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
@@ -32,8 +30,12 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 			return err
 		}
 		after = *before
-		if err := edit(&after); err != nil {
+		if err := edit(tx, &after); err != nil {
 			return err
+		}
+		changes := changesBetween(fieldsOf(before), fieldsOf(&after))
+		if len(changes) > 0 {
+			after.Revision++
 		}
 		impact := publisher.Classify(before, &after)
 		after.EverStopped, after.UpdatedAt = after.EverStopped || impact == publisher.Stop, s.now()
@@ -50,10 +52,14 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 		if err := cmp.Or(save(ctx, tx, &after), keepVersion(ctx, tx, before, &after), s.retrack(ctx, tx, before, &after)); err != nil {
 			return err
 		}
-		if err := s.Audit.Record(ctx, tx, eventOf(action, before, &after)); err != nil || action != audit.LinkDelete {
+		switch err := s.Audit.Record(ctx, tx, eventOf(action, &after, changes)); {
+		case err != nil || (before.DeletedAt == nil) == (after.DeletedAt == nil):
 			return err
+		case after.DeletedAt != nil:
+			return wallet.ReleaseLink(ctx, tx, after.TenantID)
+		default:
+			return wallet.ReclaimLink(ctx, tx, after.TenantID)
 		}
-		return wallet.ReleaseLink(ctx, tx, after.TenantID)
 	})
 	if err != nil {
 		return Result{}, err
@@ -68,7 +74,7 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 		return nil
 	case after.DeletedAt != nil:
 		return screening.Untrack(ctx, tx, after.ID)
-	case !slices.Equal(destinationsOf(before), destinationsOf(after)), stateOf(before, s.Now()) != Active && stateOf(after, s.Now()) == Active:
+	case before.DeletedAt != nil, !slices.Equal(destinationsOf(before), destinationsOf(after)), stateOf(before, s.Now()) != Active && stateOf(after, s.Now()) == Active:
 		return s.Screener.Retrack(ctx, tx, after.ID, destinationsOf(after), true)
 	}
 	return nil
@@ -77,7 +83,21 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
 	update := tx.Ent.Link.Update().Where(link.ID(row.ID)).
 		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).SetDeactivated(row.Deactivated).
-		SetPrivate(row.Private).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt)
+		SetPrivate(row.Private).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt).
+		SetCapReached(row.CapReached).SetArchived(row.Archived).SetRevision(row.Revision)
+	if row.Plan != nil {
+		update.SetPlan(row.Plan)
+	} else {
+		update.ClearPlan()
+	}
+	if len(row.Tags) > 0 {
+		update.SetTags(row.Tags)
+	} else {
+		update.ClearTags()
+	}
+	setOrClear(row.Notes, update.SetNotes, update.ClearNotes)
+	setOrClear(row.StartsAt, update.SetStartsAt, update.ClearStartsAt)
+	setOrClear(row.ClickCap, update.SetClickCap, update.ClearClickCap)
 	setOrClear(row.Title, update.SetTitle, update.ClearTitle)
 	setOrClear(row.ExpiresAt, update.SetExpiresAt, update.ClearExpiresAt)
 	setOrClear(row.DeletedAt, update.SetDeletedAt, update.ClearDeletedAt)
@@ -92,23 +112,16 @@ func setOrClear[T any](value *T, set func(T) *ent.LinkUpdate, unset func() *ent.
 	}
 }
 
-func eventOf(action audit.Action, before, after *ent.Link) audit.Event {
-	event := audit.Event{Action: action, Subject: after.ID}
+func eventOf(action audit.Action, row *ent.Link, changes []Change) audit.Event {
+	event := audit.Event{Action: action, Subject: row.ID}
+	if action == audit.LinkReachCap {
+		event.Over = row.TenantID
+	}
 	var changed []string
-	for name, same := range map[string]bool{
-		"destination":     before.URL == after.URL,
-		"privacy":         before.Private == after.Private,
-		"title":           reflect.DeepEqual(before.Title, after.Title),
-		"expiry":          sameInstant(before.ExpiresAt, after.ExpiresAt),
-		"redirect status": before.RedirectStatus == after.RedirectStatus,
-	} {
-		if !same {
-			changed = append(changed, name)
-		}
+	for _, change := range changes {
+		changed = append(changed, change.Field)
 	}
 	slices.Sort(changed)
 	event.Detail = strings.Join(changed, ", ")
 	return event
 }
-
-func sameInstant(a, b *time.Time) bool { return a == b || (a != nil && b != nil && a.Equal(*b)) }

@@ -13,8 +13,9 @@ import (
 	"waypost/internal/aliases"
 	"waypost/internal/audit"
 	"waypost/internal/codes"
-	"waypost/internal/destination"
+	"waypost/internal/domains"
 	"waypost/internal/fault"
+	"waypost/internal/routing"
 	"waypost/internal/screening"
 	"waypost/internal/store"
 )
@@ -24,16 +25,39 @@ const createAttempts = 10
 // CreateInput is a request for a link. Its JSON form is hashed beside the idempotency key, so a new
 // field must be left out of it when unset.
 type CreateInput struct {
-	URL            string     `json:"url"`
-	Alias          string     `json:"alias,omitempty"`
-	Domain         string     `json:"domain,omitempty"`
-	Title          *string    `json:"title,omitempty"`
-	ExpiresAt      *time.Time `json:"expiresAt,omitempty"`
-	RedirectStatus *int       `json:"redirectStatus,omitempty"`
-	Private        bool       `json:"private,omitempty"`
-	ReuseExisting  bool       `json:"reuseExisting,omitempty"`
-	IdempotencyKey string     `json:"-"`
+	URL            string            `json:"url"`
+	Alias          string            `json:"alias,omitempty"`
+	Domain         string            `json:"domain,omitempty"`
+	Title          *string           `json:"title,omitempty"`
+	ExpiresAt      *time.Time        `json:"expiresAt,omitempty"`
+	RedirectStatus *int              `json:"redirectStatus,omitempty"`
+	Private        bool              `json:"private,omitempty"`
+	ReuseExisting  bool              `json:"reuseExisting,omitempty"`
+	StartsAt       *time.Time        `json:"startsAt,omitempty"`
+	ClickCap       *int64            `json:"clickCap,omitempty"`
+	Rules          []routing.Rule    `json:"rules,omitempty"`
+	Variants       []routing.Variant `json:"variants,omitempty"`
+	ExpiredURL     string            `json:"expiredUrl,omitempty"`
+	Password       string            `json:"password,omitempty"`
+	ForwardQuery   bool              `json:"forwardQuery,omitempty"`
+	ForwardPath    bool              `json:"forwardPath,omitempty"`
+	Card           *routing.Card     `json:"card,omitempty"`
+	Tags           []string          `json:"tags,omitempty"`
+	Notes          *string           `json:"notes,omitempty"`
+	IdempotencyKey string            `json:"-"`
 }
+
+func (in CreateInput) asEdit() UpdateInput {
+	edit := fields{
+		URL: in.URL, Title: in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt, ClickCap: in.ClickCap, Private: in.Private,
+		Rules: in.Rules, Variants: in.Variants, ExpiredURL: in.ExpiredURL, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card,
+	}.asEdit()
+	edit.RedirectStatus, edit.Password = ToOptional(in.RedirectStatus), To(in.Password)
+	return edit
+}
+
+// admission is how a new link got past screening.
+type admission struct{ trusted, doubtful bool }
 
 // Create reserves a code, writes the link, queues its publication and charges for it, all or nothing.
 func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
@@ -63,10 +87,7 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 		return nil, err
 	}
 	row := s.draft(tenant, on)
-	if err := fill(row, on, in); err != nil {
-		return nil, err
-	}
-	entry, err := s.admitNew(ctx, row, on.Shared)
+	entry, err := s.fill(ctx, row, on, in)
 	if err != nil {
 		return nil, err
 	}
@@ -107,32 +128,41 @@ func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 	now := s.now()
 	return &ent.Link{
 		ID: uuid.Must(uuid.NewV7()), TenantID: tenant, DomainID: on.ID, Hostname: on.Hostname,
-		RedirectStatus: defaultStatus, Version: 1, CreatedAt: now, UpdatedAt: now,
+		RedirectStatus: defaultStatus, Version: 1, Revision: 1, CreatedAt: now, UpdatedAt: now,
 	}
 }
 
-// fill checks the request, and copies it into the row.
-func fill(row *ent.Link, on *ent.Domain, in CreateInput) (err error) {
-	if row.Title, err = checkTitle(in.Title); err != nil {
-		return err
+// fill checks the request, the cheapest checks first, and copies it into the row.
+func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput) (entry admission, err error) {
+	edit, err := tidy(in.asEdit())
+	if err != nil {
+		return entry, err
 	}
-	if row.RedirectStatus, err = checkStatus(in.RedirectStatus); err != nil {
-		return err
+	if expiry := edit.ExpiresAt.Value; expiry != nil && !expiry.After(row.CreatedAt) {
+		return entry, fault.At("expiresAt", fault.InvalidInput, "The expiry is in the past.")
 	}
-	if row.ExpiresAt, err = checkExpiry(in.ExpiresAt); err != nil {
-		return err
-	}
-	if row.ExpiresAt != nil && !row.ExpiresAt.After(row.CreatedAt) {
-		return fault.At("expiresAt", fault.InvalidInput, "The expiry is in the past.")
-	}
-	if _, err := destination.Parse(in.URL); err != nil {
-		return fault.At("url", fault.InvalidURL, "%s", err)
-	}
-	row.URL, row.Private = in.URL, in.Private
 	if row.AnyCase = strings.TrimSpace(in.Alias) != ""; row.AnyCase {
-		row.Code, err = checkAlias(in.Alias, on)
+		if row.Code, err = checkAlias(in.Alias, on); err != nil {
+			return entry, err
+		}
 	}
-	return err
+	standing, err := s.Trust.ForNewLink(ctx)
+	if err == nil {
+		err = s.Trust.MayCreate(ctx, standing, on.Shared)
+	}
+	if err != nil {
+		return entry, err
+	}
+	entry.trusted = standing.TrustedOn(on.Shared)
+	admitted, err := s.admit(ctx, row, edit, domains.Applicant{Trusted: entry.trusted})
+	if err != nil {
+		return entry, err
+	}
+	if actor := access.Actor(ctx); actor.Valid {
+		row.CreatedBy = &actor.UUID
+	}
+	entry.doubtful = admitted.doubtful
+	return entry, admitted.apply(row)
 }
 
 // commit is one round trip, which is what lets one wallet pay for hundreds of links a second.
@@ -147,6 +177,9 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 	if err == nil && entry.doubtful {
 		err = batch.Enqueue(screening.UrgentJob{})
 	}
+	if caller, _ := access.Caller(ctx); err == nil && caller.UserID != uuid.Nil && row.Title == nil && s.Outbound.Fetches() {
+		err = batch.Enqueue(TitleJob{LinkID: row.ID})
+	}
 	if err != nil {
 		return err
 	}
@@ -159,8 +192,10 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 func insert(batch *store.Batch, row *ent.Link) error {
 	reserve(batch, row)
 	batch.Add(`
-		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status, expires_at, created_at, updated_at, private)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13)`,
-		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title, row.RedirectStatus, row.ExpiresAt, row.CreatedAt, row.Private)
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status, expires_at, created_at, updated_at,
+			private, plan, starts_at, click_cap, tags, notes, created_by)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $16, $17, $18, $19)`,
+		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title, row.RedirectStatus, row.ExpiresAt, row.CreatedAt,
+		row.Private, row.Plan, row.StartsAt, row.ClickCap, row.Tags, row.Notes, row.CreatedBy)
 	return batch.Enqueue(changeTo(row))
 }

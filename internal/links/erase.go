@@ -26,7 +26,8 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 				if more = len(ids) > 0; !more {
 					return err
 				}
-				err = tx.Ent.Link.Update().Where(link.IDIn(ids...)).SetURL("").SetURLDigest(0).ClearTitle().SetDeletedAt(s.now()).AddVersion(1).Exec(ctx)
+				err = tx.Ent.Link.Update().Where(link.IDIn(ids...)).SetURL("").SetURLDigest(0).ClearTitle().ClearNotes().ClearTags().ClearPlan().
+					SetDeletedAt(s.now()).AddVersion(1).Exec(ctx)
 				if err := cmp.Or(err, screening.Untrack(ctx, tx, ids...), tx.Write(ctx, `DELETE FROM link_versions WHERE link_id = ANY($1)`, ids)); err != nil {
 					return err
 				}

@@ -52,7 +52,11 @@ func (in CreateInput) hash() []byte {
 	if in.ExpiresAt != nil {
 		in.ExpiresAt = new(in.ExpiresAt.UTC())
 	}
-	encoded, _ := json.Marshal(in) //nolint:errchkjson // Only a year past 9999 fails, and that request is refused anyway.
+	if in.StartsAt != nil {
+		in.StartsAt = new(in.StartsAt.UTC())
+	}
+	in.Password = when(in.Password != "", "set") // A fast hash of it must not be stored.
+	encoded, _ := json.Marshal(in)               //nolint:errchkjson // Only a year past 9999 fails, and that request is refused anyway.
 	sum := sha256.Sum256(encoded)
 	return sum[:]
 }

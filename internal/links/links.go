@@ -14,8 +14,10 @@ import (
 	"waypost/ent/link"
 	"waypost/internal/access"
 	"waypost/internal/audit"
+	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/fault"
+	"waypost/internal/outbound"
 	"waypost/internal/publisher"
 	"waypost/internal/screening"
 	"waypost/internal/store"
@@ -29,6 +31,8 @@ type Options struct {
 	Domains   *domains.Service
 	Screener  *screening.Screener
 	Trust     *trust.Service
+	Clicks    *clicks.Service
+	Outbound  *outbound.Client
 	Wallets   *wallet.Service
 	Publisher *publisher.Publisher
 	Audit     *audit.Log

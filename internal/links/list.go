@@ -24,6 +24,11 @@ type Filter struct {
 	// Search is a short URL, or plain text to find in the code, destination and title in any letter case.
 	Search string
 	State  State
+	// Tags must all be on a link.
+	Tags     []string
+	Archived *bool
+	// Deleted asks for the links that can be brought back, in place of the others.
+	Deleted bool
 }
 
 // Sort is the order of a list.
@@ -120,6 +125,19 @@ func (s *Service) filtered(ctx context.Context, filter Filter, run func(*ent.Lin
 
 func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Link, error) {
 	conditions := []predicate.Link{link.DeletedAtIsNil()}
+	if filter.Deleted {
+		conditions[0] = s.recoverable()
+	}
+	if filter.Archived != nil {
+		conditions = append(conditions, link.Archived(*filter.Archived))
+	}
+	if tags, err := CheckTags("tags", filter.Tags); err != nil {
+		return nil, err
+	} else if len(tags) > 0 {
+		conditions = append(conditions, func(links *sql.Selector) {
+			links.Where(sql.P(func(b *sql.Builder) { b.WriteString("tags @> to_jsonb(").Arg(tags).WriteString("::text[])") }))
+		})
+	}
 	if filter.State != "" {
 		conditions = append(conditions, inState(filter.State, s.Now()))
 	}

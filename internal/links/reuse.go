@@ -14,11 +14,12 @@ import (
 
 const reusableExists = "reusable_link_exists"
 
-// reusableLinks are the tenant's active links to the same URL on the same domain, and under the same
+// reusableLinks are the tenant's active links to the same URL on the same domain with the same routing, and under the same
 // alias if one was asked for. Its arguments come from reuseTerms.
 const reusableLinks = `
 	SELECT id FROM links
 	WHERE tenant_id = $1 AND url_digest = $2 AND url = $3 AND hostname = $4 AND (private OR NOT $8)
+		AND (plan, starts_at, click_cap) IS NOT DISTINCT FROM ($9::jsonb, $10::timestamptz, $11::bigint) AND NOT cap_reached
 		AND deleted_at IS NULL AND block_reason IS NULL AND NOT deactivated AND (expires_at IS NULL OR expires_at > $5)
 		AND ($6::text = '' OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
 
@@ -27,7 +28,10 @@ func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 	if strings.TrimSpace(in.Alias) != "" {
 		alias = wanted.Code
 	}
-	return []any{wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.CreatedAt, alias, codes.Fold(alias), wanted.Private}
+	return []any{
+		wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.CreatedAt, alias, codes.Fold(alias), wanted.Private,
+		wanted.Plan, wanted.StartsAt, wanted.ClickCap,
+	}
 }
 
 // reuse returns the oldest reusable link, or ent's not-found error.

@@ -18,6 +18,7 @@ const (
 	Blocked     State = "BLOCKED"
 	Deactivated State = "DEACTIVATED"
 	Expired     State = "EXPIRED"
+	Scheduled   State = "SCHEDULED"
 	Active      State = "ACTIVE"
 )
 
@@ -27,8 +28,10 @@ func stateOf(row *ent.Link, now time.Time) State {
 		return Blocked
 	case row.Deactivated:
 		return Deactivated
-	case row.ExpiresAt != nil && !now.Before(*row.ExpiresAt):
+	case row.CapReached, row.ExpiresAt != nil && !now.Before(*row.ExpiresAt):
 		return Expired
+	case row.StartsAt != nil && now.Before(*row.StartsAt):
+		return Scheduled
 	default:
 		return Active
 	}
@@ -36,15 +39,19 @@ func stateOf(row *ent.Link, now time.Time) State {
 
 // inState is stateOf in SQL. Naming ever_stopped lets it use that index.
 func inState(state State, now time.Time) predicate.Link {
+	unstopped := link.And(link.BlockReasonIsNil(), link.Deactivated(false))
+	unexpired := link.And(link.CapReached(false), link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
 	switch state {
 	case Blocked:
 		return link.And(link.EverStopped(true), link.BlockReasonNotNil())
 	case Deactivated:
 		return link.And(link.EverStopped(true), link.BlockReasonIsNil(), link.Deactivated(true))
 	case Expired:
-		return link.And(link.BlockReasonIsNil(), link.Deactivated(false), link.ExpiresAtLTE(now))
+		return link.And(unstopped, link.Or(link.CapReached(true), link.ExpiresAtLTE(now)))
+	case Scheduled:
+		return link.And(unstopped, unexpired, link.StartsAtGT(now))
 	case Active:
-		return link.And(link.BlockReasonIsNil(), link.Deactivated(false), link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
+		return link.And(unstopped, unexpired, link.Or(link.StartsAtIsNil(), link.StartsAtLTE(now)))
 	default:
 		return func(s *sql.Selector) { s.Where(sql.False()) }
 	}

@@ -7,30 +7,19 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/ent/predicate"
 	"waypost/internal/access"
 	"waypost/internal/audit"
+	"waypost/internal/clicks"
 	"waypost/internal/fault"
+	"waypost/internal/store"
 )
 
-// Patch is one field of an edit: left alone unless Set, and cleared by a nil Value.
-type Patch[T any] struct {
-	Set   bool
-	Value *T
-}
-
-// To returns a patch that sets the value.
-func To[T any](value T) Patch[T] { return Patch[T]{Set: true, Value: &value} }
-
-// UpdateInput is an edit.
-type UpdateInput struct {
-	URL            Patch[string]
-	Title          Patch[string]
-	ExpiresAt      Patch[time.Time]
-	RedirectStatus Patch[int]
-	Private        Patch[bool]
-}
-
 var errBlocked = fault.New(fault.LinkBlocked, "This link is blocked, so it cannot be changed. Its page says how to appeal.")
+
+// undeleteWithin is how long a deleted link can be brought back.
+const undeleteWithin = 30 * 24 * time.Hour
 
 // Update edits a link. An expiry in the past ends the link now.
 func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Result, error) {
@@ -38,30 +27,40 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	in, err = s.checkUpdate(ctx, current, in)
+	return s.edit(ctx, current, audit.LinkUpdate, in)
+}
+
+func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Action, in UpdateInput) (Result, error) {
+	by, err := s.editor(ctx, current)
 	if err != nil {
 		return Result{}, err
 	}
-	return s.changeOwn(ctx, id, audit.LinkUpdate, func(row *ent.Link) error {
+	if in, err = tidy(in); err != nil {
+		return Result{}, err
+	}
+	edit, err := s.admit(ctx, current, in, by)
+	var totals map[uuid.UUID]clicks.Counts
+	if err == nil && in.ClickCap.Value != nil {
+		totals, err = s.Clicks.Totals(ctx, []uuid.UUID{current.ID})
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return s.changeOwn(ctx, current.ID, action, func(tx *store.Tx, row *ent.Link) error {
 		if row.BlockReason != nil {
 			return errBlocked
 		}
-		if in.URL.Set {
-			row.URL = *in.URL.Value
+		before := *row
+		if err := edit.apply(row); err != nil {
+			return err
 		}
-		if in.Title.Set {
-			row.Title = in.Title.Value
+		if in.ClickCap.Set {
+			row.CapReached = reaches(totals[row.ID].Clicks, row.ClickCap)
 		}
-		if in.ExpiresAt.Set {
-			row.ExpiresAt = in.ExpiresAt.Value
+		if in.ExpectedRevision == nil {
+			return nil
 		}
-		if in.RedirectStatus.Set {
-			row.RedirectStatus = *in.RedirectStatus.Value
-		}
-		if in.Private.Set {
-			row.Private = in.Private.Value != nil && *in.Private.Value
-		}
-		return nil
+		return refuseOverwrite(ctx, tx, *in.ExpectedRevision, &before, row)
 	})
 }
 
@@ -73,36 +72,9 @@ func (s *Service) toChange(ctx context.Context, id uuid.UUID) (*ent.Link, error)
 	return s.own(ctx, id)
 }
 
-func (s *Service) checkUpdate(ctx context.Context, current *ent.Link, in UpdateInput) (UpdateInput, error) {
-	by, err := s.editor(ctx, current)
-	if err != nil {
-		return in, err
-	}
-	if in.Private.Value != nil && *in.Private.Value && !current.Private && !by.Trusted {
-		return in, errPrivateNeedsTrust
-	}
-	status, err := checkStatus(in.RedirectStatus.Value)
-	if err != nil {
-		return in, err
-	}
-	in.RedirectStatus.Value = &status
-	if in.Title.Value, err = checkTitle(in.Title.Value); err != nil {
-		return in, err
-	}
-	if in.ExpiresAt.Value, err = checkExpiry(in.ExpiresAt.Value); err != nil || !in.URL.Set {
-		return in, err
-	}
-	if in.URL.Value == nil {
-		return in, fault.At("url", fault.InvalidURL, "A link must have a destination.")
-	}
-	admitted, err := s.Domains.Admit(ctx, "url", *in.URL.Value, by)
-	in.URL.Value = &admitted.Location
-	return in, err
-}
-
 // Deactivate stops a link until it is activated again.
 func (s *Service) Deactivate(ctx context.Context, id uuid.UUID) (Result, error) {
-	return s.changeOwn(ctx, id, audit.LinkDeactivate, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkDeactivate, func(_ *store.Tx, row *ent.Link) error {
 		row.Deactivated = true
 		return nil
 	})
@@ -119,7 +91,7 @@ func (s *Service) Activate(ctx context.Context, id uuid.UUID) (Result, error) {
 			return Result{}, err
 		}
 	}
-	return s.changeOwn(ctx, id, audit.LinkActivate, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkActivate, func(_ *store.Tx, row *ent.Link) error {
 		if row.BlockReason != nil {
 			return errBlocked
 		}
@@ -130,20 +102,45 @@ func (s *Service) Activate(ctx context.Context, id uuid.UUID) (Result, error) {
 
 // Delete leaves a tombstone. The code stays reserved, and a block stays in force.
 func (s *Service) Delete(ctx context.Context, id uuid.UUID) (Result, error) {
-	return s.changeOwn(ctx, id, audit.LinkDelete, func(row *ent.Link) error {
+	return s.changeOwn(ctx, id, audit.LinkDelete, func(_ *store.Tx, row *ent.Link) error {
 		row.DeletedAt = new(s.now())
 		return nil
 	})
 }
 
-func (s *Service) changeOwn(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*ent.Link) error) (Result, error) {
+// Undelete brings a link back as it was, once its destinations have been screened again.
+func (s *Service) Undelete(ctx context.Context, id uuid.UUID) (Result, error) {
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return Result{}, err
 	}
-	return s.change(ctx, id, action, func(row *ent.Link) error {
+	current, err := s.Store.Ent.Link.Query().Where(link.ID(id), link.Or(link.DeletedAtIsNil(), s.recoverable())).Only(ctx)
+	if ent.IsNotFound(err) {
+		return Result{}, fault.At("id", fault.NotFound, "No such link was deleted in the last 30 days.")
+	} else if err == nil && current.DeletedAt != nil {
+		err = s.readmit(ctx, current)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return s.change(ctx, id, audit.LinkUndelete, func(_ *store.Tx, row *ent.Link) error {
+		row.DeletedAt = nil
+		return nil
+	})
+}
+
+// recoverable leaves out erased links in words that let Postgres use links_deleted_not_erased.
+func (s *Service) recoverable() predicate.Link {
+	return link.And(link.DeletedAtGT(s.Now().Add(-undeleteWithin)), link.URLNEQ(""))
+}
+
+func (s *Service) changeOwn(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*store.Tx, *ent.Link) error) (Result, error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return Result{}, err
+	}
+	return s.change(ctx, id, action, func(tx *store.Tx, row *ent.Link) error {
 		if row.DeletedAt != nil {
 			return ErrNotFound
 		}
-		return edit(row)
+		return edit(tx, row)
 	})
 }

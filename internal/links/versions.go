@@ -2,45 +2,121 @@ package links
 
 import (
 	"context"
-	"reflect"
+	"encoding/json"
+	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"waypost/ent"
 	"waypost/internal/access"
+	"waypost/internal/audit"
 	"waypost/internal/codes"
+	"waypost/internal/fault"
 	"waypost/internal/store"
 )
 
 // keptVersions bounds a link's history.
 const keptVersions = 100
 
-// fields are what an edit can change. Their JSON form is stored.
-type fields struct {
-	URL            string     `json:"url"`
-	Title          *string    `json:"title,omitempty"`
-	ExpiresAt      *time.Time `json:"expiresAt,omitempty"`
-	RedirectStatus int        `json:"redirectStatus"`
-	Private        bool       `json:"private,omitempty"`
-}
-
-func fieldsOf(row *ent.Link) fields {
-	f := fields{URL: row.URL, Title: row.Title, RedirectStatus: row.RedirectStatus, Private: row.Private}
-	if row.ExpiresAt != nil {
-		f.ExpiresAt = new(row.ExpiresAt.UTC())
-	}
-	return f
+// Version is a link as it was from one edit to the next.
+type Version struct {
+	Revision int
+	At       time.Time
+	Author   *string
+	URL      string
+	Changes  []Change
 }
 
 // keepVersion stores what an edit replaces. The link must be locked.
 func keepVersion(ctx context.Context, tx *store.Tx, before, after *ent.Link) error {
-	replaced := fieldsOf(before)
-	if codes.IsProbe(before.Code) || reflect.DeepEqual(replaced, fieldsOf(after)) {
+	if codes.IsProbe(before.Code) || before.Revision == after.Revision {
 		return nil
 	}
 	return tx.Write(ctx, `
-		WITH kept AS (
-			INSERT INTO link_versions (link_id, number, replaced_at, replaced_by, fields)
-			SELECT $1, coalesce(max(number), 0) + 1, $2, $3, $4 FROM link_versions WHERE link_id = $1 RETURNING number
-		) DELETE FROM link_versions WHERE link_id = $1 AND number <= (SELECT number FROM kept) - $5`,
-		before.ID, after.UpdatedAt, access.Actor(ctx), replaced, keptVersions)
+		WITH old AS (DELETE FROM link_versions WHERE link_id = $1 AND number <= $2::integer - $6)
+		INSERT INTO link_versions (link_id, number, replaced_at, replaced_by, fields) VALUES ($1, $2, $3, $4, $5)`,
+		before.ID, before.Revision, after.UpdatedAt, access.Actor(ctx), fieldsOf(before), keptVersions+1)
+}
+
+// History returns the versions of a link that the caller has read, newest first.
+func (s *Service) History(ctx context.Context, row *ent.Link) ([]Version, error) {
+	type replaced struct {
+		Revision int
+		At       time.Time
+		By       *string
+		Fields   *fields
+	}
+	// The creation comes first, as the edit that replaced nothing.
+	edits, err := store.Rows[replaced](ctx, s.Store, `
+		SELECT number, replaced_at, `+access.NameSQL("replaced_by")+`, fields FROM (
+			SELECT number, replaced_at, replaced_by, fields FROM link_versions WHERE link_id = $1 AND number < $2
+			UNION ALL SELECT 0, created_at, created_by, NULL FROM links WHERE id = $1
+		) edits ORDER BY number`, row.ID, row.Revision)
+	var versions []Version
+	for i, edit := range edits {
+		made := fieldsOf(row)
+		if i+1 < len(edits) {
+			if made = *edits[i+1].Fields; edits[i+1].Revision != edit.Revision+1 {
+				continue // What it made is no longer kept.
+			}
+		}
+		version := Version{Revision: edit.Revision + 1, At: edit.At, Author: edit.By, URL: made.URL}
+		if edit.Fields != nil {
+			version.Changes = changesBetween(*edit.Fields, made)
+		}
+		versions = append(versions, version)
+	}
+	slices.Reverse(versions)
+	return versions, err
+}
+
+// fieldsAt returns an earlier version, or nil if there is none.
+func fieldsAt(ctx context.Context, tx *store.Tx, link uuid.UUID, revision int) (found *fields, err error) {
+	stored, err := store.Column[[]byte](ctx, tx, `SELECT fields FROM link_versions WHERE link_id = $1 AND number = $2::bigint`, link, revision)
+	if err != nil || len(stored) == 0 {
+		return found, err
+	}
+	return found, json.Unmarshal(stored[0], &found)
+}
+
+// refuseOverwrite lets two edits that began from one revision both stand, unless they disagree about a field.
+func refuseOverwrite(ctx context.Context, tx *store.Tx, began int, current, after *ent.Link) error {
+	if began == current.Revision {
+		return nil
+	}
+	base, err := fieldsAt(ctx, tx, current.ID, began)
+	if err != nil {
+		return err
+	} else if base == nil {
+		return fault.At("expectedRevision", fault.EditConflict, "This link has changed since you opened it.")
+	}
+	theirs := changesBetween(*base, fieldsOf(current))
+	for _, mine := range changesBetween(fieldsOf(current), fieldsOf(after)) {
+		if slices.ContainsFunc(theirs, func(c Change) bool { return c.Field == mine.Field }) {
+			return fault.At("expectedRevision", fault.EditConflict, "Someone else has changed this link's %s since you opened it.", mine.Field)
+		}
+	}
+	return nil
+}
+
+// Restore is an edit back to an earlier version.
+func (s *Service) Restore(ctx context.Context, id uuid.UUID, revision int) (Result, error) {
+	current, err := s.toChange(ctx, id)
+	if err != nil {
+		return Result{}, err
+	}
+	earlier := new(fieldsOf(current))
+	if revision != current.Revision {
+		err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+			earlier, err = fieldsAt(ctx, tx, id, revision)
+			return err
+		})
+	}
+	if err != nil {
+		return Result{}, err
+	} else if earlier == nil {
+		return Result{}, fault.At("revision", fault.NotFound, "This link has no such version.")
+	}
+	return s.edit(ctx, current, audit.LinkRestore, earlier.asEdit())
 }

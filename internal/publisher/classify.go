@@ -1,11 +1,14 @@
 package publisher
 
 import (
+	"bytes"
+	"encoding/json"
 	"time"
 
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/tenant"
+	"waypost/internal/routing"
 )
 
 // Impact is what a change means to the redirect plane.
@@ -32,10 +35,15 @@ var linkRules = rules[ent.Link]{
 	link.FieldDeactivated:    func(a, b *ent.Link) Impact { return when(a.Deactivated != b.Deactivated, Stop) },
 	link.FieldBlockReason:    func(a, b *ent.Link) Impact { return when(value(a.BlockReason) != value(b.BlockReason), Stop) },
 	link.FieldBlockCredit:    func(a, b *ent.Link) Impact { return when(value(a.BlockCredit) != value(b.BlockCredit), Stop) },
+	link.FieldCapReached:     func(a, b *ent.Link) Impact { return when(a.CapReached != b.CapReached, Stop) },
+	link.FieldPrivate:        func(a, b *ent.Link) Impact { return when(a.Private != b.Private, Stop) },
+	link.FieldStartsAt:       func(a, b *ent.Link) Impact { return startImpact(value(a.StartsAt), value(b.StartsAt)) },
+	link.FieldPlan:           func(a, b *ent.Link) Impact { return planImpact(value(a.Plan), value(b.Plan)) },
 	link.FieldDeletedAt:      func(a, b *ent.Link) Impact { return when((a.DeletedAt == nil) != (b.DeletedAt == nil), Stop) },
 
 	link.FieldID: nil, link.FieldTenantID: nil, link.FieldDomainID: nil, link.FieldHostname: nil, link.FieldCode: nil,
-	link.FieldAnyCase: nil, link.FieldURLDigest: nil, link.FieldTitle: nil, link.FieldModerationNote: nil, link.FieldPrivate: nil,
+	link.FieldAnyCase: nil, link.FieldURLDigest: nil, link.FieldTitle: nil, link.FieldModerationNote: nil,
+	link.FieldClickCap: nil, link.FieldTags: nil, link.FieldNotes: nil, link.FieldArchived: nil, link.FieldRevision: nil, link.FieldCreatedBy: nil,
 	link.FieldEverStopped: nil, link.FieldVersion: nil, link.FieldCreatedAt: nil, link.FieldUpdatedAt: nil,
 }
 
@@ -80,4 +88,19 @@ func value[T any](pointer *T) (v T) {
 		v = *pointer
 	}
 	return v
+}
+
+// startImpact takes the zero time for no start.
+func startImpact(before, after time.Time) Impact {
+	return max(when(after.After(before), Stop), when(after.Before(before), Routine))
+}
+
+func planImpact(before, after routing.Plan) Impact {
+	if before.PasswordHash != after.PasswordHash || (before.ExpiredURL != "" && after.ExpiredURL == "") {
+		return Stop
+	}
+	// As they are stored, so that an empty list is the same as none.
+	was, _ := json.Marshal(before) //nolint:errchkjson // Its times have been checked.
+	is, _ := json.Marshal(after)   //nolint:errchkjson // As above.
+	return when(!bytes.Equal(was, is), Routine)
 }

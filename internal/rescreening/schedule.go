@@ -69,7 +69,7 @@ func (s *Service) take(ctx context.Context, urgent bool) ([]due, error) {
 		)
 		SELECT taken.*, l.id, d.owner,
 			coalesce(d.verified_at IS NOT NULL AND t.suspended_at IS NULL AND t.deleted_at IS NULL AND l.block_reason IS NULL
-				AND l.deactivated IS NOT TRUE AND coalesce(l.expires_at > $2, true), false),
+				AND l.deactivated IS NOT TRUE AND (l.plan ? 'expiredUrl' OR (coalesce(l.expires_at > $2, true) AND l.cap_reached IS NOT TRUE)), false),
 			coalesce(l.private, false), d.shared
 		FROM taken LEFT JOIN links l ON l.id = subject_id,
 			LATERAL (SELECT *, coalesce(l.tenant_id, tenant_id) AS owner FROM domains WHERE id = coalesce(l.domain_id, subject_id)) d

@@ -22,12 +22,17 @@ const (
 	Region
 	City
 	Language
+	Variant
+	Entry
 	// Dimensions is how many there are.
 	Dimensions
 )
 
 // Names is indexed by Dimension.
-var Names = [Dimensions]string{"link", "country", "referrer", "device", "browser", "os", "region", "city", "language"}
+var Names = [Dimensions]string{"link", "country", "referrer", "device", "browser", "os", "region", "city", "language", "variant", "entry"}
+
+// Scan is the Entry of a click that came from a QR code.
+const Scan = "qr"
 
 // Slot is the finest step of a series. Every time zone's offset is a whole number of them.
 const Slot = 15 * time.Minute

@@ -49,8 +49,11 @@ func (s *Summary) AddStored(stored *Stored) error {
 		slot := SlotOf(stored.First) + slots.number()
 		s.addSlot(slot, slots.number())
 	}
-	// One that was stored before a dimension was added ends early.
-	for d := Link; d < Dimensions && shares.more(); d++ {
+	for d := Link; d < Dimensions && len(stored.Shares) > 0; d++ {
+		if !shares.more() { // It was stored before this dimension was added.
+			s.Shares[d].add(nil, stored.Clicks)
+			continue
+		}
 		s.Shares[d].Folded += shares.number()
 		for left := shares.number(); left > 0 && !shares.failed; left-- {
 			n := shares.number()

@@ -79,5 +79,6 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 		}
 	}
 	return change, cmp.Or(tx.Ent.TopUp.Update().SetEmail("").Exec(ctx),
+		tx.Write(ctx, `DELETE FROM utm_templates WHERE tenant_id = $1`, caller.TenantID),
 		tx.Enqueue(ctx, Erasure{TenantID: caller.TenantID}), s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantDelete}))
 }

@@ -27,17 +27,28 @@ func (s Standing) MayEdit(onShared bool) error {
 }
 
 // MayCreate also challenges an untrusted person who makes links in bulk. A program has only the daily limit.
-func (s *Service) MayCreate(ctx context.Context, standing Standing, onShared bool, links int) error {
+func (s *Service) MayCreate(ctx context.Context, standing Standing, onShared bool) error {
 	if err := standing.MayEdit(onShared); err != nil || standing.TrustedOn(onShared) {
 		return err
 	}
 	if standing.LinksToday >= int(s.DailyLinks) {
 		return s.overLimit()
 	}
-	if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && standing.LinksToday+links > unchallengedLinks {
+	if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && standing.LinksToday >= unchallengedLinks && ctx.Value(bulkKey{}) == nil {
 		return s.Challenges.Require(ctx)
 	}
 	return nil
+}
+
+type bulkKey struct{}
+
+// BeginBulk challenges an untrusted person once, for all the links that are made with the context that it returns.
+func (s *Service) BeginBulk(ctx context.Context) (context.Context, error) {
+	standing, err := s.Current(ctx)
+	if caller, _ := access.Caller(ctx); err == nil && caller.UserID != uuid.Nil && !standing.Trusted {
+		err = s.Challenges.Require(ctx)
+	}
+	return context.WithValue(ctx, bulkKey{}, true), err
 }
 
 // CountLink makes the batch fail if its link is one too many for the day. Pass the outcome to Explain.

@@ -17,6 +17,8 @@ const (
 	overQuota = "link_quota"
 )
 
+var errOverQuota = fault.New(fault.QuotaExceeded, "This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
+
 // CommitWithCharge adds the price of a link to the batch that makes it, and commits. The debit
 // comes last, since it locks the wallet.
 func (s *Service) CommitWithCharge(ctx context.Context, batch *store.Batch, linkID uuid.UUID, at time.Time) error {
@@ -56,7 +58,7 @@ func (s *Service) explain(ctx context.Context, refusal error) error {
 	case err != nil:
 		return err
 	case store.Violates(refusal, overQuota):
-		return fault.New(fault.QuotaExceeded, "This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
+		return errOverQuota
 	case w.Debt.Amount > 0:
 		return fault.New(fault.InsufficientFunds, "A link costs %s, and you owe %s after a refund or dispute. Add at least %s.", w.PricePerLink, w.Debt, missing)
 	default:
@@ -67,6 +69,16 @@ func (s *Service) explain(ctx context.Context, refusal error) error {
 // ReleaseLink gives a deleted link's place in the quota back.
 func ReleaseLink(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
 	return tx.Write(ctx, `UPDATE wallets SET live_links = greatest(live_links - 1, 0) WHERE tenant_id = $1`, tenant)
+}
+
+// ReclaimLink undoes ReleaseLink, if the quota has room.
+func ReclaimLink(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
+	room, err := store.Column[int](ctx, tx, `
+		UPDATE wallets SET live_links = live_links + 1 WHERE tenant_id = $1 AND (live_links < link_quota) IS NOT FALSE RETURNING 1`, tenant)
+	if err == nil && len(room) == 0 {
+		return errOverQuota
+	}
+	return err
 }
 
 func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }

@@ -1,0 +1,102 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/ids"
+	"waypost/internal/links"
+	"waypost/internal/problem"
+	"waypost/internal/qr"
+	"waypost/internal/routing"
+	"waypost/internal/utm"
+)
+
+func (r linkResolver) History(ctx context.Context, link *generated.Link) ([]generated.LinkVersion, error) {
+	versions, err := r.Links.History(ctx, link.Source.Link)
+	return each(versions, func(v links.Version) generated.LinkVersion {
+		return generated.LinkVersion{Revision: v.Revision, At: v.At, Author: v.Author, URL: v.URL, Changes: each(v.Changes, func(c links.Change) generated.FieldChange {
+			return generated.FieldChange{Field: c.Field, From: orNull(c.From), To: orNull(c.To)}
+		})}
+	}), err
+}
+
+func (linkResolver) QRCode(ctx context.Context, link *generated.Link, style *generated.QRStyle) (*qr.Code, error) {
+	in := value(style)
+	return qr.Draw(ctx, link.ShortURL+"?"+routing.ScanMarker, qr.Style{
+		PNG: value(in.Format) == generated.QRFormatPng, Size: in.Size, Margin: in.Margin,
+		Foreground: value(in.Foreground), Background: value(in.Background), Logo: value(in.Logo),
+	})
+}
+
+func (r tenantResolver) Tags(ctx context.Context, _ *generated.Tenant) ([]links.Tag, error) {
+	return r.Links.Tags(ctx)
+}
+
+func (r tenantResolver) UtmTemplates(ctx context.Context, _ *generated.Tenant) ([]utm.Template, error) {
+	return r.Templates.List(ctx)
+}
+
+func (m mutation) UtmTemplateSave(ctx context.Context, in generated.UtmTemplateInput) (*generated.Outcome, error) {
+	return outcome(ctx, m.Templates.Save(ctx, utm.Template{
+		Name: in.Name, Source: value(in.Source), Medium: value(in.Medium), Campaign: value(in.Campaign), Term: value(in.Term), Content: value(in.Content),
+	}))
+}
+
+func (m mutation) UtmTemplateDelete(ctx context.Context, name string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Templates.Delete(ctx, name))
+}
+
+func (m mutation) LinkRestore(ctx context.Context, id string, revision int) (*generated.LinkPayload, error) {
+	result, err := m.Links.Restore(ctx, ids.Link.Parse(id), revision)
+	return m.linkPayload(ctx, result, err)
+}
+
+func (m mutation) LinkUndelete(ctx context.Context, id string) (*generated.LinkPayload, error) {
+	result, err := m.Links.Undelete(ctx, ids.Link.Parse(id))
+	return m.linkPayload(ctx, result, err)
+}
+
+func (m mutation) LinksCreate(ctx context.Context, inputs []generated.LinkCreateInput) (*generated.BulkPayload, error) {
+	outcomes, err := m.Links.CreateEach(ctx, each(inputs, createInput))
+	return m.bulkPayload(ctx, outcomes, err)
+}
+
+func (m mutation) LinksTag(ctx context.Context, named, add, remove []string) (*generated.BulkPayload, error) {
+	outcomes, err := m.Links.TagEach(ctx, each(named, ids.Link.Parse), add, remove)
+	return m.bulkPayload(ctx, outcomes, err)
+}
+
+func (m mutation) LinksArchive(ctx context.Context, named []string, archived bool) (*generated.BulkPayload, error) {
+	outcomes, err := m.Links.ArchiveEach(ctx, each(named, ids.Link.Parse), archived)
+	return m.bulkPayload(ctx, outcomes, err)
+}
+
+func (m mutation) LinksDeactivate(ctx context.Context, named []string) (*generated.BulkPayload, error) {
+	outcomes, err := m.Links.DeactivateEach(ctx, each(named, ids.Link.Parse))
+	return m.bulkPayload(ctx, outcomes, err)
+}
+
+func (m mutation) LinksDelete(ctx context.Context, named []string) (*generated.BulkPayload, error) {
+	outcomes, err := m.Links.DeleteEach(ctx, each(named, ids.Link.Parse))
+	return m.bulkPayload(ctx, outcomes, err)
+}
+
+func (m mutation) bulkPayload(ctx context.Context, outcomes []links.Outcome, err error) (*generated.BulkPayload, error) {
+	problems, err := userErrors(ctx, err)
+	var done []links.Link
+	for _, o := range outcomes {
+		if o.Err == nil {
+			done = append(done, o.Link)
+		}
+	}
+	shown := presentLinks(ctx, m.App, done...)
+	return &generated.BulkPayload{UserErrors: problems, Results: each(outcomes, func(o links.Outcome) (result generated.BulkResult) {
+		if o.Err != nil {
+			failure := problem.Safe(ctx, o.Err)
+			return generated.BulkResult{Code: new(string(failure.Code)), Message: &failure.Message}
+		}
+		result.Link, shown = shown[0], shown[1:]
+		return result
+	})}, err
+}

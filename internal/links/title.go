@@ -1,0 +1,48 @@
+package links
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+
+	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/internal/access"
+	"waypost/internal/destination"
+	"waypost/internal/titles"
+)
+
+// TitleQueue is its own, since each job waits for someone else's server.
+const TitleQueue = "titles"
+
+// TitleJob gives a link that a person made without a title its page's.
+type TitleJob struct {
+	LinkID uuid.UUID `json:"linkId"`
+}
+
+// Kind implements river.JobArgs.
+func (TitleJob) Kind() string { return "fetch_title" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (TitleJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: TitleQueue, MaxAttempts: 2}
+}
+
+// FetchTitle is no edit: it leaves alone a link that has been edited, and makes no version.
+func (s *Service) FetchTitle(ctx context.Context, job TitleJob) error {
+	ctx = access.AcrossTenants(ctx)
+	untouched := link.And(link.ID(job.LinkID), link.Revision(1), link.TitleIsNil(), link.DeletedAtIsNil(), link.BlockReasonIsNil(), link.Private(false))
+	row, err := s.Store.Ent.Link.Query().Where(untouched).Only(ctx)
+	if err != nil {
+		return ent.MaskNotFound(err)
+	}
+	title := titles.Fetch(ctx, s.Outbound, row.URL, maxTitleChars, func(hop destination.URL) bool {
+		ours, err := s.Domains.IsShort(ctx, hop.Host)
+		return !ours && err == nil
+	})
+	if title == "" {
+		return nil
+	}
+	return s.Store.Ent.Link.Update().Where(untouched).SetTitle(title).Exec(ctx)
+}
