@@ -2,10 +2,12 @@
 package titles
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -63,14 +65,8 @@ func get(ctx context.Context, client *outbound.Client, location string) (title, 
 
 // Of finds a page's title, or else its Open Graph one, in whichever charset the page is.
 func Of(page []byte, contentType string) string {
-	encoding, name, certain := charset.DetermineEncoding(page, contentType)
-	text := string(page)
-	// Only the first kilobyte is looked at, so a page that is plain ASCII there is guessed to be Windows-1252.
-	if guessed := !certain && name == "windows-1252"; !guessed || !utf8.ValidString(strings.TrimRightFunc(text, func(r rune) bool { return r == utf8.RuneError })) {
-		text, _ = encoding.NewDecoder().String(text) // Bytes that cannot be decoded are replaced.
-	}
 	var shared string
-	for tokens := html.NewTokenizer(strings.NewReader(text)); ; {
+	for tokens := html.NewTokenizer(strings.NewReader(decode(page, contentType))); ; {
 		if kind := tokens.Next(); kind == html.ErrorToken {
 			return shared
 		} else if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
@@ -92,6 +88,25 @@ func Of(page []byte, contentType string) string {
 		default:
 		}
 	}
+}
+
+var declaredCharset = regexp.MustCompile(`(?i)<meta[^>]+charset\s*=\s*["']?([\w-]+)`)
+
+// decode looks further than the first kilobyte, which is all that the library's guess rests on.
+func decode(page []byte, contentType string) string {
+	encoding, name, certain := charset.DetermineEncoding(page, contentType)
+	if !certain && name == "windows-1252" {
+		if utf8.Valid(bytes.TrimRightFunc(page, func(r rune) bool { return r == utf8.RuneError })) {
+			return string(page)
+		}
+		if found := declaredCharset.FindSubmatch(page); found != nil {
+			if declared, _ := charset.Lookup(string(found[1])); declared != nil {
+				encoding = declared
+			}
+		}
+	}
+	text, _ := encoding.NewDecoder().Bytes(page) // What cannot be decoded is replaced.
+	return string(text)
 }
 
 func attribute(tag html.Token, name string) string {
