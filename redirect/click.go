@@ -6,35 +6,26 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/internal/clicklog"
-	"waypost/internal/clientaddr"
-	"waypost/internal/geoip"
+	"waypost/internal/routing"
 )
 
 // clickRecorder turns a served redirect into an event in the log's memory. It waits for no disk.
 type clickRecorder struct {
-	log      *clicklog.Writer
-	served   *clicklog.Counter
-	places   *geoip.Locator
-	visitors *clicklog.VisitorHasher
+	log    *clicklog.Writer
+	served *clicklog.Counter
 }
 
-func (c *clickRecorder) record(ctx *fasthttp.RequestCtx, r *request) {
-	c.served.Add(ctx.ConnID(), r.search.At)
-	header, link := &ctx.Request.Header, &r.search.Link
-	place := c.places.Locate(r.client)
-	if r.proxied {
-		// Where the two disagree, the database's region and city are in the wrong country.
-		if country, ok := clientaddr.CDNCountry(r.header); ok && country != place.Country {
-			place = geoip.Place{Country: country}
-		}
-	}
+func (h *handler) recordClick(ctx *fasthttp.RequestCtx, r *request, variant uint8, referrer []byte) {
+	h.clicks.served.Add(ctx.ConnID(), r.search.At)
+	header, link, place := &ctx.Request.Header, &r.search.Link, h.locate(r)
 	userAgent := header.UserAgent()
-	c.log.Append(ctx.ConnID(), &clicklog.Event{
+	h.clicks.log.Append(ctx.ConnID(), &clicklog.Event{
 		At: r.search.At, TenantID: link.TenantID, LinkID: link.LinkID,
-		Visitor: c.visitors.Sum(&link.TenantID, r.client, userAgent),
-		Head:    header.IsHead(), Prefetch: isPrefetch(r),
+		Visitor: h.visitors.Sum(&link.TenantID, r.client, userAgent),
+		Variant: variant, Scanned: routing.IsScan(r.visit.Query),
+		Head: header.IsHead(), Prefetch: isPrefetch(r),
 		Country: place.Country, Region: place.Region, City: place.City,
-		Referrer: r.header(fasthttp.HeaderReferer), UserAgent: userAgent, Language: r.header(fasthttp.HeaderAcceptLanguage),
+		Referrer: referrer, UserAgent: userAgent, Language: r.header(fasthttp.HeaderAcceptLanguage),
 	})
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"waypost/internal/clicklog"
 	"waypost/internal/clientaddr"
 	"waypost/internal/codes"
+	"waypost/internal/geoip"
 	"waypost/redirect/answer"
 	"waypost/redirect/lookup"
 	"waypost/redirect/pages"
@@ -25,6 +27,10 @@ type handler struct {
 	store     *lookup.Store
 	limiter   *missLimiter   // nil with rate limits off
 	clicks    *clickRecorder // nil behind a CDN
+	places    *geoip.Locator
+	visitors  *clicklog.VisitorHasher
+	guesses   *guessLimiter
+	hashing   *hashingGate
 	counts    requestCounts
 	requests  sync.Pool
 	draining  atomic.Bool
@@ -32,6 +38,7 @@ type handler struct {
 
 func newHandler(s *Settings, now func() time.Time) *handler {
 	h := &handler{now: now, proxies: s.TrustedProxies, responder: newResponder(s)}
+	h.visitors, h.guesses, h.hashing = clicklog.NewVisitorHasher(s.VisitorKey), newGuessLimiter(), newHashingGate()
 	if s.RateLimits {
 		h.limiter = newMissLimiter()
 	}
@@ -47,12 +54,11 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 	if h.draining.Load() {
 		ctx.SetConnectionClose()
 	}
-	if !ctx.IsGet() && !ctx.IsHead() {
-		refuse(ctx, fasthttp.StatusMethodNotAllowed)
-		ctx.Response.Header.Set(fasthttp.HeaderAllow, "GET, HEAD")
+	if !ctx.IsGet() && !ctx.IsHead() && !ctx.IsPost() {
+		refuseMethod(ctx)
 		return
 	}
-	host, path := target(ctx)
+	host, path, query := target(ctx)
 	if len(path) > maxPathBytes {
 		refuse(ctx, fasthttp.StatusRequestURITooLong)
 		return
@@ -61,7 +67,12 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 	r.read(ctx, h.proxies)
 	r.search.At = h.now()
 	r.search.Hostname = codes.CanonicalHost(r.search.Hostname[:0], host)
-	h.route(ctx, r, path)
+	r.visit = answer.Visit{At: r.search.At, Query: query}
+	if ctx.IsPost() {
+		h.servePassword(ctx, r, path)
+	} else {
+		h.route(ctx, r, path)
+	}
 	h.requests.Put(r)
 }
 
@@ -87,19 +98,25 @@ func (h *handler) route(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 }
 
 func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
-	given := h.decide(r, path)
+	given := h.decide(ctx, r, path)
 	if given.State == answer.Blocked {
 		h.responder.sendBlocked(ctx, &given, r.shortURL(ctx))
+	} else if given.State == answer.Preview {
+		h.responder.sendPreview(ctx, &given, r.shortURL(ctx))
 	} else if !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given) {
 		h.responder.send(ctx, &given)
 	}
+	h.count(ctx, r, &given, r.header(fasthttp.HeaderReferer))
+}
+
+func (h *handler) count(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer, referrer []byte) {
 	if given.Counted && h.clicks != nil {
-		h.clicks.record(ctx, r)
+		h.recordClick(ctx, r, given.Number, referrer)
 	}
 	h.counts.add(ctx.ConnID(), r.search.Tier, given.State)
 }
 
-func (h *handler) decide(r *request, path []byte) answer.Answer {
+func (h *handler) decide(ctx *fasthttp.RequestCtx, r *request, path []byte) answer.Answer {
 	search := &r.search
 	if !couldBeHostname(search.Hostname) {
 		search.Tier = lookup.NoTier
@@ -112,11 +129,17 @@ func (h *handler) decide(r *request, path []byte) answer.Answer {
 	} else {
 		outcome = h.store.FindHost(search) // It is no link, but the host may have a fallback.
 	}
-	h.chargeForWaste(r)
-	if isCode && outcome == lookup.Found {
-		return answer.Resolve(&search.Link, &search.Tenant, &search.Host, &answer.Visit{At: search.At})
+	if outcome == lookup.Absent || (!isCode && outcome == lookup.Found) {
+		outcome = h.findWithin(r, path)
 	}
-	return withoutRecord(outcome)
+	h.chargeForWaste(r)
+	if outcome != lookup.Found {
+		return withoutRecord(outcome)
+	}
+	if len(search.Link.Plan) > 0 {
+		h.describeVisitor(ctx, r)
+	}
+	return r.resolve()
 }
 
 func (h *handler) chargeForWaste(r *request) {

@@ -56,12 +56,17 @@ func debt(paidBy int64, now time.Time) time.Duration {
 	return owed
 }
 
-// slots takes an IPv6 client's /64, all of which one subscriber usually holds.
-func (l *missLimiter) slots(client netip.Addr) [2]*atomic.Int64 {
+// networkOf takes an IPv6 client's /64, all of which one subscriber usually holds.
+func networkOf(client netip.Addr) [16]byte {
 	network := client.As16()
 	if client.Is6() {
 		clear(network[8:])
 	}
+	return network
+}
+
+func (l *missLimiter) slots(client netip.Addr) [2]*atomic.Int64 {
+	network := networkOf(client)
 	hash := maphash.Bytes(l.seed, network[:])
 	return [2]*atomic.Int64{&l.rows[0][hash%limiterSlots], &l.rows[1][hash>>32%limiterSlots]}
 }

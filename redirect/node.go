@@ -79,6 +79,8 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 		return err
 	}
 	h.store.Register(registry)
+	h.places = geoip.Open(s.GeoIPDB, options.Log)
+	n.running.Go(func() { h.places.Watch(ctx) })
 	if s.logsClicks() {
 		log, err := clicklog.Open(clicklog.Options{
 			Dir: s.ClickDir, MaxBytes: s.ClickLogMaxBytes, MaxAge: s.ClickLogMaxAge, Now: options.Now, Log: options.Log,
@@ -89,9 +91,7 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 		registry.MustRegister(log)
 		h.clicks = &clickRecorder{
 			log: log, served: clicklog.StartCounter(s.ClickDir, options.Now),
-			places: geoip.Open(s.GeoIPDB, options.Log), visitors: clicklog.NewVisitorHasher(s.VisitorKey),
 		}
-		n.running.Go(func() { h.clicks.places.Watch(ctx) })
 	}
 	if n.listeners, err = listen(ctx, s.Addr, options.Log); err != nil {
 		return fmt.Errorf("WAYPOST_REDIRECT_ADDR: %w", err)

@@ -10,6 +10,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/internal/clientaddr"
+	"waypost/redirect/answer"
 	"waypost/redirect/lookup"
 )
 
@@ -18,6 +19,7 @@ const maxHostnameBytes = 253
 // request is the working memory of one request or handshake. It is pooled.
 type request struct {
 	search lookup.Search
+	visit  answer.Visit
 	client netip.Addr
 	// proxied means that the peer is trusted, and so are its headers.
 	proxied bool
@@ -57,13 +59,17 @@ func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
 	}
 }
 
-// shortURL spells the link that was found, for an appeal. It never becomes a redirect.
+func (r *request) resolve() answer.Answer {
+	return answer.Resolve(&r.search.Link, &r.search.Tenant, &r.search.Host, &r.visit)
+}
+
+// shortURL spells the link that was found, for an appeal or a report. It never becomes a redirect.
 func (r *request) shortURL(ctx *fasthttp.RequestCtx) string {
 	link := url.URL{Scheme: "http", Host: string(r.search.Hostname), Path: "/" + string(r.search.Code)}
 	if ctx.IsTLS() || r.proxied && string(r.header(fasthttp.HeaderXForwardedProto)) == "https" {
 		link.Scheme = "https"
 	}
-	host, _ := target(ctx)
+	host, _, _ := target(ctx)
 	if port := (&url.URL{Host: string(host)}).Port(); port != "" {
 		link.Host += ":" + port
 	}
@@ -77,16 +83,16 @@ func peerOf(remote net.Addr) netip.Addr {
 	return netip.Addr{}
 }
 
-// target returns the host and the path as they were sent: not decoded, and with no dot segment resolved.
-func target(ctx *fasthttp.RequestCtx) (host, path []byte) {
+// target returns the host, the path and the query as they were sent: not decoded, and with no dot segment resolved.
+func target(ctx *fasthttp.RequestCtx) (host, path, query []byte) {
 	path = ctx.Request.Header.RequestURI()
 	if path[0] != '/' { // the absolute form, which names its own host
-		return ctx.URI().Host(), ctx.URI().PathOriginal()
+		return ctx.URI().Host(), ctx.URI().PathOriginal(), ctx.URI().QueryString()
 	}
-	if query := bytes.IndexByte(path, '?'); query >= 0 {
-		path = path[:query]
+	if mark := bytes.IndexByte(path, '?'); mark >= 0 {
+		path, query = path[:mark], path[mark+1:]
 	}
-	return ctx.Request.Header.Host(), path
+	return ctx.Request.Header.Host(), path, query
 }
 
 // couldBeHostname keeps out of the keys whatever would blur them, or make Postgres fail.

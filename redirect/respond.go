@@ -1,13 +1,9 @@
 package redirect
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/valyala/fasthttp"
 
 	"waypost/internal/projection"
-	"waypost/internal/settings"
 	"waypost/redirect/answer"
 	"waypost/redirect/pages"
 )
@@ -29,8 +25,7 @@ var (
 
 // responder writes answers. All that depends only on the settings is worked out once.
 type responder struct {
-	// cacheControl is indexed by the whole seconds for which an answer may be shared.
-	cacheControl   [settings.CDNLifetime/time.Second + 1][]byte
+	caching        *answer.Caching
 	referrerPolicy []byte
 
 	appURL, appealContact               string
@@ -39,12 +34,7 @@ type responder struct {
 
 func newResponder(s *Settings) responder {
 	r := responder{referrerPolicy: []byte(s.ReferrerPolicy), appURL: s.appURL(), appealContact: s.AppealContact}
-	for seconds := range r.cacheControl {
-		r.cacheControl[seconds] = []byte("private, max-age=0")
-		if s.CachingMode == settings.CDN {
-			r.cacheControl[seconds] = fmt.Appendf(nil, "public, max-age=0, s-maxage=%d", seconds)
-		}
-	}
+	r.caching = answer.NewCaching(s.CachingMode)
 	r.unknown, r.expired = r.reportable(pages.Unknown()), r.reportable(pages.Expired())
 	r.deactivated, r.home = r.reportable(pages.Deactivated()), r.reportable(pages.Home())
 	return r
@@ -60,22 +50,22 @@ func (r *responder) sendBlocked(ctx *fasthttp.RequestCtx, a *answer.Answer, shor
 	})))
 }
 
-// send writes any answer but a block.
+// send writes any answer but a block or a preview.
 func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	header := &ctx.Response.Header
 	switch a.State {
 	case answer.Live:
-		header.SetStatusCode(a.Status)
-		// Not ctx.Redirect, which would parse the destination and spell it its own way.
-		header.SetCanonical(locationHeader, a.Location)
-		header.SetCanonical(cacheControlHeader, r.cacheControl[a.SharedFor/time.Second])
-		if len(r.referrerPolicy) > 0 {
-			header.SetCanonical(referrerPolicyHeader, r.referrerPolicy)
-		}
+		r.redirect(ctx, a)
+	case answer.Locked:
+		sendForm(ctx, a.Status, "", refererOf(ctx))
+	case answer.Card:
+		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Plan.Card, string(a.Location))))
+	case answer.Oversized:
+		refuse(ctx, a.Status)
 	case answer.Unknown:
 		sendTerminal(ctx, a, r.unknown)
 	case answer.Expired:
-		sendTerminal(ctx, a, r.expired)
+		r.sendExpired(ctx, a)
 	case answer.Deactivated:
 		sendTerminal(ctx, a, r.deactivated)
 	case answer.Unavailable:
@@ -85,6 +75,35 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 		sendPage(ctx, a.Status, pages.TooMany())
 		header.Set(fasthttp.HeaderRetryAfter, retryLimited)
 	}
+}
+
+func (r *responder) redirect(ctx *fasthttp.RequestCtx, a *answer.Answer) {
+	header := &ctx.Response.Header
+	header.SetStatusCode(a.Status)
+	// Not ctx.Redirect, which would parse the destination and spell it its own way.
+	header.SetCanonical(locationHeader, a.Location)
+	header.SetCanonical(cacheControlHeader, r.caching.Header(a))
+	if len(r.referrerPolicy) > 0 {
+		header.SetCanonical(referrerPolicyHeader, r.referrerPolicy)
+	}
+}
+
+func (r *responder) sendExpired(ctx *fasthttp.RequestCtx, a *answer.Answer) {
+	if len(a.Location) == 0 {
+		sendTerminal(ctx, a, r.expired)
+		return
+	}
+	r.redirect(ctx, a)
+	ctx.Response.Header.Set(stateHeader, a.State.String())
+}
+
+func (r *responder) sendPreview(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
+	sendPage(ctx, a.Status, pages.Preview(shortURL, string(a.Location), a.Plan, r.appURL))
+}
+
+func refuseMethod(ctx *fasthttp.RequestCtx) {
+	refuse(ctx, fasthttp.StatusMethodNotAllowed)
+	ctx.Response.Header.Set(fasthttp.HeaderAllow, "GET, HEAD")
 }
 
 // sendElsewhere redirects to an address that is no link's. It is not kept, as a link may take its place.

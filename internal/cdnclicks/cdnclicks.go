@@ -102,7 +102,7 @@ type click struct {
 func (c click) event(now time.Time) clicklog.Event {
 	e := clicklog.Event{
 		At: c.At, TenantID: c.tenantID, LinkID: c.linkID, Visitor: clicklog.ForTenant(c.Visitor, c.tenantID),
-		Head: c.Head, Prefetch: c.Prefetch, Region: c.Region, City: c.City,
+		Scanned: c.Scanned, Head: c.Head, Prefetch: c.Prefetch, Region: c.Region, City: c.City,
 		Referrer: []byte(c.Referrer), UserAgent: []byte(c.UserAgent), Language: []byte(c.Language),
 	}
 	if e.At.After(now) {

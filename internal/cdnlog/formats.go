@@ -18,7 +18,7 @@ type request struct {
 	id, host, path, method, status        string
 	at                                    time.Time
 	address, country, referrer, userAgent string
-	language, purpose                     string
+	language, purpose, query              string
 	// cdnsOwn marks the CDN's own requests, and its own redirects from HTTP to HTTPS.
 	cdnsOwn bool
 }
@@ -27,7 +27,7 @@ type request struct {
 var (
 	cloudflareNeeds = []string{"RayID", "EdgeStartTimestamp", "ClientRequestHost", "EdgeResponseStatus"}
 	cloudFrontNeeds = []string{"x-edge-request-id", "date", "time", "x-host-header", "cs-uri-stem", "sc-status"}
-	cloudFrontReads = append([]string{"cs-method", "c-ip", "c-country", "cs(referer)", "cs(user-agent)", "x-edge-result-type"}, cloudFrontNeeds...)
+	cloudFrontReads = append([]string{"cs-method", "c-ip", "c-country", "cs(referer)", "cs(user-agent)", "x-edge-result-type", "cs-uri-query"}, cloudFrontNeeds...)
 )
 
 func (r record) require(names []string) error {
@@ -62,6 +62,7 @@ func (r record) cloudflare() (request, error) {
 		referrer: r["clientrequestreferer"], userAgent: r["clientrequestuseragent"],
 		language: r["requestheaders.accept-language"], purpose: cmp.Or(r["requestheaders.sec-purpose"], r["requestheaders.purpose"]),
 	}
+	_, req.query, _ = strings.Cut(r["clientrequesturi"], "?")
 	if req.path, _, _ = strings.Cut(req.path, "?"); req.path == "" {
 		return req, errors.New("it has no ClientRequestPath")
 	}
@@ -105,7 +106,7 @@ func (r record) cloudFront() (request, error) {
 	}
 	return request{
 		id: r["x-edge-request-id"], at: at, host: r["x-host-header"], path: unescape(r["cs-uri-stem"]),
-		method: r["cs-method"], status: r["sc-status"], address: r["c-ip"], country: r["c-country"],
+		query: r["cs-uri-query"], method: r["cs-method"], status: r["sc-status"], address: r["c-ip"], country: r["c-country"],
 		referrer: unescape(r["cs(referer)"]), userAgent: unescape(strings.ReplaceAll(r["cs(user-agent)"], "%2520", "%20")),
 		cdnsOwn: r["sc-status"] == "301" && r["x-edge-result-type"] == "Redirect",
 	}, nil

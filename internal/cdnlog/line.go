@@ -32,6 +32,7 @@ type Line struct {
 	Visitor   uint64 `json:"visitor,string"`
 	Head      bool   `json:"head,omitempty"`
 	Prefetch  bool   `json:"prefetch,omitempty"`
+	Scanned   bool   `json:"scanned,omitempty"`
 	Country   string `json:"country,omitempty"`
 	Region    string `json:"region,omitempty"`
 	City      string `json:"city,omitempty"`

@@ -14,6 +14,7 @@ import (
 	"waypost/internal/clientaddr"
 	"waypost/internal/codes"
 	"waypost/internal/geoip"
+	"waypost/internal/routing"
 )
 
 // A longer host or path is no link's. Headers are cut, as a node cuts them.
@@ -26,9 +27,10 @@ const (
 )
 
 func (r *request) isRedirect() bool {
-	return !r.cdnsOwn && len(r.host) <= maxHost && len(r.path) <= maxPath &&
-		slices.Contains([]string{"301", "302", "307", "308"}, r.status) &&
+	followed := slices.Contains([]string{"301", "302", "307", "308"}, r.status) &&
 		slices.Contains([]string{"", http.MethodGet, http.MethodHead}, r.method)
+	unlocked := r.status == "303" && (r.method == "" || r.method == http.MethodPost)
+	return !r.cdnsOwn && len(r.host) <= maxHost && len(r.path) <= maxPath && (followed || unlocked)
 }
 
 // line is where the address ends: it gives the place and the visitor's hash.
@@ -43,7 +45,7 @@ func (r *Reader) line(req *request) Line {
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q", req.id, req.at.Unix(), req.host, req.path))
 	status, _ := strconv.Atoi(req.status)
 	return Line{
-		Key: uuid.UUID(key[:16]), At: req.at, Host: req.host, Path: req.path, Status: status,
+		Key: uuid.UUID(key[:16]), At: req.at, Host: req.host, Path: req.path, Status: status, Scanned: routing.IsScan([]byte(req.query)),
 		Visitor: r.Visitors.Sum(&uuid.Nil, address, []byte(req.userAgent)),
 		Head:    req.method == http.MethodHead, Prefetch: strings.HasPrefix(req.purpose, "prefetch") || strings.HasPrefix(req.purpose, "preview"),
 		Country: strings.TrimRight(string(place.Country[:]), "\x00"), Region: place.Region, City: place.City,

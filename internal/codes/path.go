@@ -1,6 +1,7 @@
 package codes
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -55,6 +56,13 @@ func FromPath(dst, rawPath []byte) (code []byte, ok bool) {
 		return dst, false
 	}
 	return code, true
+}
+
+// CutPath is FromPath for the first segment of a path that has more. The rest keeps its slash and its escapes.
+func CutPath(dst, rawPath []byte) (code, rest []byte, ok bool) {
+	end := 1 + bytes.IndexByte(rawPath[min(1, len(rawPath)):], '/')
+	code, ok = FromPath(dst, rawPath[:end])
+	return code, rawPath[end:], ok
 }
 
 func unhex(c byte) int {

@@ -65,9 +65,22 @@ func (s *Store) Find(search *Search) Outcome {
 	if host == Absent || host == Refused {
 		return host
 	}
+	return s.findOnHost(search, host, true)
+}
+
+// FindInstead goes on with a search that found its host and no link, for another Code, spelled exactly.
+// It keeps to the same time limit.
+func (s *Store) FindInstead(search *Search) Outcome {
+	if search.Host == (projection.Host{}) {
+		return Absent
+	}
+	return s.findOnHost(search, Found, false)
+}
+
+func (s *Store) findOnHost(search *Search, host Outcome, mayTrim bool) Outcome {
 	search.Tier = NoTier // A stale host would hide where the link came from.
 	outcome := s.findLink(search, search.Code)
-	if outcome == Absent {
+	if outcome == Absent && mayTrim {
 		if trimmed := codes.TrimTrailing(search.Code); len(trimmed) > 0 && len(trimmed) < len(search.Code) {
 			search.Code = trimmed
 			outcome = s.findLink(search, trimmed)
