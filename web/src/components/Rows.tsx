@@ -14,11 +14,12 @@ export function Rows({ label, children }: { label: string; children: ReactNode }
   );
 }
 
-type RowProps = { icon?: ReactNode; title: ReactNode; detail?: ReactNode; children?: ReactNode };
+type RowProps = { control?: ReactNode; icon?: ReactNode; title: ReactNode; detail?: ReactNode; children?: ReactNode };
 
-export function Row({ icon, title, detail, children }: RowProps) {
+export function Row({ control, icon, title, detail, children }: RowProps) {
   return (
     <li className={classes.row}>
+      {control}
       {icon && <Tile>{icon}</Tile>}
       <div className={classes.rowBody}>
         <div className={classes.rowText}>

@@ -16,3 +16,8 @@ export function optionsOf<Value extends string>(table: Record<Value, { label: st
 export function keyIn<Key extends string>(table: Record<Key, unknown>, value: unknown) {
   return typeof value === "string" && Object.hasOwn(table, value) ? (value as Key) : undefined;
 }
+
+/** Text from the address, where the router reads `?q=2027` as a number. */
+export function searchText(value: unknown) {
+  return value === undefined || value === "" ? undefined : String(value);
+}

@@ -2,6 +2,7 @@ import { NativeSelect } from "@mantine/core";
 import { useSend } from "@/api/client";
 import { Page } from "@/components/Page";
 import { useUsableDomains } from "@/features/links/DomainChooser";
+import { TagPicker } from "@/features/links/TagPicker";
 import { useWorkspace } from "@/features/workspace/current";
 import { Dashboard } from "./Dashboard";
 import { TenantCsv, TenantStats } from "./operations";
@@ -11,7 +12,8 @@ import { useStatsView } from "./view";
 export default function AnalyticsPage() {
   const send = useSend();
   const { id, timeZone } = useWorkspace();
-  const { domain } = useStatsView().view;
+  const { view, change } = useStatsView();
+  const { domain, tag } = view;
   return (
     <Page title="Analytics">
       <Dashboard
@@ -19,9 +21,14 @@ export default function AnalyticsPage() {
         name={domain ?? "workspace"}
         timeZone={timeZone}
         ofLink={false}
-        read={async (question) => (await send(TenantStats, { domain, ...question })).tenant.stats}
-        readCsv={async (question) => (await send(TenantCsv, { domain, ...question })).tenant.stats.csv}
-        scope={<DomainPicker />}
+        read={async (question) => (await send(TenantStats, { domain, tag, ...question })).tenant.stats}
+        readCsv={async (question) => (await send(TenantCsv, { domain, tag, ...question })).tenant.stats.csv}
+        scope={
+          <>
+            <DomainPicker />
+            <TagPicker maw={220} tag={tag} onChange={(tag) => change({ tag })} />
+          </>
+        }
         actions={<ShareButton />}
       />
     </Page>

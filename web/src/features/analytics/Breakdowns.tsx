@@ -6,16 +6,19 @@ import type { ClickDimension } from "@/api/graphql";
 import { withoutScheme } from "@/components/text";
 import classes from "./analytics.module.css";
 import { Card, CardList } from "./Card";
-import { dimensions, nameOf } from "./dimensions";
+import { dimensions } from "./dimensions";
 import { percent } from "./format";
 import type { Stats } from "./operations";
+import { useNameOf } from "./routes";
 import { useStatsView } from "./view";
 
 export function Breakdown({ title, tabs, stats }: { title: string; tabs: ClickDimension[]; stats: Stats }) {
   const { has, toggle } = useStatsView();
+  const nameOf = useNameOf();
   const [chosen, choose] = useState<string>();
   const by = tabs.find((tab) => tab === chosen) ?? tabs[0];
-  if (!by) return null;
+  const shares = by && stats[by];
+  if (!by || !shares) return null;
   const picker = tabs.length > 1 && (
     <SegmentedControl
       aria-label={`${title} by`}
@@ -28,20 +31,20 @@ export function Breakdown({ title, tabs, stats }: { title: string; tabs: ClickDi
   return (
     <Card title={title} tabs={picker}>
       <CardList key={by} label={dimensions[by].label}>
-        {stats[by].map(({ value, clicks }) => (
+        {shares.map(({ value, clicks }) => (
           <li key={value ?? ""}>
             <UnstyledButton
               className={classes.share}
               aria-pressed={has({ by, value })}
               onClick={() => toggle({ by, value })}
             >
-              <Share clicks={clicks} total={stats.clicks} largest={stats[by][0]?.clicks}>
+              <Share clicks={clicks} total={stats.clicks} largest={shares[0]?.clicks}>
                 {nameOf(by, value)}
               </Share>
             </UnstyledButton>
           </li>
         ))}
-        <Rest clicks={stats[`${by}_REST`]} total={stats.clicks} />
+        <Rest clicks={stats[`${by}_REST`] ?? 0} total={stats.clicks} />
       </CardList>
     </Card>
   );
@@ -66,7 +69,7 @@ export function TopLinks({ stats: { topLinks, clicks: total } }: { stats: Stats 
                 <Link
                   to="/w/$tenantId/links/$linkId"
                   params={{ tenantId, linkId: id }}
-                  search={{ ...view, domain: undefined }}
+                  search={{ ...view, domain: undefined, tag: undefined }}
                   className={classes.share}
                 >
                   {share}

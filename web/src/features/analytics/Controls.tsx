@@ -2,8 +2,9 @@ import { Button, Group, NativeSelect, SegmentedControl, TextInput } from "@manti
 import { CalendarDays, X } from "lucide-react";
 import { useState } from "react";
 import { keyIn, optionsOf } from "@/components/text";
-import { dimensions, nameOf } from "./dimensions";
+import { dimensions } from "./dimensions";
 import { type Days, defaultPreset, intervals, intervalsFor, isDay, presets } from "./range";
+import { useNameOf } from "./routes";
 import { type Question, useStatsView } from "./view";
 
 export function RangePicker({ days, today }: { days?: Days; today: string }) {
@@ -80,6 +81,7 @@ export function IntervalPicker({ days, by }: Question) {
 
 export function FilterChips() {
   const { view, change, toggle } = useStatsView();
+  const nameOf = useNameOf();
   if (!view.filter) return null;
   return (
     <Group gap={6} role="group" aria-label="Filters">

@@ -5,7 +5,7 @@ import classes from "./analytics.module.css";
 import { percent } from "./format";
 import type { Stats } from "./operations";
 
-export function Headline({ stats: { clicks, estimatedVisitors, botClicks, previous } }: { stats: Stats }) {
+export function Headline({ stats: { clicks, scans, estimatedVisitors, botClicks, previous } }: { stats: Stats }) {
   return (
     <div className={classes.headline}>
       <Figure label="Clicks" detail={previous ? <Change now={clicks} before={previous.clicks} /> : "By people"}>
@@ -17,6 +17,9 @@ export function Headline({ stats: { clicks, estimatedVisitors, botClicks, previo
       >
         {estimatedVisitors > 0 && "≈ "}
         {estimatedVisitors.toLocaleString()}
+      </Figure>
+      <Figure label="QR scans" detail={`${percent(scans && scans / clicks)} of the clicks`}>
+        {scans.toLocaleString()}
       </Figure>
       <Figure label="Bot share" detail={`${count(botClicks, "request")}, not counted as clicks`}>
         {percent(botClicks && botClicks / (botClicks + clicks))}

@@ -18,10 +18,17 @@ export const dimensions: Record<ClickDimension, Dimension> = {
   REGION: { label: "Region", card: "Locations" },
   CITY: { label: "City", card: "Locations" },
   REFERRER: { label: "Referrer", card: "Sources", none: "Direct" },
+  ENTRY: { label: "Entry", card: "Sources", none: "Followed the link", name: () => "Scanned the QR code" },
   DEVICE: { label: "Device", card: "Audience" },
   BROWSER: { label: "Browser", card: "Audience" },
   OS: { label: "OS", card: "Audience" },
   LANGUAGE: { label: "Language", card: "Audience", name: (tag) => languages.of(tag) },
+  VARIANT: {
+    label: "Route",
+    card: "Rules and variants",
+    none: "Main destination",
+    name: (number) => `Earlier rule or variant (${number})`,
+  },
 };
 
 const all = Object.keys(dimensions) as ClickDimension[];

@@ -1,9 +1,10 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 // Each breakdown is named after its dimension, which is how the lists find it.
+// `$routed` is for a link that has rules or a split: their numbers mean nothing across links.
 const StatsFields = graphql(`
   fragment StatsFields on ClickStats {
-    clicks botClicks estimatedVisitors filteredFrom
+    clicks scans botClicks estimatedVisitors filteredFrom
     previous { clicks estimatedVisitors }
     series(by: $by) { at clicks }
     topLinks(first: 20) { id shortUrl title clicks }
@@ -16,6 +17,9 @@ const StatsFields = graphql(`
     BROWSER: breakdown(by: BROWSER, first: 50) { value clicks } BROWSER_REST: breakdownRest(by: BROWSER, first: 50)
     OS: breakdown(by: OS, first: 50) { value clicks } OS_REST: breakdownRest(by: OS, first: 50)
     LANGUAGE: breakdown(by: LANGUAGE, first: 50) { value clicks } LANGUAGE_REST: breakdownRest(by: LANGUAGE, first: 50)
+    ENTRY: breakdown(by: ENTRY) { value clicks } ENTRY_REST: breakdownRest(by: ENTRY)
+    VARIANT: breakdown(by: VARIANT, first: 50) @include(if: $routed) { value clicks }
+    VARIANT_REST: breakdownRest(by: VARIANT, first: 50) @include(if: $routed)
   }
 `);
 
@@ -23,22 +27,22 @@ export type Stats = ResultOf<typeof StatsFields>;
 
 export const TenantStats = graphql(
   `
-  query TenantStats($days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $domain: String) {
-    tenant { stats(days: $days, filter: $filter, domain: $domain) { ...StatsFields } }
+  query TenantStats($days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $domain: String, $tag: String, $routed: Boolean! = false) {
+    tenant { stats(days: $days, filter: $filter, domain: $domain, tag: $tag) { ...StatsFields } }
   }
 `,
   [StatsFields],
 );
 
 export const TenantCsv = graphql(`
-  query TenantCsv($days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $domain: String) {
-    tenant { stats(days: $days, filter: $filter, domain: $domain) { csv(by: $by) } }
+  query TenantCsv($days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $domain: String, $tag: String) {
+    tenant { stats(days: $days, filter: $filter, domain: $domain, tag: $tag) { csv(by: $by) } }
   }
 `);
 
 export const LinkStats = graphql(
   `
-  query LinkStats($id: ID!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!) {
+  query LinkStats($id: ID!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $routed: Boolean! = false) {
     link(id: $id) { stats(days: $days, filter: $filter) { ...StatsFields } }
   }
 `,
@@ -57,7 +61,7 @@ export const SharedPage = graphql(`
 
 export const SharedStats = graphql(
   `
-  query SharedStats($token: String!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!) {
+  query SharedStats($token: String!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $routed: Boolean! = false) {
     sharedStats(token: $token) { stats(days: $days, filter: $filter) { ...StatsFields } }
   }
 `,

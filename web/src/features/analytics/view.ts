@@ -1,6 +1,6 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import type { ClickDimension, ClickInterval } from "@/api/graphql";
-import { keyIn } from "@/components/text";
+import { keyIn, searchText } from "@/components/text";
 import { dimensions } from "./dimensions";
 import { defaultPreset, intervals, intervalsFor, isDay, type Preset, presets, todayIn } from "./range";
 
@@ -14,11 +14,12 @@ export type StatsView = {
   by?: ClickInterval;
   filter?: Condition[];
   domain?: string;
+  tag?: string;
 };
 
 const maxConditions = 20;
 
-export function parseStatsView({ range, first, last, by, filter, domain }: Record<string, unknown>): StatsView {
+export function parseStatsView({ range, first, last, by, filter, domain, tag }: Record<string, unknown>): StatsView {
   const custom = isDay(first) && isDay(last) && first <= last;
   const conditions = (Array.isArray(filter) ? filter : []).flatMap((item): Condition[] => {
     const by = keyIn(dimensions, item?.by);
@@ -31,6 +32,7 @@ export function parseStatsView({ range, first, last, by, filter, domain }: Recor
     by: keyIn(intervals, by),
     filter: conditions.length > 0 ? conditions.slice(-maxConditions) : undefined,
     domain: typeof domain === "string" && domain ? domain : undefined,
+    tag: searchText(tag),
   };
 }
 

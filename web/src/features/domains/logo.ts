@@ -1,17 +1,15 @@
-const maxBytes = 16 * 1024;
-
 // Twice the box in which a page shows its logo, so that it is sharp on a dense screen.
-const box = { width: 448, height: 128 };
+const pageLimits = { width: 448, height: 128, maxBytes: 16 * 1024 };
 
 // Both keep transparency. A browser that cannot write WebP gives PNG again.
 const encodings = [["image/png"], ["image/webp", 0.9], ["image/webp", 0.7]] as const;
 
 /** Returns a picture as a `data:` URL that the API accepts, as large and as exact as fits. */
-export async function fitLogo(file: File) {
+export async function fitLogo(file: File, { width, height, maxBytes } = pageLimits) {
   const image = new Image();
   image.src = await readAsDataUrl(file);
   await image.decode();
-  for (let scale = Math.min(1, box.width / image.width, box.height / image.height); ; scale *= 0.8) {
+  for (let scale = Math.min(1, width / image.width, height / image.height); ; scale *= 0.8) {
     const canvas = draw(image, scale);
     for (const [type, quality] of encodings) {
       const url = canvas.toDataURL(type, quality);

@@ -3,7 +3,8 @@ import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { optionsOf } from "@/components/text";
-import { type LinkView, linkSorts, linkStates, parseLinkView } from "./view";
+import { TagPicker } from "./TagPicker";
+import { type LinkView, linkSorts, linkStates, parseLinkView, shelves } from "./view";
 
 export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (patch: LinkView) => void }) {
   const input = useRef<HTMLInputElement>(null);
@@ -30,13 +31,21 @@ export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (pat
             </Kbd>
           )
         }
-        flex="100 1 16rem"
+        flex="100 1 14rem"
         value={text}
         onChange={({ target }) => {
           setText(target.value);
           search(target.value);
         }}
       />
+      <NativeSelect
+        aria-label="Show"
+        flex="1 1 9rem"
+        data={[{ value: "", label: "Current links" }, ...optionsOf(shelves)]}
+        value={view.shelf ?? ""}
+        onChange={({ target }) => onChange({ shelf: parseLinkView({ shelf: target.value }).shelf })}
+      />
+      <TagPicker flex="1 1 9rem" tag={view.tag} onChange={(tag) => onChange({ tag })} />
       <NativeSelect
         aria-label="State"
         flex="1 1 9rem"

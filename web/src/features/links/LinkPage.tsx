@@ -1,7 +1,7 @@
 import { Box, Button, Group, Stack } from "@mantine/core";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft, Unlink } from "lucide-react";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { CopyButton } from "@/components/Copy";
@@ -18,6 +18,7 @@ import { useWorkspace } from "@/features/workspace/current";
 import { EditLink } from "./EditLink";
 import { LinkNotices } from "./LinkNotices";
 import { type Link, LinkActivate, LinkDeactivate, LinkDelete, type LinkDetail, OneLink } from "./operations";
+import { Archiving, Overview } from "./panels/Overview";
 import { linkStates } from "./view";
 
 export default function LinkPage() {
@@ -37,7 +38,7 @@ export default function LinkPage() {
           ) : (
             <Page title="Link not found">
               <Empty icon={<Unlink />} title="There is no such link here">
-                It may have been deleted.
+                It may have been deleted. For 30 days, the list shows it under Recently deleted.
               </Empty>
             </Page>
           )
@@ -53,6 +54,8 @@ function LinkDetails({ link }: { link: LinkDetail }) {
   const blocked = link.state === "BLOCKED";
   const { label, tone } = linkStates[link.state];
   const editor = useRef<HTMLDivElement>(null);
+  // The editor starts afresh from a restored version.
+  const [restores, setRestores] = useState(0);
   return (
     <Page
       title={withoutScheme(link.shortUrl)}
@@ -77,10 +80,12 @@ function LinkDetails({ link }: { link: LinkDetail }) {
       }
     >
       <LinkNotices link={link} />
+      <Overview link={link} canRestore={canChange && !blocked} onRestored={() => setRestores((n) => n + 1)} />
       {can("ANALYTICS_READ") && <LinkDashboard id={link.id} code={link.code} />}
-      <Box ref={editor} tabIndex={-1} style={{ outline: "none" }}>
+      <Box key={restores} ref={editor} tabIndex={-1} style={{ outline: "none" }}>
         <EditLink link={link} readOnly={!canChange || blocked} />
       </Box>
+      {canChange && !blocked && <Archiving id={link.id} />}
       {canChange && !blocked && <Activation link={link} />}
       {canChange && <Deletion link={link} />}
     </Page>
@@ -116,9 +121,11 @@ function Deletion({ link }: { link: Link }) {
       onSuccess={() => navigate({ to: "/w/$tenantId/links", params: { tenantId }, replace: true })}
       done="Link deleted"
     >
-      The link stops working wherever it has been shared. The code <b>{link.code}</b> is never reused, not even by you.
-      If you may want it back, deactivate the link instead.
+      The link stops working wherever it has been shared. For 30 days you can bring it back from Recently deleted. The
+      code <b>{link.code}</b> is never reused for another link.
     </ConfirmButton>
   );
-  return <Section title="Delete link" description="Stops the link for good." actions={button} />;
+  return (
+    <Section title="Delete link" description="Stops the link. It can be brought back for 30 days." actions={button} />
+  );
 }

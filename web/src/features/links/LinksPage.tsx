@@ -1,22 +1,22 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
+import { CloseButton, Stack } from "@mantine/core";
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { Link2, MousePointerClick, SearchX } from "lucide-react";
+import { useState } from "react";
 import { usePagedQuery } from "@/api/queries";
-import { CopyIconButton } from "@/components/Copy";
-import { Status } from "@/components/Notice";
 import { Page } from "@/components/Page";
-import { Empty, QueryState } from "@/components/QueryState";
-import { TextLink } from "@/components/RouterLinks";
-import { Row, Rows, ShowMore } from "@/components/Rows";
-import { Time } from "@/components/Time";
-import { count, withoutScheme } from "@/components/text";
-import { Sparkline } from "@/features/analytics/Sparkline";
+import { QueryState } from "@/components/QueryState";
+import { Rows, ShowMore } from "@/components/Rows";
 import { PausedNotice } from "@/features/trust/Limits";
 import { useWorkspace } from "@/features/workspace/current";
 import { CreateLink } from "./CreateLink";
 import { LinkFilters } from "./LinkFilters";
-import { Links, type ListedLink } from "./operations";
-import { type LinkView, linkStates } from "./view";
+import { BulkActions } from "./list/BulkActions";
+import { BulkCreate } from "./list/BulkCreate";
+import { BulkReport, type Report } from "./list/BulkReport";
+import { DeletedRow, LinkRow } from "./list/LinkRow";
+import { NoLinks } from "./list/NoLinks";
+import { Links } from "./list/operations";
+import { useSelection } from "./list/selection";
+import { filterOf, type LinkView } from "./view";
 
 export default function LinksPage() {
   const { can, suspended } = useWorkspace();
@@ -24,94 +24,56 @@ export default function LinksPage() {
   const navigate = useNavigate({ from: "/w/$tenantId/links" });
   const change = (patch: LinkView) =>
     navigate({ search: (old) => ({ ...old, ...patch }), replace: true, resetScroll: false });
-  const query = usePagedQuery(
-    Links,
-    { filter: { search: view.q, state: view.state }, sort: view.sort ?? "NEWEST" },
-    (page) => page.links.pageInfo,
-  );
-  const canCreate = can("LINKS_WRITE") && !suspended;
-
-  const clear = (
-    <Button variant="default" onClick={() => change({ q: undefined, state: undefined })}>
-      Clear filters
-    </Button>
-  );
-  const empty =
-    view.q || view.state ? (
-      <Empty icon={<SearchX />} title="No links match" action={clear}>
-        Search looks in each link’s code, destination and title.
-      </Empty>
-    ) : (
-      <Empty icon={<Link2 />} title="No links yet">
-        {canCreate
-          ? "Paste a URL above and press Enter to make your first."
-          : "Links that your team makes will appear here."}
-      </Empty>
-    );
-
+  const canChange = can("LINKS_WRITE") && !suspended;
   return (
-    <Page title="Links">
-      {canCreate && <PausedNotice />}
-      {canCreate && <CreateLink />}
+    <Page title="Links" actions={canChange && <BulkCreate />}>
+      {canChange && <PausedNotice />}
+      {canChange && <CreateLink />}
       <Stack gap="sm">
         <LinkFilters view={view} onChange={change} />
-        <QueryState query={query}>
-          {({ pages }) => {
-            const links = pages.flatMap((page) => page.links.edges);
-            if (links.length === 0) return empty;
-            return (
-              <Rows label="Links">
-                {links.map(({ node }) => (
-                  <LinkRow key={node.id} link={node} />
-                ))}
-              </Rows>
-            );
-          }}
-        </QueryState>
-        <ShowMore query={query} />
+        <LinkList key={view.shelf} view={view} canChange={canChange} onChange={change} />
       </Stack>
     </Page>
   );
 }
 
-function LinkRow({ link }: { link: ListedLink }) {
-  const tenantId = useWorkspace().id;
-  const name = withoutScheme(link.shortUrl);
-  const { label, tone } = linkStates[link.state];
+type ListProps = { view: LinkView; canChange: boolean; onChange: (patch: LinkView) => void };
+
+function LinkList({ view, canChange, onChange }: ListProps) {
+  const query = usePagedQuery(
+    Links,
+    { filter: filterOf(view), sort: view.sort ?? "NEWEST" },
+    (page) => page.links.pageInfo,
+  );
+  const links = query.data?.pages.flatMap((page) => page.links.edges.map(({ node }) => node)) ?? [];
+  const selection = useSelection(links);
+  const [report, setReport] = useState<Report>();
+  const deleted = view.shelf === "deleted";
+  const dismiss = <CloseButton aria-label="Dismiss results" mb="auto" onClick={() => setReport(undefined)} />;
   return (
-    <Row
-      title={
-        <Group gap={4} wrap="nowrap">
-          <TextLink
-            to="/w/$tenantId/links/$linkId"
-            params={{ tenantId, linkId: link.id }}
-            c="inherit"
-            fw={550}
-            truncate
-          >
-            {name}
-          </TextLink>
-          <CopyIconButton value={link.shortUrl} label={`Copy ${name}`} />
-        </Group>
-      }
-      detail={
-        <Text inherit truncate>
-          {link.title && `${link.title} · `}
-          {withoutScheme(link.url)}
-        </Text>
-      }
-    >
-      {!link.domainVerified && <Status tone="bad">Domain not verified</Status>}
-      {link.broken && <Status tone="warn">Broken destination</Status>}
-      {link.state !== "ACTIVE" && <Status tone={tone}>{label}</Status>}
-      <Text c="dimmed" fz={13} visibleFrom="sm">
-        <Time value={link.createdAt} />
-      </Text>
-      <Sparkline days={link.recentDays} />
-      <Group gap={6} fz={13} miw={{ sm: 116 }} justify="flex-end">
-        <MousePointerClick color="var(--mantine-color-dimmed)" />
-        {count(link.clicks, "click")}
-      </Group>
-    </Row>
+    <>
+      {report && <BulkReport {...report} action={dismiss} />}
+      {canChange && !deleted && links.length > 0 && (
+        <BulkActions selection={selection} archived={view.shelf === "archived"} onReport={setReport} />
+      )}
+      <QueryState query={query}>
+        {() =>
+          links.length === 0 ? (
+            <NoLinks view={view} canCreate={canChange} onChange={onChange} />
+          ) : (
+            <Rows label="Links">
+              {links.map((link) =>
+                deleted ? (
+                  <DeletedRow key={link.id} link={link} view={view} canChange={canChange} />
+                ) : (
+                  <LinkRow key={link.id} link={link} view={view} selection={canChange ? selection : undefined} />
+                ),
+              )}
+            </Rows>
+          )
+        }
+      </QueryState>
+      <ShowMore query={query} />
+    </>
   );
 }

@@ -6,20 +6,6 @@ const LinkFields = graphql(`
 
 export type Link = ResultOf<typeof LinkFields>;
 
-export const Links = graphql(
-  `
-  query Links($after: Cursor, $filter: LinkFilter, $sort: LinkSort) {
-    links(first: 30, after: $after, filter: $filter, sort: $sort) {
-      edges { node { ...LinkFields recentDays } }
-      pageInfo { hasNextPage endCursor }
-    }
-  }
-`,
-  [LinkFields],
-);
-
-export type ListedLink = ResultOf<typeof Links>["links"]["edges"][number]["node"];
-
 export const OneLink = graphql(
   `
   query OneLink($id: ID!) {

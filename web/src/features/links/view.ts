@@ -1,6 +1,6 @@
 import type { LinkSort, LinkState } from "@/api/graphql";
 import type { Tone } from "@/components/Notice";
-import { keyIn } from "@/components/text";
+import { keyIn, searchText } from "@/components/text";
 
 export const linkStates: Record<LinkState, { label: string; tone: Tone }> = {
   ACTIVE: { label: "Active", tone: "good" },
@@ -16,14 +16,23 @@ export const linkSorts: Record<LinkSort, { label: string }> = {
   MOST_CLICKED: { label: "Most clicked" },
 };
 
-/** What the list shows. It lives in the address, so it can be bookmarked and shared. */
-export type LinkView = { q?: string; state?: LinkState; sort?: LinkSort };
+/** The links that the main list leaves out. */
+export const shelves = { archived: { label: "Archived" }, deleted: { label: "Recently deleted" } };
 
-export function parseLinkView({ q, state, sort }: Record<string, unknown>): LinkView {
+/** What the list shows. It lives in the address, so it can be bookmarked and shared. */
+export type LinkView = { q?: string; state?: LinkState; sort?: LinkSort; tag?: string; shelf?: keyof typeof shelves };
+
+export function parseLinkView({ q, state, sort, tag, shelf }: Record<string, unknown>): LinkView {
   return {
-    // The router reads `?q=2027` as a number.
-    q: q === undefined || q === "" ? undefined : String(q),
+    q: searchText(q),
     state: keyIn(linkStates, state),
     sort: keyIn(linkSorts, sort),
+    tag: searchText(tag),
+    shelf: keyIn(shelves, shelf),
   };
+}
+
+export function filterOf({ q, state, tag, shelf }: LinkView) {
+  const place = shelf === "deleted" ? { deleted: true } : { archived: shelf === "archived" };
+  return { search: q, state, tags: tag ? [tag] : undefined, ...place };
 }
