@@ -74,3 +74,20 @@ func TestOnlyALinksOwnRedirectsCount(t *testing.T) {
 		require.Equal(t, want, f.Count(`SELECT count(*) FROM clicks`)-before, l)
 	}
 }
+
+func TestAForwardedPathCountsAndARedirectAfterExpiryDoesNot(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.Tenant(100)
+	f.Link(owner, "docs")
+	f.Link(owner, "sale")
+	now := f.Now()
+	_, err := f.Store.Pool.Exec(t.Context(), `UPDATE links SET expires_at = $1,
+		plan = '{"forwardPath": true, "expiredUrl": "https://over.example/"}' WHERE code = 'docs'`, now.Add(time.Minute))
+	require.NoError(t, err)
+	for l, want := range map[cdnlog.Line]int64{line("/docs/a/b", now): 1, line("/sale/a", now): 0, line("/docs", now.Add(time.Hour)): 0} {
+		before := f.Count(`SELECT count(*) FROM clicks`)
+		require.NoError(t, f.CDNClicks.Ingest(t.Context(), cdnlog.Batch{Lines: []cdnlog.Line{l}}))
+		require.Equal(t, want, f.Count(`SELECT count(*) FROM clicks`)-before, l)
+	}
+}
