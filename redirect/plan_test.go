@@ -42,6 +42,7 @@ func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
 	w.create("timed", planned(routing.Plan{Rules: []routing.Rule{{From: new(w.now().Add(7 * time.Second)), URL: destination("later")}}}))
 	w.create("soon", func(l *link) { l.StartsAt = w.now().Add(time.Second).UnixMicro() })
 	w.create("capped", planned(routing.Plan{ExpiredURL: destination("over")}), func(l *link) { l.CapReached = true })
+	w.create("secret", func(l *link) { l.Private = true })
 	w.create("docs", planned(routing.Plan{ForwardPath: true, ForwardQuery: true}), leadingTo(destination("d?k=1#f")))
 	n := w.start(env{"CACHING_MODE": "cdn", "GEOIP_DB": geoIPFile(t), "TRUSTED_PROXIES": "127.0.0.1"})
 	for want, request := range map[string][]string{
@@ -59,6 +60,7 @@ func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
 		require.Equal(t, n.await(404, "/nothing").body, n.await(404, path).body)
 	}
 	require.Contains(t, n.await(200, "/ruled+").body, destination("ios"))
+	require.NotContains(t, n.await(200, "/secret+").body, "example.com")
 	n.await(414, "/docs?"+strings.Repeat("x", 5000))
 }
 

@@ -17,8 +17,8 @@ type State string
 const (
 	Blocked     State = "BLOCKED"
 	Deactivated State = "DEACTIVATED"
-	Expired     State = "EXPIRED"
 	Scheduled   State = "SCHEDULED"
+	Expired     State = "EXPIRED"
 	Active      State = "ACTIVE"
 )
 
@@ -28,10 +28,10 @@ func stateOf(row *ent.Link, now time.Time) State {
 		return Blocked
 	case row.Deactivated:
 		return Deactivated
-	case row.CapReached, row.ExpiresAt != nil && !now.Before(*row.ExpiresAt):
-		return Expired
 	case row.StartsAt != nil && now.Before(*row.StartsAt):
 		return Scheduled
+	case row.CapReached, row.ExpiresAt != nil && !now.Before(*row.ExpiresAt):
+		return Expired
 	default:
 		return Active
 	}
@@ -40,18 +40,18 @@ func stateOf(row *ent.Link, now time.Time) State {
 // inState is stateOf in SQL. Naming ever_stopped lets it use that index.
 func inState(state State, now time.Time) predicate.Link {
 	unstopped := link.And(link.BlockReasonIsNil(), link.Deactivated(false))
-	unexpired := link.And(link.CapReached(false), link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
+	started := link.Or(link.StartsAtIsNil(), link.StartsAtLTE(now))
 	switch state {
 	case Blocked:
 		return link.And(link.EverStopped(true), link.BlockReasonNotNil())
 	case Deactivated:
 		return link.And(link.EverStopped(true), link.BlockReasonIsNil(), link.Deactivated(true))
-	case Expired:
-		return link.And(unstopped, link.Or(link.CapReached(true), link.ExpiresAtLTE(now)))
 	case Scheduled:
-		return link.And(unstopped, unexpired, link.StartsAtGT(now))
+		return link.And(unstopped, link.StartsAtGT(now))
+	case Expired:
+		return link.And(unstopped, started, link.Or(link.CapReached(true), link.ExpiresAtLTE(now)))
 	case Active:
-		return link.And(unstopped, unexpired, link.Or(link.StartsAtIsNil(), link.StartsAtLTE(now)))
+		return link.And(unstopped, started, link.CapReached(false), link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
 	default:
 		return func(s *sql.Selector) { s.Where(sql.False()) }
 	}

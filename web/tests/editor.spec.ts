@@ -47,7 +47,7 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   await button(page, "Options").click();
   await section(page, "Tags and notes").click();
   await field(page, "Tags").fill("spr");
-  await page.getByRole("option", { name: "spring" }).click();
+  await page.getByRole("listbox").getByRole("option", { name: "spring" }).click();
   await field(page, "Notes").fill("For the posters");
   await section(page, "UTM parameters").click();
   await field(page, "Source").fill("poster");

@@ -35,7 +35,8 @@ export function NoLinks({ view, canCreate, onChange }: Props) {
   }
   return (
     <Empty icon={<Link2 />} title="No links yet">
-      {canCreate ? "Paste a URL above and press Enter to make one." : "Links that your team makes will appear here."}
+      {canCreate ? "Paste a URL above and press Enter to make one." : "Links that your team makes will appear here."}{" "}
+      Archived links have a view of their own.
     </Empty>
   );
 }
