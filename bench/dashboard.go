@@ -23,9 +23,9 @@ const (
 
 // dashboardFields are what the web app's dashboard asks for.
 var dashboardFields = func() string {
-	text := `clicks botClicks estimatedVisitors filteredFrom previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
+	text := `clicks botClicks scans estimatedVisitors filteredFrom previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
 		topLinks(first: 20) { id shortUrl title clicks } recent(first: 20) { at shortUrl country city referrer device browser os }`
-	for _, by := range []string{"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE"} {
+	for _, by := range []string{"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE", "VARIANT", "ENTRY"} {
 		text += fmt.Sprintf(" %[1]s: breakdown(by: %[1]s, first: 50) { value clicks } %[1]s_REST: breakdownRest(by: %[1]s, first: 50)", by)
 	}
 	return text

@@ -155,6 +155,7 @@ test("two people who edit at once do not silently overwrite each other", async (
   await button(page, "Save changes").click();
   await expect(page.getByRole("alert")).toContainText("Someone else changed");
   await expect(destination).toHaveValue(`${site}/mine`);
+  await checkScreen(page, "editor-conflict");
   await button(page, "Load their version").click();
   await expect(destination).toHaveValue(`${site}/theirs`);
 

@@ -25,6 +25,7 @@ test("links are made, tagged, archived and deleted in bulk, and brought back", a
   await confirm(page, "Create 2 links");
   await expect(results).toHaveText([/^Failed .*\/c — ./, /^Created .*bulk-one → .*\/a,b$/]);
   await expect(field(page, "Lines that failed")).toHaveValue(`${site}/c\tbulk-later`);
+  await checkScreen(page, "links-add-many");
   await field(page, "Lines that failed").fill(`${site}/c\tbulk-two`);
   await confirm(page, "Create 1 link");
   await confirm(page, "Done");
@@ -112,6 +113,7 @@ test("a link is explained, drawn as a QR code, counted by rule and restored", as
 
   await button(page, "History").click();
   await expect(rows(page, "Versions")).toHaveText([/Ama Mensah.*\/old → .*\/new/, /\/old/]);
+  await checkScreen(page, "link-history");
   await confirm(page, "Restore");
   await expect(rows(page, "Versions")).toHaveText([/\/new → .*\/old/, /\/new/, /\/old/]);
   await confirm(page, "Close");
