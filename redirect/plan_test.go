@@ -35,6 +35,7 @@ func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
 	w.create("ruled", planned(routing.Plan{Rules: []routing.Rule{
 		{Countries: []string{"GH"}, URL: destination("gh")},
 		{Platforms: []routing.Platform{routing.IOS}, URL: destination("ios")},
+		{Languages: []string{"en"}, Platforms: []routing.Platform{routing.Android}, URL: destination("android")},
 		{Languages: []string{"de"}, URL: destination("de")},
 		{Languages: []string{"fr"}, URL: destination("fr")},
 		{QueryName: "a b", QueryValue: new("é"), URL: destination("query")},

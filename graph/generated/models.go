@@ -1097,7 +1097,7 @@ type RoutingRuleInput struct {
 	Countries []string `json:"countries,omitempty"`
 	// Kinds of device.
 	Platforms []Platform `json:"platforms,omitempty"`
-	// Tags such as `fr`, which covers `fr-CA`. Of the languages that the link's rules name, the one that the visitor weights highest counts.
+	// Tags such as `fr`, which covers `fr-CA`. Of the languages with which some rule would hold, the one that the visitor weights highest counts.
 	Languages []string `json:"languages,omitempty"`
 	// The rule holds from this time.
 	From *time.Time `json:"from,omitempty"`

@@ -1517,7 +1517,7 @@ extend type Tenant {
 }
 
 extend type Mutation {
-  "Makes an earlier version the present one, and screens it again. The password and archiving stay as they are."
+  "Makes an earlier version the present one, and screens it again. The password, privacy and archiving stay as they are."
   linkRestore(id: ID!, revision: Int!): LinkPayload!
   "Brings back a link that was deleted in the last 30 days, free, as the same link. It is screened again."
   linkUndelete(id: ID!): LinkPayload!
@@ -2134,7 +2134,7 @@ input RoutingRuleInput {
   countries: [String!]
   "Kinds of device."
   platforms: [Platform!]
-  "Tags such as ` + "`" + `fr` + "`" + `, which covers ` + "`" + `fr-CA` + "`" + `. Of the languages that the link's rules name, the one that the visitor weights highest counts."
+  "Tags such as ` + "`" + `fr` + "`" + `, which covers ` + "`" + `fr-CA` + "`" + `. Of the languages with which some rule would hold, the one that the visitor weights highest counts."
   languages: [String!]
   "The rule holds from this time."
   from: Time

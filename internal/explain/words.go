@@ -87,7 +87,7 @@ func verdicts(rules []routing.Rule, given *answer.Answer, visit *answer.Visit) [
 		case unmet == answer.NoCondition:
 			said[i] = "Holds: the visit meets each of its conditions."
 		default:
-			said[i] = "Fails: " + whyUnmet(&rules[i], unmet, answer.PreferredLanguage(rules, visit.Languages)) + "."
+			said[i] = "Fails: " + whyUnmet(&rules[i], unmet, answer.PreferredLanguage(rules, visit)) + "."
 		}
 	}
 	return said

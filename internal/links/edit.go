@@ -110,6 +110,7 @@ func isPlain(p *routing.Plan) bool {
 }
 
 // number lets each rule and variant keep its number, and so its clicks, for as long as it keeps its destination.
+// One that is restored gets its old number back.
 func number(plan, earlier *routing.Plan) {
 	plan.Rules, plan.Variants = slices.Clone(plan.Rules), slices.Clone(plan.Variants)
 	type target struct {
@@ -123,10 +124,14 @@ func number(plan, earlier *routing.Plan) {
 	for _, variant := range earlier.Variants {
 		kept[target{false, variant.URL}], taken[variant.Number] = append(kept[target{false, variant.URL}], variant.Number), true
 	}
-	next := func(t target) uint8 {
+	next := func(t target, restored uint8) uint8 {
 		if numbers := kept[t]; len(numbers) > 0 {
 			kept[t] = numbers[1:]
 			return numbers[0]
+		}
+		if !taken[restored] {
+			taken[restored] = true
+			return restored
 		}
 		for plan.Numbered++; taken[plan.Numbered]; { // After 255 the numbers of those long gone come round again.
 			plan.Numbered++
@@ -134,10 +139,10 @@ func number(plan, earlier *routing.Plan) {
 		return plan.Numbered
 	}
 	for i := range plan.Rules {
-		plan.Rules[i].Number = next(target{true, plan.Rules[i].URL})
+		plan.Rules[i].Number = next(target{true, plan.Rules[i].URL}, plan.Rules[i].Number)
 	}
 	for i := range plan.Variants {
-		plan.Variants[i].Number = next(target{false, plan.Variants[i].URL})
+		plan.Variants[i].Number = next(target{false, plan.Variants[i].URL}, plan.Variants[i].Number)
 	}
 }
 

@@ -118,5 +118,6 @@ func (s *Service) Restore(ctx context.Context, id uuid.UUID, revision int) (Resu
 	} else if earlier == nil {
 		return Result{}, fault.At("revision", fault.NotFound, "This link has no such version.")
 	}
+	earlier.Private = current.Private // Undoing an edit must not uncover the link.
 	return s.edit(ctx, current, audit.LinkRestore, earlier.asEdit())
 }

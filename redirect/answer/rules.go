@@ -26,7 +26,7 @@ const (
 // Judge yields each rule's place and the first condition that the visit fails. With NoCondition, the rule holds.
 func Judge(rules []routing.Rule, visit *Visit) iter.Seq2[int, Condition] {
 	return func(yield func(int, Condition) bool) {
-		language := PreferredLanguage(rules, visit.Languages)
+		language := PreferredLanguage(rules, visit)
 		for i := range rules {
 			if !yield(i, firstUnmet(&rules[i], visit, language)) {
 				return
@@ -45,10 +45,10 @@ func firstUnmet(rule *routing.Rule, visit *Visit, language string) Condition {
 		return CountryCondition
 	case len(rule.Platforms) > 0 && !slices.Contains(rule.Platforms, visit.Platform):
 		return PlatformCondition
-	case len(rule.Languages) > 0 && !covers(rule.Languages, language):
-		return LanguageCondition
 	case rule.QueryName != "" && !hasParameter(string(visit.Query), rule.QueryName, rule.QueryValue):
 		return QueryCondition
+	case len(rule.Languages) > 0 && !covers(rule.Languages, language):
+		return LanguageCondition
 	}
 	return NoCondition
 }
@@ -56,15 +56,17 @@ func firstUnmet(rule *routing.Rule, visit *Visit, language string) Condition {
 // maxLanguagesBytes is far more than a browser sends, and bounds the work that a header can cause.
 const maxLanguagesBytes = 512
 
-// PreferredLanguage returns the tag that an Accept-Language header weights highest, of those that a rule covers.
+// PreferredLanguage returns the tag that an Accept-Language header weights highest, of those with which a rule would hold.
 // The first wins a tie.
-func PreferredLanguage(rules []routing.Rule, header string) (preferred string) {
+func PreferredLanguage(rules []routing.Rule, visit *Visit) (preferred string) {
+	header := visit.Languages
 	highest := 0.0
 	for item := range strings.SplitSeq(strings.ToLower(header[:min(len(header), maxLanguagesBytes)]), ",") {
 		tag, parameter, _ := strings.Cut(item, ";")
 		tag = strings.TrimSpace(tag)
 		weight := weightOf(parameter)
-		if weight > highest && slices.ContainsFunc(rules, func(r routing.Rule) bool { return covers(r.Languages, tag) }) {
+		takes := func(r routing.Rule) bool { return covers(r.Languages, tag) && firstUnmet(&r, visit, tag) == NoCondition }
+		if weight > highest && slices.ContainsFunc(rules, takes) {
 			preferred, highest = tag, weight
 		}
 	}
