@@ -99,11 +99,12 @@ func (h *handler) route(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 
 func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 	given := h.decide(ctx, r, path)
-	if given.State == answer.Blocked {
+	switch {
+	case given.State == answer.Blocked:
 		h.responder.sendBlocked(ctx, &given, r.shortURL(ctx))
-	} else if given.State == answer.Preview {
+	case given.State == answer.Preview:
 		h.responder.sendPreview(ctx, &given, r.shortURL(ctx))
-	} else if !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given) {
+	case !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given):
 		h.responder.send(ctx, &given)
 	}
 	h.count(ctx, r, &given, r.header(fasthttp.HeaderReferer))

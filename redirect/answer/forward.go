@@ -21,7 +21,7 @@ const (
 
 // refuseToForward looks only at the visit, so a refusal tells nothing of the destination.
 func refuseToForward(plan *routing.Plan, visit *Visit) (refusal Answer, refused bool) {
-	if len(visit.Path) > 0 && !(plan.ForwardPath && staysBelow(string(visit.Path))) {
+	if len(visit.Path) > 0 && (!plan.ForwardPath || !staysBelow(string(visit.Path))) {
 		return NoSuchLink, true
 	}
 	size := len(escapeUnsafe(string(visit.Path)))

@@ -65,7 +65,9 @@ func PreferredLanguage(rules []routing.Rule, visit *Visit) (preferred string) {
 		tag, parameter, _ := strings.Cut(item, ";")
 		tag = strings.TrimSpace(tag)
 		weight := weightOf(parameter)
-		takes := func(r routing.Rule) bool { return covers(r.Languages, tag) && firstUnmet(&r, visit, tag) == NoCondition }
+		takes := func(r routing.Rule) bool {
+			return covers(r.Languages, tag) && firstUnmet(&r, visit, tag) == NoCondition
+		}
 		if weight > highest && slices.ContainsFunc(rules, takes) {
 			preferred, highest = tag, weight
 		}
