@@ -27,9 +27,9 @@ run: stores build
 test: test-go test-web
 
 # The end-to-end tests run the binaries, which Go's test cache does not know about.
-# The flags are the build's, so that nothing is compiled twice.
+# The flags are the build's, so that nothing is compiled twice. `make lint` does the vetting.
 test-go: stores build
-	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) scripts/with.sh curl pebble -- go test -trimpath -count=1 ./... $(ARGS)
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) scripts/with.sh curl pebble -- go test -trimpath -vet=off -count=1 ./... $(ARGS)
 
 test-web: stores build $(WEB_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
