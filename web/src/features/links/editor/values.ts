@@ -11,6 +11,9 @@ export const newRule = () => ({
   languages: [] as string[],
   from: "",
   until: "",
+  /** The saved instants, which may be finer than their fields can show. */
+  savedFrom: null as string | null,
+  savedUntil: null as string | null,
   queryName: "",
   queryValue: "",
   url: "",
@@ -60,6 +63,8 @@ export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkVal
       ...rule,
       from: toLocalInput(rule.from),
       until: toLocalInput(rule.until),
+      savedFrom: rule.from,
+      savedUntil: rule.until,
       queryName: rule.queryName ?? "",
       queryValue: rule.queryValue ?? "",
     })),
@@ -69,6 +74,10 @@ export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkVal
 }
 
 const orNull = (text: string) => text.trim() || null;
+
+/** Rules are sent all together, so a time that was not touched must go back exactly as it came. */
+const instantOf = (typed: string, saved: string | null) =>
+  typed === toLocalInput(saved) ? saved : fromLocalInput(typed);
 
 export const hasCard = ({ card }: LinkValues) => Object.values(card).some(orNull);
 
@@ -89,10 +98,10 @@ function inputOf(values: LinkValues) {
     password: values.hasPassword ? values.password || undefined : null,
     forwardQuery: values.forwardQuery,
     forwardPath: values.forwardPath,
-    rules: values.rules.map(({ key, ...rule }) => ({
+    rules: values.rules.map(({ key, savedFrom, savedUntil, ...rule }) => ({
       ...rule,
-      from: fromLocalInput(rule.from),
-      until: fromLocalInput(rule.until),
+      from: instantOf(rule.from, savedFrom),
+      until: instantOf(rule.until, savedUntil),
       queryName: orNull(rule.queryName),
       queryValue: rule.queryValue || null,
     })),
