@@ -153,7 +153,8 @@ test("two people who edit at once do not silently overwrite each other", async (
   await destination.fill(`${site}/mine`);
   await editElsewhere({ url: `${site}/theirs` });
   await button(page, "Save changes").click();
-  await expect(page.getByRole("alert")).toContainText("Someone else changed");
+  await expect(page.getByRole("alert")).toContainText(/Someone else changed.*Ama Mensah.*→ .*\/theirs/);
+  await expect(button(page, "Load their version")).toBeInViewport();
   await expect(destination).toHaveValue(`${site}/mine`);
   await checkScreen(page, "editor-conflict");
   await button(page, "Load their version").click();
@@ -165,4 +166,19 @@ test("two people who edit at once do not silently overwrite each other", async (
   await button(page, "Overwrite with mine").click();
   await expect(field(page, "Title")).toHaveValue("Their title");
   await answerTo(shortUrl).toBe(`${site}/mine`);
+});
+
+test("editing one rule leaves the times of the rules exactly as they were", async ({ page, api, stack }) => {
+  const owner = await api.owner();
+  // In Berlin, the first falls in the hour that is repeated when the clocks go back.
+  const times = { from: "2030-10-27T01:30:15Z", until: "2031-01-01T23:59:59Z" };
+  const { id } = await api.link(owner, {
+    rules: ["a", "b"].map((path) => ({ ...times, url: `${stack.siteUrl}/${path}` })),
+  });
+  await signIn(page, owner, `/w/${owner.tenantId}/links/${id}`);
+  await section(page, "Routing rules").click();
+  await group(page, "Rule 2").getByLabel("Until").fill("2032-01-01T12:00");
+  await save(page);
+  const { data } = await api.post("query($id: ID!) { link(id: $id) { rules { from until } } }", { id }, owner.token);
+  expect(data.link.rules).toEqual([times, { ...times, until: "2032-01-01T11:00:00Z" }]);
 });

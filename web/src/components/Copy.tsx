@@ -24,11 +24,13 @@ export function CopyIconButton({ value, label }: { value: string; label: string 
   );
 }
 
-export function CopyButton({ value, autoFocus }: { value: string; autoFocus?: boolean }) {
+type CopyButtonProps = { value: string; label?: string; autoFocus?: boolean };
+
+export function CopyButton({ value, label = "Copy", autoFocus }: CopyButtonProps) {
   const { copied, onClick, icon } = useCopy(value);
   return (
     <Button variant="default" leftSection={icon} onClick={onClick} autoFocus={autoFocus} flex="none">
-      {copied ? "Copied" : "Copy"}
+      {copied ? "Copied" : label}
     </Button>
   );
 }

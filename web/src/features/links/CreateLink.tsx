@@ -107,9 +107,7 @@ export function CreateLink() {
           />
           <Submit form={form}>Shorten</Submit>
         </Group>
-        {(trusted || form.fields.values.private) && (
-          <PrivateField size="xs" {...form.field("private", { type: "checkbox" })} />
-        )}
+        {(trusted || form.fields.values.private) && <PrivateField {...form.field("private", { type: "checkbox" })} />}
         <MoreOptions key={linksMade} form={form} />
         {made && <NewLink shortUrl={made} />}
       </Form>

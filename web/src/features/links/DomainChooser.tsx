@@ -17,21 +17,20 @@ export function useDomainChoice() {
   return { usable, chosen, pick, hostname: usable.length > 1 ? chosen?.hostname : undefined };
 }
 
-type Props = ReturnType<typeof useDomainChoice> & { onChange: () => void };
+type Props = ReturnType<typeof useDomainChoice> & { labelled?: boolean; onChange: () => void };
 
-/** It stands before the alias, and reads as its prefix. */
-export function DomainChooser({ usable, pick, hostname, onChange }: Props) {
+/** Unless it is `labelled`, it stands before the alias and reads as its prefix. */
+export function DomainChooser({ usable, pick, hostname, labelled, onChange }: Props) {
   if (!hostname) return null;
   return (
     <NativeSelect
-      aria-label="Domain"
+      {...(labelled ? { label: "Domain" } : { "aria-label": "Domain", flex: "1 1 12rem" })}
       data={usable.map((domain) => ({ value: domain.hostname, label: `${domain.displayName}/` }))}
       value={hostname}
       onChange={({ target }) => {
         pick(target.value);
         onChange();
       }}
-      flex="1 1 12rem"
       miw={0}
     />
   );

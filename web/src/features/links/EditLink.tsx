@@ -1,11 +1,11 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import { useGraphQuery } from "@/api/queries";
 import { Form, Submit } from "@/components/Form";
-import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { QueryState } from "@/components/QueryState";
 import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useUsableDomains } from "./DomainChooser";
+import { Conflict } from "./editor/Conflict";
 import { TitleField, UrlField } from "./editor/fields";
 import { Options } from "./editor/Options";
 import { type EditableLink, LinkToEdit } from "./editor/operations";
@@ -27,7 +27,7 @@ export function EditLink({ link: { id, shortUrl }, readOnly }: { link: LinkDetai
 }
 
 function EditForm({ link, trusted, readOnly }: { link: EditableLink; trusted: boolean; readOnly: boolean }) {
-  const { form, saved, edited, theirs, load } = useLinkEdit(link);
+  const { form, saved, edited, theirs, load, since } = useLinkEdit(link);
   return (
     <Form form={form}>
       <UrlField
@@ -50,20 +50,7 @@ function EditForm({ link, trusted, readOnly }: { link: EditableLink; trusted: bo
         </Group>
       )}
       {/* After the other button, since Enter presses a form's first. */}
-      {theirs && !readOnly && (
-        <Notice tone="bad">
-          Someone else changed the same part of this link while you were editing. Nothing was saved, and what you typed
-          is still here. Loading their version discards it.
-          <Group gap="xs" mt="xs">
-            <Button variant="default" onClick={() => load(theirs)}>
-              Load their version
-            </Button>
-            <Button type="submit" value="overwrite" variant="default">
-              Overwrite with mine
-            </Button>
-          </Group>
-        </Notice>
-      )}
+      {theirs && !readOnly && <Conflict id={link.id} since={since} onLoad={() => load(theirs)} />}
     </Form>
   );
 }

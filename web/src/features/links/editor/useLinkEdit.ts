@@ -49,5 +49,5 @@ export function useLinkEdit(latest: EditableLink) {
     if (JSON.stringify(latest) !== JSON.stringify(base)) load(latest);
   });
 
-  return { form, saved, edited, theirs, load };
+  return { form, saved, edited, theirs, load, since: base.revision };
 }

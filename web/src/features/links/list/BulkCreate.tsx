@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Textarea } from "@mantine/core";
+import { Box, Button, Group, Stack, Textarea } from "@mantine/core";
 import { randomId } from "@mantine/hooks";
 import { useState } from "react";
 import { useSend } from "@/api/client";
@@ -80,7 +80,7 @@ function PasteForm({ close }: { close: () => void }) {
 
   return (
     <Stack>
-      {report && <BulkReport {...report} action={made.length > 0 && <CopyButton value={made.join("\n")} />} />}
+      {report && <BulkReport {...report} />}
       <Form form={form}>
         {!finished && (
           <Textarea
@@ -95,8 +95,13 @@ function PasteForm({ close }: { close: () => void }) {
             {...form.field("inputs")}
           />
         )}
+        {!finished && <DomainChooser {...choice} labelled onChange={form.fields.clearErrors} />}
         <Group justify="flex-end" gap="xs">
-          {!finished && <DomainChooser {...choice} onChange={form.fields.clearErrors} />}
+          {made.length > 0 && (
+            <Box mr="auto">
+              <CopyButton value={made.join("\n")} label={`Copy ${count(made.length, "short link")}`} />
+            </Box>
+          )}
           <Button variant="default" onClick={close}>
             {report ? "Done" : "Cancel"}
           </Button>

@@ -38,7 +38,11 @@ export function History({ id, canRestore, onRestored }: Props) {
                     {version.author && ` · ${version.author}`}
                   </>
                 }
-                detail={<Changes {...version} />}
+                detail={
+                  <div data-wide>
+                    <Changes {...version} />
+                  </div>
+                }
               >
                 {place === 0 && <Status tone="good">Current</Status>}
                 {place > 0 && canRestore && (
@@ -60,14 +64,15 @@ export function History({ id, canRestore, onRestored }: Props) {
   );
 }
 
-function Changes({ changes, url }: Version) {
+export function Changes({ changes, url }: Version) {
   if (changes.length === 0) return `Leads to ${url}`;
   return changes.map(({ field, from, to }) => (
     <Text key={field} inherit style={{ whiteSpace: "pre-wrap" }}>
-      <b>{field}:</b>{" "}
+      <b>{field.charAt(0).toUpperCase() + field.slice(1)}:</b>{" "}
       {from !== null && (
         <>
-          <del>{from}</del> →{" "}
+          <del>{from}</del>
+          {`${from}${to}`.includes("\n") ? "\n" : " "}→{" "}
         </>
       )}
       <Text span inherit c="var(--mantine-color-text)">
