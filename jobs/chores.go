@@ -35,6 +35,7 @@ func choresOf(a *app.App) map[string]chore {
 			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx), a.Reconciler.Purge(ctx),
 				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx))
 		}},
+		"announce_expiries":   {10 * time.Second, 5 * time.Minute, a.Links.AnnounceExpiries},
 		"sync_lists":          {time.Minute, 30 * time.Minute, a.Screener.SyncLists},
 		"sweep_lists":         {time.Minute, time.Minute, queueSweep(a)},
 		"rescreen_urgent":     {time.Minute, checkTimeout, a.Rescreening.CheckUrgent},

@@ -13,6 +13,7 @@ import (
 
 	"waypost/internal/mail"
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 const (
@@ -94,8 +95,9 @@ func (s *Service) raise(ctx context.Context, tx *store.Tx, certificate overdue, 
 		return false, nil
 	}
 	s.log.ErrorContext(ctx, "a certificate is overdue for renewal", "hostname", certificate.Hostname, "expires", certificate.ExpiresAt)
-	if !certificate.Uploaded || certificate.Tenant == nil {
-		return true, nil
+	err = s.announce(ctx, tx, webhooks.CertificateExpiring, certificate.Hostname)
+	if err != nil || !certificate.Uploaded || certificate.Tenant == nil {
+		return true, err
 	}
 	return true, s.mail.EnqueueToAdmins(ctx, tx, *certificate.Tenant, mail.Message{
 		Subject: "Replace the certificate for " + certificate.Hostname,

@@ -15,6 +15,7 @@ import (
 
 	"waypost/internal/publisher"
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 const orderPollInterval = time.Second
@@ -140,7 +141,7 @@ func (a *attempt) presentByDNS(ctx context.Context, challenge acme.Challenge) er
 
 // presentByHTTP returns once every node has the answer, since the authority asks only once.
 func (a *attempt) presentByHTTP(ctx context.Context, challenge acme.Challenge) error {
-	bound, err := a.publish(ctx, `challenge_token = $2, challenge_answer = $3`, []any{challenge.Token, challenge.KeyAuthorization}, `dns_answer = NULL`)
+	bound, err := a.publish(ctx, "", `challenge_token = $2, challenge_answer = $3`, []any{challenge.Token, challenge.KeyAuthorization}, `dns_answer = NULL`)
 	if err != nil {
 		return err
 	}
@@ -171,7 +172,7 @@ func (a *attempt) install(ctx context.Context, offered acme.Certificate, key cry
 		advice = *offered.RenewalInfo
 	}
 	next := planFor(leaf, advice, time.Time{}, now)
-	_, err = a.publish(ctx, `chain = $2, sealed_key = $3, `+noChallenge, []any{issued.encode(), sealed},
+	_, err = a.publish(ctx, webhooks.CertificateIssued, `chain = $2, sealed_key = $3, `+noChallenge, []any{issued.encode(), sealed},
 		`issuer = $2, expires_at = $3, renew_at = $4, overdue_at = $5, due_at = $6, alarmed_days = NULL, `+noOrder+`, `+noFailure,
 		issued.issuer(), leaf.NotAfter, next.renewAt, next.overdueAt, next.dueAt)
 	if err != nil {
@@ -182,14 +183,18 @@ func (a *attempt) install(ctx context.Context, offered acme.Certificate, key cry
 	return nil
 }
 
-// publish changes the host and the certificate's row together, and returns how soon the nodes will know.
-func (a *attempt) publish(ctx context.Context, ofHost string, hostValues []any, assignments string, values ...any) (time.Duration, error) {
+// publish changes the host and the certificate's row together, with an event unless that is empty.
+// It returns how soon the nodes will know.
+func (a *attempt) publish(ctx context.Context, event webhooks.Type, ofHost string, hostValues []any, assignments string, values ...any) (time.Duration, error) {
 	var change publisher.Change
 	err := a.store.InTx(ctx, func(tx *store.Tx) (err error) {
 		if change, err = changeHost(ctx, tx, a.hostname, ofHost, hostValues...); err != nil {
 			return err
 		}
-		return a.saveIn(ctx, tx, assignments, values...)
+		if err := a.saveIn(ctx, tx, assignments, values...); err != nil || event == "" {
+			return err
+		}
+		return a.announce(ctx, tx, event, a.hostname)
 	})
 	if err != nil {
 		return 0, err

@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 const (
@@ -156,7 +157,12 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 	dueAt, retryAt := now.Add(max(wait, a.ca.hold)), now.Add(max(min(wait, hurriedRetry), a.ca.hold))
 	a.metrics.attempts.WithLabelValues(outcome).Inc()
 	a.log.WarnContext(ctx, "no certificate was issued", "hostname", a.hostname, "retry", dueAt, "error", cause)
-	return a.save(ctx, `failures = failures + 1, problem = $2, due_at = $3, retry_at = $4`+order, printable(reason), dueAt, retryAt)
+	return a.store.InTx(ctx, func(tx *store.Tx) error {
+		if err := a.saveIn(ctx, tx, `failures = failures + 1, problem = $2, due_at = $3, retry_at = $4`+order, printable(reason), dueAt, retryAt); err != nil {
+			return err
+		}
+		return a.announce(ctx, tx, webhooks.CertificateFailed, a.hostname)
+	})
 }
 
 func (a *attempt) save(ctx context.Context, assignments string, values ...any) error {

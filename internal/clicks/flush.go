@@ -3,6 +3,7 @@ package clicks
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -20,7 +21,7 @@ func (s *Service) Flush(ctx context.Context) error {
 	for more := true; more; {
 		var batches uncounted
 		err := s.withTotalsLocked(ctx, func(tx pgx.Tx) (err error) {
-			more, err = batches.count(ctx, tx)
+			more, err = batches.count(ctx, tx, s.now())
 			return err
 		})
 		if err != nil {
@@ -35,7 +36,7 @@ func (s *Service) Flush(ctx context.Context) error {
 }
 
 // count takes the oldest batches and counts their rows, with one write of the totals per link. It reports whether it left any.
-func (b *uncounted) count(ctx context.Context, tx pgx.Tx) (more bool, err error) {
+func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more bool, err error) {
 	var earliest pgtype.Timestamptz
 	err = tx.QueryRow(ctx, `
 		WITH oldest AS (SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM uncounted_batches ORDER BY id LIMIT $1),
@@ -52,7 +53,10 @@ func (b *uncounted) count(ctx context.Context, tx pgx.Tx) (more bool, err error)
 	_, err = tx.Exec(ctx, `INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bigint[])
 		ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks`,
 		added.links, added.clicks, added.botClicks)
-	return more, err
+	if err != nil {
+		return false, err
+	}
+	return more, announce(ctx, tx, added, now)
 }
 
 // withTotalsLocked makes all writers of totals and rollups take turns.

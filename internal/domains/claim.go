@@ -16,6 +16,7 @@ import (
 	"waypost/internal/fault"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 // maxUnproven bounds the DNS questions that one tenant can have asked for it.
@@ -132,7 +133,8 @@ func (s *Service) remove(ctx context.Context, row *ent.Domain) error {
 		if err := unverify(tx.Ent.Domain.Update().Where(domain.ID(row.ID))).SetRemovedAt(s.Now()).Exec(ctx); err != nil {
 			return nil, err
 		}
-		if err := s.record(ctx, tx, audit.DomainRemove, row); err != nil || row.VerifiedAt == nil {
+		err := cmp.Or(s.record(ctx, tx, audit.DomainRemove, row), s.announce(ctx, tx, webhooks.DomainRemoved, row))
+		if err != nil || row.VerifiedAt == nil {
 			return nil, err
 		}
 		return s.setOwner(ctx, tx, row.Hostname, nil)

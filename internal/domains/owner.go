@@ -1,6 +1,7 @@
 package domains
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -13,6 +14,7 @@ import (
 	"waypost/internal/mail"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 // take makes a claim the one that holds. The hostname must be locked.
@@ -41,7 +43,7 @@ func (s *Service) displace(ctx context.Context, tx *store.Tx, rival *ent.Domain)
 	if err := unverify(tx.Ent.Domain.Update().Where(domain.ID(rival.ID))).SetProof(newProof()).ClearFindings().Exec(ctx); err != nil || rival.VerifiedAt == nil {
 		return err
 	}
-	if err := s.record(ctx, tx, audit.DomainLose, rival); err != nil {
+	if err := cmp.Or(s.record(ctx, tx, audit.DomainLose, rival), s.announce(ctx, tx, webhooks.DomainLost, rival)); err != nil {
 		return err
 	}
 	return s.warn(ctx, tx, rival, rival.Hostname+" has passed to someone else",

@@ -18,6 +18,7 @@ import (
 	"waypost/internal/publisher"
 	"waypost/internal/ratelimit"
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 const (
@@ -124,14 +125,17 @@ func (s *Service) act(ctx context.Context, tx *store.Tx, row *ent.Domain, report
 	switch {
 	case report.Proven && row.VerifiedAt == nil:
 		if change, err = s.take(ctx, tx, row); err == nil {
-			err = s.record(ctx, tx, audit.DomainVerify, row)
+			err = cmp.Or(s.record(ctx, tx, audit.DomainVerify, row), s.announce(ctx, tx, webhooks.DomainVerified, row))
 		}
-	case report.Proven:
+	case report.Proven && row.ProofLostAt != nil:
 		update.ClearProofLostAt()
+		err = s.announce(ctx, tx, webhooks.DomainVerified, row)
+	case report.Proven:
 	case !report.Unknown && row.VerifiedAt != nil && row.ProofLostAt == nil:
 		update.SetProofLostAt(s.Now())
 		err = s.warn(ctx, tx, row, "The proof for "+row.Hostname+" is gone",
 			"The TXT record that proves %s is yours can no longer be found. Your links still work. Set the record again, to keep it that way.")
+		err = cmp.Or(err, s.announce(ctx, tx, webhooks.DomainFailing, row))
 	}
 	if err == nil && report.Proven && (report.PointsHere || report.Delegated) && !report.Has(dnscheck.CAAForbids) {
 		err = s.Certificates.Want(ctx, tx, row.Hostname, report.Delegated)

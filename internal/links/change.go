@@ -49,7 +49,9 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 				return err
 			}
 		}
-		if err := cmp.Or(save(ctx, tx, &after), keepVersion(ctx, tx, before, &after), s.retrack(ctx, tx, before, &after)); err != nil {
+		err = cmp.Or(s.settleExpiry(ctx, tx, before, after.UpdatedAt), save(ctx, tx, &after), keepVersion(ctx, tx, before, &after),
+			s.retrack(ctx, tx, before, &after), s.announceChange(ctx, tx, before, &after))
+		if err != nil {
 			return err
 		}
 		switch err := s.Audit.Record(ctx, tx, eventOf(action, &after, changes)); {

@@ -173,7 +173,7 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 	}
 	claimKey(&batch, in, row)
 	err := errors.Join(insert(&batch, row), s.Screener.Track(ctx, &batch, row.ID, destinationsOf(row), entry.doubtful),
-		s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID}))
+		s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID}), s.announceCreation(ctx, &batch, row))
 	if err == nil && entry.doubtful {
 		err = batch.Enqueue(screening.UrgentJob{})
 	}

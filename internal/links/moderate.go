@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -57,13 +58,14 @@ func (s *Service) SetBlock(ctx context.Context, tx *store.Tx, ids []uuid.UUID, b
 	for _, row := range rows[1:] {
 		m.Change.More = append(m.Change.More, row.ID)
 	}
+	now := s.now()
 	err = tx.Write(ctx, `
 		UPDATE links SET block_reason = $2, block_credit = $3, moderation_note = $4, ever_stopped = true, version = version + 1, updated_at = $5
-		WHERE id = ANY($1)`, changed, orNil(block.Reason), orNil(block.Credit), note, s.now())
+		WHERE id = ANY($1)`, changed, orNil(block.Reason), orNil(block.Credit), note, now)
 	if err != nil {
 		return m, err
 	}
-	return m, tx.Enqueue(ctx, m.Change)
+	return m, cmp.Or(tx.Enqueue(ctx, m.Change), s.announceBlock(ctx, tx, m.Changed, block, now))
 }
 
 func orNil(text string) *string {

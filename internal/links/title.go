@@ -10,7 +10,9 @@ import (
 	"waypost/ent/link"
 	"waypost/internal/access"
 	"waypost/internal/destination"
+	"waypost/internal/store"
 	"waypost/internal/titles"
+	"waypost/internal/webhooks"
 )
 
 // TitleQueue is its own, since each job waits for someone else's server.
@@ -44,5 +46,11 @@ func (s *Service) FetchTitle(ctx context.Context, job TitleJob) error {
 	if title == "" {
 		return nil
 	}
-	return s.Store.Ent.Link.Update().Where(untouched).SetTitle(title).Exec(ctx)
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		titled, err := tx.Ent.Link.UpdateOneID(row.ID).Where(untouched).SetTitle(title).Save(ctx)
+		if err != nil {
+			return ent.MaskNotFound(err)
+		}
+		return s.announce(ctx, tx, news{webhooks.LinkUpdated, "TITLE_FETCHED"}, titled)
+	})
 }

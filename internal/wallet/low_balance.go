@@ -42,7 +42,7 @@ func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet
 	return after, err
 }
 
-// WarnOfLowBalance mails the tenant's owners and admins.
+// WarnOfLowBalance mails the tenant's owners and admins, and tells its webhooks.
 func (s *Service) WarnOfLowBalance(ctx context.Context, job LowBalance) error {
 	ctx = access.InTenant(ctx, job.TenantID)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
@@ -52,6 +52,9 @@ func (s *Service) WarnOfLowBalance(ctx context.Context, job LowBalance) error {
 		}
 		workspace, err := tx.Ent.Tenant.Get(ctx, job.TenantID)
 		if err != nil {
+			return err
+		}
+		if err := s.announceLowBalance(ctx, tx, job.TenantID, w); err != nil {
 			return err
 		}
 		return s.Mail.EnqueueToAdmins(ctx, tx, job.TenantID, mail.Message{

@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
@@ -52,7 +53,7 @@ func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
 	if err := tx.Ent.LedgerEntry.CreateBulk(entries...).Exec(ctx); err != nil {
 		return err
 	}
-	if err := noteForTrust(ctx, tx, row.TenantID, m); err != nil {
+	if err := cmp.Or(noteForTrust(ctx, tx, row.TenantID, m), s.announceMovement(ctx, tx, transaction, m.Amount, balance, debt)); err != nil {
 		return err
 	}
 	return tx.Ent.Wallet.Update().SetBalance(balance).SetDebt(debt).Exec(ctx)
