@@ -19,5 +19,5 @@ export default defineConfig({
       checks: { moduleLevelDirective: false },
     },
   },
-  server: { proxy: { "/graphql": { target: api }, "/auth/": { target: api }, "/exports/": { target: api } } },
+  server: { proxy: { "/graphql": { target: api }, "/auth/": { target: api }, "/exports/": { target: api }, "/v1/": { target: api } } },
 });

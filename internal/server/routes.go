@@ -10,6 +10,7 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/brand"
 	"waypost/internal/payments"
+	"waypost/internal/rest"
 	"waypost/internal/sso"
 	"waypost/web"
 )
@@ -20,6 +21,7 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", web.Handler())
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
+	mux.Handle(rest.Prefix+"/", rest.NewHandler(a))
 	routeIngestion(mux, a, settings.IngestToken)
 	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
 	mux.Handle("GET /exports/evidence.csv", download(a, "text/csv; charset=utf-8", func(ctx context.Context, _ *http.Request, to io.Writer) error {

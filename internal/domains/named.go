@@ -1,0 +1,24 @@
+package domains
+
+import (
+	"context"
+	"strings"
+
+	"waypost/internal/fault"
+)
+
+// Named returns the hostname that a caller means: the one given, whoever has it now, or else their default.
+func (s *Service) Named(ctx context.Context, named string) (string, error) {
+	if strings.TrimSpace(named) == "" {
+		on, err := s.ForNewLink(ctx, "")
+		if err != nil {
+			return "", err
+		}
+		return on.Hostname, nil
+	}
+	host, ok := readHost(named)
+	if !ok {
+		return "", fault.At("domain", fault.InvalidInput, "The domain is not a hostname.")
+	}
+	return host, nil
+}
