@@ -18,7 +18,26 @@ func (s *sheet) assignFields() {
 			s.guessOthers()
 		}
 	}
+	if !s.has(FieldCode) && !s.has(FieldCustomLink) {
+		s.suspectCodes()
+	}
 	s.NeedsColumns = s.NeedsColumns || !s.has(FieldURL)
+}
+
+var hintsAtCodes = regexp.MustCompile(`code|alias|slug|short|kurz|link|hash|^id$`)
+
+// suspectCodes asks about a column that may hold the codes, since ignoring it would give printed links new ones.
+func (s *sheet) suspectCodes() {
+	for i, column := range s.Columns {
+		values := s.values(i)
+		if column.Field != FieldIgnored || !hintsAtCodes.MatchString(s.key(i)) || mostly(values, isCount) {
+			continue
+		}
+		if mostly(values, codeLike.MatchString) || mostly(values, isShortLink) {
+			s.Columns[i].Field, s.NeedsColumns = FieldCode, true
+			return
+		}
+	}
 }
 
 var redirectStatus = regexp.MustCompile(`^30[1-8]$`)

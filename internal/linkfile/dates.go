@@ -43,7 +43,7 @@ func parseDate(value string, zone *time.Location) (date, bool) {
 			}
 		}
 	}
-	if plainNumber.MatchString(value) {
+	if value = plain(value); plainNumber.MatchString(value) {
 		return parseNumericDate(value, zone)
 	}
 	value, _, _ = strings.Cut(strings.Join(strings.Fields(strings.ToLower(value)), " "), "(")

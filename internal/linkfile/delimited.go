@@ -21,6 +21,9 @@ type delimited struct {
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=([^\w\s"]|\t)"?[,;\t]*(?:[\r\n]|$)`)
 
+// codeFence is a line that comes with a table copied from a chat or a wiki.
+var codeFence = regexp.MustCompile("^```\\w*\\s*$")
+
 // newDelimited takes the separator that gives the best header, or else the most even rows.
 func newDelimited(ctx context.Context, text textFile, start []byte) *delimited {
 	candidates := []string{"\t", ";", ",", "|"}
@@ -97,7 +100,7 @@ func (d *delimited) scan(ctx context.Context, each func(record) error) error {
 			r.cells = cells
 		}
 		in.drop(used)
-		if r.blank() {
+		if r.blank() || codeFence.MatchString(first.text) {
 			continue
 		}
 		if err := each(r); err != nil {
@@ -130,7 +133,7 @@ func (d *delimited) parse(in *lines) ([]string, int) {
 	c := cursor{in: in, rest: strings.TrimPrefix(current.text, "\ufeff"), ending: current.ending, used: 1}
 	cells := make([]string, 0, d.width)
 	for {
-		plain, after, more := strings.Cut(c.rest, d.separator)
+		text, after, more := strings.Cut(c.rest, d.separator)
 		if opened, quoted := strings.CutPrefix(strings.TrimLeft(c.rest, " "), `"`); quoted {
 			c.rest = opened
 			startedOn := c.used
@@ -141,12 +144,12 @@ func (d *delimited) parse(in *lines) ([]string, int) {
 			stray, afterQuote, moreAfterQuote := strings.Cut(c.rest, d.separator)
 			switch {
 			case trim(stray) == "":
-				plain, after, more = cell, afterQuote, moreAfterQuote
+				text, after, more = cell, afterQuote, moreAfterQuote
 			case c.used > startedOn || strings.Contains(cell, d.separator):
 				return nil, 0
 			} // Otherwise the text only begins with a quoted word.
 		}
-		cells = append(cells, plain)
+		cells = append(cells, text)
 		if len(cells) > maxColumns && c.used > 1 {
 			return nil, 0
 		}

@@ -13,6 +13,7 @@ import (
 
 var (
 	jsonStart   = regexp.MustCompile(`^(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^"\n]*"\s*[,\]]))`)
+	afterNote   = regexp.MustCompile("^(?:```|//|/\\*|#).*\\n\\s*(?:\\[\\s*)?\\{\\s*\"")
 	markupStart = regexp.MustCompile(`(?i)^<(?:\?xml|!doctype|html|table|head|meta|body)`)
 	// YOURLS lists links as the members of an object.
 	numberedLink = regexp.MustCompile(`^link_\d+$`)

@@ -17,6 +17,7 @@ const (
 
 	maxRecordBytes = 1 << 20
 	maxCellBytes   = 32 << 10
+	maxCustomLinks = 100
 	maxColumns     = 256
 	// headRecords is how many records are looked at to recognise a layout.
 	headRecords = 200

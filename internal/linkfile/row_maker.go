@@ -20,9 +20,9 @@ type rowMaker struct {
 	orders []DateOrder
 	// escaped means that cells may carry the apostrophe that we put before them.
 	escaped bool
-	// minCells is how many a record must have.
-	minCells      int
-	tagSeparators string
+	// A line of text must have from minCells to maxCells, even if the last are empty: a stray separator shifts the rest.
+	minCells, maxCells int
+	tagSeparators      string
 }
 
 func newRowMaker(s *sheet, o Options) *rowMaker {
@@ -36,7 +36,7 @@ func newRowMaker(s *sheet, o Options) *rowMaker {
 	_, isJSON := s.table.(*jsonTable)
 	m.escaped = s.Source == Own && !isJSON
 	if _, isText := s.table.(*delimited); isText {
-		m.minCells = record{cells: s.keys}.width()
+		m.minCells, m.maxCells = record{cells: s.keys}.width(), max(len(s.Columns), usualLength(s.sample))
 	}
 	return m
 }
@@ -57,8 +57,7 @@ func (d *draft) fail(format string, args ...any) {
 
 func (m *rowMaker) rows(ctx context.Context, r record) ([]Row, error) {
 	d := draft{Row: Row{Line: r.line, Problem: r.problem}}
-	_, isText := m.table.(*delimited)
-	misaligned := len(r.cells) < m.minCells || isText && r.width() > len(m.Columns)
+	misaligned := len(r.cells) < m.minCells || m.maxCells > 0 && (len(r.cells) > m.maxCells || r.width() > len(m.Columns))
 	if misaligned {
 		d.fail("The row has %d cells, where %d were expected.", len(r.cells), len(m.Columns))
 	}
@@ -66,7 +65,7 @@ func (m *rowMaker) rows(ctx context.Context, r record) ([]Row, error) {
 		value := m.value(&d, r, i)
 		switch {
 		case value == "":
-		case (misaligned || r.problem != "") && isIP(value): // It slid out of a column that is ignored.
+		case (misaligned || r.problem != "" || m.key(i) == "ip") && isIP(value): // YOURLS lists who made each link.
 		case column.Field.isDate():
 			if err := m.setDate(ctx, &d, i, value); err != nil {
 				return nil, err
@@ -82,29 +81,11 @@ func (m *rowMaker) rows(ctx context.Context, r record) ([]Row, error) {
 	if d.linkHost != "" && d.Code == "" || m.Source == "Dub" && d.Code == "_root" {
 		d.fail("The short link is a domain's own address, with no code.")
 	}
+	if len(d.customLinks) > maxCustomLinks {
+		d.customLinks = nil
+		d.fail("The row has more than %d custom links.", maxCustomLinks)
+	}
 	return WithCustomLinks(d.Row, d.customLinks), nil
-}
-
-// WithCustomLinks adds a row for each further short link to the same destination.
-// The clicks go to the first of those, as it is the one that people were given.
-func WithCustomLinks(row Row, links []string) []Row {
-	rows := []Row{row}
-	for _, link := range links {
-		custom := row
-		host, code := SplitShortLink(link)
-		custom.Host, custom.Code, custom.Tags = cmp.Or(host, row.Host), code, slices.Clone(row.Tags)
-		if code == "" || slices.ContainsFunc(rows, func(r Row) bool { return r.Host == custom.Host && r.Code == code }) {
-			continue
-		}
-		if rows[0].Clicks = nil; len(rows) > 1 {
-			custom.Clicks = nil
-		}
-		rows = append(rows, custom)
-	}
-	if row.Code == "" && len(rows) > 1 {
-		return rows[1:]
-	}
-	return rows
 }
 
 // value is a cell, cleaned.
@@ -132,6 +113,10 @@ func (m *rowMaker) value(d *draft, r record, i int) string {
 	}
 	if m.escaped {
 		return unescape(value)
+	}
+	// Some programs write ="007" to keep a spreadsheet from dropping the zeros.
+	if inner, guarded := strings.CutPrefix(value, `="`); guarded && m.Source != Own && strings.Index(inner, `"`) == max(0, len(inner)-1) {
+		return inner[:len(inner)-1]
 	}
 	return value
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
-	"unicode"
 )
 
 // sheet is a table whose header and columns have been recognised.
@@ -38,6 +36,9 @@ func recognise(ctx context.Context, t table) (*sheet, error) {
 	if len(head) == 0 {
 		return nil, errEmpty
 	}
+	if _, isJSON := t.(*jsonTable); isJSON && len(names) == 0 {
+		return nil, invalid("The JSON has no links in it: each must be an object with a \"url\".")
+	}
 	s.firstLine = head[0].line
 	if names != nil {
 		s.keys = keysOf(names)
@@ -56,62 +57,6 @@ func recognise(ctx context.Context, t table) (*sheet, error) {
 	}
 	s.assignFields()
 	return s, nil
-}
-
-// namedHeader finds the first record that names several columns, one of them the destination.
-func namedHeader(head []record) int {
-	return slices.IndexFunc(head[:min(len(head), 50)], func(r record) bool {
-		return r.problem == "" && knownNames(r) > 1 && !r.hasLink() && slices.ContainsFunc(keysOf(r.cells), namesDestination)
-	})
-}
-
-// splitHeader drops titles, and returns the header, if there is one, and the data.
-func splitHeader(head []record) (names []string, data []record) {
-	if at := namedHeader(head); at >= 0 {
-		// Sorting a sheet can leave its header among the rows.
-		first := slices.IndexFunc(head[:at], func(r record) bool { return r.hasLink() && r.width() >= max(3, head[at].width()) })
-		if first < 0 {
-			first = at + 1
-		}
-		return head[at].cells, head[first:]
-	}
-	first := slices.IndexFunc(head, record.hasLink)
-	if first < 0 {
-		first = min(1, len(head))
-	}
-	width := usualWidth(head[first:])
-	for at := first - 1; at >= 0; at-- {
-		switch r := head[at]; {
-		case r.problem == "" && knownNames(r) > 0 && (r.width() > 1 || width <= 1):
-			return r.cells, head[at+1:]
-		case r.problem != "":
-			first = at
-		case r.width() < max(2, width-1): // a title
-		case at == 0 || head[at-1].width() < r.width():
-			if !slices.ContainsFunc(r.cells, startsWithDigit) {
-				return r.cells, head[at+1:]
-			}
-			first = at
-		default:
-			first = at
-		}
-	}
-	return nil, head[first:]
-}
-
-func startsWithDigit(cell string) bool { return strings.IndexFunc(trim(cell), unicode.IsDigit) == 0 }
-
-// usualWidth is the widest that a fifth of the records are.
-func usualWidth(records []record) int {
-	if len(records) == 0 {
-		return 0
-	}
-	widths := make([]int, len(records))
-	for i, r := range records {
-		widths[i] = r.width()
-	}
-	slices.Sort(widths)
-	return widths[len(widths)*4/5]
 }
 
 func (s *sheet) key(column int) string {

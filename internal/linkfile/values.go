@@ -2,7 +2,6 @@ package linkfile
 
 import (
 	"math"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,12 +9,16 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 )
 
-// trim also drops the invisible characters that come with pasted text.
+// trim also drops the invisible characters that come with pasted or padded text.
 func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == 0 })
 }
+
+// plain undoes full-width characters, odd spaces and a closing full stop in a number, a date or a flag.
+func plain(value string) string { return strings.TrimSuffix(norm.NFKC.String(value), ".") }
 
 // clip makes text fit to store and show.
 func clip(text string, maxBytes int) string {
@@ -32,27 +35,6 @@ var (
 )
 
 func isLink(value string) bool { return linkLike.MatchString(value) }
-
-// SplitShortLink returns the host and the decoded code of a short link, whose scheme may be missing.
-// Anything else is a bare code, with no host.
-func SplitShortLink(link string) (host, code string) {
-	_, rest, hasScheme := strings.Cut(link, "://")
-	if !hasScheme {
-		rest = link
-	}
-	host, code, hasPath := strings.Cut(rest, "/")
-	if !hasScheme && (!hasPath || !hostName.MatchString(host)) {
-		return "", strings.Trim(link, "/")
-	}
-	if end := strings.IndexAny(code, "?#"); end >= 0 {
-		code = code[:end]
-	}
-	code = strings.Trim(code, "/")
-	if decoded, err := url.PathUnescape(code); err == nil && !strings.Contains(decoded, "\x00") {
-		code = asUTF8(decoded)
-	}
-	return strings.ToLower(host), code
-}
 
 func hostOf(domain string) string {
 	if _, rest, ok := strings.Cut(domain, "://"); ok {
@@ -73,7 +55,7 @@ func isNothing(value string) bool {
 
 var (
 	// A count is whole, so a separator before three digits can only be for thousands.
-	groupedCount = regexp.MustCompile(`^\+?(\d{1,3}(?:[,.'’ \x{a0}\x{202f}\x{2009}]\d{2,3})*[,.'’ \x{a0}\x{202f}\x{2009}]\d{3}|\d+)(?:[.,]0+)?$`)
+	groupedCount = regexp.MustCompile(`^\+?(\d{1,3}(?:[,.'’ ]\d{2,3})*[,.'’ ]\d{3}|\d+)(?:[.,]0+)?$`)
 	exponent     = regexp.MustCompile(`^\d+(?:[.,]\d+)?[eE][+-]?\d+$`)
 )
 
@@ -81,6 +63,7 @@ func parseCount(value string) (int64, bool) {
 	if n, err := strconv.ParseInt(value, 10, 64); err == nil {
 		return n, n >= 0
 	}
+	value = plain(value)
 	if parts := groupedCount.FindStringSubmatch(value); parts != nil {
 		n, err := strconv.ParseInt(strings.Join(strings.FieldsFunc(parts[1], func(r rune) bool { return r < '0' || r > '9' }), ""), 10, 64)
 		return n, err == nil
@@ -93,7 +76,7 @@ func parseCount(value string) (int64, bool) {
 }
 
 func parseFlag(value string) (flag, ok bool) {
-	switch strings.ToLower(value) {
+	switch strings.ToLower(plain(value)) {
 	case "true", "t", "yes", "y", "1", "on", "x", "wahr", "ja", "vrai", "oui", "verdadero", "sí":
 		return true, true
 	case "false", "f", "no", "n", "0", "off", "falsch", "nein", "faux", "non", "falso":
@@ -103,7 +86,7 @@ func parseFlag(value string) (flag, ok bool) {
 }
 
 func (r *Row) setState(value string) bool {
-	switch strings.ToLower(value) {
+	switch strings.ToLower(plain(value)) {
 	case "active", "enabled", "live", "published", "scheduled":
 	case "deactivated", "inactive", "disabled", "paused", "blocked", "deleted", "expired":
 		r.Deactivated = true

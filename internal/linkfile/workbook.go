@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 )
 
@@ -21,10 +20,15 @@ type workbook struct {
 	formats     []numberFormat
 	stringsPart string
 	strings     *sharedStrings
+	// relationBytes and hyperlinked count what all sheets keep in memory.
+	relationBytes, hyperlinked int
+	measured                   bool
 }
 
 // maxListed bounds each list that is kept in memory. Excel allows a third as many styles or hyperlinks.
 const maxListed = 200_000
+
+const maxRelationBytes = 32 << 20
 
 var errDamaged = invalid("The workbook is damaged or incomplete. Save it again, as xlsx or CSV.")
 
@@ -106,14 +110,35 @@ func (b *workbook) sheets(ctx context.Context) ([]table, error) {
 }
 
 func (b *workbook) relations(ctx context.Context, part string, each func(id, kind, target string)) error {
-	count := 0
 	return b.elements(ctx, path.Dir(part)+"/_rels/"+path.Base(part)+".rels", func(e xml.StartElement) error {
-		if count++; count > maxListed {
+		id, target := attribute(e, "Id"), attribute(e, "Target")
+		if b.relationBytes += len(id) + len(target) + 64; b.relationBytes > maxRelationBytes {
 			return invalid("The workbook has too many hyperlinks. Save it as CSV.")
 		}
-		each(attribute(e, "Id"), path.Base(attribute(e, "Type")), attribute(e, "Target"))
+		each(id, path.Base(attribute(e, "Type")), target)
 		return nil
 	})
+}
+
+// measure unpacks every part, which shows one that is larger than it declares.
+func (b *workbook) measure(ctx context.Context) error {
+	if b.measured {
+		return nil
+	}
+	b.measured = true
+	for _, part := range b.parts {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		content, err := part.Open()
+		if err != nil {
+			return errDamaged
+		}
+		if _, err = io.Copy(io.Discard, content); errors.Join(err, content.Close()) != nil {
+			return errDamaged
+		}
+	}
+	return nil
 }
 
 // load reads what the sheets share.
@@ -121,46 +146,10 @@ func (b *workbook) load(ctx context.Context) (err error) {
 	if b.strings != nil {
 		return nil
 	}
-	custom, inCellStyles := map[string]string{}, false
-	err = b.elements(ctx, "xl/styles.xml", func(e xml.StartElement) error {
-		switch id := attribute(e, "numFmtId"); e.Name.Local {
-		case "numFmt":
-			if _, known := custom[id]; !known && len(custom) < maxListed {
-				custom[id] = attribute(e, "formatCode")
-			}
-		case "cellXfs", "cellStyleXfs":
-			inCellStyles = e.Name.Local == "cellXfs"
-		case "xf":
-			if inCellStyles && len(b.formats) < maxListed {
-				b.formats = append(b.formats, formatOf(number(id), custom[id]))
-			}
-		}
-		return nil
-	})
-	if err == nil {
+	if err = b.loadFormats(ctx); err == nil {
 		b.strings, err = loadSharedStrings(ctx, b)
 	}
 	return err
-}
-
-// numberFormat is as much of a cell's format as changes what its number means.
-type numberFormat struct {
-	isDate bool
-	// digits is the length that zeros pad it to.
-	digits int
-}
-
-var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
-
-func formatOf(id int, code string) numberFormat {
-	switch {
-	case code == "":
-		return numberFormat{isDate: id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58}
-	case strings.Trim(code, "0") == "":
-		return numberFormat{digits: min(len(code), 64)}
-	default:
-		return numberFormat{isDate: strings.ContainsAny(formatLiterals.ReplaceAllString(code, ""), "dyDY")}
-	}
 }
 
 // tokens streams a part. One that is missing has none.

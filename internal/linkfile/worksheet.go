@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -42,20 +41,7 @@ func (w *worksheet) checkSize(ctx context.Context) error {
 	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
-	// Unpacking shows a part that is larger than it declares.
-	for _, name := range []string{w.part, w.book.stringsPart} {
-		if part := w.book.parts[name]; part != nil && ctx.Err() == nil {
-			content, err := part.Open()
-			if err != nil {
-				return errDamaged
-			}
-			_, err = io.Copy(io.Discard, content)
-			if errors.Join(err, content.Close()) != nil {
-				return errDamaged
-			}
-		}
-	}
-	return ctx.Err()
+	return w.book.measure(ctx)
 }
 
 // loadHyperlinks takes a pass of its own, since they are listed after the rows.
@@ -83,7 +69,8 @@ func (w *worksheet) loadHyperlinks(ctx context.Context) error {
 		}
 		from, to, _ := strings.Cut(attribute(e, "ref"), ":")
 		at := placeOf(from)
-		for last := max(at.row, placeOf(to).row); at.row <= min(last, MaxRows) && len(w.hyperlinks) < maxListed; at.row++ {
+		for last := max(at.row, placeOf(to).row); at.row <= min(last, MaxRows) && w.book.hyperlinked < maxListed; at.row++ {
+			w.book.hyperlinked++
 			w.hyperlinks[at] = target
 		}
 		return nil
