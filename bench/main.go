@@ -36,6 +36,7 @@ var scenarios = []scenario{
 	{"rebuild", "refilling an emptied Redis while edits go on", rebuild},
 	{"stops", "stops on three nodes under load, with 100,000 routine jobs waiting", stops},
 	{"create", "500 creations/s by one tenant", create},
+	{"import", "an import of 1,000,000 rows, while another tenant makes and stops links", importing},
 	{"feed", "creation while an outside feed is slow", slowFeed},
 	{"sweep", "a list of 1,000,000 entries, matched against 1,000,000 links", sweep},
 	{"ingest", "a minute of 12,000 clicks/s, on one link and over 100,000", ingest},

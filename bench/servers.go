@@ -179,8 +179,10 @@ func numberAfter(listing, label string) (number float64, err error) {
 }
 
 // peakMemory is the most bytes that the server has had resident.
-func (s *server) peakMemory() (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.PID()))
+func (s *server) peakMemory() (float64, error) { return peakMemoryOf(s.PID()) }
+
+func peakMemoryOf(pid int) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}

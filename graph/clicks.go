@@ -73,7 +73,7 @@ func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to 
 	}
 	// A page of links that asks only for counts shares one query.
 	totals, err := link.Relations.ClickTotals()
-	stats.Known = new(totals[link.Source.ID])
+	stats.Known = new(totals[link.Source.ID].Here())
 	return stats, err
 }
 

@@ -31,6 +31,13 @@ models:
   DayRange: { model: waypost/internal/analytics.Days }
   ClickPoint: { model: waypost/internal/analytics.Point }
   SharedStats: { model: waypost/internal/analytics.Shared }
+  Import:
+    fields: { failures: { resolver: true } }
+    extraFields: { Row: { type: waypost/internal/imports.Import } }
+  ImportProgress: { model: waypost/internal/imports.Progress }
+  ImportDomain: { model: waypost/internal/imports.Move }
+  ImportSample: { model: waypost/internal/imports.Sample }
+  ImportFailure: { model: waypost/internal/imports.Failure }
   Tag: { model: waypost/internal/links.Tag }
   UtmTemplate: { model: waypost/internal/utm.Template }
   QrCode: { model: waypost/internal/qr.Code }
@@ -64,6 +71,7 @@ models:
     fields:
       clicks: { resolver: true }
       stats: { resolver: true }
+      importedClicks: { resolver: true }
       recentDays: { resolver: true }
       block: { resolver: true }
       broken: { resolver: true }

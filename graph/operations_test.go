@@ -11,6 +11,7 @@ import (
 	"waypost/internal/apikeys"
 	"waypost/internal/app/apptest"
 	"waypost/internal/ids"
+	"waypost/internal/imports"
 	"waypost/internal/paging"
 	"waypost/internal/projection"
 	"waypost/internal/screening"
@@ -30,6 +31,8 @@ var operations = map[string]operation{
 	"Query.link":            {viewer, `(id: $link) { id clicks recentDays history { author } explain { status } qrCode { text } stats { clicks } }`},
 	"Query.links":           {viewer, `{ totalCount edges { node { id } } }`},
 	"Query.aliasProblem":    {member, `(alias: "free-alias") { code }`},
+	"Query.imports":         {viewer, `{ id }`},
+	"Query.import":          {viewer, `(id: $import) { id failures { line } }`},
 	"Query.domains":         {viewer, `{ id hostname }`},
 	"Query.domain":          {viewer, `(id: $domain) { id stats { clicks } }`},
 	"Query.pagePreview":     {admin, `(state: UNKNOWN, page: {}) { html }`},
@@ -83,6 +86,10 @@ var operations = map[string]operation{
 	"Mutation.invitationAccept":     {person, `(input: {token: "x"})`},
 
 	"Mutation.linkCreate":        {member, `(input: {url: "shop.example"})`},
+	"Mutation.importFromAccount": {member, `(input: {service: SHLINK, token: "x"})`},
+	"Mutation.importConfigure":   {member, `(id: $import, input: {})`},
+	"Mutation.importStart":       {member, `(id: $import)`},
+	"Mutation.importCancel":      {member, `(id: $import)`},
 	"Mutation.trustRequest":      {member, `(message: "x")`},
 	"Mutation.linkRestore":       {member, `(id: $link, revision: 1)`},
 	"Mutation.linkUndelete":      {member, `(id: $link)`},
@@ -176,8 +183,11 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	wave, err := a.Abuse.BlockWave(a.Platform, abuse.WaveFilter{Destination: host}, 1, projection.Spam, "")
 	require.NoError(a.t, err)
 	require.NoError(a.t, a.Screener.AddEntry(a.Platform, screening.BlockList, host, "", ""))
+	upload, err := a.Imports.Upload(founder, "links.csv", strings.NewReader("https://shop.example/"), -1, imports.Options{})
+	require.NoError(a.t, err)
 	return founder, map[string]string{
-		"$wave": ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),
+		"$import": ids.Import.Format(upload.ID),
+		"$wave":   ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),
 		"$case":   ids.Case.Format(a.CaseOf(link.ID).ID),
 		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
 		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,

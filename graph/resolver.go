@@ -25,6 +25,7 @@ func (r root) Viewer() generated.ViewerResolver                 { return viewerR
 func (r root) Case() generated.CaseResolver                     { return caseResolver(r) }
 func (r root) Domain() generated.DomainResolver                 { return domainResolver(r) }
 func (r root) SharedStats() generated.SharedStatsResolver       { return sharedStatsResolver(r) }
+func (r root) Import() generated.ImportResolver                 { return importResolver(r) }
 func (r root) Link() generated.LinkResolver                     { return linkResolver(r) }
 func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver(r) }
 func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }

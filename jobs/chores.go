@@ -36,6 +36,8 @@ func choresOf(a *app.App) map[string]chore {
 				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx))
 		}},
 		"announce_expiries":   {10 * time.Second, 5 * time.Minute, a.Links.AnnounceExpiries},
+		"revive_imports":      {10 * time.Second, 10 * time.Second, a.Imports.Revive},
+		"purge_imports":       {10 * time.Minute, 9 * time.Minute, a.Imports.Purge},
 		"sync_lists":          {time.Minute, 30 * time.Minute, a.Screener.SyncLists},
 		"sweep_lists":         {time.Minute, time.Minute, queueSweep(a)},
 		"rescreen_urgent":     {time.Minute, checkTimeout, a.Rescreening.CheckUrgent},
@@ -62,16 +64,18 @@ func schedules(chores map[string]chore) []*river.PeriodicJob {
 	var periodic []*river.PeriodicJob
 	for name, c := range chores {
 		periodic = append(periodic, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
-			return choreArgs{Name: name}, &river.InsertOpts{MaxAttempts: 1, ScheduledAt: time.Now().Add(startDelay), UniqueOpts: onlyOneWaiting}
+			return choreArgs{Name: name}, &river.InsertOpts{MaxAttempts: 1, ScheduledAt: time.Now().Add(startDelay), UniqueOpts: onlyOneWaiting(c.every)}
 		}, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
 	return periodic
 }
 
 // onlyOneWaiting is also by period, so that a run which a crash left "running" holds up no later one.
-var onlyOneWaiting = river.UniqueOpts{ByArgs: true, ByPeriod: time.Minute, ByState: []rivertype.JobState{
-	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
-}}
+func onlyOneWaiting(every time.Duration) river.UniqueOpts {
+	return river.UniqueOpts{ByArgs: true, ByPeriod: min(every, time.Minute), ByState: []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
+	}}
+}
 
 type choreArgs struct {
 	Name string `json:"name"`

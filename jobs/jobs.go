@@ -14,6 +14,7 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/certificates"
 	"waypost/internal/domains"
+	"waypost/internal/imports"
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/publisher"
@@ -36,7 +37,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
 	river.AddWorker(workers, worker(time.Minute, a.Mail.Send))
 	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error {
-		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID))
+		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID), a.Imports.Erase(ctx, job.TenantID))
 	}))
 	river.AddWorker(workers, worker(time.Minute, a.Wallets.WarnOfLowBalance))
 	river.AddWorker(workers, watcher(time.Minute, a.Payments.Settle))
@@ -45,6 +46,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 	river.AddWorker(workers, sweepWorker(a))
 	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error { return a.Rescreening.CheckUrgent(ctx) }))
 	river.AddWorker(workers, worker(time.Minute, a.Links.FetchTitle))
+	river.AddWorker(workers, watcher(24*time.Hour, a.Imports.Work))
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 
@@ -58,6 +60,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 			screening.SweepQueue:   {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
 			screening.UrgentQueue:  {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
 			links.TitleQueue:       {MaxWorkers: 8, FetchPollInterval: 500 * time.Millisecond},
+			imports.Queue:          {MaxWorkers: 4, FetchPollInterval: 200 * time.Millisecond},
 			domains.Queue:          {MaxWorkers: 8},
 			river.QueueDefault:     {MaxWorkers: 16},
 		},

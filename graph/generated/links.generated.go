@@ -23,6 +23,8 @@ type LinkResolver interface {
 	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition) (*ClickStats, error)
 	RecentDays(ctx context.Context, obj *Link) ([]int64, error)
 
+	ImportedClicks(ctx context.Context, obj *Link) (int64, error)
+
 	History(ctx context.Context, obj *Link) ([]LinkVersion, error)
 	QRCode(ctx context.Context, obj *Link, style *QRStyle) (*qr.Code, error)
 
@@ -450,6 +452,29 @@ func (ec *executionContext) _Link_domainVerified(ctx context.Context, field grap
 }
 func (ec *executionContext) fieldContext_Link_domainVerified(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_importedClicks(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_importedClicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Link().ImportedClicks(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_importedClicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, true, true, "Int64")
 }
 
 func (ec *executionContext) _Link_tags(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
@@ -1840,6 +1865,12 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "importedClicks":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Link_importedClicks(ctx, field, obj)
+				})
 		case "tags":
 			out.Values[i] = ec._Link_tags(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

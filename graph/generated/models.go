@@ -13,6 +13,7 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/clicks"
 	"waypost/internal/dnscheck"
+	"waypost/internal/imports"
 	"waypost/internal/links"
 	"waypost/internal/tenants"
 	"waypost/internal/wallet"
@@ -502,6 +503,109 @@ type Hop struct {
 	Status *int `json:"status,omitempty"`
 	// What each feed said of it.
 	Verdicts []FeedVerdict `json:"verdicts"`
+}
+
+// Links on their way in from a file or an account.
+type Import struct {
+	// Its ID.
+	ID string `json:"id"`
+	// The file's name, or the service's.
+	Name string `json:"name"`
+	// Where it stands.
+	State ImportState `json:"state"`
+	// What it is asking, or why it paused or failed.
+	Message *string `json:"message,omitempty"`
+	// When it was uploaded.
+	CreatedAt time.Time `json:"createdAt"`
+	// The shortener that the rows were recognised as coming from.
+	Source *string `json:"source,omitempty"`
+	// The file's columns, as they are being read. Empty for an account.
+	Columns []ImportColumn `json:"columns"`
+	// True while it needs `dateOrder`.
+	NeedsDateOrder bool `json:"needsDateOrder"`
+	// The options in force.
+	Options *ImportOptions `json:"options"`
+	// How many rows have been read. A row with two short links counts twice.
+	Rows int `json:"rows"`
+	// What a run would do. Null until every row has been read.
+	Preview *ImportPreview `json:"preview,omitempty"`
+	// What the run has done. Its figures add up to `rows` at the end.
+	Progress *imports.Progress `json:"progress"`
+	Row      imports.Import    `json:"-"`
+}
+
+// An account at another shortener.
+type ImportAccountInput struct {
+	// Which shortener.
+	Service ImportService `json:"service"`
+	// The Shlink server's address. Bitly needs none.
+	URL *string `json:"url,omitempty"`
+	// Bitly's access token, or Shlink's API key.
+	Token string `json:"token"`
+	// As in `ImportOptionsInput`.
+	Domain *string `json:"domain,omitempty"`
+}
+
+// One column of a file.
+type ImportColumn struct {
+	// Its header, if it has one.
+	Name string `json:"name"`
+	// What it is read as.
+	Field ImportField `json:"field"`
+	// A few of its values.
+	Samples []string `json:"samples"`
+}
+
+// An import's options. See `ImportOptionsInput`.
+type ImportOptions struct {
+	// The domain for every row.
+	Domain *string `json:"domain,omitempty"`
+	// Which comes first in a date.
+	DateOrder *DateOrder `json:"dateOrder,omitempty"`
+	// The zone of times that name none.
+	TimeZone *string `json:"timeZone,omitempty"`
+	// Whether links that are here already are updated.
+	UpdateChanged bool `json:"updateChanged"`
+}
+
+// How to read the rows, and where they go.
+type ImportOptionsInput struct {
+	// The domain for every row. If null, a row keeps its own where that is one of yours, and otherwise takes your default.
+	Domain *string `json:"domain,omitempty"`
+	// What each column holds, in order. If null, they are recognised.
+	Columns []ImportField `json:"columns,omitempty"`
+	// Settles dates such as 01/02/2024.
+	DateOrder *DateOrder `json:"dateOrder,omitempty"`
+	// The IANA zone of times that name none. If null, UTC.
+	TimeZone *string `json:"timeZone,omitempty"`
+}
+
+// The outcome of a change to an import.
+type ImportPayload struct {
+	// Null if the change was refused.
+	Import *Import `json:"import,omitempty"`
+	// Why it was refused.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What a run would do, as things stood when the rows were read. The five counts add up to `rows`.
+type ImportPreview struct {
+	// Links to be made.
+	New int `json:"new"`
+	// Links that are here already, with the same destination.
+	Present int `json:"present"`
+	// Links that are here already, with another destination.
+	Changed int `json:"changed"`
+	// Rows whose code is taken.
+	Conflicts int `json:"conflicts"`
+	// Rows that cannot be read, or are refused.
+	Invalid int `json:"invalid"`
+	// What the new links cost.
+	Cost *wallet.Money `json:"cost"`
+	// Which domain the rows go to. At most 20.
+	Domains []imports.Move `json:"domains"`
+	// The first few links to be made.
+	Samples []imports.Sample `json:"samples"`
 }
 
 // An offer to join a workspace.
@@ -2114,6 +2218,64 @@ func (e ClickInterval) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Which comes first in a date.
+type DateOrder string
+
+const (
+	// 01/02 is the 1st of February.
+	DateOrderDayFirst DateOrder = "DAY_FIRST"
+	// 01/02 is the 2nd of January.
+	DateOrderMonthFirst DateOrder = "MONTH_FIRST"
+)
+
+var AllDateOrder = []DateOrder{
+	DateOrderDayFirst,
+	DateOrderMonthFirst,
+}
+
+func (e DateOrder) IsValid() bool {
+	switch e {
+	case DateOrderDayFirst, DateOrderMonthFirst:
+		return true
+	}
+	return false
+}
+
+func (e DateOrder) String() string {
+	return string(e)
+}
+
+func (e *DateOrder) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = DateOrder(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid DateOrder", str)
+	}
+	return nil
+}
+
+func (e DateOrder) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *DateOrder) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e DateOrder) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What can be wrong with a domain's DNS.
 type DNSFindingKind string
 
@@ -2249,6 +2411,249 @@ func (e *EvidenceAction) UnmarshalJSON(b []byte) error {
 }
 
 func (e EvidenceAction) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What a column holds.
+type ImportField string
+
+const (
+	// Nothing that is kept.
+	ImportFieldIgnored ImportField = "IGNORED"
+	// The destination.
+	ImportFieldURL ImportField = "URL"
+	// The code, or the whole short link.
+	ImportFieldCode ImportField = "CODE"
+	// A second short link to the same destination, which takes the clicks.
+	ImportFieldCustomLink ImportField = "CUSTOM_LINK"
+	// The short domain.
+	ImportFieldDomain ImportField = "DOMAIN"
+	// The title.
+	ImportFieldTitle ImportField = "TITLE"
+	// Notes.
+	ImportFieldNotes ImportField = "NOTES"
+	// Tags.
+	ImportFieldTags ImportField = "TAGS"
+	// When it was made.
+	ImportFieldCreatedAt ImportField = "CREATED_AT"
+	// When it starts.
+	ImportFieldStartsAt ImportField = "STARTS_AT"
+	// When it expires.
+	ImportFieldExpiresAt ImportField = "EXPIRES_AT"
+	// Its click total.
+	ImportFieldClicks ImportField = "CLICKS"
+	// The most clicks that it serves.
+	ImportFieldClickCap ImportField = "CLICK_CAP"
+	// 301, 302, 307 or 308.
+	ImportFieldRedirectStatus ImportField = "REDIRECT_STATUS"
+	// Whether it is active.
+	ImportFieldState ImportField = "STATE"
+	// Whether it is archived.
+	ImportFieldArchived ImportField = "ARCHIVED"
+	// Whether it is private.
+	ImportFieldPrivate ImportField = "PRIVATE"
+	// Whether its code matches in any letter case.
+	ImportFieldAnyCase ImportField = "ANY_CASE"
+	// Its rules and other options, as our own export has them.
+	ImportFieldRouting ImportField = "ROUTING"
+)
+
+var AllImportField = []ImportField{
+	ImportFieldIgnored,
+	ImportFieldURL,
+	ImportFieldCode,
+	ImportFieldCustomLink,
+	ImportFieldDomain,
+	ImportFieldTitle,
+	ImportFieldNotes,
+	ImportFieldTags,
+	ImportFieldCreatedAt,
+	ImportFieldStartsAt,
+	ImportFieldExpiresAt,
+	ImportFieldClicks,
+	ImportFieldClickCap,
+	ImportFieldRedirectStatus,
+	ImportFieldState,
+	ImportFieldArchived,
+	ImportFieldPrivate,
+	ImportFieldAnyCase,
+	ImportFieldRouting,
+}
+
+func (e ImportField) IsValid() bool {
+	switch e {
+	case ImportFieldIgnored, ImportFieldURL, ImportFieldCode, ImportFieldCustomLink, ImportFieldDomain, ImportFieldTitle, ImportFieldNotes, ImportFieldTags, ImportFieldCreatedAt, ImportFieldStartsAt, ImportFieldExpiresAt, ImportFieldClicks, ImportFieldClickCap, ImportFieldRedirectStatus, ImportFieldState, ImportFieldArchived, ImportFieldPrivate, ImportFieldAnyCase, ImportFieldRouting:
+		return true
+	}
+	return false
+}
+
+func (e ImportField) String() string {
+	return string(e)
+}
+
+func (e *ImportField) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ImportField(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ImportField", str)
+	}
+	return nil
+}
+
+func (e ImportField) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ImportField) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ImportField) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A shortener that links can be read from.
+type ImportService string
+
+const (
+	// bitly.com
+	ImportServiceBitly ImportService = "BITLY"
+	// A Shlink server.
+	ImportServiceShlink ImportService = "SHLINK"
+)
+
+var AllImportService = []ImportService{
+	ImportServiceBitly,
+	ImportServiceShlink,
+}
+
+func (e ImportService) IsValid() bool {
+	switch e {
+	case ImportServiceBitly, ImportServiceShlink:
+		return true
+	}
+	return false
+}
+
+func (e ImportService) String() string {
+	return string(e)
+}
+
+func (e *ImportService) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ImportService(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ImportService", str)
+	}
+	return nil
+}
+
+func (e ImportService) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ImportService) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ImportService) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Where an import stands.
+type ImportState string
+
+const (
+	// Its rows are being read and checked.
+	ImportStateReading ImportState = "READING"
+	// It needs `importConfigure`, for its columns or its dates.
+	ImportStateNeedsInput ImportState = "NEEDS_INPUT"
+	// Its preview is ready. Nothing has been made or charged.
+	ImportStateReady ImportState = "READY"
+	// Links are being made.
+	ImportStateRunning ImportState = "RUNNING"
+	// It ran out of money, quota or the day's limit. `importStart` goes on from there.
+	ImportStatePaused ImportState = "PAUSED"
+	// Every row went in or is among the failures.
+	ImportStateDone ImportState = "DONE"
+	// It was cancelled.
+	ImportStateCancelled ImportState = "CANCELLED"
+	// The file or account could not be read.
+	ImportStateFailed ImportState = "FAILED"
+)
+
+var AllImportState = []ImportState{
+	ImportStateReading,
+	ImportStateNeedsInput,
+	ImportStateReady,
+	ImportStateRunning,
+	ImportStatePaused,
+	ImportStateDone,
+	ImportStateCancelled,
+	ImportStateFailed,
+}
+
+func (e ImportState) IsValid() bool {
+	switch e {
+	case ImportStateReading, ImportStateNeedsInput, ImportStateReady, ImportStateRunning, ImportStatePaused, ImportStateDone, ImportStateCancelled, ImportStateFailed:
+		return true
+	}
+	return false
+}
+
+func (e ImportState) String() string {
+	return string(e)
+}
+
+func (e *ImportState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ImportState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ImportState", str)
+	}
+	return nil
+}
+
+func (e ImportState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ImportState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ImportState) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

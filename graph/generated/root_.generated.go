@@ -24,6 +24,7 @@ type ResolverRoot interface {
 	Case() CaseResolver
 	ClickStats() ClickStatsResolver
 	Domain() DomainResolver
+	Import() ImportResolver
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
 	Mutation() MutationResolver
@@ -68,6 +69,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DomainAddInput", ec.unmarshalInputDomainAddInput),
 			graphql.NewInputUnmarshaler("DomainUpdateInput", ec.unmarshalInputDomainUpdateInput),
 			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
+			graphql.NewInputUnmarshaler("ImportAccountInput", ec.unmarshalInputImportAccountInput),
+			graphql.NewInputUnmarshaler("ImportOptionsInput", ec.unmarshalInputImportOptionsInput),
 			graphql.NewInputUnmarshaler("InvitationAcceptInput", ec.unmarshalInputInvitationAcceptInput),
 			graphql.NewInputUnmarshaler("InvitationCreateInput", ec.unmarshalInputInvitationCreateInput),
 			graphql.NewInputUnmarshaler("LedgerReverseInput", ec.unmarshalInputLedgerReverseInput),
@@ -502,7 +505,7 @@ enum ActorKind {
 scalar Date
 
 extend type Link {
-  "Human clicks, those not yet flushed included."
+  "Human clicks, those not yet flushed and those imported included."
   clicks: Int64!
   "All time, unless bounded: by ` + "`" + `from` + "`" + `, which is included, and ` + "`" + `to` + "`" + `, which is not; or by ` + "`" + `days` + "`" + `."
   stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
@@ -1028,6 +1031,265 @@ type DomainPayload {
   domain: Domain
   "Empty on success."
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../imports.graphqls", Input: `extend type Query {
+  "This tenant's imports of the last 30 days, newest first. At most 50."
+  imports: [Import!]!
+  "One import. A file is uploaded with ` + "`" + `POST /v1/imports` + "`" + `, which gives its ID."
+  import(id: ID!): Import
+}
+
+extend type Mutation {
+  "Reads all the links of an account elsewhere, for a preview. The token is kept only while they are read."
+  importFromAccount(input: ImportAccountInput!): ImportPayload!
+  "Replaces the options of an import that has not started, and makes its preview again."
+  importConfigure(id: ID!, input: ImportOptionsInput!): ImportPayload!
+  "Runs an import that is ` + "`" + `READY` + "`" + `, or goes on with one that is ` + "`" + `PAUSED` + "`" + `. Each new link is charged."
+  importStart(
+    id: ID!
+    "Gives links that are here already the file's destinations and click totals, free. Null keeps the earlier choice."
+    updateChanged: Boolean
+  ): ImportPayload!
+  "Ends an import. The links that it has made stay."
+  importCancel(id: ID!): ImportPayload!
+}
+
+extend type Link {
+  "The part of ` + "`" + `clicks` + "`" + ` that was counted elsewhere, before an import. ` + "`" + `stats` + "`" + ` leaves it out."
+  importedClicks: Int64!
+}
+
+"An account at another shortener."
+input ImportAccountInput {
+  "Which shortener."
+  service: ImportService!
+  "The Shlink server's address. Bitly needs none."
+  url: String
+  "Bitly's access token, or Shlink's API key."
+  token: String!
+  "As in ` + "`" + `ImportOptionsInput` + "`" + `."
+  domain: String
+}
+
+"A shortener that links can be read from."
+enum ImportService {
+  "bitly.com"
+  BITLY
+  "A Shlink server."
+  SHLINK
+}
+
+"How to read the rows, and where they go."
+input ImportOptionsInput {
+  "The domain for every row. If null, a row keeps its own where that is one of yours, and otherwise takes your default."
+  domain: String
+  "What each column holds, in order. If null, they are recognised."
+  columns: [ImportField!]
+  "Settles dates such as 01/02/2024."
+  dateOrder: DateOrder
+  "The IANA zone of times that name none. If null, UTC."
+  timeZone: String
+}
+
+"Which comes first in a date."
+enum DateOrder {
+  "01/02 is the 1st of February."
+  DAY_FIRST
+  "01/02 is the 2nd of January."
+  MONTH_FIRST
+}
+
+"What a column holds."
+enum ImportField {
+  "Nothing that is kept."
+  IGNORED
+  "The destination."
+  URL
+  "The code, or the whole short link."
+  CODE
+  "A second short link to the same destination, which takes the clicks."
+  CUSTOM_LINK
+  "The short domain."
+  DOMAIN
+  "The title."
+  TITLE
+  "Notes."
+  NOTES
+  "Tags."
+  TAGS
+  "When it was made."
+  CREATED_AT
+  "When it starts."
+  STARTS_AT
+  "When it expires."
+  EXPIRES_AT
+  "Its click total."
+  CLICKS
+  "The most clicks that it serves."
+  CLICK_CAP
+  "301, 302, 307 or 308."
+  REDIRECT_STATUS
+  "Whether it is active."
+  STATE
+  "Whether it is archived."
+  ARCHIVED
+  "Whether it is private."
+  PRIVATE
+  "Whether its code matches in any letter case."
+  ANY_CASE
+  "Its rules and other options, as our own export has them."
+  ROUTING
+}
+
+"The outcome of a change to an import."
+type ImportPayload {
+  "Null if the change was refused."
+  import: Import
+  "Why it was refused."
+  userErrors: [UserError!]!
+}
+
+"Links on their way in from a file or an account."
+type Import {
+  "Its ID."
+  id: ID!
+  "The file's name, or the service's."
+  name: String!
+  "Where it stands."
+  state: ImportState!
+  "What it is asking, or why it paused or failed."
+  message: String
+  "When it was uploaded."
+  createdAt: Time!
+  "The shortener that the rows were recognised as coming from."
+  source: String
+  "The file's columns, as they are being read. Empty for an account."
+  columns: [ImportColumn!]!
+  "True while it needs ` + "`" + `dateOrder` + "`" + `."
+  needsDateOrder: Boolean!
+  "The options in force."
+  options: ImportOptions!
+  "How many rows have been read. A row with two short links counts twice."
+  rows: Int!
+  "What a run would do. Null until every row has been read."
+  preview: ImportPreview
+  "What the run has done. Its figures add up to ` + "`" + `rows` + "`" + ` at the end."
+  progress: ImportProgress!
+  "The first 100 rows that failed, or would. ` + "`" + `GET /v1/imports/{id}/failures.csv` + "`" + ` has them all."
+  failures: [ImportFailure!]!
+}
+
+"Where an import stands."
+enum ImportState {
+  "Its rows are being read and checked."
+  READING
+  "It needs ` + "`" + `importConfigure` + "`" + `, for its columns or its dates."
+  NEEDS_INPUT
+  "Its preview is ready. Nothing has been made or charged."
+  READY
+  "Links are being made."
+  RUNNING
+  "It ran out of money, quota or the day's limit. ` + "`" + `importStart` + "`" + ` goes on from there."
+  PAUSED
+  "Every row went in or is among the failures."
+  DONE
+  "It was cancelled."
+  CANCELLED
+  "The file or account could not be read."
+  FAILED
+}
+
+"An import's options. See ` + "`" + `ImportOptionsInput` + "`" + `."
+type ImportOptions {
+  "The domain for every row."
+  domain: String
+  "Which comes first in a date."
+  dateOrder: DateOrder
+  "The zone of times that name none."
+  timeZone: String
+  "Whether links that are here already are updated."
+  updateChanged: Boolean!
+}
+
+"One column of a file."
+type ImportColumn {
+  "Its header, if it has one."
+  name: String!
+  "What it is read as."
+  field: ImportField!
+  "A few of its values."
+  samples: [String!]!
+}
+
+"What a run would do, as things stood when the rows were read. The five counts add up to ` + "`" + `rows` + "`" + `."
+type ImportPreview {
+  "Links to be made."
+  new: Int!
+  "Links that are here already, with the same destination."
+  present: Int!
+  "Links that are here already, with another destination."
+  changed: Int!
+  "Rows whose code is taken."
+  conflicts: Int!
+  "Rows that cannot be read, or are refused."
+  invalid: Int!
+  "What the new links cost."
+  cost: Money!
+  "Which domain the rows go to. At most 20."
+  domains: [ImportDomain!]!
+  "The first few links to be made."
+  samples: [ImportSample!]!
+}
+
+"The rows of one short domain at the source."
+type ImportDomain {
+  "Empty for rows that name none."
+  from: String!
+  "The domain that they get here. If it is another, printed links do not reach them."
+  to: String!
+  "How many rows."
+  rows: Int!
+}
+
+"A link as it will be made."
+type ImportSample {
+  "Its domain."
+  hostname: String!
+  "Empty if one will be generated."
+  code: String!
+  "Its destination."
+  url: String!
+  "Its title, or empty."
+  title: String!
+  "When it was made at the source."
+  createdAt: Time
+  "Its click total at the source."
+  clicks: Int64
+}
+
+"What a run has done with the rows so far."
+type ImportProgress {
+  "Links made."
+  created: Int!
+  "Links given a new destination."
+  updated: Int!
+  "Links that were here already."
+  unchanged: Int!
+  "Rows that did not go in."
+  failed: Int!
+}
+
+"A row that did not go in."
+type ImportFailure {
+  "Its line in the file."
+  line: Int!
+  "Its code."
+  code: String!
+  "Its destination."
+  url: String!
+  "Why."
+  reason: String!
 }
 `, BuiltIn: false},
 	{Name: "../links.graphqls", Input: `extend type Query {
@@ -3320,6 +3582,154 @@ func (ec *executionContext) childFields_Hop(ctx context.Context, field graphql.C
 	return nil, fmt.Errorf("no field named %q was found under type Hop", field.Name)
 }
 
+func (ec *executionContext) childFields_Import(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Import_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Import_name(ctx, field)
+	case "state":
+		return ec.fieldContext_Import_state(ctx, field)
+	case "message":
+		return ec.fieldContext_Import_message(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Import_createdAt(ctx, field)
+	case "source":
+		return ec.fieldContext_Import_source(ctx, field)
+	case "columns":
+		return ec.fieldContext_Import_columns(ctx, field)
+	case "needsDateOrder":
+		return ec.fieldContext_Import_needsDateOrder(ctx, field)
+	case "options":
+		return ec.fieldContext_Import_options(ctx, field)
+	case "rows":
+		return ec.fieldContext_Import_rows(ctx, field)
+	case "preview":
+		return ec.fieldContext_Import_preview(ctx, field)
+	case "progress":
+		return ec.fieldContext_Import_progress(ctx, field)
+	case "failures":
+		return ec.fieldContext_Import_failures(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Import", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportColumn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_ImportColumn_name(ctx, field)
+	case "field":
+		return ec.fieldContext_ImportColumn_field(ctx, field)
+	case "samples":
+		return ec.fieldContext_ImportColumn_samples(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportColumn", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportDomain(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_ImportDomain_from(ctx, field)
+	case "to":
+		return ec.fieldContext_ImportDomain_to(ctx, field)
+	case "rows":
+		return ec.fieldContext_ImportDomain_rows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportDomain", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportFailure(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "line":
+		return ec.fieldContext_ImportFailure_line(ctx, field)
+	case "code":
+		return ec.fieldContext_ImportFailure_code(ctx, field)
+	case "url":
+		return ec.fieldContext_ImportFailure_url(ctx, field)
+	case "reason":
+		return ec.fieldContext_ImportFailure_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportFailure", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportOptions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "domain":
+		return ec.fieldContext_ImportOptions_domain(ctx, field)
+	case "dateOrder":
+		return ec.fieldContext_ImportOptions_dateOrder(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_ImportOptions_timeZone(ctx, field)
+	case "updateChanged":
+		return ec.fieldContext_ImportOptions_updateChanged(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportOptions", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "import":
+		return ec.fieldContext_ImportPayload_import(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ImportPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "new":
+		return ec.fieldContext_ImportPreview_new(ctx, field)
+	case "present":
+		return ec.fieldContext_ImportPreview_present(ctx, field)
+	case "changed":
+		return ec.fieldContext_ImportPreview_changed(ctx, field)
+	case "conflicts":
+		return ec.fieldContext_ImportPreview_conflicts(ctx, field)
+	case "invalid":
+		return ec.fieldContext_ImportPreview_invalid(ctx, field)
+	case "cost":
+		return ec.fieldContext_ImportPreview_cost(ctx, field)
+	case "domains":
+		return ec.fieldContext_ImportPreview_domains(ctx, field)
+	case "samples":
+		return ec.fieldContext_ImportPreview_samples(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportPreview", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportProgress(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "created":
+		return ec.fieldContext_ImportProgress_created(ctx, field)
+	case "updated":
+		return ec.fieldContext_ImportProgress_updated(ctx, field)
+	case "unchanged":
+		return ec.fieldContext_ImportProgress_unchanged(ctx, field)
+	case "failed":
+		return ec.fieldContext_ImportProgress_failed(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportProgress", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportSample(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "hostname":
+		return ec.fieldContext_ImportSample_hostname(ctx, field)
+	case "code":
+		return ec.fieldContext_ImportSample_code(ctx, field)
+	case "url":
+		return ec.fieldContext_ImportSample_url(ctx, field)
+	case "title":
+		return ec.fieldContext_ImportSample_title(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ImportSample_createdAt(ctx, field)
+	case "clicks":
+		return ec.fieldContext_ImportSample_clicks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportSample", field.Name)
+}
+
 func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3404,6 +3814,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_hostname(ctx, field)
 	case "domainVerified":
 		return ec.fieldContext_Link_domainVerified(ctx, field)
+	case "importedClicks":
+		return ec.fieldContext_Link_importedClicks(ctx, field)
 	case "tags":
 		return ec.fieldContext_Link_tags(ctx, field)
 	case "notes":

@@ -13,6 +13,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
+	"waypost/ent/predicate"
 	"waypost/internal/access"
 	"waypost/internal/fault"
 	"waypost/internal/links"
@@ -70,7 +71,7 @@ func (s *Service) matching(ctx context.Context, f WaveFilter) (query *ent.LinkQu
 		query, words = query.Where(links.CodeContains(alias)), append(words, "with “"+alias+"” in the code")
 	}
 	if f.CreatedAfter != nil {
-		query, words = query.Where(link.CreatedAtGTE(*f.CreatedAfter)), append(words, "made from "+f.CreatedAfter.UTC().Format(time.DateTime)+" UTC")
+		query, words = query.Where(link.Or(link.CreatedAtGTE(*f.CreatedAfter), importedSince(*f.CreatedAfter))), append(words, "made from "+f.CreatedAfter.UTC().Format(time.DateTime)+" UTC")
 	}
 	if f.CreatedBefore != nil {
 		query, words = query.Where(link.CreatedAtLT(*f.CreatedBefore)), append(words, "made before "+f.CreatedBefore.UTC().Format(time.DateTime)+" UTC")
@@ -190,4 +191,13 @@ func (s *Service) Waves(ctx context.Context) ([]Wave, error) {
 		return nil, err
 	}
 	return store.Rows[Wave](ctx, s.Store, waveSQL+` ORDER BY id DESC LIMIT 50`)
+}
+
+// importedSince sees through the creation date that an import gives a link.
+func importedSince(since time.Time) predicate.Link {
+	return func(links *sql.Selector) {
+		links.Where(sql.P(func(b *sql.Builder) {
+			b.WriteString(`(SELECT min(added_at) FROM destinations WHERE subject_id = ` + links.C(link.FieldID) + ` AND ` + links.C(link.FieldRevision) + ` = 1) >= `).Arg(since)
+		}))
+	}
 }

@@ -4,11 +4,15 @@ package aliases
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"waypost/internal/codes"
 )
 
 // Every error from Check matches one of these under errors.Is.
@@ -51,6 +55,27 @@ func Check(alias string, shared bool) (string, error) {
 		return "", refusal{ErrReserved, sentence}
 	}
 	return alias, nil
+}
+
+// servedByEveryDomain are the paths that no link can take.
+var servedByEveryDomain = regexp.MustCompile(`^(robots\.txt|favicon\.ico|apple-app-site-association|\.well-known/.*)$`)
+
+// CheckImported is Check for a code that is already printed. On a branded domain it may be anything that a visitor can reach.
+func CheckImported(code string, shared bool) (string, error) {
+	if shared {
+		return Check(code, shared)
+	}
+	reached, ok := codes.FromPath(nil, []byte(codes.Path(code)))
+	segments := strings.Split(code, "/")
+	switch {
+	case !ok:
+		return "", refusal{ErrInvalid, fmt.Sprintf("A code is at most %d bytes of text, with no control character.", codes.MaxCodeBytes)}
+	case segments[0] == "" || slices.Contains(segments, ".") || slices.Contains(segments, ".."):
+		return "", refusal{ErrInvalid, "A code cannot begin with a slash, or have . or .. as one of its parts: browsers rewrite such a path."}
+	case codes.IsProbe(codes.Fold(code)) || servedByEveryDomain.MatchString(code):
+		return "", refusal{ErrReserved, "This code is reserved for the service's own pages."}
+	}
+	return string(reached), nil
 }
 
 // Unsuitable reports whether a generated code happens to be reserved or to

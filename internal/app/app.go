@@ -26,7 +26,9 @@ import (
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/explain"
+	"waypost/internal/exports"
 	"waypost/internal/gate"
+	"waypost/internal/imports"
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
@@ -66,6 +68,8 @@ type App struct {
 	Domains      *domains.Service
 	Explainer    *explain.Service
 	Gate         *gate.Gate
+	Exports      *exports.Service
+	Imports      *imports.Service
 	Keys         *apikeys.Service
 	Links        *links.Service
 	Mail         *mail.Mailer

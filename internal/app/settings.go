@@ -12,6 +12,7 @@ import (
 	"waypost/internal/feeds"
 	"waypost/internal/gate"
 	"waypost/internal/geoip/update"
+	"waypost/internal/imports"
 	"waypost/internal/keyring"
 	"waypost/internal/mail"
 	"waypost/internal/outbound"
@@ -37,6 +38,7 @@ type Settings struct {
 	SSO          sso.Settings
 	Challenge    challenge.Settings
 	Feeds        feeds.Settings
+	Imports      imports.Settings
 	Outbound     outbound.Settings
 	Retention    clicks.Retention
 	Rescreening  rescreening.Settings

@@ -19,7 +19,9 @@ import (
 	"waypost/internal/clicks"
 	"waypost/internal/domains"
 	"waypost/internal/explain"
+	"waypost/internal/exports"
 	"waypost/internal/gate"
+	"waypost/internal/imports"
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
@@ -90,6 +92,11 @@ func (a *App) wire() (err error) {
 		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets, Clicks: a.Clicks, Outbound: fetcher,
 		Publisher: a.Publisher, Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
 	})
+	a.Imports = &imports.Service{
+		Settings: s.Imports, Store: a.Store, Links: a.Links, Clicks: a.Clicks, Domains: a.Domains, Trust: a.Trust, Wallets: a.Wallets,
+		Outbound: fetcher, Keys: keys, Audit: a.Audit, Now: a.Now,
+	}
+	a.Exports = &exports.Service{Store: a.Store, Links: a.Links, Clicks: a.Clicks}
 	a.Explainer = &explain.Service{Store: a.Store, Publisher: a.Publisher, Caching: s.CachingMode, Now: a.Now}
 	a.Templates = &utm.Service{Store: a.Store}
 	a.Probes = probes.New(probes.Options{

@@ -6,6 +6,7 @@ type Action string
 // Every action.
 const (
 	LinkCreate     Action = "link.create"
+	LinkImport     Action = "link.import"
 	LinkUpdate     Action = "link.update"
 	LinkDeactivate Action = "link.deactivate"
 	LinkActivate   Action = "link.activate"

@@ -34,7 +34,7 @@ func announce(ctx context.Context, tx pgx.Tx, added *roller, now time.Time) erro
 		if owned[tenant] == nil {
 			owned[tenant] = map[uuid.UUID]Counts{}
 		}
-		owned[tenant][link] = Counts{added.clicks[i], added.botClicks[i]}
+		owned[tenant][link] = Counts{Clicks: added.clicks[i], BotClicks: added.botClicks[i]}
 	}
 	rows, _ := tx.Query(ctx, webhooks.SubscribersSQL, slices.Collect(maps.Keys(owned)), webhooks.ClicksCounted)
 	subscribers, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])

@@ -56,10 +56,17 @@ func New(o Options) *Service {
 }
 
 // Counts are a link's clicks by people, and apart from them, those by programs.
-type Counts struct{ Clicks, BotClicks int64 }
+type Counts struct {
+	Clicks, BotClicks int64
+	// Imported is the part of a link's Clicks that was counted elsewhere.
+	Imported int64
+}
+
+// Here leaves out what was imported.
+func (c Counts) Here() Counts { return Counts{Clicks: c.Clicks - c.Imported, BotClicks: c.BotClicks} }
 
 func (c Counts) plus(more Counts) Counts {
-	return Counts{Clicks: c.Clicks + more.Clicks, BotClicks: c.BotClicks + more.BotClicks}
+	return Counts{Clicks: c.Clicks + more.Clicks, BotClicks: c.BotClicks + more.BotClicks, Imported: c.Imported + more.Imported}
 }
 
 // countsSQL selects a Counts from rows of clicks. Class 0 is agents.Human.

@@ -102,7 +102,7 @@ func TestAWrongClockHeadAndPrefetchAreStoredForWhatTheyAre(t *testing.T) {
 	ahead.At, head.Head, prefetch.Prefetch = noon.Add(400*day), true, true
 	f.deliver(t, segmentOf(ahead, head, prefetch))
 	got := f.read(t, Query{Scope: Scope{Link: link}, From: noon, To: noon.Add(time.Second)})
-	require.Equal(t, Counts{1, 2}, Counts{got.Clicks, got.BotClicks})
+	require.Equal(t, Counts{Clicks: 1, BotClicks: 2}, Counts{Clicks: got.Clicks, BotClicks: got.BotClicks})
 }
 
 func TestALongTailIsBoundedAndTopLinksStayExact(t *testing.T) {
@@ -163,7 +163,7 @@ func TestAgeingAndRecountingLoseNothing(t *testing.T) {
 	require.Equal(t, 1, count(`SELECT count(*) FROM clicks`))
 	f.deliver(t, segmentOf(on(40, firefox))) // late, for a day that has gone
 	age()
-	require.Equal(t, Counts{4, 1}, f.total(t, link))
+	require.Equal(t, Counts{Clicks: 4, BotClicks: 1}, f.total(t, link))
 	require.Equal(t, []rollup.Share{{Value: "GH", Clicks: 4}}, top(f.read(t, whole), rollup.Country))
 	require.Equal(t, []any{int64(1), true}, []any{f.read(t, inGhana).Clicks, f.read(t, inGhana).CutAt != nil})
 
@@ -176,7 +176,7 @@ func TestAgeingAndRecountingLoseNothing(t *testing.T) {
 	f.clock = noon.AddDate(6, 0, 0)
 	age()
 	require.Zero(t, count(`SELECT count(*) FROM click_rollups`))
-	require.Equal(t, Counts{4, 1}, f.total(t, link))
+	require.Equal(t, Counts{Clicks: 4, BotClicks: 1}, f.total(t, link))
 }
 
 func TestReclassifyingCorrectsTheRollups(t *testing.T) {
@@ -187,14 +187,14 @@ func TestReclassifyingCorrectsTheRollups(t *testing.T) {
 	f.deliver(t, segmentOf(click(link, firefox), click(link, googlebot), click(link, googlebot), head))
 	f.exec(t, `UPDATE `+partitionOf(noon)+` SET class = 0, browser = 'Mosaic' WHERE class < 4`) // as a worse classifier left them
 	require.NoError(t, f.Flush(t.Context()))
-	require.Equal(t, Counts{3, 1}, f.total(t, link))
+	require.Equal(t, Counts{Clicks: 3, BotClicks: 1}, f.total(t, link))
 
 	for _, want := range []int64{3, 0} {
 		changed, err := f.Reclassify(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, want, changed)
 	}
-	require.Equal(t, Counts{1, 3}, f.total(t, link))
+	require.Equal(t, Counts{Clicks: 1, BotClicks: 3}, f.total(t, link))
 	require.Equal(t, []rollup.Share{{Value: "Firefox", Clicks: 1}}, top(f.read(t, Query{Scope: Scope{Tenant: uuid.UUID{1}}}), rollup.Browser))
 
 	f.deliver(t, segmentOf(click(link, firefox)))

@@ -25,7 +25,7 @@ func (s *Service) Recount(ctx context.Context) (links int64, err error) {
 	}
 	if err == nil {
 		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
-			if _, err := tx.Exec(ctx, `UPDATE click_totals SET clicks = archived_clicks, bot_clicks = archived_bot_clicks`); err != nil {
+			if _, err := tx.Exec(ctx, `UPDATE click_totals SET clicks = archived_clicks + imported_clicks, bot_clicks = archived_bot_clicks`); err != nil {
 				return err
 			}
 			_, err := tx.Exec(ctx, `

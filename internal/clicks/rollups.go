@@ -145,7 +145,7 @@ func (r *roller) endLink() {
 	}
 	var total Counts
 	for start, summary := range r.own {
-		total = total.plus(Counts{summary.Clicks, summary.BotClicks})
+		total = total.plus(Counts{Clicks: summary.Clicks, BotClicks: summary.BotClicks})
 		r.rows = append(r.rows, span{r.link, r.home.tenant, ofLink, start}.row(ofOneFlush, summary))
 		summary.Reset()
 		r.spare = append(r.spare, summary)

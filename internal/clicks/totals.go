@@ -29,19 +29,19 @@ func (s *Service) Totals(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Co
 
 	// One statement is one snapshot, so a flush cannot put a batch on both sides or on neither.
 	var (
-		counted      []uuid.UUID
-		people, bots []int64
-		batches      uncounted
+		counted                []uuid.UUID
+		people, bots, imported []int64
+		batches                uncounted
 	)
 	err := s.pool.QueryRow(ctx, `SELECT * FROM
-		(SELECT array_agg(link_id), array_agg(clicks), array_agg(bot_clicks) FROM click_totals WHERE link_id = ANY($1)) totals,
+		(SELECT array_agg(link_id), array_agg(clicks), array_agg(bot_clicks), array_agg(imported_clicks) FROM click_totals WHERE link_id = ANY($1)) totals,
 		(SELECT array_agg(id), array_agg(token) FROM uncounted_batches) batches`, links).
-		Scan(&counted, &people, &bots, &batches.ids, &batches.tokens)
+		Scan(&counted, &people, &bots, &imported, &batches.ids, &batches.tokens)
 	if err != nil {
 		return nil, fmt.Errorf("read click totals: %w", err)
 	}
 	for i, link := range counted {
-		totals[link] = Counts{Clicks: people[i], BotClicks: bots[i]}
+		totals[link] = Counts{Clicks: people[i], BotClicks: bots[i], Imported: imported[i]}
 	}
 
 	if missing := s.hashes.addTo(ctx, totals, links, batches); len(missing) > 0 {

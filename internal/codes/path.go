@@ -2,6 +2,7 @@ package codes
 
 import (
 	"bytes"
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,6 +58,9 @@ func FromPath(dst, rawPath []byte) (code []byte, ok bool) {
 	}
 	return code, true
 }
+
+// Path is the path that FromPath reads as the code. An imported code may have slashes of its own.
+func Path(code string) string { return "/" + strings.ReplaceAll(url.PathEscape(code), "%2F", "/") }
 
 // CutPath is FromPath for the first segment of a path that has more. The rest keeps its slash and its escapes.
 func CutPath(dst, rawPath []byte) (code, rest []byte, ok bool) {

@@ -14,6 +14,8 @@ import (
 type Applicant struct {
 	// Trusted ones are let in while a feed is down.
 	Trusted bool
+	// ListsOnly leaves the outside feeds to re-screening.
+	ListsOnly bool
 	// Link is the link that is being edited, if one is. What an analyst overruled for it does not count.
 	Link uuid.UUID
 }
@@ -30,7 +32,11 @@ func (s *Service) Admit(ctx context.Context, field, raw string, by Applicant) (a
 	if admitted.URL, err = destination.Parse(raw); err != nil {
 		return admitted, fault.At(field, fault.InvalidURL, "%s", err)
 	}
-	verdict, err := s.Screener.Screen(ctx, admitted.URL, by.Link)
+	screen := s.Screener.Screen
+	if by.ListsOnly {
+		screen = s.Screener.ScreenByLists
+	}
+	verdict, err := screen(ctx, admitted.URL, by.Link)
 	switch {
 	case err != nil:
 		return admitted, err

@@ -61,3 +61,14 @@ func (s *Service) Home(ctx context.Context, id uuid.UUID) (home Home, err error)
 	}
 	return home, err
 }
+
+// Claimed returns the hostnames of the caller's own domains, verified or not, and of the shared ones.
+func (s *Service) Claimed(ctx context.Context) (hostnames []string, err error) {
+	caller, err := access.Caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return hostnames, s.Store.Pool.QueryRow(ctx, `
+		SELECT array_agg(hostname) FROM domains WHERE tenant_id IN ($1, $2) AND (removed_at IS NULL AND NOT shared OR verified_at IS NOT NULL)`,
+		caller.TenantID, access.PlatformTenant).Scan(&hostnames)
+}

@@ -6,10 +6,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"waypost/ent"
+	"waypost/internal/codes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
 	"waypost/internal/settings"
@@ -58,7 +58,7 @@ func (s *Service) Explain(ctx context.Context, link *ent.Link, q Question) (Expl
 	if err != nil {
 		return Explanation{}, fmt.Errorf("read a link's records: %w", err)
 	}
-	given := r.resolve(visit, "/"+url.PathEscape(link.Code)+q.Path)
+	given := r.resolve(visit, codes.Path(link.Code)+q.Path)
 	e := Explanation{
 		Status: given.Status, CacheControl: string(answer.NewCaching(s.Caching).Header(&given)),
 		AsksForPassword: given.State == answer.Locked, Projection: s.compare(ctx, r.entries), VariantLocations: []string{},

@@ -20,6 +20,7 @@ const (
 	ListEntry   Kind = "entry_"
 	Wave        Kind = "wave_"
 	Domain      Kind = "domain_"
+	Import      Kind = "import_"
 	Invitation  Kind = "invitation_"
 	Link        Kind = "link_"
 	Member      Kind = "member_"

@@ -2,13 +2,13 @@ package links
 
 import (
 	"context"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/codes"
 	"waypost/internal/ids"
 	"waypost/internal/store"
 	"waypost/internal/webhooks"
@@ -50,7 +50,7 @@ var (
 // webhookEvent builds a link's event from its row and its domain's origin. It reads nothing.
 func (s *Service) webhookEvent(what news, row *ent.Link, origin string) webhooks.Event {
 	return webhooks.Event{Type: what.kind, Data: announced{
-		ID: ids.Link.Format(row.ID), ShortKey: row.Code, ShortURL: origin + "/" + url.PathEscape(row.Code), LongURL: row.URL, Domain: row.Hostname,
+		ID: ids.Link.Format(row.ID), ShortKey: row.Code, ShortURL: origin + codes.Path(row.Code), LongURL: row.URL, Domain: row.Hostname,
 		Title: row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()), RedirectStatus: row.RedirectStatus,
 		Archived: row.Archived, HasPassword: planOf(row).PasswordHash != "", ClickCap: row.ClickCap, StartsAt: inUTC(row.StartsAt),
 		ExpiresAt: inUTC(row.ExpiresAt), CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(), Cause: what.cause,
@@ -65,12 +65,16 @@ func inUTC(at *time.Time) *time.Time {
 }
 
 // announceCreation costs no round trip: the reply needs the domain's origin too, and finds it cached.
-func (s *Service) announceCreation(ctx context.Context, batch *store.Batch, row *ent.Link) error {
-	home, err := s.Domains.Home(ctx, row.DomainID)
-	if err != nil {
-		return err
+func (s *Service) announceCreation(ctx context.Context, batch *store.Batch, rows ...*ent.Link) error {
+	events := make([]webhooks.Event, len(rows))
+	for i, row := range rows {
+		home, err := s.Domains.Home(ctx, row.DomainID)
+		if err != nil {
+			return err
+		}
+		events[i] = s.webhookEvent(linkCreated, row, home.Origin)
 	}
-	return webhooks.Emit(ctx, batch, row.TenantID, row.CreatedAt, s.webhookEvent(linkCreated, row, home.Origin))
+	return webhooks.Emit(ctx, batch, rows[0].TenantID, rows[0].UpdatedAt, events...)
 }
 
 // announce emits the same news of any tenants' links. It reads through the transaction, since one

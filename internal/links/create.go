@@ -111,7 +111,11 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 			s.collisions.Inc()
 		}
 	}
-	return nil, fault.New(fault.Exhausted, "%s has too few free codes of %d characters. Choose an alias, or use longer codes.", on.Hostname, on.CodeLength)
+	return nil, errExhausted(on)
+}
+
+func errExhausted(on *ent.Domain) error {
+	return fault.New(fault.Exhausted, "%s has too few free codes of %d characters. Choose an alias, or use longer codes.", on.Hostname, on.CodeLength)
 }
 
 // generate reports whether the code that it drew is fit to use.
@@ -184,9 +188,9 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 		return err
 	}
 	if !entry.trusted {
-		s.Trust.CountLink(&batch, row.TenantID)
+		s.Trust.CountLinks(&batch, row.TenantID, 1)
 	}
-	return s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, &batch, row.ID, row.CreatedAt))
+	return s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, &batch, row.CreatedAt, row.ID))
 }
 
 func insert(batch *store.Batch, row *ent.Link) error {

@@ -3,7 +3,6 @@ package links
 
 import (
 	"context"
-	"net/url"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,6 +14,7 @@ import (
 	"waypost/internal/access"
 	"waypost/internal/audit"
 	"waypost/internal/clicks"
+	"waypost/internal/codes"
 	"waypost/internal/domains"
 	"waypost/internal/fault"
 	"waypost/internal/outbound"
@@ -95,7 +95,7 @@ func (s *Service) own(ctx context.Context, id uuid.UUID) (*ent.Link, error) {
 // Describe adds what follows from a row. The caller must have checked the right to see it.
 func (s *Service) Describe(ctx context.Context, row *ent.Link) (Link, error) {
 	home, err := s.Domains.Home(ctx, row.DomainID)
-	return Link{Link: row, ShortURL: home.Origin + "/" + url.PathEscape(row.Code), State: stateOf(row, s.Now()), DomainVerified: home.Verified}, err
+	return Link{Link: row, ShortURL: home.Origin + codes.Path(row.Code), State: stateOf(row, s.Now()), DomainVerified: home.Verified}, err
 }
 
 // deliver publishes a committed change, and describes the link.

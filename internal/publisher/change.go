@@ -44,6 +44,14 @@ func (c Change) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: c
 
 func (c Change) ids() []uuid.UUID { return append([]uuid.UUID{c.ID}, c.More...) }
 
+// deliveryKey keeps the delivery of one row from being taken for that of a bulk change which begins with it.
+func (c Change) deliveryKey() uuid.UUID {
+	if len(c.More) == 0 {
+		return c.ID
+	}
+	return uuid.NewSHA1(c.ID, c.More[len(c.More)-1][:])
+}
+
 func (c Change) queue() string {
 	if c.Stop {
 		return StopQueue

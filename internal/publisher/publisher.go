@@ -76,7 +76,7 @@ func (p *Publisher) Deliver(ctx context.Context, change Change) time.Duration {
 			p.log.ErrorContext(ctx, "a stop could not be delivered, and will be retried", string(change.Subject), change.ID, "error", err)
 		}
 	} else {
-		p.delivered.Add(change.ID, change.Version)
+		p.delivered.Add(change.deliveryKey(), change.Version)
 	}
 	return bound + p.CacheLifetime()
 }
@@ -103,7 +103,7 @@ var ErrRedisDown = errors.New("redis cannot be reached")
 // storm of retries during an outage.
 func (p *Publisher) Apply(ctx context.Context, change Change) error {
 	// If Redis has lost the record since, the keeper restores it. A stop is cheap to repeat, and always is.
-	if version, _ := p.delivered.Peek(change.ID); change.Version != 0 && version >= change.Version && !change.Stop {
+	if version, _ := p.delivered.Peek(change.deliveryKey()); change.Version != 0 && version >= change.Version && !change.Stop {
 		return nil
 	}
 	for {

@@ -38,6 +38,8 @@ func (a api) operations() {
 	a.linkOperations()
 	a.statsOperations()
 	a.qrOperations()
+	a.importOperations()
+	a.exportOperations()
 }
 
 // NewHandler serves everything beneath Prefix.

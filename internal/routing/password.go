@@ -21,3 +21,9 @@ func PasswordMatches(hash, password string) bool {
 	matches, err := argon2id.ComparePasswordAndHash(norm.NFKC.String(password), hash)
 	return matches && err == nil
 }
+
+// IsPasswordHash reports whether HashPassword could have made it. One of another cost could exhaust a node.
+func IsPasswordHash(hash string) bool {
+	cost, _, _, err := argon2id.DecodeHash(hash)
+	return err == nil && *cost == *passwordCost
+}

@@ -22,12 +22,7 @@ const (
 // are checked at once, if the caller also queues an UrgentJob.
 func (s *Screener) Track(ctx context.Context, tx store.Writer, subject uuid.UUID, locations []string, urgent bool) error {
 	now := s.Now()
-	due := now.Add(firstCheck)
-	if urgent {
-		due = now
-	} else if !s.LooksOutside() {
-		due = now.Add(LongestRest)
-	}
+	due := s.firstDue(now, urgent)
 	for _, location := range locations {
 		err := tx.Write(ctx, `
 			INSERT INTO destinations AS d (subject_id, hop_of, digest, location, place, added_at, due_at, urgent)
@@ -39,6 +34,17 @@ func (s *Screener) Track(ctx context.Context, tx store.Writer, subject uuid.UUID
 		}
 	}
 	return nil
+}
+
+func (s *Screener) firstDue(now time.Time, urgent bool) time.Time {
+	switch {
+	case urgent:
+		return now
+	case s.LooksOutside():
+		return now.Add(firstCheck)
+	default:
+		return now.Add(LongestRest)
+	}
 }
 
 // Retrack is Track for a subject that may have had other destinations, which it forgets.

@@ -135,16 +135,31 @@ func (s *Screener) Rescreen(ctx context.Context, url destination.URL, link uuid.
 	return s.screen(ctx, url, link, true)
 }
 
-func (s *Screener) screen(ctx context.Context, url destination.URL, link uuid.UUID, background bool) (v Verdict, err error) {
+// ScreenByLists asks no outside feed.
+func (s *Screener) ScreenByLists(ctx context.Context, url destination.URL, link uuid.UUID) (Verdict, error) {
+	v, _, err := s.askLists(ctx, url, link)
+	return v, err
+}
+
+// askLists reports whether the verdict is final, whatever a feed might say.
+func (s *Screener) askLists(ctx context.Context, url destination.URL, link uuid.UUID) (v Verdict, final bool, err error) {
 	var allowed bool
 	if v.Hits, allowed, v.Short, err = s.lookUp(ctx, url); err != nil {
-		return v, err
+		return v, true, err
 	}
 	v.Opinions = s.opinionsOfLists(ctx, v.Hits, allowed)
 	if v.Hits, err = s.withoutCleared(ctx, link, v.Hits); err != nil || allowed || v.Short {
-		return v, err
+		return v, true, err
 	}
 	v.Signals = signals.Of(url)
+	return v, false, nil
+}
+
+func (s *Screener) screen(ctx context.Context, url destination.URL, link uuid.UUID, background bool) (Verdict, error) {
+	v, final, err := s.askLists(ctx, url, link)
+	if final {
+		return v, err
+	}
 	if len(v.Hits) > 0 && !background {
 		return v, nil // It is refused anyway, and a call may cost money.
 	}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"time"
 
@@ -24,9 +23,7 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux.Handle(rest.Prefix+"/", rest.NewHandler(a))
 	routeIngestion(mux, a, settings.IngestToken)
 	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
-	mux.Handle("GET /exports/evidence.csv", download(a, "text/csv; charset=utf-8", func(ctx context.Context, _ *http.Request, to io.Writer) error {
-		return a.Abuse.ExportEvidence(ctx, to)
-	}))
+	mux.Handle("GET /exports/evidence.csv", evidence(a))
 	if settings.Brand.LogoFile != "" {
 		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)
 	}

@@ -9,9 +9,18 @@ import (
 	"github.com/riverqueue/river"
 )
 
-// Writer is either kind of transaction.
+// Writer is any kind of transaction.
 type Writer interface {
 	Write(ctx context.Context, statement string, args ...any) error
+}
+
+// Raw is a transaction of pgx's own, which COPY needs.
+type Raw struct{ Tx pgx.Tx }
+
+// Write implements Writer.
+func (r Raw) Write(ctx context.Context, statement string, args ...any) error {
+	_, err := r.Tx.Exec(ctx, statement, args...)
+	return err
 }
 
 // Batch is a transaction that is sent in one round trip, so that its locks are never held across

@@ -95,3 +95,9 @@ func Violates(err error, constraint string) bool {
 
 // NoRows reports whether err is either driver saying that a query found nothing.
 func NoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+// Deadlocked reports whether Postgres ended the transaction to free another, so that a retry may work.
+func Deadlocked(err error) bool {
+	refused, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refused.Code == "40P01"
+}

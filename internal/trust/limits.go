@@ -51,19 +51,27 @@ func (s *Service) BeginBulk(ctx context.Context) (context.Context, error) {
 	return context.WithValue(ctx, bulkKey{}, true), err
 }
 
-// CountLink makes the batch fail if its link is one too many for the day. Pass the outcome to Explain.
-func (s *Service) CountLink(batch *store.Batch, tenant uuid.UUID) {
+// Room returns how many more links an untrusted tenant may make today, and what it is told after those.
+func (s *Service) Room(standing Standing, onShared bool) (links int64, refusal error) {
+	if err := standing.MayEdit(onShared); err != nil {
+		return 0, err
+	}
+	return int64(s.DailyLinks) - int64(standing.LinksToday), s.overLimit() //nolint:gosec // The limit is small.
+}
+
+// CountLinks makes the batch fail if its links are too many for the day. Pass the outcome to Explain.
+func (s *Service) CountLinks(batch *store.Batch, tenant uuid.UUID, links int) {
 	// The wallet is locked before the standing, as it is when money moves.
 	batch.Add(`SELECT FROM wallets WHERE tenant_id = $1 FOR NO KEY UPDATE`, tenant)
 	batch.Add(`
 		WITH after AS (
-			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, 1)
-			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2), links_today = CASE WHEN s.day >= $2 THEN s.links_today + 1 ELSE 1 END
+			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, $4)
+			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2), links_today = CASE WHEN s.day >= $2 THEN s.links_today + $4 ELSE $4 END
 			RETURNING links_today
-		) SELECT refuse('`+overDailyLimit+`') FROM after WHERE links_today > $3`, tenant, s.Now().UTC(), s.DailyLinks)
+		) SELECT refuse('`+overDailyLimit+`') FROM after WHERE links_today > $3`, tenant, s.Now().UTC(), s.DailyLinks, links)
 }
 
-// Explain puts CountLink's refusal into words, and passes any other error on.
+// Explain puts CountLinks' refusal into words, and passes any other error on.
 func (s *Service) Explain(err error) error {
 	if store.Violates(err, overDailyLimit) {
 		return s.overLimit()

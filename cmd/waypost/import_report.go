@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"waypost/internal/apiclient"
+	"waypost/internal/imports"
+)
+
+const failuresShown = 20
+
+func (s *importSession) say(format string, values ...any) {
+	_, _ = fmt.Fprintln(s.notes, apiclient.Printable(fmt.Sprintf(format, values...)))
+}
+
+func (s *importSession) showPreview() {
+	p := s.now.Preview
+	s.say("%d rows: %d new, %d here already, %d here with another destination, %d taken, %d not valid.", s.now.Rows, p.New, p.Present, p.Changed, p.Conflicts, p.Invalid)
+	for _, move := range p.Domains {
+		if move.From != "" && move.From != move.To {
+			s.say("%d rows of %s go to %s. Their printed addresses will not reach them.", move.Rows, move.From, move.To)
+		}
+	}
+	s.say("The new links cost %s.", s.now.CostText)
+}
+
+// conclude returns nil only if every row went in.
+func (s *importSession) conclude(ctx context.Context) error {
+	message, done := apiclient.Printable(s.now.Message), s.now.Progress
+	switch s.now.State {
+	case imports.NeedsInput:
+		for i, column := range s.now.Columns {
+			s.say("Column %d (%s) is read as %s: %s", i+1, column.Name, column.Field, strings.Join(column.Samples, " | "))
+		}
+		return fmt.Errorf("%s (Run it again with --date-order or --columns.)", message)
+	case imports.Failed:
+		return errors.New(message)
+	default:
+	}
+	s.say("%d made, %d updated, %d here already, %d failed.", done.Created, done.Updated, done.Unchanged, done.Failed)
+	switch err := s.reportFailures(ctx); {
+	case err != nil:
+		return err
+	case s.now.State == imports.Paused:
+		return fmt.Errorf("paused: %s Then: waypost import --resume %s --yes", message, s.now.ID)
+	case s.now.State == imports.Cancelled:
+		return errors.New("the import was cancelled")
+	case done.Failed > 0:
+		return fmt.Errorf("%d of %d rows did not go in", done.Failed, s.now.Rows)
+	}
+	return nil
+}
+
+// reportFailures saves them all if it was asked to, and else shows the first few.
+func (s *importSession) reportFailures(ctx context.Context) error {
+	path := "/v1/imports/" + url.PathEscape(s.now.ID) + "/failures.csv"
+	if s.Failures != "" {
+		file, err := os.Create(s.Failures)
+		if err != nil {
+			return err
+		}
+		return errors.Join(s.client.Do(ctx, http.MethodGet, path, "", nil, file), file.Close())
+	}
+	from, to := io.Pipe()
+	defer func() { _ = from.Close() }()
+	go func() { _ = to.CloseWithError(s.client.Do(ctx, http.MethodGet, path, "", nil, to)) }()
+	table := csv.NewReader(from)
+	for row := 0; ; row++ {
+		switch cells, err := table.Read(); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case row > failuresShown:
+			s.say("There are more. To save them all: waypost import --resume %s --dry-run --failures FILE", s.now.ID)
+			return nil
+		case row > 0:
+			s.say("Line %s (%s): %s", cells[0], cmp.Or(cells[2], cells[3]), cells[1])
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/app"
+	"waypost/internal/ids"
+	"waypost/internal/imports"
+	"waypost/internal/linkfile"
+	"waypost/internal/linksource"
+)
+
+type importResolver struct{ *app.App }
+
+func presentImport(a *app.App, i imports.Import) generated.Import {
+	shown := generated.Import{
+		Row: i, ID: ids.Import.Format(i.ID), Name: i.Name, State: generated.ImportState(i.State), Message: orNull(i.Message), CreatedAt: i.CreatedAt,
+		Source: orNull(i.Layout.Source), NeedsDateOrder: i.State == imports.NeedsInput && i.Layout.AmbiguousDate != "", Rows: i.Rows, Progress: &i.Progress,
+		Columns: each(i.Layout.Columns, func(c linkfile.Column) generated.ImportColumn {
+			return generated.ImportColumn{Name: c.Name, Field: generated.ImportField(c.Field), Samples: c.Samples}
+		}),
+		Options: &generated.ImportOptions{
+			Domain: orNull(i.Options.Domain), DateOrder: (*generated.DateOrder)(orNull(string(i.Options.DateOrder))),
+			TimeZone: orNull(i.Options.TimeZone), UpdateChanged: i.Options.UpdateChanged,
+		},
+	}
+	if p := i.Preview; p != nil {
+		shown.Preview = &generated.ImportPreview{
+			New: p.New, Present: p.Present, Changed: p.Changed, Conflicts: p.Conflicts, Invalid: p.Invalid,
+			Cost: new(a.Wallets.Money(p.Cost)), Domains: p.Domains, Samples: p.Samples,
+		}
+	}
+	return shown
+}
+
+func (m mutation) importPayload(ctx context.Context, changed imports.Import, err error) (*generated.ImportPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.ImportPayload{UserErrors: problems}, err
+	}
+	return &generated.ImportPayload{Import: new(presentImport(m.App, changed))}, nil
+}
+
+func (q query) Imports(ctx context.Context) ([]generated.Import, error) {
+	found, err := q.App.Imports.List(ctx)
+	return each(found, func(i imports.Import) generated.Import { return presentImport(q.App, i) }), err
+}
+
+func (q query) Import(ctx context.Context, id string) (*generated.Import, error) {
+	found, err := q.App.Imports.Get(ctx, ids.Import.Parse(id))
+	if err != nil {
+		return nil, nullIfNotFound(err)
+	}
+	return new(presentImport(q.App, found)), nil
+}
+
+func (r importResolver) Failures(ctx context.Context, shown *generated.Import) ([]imports.Failure, error) {
+	return r.Imports.Failures(ctx, shown.Row)
+}
+
+func (linkResolver) ImportedClicks(_ context.Context, link *generated.Link) (int64, error) {
+	totals, err := link.Relations.ClickTotals()
+	return totals[link.Source.ID].Imported, err
+}
+
+func (m mutation) ImportFromAccount(ctx context.Context, in generated.ImportAccountInput) (*generated.ImportPayload, error) {
+	account := linksource.Account{Service: string(in.Service), URL: value(in.URL), Token: in.Token}
+	begun, err := m.Imports.FromAccount(ctx, account, imports.Options{Domain: value(in.Domain)})
+	return m.importPayload(ctx, begun, err)
+}
+
+func (m mutation) ImportConfigure(ctx context.Context, id string, in generated.ImportOptionsInput) (*generated.ImportPayload, error) {
+	changed, err := m.Imports.Configure(ctx, ids.Import.Parse(id), imports.Options{
+		Domain: value(in.Domain), DateOrder: linkfile.DateOrder(value(in.DateOrder)), TimeZone: value(in.TimeZone),
+		Columns: each(in.Columns, func(f generated.ImportField) linkfile.Field { return linkfile.Field(f) }),
+	})
+	return m.importPayload(ctx, changed, err)
+}
+
+func (m mutation) ImportStart(ctx context.Context, id string, updateChanged *bool) (*generated.ImportPayload, error) {
+	started, err := m.Imports.Start(ctx, ids.Import.Parse(id), updateChanged)
+	return m.importPayload(ctx, started, err)
+}
+
+func (m mutation) ImportCancel(ctx context.Context, id string) (*generated.ImportPayload, error) {
+	cancelled, err := m.Imports.Cancel(ctx, ids.Import.Parse(id))
+	return m.importPayload(ctx, cancelled, err)
+}

@@ -1,0 +1,55 @@
+// Package download owns sending a file that is written as it goes, and so can fail half way.
+package download
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"mime"
+	"net/http"
+	"time"
+
+	"waypost/internal/problem"
+)
+
+// Timeout bounds one download.
+const Timeout = 2 * time.Hour
+
+// CSV is the content type of a table.
+const CSV = "text/csv; charset=utf-8"
+
+// Send answers with the file, or with a problem if write fails before its first byte.
+func Send(ctx context.Context, w http.ResponseWriter, name, contentType string, write func(io.Writer) error) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(Timeout)) // A test's recorder has none.
+	file := &attachment{ResponseWriter: w, contentType: contentType, name: name}
+	switch err := write(file); {
+	case err == nil:
+		file.begin()
+	case file.begun:
+		slog.WarnContext(ctx, "a download was cut short", "file", name, "error", err)
+		panic(http.ErrAbortHandler) // A broken connection, so that half a file is not taken for all of it.
+	default:
+		problem.Write(ctx, w, err)
+	}
+}
+
+// attachment sets its headers with the first byte, until when a refusal can still be sent.
+type attachment struct {
+	http.ResponseWriter
+	contentType, name string
+	begun             bool
+}
+
+func (a *attachment) begin() {
+	if !a.begun {
+		a.begun = true
+		a.Header().Set("Content-Type", a.contentType)
+		a.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": a.name}))
+		a.Header().Set("Cache-Control", "no-store")
+	}
+}
+
+func (a *attachment) Write(data []byte) (int, error) {
+	a.begin()
+	return a.ResponseWriter.Write(data)
+}

@@ -1,0 +1,53 @@
+package exports_test
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"waypost/internal/app/apptest"
+	"waypost/internal/clicklog"
+	"waypost/internal/fault"
+	"waypost/internal/linkfile"
+	"waypost/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestExportsHoldEverythingOfOneTenantOnce(t *testing.T) {
+	f := apptest.New(t)
+	owner, other := f.Tenant(10), f.Tenant(10)
+	busy, deleted := f.Link(owner, "busy"), f.Link(owner, "deleted")
+	f.Visit(f.Link(other, "theirs"), 2)
+	for range 3 {
+		f.Visit(busy, 4000) // A page ends within the third batch.
+	}
+	later := f.Now().Add(time.Minute)
+	f.Advance(time.Hour)
+	f.Deliver(clicklog.Event{At: f.Now(), TenantID: owner.ID, LinkID: deleted.ID, UserAgent: []byte("=cmd()")})
+	_, err := f.Links.Delete(owner, deleted.ID)
+	require.NoError(t, err)
+
+	var file strings.Builder
+	require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.CSV, time.Time{}, time.Time{}))
+	records, err := csv.NewReader(strings.NewReader(file.String())).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, records, 1+12_001)
+	require.Equal(t, "'=cmd()", records[12_001][14])
+	require.NotContains(t, file.String(), "theirs")
+
+	file.Reset()
+	require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.JSONLines, later, time.Time{}))
+	require.Equal(t, 1, strings.Count(file.String(), "\n"))
+	require.Equal(t, "=cmd()", gjson.Get(file.String(), "userAgent").String())
+	require.Equal(t, fault.InvalidInput, fault.CodeOf(f.Exports.WriteClicks(owner, &file, linkfile.CSV, later, later)))
+
+	file.Reset()
+	require.NoError(t, f.Exports.WriteLinks(owner, &file, linkfile.JSONLines))
+	require.Equal(t, 1, strings.Count(file.String(), "\n"))
+	require.EqualValues(t, 12_000, gjson.Get(file.String(), "clicks").Int())
+}

@@ -1,0 +1,24 @@
+package server
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"waypost/internal/app"
+	"waypost/internal/download"
+	"waypost/internal/problem"
+)
+
+func evidence(a *app.App) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		ctx, err := a.Gate.Admit(r)
+		if err != nil {
+			problem.Write(ctx, w, err)
+			return
+		}
+		ctx, cancel := context.WithTimeout(ctx, download.Timeout)
+		defer cancel()
+		download.Send(ctx, w, "evidence.csv", download.CSV, func(to io.Writer) error { return a.Abuse.ExportEvidence(ctx, to) })
+	}
+}
