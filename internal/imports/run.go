@@ -3,12 +3,13 @@ package imports
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
+	"sync"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype"
+	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/fault"
 	"waypost/internal/linkfile"
@@ -17,34 +18,42 @@ import (
 )
 
 const (
-	// chunkRows is what one transaction, and so one debit, covers.
-	chunkRows = 500
 	// editsAtOnce keeps a chunk short, since each edit is a transaction of its own.
 	editsAtOnce = 50
 	mostRaces   = 5
 	notUpdated  = "Your link with this code has another destination. To change it, import again with updating turned on."
 )
 
-type stagedRow struct {
-	Claim, Hostname string
-	Verdict         links.Verdict
-	Content         []byte
-}
-
-// runChunk deals with the next rows. Their links, their charge and the import's progress commit together.
-func (w *work) runChunk(ctx context.Context) (more bool, err error) {
-	if w.Progress.Rows() == w.Rows {
-		return false, w.setNow(ctx, `state = $3, touched_at = $4`, Done, w.Now())
-	}
-	if err := w.refuseIfLapsed(ctx); err != nil {
-		return false, err
-	}
-	for range mostRaces {
-		if err = w.tryChunk(ctx); !errors.Is(err, links.ErrRaced) {
-			break
+// run works one shift. While a chunk commits, the next is assessed and the last delivered, since Postgres is the slowest part.
+func (w *work) run(ctx context.Context) (more bool, err error) {
+	var delivery errgroup.Group
+	delivery.SetLimit(1)
+	var next *chunk
+	for end, races := time.Now().Add(shift), 0; err == nil && w.Progress.Rows() < w.Rows && time.Now().Before(end); {
+		current := next
+		if next = nil; current == nil || current.err != nil || current.first != w.Progress.Rows() {
+			current = w.assess(ctx, w.Progress.Rows())
+		}
+		var ahead sync.WaitGroup
+		if after := current.first + len(current.rows); len(current.rows) == chunkRows && after < w.Rows && current.err == nil {
+			ahead.Go(func() { next = w.assess(ctx, after) })
+		}
+		var committed []*links.Candidate
+		if err = cmp.Or(current.err, w.refuseIfLapsed(ctx)); err == nil {
+			committed, err = w.commit(ctx, current.rows)
+		}
+		ahead.Wait()
+		if errors.Is(err, links.ErrRaced) && races < mostRaces {
+			races, next, err = races+1, nil, nil
+		} else if err == nil {
+			races = 0
+			delivery.Go(func() error { return w.Links.DeliverImported(ctx, committed) })
 		}
 	}
-	return true, err
+	if err := cmp.Or(err, delivery.Wait()); err != nil || w.Progress.Rows() < w.Rows {
+		return err == nil, err
+	}
+	return false, w.setNow(ctx, `state = $3, touched_at = $4`, Done, w.Now())
 }
 
 // refuseIfLapsed stands in for the check that each request of the starter's would get.
@@ -65,19 +74,14 @@ func (w *work) refuseIfLapsed(ctx context.Context) error {
 	return nil
 }
 
-func (w *work) tryChunk(ctx context.Context) error {
-	chunk, open, err := w.nextRows(ctx)
-	if err == nil {
-		err = w.Links.Assess(ctx, open, true)
-	}
-	if err == nil {
-		chunk, err = w.Links.Affordable(ctx, chunk)
-	}
+// commit returns the leading rows that it dealt with. Their links, their charge and the import's progress commit together.
+func (w *work) commit(ctx context.Context, chunk []*links.Candidate) ([]*links.Candidate, error) {
+	chunk, err := w.Links.Affordable(ctx, chunk)
 	if err == nil && w.Options.UpdateChanged {
 		chunk, err = w.update(ctx, chunk)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var numbers []int
 	var reasons []pgtype.Text
@@ -96,10 +100,10 @@ func (w *work) tryChunk(ctx context.Context) error {
 		UPDATE import_rows r SET reason = failed.reason FROM unnest($2::integer[], $3::text[]) failed (number, reason)
 		WHERE import_id = $1 AND r.number = failed.number AND r.number = ANY($2)`, w.ID, numbers, reasons)
 	if err := cmp.Or(w.set(ctx, &batch, `progress = $3`, after), w.Links.CommitImported(ctx, &batch, chunk, w.Progress.Created)); err != nil {
-		return err
+		return nil, err
 	}
 	w.Progress = after
-	return nil
+	return chunk, nil
 }
 
 func (p *Progress) count(verdict links.Verdict) {
@@ -113,29 +117,6 @@ func (p *Progress) count(verdict links.Verdict) {
 	default:
 		p.Failed++
 	}
-}
-
-// nextRows also returns those whose verdict is open. The rest keep the preview's, so a run never costs more than it said.
-func (w *work) nextRows(ctx context.Context) (chunk, open []*links.Candidate, err error) {
-	staged, err := store.Rows[stagedRow](ctx, w.Store, `
-		SELECT claim, hostname, verdict, content FROM import_rows WHERE import_id = $1 AND number >= $2 AND number < $2 + $3 ORDER BY number`,
-		w.ID, w.Progress.Rows(), chunkRows)
-	if err == nil && len(staged) == 0 {
-		err = fmt.Errorf("row %d of %d is missing", w.Progress.Rows(), w.Rows)
-	}
-	for _, row := range staged {
-		c := &links.Candidate{Verdict: row.Verdict}
-		if chunk = append(chunk, c); row.Claim == "" || err != nil {
-			continue
-		}
-		if _, known := w.homes[row.Hostname]; !known {
-			on, refusal := w.Domains.ForNewLink(ctx, row.Hostname)
-			w.homes[row.Hostname] = home{on, refusal}
-		}
-		c.On, open = w.homes[row.Hostname].on, append(open, c)
-		err = cmp.Or(w.homes[row.Hostname].refusal, json.Unmarshal(row.Content, &c.Source))
-	}
-	return chunk, open, err
 }
 
 // update brings links that are here already up to date, and returns the leading rows that it got to.

@@ -90,12 +90,7 @@ func (w *work) do(ctx context.Context) (more bool, err error) {
 	if w.State == Reading {
 		return false, w.preview(ctx)
 	}
-	for end, more := time.Now().Add(shift), true; time.Now().Before(end); {
-		if more, err = w.runChunk(ctx); !more || err != nil {
-			return false, err
-		}
-	}
-	return true, nil
+	return w.run(ctx)
 }
 
 // release lets go of the import. What the tenant can mend stops it with a message, and what passes is tried again.

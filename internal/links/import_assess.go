@@ -72,7 +72,7 @@ func (c *Candidate) Claim() (claim string, urlDigest int64) {
 }
 
 // Assess gives each candidate its verdict, in a few statements however many there are. It changes nothing.
-// Outside feeds are asked only for a run, and only where the tenant is not trusted.
+// A run gives it only sources that a preview has passed. It then asks the outside feeds too, where the tenant is not trusted.
 func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bool) error {
 	caller, err := access.Require(ctx, access.LinksWrite)
 	if err != nil {
@@ -83,7 +83,7 @@ func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bo
 		return err
 	}
 	for _, c := range without(candidates, Invalid) {
-		if err := c.Refuse(s.draftImported(ctx, caller.TenantID, standing, c)); err != nil {
+		if err := c.Refuse(s.draftImported(ctx, caller.TenantID, standing, c, forRun)); err != nil {
 			return err
 		}
 	}
@@ -98,7 +98,7 @@ func without(candidates []*Candidate, verdicts ...Verdict) []*Candidate {
 }
 
 // draftImported differs from a creation in that the past is allowed: the link may be old, expired or used up.
-func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing trust.Standing, c *Candidate) error {
+func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing trust.Standing, c *Candidate, codeChecked bool) error {
 	from, row := c.Source, s.draft(tenant, c.On)
 	plan := *cmp.Or(from.Plan, &routing.Plan{})
 	c.Verdict, c.Link, c.trusted = Fresh, row, standing.TrustedOn(c.On.Shared)
@@ -119,10 +119,11 @@ func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing 
 	case plan.PasswordHash != "" && !routing.IsPasswordHash(plan.PasswordHash):
 		return fault.New(fault.InvalidInput, "The password's hash is not one that Waypost exported.")
 	}
-	if from.Code != "" {
+	if row.Code = from.Code; from.Code != "" && !codeChecked {
 		if row.Code, err = aliases.CheckImported(from.Code, c.On.Shared); err != nil {
 			return fault.New(fault.InvalidAlias, "%s", err)
 		}
+		c.Source.Code = row.Code
 	}
 	if err := (&checked{UpdateInput: edit}).apply(row); err != nil {
 		return err

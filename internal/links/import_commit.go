@@ -52,7 +52,7 @@ func (s *Service) Affordable(ctx context.Context, candidates []*Candidate) ([]*C
 }
 
 // CommitImported adds the Fresh candidates to the batch, charges for them, and commits all or nothing.
-// The import has made so many links before them.
+// The import has made so many links before them. DeliverImported comes next.
 func (s *Service) CommitImported(ctx context.Context, batch *store.Batch, candidates []*Candidate, earlier int) error {
 	fresh := without(candidates, Invalid, Conflict, Present, Changed)
 	if len(fresh) == 0 {
@@ -74,8 +74,7 @@ func (s *Service) CommitImported(ctx context.Context, batch *store.Batch, candid
 			untrusted++
 		}
 	}
-	change := publisher.Change{Subject: publisher.Link, ID: made[0], More: made[1:], Version: 1}
-	err := errors.Join(insertMany(batch, fresh), batch.Enqueue(change), s.announceCreation(ctx, batch, rows...))
+	err := errors.Join(insertMany(batch, fresh), batch.Enqueue(changeToAll(fresh)), s.announceCreation(ctx, batch, rows...))
 	if err == nil && slices.ContainsFunc(fresh, func(c *Candidate) bool { return c.doubtful }) {
 		err = batch.Enqueue(screening.UrgentJob{})
 	}
@@ -87,17 +86,28 @@ func (s *Service) CommitImported(ctx context.Context, batch *store.Batch, candid
 	if untrusted > 0 {
 		s.Trust.CountLinks(batch, fresh[0].Link.TenantID, untrusted)
 	}
-	if err := s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, batch, s.now(), made...)); store.Violates(err, codeIsTaken) || store.Deadlocked(err) {
+	err = s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, batch, s.now(), made...))
+	if store.Violates(err, codeIsTaken) || store.Deadlocked(err) {
 		return ErrRaced
-	} else if err != nil {
-		return err
 	}
-	s.Publisher.Deliver(ctx, change)
-	return s.recheckImported(ctx, fresh)
+	return err
 }
 
-// recheckImported catches a list entry that arrived, and was swept, while the links were being stored.
-func (s *Service) recheckImported(ctx context.Context, stored []*Candidate) error {
+func changeToAll(fresh []*Candidate) publisher.Change {
+	change := changeTo(fresh[0].Link)
+	for _, c := range fresh[1:] {
+		change.More = append(change.More, c.Link.ID)
+	}
+	return change
+}
+
+// DeliverImported publishes what was committed. It also catches a list entry that arrived, and was swept, since the assessment.
+func (s *Service) DeliverImported(ctx context.Context, candidates []*Candidate) error {
+	stored := without(candidates, Invalid, Conflict, Present, Changed)
+	if len(stored) == 0 {
+		return nil
+	}
+	s.Publisher.Deliver(ctx, changeToAll(stored))
 	suspect, err := s.Screener.Suspects(ctx, destinationsOfAll(stored))
 	for _, c := range stored {
 		locations := destinationsOf(c.Link)
