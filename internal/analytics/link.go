@@ -2,7 +2,11 @@ package analytics
 
 import (
 	"context"
+	"time"
 
+	"waypost/internal/access"
+	"waypost/internal/calendar"
+	"waypost/internal/clicks"
 	"waypost/internal/links"
 )
 
@@ -13,4 +17,30 @@ func (s *Service) LinkReport(ctx context.Context, link links.Link, request Reque
 		return nil, err
 	}
 	return s.Report(ctx, subject, request)
+}
+
+// LastSteps is the caller's range of so many steps, of which the last holds until and ends there.
+func (s *Service) LastSteps(ctx context.Context, by calendar.Interval, steps int, until time.Time) (Request, error) {
+	caller, err := access.Require(ctx, access.AnalyticsRead)
+	if err != nil {
+		return Request{}, err
+	}
+	zone, err := s.zoneOf(ctx, caller.TenantID)
+	if err != nil {
+		return Request{}, err
+	}
+	end := until.Add(time.Microsecond)
+	from := end
+	for range steps {
+		from = by.Floor(from.Add(-time.Microsecond), zone)
+	}
+	return Request{From: &from, To: &end}, nil
+}
+
+// Visits returns a part of the report's stored requests, and their number. A shared page shows none, as with Recent.
+func (r *Report) Visits(ctx context.Context, part clicks.VisitRange) (visits []clicks.Visit, total int, err error) {
+	if r.public {
+		return nil, 0, nil
+	}
+	return r.service.Clicks.Visits(ctx, r.query, part)
 }

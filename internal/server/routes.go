@@ -8,6 +8,9 @@ import (
 	"waypost/graph"
 	"waypost/internal/app"
 	"waypost/internal/brand"
+	"waypost/internal/compat/bitly"
+	"waypost/internal/compat/shlink"
+	"waypost/internal/compat/yourls"
 	"waypost/internal/payments"
 	"waypost/internal/rest"
 	"waypost/internal/sso"
@@ -21,6 +24,9 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux.Handle("/", web.Handler())
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
 	mux.Handle(rest.Prefix+"/", rest.NewHandler(a))
+	mux.Handle(shlink.Prefix+"/", withDeadline(shlink.NewHandler(a)))
+	mux.Handle(bitly.Prefix+"/", withDeadline(bitly.NewHandler(a)))
+	mux.Handle(yourls.Path, withDeadline(yourls.NewHandler(a)))
 	routeIngestion(mux, a, settings.IngestToken)
 	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
 	mux.Handle("GET /exports/evidence.csv", evidence(a))
