@@ -19,5 +19,12 @@ export default defineConfig({
       checks: { moduleLevelDirective: false },
     },
   },
-  server: { proxy: { "/graphql": { target: api }, "/auth/": { target: api }, "/exports/": { target: api }, "/v1/": { target: api } } },
+  server: {
+    proxy: {
+      "/graphql": { target: api },
+      "/auth/": { target: api },
+      "/exports/": { target: api },
+      "/v1/": { target: api },
+    },
+  },
 });

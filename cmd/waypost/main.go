@@ -19,6 +19,11 @@ type commands struct {
 	Import  importCommand  `cmd:"" help:"Import links from a file, or from a Bitly or Shlink account."`
 	Demo    demoCommand    `cmd:"" help:"Fill a separate workspace with synthetic links and clicks."`
 
+	Links struct {
+		Create linksCreateCommand `cmd:"" help:"Make a link, and print its short URL."`
+		List   linksListCommand   `cmd:"" help:"List links, newest first."`
+		Stats  linksStatsCommand  `cmd:"" help:"Show a link's clicks."`
+	} `cmd:"" help:"A workspace's links, on the server at WAYPOST_API_URL."`
 	Operator struct {
 		Add operatorAddCommand `cmd:"" help:"Make an operator's account, or give an existing account that role and a new password."`
 	} `cmd:"" help:"The people who run the platform."`

@@ -108,9 +108,26 @@ func Printable(text string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case commandsTerminal(r):
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+// PrintableJSON escapes those characters in compact JSON, so that it keeps its meaning.
+func PrintableJSON(encoded []byte) string {
+	var safe strings.Builder
+	for _, r := range string(encoded) {
+		if commandsTerminal(r) {
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func commandsTerminal(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 }

@@ -13,6 +13,8 @@ import (
 // serveDocument needs no key, since the document is the same for everyone.
 func serveDocument(mux *http.ServeMux, document *huma.OpenAPI) {
 	mux.Handle("GET "+Prefix+"/openapi.json", fixed("application/json", func() ([]byte, error) { return json.Marshal(document) }))
+	mux.Handle("GET "+Prefix+"/docs", fixed("text/html; charset=utf-8", func() ([]byte, error) { return renderReference(document) }))
+	mux.Handle("GET "+Prefix+"/docs.css", fixed("text/css; charset=utf-8", func() ([]byte, error) { return referenceCSS, nil }))
 }
 
 // fixed serves a file that is made when it is first asked for.

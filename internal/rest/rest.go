@@ -25,6 +25,8 @@ const (
 	defaultTimeout   = 30 * time.Second
 	defaultBodyBytes = 1 << 20
 	timeoutKey       = "timeout"
+	failureStatuses  = "400 for bad input, 401 without a valid key, 402 for an empty wallet, 403 without the right, " +
+		"404 for what is not yours, 409 for a conflict, or 429 with `Retry-After`."
 )
 
 // api is what an operation's handler works with.
@@ -65,7 +67,8 @@ func config(services *app.App) huma.Config {
 			Info: &huma.Info{
 				Title: "Waypost REST API", Version: "1",
 				Description: "Send an API key as `Authorization: Bearer KEY`. Times are RFC 3339. " +
-					"A failure is an RFC 9457 problem, whose `code` is the one that GraphQL gives. An unknown field or parameter is refused.",
+					"A failure is an RFC 9457 problem, whose `code` is the one that GraphQL gives. " +
+					"Its status is " + failureStatuses + " An unknown field or parameter is refused.",
 			},
 			Servers:  []*huma.Server{{URL: services.Settings.APIURL.String()}},
 			Security: []map[string][]string{{"apiKey": {}}},
@@ -100,7 +103,7 @@ func register[In, Out any](a api, op huma.Operation, handle func(context.Context
 	})
 	documented := operationsOf(a.huma.OpenAPI().Paths[op.Path])[strings.ToUpper(op.Method)]
 	documented.Responses["default"] = &huma.Response{
-		Description: "400 for bad input, 401 without a valid key, 402 for an empty wallet, 403 without the right, 404, 409 for a conflict, and 429 with `Retry-After`.",
+		Description: failureStatuses,
 		Content:     map[string]*huma.MediaType{problem.MediaType: {Schema: a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[refusal](), true, "")}},
 	}
 }

@@ -10,7 +10,10 @@ import { startProvider } from "./provider";
 
 type LocalFile = Record<"apiUrl" | "shortUrl" | "email" | "password" | "apiKey" | "operatorKey", string>;
 
-const binary = path.join(process.env.WAYPOST_BIN_DIR ?? path.join(import.meta.dirname, "../../../bin"), "waypost");
+export const binary = path.join(
+  process.env.WAYPOST_BIN_DIR ?? path.join(import.meta.dirname, "../../../bin"),
+  "waypost",
+);
 
 /** Runs `waypost up` on a new folder, with a stand-in for each outside service and a site to link to. */
 export async function startStack(settings: Record<string, string> = {}) {

@@ -36,6 +36,10 @@ export default function ApiKeysPage() {
           <Anchor href="/graphiql" target="_blank" underline="always">
             the explorer
           </Anchor>
+          , or read{" "}
+          <Anchor href="/v1/docs" target="_blank" underline="always">
+            the REST reference
+          </Anchor>
           .
         </>
       }
