@@ -22,7 +22,8 @@ type Link struct {
 	Domain         string             `json:"domain" doc:"The hostname of the short URL."`
 	DomainVerified bool               `json:"domainVerified" doc:"False while its domain is removed or someone else's. Visitors then get 404."`
 	State          string             `json:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"What a visitor gets now."`
-	Clicks         int64              `json:"clicks" doc:"Clicks by people, of all time."`
+	Clicks         int64              `json:"clicks" doc:"Clicks by people, of all time, with any that were imported."`
+	ImportedClicks int64              `json:"importedClicks" doc:"Those of the clicks that were counted elsewhere, before an import. Its stats leave them out."`
 	Title          *string            `json:"title" doc:"A name for your own use."`
 	Notes          *string            `json:"notes" doc:"For your workspace alone."`
 	Tags           []string           `json:"tags" doc:"In lower case, in alphabetical order."`
@@ -76,7 +77,7 @@ func (a api) presentLinks(ctx context.Context, page ...links.Link) ([]Link, erro
 	broken, brokenErr := a.Rescreening.BrokenOf(ctx, linkIDs)
 	return each(page, func(l links.Link) Link {
 		shown := presentLink(l)
-		shown.Clicks = totals[l.ID].Clicks
+		shown.Clicks, shown.ImportedClicks = totals[l.ID].Clicks, totals[l.ID].Imported
 		if shown.Block != nil {
 			shown.Block.Appealed = appealed[l.ID]
 		}

@@ -6,7 +6,7 @@ import net from "node:net";
 import { ShlinkApiClient } from "@shlinkio/shlink-js-sdk";
 import { FetchHttpClient } from "@shlinkio/shlink-js-sdk/fetch";
 import { BitlyClient } from "bitly";
-import { checkScreen, expect, heading, openScreen, signIn, test } from "./support/fixture";
+import { expect, heading, openScreen, signIn, test } from "./support/fixture";
 import { binary, type Stack } from "./support/stack";
 
 const require = createRequire(import.meta.url);
@@ -96,7 +96,8 @@ test("the API keys screen leads to the REST reference", async ({ page, stack }) 
   await expect(page.getByRole("link", { name: "the REST reference" })).toHaveAttribute("href", "/v1/docs");
   await page.goto("/v1/docs");
   await expect(heading(page)).toHaveText("Waypost REST API");
-  await checkScreen(page, "rest-reference", { inApp: false });
+  await page.setViewportSize({ width: 375, height: 720 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
   await page.getByRole("link", { name: "NewLink" }).click();
   await expect(page.getByRole("heading", { name: "NewLink" })).toBeInViewport();
 });

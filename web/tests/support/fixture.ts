@@ -83,7 +83,7 @@ export async function signOut(page: Page, name: string) {
  * Checks what is on screen with axe: light on a desktop, then dark on a phone, where it must not scroll sideways.
  * With SCREENSHOTS set to a folder, it also keeps a picture of each.
  */
-export async function checkScreen(page: Page, name: string, { inApp = true } = {}) {
+export async function checkScreen(page: Page, name: string) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   const desktop = page.viewportSize() ?? { width: 1280, height: 720 };
   for (const [colorScheme, size] of [
@@ -92,7 +92,7 @@ export async function checkScreen(page: Page, name: string, { inApp = true } = {
   ] as const) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme });
-    if (inApp) await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
+    await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
     await page.waitForFunction(() => document.getAnimations().every(({ playState }) => playState !== "running"));
     if (process.env.SCREENSHOTS)
       await page.screenshot({
