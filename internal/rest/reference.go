@@ -63,8 +63,9 @@ func renderReference(document *huma.OpenAPI) ([]byte, error) {
 	for name, schema := range registry.Map() {
 		schemas[name] = describeFields(registry, schema)
 	}
+	order := slices.Concat(linksTag, slices.DeleteFunc(slices.Sorted(maps.Keys(groups)), func(name string) bool { return name == linksTag[0] }))
 	var rendered bytes.Buffer
-	err = page.Execute(&rendered, map[string]any{"Info": document.Info, "Server": document.Servers[0].URL, "Groups": groups, "Schemas": schemas})
+	err = page.Execute(&rendered, map[string]any{"Info": document.Info, "Server": document.Servers[0].URL, "Order": order, "Groups": groups, "Schemas": schemas})
 	return rendered.Bytes(), err
 }
 
