@@ -60,11 +60,14 @@ models:
       members: { resolver: true }
       invitations: { resolver: true }
       apiKeys: { resolver: true }
+      webhooks: { resolver: true }
       auditLog: { resolver: true }
       stats: { resolver: true }
       tags: { resolver: true }
       utmTemplates: { resolver: true }
       standing: { resolver: true }
+  Webhook:
+    fields: { deliveries: { resolver: true } }
   Viewer:
     fields: { workspaces: { resolver: true } }
   Link:

@@ -16,6 +16,7 @@ import (
 	"waypost/internal/projection"
 	"waypost/internal/screening"
 	"waypost/internal/wallet"
+	"waypost/internal/webhooks"
 )
 
 // operations has every query, mutation and relation of a tenant. A mutation with no selection asks for its userErrors.
@@ -36,6 +37,7 @@ var operations = map[string]operation{
 	"Query.domains":         {viewer, `{ id hostname }`},
 	"Query.domain":          {viewer, `(id: $domain) { id stats { clicks } }`},
 	"Query.pagePreview":     {admin, `(state: UNKNOWN, page: {}) { html }`},
+	"Query.webhook":         {admin, `(id: $webhook) { id deliveries { nodes { id } } }`},
 	"Query.topUp":           {viewer, `(id: $topUp) { id }`},
 	"Query.cases":           {analyst, `{ totalCount nodes { link { url } file { trend tenant { standing { basis } } } } }`},
 	"Query.case":            {analyst, `(id: $case) { id }`},
@@ -62,6 +64,7 @@ var operations = map[string]operation{
 	"Tenant.members":      {viewer, `{ id }`},
 	"Tenant.invitations":  {admin, `{ id }`},
 	"Tenant.apiKeys":      {admin, `{ id }`},
+	"Tenant.webhooks":     {admin, `{ id deliveries(status: PENDING) { nodes { id } } }`},
 	"Tenant.auditLog":     {admin, `{ nodes { subject } }`},
 
 	"Mutation.signUp":               {anyone, `(input: {email: "x@example.com"})`},
@@ -127,6 +130,13 @@ var operations = map[string]operation{
 	"Mutation.apiKeyRevoke":      {admin, `(id: $key)`},
 	"Mutation.tenantDelete":      {owner, `(input: {name: "x"})`},
 
+	"Mutation.webhookCreate":         {admin, `(input: {url: "hooks.example", events: [LINK_CREATED]})`},
+	"Mutation.webhookUpdate":         {admin, `(id: $webhook, input: {enabled: false})`},
+	"Mutation.webhookRotateSecret":   {admin, `(id: $webhook)`},
+	"Mutation.webhookDelete":         {admin, `(id: $webhook)`},
+	"Mutation.webhookTest":           {admin, `(id: $webhook)`},
+	"Mutation.webhookDeliveryResend": {admin, `(id: $delivery)`},
+
 	"Mutation.linkBlock":       {analyst, `(input: {shortUrl: $shortUrl, reason: SPAM})`},
 	"Mutation.linkReinstate":   {analyst, `(input: {shortUrl: $shortUrl})`},
 	"Mutation.tenantSuspend":   {analyst, `(input: {tenantId: $tenant})`},
@@ -159,7 +169,11 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	founder := a.SignUp()
 	_, err := a.Wallets.Credit(a.Platform, wallet.Credit{TenantID: founder.TenantID, Amount: 100, Note: "Test", IdempotencyKey: rand.Text()})
 	require.NoError(a.t, err)
+	webhook, _, err := a.Webhooks.Create(founder, "https://hooks.example", "", []webhooks.Type{webhooks.LinkCreated})
+	require.NoError(a.t, err)
 	link := a.Link(founder, "")
+	deliveries, err := a.Webhooks.Deliveries(founder, webhook.ID, "", paging.Request{})
+	require.NoError(a.t, err)
 	a.Invite(founder, access.Viewer)
 	a.Visit(link, 1)
 	people, err := a.Members.List(founder)
@@ -186,8 +200,9 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	upload, err := a.Imports.Upload(founder, "links.csv", strings.NewReader("https://shop.example/"), -1, imports.Options{})
 	require.NoError(a.t, err)
 	return founder, map[string]string{
-		"$import": ids.Import.Format(upload.ID),
-		"$wave":   ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),
+		"$import":  ids.Import.Format(upload.ID),
+		"$webhook": ids.Webhook.Format(webhook.ID), "$delivery": ids.Delivery.Format(deliveries.Items[0].ID),
+		"$wave": ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),
 		"$case":   ids.Case.Format(a.CaseOf(link.ID).ID),
 		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
 		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,

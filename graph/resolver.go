@@ -28,6 +28,7 @@ func (r root) SharedStats() generated.SharedStatsResolver       { return sharedS
 func (r root) Import() generated.ImportResolver                 { return importResolver(r) }
 func (r root) Link() generated.LinkResolver                     { return linkResolver(r) }
 func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver(r) }
+func (r root) Webhook() generated.WebhookResolver               { return webhookResolver(r) }
 func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }
 
 func value[T any](pointer *T) (v T) {
@@ -47,7 +48,7 @@ func each[From, To any](items []From, convert func(From) To) []To {
 
 // toEnum and fromEnum translate between a stored name, such as links:read, and its name in the schema, LINKS_READ.
 func toEnum[Enum, Stored ~string](stored Stored) Enum {
-	return Enum(strings.ToUpper(strings.NewReplacer(":", "_", "-", "_").Replace(string(stored))))
+	return Enum(strings.ToUpper(strings.NewReplacer(":", "_", "-", "_", ".", "_").Replace(string(stored))))
 }
 
 func fromEnum[Stored, Enum ~string](enum Enum) Stored { return Stored(strings.ToLower(string(enum))) }

@@ -49,6 +49,8 @@ func choresOf(a *app.App) map[string]chore {
 		"forget_cdn_lines":    {time.Hour, 50 * time.Minute, a.CDNClicks.Purge},
 		"verify_ledger":       {24 * time.Hour, time.Hour, a.Wallets.Prove},
 		"reseal":              {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
+		"purge_webhooks":      {10 * time.Minute, 9 * time.Minute, a.Webhooks.Purge},
+		"reseal_webhooks":     {time.Hour, 15 * time.Minute, a.Webhooks.Reseal},
 		"reseal_certificates": {time.Hour, 15 * time.Minute, a.Certificates.Reseal},
 		"refresh_geoip": {12 * time.Hour, 15 * time.Minute, func(ctx context.Context) error {
 			if a.Settings.GeoIP.Path == "" {

@@ -1725,6 +1725,110 @@ type WavePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A URL that is told what happens in the workspace.
+type Webhook struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Where events are posted.
+	URL string `json:"url"`
+	// What it is for. It may be empty.
+	Description string `json:"description"`
+	// What it gets.
+	Events []WebhookEvent `json:"events"`
+	// Null while it is enabled.
+	DisabledFor *WebhookDisabledReason `json:"disabledFor,omitempty"`
+	// The first failure since the last success, if there has been one.
+	FailingSince *time.Time `json:"failingSince,omitempty"`
+	// Until when the secret before the last rotation signs too, if it still does.
+	OldSecretUntil *time.Time `json:"oldSecretUntil,omitempty"`
+	// When it was added.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// An endpoint to add.
+type WebhookCreateInput struct {
+	// A public http or https URL of at most 2,000 characters.
+	URL string `json:"url"`
+	// At most 200 characters.
+	Description *string `json:"description,omitempty"`
+	// At least one.
+	Events []WebhookEvent `json:"events"`
+}
+
+// One event for one endpoint, and its last attempt.
+type WebhookDelivery struct {
+	// Also sent as the `webhook-id` header.
+	ID string `json:"id"`
+	// The payload's type, such as `link.created`.
+	Type string `json:"type"`
+	// The request's body, exactly as it is signed.
+	Payload string `json:"payload"`
+	// How far it has come.
+	Status WebhookDeliveryStatus `json:"status"`
+	// When it was queued.
+	CreatedAt time.Time `json:"createdAt"`
+	// How often it has been sent.
+	Attempts int `json:"attempts"`
+	// When it was last sent.
+	AttemptedAt *time.Time `json:"attemptedAt,omitempty"`
+	// The earliest that it will be sent next, if it is pending.
+	NextAttemptAt *time.Time `json:"nextAttemptAt,omitempty"`
+	// How long the last attempt took.
+	DurationMs *int `json:"durationMs,omitempty"`
+	// The HTTP status of the last answer.
+	ResponseStatus *int `json:"responseStatus,omitempty"`
+	// The first 2 KiB of the last answer.
+	ResponseBody *string `json:"responseBody,omitempty"`
+	// Why the last attempt got no answer.
+	Problem *string `json:"problem,omitempty"`
+}
+
+// A page of an endpoint's log.
+type WebhookDeliveryConnection struct {
+	// The deliveries on this page.
+	Nodes []WebhookDelivery `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// The outcome of sending by hand. An endpoint's refusal is in the delivery, and is no user error.
+type WebhookDeliveryPayload struct {
+	// The delivery, with the endpoint's answer.
+	Delivery *WebhookDelivery `json:"delivery,omitempty"`
+	// Empty if the request was made.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of `webhookUpdate`.
+type WebhookPayload struct {
+	// The endpoint as it now is.
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// An endpoint and its new secret.
+type WebhookSecretPayload struct {
+	// The endpoint as it now is.
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// What its requests are signed with. Shown this once.
+	Secret *string `json:"secret,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// An edit. A field that is absent or null is left as it is.
+type WebhookUpdateInput struct {
+	// What is waiting goes to the new URL.
+	URL *string `json:"url,omitempty"`
+	// At most 200 characters.
+	Description *string `json:"description,omitempty"`
+	// At least one.
+	Events []WebhookEvent `json:"events,omitempty"`
+	// No event is queued for a disabled endpoint. Those that were waiting are sent once it is enabled.
+	Enabled *bool `json:"enabled,omitempty"`
+}
+
 // A tenant that the viewer belongs to.
 type Workspace struct {
 	// The tenant's ID, for the `Waypost-Tenant` header.
@@ -3296,6 +3400,10 @@ const (
 	ScopeKeysRead Scope = "KEYS_READ"
 	// Make and revoke API keys.
 	ScopeKeysWrite Scope = "KEYS_WRITE"
+	// List webhooks and read their logs. It brings `LINKS_READ`, `ANALYTICS_READ` and `WALLET_READ`, which payloads reveal.
+	ScopeWebhooksRead Scope = "WEBHOOKS_READ"
+	// Add, change, test and delete webhooks. It brings `WEBHOOKS_READ`.
+	ScopeWebhooksWrite Scope = "WEBHOOKS_WRITE"
 	// Read the audit log.
 	ScopeAuditRead Scope = "AUDIT_READ"
 	// Change the workspace's settings.
@@ -3315,6 +3423,8 @@ var AllScope = []Scope{
 	ScopeMembersWrite,
 	ScopeKeysRead,
 	ScopeKeysWrite,
+	ScopeWebhooksRead,
+	ScopeWebhooksWrite,
 	ScopeAuditRead,
 	ScopeSettingsWrite,
 	ScopeOwnershipWrite,
@@ -3322,7 +3432,7 @@ var AllScope = []Scope{
 
 func (e Scope) IsValid() bool {
 	switch e {
-	case ScopeLinksRead, ScopeLinksWrite, ScopeDomainsWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
+	case ScopeLinksRead, ScopeLinksWrite, ScopeDomainsWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeWebhooksRead, ScopeWebhooksWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
 		return true
 	}
 	return false
@@ -3857,6 +3967,228 @@ func (e *VerdictResult) UnmarshalJSON(b []byte) error {
 }
 
 func (e VerdictResult) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How far a delivery has come.
+type WebhookDeliveryStatus string
+
+const (
+	// It waits for its first attempt, or for another.
+	WebhookDeliveryStatusPending WebhookDeliveryStatus = "PENDING"
+	// Its last attempt was answered with 2xx.
+	WebhookDeliveryStatusDelivered WebhookDeliveryStatus = "DELIVERED"
+	// Its last attempt failed, and no other will follow unless it is resent.
+	WebhookDeliveryStatusFailed WebhookDeliveryStatus = "FAILED"
+)
+
+var AllWebhookDeliveryStatus = []WebhookDeliveryStatus{
+	WebhookDeliveryStatusPending,
+	WebhookDeliveryStatusDelivered,
+	WebhookDeliveryStatusFailed,
+}
+
+func (e WebhookDeliveryStatus) IsValid() bool {
+	switch e {
+	case WebhookDeliveryStatusPending, WebhookDeliveryStatusDelivered, WebhookDeliveryStatusFailed:
+		return true
+	}
+	return false
+}
+
+func (e WebhookDeliveryStatus) String() string {
+	return string(e)
+}
+
+func (e *WebhookDeliveryStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookDeliveryStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookDeliveryStatus", str)
+	}
+	return nil
+}
+
+func (e WebhookDeliveryStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *WebhookDeliveryStatus) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e WebhookDeliveryStatus) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Why nothing is sent to an endpoint.
+type WebhookDisabledReason string
+
+const (
+	// Someone in the workspace disabled it.
+	WebhookDisabledReasonByHand WebhookDisabledReason = "BY_HAND"
+	// It answered 410.
+	WebhookDisabledReasonGone WebhookDisabledReason = "GONE"
+	// It failed every request for a day.
+	WebhookDisabledReasonFailing WebhookDisabledReason = "FAILING"
+)
+
+var AllWebhookDisabledReason = []WebhookDisabledReason{
+	WebhookDisabledReasonByHand,
+	WebhookDisabledReasonGone,
+	WebhookDisabledReasonFailing,
+}
+
+func (e WebhookDisabledReason) IsValid() bool {
+	switch e {
+	case WebhookDisabledReasonByHand, WebhookDisabledReasonGone, WebhookDisabledReasonFailing:
+		return true
+	}
+	return false
+}
+
+func (e WebhookDisabledReason) String() string {
+	return string(e)
+}
+
+func (e *WebhookDisabledReason) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookDisabledReason(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookDisabledReason", str)
+	}
+	return nil
+}
+
+func (e WebhookDisabledReason) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *WebhookDisabledReason) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e WebhookDisabledReason) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A kind of event. In a payload, `LINK_CREATED` is written `link.created`.
+type WebhookEvent string
+
+const (
+	// A link was made or imported.
+	WebhookEventLinkCreated WebhookEvent = "LINK_CREATED"
+	// A link was edited, deactivated, activated, brought back or reinstated.
+	WebhookEventLinkUpdated WebhookEvent = "LINK_UPDATED"
+	// A link was deleted.
+	WebhookEventLinkDeleted WebhookEvent = "LINK_DELETED"
+	// A link reached its expiry or its click cap.
+	WebhookEventLinkExpired WebhookEvent = "LINK_EXPIRED"
+	// A link was blocked.
+	WebhookEventLinkBlocked WebhookEvent = "LINK_BLOCKED"
+	// New clicks were counted. They come about once a minute, as a count for each link.
+	WebhookEventClicksCounted WebhookEvent = "CLICKS_COUNTED"
+	// A domain's proof was found, or found again.
+	WebhookEventDomainVerified WebhookEvent = "DOMAIN_VERIFIED"
+	// A verified domain's proof can no longer be found.
+	WebhookEventDomainFailing WebhookEvent = "DOMAIN_FAILING"
+	// Another workspace proved that it controls the domain.
+	WebhookEventDomainLost WebhookEvent = "DOMAIN_LOST"
+	// A domain was removed.
+	WebhookEventDomainRemoved WebhookEvent = "DOMAIN_REMOVED"
+	// A certificate was issued or renewed.
+	WebhookEventCertificateIssued WebhookEvent = "CERTIFICATE_ISSUED"
+	// An order for a certificate failed, and will be tried again.
+	WebhookEventCertificateFailed WebhookEvent = "CERTIFICATE_FAILED"
+	// A certificate is overdue for renewal.
+	WebhookEventCertificateExpiring WebhookEvent = "CERTIFICATE_EXPIRING"
+	// Money was added.
+	WebhookEventWalletCredited WebhookEvent = "WALLET_CREDITED"
+	// Money was taken back, by a refund, a dispute or a correction.
+	WebhookEventWalletDebited WebhookEvent = "WALLET_DEBITED"
+	// The balance fell below its threshold.
+	WebhookEventWalletLowBalance WebhookEvent = "WALLET_LOW_BALANCE"
+)
+
+var AllWebhookEvent = []WebhookEvent{
+	WebhookEventLinkCreated,
+	WebhookEventLinkUpdated,
+	WebhookEventLinkDeleted,
+	WebhookEventLinkExpired,
+	WebhookEventLinkBlocked,
+	WebhookEventClicksCounted,
+	WebhookEventDomainVerified,
+	WebhookEventDomainFailing,
+	WebhookEventDomainLost,
+	WebhookEventDomainRemoved,
+	WebhookEventCertificateIssued,
+	WebhookEventCertificateFailed,
+	WebhookEventCertificateExpiring,
+	WebhookEventWalletCredited,
+	WebhookEventWalletDebited,
+	WebhookEventWalletLowBalance,
+}
+
+func (e WebhookEvent) IsValid() bool {
+	switch e {
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventClicksCounted, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
+		return true
+	}
+	return false
+}
+
+func (e WebhookEvent) String() string {
+	return string(e)
+}
+
+func (e *WebhookEvent) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookEvent(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookEvent", str)
+	}
+	return nil
+}
+
+func (e WebhookEvent) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *WebhookEvent) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e WebhookEvent) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

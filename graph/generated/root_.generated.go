@@ -32,6 +32,7 @@ type ResolverRoot interface {
 	SharedStats() SharedStatsResolver
 	Tenant() TenantResolver
 	Viewer() ViewerResolver
+	Webhook() WebhookResolver
 }
 
 type DirectiveRoot struct {
@@ -108,6 +109,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("WalletTopUpInput", ec.unmarshalInputWalletTopUpInput),
 			graphql.NewInputUnmarshaler("WaveBlockInput", ec.unmarshalInputWaveBlockInput),
 			graphql.NewInputUnmarshaler("WaveFilter", ec.unmarshalInputWaveFilter),
+			graphql.NewInputUnmarshaler("WebhookCreateInput", ec.unmarshalInputWebhookCreateInput),
+			graphql.NewInputUnmarshaler("WebhookUpdateInput", ec.unmarshalInputWebhookUpdateInput),
 		)
 	}
 	first := true
@@ -412,6 +415,10 @@ enum Scope {
   KEYS_READ
   "Make and revoke API keys."
   KEYS_WRITE
+  "List webhooks and read their logs. It brings ` + "`" + `LINKS_READ` + "`" + `, ` + "`" + `ANALYTICS_READ` + "`" + ` and ` + "`" + `WALLET_READ` + "`" + `, which payloads reveal."
+  WEBHOOKS_READ
+  "Add, change, test and delete webhooks. It brings ` + "`" + `WEBHOOKS_READ` + "`" + `."
+  WEBHOOKS_WRITE
   "Read the audit log."
   AUDIT_READ
   "Change the workspace's settings."
@@ -3033,6 +3040,193 @@ type WavePayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../webhooks.graphqls", Input: `extend type Query {
+  "Null if the webhook is unknown, deleted or another tenant's."
+  webhook(id: ID!): Webhook
+}
+
+extend type Tenant {
+  "Oldest first."
+  webhooks: [Webhook!]!
+}
+
+extend type Mutation {
+  "Adds an endpoint, which gets the events that happen from now on. A workspace can have 10."
+  webhookCreate(input: WebhookCreateInput!): WebhookSecretPayload!
+  "Edits, disables or enables an endpoint."
+  webhookUpdate(id: ID!, input: WebhookUpdateInput!): WebhookPayload!
+  "Makes a new secret. For a day, requests are signed with the one before it as well."
+  webhookRotateSecret(id: ID!): WebhookSecretPayload!
+  "Removes an endpoint, its log and what is waiting for it."
+  webhookDelete(id: ID!): Outcome!
+  "Sends a ` + "`" + `webhook.test` + "`" + ` event now, even to a disabled endpoint, and waits for the answer."
+  webhookTest(id: ID!): WebhookDeliveryPayload!
+  "Sends a delivery again now, under the same ` + "`" + `webhook-id` + "`" + `, and waits for the answer."
+  webhookDeliveryResend(id: ID!): WebhookDeliveryPayload!
+}
+
+"A URL that is told what happens in the workspace."
+type Webhook {
+  "Opaque."
+  id: ID!
+  "Where events are posted."
+  url: String!
+  "What it is for. It may be empty."
+  description: String!
+  "What it gets."
+  events: [WebhookEvent!]!
+  "Null while it is enabled."
+  disabledFor: WebhookDisabledReason
+  "The first failure since the last success, if there has been one."
+  failingSince: Time
+  "Until when the secret before the last rotation signs too, if it still does."
+  oldSecretUntil: Time
+  "When it was added."
+  createdAt: Time!
+  "Its log, newest first; 50 a page by default, and at most 250."
+  deliveries(first: Int, after: Cursor, status: WebhookDeliveryStatus): WebhookDeliveryConnection!
+}
+
+"A kind of event. In a payload, ` + "`" + `LINK_CREATED` + "`" + ` is written ` + "`" + `link.created` + "`" + `."
+enum WebhookEvent {
+  "A link was made or imported."
+  LINK_CREATED
+  "A link was edited, deactivated, activated, brought back or reinstated."
+  LINK_UPDATED
+  "A link was deleted."
+  LINK_DELETED
+  "A link reached its expiry or its click cap."
+  LINK_EXPIRED
+  "A link was blocked."
+  LINK_BLOCKED
+  "New clicks were counted. They come about once a minute, as a count for each link."
+  CLICKS_COUNTED
+  "A domain's proof was found, or found again."
+  DOMAIN_VERIFIED
+  "A verified domain's proof can no longer be found."
+  DOMAIN_FAILING
+  "Another workspace proved that it controls the domain."
+  DOMAIN_LOST
+  "A domain was removed."
+  DOMAIN_REMOVED
+  "A certificate was issued or renewed."
+  CERTIFICATE_ISSUED
+  "An order for a certificate failed, and will be tried again."
+  CERTIFICATE_FAILED
+  "A certificate is overdue for renewal."
+  CERTIFICATE_EXPIRING
+  "Money was added."
+  WALLET_CREDITED
+  "Money was taken back, by a refund, a dispute or a correction."
+  WALLET_DEBITED
+  "The balance fell below its threshold."
+  WALLET_LOW_BALANCE
+}
+
+"Why nothing is sent to an endpoint."
+enum WebhookDisabledReason {
+  "Someone in the workspace disabled it."
+  BY_HAND
+  "It answered 410."
+  GONE
+  "It failed every request for a day."
+  FAILING
+}
+
+"A page of an endpoint's log."
+type WebhookDeliveryConnection {
+  "The deliveries on this page."
+  nodes: [WebhookDelivery!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"One event for one endpoint, and its last attempt."
+type WebhookDelivery {
+  "Also sent as the ` + "`" + `webhook-id` + "`" + ` header."
+  id: ID!
+  "The payload's type, such as ` + "`" + `link.created` + "`" + `."
+  type: String!
+  "The request's body, exactly as it is signed."
+  payload: String!
+  "How far it has come."
+  status: WebhookDeliveryStatus!
+  "When it was queued."
+  createdAt: Time!
+  "How often it has been sent."
+  attempts: Int!
+  "When it was last sent."
+  attemptedAt: Time
+  "The earliest that it will be sent next, if it is pending."
+  nextAttemptAt: Time
+  "How long the last attempt took."
+  durationMs: Int
+  "The HTTP status of the last answer."
+  responseStatus: Int
+  "The first 2 KiB of the last answer."
+  responseBody: String
+  "Why the last attempt got no answer."
+  problem: String
+}
+
+"How far a delivery has come."
+enum WebhookDeliveryStatus {
+  "It waits for its first attempt, or for another."
+  PENDING
+  "Its last attempt was answered with 2xx."
+  DELIVERED
+  "Its last attempt failed, and no other will follow unless it is resent."
+  FAILED
+}
+
+"An endpoint to add."
+input WebhookCreateInput {
+  "A public http or https URL of at most 2,000 characters."
+  url: String!
+  "At most 200 characters."
+  description: String
+  "At least one."
+  events: [WebhookEvent!]!
+}
+
+"An edit. A field that is absent or null is left as it is."
+input WebhookUpdateInput {
+  "What is waiting goes to the new URL."
+  url: String
+  "At most 200 characters."
+  description: String
+  "At least one."
+  events: [WebhookEvent!]
+  "No event is queued for a disabled endpoint. Those that were waiting are sent once it is enabled."
+  enabled: Boolean
+}
+
+"The outcome of ` + "`" + `webhookUpdate` + "`" + `."
+type WebhookPayload {
+  "The endpoint as it now is."
+  webhook: Webhook
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"An endpoint and its new secret."
+type WebhookSecretPayload {
+  "The endpoint as it now is."
+  webhook: Webhook
+  "What its requests are signed with. Shown this once."
+  secret: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"The outcome of sending by hand. An endpoint's refusal is in the delivery, and is no user error."
+type WebhookDeliveryPayload {
+  "The delivery, with the endpoint's answer."
+  delivery: WebhookDelivery
+  "Empty if the request was made."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 }
 var parsedSchema = gqlparser.MustLoadSchema(sources...)
 
@@ -4374,6 +4568,8 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_ledger(ctx, field)
 	case "usage":
 		return ec.fieldContext_Tenant_usage(ctx, field)
+	case "webhooks":
+		return ec.fieldContext_Tenant_webhooks(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Tenant", field.Name)
 }
@@ -4660,6 +4856,102 @@ func (ec *executionContext) childFields_WavePayload(ctx context.Context, field g
 		return ec.fieldContext_WavePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WavePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Webhook(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Webhook_id(ctx, field)
+	case "url":
+		return ec.fieldContext_Webhook_url(ctx, field)
+	case "description":
+		return ec.fieldContext_Webhook_description(ctx, field)
+	case "events":
+		return ec.fieldContext_Webhook_events(ctx, field)
+	case "disabledFor":
+		return ec.fieldContext_Webhook_disabledFor(ctx, field)
+	case "failingSince":
+		return ec.fieldContext_Webhook_failingSince(ctx, field)
+	case "oldSecretUntil":
+		return ec.fieldContext_Webhook_oldSecretUntil(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Webhook_createdAt(ctx, field)
+	case "deliveries":
+		return ec.fieldContext_Webhook_deliveries(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Webhook", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookDelivery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_WebhookDelivery_id(ctx, field)
+	case "type":
+		return ec.fieldContext_WebhookDelivery_type(ctx, field)
+	case "payload":
+		return ec.fieldContext_WebhookDelivery_payload(ctx, field)
+	case "status":
+		return ec.fieldContext_WebhookDelivery_status(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_WebhookDelivery_createdAt(ctx, field)
+	case "attempts":
+		return ec.fieldContext_WebhookDelivery_attempts(ctx, field)
+	case "attemptedAt":
+		return ec.fieldContext_WebhookDelivery_attemptedAt(ctx, field)
+	case "nextAttemptAt":
+		return ec.fieldContext_WebhookDelivery_nextAttemptAt(ctx, field)
+	case "durationMs":
+		return ec.fieldContext_WebhookDelivery_durationMs(ctx, field)
+	case "responseStatus":
+		return ec.fieldContext_WebhookDelivery_responseStatus(ctx, field)
+	case "responseBody":
+		return ec.fieldContext_WebhookDelivery_responseBody(ctx, field)
+	case "problem":
+		return ec.fieldContext_WebhookDelivery_problem(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookDelivery", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookDeliveryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_WebhookDeliveryConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_WebhookDeliveryConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookDeliveryConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookDeliveryPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "delivery":
+		return ec.fieldContext_WebhookDeliveryPayload_delivery(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_WebhookDeliveryPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookDeliveryPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "webhook":
+		return ec.fieldContext_WebhookPayload_webhook(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_WebhookPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookSecretPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "webhook":
+		return ec.fieldContext_WebhookSecretPayload_webhook(ctx, field)
+	case "secret":
+		return ec.fieldContext_WebhookSecretPayload_secret(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_WebhookSecretPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookSecretPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Workspace(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -17,7 +17,7 @@ func (r Role) Scopes() []Scope {
 	case Owner:
 		return append(Admin.Scopes(), OwnershipWrite)
 	case Admin:
-		return append(Member.Scopes(), DomainsWrite, WalletWrite, MembersWrite, KeysRead, KeysWrite, AuditRead, SettingsWrite)
+		return append(Member.Scopes(), DomainsWrite, WalletWrite, MembersWrite, KeysRead, KeysWrite, WebhooksRead, WebhooksWrite, AuditRead, SettingsWrite)
 	case Member:
 		return append(Viewer.Scopes(), LinksWrite)
 	case Viewer:

@@ -17,6 +17,8 @@ const (
 	MembersWrite   Scope = "members:write"
 	KeysRead       Scope = "keys:read"
 	KeysWrite      Scope = "keys:write"
+	WebhooksRead   Scope = "webhooks:read"
+	WebhooksWrite  Scope = "webhooks:write"
 	AuditRead      Scope = "audit:read"
 	SettingsWrite  Scope = "settings:write"
 	OwnershipWrite Scope = "ownership:write"

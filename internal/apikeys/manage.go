@@ -59,6 +59,10 @@ func (s *Service) check(caller access.Principal, in Input) (_ Input, err error) 
 	if slices.Contains(asked, access.LinksWrite) {
 		asked = append(slices.Clone(asked), access.LinksRead)
 	}
+	// Payloads hold links, clicks and money.
+	if slices.Contains(asked, access.WebhooksRead) || slices.Contains(asked, access.WebhooksWrite) {
+		asked = append(slices.Clone(asked), access.WebhooksRead, access.LinksRead, access.AnalyticsRead, access.WalletRead)
+	}
 	in.Scopes = slices.DeleteFunc(slices.Clone(access.TenantScopes), func(scope access.Scope) bool { return !slices.Contains(asked, scope) })
 	switch {
 	case len(in.Scopes) == 0:

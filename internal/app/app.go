@@ -45,6 +45,7 @@ import (
 	"waypost/internal/trust"
 	"waypost/internal/utm"
 	"waypost/internal/wallet"
+	"waypost/internal/webhooks"
 	"waypost/migrations"
 )
 
@@ -85,6 +86,7 @@ type App struct {
 	Tenants      *tenants.Service
 	Trust        *trust.Service
 	Wallets      *wallet.Service
+	Webhooks     *webhooks.Service
 }
 
 // Open needs Postgres to be up and migrated. Redis may be down.

@@ -38,6 +38,7 @@ import (
 	"waypost/internal/trust"
 	"waypost/internal/utm"
 	"waypost/internal/wallet"
+	"waypost/internal/webhooks"
 )
 
 // wire builds each service after those that it calls.
@@ -52,6 +53,9 @@ func (a *App) wire() (err error) {
 	a.Publisher = publisher.New(publisher.Options{Store: a.Store, Redis: a.Redis, Caching: s.CachingMode, Log: a.Log, Metrics: a.Metrics})
 
 	fetcher := outbound.New(s.Outbound, string(s.Domains.Resolver))
+	a.Webhooks = webhooks.New(webhooks.Options{
+		Store: a.Store, Outbound: fetcher, Keys: keys, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+	})
 	a.Challenges = &challenge.Service{Settings: s.Challenge, Store: a.Store, Keys: keys, Now: a.Now}
 	a.Trust = &trust.Service{Settings: s.Trust, Store: a.Store, Audit: a.Audit, Challenges: a.Challenges, Now: a.Now}
 	a.Screener, err = screening.New(screening.Options{

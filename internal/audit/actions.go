@@ -51,6 +51,13 @@ const (
 	KeyCreate Action = "key.create"
 	KeyRevoke Action = "key.revoke"
 
+	WebhookCreate  Action = "webhook.create"
+	WebhookUpdate  Action = "webhook.update"
+	WebhookEnable  Action = "webhook.enable"
+	WebhookDisable Action = "webhook.disable"
+	WebhookRotate  Action = "webhook.rotate_secret"
+	WebhookDelete  Action = "webhook.delete"
+
 	WalletCredit     Action = "wallet.credit"
 	WalletReverse    Action = "wallet.reverse"
 	TermsUpdate      Action = "wallet.terms"
@@ -103,6 +110,13 @@ var summaries = map[Action]string{
 
 	KeyCreate: "created the API key",
 	KeyRevoke: "revoked the API key",
+
+	WebhookCreate:  "added a webhook",
+	WebhookUpdate:  "edited a webhook",
+	WebhookEnable:  "enabled a webhook",
+	WebhookDisable: "disabled a webhook",
+	WebhookRotate:  "rotated a webhook's secret",
+	WebhookDelete:  "deleted a webhook",
 
 	WalletCredit:     "credited the wallet",
 	WalletReverse:    "corrected a transaction",

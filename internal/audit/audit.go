@@ -103,7 +103,8 @@ func (l *Log) List(ctx context.Context, request paging.Request) (page paging.Pag
 				WHEN 'api_key' THEN (SELECT name FROM api_keys WHERE id = e.actor_id) END,
 			coalesce((SELECT hostname || '/' || code FROM links WHERE id = e.subject_id) COLLATE "default",
 				(SELECT name FROM api_keys WHERE id = e.subject_id), (SELECT name FROM users WHERE id = e.subject_id),
-				(SELECT email FROM invitations WHERE id = e.subject_id), (SELECT hostname FROM domains WHERE id = e.subject_id)),
+				(SELECT email FROM invitations WHERE id = e.subject_id), (SELECT hostname FROM domains WHERE id = e.subject_id),
+				(SELECT substring(url FROM '//([^/?#]+)') FROM webhook_endpoints WHERE id = e.subject_id)),
 			nullif(e.detail, '')
 		FROM (`+onePage+`) e ORDER BY e.created_at DESC, e.id DESC`, args...)
 	if err != nil {

@@ -27,6 +27,8 @@ const (
 	Tenant      Kind = "tenant_"
 	TopUp       Kind = "topup_"
 	Transaction Kind = "transaction_"
+	Webhook     Kind = "webhook_"
+	Delivery    Kind = "delivery_"
 	User        Kind = "user_"
 )
 

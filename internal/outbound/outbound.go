@@ -47,6 +47,7 @@ func New(s Settings, dnsResolver string) *Client {
 		TLSHandshakeTimeout:    timeout,
 		MaxResponseHeaderBytes: maxHeaderBytes,
 		MaxIdleConns:           64,
+		MaxIdleConnsPerHost:    8,
 		IdleConnTimeout:        30 * time.Second,
 	}}
 }

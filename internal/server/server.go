@@ -59,6 +59,7 @@ func Run(ctx context.Context, settings Settings) error {
 	var keeper sync.WaitGroup
 	keeper.Go(func() { a.Publisher.Keep(keeping) })
 	keeper.Go(func() { a.Certificates.Keep(keeping) })
+	keeper.Go(func() { a.Webhooks.Keep(keeping) })
 	keeper.Go(func() { a.Screener.FollowFile(keeping) })
 	defer keeper.Wait()
 	defer stopKeeping()

@@ -16,6 +16,7 @@ import (
 	"waypost/internal/members"
 	"waypost/internal/publisher"
 	"waypost/internal/store"
+	"waypost/internal/webhooks"
 )
 
 // erasureDelay outlasts any request that was let in before the deletion, and may still add a link.
@@ -80,5 +81,6 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 	}
 	return change, cmp.Or(tx.Ent.TopUp.Update().SetEmail("").Exec(ctx),
 		tx.Write(ctx, `DELETE FROM utm_templates WHERE tenant_id = $1`, caller.TenantID),
+		webhooks.DeleteAll(ctx, tx, caller.TenantID, s.Now()),
 		tx.Enqueue(ctx, Erasure{TenantID: caller.TenantID}), s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantDelete}))
 }

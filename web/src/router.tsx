@@ -161,6 +161,12 @@ const workspaceScreens = [
     path: "api-keys",
     component: lazy(() => import("@/features/apikeys/ApiKeysPage")),
   }),
+  createRoute({ ...inWorkspace, path: "webhooks", component: lazy(() => import("@/features/webhooks/WebhooksPage")) }),
+  createRoute({
+    ...inWorkspace,
+    path: "webhooks/$webhookId",
+    component: lazy(() => import("@/features/webhooks/WebhookPage")),
+  }),
   createRoute({
     ...inWorkspace,
     path: "audit-log",

@@ -16,6 +16,7 @@ import {
   Users,
   Wallet,
   Waves,
+  Webhook,
 } from "lucide-react";
 import type { PlatformRole, Scope } from "@/api/graphql";
 
@@ -41,6 +42,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
       { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
       { label: "Billing", to: "/w/$tenantId/billing", icon: Wallet, scope: "WALLET_READ", onlyIfBilled: true },
       { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
+      { label: "Webhooks", to: "/w/$tenantId/webhooks", icon: Webhook, scope: "WEBHOOKS_READ" },
       { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
       // Every member can leave from here.
       { label: "Settings", to: "/w/$tenantId/settings", icon: Settings, scope: "MEMBERS_READ" },

@@ -11,6 +11,8 @@ export const scopeLabels: Record<Scope, string> = {
   MEMBERS_WRITE: "Manage members",
   KEYS_READ: "List API keys",
   KEYS_WRITE: "Manage API keys",
+  WEBHOOKS_READ: "Read webhooks",
+  WEBHOOKS_WRITE: "Manage webhooks",
   AUDIT_READ: "Read the audit log",
   SETTINGS_WRITE: "Change settings",
   OWNERSHIP_WRITE: "Act as an owner",

@@ -1,0 +1,112 @@
+package graph
+
+import (
+	"context"
+	"strings"
+
+	"waypost/graph/generated"
+	"waypost/internal/app"
+	"waypost/internal/ids"
+	"waypost/internal/paging"
+	"waypost/internal/webhooks"
+)
+
+type webhookResolver struct{ *app.App }
+
+func presentWebhook(e webhooks.Endpoint) generated.Webhook {
+	return generated.Webhook{
+		ID: ids.Webhook.Format(e.ID), URL: e.URL, Description: e.Description, Events: each(e.Events, toEnum[generated.WebhookEvent]),
+		DisabledFor: toOptionalEnum[generated.WebhookDisabledReason](e.DisabledFor), FailingSince: e.FailingSince,
+		OldSecretUntil: e.OldSecretUntil, CreatedAt: e.CreatedAt,
+	}
+}
+
+func presentDelivery(d webhooks.Delivery) generated.WebhookDelivery {
+	return generated.WebhookDelivery{
+		ID: ids.Delivery.Format(d.ID), Type: string(d.Type), Payload: d.Payload, Status: toEnum[generated.WebhookDeliveryStatus](d.Status),
+		CreatedAt: d.CreatedAt, Attempts: d.Attempts, AttemptedAt: d.AttemptedAt, NextAttemptAt: d.DueAt, DurationMs: d.DurationMS,
+		ResponseStatus: d.ResponseStatus, ResponseBody: d.ResponseBody, Problem: d.Problem,
+	}
+}
+
+// eventTypes keeps an absent list apart from an empty one.
+func eventTypes(events []generated.WebhookEvent) []webhooks.Type {
+	if events == nil {
+		return nil
+	}
+	return each(events, func(event generated.WebhookEvent) webhooks.Type {
+		return fromEnum[webhooks.Type](strings.Replace(string(event), "_", ".", 1))
+	})
+}
+
+func (q query) Webhook(ctx context.Context, id string) (*generated.Webhook, error) {
+	found, err := q.Webhooks.Get(ctx, ids.Webhook.Parse(id))
+	if err != nil {
+		return nil, nullIfNotFound(err)
+	}
+	return new(presentWebhook(found)), nil
+}
+
+func (r tenantResolver) Webhooks(ctx context.Context, _ *generated.Tenant) ([]generated.Webhook, error) {
+	found, err := r.App.Webhooks.List(ctx)
+	return each(found, presentWebhook), err
+}
+
+func (r webhookResolver) Deliveries(
+	ctx context.Context, of *generated.Webhook, first *int, after *string, status *generated.WebhookDeliveryStatus,
+) (*generated.WebhookDeliveryConnection, error) {
+	page, err := r.Webhooks.Deliveries(ctx, ids.Webhook.Parse(of.ID), fromEnum[webhooks.Status](value(status)), paging.Request{First: first, After: after})
+	return &generated.WebhookDeliveryConnection{
+		Nodes:    each(page.Items, presentDelivery),
+		PageInfo: pageInfo(page, func(d webhooks.Delivery) string { return paging.Cursor(d.CreatedAt, d.ID) }),
+	}, err
+}
+
+func (m mutation) WebhookCreate(ctx context.Context, in generated.WebhookCreateInput) (*generated.WebhookSecretPayload, error) {
+	made, secret, err := m.Webhooks.Create(ctx, in.URL, value(in.Description), eventTypes(in.Events))
+	return secretPayload(ctx, made, secret, err)
+}
+
+func (m mutation) WebhookRotateSecret(ctx context.Context, id string) (*generated.WebhookSecretPayload, error) {
+	after, secret, err := m.Webhooks.RotateSecret(ctx, ids.Webhook.Parse(id))
+	return secretPayload(ctx, after, secret, err)
+}
+
+func secretPayload(ctx context.Context, endpoint webhooks.Endpoint, secret string, err error) (*generated.WebhookSecretPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.WebhookSecretPayload{UserErrors: problems}, err
+	}
+	return &generated.WebhookSecretPayload{Webhook: new(presentWebhook(endpoint)), Secret: &secret}, nil
+}
+
+func (m mutation) WebhookUpdate(ctx context.Context, id string, in generated.WebhookUpdateInput) (*generated.WebhookPayload, error) {
+	after, err := m.Webhooks.Update(ctx, ids.Webhook.Parse(id), webhooks.Input{URL: in.URL, Description: in.Description, Events: eventTypes(in.Events), Enabled: in.Enabled})
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.WebhookPayload{UserErrors: problems}, err
+	}
+	return &generated.WebhookPayload{Webhook: new(presentWebhook(after))}, nil
+}
+
+func (m mutation) WebhookDelete(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Webhooks.Delete(ctx, ids.Webhook.Parse(id)))
+}
+
+func (m mutation) WebhookTest(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
+	sent, err := m.Webhooks.SendTest(ctx, ids.Webhook.Parse(id))
+	return deliveryPayload(ctx, sent, err)
+}
+
+func (m mutation) WebhookDeliveryResend(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
+	sent, err := m.Webhooks.Resend(ctx, ids.Delivery.Parse(id))
+	return deliveryPayload(ctx, sent, err)
+}
+
+func deliveryPayload(ctx context.Context, sent webhooks.Delivery, err error) (*generated.WebhookDeliveryPayload, error) {
+	if err != nil {
+		problems, err := userErrors(ctx, err)
+		return &generated.WebhookDeliveryPayload{UserErrors: problems}, err
+	}
+	return &generated.WebhookDeliveryPayload{Delivery: new(presentDelivery(sent))}, nil
+}

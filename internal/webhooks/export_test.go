@@ -1,0 +1,19 @@
+package webhooks
+
+import (
+	"context"
+	"sync"
+)
+
+// RequestsAtOnce bounds the requests to one endpoint.
+const RequestsAtOnce = requestsAtOnce
+
+// SendDue is one pass of Keep, which it sees to the end.
+func (s *Service) SendDue(ctx context.Context) error {
+	var turns sync.WaitGroup
+	defer turns.Wait()
+	return s.dispatch(ctx, &turns)
+}
+
+// SetBounds lowers the bounds on each endpoint's backlog and log.
+func (s *Service) SetBounds(waiting, logged int) { s.maxWaiting, s.maxLogged = waiting, logged }
