@@ -201,6 +201,19 @@ const domainScreens = [
   }),
 ];
 
+const importScreens = [
+  createRoute({
+    ...inWorkspace,
+    path: "links/imports",
+    component: lazy(() => import("@/features/imports/ImportsPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "links/imports/$importId",
+    component: lazy(() => import("@/features/imports/ImportPage")),
+  }),
+];
+
 const reviewScreens = [
   createRoute({
     ...inShell,
@@ -237,7 +250,7 @@ const routeTree = root.addChildren([
     ...personalScreens,
     ...sharedDomainScreens,
     ...reviewScreens,
-    workspace.addChildren([...workspaceScreens, ...domainScreens]),
+    workspace.addChildren([...workspaceScreens, ...domainScreens, ...importScreens]),
   ]),
 ]);
 

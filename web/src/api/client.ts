@@ -1,12 +1,17 @@
 import { useParams } from "@tanstack/react-router";
 import { needsProof, prove } from "./challenge";
+import { getFile, postFile, type Upload } from "./files";
 import type { Operation } from "./graphql";
 import { accessToken, refreshSession } from "./session";
-import { getFile, hasCode, post } from "./transport";
+import { hasCode, post } from "./transport";
 
 /** Makes a request as the signed-in person, renewing the access token once if it has expired. */
-async function authorized<Result>(request: (headers: Record<string, string>) => Promise<Result>) {
-  const attempt = (token: string | null) => request(token ? { Authorization: `Bearer ${token}` } : {});
+async function authorized<Result>(
+  tenantId: string | undefined,
+  request: (headers: Record<string, string>) => Promise<Result>,
+) {
+  const attempt = (token: string | null) =>
+    request({ ...(token && { Authorization: `Bearer ${token}` }), ...(tenantId && { "Waypost-Tenant": tenantId }) });
   const token = await accessToken();
   try {
     return await attempt(token);
@@ -23,10 +28,9 @@ export async function send<Result, Variables>(
   tenantId?: string,
 ) {
   const attempt = (proof?: string) =>
-    authorized((headers) =>
+    authorized(tenantId, (headers) =>
       post(operation, variables, {
         ...headers,
-        ...(tenantId && { "Waypost-Tenant": tenantId }),
         ...(proof && { "Waypost-Challenge": proof }),
       }),
     );
@@ -34,8 +38,12 @@ export async function send<Result, Variables>(
   return needsProof(result) ? attempt(await prove()) : result;
 }
 
-export function fetchFile(path: string) {
-  return authorized((headers) => getFile(path, headers));
+export function fetchFile(path: string, tenantId?: string) {
+  return authorized(tenantId, (headers) => getFile(path, headers));
+}
+
+export async function uploadFile<Reply>(path: string, upload: Upload, tenantId: string): Promise<Reply> {
+  return JSON.parse(await authorized(tenantId, (headers) => postFile(path, upload, headers)));
 }
 
 /** The workspace in the address, if there is one. */

@@ -27,17 +27,13 @@ export async function post<Result, Variables>(
   }
 }
 
-export async function getFile(path: string, headers: Record<string, string>) {
-  const unreachable = (error: unknown) => Promise.reject(explain(error));
-  const reply = await fetch(path, { headers }).catch(unreachable);
-  if (reply.ok) return reply.blob().catch(unreachable);
-  const code = reply.status === 401 ? "UNAUTHENTICATED" : "INTERNAL";
-  throw new ApiError(code, `The file could not be downloaded (HTTP ${reply.status}).`);
+export function unreachable() {
+  return new ApiError("UNAVAILABLE", "The server cannot be reached. Check your connection and try again.");
 }
 
 function explain(error: unknown): ApiError {
   const first = error instanceof ClientError ? error.response.errors?.[0] : undefined;
-  if (!first) return new ApiError("UNAVAILABLE", "The server cannot be reached. Check your connection and try again.");
+  if (!first) return unreachable();
   const code = String(first.extensions?.code ?? "INTERNAL");
   if (code === "RATE_LIMITED") {
     const seconds = Number(first.extensions?.retryAfterSeconds ?? 60);

@@ -6,12 +6,12 @@ import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { CopyButton } from "@/components/Copy";
 import { ConfirmButton } from "@/components/Dialog";
-import { Status } from "@/components/Notice";
+import { Notice, Status } from "@/components/Notice";
 import { Page, Section } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { TextLink } from "@/components/RouterLinks";
 import { Time } from "@/components/Time";
-import { withoutScheme } from "@/components/text";
+import { count, withoutScheme } from "@/components/text";
 import { useAction } from "@/components/useAction";
 import { LinkDashboard } from "@/features/analytics/LinkDashboard";
 import { useWorkspace } from "@/features/workspace/current";
@@ -81,6 +81,12 @@ function LinkDetails({ link }: { link: LinkDetail }) {
     >
       <LinkNotices link={link} />
       <Overview link={link} canRestore={canChange && !blocked} onRestored={() => setRestores((n) => n + 1)} />
+      {can("ANALYTICS_READ") && link.importedClicks > 0 && (
+        <Notice tone="plain">
+          Of this link’s {count(link.clicks, "click")}, {link.importedClicks.toLocaleString()} came with its import. The
+          figures below leave those out.
+        </Notice>
+      )}
       {can("ANALYTICS_READ") && <LinkDashboard id={link.id} code={link.code} />}
       <Box key={restores} ref={editor} tabIndex={-1} style={{ outline: "none" }}>
         <EditLink link={link} readOnly={!canChange || blocked} />

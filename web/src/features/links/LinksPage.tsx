@@ -4,6 +4,7 @@ import { useState } from "react";
 import { usePagedQuery } from "@/api/queries";
 import { Page } from "@/components/Page";
 import { QueryState } from "@/components/QueryState";
+import { ButtonLink } from "@/components/RouterLinks";
 import { Rows, ShowMore } from "@/components/Rows";
 import { PausedNotice } from "@/features/trust/Limits";
 import { useWorkspace } from "@/features/workspace/current";
@@ -19,14 +20,22 @@ import { useSelection } from "./list/selection";
 import { filterOf, type LinkView } from "./view";
 
 export default function LinksPage() {
-  const { can, suspended } = useWorkspace();
+  const { id: tenantId, can, suspended } = useWorkspace();
   const view = useSearch({ from: "/signedIn/w/$tenantId/links" });
   const navigate = useNavigate({ from: "/w/$tenantId/links" });
   const change = (patch: LinkView) =>
     navigate({ search: (old) => ({ ...old, ...patch }), replace: true, resetScroll: false });
   const canChange = can("LINKS_WRITE") && !suspended;
+  const actions = (
+    <>
+      <ButtonLink to="/w/$tenantId/links/imports" params={{ tenantId }} variant="default">
+        {canChange ? "Import and export" : "Export"}
+      </ButtonLink>
+      {canChange && <BulkCreate />}
+    </>
+  );
   return (
-    <Page title="Links" actions={canChange && <BulkCreate />}>
+    <Page title="Links" actions={actions}>
       {canChange && <PausedNotice />}
       {canChange && <CreateLink />}
       <Stack gap="sm">

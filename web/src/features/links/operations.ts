@@ -9,7 +9,7 @@ export type Link = ResultOf<typeof LinkFields>;
 export const OneLink = graphql(
   `
   query OneLink($id: ID!) {
-    link(id: $id) { ...LinkFields private block { reason appealed } }
+    link(id: $id) { ...LinkFields private importedClicks block { reason appealed } }
   }
 `,
   [LinkFields],

@@ -16,6 +16,12 @@ export async function adoptBrowserZone(tenantId?: string) {
   await send(TimeZoneSet, { timeZone }, tenantId).catch(() => undefined);
 }
 
+/** A select's options, among which is `current` even if the browser knows it by another name. */
+export function zoneOptions(current: string) {
+  const zones = [...new Set(["UTC", current, ...Intl.supportedValuesOf("timeZone")])].toSorted();
+  return zones.map((value) => ({ value, label: value.replaceAll("_", " ") }));
+}
+
 export function TimeZone() {
   const { id, timeZone } = useWorkspace();
   const form = useActionForm({
@@ -23,16 +29,10 @@ export function TimeZone() {
     submit: async (values) => (await send(TimeZoneSet, values, id)).timeZoneSet,
     done: "Time zone saved",
   });
-  const zones = [...new Set(["UTC", timeZone, ...Intl.supportedValuesOf("timeZone")])].toSorted();
   return (
     <Section title="Time zone" description="Analytics count each day from midnight in this zone.">
       <Form form={form}>
-        <NativeSelect
-          label="Zone"
-          data={zones.map((value) => ({ value, label: value.replaceAll("_", " ") }))}
-          maw={400}
-          {...form.field("timeZone")}
-        />
+        <NativeSelect label="Zone" data={zoneOptions(timeZone)} maw={400} {...form.field("timeZone")} />
         <Submit form={form} mr="auto">
           Save time zone
         </Submit>

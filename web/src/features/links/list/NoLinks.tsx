@@ -1,12 +1,15 @@
 import { Button } from "@mantine/core";
 import { Archive, Link2, SearchX, Trash2 } from "lucide-react";
 import { Empty } from "@/components/QueryState";
+import { ButtonLink } from "@/components/RouterLinks";
+import { useWorkspace } from "@/features/workspace/current";
 import type { LinkView } from "../view";
 
 type Props = { view: LinkView; canCreate: boolean; onChange: (patch: LinkView) => void };
 
 /** Why the list is empty. */
 export function NoLinks({ view, canCreate, onChange }: Props) {
+  const tenantId = useWorkspace().id;
   if (view.q || view.state || view.tag) {
     const clear = (
       <Button variant="default" onClick={() => onChange({ q: undefined, state: undefined, tag: undefined })}>
@@ -33,8 +36,13 @@ export function NoLinks({ view, canCreate, onChange }: Props) {
       </Empty>
     );
   }
+  const bring = canCreate && (
+    <ButtonLink to="/w/$tenantId/links/imports" params={{ tenantId }} variant="default">
+      Import from another shortener
+    </ButtonLink>
+  );
   return (
-    <Empty icon={<Link2 />} title="No links yet">
+    <Empty icon={<Link2 />} title="No links yet" action={bring}>
       {canCreate ? "Paste a URL above and press Enter to make one." : "Links that your team makes will appear here."}{" "}
       Archived links have a view of their own.
     </Empty>

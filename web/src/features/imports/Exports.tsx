@@ -1,0 +1,88 @@
+import { Button, Group, TextInput } from "@mantine/core";
+import { Download } from "lucide-react";
+import { useState } from "react";
+import { fetchFile } from "@/api/client";
+import { download } from "@/components/download";
+import { Section } from "@/components/Page";
+import { useAction } from "@/components/useAction";
+import { useWorkspace } from "@/features/workspace/current";
+
+type DownloadProps = { path: string; name: string; disabled?: boolean; children: string };
+
+/** Saves what the API has at `path`, as the file `name`. */
+export function DownloadButton({ path, name, ...props }: DownloadProps) {
+  const tenantId = useWorkspace().id;
+  const save = useAction(async () => {
+    download(name, await fetchFile(path, tenantId));
+    return { userErrors: [] };
+  }, `Saved ${name}`);
+  return (
+    <Button
+      variant="default"
+      leftSection={<Download />}
+      loading={save.isPending}
+      onClick={() => save.mutate()}
+      {...props}
+    />
+  );
+}
+
+const formats = { csv: "CSV", jsonl: "JSON Lines" };
+
+type FormatsProps = { of: "links" | "clicks"; range?: Record<string, string>; disabled?: boolean };
+
+function Formats({ of, range, disabled }: FormatsProps) {
+  return Object.entries(formats).map(([format, label]) => (
+    <DownloadButton
+      key={format}
+      path={`/v1/exports/${of}?${new URLSearchParams({ format, ...range })}`}
+      name={`${of}.${format}`}
+      disabled={disabled}
+    >
+      {label}
+    </DownloadButton>
+  ));
+}
+
+export function ExportLinks() {
+  return (
+    <Section
+      title="Export links"
+      description="Every link, with its options and its click total. Either file can be imported again."
+      actions={<Formats of="links" />}
+    />
+  );
+}
+
+/** Midnight in the reader's zone, some days after a day such as `2026-03-31`. */
+function midnight(day: string, later = 0) {
+  const date = new Date(`${day}T00:00`);
+  date.setDate(date.getDate() + later);
+  return date.toISOString();
+}
+
+export function ExportClicks() {
+  const [first, setFirst] = useState("");
+  const [last, setLast] = useState("");
+  const backwards = first !== "" && last !== "" && last < first;
+  const range = { ...(first && { from: midnight(first) }), ...(last && { to: midnight(last, 1) }) };
+  const day = { type: "date", max: "9999-12-30", flex: "1 1 8rem", maw: 200 };
+  return (
+    <Section
+      title="Export clicks"
+      description="One row for each click that is still kept. Leave the days empty for all; they are in your time zone."
+      actions={<Formats of="clicks" range={range} disabled={backwards} />}
+    >
+      <Group gap="sm" align="flex-start">
+        <TextInput {...day} label="First day" value={first} onChange={({ target }) => setFirst(target.value)} />
+        <TextInput
+          {...day}
+          label="Last day"
+          value={last}
+          onChange={({ target }) => setLast(target.value)}
+          error={backwards && "This is before the first day."}
+        />
+      </Group>
+    </Section>
+  );
+}

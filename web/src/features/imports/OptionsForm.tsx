@@ -1,0 +1,99 @@
+import { Input, NativeSelect, Radio, SimpleGrid, Stack, Text } from "@mantine/core";
+import { useSend } from "@/api/client";
+import { Form, Submit, useActionForm } from "@/components/Form";
+import { Row, Rows } from "@/components/Rows";
+import { keyIn, optionsOf } from "@/components/text";
+import { refuse } from "@/components/useAction";
+import { useUsableDomains } from "@/features/links/DomainChooser";
+import { zoneOptions } from "@/features/workspace/TimeZone";
+import classes from "./imports.module.css";
+import { dateOrders, importFields } from "./labels";
+import { type Import, ImportConfigure } from "./operations";
+
+/** The options in force, as `importConfigure` takes them. */
+export function optionsIn({ options: { domain, dateOrder, timeZone }, columns }: Import) {
+  return { domain, dateOrder, timeZone, columns: columns.length > 0 ? columns.map(({ field }) => field) : null };
+}
+
+export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => void }) {
+  const send = useSend();
+  const domains = useUsableDomains();
+  const { options, columns, needsDateOrder } = job;
+  const isFile = columns.length > 0;
+  const form = useActionForm({
+    initialValues: {
+      domain: options.domain ?? "",
+      dateOrder: options.dateOrder ?? "",
+      timeZone: options.timeZone ?? "UTC",
+      columns: columns.map(({ field }) => field),
+    },
+    submit: async (values) => {
+      const input = {
+        domain: values.domain || null,
+        dateOrder: keyIn(dateOrders, values.dateOrder),
+        timeZone: values.timeZone,
+        columns: isFile ? values.columns : null,
+      };
+      // Other columns may have no such dates, so then the server decides.
+      const sameColumns = columns.every(({ field }, place) => field === values.columns[place]);
+      if (needsDateOrder && sameColumns && !input.dateOrder) return refuse("dateOrder", "Choose one of the two.");
+      return (await send(ImportConfigure, { id: job.id, input })).importConfigure;
+    },
+    onSuccess: onSaved,
+  });
+  const { errors, clearFieldError } = form.fields;
+
+  return (
+    <Form form={form}>
+      {(needsDateOrder || options.dateOrder) && (
+        <Radio.Group label="Which comes first in the dates?" {...form.field("dateOrder")}>
+          <Stack gap="xs" my={4}>
+            {optionsOf(dateOrders).map((order) => (
+              <Radio key={order.value} {...order} />
+            ))}
+          </Stack>
+        </Radio.Group>
+      )}
+      {isFile && (
+        <Stack gap={4} onChange={() => clearFieldError("columns")}>
+          <Text fw={500}>What each column holds</Text>
+          <Rows label="Columns">
+            {columns.map(({ name, samples }, place) => {
+              const title = name || `Column ${place + 1}`;
+              const shown = <span className={classes.clamped}>{samples.join(" · ") || "Empty"}</span>;
+              return (
+                // biome-ignore lint/suspicious/noArrayIndexKey: A column is known by its place; headers can repeat.
+                <Row key={place} title={title} detail={shown}>
+                  <NativeSelect aria-label={title} data={optionsOf(importFields)} {...form.field(`columns.${place}`)} />
+                </Row>
+              );
+            })}
+          </Rows>
+          {errors.columns && <Input.Error role="alert">{errors.columns}</Input.Error>}
+        </Stack>
+      )}
+      <SimpleGrid cols={{ base: 1, sm: isFile ? 2 : 1 }}>
+        <NativeSelect
+          label="Domain"
+          description="A row’s own domain must be one of yours; other rows take your default."
+          data={[
+            { value: "", label: "Each row’s own" },
+            ...domains.map(({ hostname, displayName }) => ({ value: hostname, label: `All on ${displayName}` })),
+          ]}
+          {...form.field("domain")}
+        />
+        {isFile && (
+          <NativeSelect
+            label="Time zone"
+            description="For times that name none."
+            data={zoneOptions(options.timeZone ?? "UTC")}
+            {...form.field("timeZone")}
+          />
+        )}
+      </SimpleGrid>
+      <Submit form={form} mr="auto">
+        Show the preview
+      </Submit>
+    </Form>
+  );
+}
