@@ -49,8 +49,11 @@ export function ExportLinks() {
     <Section
       title="Export links"
       description="Every link, with its options and its click total. Either file can be imported again."
-      actions={<Formats of="links" />}
-    />
+    >
+      <Group gap="xs">
+        <Formats of="links" />
+      </Group>
+    </Section>
   );
 }
 
@@ -71,7 +74,6 @@ export function ExportClicks() {
     <Section
       title="Export clicks"
       description="One row for each click that is still kept. Leave the days empty for all; they are in your time zone."
-      actions={<Formats of="clicks" range={range} disabled={backwards} />}
     >
       <Group gap="sm" align="flex-start">
         <TextInput {...day} label="First day" value={first} onChange={({ target }) => setFirst(target.value)} />
@@ -82,6 +84,9 @@ export function ExportClicks() {
           onChange={({ target }) => setLast(target.value)}
           error={backwards && "This is before the first day."}
         />
+      </Group>
+      <Group gap="xs">
+        <Formats of="clicks" range={range} disabled={backwards} />
       </Group>
     </Section>
   );

@@ -74,10 +74,10 @@ function RecentImports() {
                     </TextLink>
                   }
                   detail={
-                    <>
+                    <div data-wide>
                       <Time value={job.createdAt} />
                       {figuresOf(job)}
-                    </>
+                    </div>
                   }
                 >
                   <Status tone={importStates[job.state].tone}>{importStates[job.state].label}</Status>
