@@ -67,6 +67,7 @@ const (
 
 var summaries = map[Action]string{
 	LinkCreate:     "created the link",
+	LinkImport:     "started an import",
 	LinkUpdate:     "edited the link",
 	LinkDeactivate: "deactivated the link",
 	LinkActivate:   "activated the link",

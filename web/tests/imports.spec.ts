@@ -15,7 +15,7 @@ test("a file is previewed, imported across an empty wallet, and exported", async
   const site = stack.siteUrl;
   // Enough for three links, of which this takes one.
   const owner = await api.owner("Ama Mensah", 15);
-  await api.link(owner, { alias: "moved-menu", url: `${site}/old-menu` });
+  await api.link(owner, { alias: "made-here" });
   await api.link(await api.owner(), { alias: "moved-taken" });
   const file = [
     "Short link,URL,Title,Created,Clicks",
@@ -33,6 +33,10 @@ test("a file is previewed, imported across an empty wallet, and exported", async
   await expect(heading(page)).toHaveText("old links.csv");
   await expect(field(page, "URL")).toHaveValue("URL");
   await checkScreen(page, "import-question");
+  await field(page, "Title").selectOption("Destination");
+  await button(page, "Show the preview").click();
+  await expect(page.getByRole("alert")).toHaveText("Only one column can be “Destination”.");
+  await field(page, "Title").selectOption("Title");
   await page.getByLabel("Day first").check();
   await field(page, "Time zone").selectOption("Asia/Tokyo");
   await button(page, "Show the preview").click();
@@ -48,7 +52,7 @@ test("a file is previewed, imported across an empty wallet, and exported", async
   await checkScreen(page, "import-preview");
   await page.getByRole("button", { name: "Import 3 links" }).click();
 
-  await expect(region(page, "Progress")).toContainText("Paused.");
+  await expect(region(page, "Progress")).toContainText(/Paused\..*Your balance is GHS.0\.00/);
   await api.credit(owner.tenantId, 5);
   await button(page, "Resume").click();
   await expect(region(page, "Result")).toContainText(/Made3Updated0Unchanged0Failed2/);

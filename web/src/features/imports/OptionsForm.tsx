@@ -8,11 +8,17 @@ import { useUsableDomains } from "@/features/links/DomainChooser";
 import { zoneOptions } from "@/features/workspace/TimeZone";
 import classes from "./imports.module.css";
 import { dateOrders, importFields } from "./labels";
-import { type Import, ImportConfigure } from "./operations";
+import { type Import, ImportConfigure, type ImportField } from "./operations";
 
 /** The options in force, as `importConfigure` takes them. */
 export function optionsIn({ options: { domain, dateOrder, timeZone }, columns }: Import) {
   return { domain, dateOrder, timeZone, columns: columns.length > 0 ? columns.map(({ field }) => field) : null };
+}
+
+function faultIn(fields: ImportField[]) {
+  const twice = fields.find((field, place) => !importFields[field].repeats && fields.indexOf(field) < place);
+  if (twice) return `Only one column can be “${importFields[twice].label}”.`;
+  return fields.includes("URL") ? undefined : `One column must be “${importFields.URL.label}”.`;
 }
 
 export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => void }) {
@@ -34,6 +40,8 @@ export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => voi
         timeZone: values.timeZone,
         columns: isFile ? values.columns : null,
       };
+      const fault = isFile && faultIn(values.columns);
+      if (fault) return refuse("columns", fault);
       // Other columns may have no such dates, so then the server decides.
       const sameColumns = columns.every(({ field }, place) => field === values.columns[place]);
       if (needsDateOrder && sameColumns && !input.dateOrder) return refuse("dateOrder", "Choose one of the two.");

@@ -12,15 +12,16 @@ export const importStates: Record<Import["state"], { label: string; tone: Tone; 
   FAILED: { label: "Failed", tone: "bad" },
 };
 
-export const importFields: Record<ImportField, { label: string }> = {
-  IGNORED: { label: "Leave out" },
+/** Only a field that `repeats` can be in more than one column. */
+export const importFields: Record<ImportField, { label: string; repeats?: true }> = {
+  IGNORED: { label: "Leave out", repeats: true },
   URL: { label: "Destination" },
-  CODE: { label: "Code or short link" },
-  CUSTOM_LINK: { label: "Second short link" },
+  CODE: { label: "Code or short link", repeats: true },
+  CUSTOM_LINK: { label: "Second short link", repeats: true },
   DOMAIN: { label: "Short domain" },
   TITLE: { label: "Title" },
   NOTES: { label: "Notes" },
-  TAGS: { label: "Tags" },
+  TAGS: { label: "Tags", repeats: true },
   CREATED_AT: { label: "Date created" },
   STARTS_AT: { label: "Start date" },
   EXPIRES_AT: { label: "Expiry date" },

@@ -1,16 +1,20 @@
+import { useDidUpdate } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { graphQuery } from "@/api/queries";
+import { graphQuery, queryClient } from "@/api/queries";
 import { useWorkspace } from "@/features/workspace/current";
 import { importStates } from "./labels";
 import { OneImport, RecentImports } from "./operations";
 
 /** One import, read again each second while the server works on it. */
 export function useImport(id: string) {
-  return useQuery({
+  const query = useQuery({
     ...graphQuery(OneImport, { id }, useWorkspace().id),
     refetchInterval: ({ state: { data } }) => !!data?.import && !!importStates[data.import.state].atWork && 1000,
   });
+  // A run changes the balance, the day's limit and the links with no mutation from this tab.
+  useDidUpdate(() => void queryClient.invalidateQueries(), [query.data?.import?.state]);
+  return query;
 }
 
 export function useRecentImports() {
