@@ -70,7 +70,9 @@ export function DailyAllowance({ preview }: { preview: ImportPreview }) {
   if (Math.min(limited, preview.new) <= left) return null;
   return (
     <Notice tone="warn" action={<DailyLimit standing={standing} />}>
-      This workspace can make {count(left, "more link")} today. The import pauses at that limit, and can be resumed.
+      {left > 0
+        ? `The import will pause at the day’s limit, after ${count(left, "more link")}.`
+        : "More links can be made tomorrow, or once the day’s limit is raised."}
     </Notice>
   );
 }
