@@ -9,10 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"waypost/internal/access"
 	"waypost/internal/app/apptest"
 	"waypost/internal/clicklog"
 	"waypost/internal/fault"
 	"waypost/internal/linkfile"
+	"waypost/internal/links"
 	"waypost/internal/testenv"
 )
 
@@ -50,4 +52,17 @@ func TestExportsHoldEverythingOfOneTenantOnce(t *testing.T) {
 	require.NoError(t, f.Exports.WriteLinks(owner, &file, linkfile.JSONLines))
 	require.Equal(t, 1, strings.Count(file.String(), "\n"))
 	require.EqualValues(t, 12_000, gjson.Get(file.String(), "clicks").Int())
+}
+
+func TestOnlyThoseWhoMayEditGetPasswordHashes(t *testing.T) {
+	f := apptest.New(t, "PRICE_PER_LINK=0")
+	owner := f.SignUp()
+	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Password: "open sesame"})
+	require.NoError(t, err)
+	var all, some strings.Builder
+	require.NoError(t, f.Exports.WriteLinks(owner, &all, linkfile.CSV))
+	require.NoError(t, f.Exports.WriteLinks(f.Invite(owner, access.Viewer), &some, linkfile.CSV))
+	require.Contains(t, all.String(), "argon2id")
+	require.NotContains(t, some.String(), "argon2id")
+	require.Contains(t, some.String(), "withheld")
 }

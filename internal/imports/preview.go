@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 
@@ -46,17 +47,25 @@ func (w *work) preview(ctx context.Context) error {
 	}
 	zone, _ := calendar.Zone(cmp.Or(w.Options.TimeZone, "UTC"))
 	options := linkfile.Options{Columns: w.Options.Columns, DateOrder: w.Options.DateOrder, Zone: zone}
-	if w.Layout, err = linkfile.Inspect(ctx, file, options); err != nil {
+	question, err := w.inspect(ctx, file, options)
+	if err != nil {
 		return err
-	}
-	question := w.Layout.AmbiguousDate
-	if w.Layout.NeedsColumns {
-		question = "Say what each column holds: we could not tell which has the destinations."
-	}
-	if question != "" {
+	} else if question != "" {
 		return w.setNow(ctx, `state = $3, message = $4, layout = $5`, NeedsInput, question, w.Layout)
 	}
 	return w.stageAll(ctx, func(each func(linkfile.Row) error) error { return linkfile.Read(ctx, file, options, each) })
+}
+
+// inspect finds the layout, and what must be asked before the rows can be read.
+func (w *work) inspect(ctx context.Context, file *os.File, options linkfile.Options) (question string, err error) {
+	if w.Layout, err = linkfile.Inspect(ctx, file, options); fault.CodeOf(err) == fault.InvalidInput && options.Columns != nil {
+		// A wrong choice of columns can be made again, without another upload.
+		question, options.Columns = err.Error(), nil
+		w.Layout, err = linkfile.Inspect(ctx, file, options)
+	} else if w.Layout.NeedsColumns {
+		question = "Say what each column holds: we could not tell which has the destinations."
+	}
+	return cmp.Or(question, w.Layout.AmbiguousDate), err
 }
 
 func (w *work) setNow(ctx context.Context, assignments string, args ...any) error {

@@ -18,6 +18,7 @@ import (
 	"waypost/internal/fault"
 	"waypost/internal/imports"
 	"waypost/internal/screening"
+	"waypost/internal/webhooks"
 )
 
 const price = 5
@@ -34,6 +35,8 @@ func TestPreviewThenRun(t *testing.T) {
 	f.Link(owner, "mine")
 	f.Link(owner, "moved")
 	require.NoError(t, f.Screener.AddEntry(f.Platform, screening.BlockList, "bad.example", "", ""))
+	hook, _, err := f.Webhooks.Create(owner, "https://hooks.example/", "", []webhooks.Type{webhooks.LinkCreated})
+	require.NoError(t, err)
 	const file = `alias,url,title,tags,created,clicks
 spring,https://shop.example/sale,=Sale,Print|2024,2024-03-14 09:30:00,120
 Spring,https://shop.example/other,,,,
@@ -59,6 +62,7 @@ broken,javascript:alert(1),,,,
 	require.Equal(t, imports.Done, done.State, done.Message)
 	require.Equal(t, imports.Progress{Created: 3, Unchanged: 2, Failed: 7}, done.Progress)
 	require.EqualValues(t, 100-5*price, f.Balance(owner))
+	require.EqualValues(t, 3, f.Count(`SELECT count(*) FROM webhook_deliveries WHERE endpoint_id = $1`, hook.ID))
 	reasons := f.reasons(done)
 	require.Len(t, reasons, 7)
 	for line, words := range map[int]string{4: "is taken", 6: "another destination", 8: "Line 2 has this code", 9: "harmful", 10: "short domains", 11: "reserved", 12: "http"} {
@@ -76,7 +80,7 @@ broken,javascript:alert(1),,,,
 	}
 
 	f.Visit(spring, 2)
-	_, err := f.Clicks.Recount(t.Context())
+	_, err = f.Clicks.Recount(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, clicks.Counts{Clicks: 122, Imported: 120}, f.total(spring))
 

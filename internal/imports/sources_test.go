@@ -29,6 +29,10 @@ func TestItAsksWhatItCannotTell(t *testing.T) {
 	_, err = f.Imports.Configure(owner, asking.ID, imports.Options{TimeZone: "Mars/Olympus"})
 	require.ErrorContains(t, err, "Mars/Olympus")
 
+	_, err = f.Imports.Configure(owner, asking.ID, imports.Options{Columns: []linkfile.Field{linkfile.FieldURL}})
+	require.NoError(t, err)
+	require.Contains(t, f.work(owner, asking.ID).Message, "has 3 columns")
+
 	_, err = f.Imports.Configure(owner, asking.ID, imports.Options{DateOrder: linkfile.DayFirst, TimeZone: "Asia/Tokyo"})
 	require.NoError(t, err)
 	f.run(owner, f.work(owner, asking.ID), false)

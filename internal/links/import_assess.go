@@ -117,7 +117,7 @@ func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing 
 	case from.Private && !c.trusted:
 		return errPrivateNeedsTrust
 	case plan.PasswordHash != "" && !routing.IsPasswordHash(plan.PasswordHash):
-		return fault.New(fault.InvalidInput, "The password's hash is not one that Waypost exported.")
+		return fault.New(fault.InvalidInput, "The password's hash is withheld or damaged. Export again, as someone who may edit links.")
 	}
 	if row.Code = from.Code; from.Code != "" && !codeChecked {
 		if row.Code, err = aliases.CheckImported(from.Code, c.On.Shared); err != nil {
