@@ -14,6 +14,7 @@ import (
 
 	"waypost/internal/apiclient"
 	"waypost/internal/imports"
+	"waypost/internal/linkfile"
 )
 
 const failuresShown = 20
@@ -26,8 +27,15 @@ func (s *importSession) showPreview() {
 	p := s.now.Preview
 	s.say("%d rows: %d new, %d here already, %d here with another destination, %d taken, %d not valid.", s.now.Rows, p.New, p.Present, p.Changed, p.Conflicts, p.Invalid)
 	for _, move := range p.Domains {
-		if move.From != "" && move.From != move.To {
+		if move.From == "" {
+			s.say("%d rows name no domain, and go to %s. --domain chooses another.", move.Rows, move.To)
+		} else if move.From != move.To {
 			s.say("%d rows of %s go to %s. Their printed addresses will not reach them.", move.Rows, move.From, move.To)
+		}
+	}
+	for _, column := range s.now.Columns {
+		if column.Field == linkfile.FieldIgnored && len(column.Samples) > 0 && s.now.Source != linkfile.Own {
+			s.say("The column %q is left out. --columns says what each holds.", column.Name)
 		}
 	}
 	s.say("The new links cost %s.", s.now.CostText)
@@ -84,7 +92,7 @@ func (s *importSession) reportFailures(ctx context.Context) error {
 			s.say("There are more. To save them all: waypost import --resume %s --dry-run --failures FILE", s.now.ID)
 			return nil
 		case row > 0:
-			s.say("Line %s (%s): %s", cells[0], cmp.Or(cells[2], cells[3]), cells[1])
+			s.say("Line %s (%s): %s", cells[0], cmp.Or(cells[3], cells[4]), cells[1])
 		}
 	}
 }

@@ -141,6 +141,9 @@ func (c linksStatsCommand) Run(ctx context.Context) error {
 		return err
 	}
 	rows := [][]any{{"Link", stats.ShortURL}, {"Clicks", stats.Clicks}, {"Visitors (estimated)", stats.EstimatedVisitors}, {"QR scans", stats.Scans}, {"Bots", stats.BotClicks}}
+	if stats.ImportedClicks > 0 {
+		rows = append(rows, []any{"Imported clicks, besides", stats.ImportedClicks})
+	}
 	for _, by := range []struct{ name, unknown string }{{"country", "unknown"}, {"referrer", "direct"}, {"device", "unknown"}} {
 		top := stats.Breakdowns[by.name].Top
 		var shares []string

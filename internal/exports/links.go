@@ -56,7 +56,9 @@ func (s *Service) writePage(ctx context.Context, file *linkfile.Writer, page []*
 		ids[i] = row.ID
 	}
 	if caller, _ := access.Caller(ctx); !caller.Holds(access.LinksWrite) {
-		withholdPasswords(page)
+		for _, row := range page {
+			row.Plan.WithholdPassword()
+		}
 	}
 	totals, err := s.Clicks.Totals(ctx, ids)
 	for i := 0; i < len(page) && err == nil; i++ {
@@ -74,14 +76,5 @@ func rowOf(l *ent.Link, clicks int64) linkfile.Row {
 		Host: l.Hostname, Code: l.Code, URL: l.URL, Title: *cmp.Or(l.Title, new("")), Notes: *cmp.Or(l.Notes, new("")), Tags: l.Tags,
 		CreatedAt: &l.CreatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, Clicks: &clicks, ClickCap: l.ClickCap, RedirectStatus: &l.RedirectStatus,
 		Deactivated: l.Deactivated || l.BlockReason != nil, Archived: l.Archived, Private: l.Private, AnyCase: l.AnyCase, Plan: l.Plan,
-	}
-}
-
-// withholdPasswords leaves a word that no import accepts, so that no link comes back without its password.
-func withholdPasswords(page []*ent.Link) {
-	for _, row := range page {
-		if row.Plan != nil && row.Plan.PasswordHash != "" {
-			row.Plan.PasswordHash = "withheld"
-		}
 	}
 }

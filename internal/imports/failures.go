@@ -1,19 +1,16 @@
 package imports
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"io"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/access"
 	"waypost/internal/linkfile"
-	"waypost/internal/spreadsheet"
 )
 
 // Failure is a row that did not go in, or would not.
@@ -49,33 +46,21 @@ func (s *Service) WriteFailures(ctx context.Context, id uuid.UUID, to io.Writer)
 	if _, err := s.Get(ctx, id); err != nil {
 		return err
 	}
-	file := csv.NewWriter(to)
-	records := [][]string{{spreadsheet.BOM + "line", "reason", "code", "url", "domain", "title", "tags", "createdAt", "clicks"}}
-	for last := -1; ; records = nil {
+	caller, _ := access.Caller(ctx)
+	file := linkfile.NewFailureWriter(to)
+	for last := -1; ; {
 		page, err := s.failuresAfter(ctx, id, last, 1000)
+		if err == nil && len(page) == 0 {
+			return file.Close()
+		}
+		for _, f := range page {
+			if last = f.number; !caller.Holds(access.LinksWrite) {
+				f.Plan.WithholdPassword()
+			}
+			err = cmp.Or(err, file.WriteFailure(f.Row, f.Reason))
+		}
 		if err != nil {
 			return err
 		}
-		for _, f := range page {
-			records, last = append(records, f.cells()), f.number
-		}
-		if err := file.WriteAll(records); err != nil || len(page) == 0 {
-			return err
-		}
 	}
-}
-
-func (f Failure) cells() []string {
-	var created, clicks string
-	if f.CreatedAt != nil {
-		created = f.CreatedAt.UTC().Format(time.RFC3339Nano)
-	}
-	if f.Clicks != nil {
-		clicks = strconv.FormatInt(*f.Clicks, 10)
-	}
-	cells := []string{strconv.Itoa(f.Line), f.Reason, f.Code, f.URL, f.Host, f.Title, strings.Join(f.Tags, "|"), created, clicks}
-	for i := range cells {
-		cells[i] = spreadsheet.Text(cells[i])
-	}
-	return cells
 }

@@ -63,7 +63,7 @@ func (w *work) inspect(ctx context.Context, file *os.File, options linkfile.Opti
 		question, options.Columns = err.Error(), nil
 		w.Layout, err = linkfile.Inspect(ctx, file, options)
 	} else if w.Layout.NeedsColumns {
-		question = "Say what each column holds: we could not tell which has the destinations."
+		question = "Say what each column holds: we are not sure which has the destinations."
 	}
 	return cmp.Or(question, w.Layout.AmbiguousDate), err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/access"
 	"waypost/internal/app/apptest"
 	"waypost/internal/fault"
 	"waypost/internal/imports"
@@ -103,4 +104,27 @@ func TestOurExportGivesTheSameLinksInAnEmptyInstall(t *testing.T) {
 
 	costly := `{"code":"costly","url":"https://shop.example/","routing":{"passwordHash":"$argon2id$v=19$m=4000000,t=5,p=1$c2FsdHNhbHRzYWx0c2FsdA$c2FsdHNhbHRzYWx0c2FsdHNhbHRzYWx0c2FsdHNhbHQ"}}`
 	require.Contains(t, old.reasons(old.preview(owner, costly))[1], "hash")
+}
+
+func TestMendingFailedRowsLosesNothing(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	owner := f.Tenant(100)
+	first := f.preview(owner, `code,url,expires,max visits,notes,password
+typo,htp://shop.example/,2099-01-01,5,hello,
+locked,https://shop.example/,,,,hunter2
+vague,https://shop.example/,someday,,,
+`)
+	var failed strings.Builder
+	require.NoError(t, f.Imports.WriteFailures(owner, first.ID, &failed))
+	require.NotContains(t, failed.String(), "hunter2")
+	done := f.run(owner, f.preview(owner, strings.Replace(failed.String(), "htp://shop", "https://shop", 1)), false)
+	require.Equal(t, imports.Progress{Created: 1, Failed: 2}, done.Progress)
+	mended, err := f.Links.Find(owner, access.LinksRead, "", "wp.example/typo")
+	require.NoError(t, err)
+	require.Equal(t, []any{2099, int64(5), "hello"}, []any{mended.ExpiresAt.UTC().Year(), *mended.ClickCap, *mended.Notes})
+	for domain, want := range map[string]int{apptest.Host: 1, "other.example": 0} {
+		count, _ := f.Links.Count(owner, links.Filter{Domain: domain})
+		require.Equal(t, want, count)
+	}
 }

@@ -94,6 +94,8 @@ func (m *rowMaker) value(d *draft, r record, i int) string {
 	if column.Field == FieldIgnored {
 		if flag, isFlag := parseFlag(trim(value)); namesPassword(m.key(i)) && !isNothing(trim(value)) && (flag || !isFlag) {
 			d.fail("The link has a password, which cannot be imported. Empty that cell to import the link without one.")
+		} else if m.Source == Own && m.key(i) == unreadKey && trim(value) != "" {
+			d.fail("Part of this row was lost in an earlier import. Mend it, then empty its %q cell.", unreadKey)
 		}
 		return ""
 	}

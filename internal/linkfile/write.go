@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"encoding/csv"
 	"encoding/json"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -63,45 +62,77 @@ type Writer struct {
 
 // NewWriter returns a writer of JSON Lines if f says so, and otherwise of CSV.
 func NewWriter(w io.Writer, f Format) *Writer {
-	writer := &Writer{out: bufio.NewWriterSize(w, 32<<10)}
-	if f == JSONLines {
-		writer.json = json.NewEncoder(writer.out)
-		writer.json.SetEscapeHTML(false)
-		return writer
+	if f != JSONLines {
+		return newCSVWriter(w, exportHeader)
 	}
+	writer := &Writer{out: bufio.NewWriterSize(w, bufferBytes)}
+	writer.json = json.NewEncoder(writer.out)
+	writer.json.SetEscapeHTML(false)
+	return writer
+}
+
+const bufferBytes = 32 << 10
+
+func newCSVWriter(w io.Writer, header []string) *Writer {
+	writer := &Writer{out: bufio.NewWriterSize(w, bufferBytes)}
 	// These only fill the buffer, which keeps any error for later calls.
 	_, _ = writer.out.WriteString(spreadsheet.BOM)
 	writer.csv = csv.NewWriter(writer.out)
-	_ = writer.csv.Write(exportHeader)
+	_ = writer.csv.Write(header)
 	return writer
 }
 
 // Write adds a link. The row's Clicks are its total, of which importedClicks were counted elsewhere.
 func (w *Writer) Write(row Row, shortURL string, importedClicks int64) error {
-	state := "active"
-	if row.Deactivated {
-		state = "deactivated"
-	}
 	if w.json != nil {
 		return w.json.Encode(exported{
 			shortURL, row.Host, row.Code, row.URL, row.Title, row.Notes, append([]string{}, row.Tags...),
 			inUTC(row.CreatedAt), inUTC(row.StartsAt), inUTC(row.ExpiresAt), row.Clicks, importedClicks,
-			row.ClickCap, row.RedirectStatus, state, row.Archived, row.Private, row.AnyCase, row.Plan,
+			row.ClickCap, row.RedirectStatus, stateOf(row), row.Archived, row.Private, row.AnyCase, row.Plan,
 		})
 	}
+	cells, err := cellsOf(row, shortURL, importedClicks)
+	if err != nil {
+		return err
+	}
+	return w.csv.Write(cells)
+}
+
+// unreadKey heads what went wrong in reading a failed row. The row lacks that part, so it is refused until the cell is emptied.
+const unreadKey = "unread"
+
+// NewFailureWriter returns a writer of rows that did not go in, as CSV that can be mended and imported.
+func NewFailureWriter(w io.Writer) *Writer {
+	return newCSVWriter(w, slices.Concat([]string{"line", "reason"}, exportHeader[1:], []string{unreadKey}))
+}
+
+// WriteFailure adds a row to a writer that NewFailureWriter made.
+func (w *Writer) WriteFailure(row Row, reason string) error {
+	cells, err := cellsOf(row, "", 0)
+	if err != nil {
+		return err
+	}
+	return w.csv.Write(slices.Concat([]string{strconv.Itoa(row.Line), escape(reason)}, cells[1:], []string{escape(row.Problem)}))
+}
+
+func stateOf(row Row) string {
+	if row.Deactivated {
+		return "deactivated"
+	}
+	return "active"
+}
+
+func cellsOf(row Row, shortURL string, importedClicks int64) (cells []string, err error) {
 	var plan []byte
 	if row.Plan != nil {
-		var err error
-		if plan, err = json.Marshal(row.Plan); err != nil {
-			return fmt.Errorf("write the routing of %s: %w", shortURL, err)
-		}
+		plan, err = json.Marshal(row.Plan)
 	}
-	return w.csv.Write([]string{
+	return []string{
 		escape(shortURL), escape(row.Host), escape(row.Code), escape(row.URL), escape(row.Title), escape(row.Notes), escape(tagsCell(row.Tags)),
 		timeCell(row.CreatedAt), timeCell(row.StartsAt), timeCell(row.ExpiresAt), numberCell(row.Clicks), numberCell(&importedClicks),
-		numberCell(row.ClickCap), numberCell(row.RedirectStatus), state,
+		numberCell(row.ClickCap), numberCell(row.RedirectStatus), stateOf(row),
 		strconv.FormatBool(row.Archived), strconv.FormatBool(row.Private), strconv.FormatBool(row.AnyCase), string(plan),
-	})
+	}, err
 }
 
 // Close writes what is buffered. It does not close the underlying writer.

@@ -2,7 +2,8 @@ package links
 
 import (
 	"context"
-	"net/url"
+	"errors"
+	"strings"
 
 	"waypost/ent"
 	"waypost/ent/link"
@@ -20,11 +21,22 @@ func (s *Service) Find(ctx context.Context, scope access.Scope, domain, code str
 	if _, err := access.Require(ctx, scope); err != nil {
 		return Link{}, err
 	}
+	found, err := s.find(ctx, domain, code)
+	// People leave the scheme off a short link, which then reads as a code with a slash in it.
+	if host, rest, cut := strings.Cut(code, "/"); cut && domain == "" && strings.ContainsAny(host, ".:") && errors.Is(err, ErrUnknownCode) {
+		if other, failure := s.find(ctx, host, rest); failure == nil {
+			return other, nil
+		}
+	}
+	return found, err
+}
+
+func (s *Service) find(ctx context.Context, domain, code string) (Link, error) {
 	hostname, err := s.Domains.Named(ctx, domain)
 	if err != nil {
 		return Link{}, err
 	}
-	typed, ok := codes.FromPath(nil, []byte("/"+url.PathEscape(code)))
+	typed, ok := codes.FromPath(nil, []byte(codes.Path(code)))
 	if !ok {
 		return Link{}, ErrUnknownCode
 	}

@@ -24,6 +24,7 @@ type Filter struct {
 	// Search is a short URL, or plain text to find in the code, destination and title in any letter case.
 	Search string
 	State  State
+	Domain string
 	// Tags must all be on a link.
 	Tags     []string
 	Archived *bool
@@ -127,6 +128,13 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 	conditions := []predicate.Link{link.DeletedAtIsNil()}
 	if filter.Deleted {
 		conditions[0] = s.recoverable()
+	}
+	if filter.Domain != "" {
+		hostname, err := s.Domains.Named(ctx, filter.Domain)
+		if err != nil {
+			return nil, err
+		}
+		conditions = append(conditions, link.Hostname(hostname))
 	}
 	if filter.Archived != nil {
 		conditions = append(conditions, link.Archived(*filter.Archived))

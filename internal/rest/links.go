@@ -94,6 +94,7 @@ type listRequest struct {
 	Sort     string         `query:"sort" default:"NEWEST" enum:"NEWEST,OLDEST,MOST_CLICKED" doc:"The order."`
 	Search   string         `query:"search" doc:"Plain text to find in the code, destination or title; or a short URL."`
 	State    string         `query:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"Only links in this state."`
+	Domain   string         `query:"domain" doc:"Only links on this hostname."`
 	Tags     []string       `query:"tag,explode" doc:"Only links with this tag. Repeat it to ask for several at once."`
 	Archived optional[bool] `query:"archived" doc:"Only archived links, or only the others. Both by default."`
 	Deleted  bool           `query:"deleted" doc:"In place of the others, the links deleted in the last 30 days."`
@@ -106,7 +107,7 @@ type LinkPage struct {
 }
 
 func (a api) listLinks(ctx context.Context, in *listRequest) (*reply[LinkPage], error) {
-	filter := links.Filter{Search: in.Search, State: links.State(in.State), Tags: in.Tags, Archived: in.Archived.orNil(), Deleted: in.Deleted}
+	filter := links.Filter{Search: in.Search, Domain: in.Domain, State: links.State(in.State), Tags: in.Tags, Archived: in.Archived.orNil(), Deleted: in.Deleted}
 	page, err := a.Links.List(ctx, filter, links.Sort(in.Sort), paging.Request{First: &in.Limit, After: orNull(in.Cursor)})
 	if err != nil {
 		return nil, renamed(renamed(err, "after", "cursor"), "tags", "tag")

@@ -68,6 +68,8 @@ func inWords(detail *huma.ErrorDetail) *fault.Error {
 		return fault.At(field, fault.InvalidInput, "The field %s is required.", field)
 	case detail.Message == validation.MsgUnexpectedProperty:
 		return fault.At(field, fault.InvalidInput, "There is no field %.100q here.", field)
+	case strings.HasPrefix(detail.Message, "invalid date/time"):
+		return fault.At(field, fault.InvalidInput, "%.100s: write a time such as 2026-01-31T09:30:00Z.", field)
 	case field == "":
 		return fault.New(fault.InvalidInput, "The body is not the JSON object that this operation takes: %.200s.", detail.Message)
 	default:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
 
 	"waypost/internal/access"
 	"waypost/internal/analytics"
@@ -33,6 +34,7 @@ type statsRequest struct {
 type LinkStats struct {
 	ShortURL          string                    `json:"shortUrl" doc:"The link."`
 	Clicks            int64                     `json:"clicks" doc:"Clicks by people."`
+	ImportedClicks    int64                     `json:"importedClicks" doc:"Its total at another shortener, before an import. No other figure here includes it, and no range narrows it."`
 	BotClicks         int64                     `json:"botClicks" doc:"Requests by crawlers, previews and scanners, which no other figure includes."`
 	Scans             int64                     `json:"scans" doc:"Those of the clicks that were scans of its QR code."`
 	EstimatedVisitors int64                     `json:"estimatedVisitors" doc:"An estimate of how many different people clicked; 95% of estimates are within 2%."`
@@ -76,8 +78,13 @@ func (a api) linkStats(ctx context.Context, in *statsRequest) (*reply[LinkStats]
 	if err != nil {
 		return nil, renamed(err, "by", "interval")
 	}
+	whole, err := a.Clicks.Totals(ctx, []uuid.UUID{found.ID})
+	if err != nil {
+		return nil, err
+	}
 	stats := LinkStats{
-		ShortURL: found.ShortURL, Clicks: totals.Clicks, BotClicks: totals.BotClicks, Scans: totals.Scans, EstimatedVisitors: totals.EstimatedVisitors,
+		ImportedClicks: whole[found.ID].Imported,
+		ShortURL:       found.ShortURL, Clicks: totals.Clicks, BotClicks: totals.BotClicks, Scans: totals.Scans, EstimatedVisitors: totals.EstimatedVisitors,
 		Series: each(series, func(p analytics.Point) ClickPoint { return ClickPoint(p) }), Breakdowns: map[string]ClickBreakdown{},
 	}
 	for by := rollup.Link + 1; by < rollup.Dimensions; by++ {

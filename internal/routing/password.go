@@ -27,3 +27,10 @@ func IsPasswordHash(hash string) bool {
 	cost, _, _, err := argon2id.DecodeHash(hash)
 	return err == nil && *cost == *passwordCost
 }
+
+// WithholdPassword leaves a word that no import accepts, so that no link comes back without its password. The plan may be nil.
+func (p *Plan) WithholdPassword() {
+	if p != nil && p.PasswordHash != "" {
+		p.PasswordHash = "withheld"
+	}
+}
