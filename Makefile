@@ -9,7 +9,7 @@ WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build run test test-go test-web generate check-generated lint bench stores go
+.PHONY: build run test test-go test-web test-scale generate check-generated lint bench stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -33,6 +33,11 @@ test-go: stores build
 
 test-web: stores build $(WEB_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
+
+SCALE_TOOLS = curl
+
+test-scale: stores build
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)
 
 generate: go $(WEB_PACKAGES)
 	go generate ./ent ./graph
