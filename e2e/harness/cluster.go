@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -20,22 +21,36 @@ const database = "waypost"
 // ShortHost is the shared domain of a cluster's links. Any node serves it to a request with this Host.
 const ShortHost = "short.test"
 
-// Cluster is the product as single processes that nothing restarts: two stores and the API, to
-// which nodes and their shippers are added.
-type Cluster struct {
-	Postgres, Redis, Serve                  *Service
-	DatabaseURL, RedisURL, RedirectRedisURL string
-	Operator                                Client
+// Stores are the addresses of a cluster's stores.
+type Stores struct {
+	DatabaseURL, RedisURL string
+	// RedirectRedisURL is the nodes' way to Redis.
+	RedirectRedisURL string
+}
 
-	dir, ingestToken, visitorKey string
-	env                          Env
-	services                     []*Service
+// Cluster is the product as single processes that nothing restarts: two stores and the API, to
+// which nodes, their shippers and more API processes are added.
+type Cluster struct {
+	Stores
+	// Postgres and Redis are nil where the caller supplied the store.
+	Postgres, Redis, Serve *Service
+	Operator               Client
+
+	dir, ingestToken, visitorKey, secretKey string
+	env                                     Env
+	services                                []*Service
 }
 
 // StartCluster starts the stores and the API, with their files in dir. Every program gets env.
 func StartCluster(ctx context.Context, dir string, env Env) (*Cluster, error) {
-	c := &Cluster{dir: dir, env: env, ingestToken: rand.Text(), visitorKey: rand.Text()}
-	for _, step := range []func(context.Context) error{c.startStores, c.startServe, c.issueOperatorKey} {
+	return StartClusterOn(ctx, dir, env, Stores{})
+}
+
+// StartClusterOn is StartCluster, but starts only the stores whose URLs are empty. Given a RedisURL
+// alone, the nodes use it too.
+func StartClusterOn(ctx context.Context, dir string, env Env, stores Stores) (*Cluster, error) {
+	c := &Cluster{Stores: stores, dir: dir, env: env, ingestToken: rand.Text(), visitorKey: rand.Text(), secretKey: rand.Text() + rand.Text()}
+	for _, step := range []func(context.Context) error{c.startPostgres, c.startRedis, c.startServe, c.issueOperatorKey} {
 		if err := step(ctx); err != nil {
 			c.Close()
 			return nil, err
@@ -44,45 +59,64 @@ func StartCluster(ctx context.Context, dir string, env Env) (*Cluster, error) {
 	return c, nil
 }
 
-func (c *Cluster) startStores(ctx context.Context) error {
-	ports, err := freePorts(2)
+func (c *Cluster) startPostgres(ctx context.Context) error {
+	if c.DatabaseURL != "" {
+		return nil
+	}
+	port, err := localstack.FreePort(localstack.Loopback)
 	if err != nil {
 		return err
 	}
-	postgresLog, redisLog := &Output{}, &Output{}
-	postgres := localstack.Postgres{
-		Dir: filepath.Join(c.dir, "postgres"), Port: ports[0], Password: rand.Text(), Disposable: true, Log: postgresLog,
-	}
-	redis := localstack.Redis{
-		Dir: filepath.Join(c.dir, "redis"), Port: ports[1], Password: rand.Text(), ReadOnlyPassword: rand.Text(), Log: redisLog,
-	}
-	c.DatabaseURL, c.RedisURL, c.RedirectRedisURL = postgres.URL(database), redis.URL(), redis.ReadOnlyURL()
-	c.Postgres = c.add(&Service{Name: "postgres", Output: postgresLog, start: postgres.Start})
-	c.Redis = c.add(&Service{Name: "redis", Output: redisLog, start: redis.Start})
+	log := &Output{}
+	postgres := localstack.Postgres{Dir: filepath.Join(c.dir, "postgres"), Port: port, Password: rand.Text(), Disposable: true, Log: log}
+	c.DatabaseURL = postgres.URL(database)
+	c.Postgres = c.add(&Service{Name: "postgres", Output: log, start: postgres.Start})
 	if err := c.Postgres.Start(ctx); err != nil {
-		return err
-	}
-	if err := c.Redis.Start(ctx); err != nil {
 		return err
 	}
 	return postgres.EnsureDatabase(ctx, database)
 }
 
-func (c *Cluster) startServe(ctx context.Context) error {
-	ports, err := freePorts(2)
+func (c *Cluster) startRedis(ctx context.Context) error {
+	if c.RedisURL != "" {
+		c.RedirectRedisURL = cmp.Or(c.RedirectRedisURL, c.RedisURL)
+		return nil
+	}
+	port, err := localstack.FreePort(localstack.Loopback)
 	if err != nil {
 		return err
 	}
-	env := c.settings(Env{
-		"API_ADDR": local(ports[0]), "SHORT_URL": "http://" + ShortHost,
-		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken, "SECRET_KEY": rand.Text() + rand.Text(),
-	})
-	if _, err := Run(ctx, env, "migrate"); err != nil {
+	log := &Output{}
+	redis := localstack.Redis{Dir: filepath.Join(c.dir, "redis"), Port: port, Password: rand.Text(), ReadOnlyPassword: rand.Text(), Log: log}
+	c.RedisURL, c.RedirectRedisURL = redis.URL(), cmp.Or(c.RedirectRedisURL, redis.ReadOnlyURL())
+	c.Redis = c.add(&Service{Name: "redis", Output: log, start: redis.Start})
+	return c.Redis.Start(ctx)
+}
+
+func (c *Cluster) startServe(ctx context.Context) (err error) {
+	if c.Serve, err = c.AddServe(nil); err != nil {
 		return err
 	}
-	c.Serve = c.add(newProgram("serve", local(ports[1]), env, Waypost, "serve"))
-	c.Serve.URL = "http://" + local(ports[0])
+	if _, err := Run(ctx, c.Serve.Env, "migrate"); err != nil {
+		return err
+	}
 	return c.Serve.Start(ctx)
+}
+
+// AddServe adds an API process with the stores and secrets of the first. It is not yet started.
+func (c *Cluster) AddServe(env Env) (*Service, error) {
+	ports, err := freePorts(2)
+	if err != nil {
+		return nil, err
+	}
+	settings := c.settings(Env{
+		"API_ADDR": local(ports[0]), "SHORT_URL": "http://" + ShortHost,
+		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken, "SECRET_KEY": c.secretKey,
+	})
+	maps.Copy(settings, env)
+	serve := c.add(newProgram(fmt.Sprintf("serve-%d", ports[0]), local(ports[1]), settings, Waypost, "serve"))
+	serve.URL = "http://" + local(ports[0])
+	return serve, nil
 }
 
 func (c *Cluster) issueOperatorKey(ctx context.Context) error {

@@ -1,0 +1,125 @@
+//go:build scale
+
+package scale
+
+import (
+	"maps"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"waypost/e2e/harness"
+	"waypost/e2e/witness"
+)
+
+// fleet is a harness.Cluster that fails its test on any error.
+type fleet struct {
+	*harness.Cluster
+	t             *testing.T
+	serves, nodes []*harness.Service
+}
+
+var crashLine = regexp.MustCompile(`panic: |fatal error: `)
+
+// startFleet starts one API, and the stores that are not given. Rate limits are off unless env says otherwise.
+func startFleet(t *testing.T, stores harness.Stores, env harness.Env) *fleet {
+	t.Helper()
+	settings := harness.Env{"RATE_LIMITS": "off"}
+	maps.Copy(settings, env)
+	cluster, err := harness.StartClusterOn(t.Context(), t.TempDir(), settings, stores)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		cluster.Close()
+		for _, service := range cluster.Services() {
+			text := service.Output.String()
+			if assert.NotRegexp(t, crashLine, text, service.Name); t.Failed() {
+				t.Logf("%s printed last:\n%s", service.Name, text[max(0, len(text)-4000):])
+			}
+		}
+	})
+	return &fleet{Cluster: cluster, t: t, serves: []*harness.Service{cluster.Serve}}
+}
+
+func (f *fleet) start(service *harness.Service, err error) *harness.Service {
+	f.t.Helper()
+	require.NoError(f.t, err)
+	require.NoError(f.t, service.Start(f.t.Context()))
+	return service
+}
+
+func (f *fleet) addServe() *harness.Service {
+	f.t.Helper()
+	serve := f.start(f.AddServe(nil))
+	f.serves = append(f.serves, serve)
+	return serve
+}
+
+// addNode starts a node and its shipper.
+func (f *fleet) addNode(env harness.Env) *harness.Service {
+	f.t.Helper()
+	node := f.start(f.AddNode(env))
+	f.start(f.AddShipper(node))
+	f.nodes = append(f.nodes, node)
+	return node
+}
+
+// load starts a witness on every API and node, and waits until it is under way.
+func (f *fleet) load(options witness.Options) *witness.Witness {
+	f.t.Helper()
+	options.Operator, options.Settings = f.Operator, f.Serve.Env
+	for _, serve := range f.serves {
+		options.APIs = append(options.APIs, serve.URL)
+	}
+	for _, node := range f.nodes {
+		options.Nodes = append(options.Nodes, node.URL)
+	}
+	w, err := witness.Start(f.t.Context(), options)
+	require.NoError(f.t, err)
+	f.t.Cleanup(w.Stop)
+	f.awaitProgress(w)
+	return w
+}
+
+// awaitProgress waits for about two seconds' worth of writes and redirects.
+func (f *fleet) awaitProgress(w *witness.Witness) {
+	f.t.Helper()
+	writes, redirects := w.Progress()
+	f.await(func(t require.TestingT) {
+		moreWrites, moreRedirects := w.Progress()
+		require.Greater(t, moreWrites, writes+40)
+		require.Greater(t, moreRedirects, redirects+200)
+	})
+}
+
+func (f *fleet) requirePromisesKept(w *witness.Witness) witness.Report {
+	f.t.Helper()
+	report, err := w.Check(f.t.Context())
+	require.NoError(f.t, err)
+	f.t.Log(report)
+	require.Zero(f.t, len(report.Violations), "violations") //nolint:testifylint // The report shows them, and there may be thousands.
+	return report
+}
+
+// await repeats a check until it passes.
+func (f *fleet) await(check func(require.TestingT)) {
+	f.t.Helper()
+	require.EventuallyWithT(f.t, func(c *assert.CollectT) { check(c) }, 90*time.Second, 100*time.Millisecond)
+}
+
+// sql runs statements on a connection of their own, and scans the first row into results, if any are given.
+func (f *fleet) sql(t require.TestingT, url, statement string, results ...any) {
+	ctx := f.t.Context()
+	conn, err := pgx.Connect(ctx, url)
+	require.NoError(t, err)
+	defer conn.Close(ctx)
+	if len(results) > 0 {
+		require.NoError(t, conn.QueryRow(ctx, statement, pgx.QueryExecModeSimpleProtocol).Scan(results...))
+		return
+	}
+	_, err = conn.Exec(ctx, statement)
+	require.NoError(t, err)
+}
