@@ -59,12 +59,17 @@ func (serveCommand) Run(ctx context.Context) error {
 	return server.Run(ctx, loaded)
 }
 
-type shipCommand struct{}
+type shipCommand struct {
+	Drain bool `help:"Deliver all that the log holds, and then exit."`
+}
 
-func (shipCommand) Run(ctx context.Context) error {
+func (c shipCommand) Run(ctx context.Context) error {
 	loaded, err := settings.Load[shipper.Settings](settings.Environment())
 	if err != nil {
 		return err
+	}
+	if c.Drain {
+		return shipper.Drain(ctx, loaded)
 	}
 	return shipper.Run(ctx, loaded)
 }

@@ -79,6 +79,7 @@ func open(options Options, write func(*os.File, []byte) (int, error)) (*Writer, 
 	for i := range w.shards {
 		w.shards[i].records = make([]byte, 0, shardBytes)
 	}
+	go w.claimFolder()
 	go w.keepWriting()
 	go w.keepSyncing()
 	go w.keepTrimming()

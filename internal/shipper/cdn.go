@@ -89,11 +89,18 @@ func (c *cdnShipper) ship(ctx context.Context) error {
 		if c.failures.Inc(); stopsAll(err) {
 			return err
 		}
-		rest.failed(c.now())
+		rest.failed(c.now(), err)
 		c.resting[name] = rest
 		c.log.ErrorContext(ctx, "a CDN log was not delivered", "file", name, "retryIn", rest.rest, "error", err)
 	}
 	return listErr
+}
+
+func (c *cdnShipper) fileSetAside() error {
+	for name, rest := range c.resting {
+		return fmt.Errorf("%s: %w", name, rest.cause)
+	}
+	return nil
 }
 
 // list returns what it can, and the last failure. Hidden names are other tools' unfinished copies.

@@ -7,32 +7,47 @@ import (
 	"errors"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"waypost/internal/admin"
 	"waypost/internal/cdnlog"
 	"waypost/internal/clicklog"
 	"waypost/internal/geoip"
 )
 
-const (
-	shipEvery = 500 * time.Millisecond
-	// drainTimeout fits in the 30 s that supervisors usually allow for a stop.
-	drainTimeout = 20 * time.Second
-)
+const shipEvery = 500 * time.Millisecond
 
-// Run ships until ctx ends, and then what is left. Clicks that cannot be delivered stay on the disk.
-func Run(ctx context.Context, settings Settings) error {
+// source is a shipper on the folder that its caching mode reads.
+type source struct {
+	*shipper
+	folder string
+	pass   func(context.Context) error
+	// setAside returns the failure of a file that the last pass left behind.
+	setAside func() error
+}
+
+func newSource(ctx context.Context, settings Settings, registry prometheus.Registerer) (source, error) {
 	api, err := settings.api()
 	if err != nil {
-		return err
+		return source{}, err
 	}
-	registry := admin.NewRegistry()
 	s := newShipper(settings.ClickDir, newClient(api, settings.IngestToken), settings.Logger(), registry)
-	ship := s.shipNode
-	if settings.behindCDN() {
-		places := geoip.Open(settings.GeoIPDB, s.log)
-		go places.Watch(ctx)
-		reader := &cdnlog.Reader{Visitors: clicklog.NewVisitorHasher(settings.VisitorKey), Places: places}
-		ship = newCDNShipper(s, settings.CDNLogDir, reader, registry).ship
+	if !settings.behindCDN() {
+		return source{s, settings.ClickDir, s.shipNode, s.segmentSetAside}, nil
+	}
+	places := geoip.Open(settings.GeoIPDB, s.log)
+	go places.Watch(ctx)
+	reader := &cdnlog.Reader{Visitors: clicklog.NewVisitorHasher(settings.VisitorKey), Places: places}
+	cdn := newCDNShipper(s, settings.CDNLogDir, reader, registry)
+	return source{s, settings.CDNLogDir, cdn.ship, cdn.fileSetAside}, nil
+}
+
+// Run ships until ctx ends, and then what is left. It fails if clicks stay on the disk.
+func Run(ctx context.Context, settings Settings) error {
+	registry := admin.NewRegistry()
+	s, err := newSource(ctx, settings, registry)
+	if err != nil {
+		return err
 	}
 	server, err := admin.Listen(ctx, settings.AdminAddr, registry, s.ready)
 	if err != nil {
@@ -43,7 +58,7 @@ func Run(ctx context.Context, settings Settings) error {
 	ticker := time.NewTicker(shipEvery)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if err := ship(ctx); ctx.Err() == nil {
+		if err := s.pass(ctx); ctx.Err() == nil {
 			s.report(err)
 		}
 		select {
@@ -51,13 +66,7 @@ func Run(ctx context.Context, settings Settings) error {
 		case <-ctx.Done():
 		}
 	}
-
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	if err := ship(ctx); err != nil {
-		s.log.WarnContext(ctx, "stopping with clicks left for the next start", "error", err)
-	}
-	return nil
+	return s.finish(context.WithoutCancel(ctx), settings.DrainTimeout)
 }
 
 // ready fails only for a wrong token. An outage is what the log is for, and needs no restart.

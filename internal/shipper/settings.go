@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"waypost/internal/clicklog"
 	"waypost/internal/settings"
@@ -24,6 +25,8 @@ type Settings struct {
 	IngestURL   string `env:"INGEST_URL,notEmpty"`
 	IngestToken string `env:"INGEST_TOKEN,notEmpty"`
 	AdminAddr   string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9092"`
+	// The default fits in the 30 s that supervisors usually allow for a stop.
+	DrainTimeout time.Duration `env:"DRAIN_TIMEOUT" envDefault:"25s"`
 }
 
 // Check refuses settings that cannot work.
@@ -36,6 +39,7 @@ func (s *Settings) Check() error {
 		}
 	}
 	require(!strings.Contains(s.IngestToken, ","), "WAYPOST_INGEST_TOKEN must be this shipper's one token, not the API's list")
+	require(s.DrainTimeout > 0, "WAYPOST_DRAIN_TIMEOUT must be a time above zero, such as 25s")
 	if s.behindCDN() {
 		require(s.CDNLogDir != "", "WAYPOST_CDN_LOG_DIR is not set, and in cdn mode only the CDN's log counts")
 		require(len(s.VisitorKey) >= clicklog.MinVisitorKey,

@@ -48,9 +48,11 @@ type progress struct {
 type backoff struct {
 	rest    time.Duration
 	retryAt time.Time
+	cause   error
 }
 
-func (b *backoff) failed(now time.Time) {
+func (b *backoff) failed(now time.Time, cause error) {
+	b.cause = cause
 	b.rest = min(max(2*b.rest, minRest), maxRest)
 	b.retryAt = now.Add(b.rest)
 }
@@ -83,15 +85,24 @@ func (s *shipper) ship(ctx context.Context) error {
 		}
 		err := s.deliver(ctx, segment, p)
 		if err == nil || errors.Is(err, fs.ErrNotExist) { // The node may delete a segment too.
-			p.rest = 0
+			p.backoff = backoff{}
 			continue
 		}
 		s.failures.Inc()
 		if stopsAll(err) {
 			return err
 		}
-		p.failed(s.now())
+		p.failed(s.now(), err)
 		s.log.ErrorContext(ctx, "a segment of the click log was not delivered", "path", segment.Path, "retryIn", p.rest, "error", err)
+	}
+	return nil
+}
+
+func (s *shipper) segmentSetAside() error {
+	for _, p := range s.progress {
+		if p.cause != nil {
+			return p.cause
+		}
 	}
 	return nil
 }
@@ -127,7 +138,15 @@ func (s *shipper) deliver(ctx context.Context, segment clicklog.Segment, p *prog
 	if err != nil {
 		return err
 	}
-	for size := info.Size(); p.stored < size; {
+	size := info.Size()
+	if sealed && size > 0 && p.stored >= size { // The database may have been restored since it said so.
+		next, err := s.api.send(ctx, clicklog.Batch{Segment: segment.ID, Version: segment.Version, Offset: size})
+		if err != nil {
+			return err
+		}
+		p.stored = next
+	}
+	for p.stored < size {
 		batch := clicklog.Batch{Segment: segment.ID, Version: segment.Version, Offset: p.stored}
 		batch.Data = make([]byte, min(s.batchBytes, size-p.stored))
 		batch.Final = sealed && batch.Offset+int64(len(batch.Data)) == size

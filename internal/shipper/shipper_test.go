@@ -171,7 +171,7 @@ func TestRunFollowsALiveLogAndShipsTheRestWhenStopped(t *testing.T) {
 	defer stop()
 	ended := make(chan error, 1)
 	go func() {
-		ended <- Run(ctx, Settings{ClickDir: dir, IngestURL: a.url.String() + "/", IngestToken: token, AdminAddr: "127.0.0.1:0"})
+		ended <- Run(ctx, a.settings(dir, time.Minute))
 	}()
 
 	writer.Append(0, &clicklog.Event{At: time.Now(), LinkID: link})

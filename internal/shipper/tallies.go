@@ -26,7 +26,7 @@ func (s *shipper) shipTallies(ctx context.Context) (failure error) {
 	known := s.tallied
 	s.tallied = map[uuid.UUID]int64{}
 	for _, tally := range clicklog.Tallies(s.dir) {
-		if known[tally.ID] != tally.Served {
+		if known[tally.ID] != tally.Served || tally.Final { // A restore may have lost the earlier copy.
 			if err := s.api.sendJSON(ctx, clicklog.TallyPath, tally); err != nil {
 				s.failures.Inc()
 				if failure = err; stopsAll(err) {

@@ -66,6 +66,8 @@ func (s *stack) settings(environ []string) settings {
 			"WAYPOST_INGEST_URL":   origin(dialHost, p.API),
 			"WAYPOST_INGEST_TOKEN": s.state.IngestToken,
 			"WAYPOST_CLICK_DIR":    clickDir,
+			// What is left stays in the data folder for the next start.
+			"WAYPOST_DRAIN_TIMEOUT": user.or("WAYPOST_DRAIN_TIMEOUT", "5s"),
 		}),
 		redirect: user.withoutCredentials().with(env{
 			envAdminAddr:                 localstack.Addr(loopback, p.RedirectAdmin),
