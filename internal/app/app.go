@@ -56,7 +56,7 @@ type App struct {
 	Log      *slog.Logger
 	Metrics  *prometheus.Registry
 	Store    *store.Store
-	Redis    *redis.Client
+	Redis    redis.UniversalClient
 
 	Abuse        *abuse.Service
 	Accounts     *accounts.Service
@@ -91,7 +91,7 @@ type App struct {
 
 // Open needs Postgres to be up and migrated. Redis may be down.
 func Open(ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger, pool ...func(*pgxpool.Config)) (*App, error) {
-	redisOptions, err := projection.RedisOptions(settings.RedisURL)
+	client, err := projection.Connect(settings.RedisURL)
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIS_URL: %w", err)
 	}
@@ -99,7 +99,7 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}
-	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: redis.NewClient(redisOptions)}
+	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: client}
 	if err := errors.Join(a.wire(), migrations.Check(ctx, db.SQL)); err != nil {
 		a.Close()
 		return nil, err

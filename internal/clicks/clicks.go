@@ -22,7 +22,7 @@ import (
 type Options struct {
 	Retention Retention
 	Store     *store.Store
-	Redis     *redis.Client
+	Redis     redis.UniversalClient
 	Now       func() time.Time
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer

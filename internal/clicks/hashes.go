@@ -20,7 +20,7 @@ const (
 
 // hashes keeps each uncounted batch's counts in Redis. A hash is written whole and never changed,
 // and `clicks` can stand in for any, so no failure here is an error.
-type hashes struct{ redis *redis.Client }
+type hashes struct{ redis redis.UniversalClient }
 
 func hashKey(token uuid.UUID) string { return hashPrefix + token.String() }
 

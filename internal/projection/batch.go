@@ -22,17 +22,17 @@ type read struct {
 
 // mget shares a round trip with the reads that queue up while the last one is out. Most of a read's
 // cost, here and in Redis, is the round trip's system calls.
-func (r *Reader) mget(ctx context.Context, names []string) ([]any, error) {
+func (s *server) mget(ctx context.Context, names []string) ([]any, error) {
 	deadline, ok := ctx.Deadline()
 	if !ok {
 		deadline = time.Now().Add(batchTimeout)
 	}
 	reply := make(chan *redis.SliceCmd, 1)
 	select {
-	case r.reads <- read{names, deadline, reply}:
+	case s.reads <- read{names, deadline, reply}:
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-r.closed:
+	case <-s.closed:
 		return nil, redis.ErrClosed
 	}
 	select {
@@ -40,32 +40,32 @@ func (r *Reader) mget(ctx context.Context, names []string) ([]any, error) {
 		return cmd.Result()
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-r.closed:
+	case <-s.closed:
 		return nil, redis.ErrClosed
 	}
 }
 
-func (r *Reader) keepReading(ctx context.Context) {
+func (s *server) keepReading(ctx context.Context) {
 	batch := make([]read, 0, maxBatch)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case first := <-r.reads:
+		case first := <-s.reads:
 			batch = append(batch[:0], first)
 		}
-		for len(batch) < maxBatch && len(r.reads) > 0 {
-			batch = append(batch, <-r.reads)
+		for len(batch) < maxBatch && len(s.reads) > 0 {
+			batch = append(batch, <-s.reads)
 		}
-		r.send(ctx, batch)
+		s.send(ctx, batch)
 	}
 }
 
 // send lasts as long as anyone waits for it.
-func (r *Reader) send(ctx context.Context, batch []read) {
+func (s *server) send(ctx context.Context, batch []read) {
 	var deadline time.Time
 	replies := make([]*redis.SliceCmd, len(batch))
-	pipe := r.redis.Pipeline()
+	pipe := s.redis.Pipeline()
 	for i, one := range batch {
 		replies[i] = pipe.MGet(ctx, one.names...)
 		if one.deadline.After(deadline) {

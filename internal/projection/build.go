@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -20,25 +21,30 @@ const (
 // ErrBuildOvertaken means that Redis was emptied or restarted, or refused a write, during a build.
 var ErrBuildOvertaken = errors.New("redis lost or refused data during the build")
 
-// KEYS: build. ARGV: token.
-var beginBuild = redis.NewScript(evenWhenFull + `
-redis.call('DEL', KEYS[1])
-return redis.call('HSET', KEYS[1], 'token', ARGV[1])`)
+// withID begins each script. In a cluster, only a script is sure to ask the server that has the partition.
+const withID = evenWhenFull + `local id = redis.call('INFO', 'replication'):match('master_replid:(%x+)')`
 
-// KEYS: marker, build. ARGV: token, replication ID, mark.
-var vouch = redis.NewScript(evenWhenFull + `
-local id = redis.call('INFO', 'replication'):match('master_replid:(%x+)')
-local build = redis.call('HMGET', KEYS[2], 'token', 'refused')
-if id ~= ARGV[2] or build[1] ~= ARGV[1] or (build[2] and ARGV[3] == ':complete') then return 0 end
-if redis.call('GET', KEYS[1]) ~= id .. ':complete' then redis.call('SET', KEYS[1], id .. ARGV[3]) end
+// KEYS: build. ARGV: token.
+var beginBuild = redis.NewScript(withID + `
+redis.call('DEL', KEYS[1])
+return redis.call('HSET', KEYS[1], 'token', ARGV[1], 'id', id)`)
+
+// KEYS: marker, build. ARGV: token, mark.
+var vouch = redis.NewScript(withID + `
+local build = redis.call('HMGET', KEYS[2], 'token', 'id', 'refused')
+if build[1] ~= ARGV[1] or build[2] ~= id or (build[3] and ARGV[2] == ':complete') then return 0 end
+if redis.call('GET', KEYS[1]) ~= id .. ':complete' then redis.call('SET', KEYS[1], id .. ARGV[2]) end
 return 1`)
+
+// KEYS: marker.
+var isComplete = redis.NewScript(withID + `
+return redis.call('GET', KEYS[1]) == id .. ':complete' and 1 or 0`)
 
 // Build is one attempt to fill some partitions from Postgres.
 type Build struct {
-	writer        *Writer
-	partitions    []int
-	token         string
-	replicationID string
+	writer     *Writer
+	partitions []int
+	token      string
 }
 
 // AllPartitions lists every partition.
@@ -52,23 +58,15 @@ func AllPartitions() []int {
 
 // Incomplete lists the partitions that need a build.
 func (w *Writer) Incomplete(ctx context.Context) ([]int, error) {
-	pipe := w.redis.Pipeline()
-	info := pipe.Info(ctx, "replication")
-	var markers [Partitions]*redis.SliceCmd
-	for p := range markers {
-		markers[p] = pipe.MGet(ctx, markerName(p))
+	calls := make([]scriptCall, Partitions)
+	for p := range calls {
+		calls[p].keys = []string{markerName(p)}
 	}
-	if _, err := pipe.Exec(ctx); err != nil {
+	replies, err := w.runEach(ctx, isComplete, calls)
+	if err != nil {
 		return nil, err
 	}
-	want := infoField(info.Val(), "master_replid") + markComplete
-	var incomplete []int
-	for p, marker := range markers {
-		if marker.Val()[0] != want {
-			incomplete = append(incomplete, p)
-		}
-	}
-	return incomplete, nil
+	return slices.DeleteFunc(AllPartitions(), func(p int) bool { return replies[p].Val() == int64(1) }), nil
 }
 
 // Disown removes every marker, so that nothing is served until the stops have been written again.
@@ -83,16 +81,12 @@ func (w *Writer) Disown(ctx context.Context) error {
 
 // Begin starts a build. Postgres must be read after it returns.
 func (w *Writer) Begin(ctx context.Context, partitions []int) (*Build, error) {
-	info, err := w.redis.Info(ctx, "replication").Result()
-	if err != nil {
-		return nil, err
-	}
-	build := &Build{writer: w, partitions: partitions, token: rand.Text(), replicationID: infoField(info, "master_replid")}
+	build := &Build{writer: w, partitions: partitions, token: rand.Text()}
 	calls := make([]scriptCall, len(partitions))
 	for i, p := range partitions {
 		calls[i] = scriptCall{[]string{buildName(p)}, []any{build.token}}
 	}
-	_, err = w.runEach(ctx, beginBuild, calls)
+	_, err := w.runEach(ctx, beginBuild, calls)
 	return build, err
 }
 
@@ -105,7 +99,7 @@ func (b *Build) Finish(ctx context.Context) error { return b.mark(ctx, markCompl
 func (b *Build) mark(ctx context.Context, mark string) error {
 	calls := make([]scriptCall, len(b.partitions))
 	for i, p := range b.partitions {
-		calls[i] = scriptCall{[]string{markerName(p), buildName(p)}, []any{b.token, b.replicationID, mark}}
+		calls[i] = scriptCall{[]string{markerName(p), buildName(p)}, []any{b.token, mark}}
 	}
 	replies, err := b.writer.runEach(ctx, vouch, calls)
 	if err != nil {

@@ -21,6 +21,7 @@ const (
 // Feed follows one stream for one node.
 type Feed struct {
 	reader        *Reader
+	server        *server // the one that has the stream now
 	stream        Stream
 	at            Position
 	replicationID string // empty until the feed has found its place
@@ -43,24 +44,36 @@ func (r *Reader) Follow(stream Stream) *Feed { return &Feed{reader: r, stream: s
 
 // Next waits briefly for entries.
 func (f *Feed) Next(ctx context.Context) (News, error) {
+	if f.server = f.reader.routes.Load().streams[f.stream]; f.server == nil {
+		return News{}, f.reader.whyLost()
+	}
+	began := time.Now()
+	news, err := f.next(ctx)
+	if err == nil {
+		f.reader.heard[f.stream].note(news, f.at, began)
+	}
+	return news, err
+}
+
+func (f *Feed) next(ctx context.Context) (News, error) {
 	brief, cancel := context.WithTimeout(ctx, feedTimeout)
 	defer cancel()
 	if time.Since(f.idCheckedAt) > 2*feedWait {
-		if err := f.reader.learnReplicationID(brief, f.reader.redis); err != nil {
+		if err := f.server.ask(brief, f.server.redis); err != nil {
 			return News{}, err
 		}
 		f.idCheckedAt = time.Now()
 	}
-	if f.replicationID != f.reader.currentReplicationID() {
+	if f.replicationID != f.server.currentReplicationID() {
 		return f.rejoin(ctx)
 	}
-	streams, err := f.reader.redis.XRead(brief, &redis.XReadArgs{
+	streams, err := f.server.redis.XRead(brief, &redis.XReadArgs{
 		Streams: []string{string(f.stream), f.at.String()}, Count: feedPage, Block: feedWait,
 	}).Result()
 	switch {
 	case err != nil && !errors.Is(err, redis.Nil):
 		return News{}, err
-	case f.replicationID != f.reader.currentReplicationID():
+	case f.replicationID != f.server.currentReplicationID():
 		return f.rejoin(ctx)
 	case len(streams) == 0:
 		return f.afterSilence(ctx)
@@ -93,7 +106,7 @@ func (f *Feed) afterSilence(ctx context.Context) (News, error) {
 
 // rejoin moves to the stream's end.
 func (f *Feed) rejoin(ctx context.Context) (News, error) {
-	replicationID := f.reader.currentReplicationID()
+	replicationID := f.server.currentReplicationID()
 	var recent []redis.XMessage // newest first
 	for before := "+"; ; before = "(" + recent[len(recent)-1].ID {
 		page, err := f.readBack(ctx, before, feedPage)
@@ -120,7 +133,7 @@ func (f *Feed) rejoin(ctx context.Context) (News, error) {
 func (f *Feed) readBack(ctx context.Context, from string, count int64) ([]redis.XMessage, error) {
 	ctx, cancel := context.WithTimeout(ctx, feedTimeout)
 	defer cancel()
-	return f.reader.redis.XRevRangeN(ctx, string(f.stream), from, "-", count).Result()
+	return f.server.redis.XRevRangeN(ctx, string(f.stream), from, "-", count).Result()
 }
 
 func tooOld(message, newest redis.XMessage) bool {

@@ -27,8 +27,12 @@ func (w *Writer) Stored(ctx context.Context, keys []Key) ([][]byte, error) {
 
 // EachKey calls visit with every record's key, a page at a time.
 func (w *Writer) EachKey(ctx context.Context, visit func([]Key) error) error {
+	return EachPrimary(ctx, w.redis, func(server redis.Cmdable) error { return eachKeyOn(ctx, server, visit) })
+}
+
+func eachKeyOn(ctx context.Context, server redis.Cmdable, visit func([]Key) error) error {
 	for cursor := uint64(0); ; {
-		names, next, err := w.redis.Scan(ctx, cursor, "wp{??}[cathsk]:*", 2000).Result()
+		names, next, err := server.Scan(ctx, cursor, "wp{??}[cathsk]:*", 2000).Result()
 		if err != nil {
 			return err
 		}

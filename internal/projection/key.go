@@ -160,6 +160,7 @@ var partitionTags = func() (tags [Partitions]string) {
 }()
 
 func markerName(partition int) string { return partitionTags[partition] + "ready" }
+func stampName(partition int) string  { return partitionTags[partition] + "stamp" }
 func buildName(partition int) string  { return partitionTags[partition] + "build" }
 
 // RedisName is the key's full name in Redis.

@@ -1,89 +1,103 @@
 package projection
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
+)
 
-	"github.com/redis/go-redis/v9"
+const (
+	// Settling is how long the workers get, after an outage, to write the links made during it.
+	Settling = 2 * time.Second
+	// replicaBudget leaves a lookup time to ask the primary.
+	replicaBudget = 60 * time.Millisecond
 )
 
 // Reader looks records up. It sends no command that writes.
 type Reader struct {
-	redis         *redis.Client
-	replicationID atomic.Pointer[string]
-
-	reads  chan read
-	closed <-chan struct{}
-	cancel context.CancelFunc
+	address address
+	routes  atomic.Pointer[routes]
+	// heard is empty with one server, whose streams and records cannot be out of step.
+	heard map[Stream]*heard
+	// troubledAt is when a primary was last seen to be missing, and lost why the servers cannot be found.
+	troubledAt atomic.Pointer[time.Time]
+	lost       atomic.Pointer[error]
+	close      func()
 }
 
-// ErrUnvouched means that Redis answered, but its marker does not vouch for the answer.
+// routes says which servers have each partition and each stream. Any may be nil.
+type routes struct {
+	primaries, replicas [Partitions]*server
+	streams             map[Stream]*server
+}
+
+// ErrUnvouched means that Redis is there, but cannot vouch for this answer.
 var ErrUnvouched = errors.New("the projection is being rebuilt")
 
 // NewReader returns a reader. It connects when first used.
 func NewReader(redisURL string) (*Reader, error) {
-	options, err := RedisOptions(redisURL)
+	a, err := parseAddress(redisURL)
 	if err != nil {
 		return nil, err
 	}
+	r, known := &Reader{address: a}, &routes{}
+	r.routes.Store(known)
+	if a.topology == OneServer {
+		only := openServer(a, a.options.Addr, asEither)
+		for p := range known.primaries {
+			known.primaries[p] = only
+		}
+		known.streams, r.close = map[Stream]*server{Changes: only, Stops: only}, only.close
+		return r, nil
+	}
+	r.heard = map[Stream]*heard{Changes: {}, Stops: {}}
 	ctx, cancel := context.WithCancel(context.Background())
-	reader := &Reader{reads: make(chan read, maxBatch), closed: ctx.Done(), cancel: cancel}
-	reader.replicationID.Store(new("unknown"))
-	// A restarted Redis is known as one before the new connection carries any lookup.
-	options.OnConnect = func(ctx context.Context, conn *redis.Conn) error { return reader.learnReplicationID(ctx, conn) }
-	reader.redis = redis.NewClient(options)
-	go reader.keepReading(ctx)
-	return reader, nil
+	var watching sync.WaitGroup
+	watching.Go(func() { r.watch(ctx) })
+	r.close = func() {
+		cancel()
+		watching.Wait()
+	}
+	return r, nil
 }
 
 // Close releases the connections.
 func (r *Reader) Close() error {
-	r.cancel()
-	return r.redis.Close()
+	r.close()
+	return nil
 }
 
 // Get returns the entry that answers the query. An entry with no key is a proven miss.
 func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
-	partition := int(q.Family % Partitions)
-	tag := partitionTags[partition]
-	names := []string{markerName(partition), tag + string(q.Exact)}
-	if q.Kind() == KindLink {
-		names = append(names, tag+string(q.Alias))
-	}
-	values, err := r.mget(ctx, names)
-	if err != nil {
-		return Entry{}, err
-	}
-	marker, _ := values[0].(string)
-	mark, current := strings.CutPrefix(marker, r.currentReplicationID())
-	if !current {
-		return Entry{}, ErrUnvouched
-	}
-	for i := 1; i < len(values); i++ {
-		if record, ok := values[i].(string); ok {
-			return Entry{Key(names[i][len(tag):]), []byte(record)}, nil
+	known, partition := r.routes.Load(), q.Family%Partitions
+	primary, replica := known.primaries[partition], known.replicas[partition]
+	// A node that is behind with its streams does not know what a replica might lack.
+	if replica.usable() && (!primary.usable() || r.heard[Changes].isCurrent() && r.heard[Stops].isCurrent()) {
+		brief, cancel := context.WithTimeout(ctx, replicaBudget)
+		entry, stamp, err := replica.get(brief, q)
+		cancel()
+		// Only the primary can say that a link does not exist.
+		if err == nil && r.covers(stamp, q.Family) && (entry.Key != "" || q.Kind() != KindLink) {
+			return entry, nil
 		}
 	}
-	// Other records are written with the stops, so they are all there even in a partial build.
-	if mark != markComplete && q.Kind() == KindLink {
+	if !primary.usable() {
 		return Entry{}, ErrUnvouched
 	}
-	return Entry{}, nil
+	entry, _, err := primary.get(ctx, q)
+	if r.address.topology == OneServer {
+		return entry, err
+	}
+	// One shard's failure must not open the caller's breaker for all. While any is down, new links wait in the queue.
+	if troubled := r.troubledAt.Load(); err != nil || entry.Key == "" && q.Kind() == KindLink && troubled != nil && time.Since(*troubled) < Settling {
+		return Entry{}, ErrUnvouched
+	}
+	return entry, nil
 }
 
-func (r *Reader) currentReplicationID() string { return *r.replicationID.Load() }
-
-func (r *Reader) learnReplicationID(ctx context.Context, server redis.Cmdable) error {
-	info, err := server.Info(ctx, "replication").Result()
-	if err != nil {
-		return err
-	}
-	id := infoField(info, "master_replid")
-	if id == "" {
-		return errors.New("redis reports no replication ID")
-	}
-	r.replicationID.Store(&id)
-	return nil
+func (r *Reader) whyLost() error {
+	return *cmp.Or(r.lost.Load(), new(errors.New("the server that has the streams is not known yet")))
 }

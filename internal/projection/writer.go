@@ -3,16 +3,17 @@ package projection
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
 )
 
 // Writer changes the projection. Only the management plane has one.
-type Writer struct{ redis *redis.Client }
+type Writer struct{ redis redis.UniversalClient }
 
 // NewWriter returns a writer on a client that may write.
-func NewWriter(client *redis.Client) *Writer { return &Writer{redis: client} }
+func NewWriter(client redis.UniversalClient) *Writer { return &Writer{redis: client} }
 
 // ErrRefused means that Redis had no memory for a new record. Its partition is no longer marked
 // ready, so nodes do not take the record's absence for proof.
@@ -55,7 +56,8 @@ var (
 // there, since an earlier attempt may have ended between the two steps.
 func (w *Writer) Publish(ctx context.Context, stream Stream, entries ...Entry) error {
 	_, err := w.Put(ctx, stream, entries)
-	if err != nil && !errors.Is(err, ErrRefused) {
+	// A stop carries its record, so it works even while that record's shard is down.
+	if err != nil && !errors.Is(err, ErrRefused) && stream != Stops {
 		return err
 	}
 	return errors.Join(err, w.Announce(ctx, stream, entries))
@@ -129,7 +131,7 @@ func (w *Writer) runEach(ctx context.Context, script *redis.Script, calls []scri
 		return err
 	}
 	err := run(script.EvalSha)
-	if redis.HasErrorPrefix(err, "NOSCRIPT") {
+	if slices.ContainsFunc(replies, func(reply *redis.Cmd) bool { return redis.HasErrorPrefix(reply.Err(), "NOSCRIPT") }) {
 		err = run(script.Eval)
 	}
 	return replies, err
@@ -137,9 +139,15 @@ func (w *Writer) runEach(ctx context.Context, script *redis.Script, calls []scri
 
 // EvictionPolicy returns Redis's policy if it may drop keys, which would turn live links into 404s.
 func (w *Writer) EvictionPolicy(ctx context.Context) (policy string, evicts bool, err error) {
-	info, err := w.redis.Info(ctx, "memory").Result()
-	policy = infoField(info, "maxmemory_policy")
-	return policy, policy != "" && policy != "noeviction", err
+	err = EachPrimary(ctx, w.redis, func(server redis.Cmdable) error {
+		info, err := server.Info(ctx, "memory").Result()
+		if !evicts {
+			policy = infoField(info, "maxmemory_policy")
+			evicts = policy != "" && policy != "noeviction"
+		}
+		return err
+	})
+	return policy, evicts, err
 }
 
 func infoField(info, name string) string {

@@ -74,7 +74,7 @@ func (k *keeper) writeHeartbeats(ctx context.Context) error {
 		}
 		k.positions[stream] = position
 	}
-	return nil
+	return k.writer.Stamp(ctx, k.positions[projection.Changes], k.positions[projection.Stops])
 }
 
 func (k *keeper) reportEviction(ctx context.Context) {

@@ -36,7 +36,7 @@ const (
 // Options are what a Publisher needs.
 type Options struct {
 	Store   *store.Store
-	Redis   *redis.Client
+	Redis   redis.UniversalClient
 	Caching settings.CachingMode
 	Log     *slog.Logger
 	Metrics prometheus.Registerer

@@ -1,6 +1,7 @@
 package publisher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -90,6 +91,9 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 			return err
 		}
 	}
+	if err := p.eachRecentEdit(ctx, func(rows []projection.Row) error { return write(projection.Changes, rows) }); err != nil {
+		return err
+	}
 	if err := build.StopsWritten(ctx); err != nil {
 		return err
 	}
@@ -108,6 +112,21 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 		return err
 	}
 	return projection.ErrRefused
+}
+
+// eachRecentEdit finds, by their jobs, the edits that a promoted replica may never have received.
+func (p *Publisher) eachRecentEdit(ctx context.Context, use func([]projection.Row) error) error {
+	var edited []uuid.UUID
+	err := p.store.Pool.QueryRow(ctx, `
+		SELECT array_agg(DISTINCT (args->>'id')::uuid) FROM river_job
+		WHERE kind = $1 AND queue = $2 AND args->>'subject' = $3 AND (args->>'version')::integer > 1`, Change{}.Kind(), RoutineQueue, Link).Scan(&edited)
+	for page := range slices.Chunk(edited, pageSize) {
+		rows, err := p.source.Links(ctx, page...)
+		if err := cmp.Or(err, use(rows)); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 type pager func(ctx context.Context, after uuid.UUID, limit int) ([]projection.Row, error)

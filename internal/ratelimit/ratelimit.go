@@ -45,7 +45,7 @@ type Limiter struct {
 }
 
 // New returns a limiter.
-func New(client *redis.Client, now func() time.Time) *Limiter {
+func New(client redis.UniversalClient, now func() time.Time) *Limiter {
 	local, _ := simplelru.NewLRU[string, *rate.Limiter](localCallers, nil) // Only a size below 1 fails.
 	return &Limiter{shared: redis_rate.NewLimiter(client), now: now, local: local}
 }

@@ -11,9 +11,7 @@ import (
 const (
 	// lease is how long after a feed was drained the cache is believed. It is under the second that
 	// a stop may take, so a node that was paused or cut off asks Redis until it has caught up.
-	lease = 750 * time.Millisecond
-	// settling is how long the workers get, after an outage, to write the links made during it.
-	settling  = 2 * time.Second
+	lease     = 750 * time.Millisecond
 	feedRetry = 50 * time.Millisecond
 )
 
@@ -37,7 +35,7 @@ func (s *Store) caughtUp() bool {
 
 // missesProve reports whether a link that Redis lacks can be taken not to exist.
 func (s *Store) missesProve() bool {
-	return s.changes.problem.Load() == nil && !within(settling, s.changes.failedAt.Load(), uptime())
+	return s.changes.problem.Load() == nil && !within(projection.Settling, s.changes.failedAt.Load(), uptime())
 }
 
 func (s *Store) follow(ctx context.Context, stream projection.Stream, state *feedState) {
