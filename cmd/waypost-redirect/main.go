@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"waypost/internal/settings"
+	"waypost/internal/version"
 	"waypost/redirect"
 )
 
@@ -20,12 +21,16 @@ const gcPercentWithCertificates = 40
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
-		fmt.Fprintln(os.Stderr, "waypost-redirect:", err)
+		fmt.Fprintln(os.Stderr, "waypost-redirect:", settings.Redact(err.Error()))
 		os.Exit(1)
 	}
 }
 
 func run(args []string) error {
+	if len(args) == 1 && args[0] == "--version" {
+		fmt.Println("waypost-redirect", version.String())
+		return nil
+	}
 	if len(args) > 0 {
 		usage := "takes no arguments, and reads these variables (see docs/redirects.md):\n  " +
 			strings.Join(settings.Names[redirect.Settings](), "\n  ")

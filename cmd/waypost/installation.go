@@ -23,12 +23,21 @@ const (
 	databaseURL = settings.Prefix + "DATABASE_URL"
 )
 
+// database is the one setting that every operator's command needs.
+type database struct {
+	URL string `env:"DATABASE_URL"`
+}
+
 func (i Installation) folder() string { return cmp.Or(i.Data, defaultData) }
 
 func (i Installation) variables() (map[string]string, error) {
 	variables := settings.Environment()
+	if err := settings.ReadFiles(variables, databaseURL, settings.Prefix+"REDIS_URL"); err != nil {
+		return nil, err
+	}
 	if i.Data == "" && variables[databaseURL] != "" {
-		return variables, nil
+		_, err := settings.Load[database](variables)
+		return variables, err
 	}
 	local, err := localfile.Read(i.folder())
 	if errors.Is(err, fs.ErrNotExist) {

@@ -9,9 +9,14 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"waypost/internal/settings"
+	"waypost/internal/version"
 )
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Up      upCommand      `cmd:"" help:"Run the whole product on this machine, with its own Postgres and Redis."`
 	Serve   serveCommand   `cmd:"" help:"Run the API and the workers."`
 	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
@@ -46,7 +51,7 @@ type commands struct {
 
 func main() {
 	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "waypost:", err)
+		fmt.Fprintln(os.Stderr, "waypost:", settings.Redact(err.Error()))
 		os.Exit(1)
 	}
 }
@@ -57,9 +62,14 @@ func run() error {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
+	// These are the defaults of flags, which are read before any command runs.
+	if err := settings.AdoptFiles("WAYPOST_API_URL", "WAYPOST_API_KEY", "WAYPOST_IMPORT_TOKEN"); err != nil {
+		return err
+	}
 	return kong.Parse(&commands{},
 		kong.Name("waypost"),
 		kong.Description("A link platform. Settings are WAYPOST_* variables; docs/settings.md lists them."),
+		kong.Vars{"version": "waypost " + version.String()},
 		kong.ShortUsageOnError(),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	).Run()

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"waypost/internal/app"
@@ -11,6 +13,7 @@ import (
 	"waypost/internal/shipper"
 	"waypost/internal/up"
 	"waypost/migrations"
+	"waypost/redirect"
 )
 
 type upCommand struct {
@@ -21,9 +24,23 @@ type upCommand struct {
 }
 
 func (c upCommand) Run(ctx context.Context) error {
+	if err := settings.AdoptFiles(settingNames()...); err != nil {
+		return err
+	}
+	if production, err := settings.InProduction(settings.Environment()); err != nil {
+		return err
+	} else if production {
+		return errors.New("WAYPOST_PRODUCTION is on, and `up` is for trying Waypost out: it prints an operator's password, " +
+			"gives a workspace free credit and keeps both planes' secrets in one folder. See docs/deploying.md")
+	}
 	return up.Run(ctx, up.Options{
 		DataDir: c.Data, Host: c.Host, APIPort: int(c.APIPort), RedirectPort: int(c.RedirectPort), Out: os.Stdout, Bootstrap: bootstrap,
 	})
+}
+
+// settingNames lists what the three programs read.
+func settingNames() []string {
+	return slices.Concat(settings.Names[server.Settings](), settings.Names[shipper.Settings](), settings.Names[redirect.Settings]())
 }
 
 func bootstrap(ctx context.Context, variables map[string]string, saved up.Credentials) (up.Credentials, error) {

@@ -11,8 +11,6 @@ import (
 
 	"waypost/internal/server"
 	"waypost/internal/settings"
-	"waypost/internal/shipper"
-	"waypost/redirect"
 )
 
 func TestTheManualListsExactlyTheSettingsThatAreRead(t *testing.T) {
@@ -24,7 +22,7 @@ func TestTheManualListsExactlyTheSettingsThatAreRead(t *testing.T) {
 			listed = append(listed, settings.Prefix+name)
 		}
 	}
-	read := slices.Concat(settings.Names[server.Settings](), settings.Names[shipper.Settings](), settings.Names[redirect.Settings]())
+	read := settingNames()
 	slices.Sort(listed)
 	slices.Sort(read)
 	require.Equal(t, slices.Compact(read), slices.Compact(listed))

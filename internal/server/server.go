@@ -30,6 +30,11 @@ type Settings struct {
 	IngestToken string `env:"INGEST_TOKEN,notEmpty"`
 }
 
+// NeededInProduction lists the settings whose defaults are only good for trying the product out.
+func (*Settings) NeededInProduction() []string {
+	return []string{"SECRET_KEY", "API_URL", "SHORT_URL", "SMTP_URL", "MAIL_FROM"}
+}
+
 // Run serves until ctx ends, then lets the requests in hand finish.
 func Run(ctx context.Context, settings Settings) error {
 	a, err := app.Open(ctx, settings.Settings, time.Now, settings.Logger())

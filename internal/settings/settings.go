@@ -5,8 +5,10 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -19,20 +21,53 @@ const Prefix = "WAYPOST_"
 // Environment returns the process's variables.
 func Environment() map[string]string { return env.ToMap(os.Environ()) }
 
-// Load fills a T from the variables, then calls its Check method if it has one.
-// Every error names the variable at fault.
-func Load[T any](variables map[string]string) (T, error) {
+// Load fills a T from the variables and the files that they name, then calls its Check method if it has one.
+// In production, what its NeededInProduction method lists must be set.
+// Each line of the error names a variable at fault, and none holds a secret.
+func Load[T any](given map[string]string) (T, error) {
+	variables, names := map[string]string{}, Names[T]()
+	maps.Copy(variables, given)
+	problems := []error{ReadFiles(variables, names...)}
+	remember(variables, names)
+	for _, name := range names {
+		problems = append(problems, checkStoreURL(name, variables[name]))
+	}
+	production, err := InProduction(variables)
+	problems = append(problems, err)
+
 	loaded, err := env.ParseAsWithOptions[T](env.Options{Prefix: Prefix, Environment: variables})
 	if all, ok := errors.AsType[env.AggregateError](err); ok {
-		for i, problem := range all.Errors {
-			all.Errors[i] = explain(reflect.TypeFor[T](), problem)
+		for _, problem := range all.Errors {
+			problems = append(problems, explain(reflect.TypeFor[T](), problem))
 		}
-		return loaded, errors.Join(all.Errors...)
+	} else {
+		problems = append(problems, err)
 	}
-	if checked, ok := any(&loaded).(interface{ Check() error }); ok && err == nil {
-		err = checked.Check()
+	if production {
+		problems = append(problems, productionFaults(&loaded, variables, names)...)
 	}
-	return loaded, err
+	if checked, ok := any(&loaded).(interface{ Check() error }); ok && (err == nil || production) {
+		problems = append(problems, checked.Check())
+	}
+	return loaded, report(errors.Join(problems...))
+}
+
+var variableName = regexp.MustCompile(Prefix + `\w+`)
+
+// report keeps the first fault of each variable, since the later ones follow from it.
+func report(problems error) error {
+	if problems == nil {
+		return nil
+	}
+	var lines []string
+	named := map[string]bool{}
+	for line := range strings.SplitSeq(Redact(problems.Error()), "\n") {
+		name := strings.TrimSuffix(variableName.FindString(line), fileSuffix)
+		if name == "" || !named[name] {
+			named[name], lines = true, append(lines, line)
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }
 
 // Names lists the variables that a T reads.
@@ -42,7 +77,7 @@ func Names[T any]() []string {
 	for i, param := range params {
 		names[i] = param.Key
 	}
-	return names
+	return append(names, Production)
 }
 
 func explain(t reflect.Type, problem error) error {
