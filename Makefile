@@ -34,7 +34,7 @@ test-go: stores build
 test-web: stores build $(WEB_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
 
-SCALE_TOOLS = curl
+SCALE_TOOLS = curl redis
 
 test-scale: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)

@@ -64,6 +64,9 @@ func (f *Feed) next(ctx context.Context) (News, error) {
 		}
 		f.idCheckedAt = time.Now()
 	}
+	if f.server.orphaned.Load() {
+		return News{}, errors.New("this Redis is a replica that has lost its primary")
+	}
 	if f.replicationID != f.server.currentReplicationID() {
 		return f.rejoin(ctx)
 	}

@@ -25,6 +25,8 @@ type server struct {
 	redis         *redis.Client
 	role          role
 	replicationID atomic.Pointer[string]
+	// orphaned is true of a replica that has lost its primary.
+	orphaned atomic.Bool
 	// down and roundTrip, its shortest, are kept only in a cluster or under sentinels.
 	down      atomic.Bool
 	roundTrip time.Duration
@@ -76,6 +78,7 @@ func (s *server) ask(ctx context.Context, conn redis.Cmdable) error {
 		return errors.New("the primary has become a replica")
 	}
 	s.replicationID.Store(&id)
+	s.orphaned.Store(infoField(info, "master_link_status") == "down")
 	return nil
 }
 
