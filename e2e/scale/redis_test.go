@@ -53,7 +53,7 @@ func (f *fleet) requireRedisEqualsPostgres() {
 
 func TestRedisCluster(t *testing.T) {
 	shards := startRedisCluster(t)
-	servers := shards[0].primary.addr() + "?addr=" + shards[1].primary.addr()
+	servers := shards[0].primary.addr() + "?addr=" + shards[1].primary.addr() + "&addr=" + shards[2].primary.addr()
 	f := startFleet(t, harness.Stores{RedisURL: "redis+cluster://default:admin@" + servers, RedirectRedisURL: "redis+cluster://redirect:reads@" + servers}, nil)
 	f.awaitWholeProjection()
 	f.addNode(nil)

@@ -44,6 +44,7 @@ func (r *Reader) Follow(stream Stream) *Feed { return &Feed{reader: r, stream: s
 
 // Next waits briefly for entries.
 func (f *Feed) Next(ctx context.Context) (News, error) {
+	<-f.reader.looked
 	if f.server = f.reader.routes.Load().streams[f.stream]; f.server == nil {
 		return News{}, f.reader.whyLost()
 	}

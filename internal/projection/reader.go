@@ -25,7 +25,9 @@ type Reader struct {
 	// troubledAt is when a primary was last seen to be missing, and lost why the servers cannot be found.
 	troubledAt atomic.Pointer[time.Time]
 	lost       atomic.Pointer[error]
-	close      func()
+	// looked is closed once the servers have been looked for.
+	looked chan struct{}
+	close  func()
 }
 
 // routes says which servers have each partition and each stream. Any may be nil.
@@ -43,7 +45,7 @@ func NewReader(redisURL string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, known := &Reader{address: a}, &routes{}
+	r, known := &Reader{address: a, looked: make(chan struct{})}, &routes{}
 	r.routes.Store(known)
 	if a.topology == OneServer {
 		only := openServer(a, a.options.Addr, asEither)
@@ -51,6 +53,7 @@ func NewReader(redisURL string) (*Reader, error) {
 			known.primaries[p] = only
 		}
 		known.streams, r.close = map[Stream]*server{Changes: only, Stops: only}, only.close
+		close(r.looked)
 		return r, nil
 	}
 	r.heard = map[Stream]*heard{Changes: {}, Stops: {}}
@@ -99,5 +102,5 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 }
 
 func (r *Reader) whyLost() error {
-	return *cmp.Or(r.lost.Load(), new(errors.New("the server that has the streams is not known yet")))
+	return *cmp.Or(r.lost.Load(), new(errors.New("the server that has the streams is not known")))
 }

@@ -36,6 +36,8 @@ func (r *Reader) watch(ctx context.Context) {
 	w := &watcher{Reader: r, taste: int(maphash.String(maphash.MakeSeed(), "") >> 33)}
 	places := &directory{address: r.address, informants: r.address.seeds, clients: map[string]*redis.Client{}}
 	defer places.close()
+	looked := sync.OnceFunc(func() { close(r.looked) })
+	defer looked()
 	for shards := []shard(nil); ctx.Err() == nil; {
 		// Without a directory, the servers that were last known go on.
 		if found, err := places.shards(ctx); err == nil {
@@ -47,6 +49,7 @@ func (r *Reader) watch(ctx context.Context) {
 		w.askAll(ctx)
 		w.route(shards)
 		closeOld()
+		looked()
 		select {
 		case <-ctx.Done():
 		case <-time.After(watchEvery):
