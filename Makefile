@@ -9,10 +9,18 @@ WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build run test test-go test-web test-scale generate check-generated lint bench stores go
+.PHONY: build dist run test test-go test-web test-scale generate check-generated lint bench stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
+
+# make dist VERSION=1.2.3 TARGETS=linux/amd64
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo development))
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+
+dist: go $(WEB_APP)
+	scripts/dist.sh '$(DIST)' '$(VERSION)' $(TARGETS)
 
 $(WEB_APP): $(WEB_SOURCES)
 	@$(MAKE) --silent $(WEB_PACKAGES)
@@ -49,7 +57,7 @@ check-generated:
 # The linter's cache holds absolute paths, so one shared with another checkout gives wrong results.
 lint: go $(WEB_PACKAGES)
 	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' scripts/with.sh golangci-lint -- golangci-lint run
-	scripts/with.sh shellcheck -- shellcheck scripts/*.sh .ci/run
+	scripts/with.sh shellcheck -- shellcheck scripts/*.sh deploy/*/*.sh .ci/run
 	$(NPM) run --silent lint
 
 bench: stores build
