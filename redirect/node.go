@@ -72,7 +72,7 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	registry := admin.NewRegistry()
 	registry.MustRegister(&h.counts)
 	sources := lookup.Options{RedisURL: s.RedisURL, ReplicaURL: s.ReplicaURL, Now: options.Now, Log: options.Log}
-	if s.TLSAddr != "" {
+	if s.usesCertificates() {
 		sources.CertificateKey = s.CertificateKey
 	}
 	if h.store, err = lookup.Open(ctx, sources); err != nil {
@@ -108,6 +108,11 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 		}
 		n.tlsAddr = listeners[0].Addr()
 		options.Log.Info("serving TLS", "addr", n.tlsAddr.String())
+	}
+	if s.HandoverAddr != "" {
+		if err := n.handOver(ctx, s); err != nil {
+			return err
+		}
 	}
 	n.admin, err = admin.Listen(ctx, s.AdminAddr, registry, n.ready)
 	return err

@@ -25,6 +25,8 @@ type Settings struct {
 
 	TLSAddr        string          `env:"REDIRECT_TLS_ADDR"`
 	CertificateKey keyring.Keyring `env:"CERTIFICATE_KEY"`
+	HandoverAddr   string          `env:"REDIRECT_HANDOVER_ADDR"`
+	HandoverToken  string          `env:"REDIRECT_HANDOVER_TOKEN"`
 
 	ClickDir         string        `env:"CLICK_DIR"`
 	ClickLogMaxBytes int64         `env:"CLICK_LOG_MAX_BYTES" envDefault:"10737418240"`
@@ -59,7 +61,11 @@ func (s *Settings) Check() error {
 		require(len(s.VisitorKey) >= clicklog.MinVisitorKey, "VISITOR_KEY",
 			fmt.Sprintf("must be a secret of at least %d characters, the same on every node", clicklog.MinVisitorKey))
 	}
-	require(s.TLSAddr == "" || !s.CertificateKey.Empty(), "CERTIFICATE_KEY", "is not set, and TLS needs it to open private keys")
+	if s.HandoverAddr != "" {
+		require(isLoopback(s.HandoverAddr), "REDIRECT_HANDOVER_ADDR", "must be on loopback, such as 127.0.0.1:9093, as private keys cross it")
+		require(len(s.HandoverToken) >= minHandoverToken, "REDIRECT_HANDOVER_TOKEN", fmt.Sprintf("must be a secret of at least %d characters", minHandoverToken))
+	}
+	require(!s.usesCertificates() || !s.CertificateKey.Empty(), "CERTIFICATE_KEY", "is not set, and TLS needs it to open private keys")
 	require(s.ClickLogMaxBytes > 0, "CLICK_LOG_MAX_BYTES", "must be positive")
 	require(s.ClickLogMaxAge > 0, "CLICK_LOG_MAX_AGE", "must be positive")
 	require(s.DrainDelay >= 0, "DRAIN_DELAY", "may not be negative")
@@ -76,6 +82,8 @@ func (s *Settings) appURL() string {
 	}
 	return s.AppURL.String()
 }
+
+func (s *Settings) usesCertificates() bool { return s.TLSAddr != "" || s.HandoverAddr != "" }
 
 // logsClicks is false behind a CDN, whose own log is then the one authority.
 func (s *Settings) logsClicks() bool { return s.CachingMode != settings.CDN }

@@ -57,6 +57,10 @@ describe() {
 	mailpit) conda=mailpit brew=mailpit go=github.com/axllent/mailpit@v1.30.1 ;;
 	pebble) go=github.com/letsencrypt/pebble/v2/cmd/pebble@v2.10.3 ;;
 	shellcheck | curl | openssl) conda=$1 apt=$1 brew=$1 ;;
+	caddy) conda=caddy brew=caddy ;;
+	helm) conda=kubernetes-helm brew=helm ;;
+	docker-compose) conda=docker-compose brew=docker-compose ;;
+	systemd-analyze) apt=systemd ;;
 	nginx) conda=nginx apt=nginx-light brew=nginx ;;
 	wrk) apt=wrk brew=wrk ;;
 	*) return 1 ;;
