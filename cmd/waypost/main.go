@@ -21,6 +21,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the API and the workers."`
 	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database schema up to date."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the settings, stores, DNS, mail and GeoIP, and say how to mend each."`
 	Import  importCommand  `cmd:"" help:"Import links from a file, or from a Bitly or Shlink account."`
 	Demo    demoCommand    `cmd:"" help:"Fill a separate workspace with synthetic links and clicks."`
 

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	netmail "net/mail"
@@ -29,6 +30,18 @@ func (s Settings) Check() error {
 	}
 	_, err := s.client()
 	return err
+}
+
+// Greet connects to the server and signs in, but sends nothing.
+func (s Settings) Greet(ctx context.Context) error {
+	client, err := s.client()
+	if err != nil {
+		return err
+	}
+	if err := client.DialWithContext(ctx); err != nil {
+		return err
+	}
+	return client.Close()
 }
 
 var errSMTPURL = errors.New("WAYPOST_SMTP_URL must look like smtp://user:password@host:587 or smtps://user:password@host:465")

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	secretKey     = "sk_test_secret"
+	secretKey     = "sk_test_4f9c27d1b8e3"
 	webhookSecret = "whsec_test"
 )
 

@@ -1,0 +1,75 @@
+{{- $serve := list . "serve" }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "waypost.metadata" $serve | nindent 2 }}
+spec:
+  {{- if not .Values.serve.autoscaling.enabled }}
+  replicas: {{ .Values.serve.replicas }}
+  {{- end }}
+  selector:
+    matchLabels: {{- include "waypost.labels" $serve | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "waypost.labels" $serve | nindent 8 }}
+    spec:
+      {{- include "waypost.pod" $serve | nindent 6 }}
+      containers:
+        - name: serve
+          image: {{ required "images.waypost is required" .Values.images.waypost | quote }}
+          args: [serve]
+          env:
+            {{- include "waypost.env" (list . "serve" (dict
+              "API_ADDR" ":8080"
+              "ADMIN_ADDR" ":9090"
+              "SHORT_URL" (required "shortURL is required" .Values.shortURL)
+              "MAIL_FROM" (required "mailFrom is required" .Values.mailFrom)
+              "PROBE_URLS" (printf "http://%s-redirect" .Release.Name))) | trim | nindent 12 }}
+          ports:
+            - { name: http, containerPort: 8080 }
+            - { name: admin, containerPort: 9090 }
+          {{- include "waypost.probes" . | nindent 10 }}
+          {{- include "waypost.confined" . | nindent 10 }}
+          resources: {{ toJson .Values.serve.resources }}
+          volumeMounts:
+            - { name: serve-secret, mountPath: /run/secrets/waypost, readOnly: true }
+            - { name: tmp, mountPath: /tmp }
+            {{- if .Values.geoipClaim }}
+            - { name: geoip, mountPath: /var/lib/waypost/geoip }
+            {{- end }}
+      volumes:
+        {{- include "waypost.secretVolume" $serve | nindent 8 }}
+        - { name: tmp, emptyDir: {} }
+        {{- with .Values.geoipClaim }}
+        - { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
+        {{- end }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "waypost.metadata" $serve | nindent 2 }}
+spec:
+  selector: {{- include "waypost.labels" $serve | nindent 4 }}
+  ports:
+    - { name: http, port: 80, targetPort: http }
+{{- if .Values.serve.ingress.enabled }}
+{{- $host := (urlParse .Values.apiURL).hostname }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  {{- include "waypost.metadata" $serve | nindent 2 }}
+  annotations: {{ toJson .Values.serve.ingress.annotations }}
+spec:
+  {{- with .Values.serve.ingress.className }}
+  ingressClassName: {{ . }}
+  {{- end }}
+  tls:
+    - { hosts: [{{ $host }}], secretName: {{ .Values.serve.ingress.tlsSecret }} }
+  rules:
+    - host: {{ $host }}
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service: { name: {{ .Release.Name }}-serve, port: { name: http } }
+{{- end }}
