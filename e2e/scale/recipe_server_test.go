@@ -6,11 +6,11 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -59,14 +59,15 @@ func newEmptyServer(t *testing.T) *emptyServer {
 	running, err := postgres.Start(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { running.Stop(time.Minute) })
-	s.databaseURL = postgres.URL("waypost")
-	superuser, err := url.Parse(s.databaseURL)
-	require.NoError(t, err)
+	// As in the package, the only role is postgres, and the name that the recipe gives its own is free.
+	s.databaseURL = fmt.Sprintf("postgres://postgres:%s@%s/", postgres.Password, s.addr("POSTGRES"))
+	outputOf(t, "", "", "psql", postgres.URL("postgres"), "-c", fmt.Sprintf("CREATE ROLE postgres SUPERUSER LOGIN PASSWORD '%s'", postgres.Password))
+	outputOf(t, "", "", "psql", s.databaseURL, "-c", "ALTER ROLE waypost RENAME TO founder")
 
 	for _, command := range []string{"apt-get", "systemctl", "systemd-sysusers", "chgrp"} {
 		s.add("stand-ins/"+command, "#!/bin/sh\necho "+command+` "$@" >>"$ROOT/commands"`)
 	}
-	s.add("stand-ins/runuser", fmt.Sprintf("#!/bin/sh\nshift 3\nPGHOST=127.0.0.1 PGUSER=%s PGPASSWORD=%s exec \"$@\"", superuser.User.Username(), postgres.Password))
+	s.add("stand-ins/runuser", fmt.Sprintf("#!/bin/sh\nshift 3\nPGHOST=127.0.0.1 PGUSER=postgres PGPASSWORD=%s exec \"$@\"", postgres.Password))
 	s.add("etc/redis/redis.conf", "bind 127.0.0.1\ndir "+s.root)
 	s.add("etc/caddy/Caddyfile", "# The package's own")
 	programs, err := harness.BinDir()
@@ -114,7 +115,7 @@ func (s *emptyServer) run(input, program string, args ...string) (string, error)
 
 func (s *emptyServer) start(env []string, program string, args ...string) *process.Process {
 	cmd := exec.CommandContext(context.WithoutCancel(s.t.Context()), program, args...)
-	cmd.Env = append(env, s.env...)
+	cmd.Env = slices.Concat(env, s.env)
 	running, err := process.Start(process.Spec{Name: program, Cmd: cmd, Output: &s.output, StopSignal: syscall.SIGTERM})
 	require.NoError(s.t, err)
 	s.t.Cleanup(running.Kill)

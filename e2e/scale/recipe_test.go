@@ -116,7 +116,12 @@ func (s *emptyServer) transport(from string) *http.Transport {
 // secureWayToApp returns a URL for plain clients, whose requests go on to the app over verified HTTPS.
 func (s *emptyServer) secureWayToApp() string {
 	way := httptest.NewServer(&httputil.ReverseProxy{
-		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "https", Host: recipeApp}) },
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(&url.URL{Scheme: "https", Host: recipeApp})
+			if r.In.Header.Get("Authorization") == "Bearer" { // from a client with no key yet
+				r.Out.Header.Del("Authorization")
+			}
+		},
 		Transport: s.transport(localstack.Loopback),
 	})
 	s.t.Cleanup(way.Close)
@@ -183,7 +188,7 @@ func (s *emptyServer) requireVisitorsAreToldApart(owner harness.Tenant) {
 		require.NoError(t, response.Body.Close())
 		require.Equal(t, link.URL, response.Header.Get("Location"))
 	}
-	db, err := pgx.Connect(t.Context(), s.databaseURL)
+	db, err := pgx.Connect(t.Context(), s.databaseURL+"waypost")
 	require.NoError(t, err)
 	defer db.Close(t.Context())
 	s.await(func(c *assert.CollectT) {
