@@ -9,7 +9,7 @@ WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build dist run test test-go test-web test-scale generate check-generated lint bench stores go
+.PHONY: build dist run test test-go test-web test-scale generate check-generated lint bench soak stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -42,7 +42,7 @@ test-go: stores build
 test-web: stores build $(WEB_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
 
-SCALE_TOOLS = curl redis
+SCALE_TOOLS = curl redis pgbouncer
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)
 
 test-scale: stores build
@@ -63,6 +63,9 @@ lint: go $(WEB_PACKAGES)
 
 bench: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh nginx wrk -- go run ./bench $(ARGS)
+
+soak: stores build
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 go run -trimpath ./e2e/soak $(ARGS)
 
 stores:
 	@scripts/install.sh postgres redis

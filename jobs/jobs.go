@@ -65,6 +65,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 			river.QueueDefault:     {MaxWorkers: 16},
 		},
 		Workers:                     workers,
+		PollOnly:                    bool(a.Settings.PgBouncer), // LISTEN needs a server connection of its own
 		PeriodicJobs:                schedules(chores),
 		JobTimeout:                  defaultTimeout,
 		RescueStuckJobsAfter:        defaultTimeout,

@@ -8,7 +8,9 @@ import (
 	"embed"
 	"fmt"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the "pgx" driver
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
@@ -19,10 +21,14 @@ var files embed.FS
 
 // Apply brings the database up to date. Two calls at once take turns.
 func Apply(ctx context.Context, databaseURL string) error {
-	db, err := sql.Open("pgx", databaseURL)
+	// The pool's parser, since Postgres would refuse the URL's pool_max_conns.
+	config, err := pgxpool.ParseConfig(databaseURL)
 	if err != nil {
 		return fmt.Errorf("open the database: %w", err)
 	}
+	// With no prepared statement, and a lock that is a transaction's, this also works through a pooler.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	db := stdlib.OpenDB(*config.ConnConfig)
 	defer func() { _ = db.Close() }()
 
 	turn, err := db.BeginTx(ctx, nil)

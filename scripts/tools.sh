@@ -62,6 +62,7 @@ describe() {
 	docker-compose) conda=docker-compose brew=docker-compose ;;
 	systemd-analyze) apt=systemd ;;
 	nginx) conda=nginx apt=nginx-light brew=nginx ;;
+	pgbouncer) apt=pgbouncer brew=pgbouncer ;;
 	wrk) apt=wrk brew=wrk ;;
 	*) return 1 ;;
 	esac

@@ -38,7 +38,9 @@ func (c Client) Do(ctx context.Context, query string, variables Object, result a
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Authorization", "Bearer "+c.Key)
+	if c.Key != "" {
+		req.Header.Set("Authorization", "Bearer "+c.Key)
+	}
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := HTTP.Do(req)
 	if err != nil {

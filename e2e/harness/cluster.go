@@ -4,15 +4,21 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9"
+
 	"waypost/internal/access"
 	"waypost/internal/apikeys"
 	"waypost/internal/localstack"
+	"waypost/internal/projection"
 	"waypost/internal/store"
 )
 
@@ -120,7 +126,9 @@ func (c *Cluster) AddServe(env Env) (*Service, error) {
 }
 
 func (c *Cluster) issueOperatorKey(ctx context.Context) error {
-	db, err := store.Open(ctx, c.DatabaseURL)
+	db, err := store.Open(ctx, c.DatabaseURL, func(pool *pgxpool.Config) {
+		pool.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe // The URL may be a pooler's.
+	})
 	if err != nil {
 		return err
 	}
@@ -155,6 +163,29 @@ func (c *Cluster) AddShipper(node *Service) (*Service, error) {
 	}
 	env := c.settings(Env{"CLICK_DIR": node.Env["CLICK_DIR"], "INGEST_URL": c.Serve.URL, "INGEST_TOKEN": c.ingestToken})
 	return c.add(newProgram("ship of "+node.Name, local(ports[0]), env, Waypost, "ship")), nil
+}
+
+// AwaitProjection waits until Redis vouches for every partition, as it does at the end of a rebuild.
+func (c *Cluster) AwaitProjection(ctx context.Context) error {
+	options, err := projection.RedisOptions(c.RedisURL)
+	if err != nil {
+		return err
+	}
+	client := redis.NewClient(options)
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for writer := projection.NewWriter(client); ; {
+		incomplete, err := writer.Incomplete(ctx)
+		if err == nil && len(incomplete) == 0 {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return errors.Join(fmt.Errorf("the projection is not complete: %w", ctx.Err()), err)
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }
 
 // Services lists every process, in the order in which they were added.

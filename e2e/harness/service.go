@@ -78,6 +78,12 @@ func (a Admin) Ready(ctx context.Context) error {
 	return err
 }
 
+// CollectGarbage makes the program collect now, so that its heap's size is that of what is live.
+func (a Admin) CollectGarbage(ctx context.Context) error {
+	_, err := a.get(ctx, "/debug/pprof/heap?gc=1")
+	return err
+}
+
 // Metric returns the sum of a counter's or gauge's series that have each of the labels, given as name=value.
 func (a Admin) Metric(ctx context.Context, name string, labels ...string) (sum float64, err error) {
 	text, err := a.get(ctx, "/metrics")

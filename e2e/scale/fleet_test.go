@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -110,16 +109,28 @@ func (f *fleet) await(check func(require.TestingT)) {
 	require.EventuallyWithT(f.t, func(c *assert.CollectT) { check(c) }, 90*time.Second, 100*time.Millisecond)
 }
 
-// sql runs statements on a connection of their own, and scans the first row into results, if any are given.
-func (f *fleet) sql(t require.TestingT, url, statement string, results ...any) {
-	ctx := f.t.Context()
-	conn, err := pgx.Connect(ctx, url)
-	require.NoError(t, err)
-	defer conn.Close(ctx)
-	if len(results) > 0 {
-		require.NoError(t, conn.QueryRow(ctx, statement, pgx.QueryExecModeSimpleProtocol).Scan(results...))
-		return
-	}
-	_, err = conn.Exec(ctx, statement)
-	require.NoError(t, err)
+// awaitRedirects is awaitProgress for when no write can succeed.
+func (f *fleet) awaitRedirects(w *witness.Witness) {
+	f.t.Helper()
+	_, before := w.Progress()
+	f.await(func(t require.TestingT) {
+		_, redirects := w.Progress()
+		require.Greater(t, redirects, before+200)
+	})
+}
+
+func (f *fleet) awaitAnswer(node *harness.Service, shortURL string, want harness.Answer) {
+	f.t.Helper()
+	f.await(func(t require.TestingT) {
+		answer, err := harness.Visit(f.t.Context(), node.URL, shortURL, nil)
+		require.NoError(t, err)
+		require.Equal(t, want, answer)
+	})
+}
+
+func (f *fleet) newTenant() harness.Tenant {
+	f.t.Helper()
+	tenant, err := f.Operator.NewTenant(f.t.Context(), "Owner", 1000)
+	require.NoError(f.t, err)
+	return tenant
 }

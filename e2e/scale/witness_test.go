@@ -24,7 +24,7 @@ func TestTheWitnessPassesASoundInstallationAndCatchesPlantedFaults(t *testing.T)
 	f.nodes = append(f.nodes, f.start(f.AddNode(nil)))
 	w := f.load(witness.Options{Seed: 2, Patience: 5 * time.Second})
 	w.Stop()
-	f.sql(t, f.DatabaseURL, `UPDATE wallets SET balance = balance + 1;
+	runSQL(t.Context(), t, f.DatabaseURL, `UPDATE wallets SET balance = balance + 1;
 		UPDATE links SET url = 'https://example.com/stranger', version = version + 1`)
 	_, err := harness.Run(t.Context(), f.Serve.Env, "projection", "verify")
 	require.NoError(t, err)

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
@@ -95,6 +96,9 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIS_URL: %w", err)
 	}
+	if settings.PgBouncer {
+		pool = append(pool, withoutPreparedStatements)
+	}
 	db, err := store.Open(ctx, settings.DatabaseURL, pool...)
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
@@ -105,6 +109,11 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 		return nil, err
 	}
 	return a, nil
+}
+
+// withoutPreparedStatements leaves nothing on a server connection, which a pooler lends for one transaction at a time.
+func withoutPreparedStatements(config *pgxpool.Config) {
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 }
 
 // SessionCookie holds the refresh token.

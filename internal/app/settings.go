@@ -45,6 +45,7 @@ type Settings struct {
 	Trust        trust.Settings
 
 	DatabaseURL   string               `env:"DATABASE_URL,notEmpty"`
+	PgBouncer     settings.Switch      `env:"PGBOUNCER" envDefault:"off"`
 	RedisURL      string               `env:"REDIS_URL,notEmpty"`
 	SecretKey     keyring.Keyring      `env:"SECRET_KEY"`
 	APIURL        settings.Origin      `env:"API_URL" envDefault:"http://localhost:8080"`

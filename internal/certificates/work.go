@@ -76,21 +76,23 @@ func (s *Service) Work(ctx context.Context, job Job) error {
 	})
 }
 
-// alone runs work unless another worker has the host. The lock is a connection's, so it goes with a
-// killed process, and Postgres ends the connection of a machine that has vanished.
+// alone runs work unless another worker has the host. The lock is an idle transaction's, so it holds
+// through a pooler and goes with a killed process, and Postgres ends that of a machine that has vanished.
 func (s *Service) alone(ctx context.Context, hostname string, work func() error) error {
 	pooled, err := s.store.Pool.Acquire(ctx)
 	if err != nil {
 		return err
 	}
 	conn := pooled.Hijack()
-	defer func() {
-		_, _ = conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`) // Closing would too, but a moment later.
-		_ = conn.Close(ctx)
-	}()
+	defer conn.Close(ctx)
+	tx, err := conn.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback(ctx) }() // Closing would too, but a moment later.
 	var locked bool
-	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(`+workLock+`), set_config('idle_session_timeout', $2, false) FROM (SELECT $1::text) h (hostname)`,
-		hostname, fmt.Sprint(JobTimeout.Milliseconds())).Scan(&locked, nil)
+	err = tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock(`+workLock+`), set_config('idle_in_transaction_session_timeout', $2, true)
+		FROM (SELECT $1::text) h (hostname)`, hostname, fmt.Sprint(JobTimeout.Milliseconds())).Scan(&locked, nil)
 	if err != nil || !locked {
 		return err
 	}
