@@ -13,7 +13,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/redis/go-redis/v9"
 
 	"waypost/internal/access"
 	"waypost/internal/apikeys"
@@ -167,11 +166,10 @@ func (c *Cluster) AddShipper(node *Service) (*Service, error) {
 
 // AwaitProjection waits until Redis vouches for every partition, as it does at the end of a rebuild.
 func (c *Cluster) AwaitProjection(ctx context.Context) error {
-	options, err := projection.RedisOptions(c.RedisURL)
+	client, err := projection.Connect(c.RedisURL)
 	if err != nil {
 		return err
 	}
-	client := redis.NewClient(options)
 	defer client.Close()
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

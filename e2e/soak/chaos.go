@@ -76,7 +76,7 @@ func (c *chaos) between(least, most time.Duration) time.Duration {
 	return least + time.Duration(c.random.Int64N(int64(most-least)))
 }
 
-// episode is a calm spell, the faults, and their end. Only a fault of Redis excuses anything: a node
+// episode is a calm spell, the faults, and their end. Only a fault of Redis excuses an old answer: a node
 // that was paused must know better than to trust its cache.
 func (c *chaos) episode(ctx context.Context, length time.Duration, faults ...fault) error {
 	if err := errors.Join(sleep(ctx, c.between(time.Second, 4*time.Second)), c.exits()); err != nil {
@@ -90,10 +90,16 @@ func (c *chaos) episode(ctx context.Context, length time.Duration, faults ...fau
 	err = errors.Join(err, sleep(ctx, length))
 	// Each process needs those that were added before it.
 	for _, service := range c.Services() {
-		if slices.Contains(faults, fault{service, false}) {
+		switch {
+		case slices.Contains(faults, fault{service, false}):
 			err = errors.Join(err, harness.Resume(ctx, service.Process))
-		} else if slices.Contains(faults, fault{service, true}) && err == nil {
+		case slices.Contains(faults, fault{service, true}) && err == nil:
 			err = service.Start(ctx)
+		default:
+			continue
+		}
+		if slices.Contains(c.nodes, service) {
+			c.witness.NodeAway(service, began, time.Now())
 		}
 	}
 	if err == nil && slices.ContainsFunc(faults, func(f fault) bool { return f.victim == c.Redis }) {

@@ -20,7 +20,8 @@ func (r *record) judgeVisits(report *Report) {
 		switch {
 		case v.answer.Status == 0:
 		case v.answer.Status == http.StatusServiceUnavailable && v.answer.RetryAfter != "":
-			if report.Unavailable++; !r.disturbed(window{v.from.Add(-recovery), v.to}) {
+			away := slices.ContainsFunc(r.absences, func(a nodeWindow) bool { return a.node == v.node && a.overlaps(v.window) })
+			if report.Unavailable++; !away && !r.disturbed(window{v.from.Add(-recovery), v.to}) {
 				report.Unexplained = append(report.Unexplained, v.from)
 			}
 		default:
@@ -94,7 +95,7 @@ func (r *record) tallies() (byLink map[*link]tally, all tally) {
 }
 
 func (r *record) inLastMoment(v visit) bool {
-	return slices.ContainsFunc(r.kills, func(k kill) bool {
+	return slices.ContainsFunc(r.kills, func(k nodeWindow) bool {
 		moment := window{k.from.Add(-lastMoment), k.to}
 		if k.node != v.node {
 			return false

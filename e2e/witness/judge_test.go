@@ -67,9 +67,24 @@ func TestEachAnswerIsHeldAgainstItsLinksHistory(t *testing.T) {
 	}
 }
 
+func TestANodesAbsenceExplainsOnlyItsOwn503s(t *testing.T) {
+	l := &link{history: []change{{first, between(0, 1), time.Second}, {second, between(2, 3), time.Second}}}
+	busy := harness.Answer{Status: http.StatusServiceUnavailable, RetryAfter: "5"}
+	r := record{absences: []nodeWindow{{"away", between(5, 6)}}, visits: []visit{
+		{link: l, node: "away", window: between(4.9, 6.1), answer: busy},
+		{link: l, node: "other", window: between(5.5, 5.6), answer: busy},
+		{link: l, node: "away", window: between(6.2, 6.3), answer: busy},
+		{link: l, node: "away", window: between(5.5, 6.1), answer: first.answer()},
+	}}
+	var report Report
+	r.judgeVisits(&report)
+	require.Equal(t, []time.Time{at(5.5), at(6.2)}, report.Unexplained)
+	require.Equal(t, []Kind{Stale}, kinds(report))
+}
+
 func TestTheBooksAreHeldAgainstTheRecord(t *testing.T) {
 	l := &link{id: "a", history: []change{{state: first}}}
-	r := record{credited: 12, links: []*link{l}, kills: []kill{{"killed", between(5, 5.01)}}, visits: []visit{
+	r := record{credited: 12, links: []*link{l}, kills: []nodeWindow{{"killed", between(5, 5.01)}}, visits: []visit{
 		{link: l, node: "killed", window: between(4.8, 4.85), answer: first.answer()},
 		{link: l, node: "killed", window: between(4.9, 4.95), answer: first.answer()},
 		{link: l, node: "spared", window: between(4.9, 4.95), answer: first.answer()},

@@ -20,7 +20,7 @@ type record struct {
 	violations []Violation
 
 	outages, stalls   []window
-	kills             []kill
+	kills, absences   []nodeWindow
 	writes, redirects int
 }
 
@@ -30,7 +30,7 @@ func (w window) overlaps(other window) bool {
 	return !w.from.After(other.to) && !other.from.After(w.to)
 }
 
-type kill struct {
+type nodeWindow struct {
 	node string
 	window
 }

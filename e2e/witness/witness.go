@@ -131,11 +131,17 @@ func (w *Witness) Outage(from, to time.Time) {
 	w.record.update(func(r *record) { r.outages = append(r.outages, window{from, to}) })
 }
 
+// NodeAway declares a time in which a node was paused, or not yet ready. It explains that node's 503s
+// to the visits in hand, and excuses no out-of-date answer.
+func (w *Witness) NodeAway(node *harness.Service, from, to time.Time) {
+	w.record.update(func(r *record) { r.absences = append(r.absences, nodeWindow{node.URL, window{from, to}}) })
+}
+
 // KillNode kills a node, which may lose the clicks of its last 100 ms.
 func (w *Witness) KillNode(node *harness.Service) {
 	from := time.Now()
 	node.Kill()
-	w.record.update(func(r *record) { r.kills = append(r.kills, kill{node.URL, window{from, time.Now()}}) })
+	w.record.update(func(r *record) { r.kills = append(r.kills, nodeWindow{node.URL, window{from, time.Now()}}) })
 }
 
 // Progress counts the writes acknowledged and the redirects served so far.
