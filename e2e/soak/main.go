@@ -77,9 +77,9 @@ func run(ctx context.Context, length time.Duration, seed uint64) (err error) {
 		return err
 	}
 
-	fmt.Println("Waiting for everything to settle")
+	fmt.Println(time.Now().Format(clock), "waiting for everything to settle")
 	report, err := w.Check(ctx)
-	fmt.Printf("\n%d kills and %d pauses\n%s\n", chaos.kills, chaos.pauses, report)
+	fmt.Printf("%s done\n\n%d kills and %d pauses\n%s\n", time.Now().Format(clock), chaos.kills, chaos.pauses, report)
 	failures := []error{err, in.exits(), verdict(report)}
 	for _, history := range memory {
 		fmt.Println(history)

@@ -27,8 +27,8 @@ type gauge struct {
 var gauges = []gauge{
 	{"go_memstats_heap_alloc_bytes", "MiB of live heap", mebibyte, 4},
 	{"process_resident_memory_bytes", "MiB resident", mebibyte, 24},
-	{"go_goroutines", "goroutines", 1, 20},
-	{"process_open_fds", "open files", 1, 20},
+	{"go_goroutines", "goroutines", 1, 40},    // a serve that comes to lead starts more
+	{"process_open_fds", "open files", 1, 90}, // the pools hold 24 and 64
 }
 
 // history is one process's samples, by gauge.
