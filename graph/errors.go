@@ -11,6 +11,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"waypost/graph/generated"
+	"waypost/internal/correlation"
 	"waypost/internal/fault"
 	"waypost/internal/problem"
 )
@@ -72,6 +73,9 @@ func presentError(ctx context.Context, err error) *gqlerror.Error {
 	}
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		shown.Extensions["code"] = known.Code
+		if id := correlation.Of(ctx).RequestID; known.Code == fault.Internal && id != "" {
+			shown.Extensions["requestId"] = id
+		}
 		if known.RetryAfter > 0 {
 			shown.Extensions[retryAfterKey] = int(known.RetryAfter.Seconds())
 		}

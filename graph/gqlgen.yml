@@ -38,6 +38,9 @@ models:
   ImportDomain: { model: waypost/internal/imports.Move }
   ImportSample: { model: waypost/internal/imports.Sample }
   ImportFailure: { model: waypost/internal/imports.Failure }
+  RedirectNode: { model: waypost/internal/nodes.Node }
+  JobQueue: { model: waypost/internal/queues.Queue }
+  FailedJob: { model: waypost/internal/queues.Failure }
   Tag: { model: waypost/internal/links.Tag }
   UtmTemplate: { model: waypost/internal/utm.Template }
   QrCode: { model: waypost/internal/qr.Code }

@@ -2,6 +2,7 @@ package graph_test
 
 import (
 	"crypto/rand"
+	"fmt"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -50,6 +51,9 @@ var operations = map[string]operation{
 	"Query.tenants":         {operator, `{ nodes { id usage { links } } }`},
 	"Query.tenantLedger":    {operator, `(tenantId: $tenant) { nodes { id } }`},
 	"Query.probes":          {operator, `{ ok }`},
+	"Query.redirectNodes":   {operator, `{ name heardAt backlogBytes silent }`},
+	"Query.jobQueues":       {operator, `{ name waiting oldestWaitingSeconds }`},
+	"Query.failedJobs":      {operator, `{ id error }`},
 	"Query.staff":           {operator, `{ email }`},
 
 	"Tenant.wallet":       {viewer, `{ balance { amount } }`},
@@ -154,6 +158,7 @@ var operations = map[string]operation{
 	"Mutation.walletCredit":    {operator, `(input: {tenantId: $tenant, amount: 5, note: "x", idempotencyKey: "x"})`},
 	"Mutation.ledgerReverse":   {operator, `(input: {tenantId: $tenant, transactionId: $transaction, note: "x"})`},
 	"Mutation.tenantTermsSet":  {operator, `(input: {tenantId: $tenant, linkQuota: 5})`},
+	"Mutation.jobRetry":        {operator, `(id: $job)`},
 	"Mutation.platformRoleSet": {operator, `(input: {email: "x"})`},
 }
 
@@ -199,7 +204,9 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	require.NoError(a.t, a.Screener.AddEntry(a.Platform, screening.BlockList, host, "", ""))
 	upload, err := a.Imports.Upload(founder, "links.csv", strings.NewReader("https://shop.example/"), -1, imports.Options{})
 	require.NoError(a.t, err)
+	job := a.Count(`INSERT INTO river_job (kind, args, max_attempts, state, finalized_at) VALUES ('chore', '{}', 1, 'discarded', now()) RETURNING id`)
 	return founder, map[string]string{
+		"$job":     fmt.Sprintf("job_%032d", job),
 		"$import":  ids.Import.Format(upload.ID),
 		"$webhook": ids.Webhook.Format(webhook.ID), "$delivery": ids.Delivery.Format(deliveries.Items[0].ID),
 		"$wave": ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"mime"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,11 +17,13 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/fault"
 	"waypost/internal/gate"
+	"waypost/internal/telemetry"
 )
 
 const (
 	plainJSON   = "application/json"
 	graphQLJSON = "application/graphql-response+json"
+	namedFields = 5
 )
 
 // transport speaks GraphQL over HTTP. gqlgen's own transports answer with statuses that the
@@ -83,9 +86,21 @@ func (t transport) Do(w http.ResponseWriter, r *http.Request, executor graphql.G
 		w.Header().Set("Allow", http.MethodPost)
 		x.refuse(http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "A mutation must be sent by POST."))
 	default:
+		ctx, end := telemetry.Operation(ctx, string(operation.Operation.Operation), operation.Operation.Name, topFields(operation))
+		defer end()
 		respond, ctx := executor.DispatchOperation(context.WithValue(ctx, exchangeKey{}, x), operation)
 		x.write(http.StatusOK, respond(ctx))
 	}
+}
+
+// topFields names the first few, in the schema's words rather than the caller's.
+func topFields(operation *graphql.OperationContext) (names []string) {
+	for _, field := range graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Query", "Mutation"}) {
+		if len(names) < namedFields && !slices.Contains(names, field.Name) {
+			names = append(names, field.Name)
+		}
+	}
+	return names
 }
 
 func (x exchange) read() (params *graphql.RawParams, status int, err error) {

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -33,7 +34,8 @@ func choresOf(a *app.App) map[string]chore {
 		"probe_bounds":  {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
 			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx), a.Reconciler.Purge(ctx),
-				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx))
+				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx),
+				a.Nodes.Purge(ctx))
 		}},
 		"announce_expiries":   {10 * time.Second, 5 * time.Minute, a.Links.AnnounceExpiries},
 		"revive_imports":      {10 * time.Second, 10 * time.Second, a.Imports.Revive},
@@ -84,6 +86,15 @@ type choreArgs struct {
 }
 
 func (choreArgs) Kind() string { return "chore" }
+
+// KindOf names a job for people. A chore goes by its own name.
+func KindOf(job *rivertype.JobRow) string {
+	var args choreArgs
+	if job.Kind == args.Kind() && json.Unmarshal(job.EncodedArgs, &args) == nil {
+		return args.Name
+	}
+	return job.Kind
+}
 
 type choreWorker struct {
 	river.WorkerDefaults[choreArgs]

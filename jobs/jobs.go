@@ -10,6 +10,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/rivertype"
 
 	"waypost/internal/app"
 	"waypost/internal/certificates"
@@ -32,7 +33,7 @@ const (
 type Runner struct{ client *river.Client[*sql.Tx] }
 
 // Start begins working the queues. Schedules run on whichever process leads.
-func Start(ctx context.Context, a *app.App) (*Runner, error) {
+func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Runner, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
 	river.AddWorker(workers, worker(time.Minute, a.Mail.Send))
@@ -66,6 +67,7 @@ func Start(ctx context.Context, a *app.App) (*Runner, error) {
 		},
 		Workers:                     workers,
 		PollOnly:                    bool(a.Settings.PgBouncer), // LISTEN needs a server connection of its own
+		Middleware:                  around,
 		PeriodicJobs:                schedules(chores),
 		JobTimeout:                  defaultTimeout,
 		RescueStuckJobsAfter:        defaultTimeout,

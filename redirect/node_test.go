@@ -14,7 +14,7 @@ func TestTheBinaryHoldsNothingOfTheManagementPlane(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(imports), "waypost/redirect/lookup")
 	// A template package would keep the linker from dropping unused methods.
-	for _, unwanted := range []string{"entgo.io", "waypost/ent", "gqlgen", "riverqueue", "text/template"} {
+	for _, unwanted := range []string{"entgo.io", "waypost/ent", "gqlgen", "riverqueue", "opentelemetry", "text/template"} {
 		require.NotContains(t, string(imports), unwanted)
 	}
 }

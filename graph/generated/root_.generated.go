@@ -2663,6 +2663,73 @@ type Service {
   includedTax: String
 }
 `, BuiltIn: false},
+	{Name: "../system.graphqls", Input: `extend type Query {
+  "Operators. The redirect nodes, as their shippers report them: at most 500, by name, the silent ones last."
+  redirectNodes: [RedirectNode!]!
+  "Operators. The job queues, by name."
+  jobQueues: [JobQueue!]!
+  """
+  Operators. Jobs whose last attempt failed, newest first; 50 by default, and at most 250. One that has
+  no attempt left is kept seven days. Of a recurring job, only the latest failure is listed.
+  """
+  failedJobs(first: Int): [FailedJob!]!
+}
+
+extend type Mutation {
+  "Operators. Runs a failed job again now."
+  jobRetry(id: ID!): Outcome!
+}
+
+"A redirect node, or in ` + "`" + `cdn` + "`" + ` mode a shipper of the CDN's logs."
+type RedirectNode {
+  "Its shipper's ` + "`" + `WAYPOST_NODE_NAME` + "`" + `, or else its machine's name."
+  name: String!
+  "When its shipper last reported, as it does every 15 seconds."
+  heardAt: Time!
+  "How much of its click log had not been delivered then."
+  backlogBytes: Int64!
+  "Whether that was over a minute ago. The node itself may still be serving."
+  silent: Boolean!
+}
+
+"A queue of background jobs."
+type JobQueue {
+  "Such as ` + "`" + `mail` + "`" + `."
+  name: String!
+  "Jobs that are due, and that no worker has taken."
+  waiting: Int!
+  "Jobs that a worker has taken."
+  running: Int!
+  "Jobs that are not due yet."
+  scheduled: Int!
+  "Jobs that have failed, and either rest before their next attempt or have none left."
+  failed: Int!
+  "How long the longest-waiting job has been due; 0 if none is."
+  oldestWaitingSeconds: Float!
+}
+
+"A job whose last attempt failed. Its arguments are never shown."
+type FailedJob {
+  "For ` + "`" + `jobRetry` + "`" + `."
+  id: ID!
+  "What it does, such as ` + "`" + `mail` + "`" + ` or ` + "`" + `flush_clicks` + "`" + `."
+  kind: String!
+  "Its queue's name."
+  queue: String!
+  "How often it has been tried."
+  attempts: Int!
+  "How often it may be."
+  maxAttempts: Int!
+  "When it was last tried."
+  failedAt: Time!
+  "The first 1,000 characters of its last error."
+  error: String!
+  "When it will be tried again. Null if it has no attempt left."
+  nextAttemptAt: Time
+  "The ` + "`" + `X-Request-Id` + "`" + ` of the request that queued it, where that is known."
+  requestId: String
+}
+`, BuiltIn: false},
 	{Name: "../tenants.graphqls", Input: `extend type Query {
   "The caller's tenant."
   tenant: Tenant!
@@ -3706,6 +3773,30 @@ func (ec *executionContext) childFields_Explanation(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type Explanation", field.Name)
 }
 
+func (ec *executionContext) childFields_FailedJob(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FailedJob_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_FailedJob_kind(ctx, field)
+	case "queue":
+		return ec.fieldContext_FailedJob_queue(ctx, field)
+	case "attempts":
+		return ec.fieldContext_FailedJob_attempts(ctx, field)
+	case "maxAttempts":
+		return ec.fieldContext_FailedJob_maxAttempts(ctx, field)
+	case "failedAt":
+		return ec.fieldContext_FailedJob_failedAt(ctx, field)
+	case "error":
+		return ec.fieldContext_FailedJob_error(ctx, field)
+	case "nextAttemptAt":
+		return ec.fieldContext_FailedJob_nextAttemptAt(ctx, field)
+	case "requestId":
+		return ec.fieldContext_FailedJob_requestId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FailedJob", field.Name)
+}
+
 func (ec *executionContext) childFields_Feed(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -3946,6 +4037,24 @@ func (ec *executionContext) childFields_InvitationPayload(ctx context.Context, f
 		return ec.fieldContext_InvitationPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type InvitationPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_JobQueue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_JobQueue_name(ctx, field)
+	case "waiting":
+		return ec.fieldContext_JobQueue_waiting(ctx, field)
+	case "running":
+		return ec.fieldContext_JobQueue_running(ctx, field)
+	case "scheduled":
+		return ec.fieldContext_JobQueue_scheduled(ctx, field)
+	case "failed":
+		return ec.fieldContext_JobQueue_failed(ctx, field)
+	case "oldestWaitingSeconds":
+		return ec.fieldContext_JobQueue_oldestWaitingSeconds(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type JobQueue", field.Name)
 }
 
 func (ec *executionContext) childFields_LedgerConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4298,6 +4407,20 @@ func (ec *executionContext) childFields_RecoveryCodesPayload(ctx context.Context
 		return ec.fieldContext_RecoveryCodesPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RecoveryCodesPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_RedirectNode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_RedirectNode_name(ctx, field)
+	case "heardAt":
+		return ec.fieldContext_RedirectNode_heardAt(ctx, field)
+	case "backlogBytes":
+		return ec.fieldContext_RedirectNode_backlogBytes(ctx, field)
+	case "silent":
+		return ec.fieldContext_RedirectNode_silent(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RedirectNode", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

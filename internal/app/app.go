@@ -33,10 +33,12 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
+	"waypost/internal/nodes"
 	"waypost/internal/payments"
 	"waypost/internal/probes"
 	"waypost/internal/projection"
 	"waypost/internal/publisher"
+	"waypost/internal/queues"
 	"waypost/internal/reconcile"
 	"waypost/internal/rescreening"
 	"waypost/internal/screening"
@@ -76,9 +78,11 @@ type App struct {
 	Links        *links.Service
 	Mail         *mail.Mailer
 	Members      *members.Service
+	Nodes        *nodes.Service
 	Payments     *payments.Service
 	Probes       *probes.Service
 	Publisher    *publisher.Publisher
+	Queues       *queues.Service
 	Reconciler   *reconcile.Service
 	Rescreening  *rescreening.Service
 	Screener     *screening.Screener

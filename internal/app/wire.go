@@ -25,10 +25,12 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
+	"waypost/internal/nodes"
 	"waypost/internal/outbound"
 	"waypost/internal/payments"
 	"waypost/internal/probes"
 	"waypost/internal/publisher"
+	"waypost/internal/queues"
 	"waypost/internal/ratelimit"
 	"waypost/internal/reconcile"
 	"waypost/internal/rescreening"
@@ -118,6 +120,9 @@ func (a *App) wire() (err error) {
 	a.CDNClicks = cdnclicks.New(a.Store, a.Clicks, a.Now, a.Metrics)
 	a.Reconciler = &reconcile.Service{Store: a.Store, Counts: a.Clicks.DayCounts, Mail: a.Mail, Now: a.Now, Log: a.Log}
 	a.Metrics.MustRegister(a.Reconciler.Drift())
+	a.Nodes = &nodes.Service{Store: a.Store, Now: a.Now}
+	a.Queues = &queues.Service{Store: a.Store, Log: a.Log}
+	a.Metrics.MustRegister(a.Queues)
 	a.Analytics = &analytics.Service{Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now}
 	return nil
 }

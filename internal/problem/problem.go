@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"waypost/internal/correlation"
 	"waypost/internal/fault"
 	"waypost/internal/store"
 )
@@ -19,12 +20,17 @@ func Safe(ctx context.Context, err error, attributes ...any) *fault.Error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return known
 	}
+	work := correlation.Of(ctx)
+	work.Failed.Store(true)
 	if store.Unreachable(err) || ctx.Err() != nil {
 		slog.DebugContext(ctx, "a request could not be served", "error", err)
 		return fault.New(fault.Unavailable, "The service is briefly unavailable. Try again.")
 	}
 	slog.ErrorContext(ctx, "a request failed", append(attributes, "error", err)...)
-	return fault.New(fault.Internal, "Something went wrong on our side.")
+	if work.RequestID == "" {
+		return fault.New(fault.Internal, "Something went wrong on our side.")
+	}
+	return fault.New(fault.Internal, "Something went wrong on our side. The request's ID is %s.", work.RequestID)
 }
 
 // Status returns a code's HTTP status.

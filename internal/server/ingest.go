@@ -8,6 +8,7 @@ import (
 	"waypost/internal/cdnlog"
 	"waypost/internal/clicklog"
 	"waypost/internal/ingest"
+	"waypost/internal/nodes"
 	"waypost/internal/settings"
 )
 
@@ -30,4 +31,5 @@ func routeIngestion(mux *http.ServeMux, a *app.App, tokens string) {
 		}
 		mux.Handle("POST "+endpoint.path, ingest.Guard(tokens, endpoint.handler))
 	}
+	mux.Handle("POST "+nodes.ReportPath, ingest.Guard(tokens, ingest.JSON(nodes.MaxReportBytes, a.Log, a.Nodes.Record)))
 }

@@ -47,6 +47,8 @@ func withDeadline(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
-		next.ServeHTTP(w, r.WithContext(ctx))
+		timed := r.WithContext(ctx)
+		defer func() { r.Pattern = timed.Pattern }() // An inner mux knows the route better.
+		next.ServeHTTP(w, timed)
 	})
 }

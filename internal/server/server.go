@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"runtime"
@@ -13,6 +14,8 @@ import (
 
 	"waypost/internal/admin"
 	"waypost/internal/app"
+	"waypost/internal/correlation"
+	"waypost/internal/telemetry"
 	"waypost/jobs"
 )
 
@@ -24,6 +27,7 @@ const (
 // Settings are the variables that `waypost serve` reads.
 type Settings struct {
 	app.Settings
+	Tracing   telemetry.Settings
 	APIAddr   string `env:"API_ADDR" envDefault:"127.0.0.1:8080"`
 	AdminAddr string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9090"`
 	// IngestToken may be several, with commas between.
@@ -35,9 +39,19 @@ func (*Settings) NeededInProduction() []string {
 	return []string{"SECRET_KEY", "API_URL", "SHORT_URL", "SMTP_URL", "MAIL_FROM"}
 }
 
+// Check refuses values that parse but cannot work.
+func (s *Settings) Check() error { return errors.Join(s.Settings.Check(), s.Tracing.Check()) }
+
 // Run serves until ctx ends, then lets the requests in hand finish.
 func Run(ctx context.Context, settings Settings) error {
-	a, err := app.Open(ctx, settings.Settings, time.Now, settings.Logger())
+	log := correlation.Logger(settings.Logger())
+	slog.SetDefault(log)
+	tracing, err := telemetry.StartTracing(ctx, settings.Tracing, log)
+	if err != nil {
+		return err
+	}
+	defer tracing.Stop(ctx)
+	a, err := app.Open(ctx, settings.Settings, time.Now, log, tracing.TracePool)
 	if err != nil {
 		return err
 	}
@@ -69,7 +83,7 @@ func Run(ctx context.Context, settings Settings) error {
 	defer keeper.Wait()
 	defer stopKeeping()
 
-	workers, err := jobs.Start(ctx, a)
+	workers, err := jobs.Start(ctx, a, telemetry.Jobs(jobs.KindOf, tracing, a.Metrics))
 	if err != nil {
 		return fmt.Errorf("start the workers: %w", err)
 	}
@@ -85,7 +99,7 @@ func Run(ctx context.Context, settings Settings) error {
 		return err
 	}
 	defer adminServer.Close()
-	return serve(ctx, listener, routes(a, settings))
+	return serve(ctx, listener, telemetry.Requests(routes(a, settings), tracing, log, a.Metrics))
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {

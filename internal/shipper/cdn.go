@@ -73,7 +73,7 @@ func (c *cdnShipper) ship(ctx context.Context) error {
 	for _, info := range files {
 		waiting += info.Size()
 	}
-	c.backlog.Set(float64(waiting))
+	c.backlog.Store(waiting)
 
 	for name, info := range files {
 		rest := c.resting[name]
@@ -83,7 +83,7 @@ func (c *cdnShipper) ship(ctx context.Context) error {
 		err := c.deliverFile(ctx, name, info)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			delete(c.resting, name)
-			c.backlog.Sub(float64(info.Size()))
+			c.backlog.Add(-info.Size())
 			continue
 		}
 		if c.failures.Inc(); stopsAll(err) {

@@ -55,11 +55,14 @@ func Run(ctx context.Context, settings Settings) error {
 	}
 	defer server.Close()
 
+	name := settings.nodeName()
+	defer s.tellPresence(ctx, name, true)
 	ticker := time.NewTicker(shipEvery)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
 		if err := s.pass(ctx); ctx.Err() == nil {
 			s.report(err)
+			s.tellPresence(ctx, name, false)
 		}
 		select {
 		case <-ticker.C:

@@ -1,13 +1,16 @@
 package shipper
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
 	"waypost/internal/clicklog"
+	"waypost/internal/nodes"
 	"waypost/internal/settings"
 )
 
@@ -27,6 +30,7 @@ type Settings struct {
 	AdminAddr   string `env:"ADMIN_ADDR" envDefault:"127.0.0.1:9092"`
 	// The default fits in the 30 s that supervisors usually allow for a stop.
 	DrainTimeout time.Duration `env:"DRAIN_TIMEOUT" envDefault:"25s"`
+	NodeName     string        `env:"NODE_NAME"`
 }
 
 // Check refuses settings that cannot work.
@@ -40,6 +44,7 @@ func (s *Settings) Check() error {
 	}
 	require(!strings.Contains(s.IngestToken, ","), "WAYPOST_INGEST_TOKEN must be this shipper's one token, not the API's list")
 	require(s.DrainTimeout > 0, "WAYPOST_DRAIN_TIMEOUT must be a time above zero, such as 25s")
+	require(s.NodeName == "" || nodes.ValidName(s.NodeName), "WAYPOST_NODE_NAME must be "+nodes.NameRule)
 	if s.behindCDN() {
 		require(s.CDNLogDir != "", "WAYPOST_CDN_LOG_DIR is not set, and in cdn mode only the CDN's log counts")
 		require(len(s.VisitorKey) >= clicklog.MinVisitorKey,
@@ -51,6 +56,11 @@ func (s *Settings) Check() error {
 }
 
 func (s *Settings) behindCDN() bool { return s.CachingMode == settings.CDN }
+
+func (s *Settings) nodeName() string {
+	machine, _ := os.Hostname()
+	return cmp.Or(s.NodeName, machine, "unnamed")
+}
 
 func (s *Settings) api() (*url.URL, error) {
 	api, err := url.Parse(s.IngestURL)

@@ -34,7 +34,8 @@ type shipper struct {
 
 	failing      bool
 	unauthorized atomic.Bool
-	backlog      prometheus.Gauge
+	backlog      atomic.Int64
+	toldAt       time.Time
 	failures     prometheus.Counter
 }
 
@@ -59,15 +60,16 @@ func (b *backoff) failed(now time.Time, cause error) {
 
 func newShipper(dir string, api *client, log *slog.Logger, registry prometheus.Registerer) *shipper {
 	metrics := promauto.With(registry)
-	return &shipper{
+	s := &shipper{
 		dir: dir, api: api, log: log, now: time.Now, batchBytes: clicklog.MaxBatchBytes,
-		backlog: metrics.NewGauge(prometheus.GaugeOpts{
-			Name: "waypost_ship_backlog_bytes", Help: "Bytes of click log that the API has not confirmed.",
-		}),
 		failures: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "waypost_ship_failures_total", Help: "Failed attempts to deliver a file.",
 		}),
 	}
+	metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "waypost_ship_backlog_bytes", Help: "Bytes of click log that the API has not confirmed.",
+	}, func() float64 { return float64(s.backlog.Load()) })
+	return s
 }
 
 // ship delivers each segment, oldest first. One that fails is set aside, so that it holds up no other.
@@ -124,7 +126,7 @@ func (s *shipper) measure(segments []clicklog.Segment) {
 	for _, segment := range segments {
 		waiting += max(0, segment.Size-s.progress[segment.ID].stored)
 	}
-	s.backlog.Set(float64(waiting))
+	s.backlog.Store(waiting)
 }
 
 // deliver sends what the segment holds now, and deletes it once it is sealed and all stored.

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -137,7 +136,7 @@ func TestARefusedSegmentIsKeptAndHoldsUpNoOther(t *testing.T) {
 	require.NoError(t, s.ship(t.Context()))
 	require.Equal(t, 3, a.stored(t, link))
 	require.FileExists(t, newer)
-	require.EqualValues(t, len("from a newer release"), testutil.ToFloat64(s.backlog))
+	require.EqualValues(t, len("from a newer release"), s.backlog.Load())
 
 	require.NoError(t, s.ship(t.Context()))
 	require.EqualValues(t, 2, a.requests.Load(), "the refused segment rests")

@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"waypost/ent"
+	"waypost/internal/correlation"
 )
 
 // Tx is one transaction. Rows written through Ent or SQL and jobs queued by Enqueue commit together.
@@ -43,9 +44,9 @@ func (s *Store) InTx(ctx context.Context, work func(*Tx) error) error {
 	return nil
 }
 
-// Enqueue queues a job that exists only if the transaction commits.
+// Enqueue queues a job that exists only if the transaction commits. It carries the request's IDs.
 func (tx *Tx) Enqueue(ctx context.Context, job river.JobArgs) error {
-	if _, err := tx.jobs.InsertTx(ctx, tx.SQL, job, nil); err != nil {
+	if _, err := tx.jobs.InsertTx(ctx, tx.SQL, job, &river.InsertOpts{Metadata: correlation.JobMetadata(ctx)}); err != nil {
 		return fmt.Errorf("queue %s: %w", job.Kind(), err)
 	}
 	return nil

@@ -1,0 +1,21 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/nodes"
+	"waypost/internal/queues"
+)
+
+func (q query) RedirectNodes(ctx context.Context) ([]nodes.Node, error) { return q.Nodes.List(ctx) }
+
+func (q query) JobQueues(ctx context.Context) ([]queues.Queue, error) { return q.Queues.List(ctx) }
+
+func (q query) FailedJobs(ctx context.Context, first *int) ([]queues.Failure, error) {
+	return q.Queues.Failures(ctx, first)
+}
+
+func (m mutation) JobRetry(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Queues.Retry(ctx, id))
+}
