@@ -90,7 +90,8 @@ export function FileDrop() {
               {(props) => <Button {...props}>Choose a file</Button>}
             </FileButton>
             <Text c="dimmed" fz={13}>
-              Up to 1 GB and 5,000,000 rows. Exports of Bitly, Dub, Shlink and YOURLS are recognised.
+              Up to 1 GB and 5,000,000 rows, or 10 MB and 100,000 rows until the workspace is funded. Exports of Bitly,
+              Dub, Shlink and YOURLS are recognised.
             </Text>
           </>
         )}
