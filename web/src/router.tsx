@@ -113,8 +113,8 @@ const personalScreens = [
   }),
   createRoute({
     ...inShell,
-    path: "/operator/probes",
-    component: lazy(() => import("@/features/operator/ProbesPage")),
+    path: "/operator/system",
+    component: lazy(() => import("@/features/operator/SystemPage")),
   }),
 ];
 

@@ -11,8 +11,10 @@ import {
   signIn,
   test,
 } from "./support/fixture";
+import { refusedAddress } from "./support/mailpit";
 
-test("an operator appoints staff and reads the probes", async ({ page, api, stack }) => {
+test("an operator appoints staff and watches the system", async ({ page, api, stack }) => {
+  await api.mutate("signUp", "EmailInput", { email: refusedAddress });
   const { email } = await api.owner();
   await signIn(page, stack);
   await openScreen(page, "Staff");
@@ -26,10 +28,23 @@ test("an operator appoints staff and reads the probes", async ({ page, api, stac
   await confirm(page, "Remove");
   await expect(rows(page, "Staff")).toHaveCount(1);
 
-  await openScreen(page, "Probes");
-  await expect(heading(page)).toHaveText("Probes");
+  await openScreen(page, "System");
+  await expect(heading(page)).toHaveText("System");
   await expect(rows(page, "Probes").first().or(page.getByText("No probes yet"))).toBeVisible();
-  await checkScreen(page, "probes");
+  await expect(rows(page, "Nodes")).toContainText("Reporting");
+  await expect(page.getByRole("table", { name: "Queues" })).toContainText("mail");
+  const job = rows(page, "Failed jobs").filter({ hasText: "RCPT" });
+  const shows = (text: RegExp) =>
+    expect(async () => {
+      await page.reload();
+      await expect(job).toContainText(text, { timeout: 1500 });
+    }).toPass({ intervals: [0] });
+  await shows(/Attempt \d+ of 12/);
+  await checkScreen(page, "system");
+  const attempts = Number((await job.innerText()).match(/Attempt (\d+)/)?.[1]);
+  await job.getByRole("button", { name: "Retry now" }).click();
+  await expect(page.getByText("The job will run again now.")).toBeVisible();
+  await shows(new RegExp(`Attempt (?!${attempts} )`));
 });
 
 test("an unknown address says so", async ({ page }) => {

@@ -63,7 +63,7 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
       { label: "Tenants", to: "/operator/tenants", icon: Building2, platformRoles: ["OPERATOR"] },
       { label: "Staff", to: "/operator/staff", icon: ShieldCheck, platformRoles: ["OPERATOR"] },
       { label: "Shared domains", to: "/operator/domains", icon: Globe, platformRoles: ["OPERATOR"] },
-      { label: "Probes", to: "/operator/probes", icon: Activity, platformRoles: ["OPERATOR"] },
+      { label: "System", to: "/operator/system", icon: Activity, platformRoles: ["OPERATOR"] },
     ],
   },
 ];

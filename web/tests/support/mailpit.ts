@@ -1,9 +1,13 @@
 import { expect } from "@playwright/test";
 import { freePort, start } from "./processes";
 
+/** The mail server refuses this, as it does every address with an equals sign. */
+export const refusedAddress = "no=mailbox@example.test";
+
 export async function startMailpit() {
   const [web, smtp] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
   const args = ["--listen", web, "--smtp", smtp, "--disable-version-check", "--smtp-disable-rdns"];
+  args.push("--smtp-allowed-recipients", "^[^=]+$");
   const stop = await start("mailpit", args, {}, () =>
     fetch(`http://${web}/readyz`).then(
       (reply) => reply.ok,

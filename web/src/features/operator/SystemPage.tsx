@@ -1,0 +1,36 @@
+import { Stack, Text, Title } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Page } from "@/components/Page";
+import { FailedJobs, Queues } from "./SystemJobs";
+import { Nodes, Probes } from "./SystemRedirects";
+
+function Topic({ title, description, children }: { title: string; description: string; children: ReactNode }) {
+  return (
+    <Stack component="section" aria-label={title} gap="xs">
+      <div>
+        <Title order={2}>{title}</Title>
+        <Text c="dimmed">{description}</Text>
+      </div>
+      {children}
+    </Stack>
+  );
+}
+
+export default function SystemPage() {
+  return (
+    <Page title="System" description="How this installation is doing. The page keeps itself up to date.">
+      <Topic title="Probed bounds" description="How long changes to a real link took to reach visitors.">
+        <Probes />
+      </Topic>
+      <Topic title="Redirect nodes" description="Each node’s shipper reports every 15 seconds.">
+        <Nodes />
+      </Topic>
+      <Topic title="Queues" description="Work that is done in the background.">
+        <Queues />
+      </Topic>
+      <Topic title="Failed jobs" description="The latest 50. One that has no attempt left is kept for seven days.">
+        <FailedJobs />
+      </Topic>
+    </Page>
+  );
+}
