@@ -42,7 +42,7 @@ test-go: stores build
 test-web: stores build $(WEB_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
 
-SCALE_TOOLS = curl redis pgbouncer
+SCALE_TOOLS = curl redis pgbouncer promtool
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)
 
 test-scale: stores build

@@ -67,6 +67,15 @@ with_apt() {
 	run "${as_root[@]}" apt-get install --yes --no-install-recommends "$apt"
 }
 
+with_unpacking() {
+	local package
+	have apt-get || return 1
+	for package in ${unpack[@]+"${unpack[@]}"}; do
+		mkdir -p "$prefix" && (cd "$prefix" && run apt-get download "$package" && run dpkg-deb --extract ./*.deb . && rm ./*.deb) && return 0
+	done
+	return 1
+}
+
 with_brew() { [[ -n $brew ]] && ((EUID != 0)) && have brew && run brew install "$brew"; }
 
 with_go() { [[ -n $go ]] && have go && run env GOBIN="$prefix/bin" go install "$go"; }
@@ -74,6 +83,7 @@ with_go() { [[ -n $go ]] && have go && run env GOBIN="$prefix/bin" go install "$
 explain() {
 	say "Could not install $title. Install it in one of these ways, then try again:"
 	[[ -z $apt ]] || say "  sudo apt-get install $apt"
+	[[ -z ${unpack[*]-} ]] || say "  sudo apt-get update, so that it can be unpacked from a package"
 	[[ -z $brew ]] || say "  brew install $brew"
 	[[ -z $conda ]] || say "  micromamba create --prefix '$prefix' --channel conda-forge '$conda'"
 	[[ -z $go ]] || say "  GOBIN='$prefix/bin' go install $go"
@@ -87,7 +97,7 @@ ensure() {
 	}
 	locate && return 0
 	say "Found no $title; installing it."
-	for way in with_micromamba with_apt with_brew with_go; do
+	for way in with_micromamba with_apt with_unpacking with_brew with_go; do
 		"$way" || continue
 		locate && return 0
 		say "  That did not provide $title."

@@ -22,10 +22,11 @@ servers_dir() {
 #   places                 where to look, besides PATH, prefix and system_places
 #   version_pattern        matches `--version`, and captures the number to compare with min_version
 #   prefix                 where micromamba or go installs it
+#   unpack                 Debian packages to take it from without installing them, which would start a service
 #   conda, apt, brew, go   its package in each, if it has one
 describe() {
 	title=$1 programs=("$1") companion='' places=() version_pattern='' min_version=0
-	prefix=$root/.tools/$1 conda='' apt='' brew='' go=''
+	prefix=$root/.tools/$1 conda='' apt='' unpack=() brew='' go=''
 	case $1 in
 	postgres)
 		title='Postgres 15 or later' companion=initdb prefix=$(servers_dir)/postgres
@@ -63,6 +64,7 @@ describe() {
 	systemd-analyze) apt=systemd ;;
 	nginx) conda=nginx apt=nginx-light brew=nginx ;;
 	pgbouncer) apt=pgbouncer brew=pgbouncer ;;
+	promtool) unpack=(promtool prometheus) places=("$prefix/usr/bin") brew=prometheus ;;
 	wrk) apt=wrk brew=wrk ;;
 	*) return 1 ;;
 	esac
