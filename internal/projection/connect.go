@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -97,18 +96,24 @@ func Connect(redisURL string) (redis.UniversalClient, error) {
 // withReplicas marks the client of a primary that sentinels watch.
 type withReplicas struct{ *redis.Client }
 
-// EachPrimary calls visit for each of a client's primaries, one at a time.
+// EachPrimary calls visit for each primary that holds a partition.
 func EachPrimary(ctx context.Context, client redis.UniversalClient, visit func(redis.Cmdable) error) error {
 	cluster, sharded := client.(*redis.ClusterClient)
 	if !sharded {
 		return visit(client)
 	}
-	var turn sync.Mutex
-	return cluster.ForEachMaster(ctx, func(_ context.Context, primary *redis.Client) error {
-		turn.Lock()
-		defer turn.Unlock()
-		return visit(primary)
-	})
+	// Not ForEachMaster, which also calls a dead primary that has been replaced.
+	visited := map[*redis.Client]bool{}
+	for p := range Partitions {
+		primary, err := cluster.MasterForKey(ctx, markerName(p))
+		if err == nil && !visited[primary] {
+			visited[primary], err = true, visit(primary)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RedisOptions reads one server's URL into options that fail fast: both planes have something better to do than to wait for Redis.
