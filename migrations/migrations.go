@@ -19,7 +19,7 @@ import (
 //go:embed *.sql
 var files embed.FS
 
-// Apply brings the database up to date. Two calls at once take turns.
+// Apply brings the database up to date. Two calls at once take turns. It refuses a newer schema.
 func Apply(ctx context.Context, databaseURL string) error {
 	// The pool's parser, since Postgres would refuse the URL's pool_max_conns.
 	config, err := pgxpool.ParseConfig(databaseURL)
@@ -31,13 +31,13 @@ func Apply(ctx context.Context, databaseURL string) error {
 	db := stdlib.OpenDB(*config.ConnConfig)
 	defer func() { _ = db.Close() }()
 
-	turn, err := db.BeginTx(ctx, nil)
+	turn, err := TakeTurn(ctx, db)
 	if err != nil {
-		return fmt.Errorf("reach the database: %w", err)
+		return err
 	}
 	defer func() { _ = turn.Rollback() }()
-	if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('waypost.migrate'))`); err != nil {
-		return fmt.Errorf("wait for another migration: %w", err)
+	if _, err := readable(ctx, db); err != nil {
+		return err
 	}
 
 	queue, err := rivermigrate.New(riverdatabasesql.New(db), nil)
@@ -57,18 +57,15 @@ func Apply(ctx context.Context, databaseURL string) error {
 	return nil
 }
 
-// Check fails when the database lacks a migration that this binary relies on.
-func Check(ctx context.Context, db *sql.DB) error {
-	schema, err := goose.NewProvider(goose.DialectPostgres, db, files)
+// TakeTurn keeps every other migration waiting until the transaction that it returns has ended.
+func TakeTurn(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
+	turn, err := db.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("reach the database: %w", err)
 	}
-	pending, err := schema.HasPending(ctx)
-	if err != nil {
-		return fmt.Errorf("read the schema version: %w", err)
+	if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('waypost.migrate'))`); err != nil {
+		_ = turn.Rollback()
+		return nil, fmt.Errorf("wait for another migration: %w", err)
 	}
-	if pending {
-		return fmt.Errorf("the database schema is out of date: run `waypost migrate`")
-	}
-	return nil
+	return turn, nil
 }

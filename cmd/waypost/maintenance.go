@@ -10,6 +10,7 @@ import (
 
 	"waypost/internal/access"
 	"waypost/internal/app"
+	"waypost/internal/backup"
 	"waypost/internal/geoip/update"
 	"waypost/internal/settings"
 	"waypost/migrations"
@@ -53,6 +54,9 @@ type verifyCommand struct{ Installation }
 
 func (c verifyCommand) Run(ctx context.Context) error {
 	return c.with(ctx, func(a *app.App) error {
+		if err := backup.CheckFinished(ctx, a.Store.SQL); err != nil { // It would delete what only Redis knows.
+			return err
+		}
 		report, err := a.Publisher.Verify(ctx)
 		if err == nil {
 			fmt.Printf("Checked %d records. Repaired %d missing, %d wrong and %d with no row.\n", report.Checked, report.Missing, report.Wrong, report.Orphans)

@@ -21,6 +21,7 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/apikeys"
 	"waypost/internal/audit"
+	"waypost/internal/backup"
 	"waypost/internal/cdnclicks"
 	"waypost/internal/certificates"
 	"waypost/internal/challenge"
@@ -130,6 +131,9 @@ func (a *App) SessionCookie() gate.Cookie {
 func (a *App) Prepare(ctx context.Context) error {
 	if a.Settings.SecretKey.Empty() {
 		return errors.New("WAYPOST_SECRET_KEY is not set")
+	}
+	if err := backup.CheckFinished(ctx, a.Store.SQL); err != nil {
+		return err
 	}
 	if err := a.Wallets.CheckCurrency(ctx); err != nil {
 		return err

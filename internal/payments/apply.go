@@ -104,7 +104,12 @@ func (s *Service) applyClaim(ctx context.Context, from string, claim provider.Cl
 
 // paidOutAsRefund is true of a dispute c that Paystack has settled by refunding its amount, and so reports twice.
 const paidOutAsRefund = `(c.provider = 'paystack' AND c.stage > 0 AND EXISTS (
-	SELECT FROM payment_claims r WHERE (r.provider, r.payment_id, r.kind, r.amount) = (c.provider, c.payment_id, 'refund', c.amount)))`
+	SELECT FROM payment_claims r WHERE (r.provider, r.payment_id, r.amount) = (c.provider, c.payment_id, c.amount) AND r.kind IN ('refund', 'listed_refund')))`
+
+// eachRefundOnce sums a payment's refunds. One that was listed and one that was heard of are the same if their amounts are.
+const eachRefundOnce = `(SELECT coalesce(sum(amount * times), 0) FROM (
+	SELECT amount, greatest(count(*) FILTER (WHERE kind = 'refund'), count(*) FILTER (WHERE kind = 'listed_refund')) AS times
+	FROM payment_claims WHERE provider = $1 AND payment_id = $2 AND stands GROUP BY amount) refunds)`
 
 // takeBack moves the difference between what the claims now come to and what has been taken. So the
 // result depends on neither the order of events nor their repetition, and never passes what was paid.
@@ -112,7 +117,7 @@ func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) er
 	var refunded, disputed, takenForRefunds int64
 	err := tx.SQL.QueryRowContext(ctx, `
 		SELECT greatest(
-				coalesce(sum(amount) FILTER (WHERE kind = 'refund' AND stands), 0),
+				`+eachRefundOnce+`,
 				coalesce(max(amount) FILTER (WHERE kind = 'refund_total'), 0) - coalesce(sum(amount) FILTER (WHERE kind = 'refund' AND NOT stands), 0)),
 			coalesce(sum(amount) FILTER (WHERE kind = 'dispute' AND stands AND NOT `+paidOutAsRefund+`), 0),
 			(SELECT coalesce(sum(e.amount), 0) FROM ledger_transactions t JOIN ledger_entries e ON e.transaction_id = t.id

@@ -107,6 +107,7 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 	return s.checkout(ctx, through, id, provider.Order{
 		Reference: referenceOf(id), Email: email, Price: s.Wallets.Money(amount), Description: s.Brand.ServiceName + " credit",
 		ReturnURL: s.App.String() + wallet.BillingPath(caller.TenantID) + "?topUp=" + ids.TopUp.Format(id),
+		Tenant:    caller.TenantID.String(),
 	})
 }
 

@@ -20,7 +20,7 @@ func lockFolder(dir string) (*os.File, error) {
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = file.Close()
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, fmt.Errorf("another waypost up is already running on %s: stop it, or choose another folder with --data", dir)
+			return nil, fmt.Errorf("%w on %s: stop it, or choose another folder with --data", ErrRunning, dir)
 		}
 		return nil, fmt.Errorf("lock the data folder: %w", err)
 	}

@@ -38,21 +38,12 @@ type Credentials struct {
 
 // Run starts everything and keeps it running until ctx ends. Nothing is left running on return.
 func Run(ctx context.Context, o Options) error {
-	dir, err := filepath.Abs(o.DataDir)
-	if err != nil {
-		return err
-	}
-	o.DataDir = dir
-	if err := os.MkdirAll(filepath.Join(dir, runDir), 0o700); err != nil {
-		return fmt.Errorf("make the data folder: %w", err)
-	}
-	lock, err := lockFolder(dir)
+	s, lock, err := claim(o)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
 
-	s := newStack(o)
 	err = s.start(ctx)
 	if err == nil {
 		<-ctx.Done()
@@ -61,6 +52,18 @@ func Run(ctx context.Context, o Options) error {
 		err = nil // An interrupted start is a stop like any other.
 	}
 	return errors.Join(err, s.stop())
+}
+
+// claim makes the data folder if need be, and holds it until the lock is closed.
+func claim(o Options) (s *stack, lock *os.File, err error) {
+	if o.DataDir, err = filepath.Abs(o.DataDir); err != nil {
+		return nil, nil, err
+	}
+	if err := os.MkdirAll(filepath.Join(o.DataDir, runDir), 0o700); err != nil {
+		return nil, nil, fmt.Errorf("make the data folder: %w", err)
+	}
+	lock, err = lockFolder(o.DataDir)
+	return newStack(o), lock, err
 }
 
 // stack is one run of the five processes.
@@ -98,12 +101,8 @@ func (s *stack) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.console.printf("Starting Postgres and Redis in %s\n", s.DataDir)
-	if err := s.launch(ctx, s.stores()); err != nil {
+	if err := s.startStores(ctx); err != nil {
 		return err
-	}
-	if err := s.postgres().EnsureDatabase(ctx, databaseName); err != nil {
-		return fmt.Errorf("create the database: %w", err)
 	}
 	if s.state.Credentials, err = s.Bootstrap(ctx, settings.serve.waypostOnly(), s.state.Credentials); err != nil {
 		return err
@@ -138,6 +137,17 @@ func (s *stack) prepare() (err error) {
 	}
 	// Postgres must never have a password that is not yet on disk.
 	return s.state.save(s.DataDir)
+}
+
+func (s *stack) startStores(ctx context.Context) error {
+	s.console.printf("Starting Postgres and Redis in %s\n", s.DataDir)
+	if err := s.launch(ctx, s.stores()); err != nil {
+		return err
+	}
+	if err := s.postgres().EnsureDatabase(ctx, databaseName); err != nil {
+		return fmt.Errorf("create the database: %w", err)
+	}
+	return nil
 }
 
 func (s *stack) launch(ctx context.Context, services []service) error {

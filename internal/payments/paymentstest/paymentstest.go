@@ -18,6 +18,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"waypost/internal/payments/provider"
 )
 
 const (
@@ -34,13 +36,19 @@ type Server struct {
 
 	mu     sync.Mutex
 	orders map[string]*Order
+	// Oldest first.
+	references        []string
+	refunds, disputes []takenBack
 }
 
 // Order is a checkout that was asked for.
 type Order struct {
 	Reference, Email, Currency string
 	Amount                     int64
+	Metadata                   map[string]string
 	paid                       bool
+	number                     int
+	created                    time.Time
 }
 
 // Start returns a server that stops with the test.
@@ -52,14 +60,15 @@ func Start(t testing.TB) *Server {
 	mux.HandleFunc("GET /transaction/verify/{reference}", s.handle(s.verify))
 	mux.HandleFunc("POST /v1/checkout/sessions", s.handle(s.createSession))
 	mux.HandleFunc("GET /v1/checkout/sessions/{id}", s.handle(s.getSession))
+	s.routeLists(mux)
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(s.Close)
 	return s
 }
 
 // Settings turn one provider on, as "NAME=value".
-func (s *Server) Settings(provider string) []string {
-	if provider == "stripe" {
+func (s *Server) Settings(name string) []string {
+	if name == "stripe" {
 		return []string{"STRIPE_SECRET_KEY=" + secretKey, "STRIPE_WEBHOOK_SECRET=" + webhookSecret, "STRIPE_URL=" + s.URL}
 	}
 	return []string{"PAYSTACK_SECRET_KEY=" + secretKey, "PAYSTACK_URL=" + s.URL}
@@ -99,6 +108,8 @@ func (s *Server) open(order Order) (url string, ok bool) {
 	if order.Amount <= 0 || !strings.Contains(order.Email, "@") || len(order.Currency) != 3 || s.orders[order.Reference] != nil {
 		return "", false
 	}
+	s.references = append(s.references, order.Reference)
+	order.number, order.created = len(s.references), time.Now()
 	s.orders[order.Reference] = &order
 	return s.URL + "/pay/" + order.Reference, true
 }
@@ -129,6 +140,7 @@ func (s *Server) createSession(r *http.Request) (Object, bool) {
 		!strings.HasPrefix(r.PostFormValue("success_url"), "http") || order.Currency != strings.ToLower(order.Currency) {
 		return nil, false
 	}
+	order.Metadata = map[string]string{provider.TenantField: r.PostFormValue("metadata[" + provider.TenantField + "]")}
 	url, ok := s.open(order)
 	session := order.Session()
 	session["url"] = url
@@ -146,14 +158,17 @@ func (s *Server) getSession(r *http.Request) (Object, bool) {
 // Transaction is the order as Paystack shows it.
 func (o Order) Transaction() Object {
 	status := map[bool]string{true: "success", false: "abandoned"}[o.paid]
-	return Object{"reference": o.Reference, "status": status, "amount": o.Amount, "requested_amount": o.Amount, "currency": o.Currency, "metadata": ""}
+	return Object{
+		"id": o.number, "reference": o.Reference, "status": status, "amount": o.Amount, "requested_amount": o.Amount, "currency": o.Currency,
+		"metadata": o.Metadata, "created_at": o.created,
+	}
 }
 
 // Session is the order as Stripe shows it.
 func (o Order) Session() Object {
 	session := Object{
 		"id": "cs_" + o.Reference, "client_reference_id": o.Reference, "amount_total": o.Amount, "currency": o.Currency,
-		"status": "open", "payment_status": "unpaid", "payment_intent": nil,
+		"status": "open", "payment_status": "unpaid", "payment_intent": nil, "metadata": o.Metadata, "created": o.created.Unix(),
 	}
 	if o.paid {
 		session["status"], session["payment_status"], session["payment_intent"] = "complete", "paid", o.PaymentIntent()

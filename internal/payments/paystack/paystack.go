@@ -35,7 +35,7 @@ func (Paystack) Name() string { return "paystack" }
 func (p Paystack) Checkout(ctx context.Context, order provider.Order) (provider.Checkout, error) {
 	body, err := json.Marshal(map[string]any{
 		"email": order.Email, "amount": order.Price.Amount * scale(order.Price.Currency), "currency": order.Price.Currency,
-		"reference": order.Reference, "callback_url": order.ReturnURL,
+		"reference": order.Reference, "callback_url": order.ReturnURL, "metadata": map[string]string{provider.TenantField: order.Tenant},
 	})
 	if err != nil {
 		return provider.Checkout{}, err
@@ -96,16 +96,21 @@ func (p Paystack) ReadWebhook(header http.Header, body []byte, _ time.Time) (not
 			Amount: data.Get("amount").Int() / scale(currencyOf(data)),
 		}
 	case "charge.dispute.create", "charge.dispute.remind", "charge.dispute.resolve":
-		amount := cmp.Or(data.Get("refund_amount").Int(), data.Get("transaction.amount").Int(), wallet.MaxAmount)
-		notice.Claim = &provider.Claim{
-			PaymentID: data.Get("transaction.reference").String(), Kind: provider.Dispute, Key: data.Get("id").String(), Stands: true,
-			Amount: amount / scale(currencyOf(data)),
-		}
-		if event == "charge.dispute.resolve" {
-			notice.Claim.Stage, notice.Claim.Stands = 1, data.Get("resolution").String() != "declined"
-		}
+		notice.Claim = new(disputeOf(data, event == "charge.dispute.resolve"))
 	}
 	return notice, nil
+}
+
+func disputeOf(data gjson.Result, resolved bool) provider.Claim {
+	amount := cmp.Or(data.Get("refund_amount").Int(), data.Get("transaction.amount").Int(), wallet.MaxAmount)
+	claim := provider.Claim{
+		PaymentID: data.Get("transaction.reference").String(), Kind: provider.Dispute, Key: data.Get("id").String(), Stands: true,
+		Amount: amount / scale(currencyOf(data)),
+	}
+	if resolved {
+		claim.Stage, claim.Stands = 1, data.Get("resolution").String() != "declined"
+	}
+	return claim
 }
 
 func paymentOf(data gjson.Result) provider.Payment {

@@ -21,6 +21,8 @@ type Provider interface {
 	Checkout(ctx context.Context, order Order) (Checkout, error)
 	// Look asks what became of an order.
 	Look(ctx context.Context, reference, checkoutID string) (Payment, error)
+	// History lists the checkouts, and the refunds and disputes, that were made from the given times on.
+	History(ctx context.Context, checkoutsFrom, claimsFrom time.Time) (History, error)
 	// ReadWebhook returns ErrSignature unless the provider signed the body. An event that is of no
 	// interest gives an empty notice.
 	ReadWebhook(header http.Header, body []byte, now time.Time) (Notice, error)
@@ -33,6 +35,24 @@ var ErrSignature = errors.New("the signature is missing, wrong or too old")
 type Order struct {
 	Reference, Email, Description, ReturnURL string
 	Price                                    wallet.Money
+	// Tenant is kept by the provider under TenantField, for a database that has lost the order.
+	Tenant string
+}
+
+// TenantField is a key in a checkout's metadata.
+const TenantField = "waypost_tenant"
+
+// History is what a provider's lists say, newest first.
+type History struct {
+	Checkouts []PastCheckout
+	Claims    []Claim
+}
+
+// PastCheckout is a payment, with enough of its order to record that again.
+type PastCheckout struct {
+	Payment
+	Tenant, URL string
+	CreatedAt   time.Time
 }
 
 // Checkout is the provider's page for an order.
@@ -65,6 +85,8 @@ const (
 	Refund      ClaimKind = "refund"
 	RefundTotal ClaimKind = "refund_total"
 	Dispute     ClaimKind = "dispute"
+	// ListedRefund was read from a list, under a key that its webhook may not share.
+	ListedRefund ClaimKind = "listed_refund"
 )
 
 // Claim is the state of one refund or dispute.

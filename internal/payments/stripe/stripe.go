@@ -40,6 +40,9 @@ type object struct {
 	Amount         int64  `json:"amount"`
 	AmountTotal    int64  `json:"amount_total"`
 	AmountRefunded int64  `json:"amount_refunded"`
+	Created        int64  `json:"created"`
+
+	Metadata map[string]string `json:"metadata"`
 }
 
 // Name implements provider.Provider.
@@ -53,7 +56,7 @@ func (s Stripe) Checkout(ctx context.Context, order provider.Order) (provider.Ch
 	}
 	form := url.Values{
 		"mode": {"payment"}, "client_reference_id": {order.Reference}, "customer_email": {order.Email},
-		"success_url": {order.ReturnURL}, "cancel_url": {order.ReturnURL},
+		"success_url": {order.ReturnURL}, "cancel_url": {order.ReturnURL}, "metadata[" + provider.TenantField + "]": {order.Tenant},
 		"line_items[0][quantity]":                       {"1"},
 		"line_items[0][price_data][currency]":           {strings.ToLower(order.Price.CurrencyCode())},
 		"line_items[0][price_data][unit_amount]":        {strconv.FormatInt(order.Price.Amount*theirs/ours, 10)},
@@ -107,10 +110,7 @@ func (s Stripe) ReadWebhook(header http.Header, body []byte, now time.Time) (not
 		}
 	case strings.HasPrefix(kind, "refund."):
 		err = json.Unmarshal(event.Data.Object, &o)
-		notice.Claim = o.claim(provider.Refund, o.ID, o.Amount)
-		if o.Status == "failed" || o.Status == "canceled" {
-			notice.Claim.Stands, notice.Claim.Stage = false, 1
-		}
+		notice.Claim = o.refund()
 	case kind == "charge.refunded":
 		err = json.Unmarshal(event.Data.Object, &o)
 		notice.Claim = o.claim(provider.RefundTotal, strconv.FormatInt(o.AmountRefunded, 10), o.AmountRefunded)
@@ -153,6 +153,14 @@ func (o object) payment() provider.Payment {
 
 func (o object) claim(kind provider.ClaimKind, key string, amount int64) *provider.Claim {
 	return &provider.Claim{PaymentID: o.PaymentIntent, Kind: kind, Key: key, Amount: o.money(amount).Amount, Stands: true}
+}
+
+func (o object) refund() *provider.Claim {
+	claim := o.claim(provider.Refund, o.ID, o.Amount)
+	if o.Status == "failed" || o.Status == "canceled" {
+		claim.Stands, claim.Stage = false, 1
+	}
+	return claim
 }
 
 func (o object) dispute(event string) *provider.Claim {

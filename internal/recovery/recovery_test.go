@@ -1,0 +1,128 @@
+package recovery_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/require"
+
+	"waypost/internal/app/apptest"
+	"waypost/internal/backup"
+	"waypost/internal/domains"
+	"waypost/internal/fault"
+	"waypost/internal/links"
+	"waypost/internal/projection"
+	"waypost/internal/publisher"
+	"waypost/internal/recovery"
+	"waypost/internal/store"
+)
+
+// snapshot takes a backup, and returns what loads it in place of the database.
+func snapshot(t *testing.T, f *apptest.Fixture) (load func()) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "backup")
+	require.NoError(t, backup.WriteFile(path, func(out io.Writer) error {
+		_, err := backup.Take(t.Context(), f.Settings.DatabaseURL, nil, out)
+		return err
+	}))
+	return func() {
+		_, err := f.Store.Pool.Exec(t.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
+		require.NoError(t, err)
+		f.Store.Pool.Reset()
+		file, err := os.Open(path)
+		require.NoError(t, err)
+		defer file.Close()
+		archive, err := backup.Open(file)
+		require.NoError(t, err)
+		require.NoError(t, archive.Load(t.Context(), f.Settings.DatabaseURL))
+	}
+}
+
+// served is what Redis holds, without the versions.
+func served(t *testing.T, f *apptest.Fixture) map[projection.Key]string {
+	t.Helper()
+	writer, all := projection.NewWriter(f.Redis), map[projection.Key]string{}
+	require.NoError(t, writer.EachKey(t.Context(), func(keys []projection.Key) error {
+		records, err := writer.Stored(t.Context(), keys)
+		for i, record := range records {
+			all[keys[i]] = string(record[7:])
+		}
+		return err
+	}))
+	return all
+}
+
+func TestVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t, "PRICE_PER_LINK=0")
+	must := func(_ any, err error) { require.NoError(t, err) }
+	moderate := func(change func(*store.Tx) (publisher.Change, error)) {
+		var made publisher.Change
+		require.NoError(t, f.Store.InTx(t.Context(), func(tx *store.Tx) (err error) { made, err = change(tx); return err }))
+		f.Publisher.Deliver(t.Context(), made)
+	}
+	prove := func(owner apptest.Tenant, hostname string) domains.Domain {
+		added, err := f.Domains.Add(owner, hostname, false)
+		require.NoError(t, err)
+		f.DNS.Set(added.Records[0].Name, "TXT", added.Records[0].Value)
+		must(f.Domains.Verify(owner, added.ID))
+		must(f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Domain: hostname, Alias: "Sale"}))
+		return added
+	}
+	owner, suspended, deleted := f.Tenant(0), f.Tenant(0), f.Tenant(0)
+	paused, removed, blocked, locked := f.Link(owner, "paused"), f.Link(owner, "removed"), f.Link(owner, "banned"), f.Link(owner, "locked")
+	givenUp := prove(owner, "old.acme.example")
+	load := snapshot(t, f)
+
+	must(f.Links.Deactivate(owner, paused.ID))
+	must(f.Links.Delete(owner, removed.ID))
+	must(f.Links.Update(owner, locked.ID, links.UpdateInput{Password: links.To("open sesame")}))
+	moderate(func(tx *store.Tx) (publisher.Change, error) {
+		done, err := f.Links.SetBlock(f.Platform, tx, []uuid.UUID{blocked.ID}, links.Block{Reason: "phishing", Credit: "urlhaus"}, "")
+		return done.Change, err
+	})
+	moderate(func(tx *store.Tx) (publisher.Change, error) {
+		return f.Tenants.SetSuspended(f.Platform, tx, suspended.ID, true, "")
+	})
+	moderate(func(tx *store.Tx) (publisher.Change, error) { return f.Tenants.DeleteIn(deleted, tx) })
+	require.NoError(t, f.Domains.Remove(owner, givenUp.ID))
+	newcomer := f.Tenant(0)
+	f.Link(owner, "")
+	f.Link(newcomer, "Printed")
+	must(f.Links.Delete(owner, f.Link(owner, "brief").ID))
+	must(f.Domains.Update(newcomer, prove(newcomer, "new.acme.example").ID, domains.Edit{RootURL: new("https://shop.example/home")}))
+	before := served(t, f)
+
+	for _, epoch := range []int{2, 3} {
+		load()
+		require.ErrorContains(t, f.Prepare(t.Context()), "waypost restore --finish")
+		report, err := recovery.Finish(t.Context(), f.App, f.Now())
+		require.NoError(t, err)
+		require.Equal(t, recovery.Report{Epoch: epoch, LostLinks: 4, ChangedLinks: 4, LostTenants: 1, ChangedTenants: 2, Hosts: 2}, report)
+		require.NoError(t, f.Prepare(t.Context()))
+		require.Equal(t, before, served(t, f))
+		verified, err := f.Publisher.Verify(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, publisher.Report{Checked: len(before)}, verified)
+		require.Equal(t, f.Count(`SELECT count(*) FROM links WHERE deleted_at IS NULL`), f.Count(`SELECT sum(live_links) FROM wallets`))
+	}
+	for _, alias := range []string{"printed", "brief"} {
+		_, err := f.Links.Create(owner, links.CreateInput{URL: "https://stranger.example/", Alias: alias})
+		require.Equal(t, fault.AliasTaken, fault.CodeOf(err))
+	}
+}
+
+func TestARecordOfANewerFormatStopsTheRestoreAndIsKept(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	name, newer := projection.LinkKey(apptest.Host, "later", false).RedisName(), "\x02\x00\x01\x00\x00\x00\x01 of a newer release"
+	require.NoError(t, f.Redis.Set(t.Context(), name, newer, 0).Err())
+	_, err := recovery.Finish(t.Context(), f.App, f.Now())
+	require.ErrorIs(t, err, projection.ErrUnreadable)
+	require.ErrorContains(t, err, name)
+	require.Equal(t, newer, f.Redis.Get(t.Context(), name).Val())
+	require.EqualValues(t, 1, f.Count(`SELECT epoch FROM installation`))
+}

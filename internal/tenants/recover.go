@@ -1,0 +1,42 @@
+package tenants
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/access"
+	"waypost/internal/projection"
+	"waypost/internal/store"
+)
+
+// StandIn gives a tenant that a restore has lost a row and an empty wallet, so that its links have an
+// owner. It has no member. It reports whether the tenant was missing.
+func (s *Service) StandIn(ctx context.Context, tx *store.Tx, id uuid.UUID) (bool, error) {
+	made, err := store.Column[int](ctx, tx,
+		`INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Recovered workspace', $2) ON CONFLICT DO NOTHING RETURNING 1`, id, s.Now())
+	if err != nil || len(made) == 0 {
+		return false, err
+	}
+	return true, s.Wallets.Open(access.InTenant(ctx, id), tx, s.Wallets.StartingTerms())
+}
+
+// Recover gives a restored tenant the later state that Redis has for it.
+func (s *Service) Recover(ctx context.Context, tx *store.Tx, id uuid.UUID, record *projection.Record) error {
+	ctx = access.As(ctx, access.Principal{TenantID: id})
+	row, err := tx.Ent.Tenant.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	if suspended := record.State == projection.Blocked; suspended != (row.SuspendedAt != nil) {
+		if _, err := s.SetSuspended(ctx, tx, id, suspended, "Recovered from Redis after a restore."); err != nil {
+			return err
+		}
+	}
+	if record.State == projection.Deleted && row.DeletedAt == nil {
+		if _, err := s.DeleteIn(ctx, tx); err != nil {
+			return err
+		}
+	}
+	return tx.Write(ctx, `UPDATE tenants SET version = greatest(version, $2) WHERE id = $1`, id, record.Version.Counter())
+}
