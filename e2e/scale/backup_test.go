@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -132,8 +133,13 @@ func TestAnOlderBackupIsRestoredBesideALiveRedis(t *testing.T) {
 	require.NoError(t, owner.Mutate(ctx, "walletTopUp", "WalletTopUpInput", harness.Object{"amount": 2000, "email": "payer@example.com"}))
 	paystack.Pay(queryText(t, c.DatabaseURL, `SELECT checkout_url FROM top_ups`))
 	c.Serve.Close()
-	queryText(t, c.DatabaseURL, `CREATE DATABASE restored`)
-	c.Serve.Env["DATABASE_URL"] = strings.Replace(c.DatabaseURL, "/waypost?", "/restored?", 1)
+	// A hosted Postgres gives no superuser.
+	queryText(t, c.DatabaseURL, `CREATE ROLE plain LOGIN PASSWORD 'p@ss word'`)
+	queryText(t, c.DatabaseURL, `CREATE DATABASE restored OWNER plain`)
+	address, err := url.Parse(c.DatabaseURL)
+	require.NoError(t, err)
+	address.User, address.Path = url.UserPassword("plain", "p@ss word"), "/restored"
+	c.Serve.Env["DATABASE_URL"] = address.String() + "&pool_max_conns=12"
 	_, err = harness.Run(ctx, c.Serve.Env, "restore", file)
 	require.NoError(t, err)
 	output, err := harness.Run(ctx, c.Serve.Env, "restore", "--finish")
