@@ -9,7 +9,7 @@ WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build dist run test test-go test-web test-scale generate check-generated lint bench soak stores go
+.PHONY: build dist run test test-go test-web test-scale fuzz generate check-generated lint bench soak stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -47,6 +47,10 @@ SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(s
 
 test-scale: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)
+
+# make fuzz FUZZ_TIME=10m FUZZ_WORKERS=4 ARGS=internal/clicklog
+fuzz: go
+	scripts/fuzz.sh $(ARGS)
 
 generate: go $(WEB_PACKAGES)
 	go generate ./ent ./graph

@@ -37,7 +37,7 @@ install_programs() {
 	mkdir -p "$ROOT"/usr/local/bin "$ROOT"/etc/{systemd/system,sysusers.d}
 	install -m 755 "$PROGRAMS"/{waypost,waypost-redirect} "$ROOT/usr/local/bin/"
 	install -m 755 "$here/waypost-admin.sh" "$admin"
-	install -m 644 "$here"/../systemd/*.service "$ROOT/etc/systemd/system/"
+	install -m 644 "$here"/../systemd/*.{service,timer} "$ROOT/etc/systemd/system/"
 	install -m 644 "$here/../systemd/waypost.sysusers" "$ROOT/etc/sysusers.d/waypost.conf"
 	systemd-sysusers
 	systemctl daemon-reload

@@ -2,6 +2,7 @@ package linkfile
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,11 +28,21 @@ func FuzzRead(f *testing.F) {
 	f.Add("sep=;\nurl;created\n\"https://a.example/;1/2/24 5:30 pm\r\nb;\"\"")
 	f.Add(`{"links":{"link_1":{"url":"https://a.example/","tags":[{"name":"a"}]}}}`)
 	f.Add(`<sheetData><row r="2"><c r="B2" s="1"><f>A1</f><v>1.5</v></c><c t="s"><v>0</v></c></row>` + inlineRow + "</sheetData>")
+	// Making a folder and a file for each input would cost more than reading it.
+	file, err := os.Create(filepath.Join(f.TempDir(), "links"))
+	require.NoError(f, err)
+	defer file.Close()
 	f.Fuzz(func(t *testing.T, content string) {
 		if strings.HasPrefix(content, "<sheetData") { // A change to a zip's bytes would only break its checksum.
 			content = zipOf(t, sheetParts(content), nil)
 		}
-		rows, err := tryRead(t, content, Options{})
+		_, err := file.WriteAt([]byte(content), 0)
+		require.NoError(t, errors.Join(err, file.Truncate(int64(len(content)))))
+		var rows []Row
+		err = Read(t.Context(), file, Options{}, func(row Row) error {
+			rows = append(rows, row)
+			return nil
+		})
 		if err != nil {
 			require.Equal(t, fault.InvalidInput, fault.CodeOf(err), err)
 		}
