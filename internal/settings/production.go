@@ -78,12 +78,14 @@ func unfit(name, value string) string {
 		}
 	case storeName.MatchString(name):
 		// Postgres has other ways in: a socket's peer, a certificate or a password file.
-		password := passwordOf(value)
-		if password == "" && strings.HasPrefix(value, "redis") {
+		passwords := passwordsOf(value)
+		if len(passwords) == 0 && strings.HasPrefix(value, "redis") {
 			return "has no password: " + howToMakeOne
 		}
-		if fault := weakness(password, minStorePassword); password != "" && fault != "" {
-			return "has a password that is " + fault + ": " + howToMakeOne
+		for _, password := range passwords {
+			if fault := weakness(password, minStorePassword); fault != "" {
+				return "has a password that is " + fault + ": " + howToMakeOne
+			}
 		}
 	}
 	return ""

@@ -62,10 +62,11 @@ func remember(variables map[string]string, names []string) {
 		var secrets []string
 		if secretName.MatchString(name) {
 			secrets = strings.Split(variables[name], ",")
-		} else if password := passwordOf(variables[name]); password != "" {
+		}
+		for _, password := range passwordsOf(variables[name]) {
 			hide(":"+password+"@", ":"+mask+"@")
 			decoded, _ := url.PathUnescape(password)
-			secrets = []string{password, decoded}
+			secrets = append(secrets, password, decoded)
 		}
 		for _, secret := range secrets {
 			if secret = strings.TrimSpace(secret); len(secret) >= minMasked {
@@ -82,16 +83,19 @@ func remember(variables map[string]string, names []string) {
 	known.replacer = strings.NewReplacer(pairs...)
 }
 
-// passwordOf does not parse, so that it finds the password of a malformed address too.
-func passwordOf(address string) string {
-	if argument := passwordArgument.FindStringSubmatch(address); argument != nil {
-		return strings.Trim(argument[1], "'")
+// passwordsOf does not parse, so that it finds those of a malformed address too. Sentinels have one of their own.
+func passwordsOf(address string) (passwords []string) {
+	for _, argument := range passwordArgument.FindAllStringSubmatch(address, -1) {
+		passwords = append(passwords, strings.Trim(argument[1], "'"))
 	}
+	address = passwordArgument.ReplaceAllString(address, "")
 	if _, rest, ok := strings.Cut(address, "://"); ok {
 		address = rest
 	}
-	_, password, _ := strings.Cut(address[:max(0, strings.LastIndex(address, "@"))], ":")
-	return password
+	if _, password, _ := strings.Cut(address[:max(0, strings.LastIndex(address, "@"))], ":"); password != "" {
+		passwords = append(passwords, password)
+	}
+	return passwords
 }
 
 // checkStoreURL refuses a URL in which a driver would take part of the password for a host, a port or

@@ -78,3 +78,9 @@ func TestSoundStoreURLsPass(t *testing.T) {
 		require.NoError(t, checkStoreURL("WAYPOST_DATABASE_URL", address), address)
 	}
 }
+
+func TestBothPasswordsOfASentinelURLCount(t *testing.T) {
+	const address = "redis+sentinel://app:weak@a:26379?master_name=main&sentinel_password=4f9c27d1b8e3a605"
+	require.ElementsMatch(t, []string{"weak", "4f9c27d1b8e3a605"}, passwordsOf(address))
+	require.Contains(t, unfit("REDIS_URL", address), "shorter than 16")
+}
