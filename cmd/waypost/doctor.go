@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"waypost/internal/app"
 	"waypost/internal/doctor"
@@ -34,7 +37,9 @@ func (c doctorCommand) Run(ctx context.Context) error {
 		in.Settings, in.Faults = settings.Load[app.Settings](variables)
 	} else {
 		serve, err := settings.Load[server.Settings](variables)
-		in.Settings, in.Faults = serve.Settings, err
+		if in.Settings, in.Faults = serve.Settings, err; err == nil && serve.SecretKey.Empty() {
+			in.Faults = app.ErrNoSecretKey
+		}
 		if variables[settings.Prefix+"CLICK_DIR"] != "" { // A node runs here too.
 			_, err := settings.Load[redirect.Settings](variables)
 			in.Faults = errors.Join(in.Faults, err)
@@ -42,5 +47,14 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	}
 	in.Node, err = settings.Load[doctor.NodeStores](variables)
 	in.Faults = errors.Join(in.Faults, err)
+	in.Unread = unread(settings.Environment())
 	return doctor.Print(os.Stdout, doctor.Examine(ctx, in))
+}
+
+// unread returns the variables with our prefix that no program reads.
+func unread(variables map[string]string) []string {
+	known := append(settingNames(), "WAYPOST_API_KEY", "WAYPOST_IMPORT_TOKEN", "WAYPOST_TOOLS_DIR")
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(variables)), func(name string) bool {
+		return !strings.HasPrefix(name, settings.Prefix) || slices.Contains(known, name) || slices.Contains(known, strings.TrimSuffix(name, "_FILE"))
+	})
 }

@@ -9,6 +9,7 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 : "${API_PORT:=8080}" "${REDIRECT_PORT:=8081}" "${HANDOVER_PORT:=9093}" "${POSTGRES_PORT:=5432}" "${REDIS_PORT:=6379}"
 : "${SERVE_ADMIN_PORT:=9090}" "${REDIRECT_ADMIN_PORT:=9091}" "${SHIP_ADMIN_PORT:=9092}"
 : "${ACME_DIRECTORY:=https://acme-v02.api.letsencrypt.org/directory}" "${ACME_ROOTS:=}"
+: "${CURRENCY:=GHS}" "${MAIL_FROM:=}"
 export ROOT
 etc=$ROOT/etc/waypost admin=$ROOT/usr/local/bin/waypost-admin
 
@@ -84,6 +85,7 @@ configure_caddy() {
 write_settings() (
 	umask 077
 	mkdir -p "$etc"
+	echo "$OPERATOR" >"$etc/first-operator"
 	ingest_token=$(secret) certificate_key=$(secret)
 	cat >"$etc/common.env" <<-EOF
 		WAYPOST_PRODUCTION=on
@@ -119,7 +121,8 @@ write_settings() (
 		WAYPOST_CERTIFICATE_KEY=$certificate_key
 		WAYPOST_INGEST_TOKEN=$ingest_token
 		WAYPOST_SMTP_URL=$SMTP_URL
-		WAYPOST_MAIL_FROM=waypost@$APP
+		WAYPOST_MAIL_FROM=${MAIL_FROM:-waypost@$APP}
+		WAYPOST_CURRENCY=$CURRENCY
 		WAYPOST_ACME_DIRECTORY=$ACME_DIRECTORY
 		WAYPOST_ACME_EMAIL=$OPERATOR${ACME_ROOTS:+
 		WAYPOST_ACME_ROOTS_FILE=$ACME_ROOTS}
@@ -130,7 +133,7 @@ write_settings() (
 [[ -n $ROOT ]] || ((EUID == 0)) || fail 'run this as root'
 
 if [[ -e $etc/serve.env ]]; then
-	(($# == 0)) || fail "this server is set up already: change its settings in $etc, or run with no arguments to upgrade"
+	(($# == 0)) || fail "this server is set up already: change its settings in $etc, or run with no arguments to finish or upgrade it"
 else
 	read_answers "$@"
 	apt-get update
@@ -148,8 +151,10 @@ install_programs
 sql waypost <<<'GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts TO waypost_redirect'
 systemctl enable waypost-redirect waypost-ship waypost-serve
 systemctl restart waypost-redirect waypost-ship waypost-serve
-if (($# > 0)); then
-	"$admin" operator add "$OPERATOR"
-	echo "The app is at https://$APP."
+# The note outlives a run that failed half way, so that the next one still makes the operator.
+if [[ -e $etc/first-operator ]]; then
+	"$admin" operator add "$(<"$etc/first-operator")"
+	rm "$etc/first-operator"
+	echo "The app is at $(sed -n 's/^WAYPOST_API_URL=//p' "$etc/common.env")."
 fi
 echo 'Check the installation with: sudo waypost-admin doctor'

@@ -126,11 +126,14 @@ func (a *App) SessionCookie() gate.Cookie {
 	return gate.Cookie{Name: "waypost_session", Lifetime: sessions.IdleLifetime, SameSite: http.SameSiteStrictMode, App: a.Settings.APIURL}
 }
 
+// ErrNoSecretKey stops a process that makes links. An operator's command can do without the key.
+var ErrNoSecretKey = errors.New("WAYPOST_SECRET_KEY is not set")
+
 // Prepare makes the database agree with the settings. A process that makes links calls it first;
 // an operator's command, which may have been given fewer settings, does not.
 func (a *App) Prepare(ctx context.Context) error {
 	if a.Settings.SecretKey.Empty() {
-		return errors.New("WAYPOST_SECRET_KEY is not set")
+		return ErrNoSecretKey
 	}
 	if err := backup.CheckFinished(ctx, a.Store.SQL); err != nil {
 		return err

@@ -38,6 +38,8 @@ type Installation struct {
 	Node     NodeStores
 	// Faults is what loading the settings reported, a line for each. What depends on one is not checked.
 	Faults error
+	// Unread names the variables that look like settings, but are none.
+	Unread []string
 }
 
 // NodeStores are the redirect plane's ways to the stores.
@@ -103,6 +105,9 @@ func (in *Installation) faulty(name string) bool {
 }
 
 func (in *Installation) checkSettings(_ context.Context, n *notes) {
+	for _, name := range in.Unread {
+		n.warn("Nothing reads "+name+".", "Check its spelling against docs/settings.md.")
+	}
 	if in.Faults == nil {
 		n.ok("All are valid.")
 		return

@@ -56,7 +56,7 @@ func (in *Installation) checkMail(ctx context.Context, n *notes) {
 }
 
 func (in *Installation) checkGeoIP(_ context.Context, n *notes) {
-	const update = "Run `waypost geoip update`."
+	const update = "Run `waypost geoip update`, with the same settings or --data."
 	path := in.Settings.GeoIP.Path
 	if path == "" {
 		n.warn("No database is set, so clicks have no country.", "Set WAYPOST_GEOIP_DB to a path. "+update)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -38,8 +37,9 @@ func Load[T any](given map[string]string) (T, error) {
 	loaded, err := env.ParseAsWithOptions[T](env.Options{Prefix: Prefix, Environment: variables})
 	if all, ok := errors.AsType[env.AggregateError](err); ok {
 		for _, problem := range all.Errors {
-			problems = append(problems, explain(reflect.TypeFor[T](), problem))
+			problems = append(problems, explainAbsence(problem))
 		}
+		problems = append(problems, unparsable[T](variables, names)...)
 	} else {
 		problems = append(problems, err)
 	}
@@ -80,37 +80,36 @@ func Names[T any]() []string {
 	return append(names, Production)
 }
 
-func explain(t reflect.Type, problem error) error {
+// explainAbsence leaves a value that does not parse to unparsable.
+func explainAbsence(problem error) error {
 	if unset, ok := errors.AsType[env.VarIsNotSetError](problem); ok {
 		return fmt.Errorf("%s is not set", unset.Key)
 	}
 	if empty, ok := errors.AsType[env.EmptyVarError](problem); ok {
 		return fmt.Errorf("%s is not set", empty.Key)
 	}
-	if bad, ok := errors.AsType[env.ParseError](problem); ok {
-		if name := variableOf(t, bad.Name); name != "" {
-			if number, ok := errors.AsType[*strconv.NumError](bad.Err); ok && number.Func != "ParseFloat" {
-				return fmt.Errorf("%s%s: %q is not a whole number in range; money is in minor units, so 0.05 is 5", Prefix, name, number.Num)
-			}
-			return fmt.Errorf("%s%s: %w", Prefix, name, bad.Err)
-		}
+	if errors.As(problem, new(env.ParseError)) {
+		return nil
 	}
 	return problem
 }
 
-// variableOf finds a field's variable, also in the settings that t is made of.
-func variableOf(t reflect.Type, fieldName string) string {
-	for field := range t.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("env"), ",")
-		if name == "" && field.Type.Kind() == reflect.Struct {
-			if nested := variableOf(field.Type, fieldName); nested != "" {
-				return nested
-			}
-		} else if field.Name == fieldName {
-			return name
+// unparsable tries each variable alone, since the library names only the field, and two may share a name.
+func unparsable[T any](variables map[string]string, names []string) (problems []error) {
+	for _, name := range names {
+		if variables[name] == "" {
+			continue
+		}
+		_, err := env.ParseAsWithOptions[T](env.Options{Prefix: Prefix, Environment: map[string]string{name: variables[name]}})
+		all, _ := errors.AsType[env.AggregateError](err)
+		bad, failed := errors.AsType[env.ParseError](errors.Join(all.Errors...))
+		if number, ok := errors.AsType[*strconv.NumError](bad.Err); ok && number.Func != "ParseFloat" {
+			problems = append(problems, fmt.Errorf("%s: %q is not a whole number in range; money is in minor units, so 0.05 is 5", name, number.Num))
+		} else if failed {
+			problems = append(problems, fmt.Errorf("%s: %w", name, bad.Err))
 		}
 	}
-	return ""
+	return problems
 }
 
 // Switch is a setting that is "on" or "off".

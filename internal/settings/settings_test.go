@@ -84,3 +84,15 @@ func TestBothPasswordsOfASentinelURLCount(t *testing.T) {
 	require.ElementsMatch(t, []string{"weak", "4f9c27d1b8e3a605"}, passwordsOf(address))
 	require.Contains(t, unfit("REDIS_URL", address), "shorter than 16")
 }
+
+func TestTheRightOneOfTwoNamesakesIsBlamed(t *testing.T) {
+	type namesakes struct {
+		Inner struct {
+			Limit int `env:"INNER_LIMIT"`
+		}
+		Limit int `env:"LIMIT"`
+	}
+	_, err := Load[namesakes](map[string]string{"WAYPOST_INNER_LIMIT": "1", "WAYPOST_LIMIT": "many"})
+	require.ErrorContains(t, err, "WAYPOST_LIMIT:")
+	require.NotContains(t, err.Error(), "INNER")
+}

@@ -3,6 +3,7 @@ package shipper
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"waypost/internal/clicklog"
@@ -16,6 +17,10 @@ func Drain(ctx context.Context, settings Settings) error {
 	source, err := newSource(ctx, settings, nil)
 	if err != nil {
 		return err
+	}
+	// A misspelt folder must not pass for an empty one.
+	if _, err := os.Stat(source.folder); err != nil {
+		return fmt.Errorf("there is no log to drain: %w", err)
 	}
 	var failingSince time.Time
 	for {
