@@ -56,7 +56,7 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 				target = filepath.Join(filepath.Dir(path), match[1])
 			}
 			_, err := os.Stat(target)
-			assert.NoError(t, err, path)
+			require.NoError(t, err, path)
 			assert.True(t, match[2] == "" || slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
 				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
 			}), "%s refers to %s", path, match[0])

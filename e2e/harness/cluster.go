@@ -170,7 +170,7 @@ func (c *Cluster) AwaitProjection(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for writer := projection.NewWriter(client); ; {

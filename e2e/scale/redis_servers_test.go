@@ -73,9 +73,11 @@ func awaitRedis(t *testing.T, check func(*assert.CollectT)) {
 	require.EventuallyWithT(t, check, 90*time.Second, 100*time.Millisecond)
 }
 
-func (r *redisProcess) awaitInfo(t *testing.T, line string) {
+func (r *redisProcess) awaitPrimary(t *testing.T) {
 	t.Helper()
-	awaitRedis(t, func(c *assert.CollectT) { require.Contains(c, r.Info(t.Context(), "replication").Val(), line) })
+	awaitRedis(t, func(c *assert.CollectT) {
+		require.Contains(c, r.Info(t.Context(), "replication").Val(), "master_link_status:up")
+	})
 }
 
 // cutReplicas leaves a primary's replicas answering, but further and further behind.
@@ -123,7 +125,7 @@ func startRedisCluster(t *testing.T) []redisShard {
 		})
 	}
 	for _, shard := range shards {
-		shard.replica.awaitInfo(t, "master_link_status:up")
+		shard.replica.awaitPrimary(t)
 	}
 	for _, server := range all {
 		awaitRedis(t, func(c *assert.CollectT) {

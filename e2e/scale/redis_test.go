@@ -20,14 +20,7 @@ import (
 // awaitWholeProjection waits until every partition is vouched for again.
 func (f *fleet) awaitWholeProjection() {
 	f.t.Helper()
-	client, err := projection.Connect(f.RedisURL)
-	require.NoError(f.t, err)
-	defer client.Close()
-	f.await(func(t require.TestingT) {
-		incomplete, err := projection.NewWriter(client).Incomplete(f.t.Context())
-		require.NoError(t, err)
-		require.Empty(t, incomplete)
-	})
+	require.NoError(f.t, f.AwaitProjection(f.t.Context()))
 }
 
 // loseRedisPrimary first cuts off its replicas, so that nodes meet stale ones and the successor lacks the last changes.
@@ -101,7 +94,7 @@ func TestRedisSentinel(t *testing.T) {
 	// A region's own replica, which its nodes are given by address, and which is never promoted.
 	regional := startRedisData(t, replicaOf+"replica-priority 0")
 	for _, replica := range []*redisProcess{successor, regional} {
-		replica.awaitInfo(t, "master_link_status:up")
+		replica.awaitPrimary(t)
 	}
 	sentinels := startSentinels(t, primary, 2)
 	servers := sentinels[0].addr() + "?master_name=wp&sentinel_username=waypost&sentinel_password=watches&addr=" + sentinels[1].addr()
@@ -120,7 +113,7 @@ func TestRedisSentinel(t *testing.T) {
 	f.requirePromisesKept(w)
 	f.requireRedisEqualsPostgres()
 
-	regional.awaitInfo(t, "master_link_status:up")
+	regional.awaitPrimary(t)
 	f.nodes = nil
 	f.addNode(harness.Env{"REDIRECT_REDIS_URL": "redis://redirect:reads@" + regional.addr()})
 	w = f.load(witness.Options{Seed: 3})
@@ -128,7 +121,7 @@ func TestRedisSentinel(t *testing.T) {
 	successor.cutReplicas(t)
 	time.Sleep(3 * time.Second) // New links must get 503 meanwhile, never 404.
 	require.NoError(t, successor.Do(t.Context(), "acl", "setuser", "replication", "on").Err())
-	regional.awaitInfo(t, "master_link_status:up")
+	regional.awaitPrimary(t)
 	w.Outage(cut, time.Now())
 	f.awaitProgress(w)
 	f.requirePromisesKept(w)

@@ -47,7 +47,7 @@ func (d *directory) shards(ctx context.Context) (found []shard, err error) {
 			}
 		}
 		slices.Sort(known[1:])
-		d.informants = append(known[:1:1], slices.DeleteFunc(slices.Compact(known[1:]), func(other string) bool { return other == addr })...)
+		d.informants = append([]string{addr}, slices.DeleteFunc(slices.Compact(known[1:]), func(other string) bool { return other == addr })...)
 		return found, nil
 	}
 	return nil, err
@@ -78,7 +78,7 @@ func (d *directory) askOf(ctx context.Context, addr string) (found []shard, err 
 }
 
 func askCluster(ctx context.Context, client *redis.Client, asked string) (found []shard, err error) {
-	slots, err := client.ClusterSlots(ctx).Result()
+	slots, err := client.ClusterSlots(ctx).Result() //nolint:staticcheck // The nodes' Redis user may not ask for shards.
 	askedHost, _, _ := net.SplitHostPort(asked)
 	for _, slot := range slots {
 		var servers []string

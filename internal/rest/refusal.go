@@ -21,7 +21,7 @@ func init() {
 }
 
 // refusal is a problem in the form that huma sends.
-type refusal struct{ *problem.Details } //nolint:errname // It reads better.
+type refusal struct{ *problem.Details }
 
 func (r refusal) GetStatus() int { return r.Status }
 

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,7 +78,7 @@ func Names[T any]() []string {
 	for i, param := range params {
 		names[i] = param.Key
 	}
-	return append(names, Production)
+	return slices.Concat(names, []string{Production})
 }
 
 // explainAbsence leaves a value that does not parse to unparsable.

@@ -42,6 +42,7 @@ func TestDrainDeliversEverythingThroughAFailure(t *testing.T) {
 	require.NoError(t, Drain(t.Context(), a.settings(dir, time.Minute)))
 	require.Equal(t, 7, a.stored(t, link))
 	require.Empty(t, segmentsIn(t, dir))
+	require.ErrorContains(t, Drain(t.Context(), a.settings(dir+"-misspelt", time.Minute)), "no log to drain")
 }
 
 func TestAStoppingShipperWaitsForANodeThatHasHadNoClickYet(t *testing.T) {

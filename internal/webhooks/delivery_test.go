@@ -173,7 +173,7 @@ func testByHand(f fixture) {
 	require.Equal(t, webhooks.Failed, sent.Status)
 	require.Equal(t, "no\ufffd\ufffd"+strings.Repeat("x", 2044), *sent.ResponseBody)
 	require.Equal(t, ids.Webhook.Format(r.ID), r.expect("webhook.test").Get("webhookId").Str)
-	require.Equal(t, r.Endpoint.DisabledFor, r.now().DisabledFor, "a test does not count against the endpoint")
+	require.Equal(t, r.DisabledFor, r.now().DisabledFor, "a test does not count against the endpoint")
 
 	r.answers(status(http.StatusInternalServerError))
 	f.Link(r.owner, "")

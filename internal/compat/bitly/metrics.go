@@ -75,7 +75,7 @@ func (a api) summary(ctx context.Context, q question) (object, error) {
 }
 
 func breakdown(by rollup.Dimension, facet, unknown string) metric {
-	return func(_ api, ctx context.Context, q question) (object, error) { //nolint:revive // A method's receiver comes first.
+	return func(_ api, ctx context.Context, q question) (object, error) {
 		q.report.WithShares = true
 		top, _, err := q.report.Breakdown(ctx, by, &q.size)
 		shown := []object{}
