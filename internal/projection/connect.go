@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,19 +70,25 @@ func parseAddress(redisURL string) (a address, err error) {
 	return a, nil
 }
 
+const bufferBytes = 4 << 10
+
 // Connect returns a client of the URL's primaries. It connects when first used.
 func Connect(redisURL string) (redis.UniversalClient, error) {
 	a, err := parseAddress(redisURL)
 	if err != nil {
 		return nil, err
-	} else if a.topology == OneServer {
-		return redis.NewClient(a.options), nil
 	}
 	o := a.options
+	// A stalled Redis fills the pool, and each connection then keeps its buffers.
+	o.ReadBufferSize, o.WriteBufferSize = cmp.Or(o.ReadBufferSize, bufferBytes), cmp.Or(o.WriteBufferSize, bufferBytes)
+	if a.topology == OneServer {
+		return redis.NewClient(o), nil
+	}
 	all := &redis.UniversalOptions{
 		Addrs: a.seeds, MasterName: a.masterName, SentinelUsername: a.sentinelUsername, SentinelPassword: a.sentinelPassword,
 		DB: o.DB, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig, PoolSize: o.PoolSize, Protocol: o.Protocol,
 		DisableIdentity: true, MaintNotificationsConfig: o.MaintNotificationsConfig, ContextTimeoutEnabled: true,
+		ReadBufferSize: o.ReadBufferSize, WriteBufferSize: o.WriteBufferSize,
 		DialTimeout: o.DialTimeout, DialerRetries: o.DialerRetries, MinRetryBackoff: -1, MaxRetryBackoff: -1,
 	}
 	if a.topology == Sentinel {

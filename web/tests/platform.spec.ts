@@ -41,9 +41,14 @@ test("an operator appoints staff and watches the system", async ({ page, api, st
     }).toPass({ intervals: [0] });
   await shows(/Attempt \d+ of 12/);
   await checkScreen(page, "system");
-  const attempts = Number((await job.innerText()).match(/Attempt (\d+)/)?.[1]);
-  await job.getByRole("button", { name: "Retry now" }).click();
-  await expect(page.getByText("The job will run again now.")).toBeVisible();
+  // The job also retries by itself, and cannot be retried by hand just then.
+  let attempts = 0;
+  await expect(async () => {
+    await shows(/Attempt \d+ of 12/);
+    attempts = Number((await job.innerText()).match(/Attempt (\d+)/)?.[1]);
+    await job.getByRole("button", { name: "Retry now" }).click({ timeout: 3000 });
+    await expect(page.getByText("The job will run again now.")).toBeVisible({ timeout: 3000 });
+  }).toPass({ intervals: [0] });
   await shows(new RegExp(`Attempt (?!${attempts} )`));
 });
 
