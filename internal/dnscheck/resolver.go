@@ -11,7 +11,11 @@ import (
 	"github.com/miekg/dns"
 )
 
-const lookupTimeout = 3 * time.Second
+const (
+	lookupTimeout = 3 * time.Second
+	// headStart is how long a resolver has to itself before the next is asked too.
+	headStart = 500 * time.Millisecond
+)
 
 // Record is a DNS record. Names are in lower case, with no trailing dot.
 type Record struct {
@@ -20,7 +24,7 @@ type Record struct {
 	Value string `json:"value"`
 }
 
-// Resolver is the host:port of a recursive resolver. Empty is the system's first.
+// Resolver is the host:port of a recursive resolver. Empty is the system's.
 type Resolver string
 
 // UnmarshalText supplies the usual port.
@@ -38,12 +42,46 @@ func (r Resolver) Lookup(ctx context.Context, name string, recordType uint16) ([
 	if _, valid := dns.IsDomainName(name); !valid {
 		return nil, nil
 	}
-	server, err := r.server()
+	servers, err := r.servers("/etc/resolv.conf")
 	if err != nil {
 		return nil, err
 	}
+	return askInTurn(ctx, servers, name, recordType)
+}
+
+// askInTurn returns the first answer. It fails only if every server does.
+func askInTurn(ctx context.Context, servers []string, name string, recordType uint16) ([]Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
+	type result struct {
+		records []Record
+		err     error
+	}
+	results := make(chan result, len(servers))
+	var failures []error
+	for asked := 0; len(failures) < len(servers); {
+		var impatience <-chan time.Time
+		if asked < len(servers) {
+			server := servers[asked]
+			go func() {
+				records, err := ask(ctx, server, name, recordType)
+				results <- result{records, err}
+			}()
+			asked, impatience = asked+1, time.After(headStart)
+		}
+		select {
+		case <-impatience:
+		case got := <-results:
+			if got.err == nil {
+				return got.records, nil
+			}
+			failures = append(failures, got.err)
+		}
+	}
+	return nil, errors.Join(failures...)
+}
+
+func ask(ctx context.Context, server, name string, recordType uint16) ([]Record, error) {
 	question := new(dns.Msg).SetQuestion(dns.Fqdn(name), recordType)
 	reply, _, err := new(dns.Client).ExchangeContext(ctx, question, server)
 	if reply != nil && reply.Truncated {
@@ -64,15 +102,18 @@ func (r Resolver) Lookup(ctx context.Context, name string, recordType uint16) ([
 	return records, nil
 }
 
-func (r Resolver) server() (string, error) {
+func (r Resolver) servers(systemFile string) (servers []string, err error) {
 	if r != "" {
-		return string(r), nil
+		return []string{string(r)}, nil
 	}
-	system, err := dns.ClientConfigFromFile("/etc/resolv.conf")
+	system, err := dns.ClientConfigFromFile(systemFile)
 	if err != nil || len(system.Servers) == 0 {
-		return "", errors.New("the system has no resolver: set WAYPOST_DNS_RESOLVER")
+		return nil, errors.New("the system has no resolver: set WAYPOST_DNS_RESOLVER")
 	}
-	return net.JoinHostPort(system.Servers[0], system.Port), nil
+	for _, server := range system.Servers {
+		servers = append(servers, net.JoinHostPort(server, system.Port))
+	}
+	return servers, nil
 }
 
 func valueOf(answer dns.RR) (string, bool) {
