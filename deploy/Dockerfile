@@ -18,7 +18,7 @@ ARG TARGETOS TARGETARCH VERSION
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
     -ldflags="-s -w -X waypost/internal/version.release=$VERSION" -o /out/ ./cmd/waypost ./cmd/waypost-redirect
-RUN mkdir -p /state/clicks /state/geoip
+RUN mkdir -p /state/clicks /state/geoip /state/backups
 
 FROM gcr.io/distroless/static-debian12:nonroot AS base
 # A new volume takes its owner from the folder that it covers.

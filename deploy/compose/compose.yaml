@@ -65,8 +65,13 @@ services:
       WAYPOST_SECRET_KEY_FILE: /run/secrets/secret_key
       WAYPOST_INGEST_TOKEN_FILE: /run/secrets/ingest_token
       WAYPOST_SMTP_URL_FILE: /run/secrets/smtp_url
-    secrets: [database_url, redis_url, secret_key, ingest_token, smtp_url]
-    volumes: ["geoip:/var/lib/waypost/geoip"]
+      # To outlive this machine, set BACKUP_URL in .env to an s3:// URL, with the two keys below.
+      WAYPOST_BACKUP_URL: ${BACKUP_URL:-file:///var/lib/waypost/backups}
+      WAYPOST_BACKUP_KEY_FILE: /run/secrets/backup_key
+      AWS_ACCESS_KEY_ID: ${BACKUP_ACCESS_KEY_ID:-}
+      AWS_SECRET_ACCESS_KEY: ${BACKUP_SECRET_ACCESS_KEY:-}
+    secrets: [database_url, redis_url, secret_key, ingest_token, smtp_url, backup_key]
+    volumes: ["geoip:/var/lib/waypost/geoip", "backups:/var/lib/waypost/backups"]
     networks: [management, redirect]
     ports: ["127.0.0.1:8080:8080"]
     depends_on:
@@ -110,6 +115,7 @@ volumes:
   postgres:
   clicks:
   geoip:
+  backups:
 
 secrets:
   postgres_password: { file: secrets/postgres_password }
@@ -117,6 +123,7 @@ secrets:
   database_url: { file: secrets/database_url }
   redis_url: { file: secrets/redis_url }
   secret_key: { file: secrets/secret_key }
+  backup_key: { file: secrets/backup_key }
   smtp_url: { file: secrets/smtp_url }
   ingest_token: { file: secrets/ingest_token }
   redirect_redis_url: { file: secrets/redirect_redis_url }

@@ -26,10 +26,11 @@ echo "postgres://waypost:$postgres@postgres/waypost" >database_url
 echo "redis://default:$writer@redis" >redis_url
 echo "redis://redirect:$reader@redis" >redirect_redis_url
 echo "$smtp_url" >smtp_url
-for name in secret_key ingest_token visitor_key; do secret >"$name"; done
+for name in secret_key backup_key ingest_token visitor_key; do secret >"$name"; done
 cat >redis_conf <<-EOF
 	save ""
 	maxmemory-policy noeviction
 	user default on >$writer ~* &* +@all
 	user redirect on >$reader $(<../../redis-read-only.acl)
 EOF
+echo "Keep a copy of $PWD/backup_key somewhere else: no backup opens without it."

@@ -46,6 +46,13 @@ groups:
         annotations:
           summary: Redis has lacked some links for half an hour
           runbook: docs/runbook.md#waypostprojectionincomplete
+      - alert: WaypostKeeperFailing
+        expr: sum by (duty) (rate(waypost_keeper_failures_total[3m])) > 0
+        for: 10m
+        labels: {severity: ticket, promise: P2}
+        annotations:
+          summary: Redis is not being kept equal to Postgres
+          runbook: docs/runbook.md#waypostkeeperfailing
       - alert: WaypostCertificateOverdue
         expr: max(waypost_certificates_overdue{source="managed",within_days="30"}) > 0
         for: 15m
@@ -161,6 +168,30 @@ groups:
         annotations:
           summary: Someone paid, and was not credited
           runbook: docs/runbook.md#waypostpaymentnotcredited
+
+  - name: waypost-backups
+    rules:
+      - alert: WaypostJournalBehind
+        expr: max(waypost_journal_lag_seconds) > 10
+        for: 1m
+        labels: {severity: page, promise: P9}
+        annotations:
+          summary: The journal is not being written
+          runbook: docs/runbook.md#waypostjournalbehind
+      - alert: WaypostRestoredCopy
+        expr: max(waypost_restored_copy) == 1
+        for: 5m
+        labels: {severity: page, promise: P9}
+        annotations:
+          summary: A restored copy is not yet the live one
+          runbook: docs/runbook.md#waypostrestoredcopy
+      - alert: WaypostBackupOverdue
+        expr: min(waypost_backup_age_seconds) > 26 * 3600
+        for: 5m
+        labels: {severity: ticket, promise: P9}
+        annotations:
+          summary: There has been no backup for over 26 hours
+          runbook: docs/runbook.md#waypostbackupoverdue
 
   - name: waypost-service
     rules:

@@ -344,3 +344,47 @@ tests:
         exp_alerts:
           - exp_labels: {severity: ticket, instance: a}
             exp_annotations: {summary: Webhooks are waiting their turn, runbook: docs/runbook.md#waypostwebhookswaiting}
+
+  - interval: 1m
+    input_series:
+      - {series: 'waypost_keeper_failures_total{instance="a",duty="stops"}', values: 0x19 10+10x80}
+    alert_rule_test:
+      - {alertname: WaypostKeeperFailing, eval_time: 29m, exp_alerts: []}
+      - alertname: WaypostKeeperFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: ticket, promise: P2, duty: stops}
+            exp_annotations: {summary: Redis is not being kept equal to Postgres, runbook: docs/runbook.md#waypostkeeperfailing}
+
+  - interval: 1m
+    input_series:
+      - {series: 'waypost_journal_lag_seconds{instance="a"}', values: 2x19 60x80}
+    alert_rule_test:
+      - {alertname: WaypostJournalBehind, eval_time: 20m, exp_alerts: []}
+      - alertname: WaypostJournalBehind
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: {severity: page, promise: P9}
+            exp_annotations: {summary: The journal is not being written, runbook: docs/runbook.md#waypostjournalbehind}
+
+  - interval: 1m
+    input_series:
+      - {series: 'waypost_restored_copy{instance="a"}', values: 0x19 1x80}
+    alert_rule_test:
+      - {alertname: WaypostRestoredCopy, eval_time: 24m, exp_alerts: []}
+      - alertname: WaypostRestoredCopy
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: page, promise: P9}
+            exp_annotations: {summary: A restored copy is not yet the live one, runbook: docs/runbook.md#waypostrestoredcopy}
+
+  - interval: 1m
+    input_series:
+      - {series: 'waypost_backup_age_seconds{instance="a"}', values: 93000x19 94000x80}
+    alert_rule_test:
+      - {alertname: WaypostBackupOverdue, eval_time: 24m, exp_alerts: []}
+      - alertname: WaypostBackupOverdue
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket, promise: P9}
+            exp_annotations: {summary: There has been no backup for over 26 hours, runbook: docs/runbook.md#waypostbackupoverdue}

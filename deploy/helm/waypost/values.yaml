@@ -3,6 +3,15 @@ apiURL: ""
 shortURL: ""
 mailFrom: ""
 
+# Where the backups and the journal go.
+backup:
+  # Required: s3://BUCKET/PREFIX?endpoint=https://HOST&region=REGION, or file:///var/lib/waypost/backups with a claim.
+  url: ""
+  # For a bucket: a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+  credentialsSecret: ""
+  # For a folder: an existing claim that every serve pod can mount.
+  claim: ""
+
 # Build the two images from deploy/Dockerfile, and push them to your registry.
 images:
   waypost: ""
@@ -19,19 +28,23 @@ geoipClaim: ""
 # Make each Secret yourself. Each key that is listed here reaches its program as a file.
 serve:
   secret: waypost-management
-  secretKeys: [DATABASE_URL, REDIS_URL, SECRET_KEY, INGEST_TOKEN, SMTP_URL]
+  secretKeys: [DATABASE_URL, REDIS_URL, SECRET_KEY, BACKUP_KEY, INGEST_TOKEN, SMTP_URL]
+  # Required: the CIDRs, with commas, from which your ingress controller connects, or none.
+  trustedProxies: ""
   settings: {}
   # replicas is the least that run when autoscaling is on.
   replicas: 2
   autoscaling: { enabled: true, maxReplicas: 6, cpuPercent: 70 }
   resources:
     requests: { cpu: 500m, memory: 512Mi }
-  # For the web app and payment webhooks. Set TRUSTED_PROXIES to the controller's network.
+  # For the web app and payment webhooks.
   ingress: { enabled: false, className: "", annotations: {}, tlsSecret: waypost-app-tls }
 
 redirect:
   secret: waypost-redirect
   secretKeys: [REDIRECT_REDIS_URL, VISITOR_KEY]
+  # Required: the CIDRs of a load balancer that adds X-Forwarded-For, or none for one that keeps visitors' addresses.
+  trustedProxies: ""
   settings: {}
   # Nodes end TLS themselves. Both planes' Secrets then need CERTIFICATE_KEY, and serve ACME_DIRECTORY.
   tls: false

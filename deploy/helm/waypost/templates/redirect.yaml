@@ -2,6 +2,7 @@
 {{- $clicks := "/var/lib/waypost/clicks" }}
 {{- /* The delay gives load balancers time to see that the pod is going. */}}
 {{- $own := dict "REDIRECT_ADDR" ":8081" "ADMIN_ADDR" ":9091" "CLICK_DIR" $clicks "DRAIN_DELAY" "10s" }}
+{{- $_ := set $own "TRUSTED_PROXIES" (required "redirect.trustedProxies is required, if only as none" .Values.redirect.trustedProxies) }}
 {{- if .Values.redirect.tls }}{{ $_ := set $own "REDIRECT_TLS_ADDR" ":8443" }}{{ end }}
 apiVersion: apps/v1
 kind: StatefulSet

@@ -1,4 +1,7 @@
 {{- $serve := list . "serve" }}
+{{- if and (hasPrefix "file:" .Values.backup.url) (not .Values.backup.claim) }}
+{{- fail "backup.claim is required for a file: URL" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "waypost.metadata" $serve | nindent 2 }}
@@ -23,7 +26,13 @@ spec:
               "ADMIN_ADDR" ":9090"
               "SHORT_URL" (required "shortURL is required" .Values.shortURL)
               "MAIL_FROM" (required "mailFrom is required" .Values.mailFrom)
+              "TRUSTED_PROXIES" (required "serve.trustedProxies is required, if only as none" .Values.serve.trustedProxies)
+              "BACKUP_URL" (required "backup.url is required" .Values.backup.url)
               "PROBE_URLS" (printf "http://%s-redirect" .Release.Name))) | trim | nindent 12 }}
+          {{- with .Values.backup.credentialsSecret }}
+          envFrom:
+            - secretRef: { name: {{ . }} }
+          {{- end }}
           ports:
             - { name: http, containerPort: 8080 }
             - { name: admin, containerPort: 9090 }
@@ -33,12 +42,18 @@ spec:
           volumeMounts:
             - { name: serve-secret, mountPath: /run/secrets/waypost, readOnly: true }
             - { name: tmp, mountPath: /tmp }
+            {{- if .Values.backup.claim }}
+            - { name: backups, mountPath: /var/lib/waypost/backups }
+            {{- end }}
             {{- if .Values.geoipClaim }}
             - { name: geoip, mountPath: /var/lib/waypost/geoip }
             {{- end }}
       volumes:
         {{- include "waypost.secretVolume" $serve | nindent 8 }}
         - { name: tmp, emptyDir: {} }
+        {{- with .Values.backup.claim }}
+        - { name: backups, persistentVolumeClaim: { claimName: {{ . }} } }
+        {{- end }}
         {{- with .Values.geoipClaim }}
         - { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
         {{- end }}
