@@ -56,6 +56,7 @@ func TestVerifyAndRebuildMendRedis(t *testing.T) {
 		awaitAnswer(t, node.URL, orphan, unknown)
 	}
 
+	c.Serve.Close() // It would mend some of this by itself.
 	require.NoError(t, redis.Del(ctx, key(missing)).Err())
 	for _, link := range []harness.Link{wrong, orphan} {
 		require.NoError(t, redis.Copy(ctx, key(sound), key(link), 0, true).Err())

@@ -79,3 +79,21 @@ func TestRedirectsGoOnFourHoursIntoAnOutage(t *testing.T) {
 	awaitClicks(t, c.owner.Client, warm, 2)
 	awaitClicks(t, c.owner.Client, cold, 1)
 }
+
+func TestAClickCapHoldsWhileTheAPIIsDown(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t)
+	link := c.link("capped")
+	require.NoError(t, c.owner.UpdateLink(t.Context(), link.ID, harness.Object{"clickCap": 3}))
+	node := c.startNode(nil)
+	c.startShipper(node)
+	require.Equal(t, redirectTo(link.URL), visit(t, node.URL, link))
+	awaitClicks(t, c.owner.Client, link, 1)
+
+	c.Serve.Kill()
+	for _, want := range []harness.Answer{redirectTo(link.URL), redirectTo(link.URL), expired, expired} {
+		require.Equal(t, want, visit(t, node.URL, link))
+	}
+	c.start(c.Serve)
+	awaitClicks(t, c.owner.Client, link, 3)
+}

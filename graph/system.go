@@ -10,6 +10,13 @@ import (
 
 func (q query) RedirectNodes(ctx context.Context) ([]nodes.Node, error) { return q.Nodes.List(ctx) }
 
+func (q query) UnbelievedProxies(ctx context.Context) ([]generated.UnbelievedProxy, error) {
+	proxies, err := q.Nodes.UnbelievedProxies(ctx, q.Gate.TrustedProxies)
+	return each(proxies, func(p nodes.UnbelievedProxy) generated.UnbelievedProxy {
+		return generated.UnbelievedProxy{Address: p.Address.String(), Node: orNull(p.Node), SeenAt: p.SeenAt}
+	}), err
+}
+
 func (q query) JobQueues(ctx context.Context) ([]queues.Queue, error) { return q.Queues.List(ctx) }
 
 func (q query) FailedJobs(ctx context.Context, first *int) ([]queues.Failure, error) {

@@ -25,7 +25,8 @@ func (h *handler) recordClick(ctx *fasthttp.RequestCtx, r *request, variant uint
 		Variant: variant, Scanned: routing.IsScan(r.visit.Query),
 		Head: header.IsHead(), Prefetch: isPrefetch(r),
 		Country: place.Country, Region: place.Region, City: place.City,
-		Referrer: referrer, UserAgent: userAgent, Language: r.header(fasthttp.HeaderAcceptLanguage),
+		Referrer: clicklog.ReferrerOrigin(referrer), UserAgent: userAgent,
+		Language: r.header(fasthttp.HeaderAcceptLanguage),
 	})
 }
 

@@ -29,7 +29,7 @@ func TestAClickRecordsTheVisit(t *testing.T) {
 	w.create("off", state(projection.Deactivated))
 	n := w.start(nil)
 
-	n.await(302, "/abc", "Referer", "https://news.example/a", "User-Agent", "Browser/1", "Accept-Language", "ak-GH")
+	n.await(302, "/abc", "Referer", "https://news.example/a?token=x", "User-Agent", "Browser/1", "Accept-Language", "ak-GH")
 	n.await(302, "/abc", "sec-purpose", "prefetch;prerender", "User-Agent", "Browser/1")
 	require.Equal(t, 302, n.do(http.MethodHead, n.url("/abc")).status)
 	n.await(302, "/probe")
@@ -42,7 +42,7 @@ func TestAClickRecordsTheVisit(t *testing.T) {
 	require.True(t, w.now().Equal(first.At))
 	require.Equal(t, l.LinkID, first.LinkID)
 	require.Equal(t, w.tenant, first.TenantID)
-	require.Equal(t, "https://news.example/a Browser/1 ak-GH", string(first.Referrer)+" "+string(first.UserAgent)+" "+string(first.Language))
+	require.Equal(t, "https://news.example Browser/1 ak-GH", string(first.Referrer)+" "+string(first.UserAgent)+" "+string(first.Language))
 	require.Zero(t, first.Country, "there is no database")
 	require.False(t, first.Head || first.Prefetch)
 	require.True(t, clicks[1].Prefetch)
@@ -55,15 +55,19 @@ func TestCountry(t *testing.T) {
 	w := newWorld(t)
 	w.create("abc")
 	for _, c := range []struct {
-		proxies, want string
-		headers       []string
+		proxies, cdn, want string
+		headers            []string
 	}{
-		{"", "IS", []string{"X-Forwarded-For", "192.0.2.1", "CF-IPCountry", "NG"}},
-		{"127.0.0.1", "GH", []string{"X-Forwarded-For", "2001:db8::1, 192.0.2.1"}},
-		{"127.0.0.1", "KE", []string{"X-Forwarded-For", "192.0.2.1", "X-Forwarded-For", "2001:db8::1"}},
-		{"127.0.0.1", "NG", []string{"X-Forwarded-For", "192.0.2.1", "CF-IPCountry", "NG"}},
+		{"none", "cloudflare", "IS", []string{"X-Forwarded-For", "192.0.2.1", "CF-IPCountry", "NG"}},
+		{"", "", "GH", []string{"X-Forwarded-For", "2001:db8::1, 192.0.2.1"}},
+		{"10.0.0.0/8", "", "IS", []string{"X-Forwarded-For", "192.0.2.1"}},
+		{"127.0.0.1", "", "KE", []string{"X-Forwarded-For", "192.0.2.1", "X-Forwarded-For", "2001:db8::1"}},
+		{"", "", "GH", []string{"X-Forwarded-For", "192.0.2.1", "CF-IPCountry", "NG"}},
+		{"", "cloudfront", "GH", []string{"X-Forwarded-For", "192.0.2.1", "CF-IPCountry", "NG"}},
+		{"", "cloudfront", "KE", []string{"CF-IPCountry", "NG", "CloudFront-Viewer-Country", "KE"}},
+		{"", "cloudflare", "NG", []string{"X-Forwarded-For", "192.0.2.1", "CF-IPCountry", "NG"}},
 	} {
-		n := w.start(env{"GEOIP_DB": geoIPFile(t), "TRUSTED_PROXIES": c.proxies})
+		n := w.start(env{"GEOIP_DB": geoIPFile(t), "TRUSTED_PROXIES": c.proxies, "CDN": c.cdn})
 		n.await(302, "/abc", c.headers...)
 		require.Equal(t, c.want, string(n.clicks()[0].Country[:]), c.headers)
 	}

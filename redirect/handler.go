@@ -21,23 +21,26 @@ const maxPathBytes = 4 << 10
 
 // handler answers visitors. A cached link costs it no allocation.
 type handler struct {
-	now       func() time.Time
-	proxies   clientaddr.Proxies
-	responder responder
-	store     *lookup.Store
-	limiter   *missLimiter   // nil with rate limits off
-	clicks    *clickRecorder // nil behind a CDN
-	places    *geoip.Locator
-	visitors  *clicklog.VisitorHasher
-	guesses   *guessLimiter
-	hashing   *hashingGate
-	counts    requestCounts
-	requests  sync.Pool
-	draining  atomic.Bool
+	now        func() time.Time
+	proxies    clientaddr.Proxies
+	cdn        clientaddr.CDN
+	unbelieved proxyWatch
+	responder  responder
+	store      *lookup.Store
+	limiter    *missLimiter   // nil with rate limits off
+	clicks     *clickRecorder // nil behind a CDN
+	places     *geoip.Locator
+	visitors   *clicklog.VisitorHasher
+	caps       *capCounts
+	guesses    *guessLimiter
+	hashing    *hashingGate
+	counts     requestCounts
+	requests   sync.Pool
+	draining   atomic.Bool
 }
 
 func newHandler(s *Settings, now func() time.Time) *handler {
-	h := &handler{now: now, proxies: s.TrustedProxies, responder: newResponder(s)}
+	h := &handler{now: now, proxies: s.TrustedProxies, cdn: s.CDN, caps: newCapCounts(), responder: newResponder(s)}
 	h.visitors, h.guesses, h.hashing = clicklog.NewVisitorHasher(s.VisitorKey), newGuessLimiter(), newHashingGate()
 	if s.RateLimits {
 		h.limiter = newMissLimiter()
@@ -66,6 +69,9 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 	r := h.requests.Get().(*request)
 	r.read(ctx, h.proxies)
 	r.search.At = h.now()
+	if !r.proxied && len(r.forwardedFor) > 0 && h.proxies.Overlooks(r.client) {
+		h.unbelieved.note(r.client, r.search.At)
+	}
 	r.search.Hostname = codes.CanonicalHost(r.search.Hostname[:0], host)
 	r.visit = answer.Visit{At: r.search.At, Query: query}
 	if ctx.IsPost() {
@@ -140,7 +146,7 @@ func (h *handler) decide(ctx *fasthttp.RequestCtx, r *request, path []byte) answ
 	if len(search.Link.Plan) > 0 {
 		h.describeVisitor(ctx, r)
 	}
-	return r.resolve()
+	return h.resolve(ctx, r)
 }
 
 func (h *handler) chargeForWaste(r *request) {

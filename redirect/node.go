@@ -81,6 +81,7 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	h.store.Register(registry)
 	h.places = geoip.Open(s.GeoIPDB, options.Log)
 	n.running.Go(func() { h.places.Watch(ctx) })
+	go h.unbelieved.keepTelling(ctx, s.ClickDir, options.Log) // Not waited for, as a stuck disk must not hold up a stop.
 	if s.logsClicks() {
 		log, err := clicklog.Open(clicklog.Options{
 			Dir: s.ClickDir, MaxBytes: s.ClickLogMaxBytes, MaxAge: s.ClickLogMaxAge, Now: options.Now, Log: options.Log,

@@ -51,7 +51,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		"REDIRECT_ADDR": taken.Addr().String(), "ADMIN_ADDR": taken.AdminAddr().String(),
 		"CLICK_DIR": "", "VISITOR_KEY": "hunter2", "CLICK_LOG_MAX_BYTES": "0", "CLICK_LOG_MAX_AGE": "a week",
 		"TRUSTED_PROXIES": "everyone", "RATE_LIMITS": "maybe", "CACHING_MODE": "both", "REFERRER_POLICY": "none",
-		"APPEAL_CONTACT": "javascript:alert(1)", "DRAIN_DELAY": "-1s", "CERTIFICATE_KEY": "hunter2",
+		"APPEAL_CONTACT": "javascript:alert(1)", "DRAIN_DELAY": "-1s", "CDN": "any", "CERTIFICATE_KEY": "hunter2",
 	}) {
 		values := env{
 			"REDIRECT_ADDR": "127.0.0.1:0", "ADMIN_ADDR": "127.0.0.1:0", "CLICK_DIR": t.TempDir(),

@@ -26,7 +26,7 @@ func (h *handler) servePassword(ctx *fasthttp.RequestCtx, r *request, path []byt
 		return
 	case h.unlock(ctx, r, given.Plan.PasswordHash, referrer):
 		r.visit.Unlocked = true
-		given = r.resolve()
+		given = h.resolve(ctx, r)
 		h.responder.send(ctx, &given)
 	default:
 		given = answer.Answer{State: answer.Locked}

@@ -61,6 +61,7 @@ func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
 		require.Equal(t, n.await(404, "/nothing").body, n.await(404, path).body)
 	}
 	require.Contains(t, n.await(200, "/ruled+").body, destination("ios"))
+	require.NotContains(t, n.await(200, "/timed+").body, destination("later"))
 	require.NotContains(t, n.await(200, "/secret+").body, "example.com")
 	n.await(414, "/docs?"+strings.Repeat("x", 5000))
 }
@@ -93,7 +94,7 @@ func TestOnlyThePasswordRevealsTheDestination(t *testing.T) {
 	clicks := n.clicks()
 	require.Len(t, clicks, 2, "the card and the unlocked visit")
 	for _, click := range clicks {
-		require.Equal(t, click.Scanned, click.Variant == 4 && string(click.Referrer) == "https://news.example/")
+		require.Equal(t, click.Scanned, click.Variant == 4 && string(click.Referrer) == "https://news.example")
 	}
 	require.NotEqual(t, clicks[0].Scanned, clicks[1].Scanned)
 }

@@ -59,10 +59,6 @@ func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
 	}
 }
 
-func (r *request) resolve() answer.Answer {
-	return answer.Resolve(&r.search.Link, &r.search.Tenant, &r.search.Host, &r.visit)
-}
-
 // shortURL spells the link that was found, for an appeal or a report. It never becomes a redirect.
 func (r *request) shortURL(ctx *fasthttp.RequestCtx) string {
 	link := url.URL{Scheme: "http", Host: string(r.search.Hostname), Path: "/" + string(r.search.Code)}

@@ -98,7 +98,7 @@ func (r *responder) sendExpired(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 }
 
 func (r *responder) sendPreview(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
-	sendPage(ctx, a.Status, pages.Preview(shortURL, string(a.Location), a.Plan, r.appURL))
+	sendPage(ctx, a.Status, pages.Preview(shortURL, a.Targets, r.appURL))
 }
 
 func refuseMethod(ctx *fasthttp.RequestCtx) {

@@ -57,7 +57,7 @@ func TestHeaderNamesMatchInAnyCase(t *testing.T) {
 	request := "GET /abc HTTP/1.1\r\nhost: go.example\r\nx-forwarded-for: 192.0.2.1\r\nREFERER: https://news.example/\r\n\r\n"
 	require.Equal(t, "302", statusOf(t, n.dial(n.Addr().String(), request)))
 	click := n.clicks()[0]
-	require.Equal(t, "GH https://news.example/", string(click.Country[:])+" "+string(click.Referrer))
+	require.Equal(t, "GH https://news.example", string(click.Country[:])+" "+string(click.Referrer))
 }
 
 func TestAClientThatReadsLateGetsEveryAnswer(t *testing.T) {

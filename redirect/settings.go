@@ -34,7 +34,8 @@ type Settings struct {
 	VisitorKey       string        `env:"VISITOR_KEY"`
 	GeoIPDB          string        `env:"GEOIP_DB"`
 
-	TrustedProxies clientaddr.Proxies   `env:"TRUSTED_PROXIES"`
+	TrustedProxies clientaddr.Proxies   `env:"TRUSTED_PROXIES" envDefault:"127.0.0.0/8,::1"`
+	CDN            clientaddr.CDN       `env:"CDN"`
 	RateLimits     settings.Switch      `env:"RATE_LIMITS" envDefault:"on"`
 	CachingMode    settings.CachingMode `env:"CACHING_MODE" envDefault:"direct"`
 	ReferrerPolicy string               `env:"REFERRER_POLICY"`
@@ -47,6 +48,9 @@ var referrerPolicies = []string{
 	"no-referrer", "no-referrer-when-downgrade", "origin", "origin-when-cross-origin",
 	"same-origin", "strict-origin", "strict-origin-when-cross-origin", "unsafe-url",
 }
+
+// NeededInProduction lists the settings that have no default which is right everywhere.
+func (*Settings) NeededInProduction() []string { return []string{"TRUSTED_PROXIES"} }
 
 // Check names every setting that is wrong.
 func (s *Settings) Check() error {

@@ -44,9 +44,9 @@ func (h *handler) describeVisitor(ctx *fasthttp.RequestCtx, r *request) {
 
 func (h *handler) locate(r *request) geoip.Place {
 	place := h.places.Locate(r.client)
-	if r.proxied {
+	if r.proxied && h.cdn.CountryHeader != "" {
 		// Where the two disagree, the database's region and city are in the wrong country.
-		if country, ok := clientaddr.CDNCountry(r.header); ok && country != place.Country {
+		if country, ok := clientaddr.ParseCountry(r.header(h.cdn.CountryHeader)); ok && country != place.Country {
 			return geoip.Place{Country: country}
 		}
 	}

@@ -137,6 +137,7 @@ type QueryResolver interface {
 	Feeds(ctx context.Context) ([]screening.Feed, error)
 	Service(ctx context.Context) (*Service, error)
 	RedirectNodes(ctx context.Context) ([]nodes.Node, error)
+	UnbelievedProxies(ctx context.Context) ([]UnbelievedProxy, error)
 	JobQueues(ctx context.Context) ([]queues.Queue, error)
 	FailedJobs(ctx context.Context, first *int) ([]queues.Failure, error)
 	Tenant(ctx context.Context) (*Tenant, error)
@@ -6641,6 +6642,38 @@ func (ec *executionContext) fieldContext_Query_redirectNodes(_ context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_unbelievedProxies(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_unbelievedProxies(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().UnbelievedProxies(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UnbelievedProxy) graphql.Marshaler {
+			return ec.marshalNUnbelievedProxy2ᚕwaypostᚋgraphᚋgeneratedᚐUnbelievedProxyᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_unbelievedProxies(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UnbelievedProxy(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_jobQueues(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -7992,6 +8025,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_redirectNodes(ctx, field)
+				})
+		case "unbelievedProxies":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_unbelievedProxies(ctx, field)
 				})
 		case "jobQueues":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

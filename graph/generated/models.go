@@ -1557,6 +1557,16 @@ type TotpConfirmInput struct {
 	Code string `json:"code"`
 }
 
+// A peer that acts as a proxy, and is not trusted as one. All who come through it count as one client.
+type UnbelievedProxy struct {
+	// Its IP address.
+	Address string `json:"address"`
+	// The redirect node that it reached. Null for the API.
+	Node *string `json:"node,omitempty"`
+	// When it was last seen.
+	SeenAt time.Time `json:"seenAt"`
+}
+
 // Something wrong with a request, which the caller can fix.
 type UserError struct {
 	// The kind of problem. Programs should read this, not the message.

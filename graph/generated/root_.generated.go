@@ -2666,6 +2666,11 @@ type Service {
 	{Name: "../system.graphqls", Input: `extend type Query {
   "Operators. The redirect nodes, as their shippers report them: at most 500, by name, the silent ones last."
   redirectNodes: [RedirectNode!]!
+  """
+  Operators. Private peers whose ` + "`" + `X-Forwarded-For` + "`" + ` was ignored in the last day, because ` + "`" + `WAYPOST_TRUSTED_PROXIES` + "`" + `
+  leaves them out: at most 20, the latest first.
+  """
+  unbelievedProxies: [UnbelievedProxy!]!
   "Operators. The job queues, by name."
   jobQueues: [JobQueue!]!
   """
@@ -2690,6 +2695,16 @@ type RedirectNode {
   backlogBytes: Int64!
   "Whether that was over a minute ago. The node itself may still be serving."
   silent: Boolean!
+}
+
+"A peer that acts as a proxy, and is not trusted as one. All who come through it count as one client."
+type UnbelievedProxy {
+  "Its IP address."
+  address: String!
+  "The redirect node that it reached. Null for the API."
+  node: String
+  "When it was last seen."
+  seenAt: Time!
 }
 
 "A queue of background jobs."
@@ -4825,6 +4840,18 @@ func (ec *executionContext) childFields_TotpBeginPayload(ctx context.Context, fi
 		return ec.fieldContext_TotpBeginPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TotpBeginPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_UnbelievedProxy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "address":
+		return ec.fieldContext_UnbelievedProxy_address(ctx, field)
+	case "node":
+		return ec.fieldContext_UnbelievedProxy_node(ctx, field)
+	case "seenAt":
+		return ec.fieldContext_UnbelievedProxy_seenAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UnbelievedProxy", field.Name)
 }
 
 func (ec *executionContext) childFields_Usage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -462,6 +462,75 @@ func (ec *executionContext) fieldContext_RedirectNode_silent(_ context.Context, 
 	return graphql.NewScalarFieldContext("RedirectNode", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _UnbelievedProxy_address(ctx context.Context, field graphql.CollectedField, obj *UnbelievedProxy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UnbelievedProxy_address(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Address, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UnbelievedProxy_address(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UnbelievedProxy", field, false, false, "String")
+}
+
+func (ec *executionContext) _UnbelievedProxy_node(ctx context.Context, field graphql.CollectedField, obj *UnbelievedProxy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UnbelievedProxy_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_UnbelievedProxy_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UnbelievedProxy", field, false, false, "String")
+}
+
+func (ec *executionContext) _UnbelievedProxy_seenAt(ctx context.Context, field graphql.CollectedField, obj *UnbelievedProxy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_UnbelievedProxy_seenAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SeenAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_UnbelievedProxy_seenAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("UnbelievedProxy", field, false, false, "Time")
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -653,6 +722,49 @@ func (ec *executionContext) _RedirectNode(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var unbelievedProxyImplementors = []string{"UnbelievedProxy"}
+
+func (ec *executionContext) _UnbelievedProxy(ctx context.Context, sel ast.SelectionSet, obj *UnbelievedProxy) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, unbelievedProxyImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("UnbelievedProxy")
+		case "address":
+			out.Values[i] = ec._UnbelievedProxy_address(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._UnbelievedProxy_node(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "seenAt":
+			out.Values[i] = ec._UnbelievedProxy_seenAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
@@ -706,6 +818,26 @@ func (ec *executionContext) marshalNRedirectNode2ᚕwaypostᚋinternalᚋnodes�
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRedirectNode2waypostᚋinternalᚋnodesᚐNode(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNUnbelievedProxy2waypostᚋgraphᚋgeneratedᚐUnbelievedProxy(ctx context.Context, sel ast.SelectionSet, v UnbelievedProxy) graphql.Marshaler {
+	return ec._UnbelievedProxy(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNUnbelievedProxy2ᚕwaypostᚋgraphᚋgeneratedᚐUnbelievedProxyᚄ(ctx context.Context, sel ast.SelectionSet, v []UnbelievedProxy) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNUnbelievedProxy2waypostᚋgraphᚋgeneratedᚐUnbelievedProxy(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

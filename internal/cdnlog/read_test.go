@@ -55,7 +55,7 @@ func TestBothCDNsGiveTheirRedirectsAndNoAddress(t *testing.T) {
 		require.Equal(t, time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC), first.At.Truncate(time.Second))
 		require.Equal(t, Line{
 			Key: first.Key, At: first.At, Visitor: first.Visitor, Host: "wp.example", Path: "/caf%C3%A9", Status: 302,
-			Country: "GH", Referrer: "https://news.example/a", UserAgent: "Mozilla/5.0 (X11; Linux) Firefox/133.0",
+			Country: "GH", Referrer: "https://news.example", UserAgent: "Mozilla/5.0 (X11; Linux) Firefox/133.0",
 		}, first)
 		require.True(t, lines[1].Head)
 		require.Equal(t, "/sale", lines[1].Path)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/clicklog"
 	"waypost/internal/clientaddr"
 	"waypost/internal/codes"
 	"waypost/internal/geoip"
@@ -38,7 +39,7 @@ func (r *Reader) line(req *request) Line {
 	address, _ := netip.ParseAddr(req.address) // A log may leave it out.
 	place := r.Places.Locate(address)
 	// Where the two disagree, the database's region and city are in the wrong country.
-	if country, ok := clientaddr.CDNCountry(func(string) []byte { return []byte(req.country) }); ok && country != place.Country {
+	if country, ok := clientaddr.ParseCountry([]byte(req.country)); ok && country != place.Country {
 		place = geoip.Place{Country: country}
 	}
 	// Ray IDs can repeat. Whole seconds, since Logpush's formats differ in precision.
@@ -49,7 +50,8 @@ func (r *Reader) line(req *request) Line {
 		Visitor: r.Visitors.Sum(&uuid.Nil, address, []byte(req.userAgent)),
 		Head:    req.method == http.MethodHead, Prefetch: strings.HasPrefix(req.purpose, "prefetch") || strings.HasPrefix(req.purpose, "preview"),
 		Country: strings.TrimRight(string(place.Country[:]), "\x00"), Region: place.Region, City: place.City,
-		Referrer: cut(req.referrer, maxReferrer), UserAgent: cut(req.userAgent, maxUserAgent), Language: cut(req.language, maxLanguage),
+		Referrer:  cut(string(clicklog.ReferrerOrigin([]byte(req.referrer))), maxReferrer),
+		UserAgent: cut(req.userAgent, maxUserAgent), Language: cut(req.language, maxLanguage),
 	}
 }
 

@@ -59,12 +59,26 @@ func TestClientDoesNotAllocate(t *testing.T) {
 	require.Zero(t, testing.AllocsPerRun(100, func() { p.Client(peer, lines) }))
 }
 
-func TestCDNCountry(t *testing.T) {
-	for _, header := range countryHeaders {
-		for value, want := range map[string]string{"GH": "GH", "gh": "GH", "": "", "XX": "", "T1": "", "?": "", "**": "", "GHA": ""} {
-			code, ok := CDNCountry(func(name string) []byte { return []byte(map[string]string{header: value}[name]) })
-			require.Equal(t, want != "", ok, value)
-			require.Equal(t, want, string(bytes.Trim(code[:], "\x00")))
-		}
+func TestParseCountry(t *testing.T) {
+	for value, want := range map[string]string{"GH": "GH", "gh": "GH", "": "", "XX": "", "T1": "", "?": "", "**": "", "GHA": ""} {
+		code, ok := ParseCountry([]byte(value))
+		require.Equal(t, want != "", ok, value)
+		require.Equal(t, want, string(bytes.Trim(code[:], "\x00")))
+	}
+}
+
+func TestNoneStandsAlone(t *testing.T) {
+	p := trusted(t)
+	require.NoError(t, p.UnmarshalText([]byte("none")))
+	require.Empty(t, p.Networks())
+	require.Error(t, p.UnmarshalText([]byte("none,10.0.0.1")))
+}
+
+func TestOnlyAnUntrustedPrivatePeerIsOverlooked(t *testing.T) {
+	for addr, want := range map[string]bool{
+		"172.17.0.1": true, "::ffff:192.168.1.1": true, "127.0.0.1": true, "100.64.0.9": true, "fe80::1%eth0": true,
+		"10.0.0.1": false, "203.0.113.1": false, "2001:db8::1": false,
+	} {
+		require.Equal(t, want, trusted(t).Overlooks(netip.MustParseAddr(addr)), addr)
 	}
 }

@@ -15,15 +15,19 @@ type Proxies struct {
 	networks []netip.Prefix
 }
 
-// UnmarshalText reads comma-separated CIDRs or single addresses.
+// UnmarshalText reads comma-separated CIDRs or single addresses, or "none".
 func (p *Proxies) UnmarshalText(text []byte) error {
+	if strings.EqualFold(strings.TrimSpace(string(text)), "none") {
+		p.networks = nil
+		return nil
+	}
 	var networks []netip.Prefix
 	for item := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 		network, err := netip.ParsePrefix(item)
 		if err != nil {
 			addr, err := netip.ParseAddr(item)
 			if err != nil {
-				return fmt.Errorf("trusted proxy %q is neither an IP address nor a CIDR such as 10.0.0.0/8", item)
+				return fmt.Errorf("trusted proxy %q is neither an IP address nor a CIDR such as 10.0.0.0/8; for no proxy, say none", item)
 			}
 			network = netip.PrefixFrom(addr, addr.BitLen())
 		}
@@ -35,6 +39,9 @@ func (p *Proxies) UnmarshalText(text []byte) error {
 	p.networks = networks
 	return nil
 }
+
+// Networks returns the set, which the caller must not modify.
+func (p Proxies) Networks() []netip.Prefix { return p.networks }
 
 // Trusts reports whether addr is one of the proxies.
 func (p Proxies) Trusts(addr netip.Addr) bool {

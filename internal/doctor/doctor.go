@@ -61,6 +61,7 @@ func Examine(ctx context.Context, in Installation) []Finding {
 		{"redis", "REDIS_URL", in.checkRedis},
 		{"node's redis", "REDIRECT_REDIS_URL", in.checkNodeRedis},
 		{"node's replica", "REDIRECT_REPLICA_URL", in.checkNodeReplica},
+		{"proxies", "TRUSTED_PROXIES", in.checkProxies},
 		{"dns", "DNS_RESOLVER", in.checkDNS},
 		{"mail", "SMTP_URL", in.checkMail},
 		{"geoip", "GEOIP_DB", in.checkGeoIP},

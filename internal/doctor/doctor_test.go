@@ -113,6 +113,15 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 	require.NoError(t, err, out)
 	require.NotContains(t, out, "no country")
 
+	execute(`INSERT INTO unbelieved_proxies VALUES ('', '10.0.0.7', now()), ('edge-1', '10.0.0.8', now()),
+		('edge-1', '10.0.0.9', now() - interval '25 hours')`)
+	out, err = examine(nil)
+	require.NoError(t, err, out)
+	require.Regexp(t, `(?s)warn  proxies +The API .* 10.0.0.7 .*warn  proxies +The node edge-1 .* 10.0.0.8 `, out)
+	out, err = examine(map[string]string{"TRUSTED_PROXIES": "10.0.0.0/8"})
+	require.NoError(t, err, out)
+	require.NotRegexp(t, `10.0.0.[79]`, out)
+
 	closed := fmt.Sprintf("app:Zq7@127.0.0.1:%d", testenv.FreePort(t))
 	fails("WAYPOST_DATABASE_URL is not a URL", map[string]string{"DATABASE_URL": "postgres://app:Zq7/Zq7@127.0.0.1/app"})
 	fails("postgres .*refused", map[string]string{"DATABASE_URL": "postgres://" + closed})

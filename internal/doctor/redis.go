@@ -71,7 +71,7 @@ func (in *Installation) checkRedis(ctx context.Context, n *notes) {
 		case redis.HasErrorPrefix(refusal, "NOPERM") || redis.HasErrorPrefix(refusal, "READONLY"):
 			n.fail("The management plane cannot write: "+refusal.Error(), "Point WAYPOST_REDIS_URL at the primary, as a user who may write.")
 		case policy != "noeviction":
-			n.fail("Redis evicts keys ("+policy+"), which turns live links into 404s.", "Set `maxmemory-policy noeviction` in its configuration.")
+			n.fail("Redis evicts keys ("+policy+"), and a link that it drops gets 503 until it is put back.", "Set `maxmemory-policy noeviction` in its configuration.")
 		default:
 			n.ok(fmt.Sprintf("Redis %d answers, and evicts no keys.", major))
 		}

@@ -4,9 +4,11 @@ package gate
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,6 +19,7 @@ import (
 	"waypost/internal/clientaddr"
 	"waypost/internal/fault"
 	"waypost/internal/ids"
+	"waypost/internal/nodes"
 	"waypost/internal/ratelimit"
 	"waypost/internal/sessions"
 )
@@ -24,14 +27,17 @@ import (
 // TenantHeader names the workspace that a person's request acts in.
 const TenantHeader = "Waypost-Tenant"
 
-const identifyTimeout = 10 * time.Second
+const (
+	identifyTimeout = 10 * time.Second
+	sightingTimeout = time.Second
+)
 
 // Settings are the requests allowed a minute. A sixth of each may come at once.
 type Settings struct {
 	PerKey         uint               `env:"RATE_PER_KEY" envDefault:"6000"`
 	PerUser        uint               `env:"RATE_PER_USER" envDefault:"1800"`
 	PerClient      uint               `env:"RATE_PER_CLIENT" envDefault:"600"`
-	TrustedProxies clientaddr.Proxies `env:"TRUSTED_PROXIES"`
+	TrustedProxies clientaddr.Proxies `env:"TRUSTED_PROXIES" envDefault:"127.0.0.0/8,::1"`
 }
 
 // Gate admits requests.
@@ -40,6 +46,10 @@ type Gate struct {
 	Keys     *apikeys.Service
 	Sessions *sessions.Service
 	Limits   *ratelimit.Limiter
+	Nodes    *nodes.Service
+
+	// sightedAt is when an unbelieved proxy was last recorded, in Unix seconds.
+	sightedAt atomic.Int64
 }
 
 // Admit returns a context that acts for the request's sender. One with no credential stays
@@ -71,7 +81,23 @@ func (g *Gate) WithClient(r *http.Request) context.Context {
 	for _, line := range r.Header.Values("X-Forwarded-For") {
 		forwardedFor = append(forwardedFor, []byte(line))
 	}
+	if len(forwardedFor) > 0 && g.TrustedProxies.Overlooks(peer.Addr()) {
+		g.recordSighting(r.Context(), peer.Addr().Unmap())
+	}
 	return ratelimit.WithClient(r.Context(), g.TrustedProxies.Client(peer.Addr(), forwardedFor))
+}
+
+// recordSighting tells the operator of a proxy that TRUSTED_PROXIES leaves out, as often as a node would.
+func (g *Gate) recordSighting(ctx context.Context, peer netip.Addr) {
+	now, last := g.Nodes.Now(), g.sightedAt.Load()
+	if now.Sub(time.Unix(last, 0)) < nodes.ReportEvery || !g.sightedAt.CompareAndSwap(last, now.Unix()) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sightingTimeout)
+	defer cancel()
+	if err := g.Nodes.RecordSighting(ctx, nodes.TheAPI, clientaddr.Sighting{Peer: peer, At: now}); err != nil {
+		slog.WarnContext(ctx, "a proxy is not in WAYPOST_TRUSTED_PROXIES, and that could not be recorded", "error", err)
+	}
 }
 
 func (g *Gate) identify(ctx context.Context, authorization, workspace string) (access.Principal, error) {

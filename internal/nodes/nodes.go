@@ -1,4 +1,5 @@
-// Package nodes owns the list of redirect nodes. A node can write nowhere, so its shipper speaks for it.
+// Package nodes owns the list of redirect nodes, and of the proxies that they or the API have not believed.
+// A node can write nowhere, so its shipper speaks for it.
 package nodes
 
 import (
@@ -32,6 +33,9 @@ type Node struct {
 
 // Record keeps a report. A node that leaves no click behind is taken off the list.
 func (s *Service) Record(ctx context.Context, report Report) error {
+	if err := s.recordNodesSighting(ctx, report); err != nil {
+		return err
+	}
 	if report.Stopping && report.BacklogBytes == 0 {
 		_, err := s.Store.Pool.Exec(ctx, `DELETE FROM nodes WHERE name = $1`, report.Name)
 		return err
@@ -53,8 +57,10 @@ func (s *Service) List(ctx context.Context) ([]Node, error) {
 		s.Now().Add(-silentAfter), maxListed)
 }
 
-// Purge forgets the nodes that have long been silent.
+// Purge forgets the nodes that have long been silent, and old sightings of proxies.
 func (s *Service) Purge(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `DELETE FROM nodes WHERE heard_at < $1`, s.Now().Add(-lifetime))
+	_, err := s.Store.Pool.Exec(ctx, `
+		WITH old AS (DELETE FROM unbelieved_proxies WHERE seen_at < $2) DELETE FROM nodes WHERE heard_at < $1`,
+		s.Now().Add(-lifetime), s.Now().Add(-sightingLifetime))
 	return err
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"regexp"
 	"time"
+
+	"waypost/internal/clientaddr"
 )
 
 const (
@@ -26,6 +28,8 @@ type Report struct {
 	BacklogBytes int64  `json:"backlogBytes"`
 	// Stopping marks a shipper's last report.
 	Stopping bool `json:"stopping,omitempty"`
+	// Unbelieved is the latest proxy that the node has not believed since it started.
+	Unbelieved *clientaddr.Sighting `json:"unbelieved,omitempty"`
 }
 
 // Check refuses what no shipper would send.
@@ -35,6 +39,9 @@ func (r Report) Check() error {
 	}
 	if r.BacklogBytes < 0 {
 		return errors.New("a backlog cannot be negative")
+	}
+	if r.Unbelieved != nil && !r.Unbelieved.Peer.IsValid() {
+		return errors.New("an unbelieved proxy has an address")
 	}
 	return nil
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// A partition's marker is Redis's replication ID and one of these. The ID changes when Redis
+// A partition's marker is Redis's replication ID, one of these and its evictions. The ID changes when Redis
 // restarts or fails over, so a marker that came back in a snapshot vouches for nothing.
 const (
+	// Keys have been evicted. A record can be served, but no miss proves anything, even a tenant's.
+	markLossy = ":lossy"
 	// Every stop is present, so a record can be served. A miss proves nothing.
 	markPartial = ":partial"
 	// Every record is present.
@@ -29,22 +31,25 @@ var beginBuild = redis.NewScript(withID + `
 redis.call('DEL', KEYS[1])
 return redis.call('HSET', KEYS[1], 'token', ARGV[1], 'id', id)`)
 
-// KEYS: marker, build. ARGV: token, mark.
+// KEYS: marker, build. ARGV: token, mark, evictions.
 var vouch = redis.NewScript(withID + `
 local build = redis.call('HMGET', KEYS[2], 'token', 'id', 'refused')
 if build[1] ~= ARGV[1] or build[2] ~= id or (build[3] and ARGV[2] == ':complete') then return 0 end
-if redis.call('GET', KEYS[1]) ~= id .. ':complete' then redis.call('SET', KEYS[1], id .. ARGV[2]) end
+if ARGV[2] == ':lossy' or redis.call('GET', KEYS[1]) ~= id .. ':complete' .. ARGV[3] then
+	redis.call('SET', KEYS[1], id .. ARGV[2] .. ARGV[3])
+end
 return 1`)
 
-// KEYS: marker.
+// KEYS: marker. ARGV: evictions.
 var isComplete = redis.NewScript(withID + `
-return redis.call('GET', KEYS[1]) == id .. ':complete' and 1 or 0`)
+return redis.call('GET', KEYS[1]) == id .. ':complete' .. ARGV[1] and 1 or 0`)
 
 // Build is one attempt to fill some partitions from Postgres.
 type Build struct {
 	writer     *Writer
 	partitions []int
 	token      string
+	began      memory
 }
 
 // AllPartitions lists every partition.
@@ -58,9 +63,13 @@ func AllPartitions() []int {
 
 // Incomplete lists the partitions that need a build.
 func (w *Writer) Incomplete(ctx context.Context) ([]int, error) {
+	now, err := w.askMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
 	calls := make([]scriptCall, Partitions)
 	for p := range calls {
-		calls[p].keys = []string{markerName(p)}
+		calls[p] = scriptCall{[]string{markerName(p)}, []any{string(now.evictions[p])}}
 	}
 	replies, err := w.runEach(ctx, isComplete, calls)
 	if err != nil {
@@ -81,34 +90,60 @@ func (w *Writer) Disown(ctx context.Context) error {
 
 // Begin starts a build. Postgres must be read after it returns.
 func (w *Writer) Begin(ctx context.Context, partitions []int) (*Build, error) {
-	build := &Build{writer: w, partitions: partitions, token: rand.Text()}
+	began, err := w.askMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	build := &Build{writer: w, partitions: partitions, token: rand.Text(), began: began}
 	calls := make([]scriptCall, len(partitions))
 	for i, p := range partitions {
 		calls[i] = scriptCall{[]string{buildName(p)}, []any{build.token}}
 	}
-	_, err := w.runEach(ctx, beginBuild, calls)
+	_, err = w.runEach(ctx, beginBuild, calls)
 	return build, err
 }
 
+// FollowsEvictions reports whether Redis had evicted keys before the build, and so may well do it again.
+func (b *Build) FollowsEvictions() bool {
+	return slices.ContainsFunc(b.began.evictions[:], evictions.mayIncludeRecords)
+}
+
 // StopsWritten lets nodes serve the records that they find.
-func (b *Build) StopsWritten(ctx context.Context) error { return b.mark(ctx, markPartial) }
+func (b *Build) StopsWritten(ctx context.Context) error {
+	_, err := b.mark(ctx, markPartial)
+	return err
+}
 
-// Finish lets nodes believe a miss.
-func (b *Build) Finish(ctx context.Context) error { return b.mark(ctx, markComplete) }
+// Finish lets nodes believe a miss. It fails with ErrEvicted if they cannot.
+func (b *Build) Finish(ctx context.Context) error {
+	evicted, err := b.mark(ctx, markComplete)
+	if err == nil && evicted {
+		return ErrEvicted
+	}
+	return err
+}
 
-func (b *Build) mark(ctx context.Context, mark string) error {
+// mark gives markLossy instead to a partition whose primary has evicted keys during the build.
+func (b *Build) mark(ctx context.Context, mark string) (evicted bool, err error) {
+	now, err := b.writer.askMemory(ctx)
+	if err != nil {
+		return false, err
+	}
 	calls := make([]scriptCall, len(b.partitions))
 	for i, p := range b.partitions {
-		calls[i] = scriptCall{[]string{markerName(p), buildName(p)}, []any{b.token, mark}}
+		args := []any{b.token, mark, string(b.began.evictions[p])}
+		if now.evictions[p] != b.began.evictions[p] {
+			evicted, args = true, []any{b.token, markLossy, ""}
+		}
+		calls[i] = scriptCall{[]string{markerName(p), buildName(p)}, args}
 	}
 	replies, err := b.writer.runEach(ctx, vouch, calls)
-	if err != nil {
-		return err
+	switch {
+	case err != nil || !slices.ContainsFunc(replies, func(reply *redis.Cmd) bool { return reply.Val() != int64(1) }):
+		return evicted, err
+	case evicted: // The build's own token has gone.
+		return true, ErrEvicted
+	default:
+		return false, ErrBuildOvertaken
 	}
-	for _, reply := range replies {
-		if reply.Val() != int64(1) {
-			return ErrBuildOvertaken
-		}
-	}
-	return nil
 }

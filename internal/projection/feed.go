@@ -60,12 +60,12 @@ func (f *Feed) next(ctx context.Context) (News, error) {
 	brief, cancel := context.WithTimeout(ctx, feedTimeout)
 	defer cancel()
 	if time.Since(f.idCheckedAt) > 2*feedWait {
-		if err := f.server.ask(brief, f.server.redis); err != nil {
+		if _, err := f.server.ask(brief, f.server.redis); err != nil {
 			return News{}, err
 		}
 		f.idCheckedAt = time.Now()
 	}
-	if f.server.orphaned.Load() {
+	if f.server.standing.Load().orphaned {
 		return News{}, errors.New("this Redis is a replica that has lost its primary")
 	}
 	if f.replicationID != f.server.currentReplicationID() {
@@ -84,7 +84,10 @@ func (f *Feed) next(ctx context.Context) (News, error) {
 	}
 	messages := streams[0].Messages
 	if parsePosition(messages[0].ID) != f.at.next() {
-		return f.rejoin(ctx)
+		// These may have been evicted with their stream by the time that it is read again.
+		news, err := f.rejoin(ctx)
+		news.Entries = append(newsOf(messages).Entries, news.Entries...)
+		return news, err
 	}
 	f.at = parsePosition(messages[len(messages)-1].ID)
 	news := newsOf(messages)

@@ -18,6 +18,8 @@ const (
 	planForwardsPath
 	planHasCard
 	planFlags = planForwardsQuery | planForwardsPath | planHasCard
+	// capPrefix is no plan's first byte. It puts a click cap ahead of the plan, as the record has no flag left.
+	capPrefix = 0b1000
 )
 
 const (

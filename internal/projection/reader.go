@@ -80,18 +80,17 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 	// A node that is behind with its streams does not know what a replica might lack.
 	if replica.usable() && (!primary.usable() || r.heard[Changes].isCurrent() && r.heard[Stops].isCurrent()) {
 		brief, cancel := context.WithTimeout(ctx, replicaBudget)
-		entry, stamp, err := replica.get(brief, q)
+		entry, stamp, err := replica.get(brief, q, primary)
 		cancel()
-		// Only the primary can say that a link does not exist.
-		if err == nil && r.covers(stamp, q.Family) && (entry.Key != "" || q.Kind() != KindLink) {
+		if err == nil && r.covers(stamp, q.Family) {
 			return entry, nil
 		}
 	}
 	if !primary.usable() {
 		return Entry{}, ErrUnvouched
 	}
-	entry, _, err := primary.get(ctx, q)
-	if r.address.topology == OneServer {
+	entry, _, err := primary.get(ctx, q, primary)
+	if r.address.topology == OneServer || errors.Is(err, ErrEvicted) {
 		return entry, err
 	}
 	// One shard's failure must not open the caller's breaker for all. While any is down, new links wait in the queue.

@@ -64,6 +64,7 @@ type Record struct {
 	Credit    []byte // the feed whose listing Blocked a link, if one did
 
 	StartsAt   int64 // Unix microseconds; 0 is from its creation
+	ClickCap   int64 // 0 is none, or one that has been reached
 	CapReached bool
 	Private    bool
 	Plan       []byte // from EncodePlan; empty for a plain link
@@ -103,9 +104,10 @@ func (r *Record) Encode() []byte {
 	if r.TenantID == uuid.Nil { // a tenant's own record is the header alone
 		return append(out, byte(r.State), byte(r.Reason), 0)
 	}
+	options := r.encodeOptions()
 	flags := byte(max(0, slices.Index(Statuses[:], r.Status))) |
 		flagIf(r.ExpiresAt != 0, flagExpires) | flagIf(r.Uncounted, flagUncounted) |
-		flagIf(r.StartsAt != 0, flagStarts) | flagIf(len(r.Plan) > 0, flagPlan) |
+		flagIf(r.StartsAt != 0, flagStarts) | flagIf(len(options) > 0, flagPlan) |
 		flagIf(r.CapReached, flagCapReached) | flagIf(r.Private, flagPrivate)
 	out = append(out, byte(r.State), byte(r.Reason), flags)
 	out = append(append(out, r.LinkID[:]...), r.TenantID[:]...)
@@ -115,8 +117,8 @@ func (r *Record) Encode() []byte {
 	if r.StartsAt != 0 {
 		out = binary.BigEndian.AppendUint64(out, uint64(r.StartsAt))
 	}
-	if len(r.Plan) > 0 {
-		out = appendField(out, r.Plan)
+	if len(options) > 0 {
+		out = appendField(out, options)
 	}
 	if r.State == Blocked {
 		return append(out, r.Credit...)
@@ -171,11 +173,32 @@ func (r *Record) decodeOptional(flags byte, body []byte) (rest []byte, whole boo
 	if flags&flagStarts != 0 {
 		r.StartsAt, rest = int64(binary.BigEndian.Uint64(rest)), rest[8:]
 	}
-	var err error
-	if flags&flagPlan != 0 {
-		r.Plan, rest, err = cutField(rest)
+	if flags&flagPlan == 0 {
+		return rest, true
 	}
-	return rest, err == nil
+	options, rest, err := cutField(rest)
+	return rest, err == nil && r.decodeOptions(options)
+}
+
+func (r *Record) encodeOptions() []byte {
+	if r.ClickCap == 0 {
+		return r.Plan
+	}
+	return append(binary.AppendUvarint([]byte{capPrefix}, uint64(r.ClickCap)), r.Plan...)
+}
+
+func (r *Record) decodeOptions(options []byte) (whole bool) {
+	if len(options) > 0 && options[0] == capPrefix {
+		limit, used := binary.Uvarint(options[1:])
+		if used <= 0 {
+			return false
+		}
+		r.ClickCap, options = int64(limit), options[1+used:]
+	}
+	if len(options) > 0 {
+		r.Plan = options
+	}
+	return true
 }
 
 // appendVersion begins a record of any kind.

@@ -20,26 +20,34 @@ const (
 	asEither  role = ""
 )
 
+// standing is what a server last said of itself.
+type standing struct {
+	replicationID string
+	evictions     evictions
+	// orphaned is true of a replica that has lost its primary.
+	isReplica, orphaned bool
+}
+
 // server is a reader's connections to one Redis process.
 type server struct {
-	redis         *redis.Client
-	role          role
-	replicationID atomic.Pointer[string]
-	// orphaned is true of a replica that has lost its primary.
-	orphaned atomic.Bool
+	redis    *redis.Client
+	role     role
+	standing atomic.Pointer[standing]
 	// down and roundTrip, its shortest, are kept only in a cluster or under sentinels.
 	down      atomic.Bool
 	roundTrip time.Duration
 
-	reads  chan read
-	closed <-chan struct{}
-	cancel context.CancelFunc
+	reads    chan read
+	rechecks chan chan *standing
+	closed   <-chan struct{}
+	cancel   context.CancelFunc
 }
 
 func openServer(a address, addr string, as role) *server {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &server{role: as, reads: make(chan read, maxBatch), closed: ctx.Done(), cancel: cancel, roundTrip: time.Hour}
-	s.replicationID.Store(new("unknown"))
+	s.rechecks = make(chan chan *standing, maxBatch)
+	s.standing.Store(&standing{replicationID: "unknown"})
 	options := *a.options
 	options.Addr = addr
 	// A restarted Redis is known as one before the new connection carries any lookup.
@@ -49,10 +57,12 @@ func openServer(a address, addr string, as role) *server {
 				return err
 			}
 		}
-		return s.ask(ctx, conn)
+		_, err := s.ask(ctx, conn)
+		return err
 	}
 	s.redis = redis.NewClient(&options)
 	go s.keepReading(ctx)
+	go s.keepRechecking(ctx)
 	return s
 }
 
@@ -63,27 +73,29 @@ func (s *server) close() {
 
 func (s *server) usable() bool { return s != nil && !s.down.Load() }
 
-func (s *server) currentReplicationID() string { return *s.replicationID.Load() }
+func (s *server) currentReplicationID() string { return s.standing.Load().replicationID }
 
-// ask learns the server's replication ID, and fails if it no longer has its role.
-func (s *server) ask(ctx context.Context, conn redis.Cmdable) error {
-	info, err := conn.Info(ctx, "replication").Result()
+// ask learns the server's standing, and fails if it no longer has its role.
+func (s *server) ask(ctx context.Context, conn redis.Cmdable) (*standing, error) {
+	info, err := conn.Info(ctx, "replication", "stats", "memory").Result()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	id := infoField(info, "master_replid")
-	if id == "" {
-		return errors.New("redis reports no replication ID")
-	} else if s.role == asPrimary && role(infoField(info, "role")) != asPrimary {
-		return errors.New("the primary has become a replica")
+	now := &standing{
+		replicationID: infoField(info, "master_replid"), evictions: evictionsIn(info),
+		isReplica: role(infoField(info, "role")) == asReplica, orphaned: infoField(info, "master_link_status") == "down",
 	}
-	s.replicationID.Store(&id)
-	s.orphaned.Store(infoField(info, "master_link_status") == "down")
-	return nil
+	if now.replicationID == "" {
+		return nil, errors.New("redis reports no replication ID")
+	} else if s.role == asPrimary && now.isReplica {
+		return nil, errors.New("the primary has become a replica")
+	}
+	s.standing.Store(now)
+	return now, nil
 }
 
-// get also returns a replica's stamp.
-func (s *server) get(ctx context.Context, q *Query) (entry Entry, stamp string, err error) {
+// get also returns a replica's stamp. The primary may be s itself, or nil.
+func (s *server) get(ctx context.Context, q *Query, primary *server) (entry Entry, stamp string, err error) {
 	partition := int(q.Family % Partitions)
 	tag := partitionTags[partition]
 	names := []string{markerName(partition), tag + string(q.Exact)}
@@ -102,8 +114,11 @@ func (s *server) get(ctx context.Context, q *Query) (entry Entry, stamp string, 
 		stamp, _ = values[records].(string)
 	}
 	marker, _ := values[0].(string)
-	mark, current := strings.CutPrefix(marker, s.currentReplicationID())
-	if !current {
+	known := s.standing.Load()
+	mark, current := strings.CutPrefix(marker, known.replicationID)
+	if !current && known.evictions.mayIncludeRecords() {
+		return entry, stamp, ErrEvicted
+	} else if !current {
 		return entry, stamp, ErrUnvouched
 	}
 	for i := 1; i < records; i++ {
@@ -111,9 +126,31 @@ func (s *server) get(ctx context.Context, q *Query) (entry Entry, stamp string, 
 			return Entry{Key(names[i][len(tag):]), []byte(record)}, stamp, nil
 		}
 	}
-	// Other records are written with the stops, so they are all there even in a partial build.
-	if mark != markComplete && q.Kind() == KindLink {
+	if s.role == asReplica && q.Kind() == KindLink { // Only the primary can say that a link does not exist.
 		return entry, stamp, ErrUnvouched
 	}
-	return entry, stamp, nil
+	return entry, stamp, vouchForMiss(ctx, q.Kind(), mark, primary)
+}
+
+// vouchForMiss fails unless a marker that ends with mark proves that there is no such record.
+func vouchForMiss(ctx context.Context, kind Kind, mark string, primary *server) error {
+	word, _, _ := strings.Cut(mark, "+")
+	if word == markLossy {
+		return ErrEvicted
+	}
+	// The count is asked for after the miss, or a tenant evicted a moment ago would pass for one never suspended.
+	if primary.usable() && !primary.standing.Load().isReplica {
+		now, err := primary.recheck(ctx)
+		if err != nil {
+			return err
+		}
+		if now.evictions != evictions(mark[len(word):]) {
+			return ErrEvicted
+		}
+	}
+	// Other records are written with the stops, so they are all there even in a partial build.
+	if word != markComplete && kind == KindLink {
+		return ErrUnvouched
+	}
+	return nil
 }

@@ -62,6 +62,11 @@ func (s Source) StoppedTenantsAfter(ctx context.Context, after uuid.UUID, limit 
 	return s.tenants(ctx, `WHERE version > 1 AND id > $1 ORDER BY id LIMIT $2`, after, limit)
 }
 
+// TenantsAfter returns a page of all tenants, in ID order.
+func (s Source) TenantsAfter(ctx context.Context, after uuid.UUID, limit int) ([]Row, error) {
+	return s.tenants(ctx, `WHERE id > $1 ORDER BY id LIMIT $2`, after, limit)
+}
+
 // Find returns the rows that hold these keys, and the others of their families.
 func (s Source) Find(ctx context.Context, keys ...Key) ([]Row, error) {
 	var hostnames, folded, hosts []string
@@ -95,7 +100,8 @@ func (s Source) Find(ctx context.Context, keys ...Key) ([]Row, error) {
 
 func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, error) {
 	rows, err := s.DB.Query(ctx, `SELECT id, tenant_id, hostname, code, any_case, url, redirect_status, expires_at,
-		deactivated, block_reason, block_credit, deleted, epoch, version, plan, starts_at, cap_reached, private
+		deactivated, block_reason, block_credit, deleted, epoch, version, plan, starts_at, cap_reached, private,
+		CASE WHEN cap_reached THEN 0 ELSE coalesce(click_cap, 0) END
 		FROM projected_links `+filter, args...)
 	if err != nil {
 		return nil, err
@@ -106,13 +112,15 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 		anyCase, deactivated, deleted bool
 		capReached, private           bool
 		status, epoch, counter        int
+		clickCap                      int64
 		expiresAt, startsAt           *time.Time
 		blockReason                   *string
 		blockCredit, plan             []byte
 		found                         []Row
 	)
 	targets := []any{&id, &tenant, &hostname, &code, &anyCase, &url, &status, &expiresAt,
-		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter, &plan, &startsAt, &capReached, &private}
+		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter, &plan, &startsAt, &capReached, &private,
+		&clickCap}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		record := Record{Version: NewVersion(epoch, counter)}
 		switch {
@@ -125,7 +133,7 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 		default:
 			record.Status, record.Location, record.Uncounted = status, []byte(url), codes.IsProbe(code)
 			record.ExpiresAt, record.StartsAt = microseconds(expiresAt), microseconds(startsAt)
-			record.CapReached, record.Private = capReached, private
+			record.ClickCap, record.CapReached, record.Private = clickCap, capReached, private
 		}
 		record.Plan = projectPlan(plan, record.State)
 		record.LinkID, record.TenantID = id.Bytes, tenant.Bytes

@@ -13,8 +13,8 @@ import (
 // two stream positions, written after them. A record is written before it is announced, so a replica
 // that shows a stamp has every record that was announced up to it.
 
-// KEYS: stamp. ARGV: its value.
-var setStamp = redis.NewScript(evenWhenFull + `return redis.call('SET', KEYS[1], ARGV[1])`)
+// KEYS: one. ARGV: its value.
+var setEvenWhenFull = redis.NewScript(evenWhenFull + `return redis.call('SET', KEYS[1], ARGV[1])`)
 
 // Stamp is given positions that the streams have reached. With one server it has nothing to do.
 func (w *Writer) Stamp(ctx context.Context, changes, stops Position) error {
@@ -25,7 +25,7 @@ func (w *Writer) Stamp(ctx context.Context, changes, stops Position) error {
 	for p := range calls {
 		calls[p] = scriptCall{[]string{stampName(p)}, []any{changes.String() + " " + stops.String()}}
 	}
-	_, err := w.runEach(ctx, setStamp, calls)
+	_, err := w.runEach(ctx, setEvenWhenFull, calls)
 	return err
 }
 

@@ -42,7 +42,7 @@ for i = 3, #KEYS do
 end
 if result[1] > 0 then
 	local marker = redis.call('GET', KEYS[1])
-	if marker then redis.call('SET', KEYS[1], (marker:gsub(':complete$', ':partial'))) end
+	if marker then redis.call('SET', KEYS[1], (marker:gsub(':complete', ':partial'))) end
 	redis.call('HSET', KEYS[2], 'refused', 1)
 end
 return result`
@@ -137,21 +137,8 @@ func (w *Writer) runEach(ctx context.Context, script *redis.Script, calls []scri
 	return replies, err
 }
 
-// EvictionPolicy returns Redis's policy if it may drop keys, which would turn live links into 404s.
-func (w *Writer) EvictionPolicy(ctx context.Context) (policy string, evicts bool, err error) {
-	err = EachPrimary(ctx, w.redis, func(server redis.Cmdable) error {
-		info, err := server.Info(ctx, "memory").Result()
-		if !evicts {
-			policy = infoField(info, "maxmemory_policy")
-			evicts = policy != "" && policy != "noeviction"
-		}
-		return err
-	})
-	return policy, evicts, err
-}
-
 func infoField(info, name string) string {
-	_, rest, _ := strings.Cut(info, name+":")
+	_, rest, _ := strings.Cut(info, "\n"+name+":")
 	value, _, _ := strings.Cut(rest, "\r")
 	return value
 }

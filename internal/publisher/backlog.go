@@ -12,6 +12,9 @@ import (
 	"waypost/internal/projection"
 )
 
+// chaseTimeout keeps a Postgres that hangs from silencing the alarm.
+const chaseTimeout = 30 * time.Second
+
 // waiting is an unfinished job.
 type waiting struct {
 	JobID  int64
@@ -21,39 +24,57 @@ type waiting struct {
 
 // catchUp writes in bulk what queued up while Redis or this process was away. The workers would
 // get there too, but one job at a time, and a killed worker's jobs only once River rescues them.
-func (k *keeper) catchUp(ctx context.Context) {
+func (k *keeper) catchUp(ctx context.Context) error {
 	if !k.behind.Swap(false) {
-		return
+		return nil
 	}
-	for _, queue := range []string{StopQueue, RoutineQueue} {
-		for after := int64(0); ; {
-			jobs, err := k.unfinished(ctx, queue, after, 0)
-			if err == nil {
-				err = k.publishAll(ctx, jobs)
-			}
-			if err != nil {
-				k.behind.Store(true)
-				return
-			}
-			if len(jobs) < pageSize {
-				break
-			}
-			after = jobs[len(jobs)-1].JobID
+	err := errors.Join(k.publishQueue(ctx, StopQueue), k.publishQueue(ctx, RoutineQueue))
+	if err != nil {
+		k.behind.Store(true)
+	}
+	return err
+}
+
+func (p *Publisher) publishQueue(ctx context.Context, queue string) error {
+	for after := int64(0); ; {
+		jobs, err := p.unfinished(ctx, queue, after, 0)
+		if err != nil {
+			return err
 		}
+		if err := p.publishAll(ctx, jobs); err != nil || len(jobs) < pageSize {
+			return err
+		}
+		after = jobs[len(jobs)-1].JobID
 	}
 }
 
 // chaseStops delivers the stops whose workers have not, and raises the alarm if it cannot either.
-func (k *keeper) chaseStops(ctx context.Context) {
-	late, err := k.unfinished(ctx, StopQueue, 0, Bound/2)
-	if err != nil {
-		return
+func (k *keeper) chaseStops(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, chaseTimeout)
+	defer cancel()
+	owedSince := k.stopOwedSince.Load()
+	olderThan := Bound / 2
+	if owedSince != nil { // No worker is worth waiting for.
+		olderThan = 0
 	}
-	age := 0.0
-	if k.publishAll(ctx, late) != nil {
-		age = late[0].Age
+	late, err := k.unfinished(ctx, StopQueue, 0, olderThan)
+	if err == nil {
+		err = k.publishAll(ctx, late)
 	}
-	k.metrics.undeliveredStopAge.Set(age)
+	if err == nil {
+		k.stopOwedSince.CompareAndSwap(owedSince, nil)
+		k.metrics.undeliveredStopAge.Set(0)
+		return nil
+	}
+	if len(late) > 0 {
+		owedSince = new(time.Now().Add(-time.Duration(late[0].Age * float64(time.Second))))
+		k.stopOwedSince.Store(owedSince)
+	}
+	// While the queue cannot be read, the alarm goes by what was last known.
+	if owedSince != nil {
+		k.metrics.undeliveredStopAge.Set(time.Since(*owedSince).Seconds())
+	}
+	return err
 }
 
 func (p *Publisher) unfinished(ctx context.Context, queue string, after int64, olderThan time.Duration) ([]waiting, error) {

@@ -35,6 +35,7 @@ var linkRules = rules[ent.Link]{
 	link.FieldDeactivated:    func(a, b *ent.Link) Impact { return when(a.Deactivated != b.Deactivated, Stop) },
 	link.FieldBlockReason:    func(a, b *ent.Link) Impact { return when(value(a.BlockReason) != value(b.BlockReason), Stop) },
 	link.FieldBlockCredit:    func(a, b *ent.Link) Impact { return when(value(a.BlockCredit) != value(b.BlockCredit), Stop) },
+	link.FieldClickCap:       func(a, b *ent.Link) Impact { return when(value(a.ClickCap) != value(b.ClickCap), Routine) },
 	link.FieldCapReached:     func(a, b *ent.Link) Impact { return when(a.CapReached != b.CapReached, Stop) },
 	link.FieldPrivate:        func(a, b *ent.Link) Impact { return when(a.Private != b.Private, Stop) },
 	link.FieldStartsAt:       func(a, b *ent.Link) Impact { return startImpact(value(a.StartsAt), value(b.StartsAt)) },
@@ -43,7 +44,7 @@ var linkRules = rules[ent.Link]{
 
 	link.FieldID: nil, link.FieldTenantID: nil, link.FieldDomainID: nil, link.FieldHostname: nil, link.FieldCode: nil,
 	link.FieldAnyCase: nil, link.FieldURLDigest: nil, link.FieldTitle: nil, link.FieldModerationNote: nil,
-	link.FieldClickCap: nil, link.FieldTags: nil, link.FieldNotes: nil, link.FieldArchived: nil, link.FieldRevision: nil, link.FieldCreatedBy: nil,
+	link.FieldTags: nil, link.FieldNotes: nil, link.FieldArchived: nil, link.FieldRevision: nil, link.FieldCreatedBy: nil,
 	link.FieldEverStopped: nil, link.FieldVersion: nil, link.FieldCreatedAt: nil, link.FieldUpdatedAt: nil,
 }
 

@@ -43,7 +43,7 @@ func TestClassify(t *testing.T) {
 		"credit dropped":            {before: ent.Link{BlockCredit: new("webrisk")}, want: Stop},
 		"privacy":                   {after: ent.Link{Private: true}, want: Stop},
 		"tags, notes and archiving": {after: ent.Link{Tags: []string{"x"}, Notes: new("x"), Archived: true}, want: Unseen},
-		"a cap":                     {after: ent.Link{ClickCap: new(int64(5))}, want: Unseen},
+		"a cap":                     {after: ent.Link{ClickCap: new(int64(5))}, want: Routine},
 		"cap reached":               {after: ent.Link{CapReached: true}, want: Stop},
 		"later start":               {ent.Link{StartsAt: &noon}, ent.Link{StartsAt: &later}, Stop},
 		"start removed":             {before: ent.Link{StartsAt: &noon}, want: Routine},

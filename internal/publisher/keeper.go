@@ -7,12 +7,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"waypost/internal/projection"
 )
 
 const (
 	keeperInterval = 250 * time.Millisecond
 	longestBackoff = 30 * time.Second
+	logEvery       = time.Minute
 )
 
 // keeper watches over Redis. It is not a River job, since it must act within a second and
@@ -24,24 +27,42 @@ type keeper struct {
 	// behind is set when Redis returns, until the jobs that waited for it have been written in bulk.
 	behind  atomic.Bool
 	backoff time.Duration
+	// policy is the one under which Redis evicts keys, or empty.
+	policy string
 }
 
-// Keep writes heartbeats, rebuilds what Redis loses and chases late stops, until ctx ends.
+// Keep writes heartbeats, puts back what Redis loses and chases late stops, until ctx ends.
 func (p *Publisher) Keep(ctx context.Context) {
 	k := &keeper{Publisher: p, positions: map[projection.Stream]projection.Position{}}
 	var group sync.WaitGroup
 	// Each duty has its own goroutine, so that a long rebuild delays no stop.
-	for _, duty := range []func(context.Context){k.beat, k.rebuild, k.catchUp, k.chaseStops} {
-		group.Go(func() {
-			for duty(ctx); pause(ctx, keeperInterval); {
-				duty(ctx)
-			}
-		})
+	for name, duty := range map[string]func(context.Context) error{
+		"heartbeat": k.beat, "evictions": k.watchEvictions, "rebuild": k.rebuild,
+		"backlog": k.catchUp, "stops": k.chaseStops,
+		"check_tenants": k.patrol("tenants", p.source.StoppedTenantsAfter),
+		"check_hosts":   k.patrol("hosts", p.source.HostsAfter),
+		"check_links":   k.patrol("links", p.source.LinksAfter),
+	} {
+		group.Go(func() { k.repeat(ctx, name, duty) })
 	}
 	group.Wait()
 }
 
-func (k *keeper) beat(ctx context.Context) {
+// repeat counts every failure of a duty, and logs one now and then. The heartbeat reports an outage of Redis.
+func (k *keeper) repeat(ctx context.Context, name string, duty func(context.Context) error) {
+	failures, logging := k.metrics.failures.WithLabelValues(name), rate.Sometimes{Interval: logEvery}
+	for more := true; more; more = pause(ctx, keeperInterval) {
+		if err := duty(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, ErrRedisDown) && !k.redisIsDown() {
+			failures.Inc()
+			logging.Do(func() {
+				k.log.ErrorContext(ctx, "Redis could not be kept equal to Postgres, and it is being tried again",
+					"duty", name, "error", err)
+			})
+		}
+	}
+}
+
+func (k *keeper) beat(ctx context.Context) error {
 	err := k.observe(k.writeHeartbeats(ctx))
 	switch {
 	case ctx.Err() != nil:
@@ -51,9 +72,9 @@ func (k *keeper) beat(ctx context.Context) {
 	case err == nil && !k.connected:
 		k.behind.Store(true)
 		k.metrics.reachable.Set(1)
-		k.reportEviction(ctx)
 	}
 	k.connected = err == nil
+	return err
 }
 
 func (k *keeper) writeHeartbeats(ctx context.Context) error {
@@ -77,33 +98,43 @@ func (k *keeper) writeHeartbeats(ctx context.Context) error {
 	return k.writer.Stamp(ctx, k.positions[projection.Changes], k.positions[projection.Stops])
 }
 
-func (k *keeper) reportEviction(ctx context.Context) {
-	policy, evicts, err := k.writer.EvictionPolicy(ctx)
-	if err != nil {
-		return
+func (k *keeper) watchEvictions(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
+	defer cancel()
+	policy, err := k.writer.WatchEvictions(ctx)
+	if err != nil || policy == k.policy {
+		return err
 	}
-	k.metrics.evicts.Set(0)
-	if evicts {
-		k.metrics.evicts.Set(1)
-		k.log.ErrorContext(ctx, "Redis is set to evict keys, which can turn live links into 404s: set maxmemory-policy to noeviction", "policy", policy)
+	if k.policy = policy; policy == "" {
+		k.metrics.evicts.Set(0)
+		return nil
 	}
+	k.metrics.evicts.Set(1)
+	k.log.ErrorContext(ctx, "Redis is set to evict keys, and a link that it drops gets 503: set maxmemory-policy to noeviction",
+		"policy", policy)
+	return nil
 }
 
-func (k *keeper) rebuild(ctx context.Context) {
+func (k *keeper) rebuild(ctx context.Context) error {
+	began := time.Now()
 	err := k.Complete(ctx)
 	switch {
 	case err == nil:
 		k.backoff = 0
-	case ctx.Err() != nil || errors.Is(err, ErrRedisDown):
 	case errors.Is(err, projection.ErrRefused):
 		// Each attempt reads every link, and only an operator can make room.
 		k.backoff = min(max(time.Second, 2*k.backoff), longestBackoff)
 		k.log.ErrorContext(ctx, "Redis is out of memory: links that it refused get 503 until it has room", "retry", k.backoff)
 		k.backOff(ctx)
+		return nil
+	case errors.Is(err, projection.ErrEvicted):
+		// Each attempt puts links back, so one that costs little is soon made again.
+		k.backoff = min(max(time.Second, 4*time.Since(began)), longestBackoff)
+		k.backOff(ctx)
 	default:
-		k.log.WarnContext(ctx, "the projection could not be rebuilt yet", "error", err)
 		pause(ctx, keeperInterval)
 	}
+	return err
 }
 
 // backOff waits, but not through an outage: Redis may come back empty.

@@ -134,9 +134,12 @@ func TestAFullRedisTakesStopsAndVouchesForNoMiss(t *testing.T) {
 func TestEvictionIsReported(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
-	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory-policy", "allkeys-lru").Err())
 	keep(t, f)
+	eventually(t, "connected", func() bool { return gauge(t, f, "waypost_redis_reachable") == 1 })
+	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory-policy", "allkeys-lru").Err())
 	eventually(t, "the report", func() bool { return gauge(t, f, "waypost_redis_evicts_keys") == 1 })
+	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory-policy", "noeviction").Err())
+	eventually(t, "the all-clear", func() bool { return gauge(t, f, "waypost_redis_evicts_keys") == 0 })
 }
 
 func TestALateWriteCannotReviveALink(t *testing.T) {

@@ -6,7 +6,8 @@ import (
 )
 
 type metrics struct {
-	deferred, builds                                  *prometheus.CounterVec
+	mended                                            prometheus.Counter
+	deferred, builds, failures                        *prometheus.CounterVec
 	undeliveredStopAge, incomplete, reachable, evicts prometheus.Gauge
 }
 
@@ -22,6 +23,12 @@ func newMetrics(registry prometheus.Registerer) metrics {
 		builds: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "waypost_projection_builds_total", Help: "Rebuilds of the projection, by outcome.",
 		}, []string{"outcome"}),
+		failures: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "waypost_keeper_failures_total", Help: "Failed rounds of the work that keeps Redis equal to Postgres.",
+		}, []string{"duty"}),
+		mended: with.NewCounter(prometheus.CounterOpts{
+			Name: "waypost_projection_mended_total", Help: "Records that the background check found missing or behind, and wrote.",
+		}),
 		undeliveredStopAge: gauge("waypost_undelivered_stop_age_seconds", "Age of the oldest stop that Redis has not taken; 0 if there is none."),
 		incomplete:         gauge("waypost_projection_incomplete_partitions", "Partitions in which a miss proves nothing."),
 		reachable:          gauge("waypost_redis_reachable", "1 if the last heartbeat was written."),

@@ -54,6 +54,10 @@ type Publisher struct {
 	delivered *lru.Cache[uuid.UUID, int]
 	// failedAt is when Redis last failed, or nil if it has answered since.
 	failedAt atomic.Pointer[time.Time]
+	// whole is whether every partition was vouched for when last asked.
+	whole atomic.Bool
+	// stopOwedSince is when the oldest stop that is known to be undelivered was made, or nil.
+	stopOwedSince atomic.Pointer[time.Time]
 }
 
 // New returns a publisher.
@@ -73,6 +77,7 @@ func (p *Publisher) Deliver(ctx context.Context, change Change) time.Duration {
 		bound = UndeliveredBound
 		p.metrics.deferred.WithLabelValues(change.queue()).Inc()
 		if change.Stop {
+			p.stopOwedSince.CompareAndSwap(nil, new(time.Now()))
 			p.log.ErrorContext(ctx, "a stop could not be delivered, and will be retried", string(change.Subject), change.ID, "error", err)
 		}
 	} else {

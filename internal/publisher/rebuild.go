@@ -1,7 +1,6 @@
 package publisher
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,6 +52,7 @@ func (p *Publisher) incomplete(ctx context.Context) ([]int, error) {
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
 	partitions, err := p.writer.Incomplete(ctx)
+	p.whole.Store(err == nil && len(partitions) == 0)
 	if err == nil {
 		p.metrics.incomplete.Set(float64(len(partitions)))
 	}
@@ -86,10 +86,9 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 		}
 		return errors.Join(err, p.writer.Announce(ctx, stream, replaced))
 	}
-	for _, stops := range []pager{p.source.StoppedTenantsAfter, p.source.HostsAfter, p.source.StoppedLinksAfter} {
-		if err := eachPage(ctx, stops, func(rows []projection.Row) error { return write(projection.Stops, rows) }); err != nil {
-			return err
-		}
+	writeStops := func(rows []projection.Row) error { return write(projection.Stops, rows) }
+	if err := eachPageOf(ctx, writeStops, p.source.StoppedTenantsAfter, p.source.HostsAfter, p.source.StoppedLinksAfter); err != nil {
+		return err
 	}
 	if err := p.eachRecentEdit(ctx, func(rows []projection.Row) error { return write(projection.Changes, rows) }); err != nil {
 		return err
@@ -108,6 +107,12 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 	if err != nil {
 		return err
 	}
+	if build.FollowsEvictions() {
+		// While Redis evicts, a link is served only if its tenant has a record. These come last, to be evicted last.
+		if err := eachPageOf(ctx, writeStops, p.source.TenantsAfter, p.source.HostsAfter); err != nil {
+			return err
+		}
+	}
 	if err := build.Finish(ctx); !refused {
 		return err
 	}
@@ -122,7 +127,10 @@ func (p *Publisher) eachRecentEdit(ctx context.Context, use func([]projection.Ro
 		WHERE kind = $1 AND queue = $2 AND args->>'subject' = $3 AND (args->>'version')::integer > 1`, Change{}.Kind(), RoutineQueue, Link).Scan(&edited)
 	for page := range slices.Chunk(edited, pageSize) {
 		rows, err := p.source.Links(ctx, page...)
-		if err := cmp.Or(err, use(rows)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := use(rows); err != nil {
 			return err
 		}
 	}
@@ -130,6 +138,15 @@ func (p *Publisher) eachRecentEdit(ctx context.Context, use func([]projection.Ro
 }
 
 type pager func(ctx context.Context, after uuid.UUID, limit int) ([]projection.Row, error)
+
+func eachPageOf(ctx context.Context, use func([]projection.Row) error, tables ...pager) error {
+	for _, table := range tables {
+		if err := eachPage(ctx, table, use); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // eachPage reads the next page from Postgres while the last is being used.
 func eachPage(ctx context.Context, next pager, use func([]projection.Row) error) error {

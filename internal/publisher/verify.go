@@ -30,15 +30,41 @@ func (p *Publisher) Verify(ctx context.Context) (Report, error) {
 }
 
 func (p *Publisher) verifyRows(ctx context.Context, rows []projection.Row, report *Report) error {
+	differences, err := p.compare(ctx, rows)
+	if err != nil {
+		return err
+	}
+	report.Checked += len(rows)
+	var missing []projection.Entry
+	for _, d := range differences {
+		if d.found == nil {
+			missing = append(missing, d.Entry)
+			continue
+		}
+		report.Wrong++
+		if err := p.writer.Overrule(ctx, d.found, d.Entry); err != nil {
+			return err
+		}
+	}
+	report.Missing += len(missing)
+	return p.writer.Publish(ctx, projection.Changes, missing...)
+}
+
+// difference is a row's record, and what Redis holds instead, if anything.
+type difference struct {
+	projection.Entry
+	found []byte
+}
+
+func (p *Publisher) compare(ctx context.Context, rows []projection.Row) (differences []difference, err error) {
 	keys := make([]projection.Key, len(rows))
 	for i, row := range rows {
 		keys[i] = row.Key
 	}
 	stored, err := p.writer.Stored(ctx, keys)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	report.Checked += len(rows)
 	suspects := map[projection.Key][]byte{}
 	var suspectKeys []projection.Key
 	for i, row := range rows {
@@ -48,24 +74,12 @@ func (p *Publisher) verifyRows(ctx context.Context, rows []projection.Row, repor
 	}
 	// Postgres is read again, after Redis, so that an edit made meanwhile is not taken for damage.
 	current, err := p.source.Find(ctx, suspectKeys...)
-	if err != nil {
-		return err
-	}
-	var missing []projection.Entry
 	for _, row := range current {
-		switch found, suspect := suspects[row.Key]; {
-		case !suspect || bytes.Equal(found, row.Record):
-		case found == nil:
-			missing = append(missing, row.Entry)
-		default:
-			report.Wrong++
-			if err := p.writer.Overrule(ctx, found, row.Entry); err != nil {
-				return err
-			}
+		if found, suspect := suspects[row.Key]; suspect && !bytes.Equal(found, row.Record) {
+			differences = append(differences, difference{row.Entry, found})
 		}
 	}
-	report.Missing += len(missing)
-	return p.writer.Publish(ctx, projection.Changes, missing...)
+	return differences, err
 }
 
 func (p *Publisher) removeOrphans(ctx context.Context, keys []projection.Key, report *Report) error {

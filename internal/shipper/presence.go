@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"waypost/internal/clientaddr"
 	"waypost/internal/nodes"
 )
 
@@ -17,7 +18,11 @@ func (s *shipper) tellPresence(ctx context.Context, name string, stopping bool) 
 	s.toldAt = s.now()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), presenceTimeout)
 	defer cancel()
-	if err := s.api.sendJSON(ctx, nodes.ReportPath, nodes.Report{Name: name, BacklogBytes: s.backlog.Load(), Stopping: stopping}); err != nil {
+	report := nodes.Report{Name: name, BacklogBytes: s.backlog.Load(), Stopping: stopping}
+	if s.dir != "" {
+		report.Unbelieved = clientaddr.LeftSighting(s.dir)
+	}
+	if err := s.api.sendJSON(ctx, nodes.ReportPath, report); err != nil {
 		s.log.DebugContext(ctx, "the API was not told of this node", "error", err)
 	}
 }

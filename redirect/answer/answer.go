@@ -70,9 +70,11 @@ type Answer struct {
 	Reason projection.Reason
 	// Credit names the feed behind a block, if there is one. It points into the link's record.
 	Credit []byte
-	// Location may point into the link's record. A Card or a Preview has one unless it is a secret,
+	// Location may point into the link's record. A Card has one unless it is a secret,
 	// and an Expired link if it leads on.
 	Location []byte
+	// Targets are a Preview's: where visitors can go now. There are none if that is a secret.
+	Targets []string
 	// Plan is nil for a plain link, and for one that is not being served.
 	Plan *routing.Plan
 	// Rule is the place of the rule that won, from 1.

@@ -21,7 +21,7 @@ func followPlan(link *projection.Record, visit *Visit, sharedFor time.Duration) 
 	if visit.Preview {
 		preview := Answer{State: Preview, Status: http.StatusOK}
 		if !link.Private && plan.PasswordHash == "" {
-			preview.Location, preview.Plan = link.Location, plan
+			preview.Targets = reachable(plan, string(link.Location), visit.At)
 		}
 		return preview
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"waypost/internal/routing"
 )
@@ -35,12 +36,20 @@ func Judge(rules []routing.Rule, visit *Visit) iter.Seq2[int, Condition] {
 	}
 }
 
-func firstUnmet(rule *routing.Rule, visit *Visit, language string) Condition {
+func unmetTime(rule *routing.Rule, now time.Time) Condition {
 	switch {
-	case rule.From != nil && visit.At.Before(*rule.From):
+	case rule.From != nil && now.Before(*rule.From):
 		return FromCondition
-	case rule.Until != nil && !visit.At.Before(*rule.Until):
+	case rule.Until != nil && !now.Before(*rule.Until):
 		return UntilCondition
+	}
+	return NoCondition
+}
+
+func firstUnmet(rule *routing.Rule, visit *Visit, language string) Condition {
+	switch unmet := unmetTime(rule, visit.At); {
+	case unmet != NoCondition:
+		return unmet
 	case len(rule.Countries) > 0 && !slices.Contains(rule.Countries, string(visit.Country[:])):
 		return CountryCondition
 	case len(rule.Platforms) > 0 && !slices.Contains(rule.Platforms, visit.Platform):

@@ -19,6 +19,8 @@ type reading struct {
 	projection.Entry
 	tier   Tier
 	wasted bool
+	// evicted means that Redis could not say because it has evicted keys.
+	evicted bool
 }
 
 // Only a tenant that was once suspended has a record. This one is cached for the others.
@@ -41,8 +43,10 @@ func (s *Store) fill(search *Search, held stamped) reading {
 	}
 	got := s.readRedis(q, search.began.Add(redisBudget))
 	// A recent copy is served as it is, which saves the replica for the links that have none.
-	if got.tier == NoTier && s.replica != nil && (held == nil || held.aged(search.At)) {
+	if got.tier == NoTier && s.replica != nil && (held == nil || held.aged(search.At) || got.evicted) {
+		evicted := got.evicted
 		got = s.replica.read(q, search.began.Add(searchBudget))
+		got.evicted = evicted
 	}
 	return s.cache.land(flight, q, got, search.At)
 }
@@ -61,7 +65,7 @@ func (s *Store) readRedis(q *projection.Query, deadline time.Time) reading {
 	s.breaker.reset()
 	switch {
 	case err != nil:
-		return reading{}
+		return reading{evicted: errors.Is(err, projection.ErrEvicted)}
 	case entry.Key != "":
 		if entry.Check() != nil {
 			return reading{}

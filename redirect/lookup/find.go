@@ -136,7 +136,9 @@ func (s *Store) find(search *Search) ([]byte, Outcome) {
 	got := s.fill(search, held)
 	search.Wasted = search.Wasted || got.wasted
 	if got.tier == NoTier {
-		if got.Record = s.cache.lastKnown(q); got.Record == nil {
+		got.Record = s.cache.lastKnown(q)
+		// A Redis that evicts takes stops and loses them, with their stream. So a copy that may have missed one is no use.
+		if got.Record == nil || got.evicted && !s.heardAllSince(search, held) && !isStop(q, got.Record) {
 			search.Tier = NoTier
 			return nil, Unavailable
 		}
@@ -147,6 +149,18 @@ func (s *Store) find(search *Search) ([]byte, Outcome) {
 		return nil, Absent
 	}
 	return got.Record, Found
+}
+
+// heardAllSince reports whether the feeds have brought every change since a copy was read, and none was to it.
+func (s *Store) heardAllSince(search *Search, held stamped) bool {
+	return held != nil && search.trusted && held.era() == s.cache.era.Load()
+}
+
+func isStop(q *projection.Query, raw []byte) bool {
+	var record projection.Record
+	kind := q.Kind()
+	return (kind == projection.KindLink || kind == projection.KindTenant) &&
+		record.Decode(raw) == nil && record.State != projection.Live
 }
 
 // namedByVisitor tells the records that anyone can ask for from those that another record leads to.

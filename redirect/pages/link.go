@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"html"
 	"net/url"
-	"slices"
 	"strings"
 
 	"waypost/internal/routing"
@@ -74,34 +73,23 @@ func meta(attribute, name, content string) string {
 	return "<meta " + attribute + `="` + name + `" content="` + html.EscapeString(content) + "\">\n"
 }
 
-// Preview renders where a link goes. With no plan, it says that this is not shown.
-func Preview(shortURL, location string, plan *routing.Plan, appURL string) []byte {
+// Preview renders where a link goes. With no targets, it says that this is not shown.
+func Preview(shortURL string, targets []string, appURL string) []byte {
 	text, body := page{Title: "This link has no preview", Message: "Its owner has chosen not to show where it goes."}, ""
-	if plan != nil {
-		targets := targetsOf(location, plan)
+	if len(targets) > 0 {
 		text = page{Title: "Where this link goes", Message: "It leads to this address:"}
 		if len(targets) > 1 {
-			text.Message = "It leads to one of these addresses, depending on who opens it and when:"
+			text.Message = "It leads to one of these addresses, depending on who opens it:"
 		}
-		body = "<ul>\n<li>" + strings.Join(targets, "</li>\n<li>") + "</li>\n</ul>\n"
+		var items strings.Builder
+		for _, target := range targets {
+			items.WriteString("<li>" + html.EscapeString(target) + "</li>\n")
+		}
+		body = "<ul>\n" + items.String() + "</ul>\n"
 	}
 	body += "<p>" + anchor(shortURL, "Open "+shortURL) + "</p>\n"
 	if appURL != "" {
 		body += "<footer>" + anchor(appURL+"/report?link="+url.QueryEscape(shortURL), "Report a harmful link") + "</footer>\n"
 	}
 	return text.with("<style>ul{padding-left:1.25rem}li{margin:.5rem 0;font-weight:600;overflow-wrap:anywhere}</style>\n", body)
-}
-
-// targetsOf returns each destination once, as HTML. A split leaves nobody for the link's own.
-func targetsOf(location string, plan *routing.Plan) (targets []string) {
-	all := plan.Destinations()
-	if len(plan.Variants) == 0 {
-		all = append([]string{location}, all...)
-	}
-	for _, target := range all {
-		if target = html.EscapeString(target); !slices.Contains(targets, target) {
-			targets = append(targets, target)
-		}
-	}
-	return targets
 }

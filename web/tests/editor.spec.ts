@@ -3,7 +3,7 @@ import { readUtm, writeUtm } from "../src/features/links/editor/utm";
 import { button, checkScreen, expect, field, signIn, test } from "./support/fixture";
 
 // So that a visit can name its country in a header.
-test.use({ settings: { WAYPOST_TRUSTED_PROXIES: "127.0.0.1/32,::1/128" } });
+test.use({ settings: { WAYPOST_CDN: "cloudflare" } });
 
 const section = (page: Page, title: string) => page.getByRole("button", { name: new RegExp(`^${title}`) });
 const group = (page: Page, name: string) => page.getByRole("group", { name, exact: true });

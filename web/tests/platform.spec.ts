@@ -13,6 +13,8 @@ import {
 } from "./support/fixture";
 import { refusedAddress } from "./support/mailpit";
 
+test.use({ settings: { WAYPOST_TRUSTED_PROXIES: "none" } });
+
 test("an operator appoints staff and watches the system", async ({ page, api, stack }) => {
   await api.mutate("signUp", "EmailInput", { email: refusedAddress });
   const { email } = await api.owner();
@@ -33,6 +35,9 @@ test("an operator appoints staff and watches the system", async ({ page, api, st
   await expect(rows(page, "Probes").first().or(page.getByText("No probes yet"))).toBeVisible();
   await expect(rows(page, "Nodes")).toContainText("Reporting");
   await expect(page.getByRole("table", { name: "Queues" })).toContainText("mail");
+  const proxies = page.getByRole("list", { name: "Untrusted proxies" });
+  await expect(proxies).toBeHidden();
+  await page.request.get(new URL("/v1/links", page.url()).href, { headers: { "X-Forwarded-For": "192.0.2.1" } });
   const job = rows(page, "Failed jobs").filter({ hasText: "RCPT" });
   const shows = (text: RegExp) =>
     expect(async () => {
@@ -40,6 +45,7 @@ test("an operator appoints staff and watches the system", async ({ page, api, st
       await expect(job).toContainText(text, { timeout: 1500 });
     }).toPass({ intervals: [0] });
   await shows(/Attempt \d+ of 12/);
+  await expect(proxies).toContainText("reached the API");
   await checkScreen(page, "system");
   // The job also retries by itself, and cannot be retried by hand just then.
   let attempts = 0;

@@ -2,6 +2,7 @@ import { Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Page } from "@/components/Page";
 import { FailedJobs, Queues } from "./SystemJobs";
+import { ProxyWarning } from "./SystemProxies";
 import { Nodes, Probes } from "./SystemRedirects";
 
 function Topic({ title, description, children }: { title: string; description: string; children: ReactNode }) {
@@ -19,6 +20,7 @@ function Topic({ title, description, children }: { title: string; description: s
 export default function SystemPage() {
   return (
     <Page title="System" description="How this installation is doing. The page keeps itself up to date.">
+      <ProxyWarning />
       <Topic title="Probed bounds" description="How long changes to a real link took to reach visitors.">
         <Probes />
       </Topic>

@@ -1,0 +1,48 @@
+package redirect
+
+import (
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"waypost/internal/projection"
+	"waypost/internal/routing"
+)
+
+const browser = "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0"
+
+func capped(limit int64) func(*link) { return func(l *link) { l.ClickCap = limit } }
+
+func TestANodeEndsALinkAtItsCapByItself(t *testing.T) {
+	w := newWorld(t)
+	l := w.create("abc", capped(5))
+	n := w.start(nil)
+	n.warm("/abc") // by a script, which does not count
+	require.Equal(t, 302, n.do(http.MethodHead, n.url("/abc"), "User-Agent", browser).status)
+	require.Equal(t, 405, n.do(http.MethodPost, n.url("/abc"), "User-Agent", browser).status)
+	n.await(302, "/abc", "User-Agent", browser, "Sec-Purpose", "prefetch")
+	n.await(200, "/abc+", "User-Agent", browser)
+
+	var redirects atomic.Int64
+	var visitors sync.WaitGroup
+	for range 30 {
+		visitors.Go(func() {
+			if n.get("/abc", "User-Agent", browser).status == 302 {
+				redirects.Add(1)
+			}
+		})
+	}
+	visitors.Wait()
+	require.EqualValues(t, 5, redirects.Load())
+	n.await(410, "/abc")
+	n.await(410, "/abc+")
+
+	w.change(projection.Changes, l, capped(6), planned(routing.Plan{ExpiredURL: destination("over")}))
+	require.Equal(t, destination("abc"), n.await(302, "/abc", "User-Agent", browser).location())
+	require.Equal(t, destination("over"), n.await(302, "/abc", "User-Agent", browser).location())
+	w.change(projection.Stops, l, state(projection.Blocked))
+	n.await(403, "/abc")
+}
