@@ -48,8 +48,11 @@ const (
 	CertificateUpload Action = "certificate.upload"
 	CertificateRemove Action = "certificate.remove"
 
-	KeyCreate Action = "key.create"
-	KeyRevoke Action = "key.revoke"
+	KeyCreate   Action = "key.create"
+	KeyRevoke   Action = "key.revoke"
+	KeyTakeOver Action = "key.take_over"
+
+	CredentialConfirm Action = "credential.confirm"
 
 	WebhookCreate  Action = "webhook.create"
 	WebhookUpdate  Action = "webhook.update"
@@ -109,8 +112,11 @@ var summaries = map[Action]string{
 	CertificateUpload: "uploaded a certificate for",
 	CertificateRemove: "removed the uploaded certificate of",
 
-	KeyCreate: "created the API key",
-	KeyRevoke: "revoked the API key",
+	KeyCreate:   "created the API key",
+	KeyRevoke:   "revoked the API key",
+	KeyTakeOver: "took over the API key",
+
+	CredentialConfirm: "confirmed, after a restore, a key, webhook, member or shared page",
 
 	WebhookCreate:  "added a webhook",
 	WebhookUpdate:  "edited a webhook",
