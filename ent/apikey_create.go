@@ -97,6 +97,20 @@ func (_c *APIKeyCreate) SetNillableRevokedAt(v *time.Time) *APIKeyCreate {
 	return _c
 }
 
+// SetMakerID sets the "maker_id" field.
+func (_c *APIKeyCreate) SetMakerID(v uuid.UUID) *APIKeyCreate {
+	_c.mutation.SetMakerID(v)
+	return _c
+}
+
+// SetNillableMakerID sets the "maker_id" field if the given value is not nil.
+func (_c *APIKeyCreate) SetNillableMakerID(v *uuid.UUID) *APIKeyCreate {
+	if v != nil {
+		_c.SetMakerID(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *APIKeyCreate) SetCreatedAt(v time.Time) *APIKeyCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -252,6 +266,10 @@ func (_c *APIKeyCreate) createSpec() (*APIKey, *sqlgraph.CreateSpec) {
 		_spec.SetField(apikey.FieldRevokedAt, field.TypeTime, value)
 		_node.RevokedAt = &value
 	}
+	if value, ok := _c.mutation.MakerID(); ok {
+		_spec.SetField(apikey.FieldMakerID, field.TypeUUID, value)
+		_node.MakerID = &value
+	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(apikey.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
@@ -353,6 +371,24 @@ func (u *APIKeyUpsert) UpdateRevokedAt() *APIKeyUpsert {
 // ClearRevokedAt clears the value of the "revoked_at" field.
 func (u *APIKeyUpsert) ClearRevokedAt() *APIKeyUpsert {
 	u.SetNull(apikey.FieldRevokedAt)
+	return u
+}
+
+// SetMakerID sets the "maker_id" field.
+func (u *APIKeyUpsert) SetMakerID(v uuid.UUID) *APIKeyUpsert {
+	u.Set(apikey.FieldMakerID, v)
+	return u
+}
+
+// UpdateMakerID sets the "maker_id" field to the value that was provided on create.
+func (u *APIKeyUpsert) UpdateMakerID() *APIKeyUpsert {
+	u.SetExcluded(apikey.FieldMakerID)
+	return u
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (u *APIKeyUpsert) ClearMakerID() *APIKeyUpsert {
+	u.SetNull(apikey.FieldMakerID)
 	return u
 }
 
@@ -475,6 +511,27 @@ func (u *APIKeyUpsertOne) UpdateRevokedAt() *APIKeyUpsertOne {
 func (u *APIKeyUpsertOne) ClearRevokedAt() *APIKeyUpsertOne {
 	return u.Update(func(s *APIKeyUpsert) {
 		s.ClearRevokedAt()
+	})
+}
+
+// SetMakerID sets the "maker_id" field.
+func (u *APIKeyUpsertOne) SetMakerID(v uuid.UUID) *APIKeyUpsertOne {
+	return u.Update(func(s *APIKeyUpsert) {
+		s.SetMakerID(v)
+	})
+}
+
+// UpdateMakerID sets the "maker_id" field to the value that was provided on create.
+func (u *APIKeyUpsertOne) UpdateMakerID() *APIKeyUpsertOne {
+	return u.Update(func(s *APIKeyUpsert) {
+		s.UpdateMakerID()
+	})
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (u *APIKeyUpsertOne) ClearMakerID() *APIKeyUpsertOne {
+	return u.Update(func(s *APIKeyUpsert) {
+		s.ClearMakerID()
 	})
 }
 
@@ -764,6 +821,27 @@ func (u *APIKeyUpsertBulk) UpdateRevokedAt() *APIKeyUpsertBulk {
 func (u *APIKeyUpsertBulk) ClearRevokedAt() *APIKeyUpsertBulk {
 	return u.Update(func(s *APIKeyUpsert) {
 		s.ClearRevokedAt()
+	})
+}
+
+// SetMakerID sets the "maker_id" field.
+func (u *APIKeyUpsertBulk) SetMakerID(v uuid.UUID) *APIKeyUpsertBulk {
+	return u.Update(func(s *APIKeyUpsert) {
+		s.SetMakerID(v)
+	})
+}
+
+// UpdateMakerID sets the "maker_id" field to the value that was provided on create.
+func (u *APIKeyUpsertBulk) UpdateMakerID() *APIKeyUpsertBulk {
+	return u.Update(func(s *APIKeyUpsert) {
+		s.UpdateMakerID()
+	})
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (u *APIKeyUpsertBulk) ClearMakerID() *APIKeyUpsertBulk {
+	return u.Update(func(s *APIKeyUpsert) {
+		s.ClearMakerID()
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
 )
 
 // APIKeyUpdate is the builder for updating APIKey entities.
@@ -83,6 +84,26 @@ func (_u *APIKeyUpdate) ClearRevokedAt() *APIKeyUpdate {
 	return _u
 }
 
+// SetMakerID sets the "maker_id" field.
+func (_u *APIKeyUpdate) SetMakerID(v uuid.UUID) *APIKeyUpdate {
+	_u.mutation.SetMakerID(v)
+	return _u
+}
+
+// SetNillableMakerID sets the "maker_id" field if the given value is not nil.
+func (_u *APIKeyUpdate) SetNillableMakerID(v *uuid.UUID) *APIKeyUpdate {
+	if v != nil {
+		_u.SetMakerID(*v)
+	}
+	return _u
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (_u *APIKeyUpdate) ClearMakerID() *APIKeyUpdate {
+	_u.mutation.ClearMakerID()
+	return _u
+}
+
 // Mutation returns the APIKeyMutation object of the builder.
 func (_u *APIKeyUpdate) Mutation() *APIKeyMutation {
 	return _u.mutation
@@ -147,6 +168,12 @@ func (_u *APIKeyUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.RevokedAtCleared() {
 		_spec.ClearField(apikey.FieldRevokedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.MakerID(); ok {
+		_spec.SetField(apikey.FieldMakerID, field.TypeUUID, value)
+	}
+	if _u.mutation.MakerIDCleared() {
+		_spec.ClearField(apikey.FieldMakerID, field.TypeUUID)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -221,6 +248,26 @@ func (_u *APIKeyUpdateOne) SetNillableRevokedAt(v *time.Time) *APIKeyUpdateOne {
 // ClearRevokedAt clears the value of the "revoked_at" field.
 func (_u *APIKeyUpdateOne) ClearRevokedAt() *APIKeyUpdateOne {
 	_u.mutation.ClearRevokedAt()
+	return _u
+}
+
+// SetMakerID sets the "maker_id" field.
+func (_u *APIKeyUpdateOne) SetMakerID(v uuid.UUID) *APIKeyUpdateOne {
+	_u.mutation.SetMakerID(v)
+	return _u
+}
+
+// SetNillableMakerID sets the "maker_id" field if the given value is not nil.
+func (_u *APIKeyUpdateOne) SetNillableMakerID(v *uuid.UUID) *APIKeyUpdateOne {
+	if v != nil {
+		_u.SetMakerID(*v)
+	}
+	return _u
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (_u *APIKeyUpdateOne) ClearMakerID() *APIKeyUpdateOne {
+	_u.mutation.ClearMakerID()
 	return _u
 }
 
@@ -318,6 +365,12 @@ func (_u *APIKeyUpdateOne) sqlSave(ctx context.Context) (_node *APIKey, err erro
 	}
 	if _u.mutation.RevokedAtCleared() {
 		_spec.ClearField(apikey.FieldRevokedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.MakerID(); ok {
+		_spec.SetField(apikey.FieldMakerID, field.TypeUUID, value)
+	}
+	if _u.mutation.MakerIDCleared() {
+		_spec.ClearField(apikey.FieldMakerID, field.TypeUUID)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &APIKey{config: _u.config}

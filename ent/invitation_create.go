@@ -69,6 +69,20 @@ func (_c *InvitationCreate) SetExpiresAt(v time.Time) *InvitationCreate {
 	return _c
 }
 
+// SetMakerID sets the "maker_id" field.
+func (_c *InvitationCreate) SetMakerID(v uuid.UUID) *InvitationCreate {
+	_c.mutation.SetMakerID(v)
+	return _c
+}
+
+// SetNillableMakerID sets the "maker_id" field if the given value is not nil.
+func (_c *InvitationCreate) SetNillableMakerID(v *uuid.UUID) *InvitationCreate {
+	if v != nil {
+		_c.SetMakerID(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *InvitationCreate) SetID(v uuid.UUID) *InvitationCreate {
 	_c.mutation.SetID(v)
@@ -214,6 +228,10 @@ func (_c *InvitationCreate) createSpec() (*Invitation, *sqlgraph.CreateSpec) {
 		_spec.SetField(invitation.FieldExpiresAt, field.TypeTime, value)
 		_node.ExpiresAt = value
 	}
+	if value, ok := _c.mutation.MakerID(); ok {
+		_spec.SetField(invitation.FieldMakerID, field.TypeUUID, value)
+		_node.MakerID = &value
+	}
 	return _node, _spec
 }
 
@@ -275,6 +293,24 @@ func (u *InvitationUpsert) SetClosed(v bool) *InvitationUpsert {
 // UpdateClosed sets the "closed" field to the value that was provided on create.
 func (u *InvitationUpsert) UpdateClosed() *InvitationUpsert {
 	u.SetExcluded(invitation.FieldClosed)
+	return u
+}
+
+// SetMakerID sets the "maker_id" field.
+func (u *InvitationUpsert) SetMakerID(v uuid.UUID) *InvitationUpsert {
+	u.Set(invitation.FieldMakerID, v)
+	return u
+}
+
+// UpdateMakerID sets the "maker_id" field to the value that was provided on create.
+func (u *InvitationUpsert) UpdateMakerID() *InvitationUpsert {
+	u.SetExcluded(invitation.FieldMakerID)
+	return u
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (u *InvitationUpsert) ClearMakerID() *InvitationUpsert {
+	u.SetNull(invitation.FieldMakerID)
 	return u
 }
 
@@ -352,6 +388,27 @@ func (u *InvitationUpsertOne) SetClosed(v bool) *InvitationUpsertOne {
 func (u *InvitationUpsertOne) UpdateClosed() *InvitationUpsertOne {
 	return u.Update(func(s *InvitationUpsert) {
 		s.UpdateClosed()
+	})
+}
+
+// SetMakerID sets the "maker_id" field.
+func (u *InvitationUpsertOne) SetMakerID(v uuid.UUID) *InvitationUpsertOne {
+	return u.Update(func(s *InvitationUpsert) {
+		s.SetMakerID(v)
+	})
+}
+
+// UpdateMakerID sets the "maker_id" field to the value that was provided on create.
+func (u *InvitationUpsertOne) UpdateMakerID() *InvitationUpsertOne {
+	return u.Update(func(s *InvitationUpsert) {
+		s.UpdateMakerID()
+	})
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (u *InvitationUpsertOne) ClearMakerID() *InvitationUpsertOne {
+	return u.Update(func(s *InvitationUpsert) {
+		s.ClearMakerID()
 	})
 }
 
@@ -596,6 +653,27 @@ func (u *InvitationUpsertBulk) SetClosed(v bool) *InvitationUpsertBulk {
 func (u *InvitationUpsertBulk) UpdateClosed() *InvitationUpsertBulk {
 	return u.Update(func(s *InvitationUpsert) {
 		s.UpdateClosed()
+	})
+}
+
+// SetMakerID sets the "maker_id" field.
+func (u *InvitationUpsertBulk) SetMakerID(v uuid.UUID) *InvitationUpsertBulk {
+	return u.Update(func(s *InvitationUpsert) {
+		s.SetMakerID(v)
+	})
+}
+
+// UpdateMakerID sets the "maker_id" field to the value that was provided on create.
+func (u *InvitationUpsertBulk) UpdateMakerID() *InvitationUpsertBulk {
+	return u.Update(func(s *InvitationUpsert) {
+		s.UpdateMakerID()
+	})
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (u *InvitationUpsertBulk) ClearMakerID() *InvitationUpsertBulk {
+	return u.Update(func(s *InvitationUpsert) {
+		s.ClearMakerID()
 	})
 }
 

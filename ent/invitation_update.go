@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
 )
 
 // InvitationUpdate is the builder for updating Invitation entities.
@@ -39,6 +40,26 @@ func (_u *InvitationUpdate) SetNillableClosed(v *bool) *InvitationUpdate {
 	if v != nil {
 		_u.SetClosed(*v)
 	}
+	return _u
+}
+
+// SetMakerID sets the "maker_id" field.
+func (_u *InvitationUpdate) SetMakerID(v uuid.UUID) *InvitationUpdate {
+	_u.mutation.SetMakerID(v)
+	return _u
+}
+
+// SetNillableMakerID sets the "maker_id" field if the given value is not nil.
+func (_u *InvitationUpdate) SetNillableMakerID(v *uuid.UUID) *InvitationUpdate {
+	if v != nil {
+		_u.SetMakerID(*v)
+	}
+	return _u
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (_u *InvitationUpdate) ClearMakerID() *InvitationUpdate {
+	_u.mutation.ClearMakerID()
 	return _u
 }
 
@@ -92,6 +113,12 @@ func (_u *InvitationUpdate) sqlSave(ctx context.Context) (_node int, err error) 
 	if value, ok := _u.mutation.Closed(); ok {
 		_spec.SetField(invitation.FieldClosed, field.TypeBool, value)
 	}
+	if value, ok := _u.mutation.MakerID(); ok {
+		_spec.SetField(invitation.FieldMakerID, field.TypeUUID, value)
+	}
+	if _u.mutation.MakerIDCleared() {
+		_spec.ClearField(invitation.FieldMakerID, field.TypeUUID)
+	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -125,6 +152,26 @@ func (_u *InvitationUpdateOne) SetNillableClosed(v *bool) *InvitationUpdateOne {
 	if v != nil {
 		_u.SetClosed(*v)
 	}
+	return _u
+}
+
+// SetMakerID sets the "maker_id" field.
+func (_u *InvitationUpdateOne) SetMakerID(v uuid.UUID) *InvitationUpdateOne {
+	_u.mutation.SetMakerID(v)
+	return _u
+}
+
+// SetNillableMakerID sets the "maker_id" field if the given value is not nil.
+func (_u *InvitationUpdateOne) SetNillableMakerID(v *uuid.UUID) *InvitationUpdateOne {
+	if v != nil {
+		_u.SetMakerID(*v)
+	}
+	return _u
+}
+
+// ClearMakerID clears the value of the "maker_id" field.
+func (_u *InvitationUpdateOne) ClearMakerID() *InvitationUpdateOne {
+	_u.mutation.ClearMakerID()
 	return _u
 }
 
@@ -207,6 +254,12 @@ func (_u *InvitationUpdateOne) sqlSave(ctx context.Context) (_node *Invitation, 
 	}
 	if value, ok := _u.mutation.Closed(); ok {
 		_spec.SetField(invitation.FieldClosed, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.MakerID(); ok {
+		_spec.SetField(invitation.FieldMakerID, field.TypeUUID, value)
+	}
+	if _u.mutation.MakerIDCleared() {
+		_spec.ClearField(invitation.FieldMakerID, field.TypeUUID)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Invitation{config: _u.config}

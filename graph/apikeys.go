@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"waypost/ent"
 	"waypost/graph/generated"
 	"waypost/internal/access"
@@ -17,16 +19,37 @@ func presentScopes(scopes []access.Scope) []generated.Scope {
 	return slices.DeleteFunc(each(access.Expand(scopes), toEnum[generated.Scope]), func(scope generated.Scope) bool { return !scope.IsValid() })
 }
 
-func presentKey(row *ent.APIKey) generated.APIKey {
-	return generated.APIKey{
+func leastRole(scopes []access.Scope) access.Role {
+	for _, role := range []access.Role{access.Viewer, access.Member, access.Admin} {
+		if (access.Principal{Scopes: role.Scopes()}).Holds(access.Expand(scopes)...) {
+			return role
+		}
+	}
+	return access.Owner
+}
+
+func presentKey(row *ent.APIKey, makers map[uuid.UUID]apikeys.Maker) generated.APIKey {
+	key := generated.APIKey{
 		ID: ids.APIKey.Format(row.ID), Name: row.Name, Hint: row.Hint, Scopes: presentScopes(row.Scopes),
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, LastUsedAt: row.LastUsedAt,
+		LeastRole: toEnum[generated.Role](leastRole(row.Scopes)),
 	}
+	if maker, known := makers[value(row.MakerID)]; known {
+		key.Maker = &generated.APIKeyMaker{Name: maker.Name}
+		if maker.MemberID.Valid {
+			key.Maker.MemberID = new(ids.Member.Format(maker.MemberID.UUID))
+		}
+	}
+	return key
 }
 
 func (r tenantResolver) APIKeys(ctx context.Context, _ *generated.Tenant) ([]generated.APIKey, error) {
 	found, err := r.Keys.List(ctx)
-	return each(found, presentKey), err
+	if err != nil {
+		return nil, err
+	}
+	makers, err := r.Keys.Makers(ctx)
+	return each(found, func(row *ent.APIKey) generated.APIKey { return presentKey(row, makers) }), err
 }
 
 func (m mutation) APIKeyCreate(ctx context.Context, in generated.APIKeyCreateInput) (*generated.APIKeyCreatePayload, error) {
@@ -38,7 +61,8 @@ func (m mutation) APIKeyCreate(ctx context.Context, in generated.APIKeyCreateInp
 		problems, err := userErrors(ctx, err)
 		return &generated.APIKeyCreatePayload{UserErrors: problems}, err
 	}
-	return &generated.APIKeyCreatePayload{APIKey: new(presentKey(row)), Secret: &secret}, nil
+	makers, _ := m.Keys.Makers(ctx) // The secret is shown only now, so nothing may fail the answer.
+	return &generated.APIKeyCreatePayload{APIKey: new(presentKey(row, makers)), Secret: &secret}, nil
 }
 
 func (m mutation) APIKeyRevoke(ctx context.Context, id string) (*generated.Outcome, error) {

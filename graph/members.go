@@ -65,11 +65,12 @@ func (m mutation) InvitationAccept(ctx context.Context, in generated.InvitationA
 }
 
 func (m mutation) MemberUpdate(ctx context.Context, id string, in generated.MemberUpdateInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Members.SetRole(ctx, ids.Member.Parse(id), fromEnum[access.Role](in.Role)))
+	keys := each(in.TakeOverKeys, ids.APIKey.Parse)
+	return outcome(ctx, m.Members.SetRole(ctx, ids.Member.Parse(id), fromEnum[access.Role](in.Role), keys...))
 }
 
-func (m mutation) MemberRemove(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Members.Remove(ctx, ids.Member.Parse(id)))
+func (m mutation) MemberRemove(ctx context.Context, id string, takeOverKeys []string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Members.Remove(ctx, ids.Member.Parse(id), each(takeOverKeys, ids.APIKey.Parse)...))
 }
 
 func (m mutation) PlatformRoleSet(ctx context.Context, in generated.PlatformRoleInput) (*generated.Outcome, error) {

@@ -16,6 +16,7 @@ func presentWave(w abuse.Wave) generated.Wave {
 	return generated.Wave{
 		ID: ids.Wave.Format(w.ID), At: w.At, Description: w.Description, Reason: toEnum[generated.BlockReason](w.Reason),
 		Count: w.Count, Reviewer: w.Reviewer, UndoneAt: w.UndoneAt,
+		State: toEnum[generated.WaveState](w.State), Total: w.Total, Remaining: w.Remaining,
 	}
 }
 
@@ -31,24 +32,27 @@ func (q query) Waves(ctx context.Context) ([]generated.Wave, error) {
 
 func (q query) UntrustedPaused(ctx context.Context) (bool, error) { return q.Trust.Paused(ctx) }
 
-func (m mutation) WaveBlock(ctx context.Context, in generated.WaveBlockInput) (*generated.WavePayload, error) {
+func (m mutation) WaveBlock(ctx context.Context, in generated.WaveBlockInput, wait bool) (*generated.WavePayload, error) {
 	wave, err := m.Abuse.BlockWave(ctx, waveFilter(value(in.Filter)), in.ExpectedCount, blockReasons[in.Reason], value(in.Note))
-	return wavePayload(ctx, wave, err)
+	return m.wavePayload(ctx, wave, wait, err)
 }
 
-func (m mutation) WaveUndo(ctx context.Context, id string) (*generated.WavePayload, error) {
+func (m mutation) WaveUndo(ctx context.Context, id string, wait bool) (*generated.WavePayload, error) {
 	wave, err := m.Abuse.UndoWave(ctx, ids.Wave.Parse(id))
-	return wavePayload(ctx, wave, err)
+	return m.wavePayload(ctx, wave, wait, err)
 }
 
 func (m mutation) UntrustedPause(ctx context.Context, paused bool) (*generated.Outcome, error) {
 	return outcome(ctx, m.Trust.Pause(ctx, paused))
 }
 
-func wavePayload(ctx context.Context, wave abuse.Wave, err error) (*generated.WavePayload, error) {
+func (m mutation) wavePayload(ctx context.Context, wave abuse.Wave, wait bool, err error) (*generated.WavePayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WavePayload{UserErrors: problems}, err
+	}
+	if wait {
+		wave = m.Abuse.AwaitWave(ctx, wave)
 	}
 	return &generated.WavePayload{Wave: new(presentWave(wave))}, nil
 }

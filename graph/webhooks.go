@@ -17,7 +17,7 @@ func presentWebhook(e webhooks.Endpoint) generated.Webhook {
 	return generated.Webhook{
 		ID: ids.Webhook.Format(e.ID), URL: e.URL, Description: e.Description, Events: each(e.Events, toEnum[generated.WebhookEvent]),
 		DisabledFor: toOptionalEnum[generated.WebhookDisabledReason](e.DisabledFor), FailingSince: e.FailingSince,
-		OldSecretUntil: e.OldSecretUntil, CreatedAt: e.CreatedAt,
+		OldSecretUntil: e.OldSecretUntil, CreatedAt: e.CreatedAt, Held: e.Held, WaitingEvents: e.Waiting, DroppedEvents: e.Dropped,
 	}
 }
 
@@ -81,7 +81,10 @@ func secretPayload(ctx context.Context, endpoint webhooks.Endpoint, secret strin
 }
 
 func (m mutation) WebhookUpdate(ctx context.Context, id string, in generated.WebhookUpdateInput) (*generated.WebhookPayload, error) {
-	after, err := m.Webhooks.Update(ctx, ids.Webhook.Parse(id), webhooks.Input{URL: in.URL, Description: in.Description, Events: eventTypes(in.Events), Enabled: in.Enabled})
+	after, err := m.Webhooks.Update(ctx, ids.Webhook.Parse(id), webhooks.Input{
+		URL: in.URL, Description: in.Description, Events: eventTypes(in.Events),
+		Enabled: in.Enabled, SkipWaiting: value(in.SkipWaiting),
+	})
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WebhookPayload{UserErrors: problems}, err

@@ -39,6 +39,7 @@ func choresOf(a *app.App) map[string]chore {
 		}},
 		"announce_expiries":   {10 * time.Second, 5 * time.Minute, a.Links.AnnounceExpiries},
 		"revive_imports":      {10 * time.Second, 10 * time.Second, a.Imports.Revive},
+		"revive_waves":        {10 * time.Second, 10 * time.Second, a.Abuse.ReviveWaves},
 		"purge_imports":       {10 * time.Minute, 9 * time.Minute, a.Imports.Purge},
 		"sync_lists":          {time.Minute, 30 * time.Minute, a.Screener.SyncLists},
 		"sweep_lists":         {time.Minute, time.Minute, queueSweep(a)},

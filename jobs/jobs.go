@@ -12,6 +12,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivertype"
 
+	"waypost/internal/abuse"
 	"waypost/internal/app"
 	"waypost/internal/certificates"
 	"waypost/internal/domains"
@@ -36,7 +37,9 @@ type Runner struct{ client *river.Client[*sql.Tx] }
 func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Runner, error) {
 	workers := river.NewWorkers()
 	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
-	river.AddWorker(workers, worker(time.Minute, a.Mail.Send))
+	river.AddWorker(workers, watcher(time.Minute, func(ctx context.Context, job mail.Job) (time.Duration, error) {
+		return a.Mail.Work(ctx, a.Store, job)
+	}))
 	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error {
 		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID), a.Imports.Erase(ctx, job.TenantID))
 	}))
@@ -45,6 +48,8 @@ func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Ru
 	river.AddWorker(workers, watcher(time.Minute, a.Domains.Watch))
 	river.AddWorker(workers, certificateWorker(a))
 	river.AddWorker(workers, sweepWorker(a))
+	river.AddWorker(workers, worker(time.Hour, a.Screener.Hasten))
+	river.AddWorker(workers, watcher(time.Minute, a.Abuse.WorkWave))
 	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error { return a.Rescreening.CheckUrgent(ctx) }))
 	river.AddWorker(workers, worker(time.Minute, a.Links.FetchTitle))
 	river.AddWorker(workers, watcher(24*time.Hour, a.Imports.Work))
@@ -60,6 +65,7 @@ func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Ru
 			certificates.Queue:     certificateQueue,
 			screening.SweepQueue:   {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
 			screening.UrgentQueue:  {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
+			abuse.WaveQueue:        {MaxWorkers: 2, FetchPollInterval: 200 * time.Millisecond},
 			links.TitleQueue:       {MaxWorkers: 8, FetchPollInterval: 500 * time.Millisecond},
 			imports.Queue:          {MaxWorkers: 4, FetchPollInterval: 200 * time.Millisecond},
 			domains.Queue:          {MaxWorkers: 8},

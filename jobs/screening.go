@@ -10,15 +10,10 @@ import (
 	"waypost/internal/screening"
 )
 
-const (
-	checkTimeout = 5 * time.Minute
-	// creationGrace lets a link that was screened just before an entry arrived be stored before the sweep looks.
-	creationGrace = 500 * time.Millisecond
-)
+const checkTimeout = 5 * time.Minute
 
 func sweepWorker(a *app.App) river.Worker[screening.SweepJob] {
 	return worker(time.Hour, func(ctx context.Context, _ screening.SweepJob) error {
-		time.Sleep(creationGrace)
 		return a.Rescreening.Sweep(ctx)
 	})
 }

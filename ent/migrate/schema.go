@@ -19,6 +19,7 @@ var (
 		{Name: "expires_at", Type: field.TypeTime, Nullable: true},
 		{Name: "last_used_at", Type: field.TypeTime, Nullable: true},
 		{Name: "revoked_at", Type: field.TypeTime, Nullable: true},
+		{Name: "maker_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// APIKeysTable holds the schema information for the "api_keys" table.
@@ -81,6 +82,7 @@ var (
 		{Name: "secret_hash", Type: field.TypeBytes},
 		{Name: "closed", Type: field.TypeBool, Default: false},
 		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "maker_id", Type: field.TypeUUID, Nullable: true},
 	}
 	// InvitationsTable holds the schema information for the "invitations" table.
 	InvitationsTable = &schema.Table{

@@ -33,5 +33,6 @@ func (Invitation) Fields() []ent.Field {
 		field.Bytes("secret_hash").Immutable().Sensitive(),
 		field.Bool("closed").Default(false).Comment("Accepted, revoked or replaced. The row stays a while for the audit log."),
 		field.Time("expires_at").Immutable(),
+		field.UUID("maker_id", uuid.UUID{}).Optional().Nillable().Comment("The user whose membership it rests on."),
 	}
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
 
 	"waypost/internal/access"
 )
@@ -38,6 +39,7 @@ func (APIKey) Fields() []ent.Field {
 		field.Time("expires_at").Optional().Nillable().Immutable(),
 		field.Time("last_used_at").Optional().Nillable(),
 		field.Time("revoked_at").Optional().Nillable(),
+		field.UUID("maker_id", uuid.UUID{}).Optional().Nillable().Comment("The user whose membership it rests on."),
 		field.Time("created_at").Immutable(),
 	}
 }

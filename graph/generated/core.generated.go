@@ -65,7 +65,7 @@ type MutationResolver interface {
 	InvitationRevoke(ctx context.Context, id string) (*Outcome, error)
 	InvitationAccept(ctx context.Context, input InvitationAcceptInput) (*WorkspacePayload, error)
 	MemberUpdate(ctx context.Context, id string, input MemberUpdateInput) (*Outcome, error)
-	MemberRemove(ctx context.Context, id string) (*Outcome, error)
+	MemberRemove(ctx context.Context, id string, takeOverKeys []string) (*Outcome, error)
 	PlatformRoleSet(ctx context.Context, input PlatformRoleInput) (*Outcome, error)
 	LinkBlock(ctx context.Context, input LinkBlockInput) (*ModerationPayload, error)
 	LinkReinstate(ctx context.Context, input LinkReinstateInput) (*ModerationPayload, error)
@@ -101,8 +101,8 @@ type MutationResolver interface {
 	TrustRequest(ctx context.Context, message string) (*Outcome, error)
 	TenantTrustSet(ctx context.Context, tenantID string, trusted *bool) (*Outcome, error)
 	LowBalanceSet(ctx context.Context, input LowBalanceInput) (*WalletPayload, error)
-	WaveBlock(ctx context.Context, input WaveBlockInput) (*WavePayload, error)
-	WaveUndo(ctx context.Context, id string) (*WavePayload, error)
+	WaveBlock(ctx context.Context, input WaveBlockInput, wait bool) (*WavePayload, error)
+	WaveUndo(ctx context.Context, id string, wait bool) (*WavePayload, error)
 	UntrustedPause(ctx context.Context, paused bool) (*Outcome, error)
 	WebhookCreate(ctx context.Context, input WebhookCreateInput) (*WebhookSecretPayload, error)
 	WebhookUpdate(ctx context.Context, id string, input WebhookUpdateInput) (*WebhookPayload, error)
@@ -817,6 +817,14 @@ func (ec *executionContext) field_Mutation_memberRemove_args(ctx context.Context
 		return nil, err
 	}
 	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "takeOverKeys",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["takeOverKeys"] = arg1
 	return args, nil
 }
 
@@ -1295,6 +1303,14 @@ func (ec *executionContext) field_Mutation_waveBlock_args(ctx context.Context, r
 		return nil, err
 	}
 	args["input"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "wait",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["wait"] = arg1
 	return args, nil
 }
 
@@ -1309,6 +1325,14 @@ func (ec *executionContext) field_Mutation_waveUndo_args(ctx context.Context, ra
 		return nil, err
 	}
 	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "wait",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["wait"] = arg1
 	return args, nil
 }
 
@@ -3578,7 +3602,7 @@ func (ec *executionContext) _Mutation_memberRemove(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().MemberRemove(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().MemberRemove(ctx, fc.Args["id"].(string), fc.Args["takeOverKeys"].([]string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *Outcome) graphql.Marshaler {
@@ -5162,7 +5186,7 @@ func (ec *executionContext) _Mutation_waveBlock(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().WaveBlock(ctx, fc.Args["input"].(WaveBlockInput))
+			return ec.Resolvers.Mutation().WaveBlock(ctx, fc.Args["input"].(WaveBlockInput), fc.Args["wait"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *WavePayload) graphql.Marshaler {
@@ -5206,7 +5230,7 @@ func (ec *executionContext) _Mutation_waveUndo(ctx context.Context, field graphq
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().WaveUndo(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().WaveUndo(ctx, fc.Args["id"].(string), fc.Args["wait"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *WavePayload) graphql.Marshaler {

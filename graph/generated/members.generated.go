@@ -492,7 +492,7 @@ func (ec *executionContext) unmarshalInputMemberUpdateInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"role"}
+	fieldsInOrder := [...]string{"role", "takeOverKeys"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -506,6 +506,13 @@ func (ec *executionContext) unmarshalInputMemberUpdateInput(ctx context.Context,
 				return it, err
 			}
 			it.Role = data
+		case "takeOverKeys":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("takeOverKeys"))
+			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TakeOverKeys = data
 		}
 	}
 	return it, nil

@@ -48,6 +48,10 @@ type APIKey struct {
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
 	// To the minute.
 	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
+	// Whose removal revokes it. Null for a key that came with the workspace, and for the keys that such a key makes.
+	Maker *APIKeyMaker `json:"maker,omitempty"`
+	// The lowest role that has all of its scopes. It is revoked if its maker falls below that.
+	LeastRole Role `json:"leastRole"`
 }
 
 // A key to make.
@@ -68,6 +72,14 @@ type APIKeyCreatePayload struct {
 	Secret *string `json:"secret,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// The person who made a key or took it over. A key that is made by a key has that key's maker.
+type APIKeyMaker struct {
+	// Null if they are no longer a member.
+	MemberID *string `json:"memberId,omitempty"`
+	// Null if their account is gone.
+	Name *string `json:"name,omitempty"`
 }
 
 // A page of the audit log.
@@ -1009,6 +1021,8 @@ type Member struct {
 type MemberUpdateInput struct {
 	// The new role.
 	Role Role `json:"role"`
+	// API keys of the member's that become the caller's, and so are not revoked.
+	TakeOverKeys []string `json:"takeOverKeys,omitempty"`
 }
 
 // The outcome of a block, a suspension or their lifting.
@@ -1243,7 +1257,7 @@ type Service struct {
 	SingleSignOn *string `json:"singleSignOn,omitempty"`
 	// What links on the shared domain begin with.
 	ShortURL string `json:"shortUrl"`
-	// True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log.
+	// True where there is no mail server and the API is on loopback alone, so that mail is kept in a folder and its links are printed in the server's log.
 	MailIsLocal bool `json:"mailIsLocal"`
 	// What a link costs, unless a tenant has a price of its own. Zero means that billing is off.
 	PricePerLink *wallet.Money `json:"pricePerLink"`
@@ -1683,12 +1697,18 @@ type Wave struct {
 	Description string `json:"description"`
 	// What visitors are told.
 	Reason BlockReason `json:"reason"`
-	// How many links it blocked.
+	// How many links it has blocked.
 	Count int `json:"count"`
 	// The name of the person or key that did it.
 	Reviewer *string `json:"reviewer,omitempty"`
-	// Null while it stands.
+	// When the last of its links was reinstated. Null until then.
 	UndoneAt *time.Time `json:"undoneAt,omitempty"`
+	// How far it has come.
+	State WaveState `json:"state"`
+	// How many links the block goes through or, once that is asked for, its undoing.
+	Total int `json:"total"`
+	// How many of those are still to come.
+	Remaining int `json:"remaining"`
 }
 
 // A block of many links.
@@ -1747,6 +1767,12 @@ type Webhook struct {
 	Events []WebhookEvent `json:"events"`
 	// Null while it is enabled.
 	DisabledFor *WebhookDisabledReason `json:"disabledFor,omitempty"`
+	// How many events are queued for it while it is disabled, counted up to 10,000. Null while it is enabled.
+	WaitingEvents *int `json:"waitingEvents,omitempty"`
+	// How many were dropped from that queue since it was disabled, for their age or their number.
+	DroppedEvents int `json:"droppedEvents"`
+	// True while its events wait because the service was restored from a backup.
+	Held bool `json:"held"`
 	// The first failure since the last success, if there has been one.
 	FailingSince *time.Time `json:"failingSince,omitempty"`
 	// Until when the secret before the last rotation signs too, if it still does.
@@ -1789,7 +1815,7 @@ type WebhookDelivery struct {
 	ResponseStatus *int `json:"responseStatus,omitempty"`
 	// The first 2 KiB of the last answer.
 	ResponseBody *string `json:"responseBody,omitempty"`
-	// Why the last attempt got no answer.
+	// Why the last attempt got no answer, or why none was made.
 	Problem *string `json:"problem,omitempty"`
 }
 
@@ -1835,8 +1861,10 @@ type WebhookUpdateInput struct {
 	Description *string `json:"description,omitempty"`
 	// At least one.
 	Events []WebhookEvent `json:"events,omitempty"`
-	// No event is queued for a disabled endpoint. Those that were waiting are sent once it is enabled.
+	// A disabled endpoint's events are queued, and are sent once it is enabled.
 	Enabled *bool `json:"enabled,omitempty"`
+	// With `enabled: true`, gives up the events that were queued instead of sending them.
+	SkipWaiting *bool `json:"skipWaiting,omitempty"`
 }
 
 // A tenant that the viewer belongs to.
@@ -3982,6 +4010,70 @@ func (e VerdictResult) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// How far a wave has come.
+type WaveState string
+
+const (
+	// Some of its links are not blocked yet.
+	WaveStateBlocking WaveState = "BLOCKING"
+	// It has gone through all of its links.
+	WaveStateBlocked WaveState = "BLOCKED"
+	// Some of its links are not reinstated yet.
+	WaveStateUndoing WaveState = "UNDOING"
+	// The undoing has gone through all of its links.
+	WaveStateUndone WaveState = "UNDONE"
+)
+
+var AllWaveState = []WaveState{
+	WaveStateBlocking,
+	WaveStateBlocked,
+	WaveStateUndoing,
+	WaveStateUndone,
+}
+
+func (e WaveState) IsValid() bool {
+	switch e {
+	case WaveStateBlocking, WaveStateBlocked, WaveStateUndoing, WaveStateUndone:
+		return true
+	}
+	return false
+}
+
+func (e WaveState) String() string {
+	return string(e)
+}
+
+func (e *WaveState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WaveState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WaveState", str)
+	}
+	return nil
+}
+
+func (e WaveState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *WaveState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e WaveState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // How far a delivery has come.
 type WebhookDeliveryStatus string
 
@@ -3990,7 +4082,7 @@ const (
 	WebhookDeliveryStatusPending WebhookDeliveryStatus = "PENDING"
 	// Its last attempt was answered with 2xx.
 	WebhookDeliveryStatusDelivered WebhookDeliveryStatus = "DELIVERED"
-	// Its last attempt failed, and no other will follow unless it is resent.
+	// Its last attempt failed or it was skipped, and no other will follow unless it is resent.
 	WebhookDeliveryStatusFailed WebhookDeliveryStatus = "FAILED"
 )
 

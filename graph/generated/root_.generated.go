@@ -443,6 +443,18 @@ type ApiKey {
   expiresAt: Time
   "To the minute."
   lastUsedAt: Time
+  "Whose removal revokes it. Null for a key that came with the workspace, and for the keys that such a key makes."
+  maker: ApiKeyMaker
+  "The lowest role that has all of its scopes. It is revoked if its maker falls below that."
+  leastRole: Role!
+}
+
+"The person who made a key or took it over. A key that is made by a key has that key's maker."
+type ApiKeyMaker {
+  "Null if they are no longer a member."
+  memberId: ID
+  "Null if their account is gone."
+  name: String
 }
 
 "A key to make."
@@ -1522,10 +1534,16 @@ extend type Mutation {
   invitationRevoke(id: ID!): Outcome!
   "Joins the viewer to the workspace. The invitation must be to the viewer's address."
   invitationAccept(input: InvitationAcceptInput!): WorkspacePayload!
-  "Changes a member's role, from their next request. The last owner stays an owner."
+  """
+  Changes a member's role, from their next request. Their API keys and invitations that exceed the new role are
+  revoked. The last owner stays an owner.
+  """
   memberUpdate(id: ID!, input: MemberUpdateInput!): Outcome!
-  "Removes a member, from their next request. Anyone but the last owner may remove themselves."
-  memberRemove(id: ID!): Outcome!
+  """
+  Removes a member, from their next request, and revokes their API keys and invitations. The keys in ` + "`" + `takeOverKeys` + "`" + `
+  become the caller's instead. Anyone but the last owner may remove themselves.
+  """
+  memberRemove(id: ID!, takeOverKeys: [ID!]): Outcome!
   "Operators. Gives an account a platform role, or takes it away."
   platformRoleSet(input: PlatformRoleInput!): Outcome!
 }
@@ -1606,6 +1624,8 @@ input InvitationAcceptInput {
 input MemberUpdateInput {
   "The new role."
   role: Role!
+  "API keys of the member's that become the caller's, and so are not revoked."
+  takeOverKeys: [ID!]
 }
 
 "An appointment."
@@ -2649,7 +2669,7 @@ type Service {
   singleSignOn: String
   "What links on the shared domain begin with."
   shortUrl: String!
-  "True where there is no mail server, so that mail is kept in a folder and its links are printed in the server's log."
+  "True where there is no mail server and the API is on loopback alone, so that mail is kept in a folder and its links are printed in the server's log."
   mailIsLocal: Boolean!
   "What a link costs, unless a tenant has a price of its own. Zero means that billing is off."
   pricePerLink: Money!
@@ -3052,10 +3072,16 @@ type WalletPayload {
 }
 
 extend type Mutation {
-  "Analysts and operators. Blocks all that a search finds. It is refused if that is more than ` + "`" + `expectedCount` + "`" + `."
-  waveBlock(input: WaveBlockInput!): WavePayload!
-  "Analysts and operators. Reinstates the links that the wave blocked, but for any that were decided on since."
-  waveUndo(id: ID!): WavePayload!
+  """
+  Analysts and operators. Blocks all that a search finds. It is refused if that is more than ` + "`" + `expectedCount` + "`" + `.
+  A job finishes the work whatever happens to the request. With ` + "`" + `wait` + "`" + `, the answer waits up to 20 seconds for that.
+  """
+  waveBlock(input: WaveBlockInput!, wait: Boolean! = true): WavePayload!
+  """
+  Analysts and operators. Ends the wave's blocking, and reinstates the links that it blocked, but for any that were
+  decided on since. It is finished and waited for as ` + "`" + `waveBlock` + "`" + ` is.
+  """
+  waveUndo(id: ID!, wait: Boolean! = true): WavePayload!
   "Analysts and operators. Untrusted tenants then get ` + "`" + `CREATION_PAUSED` + "`" + `; they can still stop and delete links."
   untrustedPause(paused: Boolean!): Outcome!
 }
@@ -3106,12 +3132,30 @@ type Wave {
   description: String!
   "What visitors are told."
   reason: BlockReason!
-  "How many links it blocked."
+  "How many links it has blocked."
   count: Int!
   "The name of the person or key that did it."
   reviewer: String
-  "Null while it stands."
+  "When the last of its links was reinstated. Null until then."
   undoneAt: Time
+  "How far it has come."
+  state: WaveState!
+  "How many links the block goes through or, once that is asked for, its undoing."
+  total: Int!
+  "How many of those are still to come."
+  remaining: Int!
+}
+
+"How far a wave has come."
+enum WaveState {
+  "Some of its links are not blocked yet."
+  BLOCKING
+  "It has gone through all of its links."
+  BLOCKED
+  "Some of its links are not reinstated yet."
+  UNDOING
+  "The undoing has gone through all of its links."
+  UNDONE
 }
 
 "The outcome of blocking a wave or undoing it."
@@ -3159,6 +3203,12 @@ type Webhook {
   events: [WebhookEvent!]!
   "Null while it is enabled."
   disabledFor: WebhookDisabledReason
+  "How many events are queued for it while it is disabled, counted up to 10,000. Null while it is enabled."
+  waitingEvents: Int
+  "How many were dropped from that queue since it was disabled, for their age or their number."
+  droppedEvents: Int!
+  "True while its events wait because the service was restored from a backup."
+  held: Boolean!
   "The first failure since the last success, if there has been one."
   failingSince: Time
   "Until when the secret before the last rotation signs too, if it still does."
@@ -3247,7 +3297,7 @@ type WebhookDelivery {
   responseStatus: Int
   "The first 2 KiB of the last answer."
   responseBody: String
-  "Why the last attempt got no answer."
+  "Why the last attempt got no answer, or why none was made."
   problem: String
 }
 
@@ -3257,7 +3307,7 @@ enum WebhookDeliveryStatus {
   PENDING
   "Its last attempt was answered with 2xx."
   DELIVERED
-  "Its last attempt failed, and no other will follow unless it is resent."
+  "Its last attempt failed or it was skipped, and no other will follow unless it is resent."
   FAILED
 }
 
@@ -3279,8 +3329,10 @@ input WebhookUpdateInput {
   description: String
   "At least one."
   events: [WebhookEvent!]
-  "No event is queued for a disabled endpoint. Those that were waiting are sent once it is enabled."
+  "A disabled endpoint's events are queued, and are sent once it is enabled."
   enabled: Boolean
+  "With ` + "`" + `enabled: true` + "`" + `, gives up the events that were queued instead of sending them."
+  skipWaiting: Boolean
 }
 
 "The outcome of ` + "`" + `webhookUpdate` + "`" + `."
@@ -3332,6 +3384,10 @@ func (ec *executionContext) childFields_ApiKey(ctx context.Context, field graphq
 		return ec.fieldContext_ApiKey_expiresAt(ctx, field)
 	case "lastUsedAt":
 		return ec.fieldContext_ApiKey_lastUsedAt(ctx, field)
+	case "maker":
+		return ec.fieldContext_ApiKey_maker(ctx, field)
+	case "leastRole":
+		return ec.fieldContext_ApiKey_leastRole(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ApiKey", field.Name)
 }
@@ -3346,6 +3402,16 @@ func (ec *executionContext) childFields_ApiKeyCreatePayload(ctx context.Context,
 		return ec.fieldContext_ApiKeyCreatePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ApiKeyCreatePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ApiKeyMaker(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "memberId":
+		return ec.fieldContext_ApiKeyMaker_memberId(ctx, field)
+	case "name":
+		return ec.fieldContext_ApiKeyMaker_name(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApiKeyMaker", field.Name)
 }
 
 func (ec *executionContext) childFields_AuditConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4980,6 +5046,12 @@ func (ec *executionContext) childFields_Wave(ctx context.Context, field graphql.
 		return ec.fieldContext_Wave_reviewer(ctx, field)
 	case "undoneAt":
 		return ec.fieldContext_Wave_undoneAt(ctx, field)
+	case "state":
+		return ec.fieldContext_Wave_state(ctx, field)
+	case "total":
+		return ec.fieldContext_Wave_total(ctx, field)
+	case "remaining":
+		return ec.fieldContext_Wave_remaining(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Wave", field.Name)
 }
@@ -5020,6 +5092,12 @@ func (ec *executionContext) childFields_Webhook(ctx context.Context, field graph
 		return ec.fieldContext_Webhook_events(ctx, field)
 	case "disabledFor":
 		return ec.fieldContext_Webhook_disabledFor(ctx, field)
+	case "waitingEvents":
+		return ec.fieldContext_Webhook_waitingEvents(ctx, field)
+	case "droppedEvents":
+		return ec.fieldContext_Webhook_droppedEvents(ctx, field)
+	case "held":
+		return ec.fieldContext_Webhook_held(ctx, field)
 	case "failingSince":
 		return ec.fieldContext_Webhook_failingSince(ctx, field)
 	case "oldSecretUntil":

@@ -184,6 +184,75 @@ func (ec *executionContext) fieldContext_Wave_undoneAt(_ context.Context, field 
 	return graphql.NewScalarFieldContext("Wave", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Wave_state(ctx context.Context, field graphql.CollectedField, obj *Wave) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Wave_state(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.State, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v WaveState) graphql.Marshaler {
+			return ec.marshalNWaveState2waypostᚋgraphᚋgeneratedᚐWaveState(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Wave_state(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Wave", field, false, false, "WaveState")
+}
+
+func (ec *executionContext) _Wave_total(ctx context.Context, field graphql.CollectedField, obj *Wave) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Wave_total(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Total, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Wave_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Wave", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Wave_remaining(ctx context.Context, field graphql.CollectedField, obj *Wave) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Wave_remaining(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remaining, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Wave_remaining(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Wave", field, false, false, "Int")
+}
+
 func (ec *executionContext) _WaveMatches_count(ctx context.Context, field graphql.CollectedField, obj *WaveMatches) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -533,6 +602,21 @@ func (ec *executionContext) _Wave(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "state":
+			out.Values[i] = ec._Wave_state(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "total":
+			out.Values[i] = ec._Wave_total(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "remaining":
+			out.Values[i] = ec._Wave_remaining(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -689,6 +773,16 @@ func (ec *executionContext) marshalNWavePayload2ᚖwaypostᚋgraphᚋgenerated�
 		return graphql.Null
 	}
 	return ec._WavePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNWaveState2waypostᚋgraphᚋgeneratedᚐWaveState(ctx context.Context, v any) (WaveState, error) {
+	var res WaveState
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNWaveState2waypostᚋgraphᚋgeneratedᚐWaveState(ctx context.Context, sel ast.SelectionSet, v WaveState) graphql.Marshaler {
+	return v
 }
 
 func (ec *executionContext) marshalOWave2ᚖwaypostᚋgraphᚋgeneratedᚐWave(ctx context.Context, sel ast.SelectionSet, v *Wave) graphql.Marshaler {

@@ -3,8 +3,6 @@ package abuse
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +16,6 @@ import (
 	"waypost/internal/fault"
 	"waypost/internal/links"
 	"waypost/internal/projection"
-	"waypost/internal/publisher"
 	"waypost/internal/screening"
 	"waypost/internal/store"
 )
@@ -26,8 +23,9 @@ import (
 const (
 	maxWave     = 100_000
 	sampleShown = 50
-	// waveTimeout lets a wave that has begun finish after its caller has gone.
-	waveTimeout = 10 * time.Minute
+	// longestWait is how long AwaitWave waits, well within what clients and proxies do.
+	longestWait = 20 * time.Second
+	waitPoll    = 100 * time.Millisecond
 )
 
 // WaveFilter picks links of all tenants. Its conditions must all hold.
@@ -43,7 +41,18 @@ type Matches struct {
 	Sample                         []Reviewed
 }
 
-// Wave is links that were blocked together.
+// WaveState is how far a wave has come.
+type WaveState string
+
+// Every state.
+const (
+	WaveBlocking WaveState = "blocking"
+	WaveBlocked  WaveState = "blocked"
+	WaveUndoing  WaveState = "undoing"
+	WaveUndone   WaveState = "undone"
+)
+
+// Wave is links that are blocked together.
 type Wave struct {
 	ID                  uuid.UUID
 	At                  time.Time
@@ -51,6 +60,9 @@ type Wave struct {
 	Count               int
 	Reviewer            *string
 	UndoneAt            *time.Time
+	State               WaveState
+	// Total and Remaining count the links of the block or, once that is asked for, of its undoing.
+	Total, Remaining int
 }
 
 func (s *Service) matching(ctx context.Context, f WaveFilter) (query *ent.LinkQuery, description string, err error) {
@@ -107,7 +119,7 @@ func (s *Service) SearchWave(ctx context.Context, f WaveFilter) (m Matches, err 
 	return m, err
 }
 
-// BlockWave blocks all that the filter finds, unless that is more than the analyst was shown.
+// BlockWave begins to block all that the filter finds, unless that is more than the analyst was shown.
 func (s *Service) BlockWave(ctx context.Context, f WaveFilter, expected int, reason projection.Reason, note string) (Wave, error) {
 	query, description, err := s.matching(ctx, f)
 	if err := cmp.Or(err, mayRule(ctx, note)); err != nil {
@@ -125,65 +137,102 @@ func (s *Service) BlockWave(ctx context.Context, f WaveFilter, expected int, rea
 	case len(ids) == 0:
 		return Wave{}, fault.At("filter", fault.NotFound, "No link matches any more.")
 	}
-	r := ruling{Block: links.Block{Reason: projection.ReasonNames[reason]}, note: note, wave: uuid.NullUUID{UUID: uuid.Must(uuid.NewV7()), Valid: true}}
-	_, err = s.Store.Pool.Exec(ctx, `INSERT INTO waves (id, description, reason, reviewer_id, created_at) VALUES ($1, $2, $3, $4, $5)`,
-		r.wave, description, r.Reason, access.Actor(ctx), s.Now())
-	if err != nil {
-		return Wave{}, err
-	}
-	return s.inChunks(ctx, r.wave.UUID, ids, func(ctx context.Context, tx *store.Tx, some []uuid.UUID) (publisher.Change, error) {
-		return s.rule(ctx, tx, some, r, link.BlockReasonIsNil())
+	id := uuid.Must(uuid.NewV7())
+	return s.beginWave(ctx, id, func(tx *store.Tx) error {
+		return tx.Write(ctx, `
+			WITH wave AS (
+				INSERT INTO waves (id, description, reason, note, reviewer_id, created_at, worked_at, total, remaining)
+				VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $7)
+			)
+			INSERT INTO wave_links SELECT $1, unnest($8::uuid[])`,
+			id, description, projection.ReasonNames[reason], note, access.Actor(ctx), s.Now(), len(ids), ids)
 	})
 }
 
-// UndoWave reinstates a wave's links, but for those that have been ruled on or listed since.
+// UndoWave ends a wave's blocking, and begins to reinstate its links, but for those ruled on or listed since.
 func (s *Service) UndoWave(ctx context.Context, id uuid.UUID) (Wave, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return Wave{}, err
 	}
-	var ids []uuid.UUID
-	err := s.Store.Pool.QueryRow(ctx, `
-		UPDATE waves SET undone_at = coalesce(undone_at, $2) WHERE id = $1
-		RETURNING ARRAY(SELECT link_id FROM evidence WHERE wave_id = $1 AND action = 'block')`, id, s.Now()).Scan(&ids)
-	if store.NoRows(err) {
-		return Wave{}, fault.At("id", fault.NotFound, "There is no such wave.")
-	} else if err != nil {
-		return Wave{}, err
-	}
-	return s.inChunks(ctx, id, ids, func(ctx context.Context, tx *store.Tx, some []uuid.UUID) (change publisher.Change, err error) {
-		if err := lockLinks(ctx, tx, some...); err != nil {
-			return change, err
+	return s.beginWave(ctx, id, func(tx *store.Tx) error {
+		var asked bool
+		err := tx.SQL.QueryRowContext(ctx, `SELECT undo_asked_at IS NOT NULL FROM waves WHERE id = $1 FOR NO KEY UPDATE`, id).Scan(&asked)
+		if store.NoRows(err) {
+			return errNoWave
+		} else if err != nil || asked {
+			return err
 		}
-		some, err = store.Column[uuid.UUID](ctx, tx, `
-			SELECT e.link_id FROM evidence e WHERE e.link_id = ANY($1) AND e.wave_id = $2 AND e.action = 'block'
-				AND NOT EXISTS (SELECT FROM evidence l WHERE l.link_id = e.link_id AND (l.created_at, l.id) > (e.created_at, e.id))
-				AND NOT EXISTS (SELECT FROM cases c WHERE c.link_id = e.link_id
-					AND ((c.closed_at IS NULL AND 'feed' = ANY(c.sources)) OR (c.closed_at > e.created_at AND c.outcome = 'block')))`, some, id)
-		if err != nil {
-			return change, err
+		if err := tx.Write(ctx, `DELETE FROM wave_links WHERE wave_id = $1`, id); err != nil {
+			return err
 		}
-		return s.rule(ctx, tx, some, ruling{note: "The wave was undone.", wave: uuid.NullUUID{UUID: id, Valid: true}})
+		return tx.Write(ctx, `
+			WITH queued AS (
+				INSERT INTO wave_links SELECT wave_id, link_id FROM evidence WHERE wave_id = $1 AND action = 'block' RETURNING 1
+			)
+			UPDATE waves SET undo_asked_at = $2::timestamptz, undo_asked_by = $3, worked_at = $2::timestamptz,
+				total = n, remaining = n, undone_at = CASE n WHEN 0 THEN $2::timestamptz END
+			FROM (SELECT count(*) AS n FROM queued) counted WHERE id = $1`, id, s.Now(), access.Actor(ctx))
 	})
 }
 
-func (s *Service) inChunks(ctx context.Context, wave uuid.UUID, ids []uuid.UUID, work func(context.Context, *store.Tx, []uuid.UUID) (publisher.Change, error)) (Wave, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), waveTimeout)
-	defer cancel()
-	for some := range slices.Chunk(ids, chunk) {
-		if _, err := s.stop(ctx, func(tx *store.Tx) (publisher.Change, error) { return work(ctx, tx, some) }); err != nil {
-			return Wave{}, fmt.Errorf("wave %s stopped part way: %w", wave, err)
+// beginWave records work together with its job. It does the first chunk itself, which is all of most waves.
+func (s *Service) beginWave(ctx context.Context, id uuid.UUID, record func(*store.Tx) error) (Wave, error) {
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := record(tx); err != nil {
+			return err
 		}
-	}
-	found, err := store.Rows[Wave](ctx, s.Store, waveSQL+` WHERE id = $1`, wave)
+		return tx.Enqueue(ctx, WaveJob{ID: id})
+	})
 	if err != nil {
 		return Wave{}, err
 	}
-	return found[0], nil
+	_, _ = s.advance(ctx, id) // The work is accepted. The job does what this could not, and reports what it cannot.
+	return s.Wave(ctx, id)
 }
+
+// AwaitWave returns the wave once its work is done, or as it stands when a request can wait no longer.
+func (s *Service) AwaitWave(ctx context.Context, wave Wave) Wave {
+	end := time.Now().Add(longestWait)
+	if deadline, limited := ctx.Deadline(); limited && deadline.Before(end.Add(time.Second)) {
+		end = deadline.Add(-time.Second)
+	}
+	for wave.Remaining > 0 && time.Now().Before(end) {
+		select {
+		case <-ctx.Done():
+			return wave
+		case <-time.After(waitPoll):
+		}
+		if now, err := s.Wave(ctx, wave.ID); err == nil {
+			wave = now
+		}
+	}
+	return wave
+}
+
+var errNoWave = fault.At("id", fault.NotFound, "There is no such wave.")
 
 var waveSQL = `
 	SELECT id, created_at, description, reason, (SELECT count(*) FROM evidence WHERE wave_id = waves.id AND action = 'block'),
-		` + access.NameSQL("reviewer_id") + `, undone_at FROM waves`
+		` + access.NameSQL("reviewer_id") + `, undone_at,
+		CASE WHEN undone_at IS NOT NULL THEN 'undone' WHEN undo_asked_at IS NOT NULL THEN 'undoing'
+			WHEN remaining > 0 THEN 'blocking' ELSE 'blocked' END,
+		total, remaining
+	FROM waves`
+
+// Wave returns one wave.
+func (s *Service) Wave(ctx context.Context, id uuid.UUID) (Wave, error) {
+	if _, err := access.Require(ctx, access.Moderate); err != nil {
+		return Wave{}, err
+	}
+	found, err := store.Rows[Wave](ctx, s.Store, waveSQL+` WHERE id = $1`, id)
+	if err != nil {
+		return Wave{}, err
+	}
+	if len(found) == 0 {
+		return Wave{}, errNoWave
+	}
+	return found[0], nil
+}
 
 // Waves returns the latest waves.
 func (s *Service) Waves(ctx context.Context) ([]Wave, error) {

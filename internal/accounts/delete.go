@@ -59,6 +59,9 @@ func (s *Service) leave(ctx context.Context, tx *store.Tx, place *ent.Membership
 		anotherOwns = anotherOwns || (member.Role == access.Owner && member.ID != place.ID)
 	}
 	if !owns || anotherOwns {
+		if err := s.Members.Withdraw(ctx, tx, place, ""); err != nil {
+			return err
+		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.MemberLeave})
 	}
 	if len(all) == 1 {

@@ -30,6 +30,9 @@ func (s *Service) mailToken(ctx context.Context, purpose mailtoken.Purpose, type
 	if err != nil {
 		return err
 	}
+	if err := s.Mail.CanDeliver(); err != nil {
+		return err
+	}
 	if err := s.Limits.Take(ctx, mailsFromClient, ratelimit.Client(ctx)); err != nil {
 		return err
 	}

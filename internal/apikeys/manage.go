@@ -11,6 +11,7 @@ import (
 	"waypost/ent/apikey"
 	"waypost/internal/access"
 	"waypost/internal/audit"
+	"waypost/internal/authority"
 	"waypost/internal/fault"
 	"waypost/internal/store"
 )
@@ -34,7 +35,11 @@ func (s *Service) Create(ctx context.Context, in Input) (row *ent.APIKey, secret
 		return nil, "", err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := tx.Lock(ctx, "keys "+caller.TenantID.String()); err != nil {
+		if err := Lock(ctx, tx, caller.TenantID); err != nil {
+			return err
+		}
+		maker, err := authority.Confirm(ctx, tx.SQL, s.Now(), append(slices.Clone(in.Scopes), access.KeysWrite)...)
+		if err != nil {
 			return err
 		}
 		if held, err := tx.Ent.APIKey.Query().Where(apikey.RevokedAtIsNil()).Count(ctx); err != nil {
@@ -45,9 +50,18 @@ func (s *Service) Create(ctx context.Context, in Input) (row *ent.APIKey, secret
 		if row, secret, err = s.issue(ctx, tx.Ent, in); err != nil {
 			return err
 		}
+		row.MakerID = maker
+		if err := tx.Write(ctx, `UPDATE api_keys SET maker_id = $2 WHERE id = $1`, row.ID, maker); err != nil {
+			return err
+		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.KeyCreate, Subject: row.ID})
 	})
 	return row, secret, err
+}
+
+// Lock makes the making of a tenant's keys take turns with the removal of their makers, so that none slips through.
+func Lock(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
+	return tx.Lock(ctx, "keys "+tenant.String())
 }
 
 func (s *Service) check(caller access.Principal, in Input) (_ Input, err error) {
@@ -84,6 +98,31 @@ func (s *Service) List(ctx context.Context) ([]*ent.APIKey, error) {
 		return nil, err
 	}
 	return s.Store.Ent.APIKey.Query().Where(apikey.RevokedAtIsNil()).Order(ent.Desc(apikey.FieldCreatedAt)).All(ctx)
+}
+
+// Maker is the person on whose membership a key rests.
+type Maker struct {
+	UserID uuid.UUID
+	// MemberID is null once they have left, and Name once their account is gone.
+	MemberID uuid.NullUUID
+	Name     *string
+}
+
+// Makers returns the makers of the caller's keys, by user.
+func (s *Service) Makers(ctx context.Context) (map[uuid.UUID]Maker, error) {
+	caller, err := access.InWorkspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := store.Rows[Maker](ctx, s.Store, `
+		SELECT DISTINCT k.maker_id, m.id, u.name FROM api_keys k LEFT JOIN users u ON u.id = k.maker_id
+			LEFT JOIN memberships m ON m.user_id = k.maker_id AND m.tenant_id = k.tenant_id
+		WHERE k.tenant_id = $1 AND k.revoked_at IS NULL AND k.maker_id IS NOT NULL`, caller.TenantID)
+	makers := map[uuid.UUID]Maker{}
+	for _, maker := range found {
+		makers[maker.UserID] = maker
+	}
+	return makers, err
 }
 
 // Revoke ends a key. Its row stays, to name it in the audit log.

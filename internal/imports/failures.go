@@ -54,7 +54,7 @@ func (s *Service) WriteFailures(ctx context.Context, id uuid.UUID, to io.Writer)
 			return file.Close()
 		}
 		for _, f := range page {
-			if last = f.number; !caller.Holds(access.LinksWrite) {
+			if last = f.number; !caller.Holds(access.OwnershipWrite) {
 				f.Plan.WithholdPassword()
 			}
 			err = cmp.Or(err, file.WriteFailure(f.Row, f.Reason))

@@ -11,6 +11,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"golang.org/x/sync/errgroup"
 
+	"waypost/internal/access"
+	"waypost/internal/authority"
 	"waypost/internal/fault"
 	"waypost/internal/linkfile"
 	"waypost/internal/links"
@@ -58,20 +60,20 @@ func (w *work) run(ctx context.Context) (more bool, err error) {
 
 // refuseIfLapsed stands in for the check that each request of the starter's would get.
 func (w *work) refuseIfLapsed(ctx context.Context) error {
-	var open, allowed bool
-	err := w.Store.Pool.QueryRow(ctx, `
-		SELECT suspended_at IS NULL AND deleted_at IS NULL,
-			EXISTS (SELECT FROM memberships WHERE tenant_id = $1 AND user_id = $2) OR EXISTS (SELECT FROM api_keys WHERE id = $3 AND revoked_at IS NULL)
-		FROM tenants WHERE id = $1`, w.TenantID, w.UserID, w.KeyID).Scan(&open, &allowed)
-	switch {
-	case err != nil:
+	var open bool
+	err := w.Store.Pool.QueryRow(ctx, `SELECT suspended_at IS NULL AND deleted_at IS NULL FROM tenants WHERE id = $1`,
+		w.TenantID).Scan(&open)
+	if err != nil {
 		return err
-	case !open:
-		return fault.New(fault.Forbidden, "This workspace is suspended.")
-	case !allowed:
-		return fault.New(fault.Forbidden, "The person or key that started this import no longer has access.")
 	}
-	return nil
+	if !open {
+		return fault.New(fault.Forbidden, "This workspace is suspended.")
+	}
+	if _, err = authority.Confirm(ctx, w.Store.SQL, w.Now(), access.LinksWrite); errors.Is(err, authority.ErrLapsed) {
+		return fault.New(fault.Forbidden,
+			"The person or key that started this import no longer has access. Anyone who may make links can resume it.")
+	}
+	return err
 }
 
 // commit returns the leading rows that it dealt with. Their links, their charge and the import's progress commit together.

@@ -19,6 +19,9 @@ const erasureChunk = 1000
 // Erase turns all of a deleted tenant's links into bare tombstones. Its own record already stops them.
 func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 	ctx = access.InTenant(ctx, tenant)
+	if _, err := s.Store.Ent.IdempotencyKey.Delete().Exec(ctx); err != nil {
+		return err
+	}
 	for _, unerased := range []predicate.Link{link.DeletedAtIsNil(), link.And(link.DeletedAtNotNil(), link.URLNEQ(""))} {
 		for more := true; more; {
 			err := s.Store.InTx(ctx, func(tx *store.Tx) error {

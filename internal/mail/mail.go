@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"waypost/internal/access"
+	"waypost/internal/fault"
 	"waypost/internal/keyring"
 	"waypost/internal/settings"
 	"waypost/internal/store"
@@ -26,9 +28,10 @@ const (
 	// Queue is mail's own, so that a slow server holds up nothing else.
 	Queue = "mail"
 	// River's back-off spreads this many attempts over about eleven hours.
-	attempts   = 12
-	purpose    = "mail"
-	outboxSize = 500
+	attempts    = 12
+	purpose     = "mail"
+	outboxSize  = 500
+	notLiveRest = 5 * time.Second
 )
 
 // Mailer queues and sends.
@@ -59,8 +62,22 @@ func (Job) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: Queue, MaxAttempts: attempts}
 }
 
-// IsLocal reports whether mail goes to the outbox folder.
-func (m *Mailer) IsLocal() bool { return m.settings.SMTPURL == "" }
+// IsLocal reports whether the log stands in for a mail server. A link in it opens an account, so that is only
+// where the API can be reached from this machine alone.
+func (m *Mailer) IsLocal() bool {
+	listening, _, _ := net.SplitHostPort(m.settings.APIAddr)
+	addressed := isLoopback(m.app.Hostname) || strings.HasSuffix(m.app.Hostname, ".localhost")
+	return m.settings.SMTPURL == "" && m.settings.DataDir != "" && isLoopback(listening) && addressed
+}
+
+// CanDeliver refuses a request whose whole purpose is a mail, where that mail would reach nobody.
+func (m *Mailer) CanDeliver() error {
+	if m.settings.SMTPURL != "" || m.IsLocal() {
+		return nil
+	}
+	return fault.New(fault.Unavailable,
+		"No mail can be sent, since this service has no mail server. Ask its operator to set WAYPOST_SMTP_URL.")
+}
 
 // Enqueue sends the message if the transaction commits.
 func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) error {
@@ -105,6 +122,18 @@ func (m *Mailer) Unseal(job Job) (message Message, err error) {
 	return message, json.Unmarshal(encoded, &message)
 }
 
+// Work is Send, unless the database is a restored copy that is not yet live. It then returns how long to wait.
+func (m *Mailer) Work(ctx context.Context, db *store.Store, job Job) (again time.Duration, err error) {
+	var live bool
+	if err := db.Pool.QueryRow(ctx, `SELECT live FROM installation`).Scan(&live); err != nil {
+		return 0, err
+	}
+	if !live {
+		return notLiveRest, nil
+	}
+	return 0, m.Send(ctx, job)
+}
+
 // Send hands a job's message to the SMTP server, or to the outbox.
 func (m *Mailer) Send(ctx context.Context, job Job) error {
 	message, err := m.Unseal(job)
@@ -115,7 +144,7 @@ func (m *Mailer) Send(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
-	if m.IsLocal() {
+	if m.settings.SMTPURL == "" {
 		return m.keep(ctx, message, rendered)
 	}
 	client, err := m.settings.client()
@@ -126,7 +155,7 @@ func (m *Mailer) Send(ctx context.Context, job Job) error {
 }
 
 func (m *Mailer) keep(ctx context.Context, message Message, rendered *gomail.Msg) error {
-	if m.settings.DataDir == "" {
+	if !m.IsLocal() {
 		return errors.New("mail cannot be sent: set WAYPOST_SMTP_URL")
 	}
 	outbox := filepath.Join(m.settings.DataDir, "outbox")

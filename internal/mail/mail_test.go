@@ -15,18 +15,41 @@ import (
 	"waypost/internal/settings"
 )
 
-func TestCustomersTextStaysText(t *testing.T) {
+// sendWithoutServer returns what a mail with a link left in the log.
+func sendWithoutServer(t *testing.T, dir, apiAddr, apiURL string) (string, error) {
+	t.Helper()
 	var keys keyring.Keyring
 	require.NoError(t, keys.UnmarshalText([]byte(strings.Repeat("k", 32))))
-	dir := t.TempDir()
+	var app settings.Origin
+	require.NoError(t, app.UnmarshalText([]byte(apiURL)))
 	var log strings.Builder
-	mailer := New(Settings{From: "waypost@example.com", DataDir: dir}, "Acme Links", settings.Origin{Scheme: "https", Hostname: "app.example"},
+	mailer := New(Settings{From: "waypost@example.com", DataDir: dir, APIAddr: apiAddr}, "Acme Links", app,
 		&keys, time.Now, slog.New(slog.NewTextHandler(&log, nil)))
 	encoded, err := json.Marshal(Message{To: "to@example.com", Subject: "Hello\r\nBcc: x@example.com", Paragraphs: []string{"<b>"}, Path: "/go#TOKEN"})
 	require.NoError(t, err)
 	sealed, err := keys.Seal(purpose, encoded)
 	require.NoError(t, err)
-	require.NoError(t, mailer.Send(t.Context(), Job{Sealed: sealed}))
+	err = mailer.Send(t.Context(), Job{Sealed: sealed})
+	require.Equal(t, err == nil, mailer.CanDeliver() == nil)
+	return log.String(), err
+}
+
+func TestLinksAreLoggedOnlyOnLoopback(t *testing.T) {
+	for api, logged := range map[[2]string]bool{
+		{"127.0.0.1:80", "http://localhost"}: true, {"[::1]:80", "http://[::1]"}: true, {"localhost:80", "http://app.localhost"}: true,
+		{"0.0.0.0:80", "http://localhost"}: false, {":80", "http://localhost"}: false, {"[::]:80", "http://127.0.0.1"}: false,
+		{"192.0.2.1:80", "http://localhost"}: false, {"127.0.0.1:80", "https://app.example"}: false,
+		{"127.0.0.1:80", "http://localhost.example"}: false,
+	} {
+		log, err := sendWithoutServer(t, t.TempDir(), api[0], api[1])
+		require.Equal(t, []bool{logged, logged}, []bool{strings.Contains(log, "TOKEN"), err == nil}, api)
+	}
+}
+
+func TestCustomersTextStaysText(t *testing.T) {
+	dir := t.TempDir()
+	log, err := sendWithoutServer(t, dir, "127.0.0.1:8080", "http://localhost:8080")
+	require.NoError(t, err)
 
 	files, err := filepath.Glob(filepath.Join(dir, "outbox", "*.eml"))
 	require.NoError(t, err)
@@ -36,7 +59,7 @@ func TestCustomersTextStaysText(t *testing.T) {
 	require.Contains(t, headers, "Subject: Hello Bcc: x@example.com\r\n")
 	require.Contains(t, headers, `From: "Acme Links" <waypost@example.com>`)
 	require.Contains(t, body, "&lt;b&gt;")
-	require.Contains(t, log.String(), "https://app.example/go#TOKEN")
+	require.Contains(t, log, "http://localhost:8080/go#TOKEN")
 }
 
 func TestAddress(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strconv"
+	"strings"
 
 	gomail "github.com/wneessen/go-mail"
 )
@@ -18,6 +19,8 @@ type Settings struct {
 	From    string `env:"MAIL_FROM" envDefault:"waypost@localhost"`
 	// DataDir holds the outbox, which is used when there is no SMTP server.
 	DataDir string `env:"DATA_DIR"`
+	// APIAddr is where the API listens, which decides whether the outbox may stand in for a server.
+	APIAddr string `env:"API_ADDR" envDefault:"127.0.0.1:8080"`
 }
 
 // Check refuses a server or sender that cannot work.
@@ -61,10 +64,9 @@ func (s Settings) client() (*gomail.Client, error) {
 		port = given
 	}
 	options, auth := []gomail.Option{gomail.WithPort(port)}, gomail.SMTPAuthAutoDiscover
-	addr, _ := netip.ParseAddr(server.Hostname())
 	if server.Scheme == "smtps" {
 		options = append(options, gomail.WithSSL())
-	} else if addr.IsLoopback() || server.Hostname() == "localhost" || server.Query().Get("tls") == "off" {
+	} else if isLoopback(server.Hostname()) || server.Query().Get("tls") == "off" {
 		options, auth = append(options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
 	}
 	if password, ok := server.User.Password(); ok {
@@ -75,4 +77,9 @@ func (s Settings) client() (*gomail.Client, error) {
 		return nil, fmt.Errorf("WAYPOST_SMTP_URL: %w", err)
 	}
 	return client, nil
+}
+
+func isLoopback(host string) bool {
+	addr, _ := netip.ParseAddr(strings.Trim(host, "[]"))
+	return addr.IsLoopback() || host == "localhost"
 }

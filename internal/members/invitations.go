@@ -16,6 +16,7 @@ import (
 	"waypost/ent/user"
 	"waypost/internal/access"
 	"waypost/internal/audit"
+	"waypost/internal/authority"
 	"waypost/internal/fault"
 	"waypost/internal/keyring"
 	"waypost/internal/mail"
@@ -50,12 +51,19 @@ func (s *Service) Invite(ctx context.Context, email string, role access.Role) (r
 	if email, err = mail.Address(email); err != nil {
 		return nil, err
 	}
+	if err := s.Mail.CanDeliver(); err != nil {
+		return nil, err
+	}
 	sender := cmp.Or(caller.UserID, caller.TenantID).String()
 	if err := cmp.Or(s.Limits.Take(ctx, invitationsSent, sender), s.Limits.Take(ctx, invitationsReceived, sender+email)); err != nil {
 		return nil, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := Lock(ctx, tx, caller.TenantID); err != nil {
+			return err
+		}
+		maker, err := authority.Confirm(ctx, tx.SQL, s.Now(), append(role.Scopes(), access.MembersWrite)...)
+		if err != nil {
 			return err
 		}
 		if err := refuseMember(ctx, tx, email); err != nil {
@@ -66,7 +74,7 @@ func (s *Service) Invite(ctx context.Context, email string, role access.Role) (r
 		}
 		token := rand.Text()
 		row, err = tx.Ent.Invitation.Create().SetEmail(email).SetRole(role).SetSecretHash(keyring.Fingerprint(token)).
-			SetExpiresAt(s.Now().Add(invitationLifetime)).Save(ctx)
+			SetExpiresAt(s.Now().Add(invitationLifetime)).SetNillableMakerID(maker).Save(ctx)
 		if err != nil {
 			return err
 		}

@@ -74,8 +74,8 @@ func (s *Service) Workspaces(ctx context.Context) ([]Workspace, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Workspace])
 }
 
-// SetRole changes a member's role.
-func (s *Service) SetRole(ctx context.Context, id uuid.UUID, role access.Role) error {
+// SetRole changes a member's role. Their keys that exceed it are revoked, but for those that the caller takes over.
+func (s *Service) SetRole(ctx context.Context, id uuid.UUID, role access.Role, takeOverKeys ...uuid.UUID) error {
 	caller, err := access.Require(ctx, access.MembersWrite)
 	if err != nil {
 		return err
@@ -84,15 +84,22 @@ func (s *Service) SetRole(ctx context.Context, id uuid.UUID, role access.Role) e
 		if err := mayGrant(caller, member.Role, role); err != nil {
 			return err
 		}
+		if err := s.takeOver(ctx, tx, member, takeOverKeys); err != nil {
+			return err
+		}
 		if err := member.Update().SetRole(role).Exec(ctx); err != nil {
+			return err
+		}
+		if err := s.Withdraw(ctx, tx, member, role); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.MemberUpdate, Subject: member.UserID, Detail: string(member.Role + " to " + role)})
 	})
 }
 
-// Remove takes a member out of the tenant. A person needs no permission to leave.
-func (s *Service) Remove(ctx context.Context, id uuid.UUID) error {
+// Remove takes a member out of the tenant, and revokes their keys but for those that the caller takes over.
+// A person needs no permission to leave.
+func (s *Service) Remove(ctx context.Context, id uuid.UUID, takeOverKeys ...uuid.UUID) error {
 	caller, err := access.InWorkspace(ctx)
 	if err != nil {
 		return err
@@ -108,7 +115,13 @@ func (s *Service) Remove(ctx context.Context, id uuid.UUID) error {
 			}
 			event = audit.Event{Action: audit.MemberRemove, Subject: member.UserID}
 		}
+		if err := s.takeOver(ctx, tx, member, takeOverKeys); err != nil {
+			return err
+		}
 		if err := tx.Ent.Membership.DeleteOne(member).Exec(ctx); err != nil {
+			return err
+		}
+		if err := s.Withdraw(ctx, tx, member, ""); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, event)

@@ -103,9 +103,14 @@ func TestTheAllowListBeatsFeedsButNotTheBlockList(t *testing.T) {
 	require.NoError(t, f.Rescreening.Sweep(t.Context()))
 	require.False(t, f.Blocked(l))
 	require.Zero(t, outside.Calls(feeds.WebRisk))
+	f.LinkTo(owner, "docs.example/a/more")
+	require.Zero(t, f.Count(`SELECT count(*) FROM unswept_entries`), "an entry that the allow list beats is not swept again")
 	require.Equal(t, fault.DestinationRefused, creating(owner, f, "www.docs.example/b/c"))
 
 	require.NoError(t, f.Screener.RemoveEntry(f.Platform, screening.KeyOf(screening.AllowList, "docs.example")))
+	var job screening.HastenJob
+	require.NoError(t, f.Store.Pool.QueryRow(t.Context(), `SELECT args FROM river_job WHERE kind = $1`, job.Kind()).Scan(&job))
+	require.NoError(t, f.Screener.Hasten(t.Context(), job))
 	require.NoError(t, f.Rescreening.CheckRoutine(t.Context()))
 	require.True(t, f.Blocked(l))
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(f.Screener.AddEntry(f.Platform, screening.BlockList, "co.uk", "", "")))

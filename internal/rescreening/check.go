@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"waypost/internal/abuse"
 	"waypost/internal/access"
 	"waypost/internal/destination"
@@ -96,10 +98,31 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, d due, found inspect
 	if err != nil || len(tracked) == 0 {
 		return err
 	}
-	return cmp.Or(tx.Write(ctx, `DELETE FROM destinations WHERE subject_id = $1 AND hop_of = $2`, d.Subject, tracked[0]), tx.Write(ctx, `
+	err = cmp.Or(tx.Write(ctx, `DELETE FROM destinations WHERE subject_id = $1 AND hop_of = $2`, d.Subject, tracked[0]), tx.Write(ctx, `
 		INSERT INTO destinations (subject_id, hop_of, digest, location, place, added_at)
 		SELECT $1, $2, hashtextextended(location, 0), location, place, $3 FROM unnest($4::text[], $5::bytea[]) hop (location, place)`,
 		d.Subject, tracked[0], now, hops, places))
+	if err != nil {
+		return err
+	}
+	return s.sweepForHops(ctx, tx, d, hops, found)
+}
+
+// sweepForHops catches an entry that arrived after a hop was screened, and was swept before the hop was indexed.
+func (s *Service) sweepForHops(ctx context.Context, tx *store.Tx, d due, hops []string, found inspection) error {
+	var indexed []screening.Tracked
+	for _, hop := range hops {
+		indexed = append(indexed, screening.Tracked{Link: d.Subject, Location: hop})
+	}
+	var actedOn []uuid.UUID
+	for _, verdict := range found.verdicts {
+		for _, hit := range verdict.Hits {
+			if !hit.Unswept {
+				actedOn = append(actedOn, hit.Key())
+			}
+		}
+	}
+	return s.Screener.SweepAgain(ctx, tx, indexed, actedOn...)
 }
 
 func (s *Service) act(ctx context.Context, d due, found inspection) (err error) {

@@ -72,4 +72,5 @@ func (s *Screener) TrackMany(batch *store.Batch, earlier int, all []Tracked) {
 		SELECT link, 0, hashtextextended(location, 0), location, place, $1, due, urgent
 		FROM unnest($2::uuid[], $3::text[], $4::bytea[], $5::timestamptz[], $6::boolean[]) tracked (link, location, place, due, urgent)`,
 		now, links, locations, places, due, urgent)
+	_ = s.SweepAgain(context.Background(), batch, all) // A batch's errors come from its commit.
 }

@@ -82,7 +82,7 @@ func (s *Screener) RemoveEntry(ctx context.Context, id uuid.UUID) error {
 		if store.NoRows(err) {
 			return fault.At("id", fault.NotFound, "There is no such entry.")
 		} else if err == nil && list == AllowList {
-			err = hastenBeneath(ctx, tx, storedPattern(entry), s.Now())
+			err = tx.Enqueue(ctx, HastenJob{Entry: entry})
 		}
 		if err != nil {
 			return err

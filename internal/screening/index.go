@@ -23,7 +23,9 @@ const (
 func (s *Screener) Track(ctx context.Context, tx store.Writer, subject uuid.UUID, locations []string, urgent bool) error {
 	now := s.Now()
 	due := s.firstDue(now, urgent)
+	var indexed []Tracked
 	for _, location := range locations {
+		indexed = append(indexed, Tracked{Link: subject, Location: location})
 		err := tx.Write(ctx, `
 			INSERT INTO destinations AS d (subject_id, hop_of, digest, location, place, added_at, due_at, urgent)
 			VALUES ($1, 0, hashtextextended($2, 0), $2, $3, $4, $5, $6)
@@ -33,7 +35,7 @@ func (s *Screener) Track(ctx context.Context, tx store.Writer, subject uuid.UUID
 			return err
 		}
 	}
-	return nil
+	return s.SweepAgain(ctx, tx, indexed)
 }
 
 func (s *Screener) firstDue(now time.Time, urgent bool) time.Time {
@@ -69,9 +71,29 @@ func Untrack(ctx context.Context, tx store.Writer, subjects ...uuid.UUID) error 
 // PlaceKey is a stored destination's place in the index.
 func PlaceKey(location string) []byte { return []byte(storedPattern(location).key()) }
 
-// hastenBeneath makes what a pattern may cover due now.
-func hastenBeneath(ctx context.Context, tx store.Writer, p pattern, now time.Time) error {
-	return tx.Write(ctx, `UPDATE destinations SET due_at = $3 WHERE place >= $1 AND place < $2 AND due_at > $3`, []byte(p.key()), beyond(p.key()), now)
+// Hasten makes what an entry may cover due now, a chunk at a time.
+func (s *Screener) Hasten(ctx context.Context, job HastenJob) error {
+	key, now := storedPattern(job.Entry).key(), s.Now()
+	// A check moves its destination's time on, so this goes through the index in order, and only once.
+	place, subject := []byte(key), uuid.Nil
+	for {
+		err := s.Store.Pool.QueryRow(ctx, `
+			WITH page AS (
+				SELECT place, subject_id, digest FROM destinations
+				WHERE place >= $1 AND place < $3 AND (place, subject_id) > ($1, $2) AND hop_of = 0
+				ORDER BY place, subject_id FETCH FIRST $5 ROWS WITH TIES
+			), hastened AS (
+				UPDATE destinations d SET due_at = $4 FROM page
+				WHERE d.subject_id = page.subject_id AND d.hop_of = 0 AND d.digest = page.digest AND due_at > $4
+			)
+			SELECT place, subject_id FROM page ORDER BY place DESC, subject_id DESC LIMIT 1`,
+			place, subject, beyond(key), now, sweepChunk).Scan(&place, &subject)
+		if store.NoRows(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
 }
 
 // Area is a part of the index: a host with its subdomains, or the URLs that begin a certain way.

@@ -32,3 +32,11 @@ func (UrgentJob) Kind() string { return "rescreen_urgent" }
 func (UrgentJob) InsertOpts() river.InsertOpts {
 	return river.InsertOpts{Queue: UrgentQueue, MaxAttempts: jobAttempts}
 }
+
+// HastenJob has what an entry of the allow list covered checked again, now that the entry is gone.
+type HastenJob struct {
+	Entry string `json:"entry"`
+}
+
+// Kind implements river.JobArgs.
+func (HastenJob) Kind() string { return "hasten_checks" }

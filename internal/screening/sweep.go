@@ -57,11 +57,15 @@ func (s *Screener) SweepSome(ctx context.Context, act func([]Match) error) (swep
 	if err != nil || len(positions) == 0 {
 		return false, err
 	}
+	complete, err := s.awaitWriters(ctx)
+	if err != nil {
+		return true, err
+	}
 	matches, err := s.match(ctx, entries)
 	if err == nil {
 		err = act(matches)
 	}
-	if err == nil {
+	if err == nil && complete {
 		_, err = s.Store.Pool.Exec(ctx, `DELETE FROM unswept_entries WHERE position = ANY($1)`, positions)
 	}
 	return true, err

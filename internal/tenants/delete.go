@@ -73,7 +73,7 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 		return change, err
 	}
 	for _, remove := range []func(context.Context) (int, error){
-		tx.Ent.Membership.Delete().Exec, tx.Ent.Invitation.Delete().Exec, tx.Ent.APIKey.Delete().Exec, tx.Ent.IdempotencyKey.Delete().Exec,
+		tx.Ent.Membership.Delete().Exec, tx.Ent.Invitation.Delete().Exec, tx.Ent.APIKey.Delete().Exec,
 	} {
 		if _, err := remove(ctx); err != nil {
 			return change, err

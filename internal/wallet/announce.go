@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/ent/ledgertransaction"
 	"waypost/internal/ids"
 	"waypost/internal/store"
 	"waypost/internal/webhooks"
@@ -22,7 +23,14 @@ func (s *Service) announceMovement(ctx context.Context, tx *store.Tx, posted *en
 	if amount < 0 {
 		kind = webhooks.WalletDebited
 	}
-	return webhooks.Emit(ctx, tx, posted.TenantID, posted.CreatedAt, webhooks.Event{Type: kind, Data: map[string]any{
+	// A restored database learns of a payment again, and a caller may repeat a credit to it.
+	var key string
+	if posted.Kind == ledgertransaction.KindTopUp && posted.TopUpID != nil {
+		key = "top-up " + posted.TopUpID.String()
+	} else if posted.IdempotencyKey != nil {
+		key = "credit " + *posted.IdempotencyKey
+	}
+	return webhooks.Emit(ctx, tx, posted.TenantID, posted.CreatedAt, webhooks.Event{Type: kind, Key: key, Data: map[string]any{
 		"transactionId": ids.Transaction.Format(posted.ID), "kind": strings.ToUpper(string(posted.Kind)),
 		"amount": s.Money(amount).announced(), "balance": s.Money(balance).announced(), "debt": s.Money(debt).announced(),
 	}})

@@ -121,7 +121,7 @@ func testGone(f fixture) {
 
 	r.answers(status(http.StatusOK))
 	require.Nil(t, must(f.Webhooks.Update(owner, r.ID, webhooks.Input{Enabled: new(true)}))(t).FailingSince)
-	require.Len(t, r.events(), 50, "what was waiting is sent, and what happened meanwhile is not")
+	require.Len(t, r.events(), 51, "what was waiting is sent, and so is what happened meanwhile")
 }
 
 func testSlowing(f fixture) {

@@ -25,8 +25,11 @@ const (
 	failuresBeforeRest = 16
 	rest               = 10 * time.Second
 
+	// After a restore, nothing is sent until the copy is declared live, or to an endpoint until it is confirmed.
+	isLive = `(SELECT live FROM installation)`
+	isHeld = `EXISTS (SELECT FROM held_credentials WHERE id = webhook_endpoints.id)`
 	// isReady is true of an endpoint that may be sent to at the time in $1.
-	isReady = `disabled_for IS NULL AND (paused_until IS NULL OR paused_until <= $1)`
+	isReady = `disabled_for IS NULL AND (paused_until IS NULL OR paused_until <= $1) AND ` + isLive + ` AND NOT ` + isHeld
 )
 
 // Keep sends what falls due, until ctx ends. Every process runs it. Each endpoint with work gets a
@@ -88,6 +91,9 @@ func (s *Service) take(ctx context.Context, t turn) error {
 		if err != nil {
 			return err
 		}
+		if r.skipped {
+			continue
+		}
 		if len(r.waiting) == 0 {
 			break
 		}
@@ -125,6 +131,8 @@ type tried struct {
 // round is some of an endpoint's due deliveries. No connection to Postgres is held while they are sent.
 type round struct {
 	to target
+	// skipped is true of a round that was spent on events that are not to be sent.
+	skipped bool
 
 	mu      sync.Mutex
 	waiting []queued
@@ -144,10 +152,27 @@ func (s *Service) nextRound(ctx context.Context, endpoint uuid.UUID) (*round, er
 		} else if err != nil {
 			return err
 		}
+		if r.skipped = r.to.skipUntil != nil; r.skipped {
+			return s.skipSome(ctx, r.to)
+		}
 		r.waiting, err = store.Rows[queued](ctx, s.Store, `
 			SELECT id, payload, retries FROM webhook_deliveries WHERE endpoint_id = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3`, endpoint, s.Now(), roundSize)
 		return err
 	})
+}
+
+// skipSome ends a chunk of the events that an admin chose not to send. There may be millions.
+func (s *Service) skipSome(ctx context.Context, to target) error {
+	_, err := s.Store.Pool.Exec(ctx, `
+		WITH skipped AS (
+			UPDATE webhook_deliveries SET due_at = NULL, problem = 'It was skipped when the webhook was enabled.'
+			WHERE id = ANY(ARRAY(
+				SELECT id FROM webhook_deliveries WHERE endpoint_id = $1 AND due_at IS NOT NULL AND created_at <= $2 LIMIT $3
+			)) RETURNING 1
+		)
+		UPDATE webhook_endpoints SET skip_until = NULL WHERE id = $1 AND skip_until = $2 AND NOT EXISTS (SELECT FROM skipped)`,
+		to.id, to.skipUntil, purgeChunk)
+	return err
 }
 
 func (s *Service) play(ctx context.Context, r *round, ends time.Time) {

@@ -46,6 +46,9 @@ var Types = []Type{
 type Event struct {
 	Type Type
 	Data any
+	// Key names an occurrence that a restored database could find a second time. Events of one type and key have
+	// one ID, so the receiver knows the second for a repeat.
+	Key string
 }
 
 func (e Event) payload(at time.Time) (string, error) {
@@ -60,27 +63,30 @@ func (e Event) payload(at time.Time) (string, error) {
 	return string(bytes.TrimSpace(body.Bytes())), err
 }
 
-// Emit queues one tenant's events for each of its endpoints that wants them, in the transaction of
-// the change itself. It is one statement, which reads nothing back and waits for no lock.
+// Emit queues one tenant's events for each of its endpoints that wants them, enabled or not, in the transaction
+// of the change itself. It is one statement, which reads nothing back and waits for no lock.
 func Emit(ctx context.Context, tx store.Writer, tenant uuid.UUID, at time.Time, events ...Event) (err error) {
 	if len(events) == 0 || tenant == access.PlatformTenant {
 		return nil
 	}
-	types, payloads := make([]string, len(events)), make([]string, len(events))
+	types, keys, payloads := make([]string, len(events)), make([]string, len(events)), make([]string, len(events))
 	for i, event := range events {
-		types[i] = string(event.Type)
+		types[i], keys[i] = string(event.Type), event.Key
 		if payloads[i], err = event.payload(at); err != nil {
 			return err
 		}
 	}
 	// The inner SELECTs hide the arrays' length, for which Postgres would plan the statement afresh each time.
 	return tx.Write(ctx, `
-		INSERT INTO webhook_deliveries (endpoint_id, type, payload, created_at, due_at)
-		SELECT e.id, event.type, event.payload, $2, $2
-		FROM webhook_endpoints e JOIN unnest((SELECT $3::text[]), (SELECT $4::text[])) event (type, payload) ON event.type = ANY(e.events)
-		WHERE e.tenant_id = $1 AND e.disabled_for IS NULL`, tenant, at, types, payloads)
+		INSERT INTO webhook_deliveries (id, endpoint_id, type, payload, created_at, due_at)
+		SELECT CASE event.key WHEN '' THEN gen_random_uuid()
+				ELSE left(encode(sha256(convert_to(e.id || event.type || ' ' || event.key, 'UTF8')), 'hex'), 32)::uuid END,
+			e.id, event.type, event.payload, $2, $2
+		FROM webhook_endpoints e
+			JOIN unnest((SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::text[])) event (type, key, payload) ON event.type = ANY(e.events)
+		WHERE e.tenant_id = $1 AND e.deleted_at IS NULL ON CONFLICT (id) DO NOTHING`, tenant, at, types, keys, payloads)
 }
 
 // SubscribersSQL selects those of the tenants in $1 that want events of the type in $2, so that
 // work over many tenants need build no event for the rest.
-const SubscribersSQL = `SELECT DISTINCT tenant_id FROM webhook_endpoints WHERE tenant_id = ANY($1) AND $2 = ANY(events) AND disabled_for IS NULL`
+const SubscribersSQL = `SELECT DISTINCT tenant_id FROM webhook_endpoints WHERE tenant_id = ANY($1) AND $2 = ANY(events) AND deleted_at IS NULL`

@@ -21,6 +21,8 @@ const (
 	maxEndpoints        = 10
 	maxURLChars         = 2000
 	maxDescriptionChars = 200
+	// mostCounted keeps the count of a long backlog cheap.
+	mostCounted = 10_000
 )
 
 // Reason is why an endpoint is disabled. The values are stored.
@@ -43,6 +45,11 @@ type Endpoint struct {
 	// OldSecretUntil is set while the secret before the last rotation still signs.
 	OldSecretUntil *time.Time
 	CreatedAt      time.Time
+	// Held is true while its events wait because of a restore.
+	Held bool
+	// Waiting counts what is queued for a disabled endpoint, up to mostCounted, and Dropped what has outgrown that queue.
+	Waiting *int
+	Dropped int
 }
 
 var errNoEndpoint = fault.At("id", fault.NotFound, "There is no such webhook.")
@@ -54,8 +61,13 @@ func (s *Service) List(ctx context.Context) ([]Endpoint, error) {
 		return nil, err
 	}
 	return store.Rows[Endpoint](ctx, s.Store, `
-		SELECT id, url, description, events, disabled_for, failing_since, CASE WHEN old_secret_until > $2 THEN old_secret_until END, created_at
-		FROM webhook_endpoints WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY created_at, id`, caller.TenantID, s.Now())
+		SELECT id, url, description, events, disabled_for, failing_since, CASE WHEN old_secret_until > $2 THEN old_secret_until END, created_at,
+			NOT `+isLive+` OR `+isHeld+`,
+			CASE WHEN disabled_for IS NOT NULL THEN (SELECT count(*) FROM (
+				SELECT FROM webhook_deliveries d WHERE endpoint_id = webhook_endpoints.id AND due_at IS NOT NULL
+					AND (skip_until IS NULL OR d.created_at > skip_until) LIMIT $3) some_of_them) END,
+			dropped
+		FROM webhook_endpoints WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY created_at, id`, caller.TenantID, s.Now(), mostCounted)
 }
 
 // Get returns one of the endpoints in List.
@@ -72,9 +84,14 @@ type Input struct {
 	URL, Description *string
 	Events           []Type
 	Enabled          *bool
+	// SkipWaiting gives up what was queued for a disabled endpoint, as this edit enables it.
+	SkipWaiting bool
 }
 
 func (in Input) check() (_ Input, err error) {
+	if in.SkipWaiting && (in.Enabled == nil || !*in.Enabled) {
+		return in, fault.At("skipWaiting", fault.InvalidInput, "Waiting events can be skipped only as a webhook is enabled.")
+	}
 	if in.URL != nil {
 		if err := fault.RequireText("url", *in.URL, maxURLChars); err != nil {
 			return in, err
@@ -152,8 +169,10 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in Input) (_ Endpoin
 		url = coalesce($3, url), description = coalesce($4, description), events = coalesce($5, events),
 		disabled_for = CASE $6::boolean WHEN true THEN NULL WHEN false THEN coalesce(disabled_for, $7) ELSE disabled_for END,
 		failing_since = CASE WHEN `+afresh+` THEN NULL ELSE failing_since END,
-		paused_until = CASE WHEN `+afresh+` THEN NULL ELSE paused_until END`,
-		in.URL, in.Description, in.Events, in.Enabled, ByHand)
+		paused_until = CASE WHEN `+afresh+` THEN NULL ELSE paused_until END,
+		skip_until = CASE WHEN $8 AND disabled_for IS NOT NULL THEN $9 ELSE skip_until END,
+		dropped = CASE WHEN $6 THEN 0 ELSE dropped END`,
+		in.URL, in.Description, in.Events, in.Enabled, ByHand, in.SkipWaiting, s.Now())
 	if err != nil {
 		return Endpoint{}, err
 	}

@@ -62,7 +62,7 @@ func testEdits(f fixture) {
 	require.Equal(t, webhooks.ByHand, *must(f.Webhooks.Update(owner, r.ID, webhooks.Input{Enabled: new(false)}))(t).DisabledFor)
 	must(f.Links.Delete(owner, f.Link(owner, "").ID))(t)
 	require.Nil(t, must(f.Webhooks.Update(owner, r.ID, webhooks.Input{Enabled: new(true)}))(t).DisabledFor)
-	r.expect()
+	r.expect("link.deleted")
 
 	var actions []string
 	for _, entry := range must(f.Audit.List(owner, paging.Request{}))(t).Items {

@@ -111,7 +111,17 @@ func (s *Service) targetByHand(ctx context.Context, condition string, id uuid.UU
 	if err != nil {
 		return target{}, err
 	}
-	return s.findTarget(ctx, `tenant_id = $2 AND `+condition, caller.TenantID, id)
+	to, err := s.findTarget(ctx, `tenant_id = $2 AND `+condition, caller.TenantID, id)
+	switch {
+	case err != nil:
+	case !to.live:
+		err = fault.New(fault.Unavailable,
+			"This service was restored from a backup, and sends nothing until its operator declares it the live one.")
+	case to.held:
+		err = fault.New(fault.Unavailable,
+			"This webhook came back from a backup, and gets nothing until it is confirmed that it is still wanted.")
+	}
+	return to, err
 }
 
 // sendByHand never counts against the endpoint, but its success shows that the endpoint is alive.

@@ -51,7 +51,12 @@ func (s *Service) trim(ctx context.Context, endpoint uuid.UUID, now time.Time) e
 	_, logErr := s.trimTo(ctx, endpoint, `due_at IS NULL`, s.maxLogged, now)
 	dropped, backlogErr := s.trimTo(ctx, endpoint, `due_at IS NOT NULL`, s.maxWaiting, now)
 	s.abandoned.Add(float64(dropped))
-	return errors.Join(logErr, backlogErr)
+	if dropped == 0 {
+		return errors.Join(logErr, backlogErr)
+	}
+	_, err := s.Store.Pool.Exec(ctx,
+		`UPDATE webhook_endpoints SET dropped = dropped + $2 WHERE id = $1 AND disabled_for IS NOT NULL`, endpoint, dropped)
+	return errors.Join(logErr, backlogErr, err)
 }
 
 func (s *Service) trimTo(ctx context.Context, endpoint uuid.UUID, which string, most int, now time.Time) (int64, error) {

@@ -95,7 +95,7 @@ func (s *Service) disable(ctx context.Context, to target, reason Reason, now tim
 			Subject: "Your webhook at " + address.Host + " was disabled",
 			Paragraphs: []string{
 				fmt.Sprintf("The endpoint at %s %s, so nothing more is sent to it.", address.Host, why),
-				"Events are not kept for it while it is disabled. Once it is mended, send it a test and enable it again.",
+				"Its events are kept for seven days. Once it is mended, send it a test and enable it to get them.",
 			},
 			Button: "See the delivery log", Path: "/w/" + ids.Tenant.Format(to.tenant) + "/webhooks/" + ids.Webhook.Format(to.id),
 		})

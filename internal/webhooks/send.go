@@ -30,16 +30,19 @@ type target struct {
 	id, tenant uuid.UUID
 	url        string
 	// keys is empty if the secret cannot be unsealed.
-	keys [][]byte
+	keys       [][]byte
+	skipUntil  *time.Time
+	live, held bool
 }
 
 // findTarget returns the endpoint that meets a condition, in which $1 is the time and the values are $2 onwards.
 func (s *Service) findTarget(ctx context.Context, condition string, values ...any) (to target, err error) {
 	var secret, oldSecret []byte
 	err = s.Store.Pool.QueryRow(ctx, `
-		SELECT id, tenant_id, url, secret, CASE WHEN old_secret_until > $1 THEN old_secret END
+		SELECT id, tenant_id, url, secret, CASE WHEN old_secret_until > $1 THEN old_secret END,
+			skip_until, `+isLive+`, `+isHeld+`
 		FROM webhook_endpoints WHERE deleted_at IS NULL AND `+condition, append([]any{s.Now()}, values...)...,
-	).Scan(&to.id, &to.tenant, &to.url, &secret, &oldSecret)
+	).Scan(&to.id, &to.tenant, &to.url, &secret, &oldSecret, &to.skipUntil, &to.live, &to.held)
 	for _, sealed := range [][]byte{secret, oldSecret} {
 		if key, _, unreadable := s.Keys.Open(secretPurpose, sealed); unreadable == nil {
 			to.keys = append(to.keys, key)

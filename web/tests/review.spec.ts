@@ -62,8 +62,10 @@ test("an analyst blocks a wave, undoes it, lists its host and exports the eviden
   await button(page, "Block 2 links").click();
   await confirm(page, "Block");
   await expect.poll(() => status(shortUrl)).toBe(403);
+  await expect(rows(page, "Waves")).toContainText(/2 links.*Blocked/);
   await button(page, "Undo").click();
   await confirm(page, "Undo");
+  await expect(rows(page, "Waves")).toContainText("Undone");
   await expect.poll(() => status(shortUrl)).toBe(302);
 
   await openScreen(page, "Lists and feeds");
@@ -120,4 +122,25 @@ test("a new workspace is paused, asks for more, and once trusted makes a private
   await button(page, "Shorten").click();
   await rows(page, "Links").getByRole("link").click();
   await expect(page.getByRole("region", { name: "Details" }).getByLabel("Private")).toBeChecked();
+});
+
+test("a wave that is under way shows how far it has come", async ({ page, api }) => {
+  const wave = {
+    id: "wave_1",
+    at: new Date().toISOString(),
+    description: "Links to fee[.]example",
+    reason: "PHISHING",
+  };
+  let progress = { state: "BLOCKING", count: 7000, total: 27_001, remaining: 20_001 };
+  await page.route("/graphql", (route) =>
+    route.request().postData()?.includes("query Waves")
+      ? route.fulfill({ json: { data: { untrustedPaused: false, waves: [{ ...wave, ...progress, reviewer: null }] } } })
+      : route.fallback(),
+  );
+  await signIn(page, await api.analyst(), "/review/waves");
+  await expect(rows(page, "Waves")).toContainText(/7,000 of 27,001 links done.*Blocking/);
+  await checkScreen(page, "wave-under-way");
+  progress = { state: "BLOCKED", count: 27_001, total: 27_001, remaining: 0 };
+  await expect(rows(page, "Waves")).toContainText(/27,001 links.*Blocked/);
+  await expect(page.getByRole("progressbar")).toBeHidden();
 });

@@ -90,6 +90,18 @@ test("a webhook is added, hears of a link, and is tested, resent, rotated and de
     await expect(page.getByText("All events")).toBeVisible();
     await button(page, "Disable").click();
     await expect(page.getByText("This webhook is disabled.")).toBeVisible();
+    await api.link(owner, { title: "Skipped" });
+    await button(page, "Enable").click();
+    await expect(dialog).toContainText("1 event is waiting");
+    await checkScreen(page, "webhook-enable");
+    await page.getByRole("radio", { name: "Skip what is waiting" }).check();
+    await confirm(page, "Enable");
+    await button(page, "Disable").click();
+    await expect(page.getByText("This webhook is disabled.")).toBeVisible();
+    await api.link(owner, { title: "Sent late" });
+    await button(page, "Enable").click();
+    await confirm(page, "Enable");
+    await expect.poll(() => received.slice(3).map(({ body }) => JSON.parse(body).data.title)).toEqual(["Sent late"]);
     await button(page, "Delete").click();
     await confirm(page, "Delete");
     await expect(heading(page)).toHaveText("Webhooks");

@@ -145,3 +145,31 @@ test("an API key is shown once, has only its scopes, and stops when revoked", as
   await expect(page.getByText("No API keys yet")).toBeVisible();
   expect(await refusal("{ links { totalCount } }")).toBe("UNAUTHENTICATED");
 });
+
+test("a removed member's keys are revoked, but for those that are taken over", async ({ page, api }) => {
+  const owner = await api.owner();
+  const admin = await api.teammate(owner, "ADMIN");
+  const create = "mutation($name: String!) { apiKeyCreate(input: {name: $name, scopes: [LINKS_WRITE]}) { secret } }";
+  const secrets: string[] = [];
+  for (const name of ["Shop", "Laptop"]) {
+    secrets.push((await api.post(create, { name }, admin.token)).data.apiKeyCreate.secret);
+  }
+  const dialog = page.getByRole("dialog");
+  await signIn(page, owner, `/w/${owner.tenantId}/members`);
+  await rows(page, "Members").filter({ hasText: "Kofi" }).getByRole("button", { name: "Change role" }).click();
+  await page.getByRole("radio", { name: "Viewer" }).check();
+  await expect(dialog).toContainText("This revokes 2 API keys");
+  await page.getByRole("radio", { name: "Member" }).check();
+  await expect(dialog).not.toContainText("This revokes");
+  await confirm(page, "Cancel");
+
+  await button(page, "Remove").click();
+  await page.getByRole("checkbox", { name: "Take over Shop" }).check();
+  await checkScreen(page, "member-remove");
+  await confirm(page, "Remove");
+  await expect(rows(page, "Members")).toHaveCount(1);
+  await openScreen(page, "API keys");
+  await expect(rows(page, "API keys")).toHaveText([/Shop.*Belongs to Ama Mensah/]);
+  const answers = await Promise.all(secrets.map((secret) => api.post("{ tenant { id } }", {}, secret)));
+  expect(answers.map(({ data }) => data?.tenant.id)).toEqual([owner.tenantId, undefined]);
+});

@@ -13,7 +13,9 @@ import { useWorkspace } from "@/features/workspace/current";
 import { CreateKey } from "./CreateKey";
 import { allScopes, scopeLabels } from "./scopes";
 
-const ApiKeys = graphql(`query ApiKeys { tenant { apiKeys { id name hint scopes expiresAt lastUsedAt } } }`);
+const ApiKeys = graphql(
+  `query ApiKeys { tenant { apiKeys { id name hint scopes expiresAt lastUsedAt maker { memberId name } } } }`,
+);
 
 const ApiKeyRevoke = graphql(
   `mutation ApiKeyRevoke($id: ID!) { apiKeyRevoke(id: $id) { userErrors { ...Problem } } }`,
@@ -65,7 +67,7 @@ export default function ApiKeysPage() {
 }
 
 function KeyRow({ apiKey }: { apiKey: ResultOf<typeof ApiKeys>["tenant"]["apiKeys"][number] }) {
-  const { id, name, hint, scopes, expiresAt, lastUsedAt } = apiKey;
+  const { id, name, hint, scopes, expiresAt, lastUsedAt, maker } = apiKey;
   const send = useSend();
   const { can } = useWorkspace();
   const expired = expiresAt !== null && new Date(expiresAt) <= new Date();
@@ -91,6 +93,7 @@ function KeyRow({ apiKey }: { apiKey: ResultOf<typeof ApiKeys>["tenant"]["apiKey
           ) : (
             "Never used"
           )}
+          {maker?.name && ` · Belongs to ${maker.name}`}
           {expiresAt && !expired && (
             <>
               {" "}
@@ -100,6 +103,7 @@ function KeyRow({ apiKey }: { apiKey: ResultOf<typeof ApiKeys>["tenant"]["apiKey
         </>
       }
     >
+      {maker && !maker.memberId && <Status tone="warn">Its maker has left</Status>}
       {expired && <Status tone="warn">Expired</Status>}
       {can("KEYS_WRITE") && (
         <ConfirmButton

@@ -1,7 +1,8 @@
+import { Text } from "@mantine/core";
 import { useSend } from "@/api/client";
 import type { ResultOf } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
-import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
+import { DialogButton, DialogForm } from "@/components/Dialog";
 import { Page } from "@/components/Page";
 import { QueryState } from "@/components/QueryState";
 import { initial, Row, Rows } from "@/components/Rows";
@@ -10,6 +11,7 @@ import { Invite, PendingInvitations } from "./Invitations";
 import { MemberRemove, Members, MemberUpdate } from "./operations";
 import { RoleField } from "./RoleField";
 import { roles } from "./roles";
+import { TakeOverKeys } from "./TakeOverKeys";
 
 type Member = ResultOf<typeof Members>["tenant"]["members"][number];
 
@@ -32,7 +34,8 @@ export default function MembersPage() {
   );
 }
 
-function MemberRow({ member: { id, name, email, role, isViewer } }: { member: Member }) {
+function MemberRow({ member }: { member: Member }) {
+  const { id, name, email, role, isViewer } = member;
   const send = useSend();
   const manageable = useWorkspace().can(role === "OWNER" ? "OWNERSHIP_WRITE" : "MEMBERS_WRITE");
   return (
@@ -41,27 +44,42 @@ function MemberRow({ member: { id, name, email, role, isViewer } }: { member: Me
         <DialogButton label="Change role" title={`Change ${name}’s role`} button={{ size: "xs" }}>
           {(close) => (
             <DialogForm
-              initialValues={{ role }}
+              initialValues={{ role, takeOverKeys: [] as string[] }}
               submit={async (values) => (await send(MemberUpdate, { id, ...values })).memberUpdate}
               action="Save"
               done="Role changed"
               close={close}
             >
-              {(form) => <RoleField {...form.field("role")} />}
+              {(form) => (
+                <>
+                  <RoleField {...form.field("role")} />
+                  <TakeOverKeys member={member} newRole={form.fields.values.role} {...form.field("takeOverKeys")} />
+                </>
+              )}
             </DialogForm>
           )}
         </DialogButton>
       )}
       {manageable && !isViewer && (
-        <ConfirmButton
-          label="Remove"
-          title={`Remove ${name}?`}
-          button={{ size: "xs" }}
-          submit={async () => (await send(MemberRemove, { id })).memberRemove}
-          done="Member removed"
-        >
-          They lose access at once. The links that they made stay.
-        </ConfirmButton>
+        <DialogButton label="Remove" title={`Remove ${name}?`} button={{ size: "xs" }}>
+          {(close) => (
+            <DialogForm
+              initialValues={{ takeOverKeys: [] as string[] }}
+              submit={async (values) => (await send(MemberRemove, { id, ...values })).memberRemove}
+              action="Remove"
+              done="Member removed"
+              danger
+              close={close}
+            >
+              {(form) => (
+                <>
+                  <Text>They lose access at once, and their open invitations end. The links that they made stay.</Text>
+                  <TakeOverKeys member={member} {...form.field("takeOverKeys")} />
+                </>
+              )}
+            </DialogForm>
+          )}
+        </DialogButton>
       )}
     </Row>
   );

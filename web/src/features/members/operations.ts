@@ -6,15 +6,19 @@ export const Invitations = graphql(`query Invitations { tenant { invitations { i
 
 export const MemberUpdate = graphql(
   `
-  mutation MemberUpdate($id: ID!, $role: Role!) {
-    memberUpdate(id: $id, input: { role: $role }) { userErrors { ...Problem } }
+  mutation MemberUpdate($id: ID!, $role: Role!, $takeOverKeys: [ID!]) {
+    memberUpdate(id: $id, input: { role: $role, takeOverKeys: $takeOverKeys }) { userErrors { ...Problem } }
   }
 `,
   [Problem],
 );
 
 export const MemberRemove = graphql(
-  `mutation MemberRemove($id: ID!) { memberRemove(id: $id) { userErrors { ...Problem } } }`,
+  `
+  mutation MemberRemove($id: ID!, $takeOverKeys: [ID!]) {
+    memberRemove(id: $id, takeOverKeys: $takeOverKeys) { userErrors { ...Problem } }
+  }
+`,
   [Problem],
 );
 

@@ -23,7 +23,7 @@ const WaveMatches = graphql(
 );
 
 const WaveBlock = graphql(
-  `mutation WaveBlock($input: WaveBlockInput!) { waveBlock(input: $input) { userErrors { ...Problem } } }`,
+  `mutation WaveBlock($input: WaveBlockInput!) { waveBlock(input: $input, wait: false) { userErrors { ...Problem } } }`,
   [Problem],
 );
 
@@ -94,7 +94,7 @@ function Matches({ found, onBlocked }: { found: Found; onBlocked: () => void }) 
               }
               onSuccess={onBlocked}
               action="Block"
-              done="Wave blocked"
+              done="Blocking has begun"
               danger
               close={close}
             >

@@ -1,7 +1,8 @@
-import { Switch, Text } from "@mantine/core";
+import { Progress, Switch, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { send } from "@/api/client";
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
-import { useGraphQuery } from "@/api/queries";
+import { graphQuery } from "@/api/queries";
 import { ConfirmButton } from "@/components/Dialog";
 import { Status } from "@/components/Notice";
 import { Page, Section } from "@/components/Page";
@@ -13,9 +14,14 @@ import { useAction } from "@/components/useAction";
 import { blockReasons } from "@/features/abuse/reasons";
 import { WaveSearch } from "./WaveSearch";
 
-const Waves = graphql(`query Waves { untrustedPaused waves { id at description reason count reviewer undoneAt } }`);
+const Waves = graphql(
+  `query Waves { untrustedPaused waves { id at description reason count reviewer state total remaining } }`,
+);
 
-const WaveUndo = graphql(`mutation WaveUndo($id: ID!) { waveUndo(id: $id) { userErrors { ...Problem } } }`, [Problem]);
+const WaveUndo = graphql(
+  `mutation WaveUndo($id: ID!) { waveUndo(id: $id, wait: false) { userErrors { ...Problem } } }`,
+  [Problem],
+);
 
 const UntrustedPause = graphql(
   `mutation UntrustedPause($paused: Boolean!) { untrustedPause(paused: $paused) { userErrors { ...Problem } } }`,
@@ -23,7 +29,10 @@ const UntrustedPause = graphql(
 );
 
 export default function WavesPage() {
-  const query = useGraphQuery(Waves, {}, { refetchInterval: 15_000 });
+  const query = useQuery({
+    ...graphQuery(Waves, {}),
+    refetchInterval: ({ state }) => (state.data?.waves.some((wave) => wave.remaining > 0) ? 1000 : 15_000),
+  });
   return (
     <Page title="Waves" description="Stop a campaign of many links at once.">
       <QueryState query={query}>
@@ -71,27 +80,38 @@ function Pause({ paused }: { paused: boolean }) {
   );
 }
 
+const states = {
+  BLOCKING: { tone: "warn", label: "Blocking" },
+  BLOCKED: { tone: "bad", label: "Blocked" },
+  UNDOING: { tone: "warn", label: "Undoing" },
+  UNDONE: { tone: "plain", label: "Undone" },
+} as const;
+
 function WaveRow({ wave }: { wave: ResultOf<typeof Waves>["waves"][number] }) {
+  const { state, total, remaining } = wave;
+  const { tone, label } = states[state];
+  const done = total - remaining;
   const links = count(wave.count, "link");
   return (
     <Row
       title={wave.description}
       detail={
         <>
-          {links} · {blockReasons[wave.reason].label} · <Time value={wave.at} />
+          {remaining > 0 ? `${done.toLocaleString()} of ${count(total, "link")} done` : links} ·{" "}
+          {blockReasons[wave.reason].label} · <Time value={wave.at} />
           {wave.reviewer && ` by ${wave.reviewer}`}
+          {remaining > 0 && <Progress aria-label="Links done" value={Math.floor((100 * done) / total)} mt={6} />}
         </>
       }
     >
-      {wave.undoneAt ? (
-        <Status tone="plain">Undone</Status>
-      ) : (
+      <Status tone={tone}>{label}</Status>
+      {(state === "BLOCKING" || state === "BLOCKED") && (
         <ConfirmButton
           label="Undo"
-          title={`Reinstate ${links}?`}
+          title={state === "BLOCKING" ? "Stop this wave and undo it?" : `Reinstate ${links}?`}
           button={{ size: "xs" }}
           submit={async () => (await send(WaveUndo, { id: wave.id })).waveUndo}
-          done="Wave undone"
+          done="Undoing has begun"
         >
           The links that this wave blocked will redirect again, except any that were decided on since.
         </ConfirmButton>

@@ -82,7 +82,7 @@ function DeliveryRow({ delivery }: { delivery: Delivery }) {
         <div data-wide>
           <Time value={createdAt} precise />
           {responseStatus && ` · Answered ${responseStatus}`}
-          {problem && " · No answer"}
+          {problem && attempts > 0 && !responseStatus && " · No answer"}
           {attempts > 1 && ` · ${attempts} attempts`}
         </div>
       }

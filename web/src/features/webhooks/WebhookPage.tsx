@@ -13,7 +13,7 @@ import { Time } from "@/components/Time";
 import { useAction } from "@/components/useAction";
 import { useWorkspace } from "@/features/workspace/current";
 import { DeliveryLog } from "./DeliveryLog";
-import { EditWebhook, RotateSecret } from "./dialogs";
+import { EditWebhook, EnableWebhook, RotateSecret } from "./dialogs";
 import { eventsInWords, nameOf, outcomeOf, stateOf } from "./labels";
 import { OneWebhook, type Webhook, WebhookDelete, WebhookTest, WebhookUpdate } from "./operations";
 
@@ -68,7 +68,12 @@ function Details({ webhook }: { webhook: Webhook }) {
   return (
     <Page title={nameOf(webhook)} actions={mayChange && testButton}>
       {disabledFor && (
-        <Notice tone="warn">{whyDisabled[disabledFor]} New events are not kept for it until it is enabled.</Notice>
+        <Notice tone="warn">
+          {whyDisabled[disabledFor]} Its events are kept for seven days, and can be sent when you enable it.
+        </Notice>
+      )}
+      {webhook.held && (
+        <Notice tone="warn">This service was restored from a backup. Events wait until that is confirmed.</Notice>
       )}
       {!disabledFor && failingSince && (
         <Notice tone="warn">
@@ -95,11 +100,10 @@ function Changes({ webhook }: { webhook: Webhook }) {
   const send = useSend();
   const navigate = useNavigate();
   const list = useListScreen();
-  const setEnabled = (enabled: boolean) => async () =>
-    (await send(WebhookUpdate, { id, input: { enabled } })).webhookUpdate;
-  const enable = useAction(setEnabled(true), "Webhook enabled");
-  const disable = useAction(setEnabled(false), "Webhook disabled");
-  const toggle = webhook.disabledFor ? enable : disable;
+  const disable = useAction(
+    async () => (await send(WebhookUpdate, { id, input: { enabled: false } })).webhookUpdate,
+    "Webhook disabled",
+  );
   return (
     <Group gap="xs">
       <DialogButton label="Edit" title="Edit the webhook">
@@ -108,9 +112,15 @@ function Changes({ webhook }: { webhook: Webhook }) {
       <DialogButton label="Rotate secret" title="Rotate the signing secret">
         {(close) => <RotateSecret webhook={webhook} close={close} />}
       </DialogButton>
-      <Button variant="default" loading={toggle.isPending} onClick={() => toggle.mutate()}>
-        {webhook.disabledFor ? "Enable" : "Disable"}
-      </Button>
+      {webhook.disabledFor ? (
+        <DialogButton label="Enable" title="Enable the webhook">
+          {(close) => <EnableWebhook id={id} close={close} />}
+        </DialogButton>
+      ) : (
+        <Button variant="default" loading={disable.isPending} onClick={() => disable.mutate()}>
+          Disable
+        </Button>
+      )}
       <ConfirmButton
         label="Delete"
         title="Delete this webhook?"

@@ -1,11 +1,16 @@
-import { Button, Checkbox, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Radio, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useSend } from "@/api/client";
+import { useSend, useTenantId } from "@/api/client";
+import { graphQuery } from "@/api/queries";
 import { Copyable } from "@/components/Copy";
 import { DialogForm } from "@/components/Dialog";
 import type { ActionForm } from "@/components/Form";
+import { Notice } from "@/components/Notice";
+import { QueryState } from "@/components/QueryState";
+import { count } from "@/components/text";
 import { allEvents, eventLabels, type WebhookEvent } from "./labels";
-import { type Webhook, WebhookCreate, WebhookRotateSecret, WebhookUpdate } from "./operations";
+import { OneWebhook, type Webhook, WebhookCreate, WebhookRotateSecret, WebhookUpdate } from "./operations";
 
 type Values = { url: string; description: string; events: WebhookEvent[] };
 type Props = { webhook: Webhook; close: () => void };
@@ -39,6 +44,50 @@ export function EditWebhook({ webhook: { id, url, description, events }, close }
       close={close}
     >
       {(form) => <Fields form={form} />}
+    </DialogForm>
+  );
+}
+
+/** The API counts no further. */
+const mostCounted = 10_000;
+
+export function EnableWebhook({ id, close }: { id: string; close: () => void }) {
+  const send = useSend();
+  // Events may have been queued since the page was read.
+  const query = useQuery({ ...graphQuery(OneWebhook, { id }, useTenantId()), refetchOnMount: "always" });
+  return (
+    <DialogForm
+      initialValues={{ backlog: "send" }}
+      submit={async ({ backlog }) =>
+        (await send(WebhookUpdate, { id, input: { enabled: true, skipWaiting: backlog === "skip" } })).webhookUpdate
+      }
+      done="Webhook enabled"
+      action="Enable"
+      close={close}
+    >
+      {(form) => (
+        <QueryState query={query}>
+          {({ webhook }) => {
+            const [waiting, dropped] = [webhook?.waitingEvents ?? 0, webhook?.droppedEvents ?? 0];
+            const events = `${waiting === mostCounted ? "At least " : ""}${count(waiting, "event")}`;
+            return (
+              <>
+                {waiting === 0 ? (
+                  <Text>No events are waiting for it.</Text>
+                ) : (
+                  <Radio.Group label={`${events} ${waiting === 1 ? "is" : "are"} waiting`} {...form.field("backlog")}>
+                    <Stack gap="sm" my={6}>
+                      <Radio value="send" label="Send what is waiting" description="Each event keeps its own time." />
+                      <Radio value="skip" label="Skip what is waiting" description="Only new events are sent." />
+                    </Stack>
+                  </Radio.Group>
+                )}
+                {dropped > 0 && <Notice tone="warn">{count(dropped, "older event")} could not be kept.</Notice>}
+              </>
+            );
+          }}
+        </QueryState>
+      )}
     </DialogForm>
   );
 }

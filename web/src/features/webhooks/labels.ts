@@ -35,14 +35,16 @@ export function nameOf({ description, url }: Webhook) {
 
 type State = { tone: Tone; label: string };
 
-export function stateOf({ disabledFor, failingSince }: Webhook): State {
+export function stateOf({ disabledFor, failingSince, held }: Webhook): State {
   if (disabledFor) return { tone: disabledFor === "BY_HAND" ? "plain" : "bad", label: "Disabled" };
+  if (held) return { tone: "warn", label: "On hold" };
   return failingSince ? { tone: "warn", label: "Failing" } : { tone: "good", label: "Enabled" };
 }
 
 export function deliveryState({ status, attempts }: Delivery): State {
   if (status === "PENDING")
     return attempts > 0 ? { tone: "warn", label: "Retrying" } : { tone: "plain", label: "Waiting" };
+  if (status === "FAILED" && attempts === 0) return { tone: "plain", label: "Skipped" };
   return status === "DELIVERED" ? { tone: "good", label: "Delivered" } : { tone: "bad", label: "Failed" };
 }
 

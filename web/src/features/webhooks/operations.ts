@@ -1,7 +1,9 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 const WebhookFields = graphql(`
-  fragment WebhookFields on Webhook @_unmask { id url description events disabledFor failingSince oldSecretUntil }
+  fragment WebhookFields on Webhook @_unmask {
+    id url description events disabledFor failingSince oldSecretUntil waitingEvents droppedEvents held
+  }
 `);
 
 const DeliveryFields = graphql(`

@@ -89,7 +89,8 @@ function Leave() {
       onSuccess={() => navigate({ to: "/" })}
       done={`You left ${name}`}
     >
-      You will need a new invitation to come back.
+      You will need a new invitation to come back. The API keys that you made are revoked; to keep them, have another
+      admin remove you and take them over.
     </ConfirmButton>
   );
 }
