@@ -76,7 +76,8 @@ func (a *App) wire() (err error) {
 
 	a.Keys = &apikeys.Service{Store: a.Store, Audit: a.Audit, Now: a.Now}
 	a.Sessions = &sessions.Service{Store: a.Store, Keys: keys, Now: a.Now}
-	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits}
+	a.Nodes = &nodes.Service{Store: a.Store, Now: a.Now}
+	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits, Nodes: a.Nodes}
 	a.Tenants = &tenants.Service{Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now}
 	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
 	a.Accounts = &accounts.Service{
@@ -120,7 +121,6 @@ func (a *App) wire() (err error) {
 	a.CDNClicks = cdnclicks.New(a.Store, a.Clicks, a.Now, a.Metrics)
 	a.Reconciler = &reconcile.Service{Store: a.Store, Counts: a.Clicks.DayCounts, Mail: a.Mail, Now: a.Now, Log: a.Log}
 	a.Metrics.MustRegister(a.Reconciler.Drift())
-	a.Nodes = &nodes.Service{Store: a.Store, Now: a.Now}
 	a.Queues = &queues.Service{Store: a.Store, Log: a.Log}
 	a.Metrics.MustRegister(a.Queues)
 	a.Analytics = &analytics.Service{Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now}
