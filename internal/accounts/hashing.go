@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/text/unicode/norm"
 
+	"waypost/internal/fair"
 	"waypost/internal/fault"
 )
 
@@ -18,22 +20,25 @@ const (
 	longestHashWait  = 5 * time.Second
 )
 
+var errManySigningIn = fault.New(fault.Unavailable, "Many people are signing in just now. Try again.")
+
 // hashCost is OWASP's recommendation for argon2id.
 var hashCost = &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 
-// hashSlots keeps a flood of sign-ins from taking every core, or much memory.
-var hashSlots = make(chan struct{}, max(1, min(8, runtime.GOMAXPROCS(0)/2)))
+var hashesAtOnce = max(1, min(8, runtime.GOMAXPROCS(0)/2))
+
+// hashers keeps a flood of sign-ins from taking every core, much memory, or anyone else's turn.
+var hashers = &fair.Pool{Name: "password checks", Size: hashesAtOnce, Share: max(1, hashesAtOnce/2), Queue: 64}
 
 func withHashSlot(ctx context.Context, work func() error) error {
-	select {
-	case hashSlots <- struct{}{}:
-		defer func() { <-hashSlots }()
-		return work()
-	case <-time.After(longestHashWait):
-		return fault.New(fault.Unavailable, "Many people are signing in just now. Try again.")
-	case <-ctx.Done():
-		return ctx.Err()
+	waiting, cancel := context.WithTimeoutCause(ctx, longestHashWait, errManySigningIn)
+	defer cancel()
+	release, err := hashers.Take(waiting, fair.Caller(ctx))
+	if err != nil {
+		return cmp.Or(context.Cause(waiting), err)
 	}
+	defer release()
+	return work()
 }
 
 // hashPassword refuses a password that is too short or too long. Normalising lets it be typed on any keyboard.

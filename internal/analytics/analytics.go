@@ -12,6 +12,7 @@ import (
 	"waypost/internal/calendar"
 	"waypost/internal/clicks"
 	"waypost/internal/codes"
+	"waypost/internal/fair"
 	"waypost/internal/fault"
 	"waypost/internal/links"
 	"waypost/internal/rollup"
@@ -24,6 +25,9 @@ const (
 	maxValueChars = 300
 	sparklineDays = 14
 )
+
+// readings leaves connections for other work: a filtered reading takes two. One query can ask for 2,000 readings.
+var readings = &fair.Pool{Name: "statistics", Size: 7, Share: 3, Queue: 4096}
 
 // Service reads figures for callers.
 type Service struct {
@@ -135,6 +139,11 @@ func (s *Service) RecentDays(ctx context.Context, ids []uuid.UUID) (map[uuid.UUI
 	if err != nil {
 		return nil, err
 	}
+	release, err := readings.Take(ctx, caller.TenantID.String())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	zone, err := s.zoneOf(ctx, caller.TenantID)
 	if err != nil {
 		return nil, err

@@ -19,8 +19,7 @@ func (r *Report) CSV(ctx context.Context, by calendar.Interval) (string, error) 
 	totals, err := r.Totals(ctx)
 	series, seriesErr := r.Series(ctx, by)
 	top, topErr := r.TopLinks(ctx, new(clicks.MaxTopLinks))
-	zone, zoneErr := r.service.zoneOf(ctx, r.query.Tenant)
-	if err := cmp.Or(err, seriesErr, topErr, zoneErr); err != nil {
+	if err := cmp.Or(err, seriesErr, topErr); err != nil {
 		return "", err
 	}
 	rows := [][]string{{spreadsheet.BOM + "section", "value", "count"}}
@@ -32,7 +31,7 @@ func (r *Report) CSV(ctx context.Context, by calendar.Interval) (string, error) 
 	add("total", "bot clicks", totals.BotClicks)
 	add("total", "visitors (estimate)", totals.EstimatedVisitors)
 	for _, point := range series {
-		add(string(by), point.At.In(zone).Format(time.RFC3339), point.Clicks)
+		add(string(by), point.At.In(r.zone).Format(time.RFC3339), point.Clicks)
 	}
 	for _, share := range top {
 		add("link", share.ShortURL, share.Clicks)

@@ -42,5 +42,10 @@ func (r *Report) Visits(ctx context.Context, part clicks.VisitRange) (visits []c
 	if r.public {
 		return nil, 0, nil
 	}
+	release, err := readings.Take(ctx, r.share())
+	if err != nil {
+		return nil, 0, err
+	}
+	defer release()
 	return r.service.Clicks.Visits(ctx, r.query, part)
 }

@@ -72,6 +72,11 @@ func (r *Report) Recent(ctx context.Context, first *int) (shown []Click, err err
 	if err != nil || r.public {
 		return nil, err
 	}
+	release, err := readings.Take(ctx, r.share())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	recent, err := r.service.Clicks.Recent(ctx, r.query, size)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,8 @@ import (
 	"waypost/internal/rollup"
 )
 
-const maxPoints = 2500
+// MaxPoints bounds a series.
+const MaxPoints = 2500
 
 // Report is the figures of one request. They come from one reading, so they agree with each other.
 // It is safe for concurrent use.
@@ -27,6 +28,7 @@ type Report struct {
 	once     sync.Once
 	reading  *clicks.Reading
 	visitors int64
+	zone     *time.Location
 	err      error
 }
 
@@ -35,11 +37,26 @@ func (r *Report) IsWhole() bool {
 	return r.query.From.IsZero() && r.query.To.IsZero() && !r.query.Filtered()
 }
 
+// share names whose turns the report uses. Strangers on shared pages cannot use up the tenant's own.
+func (r *Report) share() string {
+	if r.public {
+		return "shared by " + r.query.Tenant.String()
+	}
+	return r.query.Tenant.String()
+}
+
 func (r *Report) read(ctx context.Context) (*clicks.Reading, error) {
 	r.once.Do(func() {
-		if r.reading, r.err = r.service.Clicks.Read(ctx, r.query, r.WithShares); r.err == nil {
+		r.err = readings.Do(ctx, r.share(), func() (err error) {
+			if r.zone, err = r.service.zoneOf(ctx, r.query.Tenant); err != nil {
+				return err
+			}
+			if r.reading, err = r.service.Clicks.Read(ctx, r.query, r.WithShares); err != nil {
+				return err
+			}
 			r.visitors = r.reading.Visitors()
-		}
+			return nil
+		})
 	})
 	return r.reading, r.err
 }
@@ -95,11 +112,7 @@ func (r *Report) Series(ctx context.Context, by calendar.Interval) (points []Poi
 	if err != nil {
 		return nil, err
 	}
-	zone, err := r.service.zoneOf(ctx, r.query.Tenant)
-	if err != nil {
-		return nil, err
-	}
-	from, to := r.query.From, r.query.To
+	from, to, zone := r.query.From, r.query.To, r.zone
 	if to.IsZero() {
 		to = later(r.service.Now(), later(from, reading.Last)).Add(time.Microsecond)
 	}
@@ -112,8 +125,8 @@ func (r *Report) Series(ctx context.Context, by calendar.Interval) (points []Poi
 		}
 	}
 	for at := by.Floor(from, zone); at.Before(to); at = by.Next(at, zone) {
-		if points = append(points, Point{At: at}); len(points) > maxPoints {
-			return nil, fault.At("by", fault.InvalidInput, "A series has at most %d points. Choose a longer step or a shorter range.", maxPoints)
+		if points = append(points, Point{At: at}); len(points) > MaxPoints {
+			return nil, fault.At("by", fault.InvalidInput, "A series has at most %d points. Choose a longer step or a shorter range.", MaxPoints)
 		}
 	}
 	for slot, n := range reading.Slots {
@@ -133,6 +146,11 @@ func later(a, b time.Time) time.Time {
 // Previous returns the period just before: as many whole days where the range is whole days, and
 // else as long a time. It is nil if there is none, or a filter cannot see all of it.
 func (r *Report) Previous(ctx context.Context, withShares bool) (previous *Report, err error) {
+	release, err := readings.Take(ctx, r.share())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	q := r.query
 	zone, err := r.service.zoneOf(ctx, q.Tenant)
 	if err != nil || q.From.IsZero() {

@@ -76,7 +76,9 @@ func (s *Service) Shared(ctx context.Context, token string) (page Shared, err er
 	var tenant, subject uuid.UUID
 	err = s.Store.Pool.QueryRow(ctx, `
 		SELECT t.id, s.subject_id, t.name, t.time_zone FROM stats_shares s JOIN tenants t ON t.id = s.tenant_id
-		WHERE s.token = $1 AND t.deleted_at IS NULL AND t.suspended_at IS NULL`, token).Scan(&tenant, &subject, &page.Title, &page.TimeZone)
+		WHERE s.token = $1 AND t.deleted_at IS NULL AND t.suspended_at IS NULL
+			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = s.subject_id)`, token).
+		Scan(&tenant, &subject, &page.Title, &page.TimeZone)
 	if store.NoRows(err) {
 		return page, errNotShared
 	}

@@ -3,13 +3,13 @@ package clicks
 import (
 	"context"
 	"maps"
-	"net/url"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/codes"
 	"waypost/internal/ids"
 	"waypost/internal/webhooks"
 )
@@ -26,33 +26,35 @@ type announced struct {
 	BotClicks int64  `json:"botClicks"`
 }
 
-// announce runs in the transaction that adds to the totals, so a link's events sum to what was added.
-func announce(ctx context.Context, tx pgx.Tx, added *roller, now time.Time) error {
-	owned := map[uuid.UUID]map[uuid.UUID]Counts{}
-	for i, link := range added.links {
-		tenant := added.homes[link].tenant
-		if owned[tenant] == nil {
-			owned[tenant] = map[uuid.UUID]Counts{}
-		}
-		owned[tenant][link] = Counts{Clicks: added.clicks[i], BotClicks: added.botClicks[i]}
+// announce runs in the transaction that adds the batches to the totals, so a link's events sum to what was added.
+func announce(ctx context.Context, tx pgx.Tx, added *roller, batches []int64, earliest, now time.Time) error {
+	tenants := map[uuid.UUID]bool{}
+	for _, home := range added.homes {
+		tenants[home.tenant] = true
 	}
-	rows, _ := tx.Query(ctx, webhooks.SubscribersSQL, slices.Collect(maps.Keys(owned)), webhooks.ClicksCounted)
+	rows, _ := tx.Query(ctx, webhooks.SubscribersSQL, slices.Collect(maps.Keys(tenants)), webhooks.ClicksCounted)
 	subscribers, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
 	for i := 0; i < len(subscribers) && err == nil; i++ {
-		err = announceTo(ctx, tx, subscribers[i], owned[subscribers[i]], now)
+		err = announceTo(ctx, tx, subscribers[i], batches, earliest, now)
 	}
 	return err
 }
 
-func announceTo(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, counts map[uuid.UUID]Counts, now time.Time) error {
+// announceTo leaves out the clicks that are sent again after a restore, of which the tenant has heard already.
+func announceTo(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, batches []int64, earliest, now time.Time) error {
 	rows, _ := tx.Query(ctx, `
-		SELECT l.id, l.code, d.origin FROM links l JOIN domains d ON d.id = l.domain_id WHERE l.id = ANY($1) AND l.tenant_id = $2 ORDER BY l.id`,
-		slices.Collect(maps.Keys(counts)), tenant)
-	links, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (announced, error) {
+		SELECT l.id, l.code, d.origin, c.people, c.bots FROM (
+			SELECT link_id, `+countsSQL+` FROM clicks
+			WHERE tenant_id = $1 AND batch_id = ANY($2) AND at >= $3 AND at > (SELECT clicks_announced_until FROM installation)
+			GROUP BY link_id
+		) c (link_id, people, bots) JOIN links l ON l.id = c.link_id JOIN domains d ON d.id = l.domain_id
+		WHERE l.tenant_id = $1 ORDER BY l.id`, tenant, batches, earliest)
+	links, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (link announced, err error) {
 		var id uuid.UUID
-		var code, origin string
-		err := row.Scan(&id, &code, &origin)
-		return announced{ids.Link.Format(id), code, origin + "/" + url.PathEscape(code), counts[id].Clicks, counts[id].BotClicks}, err
+		var origin string
+		err = row.Scan(&id, &link.ShortKey, &origin, &link.Clicks, &link.BotClicks)
+		link.ID, link.ShortURL = ids.Link.Format(id), origin+codes.Path(link.ShortKey)
+		return link, err
 	})
 	if err != nil {
 		return err

@@ -38,9 +38,9 @@ type Service struct {
 	log       *slog.Logger
 	metrics   metrics
 	retention Retention
-	// scans holds a place for each query that is reading raw clicks.
-	scans    chan struct{}
-	onStored func(context.Context, map[uuid.UUID]Counts)
+	// rankAllUpTo is the most clicks for which every link is ranked, with no search for those that could lead.
+	rankAllUpTo int64
+	onStored    func(context.Context, map[uuid.UUID]Counts)
 }
 
 // New returns a service.
@@ -51,7 +51,7 @@ func New(o Options) *Service {
 	return &Service{
 		pool: o.Store.Pool, hashes: hashes{o.Redis}, now: o.Now,
 		log: cmp.Or(o.Log, slog.Default()), metrics: newMetrics(o.Metrics), onStored: o.OnStored,
-		retention: o.Retention, scans: make(chan struct{}, scansAtOnce),
+		retention: o.Retention, rankAllUpTo: 100_000,
 	}
 }
 

@@ -9,16 +9,8 @@ import (
 	"waypost/internal/rollup"
 )
 
-// scansAtOnce keeps filtered queries, which take two connections each, from taking all.
-const scansAtOnce = 4
-
 // readFiltered reads raw clicks, the two halves of the range at once.
 func (s *Service) readFiltered(ctx context.Context, q Query, from rollup.Dimension) (*Reading, error) {
-	release, err := s.takeTurn(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
 	now := s.now()
 	likely := q.within(now.AddDate(0, 0, -s.retention.RawDays), now)
 	middle := likely.From.Add(likely.To.Sub(likely.From) / 2)
@@ -40,6 +32,7 @@ func (s *Service) readFiltered(ctx context.Context, q Query, from rollup.Dimensi
 	reading.Summary = halves[0].raw
 	reading.Merge(&halves[1].raw)
 	reading.TopLinks, _ = reading.Shares[rollup.Link].Top(MaxTopLinks)
+	var err error
 	reading.CutAt, err = s.CutAt(ctx, q)
 	return &reading, err
 }
@@ -52,16 +45,4 @@ func (s *Service) CutAt(ctx context.Context, q Query) (at *time.Time, err error)
 			FROM (SELECT raw_clicks_from::timestamp AT TIME ZONE 'UTC' AS raw_from FROM installation) i`, q.id(), q.From, q.To).Scan(&at)
 	}
 	return at, err
-}
-
-func (s *Service) takeTurn(ctx context.Context, q Query) (release func(), err error) {
-	if !q.Filtered() {
-		return func() {}, nil
-	}
-	select {
-	case s.scans <- struct{}{}:
-		return func() { <-s.scans }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

@@ -56,7 +56,7 @@ func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more b
 	if err != nil {
 		return false, err
 	}
-	return more, announce(ctx, tx, added, now)
+	return more, announce(ctx, tx, added, b.ids, earliest.Time, now)
 }
 
 // withTotalsLocked makes all writers of totals and rollups take turns.

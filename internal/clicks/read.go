@@ -59,7 +59,7 @@ func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, err
 	if q = q.closed(); q.Filtered() {
 		return s.readFiltered(ctx, q, from)
 	}
-	r := &reader{query: q, from: from}
+	r := &reader{query: q, from: from, rankAllUpTo: s.rankAllUpTo}
 	return &r.Reading, s.inSnapshot(ctx, func(now *snapshot) error {
 		r.snapshot = now
 		return r.readRolled(ctx)
@@ -71,8 +71,9 @@ type reader struct {
 	*snapshot
 	query Query
 	// from is the first dimension that is wanted.
-	from rollup.Dimension
-	raw  rollup.Summary
+	from        rollup.Dimension
+	raw         rollup.Summary
+	rankAllUpTo int64
 }
 
 func (r *reader) addRaw(ctx context.Context, where *condition, exceptDays []time.Time) error {
@@ -135,29 +136,5 @@ func (r *reader) addRollups(ctx context.Context, spans []time.Time) error {
 	}
 	var stored rollup.Stored
 	_, err = pgx.ForEachRow(rows, storedTargets(&stored), func() error { return r.AddStored(&stored) })
-	return err
-}
-
-// rankLinks asks the links' own rollups wherever the wider ones had to drop a link, so that each count is exact.
-func (r *reader) rankLinks(ctx context.Context, spans []time.Time) error {
-	tally := &r.Shares[rollup.Link]
-	if r.TopLinks, _ = tally.Top(MaxTopLinks); tally.Folded == 0 {
-		return nil
-	}
-	ids := make([][16]byte, len(r.TopLinks))
-	for i, share := range r.TopLinks {
-		ids[i] = [16]byte([]byte(share.Value))
-	}
-	var rolled []int64
-	// The sum keeps Postgres from going down the index again for each span.
-	err := r.QueryRow(ctx, `
-		SELECT array_agg((
-			SELECT coalesce(sum(clicks), 0)::bigint FROM click_rollups WHERE scope = l.id AND starts_at BETWEEN $3 AND $4 AND starts_at + interval '0' = ANY($2)
-		) ORDER BY l.place) FROM unnest($1::uuid[]) WITH ORDINALITY l (id, place)`,
-		ids, spans, slices.MinFunc(spans, time.Time.Compare), slices.MaxFunc(spans, time.Time.Compare)).Scan(&rolled)
-	for i, clicks := range rolled {
-		r.TopLinks[i].Clicks = clicks + r.raw.Shares[rollup.Link].Of(r.TopLinks[i].Value)
-	}
-	slices.SortFunc(r.TopLinks, rollup.Largest)
 	return err
 }

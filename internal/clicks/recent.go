@@ -40,11 +40,6 @@ type Recent struct {
 
 // Recent returns the latest clicks by people to have been stored, newest first.
 func (s *Service) Recent(ctx context.Context, q Query, first int) (recent []Recent, err error) {
-	release, err := s.takeTurn(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
 	order := `batch_id DESC, at DESC` // Each is the order of the scope's index.
 	if q.Link != uuid.Nil {
 		order = `at DESC`

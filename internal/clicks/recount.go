@@ -116,6 +116,7 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 
 // DayCounts returns a UTC day's clicks of all classes: those stored raw, and those that the figures
 // show. Where the links' and the tenants' figures differ, it gives the one that is further out.
+// Both include the clicks that have been erased since.
 func (s *Service) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown int64, err error) {
 	return stored, shown, s.pool.QueryRow(ctx, `
 		WITH raw AS (
@@ -124,5 +125,7 @@ func (s *Service) DayCounts(ctx context.Context, utcDay time.Time) (stored, show
 			SELECT coalesce(sum(clicks + bot_clicks), 0)::bigint AS counted FROM generate_series(0, 2) k
 			LEFT JOIN click_rollups ON kind = k AND (level = 2) = false AND starts_at >= $1 AND starts_at < $2 GROUP BY k
 		)
-		SELECT stored, counted + uncounted FROM raw, rolled ORDER BY abs(counted + uncounted - stored) DESC LIMIT 1`, utcDay, utcDay.Add(day)).Scan(&stored, &shown)
+		SELECT stored + erased, counted + uncounted + erased
+		FROM raw, rolled, coalesce((SELECT clicks FROM erased_clicks WHERE day = $3), 0) erased
+		ORDER BY abs(counted + uncounted - stored) DESC LIMIT 1`, utcDay, utcDay.Add(day), utcDay).Scan(&stored, &shown)
 }

@@ -29,8 +29,13 @@ func (r Retention) Check() error {
 	return nil
 }
 
-// Age drops old raw clicks, joins old days into months, and deletes old months. No link's total changes.
+// Age erases the clicks of deleted tenants, drops old raw clicks, joins old days into months, and deletes old months.
+// No other tenant's totals change.
 func (s *Service) Age(ctx context.Context) error {
+	return errors.Join(s.eraseDeleted(ctx), s.coarsen(ctx))
+}
+
+func (s *Service) coarsen(ctx context.Context) error {
 	var missing bool
 	var rawFrom time.Time
 	err := s.pool.QueryRow(ctx, `SELECT rollups_missing, raw_clicks_from FROM installation`).Scan(&missing, &rawFrom)

@@ -23,11 +23,6 @@ type VisitRange struct {
 
 // Visits returns a part of the stored requests that a query selects, and how many it selects in all.
 func (s *Service) Visits(ctx context.Context, q Query, part VisitRange) (visits []Visit, total int, err error) {
-	release, err := s.takeTurn(ctx, q)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer release()
 	where := q.closed().condition()
 	if part.PeopleOnly {
 		where.and(`class = 0`)

@@ -15,14 +15,18 @@ import (
 // Timeout bounds one download.
 const Timeout = 2 * time.Hour
 
+// longestStall ends a download whose reader has stopped, so that it gives up its turn.
+const longestStall = time.Minute
+
 // CSV is the content type of a table.
 const CSV = "text/csv; charset=utf-8"
 
 // Send answers with the file, or with a problem if write fails before its first byte.
 func Send(ctx context.Context, w http.ResponseWriter, name, contentType string, write func(io.Writer) error) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(Timeout)) // A test's recorder has none.
 	file := &attachment{ResponseWriter: w, contentType: contentType, name: name}
-	switch err := write(file); {
+	err := write(file)
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(longestStall)) // For what is still buffered.
+	switch {
 	case err == nil:
 		file.begin()
 	case file.begun:
@@ -51,5 +55,7 @@ func (a *attachment) begin() {
 
 func (a *attachment) Write(data []byte) (int, error) {
 	a.begin()
+	// A test's recorder has no deadline.
+	_ = http.NewResponseController(a.ResponseWriter).SetWriteDeadline(time.Now().Add(longestStall))
 	return a.ResponseWriter.Write(data)
 }

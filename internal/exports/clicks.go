@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/access"
+	"waypost/internal/fair"
 	"waypost/internal/fault"
 	"waypost/internal/linkfile"
 	"waypost/internal/spreadsheet"
@@ -66,6 +67,11 @@ func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile
 	} else if !from.Before(until) {
 		return fault.At("to", fault.InvalidInput, "The range ends before it begins.")
 	}
+	release, err := downloads.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return err
+	}
+	defer release()
 	buffered := bufio.NewWriterSize(to, 64<<10)
 	lines, table := json.NewEncoder(buffered), csv.NewWriter(buffered)
 	write := func(c *click) error { return lines.Encode(c) }
@@ -91,6 +97,11 @@ func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile
 
 // clicksAfter returns whole batches.
 func (s *Service) clicksAfter(ctx context.Context, tenant uuid.UUID, batch int64, from, until time.Time) ([]click, error) {
+	release, err := pages.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	return store.Rows[click](ctx, s.Store, `
 		SELECT at, l.hostname, l.code, class <> 0, scanned, variant, coalesce(country, ''), coalesce(region, ''), coalesce(city, ''), coalesce(referrer, ''),
 			coalesce(language, ''), coalesce(device, ''), coalesce(browser, ''), coalesce(os, ''), user_agent, batch_id

@@ -2,6 +2,7 @@ package exports_test
 
 import (
 	"encoding/csv"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"waypost/internal/fault"
 	"waypost/internal/linkfile"
 	"waypost/internal/links"
+	"waypost/internal/routing"
 	"waypost/internal/testenv"
 )
 
@@ -54,15 +56,41 @@ func TestExportsHoldEverythingOfOneTenantOnce(t *testing.T) {
 	require.EqualValues(t, 12_000, gjson.Get(file.String(), "clicks").Int())
 }
 
-func TestOnlyThoseWhoMayEditGetPasswordHashes(t *testing.T) {
+func TestPasswordHashesAreLeftOutUnlessAnOwnerAsks(t *testing.T) {
 	f := apptest.New(t, "PRICE_PER_LINK=0")
 	owner := f.SignUp()
 	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Password: "open sesame"})
 	require.NoError(t, err)
-	var all, some strings.Builder
-	require.NoError(t, f.Exports.WriteLinks(owner, &all, linkfile.CSV))
-	require.NoError(t, f.Exports.WriteLinks(f.Invite(owner, access.Viewer), &some, linkfile.CSV))
-	require.Contains(t, all.String(), "argon2id")
-	require.NotContains(t, some.String(), "argon2id")
-	require.Contains(t, some.String(), "withheld")
+	for _, format := range []linkfile.Format{linkfile.CSV, linkfile.JSONLines} {
+		var plain, asked strings.Builder
+		require.NoError(t, f.Exports.WriteLinks(owner, &plain, format))
+		require.NotContains(t, plain.String(), "argon2id")
+		require.Contains(t, plain.String(), "withheld")
+		require.NoError(t, f.Exports.WriteLinksWithPasswordHashes(owner, &asked, format))
+		require.Contains(t, asked.String(), "argon2id")
+	}
+	err = f.Exports.WriteLinksWithPasswordHashes(f.Invite(owner, access.Admin), io.Discard, linkfile.CSV)
+	require.Equal(t, fault.Forbidden, fault.CodeOf(err))
+
+	on, err := f.Domains.ForNewLink(owner, "")
+	require.NoError(t, err)
+	row := linkfile.Row{URL: "https://shop.example/other", Plan: &routing.Plan{PasswordHash: "withheld"}}
+	candidate := &links.Candidate{Source: row, On: on}
+	require.NoError(t, f.Links.Assess(owner, []*links.Candidate{candidate}, false))
+	require.Equal(t, links.Invalid, candidate.Verdict, "it must not come back as an open link")
+}
+
+func TestSlowReadersUseOnlyTheirOwnTenantsTurns(t *testing.T) {
+	f := apptest.New(t)
+	greedy := f.Tenant(0)
+	for range 3 {
+		reader, writer := io.Pipe()
+		t.Cleanup(func() { _ = reader.Close() })
+		go func() { _ = writer.CloseWithError(f.Exports.WriteLinks(greedy, writer, linkfile.CSV)) }()
+		_, err := reader.Read(make([]byte, 1))
+		require.NoError(t, err)
+	}
+	err := f.Exports.WriteClicks(greedy, io.Discard, linkfile.CSV, time.Time{}, time.Time{})
+	require.Equal(t, fault.RateLimited, fault.CodeOf(err))
+	require.NoError(t, f.Exports.WriteLinks(f.Tenant(0), io.Discard, linkfile.CSV))
 }

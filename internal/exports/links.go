@@ -14,12 +14,21 @@ import (
 	"waypost/ent/link"
 	"waypost/internal/access"
 	"waypost/internal/clicks"
+	"waypost/internal/fair"
+	"waypost/internal/fault"
 	"waypost/internal/linkfile"
 	"waypost/internal/links"
 	"waypost/internal/store"
 )
 
-const pageSize = 2000
+const pageSize = 1000
+
+var (
+	// downloads bounds memory, since each holds a page for as long as its reader takes.
+	downloads = &fair.Pool{Name: "exports", Size: 24, Share: 3}
+	// pages bounds the work of reading them.
+	pages = &fair.Pool{Name: "exports", Size: 2, Share: 1, Queue: downloads.Share}
+)
 
 // Service writes the exports.
 type Service struct {
@@ -29,45 +38,75 @@ type Service struct {
 }
 
 // WriteLinks writes every link that is not deleted, oldest first, in a form that can be imported.
+// A link that has a password is marked so, and no import takes it.
 func (s *Service) WriteLinks(ctx context.Context, to io.Writer, format linkfile.Format) error {
-	if _, err := access.Require(ctx, access.LinksRead); err != nil {
+	return s.writeLinks(ctx, to, format, false)
+}
+
+// WriteLinksWithPasswordHashes is WriteLinks for an owner who wants those links to import too.
+func (s *Service) WriteLinksWithPasswordHashes(ctx context.Context, to io.Writer, format linkfile.Format) error {
+	return s.writeLinks(ctx, to, format, true)
+}
+
+func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.Format, withHashes bool) error {
+	caller, err := access.Require(ctx, access.LinksRead)
+	if err != nil {
 		return err
 	}
+	if withHashes && !caller.Holds(access.OwnershipWrite) {
+		return fault.New(fault.Forbidden, "Only an owner can export password hashes. A key needs %s.", access.OwnershipWrite)
+	}
+	release, err := downloads.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return err
+	}
+	defer release()
 	file := linkfile.NewWriter(to, format)
 	for after := (&ent.Link{}); ; {
-		page, err := s.Store.Ent.Link.Query().Where(link.DeletedAtIsNil(), func(rows *sql.Selector) {
-			rows.Where(sql.CompositeGT([]string{link.FieldCreatedAt, link.FieldID}, after.CreatedAt, after.ID))
-		}).Order(link.ByCreatedAt(), link.ByID()).Limit(pageSize).All(ctx)
+		page, totals, err := s.linksAfter(ctx, after)
 		if err != nil {
 			return err
 		} else if len(page) == 0 {
 			return file.Close()
 		}
-		if err := s.writePage(ctx, file, page); err != nil {
-			return err
+		for _, row := range page {
+			if !withHashes {
+				row.Plan.WithholdPassword()
+			}
+			if err := s.writeLink(ctx, file, row, totals[row.ID]); err != nil {
+				return err
+			}
 		}
 		after = page[len(page)-1]
 	}
 }
 
-func (s *Service) writePage(ctx context.Context, file *linkfile.Writer, page []*ent.Link) error {
+func (s *Service) linksAfter(ctx context.Context, after *ent.Link) ([]*ent.Link, map[uuid.UUID]clicks.Counts, error) {
+	release, err := pages.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer release()
+	page, err := s.Store.Ent.Link.Query().Where(link.DeletedAtIsNil(), func(rows *sql.Selector) {
+		rows.Where(sql.CompositeGT([]string{link.FieldCreatedAt, link.FieldID}, after.CreatedAt, after.ID))
+	}).Order(link.ByCreatedAt(), link.ByID()).Limit(pageSize).All(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	ids := make([]uuid.UUID, len(page))
 	for i, row := range page {
 		ids[i] = row.ID
 	}
-	if caller, _ := access.Caller(ctx); !caller.Holds(access.LinksWrite) {
-		for _, row := range page {
-			row.Plan.WithholdPassword()
-		}
-	}
 	totals, err := s.Clicks.Totals(ctx, ids)
-	for i := 0; i < len(page) && err == nil; i++ {
-		var l links.Link
-		if l, err = s.Links.Describe(ctx, page[i]); err == nil {
-			err = file.Write(rowOf(l.Link, totals[l.ID].Clicks), l.ShortURL, totals[l.ID].Imported)
-		}
+	return page, totals, err
+}
+
+func (s *Service) writeLink(ctx context.Context, file *linkfile.Writer, row *ent.Link, total clicks.Counts) error {
+	l, err := s.Links.Describe(ctx, row)
+	if err != nil {
+		return err
 	}
-	return err
+	return file.Write(rowOf(row, total.Clicks), l.ShortURL, total.Imported)
 }
 
 // rowOf has a blocked link as deactivated, so that no import brings it back to life.

@@ -89,7 +89,7 @@ func TestOurExportGivesTheSameLinksInAnEmptyInstall(t *testing.T) {
 	}
 	for _, format := range []linkfile.Format{linkfile.CSV, linkfile.JSONLines} {
 		var file strings.Builder
-		require.NoError(t, old.Exports.WriteLinks(owner, &file, format))
+		require.NoError(t, old.Exports.WriteLinksWithPasswordHashes(owner, &file, format))
 		fresh := start(t)
 		fresh.Advance(2 * time.Hour)
 		heir := fresh.Tenant(100)

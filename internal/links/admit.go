@@ -10,6 +10,7 @@ import (
 	"waypost/ent"
 	"waypost/internal/destination"
 	"waypost/internal/domains"
+	"waypost/internal/fair"
 	"waypost/internal/fault"
 	"waypost/internal/routing"
 )
@@ -100,16 +101,22 @@ func (s *Service) refuseListedBeneath(ctx context.Context, row *ent.Link) error 
 }
 
 // hashing lets one password be hashed at a time, so that bulk work cannot take every core.
-var hashing = make(chan struct{}, 1)
+var hashing = &fair.Pool{Name: "link passwords", Size: 1, Share: 1, Queue: 256}
 
-func hashPassword(ctx context.Context, password string) (string, error) {
-	select {
-	case hashing <- struct{}{}:
-		defer func() { <-hashing }()
-		return routing.HashPassword(password)
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
+func hashPassword(ctx context.Context, password string) (hash string, err error) {
+	err = hashing.Do(ctx, fair.Caller(ctx), func() error {
+		hash, err = routing.HashPassword(password)
+		return err
+	})
+	return hash, err
+}
+
+func passwordMatches(ctx context.Context, hash, password string) (matches bool, err error) {
+	err = hashing.Do(ctx, fair.Caller(ctx), func() error {
+		matches = routing.PasswordMatches(hash, password)
+		return nil
+	})
+	return matches, err
 }
 
 // editor returns who an edit of the link is by, unless the link or its tenant may not be edited now.

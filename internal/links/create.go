@@ -149,6 +149,9 @@ func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in Cr
 		if row.Code, err = checkAlias(in.Alias, on); err != nil {
 			return entry, err
 		}
+		if err := s.refuseHeldAlias(ctx, on); err != nil {
+			return entry, err
+		}
 	}
 	standing, err := s.Trust.ForNewLink(ctx)
 	if err == nil {

@@ -20,7 +20,11 @@ import (
 
 const keyLifetime = 7 * 24 * time.Hour
 
-var errFirstUse = errors.New("the idempotency key has not been used")
+var (
+	errFirstUse = errors.New("the idempotency key has not been used")
+	errKeyUsed  = fault.At("idempotencyKey", fault.IdempotencyConflict,
+		"This key was already used for a different request.")
+)
 
 // replay returns the link that an earlier request with this key gave.
 func (s *Service) replay(ctx context.Context, in CreateInput) (*ent.Link, error) {
@@ -31,7 +35,10 @@ func (s *Service) replay(ctx context.Context, in CreateInput) (*ent.Link, error)
 	case err != nil:
 		return nil, err
 	case !bytes.Equal(earlier.InputHash, in.hash()):
-		return nil, fault.At("idempotencyKey", fault.IdempotencyConflict, "This key was already used for a different request.")
+		return nil, errKeyUsed
+	}
+	if err := s.refuseOtherPassword(ctx, earlier, in.Password); err != nil {
+		return nil, err
 	}
 	row, err := s.Store.Ent.Link.Query().Where(link.ID(earlier.LinkID), link.DeletedAtIsNil()).Only(ctx)
 	if ent.IsNotFound(err) {
@@ -40,11 +47,34 @@ func (s *Service) replay(ctx context.Context, in CreateInput) (*ent.Link, error)
 	return row, err
 }
 
+// refuseOtherPassword compares with the first request's password, since the link's may have been edited since.
+// A key that has none stored goes by the link's.
+func (s *Service) refuseOtherPassword(ctx context.Context, earlier *ent.IdempotencyKey, password string) error {
+	if password == "" {
+		return nil
+	}
+	var hash string
+	err := s.Store.Pool.QueryRow(ctx, `
+		SELECT coalesce(k.password_hash, l.plan->>'passwordHash', '')
+		FROM idempotency_keys k JOIN links l ON l.id = k.link_id WHERE k.id = $1`, earlier.ID).Scan(&hash)
+	if err != nil {
+		return err
+	}
+	matches, err := passwordMatches(ctx, hash, password)
+	if err == nil && !matches {
+		return errKeyUsed
+	}
+	return err
+}
+
 // claimKey waits for any transaction that holds the same key, and fails if that one commits.
 func claimKey(batch *store.Batch, in CreateInput, row *ent.Link) {
 	if in.IdempotencyKey != "" {
-		batch.Add(`INSERT INTO idempotency_keys (id, tenant_id, key, input_hash, link_id, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
-			uuid.Must(uuid.NewV7()), row.TenantID, in.IdempotencyKey, in.hash(), row.ID, row.CreatedAt)
+		batch.Add(`
+			INSERT INTO idempotency_keys (id, tenant_id, key, input_hash, link_id, created_at, password_hash)
+			VALUES ($1, $2, $3, $4, $5, $6, nullif($7, ''))`,
+			uuid.Must(uuid.NewV7()), row.TenantID, in.IdempotencyKey, in.hash(), row.ID, row.CreatedAt,
+			planOf(row).PasswordHash)
 	}
 }
 

@@ -90,6 +90,9 @@ func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bo
 	if err := cmp.Or(s.findOwners(ctx, without(candidates, Invalid)), s.findByDestination(ctx, caller.TenantID, without(candidates, Invalid))); err != nil {
 		return err
 	}
+	if err := s.refuseHeldImports(ctx, candidates); err != nil {
+		return err
+	}
 	return s.screenImported(ctx, without(candidates, Invalid, Conflict, Present), forRun)
 }
 
@@ -117,7 +120,8 @@ func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing 
 	case from.Private && !c.trusted:
 		return errPrivateNeedsTrust
 	case plan.PasswordHash != "" && !routing.IsPasswordHash(plan.PasswordHash):
-		return fault.New(fault.InvalidInput, "The password's hash is withheld or damaged. Export again, as someone who may edit links.")
+		return fault.New(fault.InvalidInput,
+			"The link has a password, whose hash is withheld or damaged. Have an owner export again, with password hashes.")
 	}
 	if row.Code = from.Code; from.Code != "" && !codeChecked {
 		if row.Code, err = aliases.CheckImported(from.Code, c.On.Shared); err != nil {

@@ -14,6 +14,7 @@ import (
 	"waypost/ent/predicate"
 	"waypost/internal/access"
 	"waypost/internal/destination"
+	"waypost/internal/fair"
 	"waypost/internal/fault"
 	"waypost/internal/paging"
 	"waypost/internal/store"
@@ -106,10 +107,18 @@ func (s *Service) Count(ctx context.Context, filter Filter) (count int, err erro
 	return count, err
 }
 
+// listings keeps one tenant's searches and counts from taking every connection.
+var listings = &fair.Pool{Name: "lists of links", Size: 8, Share: 4, Queue: 1024}
+
 func (s *Service) filtered(ctx context.Context, filter Filter, run func(*ent.LinkQuery) error) error {
 	if _, err := access.Require(ctx, access.LinksRead); err != nil {
 		return err
 	}
+	release, err := listings.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return err
+	}
+	defer release()
 	conditions, err := s.conditions(ctx, filter)
 	if err != nil {
 		return err

@@ -29,6 +29,9 @@ func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error 
 	if alias, err = checkAlias(alias, on); err != nil {
 		return err
 	}
+	if err := s.refuseHeldAlias(ctx, on); err != nil {
+		return err
+	}
 	holders, err := holdersOf(ctx, s.Store.Ent, on.Hostname, codes.Fold(alias))
 	if len(holders) > 0 {
 		return errAliasTaken

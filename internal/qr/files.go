@@ -21,16 +21,39 @@ func (d *drawing) png() ([]byte, error) {
 	inPixels := func(squares image.Rectangle) image.Rectangle {
 		return image.Rectangle{squares.Min.Mul(scale), squares.Max.Mul(scale)}.Add(image.Pt(offset, offset))
 	}
-	picture := image.NewRGBA(image.Rect(0, 0, d.size, d.size))
-	fill := func(area image.Rectangle, c color.RGBA) {
-		draw.Draw(picture, area, image.NewUniform(c), image.Point{}, draw.Src)
+	// Two colours take a quarter of the memory of RGBA, and encode many times faster.
+	squares := image.NewPaletted(image.Rect(0, 0, d.size, d.size), color.Palette{d.light, d.dark})
+	dark := bytes.Repeat([]byte{1}, d.size)
+	d.eachRun(func(run image.Rectangle) {
+		area := inPixels(run)
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			copy(squares.Pix[squares.PixOffset(area.Min.X, y):], dark[:area.Dx()])
+		}
+	})
+	if d.logo == nil {
+		return encode(squares)
 	}
-	fill(picture.Bounds(), d.light)
-	d.eachRun(func(run image.Rectangle) { fill(inPixels(run), d.dark) })
-	if d.logo != nil {
-		d.fitLogo(picture, inPixels(d.logoBox()).Inset(scale/2))
+	logo := image.NewRGBA(inPixels(d.logoBox()).Inset(scale / 2))
+	draw.Draw(logo, logo.Rect, image.NewUniform(d.light), image.Point{}, draw.Src)
+	d.fitLogo(logo, logo.Rect)
+	return encode(withLogo{squares, logo})
+}
+
+// withLogo lays a logo over the squares, without a copy of them in full colour.
+type withLogo struct {
+	squares *image.Paletted
+	logo    *image.RGBA
+}
+
+func (withLogo) ColorModel() color.Model   { return color.RGBAModel }
+func (withLogo) Opaque() bool              { return true }
+func (p withLogo) Bounds() image.Rectangle { return p.squares.Rect }
+
+func (p withLogo) At(x, y int) color.Color {
+	if image.Pt(x, y).In(p.logo.Rect) {
+		return p.logo.At(x, y)
 	}
-	return encode(picture)
+	return p.squares.At(x, y)
 }
 
 func (d *drawing) svg() ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 
 	qrcode "github.com/piglig/go-qr"
 
+	"waypost/internal/fair"
 	"waypost/internal/fault"
 )
 
@@ -43,16 +44,15 @@ type drawing struct {
 }
 
 // drawers bounds the memory and the cores that large pictures can take.
-var drawers = make(chan struct{}, 2)
+var drawers = &fair.Pool{Name: "QR codes", Size: 2, Share: 1, Queue: 256}
 
 // Draw encodes the text.
 func Draw(ctx context.Context, text string, style Style) (*Code, error) {
-	select {
-	case drawers <- struct{}{}:
-		defer func() { <-drawers }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	release, err := drawers.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 	d, err := style.check()
 	if err != nil {
 		return nil, err

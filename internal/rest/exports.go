@@ -54,8 +54,17 @@ func (f ExportFormat) stream(ctx context.Context, name string, write func(io.Wri
 	}}
 }
 
-func (a api) exportLinks(ctx context.Context, in *ExportFormat) (*huma.StreamResponse, error) {
-	return in.stream(ctx, "links", func(to io.Writer) error { return a.Exports.WriteLinks(ctx, to, in.Format) }), nil
+type linksExportRequest struct {
+	ExportFormat
+	PasswordHashes bool `query:"passwordHashes" doc:"Include each password's hash, without which its link will not import. Needs ownership:write."`
+}
+
+func (a api) exportLinks(ctx context.Context, in *linksExportRequest) (*huma.StreamResponse, error) {
+	write := a.Exports.WriteLinks
+	if in.PasswordHashes {
+		write = a.Exports.WriteLinksWithPasswordHashes
+	}
+	return in.stream(ctx, "links", func(to io.Writer) error { return write(ctx, to, in.Format) }), nil
 }
 
 type clicksExportRequest struct {

@@ -37,7 +37,7 @@ type NewLink struct {
 	Alias          string `json:"alias,omitempty" doc:"The code to use in place of a random one. It matches in any letter case."`
 	Domain         string `json:"domain,omitempty" doc:"A shared or verified hostname; your default when absent."`
 	IdempotencyKey string `json:"idempotencyKey,omitempty" doc:"For seven days, a repeat with the same key and input returns the first link, free."`
-	ReuseExisting  bool   `json:"reuseExisting,omitempty" doc:"Return your live link to the same URL on the same domain, free, where there is one."`
+	ReuseExisting  bool   `json:"reuseExisting,omitempty" doc:"Return your live link that has all that is asked for, free, where there is one."`
 	LinkOptions
 }
 

@@ -47,7 +47,7 @@ func (a api) linkOperations() {
 // LinkAddress names a link. Huma reads the parameters of an embedded struct only if it is exported.
 type LinkAddress struct {
 	Key    string `path:"key" doc:"The link's code, percent-encoded. It matches as it would for a visitor."`
-	Domain string `query:"domain" doc:"The link's hostname; your default domain when absent."`
+	Domain string `query:"domain" doc:"The link's hostname. It is needed only where you have the code on several domains."`
 }
 
 type createRequest struct {

@@ -2,6 +2,7 @@ package rollup
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -61,6 +62,9 @@ func (t *Tally) Of(value string) int64 {
 	}
 	return 0
 }
+
+// All visits the shares, in no order.
+func (t *Tally) All() iter.Seq[Share] { return slices.Values(t.shares) }
 
 // Top returns the largest shares, largest first, and the clicks of all the rest.
 func (t *Tally) Top(first int) (top []Share, rest int64) {

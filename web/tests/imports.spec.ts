@@ -69,6 +69,10 @@ test("a file is previewed, imported across an empty wallet, and exported", async
   await checkScreen(page, "imports");
   expect(await downloaded(region(page, "Export links"), "CSV")).toContain(`${site}/autumn`);
   expect((await downloaded(region(page, "Export links"), "JSON Lines")).trim().split("\n")).toHaveLength(4);
+  await page.getByLabel("Include password hashes").check();
+  const withHashes = page.waitForRequest(/exports\/links.*passwordHashes=true/);
+  expect(await downloaded(region(page, "Export links"), "CSV")).toContain(`${site}/autumn`);
+  await withHashes;
   await field(page, "Last day").fill("2099-01-31");
   const asked = page.waitForRequest(/exports\/clicks/);
   await downloaded(region(page, "Export clicks"), "CSV");

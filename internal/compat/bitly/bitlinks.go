@@ -12,7 +12,7 @@ import (
 	"waypost/internal/links"
 )
 
-// ownDomain turns Bitly's domain, which clients put wherever they know no better, into the caller's default.
+// ownDomain turns Bitly's domain, which clients put wherever they know no better, into no domain.
 func ownDomain(named string) string {
 	if strings.EqualFold(named, "bit.ly") {
 		return ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,6 +98,7 @@ func (a api) presentOne(ctx context.Context, l links.Link, failure error) (any, 
 func (a api) present(ctx context.Context, page ...links.Link) ([]object, error) {
 	totals, totalsErr := compat.Totals(ctx, a.App, page...)
 	defaultDomain, domainErr := a.Domains.Named(ctx, "")
+	needingDomain, codesErr := a.Links.NeedingDomain(ctx, page)
 	shown := make([]object, len(page))
 	for i, l := range page {
 		plan, counts := cmp.Or(l.Plan, &routing.Plan{}), totals[l.ID]
@@ -106,11 +108,12 @@ func (a api) present(ctx context.Context, page ...links.Link) ([]object, error) 
 			"meta":          object{"validSince": inWords(l.StartsAt), "validUntil": inWords(l.ExpiresAt), "maxVisits": l.ClickCap},
 			"visitsSummary": object{"total": counts.Clicks + counts.BotClicks, "nonBots": counts.Clicks, "bots": counts.BotClicks},
 		}
-		if l.Hostname == defaultDomain {
+		// A client sends back what it is given, and a code alone must find one link.
+		if l.Hostname == defaultDomain && !slices.Contains(needingDomain, l.ID) {
 			shown[i]["domain"] = nil
 		}
 	}
-	return shown, cmp.Or(totalsErr, domainErr)
+	return shown, cmp.Or(totalsErr, domainErr, codesErr)
 }
 
 func inWords(at *time.Time) *string {

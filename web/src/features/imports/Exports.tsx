@@ -1,4 +1,4 @@
-import { Button, Group, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, TextInput } from "@mantine/core";
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { fetchFile } from "@/api/client";
@@ -29,13 +29,13 @@ export function DownloadButton({ path, name, ...props }: DownloadProps) {
 
 const formats = { csv: "CSV", jsonl: "JSON Lines" };
 
-type FormatsProps = { of: "links" | "clicks"; range?: Record<string, string>; disabled?: boolean };
+type FormatsProps = { of: "links" | "clicks"; query?: Record<string, string>; disabled?: boolean };
 
-function Formats({ of, range, disabled }: FormatsProps) {
+function Formats({ of, query, disabled }: FormatsProps) {
   return Object.entries(formats).map(([format, label]) => (
     <DownloadButton
       key={format}
-      path={`/v1/exports/${of}?${new URLSearchParams({ format, ...range })}`}
+      path={`/v1/exports/${of}?${new URLSearchParams({ format, ...query })}`}
       name={`${of}.${format}`}
       disabled={disabled}
     >
@@ -45,13 +45,23 @@ function Formats({ of, range, disabled }: FormatsProps) {
 }
 
 export function ExportLinks() {
+  const isOwner = useWorkspace().can("OWNERSHIP_WRITE");
+  const [withHashes, setWithHashes] = useState(false);
   return (
     <Section
       title="Export links"
-      description="Every link, with its options and its click total. Either file can be imported again."
+      description="Every link, with its options and its click total. Either file can be imported again, but a link with a password imports only if an owner includes the hashes."
     >
+      {isOwner && (
+        <Checkbox
+          label="Include password hashes"
+          description="Anyone who gets the file can then try to guess the passwords."
+          checked={withHashes}
+          onChange={({ target }) => setWithHashes(target.checked)}
+        />
+      )}
       <Group gap="xs">
-        <Formats of="links" />
+        <Formats of="links" query={withHashes ? { passwordHashes: "true" } : undefined} />
       </Group>
     </Section>
   );
@@ -86,7 +96,7 @@ export function ExportClicks() {
         />
       </Group>
       <Group gap="xs">
-        <Formats of="clicks" range={range} disabled={backwards} />
+        <Formats of="clicks" query={range} disabled={backwards} />
       </Group>
     </Section>
   );
