@@ -65,9 +65,26 @@ func recoverPanic(ctx context.Context, cause any) error {
 
 const retryAfterKey = "retryAfterSeconds"
 
+// presentFirstErrors drops all but the first errors of a request, and says that it has.
+func presentFirstErrors(ctx context.Context, err error) *gqlerror.Error {
+	shown := presentError(ctx, err)
+	if m := meterOf(ctx); m != nil {
+		switch count := m.errors.Add(1); {
+		case count == maxFieldErrors+1:
+			shown.Message += " Further errors are left out."
+		case count > maxFieldErrors:
+			return nil
+		}
+	}
+	return shown
+}
+
 // presentError gives every error a code. One that came from no resolver is about the request itself.
 func presentError(ctx context.Context, err error) *gqlerror.Error {
 	shown := graphql.DefaultErrorPresenter(ctx, err)
+	if len(shown.Message) > maxMessageChars { // It can quote all that was sent.
+		shown.Message = fmt.Sprintf("%.*s…", maxMessageChars, shown.Message)
+	}
 	if shown.Extensions == nil {
 		shown.Extensions = map[string]any{}
 	}

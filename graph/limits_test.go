@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -26,23 +28,77 @@ func repeat(n int, format string) string {
 	return text.String()
 }
 
+func ofEachLink(fields string) string {
+	return `{ links(first: 250) { edges { node { ` + fields + ` } } } }`
+}
+
+const hundredDays = `stats(days: {first: "2026-01-01", last: "2026-04-10"})`
+
+// oversized gives a part of each query's refusal.
+var oversized = map[string]string{
+	`{ __type(name: "Link") {` + strings.Repeat("ofType {", 20) + "name" + strings.Repeat("}", 22): "deep",
+	"{ link(id: " + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + ") { id } }":           "deep",
+	"{ ...f0 }" + repeat(70, "fragment f%d on Query { ...f%d ...f%[2]d } "):                        "deep",
+
+	"{ ...f0 }" + repeat(30, "fragment f%d on Query { ...f%d ...f%[2]d } "): "repeats",
+	"{" + strings.Repeat("__typename ", 4900) + "}":                         "repeats",
+	"{" + strings.Repeat("__typename ", 6000) + "}":                         "token limit",
+	"{" + strings.Repeat("a:x a:y ", 800) + "}":                             "aliases",
+	"{" + repeat(101, "a%d_%d: tenant { id } ") + "}":                       "aliases",
+	"{" + strings.Repeat("a", 100_000) + "}":                                "name",
+	"{" + repeat(4000, "unknown%d_%d ") + "}":                               "Cannot query",
+	"{ ...f } fragment f on Query { ...f }":                                 "within itself",
+
+	repeat(99, "query q%d_%d { ...f } ") + "fragment f on Query { link(id: [" + strings.Repeat("1 ", 999) + "]) }": "parts",
+
+	"{" + repeat(9, "a%d_%d: links(first: 250) { edges { node { stats { clicks } } } } ") + "}": "complexity",
+	"{" + repeat(33, "a%d_%d: __schema { types { name } } ") + "}":                              "complexity",
+	ofEachLink(hundredDays + `{ series(by: HOUR) { clicks } }`):                                 "complexity",
+	ofEachLink(`history { changes { to } }`):                                                    "complexity",
+	ofEachLink(`stats { csv(by: DAY) }`):                                                        "complexity",
+
+	`query($n: Int = 250) { links(first: $n) { edges { node { ...q } } } }
+		fragment q on Link { qrCode(style: {format: PNG, size: 1024}) { text } }`: "complexity",
+	`{ link(id: "") {` + repeat(45, "a%d_%d: qrCode(style: {format: PNG, size: 4096}) { dataUrl } ") + "} }":    "complexity",
+	"mutation {" + repeat(5, "a%d_%d: linksDelete(ids: ["+strings.Repeat("1 ", 250)+"]) { __typename } ") + "}": "complexity",
+}
+
 func TestOversizedQueriesAreRefused(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
 	key := a.Tenant(0).Key
 	require.True(t, a.do("", introspection.Query, nil).Get("types").Exists())
-	a.do(key, `{ links(first: 250) { edges { node { id clicks stats { clicks breakdown(by: COUNTRY) { value clicks } } } } } }`, nil)
-	for query, problem := range map[string]string{
-		`{ __type(name: "Link") {` + strings.Repeat("ofType {", 20) + "name" + strings.Repeat("}", 22):                   "deep",
-		"{" + repeat(101, "a%d_%d: tenant { id } ") + "}":                                                                "aliases",
-		"{" + repeat(9, "a%d_%d: links(first: 250) { edges { node { stats { clicks } } } } ") + "}":                      "complexity",
-		"{ ...f0 }" + repeat(70, "fragment f%d on Query { ...f%d ...f%[2]d } ") + "fragment f70 on Query { __typename }": "complexity",
-		"{" + strings.Repeat("__typename ", 6000) + "}":                                                                  "token limit",
-	} {
+	a.do(key, ofEachLink(`id clicks stats { clicks breakdown(by: COUNTRY) { value clicks } }`), nil)
+	a.do(key, ofEachLink(hundredDays+`{ series(by: DAY) { at clicks } }`), nil)
+	a.do(key, ofEachLink(`tags rules { number countries platforms languages from until url } qrCode { dataUrl }`), nil)
+	for query, problem := range oversized {
 		reply := a.try(key, query, nil)
-		require.Contains(t, reply.Get("errors.0.message").String(), problem)
+		require.Contains(t, reply.Get("errors.0.message").String(), problem, "%.80s", query)
+		require.LessOrEqual(t, len(reply.Get("errors").Array()), 20)
 		require.False(t, reply.Get("data").Exists())
 	}
+	reply := a.try(key, `query($f: [ClickCondition!]) `+ofEachLink(`stats(filter: $f) { clicks }`),
+		vars{"f": slices.Repeat([]vars{{"by": "OS"}}, 5000)})
+	require.Contains(t, reply.Get("errors.0.message").String(), "complexity")
+}
+
+func TestAnAnswerAndItsErrorsAreBounded(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t, "PRICE_PER_LINK=0")
+	owner := a.Tenant(0)
+	for range 25 {
+		a.LinkTo(owner, "https://shop.example/"+strings.Repeat("a", 8000))
+	}
+	page := a.do(owner.Key, ofEachLink(repeat(10, "a%d_%d: url ")), nil)
+	require.Len(t, page.Get("edges").Array(), 25)
+
+	reply := a.try(owner.Key, ofEachLink(repeat(100, "a%d_%d: url ")), nil)
+	require.Contains(t, reply.Get("errors.0.message").String(), "16 MiB")
+	require.Less(t, len(reply.Raw), 1000)
+
+	failing := repeat(10, "a%d_%d: qrCode(style: {size: 1}) { text } ")
+	problems := a.try(owner.Key, `{ links { edges { node {`+failing+`} } } }`, nil).Get("errors").Array()
+	require.Len(t, problems, 101)
 }
 
 func TestRateLimitsHoldWithOrWithoutRedis(t *testing.T) {
@@ -78,25 +134,62 @@ func TestTheSessionCookieIsOutOfReachOfScriptsAndOtherSites(t *testing.T) {
 	require.NotEmpty(t, a.try("", refresh, nil, "Cookie", cookie, "Origin", "https://app.example").Get("data.sessionRefresh.accessToken").String())
 }
 
-type statementCounter struct{ atomic.Int64 }
+type statementCounter struct {
+	atomic.Int64
+	// after hears of each statement, with the count so far.
+	after func(int64)
+}
 
 func (c *statementCounter) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
-	c.Add(1)
+	if count := c.Add(1); c.after != nil {
+		c.after(count)
+	}
 	return ctx
 }
 
 func (*statementCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
 
+func (a *api) countStatements() *statementCounter {
+	counter := &statementCounter{}
+	trace := func(config *pgxpool.Config) { config.ConnConfig.Tracer = counter }
+	traced, err := app.Open(a.t.Context(), a.Settings, a.Now, a.Log, trace)
+	require.NoError(a.t, err)
+	a.t.Cleanup(func() { traced.Close() })
+	require.NoError(a.t, traced.Prepare(a.t.Context()))
+	a.handler = graph.NewHandler(traced)
+	return counter
+}
+
+func TestWorkStopsWhenTheClientLeaves(t *testing.T) {
+	t.Parallel()
+	a := newAPI(t, "PRICE_PER_LINK=0")
+	tenant := a.Tenant(0)
+	for range 50 {
+		a.Link(tenant, "")
+	}
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	counter := a.countStatements()
+	counter.Store(0)
+	counter.after = func(count int64) {
+		if count == 10 {
+			leave()
+		}
+	}
+	body := fmt.Sprintf(`{"query": %q}`, ofEachLink(`history { url }`))
+	request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/graphql", strings.NewReader(body))
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + tenant.Key}}
+	reply := httptest.NewRecorder()
+	a.handler.ServeHTTP(reply, request)
+	require.Contains(t, reply.Body.String(), "UNAVAILABLE")
+	require.Less(t, counter.Load(), int64(20))
+}
+
 func TestAPageOfLinksTakesAFixedNumberOfStatements(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t, "PRICE_PER_LINK=0")
 	tenant := a.Tenant(0)
-	var counter statementCounter
-	traced, err := app.Open(t.Context(), a.Settings, a.Now, a.Log, func(config *pgxpool.Config) { config.ConnConfig.Tracer = &counter })
-	require.NoError(t, err)
-	defer traced.Close()
-	require.NoError(t, traced.Prepare(t.Context()))
-	a.handler = graph.NewHandler(traced)
+	counter := a.countStatements()
 
 	statementsFor := func(links int) int64 {
 		counter.Store(0)

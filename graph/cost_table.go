@@ -1,0 +1,72 @@
+package graph
+
+import (
+	"reflect"
+	"strings"
+
+	"waypost/graph/generated"
+	"waypost/internal/paging"
+)
+
+// Costs are in units of one value in the answer.
+const (
+	// statementCost is what a field with a resolver costs, unless workOf says otherwise.
+	statementCost = 100
+	// changeCost is for a mutation, and for each item of a bulk one.
+	changeCost = 200
+	// slowCost is for a field that hashes a password, calls another service or reads across tenants.
+	slowCost = 10_000
+	// filterFactor is for statistics that must read raw clicks.
+	filterFactor = 5
+
+	pixelsPerValue = 512
+	logoCost       = 16_000
+	// scalarsPerValue is for a list of plain values, whose items are not resolved one by one.
+	scalarsPerValue = 25
+	// bytesPerValue is for text in arguments, which is read again each time that its field is resolved.
+	bytesPerValue = 256
+
+	// unlistedLength is for a list that has no `first` and is not in lengthOf.
+	unlistedLength = 100
+)
+
+// workOf is the cost of resolving a field once, apart from what it holds.
+var workOf = map[string]int{
+	// A page of links shares one statement for each of these.
+	"Link.clicks": 1, "Link.importedClicks": 1, "Link.recentDays": 5, "Link.block": 1, "Link.broken": 1,
+
+	// These share the reading that their `stats` pays for.
+	"ClickStats.clicks": 1, "ClickStats.botClicks": 1, "ClickStats.scans": 1, "ClickStats.estimatedVisitors": 1,
+	"ClickStats.filteredFrom": 1, "ClickStats.series": 10, "ClickStats.breakdown": 10, "ClickStats.breakdownRest": 10,
+
+	"ClickStats.csv": 5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
+	"Tenant.stats": 1000, "Domain.stats": 1000, "SharedStats.stats": 1000, "Query.__schema": 20_000,
+
+	"Mutation.signIn": slowCost, "Mutation.signUpComplete": slowCost, "Mutation.passwordReset": slowCost,
+	"Mutation.passwordChange": slowCost, "Mutation.accountDelete": slowCost, "Mutation.totpBegin": slowCost,
+	"Mutation.totpDisable": slowCost, "Mutation.recoveryCodesRenew": slowCost, "Mutation.domainVerify": slowCost,
+	"Mutation.certificateUpload": slowCost, "Mutation.webhookTest": slowCost, "Mutation.walletTopUp": slowCost,
+	"Mutation.topUpCheck": slowCost, "Mutation.importFromAccount": slowCost, "Query.waveSearch": slowCost,
+}
+
+// lengthOf is the most items that a list has, or for one with `first` how many it has without it.
+var lengthOf = map[string]int{
+	"ClickStats.breakdown": paging.MaxSize, "ClickStats.topLinks": 10, "ClickStats.recent": 10,
+	"Link.rules": 20, "Link.variants": 10, "Link.tags": 20, "Link.recentDays": 14, "Link.history": 101,
+	"LinkVersion.changes": 17, "RoutingRule.countries": 250, "RoutingRule.platforms": 3, "RoutingRule.languages": 30,
+	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
+	"Query.imports": 50, "ImportPreview.domains": 20, "ImportPreview.samples": 5, "ImportColumn.samples": 3,
+	"Domain.dnsRecords": 5, "Domain.dnsAnswers": 30, "Domain.findings": 10, "Domain.pages": 10,
+	"CaseFile.findings": 1000, "CaseFile.destinations": 32, "CheckedDestination.chain": 11, "Hop.verdicts": 10,
+}
+
+// hasResolver holds each such field, in lower case. The others only read what their parent has loaded.
+var hasResolver = func() map[string]bool {
+	fields := map[string]bool{}
+	for object := range reflect.TypeFor[generated.ResolverRoot]().Methods() {
+		for field := range object.Type.Out(0).Methods() {
+			fields[strings.ToLower(object.Name+"."+field.Name)] = true
+		}
+	}
+	return fields
+}()
