@@ -38,7 +38,7 @@ export function TakeOverKeys({ member, newRole, ...field }: Props) {
             description="Tick a key to take it over instead. It then goes on working, also for anyone who has a copy."
             {...field}
           >
-            <Stack gap="sm" mt="xs">
+            <Stack gap="sm" my="xs">
               {keys.map(({ id, name, lastUsedAt }) => (
                 <Checkbox
                   key={id}
