@@ -41,7 +41,8 @@ func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Ru
 		return a.Mail.Work(ctx, a.Store, job)
 	}))
 	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error {
-		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID), a.Imports.Erase(ctx, job.TenantID))
+		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID),
+			a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID))
 	}))
 	river.AddWorker(workers, worker(time.Minute, a.Wallets.WarnOfLowBalance))
 	river.AddWorker(workers, watcher(time.Minute, a.Payments.Settle))
