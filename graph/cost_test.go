@@ -43,7 +43,8 @@ func queriesIn(t *testing.T, folder, pattern string) (queries []string) {
 		}
 		text, err := fs.ReadFile(files, path)
 		for _, match := range finder.FindAllSubmatch(text, -1) {
-			queries = append(queries, string(match[1]))
+			// The app strips gql.tada's own directive before it sends a query.
+			queries = append(queries, strings.ReplaceAll(string(match[1]), "@_unmask", ""))
 		}
 		return err
 	}))
