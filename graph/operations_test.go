@@ -55,6 +55,8 @@ var operations = map[string]operation{
 	"Query.unbelievedProxies": {operator, `{ address node seenAt }`},
 	"Query.jobQueues":         {operator, `{ name waiting oldestWaitingSeconds }`},
 	"Query.failedJobs":        {operator, `{ id error }`},
+	"Query.backupStatus":      {operator, `{ live alarms lastBackupAt journalLagSeconds }`},
+	"Query.heldCredentials":   {person, `{ id kind name }`},
 	"Query.staff":             {operator, `{ email }`},
 
 	"Tenant.wallet":       {viewer, `{ balance { amount } }`},
@@ -135,6 +137,8 @@ var operations = map[string]operation{
 	"Mutation.apiKeyRevoke":      {admin, `(id: $key)`},
 	"Mutation.tenantDelete":      {owner, `(input: {name: "x"})`},
 
+	"Mutation.heldCredentialsConfirm": {owner, `(ids: [$hold])`},
+
 	"Mutation.webhookCreate":         {admin, `(input: {url: "hooks.example", events: [LINK_CREATED]})`},
 	"Mutation.webhookUpdate":         {admin, `(id: $webhook, input: {enabled: false})`},
 	"Mutation.webhookRotateSecret":   {admin, `(id: $webhook)`},
@@ -163,10 +167,10 @@ var operations = map[string]operation{
 	"Mutation.platformRoleSet": {operator, `(input: {email: "x"})`},
 }
 
-// forSharedDomains are open to operators too, who find no tenant's domain through them.
+// forSharedDomains are open to operators too, for the platform's own domains and keys. They find no tenant's.
 var forSharedDomains = []string{
 	"Query.domains", "Query.domain", "Query.pagePreview", "Mutation.domainVerify", "Mutation.domainUpdate", "Mutation.domainRemove",
-	"Mutation.certificateUpload", "Mutation.certificateRemove",
+	"Mutation.certificateUpload", "Mutation.certificateRemove", "Mutation.heldCredentialsConfirm",
 }
 
 // furnishedTenant returns the owner of a tenant that has one of everything, and their IDs.
@@ -206,7 +210,9 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	upload, err := a.Imports.Upload(founder, "links.csv", strings.NewReader("https://shop.example/"), -1, imports.Options{})
 	require.NoError(a.t, err)
 	job := a.Count(`INSERT INTO river_job (kind, args, max_attempts, state, finalized_at) VALUES ('chore', '{}', 1, 'discarded', now()) RETURNING id`)
+	a.Count(`INSERT INTO held_credentials VALUES ($1, 'key', $2) RETURNING 1`, key.ID, founder.TenantID)
 	return founder, map[string]string{
+		"$hold":    ids.Hold.Format(key.ID),
 		"$job":     fmt.Sprintf("job_%032d", job),
 		"$import":  ids.Import.Format(upload.ID),
 		"$webhook": ids.Webhook.Format(webhook.ID), "$delivery": ids.Delivery.Format(deliveries.Items[0].ID),

@@ -50,6 +50,8 @@ func choresOf(a *app.App) map[string]chore {
 		"recheck_domains":     {time.Hour, 50 * time.Minute, a.Domains.Recheck},
 		"reconcile_clicks":    {24 * time.Hour, time.Hour, a.Reconciler.Run},
 		"forget_cdn_lines":    {time.Hour, 50 * time.Minute, a.CDNClicks.Purge},
+		"back_up":             {time.Minute, 12 * time.Hour, a.Backups.TakeIfDue},
+		"prune_backups":       {6 * time.Hour, time.Hour, a.Backups.Prune},
 		"verify_ledger":       {24 * time.Hour, time.Hour, a.Wallets.Prove},
 		"reseal":              {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
 		"purge_webhooks":      {10 * time.Minute, 9 * time.Minute, a.Webhooks.Purge},

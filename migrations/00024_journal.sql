@@ -24,13 +24,15 @@ CREATE TRIGGER users_new_password AFTER UPDATE OF password_hash ON users FOR EAC
 
 -- One row: the journal that this database writes, and how far it has come.
 CREATE TABLE journal (
-    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    id       uuid NOT NULL DEFAULT gen_random_uuid(),
-    place    text NOT NULL DEFAULT '',
-    position bigint NOT NULL DEFAULT 0,
-    unsent   bytea,                      -- the entry at that position, until the place has it
-    cut_at   timestamptz,                -- when its oldest change was made
-    sources  jsonb NOT NULL DEFAULT '[]' -- the journals that a restored copy has yet to take over from
+    only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    id           uuid NOT NULL DEFAULT gen_random_uuid(),
+    place        text NOT NULL DEFAULT '',
+    position     bigint NOT NULL DEFAULT 0,
+    unsent       bytea,       -- the entry at that position, until the place has it
+    unsent_since timestamptz, -- when its oldest change was made
+    sources      jsonb NOT NULL DEFAULT '[]', -- the journals that a restored copy has yet to take over from
+    begun_at     timestamptz NOT NULL DEFAULT now(),
+    backed_up_at timestamptz  -- the last scheduled backup that names this journal
 );
 INSERT INTO journal DEFAULT VALUES;
 
@@ -42,6 +44,7 @@ CREATE TABLE journal_queue (
     changed_at timestamptz NOT NULL DEFAULT now(),
     replayed   boolean NOT NULL DEFAULT false -- it came from another journal
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
+CREATE INDEX journal_queue_own ON journal_queue (changed_at) WHERE NOT replayed;
 
 -- What a restored copy has changed by itself, so that an older entry of a source's journal cannot undo it.
 CREATE TABLE journal_own_changes (

@@ -2,23 +2,25 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
+	"waypost/internal/app"
 	"waypost/internal/backup"
-	"waypost/internal/localfile"
 	"waypost/internal/settings"
 	"waypost/internal/up"
+	"waypost/internal/vault"
 )
 
 const (
 	standardStream = "-"
 	secretKey      = settings.Prefix + "SECRET_KEY"
-	keptKeys       = "WAYPOST_SECRET_KEY, WAYPOST_CERTIFICATE_KEY and WAYPOST_VISITOR_KEY"
+	backupKey      = settings.Prefix + "BACKUP_KEY"
+	backupURL      = settings.Prefix + "BACKUP_URL"
 )
 
 // Stores is how backup and restore find the stores. Unlike other commands, they need no running `up`.
@@ -34,32 +36,32 @@ func (s Stores) upFolder() string {
 	return Installation(s).folder()
 }
 
-// use calls work with the settings of an installation that exists, and with its secrets if they are `up`'s own.
-func (s Stores) use(ctx context.Context, work func(map[string]string, *up.Secrets) error) error {
-	dir := s.upFolder()
-	if dir == "" {
-		return work(settings.Environment(), nil)
+// use calls work with the settings of an installation that exists.
+func (s Stores) use(ctx context.Context, work func(map[string]string) error) error {
+	if s.upFolder() == "" {
+		return work(settings.Environment())
 	}
-	secrets, err := up.ReadSecrets(dir)
+	dir, err := filepath.Abs(s.upFolder())
 	if err != nil {
 		return err
 	}
-	err = up.WithStores(ctx, dir, func(folder up.Folder) error { return work(folder.Variables(), &secrets) })
+	if _, err := up.ReadSecrets(dir); err != nil {
+		return err
+	}
+	err = up.WithStores(ctx, dir, func(folder up.Folder) error { return work(folder.Variables()) })
 	if !errors.Is(err, up.ErrRunning) {
 		return err
 	}
-	local, err := localfile.Read(dir)
+	variables, err := up.RunningVariables(dir)
 	if err != nil {
-		return fmt.Errorf("%s is in use, but `waypost up` is not ready there: try again", dir)
+		return err
 	}
-	variables := settings.Environment()
-	variables[databaseURL], variables[settings.Prefix+"REDIS_URL"], variables[secretKey] = local.DatabaseURL, local.RedisURL, secrets.SecretKey
-	return work(variables, &secrets)
+	return work(variables)
 }
 
 type backupCommand struct {
 	Stores
-	File string `arg:"" help:"The file to make, or - for standard output."`
+	File string `arg:"" optional:"" help:"The file to make, or - for standard output (default: beside the scheduled backups)."`
 }
 
 func (c backupCommand) Run(ctx context.Context) error {
@@ -69,28 +71,54 @@ func (c backupCommand) Run(ctx context.Context) error {
 	if info, err := os.Stdout.Stat(); c.File == standardStream && err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		return errors.New("a backup is not text: send it to a pipe or a file")
 	}
-	return c.use(ctx, func(variables map[string]string, secrets *up.Secrets) (err error) {
-		var carried json.RawMessage
-		advice := "It does not hold " + keptKeys + ": keep a copy of those too."
-		if secrets != nil {
-			advice = "It holds this folder's keys and first password: keep it private."
-			if carried, err = json.Marshal(secrets); err != nil {
+	if _, err := os.Lstat(c.File); err == nil && c.File != standardStream {
+		return fmt.Errorf("%s already exists: choose another name, or - for standard output", c.File)
+	}
+	return c.use(ctx, func(variables map[string]string) error {
+		if c.File == "" {
+			return withApp(ctx, variables, func(a *app.App) error {
+				name, err := a.Backups.Take(ctx)
+				if err == nil {
+					fmt.Printf("Backed up the database to %s at %s.\n", name, a.Backups.Vault.URL)
+				}
 				return err
-			}
+			})
 		}
-		var manifest backup.Manifest
-		take := func(out io.Writer) (err error) {
-			manifest, err = backup.Take(ctx, variables[databaseURL], carried, out)
-			return err
-		}
-		if c.File == standardStream {
-			err = take(os.Stdout)
-		} else {
-			err = backup.WriteFile(c.File, take)
-		}
-		if err == nil {
-			fmt.Fprintf(os.Stderr, "Backed up the database as it was at %s. %s\n", manifest.TakenAt.Format(time.RFC3339), advice)
-		}
-		return err
+		return c.write(ctx, variables)
 	})
+}
+
+func (c backupCommand) write(ctx context.Context, variables map[string]string) error {
+	loaded, err := settings.Load[backup.Settings](variables)
+	if err != nil {
+		return err
+	}
+	if len(loaded.Vault.Keys()) == 0 {
+		return errors.New("WAYPOST_BACKUP_KEY is not set, and a backup is always encrypted: use the settings of `serve`")
+	}
+	var manifest backup.Manifest
+	take := func(out io.Writer) (err error) {
+		manifest, err = backup.Take(ctx, loaded, out)
+		return err
+	}
+	if c.File == standardStream {
+		err = take(os.Stdout)
+	} else {
+		err = vault.WriteFile(c.File, take)
+	}
+	if err != nil {
+		return err
+	}
+	key, journal := backupKey, "Its journal is at "+manifest.Journal.Place+"."
+	if manifest.Folder != "" {
+		key = "the recovery key (backupKey in local.json)"
+	} else if loaded.Vault.Key == "" {
+		key = secretKey
+	}
+	if manifest.Journal.Place == "" {
+		journal = "It has no journal, so its restore will hold every credential."
+	}
+	fmt.Fprintf(os.Stderr, "Backed up the database as it was at %s. It opens only with %s. %s\n",
+		manifest.TakenAt.Format(time.RFC3339), key, journal)
+	return nil
 }

@@ -53,6 +53,10 @@ func (i Installation) with(ctx context.Context, command func(*app.App) error) er
 	if err != nil {
 		return err
 	}
+	return withApp(ctx, variables, command)
+}
+
+func withApp(ctx context.Context, variables map[string]string, command func(*app.App) error) error {
 	loaded, err := settings.Load[app.Settings](variables)
 	if err != nil {
 		return err

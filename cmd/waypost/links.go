@@ -120,7 +120,7 @@ func (c linksListCommand) Run(ctx context.Context) error {
 type linksStatsCommand struct {
 	LinksClient
 	Link     string `arg:"" help:"A code, or a whole short URL."`
-	Domain   string `help:"The code's hostname, in place of your default."`
+	Domain   string `help:"The code's hostname, where you have the code on several."`
 	From     string `placeholder:"TIME" help:"The first instant that counts, as 2030-01-31T09:00:00Z."`
 	To       string `placeholder:"TIME" help:"The first instant that does not count."`
 	Interval string `enum:"hour,day,month" default:"day" help:"The step of the series in JSON: hour, day or month."`

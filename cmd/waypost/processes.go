@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"waypost/internal/app"
+	"waypost/internal/journal"
+	"waypost/internal/recovery"
 	"waypost/internal/server"
 	"waypost/internal/settings"
 	"waypost/internal/shipper"
@@ -56,6 +58,9 @@ func bootstrap(ctx context.Context, variables map[string]string, saved up.Creden
 		return saved, err
 	}
 	defer a.Close()
+	if _, err := recovery.Resume(ctx, a, journal.Mark{}); err != nil {
+		return saved, err
+	}
 	if err := a.Prepare(ctx); err != nil {
 		return saved, err
 	}

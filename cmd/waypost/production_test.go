@@ -24,6 +24,7 @@ func fitForProduction() map[string]string {
 		"WAYPOST_REDIRECT_REDIS_URL": "redis://node:" + secret() + "@127.0.0.1", "WAYPOST_INGEST_URL": "http://127.0.0.1:8080",
 		"WAYPOST_SECRET_KEY": secret(), "WAYPOST_INGEST_TOKEN": secret(), "WAYPOST_VISITOR_KEY": secret(),
 		"WAYPOST_SMTP_URL": "smtp://127.0.0.1", "WAYPOST_MAIL_FROM": "links@app.example", "WAYPOST_CLICK_DIR": "clicks",
+		"WAYPOST_TRUSTED_PROXIES": "none", "WAYPOST_BACKUP_URL": "file:///var/lib/waypost/backups",
 	}
 }
 
@@ -58,9 +59,10 @@ func TestProductionNamesEveryFaultAtOnce(t *testing.T) {
 	require.Empty(t, faulted[server.Settings](variables))
 
 	nothing := map[string]string{settings.Production: "on"}
-	require.ElementsMatch(t, []string{"DATABASE_URL", "REDIS_URL", "INGEST_TOKEN", "SECRET_KEY", "API_URL", "SHORT_URL", "SMTP_URL", "MAIL_FROM"},
+	require.ElementsMatch(t, []string{"DATABASE_URL", "REDIS_URL", "INGEST_TOKEN", "SECRET_KEY", "API_URL", "SHORT_URL", "SMTP_URL", "MAIL_FROM",
+		"BACKUP_URL", "TRUSTED_PROXIES"},
 		faulted[server.Settings](nothing))
-	require.ElementsMatch(t, []string{"REDIRECT_REDIS_URL", "CLICK_DIR", "VISITOR_KEY"}, faulted[redirect.Settings](nothing))
+	require.ElementsMatch(t, []string{"REDIRECT_REDIS_URL", "CLICK_DIR", "VISITOR_KEY", "TRUSTED_PROXIES"}, faulted[redirect.Settings](nothing))
 }
 
 func TestUpDoesNotRunInProduction(t *testing.T) {

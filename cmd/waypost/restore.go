@@ -1,87 +1,145 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"strings"
+	"path/filepath"
 	"time"
 
+	"waypost/internal/access"
 	"waypost/internal/app"
 	"waypost/internal/backup"
+	"waypost/internal/clicklog"
 	"waypost/internal/recovery"
 	"waypost/internal/settings"
 	"waypost/internal/up"
+	"waypost/internal/vault"
 	"waypost/migrations"
 )
 
 type restoreCommand struct {
 	Stores
-	File   string    `arg:"" optional:"" help:"The backup, or - for standard input."`
-	Check  bool      `xor:"mode" help:"Only check that the backup is whole, and that this release can read it."`
-	Finish bool      `xor:"mode" help:"Load nothing: do what must follow a restore, for a database that was restored in another way."`
-	Since  time.Time `placeholder:"TIME" help:"With --finish: the time that the database was restored to, as 2026-01-31T09:00:00Z (default: its last activity)."`
+	File   string `arg:"" optional:"" help:"The backup, or - for standard input."`
+	Latest bool   `help:"Read the newest backup at WAYPOST_BACKUP_URL, in place of a file."`
+
+	Live            bool `help:"This copy replaces the original: let it send mail and webhooks. With or without a backup."`
+	NothingHappened bool `help:"Nothing changed after the backup, as in a planned move: hold no credential, even without a journal."`
+	FreeAliases     bool `help:"Take new aliases again after a restore without a journal, although some may have been in use."`
+
+	Check    bool      `xor:"mode" help:"Only check that the backup is whole, and that this release can read it."`
+	Keys     bool      `xor:"mode" help:"Only print the secret settings that the backup carries."`
+	Finish   bool      `xor:"mode" help:"Load nothing: bring a database that was restored in another way up to date, as 'serve' would."`
+	Payments bool      `xor:"mode" help:"Load nothing: ask the payment providers again what has happened --since."`
+	Since    time.Time `placeholder:"TIME" help:"The time that the database was restored to, as 2026-01-31T09:00:00Z (default: its last activity)."`
+}
+
+func (c restoreCommand) statement() recovery.Statement {
+	return recovery.Statement{Live: c.Live, NothingHappened: c.NothingHappened, FreeAliases: c.FreeAliases}
 }
 
 func (c restoreCommand) Run(ctx context.Context) error {
-	if c.Finish == (c.File != "") {
-		return errors.New("name a backup to restore, or give --finish alone")
-	}
 	if err := settings.AdoptFiles(settingNames()...); err != nil {
 		return err
 	}
-	if c.Finish {
-		return c.use(ctx, func(variables map[string]string, _ *up.Secrets) error { return finishRestore(ctx, variables, c.Since) })
+	switch loads := c.File != "" || c.Latest; {
+	case c.File != "" && c.Latest, loads && (c.Finish || c.Payments):
+		return errors.New("give only one of a file, --latest, --finish and --payments")
+	case loads:
+		return c.load(ctx)
+	case c.Finish:
+		return c.use(ctx, func(variables map[string]string) error {
+			return finishRestore(ctx, variables, recovery.Options{Statement: c.statement(), RestoredTo: c.Since})
+		})
+	case c.Payments && c.Since.IsZero():
+		return errors.New("--payments needs --since")
+	case c.Payments || (c.statement() != recovery.Statement{} && !c.Check && !c.Keys):
+		return c.use(ctx, func(variables map[string]string) error {
+			return withApp(ctx, variables, func(a *app.App) error { return c.declare(ctx, a) })
+		})
 	}
-	source := os.Stdin
-	if c.File != standardStream {
-		var err error
-		if source, err = os.Open(c.File); err != nil {
-			return err
+	return errors.New("name a backup to restore, or give --latest")
+}
+
+func (c restoreCommand) open(ctx context.Context) (io.ReadCloser, error) {
+	switch {
+	case c.Latest:
+		return backup.Latest(ctx, os.Getenv(backupURL))
+	case c.File == standardStream:
+		return os.Stdin, nil
+	}
+	return os.Open(c.File)
+}
+
+// keys are those in the settings, and those of any data folder on this machine that the backup may be from.
+func (c restoreCommand) keys(namedFolder string) vault.Keys {
+	list := os.Getenv(backupKey) + "," + os.Getenv(secretKey)
+	for _, dir := range []string{namedFolder, filepath.Dir(c.place()), defaultData} {
+		if secrets, err := up.ReadSecrets(dir); err == nil {
+			list += "," + secrets.BackupKey
 		}
-		defer source.Close()
 	}
-	archive, err := backup.Open(source)
+	return vault.ParseKeys(list)
+}
+
+// place is where the backup's journal would be, if the file is a scheduled one.
+func (c restoreCommand) place() string {
+	path, _ := filepath.Abs(c.File) // Without a working folder, nothing is found there.
+	return filepath.Dir(filepath.Dir(path))
+}
+
+func (c restoreCommand) load(ctx context.Context) error {
+	source, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	archive, err := backup.Open(source, c.keys)
 	if err != nil {
 		return err
 	}
 	defer archive.Close()
-	fmt.Printf("The backup is whole. It was taken at %s, with schema version %d.\n", archive.TakenAt.Format(time.RFC3339), archive.Schema)
+	if c.Keys {
+		s := archive.Secrets
+		fmt.Printf("WAYPOST_SECRET_KEY=%s\nWAYPOST_CERTIFICATE_KEY=%s\nWAYPOST_VISITOR_KEY=%s\n", s.SecretKey, s.CertificateKey, s.VisitorKey)
+		return nil
+	}
+	fmt.Printf("The backup is whole. It was taken at %s, with schema version %d. Its journal: %s\n",
+		archive.TakenAt.Format(time.RFC3339), archive.Schema, cmp.Or(archive.Journal.Place, "none"))
+	options := recovery.Options{Statement: c.statement(), RestoredTo: archive.TakenAt, Beside: c.place()}
 	switch dir := c.upFolder(); {
 	case c.Check:
 		return nil
 	case dir != "":
-		return up.WithStores(ctx, dir, func(folder up.Folder) error { return restoreFolder(ctx, archive, folder) })
+		return up.WithStores(ctx, dir, func(folder up.Folder) error { return restoreFolder(ctx, archive, folder, options) })
 	}
 	variables := settings.Environment()
-	if _, err := restoreSettings(variables); err != nil { // Found before anything is changed.
+	if err := checkRestoreSettings(variables); err != nil { // Found before anything is changed.
 		return err
 	}
 	if err := archive.Load(ctx, variables[databaseURL]); err != nil {
 		return err
 	}
-	return finishRestore(ctx, variables, archive.TakenAt)
+	variables[backupKey] += "," + archive.Secrets.BackupKey // Its journal is under these.
+	return finishRestore(ctx, variables, options)
 }
 
 // restoreFolder gives the folder the backup's secrets, or else those in the settings.
-func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folder) error {
-	given := settings.Environment()
-	secrets := up.Secrets{
-		SecretKey: given[secretKey], CertificateKey: given[settings.Prefix+"CERTIFICATE_KEY"], VisitorKey: given[settings.Prefix+"VISITOR_KEY"],
-	}
-	if archive.Secrets != nil {
-		if err := json.Unmarshal(archive.Secrets, &secrets); err != nil {
-			return err
-		}
-	}
+func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folder, options recovery.Options) error {
+	secrets := archive.Secrets
+	secrets.SecretKey = cmp.Or(secrets.SecretKey, os.Getenv(secretKey))
+	secrets.CertificateKey = cmp.Or(secrets.CertificateKey, os.Getenv(settings.Prefix+"CERTIFICATE_KEY"))
+	secrets.VisitorKey = cmp.Or(secrets.VisitorKey, os.Getenv(settings.Prefix+"VISITOR_KEY"))
 	if secrets.SecretKey == "" {
-		return errors.New("this backup holds no keys: set " + keptKeys + " as they were, and the folder will keep them")
+		return errors.New("this backup holds no keys: set WAYPOST_SECRET_KEY, WAYPOST_CERTIFICATE_KEY and " +
+			"WAYPOST_VISITOR_KEY as they were, and the folder will keep them")
 	}
 	variables := folder.Variables()
 	variables[secretKey] = secrets.SecretKey
-	if _, err := restoreSettings(variables); err != nil {
+	if err := checkRestoreSettings(variables); err != nil {
 		return err
 	}
 	if err := archive.Load(ctx, variables[databaseURL]); err != nil {
@@ -90,69 +148,66 @@ func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folde
 	if err := folder.Adopt(secrets); err != nil {
 		return err
 	}
-	return finishRestore(ctx, folder.Variables(), archive.TakenAt)
+	variables = folder.Variables()
+	if archive.Folder != "" {
+		copied, err := clicklog.Copy(up.ClickDir(archive.Folder), up.ClickDir(variables[settings.Prefix+"DATA_DIR"]))
+		if err != nil {
+			return fmt.Errorf("copy the click log of %s: %w", archive.Folder, err)
+		}
+		fmt.Printf("Took %d files of click log from %s.\n", copied, archive.Folder)
+		if original, err := up.ReadSecrets(archive.Folder); err == nil { // It may have had a new key since.
+			variables[backupKey] += "," + original.BackupKey
+		}
+	}
+	return finishRestore(ctx, variables, options)
 }
 
-func restoreSettings(variables map[string]string) (app.Settings, error) {
+func checkRestoreSettings(variables map[string]string) error {
 	loaded, err := settings.Load[app.Settings](variables)
 	if err == nil && loaded.SecretKey.Empty() {
-		err = errors.New("WAYPOST_SECRET_KEY is not set: a restore needs the settings of `serve`")
+		err = errors.New("WAYPOST_SECRET_KEY is not set: a restore needs the settings of `serve`. " +
+			"`waypost restore --keys FILE` prints those that the backup carries")
 	}
-	return loaded, err
+	return err
 }
 
-func finishRestore(ctx context.Context, variables map[string]string, restoredTo time.Time) (err error) {
-	defer func() {
-		if err != nil && !restoredTo.IsZero() {
-			err = fmt.Errorf("%w\nMend that, and run the same command with `--finish --since %s` in place of any file", err, restoredTo.UTC().Format(time.RFC3339))
+func finishRestore(ctx context.Context, variables map[string]string, options recovery.Options) error {
+	if err := checkRestoreSettings(variables); err != nil {
+		return err
+	}
+	if err := migrations.Apply(ctx, variables[databaseURL]); err != nil {
+		return err
+	}
+	return withApp(ctx, variables, func(a *app.App) error {
+		report, err := recovery.Finish(ctx, a, options)
+		if err != nil && errors.Is(backup.CheckFinished(ctx, a.Store.SQL), backup.ErrUnfinished) {
+			return fmt.Errorf("%w\nMend that, and run the same command with --finish in place of any file", err)
 		}
-	}()
-	loaded, err := restoreSettings(variables)
-	if err != nil {
-		return err
+		return printOutcome(ctx, a, report, err)
+	})
+}
+
+func (c restoreCommand) declare(ctx context.Context, a *app.App) error {
+	report, err := recovery.Declare(ctx, a, c.statement())
+	if err == nil && c.Payments {
+		report.Payments, err = a.Payments.CatchUp(ctx, c.Since)
 	}
-	if err := migrations.Apply(ctx, loaded.DatabaseURL); err != nil {
-		return err
+	return printOutcome(ctx, a, report, err)
+}
+
+// printOutcome calls a restore finished only when nothing is in doubt.
+func printOutcome(ctx context.Context, a *app.App, report recovery.Report, failure error) error {
+	status, err := a.Holds.Status(access.AsPlatform(ctx))
+	for _, line := range append(report.Lines(), status.Warnings()...) {
+		fmt.Println(line)
 	}
-	a, err := app.Open(ctx, loaded, time.Now, loaded.Logger())
-	if err != nil {
-		return err
+	switch {
+	case failure != nil || err != nil:
+		return cmp.Or(failure, err)
+	case len(report.Doubts) > 0:
+		fmt.Println("The backup is restored, but without what happened after it, so the restore has failed closed.")
+	default:
+		fmt.Println("The restore is finished.")
 	}
-	defer a.Close()
-	if restoredTo.IsZero() {
-		if restoredTo, err = recovery.LastActivity(ctx, a); err != nil {
-			return err
-		}
-	}
-	report, err := recovery.Finish(ctx, a, restoredTo)
-	if report.Epoch != 0 {
-		printSalvage(report)
-	}
-	if err != nil {
-		return err
-	}
-	printPayments(a, report)
-	fmt.Println("The restore is finished.")
 	return nil
-}
-
-func printSalvage(r recovery.Report) {
-	fmt.Printf("Recovered from Redis: %d new links, %d changed links, %d new workspaces, %d changed workspaces and %d hostnames. The epoch is now %d.\n",
-		r.LostLinks, r.ChangedLinks, r.LostTenants, r.ChangedTenants, r.Hosts, r.Epoch)
-	for _, code := range r.Reissued {
-		fmt.Printf("Check by hand: Redis had another link at %s. The database's link has the code.\n", code)
-	}
-}
-
-func printPayments(a *app.App, r recovery.Report) {
-	p := r.Payments
-	if len(p.Providers) == 0 {
-		fmt.Println("No payment provider is set, so none was asked.")
-		return
-	}
-	fmt.Printf("Recovered from %s: %d new top-ups, %d payments, and %s of refunds and disputes.\n",
-		strings.Join(p.Providers, " and "), p.Begun, p.Credited, a.Wallets.Money(p.TakenBack))
-	for _, payment := range p.Unplaced {
-		fmt.Printf("Check by hand: no workspace is known for %s.\n", payment)
-	}
 }

@@ -9,7 +9,7 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 : "${API_PORT:=8080}" "${REDIRECT_PORT:=8081}" "${HANDOVER_PORT:=9093}" "${POSTGRES_PORT:=5432}" "${REDIS_PORT:=6379}"
 : "${SERVE_ADMIN_PORT:=9090}" "${REDIRECT_ADMIN_PORT:=9091}" "${SHIP_ADMIN_PORT:=9092}"
 : "${ACME_DIRECTORY:=https://acme-v02.api.letsencrypt.org/directory}" "${ACME_ROOTS:=}"
-: "${CURRENCY:=GHS}" "${MAIL_FROM:=}"
+: "${CURRENCY:=GHS}" "${MAIL_FROM:=}" "${BACKUP_URL:=file://$ROOT/var/lib/waypost/backups}"
 export ROOT
 etc=$ROOT/etc/waypost admin=$ROOT/usr/local/bin/waypost-admin
 
@@ -38,7 +38,7 @@ install_programs() {
 	mkdir -p "$ROOT"/usr/local/bin "$ROOT"/etc/{systemd/system,sysusers.d}
 	install -m 755 "$PROGRAMS"/{waypost,waypost-redirect} "$ROOT/usr/local/bin/"
 	install -m 755 "$here/waypost-admin.sh" "$admin"
-	install -m 644 "$here"/../systemd/*.{service,timer} "$ROOT/etc/systemd/system/"
+	install -m 644 "$here"/../systemd/*.service "$ROOT/etc/systemd/system/"
 	install -m 644 "$here/../systemd/waypost.sysusers" "$ROOT/etc/sysusers.d/waypost.conf"
 	systemd-sysusers
 	systemctl daemon-reload
@@ -129,6 +129,17 @@ write_settings() (
 	EOF
 )
 
+turn_on_backups() {
+	local key name
+	key=$(secret)
+	printf 'WAYPOST_BACKUP_URL=%s\nWAYPOST_BACKUP_KEY=%s\n' "$BACKUP_URL" "$key" >>"$etc/serve.env"
+	for name in AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY; do
+		[[ -z ${!name:-} ]] || echo "$name=${!name}" >>"$etc/serve.env"
+	done
+	printf 'Backups go to %s. They open only with this recovery key, so keep a copy away from this machine:\n\n  %s\n\n' \
+		"$BACKUP_URL" "$key"
+}
+
 [[ -x $PROGRAMS/waypost && -x $PROGRAMS/waypost-redirect ]] || fail "the programs are not in $PROGRAMS: run make build, or use a release archive"
 [[ -n $ROOT ]] || ((EUID == 0)) || fail 'run this as root'
 
@@ -146,6 +157,7 @@ else
 	write_settings
 fi
 
+grep -q '^WAYPOST_BACKUP_URL' "$etc/serve.env" || turn_on_backups
 install_programs
 "$admin" migrate
 sql waypost <<<'GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts TO waypost_redirect'

@@ -6,7 +6,7 @@ for part in common redirect ship serve; do
 	# The files are systemd's, so they are read rather than run.
 	while IFS='=' read -r name value || [[ -n $name ]]; do
 		[[ $value != \"*\" && $value != \'*\' ]] || value=${value:1:${#value}-2}
-		[[ $name != WAYPOST_* ]] || export "$name=$value"
+		[[ $name != WAYPOST_* && $name != AWS_* ]] || export "$name=$value"
 	done <"${ROOT:-}/etc/waypost/$part.env"
 done
 exec "${ROOT:-}/usr/local/bin/waypost" "$@"

@@ -53,7 +53,7 @@ func Command(ctx context.Context, program string, args []string, envs ...Env) (*
 			cmd.Env = append(cmd.Env, entry)
 		}
 	}
-	for _, env := range append([]Env{{"FETCH_DESTINATIONS": "off"}}, envs...) {
+	for _, env := range append([]Env{{"FETCH_DESTINATIONS": "off", "BACKUP_EVERY": "0"}}, envs...) {
 		for name, value := range env {
 			cmd.Env = append(cmd.Env, settings.Prefix+name+"="+value)
 		}

@@ -87,7 +87,7 @@ func TestABackupOfUpIsRestoredIntoANewFolder(t *testing.T) {
 	}
 	require.Contains(t, restore(content[:len(content)/2]), "cut short or damaged")
 	require.NoDirExists(t, target)
-	require.Contains(t, restore(content), "The epoch is now 2.")
+	require.Contains(t, restore(content), "The restore is finished.")
 	require.Contains(t, restore(content), "not empty")
 
 	restored, err := harness.StartUp(ctx, target, nil)
@@ -105,6 +105,7 @@ func TestAnOlderBackupIsRestoredBesideALiveRedis(t *testing.T) {
 		name, value, _ := strings.Cut(setting, "=")
 		env[name] = value
 	}
+	env["BACKUP_URL"] = t.TempDir()
 	c, err := harness.StartCluster(ctx, t.TempDir(), env)
 	require.NoError(t, err)
 	defer c.Close()
@@ -142,9 +143,10 @@ func TestAnOlderBackupIsRestoredBesideALiveRedis(t *testing.T) {
 	c.Serve.Env["DATABASE_URL"] = address.String() + "&pool_max_conns=12"
 	_, err = harness.Run(ctx, c.Serve.Env, "restore", file)
 	require.NoError(t, err)
-	output, err := harness.Run(ctx, c.Serve.Env, "restore", "--finish")
+	output, err := harness.Run(ctx, c.Serve.Env, "restore", "--finish", "--live")
 	require.NoError(t, err)
-	require.Contains(t, output, "0 new links, 0 changed links, 0 new workspaces, 0 changed workspaces and 0 hostnames. The epoch is now 3.")
+	require.NotContains(t, output, "Recovered from Redis")
+	require.Contains(t, output, "The restore is finished.")
 	start(c.Serve, nil)
 
 	requireServed(t, node.URL, stopped, http.StatusGone)
@@ -155,7 +157,7 @@ func TestAnOlderBackupIsRestoredBesideALiveRedis(t *testing.T) {
 	require.ErrorContains(t, err, "ALIAS_TAKEN")
 	balance, err := owner.Balance(ctx)
 	require.NoError(t, err)
-	require.EqualValues(t, 1000-5+2000, balance, "the recovered link is free")
+	require.EqualValues(t, 1000-2*5+2000, balance)
 	_, err = harness.Run(ctx, c.Serve.Env, "wallet", "verify")
 	require.NoError(t, err)
 	require.NoError(t, owner.MutateID(ctx, "linkDeactivate", printed.ID))

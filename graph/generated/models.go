@@ -110,6 +110,18 @@ type AuditEvent struct {
 	Detail *string `json:"detail,omitempty"`
 }
 
+// How well the installation could be restored, and what a restore has left open.
+type BackupStatus struct {
+	// False for a restored copy, which sends no mail or webhooks until `waypost restore --live`.
+	Live bool `json:"live"`
+	// When the last scheduled backup began. Null if there has been none since the journal began.
+	LastBackupAt *time.Time `json:"lastBackupAt,omitempty"`
+	// How long the oldest change that is not in the journal has waited. Null where no journal is kept.
+	JournalLagSeconds *int `json:"journalLagSeconds,omitempty"`
+	// What needs the operator, each with its remedy.
+	Alarms []string `json:"alarms"`
+}
+
 // The outcome of bulk work.
 type BulkPayload struct {
 	// One for each item, in order. Empty if the whole call was refused.
@@ -505,6 +517,16 @@ type Finding struct {
 	Detail string `json:"detail"`
 	// An address that the person gave. It is erased when the case closes.
 	Contact *string `json:"contact,omitempty"`
+}
+
+// Something that may have been withdrawn after the backup, and so does not work until it is confirmed.
+type HeldCredential struct {
+	// For `heldCredentialsConfirm`.
+	ID string `json:"id"`
+	// What it is.
+	Kind HeldCredentialKind `json:"kind"`
+	// A key's name, a webhook's URL, a member's address, or what a shared page shows.
+	Name string `json:"name"`
 }
 
 // One step of a redirect chain.
@@ -2553,6 +2575,70 @@ func (e *EvidenceAction) UnmarshalJSON(b []byte) error {
 }
 
 func (e EvidenceAction) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// The kinds of thing that an owner confirms. A password is confirmed by resetting it.
+type HeldCredentialKind string
+
+const (
+	// An API key.
+	HeldCredentialKindKey HeldCredentialKind = "KEY"
+	// A member who is not an owner.
+	HeldCredentialKindMember HeldCredentialKind = "MEMBER"
+	// A shared page of statistics.
+	HeldCredentialKindShare HeldCredentialKind = "SHARE"
+	// A webhook. Its events wait.
+	HeldCredentialKindWebhook HeldCredentialKind = "WEBHOOK"
+)
+
+var AllHeldCredentialKind = []HeldCredentialKind{
+	HeldCredentialKindKey,
+	HeldCredentialKindMember,
+	HeldCredentialKindShare,
+	HeldCredentialKindWebhook,
+}
+
+func (e HeldCredentialKind) IsValid() bool {
+	switch e {
+	case HeldCredentialKindKey, HeldCredentialKindMember, HeldCredentialKindShare, HeldCredentialKindWebhook:
+		return true
+	}
+	return false
+}
+
+func (e HeldCredentialKind) String() string {
+	return string(e)
+}
+
+func (e *HeldCredentialKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = HeldCredentialKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid HeldCredentialKind", str)
+	}
+	return nil
+}
+
+func (e HeldCredentialKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *HeldCredentialKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e HeldCredentialKind) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -2068,6 +2068,55 @@ enum ProbeStep {
   STOP
 }
 `, BuiltIn: false},
+	{Name: "../restores.graphqls", Input: `extend type Query {
+  "Operators. The state of backups, of the journal, and of a restore that is not yet settled."
+  backupStatus: BackupStatus!
+  """
+  Signed-in people. What waits for the caller's word after a restore that could not learn what happened since its
+  backup: the workspace's for an owner, and the platform's keys for an operator. At most 250; confirm them to see more.
+  """
+  heldCredentials: [HeldCredential!]!
+}
+
+extend type Mutation {
+  "Owners and operators, signed in. Lets held credentials work again: all of these, or none."
+  heldCredentialsConfirm(ids: [ID!]!): Outcome!
+}
+
+"How well the installation could be restored, and what a restore has left open."
+type BackupStatus {
+  "False for a restored copy, which sends no mail or webhooks until ` + "`" + `waypost restore --live` + "`" + `."
+  live: Boolean!
+  "When the last scheduled backup began. Null if there has been none since the journal began."
+  lastBackupAt: Time
+  "How long the oldest change that is not in the journal has waited. Null where no journal is kept."
+  journalLagSeconds: Int
+  "What needs the operator, each with its remedy."
+  alarms: [String!]!
+}
+
+"Something that may have been withdrawn after the backup, and so does not work until it is confirmed."
+type HeldCredential {
+  "For ` + "`" + `heldCredentialsConfirm` + "`" + `."
+  id: ID!
+  "What it is."
+  kind: HeldCredentialKind!
+  "A key's name, a webhook's URL, a member's address, or what a shared page shows."
+  name: String!
+}
+
+"The kinds of thing that an owner confirms. A password is confirmed by resetting it."
+enum HeldCredentialKind {
+  "An API key."
+  KEY
+  "A member who is not an owner."
+  MEMBER
+  "A shared page of statistics."
+  SHARE
+  "A webhook. Its events wait."
+  WEBHOOK
+}
+`, BuiltIn: false},
 	{Name: "../review.graphqls", Input: `extend type Query {
   "Analysts and operators. Open cases come busiest and gravest first, closed ones latest first. At most 250."
   cases(first: Int, closed: Boolean, source: CaseSource): CaseList!
@@ -3446,6 +3495,20 @@ func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
 }
 
+func (ec *executionContext) childFields_BackupStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "live":
+		return ec.fieldContext_BackupStatus_live(ctx, field)
+	case "lastBackupAt":
+		return ec.fieldContext_BackupStatus_lastBackupAt(ctx, field)
+	case "journalLagSeconds":
+		return ec.fieldContext_BackupStatus_journalLagSeconds(ctx, field)
+	case "alarms":
+		return ec.fieldContext_BackupStatus_alarms(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BackupStatus", field.Name)
+}
+
 func (ec *executionContext) childFields_BrokenDestination(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "url":
@@ -3934,6 +3997,18 @@ func (ec *executionContext) childFields_Finding(ctx context.Context, field graph
 		return ec.fieldContext_Finding_contact(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Finding", field.Name)
+}
+
+func (ec *executionContext) childFields_HeldCredential(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_HeldCredential_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_HeldCredential_kind(ctx, field)
+	case "name":
+		return ec.fieldContext_HeldCredential_name(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HeldCredential", field.Name)
 }
 
 func (ec *executionContext) childFields_Hop(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

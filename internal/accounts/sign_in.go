@@ -30,7 +30,9 @@ var (
 	guessesAtCode = ratelimit.Rule{Name: "wrong codes", Count: 10, Burst: 10, Period: time.Hour}
 
 	errWrongCredentials = fault.At("password", fault.InvalidCredentials, "The address or the password is wrong.")
-	errChallengeOver    = fault.At("token", fault.InvalidToken, "This sign-in has timed out. Start again.")
+	errPasswordHeld     = fault.At("password", fault.InvalidCredentials,
+		"The service was restored from a backup, so this password may be an old one. Reset it by mail to sign in.")
+	errChallengeOver = fault.At("token", fault.InvalidToken, "This sign-in has timed out. Start again.")
 )
 
 // Entry is a session, or the token with which to give a second factor.
@@ -85,7 +87,12 @@ func (s *Service) checkPassword(ctx context.Context, person *ent.User, password 
 		return wrong
 	}
 	s.Limits.Forgive(ctx, guessesAtAccount, person.Email)
-	return nil
+	var held bool
+	err := s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM held_credentials WHERE id = $1)`, person.ID).Scan(&held)
+	if held {
+		return errPasswordHeld
+	}
+	return err
 }
 
 // admit follows every first step, by password or single sign-on.

@@ -50,11 +50,13 @@ func (s *Service) issue(ctx context.Context, db *ent.Client, in Input) (*ent.API
 func (s *Service) Authenticate(ctx context.Context, secret string) (access.Principal, error) {
 	var p access.Principal
 	var lastUsed *time.Time
+	var held bool
 	err := s.Store.Pool.QueryRow(ctx, `
-		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL
+		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL,
+			EXISTS (SELECT FROM held_credentials WHERE id = k.id)
 		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id
 		WHERE k.secret_hash = $1 AND k.revoked_at IS NULL AND t.deleted_at IS NULL`, keyring.Fingerprint(secret),
-	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended)
+	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended, &held)
 	now := s.Now()
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
@@ -63,6 +65,9 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (access.Princ
 		return p, err
 	case p.KeyExpiresAt != nil && !now.Before(*p.KeyExpiresAt):
 		return p, fault.New(fault.Unauthenticated, "This API key has expired.")
+	case held:
+		return p, fault.New(fault.Unauthenticated,
+			"The service was restored from a backup, so this API key waits until an owner of its workspace confirms it in the app.")
 	case p.Suspended:
 		return p, fault.New(fault.Forbidden, "This workspace is suspended, so its API keys do not work. Its owner can sign in to appeal.")
 	case lastUsed == nil || now.Sub(*lastUsed) >= lastUsedPrecision:

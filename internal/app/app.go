@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/redis/go-redis/v9"
 
 	"waypost/internal/abuse"
 	"waypost/internal/accounts"
@@ -30,7 +29,9 @@ import (
 	"waypost/internal/explain"
 	"waypost/internal/exports"
 	"waypost/internal/gate"
+	"waypost/internal/holds"
 	"waypost/internal/imports"
+	"waypost/internal/journal"
 	"waypost/internal/links"
 	"waypost/internal/mail"
 	"waypost/internal/members"
@@ -60,12 +61,13 @@ type App struct {
 	Log      *slog.Logger
 	Metrics  *prometheus.Registry
 	Store    *store.Store
-	Redis    redis.UniversalClient
+	Redis    projection.Handle
 
 	Abuse        *abuse.Service
 	Accounts     *accounts.Service
 	Analytics    *analytics.Service
 	Audit        *audit.Log
+	Backups      *backup.Schedule
 	CDNClicks    *cdnclicks.Service
 	Certificates *certificates.Service
 	Challenges   *challenge.Service
@@ -74,6 +76,8 @@ type App struct {
 	Explainer    *explain.Service
 	Gate         *gate.Gate
 	Exports      *exports.Service
+	Holds        *holds.Service
+	Journal      *journal.Journal
 	Imports      *imports.Service
 	Keys         *apikeys.Service
 	Links        *links.Service
@@ -108,11 +112,15 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}
-	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: client}
+	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: projection.HandleOf(client)}
 	if err := errors.Join(a.wire(), migrations.Check(ctx, db.SQL)); err != nil {
 		a.Close()
 		return nil, err
 	}
+	a.Journal = &journal.Journal{Store: db, Redis: a.Redis, Vault: settings.Backup.Vault, Log: log}
+	a.Backups = &backup.Schedule{Settings: settings.Backup, Store: db, Now: now}
+	a.Holds = &holds.Service{Store: db, Journal: a.Journal, Audit: a.Audit, Mail: a.Mail}
+	a.Metrics.MustRegister(a.Journal.LagGauge(), a.Backups.AgeGauge(), a.Holds.CopyGauge())
 	return a, nil
 }
 
@@ -146,6 +154,6 @@ func (a *App) Prepare(ctx context.Context) error {
 
 // Close releases the connections.
 func (a *App) Close() {
-	_ = a.Redis.Close()
+	_ = projection.Redis(a.Redis).Close()
 	a.Store.Close()
 }

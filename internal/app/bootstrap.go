@@ -46,7 +46,9 @@ func (a *App) Bootstrap(ctx context.Context, saved up.Credentials) (up.Credentia
 	if saved.WelcomeLink, err = a.welcomeLink(ctx, saved.APIKey, first); err != nil {
 		a.Log.WarnContext(ctx, "there is no example link to show", "error", err)
 	}
-	return saved, nil
+	status, err := a.Holds.Status(platform)
+	saved.Warnings = status.Warnings()
+	return saved, err
 }
 
 func (a *App) firstTenant(ctx context.Context) (key string, err error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"waypost/internal/accounts"
+	"waypost/internal/backup"
 	"waypost/internal/brand"
 	"waypost/internal/certificates"
 	"waypost/internal/challenge"
@@ -27,6 +28,7 @@ import (
 // Settings are the variables that the management plane reads.
 type Settings struct {
 	settings.Logging
+	Backup       backup.Settings
 	Brand        brand.Settings
 	Payments     payments.Settings
 	Certificates certificates.Settings
@@ -58,7 +60,7 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
+	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
 }
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.

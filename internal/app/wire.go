@@ -29,6 +29,7 @@ import (
 	"waypost/internal/outbound"
 	"waypost/internal/payments"
 	"waypost/internal/probes"
+	"waypost/internal/projection"
 	"waypost/internal/publisher"
 	"waypost/internal/queues"
 	"waypost/internal/ratelimit"
@@ -48,7 +49,7 @@ func (a *App) wire() (err error) {
 	s, keys := a.Settings, &a.Settings.SecretKey
 	var limits *ratelimit.Limiter
 	if s.RateLimits {
-		limits = ratelimit.New(a.Redis, a.Now)
+		limits = ratelimit.New(projection.Redis(a.Redis), a.Now)
 	}
 	a.Audit = &audit.Log{Store: a.Store, Now: a.Now}
 	a.Mail = mail.New(s.Mail, s.Brand.ServiceName, s.APIURL, keys, a.Now, a.Log)
@@ -62,7 +63,7 @@ func (a *App) wire() (err error) {
 	a.Trust = &trust.Service{Settings: s.Trust, Store: a.Store, Audit: a.Audit, Challenges: a.Challenges, Now: a.Now}
 	a.Screener, err = screening.New(screening.Options{
 		BlocklistFile: s.BlocklistFile, Services: s.Feeds.Services(string(s.Domains.Resolver)), Lists: s.Feeds.Lists(), Fetches: fetcher.Fetches(),
-		Store: a.Store, Limits: ratelimit.New(a.Redis, a.Now), Audit: a.Audit, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+		Store: a.Store, Limits: ratelimit.New(projection.Redis(a.Redis), a.Now), Audit: a.Audit, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
 	})
 	if err != nil {
 		return fmt.Errorf("WAYPOST_BLOCKLIST_FILE: %w", err)

@@ -11,13 +11,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/internal/testenv"
+	"waypost/internal/up"
+	"waypost/internal/vault"
 	"waypost/migrations"
 )
+
+var keys = vault.Keys{"a recovery key that is only for tests"}
+
+func manifest(format int, schema int64) Manifest {
+	return Manifest{label: label{format, "/data"}, Schema: schema, Secrets: up.Secrets{SecretKey: "the secret key"}}
+}
 
 func fileOf(t *testing.T, manifest Manifest, dump string) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	require.NoError(t, write(&file, manifest, func(to io.Writer) error {
+	require.NoError(t, write(&file, keys, manifest, func(to io.Writer) error {
 		_, err := io.WriteString(to, dump)
 		return err
 	}))
@@ -33,7 +41,7 @@ func openPiped(t *testing.T, content []byte) (*Archive, error) {
 		_, _ = to.Write(content)
 		_ = to.Close()
 	}()
-	archive, err := Open(from)
+	archive, err := Open(from, func(string) vault.Keys { return keys })
 	if err == nil {
 		t.Cleanup(archive.Close)
 	}
@@ -42,7 +50,7 @@ func openPiped(t *testing.T, content []byte) (*Archive, error) {
 
 func TestEveryCutAndEveryChangedByteIsRefused(t *testing.T) {
 	t.Parallel()
-	whole := fileOf(t, Manifest{Format: Format, Schema: 1}, "the dump")
+	whole := fileOf(t, manifest(Format, 1), "the dump")
 	_, err := openPiped(t, whole)
 	require.NoError(t, err)
 	for i := range whole {
@@ -55,18 +63,35 @@ func TestEveryCutAndEveryChangedByteIsRefused(t *testing.T) {
 	}
 }
 
+func TestABackupShowsNothingWithoutItsKey(t *testing.T) {
+	t.Parallel()
+	whole := fileOf(t, manifest(Format, 1), "the dump")
+	require.NotContains(t, string(whole), "the secret key")
+	require.NotContains(t, string(whole), "the dump")
+	_, err := Open(bytes.NewReader(whole), func(string) vault.Keys { return vault.Keys{"another key"} })
+	require.ErrorIs(t, err, vault.ErrWrongKey)
+
+	archive, err := Open(bytes.NewReader(whole), func(folder string) vault.Keys {
+		require.Equal(t, "/data", folder)
+		return vault.Keys{"a newer key", keys[0]}
+	})
+	require.NoError(t, err)
+	defer archive.Close()
+	require.Equal(t, "the secret key", archive.Secrets.SecretKey)
+}
+
 func TestANewerBackupIsRefused(t *testing.T) {
 	t.Parallel()
-	_, err := openPiped(t, fileOf(t, Manifest{Format: Format + 1}, "the dump"))
-	require.ErrorContains(t, err, "the backup has format 2, and this release reads up to 1")
-	_, err = openPiped(t, fileOf(t, Manifest{Format: Format, Schema: migrations.Latest() + 1}, "the dump"))
+	_, err := openPiped(t, fileOf(t, manifest(Format+1, 0), "the dump"))
+	require.ErrorContains(t, err, "the backup has format 3, and this release reads up to 2")
+	_, err = openPiped(t, fileOf(t, manifest(Format, migrations.Latest()+1), "the dump"))
 	require.ErrorContains(t, err, "the backup has schema version")
 }
 
 func TestAFailedLoadLeavesTheDatabaseEmpty(t *testing.T) {
 	t.Parallel()
 	databaseURL := testenv.Postgres(t)
-	archive, err := openPiped(t, fileOf(t, Manifest{Format: Format, Schema: 1}, "not what pg_dump writes"))
+	archive, err := openPiped(t, fileOf(t, manifest(Format, 1), "not what pg_dump writes"))
 	require.NoError(t, err)
 	require.ErrorContains(t, archive.Load(t.Context(), databaseURL), "the database is not empty")
 
@@ -84,7 +109,7 @@ func TestAFailedLoadLeavesTheDatabaseEmpty(t *testing.T) {
 func TestAFailedBackupLeavesNoFile(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	require.Error(t, WriteFile(filepath.Join(dir, "backup"), func(io.Writer) error { return errors.New("the server went away") }))
+	require.Error(t, vault.WriteFile(filepath.Join(dir, "backup"), func(io.Writer) error { return errors.New("the server went away") }))
 	left, err := os.ReadDir(dir)
 	require.NoError(t, err)
 	require.Empty(t, left)

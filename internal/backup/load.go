@@ -5,16 +5,15 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 
 	"waypost/migrations"
 )
 
 // unfinished is a table that exists from before a backup is loaded until the restore is finished.
-// It keeps `serve` from giving out codes that only Redis knows to be taken.
+// It keeps `serve` from giving out codes that only the journal knows to be taken.
 const unfinished = "unfinished_restore"
 
-// Load fills an empty database, all or nothing. `serve` will refuse it until MarkFinished.
+// Load fills an empty database, all or nothing. Nothing serves from it until MarkFinished.
 func (a *Archive) Load(ctx context.Context, databaseURL string) error {
 	db, err := connect(ctx, databaseURL)
 	if err != nil {
@@ -42,10 +41,12 @@ func (a *Archive) Load(ctx context.Context, databaseURL string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS `+unfinished+` ()`); err != nil {
+	if load.Stdin, err = a.dump(); err != nil {
 		return err
 	}
-	load.Stdin = io.NewSectionReader(a.dump, 0, a.dump.Size())
+	if err := MarkUnfinished(ctx, db); err != nil {
+		return err
+	}
 	if err := run(load); err != nil {
 		return errors.Join(err, db.forgetFailedLoad(context.WithoutCancel(ctx)))
 	}
@@ -60,18 +61,31 @@ func (db *database) forgetFailedLoad(ctx context.Context) error {
 	return MarkFinished(ctx, db.DB)
 }
 
-// CheckFinished fails for a database that was loaded from a backup, and has not yet been compared with Redis.
+// ErrUnfinished means that a database has gone back in time, and has not yet been brought up to date.
+var ErrUnfinished = errors.New("a restore of this database is not finished: let it end, or start `serve`, which finishes it")
+
+// CheckFinished fails with ErrUnfinished between MarkUnfinished and MarkFinished.
 func CheckFinished(ctx context.Context, db migrations.Querier) error {
 	var marked bool
 	err := db.QueryRowContext(ctx, `SELECT to_regclass($1) IS NOT NULL`, unfinished).Scan(&marked)
 	if marked {
-		return errors.New("a restore of this database is not finished: let it end, or run `waypost restore --finish`")
+		return ErrUnfinished
 	}
 	return err
 }
 
+type executor interface {
+	ExecContext(ctx context.Context, statement string, args ...any) (sql.Result, error)
+}
+
+// MarkUnfinished outlasts a crash, after which the next `serve` finishes the restore.
+func MarkUnfinished(ctx context.Context, db executor) error {
+	_, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS `+unfinished+` ()`)
+	return err
+}
+
 // MarkFinished lets `serve` start.
-func MarkFinished(ctx context.Context, db *sql.DB) error {
+func MarkFinished(ctx context.Context, db executor) error {
 	_, err := db.ExecContext(ctx, `DROP TABLE IF EXISTS `+unfinished)
 	return err
 }

@@ -1,22 +1,63 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
+	"time"
 
+	"waypost/internal/settings"
+	"waypost/internal/up"
+	"waypost/internal/vault"
 	"waypost/migrations"
 )
 
+// Settings are all that taking a backup needs.
+type Settings struct {
+	Vault vault.Settings
+	// Every is 0 where Postgres is backed up in another way.
+	Every time.Duration `env:"BACKUP_EVERY" envDefault:"24h"`
+	Keep  int           `env:"BACKUP_KEEP" envDefault:"7"`
+
+	DatabaseURL string          `env:"DATABASE_URL"`
+	DirectURL   string          `env:"BACKUP_DATABASE_URL"`
+	PgBouncer   settings.Switch `env:"PGBOUNCER" envDefault:"off"`
+
+	DataDir        string `env:"DATA_DIR"`
+	CertificateKey string `env:"CERTIFICATE_KEY"`
+	VisitorKey     string `env:"VISITOR_KEY"`
+}
+
+// Check refuses values that parse but cannot work.
+func (s *Settings) Check() error {
+	switch {
+	case s.Every != 0 && s.Every < time.Minute:
+		return errors.New("WAYPOST_BACKUP_EVERY must be a minute or more, such as 24h, or 0 for no scheduled backups")
+	case s.Keep < 1:
+		return errors.New("WAYPOST_BACKUP_KEEP must be 1 or more")
+	}
+	return s.Vault.Check()
+}
+
+// manifest carries the keys that the data is of little use without, so that the recovery key is all one must keep.
+func (s *Settings) manifest() Manifest {
+	if secrets, err := up.ReadSecrets(s.DataDir); s.DataDir != "" && err == nil {
+		return Manifest{label: label{Format, s.DataDir}, Secrets: secrets}
+	}
+	return Manifest{label: label{Format: Format}, Secrets: up.Secrets{
+		SecretKey: s.Vault.SecretKey, CertificateKey: s.CertificateKey, VisitorKey: s.VisitorKey, BackupKey: s.Vault.Key,
+	}}
+}
+
 // Take writes one consistent snapshot of a database, which may be in use.
-func Take(ctx context.Context, databaseURL string, secrets json.RawMessage, out io.Writer) (Manifest, error) {
-	manifest := Manifest{Format: Format, Secrets: secrets}
-	db, err := connect(ctx, databaseURL)
+func Take(ctx context.Context, s Settings, out io.Writer) (Manifest, error) {
+	manifest := s.manifest()
+	if s.PgBouncer && s.DirectURL == "" {
+		return manifest, errors.New("pg_dump cannot work through PgBouncer: set WAYPOST_BACKUP_DATABASE_URL to Postgres itself")
+	}
+	db, err := connect(ctx, cmp.Or(s.DirectURL, s.DatabaseURL))
 	if err != nil {
 		return manifest, err
 	}
@@ -32,45 +73,33 @@ func Take(ctx context.Context, databaseURL string, secrets json.RawMessage, out 
 		return manifest, err
 	}
 	manifest.Postgres, manifest.TakenAt = db.major, manifest.TakenAt.UTC()
-	if manifest.Schema, err = migrations.Version(ctx, tx); err != nil {
-		return manifest, err
-	}
-	if manifest.Schema == 0 {
-		return manifest, errors.New("this database holds no Waypost data")
-	}
-	if err := CheckFinished(ctx, tx); err != nil {
+	if err := manifest.describe(ctx, tx); err != nil {
 		return manifest, err
 	}
 	dump, err := db.program(ctx, "pg_dump", "--format=custom", "--snapshot="+snapshot)
 	if err != nil {
 		return manifest, err
 	}
-	return manifest, write(out, manifest, func(to io.Writer) error {
+	return manifest, write(out, s.Vault.Keys(), manifest, func(to io.Writer) error {
 		dump.Stdout = to
 		return run(dump)
 	})
 }
 
-// WriteFile gives a private file its name only once it is whole and on the disk. It replaces none.
-func WriteFile(path string, fill func(io.Writer) error) error {
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s already exists: choose another name, or - for standard output", path)
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
+func (m *Manifest) describe(ctx context.Context, tx *sql.Tx) (err error) {
+	if m.Schema, err = migrations.Version(ctx, tx); err != nil {
 		return err
 	}
-	defer dir.Close()
-	file, err := os.CreateTemp(dir.Name(), "."+filepath.Base(path)+"-")
-	if err != nil {
+	if m.Schema == 0 {
+		return errors.New("this database holds no Waypost data")
+	}
+	if err := CheckFinished(ctx, tx); err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	if err := errors.Join(fill(file), file.Sync(), file.Close()); err != nil {
+	var hasJournal bool // A database that is yet to be upgraded may have none.
+	if err := tx.QueryRowContext(ctx, `SELECT to_regclass('journal') IS NOT NULL`).Scan(&hasJournal); !hasJournal {
 		return err
 	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	return dir.Sync()
+	return tx.QueryRowContext(ctx, `SELECT place, id, position FROM journal`).
+		Scan(&m.Journal.Place, &m.Journal.ID, &m.Journal.Position)
 }

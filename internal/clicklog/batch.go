@@ -11,6 +11,8 @@ import (
 const (
 	// IngestPath is where the API takes batches.
 	IngestPath = "/ingest/clicks"
+	// HistoryPath answers with an ID that changes whenever the database is restored.
+	HistoryPath = "/ingest/history"
 	// MaxBatchBytes is the most that one batch may hold.
 	MaxBatchBytes = 1 << 20
 )

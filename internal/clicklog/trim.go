@@ -30,6 +30,7 @@ func (w *Writer) trim() {
 	for _, s := range segments {
 		total += s.Size
 	}
+	trimDelivered(w.options.Dir, w.options.MaxBytes-total)
 	oldest := w.options.Now().Add(-w.options.MaxAge)
 	for _, s := range segments {
 		reason := tooOld

@@ -13,8 +13,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/redis/go-redis/v9"
 
+	"waypost/internal/projection"
 	"waypost/internal/store"
 )
 
@@ -22,7 +22,7 @@ import (
 type Options struct {
 	Retention Retention
 	Store     *store.Store
-	Redis     redis.UniversalClient
+	Redis     projection.Handle
 	Now       func() time.Time
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer

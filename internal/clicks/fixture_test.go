@@ -40,7 +40,7 @@ func newFixture(t *testing.T) *fixture {
 	require.NoError(t, err)
 	f.redis = redis.NewClient(options)
 	t.Cleanup(func() { _ = f.redis.Close() })
-	f.Service = New(Options{Retention: Retention{90, 25, 5}, Store: db, Redis: f.redis, Now: func() time.Time { return f.clock }, Log: slog.New(slog.DiscardHandler)})
+	f.Service = New(Options{Retention: Retention{90, 25, 5}, Store: db, Redis: projection.HandleOf(f.redis), Now: func() time.Time { return f.clock }, Log: slog.New(slog.DiscardHandler)})
 	return f
 }
 

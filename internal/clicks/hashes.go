@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/redis/go-redis/v9"
+
+	"waypost/internal/projection"
 )
 
 const (
@@ -20,12 +22,12 @@ const (
 
 // hashes keeps each uncounted batch's counts in Redis. A hash is written whole and never changed,
 // and `clicks` can stand in for any, so no failure here is an error.
-type hashes struct{ redis redis.UniversalClient }
+type hashes struct{ redis projection.Handle }
 
 func hashKey(token uuid.UUID) string { return hashPrefix + token.String() }
 
 func (h hashes) write(ctx context.Context, token uuid.UUID, byLink map[uuid.UUID]Counts) {
-	if h.redis == nil {
+	if h.redis == (projection.Handle{}) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisTimeout)
@@ -34,7 +36,7 @@ func (h hashes) write(ctx context.Context, token uuid.UUID, byLink map[uuid.UUID
 	for link, counts := range byLink {
 		fields = append(fields, link[:], encodeCounts(counts))
 	}
-	_, _ = h.redis.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+	_, _ = projection.Redis(h.redis).TxPipelined(ctx, func(pipe redis.Pipeliner) error {
 		pipe.HSet(ctx, hashKey(token), fields...)
 		pipe.Expire(ctx, hashKey(token), hashLifetime)
 		return nil
@@ -44,7 +46,7 @@ func (h hashes) write(ctx context.Context, token uuid.UUID, byLink map[uuid.UUID
 // addTo adds the batches' counts to the totals of the links, and returns the IDs of the batches that
 // it could not read.
 func (h hashes) addTo(ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches uncounted) (missing []int64) {
-	if h.redis == nil {
+	if h.redis == (projection.Handle{}) {
 		return batches.ids
 	}
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
@@ -53,7 +55,7 @@ func (h hashes) addTo(ctx context.Context, totals map[uuid.UUID]Counts, links []
 	for _, link := range links {
 		fields = append(fields, string(link[:]))
 	}
-	pipe := h.redis.Pipeline()
+	pipe := projection.Redis(h.redis).Pipeline()
 	replies := make([]*redis.SliceCmd, len(batches.tokens))
 	for i, token := range batches.tokens {
 		replies[i] = pipe.HMGet(ctx, hashKey(token), fields...)
@@ -75,12 +77,12 @@ func (h hashes) addTo(ctx context.Context, totals map[uuid.UUID]Counts, links []
 }
 
 func (h hashes) delete(ctx context.Context, tokens []uuid.UUID) {
-	if h.redis == nil {
+	if h.redis == (projection.Handle{}) {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
-	_, _ = h.redis.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+	_, _ = projection.Redis(h.redis).Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		for _, token := range tokens {
 			pipe.Unlink(ctx, hashKey(token))
 		}

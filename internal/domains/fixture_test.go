@@ -61,7 +61,7 @@ func (f fixture) create(owner context.Context, hostname, alias string) (links.Re
 // projected reads the host's record from Redis.
 func (f fixture) projected() (record projection.Host) {
 	f.t.Helper()
-	raw, err := f.Redis.Get(f.t.Context(), projection.HostKey(projection.KindHost, host).RedisName()).Bytes()
+	raw, err := projection.Redis(f.Redis).Get(f.t.Context(), projection.HostKey(projection.KindHost, host).RedisName()).Bytes()
 	require.NoError(f.t, err)
 	require.NoError(f.t, record.Decode(raw))
 	return record

@@ -68,6 +68,15 @@ func (s *Service) recoverOwned(ctx context.Context, tx *store.Tx, hostname strin
 	return s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), false)
 }
 
+// Replayed indexes the destinations of domains whose rows a journal has written back.
+func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
+	rows, err := tx.Ent.Domain.Query().Where(domain.IDIn(ids...)).All(access.AcrossTenants(ctx))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = s.Screener.Retrack(ctx, tx, rows[i].ID, destinationsOf(rows[i]), false)
+	}
+	return err
+}
+
 // ForRecoveredLink returns the domain that the context's tenant must have had for a link on the hostname.
 func (s *Service) ForRecoveredLink(ctx context.Context, tx *store.Tx, hostname string) (*ent.Domain, error) {
 	shared, err := tx.Ent.Domain.Query().Where(domain.Hostname(hostname), domain.Shared(true), domain.VerifiedAtNotNil()).

@@ -20,6 +20,7 @@ const (
 	ListEntry   Kind = "entry_"
 	Wave        Kind = "wave_"
 	Domain      Kind = "domain_"
+	Hold        Kind = "hold_"
 	Import      Kind = "import_"
 	Invitation  Kind = "invitation_"
 	Link        Kind = "link_"

@@ -1,7 +1,9 @@
 package links
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -49,7 +51,11 @@ var (
 
 // webhookEvent builds a link's event from its row and its domain's origin. It reads nothing.
 func (s *Service) webhookEvent(what news, row *ent.Link, origin string) webhooks.Event {
-	return webhooks.Event{Type: what.kind, Data: announced{
+	var key string
+	if what.kind == webhooks.LinkExpired { // A restored database finds it again, by itself.
+		key = fmt.Sprint(row.ID, what.cause, inUTC(row.ExpiresAt), *cmp.Or(row.ClickCap, new(int64)))
+	}
+	return webhooks.Event{Type: what.kind, Key: key, Data: announced{
 		ID: ids.Link.Format(row.ID), ShortKey: row.Code, ShortURL: origin + codes.Path(row.Code), LongURL: row.URL, Domain: row.Hostname,
 		Title: row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()), RedirectStatus: row.RedirectStatus,
 		Archived: row.Archived, HasPassword: planOf(row).PasswordHash != "", ClickCap: row.ClickCap, StartsAt: inUTC(row.StartsAt),

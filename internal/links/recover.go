@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"waypost/ent"
+	"waypost/ent/link"
 	"waypost/internal/access"
 	"waypost/internal/codes"
 	"waypost/internal/projection"
@@ -53,28 +58,59 @@ func (s *Service) Recover(ctx context.Context, tx *store.Tx, key projection.Key,
 	return missing, s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), false)
 }
 
-// insertLost reserves the code, and gives it a tombstone for the record to fill.
-func (s *Service) insertLost(ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record) (*ent.Link, error) {
-	hostname, code, anyCase := key.Code()
-	holders, err := holdersOf(ctx, tx.Ent, hostname, codes.Fold(code))
+// Replayed completes links whose rows a journal has written back: it reserves their codes and indexes their destinations.
+func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
+	rows, err := tx.Ent.Link.Query().Where(link.IDIn(ids...)).All(access.AcrossTenants(ctx))
 	if err != nil {
-		return nil, err
+		return err
+	}
+	for _, row := range rows {
+		if err := reserveAgain(ctx, tx, row); err != nil {
+			return err
+		}
+		var destinations []string
+		if row.DeletedAt == nil {
+			destinations = destinationsOf(row)
+		}
+		if err := s.Screener.Retrack(ctx, tx, row.ID, append([]string{}, destinations...), false); err != nil {
+			return err
+		}
+	}
+	// A tombstone with no destination has been erased, and so has its history.
+	return tx.Write(ctx, `
+		DELETE FROM link_versions WHERE link_id IN (SELECT id FROM links WHERE id = ANY($1) AND url = '')`, ids)
+}
+
+// reserveAgain does nothing if the link has its code already.
+func reserveAgain(ctx context.Context, tx *store.Tx, row *ent.Link) error {
+	holders, err := holdersOf(ctx, tx.Ent, row.Hostname, codes.Fold(row.Code))
+	if err != nil || slices.ContainsFunc(holders, func(holder *ent.Reservation) bool { return holder.ID == row.ID }) {
+		return err
 	}
 	var variant string
 	for _, holder := range holders {
-		if variant = code; anyCase || holder.AnyCase || holder.Code == code {
-			return nil, ErrCodeReissued
+		if variant = row.Code; row.AnyCase || holder.AnyCase || holder.Code == row.Code {
+			return fmt.Errorf("%s/%s: %w", row.Hostname, row.Code, ErrCodeReissued)
 		}
+	}
+	return tx.Write(ctx, `INSERT INTO reservations (id, hostname, code, any_case, folded, variant) VALUES ($1, $2, $3, $4, $5, $6)`,
+		row.ID, row.Hostname, row.Code, row.AnyCase, codes.Fold(row.Code), variant)
+}
+
+// insertLost reserves the code, and gives it a tombstone for the record to fill.
+func (s *Service) insertLost(ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record) (*ent.Link, error) {
+	hostname, code, anyCase := key.Code()
+	if err := reserveAgain(ctx, tx, &ent.Link{ID: record.LinkID, Hostname: hostname, Code: code, AnyCase: anyCase}); err != nil {
+		return nil, err
 	}
 	on, err := s.Domains.ForRecoveredLink(ctx, tx, hostname)
 	if err != nil {
 		return nil, err
 	}
 	err = tx.Write(ctx, `
-		WITH reserved AS (INSERT INTO reservations (id, hostname, code, any_case, folded, variant) VALUES ($1, $2, $3, $4, $5, $6))
 		INSERT INTO links (id, hostname, code, any_case, tenant_id, domain_id, url, url_digest, created_at, updated_at, deleted_at)
-		VALUES ($1, $2, $3, $4, $7, $8, $9, 0, $10, $10, $11)`,
-		record.LinkID, hostname, code, anyCase, codes.Fold(code), variant, record.TenantID, on.ID, lostDestination,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8, $8, $9)`,
+		record.LinkID, hostname, code, anyCase, record.TenantID, on.ID, lostDestination,
 		time.Unix(record.LinkID.Time().UnixTime()), s.now())
 	if err != nil {
 		return nil, err
@@ -97,6 +133,9 @@ func (s *Service) applyRecord(row *ent.Link, record *projection.Record) error {
 		row.DeletedAt, row.Deactivated = nil, false
 		row.URL, row.RedirectStatus, row.Private, row.CapReached = string(record.Location), record.Status, record.Private, record.CapReached
 		row.StartsAt, row.ExpiresAt = instant(record.StartsAt), instant(record.ExpiresAt)
+		if record.ClickCap > 0 {
+			row.ClickCap = new(int64(record.ClickCap))
+		}
 		return applyPlan(row, record.Plan)
 	}
 	return nil

@@ -28,6 +28,7 @@ type File struct {
 	Password         string            `json:"password,omitempty"`
 	APIKey           string            `json:"apiKey"`
 	OperatorKey      string            `json:"operatorKey"`
+	BackupKey        string            `json:"backupKey"`
 	WelcomeLink      string            `json:"welcomeLink,omitempty"`
 	DatabaseURL      string            `json:"databaseUrl"`
 	RedisURL         string            `json:"redisUrl"`

@@ -16,7 +16,7 @@ func (b Bookmark) redisName() string { return "wp:checked:" + string(b) }
 
 // Place returns the ID at a bookmark, which is uuid.Nil at the start.
 func (w *Writer) Place(ctx context.Context, b Bookmark) (uuid.UUID, error) {
-	text, err := w.redis.Get(ctx, b.redisName()).Result()
+	text, err := Redis(w.handle).Get(ctx, b.redisName()).Result()
 	if err != nil && !errors.Is(err, redis.Nil) {
 		return uuid.Nil, err
 	}
@@ -26,5 +26,5 @@ func (w *Writer) Place(ctx context.Context, b Bookmark) (uuid.UUID, error) {
 
 // SetPlace moves a bookmark.
 func (w *Writer) SetPlace(ctx context.Context, b Bookmark, id uuid.UUID) error {
-	return setEvenWhenFull.Run(ctx, w.redis, []string{b.redisName()}, id.String()).Err()
+	return setEvenWhenFull.Run(ctx, Redis(w.handle), []string{b.redisName()}, id.String()).Err()
 }

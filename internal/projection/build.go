@@ -80,7 +80,7 @@ func (w *Writer) Incomplete(ctx context.Context) ([]int, error) {
 
 // Disown removes every marker, so that nothing is served until the stops have been written again.
 func (w *Writer) Disown(ctx context.Context) error {
-	pipe := w.redis.Pipeline()
+	pipe := Redis(w.handle).Pipeline()
 	for p := range Partitions {
 		pipe.Del(ctx, markerName(p), buildName(p))
 	}

@@ -44,8 +44,8 @@ type memory struct {
 func (w *Writer) askMemory(ctx context.Context) (m memory, err error) {
 	infos := map[redis.Cmdable]string{}
 	for p := range Partitions {
-		var primary redis.Cmdable = w.redis
-		if cluster, sharded := w.redis.(*redis.ClusterClient); sharded {
+		var primary redis.Cmdable = Redis(w.handle)
+		if cluster, sharded := Redis(w.handle).(*redis.ClusterClient); sharded {
 			if primary, err = cluster.MasterForKey(ctx, markerName(p)); err != nil {
 				return m, err
 			}

@@ -8,7 +8,7 @@ import (
 
 // Stored returns what Redis holds under each key, or nil.
 func (w *Writer) Stored(ctx context.Context, keys []Key) ([][]byte, error) {
-	pipe := w.redis.Pipeline()
+	pipe := Redis(w.handle).Pipeline()
 	replies := make([]*redis.SliceCmd, len(keys))
 	for i, key := range keys {
 		replies[i] = pipe.MGet(ctx, key.RedisName())
@@ -27,7 +27,7 @@ func (w *Writer) Stored(ctx context.Context, keys []Key) ([][]byte, error) {
 
 // EachKey calls visit with every record's key, a page at a time.
 func (w *Writer) EachKey(ctx context.Context, visit func([]Key) error) error {
-	return EachPrimary(ctx, w.redis, func(server redis.Cmdable) error { return eachKeyOn(ctx, server, visit) })
+	return EachPrimary(ctx, Redis(w.handle), func(server redis.Cmdable) error { return eachKeyOn(ctx, server, visit) })
 }
 
 func eachKeyOn(ctx context.Context, server redis.Cmdable, visit func([]Key) error) error {
@@ -56,7 +56,7 @@ return 1`)
 // Overrule replaces a record whatever its version, provided that it is still `found`.
 // An entry with no record deletes it.
 func (w *Writer) Overrule(ctx context.Context, found []byte, with Entry) error {
-	if err := swap.Run(ctx, w.redis, []string{with.Key.RedisName()}, found, with.Record).Err(); err != nil {
+	if err := swap.Run(ctx, Redis(w.handle), []string{with.Key.RedisName()}, found, with.Record).Err(); err != nil {
 		return err
 	}
 	return w.Announce(ctx, Changes, []Entry{with})
@@ -64,7 +64,7 @@ func (w *Writer) Overrule(ctx context.Context, found []byte, with Entry) error {
 
 // Remove deletes a record that has no row any more.
 func (w *Writer) Remove(ctx context.Context, key Key) error {
-	if err := w.redis.Del(ctx, key.RedisName()).Err(); err != nil {
+	if err := Redis(w.handle).Del(ctx, key.RedisName()).Err(); err != nil {
 		return err
 	}
 	return w.Announce(ctx, Changes, []Entry{{Key: key}})

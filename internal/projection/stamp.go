@@ -18,7 +18,7 @@ var setEvenWhenFull = redis.NewScript(evenWhenFull + `return redis.call('SET', K
 
 // Stamp is given positions that the streams have reached. With one server it has nothing to do.
 func (w *Writer) Stamp(ctx context.Context, changes, stops Position) error {
-	if _, single := w.redis.(*redis.Client); single {
+	if _, single := Redis(w.handle).(*redis.Client); single {
 		return nil
 	}
 	calls := make([]scriptCall, Partitions)

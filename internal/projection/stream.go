@@ -61,7 +61,7 @@ func (w *Writer) announce(ctx context.Context, stream Stream, entries []Entry) (
 		}
 		args = append(args, string(entry.Key), entry.Record)
 	}
-	id, err := announce.Run(ctx, w.redis, []string{string(stream)}, args...).Text()
+	id, err := announce.Run(ctx, Redis(w.handle), []string{string(stream)}, args...).Text()
 	return parsePosition(id), err
 }
 

@@ -10,10 +10,10 @@ import (
 )
 
 // Writer changes the projection. Only the management plane has one.
-type Writer struct{ redis redis.UniversalClient }
+type Writer struct{ handle Handle }
 
 // NewWriter returns a writer on a client that may write.
-func NewWriter(client redis.UniversalClient) *Writer { return &Writer{redis: client} }
+func NewWriter(client redis.UniversalClient) *Writer { return &Writer{HandleOf(client)} }
 
 // ErrRefused means that Redis had no memory for a new record. Its partition is no longer marked
 // ready, so nodes do not take the record's absence for proof.
@@ -122,7 +122,7 @@ type scriptCall struct {
 func (w *Writer) runEach(ctx context.Context, script *redis.Script, calls []scriptCall) ([]*redis.Cmd, error) {
 	replies := make([]*redis.Cmd, len(calls))
 	run := func(eval func(context.Context, redis.Scripter, []string, ...any) *redis.Cmd) error {
-		_, err := w.redis.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		_, err := Redis(w.handle).Pipelined(ctx, func(pipe redis.Pipeliner) error {
 			for i, call := range calls {
 				replies[i] = eval(ctx, pipe, call.keys, call.args...)
 			}

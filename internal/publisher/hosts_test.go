@@ -51,7 +51,7 @@ func TestAHostIsPublishedEvenToAFullRedis(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(0).ID
 	change := addHost(t, f, owner)
-	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory", "1").Err())
+	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory", "1").Err())
 	require.NoError(t, f.Publisher.Apply(t.Context(), change))
 
 	var host projection.Host
@@ -75,7 +75,7 @@ func TestAChangeOfOwnerIsAStopThatCarriesOnlyTheSmallRecord(t *testing.T) {
 	require.NoError(t, f.Publisher.Apply(t.Context(), change))
 
 	carried := map[any]any{}
-	for _, message := range f.Redis.XRevRangeN(t.Context(), string(projection.Stops), "+", "-", 3).Val() {
+	for _, message := range projection.Redis(f.Redis).XRevRangeN(t.Context(), string(projection.Stops), "+", "-", 3).Val() {
 		carried[message.Values["k"]] = message.Values["r"]
 	}
 	unowned := projection.Host{Version: projection.NewVersion(1, 2), HasCertificate: true}
@@ -88,7 +88,7 @@ func TestHostsAreAllThereBeforeABuildEnds(t *testing.T) {
 	owner := f.Tenant(5)
 	f.Link(owner, "sale")
 	addHost(t, f, owner.ID)
-	require.NoError(t, f.Redis.FlushAll(t.Context()).Err())
+	require.NoError(t, projection.Redis(f.Redis).FlushAll(t.Context()).Err())
 
 	var known, unknown []byte
 	require.NoError(t, f.Publisher.Rebuild(t.Context(), func(int) {
@@ -103,9 +103,9 @@ func TestVerifyRepairsHosts(t *testing.T) {
 	f := apptest.New(t)
 	require.NoError(t, f.Publisher.Apply(t.Context(), addHost(t, f, f.Tenant(0).ID)))
 	sound := projectedHost(t, f, projection.KindHost, branded)
-	f.Redis.Del(t.Context(), projection.HostKey(projection.KindCertificate, branded).RedisName())
-	f.Redis.Set(t.Context(), projection.HostKey(projection.KindHost, branded).RedisName(), "garbage", 0)
-	f.Redis.Set(t.Context(), projection.HostKey(projection.KindSite, "other.example").RedisName(), "garbage", 0)
+	projection.Redis(f.Redis).Del(t.Context(), projection.HostKey(projection.KindCertificate, branded).RedisName())
+	projection.Redis(f.Redis).Set(t.Context(), projection.HostKey(projection.KindHost, branded).RedisName(), "garbage", 0)
+	projection.Redis(f.Redis).Set(t.Context(), projection.HostKey(projection.KindSite, "other.example").RedisName(), "garbage", 0)
 
 	report, err := f.Publisher.Verify(t.Context())
 	require.NoError(t, err)

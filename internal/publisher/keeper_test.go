@@ -53,7 +53,7 @@ func TestAnEmptiedRedisProvesNothingUntilRefilled(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	f.Link(f.Tenant(5), "sale")
-	require.NoError(t, f.Redis.FlushAll(t.Context()).Err())
+	require.NoError(t, projection.Redis(f.Redis).FlushAll(t.Context()).Err())
 	_, err := f.Projected("sale")
 	require.ErrorIs(t, err, projection.ErrUnvouched)
 
@@ -65,7 +65,7 @@ func TestASnapshotIsNotServedUntilItsStopsAreWritten(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	l := f.Link(f.Tenant(5), "sale")
-	require.NoError(t, f.Redis.Save(t.Context()).Err())
+	require.NoError(t, projection.Redis(f.Redis).Save(t.Context()).Err())
 	_, err := f.Abuse.Block(f.Platform, l.ShortURL, projection.Phishing, "")
 	require.NoError(t, err)
 	f.RedisServer.Kill()
@@ -81,7 +81,7 @@ func TestABuildFailsIfRedisIsEmptiedUnderIt(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	f.Link(f.Tenant(5), "sale")
-	err := f.Publisher.Rebuild(t.Context(), func(int) { require.NoError(t, f.Redis.FlushAll(t.Context()).Err()) })
+	err := f.Publisher.Rebuild(t.Context(), func(int) { require.NoError(t, projection.Redis(f.Redis).FlushAll(t.Context()).Err()) })
 	require.ErrorIs(t, err, projection.ErrBuildOvertaken)
 	_, err = f.Projected("sale")
 	require.ErrorIs(t, err, projection.ErrUnvouched)
@@ -114,7 +114,7 @@ func TestAFullRedisTakesStopsAndVouchesForNoMiss(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(10)
 	old := f.Link(owner, "old")
-	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory", "1").Err())
+	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory", "1").Err())
 
 	created, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Alias: "fresh"})
 	require.NoError(t, err)
@@ -126,7 +126,7 @@ func TestAFullRedisTakesStopsAndVouchesForNoMiss(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, isProjected(f, "old", projection.Deactivated)())
 
-	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory", "0").Err())
+	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory", "0").Err())
 	require.NoError(t, f.Publisher.Complete(t.Context()))
 	require.True(t, isProjected(f, "fresh", projection.Live)())
 }
@@ -136,9 +136,9 @@ func TestEvictionIsReported(t *testing.T) {
 	f := apptest.New(t)
 	keep(t, f)
 	eventually(t, "connected", func() bool { return gauge(t, f, "waypost_redis_reachable") == 1 })
-	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory-policy", "allkeys-lru").Err())
+	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory-policy", "allkeys-lru").Err())
 	eventually(t, "the report", func() bool { return gauge(t, f, "waypost_redis_evicts_keys") == 1 })
-	require.NoError(t, f.Redis.ConfigSet(t.Context(), "maxmemory-policy", "noeviction").Err())
+	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory-policy", "noeviction").Err())
 	eventually(t, "the all-clear", func() bool { return gauge(t, f, "waypost_redis_evicts_keys") == 0 })
 }
 
@@ -151,7 +151,7 @@ func TestALateWriteCannotReviveALink(t *testing.T) {
 	require.NoError(t, err)
 	_, err = f.Links.Delete(owner, l.ID)
 	require.NoError(t, err)
-	require.NoError(t, projection.NewWriter(f.Redis).Publish(t.Context(), projection.Changes, projection.Entries(late)...))
+	require.NoError(t, projection.NewWriter(projection.Redis(f.Redis)).Publish(t.Context(), projection.Changes, projection.Entries(late)...))
 	require.True(t, isProjected(f, "sale", projection.Deleted)())
 }
 
@@ -163,11 +163,11 @@ func TestVerifyRepairsEachKindOfDamage(t *testing.T) {
 	for i := range 4 {
 		f.Link(owner, fmt.Sprint("sale-", i))
 	}
-	sound := f.Redis.Get(t.Context(), name(1)).Val()
-	f.Redis.Del(t.Context(), name(0))
-	f.Redis.Set(t.Context(), name(1), strings.Replace(sound, "shop", "evil", 1), 0)
-	f.Redis.Set(t.Context(), name(2), "garbage with a high version", 0)
-	f.Redis.Set(t.Context(), name(9), sound, 0)
+	sound := projection.Redis(f.Redis).Get(t.Context(), name(1)).Val()
+	projection.Redis(f.Redis).Del(t.Context(), name(0))
+	projection.Redis(f.Redis).Set(t.Context(), name(1), strings.Replace(sound, "shop", "evil", 1), 0)
+	projection.Redis(f.Redis).Set(t.Context(), name(2), "garbage with a high version", 0)
+	projection.Redis(f.Redis).Set(t.Context(), name(9), sound, 0)
 
 	report, err := f.Publisher.Verify(t.Context())
 	require.NoError(t, err)
@@ -175,5 +175,5 @@ func TestVerifyRepairsEachKindOfDamage(t *testing.T) {
 	report, err = f.Publisher.Verify(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, publisher.Report{Checked: 4 + recordsPerHost}, report)
-	require.Equal(t, sound, f.Redis.Get(t.Context(), name(1)).Val())
+	require.Equal(t, sound, projection.Redis(f.Redis).Get(t.Context(), name(1)).Val())
 }

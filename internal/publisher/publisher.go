@@ -13,7 +13,6 @@ import (
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/redis/go-redis/v9"
 
 	"waypost/internal/projection"
 	"waypost/internal/settings"
@@ -36,7 +35,7 @@ const (
 // Options are what a Publisher needs.
 type Options struct {
 	Store   *store.Store
-	Redis   redis.UniversalClient
+	Redis   projection.Handle
 	Caching settings.CachingMode
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
@@ -64,7 +63,7 @@ type Publisher struct {
 func New(o Options) *Publisher {
 	delivered, _ := lru.New[uuid.UUID, int](rememberedDeliveries) // Only a size below 1 fails.
 	return &Publisher{
-		store: o.Store, source: projection.Source{DB: o.Store.Pool}, writer: projection.NewWriter(o.Redis),
+		store: o.Store, source: projection.Source{DB: o.Store.Pool}, writer: projection.NewWriter(projection.Redis(o.Redis)),
 		caching: o.Caching, log: o.Log, metrics: newMetrics(o.Metrics), delivered: delivered,
 	}
 }

@@ -1,9 +1,7 @@
 package recovery_test
 
 import (
-	"io"
-	"os"
-	"path/filepath"
+	"bytes"
 	"testing"
 
 	"github.com/google/uuid"
@@ -18,25 +16,22 @@ import (
 	"waypost/internal/publisher"
 	"waypost/internal/recovery"
 	"waypost/internal/store"
+	"waypost/internal/vault"
 )
 
-// snapshot takes a backup, and returns what loads it in place of the database.
-func snapshot(t *testing.T, f *apptest.Fixture) (load func()) {
+// snapshot takes a backup, and returns what loads it in place of a database.
+func snapshot(t *testing.T, of *apptest.Fixture) (load func(into *apptest.Fixture)) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "backup")
-	require.NoError(t, backup.WriteFile(path, func(out io.Writer) error {
-		_, err := backup.Take(t.Context(), f.Settings.DatabaseURL, nil, out)
-		return err
-	}))
-	return func() {
+	var file bytes.Buffer
+	_, err := backup.Take(t.Context(), of.Settings.Backup, &file)
+	require.NoError(t, err)
+	return func(f *apptest.Fixture) {
 		_, err := f.Store.Pool.Exec(t.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
 		require.NoError(t, err)
 		f.Store.Pool.Reset()
-		file, err := os.Open(path)
+		archive, err := backup.Open(bytes.NewReader(file.Bytes()), func(string) vault.Keys { return f.Settings.Backup.Vault.Keys() })
 		require.NoError(t, err)
-		defer file.Close()
-		archive, err := backup.Open(file)
-		require.NoError(t, err)
+		defer archive.Close()
 		require.NoError(t, archive.Load(t.Context(), f.Settings.DatabaseURL))
 	}
 }
@@ -44,7 +39,7 @@ func snapshot(t *testing.T, f *apptest.Fixture) (load func()) {
 // served is what Redis holds, without the versions.
 func served(t *testing.T, f *apptest.Fixture) map[projection.Key]string {
 	t.Helper()
-	writer, all := projection.NewWriter(f.Redis), map[projection.Key]string{}
+	writer, all := projection.NewWriter(projection.Redis(f.Redis)), map[projection.Key]string{}
 	require.NoError(t, writer.EachKey(t.Context(), func(keys []projection.Key) error {
 		records, err := writer.Stored(t.Context(), keys)
 		for i, record := range records {
@@ -55,7 +50,7 @@ func served(t *testing.T, f *apptest.Fixture) map[projection.Key]string {
 	return all
 }
 
-func TestVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
+func TestWithOnlyRedisVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t, "PRICE_PER_LINK=0")
 	must := func(_ any, err error) { require.NoError(t, err) }
@@ -97,10 +92,11 @@ func TestVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
 	before := served(t, f)
 
 	for _, epoch := range []int{2, 3} {
-		load()
-		require.ErrorContains(t, f.Prepare(t.Context()), "waypost restore --finish")
-		report, err := recovery.Finish(t.Context(), f.App, f.Now())
+		load(f)
+		require.ErrorIs(t, f.Prepare(t.Context()), backup.ErrUnfinished)
+		report, err := recovery.Finish(t.Context(), f.App, recovery.Options{Statement: recovery.Statement{NothingHappened: true}})
 		require.NoError(t, err)
+		report.Journal.After = nil
 		require.Equal(t, recovery.Report{Epoch: epoch, LostLinks: 4, ChangedLinks: 4, LostTenants: 1, ChangedTenants: 2, Hosts: 2}, report)
 		require.NoError(t, f.Prepare(t.Context()))
 		require.Equal(t, before, served(t, f))
@@ -119,10 +115,10 @@ func TestARecordOfANewerFormatStopsTheRestoreAndIsKept(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	name, newer := projection.LinkKey(apptest.Host, "later", false).RedisName(), "\x02\x00\x01\x00\x00\x00\x01 of a newer release"
-	require.NoError(t, f.Redis.Set(t.Context(), name, newer, 0).Err())
-	_, err := recovery.Finish(t.Context(), f.App, f.Now())
+	require.NoError(t, projection.Redis(f.Redis).Set(t.Context(), name, newer, 0).Err())
+	_, err := recovery.Finish(t.Context(), f.App, recovery.Options{})
 	require.ErrorIs(t, err, projection.ErrUnreadable)
 	require.ErrorContains(t, err, name)
-	require.Equal(t, newer, f.Redis.Get(t.Context(), name).Val())
+	require.Equal(t, newer, projection.Redis(f.Redis).Get(t.Context(), name).Val())
 	require.EqualValues(t, 1, f.Count(`SELECT epoch FROM installation`))
 }

@@ -31,5 +31,12 @@ func routeIngestion(mux *http.ServeMux, a *app.App, tokens string) {
 		}
 		mux.Handle("POST "+endpoint.path, ingest.Guard(tokens, endpoint.handler))
 	}
+	mux.Handle("POST "+clicklog.HistoryPath, ingest.Guard(tokens, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if id, err := a.Journal.ID(r.Context()); err != nil {
+			ingest.Fail(w, r, a.Log, err)
+		} else {
+			fmt.Fprint(w, id)
+		}
+	})))
 	mux.Handle("POST "+nodes.ReportPath, ingest.Guard(tokens, ingest.JSON(nodes.MaxReportBytes, a.Log, a.Nodes.Record)))
 }

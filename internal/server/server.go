@@ -15,6 +15,8 @@ import (
 	"waypost/internal/admin"
 	"waypost/internal/app"
 	"waypost/internal/correlation"
+	"waypost/internal/journal"
+	"waypost/internal/recovery"
 	"waypost/internal/telemetry"
 	"waypost/jobs"
 )
@@ -36,7 +38,7 @@ type Settings struct {
 
 // NeededInProduction lists the settings whose defaults are only good for trying the product out.
 func (*Settings) NeededInProduction() []string {
-	return []string{"SECRET_KEY", "API_URL", "SHORT_URL", "SMTP_URL", "MAIL_FROM"}
+	return []string{"SECRET_KEY", "API_URL", "SHORT_URL", "SMTP_URL", "MAIL_FROM", "BACKUP_URL", "TRUSTED_PROXIES"}
 }
 
 // Check refuses values that parse but cannot work.
@@ -51,14 +53,31 @@ func Run(ctx context.Context, settings Settings) error {
 		return err
 	}
 	defer tracing.Stop(ctx)
+	for seen := new(journal.Mark); ; {
+		if err := run(ctx, settings, log, tracing, seen); !errors.Is(err, journal.ErrBehind) || ctx.Err() != nil {
+			return err
+		}
+		log.ErrorContext(ctx, "the database has gone back in time: nothing is served until it is up to date")
+	}
+}
+
+// run fails with journal.ErrBehind, having stopped everything, if the database goes back in time beneath it.
+func run(ctx context.Context, settings Settings, log *slog.Logger, tracing *telemetry.Tracing, seen *journal.Mark) error {
 	a, err := app.Open(ctx, settings.Settings, time.Now, log, tracing.TracePool)
 	if err != nil {
 		return err
 	}
 	defer a.Close()
+	writer, err := recovery.Resume(ctx, a, *seen)
+	if err != nil {
+		return err
+	}
+	defer func() { *seen = writer.Seen }()
 	if err := a.Prepare(ctx); err != nil {
 		return err
 	}
+	ctx, interrupt := context.WithCancelCause(ctx)
+	defer interrupt(nil)
 	// Never touched, so it takes no memory. It keeps the collector from running many times a second on a small heap.
 	defer runtime.KeepAlive(make([]byte, ballastBytes))
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.APIAddr)
@@ -76,6 +95,7 @@ func Run(ctx context.Context, settings Settings) error {
 
 	keeping, stopKeeping := context.WithCancel(afterSignal)
 	var keeper sync.WaitGroup
+	keeper.Go(func() { interrupt(writer.Run(keeping)) })
 	keeper.Go(func() { a.Publisher.Keep(keeping) })
 	keeper.Go(func() { a.Certificates.Keep(keeping) })
 	keeper.Go(func() { a.Webhooks.Keep(keeping) })
@@ -99,7 +119,11 @@ func Run(ctx context.Context, settings Settings) error {
 		return err
 	}
 	defer adminServer.Close()
-	return serve(ctx, listener, telemetry.Requests(routes(a, settings), tracing, log, a.Metrics))
+	err = serve(ctx, listener, telemetry.Requests(routes(a, settings), tracing, log, a.Metrics))
+	if cause := context.Cause(ctx); errors.Is(cause, journal.ErrBehind) {
+		return cause
+	}
+	return err
 }
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {

@@ -118,6 +118,7 @@ func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.U
 		SELECT s.id, u.id, coalesce(u.platform_role, ''), m.tenant_id, coalesce(m.role, ''), t.suspended_at IS NOT NULL
 		FROM sessions s JOIN users u ON u.id = s.user_id
 		LEFT JOIN memberships m ON m.user_id = u.id AND ($2::uuid IS NULL OR m.tenant_id = $2)
+			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)
 		LEFT JOIN tenants t ON t.id = m.tenant_id
 		WHERE s.id = $1 ORDER BY m.created_at LIMIT 1`, shown.Session, tenant,
 	).Scan(&p.SessionID, &p.UserID, &platformRole, &member, &role, &p.Suspended)

@@ -19,7 +19,7 @@ const (
 
 var (
 	// The operator makes these. The length of any other secret is its issuer's choice.
-	ownSecrets  = []string{"SECRET_KEY", "CERTIFICATE_KEY", "INGEST_TOKEN", "VISITOR_KEY"}
+	ownSecrets  = []string{"SECRET_KEY", "BACKUP_KEY", "CERTIFICATE_KEY", "INGEST_TOKEN", "VISITOR_KEY"}
 	placeholder = regexp.MustCompile(`(?i)change.?(me|this)|replace.?(me|this)|placeholder|example|password|secret|insecure|x{8}|123456789|^<.*>$|\.\.\.`)
 )
 

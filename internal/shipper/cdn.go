@@ -62,8 +62,11 @@ func newCDNShipper(s *shipper, dir string, reader *cdnlog.Reader, registry prome
 
 // ship delivers each file that is new or has changed. One that fails holds up no other.
 func (c *cdnShipper) ship(ctx context.Context) error {
-	files, listErr := c.list()
 	defer c.remember(maps.Clone(c.shipped))
+	if _, err := c.followRestores(ctx, c.logDir, func() error { clear(c.shipped); return nil }); err != nil {
+		return err
+	}
+	files, listErr := c.list()
 	if listErr == nil {
 		maps.DeleteFunc(c.shipped, func(name string, _ shippedAs) bool { return files[name] == nil })
 		maps.DeleteFunc(c.resting, func(name string, _ backoff) bool { return files[name] == nil })

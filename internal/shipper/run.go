@@ -1,5 +1,5 @@
-// Package shipper owns `waypost ship`: it delivers a redirect node's click log to the API and deletes
-// what has been stored, or in cdn mode delivers a CDN's logs. The API knows what it has, so anything may be sent twice.
+// Package shipper owns `waypost ship`: it delivers a redirect node's click log to the API, or in cdn mode
+// a CDN's logs, and delivers them again after a restore. The API knows what it has, so anything may be sent twice.
 package shipper
 
 import (

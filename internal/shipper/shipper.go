@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +30,9 @@ type shipper struct {
 	batchBytes int64
 	progress   map[uuid.UUID]*progress
 	tallied    map[uuid.UUID]int64 // what the API has confirmed of each tally
+
+	history   string // the database's, when it was last asked
+	historyAt time.Time
 
 	failing      bool
 	unauthorized atomic.Bool
@@ -129,7 +131,7 @@ func (s *shipper) measure(segments []clicklog.Segment) {
 	s.backlog.Store(waiting)
 }
 
-// deliver sends what the segment holds now, and deletes it once it is sealed and all stored.
+// deliver sends what the segment holds now, and puts it aside once it is sealed and all stored.
 func (s *shipper) deliver(ctx context.Context, segment clicklog.Segment, p *progress) error {
 	file, sealed, err := segment.Open()
 	if err != nil {
@@ -162,7 +164,7 @@ func (s *shipper) deliver(ctx context.Context, segment clicklog.Segment, p *prog
 		p.stored = next
 	}
 	if sealed {
-		return os.Remove(segment.Path)
+		return clicklog.KeepDelivered(segment.Path, s.now())
 	}
 	return nil
 }

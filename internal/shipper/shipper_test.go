@@ -33,7 +33,7 @@ type api struct {
 	*clicks.Service
 	db                      *store.Store
 	url                     *url.URL
-	requests                atomic.Int64
+	requests, restores      atomic.Int64
 	loseRequest, loseAnswer atomic.Int64 // which one, by its number
 }
 
@@ -54,6 +54,9 @@ func newAPI(t *testing.T) *api {
 		default:
 			a.IngestHandler(token).ServeHTTP(w, r)
 		}
+	})
+	mux.HandleFunc("POST "+clicklog.HistoryPath, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, a.restores.Load())
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -121,6 +124,31 @@ func TestEachClickArrivesOnceThroughLostRequestsLostAnswersAndRestarts(t *testin
 		require.Equal(t, want, a.stored(t, link))
 		require.Empty(t, segmentsIn(t, dir))
 	})
+}
+
+func TestDeliveredClicksAreSentAgainAfterARestoreForADay(t *testing.T) {
+	t.Parallel()
+	a, dir, link, now := newAPI(t), t.TempDir(), uuid.New(), time.Now()
+	shipAfter := func(wait time.Duration) int {
+		now = now.Add(wait)
+		s := a.shipper(dir)
+		s.now = func() time.Time { return now }
+		require.NoError(t, s.shipNode(t.Context()))
+		return a.stored(t, link)
+	}
+	restore := func() {
+		_, err := a.db.Pool.Exec(t.Context(), `TRUNCATE clicks, click_segments`)
+		require.NoError(t, err)
+		a.restores.Add(1)
+	}
+	writeSegment(t, dir, link, 3)
+	require.Equal(t, 3, shipAfter(0))
+	require.Equal(t, 3, shipAfter(24*time.Hour))
+	restore()
+	require.Equal(t, 3, shipAfter(72*time.Hour), "nothing is forgotten while the API is away")
+	require.Equal(t, 3, shipAfter(27*time.Hour))
+	restore()
+	require.Zero(t, shipAfter(time.Minute))
 }
 
 func TestARefusedSegmentIsKeptAndHoldsUpNoOther(t *testing.T) {

@@ -2,7 +2,6 @@ package shipper
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,13 +14,18 @@ const tallyRests = 3 * 24 * time.Hour
 
 // shipNode delivers all that a node leaves on its disk.
 func (s *shipper) shipNode(ctx context.Context) error {
+	if unchanged, err := s.followRestores(ctx, s.dir, s.recall); err != nil {
+		return err
+	} else if unchanged {
+		clicklog.ForgetDelivered(s.dir, s.now())
+	}
 	if err := s.ship(ctx); err != nil {
 		return err
 	}
 	return s.shipTallies(ctx)
 }
 
-// shipTallies delivers those that have grown, and deletes those that will not grow again.
+// shipTallies delivers those that have grown, and puts aside those that will not grow again.
 func (s *shipper) shipTallies(ctx context.Context) (failure error) {
 	known := s.tallied
 	s.tallied = map[uuid.UUID]int64{}
@@ -37,7 +41,7 @@ func (s *shipper) shipTallies(ctx context.Context) (failure error) {
 		}
 		s.tallied[tally.ID] = tally.Served
 		if tally.Final || s.now().Sub(tally.Day) > tallyRests {
-			_ = os.Remove(tally.Path(s.dir)) // If it stays, it is tried again.
+			_ = clicklog.KeepDelivered(tally.Path(s.dir), s.now()) // If it stays, it is tried again.
 		}
 	}
 	return failure

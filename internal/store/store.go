@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/rivertype"
 
 	"waypost/ent"
 	_ "waypost/ent/runtime" // installs the tenant mixin
@@ -37,7 +38,15 @@ type Store struct {
 	SQL  *sql.DB
 	Ent  *ent.Client
 	// Jobs only inserts. The workers have their own client.
-	Jobs *river.Client[*sql.Tx]
+	Jobs JobClient
+}
+
+// JobClient is River's client. Its own type is generic, so every package that named it would compile it again.
+type JobClient interface {
+	Insert(context.Context, river.JobArgs, *river.InsertOpts) (*rivertype.JobInsertResult, error)
+	InsertTx(context.Context, *sql.Tx, river.JobArgs, *river.InsertOpts) (*rivertype.JobInsertResult, error)
+	InsertMany(context.Context, []river.InsertManyParams) ([]*rivertype.JobInsertResult, error)
+	JobRetryTx(context.Context, *sql.Tx, int64) (*rivertype.JobRow, error)
 }
 
 // Open returns a store, which connects when first used. The URL's pool_max_conns sizes it.
@@ -100,4 +109,10 @@ func NoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
 func Deadlocked(err error) bool {
 	refused, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && refused.Code == "40P01"
+}
+
+// Conflicted reports whether a transaction with one snapshot met a row that another had changed since.
+func Conflicted(err error) bool {
+	refused, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refused.Code == "40001"
 }

@@ -18,7 +18,7 @@ type Tx struct {
 	Ent *ent.Client
 	SQL *sql.Tx
 
-	jobs *river.Client[*sql.Tx]
+	jobs JobClient
 }
 
 // InTx runs work in a transaction, and commits it if work returns nil.

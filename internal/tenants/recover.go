@@ -21,6 +21,18 @@ func (s *Service) StandIn(ctx context.Context, tx *store.Tx, id uuid.UUID) (bool
 	return true, s.Wallets.Open(access.InTenant(ctx, id), tx, s.Wallets.StartingTerms())
 }
 
+// Replayed erases again the tenants that a journal says were deleted.
+func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
+	deleted, err := store.Column[uuid.UUID](ctx, tx, `
+		WITH deleted AS (SELECT id FROM tenants WHERE id = ANY($1) AND deleted_at IS NOT NULL),
+			templates AS (DELETE FROM utm_templates WHERE tenant_id IN (TABLE deleted))
+		TABLE deleted`, ids)
+	for i := 0; i < len(deleted) && err == nil; i++ {
+		err = tx.Enqueue(ctx, Erasure{TenantID: deleted[i]})
+	}
+	return err
+}
+
 // Recover gives a restored tenant the later state that Redis has for it.
 func (s *Service) Recover(ctx context.Context, tx *store.Tx, id uuid.UUID, record *projection.Record) error {
 	ctx = access.As(ctx, access.Principal{TenantID: id})

@@ -10,7 +10,7 @@ import (
 const firstMutation = `{"query":"mutation { linkCreate(input: {url: \"https://example.com/\"}) { link { id shortUrl } userErrors { code message } } }"}`
 
 // banner is what a person needs to make a first link.
-func banner(dir string, file localfile.File, hasGeoIP bool) string {
+func banner(dir string, file localfile.File, notes []string) string {
 	var b strings.Builder
 	endpoint := strings.TrimSuffix(file.APIURL, "/") + "/graphql"
 	row := func(label, value string) {
@@ -32,8 +32,20 @@ func banner(dir string, file localfile.File, hasGeoIP bool) string {
 
 	fmt.Fprintf(&b, "\nCreate a link:\n\n  curl -s '%s' -H 'Authorization: Bearer %s' -H 'Content-Type: application/json' -d '%s'\n\n",
 		endpoint, file.APIKey, firstMutation)
-	if !hasGeoIP {
-		b.WriteString("There is no GeoIP database, so clicks have no country. `waypost geoip update` gets one.\n\n")
+	for _, note := range notes {
+		b.WriteString(note + "\n\n")
 	}
 	return b.String()
+}
+
+func (s *stack) notes(settings settings) (notes []string) {
+	if !exists(settings.serve[envGeoIP]) {
+		notes = append(notes, "There is no GeoIP database, so clicks have no country. `waypost geoip update` gets one.")
+	}
+	if !s.state.BackupKeyShown {
+		notes = append(notes, fmt.Sprintf(
+			"Backups go to %s. They open only with this recovery key, so keep a copy away from this machine:\n\n  %s",
+			settings.serve[envBackupURL], s.state.BackupKey))
+	}
+	return append(notes, s.state.Credentials.Warnings...)
 }

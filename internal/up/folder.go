@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"waypost/internal/localfile"
 )
 
 // ErrRunning means that a data folder is in use.
@@ -19,6 +21,7 @@ type Secrets struct {
 	SecretKey      string      `json:"secretKey"`
 	VisitorKey     string      `json:"visitorKey"`
 	CertificateKey string      `json:"certificateKey"`
+	BackupKey      string      `json:"backupKey"`
 	Credentials    Credentials `json:"credentials"`
 }
 
@@ -55,10 +58,35 @@ func (f Folder) Variables() map[string]string {
 	return f.stack.settings(os.Environ()).serve.waypostOnly()
 }
 
+// RunningVariables are Variables for a folder in which `up` is running.
+func RunningVariables(dir string) (_ map[string]string, err error) {
+	local, err := localfile.Read(dir)
+	if err != nil {
+		return nil, fmt.Errorf("%s is in use, but `waypost up` is not ready there: try again", dir)
+	}
+	s := newStack(Options{DataDir: dir})
+	if s.state, err = loadState(dir); err != nil {
+		return nil, err
+	}
+	variables := Folder{s}.Variables()
+	variables[envAPIURL], variables[envShortURL] = local.APIURL, local.ShortURL
+	return variables, nil
+}
+
 // Adopt replaces the folder's secrets with those of the data that it has been given. An empty key changes nothing.
 func (f Folder) Adopt(secrets Secrets) error {
 	own := &f.stack.state
 	own.SecretKey, own.VisitorKey = cmp.Or(secrets.SecretKey, own.SecretKey), cmp.Or(secrets.VisitorKey, own.VisitorKey)
 	own.CertificateKey, own.Credentials = cmp.Or(secrets.CertificateKey, own.CertificateKey), secrets.Credentials
+	if secrets.BackupKey != "" {
+		own.BackupKey = secrets.BackupKey
+		own.useBackupKey(os.Getenv(envBackupKey))
+	}
 	return own.save(f.stack.DataDir)
 }
+
+// ClickDir is where a data folder keeps its click log, unless the settings say otherwise.
+func ClickDir(dir string) string { return filepath.Join(dir, "clicks") }
+
+// BackupDir is where a data folder keeps its backups and journal, unless the settings say otherwise.
+func BackupDir(dir string) string { return filepath.Join(dir, "backups") }

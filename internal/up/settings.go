@@ -1,6 +1,7 @@
 package up
 
 import (
+	"cmp"
 	"maps"
 	"net"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"waypost/internal/localstack"
+	"waypost/internal/vault"
 )
 
 const (
@@ -17,6 +19,8 @@ const (
 	envShortURL  = "WAYPOST_SHORT_URL"
 	envGeoIP     = "WAYPOST_GEOIP_DB"
 	envCertKey   = "WAYPOST_CERTIFICATE_KEY"
+	envBackupKey = "WAYPOST_BACKUP_KEY"
+	envBackupURL = "WAYPOST_BACKUP_URL"
 )
 
 // env is one program's environment.
@@ -37,7 +41,7 @@ func (s *stack) settings(environ []string) settings {
 	dialHost, publicHost := reachableAs(s.Host)
 	geoIP := user.or(envGeoIP, filepath.Join(s.DataDir, "geoip", "geoip.mmdb"))
 	apiURL := user.or(envAPIURL, origin(publicHost, p.API))
-	clickDir := user.or("WAYPOST_CLICK_DIR", filepath.Join(s.DataDir, "clicks"))
+	clickDir := user.or("WAYPOST_CLICK_DIR", ClickDir(s.DataDir))
 	ship := user.withoutCredentials()
 	if user["WAYPOST_CACHING_MODE"] == "cdn" { // The shipper then does the node's work on each click.
 		ship = ship.with(env{
@@ -53,6 +57,8 @@ func (s *stack) settings(environ []string) settings {
 			envShortURL:            user.or(envShortURL, origin(publicHost, p.Redirect)),
 			envGeoIP:               geoIP,
 			envCertKey:             s.state.CertificateKey,
+			envBackupKey:           s.state.BackupKey,
+			envBackupURL:           cmp.Or(s.state.BackupURL, vault.FolderURL(BackupDir(s.DataDir))),
 			"WAYPOST_API_ADDR":     localstack.Addr(s.Host, p.API),
 			"WAYPOST_DATA_DIR":     s.DataDir,
 			"WAYPOST_DATABASE_URL": s.postgres().URL(databaseName),

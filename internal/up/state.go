@@ -1,14 +1,20 @@
 package up
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"waypost/internal/vault"
 )
 
 const stateFile = "state.json"
@@ -22,6 +28,9 @@ type state struct {
 	SecretKey             string      `json:"secretKey"`
 	VisitorKey            string      `json:"visitorKey"`
 	CertificateKey        string      `json:"certificateKey"`
+	BackupKey             string      `json:"backupKey"`
+	BackupURL             string      `json:"backupUrl,omitempty"`
+	BackupKeyShown        bool        `json:"backupKeyShown"`
 	Ports                 ports       `json:"ports"`
 	Credentials           Credentials `json:"credentials"`
 }
@@ -51,6 +60,17 @@ func loadState(dir string) (state, error) {
 	return s, nil
 }
 
+// useBackupKey puts a given key first. The earlier ones stay, since they open what they encrypted.
+func (s *state) useBackupKey(given string) {
+	keys := vault.ParseKeys(given)
+	for _, key := range vault.ParseKeys(s.BackupKey) {
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	s.BackupKey = cmp.Or(strings.Join(keys, ","), newSecret())
+}
+
 func (s state) save(dir string) error { return replaceJSON(filepath.Join(dir, stateFile), s) }
 
 func newSecret() string {
@@ -65,21 +85,12 @@ func replaceJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
+	err = vault.WriteFile(path, func(to io.Writer) error {
+		_, err := to.Write(append(data, '\n'))
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	if err := os.Rename(file.Name(), path); err != nil {
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return nil
 }

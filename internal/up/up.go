@@ -3,6 +3,7 @@
 package up
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 
 	"waypost/internal/localfile"
+	"waypost/internal/vault"
 )
 
 // Options configures Run.
@@ -34,6 +36,8 @@ type Credentials struct {
 	Email       string `json:"email,omitempty"`
 	Password    string `json:"password,omitempty"`
 	WelcomeLink string `json:"welcomeLink"`
+	// Warnings are for this start's banner.
+	Warnings []string `json:"-"`
 }
 
 // Run starts everything and keeps it running until ctx ends. Nothing is left running on return.
@@ -117,7 +121,12 @@ func (s *stack) start(ctx context.Context) error {
 	if err := s.status.publish(file); err != nil {
 		return err
 	}
-	s.console.printf("%s", banner(s.DataDir, file, exists(settings.serve[envGeoIP])))
+	notes := s.notes(settings)
+	s.state.BackupKeyShown = true
+	if err := s.state.save(s.DataDir); err != nil {
+		return err
+	}
+	s.console.printf("%s", banner(s.DataDir, file, notes))
 	return nil
 }
 
@@ -130,6 +139,15 @@ func (s *stack) prepare() (err error) {
 		return err
 	}
 	if s.state, err = loadState(s.DataDir); err != nil {
+		return err
+	}
+	given := vault.Settings{URL: os.Getenv(envBackupURL), Key: os.Getenv(envBackupKey)}
+	if err := given.Check(); err != nil {
+		return err
+	}
+	s.state.useBackupKey(given.Key)
+	s.state.BackupURL = cmp.Or(given.URL, s.state.BackupURL) // so that `backup` and `restore` need not be told
+	if err := os.MkdirAll(BackupDir(s.DataDir), 0o700); err != nil {
 		return err
 	}
 	if err := s.choosePorts(); err != nil {
@@ -187,6 +205,7 @@ func (s *stack) localFile(settings settings) localfile.File {
 		APIKey:           credentials.APIKey,
 		OperatorKey:      credentials.OperatorKey,
 		WelcomeLink:      credentials.WelcomeLink,
+		BackupKey:        s.state.BackupKey,
 		DatabaseURL:      s.postgres().URL(databaseName),
 		RedisURL:         s.redis().URL(),
 		RedirectRedisURL: s.redis().ReadOnlyURL(),

@@ -3,6 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import { Outlet, useRouter } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
 import { useService } from "@/api/viewer";
+import { RestoreNotices } from "@/features/restore/RestoreNotices";
 import { useCurrentMembership } from "@/features/workspace/current";
 import { Sidebar } from "./Sidebar";
 import classes from "./shell.module.css";
@@ -45,6 +46,7 @@ export function Shell() {
       </Drawer>
       <main ref={main} tabIndex={-1} className={classes.main}>
         <div className={classes.content}>
+          <RestoreNotices />
           <Outlet />
         </div>
       </main>

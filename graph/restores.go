@@ -1,0 +1,29 @@
+package graph
+
+import (
+	"context"
+
+	"waypost/graph/generated"
+	"waypost/internal/holds"
+	"waypost/internal/ids"
+)
+
+func (q query) BackupStatus(ctx context.Context) (*generated.BackupStatus, error) {
+	status, err := q.Holds.Status(ctx)
+	shown := &generated.BackupStatus{Live: status.Live, LastBackupAt: status.LastBackupAt, Alarms: status.Alarms()}
+	if status.HasJournal {
+		shown.JournalLagSeconds = new(int(status.JournalLag.Seconds()))
+	}
+	return shown, err
+}
+
+func (q query) HeldCredentials(ctx context.Context) ([]generated.HeldCredential, error) {
+	held, err := q.Holds.List(ctx)
+	return each(held, func(c holds.Credential) generated.HeldCredential {
+		return generated.HeldCredential{ID: ids.Hold.Format(c.ID), Kind: toEnum[generated.HeldCredentialKind](c.Kind), Name: c.Name}
+	}), err
+}
+
+func (m mutation) HeldCredentialsConfirm(ctx context.Context, held []string) (*generated.Outcome, error) {
+	return outcome(ctx, m.Holds.Confirm(ctx, each(held, ids.Hold.Parse)))
+}
