@@ -26,7 +26,9 @@ type payload struct {
 }
 
 // mutate sends one mutation. The call names the variables as $id and $input, whose types are in signature.
-func (in *installation) mutate(ctx context.Context, key, signature, call, selection string, variables fields) (payload, error) {
+func (in *installation) mutate(
+	ctx context.Context, key, signature, call, selection string, variables fields,
+) (payload, error) {
 	query := fmt.Sprintf("mutation(%s) { result: %s { %s userErrors { message } } }", signature, call, selection)
 	body, err := json.Marshal(fields{"query": query, "variables": variables})
 	if err != nil {
@@ -36,7 +38,8 @@ func (in *installation) mutate(ctx context.Context, key, signature, call, select
 		return payload{}, err
 	}
 	var reply struct{ Data struct{ Result *payload } }
-	if err := json.Unmarshal(body, &reply); err != nil || reply.Data.Result == nil || len(reply.Data.Result.UserErrors) > 0 {
+	if err := json.Unmarshal(body, &reply); err != nil || reply.Data.Result == nil ||
+		len(reply.Data.Result.UserErrors) > 0 {
 		return payload{}, fmt.Errorf("%s answered %s", call, body)
 	}
 	return *reply.Data.Result, nil
@@ -66,8 +69,11 @@ func fetch(request *http.Request) ([]byte, error) {
 }
 
 // operate sends an operator's mutation that takes one input.
-func (in *installation) operate(ctx context.Context, mutation, inputType, selection string, input fields) (payload, error) {
-	return in.mutate(ctx, in.local.OperatorKey, "$input: "+inputType+"!", mutation+"(input: $input)", selection, fields{"input": input})
+func (in *installation) operate(
+	ctx context.Context, mutation, inputType, selection string, input fields,
+) (payload, error) {
+	return in.mutate(ctx, in.local.OperatorKey, "$input: "+inputType+"!", mutation+"(input: $input)", selection,
+		fields{"input": input})
 }
 
 // provision returns a new tenant with plenty of credit.

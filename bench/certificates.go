@@ -11,7 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"waypost/internal/keyring"
+	"waypost/internal/core/keyring"
 )
 
 const certificateKey = "a key for the benchmarks' certificates"
@@ -37,7 +37,9 @@ func newAuthority() (a *authority, err error) {
 	if a.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
 		return nil, err
 	}
-	template := padded(&x509.Certificate{Subject: pkix.Name{CommonName: "Benchmark"}, IsCA: true, BasicConstraintsValid: true}, 750)
+	template := padded(&x509.Certificate{
+		Subject: pkix.Name{CommonName: "Benchmark"}, IsCA: true, BasicConstraintsValid: true,
+	}, 750)
 	der, err := x509.CreateCertificate(rand.Reader, template, template, a.key.Public(), a.key)
 	if err != nil {
 		return nil, err
@@ -53,7 +55,8 @@ func (a *authority) issue(name string) (issued, error) {
 	if err != nil {
 		return issued{}, err
 	}
-	leaf, err := x509.CreateCertificate(rand.Reader, padded(&x509.Certificate{DNSNames: []string{name}}, 550), a.issuer, key.Public(), a.key)
+	leaf, err := x509.CreateCertificate(rand.Reader, padded(&x509.Certificate{DNSNames: []string{name}}, 550), a.issuer,
+		key.Public(), a.key)
 	if err != nil {
 		return issued{}, err
 	}
@@ -63,5 +66,6 @@ func (a *authority) issue(name string) (issued, error) {
 	}
 	encode := func(kind string, der []byte) []byte { return pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}) }
 	sealed, err := a.ring.Seal("certificate "+name, der)
-	return issued{slices.Concat(encode("CERTIFICATE", leaf), encode("CERTIFICATE", a.issuer.Raw)), encode("PRIVATE KEY", der), sealed}, err
+	return issued{slices.Concat(encode("CERTIFICATE", leaf), encode("CERTIFICATE", a.issuer.Raw)), encode("PRIVATE KEY",
+		der), sealed}, err
 }

@@ -14,10 +14,11 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
-	"waypost/internal/clicklog"
+	"waypost/cmd/waypost/demo"
 	"waypost/internal/clicks"
-	"waypost/internal/demo"
-	"waypost/internal/store"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/store"
 )
 
 const (
@@ -51,7 +52,9 @@ func ingest(ctx context.Context, b *bench) error {
 			return err
 		}
 		all := time.Since(began)
-		b.show(fmt.Sprintf("%d clicks on %d links", minute, spread), "stored in %.1f s, flushed in %.1f s, merged in %.1f s", stored.Seconds(), (flushed - stored).Seconds(), (all - flushed).Seconds())
+		b.show(fmt.Sprintf("%d clicks on %d links", minute, spread),
+			"stored in %.1f s, flushed in %.1f s, merged in %.1f s", stored.Seconds(), (flushed - stored).Seconds(),
+			(all - flushed).Seconds())
 		b.atLeast("clicks a second, over all three", "%.0f", minute/all.Seconds(), peakClicks)
 	}
 	counted, err := b.countedClicks(ctx)
@@ -62,7 +65,9 @@ func ingest(ctx context.Context, b *bench) error {
 }
 
 // ship delivers batches as two nodes' shippers would. click is told how far along the whole its batch is, from 0 to 1.
-func (in *installation) ship(ctx context.Context, batches int, click func(*demo.Traffic, float64) clicklog.Event) error {
+func (in *installation) ship(
+	ctx context.Context, batches int, click func(*demo.Traffic, float64) clicklog.Event,
+) error {
 	var state struct{ IngestToken string }
 	saved, err := os.ReadFile(filepath.Join(in.dir, "data", "state.json"))
 	if err := errors.Join(err, json.Unmarshal(saved, &state)); err != nil {
@@ -78,7 +83,8 @@ func (in *installation) ship(ctx context.Context, batches int, click func(*demo.
 				events[i] = click(traffic, (float64(n)+float64(i)/batchClicks)/float64(batches))
 			}
 			batch := demo.Segment(events)
-			request, err := http.NewRequestWithContext(ctx, http.MethodPost, in.local.APIURL+clicklog.IngestPath+"?"+batch.Query().Encode(), bytes.NewReader(batch.Data))
+			request, err := http.NewRequestWithContext(ctx, http.MethodPost,
+				in.local.APIURL+clicklog.IngestPath+"?"+batch.Query().Encode(), bytes.NewReader(batch.Data))
 			if err == nil {
 				request.Header.Set("Authorization", "Bearer "+state.IngestToken)
 				_, err = fetch(request)
@@ -96,11 +102,15 @@ func (in *installation) counting(ctx context.Context, step func(*clicks.Service,
 		return err
 	}
 	defer db.Close()
-	return step(clicks.New(clicks.Options{Store: db, Redis: in.redis}), ctx)
+	return step(clicks.New(clicks.Options{Store: db, Redis: projection.HandleOf(in.redis)}), ctx)
 }
 
-func (in *installation) linkIDs(ctx context.Context, tenantName string) (owner uuid.UUID, links []uuid.UUID, err error) {
-	return owner, links, in.db.QueryRow(ctx, `SELECT t.id, array_agg(l.id ORDER BY l.id) FROM tenants t JOIN links l ON l.tenant_id = t.id WHERE t.name = $1 GROUP BY 1`, tenantName).
+func (in *installation) linkIDs(
+	ctx context.Context, tenantName string,
+) (owner uuid.UUID, links []uuid.UUID, err error) {
+	return owner, links, in.db.QueryRow(ctx, `
+		SELECT t.id, array_agg(l.id ORDER BY l.id) FROM tenants t JOIN links l ON l.tenant_id = t.id WHERE t.name = $1
+		GROUP BY 1`, tenantName).
 		Scan(&owner, &links)
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"waypost/internal/localfile"
+	"waypost/internal/local/up"
 )
 
 const creationRate = 500
@@ -19,14 +19,16 @@ func create(ctx context.Context, b *bench) error {
 	}
 	creating := func(keyPrefix string) func(int) error {
 		return func(n int) error {
-			_, err := b.createLink(ctx, b.tenant, fields{"url": destination(n), "idempotencyKey": keyPrefix + strconv.Itoa(n)})
+			_, err := b.createLink(ctx, b.tenant, fields{
+				"url": destination(n), "idempotencyKey": keyPrefix + strconv.Itoa(n),
+			})
 			return err
 		}
 	}
 	if _, err := pace(ctx, creationRate, 2*time.Second, creating("warm-up ")); err != nil {
 		return err
 	}
-	serve := b.local.PIDs[localfile.Serve]
+	serve := b.local.PIDs[up.Serve]
 	before, err := cpuTime(serve)
 	if err != nil {
 		return err

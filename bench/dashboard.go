@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"time"
 
-	"waypost/internal/clicklog"
+	"waypost/cmd/waypost/demo"
 	"waypost/internal/clicks"
-	"waypost/internal/demo"
-	"waypost/internal/ids"
+	"waypost/internal/core/ids"
+	"waypost/internal/edge/clicklog"
 )
 
 const (
@@ -23,10 +23,15 @@ const (
 
 // dashboardFields are what the web app's dashboard asks for.
 var dashboardFields = func() string {
-	text := `clicks botClicks scans estimatedVisitors filteredFrom previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
+	text :=
+		`clicks botClicks scans estimatedVisitors filteredFrom previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
 		topLinks(first: 20) { id shortUrl title clicks } recent(first: 20) { at shortUrl country city referrer device browser os }`
-	for _, by := range []string{"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE", "VARIANT", "ENTRY"} {
-		text += fmt.Sprintf(" %[1]s: breakdown(by: %[1]s, first: 50) { value clicks } %[1]s_REST: breakdownRest(by: %[1]s, first: 50)", by)
+	for _, by := range []string{
+		"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE", "VARIANT", "ENTRY",
+	} {
+		text += fmt.Sprintf(
+			" %[1]s: breakdown(by: %[1]s, first: 50) { value clicks } %[1]s_REST: breakdownRest(by: %[1]s, first: 50)",
+			by)
 	}
 	return text
 }()
@@ -38,7 +43,8 @@ func dashboard(ctx context.Context, b *bench) error {
 		_, err = b.createLink(ctx, small, fields{"url": destination(n)})
 	}
 	for _, t := range []tenant{b.tenant, small} {
-		_, zoneErr := b.mutate(ctx, t.key, "$zone: String!", "timeZoneSet(timeZone: $zone)", "", fields{"zone": dashboardZone})
+		_, zoneErr := b.mutate(ctx, t.key, "$zone: String!", "timeZoneSet(timeZone: $zone)",
+			"", fields{"zone": dashboardZone})
 		err = errors.Join(err, zoneErr)
 	}
 	if err := errors.Join(err, b.copyLinks(ctx, usualLinks)); err != nil {
@@ -58,11 +64,14 @@ func dashboard(ctx context.Context, b *bench) error {
 		}
 		return traffic.Click(largeID, largeLinks[traffic.Skewed(len(largeLinks))], at)
 	})
-	if err := errors.Join(err, b.counting(ctx, (*clicks.Service).Flush), b.counting(ctx, (*clicks.Service).Merge), b.settle(ctx, "clicks, click_rollups")); err != nil {
+	if err := errors.Join(err, b.counting(ctx, (*clicks.Service).Flush), b.counting(ctx, (*clicks.Service).Merge),
+		b.settle(ctx, "clicks, click_rollups")); err != nil {
 		return err
 	}
 	var raw, rolled float64
-	err = b.db.QueryRow(ctx, `SELECT sum(pg_total_relation_size(relid))::float8, pg_total_relation_size('click_rollups')::float8 FROM pg_partition_tree('clicks')`).Scan(&raw, &rolled)
+	err = b.db.QueryRow(ctx, `
+		SELECT sum(pg_total_relation_size(relid))::float8, pg_total_relation_size('click_rollups')::float8
+		FROM pg_partition_tree('clicks')`).Scan(&raw, &rolled)
 	if err != nil {
 		return err
 	}
@@ -72,18 +81,24 @@ func dashboard(ctx context.Context, b *bench) error {
 		b.timeDashboard(ctx, "the workspace with 9,000,000", b.tenant, "tenant", `[]`, 200),
 		b.timeDashboard(ctx, "its busiest link", b.tenant, busiest, `[]`, 200),
 		b.timeDashboard(ctx, "1,000,000, filtered to a country", small, "tenant", `[{by: COUNTRY, value: "GH"}]`, 1000),
-		b.timeDashboard(ctx, "and to a device and a referrer", small, "tenant", `[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, 1000),
-		b.timeDashboard(ctx, "a filter that keeps nearly all", small, "tenant", `[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, 1000))
+		b.timeDashboard(ctx, "and to a device and a referrer", small, "tenant",
+			`[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, 1000),
+		b.timeDashboard(ctx, "a filter that keeps nearly all", small, "tenant",
+			`[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, 1000))
 }
 
-func (b *bench) timeDashboard(ctx context.Context, name string, caller tenant, subject, filter string, target float64) error {
+func (b *bench) timeDashboard(
+	ctx context.Context, name string, caller tenant, subject, filter string, target float64,
+) error {
 	zone, err := time.LoadLocation(dashboardZone)
 	if err != nil {
 		return err
 	}
 	today := time.Now().In(zone)
-	body, err := json.Marshal(fields{"query": fmt.Sprintf(`{ %s { stats(days: {first: %q, last: %q}, filter: %s) { %s } } }`,
-		subject, today.AddDate(0, 0, 1-dashboardDays).Format(time.DateOnly), today.Format(time.DateOnly), filter, dashboardFields)})
+	body, err := json.Marshal(
+		fields{"query": fmt.Sprintf(`{ %s { stats(days: {first: %q, last: %q}, filter: %s) { %s } } }`,
+			subject, today.AddDate(0, 0, 1-dashboardDays).Format(time.DateOnly), today.Format(time.DateOnly), filter,
+			dashboardFields)})
 	var latencies []time.Duration
 	for n := 0; n <= 20 && err == nil; n++ {
 		asked := time.Now()

@@ -44,7 +44,8 @@ func domains(ctx context.Context, b *bench) error {
 	l := load{pattern: "zipf", links: usualLinks}
 	branded := l
 	branded.domains = manyDomains
-	ratios, err := b.compare([2]string{"one domain", "12,000 domains"}, [2]contender{b.under(ctx, shared, l), b.under(ctx, node, branded)})
+	ratios, err := b.compare([2]string{"one domain", "12,000 domains"},
+		[2]contender{b.under(ctx, shared, l), b.under(ctx, node, branded)})
 	if err != nil {
 		return err
 	}

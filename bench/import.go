@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"waypost/internal/localfile"
+	"waypost/internal/local/up"
 )
 
 const (
@@ -32,7 +32,7 @@ func importing(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	serve := b.local.PIDs[localfile.Serve]
+	serve := b.local.PIDs[up.Serve]
 	if _, err := b.timeImport(ctx, importedRows, importedRows/10); err != nil {
 		return err
 	}
@@ -63,7 +63,8 @@ func importing(ctx context.Context, b *bench) error {
 		return err
 	}
 	b.atLeast("rows a second", "%.0f", importedRows/took.Seconds(), 2500)
-	b.show("peak memory of waypost serve", "%.0f MB after 100,000 rows, %.0f MB after 1,000,000 more", memoryAtATenth/megabyte, memory/megabyte)
+	b.show("peak memory of waypost serve", "%.0f MB after 100,000 rows, %.0f MB after 1,000,000 more",
+		memoryAtATenth/megabyte, memory/megabyte)
 	b.atMost("growth of that peak", "%.2f", memory/memoryAtATenth, 1.25)
 	b.show("another tenant's creations", "%s", spread(creations))
 	b.atMost("p99 of those", "%.0f ms", milliseconds(quantile(creations, 0.99)), 100)
@@ -73,7 +74,8 @@ func importing(ctx context.Context, b *bench) error {
 
 // importedCode has digits that spell nothing, since the shared domain refuses rude codes.
 func importedCode(n int) string {
-	return "k" + strings.NewReplacer("0", "q", "1", "w", "3", "z", "4", "j", "5", "v", "7", "h").Replace(fmt.Sprintf("%08o", scramble(n)))
+	return "k" + strings.NewReplacer("0", "q", "1", "w", "3", "z", "4", "j", "5", "v", "7", "h").
+		Replace(fmt.Sprintf("%08o", scramble(n)))
 }
 
 func (b *bench) timeImport(ctx context.Context, first, rows int) (time.Duration, error) {
@@ -85,7 +87,8 @@ func (b *bench) timeImport(ctx context.Context, first, rows int) (time.Duration,
 	_, _ = lines.WriteString("code,url,title,tags,created,clicks\n") // Flush reports any error.
 	for n := first; n < first+rows; n++ {
 		created := time.Unix(1_600_000_000+int64(n)*100, 0).UTC().Format(time.RFC3339)
-		_, _ = fmt.Fprintf(lines, "%s,%s,Poster number %d,print|batch-%d,%s,%d\n", importedCode(n), destination(n), n, n%20, created, n%500)
+		_, _ = fmt.Fprintf(lines, "%s,%s,Poster number %d,print|batch-%d,%s,%d\n", importedCode(n), destination(n),
+			n, n%20, created, n%500)
 	}
 	if err := errors.Join(lines.Flush(), file.Close()); err != nil {
 		return 0, err

@@ -14,9 +14,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/redis/go-redis/v9"
 
-	"waypost/internal/localfile"
-	"waypost/internal/process"
-	"waypost/internal/settings"
+	"waypost/internal/core/settings"
+	"waypost/internal/local/process"
+	"waypost/internal/local/up"
 )
 
 const (
@@ -29,7 +29,7 @@ type installation struct {
 	// searchable keeps the search index, which is slow to build and which redirects do not use.
 	searchable bool
 	bin, dir   string
-	local      localfile.File
+	local      up.Local
 	db         *pgx.Conn
 	redis      *redis.Client
 	processes  []*process.Process
@@ -47,15 +47,15 @@ func (in *installation) start(ctx context.Context, more ...string) (err error) {
 	for _, setting := range more {
 		env = append(env, settings.Prefix+setting)
 	}
-	up, err := in.run(ctx, "waypost up", env,
+	stack, err := in.run(ctx, "waypost up", env,
 		filepath.Join(in.bin, "waypost"), "up", "--data", data, "--api-port", "0", "--redirect-port", "0")
 	if err != nil {
 		return err
 	}
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	err = up.AwaitReady(starting, func(context.Context) (err error) {
-		in.local, err = localfile.Read(data)
+	err = stack.AwaitReady(starting, func(context.Context) (err error) {
+		in.local, err = up.ReadLocal(data)
 		return err
 	})
 	if err != nil {
@@ -75,9 +75,13 @@ func (in *installation) start(ctx context.Context, more ...string) (err error) {
 }
 
 // run starts a program, which close stops. The caller's own WAYPOST_* settings do not reach it.
-func (in *installation) run(ctx context.Context, name string, env []string, command ...string) (*process.Process, error) {
+func (in *installation) run(
+	ctx context.Context, name string, env []string, command ...string,
+) (*process.Process, error) {
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), command[0], command[1:]...)
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, settings.Prefix) })
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, settings.Prefix)
+	})
 	cmd.Env = slices.Concat(inherited, env)
 	started, err := process.Start(process.Spec{Name: name, Cmd: cmd, StopSignal: syscall.SIGTERM})
 	if err == nil {

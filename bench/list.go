@@ -9,7 +9,8 @@ import (
 )
 
 const listQuery = `query($filter: LinkFilter, $sort: LinkSort) {
-	links(first: 50, filter: $filter, sort: $sort) { edges { node { id shortUrl url title state createdAt clicks } } pageInfo { hasNextPage endCursor } }
+	links(first: 50, filter: $filter, sort: $sort) { edges { node { id shortUrl url title state createdAt clicks } }
+		pageInfo { hasNextPage endCursor } }
 }`
 
 func list(ctx context.Context, b *bench) error {
@@ -27,7 +28,9 @@ func list(ctx context.Context, b *bench) error {
 	}{
 		{"the first page", true, func(int) fields { return nil }},
 		{"a search for a code", true, func(n int) fields { return search(code(spreadOut(n))) }},
-		{"a search for one destination", true, func(n int) fields { return search(fmt.Sprintf("products/%d?", spreadOut(n))) }},
+		{"a search for one destination", true, func(n int) fields {
+			return search(fmt.Sprintf("products/%d?", spreadOut(n)))
+		}},
 		{"a search for a word in every link", true, func(int) fields { return search("poster") }},
 		{"a search for a word in none", true, func(n int) fields { return search(fmt.Sprintf("autumn %d", n)) }},
 		{"a state that no link is in", false, func(int) fields { return fields{"filter": fields{"state": "BLOCKED"}} }},
@@ -55,7 +58,8 @@ func (in *installation) listLinks(ctx context.Context, variables fields) error {
 	if err != nil {
 		return err
 	}
-	if body, err = in.post(ctx, in.tenant.key, body); err == nil && !bytes.HasPrefix(body, []byte(`{"data":{"links":{`)) {
+	body, err = in.post(ctx, in.tenant.key, body)
+	if err == nil && !bytes.HasPrefix(body, []byte(`{"data":{"links":{`)) {
 		err = fmt.Errorf("links answered %s", body)
 	}
 	return err

@@ -84,7 +84,9 @@ func run() error {
 	var missed []string
 	for _, s := range chosen {
 		fmt.Printf("\n%s: %s\n", s.name, s.about)
-		b := &bench{installation: &installation{bin: bin}, rounds: *rounds, round: time.Duration(*seconds) * time.Second}
+		b := &bench{
+			installation: &installation{bin: bin}, rounds: *rounds, round: time.Duration(*seconds) * time.Second,
+		}
 		if err = b.start(ctx); err == nil {
 			err = s.run(ctx, b)
 		}
@@ -128,7 +130,9 @@ func checkMachine(bin string) error {
 	if runtime.GOOS != "linux" || runtime.NumCPU() < 2 {
 		return errors.New("pinning the server and the load apart needs Linux and two cores")
 	}
-	for _, program := range []string{filepath.Join(bin, "waypost"), filepath.Join(bin, "waypost-redirect"), "nginx", "wrk", "taskset"} {
+	for _, program := range []string{
+		filepath.Join(bin, "waypost"), filepath.Join(bin, "waypost-redirect"), "nginx", "wrk", "taskset",
+	} {
 		if _, err := exec.LookPath(program); err != nil {
 			return fmt.Errorf("%w (make bench builds and installs what is needed)", err)
 		}

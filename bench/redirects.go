@@ -49,7 +49,8 @@ func (b *bench) showRatios(r result) {
 func checkClicksLogged(ctx context.Context, node *server) error {
 	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		m, err := node.metrics(ctx)
-		served, logged := m.sum("waypost_redirect_requests_total", `state="live"`), m.sum("waypost_clicklog_written_total", "")
+		served, logged := m.sum("waypost_redirect_requests_total", `state="live"`),
+			m.sum("waypost_clicklog_written_total", "")
 		if err != nil || logged == served {
 			return err
 		}
@@ -125,12 +126,15 @@ func unknown(ctx context.Context, b *bench) error {
 		return err
 	}
 	l := load{pattern: "unknown", links: usualLinks, oneClient: true}
-	for _, c := range []struct{ name, limits string }{{"waypost, limits off (404)", "off"}, {"waypost, limits on (429)", "on"}} {
+	for _, c := range []struct{ name, limits string }{
+		{"waypost, limits off (404)", "off"}, {"waypost, limits on (429)", "on"},
+	} {
 		node, err := b.startNode(ctx, onServerCore, "WAYPOST_RATE_LIMITS="+c.limits)
 		if err != nil {
 			return err
 		}
-		ratios, err := b.compare([2]string{"nginx", c.name}, [2]contender{b.under(ctx, nginx, l), b.under(ctx, node, l)})
+		ratios, err := b.compare([2]string{"nginx", c.name},
+			[2]contender{b.under(ctx, nginx, l), b.under(ctx, node, l)})
 		if err != nil {
 			return err
 		}
@@ -150,7 +154,9 @@ func peak(ctx context.Context, b *bench) error {
 		return err
 	}
 	v := visitorOf(node)
-	latencies, err := pace(ctx, peakRate, time.Duration(b.rounds)*b.round, func(int) error { return v.follow(zipfRank(usualLinks)) })
+	latencies, err := pace(ctx, peakRate, time.Duration(b.rounds)*b.round, func(int) error {
+		return v.follow(zipfRank(usualLinks))
+	})
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,8 @@ func million(ctx context.Context, b *bench) error {
 		return err
 	}
 	ratios, err := b.compare([2]string{"Zipf over 100,000", "Zipf over 1,000,000"}, [2]contender{
-		b.under(ctx, small, load{pattern: "zipf", links: usualLinks}), b.under(ctx, large, load{pattern: "zipf", links: manyLinks}),
+		b.under(ctx, small, load{pattern: "zipf", links: usualLinks}),
+		b.under(ctx, large, load{pattern: "zipf", links: manyLinks}),
 	})
 	if err != nil {
 		return err
@@ -46,7 +47,8 @@ func million(ctx context.Context, b *bench) error {
 		return err
 	}
 	served := func(labels string) float64 {
-		return after.sum("waypost_redirect_requests_total", labels) - before.sum("waypost_redirect_requests_total", labels)
+		return after.sum("waypost_redirect_requests_total",
+			labels) - before.sum("waypost_redirect_requests_total", labels)
 	}
 	b.show("read from Redis", "%.1f%%", 100*served(`tier="redis"`)/served(""))
 	b.atLeast("rate against 100,000 links", "%.2f", ratios.rate, 0.8)
@@ -75,7 +77,8 @@ func rebuild(ctx context.Context, b *bench) error {
 		return err
 	}
 	stopEditing := inBackground(ctx, editsPerSecond, func(n int) error {
-		_, err := b.mutate(ctx, b.tenant.key, "$id: ID!, $input: LinkUpdateInput!", "linkUpdate(id: $id, input: $input)", "",
+		_, err := b.mutate(ctx, b.tenant.key, "$id: ID!, $input: LinkUpdateInput!",
+			"linkUpdate(id: $id, input: $input)", "",
 			fields{"id": edited.ID, "input": fields{"url": destination(n)}})
 		return err
 	})

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"waypost/internal/feeds"
-	"waypost/internal/feeds/feedstest"
+	"waypost/internal/safety/feeds"
+	"waypost/internal/testkit/feedstest"
 )
 
 const (
@@ -89,7 +89,8 @@ func sweep(ctx context.Context, b *bench) error {
 	}
 	b.show("reading and storing the list", "%.1f s", loaded.Seconds())
 	b.show(fmt.Sprintf("matching it, and blocking %d links", hits), "%.1f s", matched.Seconds())
-	if _, err := b.operate(ctx, "listEntryAdd", "ListEntryInput", "", fields{"list": "BLOCK", "entry": "shop.example.com/products/1"}); err != nil {
+	if _, err := b.operate(ctx, "listEntryAdd", "ListEntryInput", "",
+		fields{"list": "BLOCK", "entry": "shop.example.com/products/1"}); err != nil {
 		return err
 	}
 	inApp, err := b.await(ctx, func(_, _, blocked int) bool { return blocked == hits+1 })

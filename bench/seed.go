@@ -10,10 +10,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/codes"
-	"waypost/internal/projection"
-	"waypost/internal/publisher"
-	"waypost/internal/screening"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/safety/screening"
 )
 
 // This file writes straight to Postgres what would take too long through the API.
@@ -67,17 +67,24 @@ func (in *installation) copyLinks(ctx context.Context, links int) error {
 	}
 	// Building the search index afterwards is many times quicker than keeping it up.
 	var searchIndex string
-	if err := in.db.QueryRow(ctx, `SELECT coalesce(pg_get_indexdef(to_regclass('links_search')), '')`).Scan(&searchIndex); err != nil {
+	if err := in.db.QueryRow(ctx, `
+		SELECT coalesce(pg_get_indexdef(to_regclass('links_search')), '')`).Scan(&searchIndex); err != nil {
 		return err
 	}
 	if _, err := in.db.Exec(ctx, `DROP INDEX IF EXISTS links_search`); err != nil {
 		return err
 	}
 	_, err = in.db.CopyFrom(ctx, pgx.Identifier{"links"},
-		[]string{"id", "tenant_id", "domain_id", "hostname", "code", "any_case", "url", "url_digest", "created_at", "updated_at"},
+		[]string{
+			"id", "tenant_id", "domain_id", "hostname", "code", "any_case", "url", "url_digest", "created_at",
+			"updated_at",
+		},
 		pgx.CopyFromSlice(len(ids), func(i int) ([]any, error) {
 			url := destination(first + i)
-			return []any{ids[i], tenantID, domainID, hostname, code(first + i), false, url, int64(xxhash.Sum64String(url)), now, now}, nil
+			return []any{
+				ids[i], tenantID, domainID, hostname, code(first + i), false, url, int64(xxhash.Sum64String(url)), now,
+				now,
+			}, nil
 		}))
 	if err != nil {
 		return err
@@ -137,7 +144,8 @@ func (in *installation) queueRoutineJobs(ctx context.Context, count int) error {
 }
 
 func (in *installation) waitingRoutineJobs(ctx context.Context) (count int, err error) {
-	err = in.db.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available'`, publisher.RoutineQueue).Scan(&count)
+	err = in.db.QueryRow(ctx, `
+		SELECT count(*) FROM river_job WHERE queue = $1 AND state = 'available'`, publisher.RoutineQueue).Scan(&count)
 	return count, err
 }
 
@@ -145,14 +153,20 @@ func (in *installation) waitingRoutineJobs(ctx context.Context) (count int, err 
 // deals a copy of the seeded links out among them by code.
 func (in *installation) seedDomains(ctx context.Context) error {
 	_, err := in.db.Exec(ctx, `
-		CREATE TEMP TABLE branded AS SELECT n, gen_random_uuid() AS id, 'go' || n || '.example' AS hostname FROM generate_series(0, $1::int - 1) n;
-		CREATE TEMP TABLE dealt AS SELECT gen_random_uuid() AS id, b.id AS owner, b.hostname, l.code, l.url, l.url_digest
-			FROM links l JOIN branded b ON b.n = ('x' || substr(l.code, 2))::bit(24)::int % $1::int WHERE l.code ~ '^K[0-9a-f]{6}$';
+		CREATE TEMP TABLE branded AS SELECT n, gen_random_uuid() AS id, 'go' || n || '.example' AS hostname
+		FROM generate_series(0, $1::int - 1) n;
+		CREATE TEMP TABLE dealt AS
+		SELECT gen_random_uuid() AS id, b.id AS owner, b.hostname, l.code, l.url, l.url_digest
+			FROM links l JOIN branded b ON b.n = ('x' || substr(l.code, 2))::bit(24)::int % $1::int
+			WHERE l.code ~ '^K[0-9a-f]{6}$';
 		INSERT INTO tenants (id, name, created_at) SELECT id, hostname, now() FROM branded;
-		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, root_url, fallback_url, created_at, verified_at, checked_at)
-			SELECT id, id, hostname, 'https://' || hostname, 7, 'https://shop.example.com/', 'https://old.example.com/{code}', now(), now(), now() FROM branded;
+		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, root_url, fallback_url, created_at,
+			verified_at, checked_at)
+			SELECT id, id, hostname, 'https://' || hostname, 7, 'https://shop.example.com/',
+				'https://old.example.com/{code}', now(), now(), now() FROM branded;
 		INSERT INTO hosts (id, hostname, domain_id) SELECT id, hostname, id FROM branded;
-		INSERT INTO reservations (id, hostname, folded, variant, code, any_case) SELECT id, hostname, lower(code), '', code, false FROM dealt;
+		INSERT INTO reservations (id, hostname, folded, variant, code, any_case)
+		SELECT id, hostname, lower(code), '', code, false FROM dealt;
 		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, created_at, updated_at)
 			SELECT id, owner, owner, hostname, code, false, url, url_digest, now(), now() FROM dealt`,
 		pgx.QueryExecModeSimpleProtocol, manyDomains)
@@ -174,7 +188,8 @@ func (in *installation) seedDomains(ctx context.Context) error {
 func (in *installation) installCertificates(ctx context.Context, byHostname map[string]issued) error {
 	var batch pgx.Batch
 	for name, c := range byHostname {
-		batch.Queue(`UPDATE hosts SET chain = $2, sealed_key = $3, version = version + 1 WHERE hostname = $1`, name, string(c.chain), c.sealedKey)
+		batch.Queue(`UPDATE hosts SET chain = $2, sealed_key = $3, version = version + 1 WHERE hostname = $1`, name,
+			string(c.chain), c.sealedKey)
 	}
 	return in.db.SendBatch(ctx, &batch).Close()
 }
@@ -195,7 +210,8 @@ func (in *installation) indexDestinations(ctx context.Context) error {
 	})
 	if err == nil {
 		_, err = in.db.CopyFrom(ctx, pgx.Identifier{"destinations"},
-			[]string{"subject_id", "hop_of", "digest", "location", "place", "added_at", "due_at"}, pgx.CopyFromRows(indexed))
+			[]string{"subject_id", "hop_of", "digest", "location", "place", "added_at", "due_at"},
+			pgx.CopyFromRows(indexed))
 	}
 	if err != nil {
 		return err
@@ -203,10 +219,13 @@ func (in *installation) indexDestinations(ctx context.Context) error {
 	return in.settle(ctx, "destinations")
 }
 
-// sweepState returns how many entries the blocklist has, whether any waits for the sweep (1 or 0), and how many links are blocked.
+// sweepState returns how many entries the blocklist has, whether any waits for the sweep (1 or 0), and how many links
+// are blocked.
 func (in *installation) sweepState(ctx context.Context) (entries, unswept, blocked int, err error) {
 	err = in.db.QueryRow(ctx, `
-		SELECT (SELECT coalesce(max(entries), 0) FROM list_syncs), (SELECT count(*) FROM (SELECT FROM unswept_entries LIMIT 1) e),
-			(SELECT count(*) FROM links WHERE ever_stopped AND block_reason IS NOT NULL)`).Scan(&entries, &unswept, &blocked)
+		SELECT (SELECT coalesce(max(entries), 0) FROM list_syncs),
+			(SELECT count(*) FROM (SELECT FROM unswept_entries LIMIT 1) e),
+			(SELECT count(*) FROM links WHERE ever_stopped AND block_reason IS NOT NULL)`).
+		Scan(&entries, &unswept, &blocked)
 	return entries, unswept, blocked, err
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"waypost/internal/localstack"
-	"waypost/internal/process"
+	"waypost/internal/local/localstack"
+	"waypost/internal/local/process"
 )
 
 // The server under test and wrk each get a core.
@@ -111,10 +111,12 @@ func (in *installation) startNginx(ctx context.Context, directives ...string) (s
 		fmt.Fprintf(&links, "\t\t/%s %q;\n", code(n), destination(n))
 	}
 	config := filepath.Join(in.dir, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, links.String(), s.addr, strings.Join(directives, "\n")), 0o600); err != nil {
+	if err := os.WriteFile(config,
+		fmt.Appendf(nil, nginxConfig, links.String(), s.addr, strings.Join(directives, "\n")), 0o600); err != nil {
 		return nil, err
 	}
-	s.Process, err = in.run(ctx, "nginx", nil, append(slices.Clone(onServerCore), "nginx", "-e", "stderr", "-p", in.dir, "-c", config)...)
+	s.Process, err = in.run(ctx, "nginx", nil,
+		append(slices.Clone(onServerCore), "nginx", "-e", "stderr", "-p", in.dir, "-c", config)...)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +150,8 @@ func (s *server) metrics(ctx context.Context) (metrics, error) {
 // sum adds up the series of a metric whose labels hold a text.
 func (m metrics) sum(name, labels string) (total float64) {
 	for line := range strings.Lines(string(m)) {
-		if series, text, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(series, name) && strings.Contains(series, labels) {
+		if series, text, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(series, name) &&
+			strings.Contains(series, labels) {
 			value, _ := strconv.ParseFloat(text, 64) // Prometheus wrote it.
 			total += value
 		}

@@ -37,7 +37,8 @@ func (b *bench) stopKinds(ctx context.Context, owner tenant) []stopKind {
 		}
 	}
 	block := func(l link) error {
-		_, err := b.operate(ctx, "linkBlock", "LinkBlockInput", "", fields{"shortUrl": l.ShortURL, "reason": "PHISHING"})
+		_, err := b.operate(ctx, "linkBlock", "LinkBlockInput", "",
+			fields{"shortUrl": l.ShortURL, "reason": "PHISHING"})
 		return err
 	}
 	return []stopKind{
@@ -67,7 +68,9 @@ func stops(ctx context.Context, b *bench) error {
 		return err
 	}
 	began := time.Now()
-	stopLoad := inBackground(ctx, peakRate, func(n int) error { return nodes[n%len(nodes)].follow(zipfRank(usualLinks)) })
+	stopLoad := inBackground(ctx, peakRate, func(n int) error {
+		return nodes[n%len(nodes)].follow(zipfRank(usualLinks))
+	})
 	latencies, err := b.timeStops(ctx, nodes[:])
 	served, loadErr := stopLoad()
 	lasted := time.Since(began)

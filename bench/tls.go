@@ -29,7 +29,8 @@ func (in *installation) startTLSNode(ctx context.Context) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	node, err := in.startNode(ctx, onServerCore, "WAYPOST_REDIRECT_TLS_ADDR="+addr, "WAYPOST_CERTIFICATE_KEY="+certificateKey)
+	node, err := in.startNode(ctx, onServerCore, "WAYPOST_REDIRECT_TLS_ADDR="+addr,
+		"WAYPOST_CERTIFICATE_KEY="+certificateKey)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +50,8 @@ func (b *bench) startTLSPair(ctx context.Context) (nginx, node *server, err erro
 	}
 	addr, err := freeAddr()
 	err = errors.Join(err, b.installCertificates(ctx, map[string]issued{hostname: certificate}),
-		os.WriteFile(filepath.Join(b.dir, "chain.pem"), certificate.chain, 0o600), os.WriteFile(filepath.Join(b.dir, "key.pem"), certificate.key, 0o600))
+		os.WriteFile(filepath.Join(b.dir, "chain.pem"), certificate.chain, 0o600),
+		os.WriteFile(filepath.Join(b.dir, "key.pem"), certificate.key, 0o600))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -72,13 +74,15 @@ func overTLS(ctx context.Context, b *bench) error {
 		return err
 	}
 	l := load{pattern: "zipf", links: usualLinks, secure: true}
-	requests, err := b.compare([2]string{"nginx, keep-alive", "waypost, keep-alive"}, [2]contender{b.under(ctx, nginx, l), b.under(ctx, node, l)})
+	requests, err := b.compare([2]string{"nginx, keep-alive", "waypost, keep-alive"},
+		[2]contender{b.under(ctx, nginx, l), b.under(ctx, node, l)})
 	if err != nil {
 		return err
 	}
 	b.showRatios(requests)
 	shaking := func(s *server) contender { return func(int) (result, error) { return b.shakeHands(ctx, s) } }
-	handshakes, err := b.compare([2]string{"nginx, full handshakes", "waypost, full handshakes"}, [2]contender{shaking(nginx), shaking(node)})
+	handshakes, err := b.compare([2]string{"nginx, full handshakes", "waypost, full handshakes"},
+		[2]contender{shaking(nginx), shaking(node)})
 	if err != nil {
 		return err
 	}
@@ -138,5 +142,7 @@ func (b *bench) shakeHands(ctx context.Context, s *server) (result, error) {
 	took, all := time.Since(began), slices.Concat(latencies[:]...)
 	after, err := cpuTime(s.PID())
 	count := float64(len(all))
-	return result{count / took.Seconds(), milliseconds(quantile(all, 0.99)), float64((after - before).Microseconds()) / count}, err
+	return result{
+		count / took.Seconds(), milliseconds(quantile(all, 0.99)), float64((after - before).Microseconds()) / count,
+	}, err
 }

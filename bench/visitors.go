@@ -14,7 +14,7 @@ import (
 	"github.com/valyala/fasthttp"
 	"golang.org/x/sync/errgroup"
 
-	"waypost/internal/geoip/geoiptest"
+	"waypost/internal/testkit/geoiptest"
 )
 
 // networks is how many /24s the visitors come from. Each is in the GeoIP database.
@@ -22,7 +22,11 @@ const networks = 100_000
 
 // browserHeaders are on every request, beside Host and X-Forwarded-For.
 var browserHeaders = [][2]string{
-	{"User-Agent", "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/131.0.0.0 Mobile Safari/537.36"},
+	{
+		"User-Agent",
+		"Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, " +
+			"like Gecko) Chrome/131.0.0.0 Mobile Safari/537.36",
+	},
 	{"Accept", "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"},
 	{"Accept-Language", "en-GH,en;q=0.9"},
 	{"Referer", "https://news.example.com/"},

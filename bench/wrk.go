@@ -53,7 +53,8 @@ func (b *bench) hammer(ctx context.Context, s *server, l load, round int) (resul
 		url = "https://" + hostname + s.tlsAddr[strings.LastIndexByte(s.tlsAddr, ':'):]
 	}
 	command := slices.Concat(onLoadCore, []string{
-		"wrk", "-t1", "-c" + strconv.Itoa(connections), "-d" + strconv.Itoa(int(b.round.Seconds())), "-s", script, url, "--",
+		"wrk", "-t1", "-c" + strconv.Itoa(connections), "-d" + strconv.Itoa(int(b.round.Seconds())), "-s",
+		script, url, "--",
 	}, l.arguments(round))
 	output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
 	if err != nil {
@@ -72,7 +73,9 @@ func (b *bench) hammer(ctx context.Context, s *server, l load, round int) (resul
 	if err != nil || got.Requests == 0 || got.Failed > 0 || got.Refused != wantRefused {
 		return result{}, fmt.Errorf("%s did not answer every request as it should:\n%s", s.name, output)
 	}
-	return result{got.Requests / got.Microseconds * 1e6, got.P99 / 1000, float64((after - before).Microseconds()) / got.Requests}, nil
+	return result{
+		got.Requests / got.Microseconds * 1e6, got.P99 / 1000, float64((after - before).Microseconds()) / got.Requests,
+	}, nil
 }
 
 func (l load) arguments(round int) []string {
@@ -88,7 +91,8 @@ func (l load) arguments(round int) []string {
 		clients = 1
 	}
 	return []string{
-		l.pattern, strconv.Itoa(l.links), strconv.Itoa(clients), strconv.Itoa(round), head + "X-Forwarded-For: ", "\r\n\r\n",
+		l.pattern, strconv.Itoa(l.links), strconv.Itoa(clients), strconv.Itoa(round), head + "X-Forwarded-For: ",
+		"\r\n\r\n",
 		hostname, strconv.Itoa(l.domains),
 	}
 }

@@ -17,7 +17,7 @@ COPY --from=web /src/web/dist/app web/dist/app
 ARG TARGETOS TARGETARCH VERSION
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath \
-    -ldflags="-s -w -X waypost/internal/version.release=$VERSION" -o /out/ ./cmd/waypost ./cmd/waypost-redirect
+    -ldflags="-s -w -X waypost/internal/core/admin.release=$VERSION" -o /out/ ./cmd/waypost ./cmd/waypost-redirect
 RUN mkdir -p /state/clicks /state/geoip /state/backups
 
 FROM gcr.io/distroless/static-debian12:nonroot AS waypost-redirect

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/localfile"
-	stand "waypost/internal/payments/paymentstest"
+	"waypost/internal/local/up"
+	stand "waypost/internal/testkit/paymentstest"
 )
 
 func TestKillingServeLeavesNoLinkUnpaidAndNoChargeWithoutItsLink(t *testing.T) {
@@ -27,7 +27,7 @@ func TestKillingServeLeavesNoLinkUnpaidAndNoChargeWithoutItsLink(t *testing.T) {
 		env[name] = value
 	}
 	startUp(t, dir, env)
-	local, err := localfile.Read(dir)
+	local, err := up.ReadLocal(dir)
 	require.NoError(t, err)
 	const credit, topUp, refund, clients, steps = 5000, 100, 30, 8, 30
 	owner, err := harness.Client{APIURL: local.APIURL, Key: local.OperatorKey}.NewTenant(t.Context(), "Payer", credit)
@@ -52,7 +52,9 @@ func TestKillingServeLeavesNoLinkUnpaidAndNoChargeWithoutItsLink(t *testing.T) {
 			for step := range steps {
 				if done.Add(1); random.IntN(5) > 0 {
 					insist(func() error {
-						_, err := owner.CreateLink(t.Context(), harness.Object{"url": "https://example.com/", "idempotencyKey": fmt.Sprint(client, step)})
+						_, err := owner.CreateLink(t.Context(), harness.Object{
+							"url": "https://example.com/", "idempotencyKey": fmt.Sprint(client, step),
+						})
 						return err
 					})
 					made.Add(1)
@@ -60,12 +62,14 @@ func TestKillingServeLeavesNoLinkUnpaidAndNoChargeWithoutItsLink(t *testing.T) {
 				}
 				var begun struct{ TopUp struct{ CheckoutURL string } }
 				insist(func() error {
-					return owner.Do(t.Context(), `mutation($n: Int64!) { walletTopUp(input: {amount: $n, email: "payer@example.com"}) { topUp { checkoutUrl } } }`,
+					return owner.Do(t.Context(), `mutation($n: Int64!) {
+						walletTopUp(input: {amount: $n, email: "payer@example.com"}) { topUp { checkoutUrl } } }`,
 						harness.Object{"n": topUp}, &begun)
 				})
 				order := provider.Pay(begun.TopUp.CheckoutURL)
 				deliver(stand.Paystack("charge.success", order.Transaction()))
-				deliver(stand.Paystack("refund.processed", stand.Object{"transaction_reference": order.Reference, "amount": refund}))
+				deliver(stand.Paystack("refund.processed",
+					stand.Object{"transaction_reference": order.Reference, "amount": refund}))
 				paid.Add(topUp - refund)
 			}
 		})
@@ -73,9 +77,9 @@ func TestKillingServeLeavesNoLinkUnpaidAndNoChargeWithoutItsLink(t *testing.T) {
 	for _, after := range []int64{40, 100, 160} {
 		eventually(t, func(c require.TestingT) {
 			require.GreaterOrEqual(c, done.Load(), after)
-			current, err := localfile.Read(dir)
+			current, err := up.ReadLocal(dir)
 			require.NoError(c, err)
-			require.NoError(c, syscall.Kill(current.PIDs[localfile.Serve], syscall.SIGKILL))
+			require.NoError(c, syscall.Kill(current.PIDs[up.Serve], syscall.SIGKILL))
 		})
 	}
 	group.Wait()

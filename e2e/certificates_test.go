@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/certificates/pebbletest"
-	"waypost/internal/dnstest"
-	"waypost/internal/localstack"
-	"waypost/internal/testenv"
+	"waypost/internal/local/localstack"
+	"waypost/internal/testkit/dnstest"
+	"waypost/internal/testkit/pebbletest"
+	"waypost/internal/testkit/testenv"
 )
 
 // secured is a cluster with one node that serves TLS, and the DNS and the authority around it.
@@ -58,8 +58,9 @@ func startSecured(t *testing.T) *secured {
 		}
 	})
 	s.cluster = startClusterWith(t, harness.Env{
-		"DNS_RESOLVER": s.dns.Addr, "CERTIFICATE_KEY": rand.Text() + rand.Text(), "ACME_DIRECTORY": s.ca.Directory, "ACME_ROOTS_FILE": s.ca.RootsFile,
-		"ACME_ZONE": zone, "ACME_ZONE_SERVER": "ns." + harness.ShortHost, "ACME_ZONE_ADDR": zoneAddr,
+		"DNS_RESOLVER": s.dns.Addr, "CERTIFICATE_KEY": rand.Text() + rand.Text(), "ACME_DIRECTORY": s.ca.Directory,
+		"ACME_ROOTS_FILE": s.ca.RootsFile,
+		"ACME_ZONE":       zone, "ACME_ZONE_SERVER": "ns." + harness.ShortHost, "ACME_ZONE_ADDR": zoneAddr,
 	})
 	s.startNode(harness.Env{"REDIRECT_ADDR": local(httpPort), "REDIRECT_TLS_ADDR": s.tlsAddr})
 	close(listening)
@@ -75,7 +76,8 @@ func (s *secured) addDomain(pasted string) brandedDomain {
 	s.t.Helper()
 	var added struct{ Domain brandedDomain }
 	require.NoError(s.t, s.owner.Do(s.t.Context(),
-		`mutation($name: String!) { domainAdd(input: {hostname: $name}) { domain { `+domainFields+` } userErrors { code message } } }`,
+		`mutation($name: String!) { domainAdd(input: {hostname: $name}) { domain { `+domainFields+
+			` } userErrors { code message } } }`,
 		harness.Object{"name": pasted}, &added))
 	return added.Domain
 }
@@ -87,7 +89,9 @@ func (s *secured) prove(domain brandedDomain, records ...dnsRecord) harness.Link
 		s.dns.Set(record.Name, record.Type, record.Value)
 	}
 	require.NoError(s.t, s.owner.MutateID(s.t.Context(), "domainVerify", domain.ID))
-	link, err := s.owner.CreateLink(s.t.Context(), harness.Object{"url": "https://shop.example/branded", "domain": domain.Hostname})
+	link, err := s.owner.CreateLink(s.t.Context(), harness.Object{
+		"url": "https://shop.example/branded", "domain": domain.Hostname,
+	})
 	require.NoError(s.t, err)
 	return link
 }
@@ -96,7 +100,8 @@ func (s *secured) awaitCertificate(domain brandedDomain, state string, withProbl
 	s.t.Helper()
 	eventually(s.t, func(c require.TestingT) {
 		var now brandedDomain
-		require.NoError(c, s.owner.Do(s.t.Context(), `query($id: ID!) { domain(id: $id) { `+domainFields+` } }`, harness.Object{"id": domain.ID}, &now))
+		require.NoError(c, s.owner.Do(s.t.Context(), `query($id: ID!) { domain(id: $id) { `+domainFields+` } }`,
+			harness.Object{"id": domain.ID}, &now))
 		require.Equal(c, state, now.Certificate.State)
 		require.Equal(c, withProblem, now.Certificate.Problem != "", now.Certificate.Problem)
 	})

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 // cluster is a harness.Cluster with one tenant, that fails its test on any error.
@@ -101,17 +101,20 @@ func (c *cluster) awaitJobs() {
 	defer db.Close(c.t.Context())
 	eventually(c.t, func(t require.TestingT) {
 		var waiting int
-		require.NoError(t, db.QueryRow(c.t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'publish' AND state <> 'completed'`).Scan(&waiting))
+		require.NoError(t, db.QueryRow(c.t.Context(), `
+			SELECT count(*) FROM river_job WHERE kind = 'publish' AND state <> 'completed'`).Scan(&waiting))
 		require.Zero(t, waiting)
 	})
 }
 
 func (c *cluster) block(link harness.Link) {
 	c.t.Helper()
-	require.NoError(c.t, c.Operator.Mutate(c.t.Context(), "linkBlock", "LinkBlockInput", harness.Object{"shortUrl": link.ShortURL, "reason": "PHISHING"}))
+	require.NoError(c.t, c.Operator.Mutate(c.t.Context(), "linkBlock", "LinkBlockInput",
+		harness.Object{"shortUrl": link.ShortURL, "reason": "PHISHING"}))
 }
 
 func (c *cluster) reinstate(link harness.Link) {
 	c.t.Helper()
-	require.NoError(c.t, c.Operator.Mutate(c.t.Context(), "linkReinstate", "LinkReinstateInput", harness.Object{"shortUrl": link.ShortURL}))
+	require.NoError(c.t, c.Operator.Mutate(c.t.Context(), "linkReinstate", "LinkReinstateInput",
+		harness.Object{"shortUrl": link.ShortURL}))
 }

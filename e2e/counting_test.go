@@ -18,7 +18,8 @@ import (
 
 var browsers = []string{
 	"Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0",
-	"Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Mobile/15E148 Instagram 320.0",
+	"Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, " +
+		"like Gecko) Mobile/15E148 Instagram 320.0",
 	"Lynx/2.9.0",
 }
 
@@ -63,7 +64,9 @@ func TestCrashesUnderLoadLeaveEveryFigureExact(t *testing.T) {
 func TestBehindACDNOnlyItsLogCounts(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	c := startClusterWith(t, harness.Env{"CACHING_MODE": "cdn", "CDN_LOG_DIR": dir, "VISITOR_KEY": "a key for this test alone"})
+	c := startClusterWith(t, harness.Env{
+		"CACHING_MODE": "cdn", "CDN_LOG_DIR": dir, "VISITOR_KEY": "a key for this test alone",
+	})
 	link := c.link("cached")
 	node := c.startNode(nil)
 	shipper := c.startShipper(node)
@@ -72,8 +75,11 @@ func TestBehindACDNOnlyItsLogCounts(t *testing.T) {
 	host, code, _ := strings.Cut(link.ShortURL[strings.Index(link.ShortURL, "//")+2:], "/")
 	var log string
 	for i := range 10 {
-		log += fmt.Sprintf(`{"RayID":"%d","EdgeStartTimestamp":%d,"ClientRequestHost":%q,"ClientRequestPath":"/%s","EdgeResponseStatus":302,`+
-			`"ClientRequestUserAgent":%q,"ClientCountry":"gh","ClientIP":"203.0.113.7"}`+"\n", i, time.Now().UnixNano(), host, code, browsers[0])
+		log += fmt.Sprintf(
+			`{"RayID":"%d","EdgeStartTimestamp":%d,"ClientRequestHost":%q,"ClientRequestPath":"/%s","EdgeResponseStatus":302,`+
+				`"ClientRequestUserAgent":%q,"ClientCountry":"gh","ClientIP":"203.0.113.7"}`+"\n",
+			i, time.Now().UnixNano(),
+			host, code, browsers[0])
 	}
 	write := func(name, text string) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
@@ -105,7 +111,8 @@ func awaitTally(c *cluster, want int64) {
 	db := connectPostgres(c.t, c.DatabaseURL)
 	eventually(c.t, func(t require.TestingT) {
 		var served int64
-		require.NoError(t, db.QueryRow(c.t.Context(), `SELECT coalesce(sum(served), 0) FROM served_tallies`).Scan(&served))
+		require.NoError(t,
+			db.QueryRow(c.t.Context(), `SELECT coalesce(sum(served), 0) FROM served_tallies`).Scan(&served))
 		require.Equal(t, want, served)
 	})
 }
@@ -121,7 +128,8 @@ func requireBreakdowns(c *cluster, link harness.Link, want int64) {
 			}
 		}
 		require.NoError(c.t, c.owner.Do(c.t.Context(), `query($id: ID!, $by: ClickDimension!) {
-			link(id: $id) { clicks stats { clicks breakdown(by: $by) { clicks } } } }`, harness.Object{"id": link.ID, "by": by}, &found))
+			link(id: $id) { clicks stats { clicks breakdown(by: $by) { clicks } } }
+				}`, harness.Object{"id": link.ID, "by": by}, &found))
 		var sum int64
 		for _, share := range found.Stats.Breakdown {
 			sum += share.Clicks

@@ -22,7 +22,8 @@ func TestEvictionHidesNoLinkAndRevivesNone(t *testing.T) {
 	stopped, abuser := c.link("stopped"), c.newTenant("Abuser")
 	want[stopped], want[createLink(t, abuser.Client, "https://example.com/suspended")] = blocked, blocked
 	c.block(stopped)
-	require.NoError(t, c.Operator.Mutate(ctx, "tenantSuspend", "TenantModerationInput", harness.Object{"tenantId": abuser.ID, "note": "Spam"}))
+	require.NoError(t, c.Operator.Mutate(ctx, "tenantSuspend", "TenantModerationInput",
+		harness.Object{"tenantId": abuser.ID, "note": "Spam"}))
 	node, redis := c.startNode(nil), connectRedis(t, c.RedisURL)
 	require.NoError(t, redis.ConfigSet(ctx, "maxmemory-policy", "allkeys-lru").Err())
 	awaitMetric(t, c.Serve.Admin, "waypost_redis_evicts_keys")

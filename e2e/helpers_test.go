@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (

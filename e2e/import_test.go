@@ -19,7 +19,8 @@ func TestImportFromTheCommandLine(t *testing.T) {
 	run := func(content string, args ...string) (string, error) {
 		path := filepath.Join(dir, "links.csv")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		return harness.Run(t.Context(), harness.Env{"API_URL": c.owner.APIURL, "API_KEY": c.owner.Key}, append([]string{"import", path}, args...)...)
+		return harness.Run(t.Context(), harness.Env{"API_URL": c.owner.APIURL, "API_KEY": c.owner.Key},
+			append([]string{"import", path}, args...)...)
 	}
 	const file = "alias;url;created\nspring;https://shop.example/sale;01/02/2024\n"
 	before := balance(t, c.owner.Client)

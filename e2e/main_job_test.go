@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/geoip/geoiptest"
-	"waypost/internal/localfile"
-	"waypost/internal/process"
+	"waypost/internal/local/process"
+	"waypost/internal/local/up"
+	"waypost/internal/testkit/geoiptest"
 )
 
 func TestALinkIsMadeOpenedCountedChargedAndKeptOverARestart(t *testing.T) {
@@ -25,58 +25,63 @@ func TestALinkIsMadeOpenedCountedChargedAndKeptOverARestart(t *testing.T) {
 	dir, geoIP := filepath.Join(t.TempDir(), "my data"), filepath.Join(t.TempDir(), "countries.mmdb")
 	require.NoError(t, geoiptest.Write(geoIP, map[string]string{"41.66.0.0/16": "GH"}))
 	env := harness.Env{"GEOIP_DB": geoIP, "TRUSTED_PROXIES": "127.0.0.0/8"}
-	up := startUp(t, dir, env)
-	require.Contains(t, up.Output.String(), up.WelcomeLink)
-	require.Equal(t, http.StatusFound, visit(t, up.ShortURL, harness.Link{ShortURL: up.WelcomeLink}).Status)
-	before := balance(t, up.Tenant())
+	stack := startUp(t, dir, env)
+	require.Contains(t, stack.Output.String(), stack.WelcomeLink)
+	require.Equal(t, http.StatusFound, visit(t, stack.ShortURL, harness.Link{ShortURL: stack.WelcomeLink}).Status)
+	before := balance(t, stack.Tenant())
 
-	link := runPrintedCurl(t, up)
+	link := runPrintedCurl(t, stack)
 	for _, header := range []http.Header{
-		{"X-Forwarded-For": {"41.66.1.1"}, "Referer": {"https://News.example/story?reader=7"}, "Accept-Language": {strings.Repeat("\xff", 500)}},
+		{
+			"X-Forwarded-For": {"41.66.1.1"}, "Referer": {"https://News.example/story?reader=7"},
+			"Accept-Language": {strings.Repeat("\xff", 500)},
+		},
 		{"User-Agent": {"WhatsApp/2.23.20.0"}},
 	} {
 		eventually(t, func(c require.TestingT) {
-			answer, err := harness.Visit(t.Context(), up.ShortURL, link.ShortURL, header)
+			answer, err := harness.Visit(t.Context(), stack.ShortURL, link.ShortURL, header)
 			require.NoError(c, err)
 			require.Equal(c, redirectTo("https://example.com/"), answer)
 		})
 	}
 	checkFigures := func(c require.TestingT) {
 		var got json.RawMessage
-		require.NoError(c, up.Tenant().Do(t.Context(), `query($id: ID!) { link(id: $id) { clicks stats {
-			clicks botClicks countries: breakdown(by: COUNTRY) { value clicks } referrers: breakdown(by: REFERRER) { value clicks }
+		require.NoError(c, stack.Tenant().Do(t.Context(), `query($id: ID!) { link(id: $id) { clicks stats {
+			clicks botClicks countries: breakdown(by: COUNTRY) { value clicks }
+				referrers: breakdown(by: REFERRER) { value clicks }
 		} } }`, harness.Object{"id": link.ID}, &got))
 		require.JSONEq(c, `{"clicks": 1, "stats": {"clicks": 1, "botClicks": 1,
-			"countries": [{"value": "GH", "clicks": 1}], "referrers": [{"value": "news.example", "clicks": 1}]}}`, string(got))
+			"countries": [{"value": "GH", "clicks": 1}], "referrers": [{"value": "news.example", "clicks": 1}]}}`,
+			string(got))
 	}
 	eventually(t, checkFigures)
-	require.Equal(t, before-price, balance(t, up.Tenant()))
+	require.Equal(t, before-price, balance(t, stack.Tenant()))
 
-	first := up
+	first := stack
 	first.Close()
 	require.Zero(t, first.Wait().Code)
-	require.NoFileExists(t, localfile.Path(dir))
+	require.NoFileExists(t, up.LocalPath(dir))
 	for name, pid := range first.PIDs {
 		require.False(t, process.Alive(pid), name)
 	}
 
-	up = startUp(t, dir, env)
-	require.Equal(t, first.APIKey, up.APIKey)
+	stack = startUp(t, dir, env)
+	require.Equal(t, first.APIKey, stack.APIKey)
 	checkFigures(t)
-	require.Equal(t, before-price, balance(t, up.Tenant()))
+	require.Equal(t, before-price, balance(t, stack.Tenant()))
 
 	// A click just before a stop is shipped by that stop.
-	require.Equal(t, redirectTo("https://example.com/"), visit(t, up.ShortURL, link))
-	up.Close()
-	waiting, err := filepath.Glob(filepath.Join(dir, "clicks", "*"))
+	require.Equal(t, redirectTo("https://example.com/"), visit(t, stack.ShortURL, link))
+	stack.Close()
+	waiting, err := filepath.Glob(filepath.Join(dir, "clicks", "*.clicks"))
 	require.NoError(t, err)
 	require.Empty(t, waiting)
 	awaitClicks(t, startUp(t, dir, env).Tenant(), link, 2)
 }
 
-func runPrintedCurl(t *testing.T, up *harness.Up) harness.Link {
+func runPrintedCurl(t *testing.T, stack *harness.Up) harness.Link {
 	t.Helper()
-	line := regexp.MustCompile(`(?m)^ +curl .*$`).FindString(up.Output.String())
+	line := regexp.MustCompile(`(?m)^ +curl .*$`).FindString(stack.Output.String())
 	require.NotEmpty(t, line)
 	curl := exec.CommandContext(t.Context(), "sh", "-c", line)
 	curl.Env = append(curl.Environ(), "no_proxy=localhost")
@@ -133,6 +138,7 @@ func TestOneOf64ClientsWinsAnAliasAndOnlyItPays(t *testing.T) {
 	}
 	node := c.startNode(nil)
 	for _, alias := range spellings {
-		require.Equal(t, redirectTo(links[winners[0]].URL), visit(t, node.URL, harness.Link{ShortURL: "http://" + harness.ShortHost + "/" + alias}))
+		require.Equal(t, redirectTo(links[winners[0]].URL),
+			visit(t, node.URL, harness.Link{ShortURL: "http://" + harness.ShortHost + "/" + alias}))
 	}
 }

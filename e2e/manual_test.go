@@ -17,10 +17,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waypost/e2e/harness"
-	"waypost/internal/dnstest"
-	"waypost/internal/linkfile"
-	"waypost/internal/linksource/linksourcetest"
-	"waypost/internal/localstack"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/local/localstack"
+	"waypost/internal/testkit/dnstest"
+	"waypost/internal/testkit/linksourcetest"
 )
 
 // manual returns each page's text by its path.
@@ -57,9 +57,11 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			}
 			_, err := os.Stat(target)
 			require.NoError(t, err, path)
-			assert.True(t, match[2] == "" || slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
-				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
-			}), "%s refers to %s", path, match[0])
+			assert.True(t, match[2] == "" ||
+				slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
+					return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(h[1]), ""), " ",
+						"-") == match[2]
+				}), "%s refers to %s", path, match[0])
 		}
 		if name := filepath.Base(path); filepath.Dir(path) == "../docs" && name != "README.md" {
 			assert.Contains(t, pages["../docs/README.md"], "("+name+")", "the manual's contents")
@@ -76,9 +78,12 @@ func TestTheManualsExamplesWork(t *testing.T) {
 	bin, err := harness.BinDir()
 	require.NoError(t, err)
 	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "links.csv"), []byte("alias,url\nfrom-file,https://shop.example/\n"), 0o600))
-	here := strings.NewReplacer("http://localhost:8080", up.APIURL, "http://localhost:8081", up.ShortURL, "https://app.example.com", up.APIURL,
-		"https://s.example", shlink.URL, "WAYPOST_API_KEY=...", "WAYPOST_API_KEY="+up.APIKey, "YOUR_KEY", up.APIKey, "{input}", "https://shop.example/shared")
+	require.NoError(t,
+		os.WriteFile(filepath.Join(dir, "links.csv"), []byte("alias,url\nfrom-file,https://shop.example/\n"), 0o600))
+	here := strings.NewReplacer("http://localhost:8080", up.APIURL, "http://localhost:8081", up.ShortURL,
+		"https://app.example.com", up.APIURL,
+		"https://s.example", shlink.URL, "WAYPOST_API_KEY=...", "WAYPOST_API_KEY="+up.APIKey, "YOUR_KEY", up.APIKey,
+		"{input}", "https://shop.example/shared")
 
 	ran := map[string]int{}
 	for path, text := range manual(t) {
@@ -91,10 +96,12 @@ func TestTheManualsExamplesWork(t *testing.T) {
 				require.NotRegexp(t, `"errors"|"userErrors":\[\{`, answer, path)
 				ran[kind]++
 			case kind == "sh" && callsTheAPI.MatchString(match[2]):
-				shell := exec.CommandContext(t.Context(), "bash", "-ec", `curl() { command curl --fail-with-body "$@"; }; waypost() { "$BIN/waypost" "$@" <<<y; }`+"\n"+code)
+				shell := exec.CommandContext(t.Context(), "bash", "-ec",
+					`curl() { command curl --fail-with-body "$@"; }; waypost() { "$BIN/waypost" "$@" <<<y; }`+"\n"+code)
 				shell.Dir, shell.Env = dir, []string{
 					"PATH=" + os.Getenv("PATH"), "BIN=" + bin, "KEY=" + up.APIKey, "OPERATOR_KEY=" + up.OperatorKey,
-					"WAYPOST_API_URL=" + up.APIURL, "WAYPOST_API_KEY=" + up.APIKey, "WAYPOST_IMPORT_TOKEN=" + shlink.Token,
+					"WAYPOST_API_URL=" + up.APIURL, "WAYPOST_API_KEY=" + up.APIKey,
+					"WAYPOST_IMPORT_TOKEN=" + shlink.Token,
 				}
 				said, err := shell.CombinedOutput()
 				require.NoError(t, err, "%s: %s", path, said)
@@ -103,8 +110,10 @@ func TestTheManualsExamplesWork(t *testing.T) {
 			case kind == "json":
 				require.True(t, json.Valid([]byte(code)), path)
 				if sharex := gjson.Parse(code); sharex.Get("RequestURL").Exists() {
-					answer := post(t, sharex.Get("RequestURL").Str, sharex.Get("Headers.Authorization").Str, sharex.Get("Data").Str)
-					require.Contains(t, gjson.Get(answer, strings.TrimSuffix(strings.TrimPrefix(sharex.Get("URL").Str, "{json:"), "}")).Str, up.ShortURL)
+					answer := post(t, sharex.Get("RequestURL").Str, sharex.Get("Headers.Authorization").Str,
+						sharex.Get("Data").Str)
+					require.Contains(t, gjson.Get(answer,
+						strings.TrimSuffix(strings.TrimPrefix(sharex.Get("URL").Str, "{json:"), "}")).Str, up.ShortURL)
 					ran["sharex"]++
 				}
 			}

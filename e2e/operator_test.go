@@ -6,31 +6,31 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/localfile"
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
+	"waypost/internal/local/up"
 )
 
 func TestProbesTimeEachChangeAndAreNeitherBilledNorCounted(t *testing.T) {
 	t.Parallel()
-	up := startUp(t, t.TempDir(), nil)
+	stack := startUp(t, t.TempDir(), nil)
 	const query = `{ probes(first: 4) { step problem } }`
-	before := balance(t, up.Tenant())
+	before := balance(t, stack.Tenant())
 
 	eventually(t, func(c require.TestingT) {
 		type probe struct{ Step, Problem string }
 		var probes []probe
-		require.NoError(c, up.Operator().Do(t.Context(), query, nil, &probes))
+		require.NoError(c, stack.Operator().Do(t.Context(), query, nil, &probes))
 		require.ElementsMatch(c, []probe{{Step: "CREATE"}, {Step: "EDIT"}, {Step: "STOP"}, {Step: "EXPIRY"}}, probes)
 	})
-	awaitMetric(t, harness.Admin(up.AdminURLs[localfile.Serve]), "waypost_probe_seconds", "step=stop")
-	require.ErrorContains(t, up.Tenant().Do(t.Context(), query, nil, nil), "FORBIDDEN")
+	awaitMetric(t, harness.Admin(stack.AdminURLs[up.Serve]), "waypost_probe_seconds", "step=stop")
+	require.ErrorContains(t, stack.Tenant().Do(t.Context(), query, nil, nil), "FORBIDDEN")
 
-	node := harness.Admin(up.AdminURLs[localfile.Redirect])
+	node := harness.Admin(stack.AdminURLs[up.Redirect])
 	require.Positive(t, metric(t, node, "waypost_redirect_requests_total", "state=live"))
 	require.Zero(t, metric(t, node, "waypost_clicklog_written_total"))
-	require.Equal(t, before, balance(t, up.Tenant()))
+	require.Equal(t, before, balance(t, stack.Tenant()))
 	var links struct{ TotalCount int }
-	require.NoError(t, up.Tenant().Do(t.Context(), `{ links { totalCount } }`, nil, &links))
+	require.NoError(t, stack.Tenant().Do(t.Context(), `{ links { totalCount } }`, nil, &links))
 	require.Equal(t, 1, links.TotalCount, "only the welcome link")
 }
 
@@ -45,7 +45,8 @@ func TestVerifyAndRebuildMendRedis(t *testing.T) {
 		return projection.LinkKey(harness.ShortHost, link.Code, false).RedisName()
 	}
 	run := func(command string) string {
-		output, err := harness.Run(ctx, harness.Env{"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL}, "projection", command)
+		output, err := harness.Run(ctx, harness.Env{"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL},
+			"projection", command)
 		require.NoError(t, err)
 		return output
 	}
@@ -78,16 +79,17 @@ func TestRecountMendsTheTotalsOfARunningUp(t *testing.T) {
 	require.Error(t, err)
 	require.Contains(t, output, "no `waypost up` is running in "+dir)
 
-	up := startUp(t, dir, nil)
-	link := createLink(t, up.Tenant(), "https://example.com/counted")
-	served := startTraffic(t, up.ShortURL, link).end(redirectTo(link.URL), unavailable)
-	awaitClicks(t, up.Tenant(), link, served)
-	execute(t, connectPostgres(t, up.DatabaseURL), `INSERT INTO click_totals AS t SELECT DISTINCT link_id, 1000, 0 FROM clicks
+	stack := startUp(t, dir, nil)
+	link := createLink(t, stack.Tenant(), "https://example.com/counted")
+	served := startTraffic(t, stack.ShortURL, link).end(redirectTo(link.URL), unavailable)
+	awaitClicks(t, stack.Tenant(), link, served)
+	execute(t, connectPostgres(t, stack.DatabaseURL),
+		`INSERT INTO click_totals AS t SELECT DISTINCT link_id, 1000, 0 FROM clicks
 		ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + 1000`)
-	awaitClicks(t, up.Tenant(), link, served+1000)
+	awaitClicks(t, stack.Tenant(), link, served+1000)
 
 	output, err = harness.Run(t.Context(), nil, "clicks", "recount", "--data", dir)
 	require.NoError(t, err)
 	require.Contains(t, output, "Recounted")
-	awaitClicks(t, up.Tenant(), link, served)
+	awaitClicks(t, stack.Tenant(), link, served)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/settings"
+	"waypost/internal/core/settings"
 	"waypost/redirect"
 )
 
@@ -22,7 +22,8 @@ func TestRedirectsOutliveTheAPITheWorkersAndPostgres(t *testing.T) {
 	c.startShipper(old)
 	visits := startTraffic(t, old.URL, warm)
 	expiry := time.Now().Add(3 * time.Second)
-	expiring, err := c.owner.CreateLink(t.Context(), harness.Object{"url": "https://example.com/expiring", "expiresAt": expiry})
+	expiring, err := c.owner.CreateLink(t.Context(),
+		harness.Object{"url": "https://example.com/expiring", "expiresAt": expiry})
 	require.NoError(t, err)
 
 	c.Serve.Kill()
@@ -47,7 +48,9 @@ func TestRedirectsGoOnFourHoursIntoAnOutage(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
 	warm, cold := c.link("warm"), c.link("cold")
-	expiring, err := c.owner.CreateLink(t.Context(), harness.Object{"url": "https://example.com/expiring", "expiresAt": time.Now().Add(time.Hour)})
+	expiring, err := c.owner.CreateLink(t.Context(), harness.Object{
+		"url": "https://example.com/expiring", "expiresAt": time.Now().Add(time.Hour),
+	})
 	require.NoError(t, err)
 	c.Serve.Kill()
 	c.Postgres.Close()
@@ -61,7 +64,9 @@ func TestRedirectsGoOnFourHoursIntoAnOutage(t *testing.T) {
 	require.NoError(t, err)
 	var ahead atomic.Int64
 	node, err := redirect.Start(t.Context(), loaded, redirect.Options{
-		Now: func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) }, Log: slog.New(slog.DiscardHandler),
+		Now: func() time.Time {
+			return time.Now().Add(time.Duration(ahead.Load()))
+		}, Log: slog.New(slog.DiscardHandler),
 	})
 	require.NoError(t, err)
 	defer func() { require.NoError(t, node.Close()) }()

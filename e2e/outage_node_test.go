@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/clicklog"
+	"waypost/internal/edge/clicklog"
 )
 
 func TestAClickDiskThatTakesNothingHarmsNoRedirect(t *testing.T) {

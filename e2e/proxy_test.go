@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/clientaddr"
+	"waypost/internal/edge/clientaddr"
 )
 
 func TestAProxyThatIsNotBelievedIsShownToTheOperator(t *testing.T) {

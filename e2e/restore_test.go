@@ -43,21 +43,23 @@ func TestARestoreOfUpForgetsNothingThatMatters(t *testing.T) {
 		return answer.Status
 	}
 	require.Equal(t, http.StatusFound, visit(old, poster))
-	require.NoError(t, old.Operator().Mutate(ctx, "linkBlock", "LinkBlockInput", harness.Object{"shortUrl": abused.ShortURL, "reason": "PHISHING"}))
+	require.NoError(t, old.Operator().
+		Mutate(ctx, "linkBlock", "LinkBlockInput", harness.Object{"shortUrl": abused.ShortURL, "reason": "PHISHING"}))
 	require.NoError(t, old.Tenant().MutateID(ctx, "apiKeyRevoke", key.APIKey.ID))
 	balance, err := old.Tenant().Balance(ctx)
 	require.NoError(t, err)
 	old.Close()
-	require.NoError(t, filepath.WalkDir(filepath.Join(old.Dir, "backups"), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	require.NoError(t,
+		filepath.WalkDir(filepath.Join(old.Dir, "backups"), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := os.ReadFile(path)
+			for _, secret := range []string{old.APIKey, old.Password, old.BackupKey, "poster1", "PGDMP"} {
+				require.NotContains(t, string(content), secret, path)
+			}
 			return err
-		}
-		content, err := os.ReadFile(path)
-		for _, secret := range []string{old.APIKey, old.Password, old.BackupKey, "poster1", "PGDMP"} {
-			require.NotContains(t, string(content), secret, path)
-		}
-		return err
-	}))
+		}))
 
 	output, err := harness.Run(ctx, nil, "restore", "--data", target, scheduled[0])
 	require.NoError(t, err)
@@ -67,7 +69,7 @@ func TestARestoreOfUpForgetsNothingThatMatters(t *testing.T) {
 	defer restored.Close()
 	require.Contains(t, restored.Output.String(), "This is a restored copy")
 	require.Equal(t, old.BackupKey, restored.BackupKey)
-	require.Equal(t, http.StatusGone, visit(restored, abused))
+	require.Equal(t, http.StatusForbidden, visit(restored, abused))
 	require.Equal(t, http.StatusFound, visit(restored, poster))
 	leaked := harness.Client{APIURL: restored.APIURL, Key: key.Secret}
 	require.ErrorContains(t, leaked.Do(ctx, `{ tenant { id } }`, nil, nil), "UNAUTHENTICATED")

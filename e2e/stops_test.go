@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/publisher"
+	"waypost/internal/platform/publisher"
 )
 
 func TestEachStopReachesThreeBusyNodesAheadOfARoutineBacklog(t *testing.T) {
@@ -17,7 +17,8 @@ func TestEachStopReachesThreeBusyNodesAheadOfARoutineBacklog(t *testing.T) {
 	nodes := []*harness.Service{c.startNode(nil), c.startNode(nil), c.startNode(nil)}
 	abuser := c.newTenant("Abuser")
 	moderate := func(mutation string) {
-		require.NoError(t, c.Operator.Mutate(ctx, mutation, "TenantModerationInput", harness.Object{"tenantId": abuser.ID, "note": "Spam"}))
+		require.NoError(t, c.Operator.Mutate(ctx, mutation, "TenantModerationInput",
+			harness.Object{"tenantId": abuser.ID, "note": "Spam"}))
 	}
 	ownersCall := func(mutation string) func(harness.Link) {
 		return func(link harness.Link) { require.NoError(t, c.owner.MutateID(ctx, mutation, link.ID)) }
@@ -32,12 +33,15 @@ func TestEachStopReachesThreeBusyNodesAheadOfARoutineBacklog(t *testing.T) {
 		{c.link("deleted"), ownersCall("linkDelete"), nil, unknown},
 		{
 			createLink(t, abuser.Client, "https://example.com/suspended"),
-			func(harness.Link) { moderate("tenantSuspend") }, func(harness.Link) { moderate("tenantReinstate") }, blocked,
+			func(harness.Link) { moderate("tenantSuspend") }, func(harness.Link) {
+				moderate("tenantReinstate")
+			}, blocked,
 		},
 	}
 	db := connectPostgres(t, c.DatabaseURL)
 	execute(t, db, `INSERT INTO river_job (kind, queue, args, max_attempts)
-		SELECT kind, queue, args, max_attempts FROM (SELECT * FROM river_job WHERE queue = $1 LIMIT 1) job, generate_series(1, 100000)`,
+		SELECT kind, queue, args, max_attempts
+		FROM (SELECT * FROM river_job WHERE queue = $1 LIMIT 1) job, generate_series(1, 100000)`,
 		publisher.RoutineQueue)
 
 	for _, s := range stops {
@@ -62,7 +66,8 @@ func TestEachStopReachesThreeBusyNodesAheadOfARoutineBacklog(t *testing.T) {
 	}
 
 	waiting := func(c require.TestingT, queue string) (jobs int) {
-		require.NoError(c, db.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE queue = $1 AND state <> 'completed'`, queue).Scan(&jobs))
+		require.NoError(c, db.QueryRow(ctx, `
+			SELECT count(*) FROM river_job WHERE queue = $1 AND state <> 'completed'`, queue).Scan(&jobs))
 		return jobs
 	}
 	eventually(t, func(c require.TestingT) { require.Zero(c, waiting(c, publisher.StopQueue)) })
@@ -73,7 +78,8 @@ func TestANodeThatWasPausedRestartedOrCutOffCatchesUpFirst(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
 	link, wire := c.link("doomed"), startWire(t, c.RedirectRedisURL)
-	paused, restarted, cutOff := c.startNode(nil), c.startNode(nil), c.startNode(harness.Env{"REDIRECT_REDIS_URL": wire.url})
+	paused, restarted, cutOff := c.startNode(nil), c.startNode(nil),
+		c.startNode(harness.Env{"REDIRECT_REDIS_URL": wire.url})
 	for _, node := range []*harness.Service{paused, restarted, cutOff} {
 		require.Equal(t, redirectTo(link.URL), visit(t, node.URL, link))
 	}

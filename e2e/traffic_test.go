@@ -31,7 +31,9 @@ const visitors = 3
 
 func startTraffic(t *testing.T, node string, link harness.Link) *traffic {
 	t.Helper()
-	return startVisitors(t, func() (harness.Answer, error) { return harness.Visit(t.Context(), node, link.ShortURL, nil) })
+	return startVisitors(t, func() (harness.Answer, error) {
+		return harness.Visit(t.Context(), node, link.ShortURL, nil)
+	})
 }
 
 func startVisitors(t *testing.T, visit func() (harness.Answer, error)) *traffic {
@@ -85,7 +87,8 @@ func (tr *traffic) end(allowed ...harness.Answer) int64 {
 	tr.await(10)
 	tr.stop()
 	for answer, count := range tr.answers {
-		require.Contains(tr.t, allowed, answer, "%d of %d visits got it (first error: %v)", count, tr.visits, tr.failure)
+		require.Contains(tr.t, allowed, answer, "%d of %d visits got it (first error: %v)", count, tr.visits,
+			tr.failure)
 	}
 	return tr.answers[allowed[0]]
 }

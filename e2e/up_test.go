@@ -13,39 +13,39 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/localfile"
-	"waypost/internal/localstack"
-	"waypost/internal/process"
+	"waypost/internal/local/localstack"
+	"waypost/internal/local/process"
+	"waypost/internal/local/up"
 )
 
 func TestUpRestartsEachOfTheFiveAndLosesNoClick(t *testing.T) {
 	t.Parallel()
-	up := startUp(t, t.TempDir(), nil)
-	link := createLink(t, up.Tenant(), "https://example.com/busy")
+	stack := startUp(t, t.TempDir(), nil)
+	link := createLink(t, stack.Tenant(), "https://example.com/busy")
 	live := redirectTo(link.URL)
 
-	visits := startTraffic(t, up.ShortURL, link)
-	for _, name := range []string{localfile.Ship, localfile.Serve, localfile.Redis, localfile.Postgres} {
-		killAndAwaitRestart(t, up, name)
+	visits := startTraffic(t, stack.ShortURL, link)
+	for _, name := range []string{up.Ship, up.Serve, up.Redis, up.Postgres} {
+		killAndAwaitRestart(t, stack, name)
 		visits.await(50)
 	}
 	served := visits.end(live, unavailable)
-	awaitClicks(t, up.Tenant(), link, served)
+	awaitClicks(t, stack.Tenant(), link, served)
 
-	killAndAwaitRestart(t, up, localfile.Redirect)
-	require.Equal(t, live, visit(t, up.ShortURL, link))
-	awaitClicks(t, up.Tenant(), link, served+1)
-	later := createLink(t, up.Tenant(), "https://example.com/later")
-	awaitAnswer(t, up.ShortURL, later, redirectTo(later.URL))
+	killAndAwaitRestart(t, stack, up.Redirect)
+	require.Equal(t, live, visit(t, stack.ShortURL, link))
+	awaitClicks(t, stack.Tenant(), link, served+1)
+	later := createLink(t, stack.Tenant(), "https://example.com/later")
+	awaitAnswer(t, stack.ShortURL, later, redirectTo(later.URL))
 }
 
-func killAndAwaitRestart(t *testing.T, up *harness.Up, name string) {
+func killAndAwaitRestart(t *testing.T, stack *harness.Up, name string) {
 	t.Helper()
-	before, err := localfile.Read(up.Dir)
+	before, err := up.ReadLocal(stack.Dir)
 	require.NoError(t, err)
 	require.NoError(t, syscall.Kill(before.PIDs[name], syscall.SIGKILL))
 	eventually(t, func(t require.TestingT) {
-		now, err := localfile.Read(up.Dir)
+		now, err := up.ReadLocal(stack.Dir)
 		require.NoError(t, err)
 		require.NotEqual(t, before.PIDs[name], now.PIDs[name])
 		require.True(t, now.Ready && process.Alive(now.PIDs[name]), name)
@@ -59,7 +59,7 @@ func TestASecondUpIsRefusedAndAKilledOneIsRecovered(t *testing.T) {
 	output, err := harness.Run(t.Context(), nil, harness.UpArgs(dir)...)
 	require.Error(t, err)
 	require.Contains(t, output, "already running on "+dir)
-	info, err := os.Stat(localfile.Path(dir))
+	info, err := os.Stat(up.LocalPath(dir))
 	require.NoError(t, err, "the refused one must leave the first alone")
 	require.Equal(t, fs.FileMode(0o600), info.Mode())
 
@@ -67,7 +67,7 @@ func TestASecondUpIsRefusedAndAKilledOneIsRecovered(t *testing.T) {
 	left := balance(t, first.Tenant())
 	served := startTraffic(t, first.ShortURL, link).end(redirectTo(link.URL), unavailable)
 	// A paused child cannot leave with its parent, so the next start has an orphan to deal with.
-	require.NoError(t, syscall.Kill(first.PIDs[localfile.Redis], syscall.SIGSTOP))
+	require.NoError(t, syscall.Kill(first.PIDs[up.Redis], syscall.SIGSTOP))
 	first.Kill()
 
 	second := startUp(t, dir, nil)
@@ -107,15 +107,19 @@ func TestUpRunsInAPrivateHomeAndLeavesItPrivate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			home := homeWithBinaries(t, uid)
-			up := startUp(t, filepath.Join(home, ".data"), harness.Env{"TOOLS_DIR": localstack.ToolsDir()}, func(cmd *exec.Cmd) {
-				cmd.Path, cmd.Dir, cmd.Env = filepath.Join(home, harness.Waypost), home, append(cmd.Env, "HOME="+home)
-				if uid != os.Geteuid() {
-					cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-				}
-			})
-			link := createLink(t, up.Tenant(), "https://example.com/")
-			require.Equal(t, redirectTo(link.URL), visit(t, up.ShortURL, link))
-			awaitClicks(t, up.Tenant(), link, 1)
+			stack := startUp(t, filepath.Join(home, ".data"), harness.Env{"TOOLS_DIR": localstack.ToolsDir()},
+				func(cmd *exec.Cmd) {
+					cmd.Path, cmd.Dir, cmd.Env = filepath.Join(home, harness.Waypost), home,
+						append(cmd.Env, "HOME="+home)
+					if uid != os.Geteuid() {
+						cmd.SysProcAttr = &syscall.SysProcAttr{
+							Credential: &syscall.Credential{Uid: nobody, Gid: nobody},
+						}
+					}
+				})
+			link := createLink(t, stack.Tenant(), "https://example.com/")
+			require.Equal(t, redirectTo(link.URL), visit(t, stack.ShortURL, link))
+			awaitClicks(t, stack.Tenant(), link, 1)
 
 			info, err := os.Stat(home)
 			require.NoError(t, err)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 	"waypost/ent/apikey"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"

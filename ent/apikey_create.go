@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/apikey"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/domain"
-	"waypost/internal/dnscheck"
-	"waypost/internal/projection"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/edge/projection"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"

@@ -9,8 +9,8 @@ import (
 	"time"
 	"waypost/ent/domain"
 	"waypost/ent/predicate"
-	"waypost/internal/dnscheck"
-	"waypost/internal/projection"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/edge/projection"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"

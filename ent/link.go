@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 	"waypost/ent/link"
-	"waypost/internal/routing"
+	"waypost/internal/edge/routing"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"

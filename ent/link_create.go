@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/link"
-	"waypost/internal/routing"
+	"waypost/internal/edge/routing"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"

@@ -9,7 +9,7 @@ import (
 	"time"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
-	"waypost/internal/routing"
+	"waypost/internal/edge/routing"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 	"waypost/ent/membership"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"

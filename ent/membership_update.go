@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"waypost/ent/membership"
 	"waypost/ent/predicate"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 	"waypost/ent/topup"
-	"waypost/internal/brand"
+	"waypost/internal/core/brand"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/topup"
-	"waypost/internal/brand"
+	"waypost/internal/core/brand"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"

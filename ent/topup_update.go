@@ -9,7 +9,7 @@ import (
 	"time"
 	"waypost/ent/predicate"
 	"waypost/ent/topup"
-	"waypost/internal/brand"
+	"waypost/internal/core/brand"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"

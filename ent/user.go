@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 	"waypost/ent/user"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"

@@ -7,11 +7,11 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/graph/generated"
-	"waypost/internal/access"
-	"waypost/internal/accounts"
 	"waypost/internal/app"
-	"waypost/internal/fault"
-	"waypost/internal/ids"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
+	"waypost/internal/identity/accounts"
 )
 
 type viewerResolver struct{ *app.App }
@@ -50,9 +50,12 @@ func (m mutation) SignUp(ctx context.Context, in generated.EmailInput) (*generat
 	return outcome(ctx, m.Accounts.SignUp(ctx, in.Email))
 }
 
-func (m mutation) SignUpComplete(ctx context.Context, in generated.SignUpCompleteInput) (*generated.SessionPayload, error) {
+func (m mutation) SignUpComplete(
+	ctx context.Context, in generated.SignUpCompleteInput,
+) (*generated.SessionPayload, error) {
 	grant, err := m.Accounts.CompleteSignUp(ctx, accounts.Newcomer{
-		Token: in.Token, Name: in.Name, Password: in.Password, WorkspaceName: value(in.WorkspaceName), AcceptsTerms: value(in.AcceptTerms),
+		Token: in.Token, Name: in.Name, Password: in.Password, WorkspaceName: value(in.WorkspaceName),
+		AcceptsTerms: value(in.AcceptTerms),
 	})
 	return sessionPayload(ctx, grant, err)
 }
@@ -83,10 +86,15 @@ func (m mutation) TotpBegin(ctx context.Context, in generated.PasswordInput) (*g
 		problems, err := userErrors(ctx, err)
 		return &generated.TotpBeginPayload{UserErrors: problems}, err
 	}
-	return &generated.TotpBeginPayload{Secret: &enrolment.Secret, QRCode: new("data:image/png;base64," + base64.StdEncoding.EncodeToString(enrolment.QRCode))}, nil
+	return &generated.TotpBeginPayload{
+		Secret: &enrolment.Secret,
+		QRCode: new("data:image/png;base64," + base64.StdEncoding.EncodeToString(enrolment.QRCode)),
+	}, nil
 }
 
-func (m mutation) TotpConfirm(ctx context.Context, in generated.TotpConfirmInput) (*generated.RecoveryCodesPayload, error) {
+func (m mutation) TotpConfirm(
+	ctx context.Context, in generated.TotpConfirmInput,
+) (*generated.RecoveryCodesPayload, error) {
 	codes, err := m.Accounts.ConfirmTOTP(ctx, in.Code)
 	return recoveryCodesPayload(ctx, codes, err)
 }
@@ -95,7 +103,9 @@ func (m mutation) TotpDisable(ctx context.Context, in generated.PasswordInput) (
 	return outcome(ctx, m.Accounts.DisableTOTP(ctx, value(in.Password)))
 }
 
-func (m mutation) RecoveryCodesRenew(ctx context.Context, in generated.PasswordInput) (*generated.RecoveryCodesPayload, error) {
+func (m mutation) RecoveryCodesRenew(
+	ctx context.Context, in generated.PasswordInput,
+) (*generated.RecoveryCodesPayload, error) {
 	codes, err := m.Accounts.RenewRecoveryCodes(ctx, value(in.Password))
 	return recoveryCodesPayload(ctx, codes, err)
 }

@@ -9,14 +9,16 @@ import (
 
 	"waypost/ent"
 	"waypost/graph/generated"
-	"waypost/internal/access"
-	"waypost/internal/apikeys"
-	"waypost/internal/ids"
+	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
+	"waypost/internal/identity/apikeys"
 )
 
 // presentScopes leaves out the platform's scopes, which the schema shows as a role.
 func presentScopes(scopes []access.Scope) []generated.Scope {
-	return slices.DeleteFunc(each(access.Expand(scopes), toEnum[generated.Scope]), func(scope generated.Scope) bool { return !scope.IsValid() })
+	return slices.DeleteFunc(each(access.Expand(scopes), toEnum[generated.Scope]), func(scope generated.Scope) bool {
+		return !scope.IsValid()
+	})
 }
 
 func leastRole(scopes []access.Scope) access.Role {
@@ -52,7 +54,9 @@ func (r tenantResolver) APIKeys(ctx context.Context, _ *generated.Tenant) ([]gen
 	return each(found, func(row *ent.APIKey) generated.APIKey { return presentKey(row, makers) }), err
 }
 
-func (m mutation) APIKeyCreate(ctx context.Context, in generated.APIKeyCreateInput) (*generated.APIKeyCreatePayload, error) {
+func (m mutation) APIKeyCreate(
+	ctx context.Context, in generated.APIKeyCreateInput,
+) (*generated.APIKeyCreatePayload, error) {
 	scopes := each(in.Scopes, func(scope generated.Scope) access.Scope {
 		return fromEnum[access.Scope](strings.Replace(string(scope), "_", ":", 1))
 	})

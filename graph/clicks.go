@@ -12,10 +12,10 @@ import (
 	"waypost/graph/generated"
 	"waypost/internal/analytics"
 	"waypost/internal/app"
-	"waypost/internal/calendar"
 	"waypost/internal/clicks"
-	"waypost/internal/ids"
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/calendar"
+	"waypost/internal/core/ids"
 )
 
 type (
@@ -25,25 +25,31 @@ type (
 )
 
 func dimension(by generated.ClickDimension) rollup.Dimension {
-	return rollup.Dimension(slices.Index(rollup.Names[:], strings.ToLower(string(by)))) //nolint:gosec // The schema has only these names.
+	return rollup.Dimension(slices.Index(rollup.Names[:],
+		strings.ToLower(string(by)))) //nolint:gosec // The schema has only these names.
 }
 
 func statsRequest(from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) analytics.Request {
-	return analytics.Request{From: from, To: to, Days: days, Filter: each(filter, func(c generated.ClickCondition) analytics.Condition {
-		return analytics.Condition{By: dimension(c.By), Value: value(c.Value)}
-	})}
+	return analytics.Request{From: from, To: to, Days: days, Filter: each(filter,
+		func(c generated.ClickCondition) analytics.Condition {
+			return analytics.Condition{By: dimension(c.By), Value: value(c.Value)}
+		})}
 }
 
 // asksFor reports whether the ClickStats that is being resolved is asked for any of these fields.
 func asksFor(ctx context.Context, fields ...string) bool {
-	return slices.ContainsFunc(graphql.CollectAllFields(ctx), func(name string) bool { return slices.Contains(fields, name) })
+	return slices.ContainsFunc(graphql.CollectAllFields(ctx), func(name string) bool {
+		return slices.Contains(fields, name)
+	})
 }
 
 func asksForShares(ctx context.Context) bool {
 	return asksFor(ctx, "breakdown", "breakdownRest", "topLinks", "csv", "scans")
 }
 
-func openStats(ctx context.Context, a *app.App, subject analytics.Subject, refusal error, request analytics.Request) (*generated.ClickStats, error) {
+func openStats(
+	ctx context.Context, a *app.App, subject analytics.Subject, refusal error, request analytics.Request,
+) (*generated.ClickStats, error) {
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -65,7 +71,10 @@ func (linkResolver) RecentDays(_ context.Context, link *generated.Link) ([]int64
 	return days[link.Source.ID], err
 }
 
-func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
+func (r linkResolver) Stats(
+	ctx context.Context, link *generated.Link, from, to *time.Time, days *analytics.Days,
+	filter []generated.ClickCondition,
+) (*generated.ClickStats, error) {
 	subject, err := analytics.OfLink(ctx, link.Source)
 	stats, err := openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
 	if err != nil || !stats.Report.IsWhole() || asksForShares(ctx) || asksFor(ctx, "series", "estimatedVisitors") {
@@ -77,19 +86,28 @@ func (r linkResolver) Stats(ctx context.Context, link *generated.Link, from, to 
 	return stats, err
 }
 
-func (r tenantResolver) Stats(ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition, domain, tag *string) (*generated.ClickStats, error) {
+func (r tenantResolver) Stats(
+	ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days,
+	filter []generated.ClickCondition, domain, tag *string,
+) (*generated.ClickStats, error) {
 	subject, err := analytics.OfTenant(ctx, value(domain))
 	request := statsRequest(from, to, days, filter)
 	request.Tag = value(tag)
 	return openStats(ctx, r.App, subject, err, request)
 }
 
-func (r domainResolver) Stats(ctx context.Context, domain *generated.Domain, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
+func (r domainResolver) Stats(
+	ctx context.Context, domain *generated.Domain, from, to *time.Time, days *analytics.Days,
+	filter []generated.ClickCondition,
+) (*generated.ClickStats, error) {
 	subject, err := analytics.OfTenant(ctx, domain.Hostname)
 	return openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
 }
 
-func (r sharedStatsResolver) Stats(ctx context.Context, page *analytics.Shared, from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) (*generated.ClickStats, error) {
+func (r sharedStatsResolver) Stats(
+	ctx context.Context, page *analytics.Shared, from, to *time.Time, days *analytics.Days,
+	filter []generated.ClickCondition,
+) (*generated.ClickStats, error) {
 	return openStats(ctx, r.App, page.Subject, nil, statsRequest(from, to, days, filter))
 }
 
@@ -126,27 +144,37 @@ func (clickStatsResolver) FilteredFrom(ctx context.Context, stats *generated.Cli
 	return totals.FilteredFrom, err
 }
 
-func (clickStatsResolver) Breakdown(ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int) ([]generated.ClickShare, error) {
+func (clickStatsResolver) Breakdown(
+	ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int,
+) ([]generated.ClickShare, error) {
 	top, _, err := stats.Report.Breakdown(ctx, dimension(by), first)
 	return each(top, func(s rollup.Share) generated.ClickShare {
 		return generated.ClickShare{Value: orNull(s.Value), Clicks: s.Clicks}
 	}), err
 }
 
-func (clickStatsResolver) BreakdownRest(ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int) (int64, error) {
+func (clickStatsResolver) BreakdownRest(
+	ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int,
+) (int64, error) {
 	_, rest, err := stats.Report.Breakdown(ctx, dimension(by), first)
 	return rest, err
 }
 
-func (clickStatsResolver) Series(ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval) ([]analytics.Point, error) {
+func (clickStatsResolver) Series(
+	ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval,
+) ([]analytics.Point, error) {
 	return stats.Report.Series(ctx, fromEnum[calendar.Interval](by))
 }
 
-func (clickStatsResolver) CSV(ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval) (string, error) {
+func (clickStatsResolver) CSV(
+	ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval,
+) (string, error) {
 	return stats.Report.CSV(ctx, fromEnum[calendar.Interval](by))
 }
 
-func (clickStatsResolver) Previous(ctx context.Context, stats *generated.ClickStats) (previous *generated.ClickStats, err error) {
+func (clickStatsResolver) Previous(
+	ctx context.Context, stats *generated.ClickStats,
+) (previous *generated.ClickStats, err error) {
 	report, err := stats.Report.Previous(ctx, asksForShares(ctx))
 	if report != nil {
 		previous = &generated.ClickStats{Report: report}
@@ -154,7 +182,9 @@ func (clickStatsResolver) Previous(ctx context.Context, stats *generated.ClickSt
 	return previous, err
 }
 
-func (clickStatsResolver) TopLinks(ctx context.Context, stats *generated.ClickStats, first *int) ([]generated.LinkShare, error) {
+func (clickStatsResolver) TopLinks(
+	ctx context.Context, stats *generated.ClickStats, first *int,
+) ([]generated.LinkShare, error) {
 	top, err := stats.Report.TopLinks(ctx, first)
 	return each(top, func(l analytics.LinkShare) generated.LinkShare {
 		shown := generated.LinkShare{ShortURL: l.ShortURL, Title: l.Title, Clicks: l.Clicks}
@@ -165,12 +195,16 @@ func (clickStatsResolver) TopLinks(ctx context.Context, stats *generated.ClickSt
 	}), err
 }
 
-func (clickStatsResolver) Recent(ctx context.Context, stats *generated.ClickStats, first *int) ([]generated.Click, error) {
+func (clickStatsResolver) Recent(
+	ctx context.Context, stats *generated.ClickStats, first *int,
+) ([]generated.Click, error) {
 	recent, err := stats.Report.Recent(ctx, first)
 	return each(recent, func(c analytics.Click) generated.Click {
 		return generated.Click{
-			At: c.At, ShortURL: c.ShortURL, Country: orNull(c.Values[rollup.Country]), City: orNull(c.Values[rollup.City]), Referrer: orNull(c.Values[rollup.Referrer]),
-			Device: orNull(c.Values[rollup.Device]), Browser: orNull(c.Values[rollup.Browser]), Os: orNull(c.Values[rollup.OS]),
+			At: c.At, ShortURL: c.ShortURL, Country: orNull(c.Values[rollup.Country]),
+			City: orNull(c.Values[rollup.City]), Referrer: orNull(c.Values[rollup.Referrer]),
+			Device: orNull(c.Values[rollup.Device]), Browser: orNull(c.Values[rollup.Browser]),
+			Os: orNull(c.Values[rollup.OS]),
 		}
 	}), err
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waypost/graph"
-	"waypost/internal/access"
-	"waypost/internal/app/apptest"
-	"waypost/internal/payments/paymentstest"
+	"waypost/internal/core/access"
+	"waypost/internal/testkit/apptest"
+	"waypost/internal/testkit/paymentstest"
 )
 
 type vars = map[string]any

@@ -13,7 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"waypost/internal/analytics"
-	"waypost/internal/paging"
+	"waypost/internal/core/paging"
 )
 
 // cost is the most that an operation can take: the values in its answer, and the work behind them.

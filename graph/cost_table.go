@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"waypost/graph/generated"
-	"waypost/internal/paging"
+	"waypost/internal/core/paging"
 )
 
 // Costs are in units of one value in the answer.
@@ -55,8 +55,9 @@ var lengthOf = map[string]int{
 	"Link.rules": 20, "Link.variants": 10, "Link.tags": 20, "Link.recentDays": 14, "Link.history": 101,
 	"LinkVersion.changes": 17, "RoutingRule.countries": 250, "RoutingRule.platforms": 3, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
-	"Query.unbelievedProxies": 20, "Query.imports": 50, "ImportPreview.domains": 20, "ImportPreview.samples": 5, "ImportColumn.samples": 3,
-	"Domain.dnsRecords": 5, "Domain.dnsAnswers": 30, "Domain.findings": 10, "Domain.pages": 10,
+	"Query.unbelievedProxies": 20, "Query.imports": 50, "ImportPreview.domains": 20, "ImportPreview.samples": 5,
+	"ImportColumn.samples": 3,
+	"Domain.dnsRecords":    5, "Domain.dnsAnswers": 30, "Domain.findings": 10, "Domain.pages": 10,
 	"CaseFile.findings": 1000, "CaseFile.destinations": 32, "CheckedDestination.chain": 11, "Hop.verdicts": 10,
 }
 

@@ -53,7 +53,8 @@ func queriesIn(t *testing.T, folder, pattern string) (queries []string) {
 }
 
 func TestTheAppsAndTheManualsQueriesAreWithinTheLimits(t *testing.T) {
-	queries := append(queriesIn(t, "../web/src", "graphql\\(\\s*`([^`]+)`"), queriesIn(t, "../docs", "```graphql([^`]+)```")...)
+	queries := append(queriesIn(t, "../web/src", "graphql\\(\\s*`([^`]+)`"),
+		queriesIn(t, "../docs", "```graphql([^`]+)```")...)
 	fragments, spreads := map[string]string{}, regexp.MustCompile(`\.\.\.(\w+)`)
 	var operations []string
 	for _, query := range queries {
@@ -67,7 +68,8 @@ func TestTheAppsAndTheManualsQueriesAreWithinTheLimits(t *testing.T) {
 	}
 	for _, query := range operations {
 		for i := 0; i < len(spreads.FindAllString(query, -1)); i++ {
-			if fragment := fragments[spreads.FindAllStringSubmatch(query, -1)[i][1]]; !strings.Contains(query, fragment) {
+			if fragment := fragments[spreads.FindAllStringSubmatch(query, -1)[i][1]]; !strings.Contains(query,
+				fragment) {
 				query += fragment
 			}
 		}

@@ -5,18 +5,22 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/dnscheck"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/ids"
 	"waypost/internal/domains"
-	"waypost/internal/ids"
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 func presentDomain(d domains.Domain) generated.Domain {
 	shown := generated.Domain{
-		ID: ids.Domain.Format(d.ID), Hostname: d.Hostname, DisplayName: domains.DisplayName(d.Hostname), Origin: d.Origin,
-		Shared: d.Shared, Manageable: d.Manageable, Verified: d.VerifiedAt != nil, PointsHere: d.Findings.PointsHere || d.Proof == "",
-		ProofLostAt: d.ProofLostAt, CheckedAt: d.CheckedAt, DNSRecords: d.Records, CertificateRecord: d.CertificateRecord, DNSAnswers: d.Report.Answers,
-		IsDefault: d.Default, CodeLength: d.CodeLength, EasyCodes: d.EasyCodes, RootURL: orNull(d.RootURL), FallbackURL: orNull(d.FallbackURL),
+		ID: ids.Domain.Format(d.ID), Hostname: d.Hostname, DisplayName: domains.DisplayName(d.Hostname),
+		Origin: d.Origin,
+		Shared: d.Shared, Manageable: d.Manageable, Verified: d.VerifiedAt != nil,
+		PointsHere:  d.Findings.PointsHere || d.Proof == "",
+		ProofLostAt: d.ProofLostAt, CheckedAt: d.CheckedAt, DNSRecords: d.Records,
+		CertificateRecord: d.CertificateRecord, DNSAnswers: d.Report.Answers,
+		IsDefault: d.Default, CodeLength: d.CodeLength, EasyCodes: d.EasyCodes, RootURL: orNull(d.RootURL),
+		FallbackURL:             orNull(d.FallbackURL),
 		AppleAppSiteAssociation: orNull(d.AppleAssociation), AssetLinks: orNull(d.AssetLinks),
 		Findings: each(d.Report.Findings, func(f dnscheck.Finding) generated.DNSFinding {
 			return generated.DNSFinding{Kind: generated.DNSFindingKind(f.Kind), Message: f.Message}
@@ -25,7 +29,8 @@ func presentDomain(d domains.Domain) generated.Domain {
 	for _, state := range generated.AllPageState {
 		if p, own := d.Pages[fromEnum[string](state)]; own {
 			shown.Pages = append(shown.Pages, generated.DomainPage{
-				State: state, Title: p.Title, Message: p.Message, Logo: p.Logo, Colour: p.Colour, ButtonLabel: p.ButtonLabel, ButtonURL: p.ButtonURL,
+				State: state, Title: p.Title, Message: p.Message, Logo: p.Logo, Colour: p.Colour,
+				ButtonLabel: p.ButtonLabel, ButtonURL: p.ButtonURL,
 			})
 		}
 	}
@@ -58,7 +63,9 @@ func (q query) Domain(ctx context.Context, id string) (*generated.Domain, error)
 	return new(presentDomain(found)), nil
 }
 
-func (q query) PagePreview(ctx context.Context, state generated.PageState, page generated.PageInput) (*generated.PagePreview, error) {
+func (q query) PagePreview(
+	ctx context.Context, state generated.PageState, page generated.PageInput,
+) (*generated.PagePreview, error) {
 	html, err := q.App.Domains.Preview(ctx, fromEnum[string](state), pageOf(page))
 	problems, err := userErrors(ctx, err)
 	return &generated.PagePreview{HTML: orNull(html), UserErrors: problems}, err
@@ -74,12 +81,17 @@ func (m mutation) DomainVerify(ctx context.Context, id string) (*generated.Domai
 	return domainPayload(ctx, checked, err)
 }
 
-func (m mutation) DomainUpdate(ctx context.Context, id string, in generated.DomainUpdateInput) (*generated.DomainPayload, error) {
+func (m mutation) DomainUpdate(
+	ctx context.Context, id string, in generated.DomainUpdateInput,
+) (*generated.DomainPayload, error) {
 	edit := domains.Edit{
-		IsDefault: in.IsDefault, EasyCodes: in.EasyCodes, CodeLength: in.CodeLength, RootURL: in.RootURL, FallbackURL: in.FallbackURL,
+		IsDefault: in.IsDefault, EasyCodes: in.EasyCodes, CodeLength: in.CodeLength, RootURL: in.RootURL,
+		FallbackURL:      in.FallbackURL,
 		AppleAssociation: in.AppleAppSiteAssociation, AssetLinks: in.AssetLinks, Pages: projection.Pages{},
 	}
-	for state, page := range map[string]*generated.PageInput{"unknown": in.UnknownPage, "expired": in.ExpiredPage, "deactivated": in.DeactivatedPage} {
+	for state, page := range map[string]*generated.PageInput{
+		"unknown": in.UnknownPage, "expired": in.ExpiredPage, "deactivated": in.DeactivatedPage,
+	} {
 		if page != nil {
 			edit.Pages[state] = pageOf(*page)
 		}
@@ -92,7 +104,9 @@ func (m mutation) DomainRemove(ctx context.Context, id string) (*generated.Outco
 	return outcome(ctx, m.Domains.Remove(ctx, ids.Domain.Parse(id)))
 }
 
-func (m mutation) CertificateUpload(ctx context.Context, id string, in generated.CertificateInput) (*generated.DomainPayload, error) {
+func (m mutation) CertificateUpload(
+	ctx context.Context, id string, in generated.CertificateInput,
+) (*generated.DomainPayload, error) {
 	updated, err := m.Domains.UploadCertificate(ctx, ids.Domain.Parse(id), in.Chain, in.PrivateKey)
 	return domainPayload(ctx, updated, err)
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"waypost/graph/generated"
-	"waypost/internal/correlation"
-	"waypost/internal/fault"
-	"waypost/internal/problem"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/telemetry"
+	"waypost/internal/platform/problem"
 )
 
 // userErrors sorts a service's error: what the caller can fix goes in the payload, and the rest
@@ -90,7 +90,7 @@ func presentError(ctx context.Context, err error) *gqlerror.Error {
 	}
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		shown.Extensions["code"] = known.Code
-		if id := correlation.Of(ctx).RequestID; known.Code == fault.Internal && id != "" {
+		if id := telemetry.WorkOf(ctx).RequestID; known.Code == fault.Internal && id != "" {
 			shown.Extensions["requestId"] = id
 		}
 		if known.RetryAfter > 0 {

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waypost/graph"
-	"waypost/internal/access"
-	"waypost/internal/app/apptest"
+	"waypost/internal/core/access"
+	"waypost/internal/testkit/apptest"
 )
 
 func fieldsIn(answer gjson.Result) (count int) {
@@ -38,7 +38,8 @@ func FuzzCostLimit(f *testing.F) {
 	f.Add(`query($d: DayRange, $by: ClickInterval!) { tenant { stats(days: $d) {
 		series(by: $by) { at } previous { series(by: HOUR) { at clicks } } topLinks(first: 3) { clicks } } } }`,
 		`{"d": {"first": "2026-01-01", "last": "2026-03-30"}, "by": "HOUR"}`)
-	f.Add(`{ tenant { stats(from: "2026-01-01t00:00:00z", to: "2026-04-01T00:00:00Z") { series(by: HOUR) { at } } } }`, `{}`)
+	f.Add(`{ tenant { stats(from: "2026-01-01t00:00:00z", to: "2026-04-01T00:00:00Z") { series(by: HOUR) { at } } } }`,
+		`{}`)
 
 	fixture := apptest.New(f)
 	owner, handler := fixture.Tenant(100), graph.NewHandler(fixture.App)

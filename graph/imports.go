@@ -5,18 +5,20 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
-	"waypost/internal/ids"
-	"waypost/internal/imports"
-	"waypost/internal/linkfile"
-	"waypost/internal/linksource"
+	"waypost/internal/core/ids"
+	"waypost/internal/links/imports"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/links/linksource"
 )
 
 type importResolver struct{ *app.App }
 
 func presentImport(a *app.App, i imports.Import) generated.Import {
 	shown := generated.Import{
-		Row: i, ID: ids.Import.Format(i.ID), Name: i.Name, State: generated.ImportState(i.State), Message: orNull(i.Message), CreatedAt: i.CreatedAt,
-		Source: orNull(i.Layout.Source), NeedsDateOrder: i.State == imports.NeedsInput && i.Layout.AmbiguousDate != "", Rows: i.Rows, Progress: &i.Progress,
+		Row: i, ID: ids.Import.Format(i.ID), Name: i.Name, State: generated.ImportState(i.State),
+		Message: orNull(i.Message), CreatedAt: i.CreatedAt,
+		Source: orNull(i.Layout.Source), NeedsDateOrder: i.State == imports.NeedsInput && i.Layout.AmbiguousDate != "",
+		Rows: i.Rows, Progress: &i.Progress,
 		Columns: each(i.Layout.Columns, func(c linkfile.Column) generated.ImportColumn {
 			return generated.ImportColumn{Name: c.Name, Field: generated.ImportField(c.Field), Samples: c.Samples}
 		}),
@@ -34,7 +36,9 @@ func presentImport(a *app.App, i imports.Import) generated.Import {
 	return shown
 }
 
-func (m mutation) importPayload(ctx context.Context, changed imports.Import, err error) (*generated.ImportPayload, error) {
+func (m mutation) importPayload(
+	ctx context.Context, changed imports.Import, err error,
+) (*generated.ImportPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.ImportPayload{UserErrors: problems}, err
@@ -64,13 +68,17 @@ func (linkResolver) ImportedClicks(_ context.Context, link *generated.Link) (int
 	return totals[link.Source.ID].Imported, err
 }
 
-func (m mutation) ImportFromAccount(ctx context.Context, in generated.ImportAccountInput) (*generated.ImportPayload, error) {
+func (m mutation) ImportFromAccount(
+	ctx context.Context, in generated.ImportAccountInput,
+) (*generated.ImportPayload, error) {
 	account := linksource.Account{Service: string(in.Service), URL: value(in.URL), Token: in.Token}
 	begun, err := m.Imports.FromAccount(ctx, account, imports.Options{Domain: value(in.Domain)})
 	return m.importPayload(ctx, begun, err)
 }
 
-func (m mutation) ImportConfigure(ctx context.Context, id string, in generated.ImportOptionsInput) (*generated.ImportPayload, error) {
+func (m mutation) ImportConfigure(
+	ctx context.Context, id string, in generated.ImportOptionsInput,
+) (*generated.ImportPayload, error) {
 	changed, err := m.Imports.Configure(ctx, ids.Import.Parse(id), imports.Options{
 		Domain: value(in.Domain), DateOrder: linkfile.DateOrder(value(in.DateOrder)), TimeZone: value(in.TimeZone),
 		Columns: each(in.Columns, func(f generated.ImportField) linkfile.Field { return linkfile.Field(f) }),

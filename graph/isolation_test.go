@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waypost/graph/generated"
-	"waypost/internal/access"
-	"waypost/internal/app/apptest"
+	"waypost/internal/core/access"
+	"waypost/internal/testkit/apptest"
 )
 
 // rank orders callers: each may do what those before it may, within its own tenant.
@@ -58,7 +58,8 @@ func TestEveryOperationIsCovered(t *testing.T) {
 	var fields []string
 	for _, parent := range []string{"Query", "Mutation", "Tenant"} {
 		for _, field := range schema.Types[parent].Fields {
-			if !strings.HasPrefix(field.Name, "__") && (parent != "Tenant" || !schema.Types[field.Type.Name()].IsLeafType()) {
+			if !strings.HasPrefix(field.Name, "__") &&
+				(parent != "Tenant" || !schema.Types[field.Type.Name()].IsLeafType()) {
 				fields = append(fields, parent+"."+field.Name)
 			}
 		}
@@ -81,8 +82,10 @@ func TestLesserCallersAreRefused(t *testing.T) {
 	a := newAPI(t)
 	victim, things := a.furnishedTenant()
 	tokens := map[rank]string{
-		anyone: "", person: a.SignUp().AccessToken, owner: victim.AccessToken, analyst: a.Staff(access.Analyst).AccessToken,
-		viewer: a.Invite(victim, access.Viewer).AccessToken, member: a.Invite(victim, access.Member).AccessToken, admin: a.Invite(victim, access.Admin).AccessToken,
+		anyone: "", person: a.SignUp().AccessToken, owner: victim.AccessToken,
+		analyst: a.Staff(access.Analyst).AccessToken,
+		viewer:  a.Invite(victim, access.Viewer).AccessToken, member: a.Invite(victim, access.Member).AccessToken,
+		admin: a.Invite(victim, access.Admin).AccessToken,
 	}
 	tokens[operator] = a.Staff(access.Operator).AccessToken
 	before := a.snapshot(victim)
@@ -114,7 +117,9 @@ func TestTheLeastCallerIsAdmitted(t *testing.T) {
 		case anyone:
 			caller.AccessToken = ""
 		case viewer, member, admin:
-			caller = a.Invite(caller, map[rank]access.Role{viewer: access.Viewer, member: access.Member, admin: access.Admin}[op.least])
+			caller = a.Invite(caller, map[rank]access.Role{
+				viewer: access.Viewer, member: access.Member, admin: access.Admin,
+			}[op.least])
 		case analyst, operator:
 			caller = a.Staff(map[rank]access.PlatformRole{analyst: access.Analyst, operator: access.Operator}[op.least])
 		case person, owner:
@@ -137,7 +142,8 @@ func TestAnotherTenantsIDsBehaveLikeUnknownOnes(t *testing.T) {
 	for _, token := range []string{a.SignUp().AccessToken, a.Tenant(100).Key} {
 		for field, op := range operations {
 			if strings.Contains(op.call, "$") {
-				require.Equal(t, a.try(token, op.document(field, unknown), nil).Raw, a.try(token, op.document(field, things), nil).Raw, field)
+				require.Equal(t, a.try(token, op.document(field, unknown), nil).Raw,
+					a.try(token, op.document(field, things), nil).Raw, field)
 			}
 		}
 		var lists []gjson.Result
@@ -147,7 +153,9 @@ func TestAnotherTenantsIDsBehaveLikeUnknownOnes(t *testing.T) {
 			}
 		}
 		for _, id := range things {
-			require.False(t, slices.ContainsFunc(lists, func(reply gjson.Result) bool { return strings.Contains(reply.Raw, id) }), id)
+			require.False(t, slices.ContainsFunc(lists, func(reply gjson.Result) bool {
+				return strings.Contains(reply.Raw, id)
+			}), id)
 		}
 	}
 	require.Equal(t, before, a.snapshot(victim))
@@ -158,9 +166,11 @@ func (a *api) snapshot(of apptest.Person) (digests map[string]int64) {
 	digests = map[string]int64{"tenants": a.Count(`SELECT hashtext(t::text) FROM tenants t WHERE id = $1`, of.TenantID)}
 	var tables []string
 	require.NoError(a.t, a.Store.Pool.QueryRow(a.t.Context(), `
-		SELECT array_agg(table_name::text) FROM information_schema.columns WHERE table_schema = 'public' AND column_name = 'tenant_id'`).Scan(&tables))
+		SELECT array_agg(table_name::text) FROM information_schema.columns
+		WHERE table_schema = 'public' AND column_name = 'tenant_id'`).Scan(&tables))
 	for _, table := range tables {
-		digests[table] = a.Count(`SELECT coalesce(sum(hashtext(t::text)), 0) FROM `+table+` t WHERE tenant_id = $1`, of.TenantID)
+		digests[table] = a.Count(`SELECT coalesce(sum(hashtext(t::text)), 0) FROM `+table+` t WHERE tenant_id = $1`,
+			of.TenantID)
 	}
 	return digests
 }

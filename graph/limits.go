@@ -1,6 +1,6 @@
 package graph
 
-import "waypost/internal/fair"
+import "waypost/internal/platform/fair"
 
 // These are above what the web app and the standard introspection query need. docs/api.md lists them.
 const (

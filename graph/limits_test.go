@@ -17,7 +17,7 @@ import (
 
 	"waypost/graph"
 	"waypost/internal/app"
-	"waypost/internal/app/apptest"
+	"waypost/internal/testkit/apptest"
 )
 
 func repeat(n int, format string) string {
@@ -49,7 +49,8 @@ var oversized = map[string]string{
 	"{" + repeat(4000, "unknown%d_%d ") + "}":                               "Cannot query",
 	"{ ...f } fragment f on Query { ...f }":                                 "within itself",
 
-	repeat(99, "query q%d_%d { ...f } ") + "fragment f on Query { link(id: [" + strings.Repeat("1 ", 999) + "]) }": "parts",
+	repeat(99, "query q%d_%d { ...f } ") + "fragment f on Query { link(id: [" + strings.Repeat("1 ",
+		999) + "]) }": "parts",
 
 	"{" + repeat(9, "a%d_%d: links(first: 250) { edges { node { stats { clicks } } } } ") + "}": "complexity",
 	"{" + repeat(33, "a%d_%d: __schema { types { name } } ") + "}":                              "complexity",
@@ -59,8 +60,10 @@ var oversized = map[string]string{
 
 	`query($n: Int = 250) { links(first: $n) { edges { node { ...q } } } }
 		fragment q on Link { qrCode(style: {format: PNG, size: 1024}) { text } }`: "complexity",
-	`{ link(id: "") {` + repeat(45, "a%d_%d: qrCode(style: {format: PNG, size: 4096}) { dataUrl } ") + "} }":    "complexity",
-	"mutation {" + repeat(5, "a%d_%d: linksDelete(ids: ["+strings.Repeat("1 ", 250)+"]) { __typename } ") + "}": "complexity",
+	`{ link(id: "") {` + repeat(45,
+		"a%d_%d: qrCode(style: {format: PNG, size: 4096}) { dataUrl } ") + "} }": "complexity",
+	"mutation {" + repeat(5, "a%d_%d: linksDelete(ids: ["+strings.Repeat("1 ", 250)+"]) { __typename } ") +
+		"}": "complexity",
 }
 
 func TestOversizedQueriesAreRefused(t *testing.T) {
@@ -103,7 +106,8 @@ func TestAnAnswerAndItsErrorsAreBounded(t *testing.T) {
 
 func TestRateLimitsHoldWithOrWithoutRedis(t *testing.T) {
 	t.Parallel()
-	a := newAPI(t, "RATE_LIMITS=on", "RATE_PER_KEY=1", "RATE_PER_USER=1", "RATE_PER_CLIENT=1", "TRUSTED_PROXIES=192.0.2.1")
+	a := newAPI(t, "RATE_LIMITS=on", "RATE_PER_KEY=1", "RATE_PER_USER=1", "RATE_PER_CLIENT=1",
+		"TRUSTED_PROXIES=192.0.2.1")
 	for round := range 2 {
 		for i, token := range []string{a.Tenant(0).Key, a.SignUp().AccessToken, "", "wpk_wrong"} {
 			from := []string{"X-Forwarded-For", fmt.Sprintf("198.51.100.%d%d", round+1, i)}
@@ -121,7 +125,9 @@ func TestRateLimitsHoldWithOrWithoutRedis(t *testing.T) {
 func TestTheSessionCookieIsOutOfReachOfScriptsAndOtherSites(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
-	signedIn := a.post("", fmt.Appendf(nil, `{"query": "mutation { signIn(input: {email: \"%s\", password: \"%s\"}) { accessToken } }"}`, a.SignUp().Email, apptest.Password))
+	signedIn := a.post("",
+		fmt.Appendf(nil, `{"query": "mutation { signIn(input: {email: \"%s\", password: \"%s\"}) { accessToken } }"}`,
+			a.SignUp().Email, apptest.Password))
 	cookie := signedIn.Header().Get("Set-Cookie")
 	require.Regexp(t, `^__Host-waypost_session=\S+; Path=/; Max-Age=\d+; HttpOnly; Secure; SameSite=Strict$`, cookie)
 
@@ -130,8 +136,10 @@ func TestTheSessionCookieIsOutOfReachOfScriptsAndOtherSites(t *testing.T) {
 	require.Equal(t, "UNAUTHENTICATED", errorCode(a.try("", `{ viewer { id } }`, nil, "Cookie", cookie)))
 	require.Equal(t, "FORBIDDEN", errorCode(a.try("", refresh, nil, "Cookie", cookie, "Sec-Fetch-Site", "same-site")))
 	require.Equal(t, "FORBIDDEN", errorCode(a.try("", refresh, nil, "Cookie", cookie, "Origin", "https://wp.example")))
-	require.Equal(t, "INVALID_INPUT", errorCode(a.try("", refresh, nil, "Cookie", cookie, "Content-Type", "text/plain")))
-	require.NotEmpty(t, a.try("", refresh, nil, "Cookie", cookie, "Origin", "https://app.example").Get("data.sessionRefresh.accessToken").String())
+	require.Equal(t, "INVALID_INPUT",
+		errorCode(a.try("", refresh, nil, "Cookie", cookie, "Content-Type", "text/plain")))
+	require.NotEmpty(t, a.try("", refresh, nil, "Cookie", cookie, "Origin", "https://app.example").
+		Get("data.sessionRefresh.accessToken").String())
 }
 
 type statementCounter struct {
@@ -140,7 +148,9 @@ type statementCounter struct {
 	after func(int64)
 }
 
-func (c *statementCounter) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+func (c *statementCounter) TraceQueryStart(
+	ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData,
+) context.Context {
 	if count := c.Add(1); c.after != nil {
 		c.after(count)
 	}
@@ -193,7 +203,9 @@ func TestAPageOfLinksTakesAFixedNumberOfStatements(t *testing.T) {
 
 	statementsFor := func(links int) int64 {
 		counter.Store(0)
-		page := a.do(tenant.Key, `query($n: Int) { links(first: $n) { totalCount edges { node { shortUrl clicks stats { clicks botClicks } } } } }`, vars{"n": links})
+		page := a.do(tenant.Key,
+			`query($n: Int) { links(first: $n) {
+				totalCount edges { node { shortUrl clicks stats { clicks botClicks } } } } }`, vars{"n": links})
 		require.Len(t, page.Get("edges").Array(), links)
 		return counter.Load()
 	}

@@ -10,10 +10,10 @@ import (
 	"waypost/graph/generated"
 	"waypost/graph/relations"
 	"waypost/internal/app"
-	"waypost/internal/ids"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
+	"waypost/internal/edge/routing"
 	"waypost/internal/links"
-	"waypost/internal/paging"
-	"waypost/internal/routing"
 )
 
 type (
@@ -24,11 +24,15 @@ type (
 func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 	plan := value(l.Plan)
 	return &generated.Link{
-		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title,
-		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt, ExpiresAt: l.ExpiresAt,
-		Hostname: l.Hostname, DomainVerified: l.DomainVerified, Private: l.Private,
-		StartsAt: l.StartsAt, ClickCap: l.ClickCap, CapReached: l.CapReached, ExpiredURL: orNull(plan.ExpiredURL), HasPassword: plan.PasswordHash != "",
-		Rules: each(plan.Rules, presentRule), Variants: each(plan.Variants, presentVariant), Card: presentCard(plan.Card),
+		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL,
+		Title: l.Title,
+		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt,
+		ExpiresAt: l.ExpiresAt,
+		Hostname:  l.Hostname, DomainVerified: l.DomainVerified, Private: l.Private,
+		StartsAt: l.StartsAt, ClickCap: l.ClickCap, CapReached: l.CapReached, ExpiredURL: orNull(plan.ExpiredURL),
+		HasPassword: plan.PasswordHash != "",
+		Rules:       each(plan.Rules, presentRule), Variants: each(plan.Variants, presentVariant),
+		Card:         presentCard(plan.Card),
 		ForwardQuery: plan.ForwardQuery, ForwardPath: plan.ForwardPath,
 		Tags: l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
 	}
@@ -42,16 +46,21 @@ func (q query) Link(ctx context.Context, id string) (*generated.Link, error) {
 	return presentLinks(ctx, q.App, found)[0], nil
 }
 
-func (q query) Links(ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort) (*generated.LinkConnection, error) {
+func (q query) Links(
+	ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort,
+) (*generated.LinkConnection, error) {
 	given := value(in)
 	filter := links.Filter{
-		Search: value(given.Search), State: links.State(value(given.State)), Tags: given.Tags, Archived: given.Archived, Deleted: value(given.Deleted),
+		Search: value(given.Search), State: links.State(value(given.State)), Tags: given.Tags, Archived: given.Archived,
+		Deleted: value(given.Deleted),
 	}
 	page, err := q.App.Links.List(ctx, filter, links.Sort(value(sort)), paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err
 	}
-	connection := &generated.LinkConnection{Filter: filter, PageInfo: pageInfo(page, func(l links.Listed) string { return l.Cursor })}
+	connection := &generated.LinkConnection{
+		Filter: filter, PageInfo: pageInfo(page, func(l links.Listed) string { return l.Cursor }),
+	}
 	nodes := presentLinks(ctx, q.App, each(page.Items, func(l links.Listed) links.Link { return l.Link })...)
 	for i, l := range page.Items {
 		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: nodes[i], Cursor: l.Cursor})
@@ -74,7 +83,8 @@ func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *gene
 func createInput(in generated.LinkCreateInput) links.CreateInput {
 	return links.CreateInput{
 		URL: in.URL, Alias: value(in.Alias), Domain: value(in.Domain), Title: in.Title, ExpiresAt: in.ExpiresAt,
-		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey), ReuseExisting: value(in.ReuseExisting), Private: value(in.Private),
+		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey),
+		ReuseExisting: value(in.ReuseExisting), Private: value(in.Private),
 		StartsAt: in.StartsAt, ClickCap: in.ClickCap, ExpiredURL: value(in.ExpiredURL), Password: value(in.Password),
 		Rules: each(in.Rules, ruleInput), Variants: each(in.Variants, variantInput), Card: cardInput(in.Card),
 		ForwardQuery: value(in.ForwardQuery), ForwardPath: value(in.ForwardPath), Tags: in.Tags, Notes: in.Notes,
@@ -86,13 +96,19 @@ func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) 
 	return m.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinkUpdate(ctx context.Context, id string, in generated.LinkUpdateInput) (*generated.LinkPayload, error) {
+func (m mutation) LinkUpdate(
+	ctx context.Context, id string, in generated.LinkUpdateInput,
+) (*generated.LinkPayload, error) {
 	result, err := m.Links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
-		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt), RedirectStatus: patch(in.RedirectStatus), Private: patch(in.Private),
-		StartsAt: patch(in.StartsAt), ClickCap: patch(in.ClickCap), ExpiredURL: patch(in.ExpiredURL), Password: patch(in.Password),
-		Rules: listPatch(in.Rules, ruleInput), Variants: listPatch(in.Variants, variantInput), Tags: listPatch(in.Tags, strings.Clone),
+		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt),
+		RedirectStatus: patch(in.RedirectStatus), Private: patch(in.Private),
+		StartsAt: patch(in.StartsAt), ClickCap: patch(in.ClickCap), ExpiredURL: patch(in.ExpiredURL),
+		Password: patch(in.Password),
+		Rules:    listPatch(in.Rules, ruleInput), Variants: listPatch(in.Variants, variantInput),
+		Tags:         listPatch(in.Tags, strings.Clone),
 		Card:         links.Patch[routing.Card]{Set: in.Card.IsSet(), Value: cardInput(in.Card.Value())},
-		ForwardQuery: patch(in.ForwardQuery), ForwardPath: patch(in.ForwardPath), Notes: patch(in.Notes), Archived: patch(in.Archived),
+		ForwardQuery: patch(in.ForwardQuery), ForwardPath: patch(in.ForwardPath), Notes: patch(in.Notes),
+		Archived:         patch(in.Archived),
 		ExpectedRevision: in.ExpectedRevision,
 	})
 	return m.linkPayload(ctx, result, err)
@@ -114,7 +130,9 @@ func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDel
 		problems, err := userErrors(ctx, err)
 		return &generated.LinkDeletePayload{UserErrors: problems}, err
 	}
-	return &generated.LinkDeletePayload{DeletedID: new(ids.Link.Format(result.ID)), ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
+	return &generated.LinkDeletePayload{
+		DeletedID: new(ids.Link.Format(result.ID)), ResolvableWithinSeconds: seconds(result.ResolvableWithin),
+	}, nil
 }
 
 func (m mutation) linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {
@@ -122,7 +140,9 @@ func (m mutation) linkPayload(ctx context.Context, result links.Result, err erro
 		problems, err := userErrors(ctx, err)
 		return &generated.LinkPayload{UserErrors: problems}, err
 	}
-	return &generated.LinkPayload{Link: presentLinks(ctx, m.App, result.Link)[0], ResolvableWithinSeconds: seconds(result.ResolvableWithin)}, nil
+	return &generated.LinkPayload{
+		Link: presentLinks(ctx, m.App, result.Link)[0], ResolvableWithinSeconds: seconds(result.ResolvableWithin),
+	}, nil
 }
 
 func patch[T any](field graphql.Omittable[*T]) links.Patch[T] {

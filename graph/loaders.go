@@ -14,7 +14,9 @@ import (
 
 // loader fetches a relation for a whole page when any of its rows first asks. Unlike a loader that
 // waits for a timer, it takes the same number of statements however busy the machine is.
-func loader[V any](ctx context.Context, ids []uuid.UUID, fetch func(context.Context, []uuid.UUID) (map[uuid.UUID]V, error)) func() (map[uuid.UUID]V, error) {
+func loader[V any](
+	ctx context.Context, ids []uuid.UUID, fetch func(context.Context, []uuid.UUID) (map[uuid.UUID]V, error),
+) func() (map[uuid.UUID]V, error) {
 	return sync.OnceValues(func() (map[uuid.UUID]V, error) { return fetch(ctx, ids) })
 }
 

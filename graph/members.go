@@ -5,9 +5,9 @@ import (
 
 	"waypost/ent"
 	"waypost/graph/generated"
-	"waypost/internal/access"
-	"waypost/internal/ids"
-	"waypost/internal/members"
+	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
+	"waypost/internal/identity/members"
 )
 
 func presentWorkspace(w members.Workspace) generated.Workspace {
@@ -15,7 +15,10 @@ func presentWorkspace(w members.Workspace) generated.Workspace {
 }
 
 func presentInvitation(row *ent.Invitation) generated.Invitation {
-	return generated.Invitation{ID: ids.Invitation.Format(row.ID), Email: row.Email, Role: toEnum[generated.Role](row.Role), ExpiresAt: row.ExpiresAt}
+	return generated.Invitation{
+		ID: ids.Invitation.Format(row.ID), Email: row.Email, Role: toEnum[generated.Role](row.Role),
+		ExpiresAt: row.ExpiresAt,
+	}
 }
 
 func (r viewerResolver) Workspaces(ctx context.Context, _ *generated.Viewer) ([]generated.Workspace, error) {
@@ -42,11 +45,15 @@ func (r tenantResolver) Invitations(ctx context.Context, _ *generated.Tenant) ([
 func (q query) Staff(ctx context.Context) ([]generated.StaffMember, error) {
 	found, err := q.Accounts.Staff(ctx)
 	return each(found, func(person *ent.User) generated.StaffMember {
-		return generated.StaffMember{Name: person.Name, Email: person.Email, Role: toEnum[generated.PlatformRole](value(person.PlatformRole))}
+		return generated.StaffMember{
+			Name: person.Name, Email: person.Email, Role: toEnum[generated.PlatformRole](value(person.PlatformRole)),
+		}
 	}), err
 }
 
-func (m mutation) InvitationCreate(ctx context.Context, in generated.InvitationCreateInput) (*generated.InvitationPayload, error) {
+func (m mutation) InvitationCreate(
+	ctx context.Context, in generated.InvitationCreateInput,
+) (*generated.InvitationPayload, error) {
 	row, err := m.Members.Invite(ctx, in.Email, fromEnum[access.Role](in.Role))
 	if err != nil {
 		problems, err := userErrors(ctx, err)
@@ -59,12 +66,16 @@ func (m mutation) InvitationRevoke(ctx context.Context, id string) (*generated.O
 	return outcome(ctx, m.Members.Revoke(ctx, ids.Invitation.Parse(id)))
 }
 
-func (m mutation) InvitationAccept(ctx context.Context, in generated.InvitationAcceptInput) (*generated.WorkspacePayload, error) {
+func (m mutation) InvitationAccept(
+	ctx context.Context, in generated.InvitationAcceptInput,
+) (*generated.WorkspacePayload, error) {
 	joined, err := m.Members.Accept(ctx, in.Token)
 	return workspacePayload(ctx, joined, err)
 }
 
-func (m mutation) MemberUpdate(ctx context.Context, id string, in generated.MemberUpdateInput) (*generated.Outcome, error) {
+func (m mutation) MemberUpdate(
+	ctx context.Context, id string, in generated.MemberUpdateInput,
+) (*generated.Outcome, error) {
 	keys := each(in.TakeOverKeys, ids.APIKey.Parse)
 	return outcome(ctx, m.Members.SetRole(ctx, ids.Member.Parse(id), fromEnum[access.Role](in.Role), keys...))
 }
@@ -77,7 +88,9 @@ func (m mutation) PlatformRoleSet(ctx context.Context, in generated.PlatformRole
 	return outcome(ctx, m.Accounts.SetPlatformRole(ctx, in.Email, fromEnum[access.PlatformRole](value(in.Role))))
 }
 
-func workspacePayload(ctx context.Context, workspace members.Workspace, err error) (*generated.WorkspacePayload, error) {
+func workspacePayload(
+	ctx context.Context, workspace members.Workspace, err error,
+) (*generated.WorkspacePayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WorkspacePayload{UserErrors: problems}, err

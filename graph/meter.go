@@ -8,8 +8,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"waypost/internal/fair"
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/fair"
 )
 
 var errAnswerTooLarge = fault.New(fault.InvalidInput,

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"waypost/graph/generated"
-	"waypost/internal/ids"
-	"waypost/internal/projection"
+	"waypost/internal/core/ids"
+	"waypost/internal/edge/projection"
 )
 
 var blockReasons = map[generated.BlockReason]projection.Reason{
@@ -22,17 +22,23 @@ func (m mutation) LinkBlock(ctx context.Context, in generated.LinkBlockInput) (*
 	return moderationPayload(ctx, within, err)
 }
 
-func (m mutation) LinkReinstate(ctx context.Context, in generated.LinkReinstateInput) (*generated.ModerationPayload, error) {
+func (m mutation) LinkReinstate(
+	ctx context.Context, in generated.LinkReinstateInput,
+) (*generated.ModerationPayload, error) {
 	within, err := m.Abuse.Reinstate(ctx, in.ShortURL, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
-func (m mutation) TenantSuspend(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
+func (m mutation) TenantSuspend(
+	ctx context.Context, in generated.TenantModerationInput,
+) (*generated.ModerationPayload, error) {
 	within, err := m.Abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), true, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
-func (m mutation) TenantReinstate(ctx context.Context, in generated.TenantModerationInput) (*generated.ModerationPayload, error) {
+func (m mutation) TenantReinstate(
+	ctx context.Context, in generated.TenantModerationInput,
+) (*generated.ModerationPayload, error) {
 	within, err := m.Abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), false, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }

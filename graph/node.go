@@ -6,8 +6,8 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/graph/generated"
-	"waypost/internal/access"
-	"waypost/internal/ids"
+	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
 )
 
 func (q query) Node(ctx context.Context, id string) (generated.Node, error) {

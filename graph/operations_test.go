@@ -7,40 +7,45 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/abuse"
-	"waypost/internal/access"
-	"waypost/internal/apikeys"
-	"waypost/internal/app/apptest"
-	"waypost/internal/ids"
-	"waypost/internal/imports"
-	"waypost/internal/paging"
-	"waypost/internal/projection"
-	"waypost/internal/screening"
-	"waypost/internal/wallet"
-	"waypost/internal/webhooks"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
+	"waypost/internal/edge/projection"
+	"waypost/internal/identity/apikeys"
+	"waypost/internal/links/imports"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/platform/webhooks"
+	"waypost/internal/safety/screening"
+	"waypost/internal/testkit/apptest"
 )
 
 // operations has every query, mutation and relation of a tenant. A mutation with no selection asks for its userErrors.
 var operations = map[string]operation{
-	"Query.service":           {anyone, `{ signUp }`},
-	"Query.signUpToken":       {anyone, `(token: "x") { email }`},
-	"Query.challenge":         {anyone, `{ salt }`},
-	"Query.sharedStats":       {anyone, `(token: "x") { title }`},
-	"Query.statsShare":        {admin, `(linkId: $link)`},
-	"Query.viewer":            {person, `{ id workspaces { id } }`},
-	"Query.tenant":            {viewer, `{ id }`},
-	"Query.node":              {viewer, `(id: $link) { id }`},
-	"Query.link":              {viewer, `(id: $link) { id clicks recentDays history { author } explain { status } qrCode { text } stats { clicks } }`},
-	"Query.links":             {viewer, `{ totalCount edges { node { id } } }`},
-	"Query.aliasProblem":      {member, `(alias: "free-alias") { code }`},
-	"Query.imports":           {viewer, `{ id }`},
-	"Query.import":            {viewer, `(id: $import) { id failures { line } }`},
-	"Query.domains":           {viewer, `{ id hostname }`},
-	"Query.domain":            {viewer, `(id: $domain) { id stats { clicks } }`},
-	"Query.pagePreview":       {admin, `(state: UNKNOWN, page: {}) { html }`},
-	"Query.webhook":           {admin, `(id: $webhook) { id deliveries { nodes { id } } }`},
-	"Query.topUp":             {viewer, `(id: $topUp) { id }`},
-	"Query.cases":             {analyst, `{ totalCount nodes { link { url } file { trend tenant { standing { basis } } } } }`},
+	"Query.service":     {anyone, `{ signUp }`},
+	"Query.signUpToken": {anyone, `(token: "x") { email }`},
+	"Query.challenge":   {anyone, `{ salt }`},
+	"Query.sharedStats": {anyone, `(token: "x") { title }`},
+	"Query.statsShare":  {admin, `(linkId: $link)`},
+	"Query.viewer":      {person, `{ id workspaces { id } }`},
+	"Query.tenant":      {viewer, `{ id }`},
+	"Query.node":        {viewer, `(id: $link) { id }`},
+	"Query.link": {
+		viewer,
+		`(id: $link) { id clicks recentDays history { author } explain { status } qrCode { text } stats { clicks } }`,
+	},
+	"Query.links":        {viewer, `{ totalCount edges { node { id } } }`},
+	"Query.aliasProblem": {member, `(alias: "free-alias") { code }`},
+	"Query.imports":      {viewer, `{ id }`},
+	"Query.import":       {viewer, `(id: $import) { id failures { line } }`},
+	"Query.domains":      {viewer, `{ id hostname }`},
+	"Query.domain":       {viewer, `(id: $domain) { id stats { clicks } }`},
+	"Query.pagePreview":  {admin, `(state: UNKNOWN, page: {}) { html }`},
+	"Query.webhook":      {admin, `(id: $webhook) { id deliveries { nodes { id } } }`},
+	"Query.topUp":        {viewer, `(id: $topUp) { id }`},
+	"Query.cases": {
+		analyst, `{ totalCount nodes { link { url } file { trend tenant { standing { basis } } } } }`,
+	},
 	"Query.case":              {analyst, `(id: $case) { id }`},
 	"Query.evidence":          {analyst, `{ nodes { id } }`},
 	"Query.waveSearch":        {analyst, `(filter: {alias: "x"}) { count }`},
@@ -104,8 +109,12 @@ var operations = map[string]operation{
 	"Mutation.linkRestore":       {member, `(id: $link, revision: 1)`},
 	"Mutation.linkUndelete":      {member, `(id: $link)`},
 	"Mutation.linksCreate":       {member, `(inputs: [{url: "shop.example"}])`},
-	"Mutation.linksTag":          {member, `(ids: [$link], add: ["x"]) { results { code link { id } } userErrors { code } }`},
-	"Mutation.linksArchive":      {member, `(ids: [$link], archived: true) { results { code link { id } } userErrors { code } }`},
+	"Mutation.linksTag": {
+		member, `(ids: [$link], add: ["x"]) { results { code link { id } } userErrors { code } }`,
+	},
+	"Mutation.linksArchive": {
+		member, `(ids: [$link], archived: true) { results { code link { id } } userErrors { code } }`,
+	},
 	"Mutation.linksDeactivate":   {member, `(ids: [$link]) { results { code link { id } } userErrors { code } }`},
 	"Mutation.linksDelete":       {member, `(ids: [$link]) { results { code link { id } } userErrors { code } }`},
 	"Mutation.utmTemplateSave":   {member, `(input: {name: "x", source: "x"})`},
@@ -169,7 +178,8 @@ var operations = map[string]operation{
 
 // forSharedDomains are open to operators too, for the platform's own domains and keys. They find no tenant's.
 var forSharedDomains = []string{
-	"Query.domains", "Query.domain", "Query.pagePreview", "Mutation.domainVerify", "Mutation.domainUpdate", "Mutation.domainRemove",
+	"Query.domains", "Query.domain", "Query.pagePreview", "Mutation.domainVerify", "Mutation.domainUpdate",
+	"Mutation.domainRemove",
 	"Mutation.certificateUpload", "Mutation.certificateRemove", "Mutation.heldCredentialsConfirm",
 }
 
@@ -177,7 +187,9 @@ var forSharedDomains = []string{
 func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	a.t.Helper()
 	founder := a.SignUp()
-	_, err := a.Wallets.Credit(a.Platform, wallet.Credit{TenantID: founder.TenantID, Amount: 100, Note: "Test", IdempotencyKey: rand.Text()})
+	_, err := a.Wallets.Credit(a.Platform, wallet.Credit{
+		TenantID: founder.TenantID, Amount: 100, Note: "Test", IdempotencyKey: rand.Text(),
+	})
 	require.NoError(a.t, err)
 	webhook, _, err := a.Webhooks.Create(founder, "https://hooks.example", "", []webhooks.Type{webhooks.LinkCreated})
 	require.NoError(a.t, err)
@@ -207,9 +219,12 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	wave, err := a.Abuse.BlockWave(a.Platform, abuse.WaveFilter{Destination: host}, 1, projection.Spam, "")
 	require.NoError(a.t, err)
 	require.NoError(a.t, a.Screener.AddEntry(a.Platform, screening.BlockList, host, "", ""))
-	upload, err := a.Imports.Upload(founder, "links.csv", strings.NewReader("https://shop.example/"), -1, imports.Options{})
+	upload, err := a.Imports.Upload(founder, "links.csv", strings.NewReader("https://shop.example/"), -1,
+		imports.Options{})
 	require.NoError(a.t, err)
-	job := a.Count(`INSERT INTO river_job (kind, args, max_attempts, state, finalized_at) VALUES ('chore', '{}', 1, 'discarded', now()) RETURNING id`)
+	job := a.Count(`
+		INSERT INTO river_job (kind, args, max_attempts, state, finalized_at)
+		VALUES ('chore', '{}', 1, 'discarded', now()) RETURNING id`)
 	a.Count(`INSERT INTO held_credentials VALUES ($1, 'key', $2) RETURNING 1`, key.ID, founder.TenantID)
 	return founder, map[string]string{
 		"$hold":    ids.Hold.Format(key.ID),
@@ -218,8 +233,11 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 		"$webhook": ids.Webhook.Format(webhook.ID), "$delivery": ids.Delivery.Format(deliveries.Items[0].ID),
 		"$wave": ids.Wave.Format(wave.ID), "$entry": ids.ListEntry.Format(screening.KeyOf(screening.BlockList, host)),
 		"$case":   ids.Case.Format(a.CaseOf(link.ID).ID),
-		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID), "$transaction": ids.Transaction.Format(ledger.Items[0].ID),
-		"$tenant": ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID), "$shortUrl": link.ShortURL,
-		"$member": ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID), "$key": ids.APIKey.Format(key.ID),
+		"$domain": ids.Domain.Format(domain.ID), "$topUp": ids.TopUp.Format(topUp.ID),
+		"$transaction": ids.Transaction.Format(ledger.Items[0].ID),
+		"$tenant":      ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID),
+		"$shortUrl": link.ShortURL,
+		"$member":   ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID),
+		"$key": ids.APIKey.Format(key.ID),
 	}
 }

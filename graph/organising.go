@@ -4,20 +4,21 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/ids"
+	"waypost/internal/core/ids"
+	"waypost/internal/edge/routing"
 	"waypost/internal/links"
-	"waypost/internal/problem"
-	"waypost/internal/qr"
-	"waypost/internal/routing"
-	"waypost/internal/utm"
+	"waypost/internal/links/qr"
+	"waypost/internal/links/utm"
+	"waypost/internal/platform/problem"
 )
 
 func (r linkResolver) History(ctx context.Context, link *generated.Link) ([]generated.LinkVersion, error) {
 	versions, err := r.Links.History(ctx, link.Source.Link)
 	return each(versions, func(v links.Version) generated.LinkVersion {
-		return generated.LinkVersion{Revision: v.Revision, At: v.At, Author: v.Author, URL: v.URL, Changes: each(v.Changes, func(c links.Change) generated.FieldChange {
-			return generated.FieldChange{Field: c.Field, From: orNull(c.From), To: orNull(c.To)}
-		})}
+		return generated.LinkVersion{Revision: v.Revision, At: v.At, Author: v.Author, URL: v.URL, Changes: each(
+			v.Changes, func(c links.Change) generated.FieldChange {
+				return generated.FieldChange{Field: c.Field, From: orNull(c.From), To: orNull(c.To)}
+			})}
 	}), err
 }
 
@@ -39,7 +40,8 @@ func (r tenantResolver) UtmTemplates(ctx context.Context, _ *generated.Tenant) (
 
 func (m mutation) UtmTemplateSave(ctx context.Context, in generated.UtmTemplateInput) (*generated.Outcome, error) {
 	return outcome(ctx, m.Templates.Save(ctx, utm.Template{
-		Name: in.Name, Source: value(in.Source), Medium: value(in.Medium), Campaign: value(in.Campaign), Term: value(in.Term), Content: value(in.Content),
+		Name: in.Name, Source: value(in.Source), Medium: value(in.Medium), Campaign: value(in.Campaign),
+		Term: value(in.Term), Content: value(in.Content),
 	}))
 }
 
@@ -82,7 +84,9 @@ func (m mutation) LinksDelete(ctx context.Context, named []string) (*generated.B
 	return m.bulkPayload(ctx, outcomes, err)
 }
 
-func (m mutation) bulkPayload(ctx context.Context, outcomes []links.Outcome, err error) (*generated.BulkPayload, error) {
+func (m mutation) bulkPayload(
+	ctx context.Context, outcomes []links.Outcome, err error,
+) (*generated.BulkPayload, error) {
 	problems, err := userErrors(ctx, err)
 	var done []links.Link
 	for _, o := range outcomes {
@@ -91,12 +95,13 @@ func (m mutation) bulkPayload(ctx context.Context, outcomes []links.Outcome, err
 		}
 	}
 	shown := presentLinks(ctx, m.App, done...)
-	return &generated.BulkPayload{UserErrors: problems, Results: each(outcomes, func(o links.Outcome) (result generated.BulkResult) {
-		if o.Err != nil {
-			failure := problem.Safe(ctx, o.Err)
-			return generated.BulkResult{Code: new(string(failure.Code)), Message: &failure.Message}
-		}
-		result.Link, shown = shown[0], shown[1:]
-		return result
-	})}, err
+	return &generated.BulkPayload{UserErrors: problems, Results: each(outcomes,
+		func(o links.Outcome) (result generated.BulkResult) {
+			if o.Err != nil {
+				failure := problem.Safe(ctx, o.Err)
+				return generated.BulkResult{Code: new(string(failure.Code)), Message: &failure.Message}
+			}
+			result.Link, shown = shown[0], shown[1:]
+			return result
+		})}, err
 }

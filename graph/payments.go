@@ -5,10 +5,10 @@ import (
 
 	"waypost/ent"
 	"waypost/graph/generated"
-	"waypost/internal/ids"
-	"waypost/internal/paging"
-	"waypost/internal/payments"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/payments"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
 )
 
 func presentTopUp(row *ent.TopUp) generated.TopUp {
@@ -16,13 +16,16 @@ func presentTopUp(row *ent.TopUp) generated.TopUp {
 		return &wallet.Money{Amount: amount, Currency: wallet.Currency(row.Currency)}
 	}
 	shown := generated.TopUp{
-		ID: ids.TopUp.Format(row.ID), CheckoutURL: row.CheckoutURL, Amount: money(row.Amount), TakenBack: money(row.TakenBack),
-		Status: toEnum[generated.TopUpStatus](row.Status), CreatedAt: row.CreatedAt,
+		ID: ids.TopUp.Format(row.ID), CheckoutURL: row.CheckoutURL, Amount: money(row.Amount),
+		TakenBack: money(row.TakenBack),
+		Status:    toEnum[generated.TopUpStatus](row.Status), CreatedAt: row.CreatedAt,
 	}
 	if seller := row.Seller; row.PaidAt != nil {
 		shown.Receipt = &generated.Receipt{
-			Number: payments.ReceiptNumber(row), PaidAt: *row.PaidAt, Provider: row.Provider, SellerName: seller.Name, SellerAddress: orNull(seller.Address),
-			TaxID: orNull(seller.TaxID), TaxName: seller.TaxName, TaxPercent: seller.TaxPercent, Tax: money(seller.TaxIn(row.Amount)),
+			Number: payments.ReceiptNumber(row), PaidAt: *row.PaidAt, Provider: row.Provider, SellerName: seller.Name,
+			SellerAddress: orNull(seller.Address),
+			TaxID:         orNull(seller.TaxID), TaxName: seller.TaxName, TaxPercent: seller.TaxPercent,
+			Tax: money(seller.TaxIn(row.Amount)),
 		}
 	}
 	return shown
@@ -36,7 +39,9 @@ func (q query) TopUp(ctx context.Context, id string) (*generated.TopUp, error) {
 	return new(presentTopUp(row)), nil
 }
 
-func (r tenantResolver) TopUps(ctx context.Context, _ *generated.Tenant, first *int, after *string) (*generated.TopUpConnection, error) {
+func (r tenantResolver) TopUps(
+	ctx context.Context, _ *generated.Tenant, first *int, after *string,
+) (*generated.TopUpConnection, error) {
 	page, err := r.Payments.List(ctx, paging.Request{First: first, After: after})
 	return &generated.TopUpConnection{
 		Nodes:    each(page.Items, presentTopUp),

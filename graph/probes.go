@@ -12,7 +12,8 @@ func (q query) Probes(ctx context.Context, first *int) ([]generated.Probe, error
 	return each(rows, func(row *ent.Probe) generated.Probe {
 		return generated.Probe{
 			At: row.CreatedAt, Address: row.Address, Step: toEnum[generated.ProbeStep](row.Step),
-			Seconds: row.Seconds, BoundSeconds: row.Bound, Ok: row.Problem == nil && row.Seconds <= row.Bound, Problem: row.Problem,
+			Seconds: row.Seconds, BoundSeconds: row.Bound, Ok: row.Problem == nil && row.Seconds <= row.Bound,
+			Problem: row.Problem,
 		}
 	}), err
 }

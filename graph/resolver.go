@@ -2,14 +2,14 @@
 // between the schema and the services.
 package graph
 
-//go:generate go tool gqlgen generate
+//go:generate go -C .. tool gqlgen generate
 
 import (
 	"strings"
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
-	"waypost/internal/paging"
+	"waypost/internal/core/paging"
 )
 
 type (

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/holds"
-	"waypost/internal/ids"
+	"waypost/internal/backups/holds"
+	"waypost/internal/core/ids"
 )
 
 func (q query) BackupStatus(ctx context.Context) (*generated.BackupStatus, error) {
@@ -20,7 +20,9 @@ func (q query) BackupStatus(ctx context.Context) (*generated.BackupStatus, error
 func (q query) HeldCredentials(ctx context.Context) ([]generated.HeldCredential, error) {
 	held, err := q.Holds.List(ctx)
 	return each(held, func(c holds.Credential) generated.HeldCredential {
-		return generated.HeldCredential{ID: ids.Hold.Format(c.ID), Kind: toEnum[generated.HeldCredentialKind](c.Kind), Name: c.Name}
+		return generated.HeldCredential{
+			ID: ids.Hold.Format(c.ID), Kind: toEnum[generated.HeldCredentialKind](c.Kind), Name: c.Name,
+		}
 	}), err
 }
 

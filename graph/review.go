@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/abuse"
-	"waypost/internal/access"
 	"waypost/internal/app"
-	"waypost/internal/ids"
-	"waypost/internal/paging"
-	"waypost/internal/screening"
+	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/safety/screening"
 )
 
 type caseResolver struct{ *app.App }
@@ -18,9 +18,13 @@ var severities = map[abuse.Severity]generated.Severity{
 	abuse.Low: generated.SeverityLow, abuse.Medium: generated.SeverityMedium, abuse.High: generated.SeverityHigh,
 }
 
-func (q query) Cases(ctx context.Context, first *int, closed *bool, source *generated.CaseSource) (*generated.CaseList, error) {
+func (q query) Cases(
+	ctx context.Context, first *int, closed *bool, source *generated.CaseSource,
+) (*generated.CaseList, error) {
 	cases, total, err := q.Abuse.Cases(ctx, first, value(closed), fromEnum[abuse.Source](value(source)))
-	return &generated.CaseList{TotalCount: total, Nodes: each(cases, func(c abuse.Case) generated.Case { return presentCase(ctx, c) })}, err
+	return &generated.CaseList{
+		TotalCount: total, Nodes: each(cases, func(c abuse.Case) generated.Case { return presentCase(ctx, c) }),
+	}, err
 }
 
 func (q query) Case(ctx context.Context, id string) (*generated.Case, error) {
@@ -34,16 +38,22 @@ func (q query) Case(ctx context.Context, id string) (*generated.Case, error) {
 func (q query) Evidence(ctx context.Context, first *int, after, search *string) (*generated.EvidenceConnection, error) {
 	page, err := q.Abuse.Evidence(ctx, value(search), paging.Request{First: first, After: after})
 	return &generated.EvidenceConnection{
-		Nodes: each(page.Items, presentEvidence), PageInfo: pageInfo(page, func(e abuse.Evidence) string { return paging.Cursor(e.At, e.ID) }),
+		Nodes: each(page.Items, presentEvidence), PageInfo: pageInfo(page, func(e abuse.Evidence) string {
+			return paging.Cursor(e.At, e.ID)
+		}),
 	}, err
 }
 
 func (m mutation) LinkReport(ctx context.Context, in generated.LinkReportInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.Report(ctx, abuse.Letter{ShortURL: in.ShortURL, Message: value(in.Message), Email: value(in.Email)}, blockReasons[in.Reason]))
+	return outcome(ctx, m.Abuse.Report(ctx, abuse.Letter{
+		ShortURL: in.ShortURL, Message: value(in.Message), Email: value(in.Email),
+	}, blockReasons[in.Reason]))
 }
 
 func (m mutation) LinkAppeal(ctx context.Context, in generated.LinkAppealInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.Appeal(ctx, abuse.Letter{ShortURL: in.ShortURL, Message: in.Message, Email: value(in.Email)}))
+	return outcome(ctx, m.Abuse.Appeal(ctx, abuse.Letter{
+		ShortURL: in.ShortURL, Message: in.Message, Email: value(in.Email),
+	}))
 }
 
 func (m mutation) CaseClaim(ctx context.Context, id string) (*generated.Outcome, error) {
@@ -54,7 +64,9 @@ func (m mutation) CaseRelease(ctx context.Context, id string) (*generated.Outcom
 	return outcome(ctx, m.Abuse.Release(ctx, ids.Case.Parse(id)))
 }
 
-func (m mutation) CaseDecide(ctx context.Context, id string, in generated.CaseDecisionInput) (*generated.ModerationPayload, error) {
+func (m mutation) CaseDecide(
+	ctx context.Context, id string, in generated.CaseDecisionInput,
+) (*generated.ModerationPayload, error) {
 	within, err := m.Abuse.Decide(ctx, ids.Case.Parse(id), abuse.Decision{
 		Action: fromEnum[abuse.Action](in.Action), Reason: fromEnum[string](value(in.Reason)), Note: value(in.Note),
 	})
@@ -63,10 +75,14 @@ func (m mutation) CaseDecide(ctx context.Context, id string, in generated.CaseDe
 
 func presentCase(ctx context.Context, c abuse.Case) generated.Case {
 	shown := generated.Case{
-		Source: c, ID: ids.Case.Format(c.ID), OpenedAt: c.OpenedAt, Severity: severities[c.Severity], Sources: each(c.Sources, toEnum[generated.CaseSource]),
-		Reports: c.Reports, ClicksPerMinute: c.ClicksPerMinute, TenantName: c.TenantName, HeldEntry: defanged(c.HeldEntry),
-		ClaimedBy: c.ClaimantName, ClaimedByMe: c.Claimant.Valid && c.Claimant == access.Actor(ctx), Actions: each(c.Actions(), toEnum[generated.CaseAction]),
-		ClosedAt: c.ClosedAt, Outcome: toOptionalEnum[generated.CaseAction](c.Outcome), DecidedBy: c.DecidedBy, Note: c.Note,
+		Source: c, ID: ids.Case.Format(c.ID), OpenedAt: c.OpenedAt, Severity: severities[c.Severity],
+		Sources: each(c.Sources, toEnum[generated.CaseSource]),
+		Reports: c.Reports, ClicksPerMinute: c.ClicksPerMinute, TenantName: c.TenantName,
+		HeldEntry: defanged(c.HeldEntry),
+		ClaimedBy: c.ClaimantName, ClaimedByMe: c.Claimant.Valid && c.Claimant == access.Actor(ctx),
+		Actions:  each(c.Actions(), toEnum[generated.CaseAction]),
+		ClosedAt: c.ClosedAt, Outcome: toOptionalEnum[generated.CaseAction](c.Outcome), DecidedBy: c.DecidedBy,
+		Note: c.Note,
 	}
 	if c.Link != nil {
 		shown.Link = new(presentReviewed(*c.Link))
@@ -81,10 +97,16 @@ func (r caseResolver) File(ctx context.Context, c *generated.Case) (*generated.C
 	file, err := r.Abuse.File(ctx, c.Source)
 	shown := &generated.CaseFile{
 		Findings: each(file.Findings, func(f abuse.Finding) generated.Finding {
-			return generated.Finding{Source: toEnum[generated.CaseSource](f.Source), At: f.At, Title: screening.Title(f.Title), Detail: screening.Defang(f.Detail), Contact: f.Contact}
+			return generated.Finding{
+				Source: toEnum[generated.CaseSource](f.Source), At: f.At, Title: screening.Title(f.Title),
+				Detail: screening.Defang(f.Detail), Contact: f.Contact,
+			}
 		}),
 		Destinations: each(file.Destinations, func(d abuse.Checked) generated.CheckedDestination {
-			return generated.CheckedDestination{URL: screening.Defang(d.Location), CheckedAt: d.CheckedAt, Chain: each(d.Chain, presentStep), Problem: defanged(d.Problem)}
+			return generated.CheckedDestination{
+				URL: screening.Defang(d.Location), CheckedAt: d.CheckedAt, Chain: each(d.Chain, presentStep),
+				Problem: defanged(d.Problem),
+			}
 		}),
 		Edits: each(file.Edits, func(e abuse.Edit) generated.DestinationEdit {
 			return generated.DestinationEdit{At: e.At, From: screening.Defang(e.From), To: screening.Defang(e.To)}
@@ -97,16 +119,21 @@ func (r caseResolver) File(ctx context.Context, c *generated.Case) (*generated.C
 	h, tenant := file.Tenant, c.Source.TenantID.UUID
 	standings, err := standingsOf(ctx, r.App, tenant)
 	shown.Tenant = &generated.TenantHistory{
-		CreatedAt: h.CreatedAt, Suspended: h.Suspended, Standing: standings[tenant], Links: h.Links, BlockedLinks: h.BlockedLinks,
-		OtherCases: h.OtherCases, Evidence: each(h.Evidence, presentEvidence),
+		CreatedAt: h.CreatedAt, Suspended: h.Suspended, Standing: standings[tenant], Links: h.Links,
+		BlockedLinks: h.BlockedLinks,
+		OtherCases:   h.OtherCases, Evidence: each(h.Evidence, presentEvidence),
 	}
 	return shown, err
 }
 
 func presentStep(step screening.Step) generated.Hop {
-	hop := generated.Hop{URL: screening.Defang(step.Location), Verdicts: each(step.Opinions, func(o screening.Opinion) generated.FeedVerdict {
-		return generated.FeedVerdict{Feed: screening.Title(o.Feed), Result: toEnum[generated.VerdictResult](o.Result), Detail: screening.Defang(o.Detail)}
-	})}
+	hop := generated.Hop{URL: screening.Defang(step.Location), Verdicts: each(step.Opinions,
+		func(o screening.Opinion) generated.FeedVerdict {
+			return generated.FeedVerdict{
+				Feed: screening.Title(o.Feed), Result: toEnum[generated.VerdictResult](o.Result),
+				Detail: screening.Defang(o.Detail),
+			}
+		})}
 	if step.Status != 0 {
 		hop.Status = &step.Status
 	}
@@ -115,16 +142,20 @@ func presentStep(step screening.Step) generated.Hop {
 
 func presentReviewed(l abuse.Reviewed) generated.ReviewedLink {
 	return generated.ReviewedLink{
-		ID: ids.Link.Format(l.ID), ShortURL: l.ShortURL, URL: screening.Defang(l.URL), State: generated.LinkState(l.State), Deleted: l.DeletedAt != nil,
-		BlockReason: toOptionalEnum[generated.BlockReason](l.BlockReason), CreatedAt: l.CreatedAt, TenantID: ids.Tenant.Format(l.TenantID), TenantName: l.TenantName,
+		ID: ids.Link.Format(l.ID), ShortURL: l.ShortURL, URL: screening.Defang(l.URL),
+		State: generated.LinkState(l.State), Deleted: l.DeletedAt != nil,
+		BlockReason: toOptionalEnum[generated.BlockReason](l.BlockReason), CreatedAt: l.CreatedAt,
+		TenantID: ids.Tenant.Format(l.TenantID), TenantName: l.TenantName,
 	}
 }
 
 func presentEvidence(e abuse.Evidence) generated.Evidence {
 	return generated.Evidence{
-		ID: ids.Evidence.Format(e.ID), At: e.At, Action: toEnum[generated.EvidenceAction](e.Action), TenantID: ids.Tenant.Format(e.TenantID),
-		Link: e.Link, Destination: defanged(e.Destination), Reason: toOptionalEnum[generated.BlockReason](e.Reason),
-		Feed: orNull(screening.Title(value(e.Feed))), Match: defanged(e.Match), Score: e.Score, Reviewer: e.Reviewer, Note: e.Note,
+		ID: ids.Evidence.Format(e.ID), At: e.At, Action: toEnum[generated.EvidenceAction](e.Action),
+		TenantID: ids.Tenant.Format(e.TenantID),
+		Link:     e.Link, Destination: defanged(e.Destination), Reason: toOptionalEnum[generated.BlockReason](e.Reason),
+		Feed: orNull(screening.Title(value(e.Feed))), Match: defanged(e.Match), Score: e.Score, Reviewer: e.Reviewer,
+		Note: e.Note,
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/explain"
-	"waypost/internal/routing"
+	"waypost/internal/edge/routing"
+	"waypost/internal/links/explain"
 )
 
 func ruleInput(in generated.RoutingRuleInput) routing.Rule {
@@ -17,8 +17,10 @@ func ruleInput(in generated.RoutingRuleInput) routing.Rule {
 
 func presentRule(rule routing.Rule) generated.RoutingRule {
 	return generated.RoutingRule{
-		Number: int(rule.Number), Countries: rule.Countries, Platforms: each(rule.Platforms, toEnum[generated.Platform]), Languages: rule.Languages,
-		From: rule.From, Until: rule.Until, QueryName: orNull(rule.QueryName), QueryValue: rule.QueryValue, URL: rule.URL,
+		Number: int(rule.Number), Countries: rule.Countries,
+		Platforms: each(rule.Platforms, toEnum[generated.Platform]), Languages: rule.Languages,
+		From: rule.From, Until: rule.Until, QueryName: orNull(rule.QueryName), QueryValue: rule.QueryValue,
+		URL: rule.URL,
 	}
 }
 
@@ -41,17 +43,24 @@ func presentCard(card *routing.Card) *generated.SocialCard {
 	if card == nil {
 		return nil
 	}
-	return &generated.SocialCard{Title: card.Title, Description: orNull(card.Description), ImageURL: orNull(card.ImageURL)}
+	return &generated.SocialCard{
+		Title: card.Title, Description: orNull(card.Description), ImageURL: orNull(card.ImageURL),
+	}
 }
 
-func (r linkResolver) Explain(ctx context.Context, link *generated.Link, visit *generated.VisitInput) (*generated.Explanation, error) {
+func (r linkResolver) Explain(
+	ctx context.Context, link *generated.Link, visit *generated.VisitInput,
+) (*generated.Explanation, error) {
 	in := value(visit)
 	e, err := r.Explainer.Explain(ctx, link.Source.Link, explain.Question{
-		Country: value(in.Country), Platform: fromEnum[routing.Platform](value(in.Platform)), Language: value(in.Language),
-		Query: value(in.Query), Path: value(in.Path), At: in.At,
+		Country: value(in.Country), Platform: fromEnum[routing.Platform](value(in.Platform)),
+		Language: value(in.Language),
+		Query:    value(in.Query), Path: value(in.Path), At: in.At,
 	})
 	return &generated.Explanation{
-		Status: e.Status, Location: e.Location, CacheControl: e.CacheControl, Summary: e.Summary, AsksForPassword: e.AsksForPassword,
-		WinningRule: e.WinningRule, Rules: e.Rules, VariantLocations: e.VariantLocations, Projection: toEnum[generated.ProjectionState](e.Projection),
+		Status: e.Status, Location: e.Location, CacheControl: e.CacheControl, Summary: e.Summary,
+		AsksForPassword: e.AsksForPassword,
+		WinningRule:     e.WinningRule, Rules: e.Rules, VariantLocations: e.VariantLocations,
+		Projection: toEnum[generated.ProjectionState](e.Projection),
 	}, err
 }

@@ -4,18 +4,23 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/ids"
-	"waypost/internal/paging"
-	"waypost/internal/rescreening"
-	"waypost/internal/screening"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
+	"waypost/internal/moderation/rescreening"
+	"waypost/internal/safety/screening"
 )
 
-func (q query) ListEntries(ctx context.Context, first *int, after *string, list generated.ListKind, search *string) (*generated.ListEntryConnection, error) {
-	page, err := q.Screener.Entries(ctx, fromEnum[string](list), value(search), paging.Request{First: first, After: after})
+func (q query) ListEntries(
+	ctx context.Context, first *int, after *string, list generated.ListKind, search *string,
+) (*generated.ListEntryConnection, error) {
+	page, err := q.Screener.Entries(ctx, fromEnum[string](list), value(search),
+		paging.Request{First: first, After: after})
 	return &generated.ListEntryConnection{
 		PageInfo: pageInfo(page, func(e screening.Entry) string { return paging.Cursor(e.CreatedAt, e.ID) }),
 		Nodes: each(page.Items, func(e screening.Entry) generated.ListEntry {
-			shown := generated.ListEntry{ID: ids.ListEntry.Format(e.ID), Entry: screening.Defang(e.Entry), Note: e.Note, CreatedAt: e.CreatedAt}
+			shown := generated.ListEntry{
+				ID: ids.ListEntry.Format(e.ID), Entry: screening.Defang(e.Entry), Note: e.Note, CreatedAt: e.CreatedAt,
+			}
 			if list == generated.ListKindBlock {
 				shown.Reason = toOptionalEnum[generated.BlockReason](&e.Reason)
 			}
@@ -27,7 +32,8 @@ func (q query) ListEntries(ctx context.Context, first *int, after *string, list 
 func (q query) Feeds(ctx context.Context) ([]screening.Feed, error) { return q.Screener.Feeds(ctx) }
 
 func (m mutation) ListEntryAdd(ctx context.Context, in generated.ListEntryInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Screener.AddEntry(ctx, fromEnum[string](in.List), in.Entry, fromEnum[string](value(in.Reason)), value(in.Note)))
+	return outcome(ctx, m.Screener.AddEntry(ctx, fromEnum[string](in.List), in.Entry,
+		fromEnum[string](value(in.Reason)), value(in.Note)))
 }
 
 func (m mutation) ListEntryRemove(ctx context.Context, id string) (*generated.Outcome, error) {
@@ -39,7 +45,9 @@ func (linkResolver) Block(_ context.Context, l *generated.Link) (block *generate
 		return block, nil
 	}
 	appealed, err := l.Relations.Appealed()
-	return &generated.LinkBlock{Reason: toEnum[generated.BlockReason](*l.Source.BlockReason), Appealed: appealed[l.Source.ID]}, err
+	return &generated.LinkBlock{
+		Reason: toEnum[generated.BlockReason](*l.Source.BlockReason), Appealed: appealed[l.Source.ID],
+	}, err
 }
 
 func (linkResolver) Broken(_ context.Context, l *generated.Link) (*rescreening.Broken, error) {

@@ -4,17 +4,20 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/brand"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/core/brand"
 )
 
 func (q query) Service(context.Context) (*generated.Service, error) {
 	s := q.Settings
 	service := &generated.Service{
 		Name: s.Brand.ServiceName, SupportContact: orNull(s.Brand.SupportContact),
-		TermsURL: orNull(s.Brand.TermsURL), PrivacyURL: orNull(s.Brand.PrivacyURL), RefundURL: orNull(s.Brand.RefundURL),
-		SignUp: toEnum[generated.SignUpMode](s.SignUp), ShortURL: q.App.Domains.Shared().Origin, MailIsLocal: q.Mail.IsLocal(),
-		PricePerLink: q.money(s.Wallet.PricePerLink), SignUpCredit: q.money(s.Wallet.SignUpCredit), MinimumTopUp: q.money(s.Payments.MinTopUp),
+		TermsURL: orNull(s.Brand.TermsURL), PrivacyURL: orNull(s.Brand.PrivacyURL),
+		RefundURL: orNull(s.Brand.RefundURL),
+		SignUp:    toEnum[generated.SignUpMode](s.SignUp), ShortURL: q.App.Domains.Shared().Origin,
+		MailIsLocal:  q.Mail.IsLocal(),
+		PricePerLink: q.money(s.Wallet.PricePerLink), SignUpCredit: q.money(s.Wallet.SignUpCredit),
+		MinimumTopUp: q.money(s.Payments.MinTopUp),
 	}
 	if s.Brand.LogoFile != "" {
 		service.LogoURL = new(brand.LogoPath)

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"waypost/graph/generated"
-	"waypost/internal/sessions"
+	"waypost/internal/identity/sessions"
 )
 
 func (m mutation) SignIn(ctx context.Context, in generated.SignInInput) (*generated.SessionPayload, error) {
@@ -16,7 +16,9 @@ func (m mutation) SignIn(ctx context.Context, in generated.SignInInput) (*genera
 	return sessionPayload(ctx, entry.Grant, err)
 }
 
-func (m mutation) SignInSecondFactor(ctx context.Context, in generated.SecondFactorInput) (*generated.SessionPayload, error) {
+func (m mutation) SignInSecondFactor(
+	ctx context.Context, in generated.SecondFactorInput,
+) (*generated.SessionPayload, error) {
 	grant, err := m.Accounts.SignInSecondFactor(ctx, in.Token, in.Code)
 	return sessionPayload(ctx, grant, err)
 }
@@ -46,7 +48,9 @@ func sessionPayload(ctx context.Context, grant sessions.Grant, err error) (*gene
 	}
 	x := exchangeOf(ctx)
 	x.cookie.Set(x.w, grant.RefreshToken)
-	return &generated.SessionPayload{AccessToken: &grant.AccessToken, ExpiresInSeconds: seconds(sessions.AccessLifetime)}, nil
+	return &generated.SessionPayload{
+		AccessToken: &grant.AccessToken, ExpiresInSeconds: seconds(sessions.AccessLifetime),
+	}, nil
 }
 
 func signedOut(ctx context.Context, err error) (*generated.Outcome, error) {

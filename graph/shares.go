@@ -7,7 +7,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/analytics"
-	"waypost/internal/ids"
+	"waypost/internal/core/ids"
 )
 
 func optionalLink(id *string) *uuid.UUID {

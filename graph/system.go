@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/nodes"
-	"waypost/internal/queues"
+	"waypost/internal/system/nodes"
+	"waypost/internal/system/queues"
 )
 
 func (q query) RedirectNodes(ctx context.Context) ([]nodes.Node, error) { return q.Nodes.List(ctx) }

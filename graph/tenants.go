@@ -5,16 +5,18 @@ import (
 
 	"waypost/ent"
 	"waypost/graph/generated"
-	"waypost/internal/access"
 	"waypost/internal/app"
-	"waypost/internal/ids"
-	"waypost/internal/members"
+	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
+	"waypost/internal/identity/members"
 )
 
 type tenantResolver struct{ *app.App }
 
 func presentTenant(row *ent.Tenant) *generated.Tenant {
-	return &generated.Tenant{ID: ids.Tenant.Format(row.ID), Name: row.Name, TimeZone: row.TimeZone, Suspended: row.SuspendedAt != nil}
+	return &generated.Tenant{
+		ID: ids.Tenant.Format(row.ID), Name: row.Name, TimeZone: row.TimeZone, Suspended: row.SuspendedAt != nil,
+	}
 }
 
 func (q query) Tenant(ctx context.Context) (*generated.Tenant, error) {
@@ -25,7 +27,9 @@ func (q query) Tenant(ctx context.Context) (*generated.Tenant, error) {
 	return presentTenant(row), nil
 }
 
-func (m mutation) TenantProvision(ctx context.Context, in generated.TenantProvisionInput) (*generated.TenantProvisionPayload, error) {
+func (m mutation) TenantProvision(
+	ctx context.Context, in generated.TenantProvisionInput,
+) (*generated.TenantProvisionPayload, error) {
 	row, key, err := m.Tenants.Provision(ctx, in.Name)
 	if err != nil {
 		problems, err := userErrors(ctx, err)

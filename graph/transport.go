@@ -18,10 +18,10 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"waypost/internal/app"
-	"waypost/internal/fair"
-	"waypost/internal/fault"
-	"waypost/internal/gate"
-	"waypost/internal/telemetry"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/telemetry"
+	"waypost/internal/identity/gate"
+	"waypost/internal/platform/fair"
 )
 
 const (
@@ -101,7 +101,9 @@ func (t transport) Do(w http.ResponseWriter, r *http.Request, executor graphql.G
 func (t transport) answer(ctx context.Context, x exchange, executor graphql.GraphExecutor, params *graphql.RawParams) {
 	operation, estimated, problems := t.prepare(ctx, executor, params)
 	if problems != nil {
-		x.refuseRequest(each(problems, func(problem *gqlerror.Error) *gqlerror.Error { return presentError(ctx, problem) }))
+		x.refuseRequest(each(problems, func(problem *gqlerror.Error) *gqlerror.Error {
+			return presentError(ctx, problem)
+		}))
 		return
 	}
 	kind := operation.Operation.Operation
@@ -152,7 +154,8 @@ func (t transport) prepare(
 
 // topFields names the first few, in the schema's words rather than the caller's.
 func topFields(operation *graphql.OperationContext) (names []string) {
-	for _, field := range graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Query", "Mutation"}) {
+	for _, field := range graphql.CollectFields(operation, operation.Operation.SelectionSet,
+		[]string{"Query", "Mutation"}) {
 		if len(names) < namedFields && !slices.Contains(names, field.Name) {
 			names = append(names, field.Name)
 		}
@@ -169,9 +172,11 @@ func (x exchange) readBody() (body []byte, status int, err error) {
 		return nil, http.StatusOK, nil
 	case x.r.Method != http.MethodPost:
 		x.w.Header().Set("Allow", "GET, POST")
-		return nil, http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "Send GraphQL by POST, or a query by GET.")
+		return nil, http.StatusMethodNotAllowed, fault.New(fault.InvalidInput,
+			"Send GraphQL by POST, or a query by GET.")
 	case mediaType != plainJSON:
-		return nil, http.StatusUnsupportedMediaType, fault.New(fault.InvalidInput, "Send the request with Content-Type: application/json.")
+		return nil, http.StatusUnsupportedMediaType, fault.New(fault.InvalidInput,
+			"Send the request with Content-Type: application/json.")
 	}
 	body, err = io.ReadAll(http.MaxBytesReader(x.w, x.r.Body, maxBodyBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
@@ -202,7 +207,8 @@ func (x exchange) decode(body []byte) (params *graphql.RawParams, status int, er
 	case len(params.Query) > maxQueryBytes:
 		return nil, http.StatusRequestEntityTooLarge, errTooLarge
 	case err != nil:
-		return nil, http.StatusBadRequest, fault.New(fault.InvalidInput, "The request is not a JSON object with a query and variables: %v.", err)
+		return nil, http.StatusBadRequest, fault.New(fault.InvalidInput,
+			"The request is not a JSON object with a query and variables: %v.", err)
 	case params.Query == "":
 		return nil, http.StatusBadRequest, fault.New(fault.InvalidInput, "The request has no query.")
 	}

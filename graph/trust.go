@@ -7,8 +7,8 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
-	"waypost/internal/challenge"
-	"waypost/internal/ids"
+	"waypost/internal/core/ids"
+	"waypost/internal/platform/challenge"
 )
 
 func standingsOf(ctx context.Context, a *app.App, tenants ...uuid.UUID) (map[uuid.UUID]*generated.Standing, error) {
@@ -24,8 +24,10 @@ func standingsOf(ctx context.Context, a *app.App, tenants ...uuid.UUID) (map[uui
 	shown := map[uuid.UUID]*generated.Standing{}
 	for id, s := range standings {
 		shown[id] = &generated.Standing{
-			Trusted: s.Trusted, TrustedOnOwnDomains: s.TrustedOnOwnDomains, Basis: toEnum[generated.TrustBasis](s.Basis), TrustedFrom: s.TrustedFrom,
-			DailyLinks: s.DailyLinks, LinksToday: s.LinksToday, Paused: s.Paused, Requested: requested[id], Appealed: appealed[id],
+			Trusted: s.Trusted, TrustedOnOwnDomains: s.TrustedOnOwnDomains,
+			Basis: toEnum[generated.TrustBasis](s.Basis), TrustedFrom: s.TrustedFrom,
+			DailyLinks: s.DailyLinks, LinksToday: s.LinksToday, Paused: s.Paused, Requested: requested[id],
+			Appealed: appealed[id],
 		}
 	}
 	return shown, err

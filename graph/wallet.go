@@ -5,10 +5,10 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
-	"waypost/internal/ids"
-	"waypost/internal/paging"
-	"waypost/internal/tenants"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
+	"waypost/internal/identity/tenants"
 )
 
 func (r tenantResolver) Wallet(ctx context.Context, _ *generated.Tenant) (*wallet.Wallet, error) {
@@ -21,7 +21,9 @@ func (r tenantResolver) Usage(ctx context.Context, _ *generated.Tenant) (*tenant
 	return &usage, err
 }
 
-func (r tenantResolver) Statement(ctx context.Context, _ *generated.Tenant, month *string) (*generated.Statement, error) {
+func (r tenantResolver) Statement(
+	ctx context.Context, _ *generated.Tenant, month *string,
+) (*generated.Statement, error) {
 	statement, err := r.Wallets.Statement(ctx, value(month))
 	if err != nil {
 		return nil, err
@@ -29,7 +31,8 @@ func (r tenantResolver) Statement(ctx context.Context, _ *generated.Tenant, mont
 	shown := &generated.Statement{Month: statement.Month, Opening: &statement.Opening, Closing: &statement.Closing}
 	shown.Lines = each(statement.Lines, func(line wallet.Line) generated.StatementLine {
 		presented := generated.StatementLine{
-			At: line.At, Kind: toEnum[generated.TransactionKind](line.Kind), Description: line.Description(), Note: line.Note, Amount: &line.Amount, Balance: &line.Balance,
+			At: line.At, Kind: toEnum[generated.TransactionKind](line.Kind), Description: line.Description(),
+			Note: line.Note, Amount: &line.Amount, Balance: &line.Balance,
 		}
 		if line.TopUp != nil {
 			presented.TopUpID = new(ids.TopUp.Format(*line.TopUp))
@@ -40,7 +43,9 @@ func (r tenantResolver) Statement(ctx context.Context, _ *generated.Tenant, mont
 	return shown, err
 }
 
-func (r tenantResolver) Ledger(ctx context.Context, _ *generated.Tenant, first *int, after *string) (*generated.LedgerConnection, error) {
+func (r tenantResolver) Ledger(
+	ctx context.Context, _ *generated.Tenant, first *int, after *string,
+) (*generated.LedgerConnection, error) {
 	page, err := r.Wallets.Ledger(ctx, paging.Request{First: first, After: after})
 	return presentLedger(r.App, page), err
 }

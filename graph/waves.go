@@ -4,25 +4,32 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/abuse"
-	"waypost/internal/ids"
+	"waypost/internal/core/ids"
+	"waypost/internal/moderation/abuse"
 )
 
 func waveFilter(in generated.WaveFilter) abuse.WaveFilter {
-	return abuse.WaveFilter{Destination: value(in.Destination), Alias: value(in.Alias), CreatedAfter: in.CreatedAfter, CreatedBefore: in.CreatedBefore}
+	return abuse.WaveFilter{
+		Destination: value(in.Destination), Alias: value(in.Alias), CreatedAfter: in.CreatedAfter,
+		CreatedBefore: in.CreatedBefore,
+	}
 }
 
 func presentWave(w abuse.Wave) generated.Wave {
 	return generated.Wave{
-		ID: ids.Wave.Format(w.ID), At: w.At, Description: w.Description, Reason: toEnum[generated.BlockReason](w.Reason),
-		Count: w.Count, Reviewer: w.Reviewer, UndoneAt: w.UndoneAt,
+		ID: ids.Wave.Format(w.ID), At: w.At, Description: w.Description,
+		Reason: toEnum[generated.BlockReason](w.Reason),
+		Count:  w.Count, Reviewer: w.Reviewer, UndoneAt: w.UndoneAt,
 		State: toEnum[generated.WaveState](w.State), Total: w.Total, Remaining: w.Remaining,
 	}
 }
 
 func (q query) WaveSearch(ctx context.Context, filter generated.WaveFilter) (*generated.WaveMatches, error) {
 	found, err := q.Abuse.SearchWave(ctx, waveFilter(filter))
-	return &generated.WaveMatches{Count: found.Count, Tenants: found.Tenants, TrustedTenants: found.TrustedTenants, Sample: each(found.Sample, presentReviewed)}, err
+	return &generated.WaveMatches{
+		Count: found.Count, Tenants: found.Tenants, TrustedTenants: found.TrustedTenants,
+		Sample: each(found.Sample, presentReviewed),
+	}, err
 }
 
 func (q query) Waves(ctx context.Context) ([]generated.Wave, error) {
@@ -32,8 +39,11 @@ func (q query) Waves(ctx context.Context) ([]generated.Wave, error) {
 
 func (q query) UntrustedPaused(ctx context.Context) (bool, error) { return q.Trust.Paused(ctx) }
 
-func (m mutation) WaveBlock(ctx context.Context, in generated.WaveBlockInput, wait bool) (*generated.WavePayload, error) {
-	wave, err := m.Abuse.BlockWave(ctx, waveFilter(value(in.Filter)), in.ExpectedCount, blockReasons[in.Reason], value(in.Note))
+func (m mutation) WaveBlock(
+	ctx context.Context, in generated.WaveBlockInput, wait bool,
+) (*generated.WavePayload, error) {
+	wave, err := m.Abuse.BlockWave(ctx, waveFilter(value(in.Filter)), in.ExpectedCount, blockReasons[in.Reason],
+		value(in.Note))
 	return m.wavePayload(ctx, wave, wait, err)
 }
 
@@ -46,7 +56,9 @@ func (m mutation) UntrustedPause(ctx context.Context, paused bool) (*generated.O
 	return outcome(ctx, m.Trust.Pause(ctx, paused))
 }
 
-func (m mutation) wavePayload(ctx context.Context, wave abuse.Wave, wait bool, err error) (*generated.WavePayload, error) {
+func (m mutation) wavePayload(
+	ctx context.Context, wave abuse.Wave, wait bool, err error,
+) (*generated.WavePayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WavePayload{UserErrors: problems}, err

@@ -6,25 +6,29 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
-	"waypost/internal/ids"
-	"waypost/internal/paging"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/ids"
+	"waypost/internal/core/paging"
+	"waypost/internal/platform/webhooks"
 )
 
 type webhookResolver struct{ *app.App }
 
 func presentWebhook(e webhooks.Endpoint) generated.Webhook {
 	return generated.Webhook{
-		ID: ids.Webhook.Format(e.ID), URL: e.URL, Description: e.Description, Events: each(e.Events, toEnum[generated.WebhookEvent]),
+		ID: ids.Webhook.Format(e.ID), URL: e.URL, Description: e.Description,
+		Events:      each(e.Events, toEnum[generated.WebhookEvent]),
 		DisabledFor: toOptionalEnum[generated.WebhookDisabledReason](e.DisabledFor), FailingSince: e.FailingSince,
-		OldSecretUntil: e.OldSecretUntil, CreatedAt: e.CreatedAt, Held: e.Held, WaitingEvents: e.Waiting, DroppedEvents: e.Dropped,
+		OldSecretUntil: e.OldSecretUntil, CreatedAt: e.CreatedAt, Held: e.Held, WaitingEvents: e.Waiting,
+		DroppedEvents: e.Dropped,
 	}
 }
 
 func presentDelivery(d webhooks.Delivery) generated.WebhookDelivery {
 	return generated.WebhookDelivery{
-		ID: ids.Delivery.Format(d.ID), Type: string(d.Type), Payload: d.Payload, Status: toEnum[generated.WebhookDeliveryStatus](d.Status),
-		CreatedAt: d.CreatedAt, Attempts: d.Attempts, AttemptedAt: d.AttemptedAt, NextAttemptAt: d.DueAt, DurationMs: d.DurationMS,
+		ID: ids.Delivery.Format(d.ID), Type: string(d.Type), Payload: d.Payload,
+		Status:    toEnum[generated.WebhookDeliveryStatus](d.Status),
+		CreatedAt: d.CreatedAt, Attempts: d.Attempts, AttemptedAt: d.AttemptedAt, NextAttemptAt: d.DueAt,
+		DurationMs:     d.DurationMS,
 		ResponseStatus: d.ResponseStatus, ResponseBody: d.ResponseBody, Problem: d.Problem,
 	}
 }
@@ -55,14 +59,17 @@ func (r tenantResolver) Webhooks(ctx context.Context, _ *generated.Tenant) ([]ge
 func (r webhookResolver) Deliveries(
 	ctx context.Context, of *generated.Webhook, first *int, after *string, status *generated.WebhookDeliveryStatus,
 ) (*generated.WebhookDeliveryConnection, error) {
-	page, err := r.Webhooks.Deliveries(ctx, ids.Webhook.Parse(of.ID), fromEnum[webhooks.Status](value(status)), paging.Request{First: first, After: after})
+	page, err := r.Webhooks.Deliveries(ctx, ids.Webhook.Parse(of.ID), fromEnum[webhooks.Status](value(status)),
+		paging.Request{First: first, After: after})
 	return &generated.WebhookDeliveryConnection{
 		Nodes:    each(page.Items, presentDelivery),
 		PageInfo: pageInfo(page, func(d webhooks.Delivery) string { return paging.Cursor(d.CreatedAt, d.ID) }),
 	}, err
 }
 
-func (m mutation) WebhookCreate(ctx context.Context, in generated.WebhookCreateInput) (*generated.WebhookSecretPayload, error) {
+func (m mutation) WebhookCreate(
+	ctx context.Context, in generated.WebhookCreateInput,
+) (*generated.WebhookSecretPayload, error) {
 	made, secret, err := m.Webhooks.Create(ctx, in.URL, value(in.Description), eventTypes(in.Events))
 	return secretPayload(ctx, made, secret, err)
 }
@@ -72,7 +79,9 @@ func (m mutation) WebhookRotateSecret(ctx context.Context, id string) (*generate
 	return secretPayload(ctx, after, secret, err)
 }
 
-func secretPayload(ctx context.Context, endpoint webhooks.Endpoint, secret string, err error) (*generated.WebhookSecretPayload, error) {
+func secretPayload(
+	ctx context.Context, endpoint webhooks.Endpoint, secret string, err error,
+) (*generated.WebhookSecretPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WebhookSecretPayload{UserErrors: problems}, err
@@ -80,7 +89,9 @@ func secretPayload(ctx context.Context, endpoint webhooks.Endpoint, secret strin
 	return &generated.WebhookSecretPayload{Webhook: new(presentWebhook(endpoint)), Secret: &secret}, nil
 }
 
-func (m mutation) WebhookUpdate(ctx context.Context, id string, in generated.WebhookUpdateInput) (*generated.WebhookPayload, error) {
+func (m mutation) WebhookUpdate(
+	ctx context.Context, id string, in generated.WebhookUpdateInput,
+) (*generated.WebhookPayload, error) {
 	after, err := m.Webhooks.Update(ctx, ids.Webhook.Parse(id), webhooks.Input{
 		URL: in.URL, Description: in.Description, Events: eventTypes(in.Events),
 		Enabled: in.Enabled, SkipWaiting: value(in.SkipWaiting),
@@ -106,7 +117,9 @@ func (m mutation) WebhookDeliveryResend(ctx context.Context, id string) (*genera
 	return deliveryPayload(ctx, sent, err)
 }
 
-func deliveryPayload(ctx context.Context, sent webhooks.Delivery, err error) (*generated.WebhookDeliveryPayload, error) {
+func deliveryPayload(
+	ctx context.Context, sent webhooks.Delivery, err error,
+) (*generated.WebhookDeliveryPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.WebhookDeliveryPayload{UserErrors: problems}, err

@@ -6,7 +6,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"waypost/internal/app"
-	"waypost/internal/certificates"
+	"waypost/internal/domains/certificates"
 )
 
 // An order mostly waits, and holds a connection to Postgres outside the pool while it does.

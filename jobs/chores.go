@@ -12,7 +12,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"waypost/internal/app"
-	"waypost/internal/geoip/update"
+	"waypost/internal/edge/geoip/update"
 )
 
 // chore is work that recurs. A run that fails is not retried, since the next is soon due.
@@ -33,8 +33,10 @@ func choresOf(a *app.App) map[string]chore {
 		"enforce_caps":  {time.Minute, time.Minute, a.Links.EnforceAllCaps},
 		"probe_bounds":  {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
-			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx), a.Reconciler.Purge(ctx),
-				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx), a.Abuse.Purge(ctx), a.Challenges.Purge(ctx),
+			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx),
+				a.Reconciler.Purge(ctx),
+				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx),
+				a.Abuse.Purge(ctx), a.Challenges.Purge(ctx),
 				a.Nodes.Purge(ctx))
 		}},
 		"announce_expiries":   {10 * time.Second, 5 * time.Minute, a.Links.AnnounceExpiries},
@@ -70,9 +72,12 @@ func choresOf(a *app.App) map[string]chore {
 func schedules(chores map[string]chore) []*river.PeriodicJob {
 	var periodic []*river.PeriodicJob
 	for name, c := range chores {
-		periodic = append(periodic, river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
-			return choreArgs{Name: name}, &river.InsertOpts{MaxAttempts: 1, ScheduledAt: time.Now().Add(startDelay), UniqueOpts: onlyOneWaiting(c.every)}
-		}, &river.PeriodicJobOpts{RunOnStart: true}))
+		periodic = append(periodic,
+			river.NewPeriodicJob(river.PeriodicInterval(c.every), func() (river.JobArgs, *river.InsertOpts) {
+				return choreArgs{Name: name}, &river.InsertOpts{
+					MaxAttempts: 1, ScheduledAt: time.Now().Add(startDelay), UniqueOpts: onlyOneWaiting(c.every),
+				}
+			}, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
 	return periodic
 }

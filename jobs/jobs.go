@@ -12,16 +12,16 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivertype"
 
-	"waypost/internal/abuse"
 	"waypost/internal/app"
-	"waypost/internal/certificates"
 	"waypost/internal/domains"
-	"waypost/internal/imports"
+	"waypost/internal/domains/certificates"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
-	"waypost/internal/mail"
-	"waypost/internal/publisher"
-	"waypost/internal/screening"
-	"waypost/internal/tenants"
+	"waypost/internal/links/imports"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/safety/screening"
 )
 
 const (
@@ -51,7 +51,9 @@ func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Ru
 	river.AddWorker(workers, sweepWorker(a))
 	river.AddWorker(workers, worker(time.Hour, a.Screener.Hasten))
 	river.AddWorker(workers, watcher(time.Minute, a.Abuse.WorkWave))
-	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error { return a.Rescreening.CheckUrgent(ctx) }))
+	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error {
+		return a.Rescreening.CheckUrgent(ctx)
+	}))
 	river.AddWorker(workers, worker(time.Minute, a.Links.FetchTitle))
 	river.AddWorker(workers, watcher(24*time.Hour, a.Imports.Work))
 	chores := choresOf(a)
@@ -60,17 +62,21 @@ func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Ru
 	client, err := river.NewClient(riverdatabasesql.NewWithPgxListener(a.Store.SQL, a.Store.Pool), &river.Config{
 		Queues: map[string]river.QueueConfig{
 			// Polled as well as woken, since River skips the wake-up for all but the first of a burst.
-			publisher.StopQueue:    {MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond},
-			publisher.RoutineQueue: {MaxWorkers: 200, FetchCooldown: 100 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond},
-			mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
-			certificates.Queue:     certificateQueue,
-			screening.SweepQueue:   {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
-			screening.UrgentQueue:  {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
-			abuse.WaveQueue:        {MaxWorkers: 2, FetchPollInterval: 200 * time.Millisecond},
-			links.TitleQueue:       {MaxWorkers: 8, FetchPollInterval: 500 * time.Millisecond},
-			imports.Queue:          {MaxWorkers: 4, FetchPollInterval: 200 * time.Millisecond},
-			domains.Queue:          {MaxWorkers: 8},
-			river.QueueDefault:     {MaxWorkers: 16},
+			publisher.StopQueue: {
+				MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond,
+			},
+			publisher.RoutineQueue: {
+				MaxWorkers: 200, FetchCooldown: 100 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond,
+			},
+			mail.Queue:            {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
+			certificates.Queue:    certificateQueue,
+			screening.SweepQueue:  {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
+			screening.UrgentQueue: {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
+			abuse.WaveQueue:       {MaxWorkers: 2, FetchPollInterval: 200 * time.Millisecond},
+			links.TitleQueue:      {MaxWorkers: 8, FetchPollInterval: 500 * time.Millisecond},
+			imports.Queue:         {MaxWorkers: 4, FetchPollInterval: 200 * time.Millisecond},
+			domains.Queue:         {MaxWorkers: 8},
+			river.QueueDefault:    {MaxWorkers: 16},
 		},
 		Workers:                     workers,
 		PollOnly:                    bool(a.Settings.PgBouncer), // LISTEN needs a server connection of its own

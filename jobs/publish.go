@@ -7,8 +7,8 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"waypost/internal/publisher"
-	"waypost/internal/store"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
 )
 
 type publishWorker struct {

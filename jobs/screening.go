@@ -7,7 +7,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"waypost/internal/app"
-	"waypost/internal/screening"
+	"waypost/internal/safety/screening"
 )
 
 const checkTimeout = 5 * time.Minute

@@ -21,7 +21,9 @@ func worker[Args river.JobArgs](timeout time.Duration, call func(context.Context
 }
 
 // watcher is worker for a function that says how soon it wants to be called again, if at all.
-func watcher[Args river.JobArgs](timeout time.Duration, call func(context.Context, Args) (time.Duration, error)) river.Worker[Args] {
+func watcher[Args river.JobArgs](
+	timeout time.Duration, call func(context.Context, Args) (time.Duration, error),
+) river.Worker[Args] {
 	return worker(timeout, func(ctx context.Context, args Args) error {
 		again, err := call(ctx, args)
 		if again > 0 {
@@ -36,7 +38,8 @@ func (w *callWorker[Args]) Timeout(*river.Job[Args]) time.Duration { return w.ti
 func (w *callWorker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
 	err := w.call(ctx, job.Args)
 	if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed && ctx.Err() == nil {
-		slog.WarnContext(ctx, "a job failed", "job", job.Kind, "attempt", job.Attempt, "of", job.MaxAttempts, "error", err)
+		slog.WarnContext(ctx, "a job failed", "job", job.Kind, "attempt", job.Attempt, "of", job.MaxAttempts,
+			"error", err)
 	}
 	return err
 }

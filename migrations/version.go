@@ -50,7 +50,9 @@ func Check(ctx context.Context, db Querier) error {
 func readable(ctx context.Context, db Querier) (int64, error) {
 	version, err := Version(ctx, db)
 	if version > Latest() {
-		err = fmt.Errorf("the database has schema version %d, and this release reads up to %d: use a newer release of Waypost", version, Latest())
+		err = fmt.Errorf(
+			"the database has schema version %d, and this release reads up to %d: use a newer release of Waypost",
+			version, Latest())
 	}
 	return version, err
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/agents"
-	"waypost/redirect/answer"
+	"waypost/internal/edge/agents"
+	"waypost/internal/edge/answer"
 )
 
 const maxCountedCaps = 65_536

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
-	"waypost/internal/routing"
+	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 )
 
 const browser = "Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 func TestChangesReachACachedAnswer(t *testing.T) {
@@ -21,7 +21,9 @@ func TestChangesReachACachedAnswer(t *testing.T) {
 	w.change(projection.Changes, l, leadingTo("https://example.com/new"))
 	require.Eventually(t, func() bool { return n.get("/SALE").location() == "https://example.com/new" }, patience, poll)
 
-	for stop, status := range map[projection.State]int{projection.Blocked: 403, projection.Deactivated: 410, projection.Deleted: 404} {
+	for stop, status := range map[projection.State]int{
+		projection.Blocked: 403, projection.Deactivated: 410, projection.Deleted: 404,
+	} {
 		n.warm("/SALE")
 		w.change(projection.Stops, l, state(stop))
 		n.await(status, "/SALE")

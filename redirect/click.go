@@ -5,8 +5,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/routing"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/routing"
 )
 
 // clickRecorder turns a served redirect into an event in the log's memory. It waits for no disk.
@@ -35,7 +35,8 @@ var purposeHeaders = [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}
 
 func isPrefetch(r *request) bool {
 	for _, name := range purposeHeaders {
-		if value := r.header(name); bytes.HasPrefix(value, []byte("prefetch")) || bytes.HasPrefix(value, []byte("preview")) {
+		if value := r.header(name); bytes.HasPrefix(value, []byte("prefetch")) ||
+			bytes.HasPrefix(value, []byte("preview")) {
 			return true
 		}
 	}

@@ -11,14 +11,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/geoip/geoiptest"
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
+	"waypost/internal/testkit/geoiptest"
 )
 
 func geoIPFile(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "geoip.mmdb")
-	require.NoError(t, geoiptest.Write(path, map[string]string{"127.0.0.0/8": "IS", "192.0.2.0/24": "GH", "2001:db8::/32": "KE"}))
+	require.NoError(t, geoiptest.Write(path, map[string]string{
+		"127.0.0.0/8": "IS", "192.0.2.0/24": "GH", "2001:db8::/32": "KE",
+	}))
 	return path
 }
 
@@ -29,7 +31,8 @@ func TestAClickRecordsTheVisit(t *testing.T) {
 	w.create("off", state(projection.Deactivated))
 	n := w.start(nil)
 
-	n.await(302, "/abc", "Referer", "https://news.example/a?token=x", "User-Agent", "Browser/1", "Accept-Language", "ak-GH")
+	n.await(302, "/abc", "Referer", "https://news.example/a?token=x", "User-Agent", "Browser/1",
+		"Accept-Language", "ak-GH")
 	n.await(302, "/abc", "sec-purpose", "prefetch;prerender", "User-Agent", "Browser/1")
 	require.Equal(t, 302, n.do(http.MethodHead, n.url("/abc")).status)
 	n.await(302, "/probe")
@@ -42,7 +45,8 @@ func TestAClickRecordsTheVisit(t *testing.T) {
 	require.True(t, w.now().Equal(first.At))
 	require.Equal(t, l.LinkID, first.LinkID)
 	require.Equal(t, w.tenant, first.TenantID)
-	require.Equal(t, "https://news.example Browser/1 ak-GH", string(first.Referrer)+" "+string(first.UserAgent)+" "+string(first.Language))
+	require.Equal(t, "https://news.example Browser/1 ak-GH",
+		string(first.Referrer)+" "+string(first.UserAgent)+" "+string(first.Language))
 	require.Zero(t, first.Country, "there is no database")
 	require.False(t, first.Head || first.Prefetch)
 	require.True(t, clicks[1].Prefetch)
@@ -100,7 +104,9 @@ func TestABadClickDiskHarmsNoRedirect(t *testing.T) {
 	for range 10 {
 		n.await(302, "/abc")
 	}
-	n.awaitMetric(`waypost_clicklog_dropped_total{reason="disk_error"}`, func(dropped float64) bool { return dropped == 10 })
+	n.awaitMetric(`waypost_clicklog_dropped_total{reason="disk_error"}`, func(dropped float64) bool {
+		return dropped == 10
+	})
 }
 
 func TestCloseFailsReadinessFirstAndLosesNoClick(t *testing.T) {

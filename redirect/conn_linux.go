@@ -127,7 +127,8 @@ func (c *leanConn) trySend(fd uintptr) { c.out.call(syscall.SYS_SENDTO, fd, sysc
 func (t *transfer) call(number, fd, flags uintptr) {
 	for t.errno = syscall.EINTR; t.errno == syscall.EINTR; {
 		var moved uintptr
-		moved, _, t.errno = syscall.RawSyscall6(number, fd, uintptr(unsafe.Pointer(unsafe.SliceData(t.buffer))), uintptr(len(t.buffer)), flags, 0, 0)
+		moved, _, t.errno = syscall.RawSyscall6(number, fd, uintptr(unsafe.Pointer(unsafe.SliceData(t.buffer))),
+			uintptr(len(t.buffer)), flags, 0, 0)
 		t.moved = max(0, int(moved))
 	}
 }

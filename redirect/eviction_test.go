@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 // evict has Redis evict a key of no importance, and deletes the given ones. No reader can tell that from an

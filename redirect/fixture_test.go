@@ -16,10 +16,10 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/projection"
-	"waypost/internal/settings"
-	"waypost/internal/testenv"
+	"waypost/internal/core/settings"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/projection"
+	"waypost/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -66,7 +66,9 @@ func (w *world) beginBuild() *projection.Build {
 	build, err := w.writer.Begin(w.t.Context(), projection.AllPartitions())
 	require.NoError(w.t, err)
 	shared := projection.Host{Version: 1, Shared: true}
-	_, err = w.writer.Put(w.t.Context(), projection.Stops, []projection.Entry{{Key: projection.HostKey(projection.KindHost, hostname), Record: shared.Encode()}})
+	_, err = w.writer.Put(w.t.Context(), projection.Stops, []projection.Entry{{
+		Key: projection.HostKey(projection.KindHost, hostname), Record: shared.Encode(),
+	}})
 	require.NoError(w.t, err)
 	return build
 }

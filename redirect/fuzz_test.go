@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/codes"
-	"waypost/internal/projection"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/projection"
 )
 
 // FuzzTarget holds that a request's target is taken as it was sent, and names no record of another hostname.
@@ -21,7 +21,8 @@ func FuzzTarget(f *testing.F) {
 	f.Fuzz(func(t *testing.T, sent, hostHeader string) {
 		var ctx fasthttp.RequestCtx
 		wire := "GET " + sent + " HTTP/1.1\r\nHost: " + hostHeader + "\r\n\r\n"
-		if strings.Contains(sent, "\n") || ctx.Request.Header.Read(bufio.NewReaderSize(strings.NewReader(wire), len(wire))) != nil {
+		if strings.Contains(sent, "\n") ||
+			ctx.Request.Header.Read(bufio.NewReaderSize(strings.NewReader(wire), len(wire))) != nil {
 			return
 		}
 		host, path, query := target(&ctx)

@@ -33,7 +33,8 @@ type guessLimiter struct {
 func newGuessLimiter() *guessLimiter { return &guessLimiter{seed: maphash.MakeSeed()} }
 
 func (l *guessLimiter) slots(client netip.Addr, link uuid.UUID) (ofClient, ofLink *int64) {
-	return &l.clients[maphash.Comparable(l.seed, networkOf(client))%limiterSlots], &l.links[maphash.Comparable(l.seed, link)%limiterSlots]
+	return &l.clients[maphash.Comparable(l.seed, networkOf(client))%limiterSlots],
+		&l.links[maphash.Comparable(l.seed, link)%limiterSlots]
 }
 
 func (l *guessLimiter) take(client netip.Addr, link uuid.UUID, now time.Time) bool {
@@ -62,7 +63,9 @@ func (l *guessLimiter) giveBack(client netip.Addr, link uuid.UUID) {
 type hashingGate struct{ queue, turns chan struct{} }
 
 func newHashingGate() *hashingGate {
-	return &hashingGate{queue: make(chan struct{}, maxHashingQueue), turns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/4))}
+	return &hashingGate{
+		queue: make(chan struct{}, maxHashingQueue), turns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/4)),
+	}
 }
 
 // run reports false if the work got no turn. A turn rests for as long as it worked, which spares even a single core.

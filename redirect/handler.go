@@ -8,13 +8,13 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/clientaddr"
-	"waypost/internal/codes"
-	"waypost/internal/geoip"
-	"waypost/redirect/answer"
+	"waypost/internal/edge/answer"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/clientaddr"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/geoip"
+	"waypost/internal/edge/pages"
 	"waypost/redirect/lookup"
-	"waypost/redirect/pages"
 )
 
 const maxPathBytes = 4 << 10

@@ -11,7 +11,7 @@ import (
 	"net/netip"
 	"time"
 
-	"waypost/internal/codes"
+	"waypost/internal/edge/codes"
 	"waypost/redirect/lookup"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"waypost/redirect/answer"
+	"waypost/internal/edge/answer"
 	"waypost/redirect/lookup"
 )
 
@@ -32,7 +32,8 @@ func (c *requestCounts) Collect(to chan<- prometheus.Metric) {
 			for i := range c.shards {
 				total += c.shards[i][tier][state].Load()
 			}
-			to <- prometheus.MustNewConstMetric(requestsDesc, prometheus.CounterValue, float64(total), tierName, stateName)
+			to <- prometheus.MustNewConstMetric(requestsDesc, prometheus.CounterValue, float64(total), tierName,
+				stateName)
 		}
 	}
 }

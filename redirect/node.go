@@ -15,9 +15,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/admin"
-	"waypost/internal/clicklog"
-	"waypost/internal/geoip"
+	"waypost/internal/core/admin"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/geoip"
 	"waypost/redirect/lookup"
 )
 
@@ -63,7 +63,8 @@ func Start(ctx context.Context, s Settings, options Options) (*Node, error) {
 	for _, listener := range n.listeners {
 		n.running.Go(func() { _ = n.server.Serve(listener) }) // The listener fails only by being closed.
 	}
-	options.Log.Info("serving redirects", "addr", n.Addr().String(), "admin", n.AdminAddr().String(), "caching", s.CachingMode)
+	options.Log.Info("serving redirects", "addr", n.Addr().String(), "admin", n.AdminAddr().String(),
+		"caching", s.CachingMode)
 	return n, nil
 }
 
@@ -81,7 +82,8 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	h.store.Register(registry)
 	h.places = geoip.Open(s.GeoIPDB, options.Log)
 	n.running.Go(func() { h.places.Watch(ctx) })
-	go h.unbelieved.keepTelling(ctx, s.ClickDir, options.Log) // Not waited for, as a stuck disk must not hold up a stop.
+	// Not waited for, as a stuck disk must not hold up a stop.
+	go h.unbelieved.keepTelling(ctx, s.ClickDir, options.Log)
 	if s.logsClicks() {
 		log, err := clicklog.Open(clicklog.Options{
 			Dir: s.ClickDir, MaxBytes: s.ClickLogMaxBytes, MaxAge: s.ClickLogMaxAge, Now: options.Now, Log: options.Log,

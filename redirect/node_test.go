@@ -14,7 +14,9 @@ func TestTheBinaryHoldsNothingOfTheManagementPlane(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(imports), "waypost/redirect/lookup")
 	// A template package would keep the linker from dropping unused methods.
-	for _, unwanted := range []string{"entgo.io", "waypost/ent", "gqlgen", "riverqueue", "opentelemetry", "text/template"} {
+	for _, unwanted := range []string{
+		"entgo.io", "waypost/ent", "gqlgen", "riverqueue", "opentelemetry", "text/template",
+	} {
 		require.NotContains(t, string(imports), unwanted)
 	}
 }
@@ -47,8 +49,9 @@ func TestABadSettingIsNamed(t *testing.T) {
 	w := newWorld(t)
 	taken := w.start(nil)
 	for name, value := range (env{
-		"REDIRECT_REDIS_URL": "http://user:hunter2@127.0.0.1", "REDIRECT_REPLICA_URL": "postgres://user:hunter2@127.0.0.1:port",
-		"REDIRECT_ADDR": taken.Addr().String(), "ADMIN_ADDR": taken.AdminAddr().String(),
+		"REDIRECT_REDIS_URL":   "http://user:hunter2@127.0.0.1",
+		"REDIRECT_REPLICA_URL": "postgres://user:hunter2@127.0.0.1:port",
+		"REDIRECT_ADDR":        taken.Addr().String(), "ADMIN_ADDR": taken.AdminAddr().String(),
 		"CLICK_DIR": "", "VISITOR_KEY": "hunter2", "CLICK_LOG_MAX_BYTES": "0", "CLICK_LOG_MAX_AGE": "a week",
 		"TRUSTED_PROXIES": "everyone", "RATE_LIMITS": "maybe", "CACHING_MODE": "both", "REFERRER_POLICY": "none",
 		"APPEAL_CONTACT": "javascript:alert(1)", "DRAIN_DELAY": "-1s", "CDN": "any", "CERTIFICATE_KEY": "hunter2",

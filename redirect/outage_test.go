@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
-	"waypost/internal/testenv"
+	"waypost/internal/edge/projection"
+	"waypost/internal/testkit/testenv"
 )
 
 const redisBreaker = `waypost_redirect_breaker_open{tier="redis"}`
@@ -97,7 +97,9 @@ func TestAnEmptiedRedisCausesNo404(t *testing.T) {
 	n.warm("/seen")
 
 	require.NoError(t, w.client.FlushAll(t.Context()).Err())
-	require.Eventually(t, func() bool { return n.get("/seen").status == 302 && n.served("stale", "live") > 0 }, patience, poll)
+	require.Eventually(t, func() bool {
+		return n.get("/seen").status == 302 && n.served("stale", "live") > 0
+	}, patience, poll)
 	require.Equal(t, 503, n.get("/unseen").status)
 
 	build := w.beginBuild()
@@ -155,7 +157,8 @@ func TestAFullRedisStillStopsLinks(t *testing.T) {
 
 func TestAnUnreadableRecordIsNot404(t *testing.T) {
 	w := newWorld(t)
-	require.NoError(t, w.client.Set(t.Context(), projection.LinkKey(hostname, "abc", false).RedisName(), "damaged", 0).Err())
+	require.NoError(t,
+		w.client.Set(t.Context(), projection.LinkKey(hostname, "abc", false).RedisName(), "damaged", 0).Err())
 	require.Equal(t, 503, w.start(nil).get("/abc").status)
 }
 

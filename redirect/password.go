@@ -5,9 +5,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/routing"
-	"waypost/redirect/answer"
-	"waypost/redirect/pages"
+	"waypost/internal/edge/answer"
+	"waypost/internal/edge/pages"
+	"waypost/internal/edge/routing"
 )
 
 // maxCarriedReferrer lets the longest password fit in a body beside it.
@@ -38,7 +38,8 @@ func (h *handler) servePassword(ctx *fasthttp.RequestCtx, r *request, path []byt
 func (h *handler) unlock(ctx *fasthttp.RequestCtx, r *request, hash string, referrer []byte) bool {
 	link := r.search.Link.LinkID
 	if !h.guesses.take(r.client, link, r.search.At) {
-		sendForm(ctx, fasthttp.StatusTooManyRequests, "There have been too many attempts. Wait a minute, then try again.", referrer)
+		sendForm(ctx, fasthttp.StatusTooManyRequests,
+			"There have been too many attempts. Wait a minute, then try again.", referrer)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retryLimited)
 		return false
 	}
@@ -50,7 +51,8 @@ func (h *handler) unlock(ctx *fasthttp.RequestCtx, r *request, hash string, refe
 	}
 	h.guesses.giveBack(r.client, link)
 	if !ran {
-		sendForm(ctx, fasthttp.StatusServiceUnavailable, "We can’t check passwords right now. Please try again shortly.", referrer)
+		sendForm(ctx, fasthttp.StatusServiceUnavailable,
+			"We can’t check passwords right now. Please try again shortly.", referrer)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
 	}
 	return matches

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
-	"waypost/internal/routing"
+	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 )
 
 func planned(plan routing.Plan) func(*link) {
@@ -40,15 +40,19 @@ func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
 		{Languages: []string{"fr"}, URL: destination("fr")},
 		{QueryName: "a b", QueryValue: new("é"), URL: destination("query")},
 	}}))
-	w.create("timed", planned(routing.Plan{Rules: []routing.Rule{{From: new(w.now().Add(7 * time.Second)), URL: destination("later")}}}))
+	w.create("timed", planned(routing.Plan{
+		Rules: []routing.Rule{{From: new(w.now().Add(7 * time.Second)), URL: destination("later")}},
+	}))
 	w.create("soon", func(l *link) { l.StartsAt = w.now().Add(time.Second).UnixMicro() })
 	w.create("capped", planned(routing.Plan{ExpiredURL: destination("over")}), func(l *link) { l.CapReached = true })
 	w.create("secret", func(l *link) { l.Private = true })
 	w.create("docs", planned(routing.Plan{ForwardPath: true, ForwardQuery: true}), leadingTo(destination("d?k=1#f")))
 	n := w.start(env{"CACHING_MODE": "cdn", "GEOIP_DB": geoIPFile(t), "TRUSTED_PROXIES": "127.0.0.1"})
 	for want, request := range map[string][]string{
-		"gh": {"/ruled", "X-Forwarded-For", "192.0.2.1", "User-Agent", "iPhone"}, "ios": {"/ruled", "User-Agent", "iPhone"},
-		"fr": {"/ruled", "Accept-Language", "en, de;q=0.5, fr-CA;q=0.8"}, "ruled": {"/ruled", "Accept-Language", "de;q=0"},
+		"gh":    {"/ruled", "X-Forwarded-For", "192.0.2.1", "User-Agent", "iPhone"},
+		"ios":   {"/ruled", "User-Agent", "iPhone"},
+		"fr":    {"/ruled", "Accept-Language", "en, de;q=0.5, fr-CA;q=0.8"},
+		"ruled": {"/ruled", "Accept-Language", "de;q=0"},
 		"query": {"/ruled?a+b=%C3%A9"}, "d/a%20b/?k=1&x=%2f&x&y=#f": {"/docs/a%20b/?x=%2f&qr&%6b=2&x&y="},
 	} {
 		got := n.await(302, request[0], request[1:]...)
@@ -71,7 +75,8 @@ func TestOnlyThePasswordRevealsTheDestination(t *testing.T) {
 	hash, err := routing.HashPassword("right")
 	require.NoError(t, err)
 	w.create("abc", planned(routing.Plan{
-		PasswordHash: hash, Card: &routing.Card{Title: `"><b>`}, Variants: []routing.Variant{{Number: 4, Weight: 1, URL: destination("v")}},
+		PasswordHash: hash, Card: &routing.Card{Title: `"><b>`},
+		Variants: []routing.Variant{{Number: 4, Weight: 1, URL: destination("v")}},
 	}))
 	n := w.start(nil)
 	card := n.await(200, "/abc", "User-Agent", "Twitterbot/1.0")

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"waypost/internal/clientaddr"
+	"waypost/internal/edge/clientaddr"
 )
 
 const (
@@ -47,7 +47,8 @@ func (w *proxyWatch) keepTelling(ctx context.Context, dir string, log *slog.Logg
 		}
 		if seen.At.Sub(warnedAt) >= warnEvery {
 			warnedAt = seen.At
-			log.WarnContext(ctx, "a proxy is not in WAYPOST_TRUSTED_PROXIES, so all its visitors count as one", "peer", seen.Peer)
+			log.WarnContext(ctx, "a proxy is not in WAYPOST_TRUSTED_PROXIES, so all its visitors count as one", "peer",
+				seen.Peer)
 		}
 		if dir != "" {
 			_ = seen.Leave(dir) // As above.

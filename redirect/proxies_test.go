@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/clientaddr"
+	"waypost/internal/edge/clientaddr"
 )
 
 func TestAnUnbelievedProxyIsLeftForTheShipperUntilARestart(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/localstack"
-	"waypost/internal/projection"
-	"waypost/internal/testenv"
+	"waypost/internal/edge/projection"
+	"waypost/internal/local/localstack"
+	"waypost/internal/testkit/testenv"
 	"waypost/migrations"
 )
 
@@ -35,7 +35,8 @@ func (w *world) fillDatabase(databaseURL string, aliases ...string) string {
 	role := "redirect_" + strings.ToLower(rand.Text())
 	execute(w.t, databaseURL, `
 		INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Tenant', now());
-		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, created_at) VALUES ($1, $1, $2, '', 7, now());
+		INSERT INTO domains (id, tenant_id, hostname, origin, code_length, created_at)
+		VALUES ($1, $1, $2, '', 7, now());
 		INSERT INTO hosts (id, hostname, domain_id) VALUES ($1, $2, $1);
 		INSERT INTO reservations (id, hostname, folded, variant, code, any_case)
 		SELECT gen_random_uuid(), $2, code, '', code, true FROM unnest($3::text[]) code;
@@ -54,7 +55,9 @@ func TestTheReplicaAnswersWhileRedisIsDown(t *testing.T) {
 	w, database := newWorld(t), testenv.Postgres(t)
 	settings := env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "sale", "stopped")}
 	stopped := w.create("stopped", alias("stopped"))
-	w.change(projection.Stops, stopped, state(projection.Blocked), func(l *link) { l.Version = projection.NewVersion(1, 2) })
+	w.change(projection.Stops, stopped, state(projection.Blocked), func(l *link) {
+		l.Version = projection.NewVersion(1, 2)
+	})
 	running := w.start(settings)
 	w.redis.Kill()
 
@@ -74,7 +77,8 @@ func TestTheReplicaAnswersWhileRedisIsDown(t *testing.T) {
 func TestABlockedRowCreditsItsFeed(t *testing.T) {
 	w, database := newWorld(t), testenv.Postgres(t)
 	settings := env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, "listed", "judged")}
-	execute(t, database, `UPDATE links SET block_reason = 'malware', block_credit = CASE code WHEN 'listed' THEN 'urlhaus' END`)
+	execute(t, database, `
+		UPDATE links SET block_reason = 'malware', block_credit = CASE code WHEN 'listed' THEN 'urlhaus' END`)
 	w.redis.Kill()
 	n := w.start(settings)
 	require.Contains(t, n.await(403, "/listed").body, "URLhaus")
@@ -154,7 +158,8 @@ func TestTheReplicaServesADomainsSiteAndCertificate(t *testing.T) {
 	var d domain
 	ca.issue(1, certificateKey)(&d)
 	chain := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: d.certificate.Chain[0]})
-	execute(t, database, `UPDATE hosts SET chain = $1, sealed_key = $2; UPDATE domains SET fallback_url = 'https://old.example/{code}'`,
+	execute(t, database, `
+		UPDATE hosts SET chain = $1, sealed_key = $2; UPDATE domains SET fallback_url = 'https://old.example/{code}'`,
 		string(chain), d.certificate.SealedKey)
 
 	n := w.start(settings)

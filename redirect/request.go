@@ -9,8 +9,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/clientaddr"
-	"waypost/redirect/answer"
+	"waypost/internal/edge/answer"
+	"waypost/internal/edge/clientaddr"
 	"waypost/redirect/lookup"
 )
 

@@ -3,9 +3,9 @@ package redirect
 import (
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/projection"
-	"waypost/redirect/answer"
-	"waypost/redirect/pages"
+	"waypost/internal/edge/answer"
+	"waypost/internal/edge/pages"
+	"waypost/internal/edge/projection"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 func TestEachStateHasItsPage(t *testing.T) {
@@ -61,8 +61,12 @@ func TestPagesLeadToTheReportAndAppealForms(t *testing.T) {
 	w.create("deleted", state(projection.Deleted))
 	w.create("expired", expiring(w.now()))
 	w.create("off", state(projection.Deactivated))
-	w.create("phish", state(projection.Blocked), func(l *link) { l.Reason, l.Credit = projection.Phishing, []byte("webrisk") })
-	n := w.start(env{"API_URL": "https://app.example/", "APPEAL_CONTACT": "abuse@go.example", "TRUSTED_PROXIES": "127.0.0.1"})
+	w.create("phish", state(projection.Blocked), func(l *link) {
+		l.Reason, l.Credit = projection.Phishing, []byte("webrisk")
+	})
+	n := w.start(env{
+		"API_URL": "https://app.example/", "APPEAL_CONTACT": "abuse@go.example", "TRUSTED_PROXIES": "127.0.0.1",
+	})
 
 	for path, status := range map[string]int{"/": 200, "/never": 404, "/expired": 410, "/off": 410, "/phish": 403} {
 		require.Contains(t, n.await(status, path).body, `href="https://app.example/report"`, path)
@@ -73,7 +77,8 @@ func TestPagesLeadToTheReportAndAppealForms(t *testing.T) {
 	require.Contains(t, blocked, `href="https://app.example/appeal?link=http%3A%2F%2Fgo.example%3A8081%2Fphish"`)
 	require.Contains(t, blocked, "mailto:abuse@go.example")
 	require.Contains(t, blocked, "Advisory provided by Google")
-	require.Contains(t, n.await(403, "/phish", "X-Forwarded-Proto", "https").body, `link=https%3A%2F%2Fgo.example%2Fphish"`)
+	require.Contains(t, n.await(403, "/phish", "X-Forwarded-Proto", "https").body,
+		`link=https%3A%2F%2Fgo.example%2Fphish"`)
 }
 
 func TestRedirectKeepsTheStoredDestinationAndStatus(t *testing.T) {
@@ -109,8 +114,10 @@ func TestSpellings(t *testing.T) {
 	n := w.start(nil)
 
 	for path, code := range map[string]string{
-		"/AbC123x": "AbC123x", "/abc123X": "abc123X", "/AbC123x/": "AbC123x", "/AbC123x).": "AbC123x", "/%41bC123x": "AbC123x",
-		"/SALE": "sale", "/sale,": "sale", "/CAF%C3%89": "cafe", "/cafe%CC%81": "cafe", "/v1.": "v1.", "/v1,": "v1",
+		"/AbC123x": "AbC123x", "/abc123X": "abc123X", "/AbC123x/": "AbC123x", "/AbC123x).": "AbC123x",
+		"/%41bC123x": "AbC123x",
+		"/SALE":      "sale", "/sale,": "sale", "/CAF%C3%89": "cafe", "/cafe%CC%81": "cafe", "/v1.": "v1.",
+		"/v1,": "v1",
 	} {
 		require.Equal(t, destination(code), n.await(302, path).location(), path)
 	}

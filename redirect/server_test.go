@@ -54,7 +54,8 @@ func TestHeaderNamesMatchInAnyCase(t *testing.T) {
 	w := newWorld(t)
 	w.create("abc")
 	n := w.start(env{"TRUSTED_PROXIES": "127.0.0.1", "GEOIP_DB": geoIPFile(t)})
-	request := "GET /abc HTTP/1.1\r\nhost: go.example\r\nx-forwarded-for: 192.0.2.1\r\nREFERER: https://news.example/\r\n\r\n"
+	request := "GET /abc HTTP/1.1\r\nhost: go.example\r\nx-forwarded-for: 192.0.2.1\r\nREFERER: " +
+		"https://news.example/\r\n\r\n"
 	require.Equal(t, "302", statusOf(t, n.dial(n.Addr().String(), request)))
 	click := n.clicks()[0]
 	require.Equal(t, "GH https://news.example", string(click.Country[:])+" "+string(click.Referrer))
@@ -67,7 +68,8 @@ func TestAClientThatReadsLateGetsEveryAnswer(t *testing.T) {
 	w.create("abc", leadingTo(url))
 	n := w.start(nil)
 	n.warm("/abc")
-	conn := n.dial(n.Addr().String(), strings.Repeat(plainRequest+"\r\n", requests-1)+plainRequest+"Connection: close\r\n\r\n")
+	conn := n.dial(n.Addr().String(),
+		strings.Repeat(plainRequest+"\r\n", requests-1)+plainRequest+"Connection: close\r\n\r\n")
 	time.Sleep(200 * time.Millisecond)
 	answers, err := io.ReadAll(conn)
 	require.NoError(t, err)

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/clientaddr"
-	"waypost/internal/keyring"
-	"waypost/internal/settings"
-	"waypost/redirect/pages"
+	"waypost/internal/core/keyring"
+	"waypost/internal/core/settings"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/clientaddr"
+	"waypost/internal/edge/pages"
 )
 
 // Settings are a node's WAYPOST_* variables. docs/redirects.md describes them.
@@ -66,16 +66,20 @@ func (s *Settings) Check() error {
 			fmt.Sprintf("must be a secret of at least %d characters, the same on every node", clicklog.MinVisitorKey))
 	}
 	if s.HandoverAddr != "" {
-		require(isLoopback(s.HandoverAddr), "REDIRECT_HANDOVER_ADDR", "must be on loopback, such as 127.0.0.1:9093, as private keys cross it")
-		require(len(s.HandoverToken) >= minHandoverToken, "REDIRECT_HANDOVER_TOKEN", fmt.Sprintf("must be a secret of at least %d characters", minHandoverToken))
+		require(isLoopback(s.HandoverAddr), "REDIRECT_HANDOVER_ADDR",
+			"must be on loopback, such as 127.0.0.1:9093, as private keys cross it")
+		require(len(s.HandoverToken) >= minHandoverToken, "REDIRECT_HANDOVER_TOKEN",
+			fmt.Sprintf("must be a secret of at least %d characters", minHandoverToken))
 	}
-	require(!s.usesCertificates() || !s.CertificateKey.Empty(), "CERTIFICATE_KEY", "is not set, and TLS needs it to open private keys")
+	require(!s.usesCertificates() || !s.CertificateKey.Empty(), "CERTIFICATE_KEY",
+		"is not set, and TLS needs it to open private keys")
 	require(s.ClickLogMaxBytes > 0, "CLICK_LOG_MAX_BYTES", "must be positive")
 	require(s.ClickLogMaxAge > 0, "CLICK_LOG_MAX_AGE", "must be positive")
 	require(s.DrainDelay >= 0, "DRAIN_DELAY", "may not be negative")
 	require(s.ReferrerPolicy == "" || slices.Contains(referrerPolicies, s.ReferrerPolicy), "REFERRER_POLICY",
 		"must be one of "+strings.Join(referrerPolicies, ", "))
-	require(s.AppealContact == "" || pages.IsContact(s.AppealContact), "APPEAL_CONTACT", "must be an https URL or an e-mail address")
+	require(s.AppealContact == "" || pages.IsContact(s.AppealContact), "APPEAL_CONTACT",
+		"must be an https URL or an e-mail address")
 	return errors.Join(problems...)
 }
 

@@ -5,17 +5,19 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/projection"
-	"waypost/redirect/answer"
+	"waypost/internal/edge/answer"
+	"waypost/internal/edge/pages"
+	"waypost/internal/edge/projection"
 	"waypost/redirect/lookup"
-	"waypost/redirect/pages"
 )
 
 const challengePath = "/.well-known/acme-challenge/"
 
 // sendOwn sends the domain's fallback or page in place of the platform's, if it has one.
 // It may change the answer to one that it could not tell.
-func (h *handler) sendOwn(ctx *fasthttp.RequestCtx, search *lookup.Search, path []byte, given *answer.Answer) (sent bool) {
+func (h *handler) sendOwn(
+	ctx *fasthttp.RequestCtx, search *lookup.Search, path []byte, given *answer.Answer,
+) (sent bool) {
 	outcome := h.store.FindOwnersSite(search)
 	if outcome == lookup.Unavailable && given.State == answer.Unknown { // a fallback may know the code
 		*given = answer.CannotTell

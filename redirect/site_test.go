@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
-	"waypost/redirect/pages"
+	"waypost/internal/edge/pages"
+	"waypost/internal/edge/projection"
 )
 
 // domain is the world's hostname as its tenant's own.
@@ -46,7 +46,9 @@ func furnished(d *domain) {
 	d.site.RootURL, d.site.FallbackURL = []byte("https://acme.example/"), []byte("https://old.example/{code}")
 	d.site.AppleAssociation, d.site.AssetLinks = []byte(`{"applinks":{}}`), []byte(`[]`)
 	d.site.ChallengeToken, d.site.ChallengeAnswer = []byte("token"), []byte("token.thumbprint")
-	d.site.SetPages(projection.Pages{"unknown": {Title: "Acme: lost"}, "expired": {Title: "Acme: over"}, "deactivated": {Title: "Acme: off"}})
+	d.site.SetPages(projection.Pages{
+		"unknown": {Title: "Acme: lost"}, "expired": {Title: "Acme: over"}, "deactivated": {Title: "Acme: off"},
+	})
 }
 
 func (n *testNode) awaitPlain404(path string) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"waypost/internal/codes"
+	"waypost/internal/edge/codes"
 	"waypost/redirect/lookup"
 )
 
@@ -25,7 +25,9 @@ type handshakes struct {
 	counts  [len(helloResults)]atomic.Uint64
 }
 
-var helloResults = [...]string{lookup.Found: "served", lookup.Absent: "unknown", lookup.Unavailable: "unavailable", lookup.Refused: "limited"}
+var helloResults = [...]string{
+	lookup.Found: "served", lookup.Absent: "unknown", lookup.Unavailable: "unavailable", lookup.Refused: "limited",
+}
 
 func (t *handshakes) secure(listener net.Listener) net.Listener {
 	return tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: t.configure})
@@ -40,7 +42,9 @@ func (t *handshakes) configure(hello *tls.ClientHelloInfo) (*tls.Config, error) 
 	if certificate == nil {
 		return nil, errNoCertificate
 	}
-	return &tls.Config{MinVersion: tls.VersionTLS12, NextProtos: onlyHTTP1, Certificates: []tls.Certificate{*certificate}}, nil
+	return &tls.Config{
+		MinVersion: tls.VersionTLS12, NextProtos: onlyHTTP1, Certificates: []tls.Certificate{*certificate},
+	}, nil
 }
 
 func (t *handshakes) find(hello *tls.ClientHelloInfo) (*tls.Certificate, lookup.Outcome) {
@@ -63,7 +67,8 @@ func (t *handshakes) find(hello *tls.ClientHelloInfo) (*tls.Certificate, lookup.
 func (t *handshakes) register(registry prometheus.Registerer) {
 	for outcome, result := range helloResults {
 		registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{
-			Name: "waypost_redirect_tls_hellos_total", Help: "TLS handshakes begun, by whether the name had a certificate.",
+			Name:        "waypost_redirect_tls_hellos_total",
+			Help:        "TLS handshakes begun, by whether the name had a certificate.",
 			ConstLabels: prometheus.Labels{"result": result},
 		}, func() float64 { return float64(t.counts[outcome].Load()) }))
 	}

@@ -15,13 +15,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/keyring"
-	"waypost/internal/projection"
+	"waypost/internal/core/keyring"
+	"waypost/internal/edge/projection"
 )
 
 const certificateKey = "a key of thirty-two characters or more"
 
-var withTLS = env{"REDIRECT_TLS_ADDR": "127.0.0.1:0", "CERTIFICATE_KEY": "a newer key under which nothing is sealed yet," + certificateKey}
+var withTLS = env{
+	"REDIRECT_TLS_ADDR": "127.0.0.1:0",
+	"CERTIFICATE_KEY":   "a newer key under which nothing is sealed yet," + certificateKey,
+}
 
 // authority signs certificates for the world's hostname.
 type authority struct {
@@ -88,10 +91,12 @@ func TestLinksAreServedOverTLS(t *testing.T) {
 
 	for _, version := range []uint16{tls.VersionTLS12, tls.VersionTLS13} {
 		client := &http.Transport{ForceAttemptHTTP2: true, DisableKeepAlives: true, TLSClientConfig: &tls.Config{
-			RootCAs: ca.roots, ServerName: "GO.example", MaxVersion: version, ClientSessionCache: tls.NewLRUClientSessionCache(1),
+			RootCAs: ca.roots, ServerName: "GO.example", MaxVersion: version,
+			ClientSessionCache: tls.NewLRUClientSessionCache(1),
 		}}
 		for _, resumed := range []bool{false, true} {
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+n.TLSAddr().String()+"/abc", nil)
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet,
+				"https://"+n.TLSAddr().String()+"/abc", nil)
 			require.NoError(t, err)
 			request.Host = hostname
 			response, err := client.RoundTrip(request)

@@ -5,10 +5,10 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/internal/agents"
-	"waypost/internal/clientaddr"
-	"waypost/internal/codes"
-	"waypost/internal/geoip"
+	"waypost/internal/edge/agents"
+	"waypost/internal/edge/clientaddr"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/geoip"
 	"waypost/redirect/lookup"
 )
 

@@ -24,7 +24,7 @@ for target in "${@:3}"; do
 	name=waypost_${version}_${target/\//_}
 	mkdir -p "$stage/$name/scripts"
 	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath \
-		-ldflags="-s -w -X waypost/internal/version.release=$version" -o "$stage/$name/bin/" ./cmd/waypost ./cmd/waypost-redirect
+		-ldflags="-s -w -X waypost/internal/core/admin.release=$version" -o "$stage/$name/bin/" ./cmd/waypost ./cmd/waypost-redirect
 	echo "$version" >"$stage/$name/VERSION"
 	for file in README.md SECURITY.md LICEN[CS]E* docs deploy; do
 		# A Compose set-up that was tried in this checkout keeps its secrets under deploy/.

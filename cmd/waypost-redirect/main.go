@@ -11,8 +11,8 @@ import (
 	"strings"
 	"syscall"
 
-	"waypost/internal/settings"
-	"waypost/internal/version"
+	"waypost/internal/core/admin"
+	"waypost/internal/core/settings"
 	"waypost/redirect"
 )
 
@@ -28,7 +28,7 @@ func main() {
 
 func run(args []string) error {
 	if len(args) == 1 && args[0] == "--version" {
-		fmt.Println("waypost-redirect", version.String())
+		fmt.Println("waypost-redirect", admin.Version())
 		return nil
 	}
 	if len(args) > 0 {

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"waypost/internal/app"
-	"waypost/internal/backup"
-	"waypost/internal/settings"
-	"waypost/internal/up"
-	"waypost/internal/vault"
+	"waypost/internal/backups/backup"
+	"waypost/internal/core/settings"
+	"waypost/internal/core/vault"
+	"waypost/internal/local/up"
 )
 
 const (
@@ -94,7 +94,8 @@ func (c backupCommand) write(ctx context.Context, variables map[string]string) e
 		return err
 	}
 	if len(loaded.Vault.Keys()) == 0 {
-		return errors.New("WAYPOST_BACKUP_KEY is not set, and a backup is always encrypted: use the settings of `serve`")
+		return errors.New(
+			"WAYPOST_BACKUP_KEY is not set, and a backup is always encrypted: use the settings of `serve`")
 	}
 	var manifest backup.Manifest
 	take := func(out io.Writer) (err error) {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"waypost/cmd/waypost/demo"
 	"waypost/internal/app"
-	"waypost/internal/demo"
 )
 
 type recountCommand struct{ Installation }
@@ -26,7 +26,8 @@ func (c reclassifyCommand) Run(ctx context.Context) error {
 	return c.with(ctx, func(a *app.App) error {
 		changed, err := a.Clicks.Reclassify(ctx)
 		if err == nil {
-			fmt.Printf("%d clicks changed their class, device, browser or system. The figures have been recounted.\n", changed)
+			fmt.Printf("%d clicks changed their class, device, browser or system. The figures have been recounted.\n",
+				changed)
 		}
 		return err
 	})
@@ -45,7 +46,9 @@ func (c demoCommand) Run(ctx context.Context) error {
 		} else {
 			fmt.Println("The demo is there already.")
 		}
-		fmt.Printf("Sign in as an operator, and switch to the workspace “%s”. Delete it in its settings when you are done.\n", demo.Name)
+		fmt.Printf(
+			"Sign in as an operator, and switch to the workspace “%s”. Delete it in its settings when you are done.\n",
+			demo.Name)
 		return nil
 	})
 }

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"waypost/cmd/waypost/doctor"
+	"waypost/cmd/waypost/server"
 	"waypost/internal/app"
-	"waypost/internal/doctor"
-	"waypost/internal/localfile"
-	"waypost/internal/server"
-	"waypost/internal/settings"
+	"waypost/internal/core/settings"
+	"waypost/internal/local/up"
 	"waypost/redirect"
 )
 
@@ -23,7 +23,7 @@ type doctorCommand struct{ Installation }
 func (c doctorCommand) Run(ctx context.Context) error {
 	variables := settings.Environment()
 	var in doctor.Installation
-	local, err := localfile.Read(c.folder())
+	local, err := up.ReadLocal(c.folder())
 	if c.Data != "" || (err == nil && variables[databaseURL]+variables[databaseURL+"_FILE"] == "") {
 		if variables, err = c.variables(); err != nil {
 			return err
@@ -55,6 +55,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 func unread(variables map[string]string) []string {
 	known := append(settingNames(), "WAYPOST_API_KEY", "WAYPOST_IMPORT_TOKEN", "WAYPOST_TOOLS_DIR")
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(variables)), func(name string) bool {
-		return !strings.HasPrefix(name, settings.Prefix) || slices.Contains(known, name) || slices.Contains(known, strings.TrimSuffix(name, "_FILE"))
+		return !strings.HasPrefix(name, settings.Prefix) || slices.Contains(known, name) ||
+			slices.Contains(known, strings.TrimSuffix(name, "_FILE"))
 	})
 }

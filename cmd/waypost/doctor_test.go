@@ -7,6 +7,9 @@ import (
 )
 
 func TestMisspeltSettingsAreFound(t *testing.T) {
-	given := map[string]string{"PATH": "x", "WAYPOST_PRODUCTION": "x", "WAYPOST_PRODUCTON": "x", "WAYPOST_SECRET_KEY_FILE": "x", "WAYPOST_BLOCKLIST_FILE": "x"}
+	given := map[string]string{
+		"PATH": "x", "WAYPOST_PRODUCTION": "x", "WAYPOST_PRODUCTON": "x", "WAYPOST_SECRET_KEY_FILE": "x",
+		"WAYPOST_BLOCKLIST_FILE": "x",
+	}
 	require.Equal(t, []string{"WAYPOST_PRODUCTON"}, unread(given))
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,11 +16,11 @@ import (
 	"strings"
 	"time"
 
-	"waypost/internal/apiclient"
-	"waypost/internal/imports"
-	"waypost/internal/linkfile"
-	"waypost/internal/problem"
-	"waypost/internal/rest"
+	"waypost/internal/api/apiclient"
+	"waypost/internal/api/rest"
+	"waypost/internal/links/imports"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/platform/problem"
 )
 
 const (
@@ -71,10 +70,13 @@ func (c *importCommand) Run(ctx context.Context) (err error) {
 	}
 	err = s.carryOut(ctx)
 	if ctx.Err() != nil {
-		return fmt.Errorf("stopped waiting; the server goes on. To follow it again: waypost import --resume %s", s.now.ID)
+		return fmt.Errorf("stopped waiting; the server goes on. To follow it again: waypost import --resume %s",
+			s.now.ID)
 	}
 	if c.JSON {
-		err = cmp.Or(err, json.NewEncoder(os.Stdout).Encode(s.now))
+		if err == nil {
+			err = json.NewEncoder(os.Stdout).Encode(s.now)
+		}
 	}
 	return err
 }
@@ -104,7 +106,8 @@ func (s *importSession) begin(ctx context.Context) error {
 		return fmt.Errorf("%s is larger than 1 GB: split it, and import each part", s.File)
 	}
 	query := url.Values{
-		"name": {filepath.Base(s.File)}, "domain": {s.Domain}, "columns": {strings.Join(s.Columns, ",")}, "timeZone": {s.TimeZone},
+		"name": {filepath.Base(s.File)}, "domain": {s.Domain}, "columns": {strings.Join(s.Columns, ",")},
+		"timeZone":  {s.TimeZone},
 		"dateOrder": {strings.ToUpper(strings.ReplaceAll(s.DateOrder, "-", "_"))},
 	}
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
@@ -174,7 +177,8 @@ func (s *importSession) await(ctx context.Context) error {
 		refusal, refused := errors.AsType[*problem.Details](err)
 		if err == nil {
 			heard = time.Now()
-		} else if time.Since(heard) > patience || (refused && refusal.Status < 500 && refusal.Status != http.StatusTooManyRequests) {
+		} else if time.Since(heard) > patience ||
+			(refused && refusal.Status < 500 && refusal.Status != http.StatusTooManyRequests) {
 			return err
 		}
 		if time.Since(shown) > 5*time.Second {

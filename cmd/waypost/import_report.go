@@ -12,9 +12,9 @@ import (
 	"os"
 	"strings"
 
-	"waypost/internal/apiclient"
-	"waypost/internal/imports"
-	"waypost/internal/linkfile"
+	"waypost/internal/api/apiclient"
+	"waypost/internal/links/imports"
+	"waypost/internal/links/linkfile"
 )
 
 const failuresShown = 20
@@ -25,7 +25,8 @@ func (s *importSession) say(format string, values ...any) {
 
 func (s *importSession) showPreview() {
 	p := s.now.Preview
-	s.say("%d rows: %d new, %d here already, %d here with another destination, %d taken, %d not valid.", s.now.Rows, p.New, p.Present, p.Changed, p.Conflicts, p.Invalid)
+	s.say("%d rows: %d new, %d here already, %d here with another destination, %d taken, %d not valid.", s.now.Rows,
+		p.New, p.Present, p.Changed, p.Conflicts, p.Invalid)
 	for _, move := range p.Domains {
 		if move.From == "" {
 			s.say("%d rows name no domain, and go to %s. --domain chooses another.", move.Rows, move.To)
@@ -47,7 +48,8 @@ func (s *importSession) conclude(ctx context.Context) error {
 	switch s.now.State {
 	case imports.NeedsInput:
 		for i, column := range s.now.Columns {
-			s.say("Column %d (%s) is read as %s: %s", i+1, column.Name, column.Field, strings.Join(column.Samples, " | "))
+			s.say("Column %d (%s) is read as %s: %s", i+1, column.Name, column.Field,
+				strings.Join(column.Samples, " | "))
 		}
 		return fmt.Errorf("%s (Run it again with --date-order or --columns.)", message)
 	case imports.Failed:

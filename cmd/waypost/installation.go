@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"waypost/internal/app"
-	"waypost/internal/localfile"
-	"waypost/internal/settings"
+	"waypost/internal/core/settings"
+	"waypost/internal/local/up"
 )
 
 // Installation is how an operator's command finds the stores: by the settings, or else through a running `waypost up`.
@@ -39,9 +39,10 @@ func (i Installation) variables() (map[string]string, error) {
 		_, err := settings.Load[database](variables)
 		return variables, err
 	}
-	local, err := localfile.Read(i.folder())
+	local, err := up.ReadLocal(i.folder())
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("no `waypost up` is running in %s: name its folder with --data, or set %s", i.folder(), databaseURL)
+		return nil, fmt.Errorf("no `waypost up` is running in %s: name its folder with --data, or set %s", i.folder(),
+			databaseURL)
 	}
 	variables[databaseURL], variables[settings.Prefix+"REDIS_URL"] = local.DatabaseURL, local.RedisURL
 	return variables, err

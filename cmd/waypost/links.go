@@ -14,10 +14,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"waypost/internal/apiclient"
-	"waypost/internal/compat"
-	"waypost/internal/paging"
-	"waypost/internal/rest"
+	"waypost/internal/api/apiclient"
+	"waypost/internal/api/compat"
+	"waypost/internal/api/rest"
+	"waypost/internal/core/paging"
 )
 
 // callTimeout is a little longer than the server's own.
@@ -112,7 +112,9 @@ func (c linksListCommand) Run(ctx context.Context) error {
 	}
 	rows := [][]any{{"SHORT URL", "CLICKS", "STATE", "CREATED", "TITLE", "DESTINATION"}}
 	for _, l := range found {
-		rows = append(rows, []any{l.ShortURL, l.Clicks, strings.ToLower(l.State), l.CreatedAt.Format(time.DateOnly), *cmp.Or(l.Title, new("-")), l.LongURL})
+		rows = append(rows,
+			[]any{l.ShortURL, l.Clicks, strings.ToLower(l.State), l.CreatedAt.Format(time.DateOnly), *cmp.Or(l.Title,
+				new("-")), l.LongURL})
 	}
 	return c.show(found, rows...)
 }
@@ -137,14 +139,19 @@ func (c linksStatsCommand) Run(ctx context.Context) error {
 	}
 	query := url.Values{"domain": {c.Domain}, "from": {c.From}, "to": {c.To}, "interval": {strings.ToUpper(c.Interval)}}
 	var stats rest.LinkStats
-	if err := c.call(ctx, http.MethodGet, "/links/"+url.PathEscape(c.Link)+"/stats?"+query.Encode(), nil, &stats); err != nil {
+	if err := c.call(ctx, http.MethodGet, "/links/"+url.PathEscape(c.Link)+"/stats?"+query.Encode(), nil,
+		&stats); err != nil {
 		return err
 	}
-	rows := [][]any{{"Link", stats.ShortURL}, {"Clicks", stats.Clicks}, {"Visitors (estimated)", stats.EstimatedVisitors}, {"QR scans", stats.Scans}, {"Bots", stats.BotClicks}}
+	rows := [][]any{{"Link", stats.ShortURL}, {"Clicks", stats.Clicks}, {
+		"Visitors (estimated)", stats.EstimatedVisitors,
+	}, {"QR scans", stats.Scans}, {"Bots", stats.BotClicks}}
 	if stats.ImportedClicks > 0 {
 		rows = append(rows, []any{"Imported clicks, besides", stats.ImportedClicks})
 	}
-	for _, by := range []struct{ name, unknown string }{{"country", "unknown"}, {"referrer", "direct"}, {"device", "unknown"}} {
+	for _, by := range []struct{ name, unknown string }{
+		{"country", "unknown"}, {"referrer", "direct"}, {"device", "unknown"},
+	} {
 		top := stats.Breakdowns[by.name].Top
 		var shares []string
 		for _, share := range top[:min(len(top), sharesShown)] {

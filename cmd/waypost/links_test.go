@@ -12,7 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/rest"
+	"waypost/internal/api/rest"
 )
 
 func TestLinksListFollowsPagesAndPrintsNoControlCharacter(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"waypost/internal/settings"
-	"waypost/internal/version"
+	"waypost/internal/core/admin"
+	"waypost/internal/core/settings"
 )
 
 type commands struct {
@@ -72,7 +72,7 @@ func run() error {
 	return kong.Parse(&commands{},
 		kong.Name("waypost"),
 		kong.Description("A link platform. Settings are WAYPOST_* variables; docs/settings.md lists them."),
-		kong.Vars{"version": "waypost " + version.String()},
+		kong.Vars{"version": "waypost " + admin.Version()},
 		kong.ShortUsageOnError(),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	).Run()

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"waypost/internal/access"
 	"waypost/internal/app"
-	"waypost/internal/backup"
-	"waypost/internal/geoip/update"
-	"waypost/internal/settings"
+	"waypost/internal/backups/backup"
+	"waypost/internal/core/access"
+	"waypost/internal/core/settings"
+	"waypost/internal/edge/geoip/update"
 	"waypost/migrations"
 )
 
@@ -46,7 +46,8 @@ func (c geoipUpdateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%s of %s is in %s, and `waypost serve` keeps it current.\n%s\n", result.Source, result.Built.Format(time.DateOnly), loaded.Path, result.Credit)
+	fmt.Printf("%s of %s is in %s, and `waypost serve` keeps it current.\n%s\n", result.Source,
+		result.Built.Format(time.DateOnly), loaded.Path, result.Credit)
 	return nil
 }
 
@@ -59,7 +60,8 @@ func (c verifyCommand) Run(ctx context.Context) error {
 		}
 		report, err := a.Publisher.Verify(ctx)
 		if err == nil {
-			fmt.Printf("Checked %d records. Repaired %d missing, %d wrong and %d with no row.\n", report.Checked, report.Missing, report.Wrong, report.Orphans)
+			fmt.Printf("Checked %d records. Repaired %d missing, %d wrong and %d with no row.\n", report.Checked,
+				report.Missing, report.Wrong, report.Orphans)
 		}
 		return err
 	})

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"waypost/cmd/waypost/server"
 	"waypost/internal/app"
-	"waypost/internal/journal"
-	"waypost/internal/recovery"
-	"waypost/internal/server"
-	"waypost/internal/settings"
-	"waypost/internal/shipper"
-	"waypost/internal/up"
+	"waypost/internal/backups/journal"
+	"waypost/internal/backups/recovery"
+	"waypost/internal/clicks/shipper"
+	"waypost/internal/core/settings"
+	"waypost/internal/local/up"
 	"waypost/migrations"
 	"waypost/redirect"
 )
@@ -32,17 +32,20 @@ func (c upCommand) Run(ctx context.Context) error {
 	if production, err := settings.InProduction(settings.Environment()); err != nil {
 		return err
 	} else if production {
-		return errors.New("WAYPOST_PRODUCTION is on, and `up` is for trying Waypost out: it prints an operator's password, " +
-			"gives a workspace free credit and keeps both planes' secrets in one folder. See docs/deploying.md")
+		return errors.New(
+			"WAYPOST_PRODUCTION is on, and `up` is for trying Waypost out: it prints an operator's password, " +
+				"gives a workspace free credit and keeps both planes' secrets in one folder. See docs/deploying.md")
 	}
 	return up.Run(ctx, up.Options{
-		DataDir: c.Data, Host: c.Host, APIPort: int(c.APIPort), RedirectPort: int(c.RedirectPort), Out: os.Stdout, Bootstrap: bootstrap,
+		DataDir: c.Data, Host: c.Host, APIPort: int(c.APIPort), RedirectPort: int(c.RedirectPort), Out: os.Stdout,
+		Bootstrap: bootstrap,
 	})
 }
 
 // settingNames lists what the three programs read.
 func settingNames() []string {
-	return slices.Concat(settings.Names[server.Settings](), settings.Names[shipper.Settings](), settings.Names[redirect.Settings]())
+	return slices.Concat(settings.Names[server.Settings](), settings.Names[shipper.Settings](),
+		settings.Names[redirect.Settings]())
 }
 
 func bootstrap(ctx context.Context, variables map[string]string, saved up.Credentials) (up.Credentials, error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"waypost/internal/app"
-	"waypost/internal/reconcile"
+	"waypost/internal/clicks/reconcile"
 )
 
 type reconcileCommand struct{ Installation }

@@ -10,14 +10,14 @@ import (
 	"path/filepath"
 	"time"
 
-	"waypost/internal/access"
 	"waypost/internal/app"
-	"waypost/internal/backup"
-	"waypost/internal/clicklog"
-	"waypost/internal/recovery"
-	"waypost/internal/settings"
-	"waypost/internal/up"
-	"waypost/internal/vault"
+	"waypost/internal/backups/backup"
+	"waypost/internal/backups/recovery"
+	"waypost/internal/core/access"
+	"waypost/internal/core/settings"
+	"waypost/internal/core/vault"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/local/up"
 	"waypost/migrations"
 )
 
@@ -104,7 +104,8 @@ func (c restoreCommand) load(ctx context.Context) error {
 	defer archive.Close()
 	if c.Keys {
 		s := archive.Secrets
-		fmt.Printf("WAYPOST_SECRET_KEY=%s\nWAYPOST_CERTIFICATE_KEY=%s\nWAYPOST_VISITOR_KEY=%s\n", s.SecretKey, s.CertificateKey, s.VisitorKey)
+		fmt.Printf("WAYPOST_SECRET_KEY=%s\nWAYPOST_CERTIFICATE_KEY=%s\nWAYPOST_VISITOR_KEY=%s\n", s.SecretKey,
+			s.CertificateKey, s.VisitorKey)
 		return nil
 	}
 	fmt.Printf("The backup is whole. It was taken at %s, with schema version %d. Its journal: %s\n",
@@ -114,7 +115,9 @@ func (c restoreCommand) load(ctx context.Context) error {
 	case c.Check:
 		return nil
 	case dir != "":
-		return up.WithStores(ctx, dir, func(folder up.Folder) error { return restoreFolder(ctx, archive, folder, options) })
+		return up.WithStores(ctx, dir, func(folder up.Folder) error {
+			return restoreFolder(ctx, archive, folder, options)
+		})
 	}
 	variables := settings.Environment()
 	if err := checkRestoreSettings(variables); err != nil { // Found before anything is changed.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/server"
-	"waypost/internal/settings"
+	"waypost/cmd/waypost/server"
+	"waypost/internal/core/settings"
 )
 
 func TestTheManualListsExactlyTheSettingsThatAreRead(t *testing.T) {
@@ -30,11 +30,14 @@ func TestTheManualListsExactlyTheSettingsThatAreRead(t *testing.T) {
 
 func TestABadSettingIsNamed(t *testing.T) {
 	for _, setting := range []string{
-		"DATABASE_URL=", "PRICE_PER_LINK=0.05", "PRICE_PER_LINK=-1", "CURRENCY=cedis", "CODE_LENGTH=0", "CACHING_MODE=edge",
+		"DATABASE_URL=", "PRICE_PER_LINK=0.05", "PRICE_PER_LINK=-1", "CURRENCY=cedis", "CODE_LENGTH=0",
+		"CACHING_MODE=edge",
 		"SHORT_URL=wp.example", "SHORT_URL=https://wp.example/go", "PROBE_URLS=http://a.example,b", "LOG_JSON=maybe",
 	} {
 		name, value, _ := strings.Cut(settings.Prefix+setting, "=")
-		variables := map[string]string{"WAYPOST_DATABASE_URL": "x", "WAYPOST_REDIS_URL": "x", "WAYPOST_INGEST_TOKEN": "x"}
+		variables := map[string]string{
+			"WAYPOST_DATABASE_URL": "x", "WAYPOST_REDIS_URL": "x", "WAYPOST_INGEST_TOKEN": "x",
+		}
 		variables[name] = value
 		_, err := settings.Load[server.Settings](variables)
 		require.ErrorContains(t, err, name, setting)

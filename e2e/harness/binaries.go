@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"waypost/internal/settings"
+	"waypost/internal/core/settings"
 )
 
 // The two programs.

@@ -14,11 +14,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"waypost/internal/access"
-	"waypost/internal/apikeys"
-	"waypost/internal/localstack"
-	"waypost/internal/projection"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/edge/projection"
+	"waypost/internal/identity/apikeys"
+	"waypost/internal/local/localstack"
+	"waypost/internal/platform/store"
 )
 
 const database = "waypost"
@@ -54,8 +54,13 @@ func StartCluster(ctx context.Context, dir string, env Env) (*Cluster, error) {
 // StartClusterOn is StartCluster, but starts only the stores whose URLs are empty. Given a RedisURL
 // alone, the nodes use it too.
 func StartClusterOn(ctx context.Context, dir string, env Env, stores Stores) (*Cluster, error) {
-	c := &Cluster{Stores: stores, dir: dir, env: env, ingestToken: rand.Text(), visitorKey: rand.Text(), secretKey: rand.Text() + rand.Text()}
-	for _, step := range []func(context.Context) error{c.startPostgres, c.startRedis, c.startServe, c.issueOperatorKey} {
+	c := &Cluster{
+		Stores: stores, dir: dir, env: env, ingestToken: rand.Text(), visitorKey: rand.Text(),
+		secretKey: rand.Text() + rand.Text(),
+	}
+	for _, step := range []func(context.Context) error{
+		c.startPostgres, c.startRedis, c.startServe, c.issueOperatorKey,
+	} {
 		if err := step(ctx); err != nil {
 			c.Close()
 			return nil, err
@@ -73,7 +78,9 @@ func (c *Cluster) startPostgres(ctx context.Context) error {
 		return err
 	}
 	log := &Output{}
-	postgres := localstack.Postgres{Dir: filepath.Join(c.dir, "postgres"), Port: port, Password: rand.Text(), Disposable: true, Log: log}
+	postgres := localstack.Postgres{
+		Dir: filepath.Join(c.dir, "postgres"), Port: port, Password: rand.Text(), Disposable: true, Log: log,
+	}
 	c.DatabaseURL = postgres.URL(database)
 	c.Postgres = c.add(&Service{Name: "postgres", Output: log, start: postgres.Start})
 	if err := c.Postgres.Start(ctx); err != nil {
@@ -92,7 +99,9 @@ func (c *Cluster) startRedis(ctx context.Context) error {
 		return err
 	}
 	log := &Output{}
-	redis := localstack.Redis{Dir: filepath.Join(c.dir, "redis"), Port: port, Password: rand.Text(), ReadOnlyPassword: rand.Text(), Log: log}
+	redis := localstack.Redis{
+		Dir: filepath.Join(c.dir, "redis"), Port: port, Password: rand.Text(), ReadOnlyPassword: rand.Text(), Log: log,
+	}
 	c.RedisURL, c.RedirectRedisURL = redis.URL(), cmp.Or(c.RedirectRedisURL, redis.ReadOnlyURL())
 	c.Redis = c.add(&Service{Name: "redis", Output: log, start: redis.Start})
 	return c.Redis.Start(ctx)
@@ -116,7 +125,8 @@ func (c *Cluster) AddServe(env Env) (*Service, error) {
 	}
 	settings := c.settings(Env{
 		"API_ADDR": local(ports[0]), "SHORT_URL": "http://" + ShortHost,
-		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken, "SECRET_KEY": c.secretKey,
+		"DATABASE_URL": c.DatabaseURL, "REDIS_URL": c.RedisURL, "INGEST_TOKEN": c.ingestToken,
+		"SECRET_KEY": c.secretKey,
 	})
 	maps.Copy(settings, env)
 	serve := c.add(newProgram(fmt.Sprintf("serve-%d", ports[0]), local(ports[1]), settings, Waypost, "serve"))
@@ -133,7 +143,8 @@ func (c *Cluster) issueOperatorKey(ctx context.Context) error {
 	}
 	defer db.Close()
 	c.Operator.APIURL = c.Serve.URL
-	c.Operator.Key, err = (&apikeys.Service{Store: db, Now: time.Now}).Issue(access.AsPlatform(ctx), db.Ent, "Harness", access.PlatformScopes...)
+	c.Operator.Key, err = (&apikeys.Service{Store: db, Now: time.Now}).Issue(access.AsPlatform(ctx), db.Ent, "Harness",
+		access.PlatformScopes...)
 	return err
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"waypost/internal/process"
+	"waypost/internal/local/process"
 )
 
 // Pause freezes a process and its children, such as Postgres's backends. Connections stay open and get no answer.

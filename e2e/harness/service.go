@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"waypost/internal/process"
+	"waypost/internal/local/process"
 )
 
 // Service is one process of a cluster. After it has ended, Start runs it again on the same ports.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"time"
 
-	"waypost/internal/localfile"
-	"waypost/internal/process"
+	"waypost/internal/local/process"
+	"waypost/internal/local/up"
 )
 
 const (
@@ -17,10 +17,10 @@ const (
 	stopGrace    = time.Minute
 )
 
-// Up is a running `waypost up`. File is its local.json as it was when all was ready.
+// Up is a running `waypost up`. Local is its local.json as it was when all was ready.
 type Up struct {
 	*process.Process
-	localfile.File
+	up.Local
 	Dir    string
 	Output *Output
 }
@@ -40,7 +40,10 @@ func StartUp(ctx context.Context, dir string, env Env, adjust ...func(*exec.Cmd)
 		change(cmd)
 	}
 	u := &Up{Dir: dir, Output: &Output{}}
-	if u.Process, err = process.Start(process.Spec{Name: "waypost up", Cmd: cmd, Output: u.Output, StopSignal: syscall.SIGTERM}); err != nil {
+	u.Process, err = process.Start(process.Spec{
+		Name: "waypost up", Cmd: cmd, Output: u.Output, StopSignal: syscall.SIGTERM,
+	})
+	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -49,7 +52,7 @@ func StartUp(ctx context.Context, dir string, env Env, adjust ...func(*exec.Cmd)
 		if !strings.Contains(u.Output.String(), "Waypost is ready") {
 			return errors.New("it has printed only this:\n" + u.Output.String())
 		}
-		u.File, err = localfile.Read(dir)
+		u.Local, err = up.ReadLocal(dir)
 		return err
 	})
 	if err != nil {

@@ -27,13 +27,17 @@ func Visit(ctx context.Context, nodeURL, shortURL string, header http.Header) (A
 
 // VisitSecurely opens a short URL at a node's TLS address, on a new connection. It also returns
 // the certificate, which must be for the link's host and chain to the roots.
-func VisitSecurely(ctx context.Context, tlsAddr, shortURL string, roots *x509.CertPool) (Answer, *x509.Certificate, error) {
+func VisitSecurely(
+	ctx context.Context, tlsAddr, shortURL string, roots *x509.CertPool,
+) (Answer, *x509.Certificate, error) {
 	short, err := url.Parse(shortURL)
 	if err != nil {
 		return Answer{}, nil, err
 	}
 	var leaf atomic.Pointer[x509.Certificate]
-	config := &tls.Config{ServerName: short.Hostname(), RootCAs: roots, VerifyConnection: func(state tls.ConnectionState) error {
+	config := &tls.Config{ServerName: short.Hostname(), RootCAs: roots, VerifyConnection: func(
+		state tls.ConnectionState,
+	) error {
 		leaf.Store(state.PeerCertificates[0])
 		return nil
 	}}

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"waypost/e2e/harness"
-	"waypost/internal/payments/paymentstest"
+	"waypost/internal/testkit/paymentstest"
 )
 
 func requireServed(t *testing.T, node string, link harness.Link, status int) {
@@ -53,7 +53,8 @@ func queryText(t *testing.T, databaseURL, statement string) (text string) {
 }
 
 const linksClicksAndMoney = `
-	SELECT l::text FROM links l WHERE code NOT LIKE '~probe-%' UNION ALL SELECT r::text FROM reservations r WHERE code NOT LIKE '~probe-%'
+	SELECT l::text FROM links l WHERE code NOT LIKE '~probe-%' UNION ALL SELECT r::text FROM reservations r
+	WHERE code NOT LIKE '~probe-%'
 	UNION ALL SELECT c::text FROM clicks c UNION ALL SELECT w::text FROM wallets w
 	UNION ALL SELECT t::text FROM ledger_transactions t UNION ALL SELECT e::text FROM ledger_entries e ORDER BY 1`
 
@@ -131,7 +132,8 @@ func TestAnOlderBackupIsRestoredBesideALiveRedis(t *testing.T) {
 
 	printed := create("printed")
 	require.NoError(t, owner.MutateID(ctx, "linkDeactivate", stopped.ID))
-	require.NoError(t, owner.Mutate(ctx, "walletTopUp", "WalletTopUpInput", harness.Object{"amount": 2000, "email": "payer@example.com"}))
+	require.NoError(t, owner.Mutate(ctx, "walletTopUp", "WalletTopUpInput",
+		harness.Object{"amount": 2000, "email": "payer@example.com"}))
 	paystack.Pay(queryText(t, c.DatabaseURL, `SELECT checkout_url FROM top_ups`))
 	c.Serve.Close()
 	// A hosted Postgres gives no superuser.

@@ -14,11 +14,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"waypost/cmd/waypost/server"
 	"waypost/e2e/harness"
-	"waypost/internal/localstack"
-	"waypost/internal/server"
-	"waypost/internal/settings"
-	"waypost/internal/shipper"
+	"waypost/internal/clicks/shipper"
+	"waypost/internal/core/settings"
+	"waypost/internal/local/localstack"
 	"waypost/redirect"
 )
 
@@ -60,7 +60,8 @@ func TestTheComposeFileIsValidAndFitForProduction(t *testing.T) {
 			Secrets     []struct{ Source string }
 		}
 	}
-	require.NoError(t, json.Unmarshal([]byte(outputOf(t, dir, "", "docker-compose", "config", "--format", "json")), &file))
+	require.NoError(t,
+		json.Unmarshal([]byte(outputOf(t, dir, "", "docker-compose", "config", "--format", "json")), &file))
 	variablesOf := func(name string) map[string]string {
 		service := file.Services[name]
 		for _, secret := range service.Secrets {
@@ -75,32 +76,39 @@ func TestTheComposeFileIsValidAndFitForProduction(t *testing.T) {
 	requireAccepted[server.Settings](t, variablesOf("serve"))
 	requireAccepted[shipper.Settings](t, variablesOf("ship"))
 	requireAccepted[redirect.Settings](t, variablesOf("redirect"))
-	require.Equal(t, []struct{ Source string }{{"redirect_redis_url"}, {"visitor_key"}}, file.Services["redirect"].Secrets)
+	require.Equal(t, []struct{ Source string }{{"redirect_redis_url"}, {"visitor_key"}},
+		file.Services["redirect"].Secrets)
 }
 
 func TestTheChartIsValidAndKeepsThePlanesApart(t *testing.T) {
 	t.Parallel()
 	const required = "apiURL=https://app.example,shortURL=https://go.example,mailFrom=links@app.example,images.waypost=a,images.redirect=b," +
 		"serve.trustedProxies=10.0.0.0/8,redirect.trustedProxies=none,backup.url=s3://backups"
-	const everything = required + ",serve.ingress.enabled=true,redirect.tls=true,geoipClaim=geoip,serve.autoscaling.enabled=false," +
+	const everything = required +
+		",serve.ingress.enabled=true,redirect.tls=true,geoipClaim=geoip,serve.autoscaling.enabled=false," +
 		"backup.credentialsSecret=bucket,backup.claim=backups"
 	helm := func(args ...string) string { return outputOf(t, deployDir+"/helm", "", "helm", args...) }
 	for _, values := range []string{required, everything} {
 		helm("lint", "--strict", "waypost", "--set", values)
 	}
 	for _, value := range []string{"serve.trustedProxies", "redirect.trustedProxies", "backup.url"} {
-		said, err := exec.CommandContext(t.Context(), "helm", "template", deployDir+"/helm/waypost", "--set", required+","+value+"=").CombinedOutput()
+		said, err := exec.CommandContext(t.Context(), "helm", "template", deployDir+"/helm/waypost", "--set",
+			required+","+value+"=").CombinedOutput()
 		require.Error(t, err)
 		require.Contains(t, string(said), value+" is required")
 	}
 	all := helm("template", "links", "waypost", "--set", required)
-	for kind, count := range map[string]int{"Deployment": 1, "StatefulSet": 1, "Job": 1, "Service": 2, "PodDisruptionBudget": 2, "HorizontalPodAutoscaler": 2} {
+	for kind, count := range map[string]int{
+		"Deployment": 1, "StatefulSet": 1, "Job": 1, "Service": 2, "PodDisruptionBudget": 2,
+		"HorizontalPodAutoscaler": 2,
+	} {
 		require.Equal(t, count, strings.Count(all, "\nkind: "+kind+"\n"), kind)
 	}
 	nodes := helm("template", "links", "waypost", "--set", everything, "--show-only", "templates/redirect.yaml")
 	require.NotRegexp(t, `waypost-management|DATABASE_URL|WAYPOST_REDIS_URL|SECRET_KEY|BACKUP|bucket`, nodes)
 
-	known := append(append(settings.Names[server.Settings](), settings.Names[shipper.Settings]()...), settings.Names[redirect.Settings]()...)
+	known := append(append(settings.Names[server.Settings](), settings.Names[shipper.Settings]()...),
+		settings.Names[redirect.Settings]()...)
 	for _, name := range regexp.MustCompile(`WAYPOST_\w+`).FindAllString(all+nodes, -1) {
 		require.Contains(t, known, strings.TrimSuffix(name, "_FILE"))
 	}
@@ -113,12 +121,15 @@ func TestSystemdAcceptsTheUnits(t *testing.T) {
 	t.Parallel()
 	programs, err := harness.BinDir()
 	require.NoError(t, err)
-	dir, units := t.TempDir(), []string{"./waypost-serve.service", "./waypost-redirect.service", "./waypost-ship.service"}
+	dir, units := t.TempDir(), []string{
+		"./waypost-serve.service", "./waypost-redirect.service", "./waypost-ship.service",
+	}
 	for _, unit := range units {
 		text, err := os.ReadFile(filepath.Join(deployDir, "systemd", unit))
 		require.NoError(t, err)
 		// The validator looks for each program.
-		require.NoError(t, os.WriteFile(filepath.Join(dir, unit), []byte(strings.ReplaceAll(string(text), "/usr/local/bin", programs)), 0o644))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, unit),
+			[]byte(strings.ReplaceAll(string(text), "/usr/local/bin", programs)), 0o644))
 	}
 	// It only warns of a line that it ignores.
 	require.NotContains(t, outputOf(t, dir, "", "systemd-analyze", append([]string{"verify"}, units...)...), "waypost")

@@ -56,5 +56,6 @@ func TestAnArchiveRunsTheMainJobOutsideTheCheckout(t *testing.T) {
 		require.NoError(c, err)
 		require.EqualValues(c, 1, clicks)
 	}, time.Minute, 100*time.Millisecond)
-	require.Contains(t, outputOf(t, home, "", "bin/waypost", "doctor", "--data", up.Dir), "each write that was tried is refused")
+	require.Contains(t, outputOf(t, home, "", "bin/waypost", "doctor", "--data", up.Dir),
+		"each write that was tried is refused")
 }

@@ -99,7 +99,8 @@ func (f *fleet) requirePromisesKept(w *witness.Witness) witness.Report {
 	report, err := w.Check(f.t.Context())
 	require.NoError(f.t, err)
 	f.t.Log(report)
-	require.Zero(f.t, len(report.Violations), "violations") //nolint:testifylint // The report shows them, and there may be thousands.
+	require.Zero(f.t, len(report.Violations),
+		"violations") //nolint:testifylint // The report shows them, and there may be thousands.
 	return report
 }
 

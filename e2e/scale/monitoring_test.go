@@ -21,8 +21,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waypost/e2e/harness"
-	"waypost/internal/feeds"
-	"waypost/internal/feeds/feedstest"
+	"waypost/internal/safety/feeds"
+	"waypost/internal/testkit/feedstest"
 )
 
 const monitoringDir = "../../deploy/monitoring/"
@@ -71,7 +71,8 @@ func TestTheDashboardsQueriesParse(t *testing.T) {
 	require.NotEmpty(t, queries)
 	rules := "groups:\n- name: dashboard\n  rules:\n"
 	for i, query := range queries {
-		rules += fmt.Sprintf("  - {record: query%d, expr: %s}\n", i, strings.ReplaceAll(query.Raw, "$__rate_interval", "1m"))
+		rules += fmt.Sprintf("  - {record: query%d, expr: %s}\n", i,
+			strings.ReplaceAll(query.Raw, "$__rate_interval", "1m"))
 	}
 	path := filepath.Join(t.TempDir(), "rules.yml")
 	require.NoError(t, os.WriteFile(path, []byte(rules), 0o600))
@@ -100,7 +101,9 @@ func TestTheProgramsExportEveryMetricThatIsWatched(t *testing.T) {
 	require.NotEmpty(t, names)
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		var exported strings.Builder
-		for _, admin := range []string{up.AdminURLs["serve"], up.AdminURLs["redirect"], up.AdminURLs["ship"], behindCDN.AdminURLs["ship"]} {
+		for _, admin := range []string{
+			up.AdminURLs["serve"], up.AdminURLs["redirect"], up.AdminURLs["ship"], behindCDN.AdminURLs["ship"],
+		} {
 			request, err := http.NewRequestWithContext(ctx, http.MethodGet, admin+"/metrics", http.NoBody)
 			require.NoError(c, err)
 			response, err := harness.HTTP.Do(request)

@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/localstack"
-	"waypost/internal/process"
-	"waypost/internal/testenv"
+	"waypost/internal/local/localstack"
+	"waypost/internal/local/process"
+	"waypost/internal/testkit/testenv"
 )
 
 // pgServer is a Postgres of the test's own, with a database named waypost.
@@ -34,7 +34,9 @@ type pgServer struct {
 func newPgServer(t *testing.T, password string) *pgServer {
 	t.Helper()
 	s := &pgServer{t: t}
-	s.config = localstack.Postgres{Dir: t.TempDir(), Port: testenv.FreePort(t), Password: password, Disposable: true, Log: &s.log}
+	s.config = localstack.Postgres{
+		Dir: t.TempDir(), Port: testenv.FreePort(t), Password: password, Disposable: true, Log: &s.log,
+	}
 	return s
 }
 
@@ -66,7 +68,8 @@ func (s *pgServer) startStandby() *pgServer {
 	standby := newPgServer(t, s.config.Password)
 	data := filepath.Join(standby.config.Dir, "data")
 	said, err := exec.CommandContext(t.Context(), filepath.Join(programs, "pg_basebackup"),
-		"--dbname", s.url(), "--pgdata", data, "--write-recovery-conf", "--checkpoint", "fast", "--no-sync").CombinedOutput()
+		"--dbname", s.url(), "--pgdata", data, "--write-recovery-conf", "--checkpoint", "fast", "--no-sync").
+		CombinedOutput()
 	require.NoError(t, err, "%s", said)
 
 	// Root's Postgres runs under another account.

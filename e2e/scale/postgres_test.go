@@ -20,20 +20,25 @@ import (
 func TestEverythingWorksThroughPgBouncer(t *testing.T) {
 	t.Parallel()
 	postgres := startPgPrimary(t)
-	f := startFleet(t, harness.Stores{DatabaseURL: postgres.startPgBouncer() + "&pool_max_conns=12"}, harness.Env{"PGBOUNCER": "on"})
+	f := startFleet(t, harness.Stores{
+		DatabaseURL: postgres.startPgBouncer() + "&pool_max_conns=12",
+	}, harness.Env{"PGBOUNCER": "on"})
 	f.addServe()
 	node := f.addNode(nil)
 	w := f.load(witness.Options{Seed: 3})
 
 	f.importAndVisit(f.newTenant().Client, node)
-	for _, command := range []string{"migrate", "clicks recount", "clicks reconcile", "projection rebuild", "projection verify"} {
+	for _, command := range []string{
+		"migrate", "clicks recount", "clicks reconcile", "projection rebuild", "projection verify",
+	} {
 		_, err := harness.Run(t.Context(), f.Serve.Env, strings.Fields(command)...)
 		require.NoError(t, err)
 	}
 	f.await(func(c require.TestingT) {
 		var done, open, failed int
 		runSQL(t.Context(), c, postgres.url(), `SELECT count(*) FILTER (WHERE kind = 'chore' AND state = 'completed'),
-			count(*) FILTER (WHERE kind = 'chore' AND state <> 'completed'), count(errors) FROM river_job`, &done, &open, &failed)
+			count(*) FILTER (WHERE kind = 'chore' AND state <> 'completed'), count(errors)
+			FROM river_job`, &done, &open, &failed)
 		require.Positive(c, done)
 		require.Equal(c, []int{0, 0}, []int{open, failed})
 	})
@@ -48,7 +53,8 @@ func TestAPromotedSynchronousStandbyHasEveryLinkAndClick(t *testing.T) {
 	runSQL(t.Context(), t, primary.url(), `ALTER SYSTEM SET synchronous_standby_names = '*'`)
 	runSQL(t.Context(), t, primary.url(), `SELECT pg_reload_conf()`)
 	// The standby is first, so that a client which did not look for the primary would fail.
-	either := strings.Replace(primary.url(), primary.addr(), standby.addr()+","+primary.addr(), 1) + "&target_session_attrs=read-write"
+	either := strings.Replace(primary.url(), primary.addr(), standby.addr()+","+primary.addr(),
+		1) + "&target_session_attrs=read-write"
 	f := startFleet(t, harness.Stores{DatabaseURL: either}, nil)
 	f.await(func(c require.TestingT) {
 		var state string
@@ -67,7 +73,8 @@ func TestAPromotedSynchronousStandbyHasEveryLinkAndClick(t *testing.T) {
 	f.requirePromisesKept(w)
 	f.await(func(c require.TestingT) {
 		var waiting int
-		runSQL(t.Context(), c, standby.url(), `SELECT count(*) FROM river_job WHERE kind = 'publish' AND state = 'available'`, &waiting)
+		runSQL(t.Context(), c, standby.url(), `
+			SELECT count(*) FROM river_job WHERE kind = 'publish' AND state = 'available'`, &waiting)
 		require.Zero(c, waiting, "the workers have found the new primary")
 	})
 }
@@ -140,6 +147,7 @@ func requireReadsOnlyTheViews(t *testing.T, url string) {
 		SELECT array_agg(relname) FILTER (WHERE has_table_privilege(oid, 'SELECT')),
 			array_agg(relname) FILTER (WHERE has_table_privilege(oid, 'INSERT, UPDATE, DELETE, TRUNCATE'))
 		FROM pg_class WHERE relnamespace = 'public'::regnamespace`).Scan(&readable, &writable))
-	require.ElementsMatch(t, []string{"projected_links", "projected_tenants", "projected_codes", "projected_hosts"}, readable)
+	require.ElementsMatch(t,
+		[]string{"projected_links", "projected_tenants", "projected_codes", "projected_hosts"}, readable)
 	require.Empty(t, writable)
 }

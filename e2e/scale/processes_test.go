@@ -27,7 +27,8 @@ func TestWhatOneProcessBeginsAnotherCarriesOn(t *testing.T) {
 	password := regexp.MustCompile(`the password (\w+)`).FindStringSubmatch(said)[1]
 	signIn := func(at *harness.Service, password string) (string, error) {
 		var session struct{ AccessToken string }
-		err := harness.Client{APIURL: at.URL}.Do(t.Context(), `mutation($input: SignInInput!) { signIn(input: $input) { accessToken userErrors { code message } } }`,
+		err := harness.Client{APIURL: at.URL}.Do(t.Context(),
+			`mutation($input: SignInInput!) { signIn(input: $input) { accessToken userErrors { code message } } }`,
 			harness.Object{"input": harness.Object{"email": "ama@example.com", "password": password}}, &session)
 		return session.AccessToken, err
 	}
@@ -37,11 +38,14 @@ func TestWhatOneProcessBeginsAnotherCarriesOn(t *testing.T) {
 	require.NoError(t, err)
 	for _, serve := range f.serves {
 		var viewer struct{ Email string }
-		require.NoError(t, harness.Client{APIURL: serve.URL, Key: token}.Do(t.Context(), `{ viewer { email } }`, nil, &viewer))
+		require.NoError(t,
+			harness.Client{APIURL: serve.URL, Key: token}.Do(t.Context(), `{ viewer { email } }`, nil, &viewer))
 		require.Equal(t, "ama@example.com", viewer.Email)
 	}
-	require.NoError(t, harness.Client{APIURL: second.URL, Key: token}.Do(t.Context(), `mutation { signOut { userErrors { code message } } }`, nil, nil))
-	require.ErrorContains(t, harness.Client{APIURL: first.URL, Key: token}.Do(t.Context(), `{ viewer { email } }`, nil, nil), "UNAUTHENTICATED")
+	require.NoError(t, harness.Client{APIURL: second.URL, Key: token}.Do(t.Context(),
+		`mutation { signOut { userErrors { code message } } }`, nil, nil))
+	require.ErrorContains(t, harness.Client{APIURL: first.URL, Key: token}.Do(t.Context(), `{ viewer { email } }`, nil,
+		nil), "UNAUTHENTICATED")
 
 	// An account bears ten wrong passwords in all, not ten on each.
 	for i := range 10 {
@@ -78,10 +82,13 @@ func (f *fleet) importAndVisit(owner harness.Client, nodes ...*harness.Service) 
 	f.t.Helper()
 	file := filepath.Join(f.t.TempDir(), "links.csv")
 	require.NoError(f.t, os.WriteFile(file, []byte("alias,url\nspring,https://shop.example/sale\n"), 0o600))
-	_, err := harness.Run(f.t.Context(), harness.Env{"API_URL": owner.APIURL, "API_KEY": owner.Key}, "import", file, "--yes")
+	_, err := harness.Run(f.t.Context(), harness.Env{"API_URL": owner.APIURL, "API_KEY": owner.Key},
+		"import", file, "--yes")
 	require.NoError(f.t, err)
 	for _, node := range nodes {
-		f.awaitAnswer(node, "http://"+harness.ShortHost+"/spring", harness.Answer{Status: http.StatusFound, Location: "https://shop.example/sale"})
+		f.awaitAnswer(node, "http://"+harness.ShortHost+"/spring", harness.Answer{
+			Status: http.StatusFound, Location: "https://shop.example/sale",
+		})
 	}
 }
 
@@ -95,11 +102,14 @@ func TestSchedulesRunOnceAmongSeveralProcessesAndOutliveTheirLeader(t *testing.T
 	// Each leader runs every schedule as it takes office. Only the ten-second ones come round again in this test.
 	requireRuns := func(terms int) {
 		var before int
-		const frequent = `SELECT count(*) FROM river_job WHERE args->>'name' = 'announce_expiries' AND state = 'completed'`
+		const frequent = `
+			SELECT count(*) FROM river_job WHERE args->>'name' = 'announce_expiries' AND state = 'completed'`
 		f.await(func(c require.TestingT) {
 			var fewest, most int
-			runSQL(ctx, c, f.DatabaseURL, `SELECT min(runs), max(runs) FROM (SELECT count(*) FILTER (WHERE state = 'completed') runs FROM river_job
-				WHERE args->>'name' IN ('verify_ledger', 'purge', 'merge_rollups', 'age_clicks') GROUP BY args->>'name') chores`, &fewest, &most)
+			runSQL(ctx, c, f.DatabaseURL, `SELECT min(runs), max(runs)
+				FROM (SELECT count(*) FILTER (WHERE state = 'completed') runs FROM river_job
+				WHERE args->>'name' IN ('verify_ledger', 'purge', 'merge_rollups', 'age_clicks')
+				GROUP BY args->>'name') chores`, &fewest, &most)
 			require.Equal(c, []int{terms, terms}, []int{fewest, most})
 		})
 		runSQL(ctx, t, f.DatabaseURL, frequent, &before)

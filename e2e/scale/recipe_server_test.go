@@ -19,11 +19,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/certificates/pebbletest"
-	"waypost/internal/dnstest"
-	"waypost/internal/localstack"
-	"waypost/internal/process"
-	"waypost/internal/testenv"
+	"waypost/internal/local/localstack"
+	"waypost/internal/local/process"
+	"waypost/internal/testkit/dnstest"
+	"waypost/internal/testkit/pebbletest"
+	"waypost/internal/testkit/testenv"
 )
 
 const (
@@ -47,7 +47,8 @@ type emptyServer struct {
 func newEmptyServer(t *testing.T) *emptyServer {
 	t.Helper()
 	s := &emptyServer{t: t, root: t.TempDir(), ports: map[string]int{}, dns: dnstest.Start(t)}
-	for name := range strings.FieldsSeq("HTTP HTTPS API REDIRECT HANDOVER POSTGRES REDIS SERVE_ADMIN REDIRECT_ADMIN SHIP_ADMIN MAIL") {
+	for name := range strings.FieldsSeq(
+		"HTTP HTTPS API REDIRECT HANDOVER POSTGRES REDIS SERVE_ADMIN REDIRECT_ADMIN SHIP_ADMIN MAIL") {
 		s.ports[name] = testenv.FreePort(t)
 		s.env = append(s.env, fmt.Sprintf("%s_PORT=%d", name, s.ports[name]))
 	}
@@ -55,24 +56,30 @@ func newEmptyServer(t *testing.T) *emptyServer {
 	s.dns.Set(recipeShort, "A", localstack.Loopback)
 	s.ca = pebbletest.Start(t, pebbletest.Options{Resolver: s.dns.Addr, HTTPPort: s.ports["HTTP"]})
 
-	postgres := localstack.Postgres{Dir: filepath.Join(t.TempDir(), "postgres"), Port: s.ports["POSTGRES"], Password: rand.Text(), Disposable: true}
+	postgres := localstack.Postgres{
+		Dir: filepath.Join(t.TempDir(), "postgres"), Port: s.ports["POSTGRES"], Password: rand.Text(), Disposable: true,
+	}
 	running, err := postgres.Start(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { running.Stop(time.Minute) })
 	// As in the package, the only role is postgres, and the name that the recipe gives its own is free.
 	s.databaseURL = fmt.Sprintf("postgres://postgres:%s@%s/", postgres.Password, s.addr("POSTGRES"))
-	outputOf(t, "", "", "psql", postgres.URL("postgres"), "-c", fmt.Sprintf("CREATE ROLE postgres SUPERUSER LOGIN PASSWORD '%s'", postgres.Password))
+	outputOf(t, "", "", "psql", postgres.URL("postgres"), "-c",
+		fmt.Sprintf("CREATE ROLE postgres SUPERUSER LOGIN PASSWORD '%s'", postgres.Password))
 	outputOf(t, "", "", "psql", s.databaseURL, "-c", "ALTER ROLE waypost RENAME TO founder")
 
 	for _, command := range []string{"apt-get", "systemctl", "systemd-sysusers", "chgrp"} {
 		s.add("stand-ins/"+command, "#!/bin/sh\necho "+command+` "$@" >>"$ROOT/commands"`)
 	}
-	s.add("stand-ins/runuser", fmt.Sprintf("#!/bin/sh\nshift 3\nPGHOST=127.0.0.1 PGUSER=postgres PGPASSWORD=%s exec \"$@\"", postgres.Password))
+	s.add("stand-ins/runuser",
+		fmt.Sprintf("#!/bin/sh\nshift 3\nPGHOST=127.0.0.1 PGUSER=postgres PGPASSWORD=%s exec \"$@\"",
+			postgres.Password))
 	s.add("etc/redis/redis.conf", "bind 127.0.0.1\ndir "+s.root)
 	s.add("etc/caddy/Caddyfile", "# The package's own")
 	programs, err := harness.BinDir()
 	require.NoError(t, err)
-	s.env = append(s.env, "ROOT="+s.root, "HOME="+s.root, "PATH="+s.path("stand-ins")+":"+os.Getenv("PATH"), "PROGRAMS="+programs,
+	s.env = append(s.env, "ROOT="+s.root, "HOME="+s.root, "PATH="+s.path("stand-ins")+":"+os.Getenv("PATH"),
+		"PROGRAMS="+programs,
 		"BIND=127.0.0.1", "ACME_DIRECTORY="+s.ca.Directory, "ACME_ROOTS="+s.ca.RootsFile,
 		"WAYPOST_DNS_RESOLVER="+s.dns.Addr, "WAYPOST_FETCH_DESTINATIONS=off", "WAYPOST_DBIP_URL=http://"+s.addr("MAIL"))
 	t.Cleanup(func() {
@@ -130,7 +137,8 @@ func (s *emptyServer) startCaddy() *process.Process {
 func (s *emptyServer) startUnit(name, adminPort string) *process.Process {
 	require.Regexp(s.t, `(?m)^systemctl enable .*`+name, s.read("commands"))
 	var env, command []string
-	for _, line := range regexp.MustCompile(`(?m)^(EnvironmentFile|ExecStart)=(.+)$`).FindAllStringSubmatch(s.read("etc/systemd/system/"+name+".service"), -1) {
+	for _, line := range regexp.MustCompile(`(?m)^(EnvironmentFile|ExecStart)=(.+)$`).
+		FindAllStringSubmatch(s.read("etc/systemd/system/"+name+".service"), -1) {
 		if line[1] == "ExecStart" {
 			command = strings.Fields(line[2])
 		} else {

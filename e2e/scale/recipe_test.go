@@ -20,9 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/certificates/pebbletest"
-	"waypost/internal/localstack"
-	"waypost/internal/payments/paymentstest"
+	"waypost/internal/local/localstack"
+	"waypost/internal/testkit/paymentstest"
+	"waypost/internal/testkit/pebbletest"
 )
 
 func TestTheRecipeTakesAnEmptyServerToHTTPS(t *testing.T) {
@@ -74,14 +74,16 @@ func TestTheRecipeTakesAnEmptyServerToHTTPS(t *testing.T) {
 	require.Error(t, err)
 	require.Equal(t, 3, s.ca.Requests(pebbletest.Finalize), "the app's and the two short domains'")
 	for _, wrong := range []string{"", "caddy:wrong@"} {
-		answer, err := harness.Visit(t.Context(), "http://"+wrong+s.addr("HANDOVER"), "http://node/?server_name="+recipeShort, nil)
+		answer, err := harness.Visit(t.Context(), "http://"+wrong+s.addr("HANDOVER"),
+			"http://node/?server_name="+recipeShort, nil)
 		require.NoError(t, err)
 		require.Equal(t, http.StatusUnauthorized, answer.Status)
 	}
 
 	out, err = s.run("", s.path("usr/local/bin/waypost-admin"), "doctor")
 	require.Error(t, err)
-	require.Equal(t, []string{"FAIL  mail", "warn  geoip"}, regexp.MustCompile(`(?m)^(FAIL|warn)  \w+`).FindAllString(out, -1), out)
+	require.Equal(t, []string{"FAIL  mail", "warn  geoip"},
+		regexp.MustCompile(`(?m)^(FAIL|warn)  \w+`).FindAllString(out, -1), out)
 
 	serve.Kill()
 	caddy.Kill()
@@ -91,7 +93,8 @@ func TestTheRecipeTakesAnEmptyServerToHTTPS(t *testing.T) {
 	settings := s.read("etc/waypost/serve.env") + s.read("etc/waypost/redirect.env")
 	out, err = s.setUp()
 	require.NoError(t, err, out)
-	require.Equal(t, settings, s.read("etc/waypost/serve.env")+s.read("etc/waypost/redirect.env"), "an upgrade keeps the settings")
+	require.Equal(t, settings, s.read("etc/waypost/serve.env")+s.read("etc/waypost/redirect.env"),
+		"an upgrade keeps the settings")
 	for _, secret := range regexp.MustCompile(`[0-9a-f]{64}`).FindAllString(settings, -1) {
 		require.NotContains(t, s.output.String(), secret)
 	}
@@ -133,7 +136,8 @@ func payByWebhook(t *testing.T, owner harness.Tenant, provider *paymentstest.Ser
 	const amount = 500
 	var begun struct{ TopUp struct{ CheckoutURL string } }
 	require.NoError(t, owner.Do(t.Context(),
-		`mutation($n: Int64!) { walletTopUp(input: {amount: $n, email: "payer@example.com"}) { topUp { checkoutUrl } userErrors { code message } } }`,
+		`mutation($n: Int64!) { walletTopUp(input: {amount: $n, email: "payer@example.com"}) { topUp { checkoutUrl }
+			userErrors { code message } } }`,
 		harness.Object{"n": amount}, &begun))
 	hook := paymentstest.Paystack("charge.success", provider.Pay(begun.TopUp.CheckoutURL).Transaction())
 	response, err := harness.HTTP.Do(hook.Request(t, owner.APIURL))
@@ -154,13 +158,15 @@ func (s *emptyServer) brandedLink(owner harness.Tenant, hostname string) harness
 		}
 	}
 	require.NoError(s.t, owner.Do(s.t.Context(),
-		`mutation($name: String!) { domainAdd(input: {hostname: $name}) { domain { id dnsRecords { type name value } } userErrors { code message } } }`,
+		`mutation($name: String!) { domainAdd(input: {hostname: $name}) { domain { id dnsRecords { type name value } }
+			userErrors { code message } } }`,
 		harness.Object{"name": hostname}, &added))
 	for _, record := range added.Domain.DNSRecords {
 		s.dns.Set(record.Name, record.Type, record.Value)
 	}
 	require.NoError(s.t, owner.MutateID(s.t.Context(), "domainVerify", added.Domain.ID))
-	link, err := owner.CreateLink(s.t.Context(), harness.Object{"url": "https://shop.example/branded", "domain": hostname})
+	link, err := owner.CreateLink(s.t.Context(),
+		harness.Object{"url": "https://shop.example/branded", "domain": hostname})
 	require.NoError(s.t, err)
 	return link
 }
@@ -179,10 +185,14 @@ func (s *emptyServer) requireVisitorsAreToldApart(owner harness.Tenant) {
 	t := s.t
 	link, err := owner.CreateLink(t.Context(), harness.Object{"url": "https://shop.example/counted"})
 	require.NoError(t, err)
-	for claimed, from := range map[string]string{"192.0.2.1": "127.0.0.2", "192.0.2.2": "127.0.0.2", "192.0.2.3": "127.0.0.3"} {
+	for claimed, from := range map[string]string{
+		"192.0.2.1": "127.0.0.2", "192.0.2.2": "127.0.0.2", "192.0.2.3": "127.0.0.3",
+	} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, link.ShortURL, http.NoBody)
 		require.NoError(t, err)
-		request.Header = http.Header{"User-Agent": {harness.Browser}, "X-Forwarded-For": {claimed}, "Cf-Ipcountry": {"GH"}}
+		request.Header = http.Header{
+			"User-Agent": {harness.Browser}, "X-Forwarded-For": {claimed}, "Cf-Ipcountry": {"GH"},
+		}
 		response, err := s.transport(from).RoundTrip(request)
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
@@ -193,8 +203,10 @@ func (s *emptyServer) requireVisitorsAreToldApart(owner harness.Tenant) {
 	defer db.Close(t.Context())
 	s.await(func(c *assert.CollectT) {
 		var clicks, visitors, believed int
-		require.NoError(c, db.QueryRow(t.Context(), `SELECT count(*), count(DISTINCT visitor), count(*) FILTER (WHERE country = 'GH')
-			FROM clicks WHERE link_id = (SELECT id FROM links WHERE url = $1)`, link.URL).Scan(&clicks, &visitors, &believed))
+		require.NoError(c,
+			db.QueryRow(t.Context(), `SELECT count(*), count(DISTINCT visitor), count(*) FILTER (WHERE country = 'GH')
+			FROM clicks
+			WHERE link_id = (SELECT id FROM links WHERE url = $1)`, link.URL).Scan(&clicks, &visitors, &believed))
 		require.Equal(c, []int{3, 2, 0}, []int{clicks, visitors, believed})
 	})
 }

@@ -18,12 +18,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/localstack"
-	"waypost/internal/process"
+	"waypost/internal/local/localstack"
+	"waypost/internal/local/process"
 )
 
 // sentinelACL is all that Waypost asks of a sentinel. docs/redis.md gives it too.
-const sentinelACL = "&* -@all +auth +hello +ping +subscribe +sentinel|get-master-addr-by-name +sentinel|replicas +sentinel|sentinels"
+const sentinelACL = "&* -@all +auth +hello +ping +subscribe +sentinel|get-master-addr-by-name +sentinel|replicas " +
+	"+sentinel|sentinels"
 
 // redisProcess is a data server or a sentinel, with a client that may do anything.
 type redisProcess struct {
@@ -46,7 +47,8 @@ func startRedisProcess(t *testing.T, config string, args ...string) *redisProces
 	dir, r := t.TempDir(), &redisProcess{port: unusedPort(t)}
 	config = fmt.Sprintf("bind %s\nport %d\ndir ./\nrequirepass admin\n%s\n", localstack.Loopback, r.port, config)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "redis.conf"), []byte(config), 0o600))
-	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), "redis-server", append([]string{"./redis.conf"}, args...)...)
+	cmd := exec.CommandContext(context.WithoutCancel(t.Context()), "redis-server",
+		append([]string{"./redis.conf"}, args...)...)
 	cmd.Dir = dir
 	var err error
 	r.process, err = process.Start(process.Spec{Name: "redis", Cmd: cmd, StopSignal: syscall.SIGKILL})
@@ -106,7 +108,8 @@ func startRedisCluster(t *testing.T) []redisShard {
 	for i := range 6 {
 		bus := unusedPort(t)
 		all = append(all, startRedisData(t, fmt.Sprintf(
-			"cluster-enabled yes\ncluster-port %d\ncluster-node-timeout 2000\ncluster-replica-validity-factor 0\ncluster-require-full-coverage no", bus)))
+			"cluster-enabled yes\ncluster-port %d\ncluster-node-timeout 2000\ncluster-replica-validity-factor "+
+				"0\ncluster-require-full-coverage no", bus)))
 		require.NoError(t, all[i].Do(ctx, "cluster", "set-config-epoch", i+1).Err())
 		if i == 0 {
 			firstBus = bus
@@ -149,7 +152,8 @@ sentinel failover-timeout wp 5000`, sentinelACL, localstack.Loopback, primary.po
 		awaitRedis(t, func(c *assert.CollectT) {
 			state := redis.NewMapStringStringCmd(t.Context(), "sentinel", "master", "wp")
 			require.NoError(c, sentinel.Process(t.Context(), state))
-			require.Equal(c, []string{"2", strconv.Itoa(replicas)}, []string{state.Val()["num-other-sentinels"], state.Val()["num-slaves"]})
+			require.Equal(c, []string{"2", strconv.Itoa(replicas)},
+				[]string{state.Val()["num-other-sentinels"], state.Val()["num-slaves"]})
 		})
 	}
 	return sentinels

@@ -13,8 +13,8 @@ import (
 
 	"waypost/e2e/harness"
 	"waypost/e2e/witness"
-	"waypost/internal/localstack"
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
+	"waypost/internal/local/localstack"
 )
 
 // awaitWholeProjection waits until every partition is vouched for again.
@@ -47,7 +47,10 @@ func (f *fleet) requireRedisEqualsPostgres() {
 func TestRedisCluster(t *testing.T) {
 	shards := startRedisCluster(t)
 	servers := shards[0].primary.addr() + "?addr=" + shards[1].primary.addr() + "&addr=" + shards[2].primary.addr()
-	f := startFleet(t, harness.Stores{RedisURL: "redis+cluster://default:admin@" + servers, RedirectRedisURL: "redis+cluster://redirect:reads@" + servers}, nil)
+	f := startFleet(t, harness.Stores{
+		RedisURL:         "redis+cluster://default:admin@" + servers,
+		RedirectRedisURL: "redis+cluster://redirect:reads@" + servers,
+	}, nil)
 	f.awaitWholeProjection()
 	f.addNode(nil)
 	w := f.load(witness.Options{Seed: 1})
@@ -62,7 +65,8 @@ func TestRedisCluster(t *testing.T) {
 		return func(s redisShard) bool { return s.first <= slot && slot <= s.last }
 	}
 	stops, changes := holds(projection.Stops), holds(projection.Changes)
-	f.loseRedisPrimary(w, shards[slices.IndexFunc(shards, func(s redisShard) bool { return !stops(s) && !changes(s) })].primary)
+	f.loseRedisPrimary(w,
+		shards[slices.IndexFunc(shards, func(s redisShard) bool { return !stops(s) && !changes(s) })].primary)
 	f.loseRedisPrimary(w, shards[slices.IndexFunc(shards, stops)].primary)
 	f.requirePromisesKept(w)
 	f.requireRedisEqualsPostgres()
@@ -79,7 +83,8 @@ func moveAPartition(t *testing.T, shards []redisShard) {
 	for keys := []string{""}; len(keys) > 0; {
 		keys = from.ClusterGetKeysInSlot(ctx, int(slot), 10).Val()
 		for _, key := range keys {
-			require.NoError(t, from.Do(ctx, "migrate", localstack.Loopback, to.port, key, 0, 5000, "replace", "auth", "admin").Err())
+			require.NoError(t,
+				from.Do(ctx, "migrate", localstack.Loopback, to.port, key, 0, 5000, "replace", "auth", "admin").Err())
 		}
 	}
 	for _, server := range []*redisProcess{to, from} {
@@ -97,14 +102,20 @@ func TestRedisSentinel(t *testing.T) {
 		replica.awaitPrimary(t)
 	}
 	sentinels := startSentinels(t, primary, 2)
-	servers := sentinels[0].addr() + "?master_name=wp&sentinel_username=waypost&sentinel_password=watches&addr=" + sentinels[1].addr()
-	f := startFleet(t, harness.Stores{RedisURL: "redis+sentinel://default:admin@" + servers, RedirectRedisURL: "redis+sentinel://redirect:reads@" + servers}, nil)
+	servers := sentinels[0].addr() + "?master_name=wp&sentinel_username=waypost&sentinel_password=watches&addr=" +
+		sentinels[1].addr()
+	f := startFleet(t, harness.Stores{
+		RedisURL:         "redis+sentinel://default:admin@" + servers,
+		RedirectRedisURL: "redis+sentinel://redirect:reads@" + servers,
+	}, nil)
 	f.awaitWholeProjection()
 	f.addNode(nil)
 	w := f.load(witness.Options{Seed: 2})
 	f.await(func(c require.TestingT) { require.True(c, successor.servedLookups(t) || regional.servedLookups(t)) })
 
-	asNode := redis.NewClient(&redis.Options{Addr: sentinels[0].addr(), Username: "waypost", Password: "watches", Protocol: 2, DisableIdentity: true})
+	asNode := redis.NewClient(&redis.Options{
+		Addr: sentinels[0].addr(), Username: "waypost", Password: "watches", Protocol: 2, DisableIdentity: true,
+	})
 	defer asNode.Close()
 	require.ErrorContains(t, asNode.Do(t.Context(), "sentinel", "failover", "wp").Err(), "NOPERM")
 

@@ -49,7 +49,8 @@ func (in *installation) addPrograms(ctx context.Context) error {
 			return err
 		}
 		shipper.Env["INGEST_URL"] = serve.URL
-		serve.Name, node.Name, shipper.Name = fmt.Sprint("serve-", i+1), fmt.Sprint("node-", i+1), fmt.Sprint("ship-", i+1)
+		serve.Name, node.Name, shipper.Name = fmt.Sprint("serve-", i+1), fmt.Sprint("node-", i+1),
+			fmt.Sprint("ship-", i+1)
 		in.nodes, in.shippers = append(in.nodes, node), append(in.shippers, shipper)
 		if err := errors.Join(node.Start(ctx), shipper.Start(ctx)); err != nil {
 			return err
@@ -92,7 +93,8 @@ func (in *installation) saveLogs() error {
 		return err
 	}
 	for _, service := range in.Services() {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, service.Name+".log"), []byte(service.Output.String()), 0o600))
+		err = errors.Join(err,
+			os.WriteFile(filepath.Join(dir, service.Name+".log"), []byte(service.Output.String()), 0o600))
 	}
 	fmt.Println("The logs are in", dir)
 	return err

@@ -58,7 +58,8 @@ func run(ctx context.Context, length time.Duration, seed uint64) (err error) {
 		}
 	}()
 	w, err := witness.Start(ctx, witness.Options{
-		Seed: seed, Operator: in.Operator, Settings: in.Serve.Env, APIs: urlsOf(in.serves), Nodes: urlsOf(in.nodes), VisitsPerSecond: 400,
+		Seed: seed, Operator: in.Operator, Settings: in.Serve.Env, APIs: urlsOf(in.serves), Nodes: urlsOf(in.nodes),
+		VisitsPerSecond: 400,
 	})
 	if err != nil {
 		return err
@@ -66,7 +67,9 @@ func run(ctx context.Context, length time.Duration, seed uint64) (err error) {
 	defer w.Stop()
 
 	// The survivors are killed first and only paused afterwards, so that they live long enough to show a leak.
-	chaos := &chaos{installation: in, witness: w, random: rand.New(rand.NewPCG(seed, 1<<32)), end: time.Now().Add(length)}
+	chaos := &chaos{
+		installation: in, witness: w, random: rand.New(rand.NewPCG(seed, 1<<32)), end: time.Now().Add(length),
+	}
 	if err := chaos.killSurvivors(ctx); err != nil {
 		return err
 	}
@@ -93,8 +96,9 @@ func verdict(report witness.Report) (err error) {
 		err = fmt.Errorf("the clients' record shows %d violations", len(report.Violations))
 	}
 	if refused := report.Unexplained; len(refused) > 0 {
-		err = errors.Join(err, fmt.Errorf("P2: %d visits got 503 while Redis was well, the first at %s and the last at %s",
-			len(refused), refused[0].Format(clock), refused[len(refused)-1].Format(clock)))
+		err = errors.Join(err,
+			fmt.Errorf("P2: %d visits got 503 while Redis was well, the first at %s and the last at %s",
+				len(refused), refused[0].Format(clock), refused[len(refused)-1].Format(clock)))
 	}
 	return err
 }

@@ -25,7 +25,8 @@ func (w *Witness) readBooks(ctx context.Context) (books, error) {
 		Stats  struct{ Clicks int }
 		Wallet struct{ Balance, Debt struct{ Amount int64 } }
 	}
-	if err := w.tenant.Do(ctx, `{ tenant { stats { clicks } wallet { balance { amount } debt { amount } } } }`, nil, &tenant); err != nil {
+	if err := w.tenant.Do(ctx, `{ tenant { stats { clicks } wallet { balance { amount } debt { amount } } } }`, nil,
+		&tenant); err != nil {
 		return books{}, fmt.Errorf("read the tenant: %w", err)
 	}
 	b := books{map[string]listedLink{}, tenant.Stats.Clicks, tenant.Wallet.Balance.Amount, tenant.Wallet.Debt.Amount}
@@ -78,7 +79,8 @@ func (r *record) judgeBooks(report *Report, b books, price int64) {
 		report.violate(Money, "the API lists %d links that no client was told of", unclaimed)
 	}
 	if want := r.credited - price*int64(len(r.links)); b.balance != want || want < 0 || b.debt != 0 {
-		report.violate(Money, "the balance is %d and the debt %d, after credits of %d and %d links at %d", b.balance, b.debt, r.credited, len(r.links), price)
+		report.violate(Money, "the balance is %d and the debt %d, after credits of %d and %d links at %d", b.balance,
+			b.debt, r.credited, len(r.links), price)
 	}
 }
 

@@ -23,7 +23,9 @@ func request(ctx context.Context, call func(context.Context) error) (int, error)
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	var sent atomic.Int32
-	err := call(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { sent.Add(1) }}))
+	err := call(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
+		sent.Add(1)
+	}}))
 	return int(sent.Load()), err
 }
 

@@ -39,7 +39,9 @@ func (w *Witness) awaitAnswers(ctx context.Context, report *Report) {
 	for _, node := range w.options.Nodes {
 		waiting := slices.Clone(w.record.links)
 		for {
-			waiting = slices.DeleteFunc(waiting, func(l *link) bool { return w.visit(ctx, node, l) == l.latest().answer() })
+			waiting = slices.DeleteFunc(waiting, func(l *link) bool {
+				return w.visit(ctx, node, l) == l.latest().answer()
+			})
 			if len(waiting) == 0 || !pause(ctx, deadline) {
 				break
 			}

@@ -20,7 +20,9 @@ func (r *record) judgeVisits(report *Report) {
 		switch {
 		case v.answer.Status == 0:
 		case v.answer.Status == http.StatusServiceUnavailable && v.answer.RetryAfter != "":
-			away := slices.ContainsFunc(r.absences, func(a nodeWindow) bool { return a.node == v.node && a.overlaps(v.window) })
+			away := slices.ContainsFunc(r.absences, func(a nodeWindow) bool {
+				return a.node == v.node && a.overlaps(v.window)
+			})
 			if report.Unavailable++; !away && !r.disturbed(window{v.from.Add(-recovery), v.to}) {
 				report.Unexplained = append(report.Unexplained, v.from)
 			}
@@ -59,7 +61,8 @@ func (r *record) judgeAnswer(report *Report, v visit) {
 			kind = ServedStop
 		}
 		report.violate(kind, "%s answered %+v for %s at %s, %s after it became %+v with a bound of %s",
-			v.node, v.answer, v.link.code, v.from.Format(clock), v.from.Sub(missed.to).Round(time.Millisecond), missed.state, missed.bound)
+			v.node, v.answer, v.link.code, v.from.Format(clock), v.from.Sub(missed.to).Round(time.Millisecond),
+			missed.state, missed.bound)
 		return
 	}
 	if excused {

@@ -43,24 +43,36 @@ func TestEachAnswerIsHeldAgainstItsLinksHistory(t *testing.T) {
 		outages []window
 		want    []Kind
 	}{
-		"the present state":                 {at: 5, answer: first.answer()},
-		"a change not yet acknowledged":     {at: 10.5, answer: second.answer()},
-		"a change not yet begun":            {at: 9, answer: second.answer(), want: []Kind{WrongAnswer}},
-		"a stranger's page, in an outage":   {at: 5, answer: state{url: "x"}.answer(), outages: []window{between(0, 9)}, want: []Kind{WrongAnswer}},
-		"a 503 with no Retry-After":         {at: 5, answer: harness.Answer{Status: http.StatusServiceUnavailable}, want: []Kind{WrongAnswer}},
-		"404 within the bound":              {at: 1.9, answer: notFound},
-		"404 past the bound, in an outage":  {at: 2.1, answer: notFound, outages: []window{between(0, 9)}, want: []Kind{LostLink}},
-		"the old page within the bound":     {at: 11.9, answer: first.answer()},
-		"the old page past the bound":       {at: 12.1, answer: first.answer(), want: []Kind{Stale}},
-		"the old page, with a long bound":   {at: 29, answer: second.answer()},
-		"a stop overtakes a long bound":     {at: 32.1, answer: second.answer(), want: []Kind{ServedStop}},
-		"a stop just after an outage":       {at: 35.9, answer: third.answer(), outages: []window{between(30, 35)}},
-		"a stop past the bound after it":    {at: 36.1, answer: third.answer(), outages: []window{between(30, 35)}, want: []Kind{ServedStop}},
-		"a stop before the outage has come": {at: 33, answer: third.answer(), outages: []window{between(34, 35)}, want: []Kind{ServedStop}},
+		"the present state":             {at: 5, answer: first.answer()},
+		"a change not yet acknowledged": {at: 10.5, answer: second.answer()},
+		"a change not yet begun":        {at: 9, answer: second.answer(), want: []Kind{WrongAnswer}},
+		"a stranger's page, in an outage": {
+			at: 5, answer: state{url: "x"}.answer(), outages: []window{between(0, 9)}, want: []Kind{WrongAnswer},
+		},
+		"a 503 with no Retry-After": {
+			at: 5, answer: harness.Answer{Status: http.StatusServiceUnavailable}, want: []Kind{WrongAnswer},
+		},
+		"404 within the bound": {at: 1.9, answer: notFound},
+		"404 past the bound, in an outage": {
+			at: 2.1, answer: notFound, outages: []window{between(0, 9)}, want: []Kind{LostLink},
+		},
+		"the old page within the bound":   {at: 11.9, answer: first.answer()},
+		"the old page past the bound":     {at: 12.1, answer: first.answer(), want: []Kind{Stale}},
+		"the old page, with a long bound": {at: 29, answer: second.answer()},
+		"a stop overtakes a long bound":   {at: 32.1, answer: second.answer(), want: []Kind{ServedStop}},
+		"a stop just after an outage":     {at: 35.9, answer: third.answer(), outages: []window{between(30, 35)}},
+		"a stop past the bound after it": {
+			at: 36.1, answer: third.answer(), outages: []window{between(30, 35)}, want: []Kind{ServedStop},
+		},
+		"a stop before the outage has come": {
+			at: 33, answer: third.answer(), outages: []window{between(34, 35)}, want: []Kind{ServedStop},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var report Report
-			r := record{outages: c.outages, visits: []visit{{link: l, window: between(c.at, c.at+0.01), answer: c.answer}}}
+			r := record{
+				outages: c.outages, visits: []visit{{link: l, window: between(c.at, c.at+0.01), answer: c.answer}},
+			}
 			r.judgeVisits(&report)
 			require.Equal(t, c.want, kinds(report))
 		})
@@ -91,7 +103,9 @@ func TestTheBooksAreHeldAgainstTheRecord(t *testing.T) {
 		{link: l, node: "killed", window: between(5, 5.01), unanswered: 1},
 	}}
 	listing := func(clicks int, balance int64) books {
-		return books{links: map[string]listedLink{"a": {"a", first.url, "ACTIVE", clicks}}, clicks: clicks, balance: balance}
+		return books{
+			links: map[string]listedLink{"a": {"a", first.url, "ACTIVE", clicks}}, clicks: clicks, balance: balance,
+		}
 	}
 	twin := listing(3, 7)
 	twin.links["b"] = listedLink{}

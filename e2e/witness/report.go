@@ -54,9 +54,11 @@ func (r Report) String() string {
 	const shown = 5
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d writes, %d links, %d visits\n", r.Writes, r.Links, r.Visits)
-	fmt.Fprintf(&text, "%d redirects and %d clicks; %d were in a killed node's last moment, and %d visits got no answer\n",
+	fmt.Fprintf(&text,
+		"%d redirects and %d clicks; %d were in a killed node's last moment, and %d visits got no answer\n",
 		r.Redirects, r.Clicks, r.MayBeLost, r.Unanswered)
-	fmt.Fprintf(&text, "%d out-of-date answers in outages or stalls; %d 503s, %d of them outside\n", r.Excused, r.Unavailable, len(r.Unexplained))
+	fmt.Fprintf(&text, "%d out-of-date answers in outages or stalls; %d 503s, %d of them outside\n", r.Excused,
+		r.Unavailable, len(r.Unexplained))
 	fmt.Fprintf(&text, "%d stalls of the witness itself, %s in all\n", r.Stalls, r.Stalled.Round(time.Millisecond))
 	fmt.Fprintf(&text, "%d violations\n", len(r.Violations))
 	seen := map[Kind]int{}

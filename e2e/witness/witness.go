@@ -79,7 +79,9 @@ func Start(ctx context.Context, o Options) (*Witness, error) {
 	visitors := visitorsPerNode * len(o.Nodes)
 	for i := range visitors {
 		random, node := rand.New(rand.NewPCG(o.Seed, uint64(writers+i))), o.Nodes[i%len(o.Nodes)]
-		w.repeat(load, time.Duration(visitors)*time.Second/time.Duration(o.VisitsPerSecond), func() { w.visit(calls, node, w.record.pick(random)) })
+		w.repeat(load, time.Duration(visitors)*time.Second/time.Duration(o.VisitsPerSecond), func() {
+			w.visit(calls, node, w.record.pick(random))
+		})
 	}
 	w.watchStalls(load)
 	return w, nil

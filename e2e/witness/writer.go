@@ -79,7 +79,8 @@ func (w *writer) contest(ctx context.Context) {
 	}
 	racing.Wait()
 	// Digits can spell a word that nobody may have.
-	if both := refusals[0] + refusals[1]; both != "ALIAS_TAKEN" && both != "ALIAS_RESERVEDALIAS_RESERVED" && ctx.Err() == nil {
+	if both := refusals[0] + refusals[1]; both != "ALIAS_TAKEN" && both != "ALIAS_RESERVEDALIAS_RESERVED" &&
+		ctx.Err() == nil {
 		w.record.violate(Reissued, "the race for %s ended in the refusals %q", alias, refusals)
 	}
 	w.hold(made[0])
@@ -100,7 +101,8 @@ func (w *Witness) order(ctx context.Context, api int, name, alias string) (made 
 		input["alias"] = alias
 	}
 	create := mutation{w.tenant.Key, `mutation($input: LinkCreateInput!) { linkCreate(input: $input) {
-		link { id code shortUrl } resolvableWithinSeconds userErrors { code message } } }`, harness.Object{"input": input}}
+		link { id code shortUrl } resolvableWithinSeconds userErrors { code message } } }`,
+		harness.Object{"input": input}}
 	for round := 0; ; round++ {
 		out, known := w.insist(ctx, api, create)
 		if out.refusal == "INSUFFICIENT_FUNDS" && w.credit(ctx, api, fmt.Sprint(name, "-", round), 10*w.price+1) {
@@ -112,7 +114,9 @@ func (w *Witness) order(ctx context.Context, api int, name, alias string) (made 
 		if alias != "" && !strings.EqualFold(out.Link.Code, alias) {
 			w.record.violate(Reissued, "the alias %s was asked for, and %s was given", alias, out.Link.Code)
 		}
-		made = &link{out.Link.ID, out.Link.Code, out.Link.ShortURL, []change{{state{url: destination(name)}, out.window, out.bound()}}}
+		made = &link{out.Link.ID, out.Link.Code, out.Link.ShortURL, []change{
+			{state{url: destination(name)}, out.window, out.bound()},
+		}}
 		w.record.update(func(r *record) { r.links = append(r.links, made) })
 		return made, ""
 	}
@@ -120,8 +124,11 @@ func (w *Witness) order(ctx context.Context, api int, name, alias string) (made 
 
 func (w *Witness) credit(ctx context.Context, api int, name string, amount int64) bool {
 	out, known := w.insist(ctx, api, mutation{
-		w.options.Operator.Key, `mutation($input: WalletCreditInput!) { walletCredit(input: $input) { userErrors { code message } } }`,
-		harness.Object{"input": harness.Object{"tenantId": w.tenant.ID, "amount": amount, "note": "Load", "idempotencyKey": name}},
+		w.options.Operator.Key,
+		`mutation($input: WalletCreditInput!) { walletCredit(input: $input) { userErrors { code message } } }`,
+		harness.Object{
+			"input": harness.Object{"tenantId": w.tenant.ID, "amount": amount, "note": "Load", "idempotencyKey": name},
+		},
 	})
 	if out.refusal != "" {
 		w.record.violate(Refused, "a credit was refused with %s", out.refusal)
@@ -158,10 +165,15 @@ func (w *writer) change(ctx context.Context, l *link) {
 func (w *writer) choose(l *link) (state, mutation) {
 	next := l.latest()
 	byOwner := func(field string) mutation {
-		return mutation{w.tenant.Key, `mutation($id: ID!) { ` + field + `(id: $id) ` + payload + ` }`, harness.Object{"id": l.id}}
+		return mutation{
+			w.tenant.Key, `mutation($id: ID!) { ` + field + `(id: $id) ` + payload + ` }`, harness.Object{"id": l.id},
+		}
 	}
 	byOperator := func(call string) mutation {
-		return mutation{w.options.Operator.Key, `mutation($url: String!) { ` + call + payload + ` }`, harness.Object{"url": l.shortURL}}
+		return mutation{
+			w.options.Operator.Key, `mutation($url: String!) { ` + call + payload + ` }`,
+			harness.Object{"url": l.shortURL},
+		}
 	}
 	switch roll := w.random.IntN(100); {
 	case next.blocked:

@@ -5,7 +5,7 @@ package membership
 import (
 	"time"
 	"waypost/ent/predicate"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"

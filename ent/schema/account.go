@@ -5,7 +5,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 )
 
 // User is a person. The row exists only once the address has been verified.

@@ -4,8 +4,8 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/field"
 
-	"waypost/internal/dnscheck"
-	"waypost/internal/projection"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/edge/projection"
 )
 
 // Domain is one tenant's claim to a hostname. The hosts table says whose claim holds.
@@ -18,7 +18,8 @@ func (Domain) Fields() []ent.Field {
 		field.String("hostname").Immutable(),
 		field.String("origin").Comment("What a short URL begins with: scheme, hostname and any port."),
 		field.Bool("shared").Default(false).Immutable(),
-		field.String("proof").Default("").Comment("The TXT record's value. It is empty for a domain that the settings name."),
+		field.String("proof").Default("").
+			Comment("The TXT record's value. It is empty for a domain that the settings name."),
 		field.Time("claimed_at").Optional().Nillable(),
 		field.Time("verified_at").Optional().Nillable(),
 		field.Time("proof_lost_at").Optional().Nillable(),

@@ -5,7 +5,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
 
-	"waypost/internal/routing"
+	"waypost/internal/edge/routing"
 )
 
 // Link is a code and where it leads.

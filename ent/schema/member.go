@@ -5,7 +5,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 )
 
 // Membership is a user's place in a tenant.
@@ -31,7 +31,8 @@ func (Invitation) Fields() []ent.Field {
 		field.String("email").Immutable(),
 		field.String("role").GoType(access.Role("")).Immutable(),
 		field.Bytes("secret_hash").Immutable().Sensitive(),
-		field.Bool("closed").Default(false).Comment("Accepted, revoked or replaced. The row stays a while for the audit log."),
+		field.Bool("closed").Default(false).
+			Comment("Accepted, revoked or replaced. The row stays a while for the audit log."),
 		field.Time("expires_at").Immutable(),
 		field.UUID("maker_id", uuid.UUID{}).Optional().Nillable().Comment("The user whose membership it rests on."),
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent/intercept"
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 )
 
 // Identified gives a row a time-ordered ID that says nothing of how many rows there are.

@@ -5,7 +5,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
+	"waypost/internal/core/access"
 )
 
 // Tenant is a customer's workspace.

@@ -5,7 +5,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
 
-	"waypost/internal/brand"
+	"waypost/internal/core/brand"
 )
 
 // Wallet is a tenant's money, in minor units, and the terms that it buys on. The balance always
@@ -71,7 +71,8 @@ func (TopUp) Fields() []ent.Field {
 		field.String("provider").Immutable(),
 		field.Int64("amount").Immutable(),
 		field.String("currency").Immutable(),
-		field.String("email").Comment("Where the receipt goes. It is cleared once that is sent, or the top-up is given up."),
+		field.String("email").
+			Comment("Where the receipt goes. It is cleared once that is sent, or the top-up is given up."),
 		field.String("checkout_id").Default(""),
 		field.String("checkout_url").Default(""),
 		field.String("payment_id").Optional().Nillable().Comment("What the provider's refunds and disputes name."),

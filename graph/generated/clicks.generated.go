@@ -11,7 +11,7 @@ import (
 	"time"
 	"waypost/graph/scalars"
 	"waypost/internal/analytics"
-	"waypost/internal/calendar"
+	"waypost/internal/core/calendar"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -1203,14 +1203,14 @@ func (ec *executionContext) unmarshalInputDayRange(ctx context.Context, obj any)
 		switch k {
 		case "first":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("first"))
-			data, err := ec.unmarshalNDate2waypostᚋinternalᚋcalendarᚐDate(ctx, v)
+			data, err := ec.unmarshalNDate2waypostᚋinternalᚋcoreᚋcalendarᚐDate(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.First = data
 		case "last":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("last"))
-			data, err := ec.unmarshalNDate2waypostᚋinternalᚋcalendarᚐDate(ctx, v)
+			data, err := ec.unmarshalNDate2waypostᚋinternalᚋcoreᚋcalendarᚐDate(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1716,12 +1716,12 @@ func (ec *executionContext) marshalNClickStats2ᚖwaypostᚋgraphᚋgeneratedᚐ
 	return ec._ClickStats(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNDate2waypostᚋinternalᚋcalendarᚐDate(ctx context.Context, v any) (calendar.Date, error) {
+func (ec *executionContext) unmarshalNDate2waypostᚋinternalᚋcoreᚋcalendarᚐDate(ctx context.Context, v any) (calendar.Date, error) {
 	res, err := scalars.UnmarshalDate(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNDate2waypostᚋinternalᚋcalendarᚐDate(ctx context.Context, sel ast.SelectionSet, v calendar.Date) graphql.Marshaler {
+func (ec *executionContext) marshalNDate2waypostᚋinternalᚋcoreᚋcalendarᚐDate(ctx context.Context, sel ast.SelectionSet, v calendar.Date) graphql.Marshaler {
 	_ = sel
 	res := scalars.MarshalDate(v)
 	if res == graphql.Null {

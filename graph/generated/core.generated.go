@@ -12,10 +12,10 @@ import (
 	"time"
 	"waypost/graph/scalars"
 	"waypost/internal/analytics"
-	"waypost/internal/challenge"
-	"waypost/internal/nodes"
-	"waypost/internal/queues"
-	"waypost/internal/screening"
+	"waypost/internal/platform/challenge"
+	"waypost/internal/safety/screening"
+	"waypost/internal/system/nodes"
+	"waypost/internal/system/queues"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
@@ -6708,7 +6708,7 @@ func (ec *executionContext) _Query_feeds(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []screening.Feed) graphql.Marshaler {
-			return ec.marshalNFeed2ᚕwaypostᚋinternalᚋscreeningᚐFeedᚄ(ctx, selections, v)
+			return ec.marshalNFeed2ᚕwaypostᚋinternalᚋsafetyᚋscreeningᚐFeedᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -6772,7 +6772,7 @@ func (ec *executionContext) _Query_redirectNodes(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []nodes.Node) graphql.Marshaler {
-			return ec.marshalNRedirectNode2ᚕwaypostᚋinternalᚋnodesᚐNodeᚄ(ctx, selections, v)
+			return ec.marshalNRedirectNode2ᚕwaypostᚋinternalᚋsystemᚋnodesᚐNodeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -6836,7 +6836,7 @@ func (ec *executionContext) _Query_jobQueues(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []queues.Queue) graphql.Marshaler {
-			return ec.marshalNJobQueue2ᚕwaypostᚋinternalᚋqueuesᚐQueueᚄ(ctx, selections, v)
+			return ec.marshalNJobQueue2ᚕwaypostᚋinternalᚋsystemᚋqueuesᚐQueueᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -6869,7 +6869,7 @@ func (ec *executionContext) _Query_failedJobs(ctx context.Context, field graphql
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []queues.Failure) graphql.Marshaler {
-			return ec.marshalNFailedJob2ᚕwaypostᚋinternalᚋqueuesᚐFailureᚄ(ctx, selections, v)
+			return ec.marshalNFailedJob2ᚕwaypostᚋinternalᚋsystemᚋqueuesᚐFailureᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -6944,7 +6944,7 @@ func (ec *executionContext) _Query_challenge(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *challenge.Challenge) graphql.Marshaler {
-			return ec.marshalNChallenge2ᚖwaypostᚋinternalᚋchallengeᚐChallenge(ctx, selections, v)
+			return ec.marshalNChallenge2ᚖwaypostᚋinternalᚋplatformᚋchallengeᚐChallenge(ctx, selections, v)
 		},
 		true,
 		true,

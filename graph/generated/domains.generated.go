@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
-	"waypost/internal/dnscheck"
+	"waypost/internal/core/dnscheck"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -563,7 +563,7 @@ func (ec *executionContext) _Domain_dnsRecords(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []dnscheck.Record) graphql.Marshaler {
-			return ec.marshalNDnsRecord2ᚕwaypostᚋinternalᚋdnscheckᚐRecordᚄ(ctx, selections, v)
+			return ec.marshalNDnsRecord2ᚕwaypostᚋinternalᚋcoreᚋdnscheckᚐRecordᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -595,7 +595,7 @@ func (ec *executionContext) _Domain_certificateRecord(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *dnscheck.Record) graphql.Marshaler {
-			return ec.marshalODnsRecord2ᚖwaypostᚋinternalᚋdnscheckᚐRecord(ctx, selections, v)
+			return ec.marshalODnsRecord2ᚖwaypostᚋinternalᚋcoreᚋdnscheckᚐRecord(ctx, selections, v)
 		},
 		true,
 		false,
@@ -627,7 +627,7 @@ func (ec *executionContext) _Domain_dnsAnswers(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []dnscheck.Record) graphql.Marshaler {
-			return ec.marshalNDnsRecord2ᚕwaypostᚋinternalᚋdnscheckᚐRecordᚄ(ctx, selections, v)
+			return ec.marshalNDnsRecord2ᚕwaypostᚋinternalᚋcoreᚋdnscheckᚐRecordᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1995,15 +1995,15 @@ func (ec *executionContext) marshalNDnsFindingKind2waypostᚋgraphᚋgenerated�
 	return v
 }
 
-func (ec *executionContext) marshalNDnsRecord2waypostᚋinternalᚋdnscheckᚐRecord(ctx context.Context, sel ast.SelectionSet, v dnscheck.Record) graphql.Marshaler {
+func (ec *executionContext) marshalNDnsRecord2waypostᚋinternalᚋcoreᚋdnscheckᚐRecord(ctx context.Context, sel ast.SelectionSet, v dnscheck.Record) graphql.Marshaler {
 	return ec._DnsRecord(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNDnsRecord2ᚕwaypostᚋinternalᚋdnscheckᚐRecordᚄ(ctx context.Context, sel ast.SelectionSet, v []dnscheck.Record) graphql.Marshaler {
+func (ec *executionContext) marshalNDnsRecord2ᚕwaypostᚋinternalᚋcoreᚋdnscheckᚐRecordᚄ(ctx context.Context, sel ast.SelectionSet, v []dnscheck.Record) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNDnsRecord2waypostᚋinternalᚋdnscheckᚐRecord(ctx, sel, v[i])
+		return ec.marshalNDnsRecord2waypostᚋinternalᚋcoreᚋdnscheckᚐRecord(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -2103,7 +2103,7 @@ func (ec *executionContext) marshalOCertificate2ᚖwaypostᚋgraphᚋgenerated�
 	return ec._Certificate(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalODnsRecord2ᚖwaypostᚋinternalᚋdnscheckᚐRecord(ctx context.Context, sel ast.SelectionSet, v *dnscheck.Record) graphql.Marshaler {
+func (ec *executionContext) marshalODnsRecord2ᚖwaypostᚋinternalᚋcoreᚋdnscheckᚐRecord(ctx context.Context, sel ast.SelectionSet, v *dnscheck.Record) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/imports"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/links/imports"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -322,7 +322,7 @@ func (ec *executionContext) _Import_progress(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *imports.Progress) graphql.Marshaler {
-			return ec.marshalNImportProgress2ᚖwaypostᚋinternalᚋimportsᚐProgress(ctx, selections, v)
+			return ec.marshalNImportProgress2ᚖwaypostᚋinternalᚋlinksᚋimportsᚐProgress(ctx, selections, v)
 		},
 		true,
 		true,
@@ -354,7 +354,7 @@ func (ec *executionContext) _Import_failures(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []imports.Failure) graphql.Marshaler {
-			return ec.marshalNImportFailure2ᚕwaypostᚋinternalᚋimportsᚐFailureᚄ(ctx, selections, v)
+			return ec.marshalNImportFailure2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐFailureᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -887,7 +887,7 @@ func (ec *executionContext) _ImportPreview_cost(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -919,7 +919,7 @@ func (ec *executionContext) _ImportPreview_domains(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []imports.Move) graphql.Marshaler {
-			return ec.marshalNImportDomain2ᚕwaypostᚋinternalᚋimportsᚐMoveᚄ(ctx, selections, v)
+			return ec.marshalNImportDomain2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐMoveᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -951,7 +951,7 @@ func (ec *executionContext) _ImportPreview_samples(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []imports.Sample) graphql.Marshaler {
-			return ec.marshalNImportSample2ᚕwaypostᚋinternalᚋimportsᚐSampleᚄ(ctx, selections, v)
+			return ec.marshalNImportSample2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐSampleᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1875,15 +1875,15 @@ func (ec *executionContext) marshalNImportColumn2ᚕwaypostᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) marshalNImportDomain2waypostᚋinternalᚋimportsᚐMove(ctx context.Context, sel ast.SelectionSet, v imports.Move) graphql.Marshaler {
+func (ec *executionContext) marshalNImportDomain2waypostᚋinternalᚋlinksᚋimportsᚐMove(ctx context.Context, sel ast.SelectionSet, v imports.Move) graphql.Marshaler {
 	return ec._ImportDomain(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportDomain2ᚕwaypostᚋinternalᚋimportsᚐMoveᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Move) graphql.Marshaler {
+func (ec *executionContext) marshalNImportDomain2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐMoveᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Move) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportDomain2waypostᚋinternalᚋimportsᚐMove(ctx, sel, v[i])
+		return ec.marshalNImportDomain2waypostᚋinternalᚋlinksᚋimportsᚐMove(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1895,15 +1895,15 @@ func (ec *executionContext) marshalNImportDomain2ᚕwaypostᚋinternalᚋimports
 	return ret
 }
 
-func (ec *executionContext) marshalNImportFailure2waypostᚋinternalᚋimportsᚐFailure(ctx context.Context, sel ast.SelectionSet, v imports.Failure) graphql.Marshaler {
+func (ec *executionContext) marshalNImportFailure2waypostᚋinternalᚋlinksᚋimportsᚐFailure(ctx context.Context, sel ast.SelectionSet, v imports.Failure) graphql.Marshaler {
 	return ec._ImportFailure(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportFailure2ᚕwaypostᚋinternalᚋimportsᚐFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Failure) graphql.Marshaler {
+func (ec *executionContext) marshalNImportFailure2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Failure) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportFailure2waypostᚋinternalᚋimportsᚐFailure(ctx, sel, v[i])
+		return ec.marshalNImportFailure2waypostᚋinternalᚋlinksᚋimportsᚐFailure(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1946,7 +1946,7 @@ func (ec *executionContext) marshalNImportPayload2ᚖwaypostᚋgraphᚋgenerated
 	return ec._ImportPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNImportProgress2ᚖwaypostᚋinternalᚋimportsᚐProgress(ctx context.Context, sel ast.SelectionSet, v *imports.Progress) graphql.Marshaler {
+func (ec *executionContext) marshalNImportProgress2ᚖwaypostᚋinternalᚋlinksᚋimportsᚐProgress(ctx context.Context, sel ast.SelectionSet, v *imports.Progress) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ImportProgress!")
 		return graphql.Null
@@ -1954,15 +1954,15 @@ func (ec *executionContext) marshalNImportProgress2ᚖwaypostᚋinternalᚋimpor
 	return ec._ImportProgress(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNImportSample2waypostᚋinternalᚋimportsᚐSample(ctx context.Context, sel ast.SelectionSet, v imports.Sample) graphql.Marshaler {
+func (ec *executionContext) marshalNImportSample2waypostᚋinternalᚋlinksᚋimportsᚐSample(ctx context.Context, sel ast.SelectionSet, v imports.Sample) graphql.Marshaler {
 	return ec._ImportSample(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNImportSample2ᚕwaypostᚋinternalᚋimportsᚐSampleᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Sample) graphql.Marshaler {
+func (ec *executionContext) marshalNImportSample2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐSampleᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Sample) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNImportSample2waypostᚋinternalᚋimportsᚐSample(ctx, sel, v[i])
+		return ec.marshalNImportSample2waypostᚋinternalᚋlinksᚋimportsᚐSample(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

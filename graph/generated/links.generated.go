@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
-	"waypost/internal/qr"
-	"waypost/internal/rescreening"
+	"waypost/internal/links/qr"
+	"waypost/internal/moderation/rescreening"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -638,7 +638,7 @@ func (ec *executionContext) _Link_qrCode(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *qr.Code) graphql.Marshaler {
-			return ec.marshalNQrCode2ᚖwaypostᚋinternalᚋqrᚐCode(ctx, selections, v)
+			return ec.marshalNQrCode2ᚖwaypostᚋinternalᚋlinksᚋqrᚐCode(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1037,7 +1037,7 @@ func (ec *executionContext) _Link_broken(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *rescreening.Broken) graphql.Marshaler {
-			return ec.marshalOBrokenDestination2ᚖwaypostᚋinternalᚋrescreeningᚐBroken(ctx, selections, v)
+			return ec.marshalOBrokenDestination2ᚖwaypostᚋinternalᚋmoderationᚋrescreeningᚐBroken(ctx, selections, v)
 		},
 		true,
 		false,

@@ -9,14 +9,14 @@ import (
 	"strconv"
 	"time"
 	"waypost/graph/relations"
-	"waypost/internal/abuse"
 	"waypost/internal/analytics"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
-	"waypost/internal/dnscheck"
-	"waypost/internal/imports"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
-	"waypost/internal/tenants"
-	"waypost/internal/wallet"
+	"waypost/internal/links/imports"
+	"waypost/internal/moderation/abuse"
 
 	"github.com/99designs/gqlgen/graphql"
 )
@@ -851,7 +851,8 @@ type LinkCreateInput struct {
 	Notes *string `json:"notes,omitempty"`
 	// For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// Return this tenant's live link to the same URL on the same domain, free, where there is one. With `alias`, it must have that alias.
+	// Return this tenant's live link to the same URL on the same domain, free, where there is one that is as asked for: with
+	// the same routing, start, expiry, cap and status, and any alias, title, notes and tags that are given.
 	ReuseExisting *bool `json:"reuseExisting,omitempty"`
 }
 

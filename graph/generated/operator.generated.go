@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/tenants"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/identity/tenants"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -153,7 +153,7 @@ func (ec *executionContext) _TenantAccount_wallet(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
-			return ec.marshalNWallet2ᚖwaypostᚋinternalᚋwalletᚐWallet(ctx, selections, v)
+			return ec.marshalNWallet2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐWallet(ctx, selections, v)
 		},
 		true,
 		true,
@@ -185,7 +185,7 @@ func (ec *executionContext) _TenantAccount_usage(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *tenants.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖwaypostᚋinternalᚋtenantsᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2ᚖwaypostᚋinternalᚋidentityᚋtenantsᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/links"
-	"waypost/internal/qr"
-	"waypost/internal/utm"
+	"waypost/internal/links/qr"
+	"waypost/internal/links/utm"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -1168,7 +1168,7 @@ func (ec *executionContext) marshalNLinkVersion2ᚕwaypostᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) marshalNQrCode2ᚖwaypostᚋinternalᚋqrᚐCode(ctx context.Context, sel ast.SelectionSet, v *qr.Code) graphql.Marshaler {
+func (ec *executionContext) marshalNQrCode2ᚖwaypostᚋinternalᚋlinksᚋqrᚐCode(ctx context.Context, sel ast.SelectionSet, v *qr.Code) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "QrCode!")
 		return graphql.Null
@@ -1196,15 +1196,15 @@ func (ec *executionContext) marshalNTag2ᚕwaypostᚋinternalᚋlinksᚐTagᚄ(c
 	return ret
 }
 
-func (ec *executionContext) marshalNUtmTemplate2waypostᚋinternalᚋutmᚐTemplate(ctx context.Context, sel ast.SelectionSet, v utm.Template) graphql.Marshaler {
+func (ec *executionContext) marshalNUtmTemplate2waypostᚋinternalᚋlinksᚋutmᚐTemplate(ctx context.Context, sel ast.SelectionSet, v utm.Template) graphql.Marshaler {
 	return ec._UtmTemplate(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNUtmTemplate2ᚕwaypostᚋinternalᚋutmᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []utm.Template) graphql.Marshaler {
+func (ec *executionContext) marshalNUtmTemplate2ᚕwaypostᚋinternalᚋlinksᚋutmᚐTemplateᚄ(ctx context.Context, sel ast.SelectionSet, v []utm.Template) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNUtmTemplate2waypostᚋinternalᚋutmᚐTemplate(ctx, sel, v[i])
+		return ec.marshalNUtmTemplate2waypostᚋinternalᚋlinksᚋutmᚐTemplate(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

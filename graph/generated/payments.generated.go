@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -221,7 +221,7 @@ func (ec *executionContext) _Receipt_tax(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -299,7 +299,7 @@ func (ec *executionContext) _TopUp_amount(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -354,7 +354,7 @@ func (ec *executionContext) _TopUp_takenBack(ctx context.Context, field graphql.
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,

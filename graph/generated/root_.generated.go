@@ -1451,7 +1451,10 @@ input LinkCreateInput {
   notes: String
   "For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters."
   idempotencyKey: String
-  "Return this tenant's live link to the same URL on the same domain, free, where there is one. With ` + "`" + `alias` + "`" + `, it must have that alias."
+  """
+  Return this tenant's live link to the same URL on the same domain, free, where there is one that is as asked for: with
+  the same routing, start, expiry, cap and status, and any alias, title, notes and tags that are given.
+  """
   reuseExisting: Boolean
 }
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/rescreening"
-	"waypost/internal/screening"
+	"waypost/internal/moderation/rescreening"
+	"waypost/internal/safety/screening"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -766,15 +766,15 @@ func (ec *executionContext) _ListEntryConnection(ctx context.Context, sel ast.Se
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNFeed2waypostᚋinternalᚋscreeningᚐFeed(ctx context.Context, sel ast.SelectionSet, v screening.Feed) graphql.Marshaler {
+func (ec *executionContext) marshalNFeed2waypostᚋinternalᚋsafetyᚋscreeningᚐFeed(ctx context.Context, sel ast.SelectionSet, v screening.Feed) graphql.Marshaler {
 	return ec._Feed(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFeed2ᚕwaypostᚋinternalᚋscreeningᚐFeedᚄ(ctx context.Context, sel ast.SelectionSet, v []screening.Feed) graphql.Marshaler {
+func (ec *executionContext) marshalNFeed2ᚕwaypostᚋinternalᚋsafetyᚋscreeningᚐFeedᚄ(ctx context.Context, sel ast.SelectionSet, v []screening.Feed) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFeed2waypostᚋinternalᚋscreeningᚐFeed(ctx, sel, v[i])
+		return ec.marshalNFeed2waypostᚋinternalᚋsafetyᚋscreeningᚐFeed(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -829,7 +829,7 @@ func (ec *executionContext) marshalNListKind2waypostᚋgraphᚋgeneratedᚐListK
 	return v
 }
 
-func (ec *executionContext) marshalOBrokenDestination2ᚖwaypostᚋinternalᚋrescreeningᚐBroken(ctx context.Context, sel ast.SelectionSet, v *rescreening.Broken) graphql.Marshaler {
+func (ec *executionContext) marshalOBrokenDestination2ᚖwaypostᚋinternalᚋmoderationᚋrescreeningᚐBroken(ctx context.Context, sel ast.SelectionSet, v *rescreening.Broken) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

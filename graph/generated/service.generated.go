@@ -7,7 +7,7 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -266,7 +266,7 @@ func (ec *executionContext) _Service_pricePerLink(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -298,7 +298,7 @@ func (ec *executionContext) _Service_signUpCredit(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -330,7 +330,7 @@ func (ec *executionContext) _Service_minimumTopUp(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/nodes"
-	"waypost/internal/queues"
+	"waypost/internal/system/nodes"
+	"waypost/internal/system/queues"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -769,15 +769,15 @@ func (ec *executionContext) _UnbelievedProxy(ctx context.Context, sel ast.Select
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNFailedJob2waypostᚋinternalᚋqueuesᚐFailure(ctx context.Context, sel ast.SelectionSet, v queues.Failure) graphql.Marshaler {
+func (ec *executionContext) marshalNFailedJob2waypostᚋinternalᚋsystemᚋqueuesᚐFailure(ctx context.Context, sel ast.SelectionSet, v queues.Failure) graphql.Marshaler {
 	return ec._FailedJob(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNFailedJob2ᚕwaypostᚋinternalᚋqueuesᚐFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []queues.Failure) graphql.Marshaler {
+func (ec *executionContext) marshalNFailedJob2ᚕwaypostᚋinternalᚋsystemᚋqueuesᚐFailureᚄ(ctx context.Context, sel ast.SelectionSet, v []queues.Failure) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNFailedJob2waypostᚋinternalᚋqueuesᚐFailure(ctx, sel, v[i])
+		return ec.marshalNFailedJob2waypostᚋinternalᚋsystemᚋqueuesᚐFailure(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -789,15 +789,15 @@ func (ec *executionContext) marshalNFailedJob2ᚕwaypostᚋinternalᚋqueuesᚐF
 	return ret
 }
 
-func (ec *executionContext) marshalNJobQueue2waypostᚋinternalᚋqueuesᚐQueue(ctx context.Context, sel ast.SelectionSet, v queues.Queue) graphql.Marshaler {
+func (ec *executionContext) marshalNJobQueue2waypostᚋinternalᚋsystemᚋqueuesᚐQueue(ctx context.Context, sel ast.SelectionSet, v queues.Queue) graphql.Marshaler {
 	return ec._JobQueue(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNJobQueue2ᚕwaypostᚋinternalᚋqueuesᚐQueueᚄ(ctx context.Context, sel ast.SelectionSet, v []queues.Queue) graphql.Marshaler {
+func (ec *executionContext) marshalNJobQueue2ᚕwaypostᚋinternalᚋsystemᚋqueuesᚐQueueᚄ(ctx context.Context, sel ast.SelectionSet, v []queues.Queue) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNJobQueue2waypostᚋinternalᚋqueuesᚐQueue(ctx, sel, v[i])
+		return ec.marshalNJobQueue2waypostᚋinternalᚋsystemᚋqueuesᚐQueue(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -809,15 +809,15 @@ func (ec *executionContext) marshalNJobQueue2ᚕwaypostᚋinternalᚋqueuesᚐQu
 	return ret
 }
 
-func (ec *executionContext) marshalNRedirectNode2waypostᚋinternalᚋnodesᚐNode(ctx context.Context, sel ast.SelectionSet, v nodes.Node) graphql.Marshaler {
+func (ec *executionContext) marshalNRedirectNode2waypostᚋinternalᚋsystemᚋnodesᚐNode(ctx context.Context, sel ast.SelectionSet, v nodes.Node) graphql.Marshaler {
 	return ec._RedirectNode(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRedirectNode2ᚕwaypostᚋinternalᚋnodesᚐNodeᚄ(ctx context.Context, sel ast.SelectionSet, v []nodes.Node) graphql.Marshaler {
+func (ec *executionContext) marshalNRedirectNode2ᚕwaypostᚋinternalᚋsystemᚋnodesᚐNodeᚄ(ctx context.Context, sel ast.SelectionSet, v []nodes.Node) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRedirectNode2waypostᚋinternalᚋnodesᚐNode(ctx, sel, v[i])
+		return ec.marshalNRedirectNode2waypostᚋinternalᚋsystemᚋnodesᚐNode(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
-	"waypost/internal/tenants"
-	"waypost/internal/utm"
-	"waypost/internal/wallet"
+	"waypost/internal/links/utm"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -286,7 +286,7 @@ func (ec *executionContext) _Tenant_wallet(ctx context.Context, field graphql.Co
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
-			return ec.marshalNWallet2ᚖwaypostᚋinternalᚋwalletᚐWallet(ctx, selections, v)
+			return ec.marshalNWallet2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐWallet(ctx, selections, v)
 		},
 		true,
 		true,
@@ -557,7 +557,7 @@ func (ec *executionContext) _Tenant_utmTemplates(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []utm.Template) graphql.Marshaler {
-			return ec.marshalNUtmTemplate2ᚕwaypostᚋinternalᚋutmᚐTemplateᚄ(ctx, selections, v)
+			return ec.marshalNUtmTemplate2ᚕwaypostᚋinternalᚋlinksᚋutmᚐTemplateᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -753,7 +753,7 @@ func (ec *executionContext) _Tenant_usage(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *tenants.Usage) graphql.Marshaler {
-			return ec.marshalNUsage2ᚖwaypostᚋinternalᚋtenantsᚐUsage(ctx, selections, v)
+			return ec.marshalNUsage2ᚖwaypostᚋinternalᚋidentityᚋtenantsᚐUsage(ctx, selections, v)
 		},
 		true,
 		true,

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/challenge"
+	"waypost/internal/platform/challenge"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -488,7 +488,7 @@ func (ec *executionContext) _Standing(ctx context.Context, sel ast.SelectionSet,
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNChallenge2ᚖwaypostᚋinternalᚋchallengeᚐChallenge(ctx context.Context, sel ast.SelectionSet, v *challenge.Challenge) graphql.Marshaler {
+func (ec *executionContext) marshalNChallenge2ᚖwaypostᚋinternalᚋplatformᚋchallengeᚐChallenge(ctx context.Context, sel ast.SelectionSet, v *challenge.Challenge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Challenge!")
 		return graphql.Null

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/tenants"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/identity/tenants"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -171,7 +171,7 @@ func (ec *executionContext) _LedgerTransaction_amount(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -341,7 +341,7 @@ func (ec *executionContext) _Statement_opening(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -373,7 +373,7 @@ func (ec *executionContext) _Statement_closing(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -552,7 +552,7 @@ func (ec *executionContext) _StatementLine_amount(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -584,7 +584,7 @@ func (ec *executionContext) _StatementLine_balance(ctx context.Context, field gr
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -869,7 +869,7 @@ func (ec *executionContext) _Wallet_balance(ctx context.Context, field graphql.C
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2waypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2waypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -901,7 +901,7 @@ func (ec *executionContext) _Wallet_debt(ctx context.Context, field graphql.Coll
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2waypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2waypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -933,7 +933,7 @@ func (ec *executionContext) _Wallet_pricePerLink(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2waypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2waypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -988,7 +988,7 @@ func (ec *executionContext) _Wallet_lowBalance(ctx context.Context, field graphq
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v wallet.Money) graphql.Marshaler {
-			return ec.marshalNMoney2waypostᚋinternalᚋwalletᚐMoney(ctx, selections, v)
+			return ec.marshalNMoney2waypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1020,7 +1020,7 @@ func (ec *executionContext) _Wallet_terms(ctx context.Context, field graphql.Col
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v wallet.Terms) graphql.Marshaler {
-			return ec.marshalNTerms2waypostᚋinternalᚋwalletᚐTerms(ctx, selections, v)
+			return ec.marshalNTerms2waypostᚋinternalᚋbillingᚋwalletᚐTerms(ctx, selections, v)
 		},
 		true,
 		true,
@@ -1052,7 +1052,7 @@ func (ec *executionContext) _WalletPayload_wallet(ctx context.Context, field gra
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
-			return ec.marshalOWallet2ᚖwaypostᚋinternalᚋwalletᚐWallet(ctx, selections, v)
+			return ec.marshalOWallet2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐWallet(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1651,11 +1651,11 @@ func (ec *executionContext) unmarshalNLowBalanceInput2waypostᚋgraphᚋgenerate
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNMoney2waypostᚋinternalᚋwalletᚐMoney(ctx context.Context, sel ast.SelectionSet, v wallet.Money) graphql.Marshaler {
+func (ec *executionContext) marshalNMoney2waypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx context.Context, sel ast.SelectionSet, v wallet.Money) graphql.Marshaler {
 	return ec._Money(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNMoney2ᚖwaypostᚋinternalᚋwalletᚐMoney(ctx context.Context, sel ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
+func (ec *executionContext) marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx context.Context, sel ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Money!")
 		return graphql.Null
@@ -1691,7 +1691,7 @@ func (ec *executionContext) marshalNStatementLine2ᚕwaypostᚋgraphᚋgenerated
 	return ret
 }
 
-func (ec *executionContext) marshalNTerms2waypostᚋinternalᚋwalletᚐTerms(ctx context.Context, sel ast.SelectionSet, v wallet.Terms) graphql.Marshaler {
+func (ec *executionContext) marshalNTerms2waypostᚋinternalᚋbillingᚋwalletᚐTerms(ctx context.Context, sel ast.SelectionSet, v wallet.Terms) graphql.Marshaler {
 	return ec._Terms(ctx, sel, &v)
 }
 
@@ -1705,7 +1705,7 @@ func (ec *executionContext) marshalNTransactionKind2waypostᚋgraphᚋgenerated�
 	return v
 }
 
-func (ec *executionContext) marshalNUsage2ᚖwaypostᚋinternalᚋtenantsᚐUsage(ctx context.Context, sel ast.SelectionSet, v *tenants.Usage) graphql.Marshaler {
+func (ec *executionContext) marshalNUsage2ᚖwaypostᚋinternalᚋidentityᚋtenantsᚐUsage(ctx context.Context, sel ast.SelectionSet, v *tenants.Usage) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Usage!")
 		return graphql.Null
@@ -1713,7 +1713,7 @@ func (ec *executionContext) marshalNUsage2ᚖwaypostᚋinternalᚋtenantsᚐUsag
 	return ec._Usage(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNWallet2ᚖwaypostᚋinternalᚋwalletᚐWallet(ctx context.Context, sel ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
+func (ec *executionContext) marshalNWallet2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐWallet(ctx context.Context, sel ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Wallet!")
 		return graphql.Null
@@ -1729,7 +1729,7 @@ func (ec *executionContext) marshalNWalletPayload2ᚖwaypostᚋgraphᚋgenerated
 	return ec._WalletPayload(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOWallet2ᚖwaypostᚋinternalᚋwalletᚐWallet(ctx context.Context, sel ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
+func (ec *executionContext) marshalOWallet2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐWallet(ctx context.Context, sel ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

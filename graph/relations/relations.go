@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks"
-	"waypost/internal/rescreening"
+	"waypost/internal/moderation/rescreening"
 )
 
 // OfLinks loads each relation of a page of links at most once.

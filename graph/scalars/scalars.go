@@ -10,7 +10,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"waypost/internal/calendar"
+	"waypost/internal/core/calendar"
 )
 
 var (

@@ -7,17 +7,17 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/calendar"
 	"waypost/internal/clicks"
-	"waypost/internal/codes"
-	"waypost/internal/fair"
-	"waypost/internal/fault"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
+	"waypost/internal/core/calendar"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/settings"
+	"waypost/internal/edge/codes"
 	"waypost/internal/links"
-	"waypost/internal/rollup"
-	"waypost/internal/settings"
-	"waypost/internal/store"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/fair"
+	"waypost/internal/platform/store"
 )
 
 const (
@@ -59,7 +59,9 @@ func OfTenant(ctx context.Context, hostname string) (Subject, error) {
 	if err == nil {
 		err = fault.CheckText("domain", hostname, maxValueChars)
 	}
-	return Subject{scope: clicks.Scope{Tenant: caller.TenantID, Hostname: string(codes.CanonicalHost(nil, []byte(hostname)))}}, err
+	return Subject{
+		scope: clicks.Scope{Tenant: caller.TenantID, Hostname: string(codes.CanonicalHost(nil, []byte(hostname)))},
+	}, err
 }
 
 // Request is a range, by instants or by days, and a filter. All are optional.

@@ -9,18 +9,20 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/access"
+	"waypost/cmd/waypost/demo"
 	"waypost/internal/analytics"
-	"waypost/internal/app/apptest"
-	"waypost/internal/calendar"
-	"waypost/internal/clicklog"
-	"waypost/internal/demo"
-	"waypost/internal/fault"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
+	"waypost/internal/core/calendar"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/clicklog"
 	"waypost/internal/links"
-	"waypost/internal/rollup"
+	"waypost/internal/testkit/apptest"
 )
 
-func report(owner context.Context, t *testing.T, f *apptest.Fixture, hostname string, request analytics.Request) *analytics.Report {
+func report(
+	owner context.Context, t *testing.T, f *apptest.Fixture, hostname string, request analytics.Request,
+) *analytics.Report {
 	t.Helper()
 	subject, err := analytics.OfTenant(owner, hostname)
 	require.NoError(t, err)
@@ -41,7 +43,10 @@ func clickAt(t *testing.T, l links.Link, instant, country string) clicklog.Event
 	t.Helper()
 	at, err := time.Parse(time.RFC3339, instant)
 	require.NoError(t, err)
-	return clicklog.Event{At: at, TenantID: l.TenantID, LinkID: l.ID, UserAgent: []byte(apptest.Browser), Country: [2]byte([]byte(country)), City: "=Town"}
+	return clicklog.Event{
+		At: at, TenantID: l.TenantID, LinkID: l.ID, UserAgent: []byte(apptest.Browser),
+		Country: [2]byte([]byte(country)), City: "=Town",
+	}
 }
 
 func TestDaysAreCutInTheTenantsZone(t *testing.T) {
@@ -53,7 +58,8 @@ func TestDaysAreCutInTheTenantsZone(t *testing.T) {
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(f.Tenants.SetTimeZone(owner, "america/st_johns")))
 	require.NoError(t, f.Tenants.SetTimeZone(owner, "America/St_Johns"))
 	// There, 3 November has 25 hours: from 02:30 UTC to 03:30 on the next day.
-	f.Deliver(clickAt(t, l, "2030-10-31T02:30:00Z", "GH"), clickAt(t, l, "2030-11-03T02:29:59Z", "GH"), clickAt(t, l, "2030-11-03T02:30:00Z", "GH"),
+	f.Deliver(clickAt(t, l, "2030-10-31T02:30:00Z", "GH"), clickAt(t, l, "2030-11-03T02:29:59Z", "GH"),
+		clickAt(t, l, "2030-11-03T02:30:00Z", "GH"),
 		clickAt(t, l, "2030-11-04T03:29:59Z", "NG"), clickAt(t, l, "2030-11-04T03:30:00Z", "NG"))
 	third := calendar.Date{Year: 2030, Month: 11, Day: 3}
 	for range 2 { // before the flush, and after
@@ -67,7 +73,8 @@ func TestDaysAreCutInTheTenantsZone(t *testing.T) {
 		require.Equal(t, []int64{1, 1, 1}, []int64{hours[0].Clicks, hours[24].Clicks, hours[25].Clicks})
 		previous, err := three.Previous(owner, false)
 		require.NoError(t, err)
-		require.EqualValues(t, 1, clicksIn(t, previous), "the last day has not ended, so the one beside it is cut short too")
+		require.EqualValues(t, 1, clicksIn(t, previous),
+			"the last day has not ended, so the one beside it is cut short too")
 
 		months, err := report(owner, t, f, "", analytics.Request{}).Series(owner, calendar.Month)
 		require.NoError(t, err)
@@ -81,12 +88,14 @@ func TestDaysAreCutInTheTenantsZone(t *testing.T) {
 	filter := []analytics.Condition{{By: rollup.City, Value: "=Town, NG"}, {By: rollup.Referrer}}
 	file, err := report(owner, t, f, "WP.example.", analytics.Request{Filter: filter}).CSV(owner, calendar.Day)
 	require.NoError(t, err)
-	for _, line := range []string{"total,clicks,2\n", "day,2030-11-04T00:00:00-03:30,1\n", "link," + l.ShortURL + ",2\n", "city,\"'=Town, NG\",2\n", "referrer,(none),2\n"} {
+	for _, line := range []string{"total,clicks,2\n", "day,2030-11-04T00:00:00-03:30,1\n", "link," + l.ShortURL +
+		",2\n", "city,\"'=Town, NG\",2\n", "referrer,(none),2\n"} {
 		require.Contains(t, file, line)
 	}
 	require.EqualValues(t, 5, clicksIn(t, report(owner, t, f, apptest.Host, analytics.Request{})))
 	require.Zero(t, clicksIn(t, report(owner, t, f, "other.example", analytics.Request{})))
-	require.Zero(t, clicksIn(t, report(f.Tenant(0), t, f, apptest.Host, analytics.Request{})), "a shared domain is counted for each tenant apart")
+	require.Zero(t, clicksIn(t, report(f.Tenant(0), t, f, apptest.Host, analytics.Request{})),
+		"a shared domain is counted for each tenant apart")
 	none, err := report(owner, t, f, "", analytics.Request{To: new(time.Unix(-1, 0))}).Series(owner, calendar.Month)
 	require.NoError(t, err)
 	require.Empty(t, none)

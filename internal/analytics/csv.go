@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"waypost/internal/calendar"
 	"waypost/internal/clicks"
-	"waypost/internal/rollup"
-	"waypost/internal/spreadsheet"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/calendar"
+	"waypost/internal/core/spreadsheet"
 )
 
 // CSV returns the whole report as one table, with a section for each part. Times are in the tenant's zone.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/app/apptest"
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
+	"waypost/internal/testkit/apptest"
 )
 
 func TestASharedPageIsClosedWhileARestoreHoldsIt(t *testing.T) {

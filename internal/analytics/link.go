@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"waypost/internal/access"
-	"waypost/internal/calendar"
 	"waypost/internal/clicks"
+	"waypost/internal/core/access"
+	"waypost/internal/core/calendar"
 	"waypost/internal/links"
 )
 

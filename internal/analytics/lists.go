@@ -7,11 +7,11 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent/link"
-	"waypost/internal/access"
 	"waypost/internal/clicks"
-	"waypost/internal/fault"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/links"
-	"waypost/internal/rollup"
 )
 
 const (
@@ -83,7 +83,9 @@ func (r *Report) Recent(ctx context.Context, first *int) (shown []Click, err err
 	}
 	known, err := r.linksNamed(ctx, len(recent), func(i int) string { return recent[i].Values[rollup.Link] })
 	for _, click := range recent {
-		shown = append(shown, Click{At: click.At, ShortURL: known[click.Values[rollup.Link]].ShortURL, Values: click.Values})
+		shown = append(shown, Click{
+			At: click.At, ShortURL: known[click.Values[rollup.Link]].ShortURL, Values: click.Values,
+		})
 	}
 	return shown, err
 }

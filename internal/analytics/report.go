@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"waypost/internal/calendar"
 	"waypost/internal/clicks"
-	"waypost/internal/fault"
-	"waypost/internal/paging"
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/calendar"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/paging"
 )
 
 // MaxPoints bounds a series.
@@ -84,7 +84,9 @@ func (r *Report) Totals(ctx context.Context) (Totals, error) {
 }
 
 // Breakdown returns the largest shares first, and the clicks of the rest. With no limit given, it holds every country.
-func (r *Report) Breakdown(ctx context.Context, by rollup.Dimension, first *int) (top []rollup.Share, rest int64, err error) {
+func (r *Report) Breakdown(
+	ctx context.Context, by rollup.Dimension, first *int,
+) (top []rollup.Share, rest int64, err error) {
 	if first == nil {
 		first = new(paging.MaxSize)
 	}
@@ -126,7 +128,8 @@ func (r *Report) Series(ctx context.Context, by calendar.Interval) (points []Poi
 	}
 	for at := by.Floor(from, zone); at.Before(to); at = by.Next(at, zone) {
 		if points = append(points, Point{At: at}); len(points) > MaxPoints {
-			return nil, fault.At("by", fault.InvalidInput, "A series has at most %d points. Choose a longer step or a shorter range.", MaxPoints)
+			return nil, fault.At("by", fault.InvalidInput,
+				"A series has at most %d points. Choose a longer step or a shorter range.", MaxPoints)
 		}
 	}
 	for slot, n := range reading.Slots {
@@ -161,7 +164,8 @@ func (r *Report) Previous(ctx context.Context, withShares bool) (previous *Repor
 		end = later(r.service.Now(), q.From)
 	}
 	start := q.From.Add(-end.Sub(q.From))
-	if first, last := calendar.DateOf(q.From, zone), calendar.DateOf(end, zone); first.Start(zone).Equal(q.From) && last.Start(zone).Equal(end) {
+	if first, last := calendar.DateOf(q.From, zone), calendar.DateOf(end, zone); first.Start(zone).Equal(q.From) &&
+		last.Start(zone).Equal(end) {
 		start = first.Plus(-last.DaysSince(first)).Start(zone)
 	}
 	before := q.From

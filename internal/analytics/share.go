@@ -7,12 +7,12 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
-	"waypost/internal/audit"
 	"waypost/internal/clicks"
-	"waypost/internal/fault"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/links"
-	"waypost/internal/store"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
 )
 
 // Shared is what a shared page shows.
@@ -45,7 +45,8 @@ func (s *Service) ShareAddress(ctx context.Context, link *uuid.UUID) (address st
 	if err != nil {
 		return "", err
 	}
-	return address, s.Store.Pool.QueryRow(ctx, `SELECT coalesce((SELECT $2 || token FROM stats_shares WHERE subject_id = $1), '')`,
+	return address, s.Store.Pool.QueryRow(ctx, `
+		SELECT coalesce((SELECT $2 || token FROM stats_shares WHERE subject_id = $1), '')`,
 		subject, s.App.String()+"/stats/").Scan(&address)
 }
 
@@ -56,9 +57,12 @@ func (s *Service) SetShared(ctx context.Context, link *uuid.UUID, shared bool) e
 		return err
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		action, statement, args := audit.StatsUnshare, `DELETE FROM stats_shares WHERE subject_id = $1 RETURNING 1`, []any{subject}
+		action, statement, args := audit.StatsUnshare, `
+			DELETE FROM stats_shares WHERE subject_id = $1 RETURNING 1`, []any{subject}
 		if shared {
-			action, statement = audit.StatsShare, `INSERT INTO stats_shares (subject_id, tenant_id, token, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING 1`
+			action, statement = audit.StatsShare, `
+				INSERT INTO stats_shares (subject_id, tenant_id, token, created_at) VALUES ($1, $2, $3, $4)
+				ON CONFLICT DO NOTHING RETURNING 1`
 			args = append(args, tenant, strings.ToLower(rand.Text()), s.Now())
 		}
 		if changed, err := store.Column[int](ctx, tx, statement, args...); err != nil || len(changed) == 0 {
@@ -86,7 +90,8 @@ func (s *Service) Shared(ctx context.Context, token string) (page Shared, err er
 	if err != nil || !page.OfLink {
 		return page, err
 	}
-	link, err := s.Links.Get(access.As(ctx, access.Principal{TenantID: tenant, Scopes: []access.Scope{access.LinksRead}}), subject)
+	link, err := s.Links.Get(access.As(ctx,
+		access.Principal{TenantID: tenant, Scopes: []access.Scope{access.LinksRead}}), subject)
 	page.scope.Link, page.Title = subject, link.ShortURL
 	return page, err
 }

@@ -14,43 +14,43 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"waypost/internal/abuse"
-	"waypost/internal/accounts"
-	"waypost/internal/admin"
 	"waypost/internal/analytics"
-	"waypost/internal/apikeys"
-	"waypost/internal/audit"
-	"waypost/internal/backup"
-	"waypost/internal/cdnclicks"
-	"waypost/internal/certificates"
-	"waypost/internal/challenge"
+	"waypost/internal/backups/backup"
+	"waypost/internal/backups/holds"
+	"waypost/internal/backups/journal"
+	"waypost/internal/billing/payments"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
+	"waypost/internal/clicks/cdnclicks"
+	"waypost/internal/clicks/reconcile"
+	"waypost/internal/core/admin"
 	"waypost/internal/domains"
-	"waypost/internal/explain"
-	"waypost/internal/exports"
-	"waypost/internal/gate"
-	"waypost/internal/holds"
-	"waypost/internal/imports"
-	"waypost/internal/journal"
+	"waypost/internal/domains/certificates"
+	"waypost/internal/edge/projection"
+	"waypost/internal/identity/accounts"
+	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/gate"
+	"waypost/internal/identity/members"
+	"waypost/internal/identity/sessions"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
-	"waypost/internal/mail"
-	"waypost/internal/members"
-	"waypost/internal/nodes"
-	"waypost/internal/payments"
-	"waypost/internal/probes"
-	"waypost/internal/projection"
-	"waypost/internal/publisher"
-	"waypost/internal/queues"
-	"waypost/internal/reconcile"
-	"waypost/internal/rescreening"
-	"waypost/internal/screening"
-	"waypost/internal/sessions"
-	"waypost/internal/store"
-	"waypost/internal/tenants"
-	"waypost/internal/trust"
-	"waypost/internal/utm"
-	"waypost/internal/wallet"
-	"waypost/internal/webhooks"
+	"waypost/internal/links/explain"
+	"waypost/internal/links/exports"
+	"waypost/internal/links/imports"
+	"waypost/internal/links/utm"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/moderation/rescreening"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
+	"waypost/internal/safety/screening"
+	"waypost/internal/safety/trust"
+	"waypost/internal/system/nodes"
+	"waypost/internal/system/probes"
+	"waypost/internal/system/queues"
 	"waypost/migrations"
 )
 
@@ -100,7 +100,9 @@ type App struct {
 }
 
 // Open needs Postgres to be up and migrated. Redis may be down.
-func Open(ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger, pool ...func(*pgxpool.Config)) (*App, error) {
+func Open(
+	ctx context.Context, settings Settings, now func() time.Time, log *slog.Logger, pool ...func(*pgxpool.Config),
+) (*App, error) {
 	client, err := projection.Connect(settings.RedisURL)
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_REDIS_URL: %w", err)
@@ -112,7 +114,10 @@ func Open(ctx context.Context, settings Settings, now func() time.Time, log *slo
 	if err != nil {
 		return nil, fmt.Errorf("WAYPOST_DATABASE_URL: %w", err)
 	}
-	a := &App{Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db, Redis: projection.HandleOf(client)}
+	a := &App{
+		Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db,
+		Redis: projection.HandleOf(client),
+	}
 	if err := errors.Join(a.wire(), migrations.Check(ctx, db.SQL)); err != nil {
 		a.Close()
 		return nil, err
@@ -131,7 +136,10 @@ func withoutPreparedStatements(config *pgxpool.Config) {
 
 // SessionCookie holds the refresh token.
 func (a *App) SessionCookie() gate.Cookie {
-	return gate.Cookie{Name: "waypost_session", Lifetime: sessions.IdleLifetime, SameSite: http.SameSiteStrictMode, App: a.Settings.APIURL}
+	return gate.Cookie{
+		Name: "waypost_session", Lifetime: sessions.IdleLifetime, SameSite: http.SameSiteStrictMode,
+		App: a.Settings.APIURL,
+	}
 }
 
 // ErrNoSecretKey stops a process that makes links. An operator's command can do without the key.

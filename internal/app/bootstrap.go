@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"waypost/internal/access"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/core/access"
+	"waypost/internal/core/paging"
 	"waypost/internal/links"
-	"waypost/internal/paging"
-	"waypost/internal/up"
-	"waypost/internal/wallet"
+	"waypost/internal/local/up"
 )
 
 const (
@@ -27,7 +27,8 @@ func (a *App) Bootstrap(ctx context.Context, saved up.Credentials) (up.Credentia
 	var err error
 	platform := access.AsPlatform(ctx)
 	if saved.OperatorKey == "" {
-		if saved.OperatorKey, err = a.Keys.Issue(platform, a.Store.Ent, "First operator", access.PlatformScopes...); err != nil {
+		saved.OperatorKey, err = a.Keys.Issue(platform, a.Store.Ent, "First operator", access.PlatformScopes...)
+		if err != nil {
 			return saved, fmt.Errorf("make the operator's key: %w", err)
 		}
 	}
@@ -57,7 +58,9 @@ func (a *App) firstTenant(ctx context.Context) (key string, err error) {
 		return "", err
 	}
 	amount := max(startingCredit, min(a.Settings.Wallet.PricePerLink, wallet.MaxAmount/startingLinks)*startingLinks)
-	_, err = a.Wallets.Credit(ctx, wallet.Credit{TenantID: tenant.ID, Amount: amount, Note: "Starting credit", IdempotencyKey: "starting credit"})
+	_, err = a.Wallets.Credit(ctx, wallet.Credit{
+		TenantID: tenant.ID, Amount: amount, Note: "Starting credit", IdempotencyKey: "starting credit",
+	})
 	return key, err
 }
 
@@ -71,7 +74,8 @@ func (a *App) firstUser(ctx context.Context, saved up.Credentials) error {
 	if err != nil {
 		return err
 	}
-	return a.Store.Ent.Membership.Create().SetUserID(person.ID).SetRole(access.Owner).SetCreatedAt(a.Now()).Exec(access.InTenant(ctx, key.TenantID))
+	return a.Store.Ent.Membership.Create().SetUserID(person.ID).SetRole(access.Owner).SetCreatedAt(a.Now()).
+		Exec(access.InTenant(ctx, key.TenantID))
 }
 
 // welcomeLink is made once. Later starts print it on today's port, or another if it has been stopped.
@@ -82,7 +86,9 @@ func (a *App) welcomeLink(ctx context.Context, key string, first bool) (string, 
 	}
 	ctx = access.As(ctx, owner)
 	if first {
-		created, err := a.Links.Create(ctx, links.CreateInput{URL: "https://example.com/welcome", Title: new("Your first link"), ReuseExisting: true})
+		created, err := a.Links.Create(ctx, links.CreateInput{
+			URL: "https://example.com/welcome", Title: new("Your first link"), ReuseExisting: true,
+		})
 		return created.ShortURL, err
 	}
 	live, err := a.Links.List(ctx, links.Filter{State: links.Active}, links.Oldest, paging.Request{First: new(1)})

@@ -3,26 +3,26 @@ package app
 import (
 	"errors"
 
-	"waypost/internal/accounts"
-	"waypost/internal/backup"
-	"waypost/internal/brand"
-	"waypost/internal/certificates"
-	"waypost/internal/challenge"
+	"waypost/internal/backups/backup"
+	"waypost/internal/billing/payments"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
+	"waypost/internal/core/brand"
+	"waypost/internal/core/keyring"
+	"waypost/internal/core/settings"
 	"waypost/internal/domains"
-	"waypost/internal/feeds"
-	"waypost/internal/gate"
-	"waypost/internal/geoip/update"
-	"waypost/internal/imports"
-	"waypost/internal/keyring"
-	"waypost/internal/mail"
-	"waypost/internal/outbound"
-	"waypost/internal/payments"
-	"waypost/internal/rescreening"
-	"waypost/internal/settings"
-	"waypost/internal/sso"
-	"waypost/internal/trust"
-	"waypost/internal/wallet"
+	"waypost/internal/domains/certificates"
+	"waypost/internal/edge/geoip/update"
+	"waypost/internal/identity/accounts"
+	"waypost/internal/identity/gate"
+	"waypost/internal/identity/sso"
+	"waypost/internal/links/imports"
+	"waypost/internal/moderation/rescreening"
+	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/outbound"
+	"waypost/internal/safety/feeds"
+	"waypost/internal/safety/trust"
 )
 
 // Settings are the variables that the management plane reads.
@@ -60,7 +60,8 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
+	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(),
+		s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
 }
 
 // GeoIPSettings say where the GeoIP database is kept and where it comes from.

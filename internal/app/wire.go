@@ -8,40 +8,40 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/abuse"
-	"waypost/internal/accounts"
 	"waypost/internal/analytics"
-	"waypost/internal/apikeys"
-	"waypost/internal/audit"
-	"waypost/internal/cdnclicks"
-	"waypost/internal/certificates"
-	"waypost/internal/challenge"
+	"waypost/internal/billing/payments"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
+	"waypost/internal/clicks/cdnclicks"
+	"waypost/internal/clicks/reconcile"
 	"waypost/internal/domains"
-	"waypost/internal/explain"
-	"waypost/internal/exports"
-	"waypost/internal/gate"
-	"waypost/internal/imports"
+	"waypost/internal/domains/certificates"
+	"waypost/internal/edge/projection"
+	"waypost/internal/identity/accounts"
+	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/gate"
+	"waypost/internal/identity/members"
+	"waypost/internal/identity/sessions"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
-	"waypost/internal/mail"
-	"waypost/internal/members"
-	"waypost/internal/nodes"
-	"waypost/internal/outbound"
-	"waypost/internal/payments"
-	"waypost/internal/probes"
-	"waypost/internal/projection"
-	"waypost/internal/publisher"
-	"waypost/internal/queues"
-	"waypost/internal/ratelimit"
-	"waypost/internal/reconcile"
-	"waypost/internal/rescreening"
-	"waypost/internal/screening"
-	"waypost/internal/sessions"
-	"waypost/internal/tenants"
-	"waypost/internal/trust"
-	"waypost/internal/utm"
-	"waypost/internal/wallet"
-	"waypost/internal/webhooks"
+	"waypost/internal/links/explain"
+	"waypost/internal/links/exports"
+	"waypost/internal/links/imports"
+	"waypost/internal/links/utm"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/moderation/rescreening"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/outbound"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/ratelimit"
+	"waypost/internal/platform/webhooks"
+	"waypost/internal/safety/screening"
+	"waypost/internal/safety/trust"
+	"waypost/internal/system/nodes"
+	"waypost/internal/system/probes"
+	"waypost/internal/system/queues"
 )
 
 // wire builds each service after those that it calls.
@@ -53,25 +53,34 @@ func (a *App) wire() (err error) {
 	}
 	a.Audit = &audit.Log{Store: a.Store, Now: a.Now}
 	a.Mail = mail.New(s.Mail, s.Brand.ServiceName, s.APIURL, keys, a.Now, a.Log)
-	a.Publisher = publisher.New(publisher.Options{Store: a.Store, Redis: a.Redis, Caching: s.CachingMode, Log: a.Log, Metrics: a.Metrics})
+	a.Publisher = publisher.New(publisher.Options{
+		Store: a.Store, Redis: a.Redis, Caching: s.CachingMode, Log: a.Log, Metrics: a.Metrics,
+	})
 
 	fetcher := outbound.New(s.Outbound, string(s.Domains.Resolver))
 	a.Webhooks = webhooks.New(webhooks.Options{
-		Store: a.Store, Outbound: fetcher, Keys: keys, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+		Store: a.Store, Outbound: fetcher, Keys: keys, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
+		Log: a.Log, Metrics: a.Metrics,
 	})
 	a.Challenges = &challenge.Service{Settings: s.Challenge, Store: a.Store, Keys: keys, Now: a.Now}
 	a.Trust = &trust.Service{Settings: s.Trust, Store: a.Store, Audit: a.Audit, Challenges: a.Challenges, Now: a.Now}
 	a.Screener, err = screening.New(screening.Options{
-		BlocklistFile: s.BlocklistFile, Services: s.Feeds.Services(string(s.Domains.Resolver)), Lists: s.Feeds.Lists(), Fetches: fetcher.Fetches(),
-		Store: a.Store, Limits: ratelimit.New(projection.Redis(a.Redis), a.Now), Audit: a.Audit, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+		BlocklistFile: s.BlocklistFile, Services: s.Feeds.Services(string(s.Domains.Resolver)), Lists: s.Feeds.Lists(),
+		Fetches: fetcher.Fetches(),
+		Store:   a.Store, Limits: ratelimit.New(projection.Redis(a.Redis), a.Now), Audit: a.Audit, Now: a.Now,
+		Log:     a.Log,
+		Metrics: a.Metrics,
 	})
 	if err != nil {
 		return fmt.Errorf("WAYPOST_BLOCKLIST_FILE: %w", err)
 	}
 
-	a.Wallets = wallet.New(wallet.Options{Settings: s.Wallet, Store: a.Store, Audit: a.Audit, Mail: a.Mail, Now: a.Now, Metrics: a.Metrics})
+	a.Wallets = wallet.New(wallet.Options{
+		Settings: s.Wallet, Store: a.Store, Audit: a.Audit, Mail: a.Mail, Now: a.Now, Metrics: a.Metrics,
+	})
 	a.Payments = payments.New(payments.Options{
-		Settings: s.Payments, Brand: s.Brand, App: s.APIURL, Store: a.Store, Wallets: a.Wallets, Audit: a.Audit, Mail: a.Mail,
+		Settings: s.Payments, Brand: s.Brand, App: s.APIURL, Store: a.Store, Wallets: a.Wallets, Audit: a.Audit,
+		Mail:   a.Mail,
 		Limits: limits, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
 	})
 
@@ -79,7 +88,9 @@ func (a *App) wire() (err error) {
 	a.Sessions = &sessions.Service{Store: a.Store, Keys: keys, Now: a.Now}
 	a.Nodes = &nodes.Service{Store: a.Store, Now: a.Now}
 	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits, Nodes: a.Nodes}
-	a.Tenants = &tenants.Service{Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now}
+	a.Tenants = &tenants.Service{
+		Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now,
+	}
 	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
 	a.Accounts = &accounts.Service{
 		Store: a.Store, Sessions: a.Sessions, Tenants: a.Tenants, Members: a.Members, Mail: a.Mail, Audit: a.Audit,
@@ -87,36 +98,44 @@ func (a *App) wire() (err error) {
 	}
 
 	a.Certificates = certificates.New(certificates.Options{
-		Settings: s.Certificates, Store: a.Store, Publisher: a.Publisher, Mail: a.Mail, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+		Settings: s.Certificates, Store: a.Store, Publisher: a.Publisher, Mail: a.Mail, Now: a.Now, Log: a.Log,
+		Metrics: a.Metrics,
 	})
 	a.Domains = domains.New(domains.Options{
-		Settings: s.Domains, App: s.APIURL, Authority: s.Certificates, Store: a.Store, Publisher: a.Publisher, Certificates: a.Certificates,
-		Screener: a.Screener, Trust: a.Trust, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
+		Settings: s.Domains, App: s.APIURL, Authority: s.Certificates, Store: a.Store, Publisher: a.Publisher,
+		Certificates: a.Certificates,
+		Screener:     a.Screener, Trust: a.Trust, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
 	})
 	a.Clicks = clicks.New(clicks.Options{
-		Retention: s.Retention, Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.clicksStored,
+		Retention: s.Retention, Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+		OnStored: a.clicksStored,
 	})
 	a.Links = links.New(links.Options{
-		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets, Clicks: a.Clicks, Outbound: fetcher,
+		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets, Clicks: a.Clicks,
+		Outbound:  fetcher,
 		Publisher: a.Publisher, Audit: a.Audit, Now: a.Now, Metrics: a.Metrics,
 	})
 	a.Imports = &imports.Service{
-		Settings: s.Imports, Store: a.Store, Links: a.Links, Clicks: a.Clicks, Domains: a.Domains, Trust: a.Trust, Wallets: a.Wallets,
+		Settings: s.Imports, Store: a.Store, Links: a.Links, Clicks: a.Clicks, Domains: a.Domains, Trust: a.Trust,
+		Wallets:  a.Wallets,
 		Outbound: fetcher, Keys: keys, Audit: a.Audit, Now: a.Now,
 	}
 	a.Exports = &exports.Service{Store: a.Store, Links: a.Links, Clicks: a.Clicks}
 	a.Explainer = &explain.Service{Store: a.Store, Publisher: a.Publisher, Caching: s.CachingMode, Now: a.Now}
 	a.Templates = &utm.Service{Store: a.Store}
 	a.Probes = probes.New(probes.Options{
-		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
+		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log,
+		Metrics: a.Metrics,
 	})
 	a.Abuse = &abuse.Service{
-		Store: a.Store, Links: a.Links, Tenants: a.Tenants, Screener: a.Screener, Trust: a.Trust, Challenges: a.Challenges,
-		Publisher: a.Publisher, Audit: a.Audit, Mail: a.Mail, Limits: limits, Keys: keys, Now: a.Now,
+		Store: a.Store, Links: a.Links, Tenants: a.Tenants, Screener: a.Screener, Trust: a.Trust,
+		Challenges: a.Challenges,
+		Publisher:  a.Publisher, Audit: a.Audit, Mail: a.Mail, Limits: limits, Keys: keys, Now: a.Now,
 	}
 	a.Rescreening = &rescreening.Service{
-		Settings: s.Rescreening, Store: a.Store, Screener: a.Screener, Outbound: fetcher, Abuse: a.Abuse, Domains: a.Domains,
-		Trust: a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
+		Settings: s.Rescreening, Store: a.Store, Screener: a.Screener, Outbound: fetcher, Abuse: a.Abuse,
+		Domains: a.Domains,
+		Trust:   a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
 	}
 	a.Metrics.MustRegister(a.Rescreening.Overdue())
 	a.CDNClicks = cdnclicks.New(a.Store, a.Clicks, a.Now, a.Metrics)
@@ -124,7 +143,9 @@ func (a *App) wire() (err error) {
 	a.Metrics.MustRegister(a.Reconciler.Drift())
 	a.Queues = &queues.Service{Store: a.Store, Log: a.Log}
 	a.Metrics.MustRegister(a.Queues)
-	a.Analytics = &analytics.Service{Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now}
+	a.Analytics = &analytics.Service{
+		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now,
+	}
 	return nil
 }
 

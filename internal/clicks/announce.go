@@ -9,9 +9,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/codes"
-	"waypost/internal/ids"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/ids"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/webhooks"
 )
 
 // linksPerEvent bounds a payload.
@@ -45,7 +45,8 @@ func announceTo(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, batches []int6
 	rows, _ := tx.Query(ctx, `
 		SELECT l.id, l.code, d.origin, c.people, c.bots FROM (
 			SELECT link_id, `+countsSQL+` FROM clicks
-			WHERE tenant_id = $1 AND batch_id = ANY($2) AND at >= $3 AND at > (SELECT clicks_announced_until FROM installation)
+			WHERE tenant_id = $1 AND batch_id = ANY($2) AND at >= $3
+				AND at > (SELECT clicks_announced_until FROM installation)
 			GROUP BY link_id
 		) c (link_id, people, bots) JOIN links l ON l.id = c.link_id JOIN domains d ON d.id = l.domain_id
 		WHERE l.tenant_id = $1 ORDER BY l.id`, tenant, batches, earliest)

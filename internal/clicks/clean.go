@@ -58,7 +58,8 @@ func referrerHost(referrer string) string {
 	}
 	host, err := hostnames.ToASCII(parsed.Hostname())
 	host = strings.TrimRight(host, ".")
-	if err != nil || len(host) > maxHostname || slices.Contains(placeholders, host) || strings.ContainsFunc(host, notInHostname) {
+	if err != nil || len(host) > maxHostname || slices.Contains(placeholders, host) ||
+		strings.ContainsFunc(host, notInHostname) {
 		return ""
 	}
 	return host

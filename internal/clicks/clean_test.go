@@ -42,13 +42,16 @@ func TestFirstLanguage(t *testing.T) {
 
 func TestCleanText(t *testing.T) {
 	require.Equal(t, "a b é", cleanText(" a\tb\x00 é\xe2\x82"))
-	require.Equal(t, []string{"GH", "", ""}, []string{cleanCountry([2]byte{'g', 'H'}), cleanCountry([2]byte{}), cleanCountry([2]byte{'T', '1'})})
+	require.Equal(t, []string{"GH", "", ""},
+		[]string{cleanCountry([2]byte{'g', 'H'}), cleanCountry([2]byte{}), cleanCountry([2]byte{'T', '1'})})
 }
 
 func TestAClickCountsWhateverItsHeadersHold(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	pieces := rapid.OneOf(rapid.SampledFrom([]string{"\x00", "\xff", "\xed\xa0\x80", "https://", "%00", "xn--", "en-", strings.Repeat("€", 400)}), rapid.String())
+	pieces := rapid.OneOf(rapid.SampledFrom([]string{
+		"\x00", "\xff", "\xed\xa0\x80", "https://", "%00", "xn--", "en-", strings.Repeat("€", 400),
+	}), rapid.String())
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return strings.Join(rapid.SliceOfN(pieces, 0, 5).Draw(t, "text"), "") }
 		event := click(uuid.New(), text())

@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"waypost/internal/projection"
-	"waypost/internal/store"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/store"
 )
 
 // Options configures New. Only Store is required: without Redis, live figures come from Postgres.
@@ -66,7 +66,9 @@ type Counts struct {
 func (c Counts) Here() Counts { return Counts{Clicks: c.Clicks - c.Imported, BotClicks: c.BotClicks} }
 
 func (c Counts) plus(more Counts) Counts {
-	return Counts{Clicks: c.Clicks + more.Clicks, BotClicks: c.BotClicks + more.BotClicks, Imported: c.Imported + more.Imported}
+	return Counts{
+		Clicks: c.Clicks + more.Clicks, BotClicks: c.BotClicks + more.BotClicks, Imported: c.Imported + more.Imported,
+	}
 }
 
 // countsSQL selects a Counts from rows of clicks. Class 0 is agents.Human.

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
-	"waypost/internal/clicklog"
+	"waypost/internal/edge/clicklog"
 )
 
 func TestFiguresAreExactWhateverIsRepeatedCutFlushedOrLost(t *testing.T) {
@@ -27,7 +27,8 @@ func TestFiguresAreExactWhateverIsRepeatedCutFlushedOrLost(t *testing.T) {
 			stored int64
 		)
 		for range rapid.IntRange(1, 15).Draw(t, "clicks") {
-			event := click(rapid.SampledFrom(links).Draw(t, "link"), rapid.SampledFrom([]string{firefox, googlebot}).Draw(t, "agent"))
+			event := click(rapid.SampledFrom(links).Draw(t, "link"),
+				rapid.SampledFrom([]string{firefox, googlebot}).Draw(t, "agent"))
 			event.At = noon.Add(-time.Duration(rapid.IntRange(0, 60).Draw(t, "hoursLate")) * time.Hour)
 			record := clicklog.AppendRecord(nil, whole.Segment, &event)
 			if rapid.IntRange(0, 5).Draw(t, "torn") == 5 {

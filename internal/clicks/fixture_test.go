@@ -10,10 +10,10 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/projection"
-	"waypost/internal/store"
-	"waypost/internal/testenv"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/store"
+	"waypost/internal/testkit/testenv"
 )
 
 const (
@@ -40,7 +40,11 @@ func newFixture(t *testing.T) *fixture {
 	require.NoError(t, err)
 	f.redis = redis.NewClient(options)
 	t.Cleanup(func() { _ = f.redis.Close() })
-	f.Service = New(Options{Retention: Retention{90, 25, 5}, Store: db, Redis: projection.HandleOf(f.redis), Now: func() time.Time { return f.clock }, Log: slog.New(slog.DiscardHandler)})
+	f.Service = New(Options{
+		Retention: Retention{90, 25, 5}, Store: db, Redis: projection.HandleOf(f.redis), Now: func() time.Time {
+			return f.clock
+		}, Log: slog.New(slog.DiscardHandler),
+	})
 	return f
 }
 

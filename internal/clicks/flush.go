@@ -29,19 +29,23 @@ func (s *Service) Flush(ctx context.Context) error {
 		}
 		s.hashes.delete(ctx, batches.tokens)
 	}
-	if _, err := s.pool.Exec(ctx, `DELETE FROM click_segments WHERE updated_at < $1`, s.now().Add(-segmentMemory)); err != nil {
+	if _, err := s.pool.Exec(ctx, `DELETE FROM click_segments WHERE updated_at < $1`,
+		s.now().Add(-segmentMemory)); err != nil {
 		return fmt.Errorf("forget old click segments: %w", err)
 	}
 	return nil
 }
 
-// count takes the oldest batches and counts their rows, with one write of the totals per link. It reports whether it left any.
+// count takes the oldest batches and counts their rows, with one write of the totals per link. It reports whether it
+// left any.
 func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more bool, err error) {
 	var earliest pgtype.Timestamptz
 	err = tx.QueryRow(ctx, `
-		WITH oldest AS (SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM uncounted_batches ORDER BY id LIMIT $1),
+		WITH oldest AS (SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM uncounted_batches
+			ORDER BY id LIMIT $1),
 			taken AS (DELETE FROM uncounted_batches WHERE id IN (SELECT id FROM oldest WHERE before < $2) RETURNING *)
-		SELECT array_agg(id), array_agg(token), min(earliest), count(*) < (SELECT count(*) FROM uncounted_batches) FROM taken`,
+		SELECT array_agg(id), array_agg(token), min(earliest), count(*) < (SELECT count(*) FROM uncounted_batches)
+		FROM taken`,
 		flushBatches, flushClicks).Scan(&b.ids, &b.tokens, &earliest, &more)
 	if err != nil || len(b.ids) == 0 {
 		return false, err
@@ -50,8 +54,11 @@ func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more b
 	if err != nil {
 		return false, err
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bigint[])
-		ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks`,
+	_, err = tx.Exec(ctx,
+		`INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT *
+			FROM unnest($1::uuid[], $2::bigint[], $3::bigint[])
+		ON CONFLICT (link_id)
+		DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks`,
 		added.links, added.clicks, added.botClicks)
 	if err != nil {
 		return false, err
@@ -62,7 +69,8 @@ func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more b
 // withTotalsLocked makes all writers of totals and rollups take turns.
 func (s *Service) withTotalsLocked(ctx context.Context, work func(pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('waypost.click_totals')), `+plannerSettings); err != nil {
+		if _, err := tx.Exec(ctx, `
+			SELECT pg_advisory_xact_lock(hashtext('waypost.click_totals')), `+plannerSettings); err != nil {
 			return err
 		}
 		return work(tx)

@@ -5,8 +5,8 @@ import (
 	"io"
 	"net/http"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/ingest"
+	"waypost/internal/api/ingest"
+	"waypost/internal/edge/clicklog"
 )
 
 // IngestHandler takes batches from shippers that hold one of the comma-separated tokens.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/clicklog"
+	"waypost/internal/edge/clicklog"
 )
 
 func TestTheHandlerStoresOnlyASoundBatchWithTheToken(t *testing.T) {
@@ -18,7 +18,8 @@ func TestTheHandlerStoresOnlyASoundBatchWithTheToken(t *testing.T) {
 	f, link := newFixture(t), uuid.New()
 	good := segmentOf(click(link, firefox))
 	post := func(token, authorization string, batch clicklog.Batch) *httptest.ResponseRecorder {
-		req := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/?"+batch.Query().Encode(), bytes.NewReader(batch.Data))
+		req := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/?"+batch.Query().Encode(),
+			bytes.NewReader(batch.Data))
 		req.Header.Set("Authorization", authorization)
 		answer := httptest.NewRecorder()
 		f.IngestHandler(token).ServeHTTP(answer, req)

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/redis/go-redis/v9"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (
@@ -45,7 +45,9 @@ func (h hashes) write(ctx context.Context, token uuid.UUID, byLink map[uuid.UUID
 
 // addTo adds the batches' counts to the totals of the links, and returns the IDs of the batches that
 // it could not read.
-func (h hashes) addTo(ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches uncounted) (missing []int64) {
+func (h hashes) addTo(
+	ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches uncounted,
+) (missing []int64) {
 	if h.redis == (projection.Handle{}) {
 		return batches.ids
 	}

@@ -6,14 +6,15 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/store"
+	"waypost/internal/platform/store"
 )
 
 // AddImported gives links that the batch makes the totals that they had elsewhere. The slices are parallel.
 func AddImported(batch *store.Batch, links []uuid.UUID, totals []int64) {
 	batch.Add(`
 		INSERT INTO click_totals (link_id, clicks, bot_clicks, imported_clicks)
-		SELECT link, total, 0, total FROM unnest($1::uuid[], $2::bigint[]) imported (link, total) WHERE total > 0`, links, totals)
+		SELECT link, total, 0, total FROM unnest($1::uuid[], $2::bigint[]) imported (link, total) WHERE total > 0`,
+		links, totals)
 }
 
 // ReplaceImported is AddImported for links that exist. What was counted here stays.
@@ -21,8 +22,10 @@ func (s *Service) ReplaceImported(ctx context.Context, links []uuid.UUID, totals
 	return s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
 			INSERT INTO click_totals AS t (link_id, clicks, bot_clicks, imported_clicks)
-			SELECT link, max(total), 0, max(total) FROM unnest($1::uuid[], $2::bigint[]) imported (link, total) GROUP BY link
-			ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks - t.imported_clicks + excluded.clicks, imported_clicks = excluded.clicks
+			SELECT link, max(total), 0, max(total) FROM unnest($1::uuid[], $2::bigint[]) imported (link, total)
+			GROUP BY link
+			ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks - t.imported_clicks + excluded.clicks,
+				imported_clicks = excluded.clicks
 			WHERE t.imported_clicks <> excluded.clicks`, links, totals)
 		return err
 	})

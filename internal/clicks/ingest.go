@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/clicklog"
+	"waypost/internal/edge/clicklog"
 )
 
 const (
@@ -39,13 +39,16 @@ func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (receipt cli
 	err = s.Store(ctx, func(tx pgx.Tx) (events []clicklog.Event, err error) {
 		// The row's lock makes deliveries of one segment take turns.
 		err = tx.QueryRow(ctx, `INSERT INTO click_segments (id, next_offset, updated_at) VALUES ($1, 0, $2)
-			ON CONFLICT (id) DO UPDATE SET updated_at = $2 RETURNING next_offset`, batch.Segment, s.now()).Scan(&receipt.Next)
+			ON CONFLICT (id) DO UPDATE SET updated_at = $2
+			RETURNING next_offset`, batch.Segment, s.now()).Scan(&receipt.Next)
 		known := receipt.Next - batch.Offset
 		if err != nil || known < 0 || known >= int64(len(batch.Data)) {
 			return nil, err
 		}
 		var used int
-		used, damaged = clicklog.Scan(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event) { events = append(events, e) })
+		used, damaged = clicklog.Scan(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event) {
+			events = append(events, e)
+		})
 		receipt.Next += int64(used)
 		_, err = tx.Exec(ctx, `UPDATE click_segments SET next_offset = $2 WHERE id = $1`, batch.Segment, receipt.Next)
 		return events, err
@@ -116,17 +119,20 @@ func (in *intake) insert(ctx context.Context, tx pgx.Tx) error {
 		}
 		days[in.rows[i].at.UTC().Truncate(day)] = true
 	}
-	if _, err := tx.Exec(ctx, `SELECT ensure_click_partition(day) FROM unnest($1::date[]) day`, slices.Collect(maps.Keys(days))); err != nil {
+	if _, err := tx.Exec(ctx, `
+		SELECT ensure_click_partition(day) FROM unnest($1::date[]) day`, slices.Collect(maps.Keys(days))); err != nil {
 		return err
 	}
 	var batchID int64
-	err := tx.QueryRow(ctx, `INSERT INTO uncounted_batches (size, earliest) VALUES ($1, $2) RETURNING id, token`, len(in.rows), earliest).Scan(&batchID, &in.token)
+	err := tx.QueryRow(ctx, `INSERT INTO uncounted_batches (size, earliest) VALUES ($1, $2) RETURNING id, token`,
+		len(in.rows), earliest).Scan(&batchID, &in.token)
 	if err != nil {
 		return err
 	}
-	_, err = tx.CopyFrom(ctx, pgx.Identifier{"clicks"}, rowColumns, pgx.CopyFromSlice(len(in.rows), func(i int) ([]any, error) {
-		return in.rows[i].values(batchID), nil
-	}))
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"clicks"}, rowColumns,
+		pgx.CopyFromSlice(len(in.rows), func(i int) ([]any, error) {
+			return in.rows[i].values(batchID), nil
+		}))
 	return err
 }
 

@@ -4,7 +4,7 @@ import (
 	"flag"
 	"testing"
 
-	"waypost/internal/testenv"
+	"waypost/internal/testkit/testenv"
 )
 
 // TestMain makes the property tests repeatable and quick; -rapid.seed and -rapid.checks override it.

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
 )
 
 // mergeChunk bounds one transaction, so that a flush is never kept waiting for long.
@@ -19,11 +19,14 @@ func (s *Service) Merge(ctx context.Context) error {
 	for after := uuid.Nil; ; {
 		last, err := s.mergeSome(ctx, ofMergedDay, `
 			WITH spans AS (
-				SELECT DISTINCT scope, starts_at FROM click_rollups WHERE level = 0 AND scope >= $1 ORDER BY scope, starts_at LIMIT $2
+				SELECT DISTINCT scope, starts_at FROM click_rollups WHERE level = 0 AND scope >= $1
+				ORDER BY scope, starts_at LIMIT $2
 			), gone AS (
-				DELETE FROM click_rollups r USING spans WHERE (r.scope, r.starts_at) = (spans.scope, spans.starts_at) AND r.level < 2 RETURNING r.*
+				DELETE FROM click_rollups r USING spans
+				WHERE (r.scope, r.starts_at) = (spans.scope, spans.starts_at) AND r.level < 2 RETURNING r.*
 			)
-			SELECT scope, tenant_id, kind, starts_at, first_at, last_at, clicks, bot_clicks, slots, visitors, shares FROM gone ORDER BY scope, starts_at`,
+			SELECT scope, tenant_id, kind, starts_at, first_at, last_at, clicks, bot_clicks, slots, visitors, shares
+			FROM gone ORDER BY scope, starts_at`,
 			after, mergeChunk)
 		if err != nil || last == uuid.Nil {
 			return err
@@ -39,9 +42,11 @@ func (s *Service) mergeIntoMonths(ctx context.Context, before time.Time) error {
 			WITH scopes AS (
 				SELECT scope FROM click_rollups WHERE (level = 2) = false AND starts_at < $1 LIMIT $2
 			), gone AS (
-				DELETE FROM click_rollups WHERE scope IN (SELECT scope FROM scopes) AND level < 2 AND starts_at < $1 RETURNING *
+				DELETE FROM click_rollups WHERE scope IN (SELECT scope FROM scopes) AND level < 2 AND starts_at < $1
+				RETURNING *
 			)
-			SELECT scope, tenant_id, kind, date_trunc('month', first_at, coalesce((SELECT time_zone FROM tenants WHERE id = tenant_id), 'UTC')),
+			SELECT scope, tenant_id, kind,
+				date_trunc('month', first_at, coalesce((SELECT time_zone FROM tenants WHERE id = tenant_id), 'UTC')),
 				first_at, last_at, clicks, bot_clicks, slots, visitors, shares
 			FROM gone ORDER BY 1, 4`, before, mergeChunk/10)
 		if err != nil || last == uuid.Nil {
@@ -71,7 +76,8 @@ func (s *Service) mergeSome(ctx context.Context, level int16, take string, args 
 				summary.Reset()
 			}
 		}
-		targets := append([]any{(*[16]byte)(&next.scope), (*[16]byte)(&next.tenant), &next.kind, &startsAt}, storedTargets(&stored)...)
+		targets := append([]any{(*[16]byte)(&next.scope), (*[16]byte)(&next.tenant), &next.kind, &startsAt},
+			storedTargets(&stored)...)
 		_, err = pgx.ForEachRow(rows, targets, func() error {
 			if next.startsAt = startsAt.Unix(); next != current {
 				end()

@@ -17,6 +17,7 @@ func newMetrics(registry prometheus.Registerer) metrics {
 		stored:       counter("waypost_clicks_stored_total", "Clicks stored, those of bots included."),
 		tooOld:       counter("waypost_clicks_too_old_total", "Clicks that arrived too late to be stored."),
 		damagedBytes: counter("waypost_clicks_damaged_bytes_total", "Bytes of click log that held no sound record."),
-		hashMisses:   counter("waypost_clicks_hash_misses_total", "Batches that a live figure read from Postgres instead of Redis."),
+		hashMisses: counter("waypost_clicks_hash_misses_total",
+			"Batches that a live figure read from Postgres instead of Redis."),
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
 )
 
 // Scope is a tenant's clicks, or those of one of its links, or of its links on one hostname.
@@ -54,7 +54,8 @@ func (q Query) closed() Query {
 
 // within narrows a closed query to a stretch of time.
 func (q Query) within(from, to time.Time) Query {
-	q.From, q.To = slices.MaxFunc([]time.Time{q.From, from}, time.Time.Compare), slices.MinFunc([]time.Time{q.To, to}, time.Time.Compare)
+	q.From, q.To = slices.MaxFunc([]time.Time{q.From, from}, time.Time.Compare), slices.MinFunc([]time.Time{q.To, to},
+		time.Time.Compare)
 	return q
 }
 
@@ -88,7 +89,8 @@ func (q Query) condition() *condition {
 		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND hostname = %s)`, q.Tenant, q.Hostname)
 	}
 	if q.Tag != "" {
-		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND tags @> to_jsonb(%s::text[]))`, q.Tenant, []string{q.Tag})
+		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND tags @> to_jsonb(%s::text[]))`, q.Tenant,
+			[]string{q.Tag})
 	}
 	for d := range rollup.Dimensions {
 		if values := q.Where[d]; slices.Contains(values, "") {

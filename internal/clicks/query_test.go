@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/edge/clicklog"
 )
 
 func (f *fixture) read(t require.TestingT, q Query) *Reading {
@@ -33,11 +33,13 @@ func model(events []clicklog.Event, q Query) (want rollup.Summary) {
 	for i := range events {
 		r := newRow(&events[i])
 		wanted, filtered := q.Where[rollup.Country]
-		if r.at.Before(q.From) || !r.at.Before(q.To) || (q.Link != uuid.Nil && q.Link != r.linkID) || (filtered && !slices.Contains(wanted, r.country)) {
+		if r.at.Before(q.From) || !r.at.Before(q.To) || (q.Link != uuid.Nil && q.Link != r.linkID) ||
+			(filtered && !slices.Contains(wanted, r.country)) {
 			continue
 		}
 		c := rollup.Click{At: r.at, Human: r.Class == 0, Visitor: events[i].Visitor}
-		c.Values[rollup.Link], c.Values[rollup.Country], c.Values[rollup.Browser] = r.linkID[:], []byte(r.country), []byte(r.Browser)
+		c.Values[rollup.Link], c.Values[rollup.Country], c.Values[rollup.Browser] = r.linkID[:], []byte(r.country),
+			[]byte(r.Browser)
 		want.Add(&c, rollup.Link)
 	}
 	return want
@@ -59,8 +61,10 @@ func TestAnyRangeIsExactWhateverHasBeenFlushedMergedOrRezoned(t *testing.T) {
 			"deliver": func(t *rapid.T) {
 				batch := make([]clicklog.Event, rapid.IntRange(1, 12).Draw(t, "clicks"))
 				for i := range batch {
-					batch[i] = click(rapid.SampledFrom(links).Draw(t, "link"), rapid.SampledFrom([]string{firefox, firefox, googlebot}).Draw(t, "agent"))
-					batch[i].TenantID, batch[i].At, batch[i].Visitor = tenant, instant.Draw(t, "at"), rapid.Uint64Range(1, 5).Draw(t, "visitor")*0x9e3779b97f4a7c15
+					batch[i] = click(rapid.SampledFrom(links).Draw(t, "link"),
+						rapid.SampledFrom([]string{firefox, firefox, googlebot}).Draw(t, "agent"))
+					batch[i].TenantID, batch[i].At, batch[i].Visitor = tenant, instant.Draw(t, "at"),
+						rapid.Uint64Range(1, 5).Draw(t, "visitor")*0x9e3779b97f4a7c15
 					copy(batch[i].Country[:], countries.Draw(t, "country"))
 				}
 				f.deliver(t, segmentOf(batch...))
@@ -69,21 +73,27 @@ func TestAnyRangeIsExactWhateverHasBeenFlushedMergedOrRezoned(t *testing.T) {
 			"flush": func(t *rapid.T) { require.NoError(t, f.Flush(ctx)) },
 			"merge": func(t *rapid.T) { require.NoError(t, f.Merge(ctx)) },
 			"move": func(t *rapid.T) {
-				zone := rapid.SampledFrom([]string{"Asia/Kathmandu", "America/St_Johns", "Pacific/Kiritimati"}).Draw(t, "zone")
+				zone := rapid.SampledFrom([]string{"Asia/Kathmandu", "America/St_Johns", "Pacific/Kiritimati"}).
+					Draw(t, "zone")
 				_, err := f.pool.Exec(ctx, `UPDATE tenants SET time_zone = $2 WHERE id = $1`, tenant, zone)
 				require.NoError(t, err)
 			},
 			"": func(t *rapid.T) {
-				q := Query{Scope: Scope{Tenant: tenant, Link: rapid.SampledFrom(append(links, uuid.Nil, uuid.Nil)).Draw(t, "scope")}}
+				q := Query{Scope: Scope{
+					Tenant: tenant, Link: rapid.SampledFrom(append(links, uuid.Nil, uuid.Nil)).Draw(t, "scope"),
+				}}
 				if rapid.Bool().Draw(t, "bounded") {
 					q.From = instant.Draw(t, "from")
 					q.To = q.From.Add(time.Duration(rapid.IntRange(0, 72).Draw(t, "hours")) * time.Hour)
 				}
 				if rapid.IntRange(0, 3).Draw(t, "filtered") == 3 {
-					q.Where = map[rollup.Dimension][]string{rollup.Country: rapid.SliceOfN(countries, 1, 2).Draw(t, "countries")}
+					q.Where = map[rollup.Dimension][]string{
+						rollup.Country: rapid.SliceOfN(countries, 1, 2).Draw(t, "countries"),
+					}
 				}
 				got, want := f.read(t, q), &Reading{Summary: model(events, q)}
-				require.Equal(t, []int64{want.Clicks, want.BotClicks, want.Visitors()}, []int64{got.Clicks, got.BotClicks, got.Visitors()})
+				require.Equal(t, []int64{want.Clicks, want.BotClicks, want.Visitors()},
+					[]int64{got.Clicks, got.BotClicks, got.Visitors()})
 				require.Equal(t, want.Slots, got.Slots)
 				require.Equal(t, top(want, rollup.Country), top(got, rollup.Country))
 				require.Equal(t, top(want, rollup.Browser), top(got, rollup.Browser))
@@ -169,7 +179,11 @@ func TestAgeingAndRecountingLoseNothing(t *testing.T) {
 
 	f.clock = noon.AddDate(0, 27, 0)
 	age()
-	require.Equal(t, []int{0, 2}, []int{count(`SELECT count(*) FROM click_rollups WHERE level < 2`), count(`SELECT count(*) FROM click_rollups WHERE kind = 0`)})
+	require.Equal(t, []int{0, 2},
+		[]int{
+			count(`SELECT count(*) FROM click_rollups WHERE level < 2`),
+			count(`SELECT count(*) FROM click_rollups WHERE kind = 0`),
+		})
 	require.Equal(t, []rollup.Share{{Value: "GH", Clicks: 4}}, top(f.read(t, whole), rollup.Country))
 	require.Len(t, f.read(t, whole).Slots, 3)
 
@@ -185,7 +199,8 @@ func TestReclassifyingCorrectsTheRollups(t *testing.T) {
 	head := click(link, firefox)
 	head.Head = true
 	f.deliver(t, segmentOf(click(link, firefox), click(link, googlebot), click(link, googlebot), head))
-	f.exec(t, `UPDATE `+partitionOf(noon)+` SET class = 0, browser = 'Mosaic' WHERE class < 4`) // as a worse classifier left them
+	// as a worse classifier left them
+	f.exec(t, `UPDATE `+partitionOf(noon)+` SET class = 0, browser = 'Mosaic' WHERE class < 4`)
 	require.NoError(t, f.Flush(t.Context()))
 	require.Equal(t, Counts{Clicks: 3, BotClicks: 1}, f.total(t, link))
 
@@ -195,7 +210,8 @@ func TestReclassifyingCorrectsTheRollups(t *testing.T) {
 		require.Equal(t, want, changed)
 	}
 	require.Equal(t, Counts{Clicks: 1, BotClicks: 3}, f.total(t, link))
-	require.Equal(t, []rollup.Share{{Value: "Firefox", Clicks: 1}}, top(f.read(t, Query{Scope: Scope{Tenant: uuid.UUID{1}}}), rollup.Browser))
+	require.Equal(t, []rollup.Share{{Value: "Firefox", Clicks: 1}},
+		top(f.read(t, Query{Scope: Scope{Tenant: uuid.UUID{1}}}), rollup.Browser))
 
 	f.deliver(t, segmentOf(click(link, firefox)))
 	f.exec(t, `UPDATE click_rollups SET clicks = clicks + 2 WHERE kind = 2`)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
 )
 
 // plannerSettings suit one transaction's queries of clicks. Only a plan made for its own arguments
@@ -18,9 +18,11 @@ const plannerSettings = `set_config('plan_cache_mode', 'force_custom_plan', true
 
 // dimensionSQL is each dimension's value in a row of clicks. Places of one name are told apart by their country.
 var dimensionSQL = [rollup.Dimensions]string{
-	rollup.Link: "link_id", rollup.Country: "country", rollup.Referrer: "referrer", rollup.Device: "device", rollup.Browser: "browser",
-	rollup.OS: "os", rollup.Region: "region || ', ' || country", rollup.City: "city || ', ' || country", rollup.Language: "language",
-	rollup.Variant: "nullif(variant, 0)::text", rollup.Entry: "CASE WHEN scanned THEN '" + rollup.Scan + "' END",
+	rollup.Link: "link_id", rollup.Country: "country", rollup.Referrer: "referrer", rollup.Device: "device",
+	rollup.Browser: "browser",
+	rollup.OS:      "os", rollup.Region: "region || ', ' || country", rollup.City: "city || ', ' || country",
+	rollup.Language: "language",
+	rollup.Variant:  "nullif(variant, 0)::text", rollup.Entry: "CASE WHEN scanned THEN '" + rollup.Scan + "' END",
 }
 
 var clickSQL = `SELECT at, class, visitor, ` + strings.Join(dimensionSQL[:], ", ") + ` FROM clicks WHERE `
@@ -31,7 +33,8 @@ const postgresEpoch = 946_684_800_000_000
 // eachClick streams the clicks that meet a condition. It reads the wire's own bytes, which is
 // several times quicker than scanning them, so a click is valid only during the call.
 func eachClick(ctx context.Context, tx pgx.Tx, condition string, args []any, use func(*rollup.Click)) error {
-	rows, err := tx.Query(ctx, clickSQL+condition, append([]any{pgx.QueryResultFormats{pgx.BinaryFormatCode}}, args...)...)
+	rows, err := tx.Query(ctx, clickSQL+condition,
+		append([]any{pgx.QueryResultFormats{pgx.BinaryFormatCode}}, args...)...)
 	if err != nil {
 		return err
 	}
@@ -39,7 +42,8 @@ func eachClick(ctx context.Context, tx pgx.Tx, condition string, args []any, use
 	var click rollup.Click
 	for rows.Next() {
 		raw := rows.RawValues()
-		click.At = time.UnixMicro(int64(binary.BigEndian.Uint64(raw[0])) + postgresEpoch) //nolint:gosec // Only the bits matter.
+		click.At = time.UnixMicro(int64(binary.BigEndian.Uint64(raw[0])) +
+			postgresEpoch) //nolint:gosec // Only the bits matter.
 		click.Human, click.Visitor = binary.BigEndian.Uint16(raw[1]) == 0, binary.BigEndian.Uint64(raw[2])
 		copy(click.Values[:], raw[3:])
 		use(&click)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
 )
 
 const (
@@ -35,22 +35,26 @@ type snapshot struct {
 }
 
 func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) error {
-	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		now := &snapshot{Tx: tx}
-		err := tx.QueryRow(ctx, `SELECT (SELECT raw_clicks_from FROM installation), array_agg(id), greatest(min(earliest), 'epoch'), `+plannerSettings+` FROM uncounted_batches`).
-			Scan(&now.rawFrom, &now.uncounted, &now.earliest, nil, nil, nil, nil)
-		if err != nil {
-			return err
-		}
-		return read(now)
-	})
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
+		func(tx pgx.Tx) error {
+			now := &snapshot{Tx: tx}
+			err := tx.QueryRow(ctx, `
+			SELECT (SELECT raw_clicks_from FROM installation), array_agg(id), greatest(min(earliest), 'epoch'),
+				`+plannerSettings+` FROM uncounted_batches`).
+				Scan(&now.rawFrom, &now.uncounted, &now.earliest, nil, nil, nil, nil)
+			if err != nil {
+				return err
+			}
+			return read(now)
+		})
 	if err != nil {
 		return fmt.Errorf("read clicks: %w", err)
 	}
 	return nil
 }
 
-// Read sums up the clicks that a query selects. Without shares it leaves out the breakdowns and the top links, and is quicker.
+// Read sums up the clicks that a query selects. Without shares it leaves out the breakdowns and the top links, and is
+// quicker.
 func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, error) {
 	from := rollup.Dimensions
 	if shares {
@@ -95,7 +99,8 @@ func (r *reader) readRolled(ctx context.Context) error {
 		err = r.addRaw(ctx, r.query.within(rawDays[i], rawDays[i].Add(day)).condition(), nil)
 	}
 	if err == nil && len(r.uncounted) > 0 {
-		err = r.addRaw(ctx, r.query.within(r.earliest, r.query.To).condition().and(`batch_id = ANY(%s)`, r.uncounted), rawDays)
+		err = r.addRaw(ctx,
+			r.query.within(r.earliest, r.query.To).condition().and(`batch_id = ANY(%s)`, r.uncounted), rawDays)
 	}
 	if err != nil {
 		return err
@@ -107,8 +112,10 @@ func (r *reader) readRolled(ctx context.Context) error {
 func (r *reader) plan(ctx context.Context) (spans, rawDays []time.Time, err error) {
 	q := r.query
 	rows, err := r.Query(ctx, `
-		SELECT starts_at, min(first_at), max(last_at) FROM click_rollups WHERE scope = $1 AND starts_at > $4 AND starts_at < $3
-		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.id(), q.From, q.To, q.From.Add(-longestSpan))
+		SELECT starts_at, min(first_at), max(last_at) FROM click_rollups
+		WHERE scope = $1 AND starts_at > $4 AND starts_at < $3
+		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.id(), q.From, q.To,
+		q.From.Add(-longestSpan))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,7 +131,9 @@ func (r *reader) plan(ctx context.Context) (spans, rawDays []time.Time, err erro
 		}
 		return nil
 	})
-	return slices.DeleteFunc(spans, func(start time.Time) bool { return slices.ContainsFunc(rawDays, start.Truncate(day).Equal) }), rawDays, err
+	return slices.DeleteFunc(spans, func(start time.Time) bool {
+		return slices.ContainsFunc(rawDays, start.Truncate(day).Equal)
+	}), rawDays, err
 }
 
 func (r *reader) addRollups(ctx context.Context, spans []time.Time) error {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/agents"
+	"waypost/internal/edge/agents"
 )
 
 // recountBatches bounds the memory that a day's recount takes.
@@ -25,12 +25,16 @@ func (s *Service) Recount(ctx context.Context) (links int64, err error) {
 	}
 	if err == nil {
 		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
-			if _, err := tx.Exec(ctx, `UPDATE click_totals SET clicks = archived_clicks + imported_clicks, bot_clicks = archived_bot_clicks`); err != nil {
+			if _, err := tx.Exec(ctx, `
+				UPDATE click_totals
+				SET clicks = archived_clicks + imported_clicks, bot_clicks = archived_bot_clicks`); err != nil {
 				return err
 			}
 			_, err := tx.Exec(ctx, `
-				INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT scope, sum(clicks), sum(bot_clicks) FROM click_rollups WHERE kind = 0 GROUP BY scope
-				ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks`)
+				INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT scope, sum(clicks), sum(bot_clicks)
+				FROM click_rollups WHERE kind = 0 GROUP BY scope
+				ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks,
+					bot_clicks = t.bot_clicks + excluded.bot_clicks`)
 			if err != nil {
 				return err
 			}
@@ -49,14 +53,18 @@ func rollUpAgain(ctx context.Context, tx pgx.Tx, from time.Time) error {
 	var whole bool
 	var first, last int64
 	err := tx.QueryRow(ctx, `
-		SELECT (SELECT raw_clicks_from <= $3 FROM installation), coalesce(min(batch_id), 0), coalesce(max(batch_id), -1) FROM clicks WHERE at >= $1 AND at < $2`,
+		SELECT (SELECT raw_clicks_from <= $3 FROM installation), coalesce(min(batch_id), 0), coalesce(max(batch_id), -1)
+		FROM clicks WHERE at >= $1 AND at < $2`,
 		from, to, from).Scan(&whole, &first, &last)
 	if err != nil || !whole {
 		return err
 	}
-	_, err = tx.Exec(ctx, `DELETE FROM click_rollups WHERE (level = 2) = false AND starts_at >= $1 AND starts_at < $2`, from, to)
+	_, err = tx.Exec(ctx, `
+		DELETE FROM click_rollups WHERE (level = 2) = false AND starts_at >= $1 AND starts_at < $2`, from, to)
 	for ; first <= last && err == nil; first += recountBatches {
-		_, err = rollUp(ctx, tx, `at >= $1 AND at < $2 AND batch_id >= $3 AND batch_id < $4 AND batch_id NOT IN (SELECT id FROM uncounted_batches)`,
+		_, err = rollUp(ctx, tx,
+			`at >= $1 AND at < $2 AND batch_id >= $3 AND batch_id < $4
+				AND batch_id NOT IN (SELECT id FROM uncounted_batches)`,
 			from, to, first, first+recountBatches)
 	}
 	return err
@@ -83,7 +91,9 @@ func (s *Service) Reclassify(ctx context.Context) (changed int64, err error) {
 // reclassifyDay writes to the partition itself, since `clicks` refuses every change.
 func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, error) {
 	byAgent := fmt.Sprintf(`class NOT IN (%d, %d)`, agents.Head, agents.Prefetch)
-	rows, err := s.pool.Query(ctx, `SELECT DISTINCT user_agent, class, coalesce(device, ''), coalesce(browser, ''), coalesce(os, '') FROM `+partition+` WHERE `+byAgent)
+	rows, err := s.pool.Query(ctx, `
+		SELECT DISTINCT user_agent, class, coalesce(device, ''), coalesce(browser, ''), coalesce(os, '')
+		FROM `+partition+` WHERE `+byAgent)
 	if err != nil {
 		return 0, err
 	}
@@ -93,23 +103,28 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 		names, devices, browsers, systems []string
 		classes                           []int16
 	)
-	_, err = pgx.ForEachRow(rows, []any{&userAgent, &stored.Class, &stored.Device, &stored.Browser, &stored.OS}, func() error {
-		if now := agents.Describe(userAgent, false, false); now != stored {
-			names, classes = append(names, userAgent), append(classes, int16(now.Class))
-			devices, browsers, systems = append(devices, now.Device), append(browsers, now.Browser), append(systems, now.OS)
-		}
-		return nil
-	})
+	_, err = pgx.ForEachRow(rows,
+		[]any{&userAgent, &stored.Class, &stored.Device, &stored.Browser, &stored.OS}, func() error {
+			if now := agents.Describe(userAgent, false, false); now != stored {
+				names, classes = append(names, userAgent), append(classes, int16(now.Class))
+				devices, browsers, systems = append(devices, now.Device), append(browsers, now.Browser),
+					append(systems, now.OS)
+			}
+			return nil
+		})
 	if err != nil || len(names) == 0 {
 		return 0, err
 	}
 	done, err := s.pool.Exec(ctx, `
 		UPDATE `+partition+` c SET class = a.class_now, device = a.device, browser = a.browser, os = a.os
 		FROM (
-			SELECT DISTINCT name, class AS class_now, nullif(device, '') AS device, nullif(browser, '') AS browser, nullif(os, '') AS os
-			FROM unnest($1::text[], $2::smallint[], $3::text[], $4::text[], $5::text[]) a (name, class, device, browser, os)
+			SELECT DISTINCT name, class AS class_now, nullif(device, '') AS device, nullif(browser, '') AS browser,
+				nullif(os, '') AS os
+			FROM unnest($1::text[], $2::smallint[], $3::text[], $4::text[], $5::text[]) a (name, class, device,
+				browser, os)
 		) a
-		WHERE c.user_agent = a.name AND `+byAgent+` AND (c.class, c.device, c.browser, c.os) IS DISTINCT FROM (a.class_now, a.device, a.browser, a.os)`,
+		WHERE c.user_agent = a.name AND `+byAgent+
+		` AND (c.class, c.device, c.browser, c.os) IS DISTINCT FROM (a.class_now, a.device, a.browser, a.os)`,
 		names, classes, devices, browsers, systems)
 	return done.RowsAffected(), err
 }
@@ -120,10 +135,12 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 func (s *Service) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown int64, err error) {
 	return stored, shown, s.pool.QueryRow(ctx, `
 		WITH raw AS (
-			SELECT count(*) AS stored, count(*) FILTER (WHERE batch_id IN (SELECT id FROM uncounted_batches)) AS uncounted FROM clicks WHERE at >= $1 AND at < $2
+			SELECT count(*) AS stored, count(*) FILTER (WHERE batch_id IN (SELECT id
+				FROM uncounted_batches)) AS uncounted FROM clicks WHERE at >= $1 AND at < $2
 		), rolled AS (
 			SELECT coalesce(sum(clicks + bot_clicks), 0)::bigint AS counted FROM generate_series(0, 2) k
-			LEFT JOIN click_rollups ON kind = k AND (level = 2) = false AND starts_at >= $1 AND starts_at < $2 GROUP BY k
+			LEFT JOIN click_rollups ON kind = k AND (level = 2) = false AND starts_at >= $1 AND starts_at < $2
+			GROUP BY k
 		)
 		SELECT stored + erased, counted + uncounted + erased
 		FROM raw, rolled, coalesce((SELECT clicks FROM erased_clicks WHERE day = $3), 0) erased

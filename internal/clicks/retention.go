@@ -50,14 +50,17 @@ func (s *Service) coarsen(ctx context.Context) error {
 	today := s.now().UTC().Truncate(day)
 	err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
 		// A day more, so that the whole of the oldest local day is there in every zone.
-		_, err := tx.Exec(ctx, `UPDATE installation SET raw_clicks_from = $1 WHERE raw_clicks_from < $1`, today.AddDate(0, 0, -s.retention.RawDays-1))
+		_, err := tx.Exec(ctx, `
+			UPDATE installation SET raw_clicks_from = $1
+			WHERE raw_clicks_from < $1`, today.AddDate(0, 0, -s.retention.RawDays-1))
 		return err
 	})
 	if err != nil {
 		return errors.Join(dropped, err)
 	}
 	month := today.AddDate(0, 0, 1-today.Day())
-	return errors.Join(dropped, s.mergeIntoMonths(ctx, month.AddDate(0, -s.retention.DailyMonths, -1)), s.archive(ctx, month.AddDate(-s.retention.MonthlyYears, 0, -1)))
+	return errors.Join(dropped, s.mergeIntoMonths(ctx, month.AddDate(0, -s.retention.DailyMonths, -1)),
+		s.archive(ctx, month.AddDate(-s.retention.MonthlyYears, 0, -1)))
 }
 
 // partitionDays lists the UTC days that have raw clicks, oldest first.
@@ -81,7 +84,8 @@ func (s *Service) dropPartitions(ctx context.Context, before time.Time) error {
 				return err
 			}
 			var uncounted bool
-			err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+partitionOf(old)+` WHERE batch_id IN (SELECT id FROM uncounted_batches))`).Scan(&uncounted)
+			err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+partitionOf(old)+
+				` WHERE batch_id IN (SELECT id FROM uncounted_batches))`).Scan(&uncounted)
 			if err == nil && !uncounted {
 				_, err = tx.Exec(ctx, `DROP TABLE `+partitionOf(old))
 			}
@@ -97,9 +101,12 @@ func (s *Service) dropPartitions(ctx context.Context, before time.Time) error {
 func (s *Service) archive(ctx context.Context, before time.Time) error {
 	return s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
-			WITH gone AS (DELETE FROM click_rollups WHERE (level = 2) AND starts_at < $1 RETURNING scope, kind, clicks, bot_clicks)
-			UPDATE click_totals t SET archived_clicks = archived_clicks + g.clicks, archived_bot_clicks = archived_bot_clicks + g.bot_clicks
-			FROM (SELECT scope, sum(clicks) AS clicks, sum(bot_clicks) AS bot_clicks FROM gone WHERE kind = 0 GROUP BY scope) g WHERE t.link_id = g.scope`, before)
+			WITH gone AS (DELETE FROM click_rollups WHERE (level = 2) AND starts_at < $1
+				RETURNING scope, kind, clicks, bot_clicks)
+			UPDATE click_totals t SET archived_clicks = archived_clicks + g.clicks,
+				archived_bot_clicks = archived_bot_clicks + g.bot_clicks
+			FROM (SELECT scope, sum(clicks) AS clicks, sum(bot_clicks) AS bot_clicks FROM gone WHERE kind = 0
+				GROUP BY scope) g WHERE t.link_id = g.scope`, before)
 		return err
 	})
 }

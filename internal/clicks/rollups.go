@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/calendar"
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/calendar"
 )
 
 // The kinds and levels of a rollup. The values are stored.
@@ -29,11 +29,15 @@ func domainScope(tenant uuid.UUID, hostname string) uuid.UUID {
 	return uuid.NewSHA1(tenant, []byte(hostname))
 }
 
-var rollupColumns = []string{"scope", "tenant_id", "kind", "starts_at", "level", "first_at", "last_at", "clicks", "bot_clicks", "slots", "visitors", "shares"}
+var rollupColumns = []string{
+	"scope", "tenant_id", "kind", "starts_at", "level", "first_at", "last_at", "clicks", "bot_clicks", "slots",
+	"visitors", "shares",
+}
 
 func (s span) row(level int16, summary *rollup.Summary) []any {
 	r := summary.Store()
-	return []any{[16]byte(s.scope), [16]byte(s.tenant), s.kind, time.Unix(s.startsAt, 0), level, r.First, r.Last, r.Clicks, r.BotClicks, r.Slots, r.Visitors, r.Shares}
+	return []any{[16]byte(s.scope), [16]byte(s.tenant), s.kind, time.Unix(s.startsAt,
+		0), level, r.First, r.Last, r.Clicks, r.BotClicks, r.Slots, r.Visitors, r.Shares}
 }
 
 func storedTargets(r *rollup.Stored) []any {
@@ -97,7 +101,10 @@ func rollUp(ctx context.Context, tx pgx.Tx, condition string, args ...any) (*rol
 	if err != nil {
 		return nil, err
 	}
-	r := &roller{homes: homes, own: map[int64]*rollup.Summary{}, domains: map[span]*rollup.Summary{}, starts: map[zoneSlot]int64{}}
+	r := &roller{
+		homes: homes, own: map[int64]*rollup.Summary{}, domains: map[span]*rollup.Summary{},
+		starts: map[zoneSlot]int64{},
+	}
 	if len(homes) > 1 {
 		condition += ` ORDER BY link_id`
 	}
@@ -151,7 +158,8 @@ func (r *roller) endLink() {
 		r.spare = append(r.spare, summary)
 	}
 	clear(r.own)
-	r.links, r.clicks, r.botClicks = append(r.links, r.link), append(r.clicks, total.Clicks), append(r.botClicks, total.BotClicks)
+	r.links, r.clicks, r.botClicks = append(r.links, r.link), append(r.clicks, total.Clicks),
+		append(r.botClicks, total.BotClicks)
 }
 
 func summaryIn[K comparable](summaries map[K]*rollup.Summary, key K) *rollup.Summary {

@@ -6,8 +6,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"waypost/internal/agents"
-	"waypost/internal/clicklog"
+	"waypost/internal/edge/agents"
+	"waypost/internal/edge/clicklog"
 )
 
 // row is a click as it is stored. Empty text is unknown.

@@ -7,10 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"waypost/internal/app/apptest"
-	"waypost/internal/clicklog"
+	"waypost/internal/edge/clicklog"
 	"waypost/internal/links"
-	"waypost/internal/webhooks"
+	"waypost/internal/platform/webhooks"
+	"waypost/internal/testkit/apptest"
 )
 
 func TestAnEventHasTheRealShortURLAndOnlyClicksNotYetAnnounced(t *testing.T) {
@@ -21,7 +21,8 @@ func TestAnEventHasTheRealShortURLAndOnlyClicksNotYetAnnounced(t *testing.T) {
 	require.NoError(t, err)
 	l, restoredAt := f.Link(owner, ""), f.Now().Add(-time.Minute)
 	_, err = f.Store.Pool.Exec(owner, `
-		WITH imported AS (UPDATE links SET code = 'a/b c' WHERE id = $1) UPDATE installation SET clicks_announced_until = $2`,
+		WITH imported AS (UPDATE links SET code = 'a/b c' WHERE id = $1) UPDATE installation
+		SET clicks_announced_until = $2`,
 		l.ID, restoredAt)
 	require.NoError(t, err)
 	at := func(when time.Time) clicklog.Event {

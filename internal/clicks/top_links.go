@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
 )
 
 // maxContenders is the most links whose rollups are looked up one by one. For more, reading them all is quicker.
@@ -66,7 +66,8 @@ func (r *reader) contenders(ctx context.Context, leaders []rollup.Share, raw lin
 	err = r.QueryRow(ctx, `
 		SELECT array_agg(link_id) FROM (
 			SELECT link_id FROM (
-				SELECT link_id FROM click_totals t LEFT JOIN unnest($1::uuid[], $2::bigint[]) raw (link_id, clicks) USING (link_id)
+				SELECT link_id FROM click_totals t
+				LEFT JOIN unnest($1::uuid[], $2::bigint[]) raw (link_id, clicks) USING (link_id)
 				WHERE t.clicks - t.imported_clicks + coalesce(raw.clicks, 0) >= $3 OFFSET 0
 			) large WHERE (SELECT tenant_id FROM click_rollups WHERE scope = link_id LIMIT 1) = $4 LIMIT $5
 		) found`, raw.links, raw.clicks, leaders[len(leaders)-1].Clicks, r.query.Tenant, maxContenders+1).Scan(&links)

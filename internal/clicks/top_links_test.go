@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/clicklog"
-	"waypost/internal/rollup"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/edge/clicklog"
 )
 
 func TestTopLinksHoldALinkThatNoDayKept(t *testing.T) {

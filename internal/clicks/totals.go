@@ -34,7 +34,8 @@ func (s *Service) Totals(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Co
 		batches                uncounted
 	)
 	err := s.pool.QueryRow(ctx, `SELECT * FROM
-		(SELECT array_agg(link_id), array_agg(clicks), array_agg(bot_clicks), array_agg(imported_clicks) FROM click_totals WHERE link_id = ANY($1)) totals,
+		(SELECT array_agg(link_id), array_agg(clicks), array_agg(bot_clicks), array_agg(imported_clicks)
+			FROM click_totals WHERE link_id = ANY($1)) totals,
 		(SELECT array_agg(id), array_agg(token) FROM uncounted_batches) batches`, links).
 		Scan(&counted, &people, &bots, &imported, &batches.ids, &batches.tokens)
 	if err != nil {
@@ -54,7 +55,9 @@ func (s *Service) Totals(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Co
 }
 
 // addStored needs no snapshot: a batch's rows never change.
-func (s *Service) addStored(ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches []int64) error {
+func (s *Service) addStored(
+	ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches []int64,
+) error {
 	rows, err := s.pool.Query(ctx, `SELECT link_id, `+countsSQL+` FROM clicks
 		WHERE batch_id = ANY($1) AND link_id = ANY($2) GROUP BY link_id`, batches, links)
 	if err != nil {

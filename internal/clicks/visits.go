@@ -28,12 +28,15 @@ func (s *Service) Visits(ctx context.Context, q Query, part VisitRange) (visits 
 		where.and(`class = 0`)
 	}
 	err = s.inSnapshot(ctx, func(now *snapshot) error {
-		if err := now.QueryRow(ctx, `SELECT count(*) FROM clicks WHERE `+where.String(), where.args...).Scan(&total); err != nil || total <= part.Offset {
+		if err := now.QueryRow(ctx, `SELECT count(*) FROM clicks WHERE `+where.String(), where.args...).
+			Scan(&total); err != nil || total <= part.Offset {
 			return err
 		}
 		rows, err := now.Query(ctx, fmt.Sprintf(`
-			SELECT at, class <> 0, coalesce(referrer, ''), coalesce(user_agent, ''), coalesce(country, ''), coalesce(region, ''), coalesce(city, '')
-			FROM clicks WHERE %s ORDER BY at DESC, ctid OFFSET %d LIMIT %d`, where, part.Offset, part.Limit), where.args...)
+			SELECT at, class <> 0, coalesce(referrer, ''), coalesce(user_agent, ''), coalesce(country, ''),
+				coalesce(region, ''), coalesce(city, '')
+			FROM clicks WHERE %s ORDER BY at DESC, ctid OFFSET %d
+			LIMIT %d`, where, part.Offset, part.Limit), where.args...)
 		if err == nil {
 			visits, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Visit])
 		}

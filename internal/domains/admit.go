@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/destination"
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
 )
 
 // Applicant is who a destination is for.
@@ -41,11 +41,14 @@ func (s *Service) Admit(ctx context.Context, field, raw string, by Applicant) (a
 	case err != nil:
 		return admitted, err
 	case verdict.Short:
-		return admitted, fault.At(field, fault.InvalidURL, "%s is one of our short domains. Use the address that the short link leads to.", admitted.Host)
+		return admitted, fault.At(field, fault.InvalidURL,
+			"%s is one of our short domains. Use the address that the short link leads to.", admitted.Host)
 	case len(verdict.Hits) > 0:
-		return admitted, fault.At(field, fault.DestinationRefused, "This destination is listed as harmful, so it cannot be used.")
+		return admitted, fault.At(field, fault.DestinationRefused,
+			"This destination is listed as harmful, so it cannot be used.")
 	case verdict.Incomplete() && !by.Trusted:
-		refusal := fault.New(fault.Unavailable, "We cannot check this destination just now. Nothing was charged. Try again shortly.")
+		refusal := fault.New(fault.Unavailable,
+			"We cannot check this destination just now. Nothing was charged. Try again shortly.")
 		refusal.RetryAfter = 30 * time.Second
 		return admitted, refusal
 	}
@@ -55,5 +58,6 @@ func (s *Service) Admit(ctx context.Context, field, raw string, by Applicant) (a
 
 // IsShort reports whether we serve links on the host.
 func (s *Service) IsShort(ctx context.Context, host string) (ours bool, err error) {
-	return ours, s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1 AND domain_id IS NOT NULL)`, host).Scan(&ours)
+	return ours, s.Store.Pool.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1 AND domain_id IS NOT NULL)`, host).Scan(&ours)
 }

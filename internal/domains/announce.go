@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"waypost/ent"
-	"waypost/internal/ids"
-	"waypost/internal/store"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/ids"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
 )
 
 func (s *Service) announce(ctx context.Context, tx *store.Tx, kind webhooks.Type, row *ent.Domain) error {

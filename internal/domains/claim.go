@@ -11,12 +11,12 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/fault"
-	"waypost/internal/publisher"
-	"waypost/internal/store"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
 )
 
 // maxUnproven bounds the DNS questions that one tenant can have asked for it.
@@ -51,10 +51,12 @@ func (s *Service) Add(ctx context.Context, pasted string, shared bool) (Domain, 
 }
 
 func (s *Service) refuseOurOwn(ctx context.Context, hostname string, shared bool) error {
-	ours, err := s.Store.Ent.Domain.Query().Where(domain.RemovedAtIsNil()).Select(domain.FieldHostname).Strings(access.InTenant(ctx, access.PlatformTenant))
+	ours, err := s.Store.Ent.Domain.Query().Where(domain.RemovedAtIsNil()).Select(domain.FieldHostname).
+		Strings(access.InTenant(ctx, access.PlatformTenant))
 	for _, name := range append(ours, s.App.Hostname, s.target()) {
 		if (hostname == name || strings.HasSuffix(hostname, "."+name)) && (!shared || hostname == s.App.Hostname) {
-			return fault.At("hostname", fault.InvalidInput, "%s belongs to this service. Enter a domain of your own.", name)
+			return fault.At("hostname", fault.InvalidInput,
+				"%s belongs to this service. Enter a domain of your own.", name)
 		}
 	}
 	return err
@@ -68,12 +70,14 @@ func (s *Service) claim(ctx context.Context, tx *store.Tx, hostname string, shar
 	row, err := tx.Ent.Domain.Query().Where(domain.Hostname(hostname)).Only(ctx)
 	switch {
 	case ent.IsNotFound(err):
-		row, err = tx.Ent.Domain.Create().SetHostname(hostname).SetOrigin(s.originOf(hostname)).SetShared(shared).SetProof(newProof()).
+		row, err = tx.Ent.Domain.Create().SetHostname(hostname).SetOrigin(s.originOf(hostname)).SetShared(shared).
+			SetProof(newProof()).
 			SetCodeLength(defaultCodeLength).SetClaimedAt(s.Now()).SetCreatedAt(s.Now()).Save(ctx)
 	case err == nil && row.RemovedAt == nil:
 		return row.ID, nil
 	case err == nil:
-		row, err = row.Update().ClearRemovedAt().ClearFindings().ClearCheckedAt().SetClaimedAt(s.Now()).SetProof(cmp.Or(row.Proof, newProof())).Save(ctx)
+		row, err = row.Update().ClearRemovedAt().ClearFindings().ClearCheckedAt().SetClaimedAt(s.Now()).
+			SetProof(cmp.Or(row.Proof, newProof())).Save(ctx)
 	}
 	if err != nil {
 		return uuid.Nil, err
@@ -100,7 +104,8 @@ func keepToQuota(ctx context.Context, tx *store.Tx) error {
 	}
 	count, err := held.Count(ctx)
 	if int64(count) > *terms.DomainQuota {
-		return fault.New(fault.QuotaExceeded, "This workspace's quota of domains is %d. Remove one, or ask the operator for more.", *terms.DomainQuota)
+		return fault.New(fault.QuotaExceeded,
+			"This workspace's quota of domains is %d. Remove one, or ask the operator for more.", *terms.DomainQuota)
 	}
 	return err
 }
@@ -112,7 +117,8 @@ func (s *Service) Remove(ctx context.Context, id uuid.UUID) error {
 		return err
 	}
 	if row.ID == s.shared.ID {
-		return fault.At("id", fault.InvalidInput, "This domain is the one in WAYPOST_SHORT_URL, so it cannot be removed.")
+		return fault.At("id", fault.InvalidInput,
+			"This domain is the one in WAYPOST_SHORT_URL, so it cannot be removed.")
 	}
 	return s.remove(ctx, row)
 }
@@ -125,16 +131,20 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 		err = errors.Join(err, s.remove(ctx, row))
 	}
 	return errors.Join(err, s.Store.Ent.Domain.Update().
-		SetRootURL("").SetFallbackURL("").ClearPages().SetAppleAssociation("").SetAssetLinks("").ClearFindings().Exec(ctx))
+		SetRootURL("").SetFallbackURL("").ClearPages().SetAppleAssociation("").SetAssetLinks("").
+		ClearFindings().Exec(ctx))
 }
 
 func (s *Service) remove(ctx context.Context, row *ent.Domain) error {
 	return s.changing(ctx, row, func(tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
-		if err := unverify(tx.Ent.Domain.Update().Where(domain.ID(row.ID))).SetRemovedAt(s.Now()).Exec(ctx); err != nil {
+		if err := unverify(tx.Ent.Domain.Update().Where(domain.ID(row.ID))).SetRemovedAt(s.Now()).
+			Exec(ctx); err != nil {
 			return nil, err
 		}
-		err := cmp.Or(s.record(ctx, tx, audit.DomainRemove, row), s.announce(ctx, tx, webhooks.DomainRemoved, row))
-		if err != nil || row.VerifiedAt == nil {
+		if err := s.record(ctx, tx, audit.DomainRemove, row); err != nil {
+			return nil, err
+		}
+		if err := s.announce(ctx, tx, webhooks.DomainRemoved, row); err != nil || row.VerifiedAt == nil {
 			return nil, err
 		}
 		return s.setOwner(ctx, tx, row.Hostname, nil)
@@ -142,7 +152,9 @@ func (s *Service) remove(ctx context.Context, row *ent.Domain) error {
 }
 
 // changing makes one change under the hostname's lock, on the row as it then is, and delivers it.
-func (s *Service) changing(ctx context.Context, row *ent.Domain, change func(*store.Tx, *ent.Domain) (*publisher.Change, error)) error {
+func (s *Service) changing(
+	ctx context.Context, row *ent.Domain, change func(*store.Tx, *ent.Domain) (*publisher.Change, error),
+) error {
 	var made *publisher.Change
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := lockHost(ctx, tx, row.Hostname); err != nil {

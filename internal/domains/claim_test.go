@@ -8,10 +8,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/access"
-	"waypost/internal/dnscheck"
+	"waypost/internal/core/access"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fault"
 )
 
 func TestAddTakesWhatPeoplePaste(t *testing.T) {
@@ -19,9 +19,13 @@ func TestAddTakesWhatPeoplePaste(t *testing.T) {
 	f := newFixture(t)
 	owner := f.Tenant(0)
 	for pasted, want := range map[string]string{
-		"https://Go.Acme.example/": host, " go.acme.example. ": host, "go.acme.example:8443/x?y": host, "Bücher.example": "xn--bcher-kva.example",
-		"": "", "192.0.2.7": "", "0x7f.1": "", "[2001:db8::1]": "", "com": "", "co.uk": "", "github.io": "", "localhost": "", "*.acme.example": "",
-		"a b.example": "", "a_b.example": "", "-a.example": "", "a..example": "", "a\x00.example": "", "name@acme.example": "",
+		"https://Go.Acme.example/": host, " go.acme.example. ": host, "go.acme.example:8443/x?y": host,
+		"Bücher.example": "xn--bcher-kva.example",
+		"":               "", "192.0.2.7": "", "0x7f.1": "", "[2001:db8::1]": "", "com": "", "co.uk": "",
+		"github.io": "",
+		"localhost": "", "*.acme.example": "",
+		"a b.example": "", "a_b.example": "", "-a.example": "", "a..example": "", "a\x00.example": "",
+		"name@acme.example":                  "",
 		strings.Repeat("a", 64) + ".example": "", "wp.example": "", "x.WP.example": "", "app.example": "",
 	} {
 		added, err := f.Domains.Add(owner, pasted, false)
@@ -33,7 +37,9 @@ func TestAddTakesWhatPeoplePaste(t *testing.T) {
 		require.Equal(t, want, added.Hostname)
 	}
 	require.Equal(t, []dnscheck.Record{{Type: "CNAME", Name: host, Value: target}}, f.add(owner, host).Records[1:])
-	require.Equal(t, []dnscheck.Record{{Type: "A", Name: "acme.co.uk", Value: "192.0.2.1"}, {Type: "AAAA", Name: "acme.co.uk", Value: "2001:db8::1"}},
+	require.Equal(t, []dnscheck.Record{
+		{Type: "A", Name: "acme.co.uk", Value: "192.0.2.1"}, {Type: "AAAA", Name: "acme.co.uk", Value: "2001:db8::1"},
+	},
 		f.add(owner, "acme.co.uk").Records[1:])
 }
 
@@ -43,7 +49,8 @@ func TestAnUnprovenClaimServesNothingAndBlocksNobody(t *testing.T) {
 	squatter, owner := f.Tenant(0), f.Tenant(0)
 	claim := f.add(squatter, host)
 	require.Equal(t, fault.DomainNotVerified, codeOf(f.create(squatter, host, "sale")))
-	require.Equal(t, fault.DomainNotVerified, codeOf(f.Domains.Update(squatter, claim.ID, domains.Edit{IsDefault: new(true)})))
+	require.Equal(t, fault.DomainNotVerified,
+		codeOf(f.Domains.Update(squatter, claim.ID, domains.Edit{IsDefault: new(true)})))
 	require.Zero(t, f.Count(`SELECT count(*) FROM hosts WHERE hostname = $1`, host))
 
 	f.prove(owner, host)
@@ -162,7 +169,8 @@ func TestADeletedTenantGivesItsNamesUp(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	owner := f.Tenant(0)
-	require.Empty(t, codeOf(f.Domains.Update(owner, f.prove(owner, host).ID, domains.Edit{RootURL: new("private.example")})))
+	require.Empty(t,
+		codeOf(f.Domains.Update(owner, f.prove(owner, host).ID, domains.Edit{RootURL: new("private.example")})))
 	require.NoError(t, f.Domains.Erase(t.Context(), owner.ID))
 	require.Equal(t, uuid.Nil, f.projected().Owner)
 	require.Zero(t, f.Count(`SELECT count(*) FROM domains WHERE root_url <> ''`))

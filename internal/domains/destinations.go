@@ -1,7 +1,6 @@
 package domains
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -11,13 +10,13 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/destination"
-	"waypost/internal/fault"
-	"waypost/internal/projection"
-	"waypost/internal/publisher"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
 )
 
 // admitOwn admits a destination of a domain's own, for the tenant in the context.
@@ -47,8 +46,11 @@ func (s *Service) admitRedirect(ctx context.Context, field, raw string) (admitte
 		return admitted, err
 	}
 	var onceOurs bool
-	if err = s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1)`, admitted.Host).Scan(&onceOurs); onceOurs {
-		err = fault.At(field, fault.InvalidURL, "%s has been a short domain here, so this could send visitors round in a loop.", admitted.Host)
+	err = s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1)`,
+		admitted.Host).Scan(&onceOurs)
+	if onceOurs {
+		err = fault.At(field, fault.InvalidURL,
+			"%s has been a short domain here, so this could send visitors round in a loop.", admitted.Host)
 	}
 	return admitted, err
 }
@@ -58,7 +60,8 @@ func (s *Service) admitRoot(ctx context.Context, raw string) (string, error) {
 	return admitted.Location, err
 }
 
-// admitFallback reads the URL with a word in the placeholder's stead, to see where a browser would take that word to be.
+// admitFallback reads the URL with a word in the placeholder's stead, to see where a browser would take that word to
+// be.
 func (s *Service) admitFallback(ctx context.Context, raw string) (string, error) {
 	const field = "fallbackUrl"
 	word := strings.ToLower(rand.Text())
@@ -68,14 +71,17 @@ func (s *Service) admitFallback(ctx context.Context, raw string) (string, error)
 	case err != nil:
 		return "", err
 	case strings.Contains(admitted.Host, word) || places != strings.Count(raw, projection.CodePlaceholder):
-		return "", fault.At(field, fault.InvalidURL, "%s may stand only after the host, such as https://old.example/{code}.", projection.CodePlaceholder)
+		return "", fault.At(field, fault.InvalidURL,
+			"%s may stand only after the host, such as https://old.example/{code}.", projection.CodePlaceholder)
 	case places > 2:
 		return "", fault.At(field, fault.InvalidURL, "%s may stand at most twice.", projection.CodePlaceholder)
 	case hasCode:
-		if listed, err := s.Screener.ListsBeneath(ctx, destination.URL{Location: start, Host: admitted.Host}); err != nil {
+		if listed, err := s.Screener.ListsBeneath(ctx,
+			destination.URL{Location: start, Host: admitted.Host}); err != nil {
 			return "", err
 		} else if listed {
-			return "", fault.At(field, fault.DestinationRefused, "This could lead to a page that is listed as harmful, so it cannot be used.")
+			return "", fault.At(field, fault.DestinationRefused,
+				"This could lead to a page that is listed as harmful, so it cannot be used.")
 		}
 	}
 	return strings.ReplaceAll(admitted.Location, word, projection.CodePlaceholder), nil
@@ -143,9 +149,12 @@ func (s *Service) DropListed(ctx context.Context, id uuid.UUID, location string)
 		if err := s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), false); err != nil || !inUse {
 			return change, err
 		}
-		err = cmp.Or(s.record(ctx, tx, audit.DomainRedirectDrop, row), s.warn(ctx, tx, row, "A redirect was removed from "+row.Hostname,
-			"The root redirect, the fallback or a page's button of %s led to a page that is listed as harmful, so we removed it. Your links are not affected."))
-		if err != nil {
+		if err := s.record(ctx, tx, audit.DomainRedirectDrop, row); err != nil {
+			return nil, err
+		}
+		if err := s.warn(ctx, tx, row, "A redirect was removed from "+row.Hostname,
+			"The root redirect, the fallback or a page's button of %s led to a page that is listed as harmful, "+
+				"so we removed it. Your links are not affected."); err != nil {
 			return nil, err
 		}
 		return republish(ctx, tx, row)

@@ -15,17 +15,17 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/certificates"
-	"waypost/internal/dnscheck"
-	"waypost/internal/mail"
-	"waypost/internal/publisher"
-	"waypost/internal/ratelimit"
-	"waypost/internal/screening"
-	"waypost/internal/settings"
-	"waypost/internal/store"
-	"waypost/internal/trust"
+	"waypost/internal/core/access"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/settings"
+	"waypost/internal/domains/certificates"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/ratelimit"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
+	"waypost/internal/safety/trust"
 )
 
 const (
@@ -99,7 +99,8 @@ func (s *Service) EnsureShared(ctx context.Context) error {
 		if err := lockHost(ctx, tx, s.ShortURL.Hostname); err != nil {
 			return err
 		}
-		upsert := tx.Ent.Domain.Create().SetHostname(s.ShortURL.Hostname).SetOrigin(s.ShortURL.String()).SetShared(true).
+		upsert := tx.Ent.Domain.Create().SetHostname(s.ShortURL.Hostname).SetOrigin(s.ShortURL.String()).
+			SetShared(true).
 			SetCodeLength(*cmp.Or(s.CodeLength, new(defaultCodeLength))).SetCreatedAt(s.Now()).
 			OnConflictColumns(domain.FieldTenantID, domain.FieldHostname).UpdateOrigin().ClearRemovedAt().SetProof("")
 		if s.CodeLength != nil {
@@ -122,7 +123,8 @@ func (s *Service) EnsureShared(ctx context.Context) error {
 	return nil
 }
 
-// AdoptShared is EnsureShared for a command that may lack the settings. It takes the shared domain that `serve` made last.
+// AdoptShared is EnsureShared for a command that may lack the settings. It takes the shared domain that `serve` made
+// last.
 func (s *Service) AdoptShared(ctx context.Context) (err error) {
 	s.shared, err = s.Store.Ent.Domain.Query().Where(domain.Shared(true), domain.Proof(""), domain.VerifiedAtNotNil()).
 		Order(ent.Desc(domain.FieldCreatedAt)).First(access.InTenant(ctx, access.PlatformTenant))

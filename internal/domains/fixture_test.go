@@ -6,11 +6,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/app/apptest"
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fault"
+	"waypost/internal/edge/projection"
 	"waypost/internal/links"
-	"waypost/internal/projection"
+	"waypost/internal/testkit/apptest"
 )
 
 const (
@@ -25,7 +25,8 @@ type fixture struct {
 
 func newFixture(t *testing.T, settings ...string) fixture {
 	t.Helper()
-	return fixture{apptest.New(t, append(settings, "PRICE_PER_LINK=0", "DOMAIN_TARGET="+target, "DOMAIN_ADDRESSES=192.0.2.1,2001:db8::1")...), t}
+	return fixture{apptest.New(t,
+		append(settings, "PRICE_PER_LINK=0", "DOMAIN_TARGET="+target, "DOMAIN_ADDRESSES=192.0.2.1,2001:db8::1")...), t}
 }
 
 func codeOf(_ any, err error) fault.Code { return fault.CodeOf(err) }
@@ -61,7 +62,8 @@ func (f fixture) create(owner context.Context, hostname, alias string) (links.Re
 // projected reads the host's record from Redis.
 func (f fixture) projected() (record projection.Host) {
 	f.t.Helper()
-	raw, err := projection.Redis(f.Redis).Get(f.t.Context(), projection.HostKey(projection.KindHost, host).RedisName()).Bytes()
+	raw, err := projection.Redis(f.Redis).
+		Get(f.t.Context(), projection.HostKey(projection.KindHost, host).RedisName()).Bytes()
 	require.NoError(f.t, err)
 	require.NoError(f.t, record.Decode(raw))
 	return record

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"waypost/internal/destination"
-	"waypost/internal/dnscheck"
-	"waypost/internal/fault"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
 )
 
 // maxHostname leaves room for the names of the records beneath it.

@@ -3,7 +3,7 @@ package domains_test
 import (
 	"testing"
 
-	"waypost/internal/testenv"
+	"waypost/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

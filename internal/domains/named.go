@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
 )
 
 // Named returns the hostname that a caller means: the one given, whoever has it now, or else their default.

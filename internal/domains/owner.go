@@ -1,7 +1,6 @@
 package domains
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,12 +8,12 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/mail"
-	"waypost/internal/publisher"
-	"waypost/internal/store"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/access"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
 )
 
 // take makes a claim the one that holds. The hostname must be locked.
@@ -40,14 +39,19 @@ func (s *Service) displace(ctx context.Context, tx *store.Tx, rival *ent.Domain)
 	if rival.VerifiedAt == nil && rival.RemovedAt == nil {
 		return nil
 	}
-	if err := unverify(tx.Ent.Domain.Update().Where(domain.ID(rival.ID))).SetProof(newProof()).ClearFindings().Exec(ctx); err != nil || rival.VerifiedAt == nil {
+	if err := unverify(tx.Ent.Domain.Update().Where(domain.ID(rival.ID))).SetProof(newProof()).ClearFindings().
+		Exec(ctx); err != nil || rival.VerifiedAt == nil {
 		return err
 	}
-	if err := cmp.Or(s.record(ctx, tx, audit.DomainLose, rival), s.announce(ctx, tx, webhooks.DomainLost, rival)); err != nil {
+	if err := s.record(ctx, tx, audit.DomainLose, rival); err != nil {
+		return err
+	}
+	if err := s.announce(ctx, tx, webhooks.DomainLost, rival); err != nil {
 		return err
 	}
 	return s.warn(ctx, tx, rival, rival.Hostname+" has passed to someone else",
-		"Another workspace has proven that it controls %s, so your links on it no longer work. If the domain is yours, set its new TXT record to get them back.")
+		"Another workspace has proven that it controls %s, so your links on it no longer work. "+
+			"If the domain is yours, set its new TXT record to get them back.")
 }
 
 func unverify(update *ent.DomainUpdate) *ent.DomainUpdate {
@@ -55,11 +59,14 @@ func unverify(update *ent.DomainUpdate) *ent.DomainUpdate {
 }
 
 // setOwner is a stop, since one tenant's links end with it.
-func (s *Service) setOwner(ctx context.Context, tx *store.Tx, hostname string, owner *uuid.UUID) (*publisher.Change, error) {
+func (s *Service) setOwner(
+	ctx context.Context, tx *store.Tx, hostname string, owner *uuid.UUID,
+) (*publisher.Change, error) {
 	change := publisher.Change{Subject: publisher.Host, Stop: true}
 	err := tx.SQL.QueryRowContext(ctx, `
 		INSERT INTO hosts AS h (id, hostname, domain_id) VALUES ($1, $2, $3)
-		ON CONFLICT (hostname) DO UPDATE SET domain_id = $3, version = h.version + 1 RETURNING id`, uuid.Must(uuid.NewV7()), hostname, owner).Scan(&change.ID)
+		ON CONFLICT (hostname) DO UPDATE SET domain_id = $3, version = h.version + 1 RETURNING id`,
+		uuid.Must(uuid.NewV7()), hostname, owner).Scan(&change.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +79,8 @@ func (s *Service) setOwner(ctx context.Context, tx *store.Tx, hostname string, o
 // republish queues an edit of what a verified domain serves.
 func republish(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
 	change := publisher.Change{Subject: publisher.Host}
-	if err := tx.SQL.QueryRowContext(ctx, `UPDATE hosts SET version = version + 1 WHERE domain_id = $1 RETURNING id`, row.ID).Scan(&change.ID); err != nil {
+	if err := tx.SQL.QueryRowContext(ctx, `UPDATE hosts SET version = version + 1 WHERE domain_id = $1 RETURNING id`,
+		row.ID).Scan(&change.ID); err != nil {
 		return nil, err
 	}
 	return &change, tx.Enqueue(ctx, change)

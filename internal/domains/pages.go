@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
-	"waypost/internal/fault"
-	"waypost/internal/projection"
-	"waypost/redirect/pages"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/pages"
+	"waypost/internal/edge/projection"
 )
 
 const maxLogoBytes = 16 << 10
@@ -42,7 +42,8 @@ func (s *Service) Preview(ctx context.Context, state string, page projection.Pag
 
 // checkPage names a field at fault by its path, which begins with `within`.
 func (s *Service) checkPage(ctx context.Context, within string, page projection.Page) (_ projection.Page, err error) {
-	page.Title, page.Message, page.ButtonLabel = strings.TrimSpace(page.Title), strings.TrimSpace(page.Message), strings.TrimSpace(page.ButtonLabel)
+	page.Title, page.Message, page.ButtonLabel = strings.TrimSpace(page.Title), strings.TrimSpace(page.Message),
+		strings.TrimSpace(page.ButtonLabel)
 	page.Colour = strings.ToLower(strings.TrimSpace(page.Colour))
 	if page.ButtonURL, err = s.admitOptional(ctx, "buttonUrl", page.ButtonURL); err == nil {
 		err = cmp.Or(fault.CheckText("title", page.Title, 100), fault.CheckText("message", page.Message, 1000),
@@ -71,5 +72,6 @@ func checkLooks(page projection.Page) error {
 			return nil
 		}
 	}
-	return fault.At("logo", fault.InvalidInput, "The logo must be a PNG, JPEG or WebP of at most %d KiB.", maxLogoBytes>>10)
+	return fault.At("logo", fault.InvalidInput, "The logo must be a PNG, JPEG or WebP of at most %d KiB.",
+		maxLogoBytes>>10)
 }

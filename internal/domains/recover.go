@@ -8,9 +8,9 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/projection"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/store"
 )
 
 // Records are what Redis holds for a hostname.
@@ -34,7 +34,8 @@ func (s *Service) Recover(ctx context.Context, tx *store.Tx, hostname string, re
 	if err != nil {
 		return err
 	}
-	return tx.Write(ctx, `UPDATE hosts SET version = greatest(version, $2) WHERE hostname = $1`, hostname, records.Host.Version.Counter())
+	return tx.Write(ctx, `
+		UPDATE hosts SET version = greatest(version, $2) WHERE hostname = $1`, hostname, records.Host.Version.Counter())
 }
 
 func (s *Service) recoverOwned(ctx context.Context, tx *store.Tx, hostname string, records *Records) error {
@@ -60,7 +61,8 @@ func (s *Service) recoverOwned(ctx context.Context, tx *store.Tx, hostname strin
 		for _, der := range records.Certificate.Chain {
 			chain = append(chain, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})...)
 		}
-		err = tx.Write(ctx, `UPDATE hosts SET chain = $2, sealed_key = $3 WHERE hostname = $1`, hostname, string(chain), records.Certificate.SealedKey)
+		err = tx.Write(ctx, `UPDATE hosts SET chain = $2, sealed_key = $3 WHERE hostname = $1`, hostname, string(chain),
+			records.Certificate.SealedKey)
 	}
 	if err != nil {
 		return err
@@ -79,7 +81,8 @@ func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) e
 
 // ForRecoveredLink returns the domain that the context's tenant must have had for a link on the hostname.
 func (s *Service) ForRecoveredLink(ctx context.Context, tx *store.Tx, hostname string) (*ent.Domain, error) {
-	shared, err := tx.Ent.Domain.Query().Where(domain.Hostname(hostname), domain.Shared(true), domain.VerifiedAtNotNil()).
+	shared, err := tx.Ent.Domain.Query().Where(domain.Hostname(hostname), domain.Shared(true),
+		domain.VerifiedAtNotNil()).
 		First(access.InTenant(ctx, access.PlatformTenant))
 	if ent.IsNotFound(err) {
 		return s.claimOrStandIn(ctx, tx, hostname, false)
@@ -94,6 +97,7 @@ func (s *Service) claimOrStandIn(ctx context.Context, tx *store.Tx, hostname str
 		return row, err
 	}
 	now := s.Now()
-	return tx.Ent.Domain.Create().SetHostname(hostname).SetOrigin(s.originOf(hostname)).SetShared(shared).SetProof(newProof()).
+	return tx.Ent.Domain.Create().SetHostname(hostname).SetOrigin(s.originOf(hostname)).SetShared(shared).
+		SetProof(newProof()).
 		SetCodeLength(defaultCodeLength).SetClaimedAt(now).SetCreatedAt(now).SetRemovedAt(now).Save(ctx)
 }

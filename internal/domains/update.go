@@ -11,11 +11,11 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/audit"
-	"waypost/internal/fault"
-	"waypost/internal/projection"
-	"waypost/internal/publisher"
-	"waypost/internal/store"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
 )
 
 const maxFileBytes = 32 << 10
@@ -29,13 +29,17 @@ type Edit struct {
 	Pages                        projection.Pages
 }
 
-var errUnverified = fault.At("id", fault.DomainNotVerified, "This domain is not verified yet. Set its TXT record first.")
+var errUnverified = fault.At("id", fault.DomainNotVerified,
+	"This domain is not verified yet. Set its TXT record first.")
 
 // Update changes a verified domain's settings.
 func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, error) {
 	return s.changeVerified(ctx, id, audit.DomainUpdate, func(ctx context.Context) (err error) {
 		standing, err := s.Trust.Current(ctx)
-		if err = cmp.Or(err, standing.MayEdit(false)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := standing.MayEdit(false); err != nil {
 			return err
 		}
 		edit, err = s.checkEdit(ctx, edit)
@@ -53,7 +57,8 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, 
 		maps.Copy(pages, row.Pages)
 		maps.Copy(pages, edit.Pages)
 		maps.DeleteFunc(pages, func(_ string, page projection.Page) bool { return page == projection.Page{} })
-		row, err := row.Update().SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).SetNillableCodeLength(edit.CodeLength).
+		row, err := row.Update().SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).
+			SetNillableCodeLength(edit.CodeLength).
 			SetNillableRootURL(edit.RootURL).SetNillableFallbackURL(edit.FallbackURL).SetPages(pages).
 			SetNillableAppleAssociation(edit.AppleAssociation).SetNillableAssetLinks(edit.AssetLinks).Save(ctx)
 		if err == nil {
@@ -68,18 +73,20 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, 
 
 // UploadCertificate serves the tenant's own certificate.
 func (s *Service) UploadCertificate(ctx context.Context, id uuid.UUID, chain, key string) (Domain, error) {
-	return s.changeVerified(ctx, id, audit.CertificateUpload, nil, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
-		change, err := s.Certificates.Upload(ctx, tx, row.Hostname, chain, key)
-		return &change, err
-	})
+	return s.changeVerified(ctx, id, audit.CertificateUpload,
+		nil, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
+			change, err := s.Certificates.Upload(ctx, tx, row.Hostname, chain, key)
+			return &change, err
+		})
 }
 
 // RemoveCertificate undoes UploadCertificate.
 func (s *Service) RemoveCertificate(ctx context.Context, id uuid.UUID) (Domain, error) {
-	return s.changeVerified(ctx, id, audit.CertificateRemove, nil, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
-		change, err := s.Certificates.RemoveUpload(ctx, tx, row.Hostname)
-		return &change, err
-	})
+	return s.changeVerified(ctx, id, audit.CertificateRemove,
+		nil, func(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
+			change, err := s.Certificates.RemoveUpload(ctx, tx, row.Hostname)
+			return &change, err
+		})
 }
 
 // changeVerified runs any check outside the transaction, since screening may be slow.
@@ -110,9 +117,11 @@ func (s *Service) changeVerified(ctx context.Context, id uuid.UUID, action audit
 
 func (s *Service) checkEdit(ctx context.Context, edit Edit) (_ Edit, err error) {
 	if edit.CodeLength != nil && (*edit.CodeLength < 1 || *edit.CodeLength > maxCodeLength) {
-		return edit, fault.At("codeLength", fault.InvalidInput, "The code length must be between 1 and %d.", maxCodeLength)
+		return edit, fault.At("codeLength", fault.InvalidInput, "The code length must be between 1 and %d.",
+			maxCodeLength)
 	}
-	if err := cmp.Or(checkFile("appleAppSiteAssociation", edit.AppleAssociation, "{"), checkFile("assetLinks", edit.AssetLinks, "[")); err != nil {
+	if err := cmp.Or(checkFile("appleAppSiteAssociation", edit.AppleAssociation, "{"),
+		checkFile("assetLinks", edit.AssetLinks, "[")); err != nil {
 		return edit, err
 	}
 	if edit.RootURL != nil {

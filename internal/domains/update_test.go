@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fault"
+	"waypost/internal/edge/projection"
 	"waypost/internal/links"
-	"waypost/internal/projection"
 )
 
 func TestSettingsShapeNewLinks(t *testing.T) {
@@ -20,7 +20,9 @@ func TestSettingsShapeNewLinks(t *testing.T) {
 	f := newFixture(t)
 	owner := f.Tenant(0)
 	d := f.prove(owner, host)
-	require.Empty(t, codeOf(f.Domains.Update(owner, d.ID, domains.Edit{IsDefault: new(true), EasyCodes: new(true), CodeLength: new(12)})))
+	require.Empty(t, codeOf(f.Domains.Update(owner, d.ID, domains.Edit{
+		IsDefault: new(true), EasyCodes: new(true), CodeLength: new(12),
+	})))
 	in := links.CreateInput{URL: "shop.example", ReuseExisting: true}
 	created, err := f.Links.Create(owner, in)
 	require.NoError(t, err)
@@ -59,8 +61,14 @@ func TestFallbacksAndButtonsAreDestinations(t *testing.T) {
 		{domains.Edit{CodeLength: new(0)}, fault.InvalidInput, "codeLength"},
 		{domains.Edit{AssetLinks: new("{}")}, fault.InvalidInput, "assetLinks"},
 		{domains.Edit{AppleAssociation: new("{oops")}, fault.InvalidInput, "appleAppSiteAssociation"},
-		{page(projection.Page{ButtonLabel: "Go", ButtonURL: "javascript:alert(1)"}), fault.InvalidURL, "expiredPage.buttonUrl"},
-		{page(projection.Page{ButtonLabel: "Go", ButtonURL: "bad.example"}), fault.DestinationRefused, "expiredPage.buttonUrl"},
+		{
+			page(projection.Page{ButtonLabel: "Go", ButtonURL: "javascript:alert(1)"}), fault.InvalidURL,
+			"expiredPage.buttonUrl",
+		},
+		{
+			page(projection.Page{ButtonLabel: "Go", ButtonURL: "bad.example"}), fault.DestinationRefused,
+			"expiredPage.buttonUrl",
+		},
 		{page(projection.Page{Colour: "red;}"}), fault.InvalidInput, "expiredPage.colour"},
 		{page(projection.Page{Logo: svg}), fault.InvalidInput, "expiredPage.logo"},
 		{page(projection.Page{Title: strings.Repeat("x", 101)}), fault.InvalidInput, "expiredPage.title"},

@@ -1,8 +1,8 @@
 package domains
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,14 +11,14 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/dnscheck"
-	"waypost/internal/fault"
-	"waypost/internal/publisher"
-	"waypost/internal/ratelimit"
-	"waypost/internal/store"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/access"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/ratelimit"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
 )
 
 const (
@@ -64,7 +64,8 @@ func (s *Service) Verify(ctx context.Context, id uuid.UUID) (Domain, error) {
 // Watch checks a claim, and returns how long to wait before checking again, or 0.
 func (s *Service) Watch(ctx context.Context, job Verification) (again time.Duration, err error) {
 	ctx = access.AcrossTenants(access.AsPlatform(ctx))
-	row, err := s.Store.Ent.Domain.Query().Where(domain.ID(job.DomainID), domain.RemovedAtIsNil(), domain.ClaimedAtNotNil()).Only(ctx)
+	row, err := s.Store.Ent.Domain.Query().Where(domain.ID(job.DomainID), domain.RemovedAtIsNil(),
+		domain.ClaimedAtNotNil()).Only(ctx)
 	if err != nil {
 		return 0, ent.MaskNotFound(err)
 	}
@@ -78,7 +79,8 @@ func (s *Service) Watch(ctx context.Context, job Verification) (again time.Durat
 // Recheck checks each verified domain that has gone a day without.
 func (s *Service) Recheck(ctx context.Context) error {
 	ctx = access.AcrossTenants(access.AsPlatform(ctx))
-	due, err := s.Store.Ent.Domain.Query().Where(domain.VerifiedAtNotNil(), domain.ProofNEQ(""), domain.CheckedAtLT(s.Now().Add(-recheckAfter))).
+	due, err := s.Store.Ent.Domain.Query().Where(domain.VerifiedAtNotNil(), domain.ProofNEQ(""),
+		domain.CheckedAtLT(s.Now().Add(-recheckAfter))).
 		Select(domain.FieldHostname, domain.FieldProof, domain.FieldTenantID).Order(domain.ByCheckedAt()).All(ctx)
 	var group errgroup.Group
 	group.SetLimit(checksAtATime)
@@ -88,7 +90,7 @@ func (s *Service) Recheck(ctx context.Context) error {
 			return err
 		})
 	}
-	return cmp.Or(err, group.Wait())
+	return errors.Join(err, group.Wait())
 }
 
 // check asks DNS outside any transaction, then acts on the answer.
@@ -97,7 +99,8 @@ func (s *Service) check(ctx context.Context, asked *ent.Domain) (report dnscheck
 		return dnscheck.Report{Proven: true, PointsHere: true}, nil
 	}
 	want := dnscheck.Wanted{
-		Hostname: asked.Hostname, Proof: asked.Proof, Target: s.target(), Addresses: s.ourAddresses(ctx), Delegation: s.Authority.DelegationTarget(asked.ID),
+		Hostname: asked.Hostname, Proof: asked.Proof, Target: s.target(), Addresses: s.ourAddresses(ctx),
+		Delegation: s.Authority.DelegationTarget(asked.ID),
 	}
 	if s.Authority.Managed() {
 		want.Authority = s.Authority.CAAIdentity
@@ -120,12 +123,17 @@ func (s *Service) check(ctx context.Context, asked *ent.Domain) (report dnscheck
 	return report, err
 }
 
-func (s *Service) act(ctx context.Context, tx *store.Tx, row *ent.Domain, report dnscheck.Report) (change *publisher.Change, err error) {
+func (s *Service) act(
+	ctx context.Context, tx *store.Tx, row *ent.Domain, report dnscheck.Report,
+) (change *publisher.Change, err error) {
 	update := tx.Ent.Domain.UpdateOne(row).SetFindings(report).SetCheckedAt(s.Now()).SetOrigin(s.originOf(row.Hostname))
 	switch {
 	case report.Proven && row.VerifiedAt == nil:
 		if change, err = s.take(ctx, tx, row); err == nil {
-			err = cmp.Or(s.record(ctx, tx, audit.DomainVerify, row), s.announce(ctx, tx, webhooks.DomainVerified, row))
+			err = s.record(ctx, tx, audit.DomainVerify, row)
+			if err == nil {
+				err = s.announce(ctx, tx, webhooks.DomainVerified, row)
+			}
 		}
 	case report.Proven && row.ProofLostAt != nil:
 		update.ClearProofLostAt()
@@ -134,8 +142,11 @@ func (s *Service) act(ctx context.Context, tx *store.Tx, row *ent.Domain, report
 	case !report.Unknown && row.VerifiedAt != nil && row.ProofLostAt == nil:
 		update.SetProofLostAt(s.Now())
 		err = s.warn(ctx, tx, row, "The proof for "+row.Hostname+" is gone",
-			"The TXT record that proves %s is yours can no longer be found. Your links still work. Set the record again, to keep it that way.")
-		err = cmp.Or(err, s.announce(ctx, tx, webhooks.DomainFailing, row))
+			"The TXT record that proves %s is yours can no longer be found. Your links still work. "+
+				"Set the record again, to keep it that way.")
+		if err == nil {
+			err = s.announce(ctx, tx, webhooks.DomainFailing, row)
+		}
 	}
 	if err == nil && report.Proven && (report.PointsHere || report.Delegated) && !report.Has(dnscheck.CAAForbids) {
 		err = s.Certificates.Want(ctx, tx, row.Hostname, report.Delegated)

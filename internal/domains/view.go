@@ -12,10 +12,10 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
-	"waypost/internal/access"
-	"waypost/internal/certificates"
-	"waypost/internal/dnscheck"
-	"waypost/internal/fault"
+	"waypost/internal/core/access"
+	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/fault"
+	"waypost/internal/domains/certificates"
 )
 
 // Domain is a row as one caller sees it.
@@ -68,7 +68,8 @@ func (s *Service) visible(ctx context.Context) (*ent.DomainQuery, error) {
 	if !caller.Holds(access.Operate) {
 		shared = domain.And(shared, domain.VerifiedAtNotNil())
 	}
-	return s.Store.Ent.Domain.Query().Where(domain.RemovedAtIsNil(), domain.Or(domain.TenantID(caller.TenantID), shared)), err
+	return s.Store.Ent.Domain.Query().
+		Where(domain.RemovedAtIsNil(), domain.Or(domain.TenantID(caller.TenantID), shared)), err
 }
 
 func (s *Service) find(ctx context.Context, id uuid.UUID) (*ent.Domain, error) {
@@ -118,11 +119,14 @@ func (s *Service) describe(ctx context.Context, rows []*ent.Domain) ([]Domain, e
 		if d.Manageable && row.Proof != "" {
 			d.Report, d.Records = row.Findings, s.records(ctx, row)
 			if target := s.Authority.DelegationTarget(row.ID); target != "" {
-				d.CertificateRecord = &dnscheck.Record{Type: "CNAME", Name: dnscheck.ChallengeName(row.Hostname), Value: target}
+				d.CertificateRecord = &dnscheck.Record{
+					Type: "CNAME", Name: dnscheck.ChallengeName(row.Hostname), Value: target,
+				}
 			}
 		}
 		// An unproven claim must learn nothing of the real owner's certificate.
-		if status := statuses[row.Hostname]; d.Manageable && row.VerifiedAt != nil && (s.Authority.Managed() || status.Uploaded) {
+		if status := statuses[row.Hostname]; d.Manageable && row.VerifiedAt != nil &&
+			(s.Authority.Managed() || status.Uploaded) {
 			d.Certificate = &status
 		}
 		described[i] = d
@@ -133,7 +137,8 @@ func (s *Service) describe(ctx context.Context, rows []*ent.Domain) ([]Domain, e
 // records gives an apex addresses, since it cannot be a CNAME.
 func (s *Service) records(ctx context.Context, row *ent.Domain) []dnscheck.Record {
 	records := []dnscheck.Record{{Type: "TXT", Name: dnscheck.ProofName(row.Hostname), Value: row.Proof}}
-	if _, err := netip.ParseAddr(strings.Trim(s.target(), "[]")); err != nil && dnscheck.Zone(row.Hostname) != row.Hostname {
+	if _, err := netip.ParseAddr(strings.Trim(s.target(), "[]")); err != nil &&
+		dnscheck.Zone(row.Hostname) != row.Hostname {
 		return append(records, dnscheck.Record{Type: "CNAME", Name: row.Hostname, Value: s.target()})
 	}
 	for _, address := range s.ourAddresses(ctx) {

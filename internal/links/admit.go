@@ -8,17 +8,18 @@ import (
 	"sync"
 
 	"waypost/ent"
-	"waypost/internal/destination"
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fair"
-	"waypost/internal/fault"
-	"waypost/internal/routing"
+	"waypost/internal/edge/destination"
+	"waypost/internal/edge/routing"
+	"waypost/internal/platform/fair"
 )
 
 // admissionsAtOnce bounds the connections that one link's destinations take.
 const admissionsAtOnce = 8
 
-var errPrivateNeedsTrust = fault.At("private", fault.InvalidInput, "Only a trusted workspace can make a link private. You can ask for that in its settings.")
+var errPrivateNeedsTrust = fault.At("private", fault.InvalidInput,
+	"Only a trusted workspace can make a link private. You can ask for that in its settings.")
 
 // target is a destination within an edit, and the field that it was given in.
 type target struct {
@@ -44,11 +45,15 @@ func (in *UpdateInput) targets() (all []target) {
 
 // admit does the slow part of an edit that tidy has passed, outside any transaction: it screens each
 // destination that the link does not have already, and hashes the password.
-func (s *Service) admit(ctx context.Context, current *ent.Link, in UpdateInput, by domains.Applicant) (*checked, error) {
+func (s *Service) admit(
+	ctx context.Context, current *ent.Link, in UpdateInput, by domains.Applicant,
+) (*checked, error) {
 	if in.Private.orZero() && !current.Private && !by.Trusted {
 		return nil, errPrivateNeedsTrust
 	}
-	targets := slices.DeleteFunc(in.targets(), func(t target) bool { return slices.Contains(destinationsOf(current), *t.location) })
+	targets := slices.DeleteFunc(in.targets(), func(t target) bool {
+		return slices.Contains(destinationsOf(current), *t.location)
+	})
 	doubtful, err := s.screen(ctx, targets, by)
 	if err != nil {
 		return nil, err
@@ -94,7 +99,8 @@ func (s *Service) refuseListedBeneath(ctx context.Context, row *ent.Link) error 
 		if listed, err := s.Screener.ListsBeneath(ctx, start); err != nil {
 			return err
 		} else if listed {
-			return fault.At("forwardPath", fault.DestinationRefused, "A forwarded path could lead to a page on %s that is listed as harmful.", start.Host)
+			return fault.At("forwardPath", fault.DestinationRefused,
+				"A forwarded path could lead to a page on %s that is listed as harmful.", start.Host)
 		}
 	}
 	return nil
@@ -125,8 +131,14 @@ func (s *Service) editor(ctx context.Context, row *ent.Link) (by domains.Applica
 		return by, errBlocked
 	}
 	standing, err := s.Trust.Current(ctx)
-	home, homeErr := s.Domains.Home(ctx, row.DomainID)
-	return domains.Applicant{Trusted: standing.TrustedOn(home.Shared), Link: row.ID}, cmp.Or(err, homeErr, standing.MayEdit(home.Shared))
+	if err != nil {
+		return domains.Applicant{}, err
+	}
+	home, err := s.Domains.Home(ctx, row.DomainID)
+	if err != nil {
+		return domains.Applicant{}, err
+	}
+	return domains.Applicant{Trusted: standing.TrustedOn(home.Shared), Link: row.ID}, standing.MayEdit(home.Shared)
 }
 
 // readmit screens a link that is about to serve again.

@@ -10,10 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/codes"
-	"waypost/internal/ids"
-	"waypost/internal/store"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/ids"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
 )
 
 // announced is a link as webhooks show it. It names each field, so that nothing secret can slip in.
@@ -56,10 +56,14 @@ func (s *Service) webhookEvent(what news, row *ent.Link, origin string) webhooks
 		key = fmt.Sprint(row.ID, what.cause, inUTC(row.ExpiresAt), *cmp.Or(row.ClickCap, new(int64)))
 	}
 	return webhooks.Event{Type: what.kind, Key: key, Data: announced{
-		ID: ids.Link.Format(row.ID), ShortKey: row.Code, ShortURL: origin + codes.Path(row.Code), LongURL: row.URL, Domain: row.Hostname,
-		Title: row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()), RedirectStatus: row.RedirectStatus,
-		Archived: row.Archived, HasPassword: planOf(row).PasswordHash != "", ClickCap: row.ClickCap, StartsAt: inUTC(row.StartsAt),
-		ExpiresAt: inUTC(row.ExpiresAt), CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(), Cause: what.cause,
+		ID: ids.Link.Format(row.ID), ShortKey: row.Code, ShortURL: origin + codes.Path(row.Code), LongURL: row.URL,
+		Domain: row.Hostname,
+		Title:  row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()),
+		RedirectStatus: row.RedirectStatus,
+		Archived:       row.Archived, HasPassword: planOf(row).PasswordHash != "", ClickCap: row.ClickCap,
+		StartsAt:  inUTC(row.StartsAt),
+		ExpiresAt: inUTC(row.ExpiresAt), CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(),
+		Cause: what.cause,
 	}}
 }
 
@@ -106,7 +110,8 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, what news, rows ..
 		for _, row := range owned[tenant] {
 			origin, known := origins[row.DomainID]
 			if !known {
-				if err := tx.SQL.QueryRowContext(ctx, `SELECT origin FROM domains WHERE id = $1`, row.DomainID).Scan(&origin); err != nil {
+				if err := tx.SQL.QueryRowContext(ctx, `SELECT origin FROM domains WHERE id = $1`, row.DomainID).
+					Scan(&origin); err != nil {
 					return err
 				}
 				origins[row.DomainID] = origin
@@ -148,15 +153,19 @@ func (s *Service) announceChange(ctx context.Context, tx *store.Tx, before, afte
 	return nil
 }
 
-// announceBlock is given the links as they were. It leaves out the deleted, and those whose block only rests on another feed's word now.
-func (s *Service) announceBlock(ctx context.Context, tx *store.Tx, changed []*ent.Link, block Block, at time.Time) error {
+// announceBlock is given the links as they were. It leaves out the deleted, and those whose block only rests on another
+// feed's word now.
+func (s *Service) announceBlock(
+	ctx context.Context, tx *store.Tx, changed []*ent.Link, block Block, at time.Time,
+) error {
 	what := news{webhooks.LinkBlocked, strings.ToUpper(strings.ReplaceAll(block.Reason, "-", "_"))}
 	if block.Reason == "" {
 		what = news{webhooks.LinkUpdated, "REINSTATED"}
 	}
 	var rows []*ent.Link
 	for _, before := range changed {
-		if after := *before; before.DeletedAt == nil && (before.BlockReason == nil || *before.BlockReason != block.Reason) {
+		if after := *before; before.DeletedAt == nil &&
+			(before.BlockReason == nil || *before.BlockReason != block.Reason) {
 			after.BlockReason, after.UpdatedAt = orNil(block.Reason), at
 			rows = append(rows, &after)
 		}

@@ -8,11 +8,11 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/fault"
-	"waypost/internal/paging"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/paging"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
 )
 
 const maxBulkCreations = 100
@@ -24,12 +24,15 @@ type Outcome struct {
 }
 
 // each works in order, so that of two items that clash the earlier wins, and a wallet runs out at the end.
-func each[T any](ctx context.Context, field string, items []T, most int, work func(T) (Result, error)) ([]Outcome, error) {
+func each[T any](
+	ctx context.Context, field string, items []T, most int, work func(T) (Result, error),
+) ([]Outcome, error) {
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return nil, err
 	}
 	if len(items) > most {
-		return nil, fault.At(field, fault.InvalidInput, "At most %d links can be done at once, not %d.", most, len(items))
+		return nil, fault.At(field, fault.InvalidInput, "At most %d links can be done at once, not %d.", most,
+			len(items))
 	}
 	outcomes := make([]Outcome, len(items))
 	for i, item := range items {
@@ -47,7 +50,9 @@ func (s *Service) CreateEach(ctx context.Context, inputs []CreateInput) (_ []Out
 	if err != nil {
 		return nil, err
 	}
-	return each(ctx, "inputs", inputs, maxBulkCreations, func(in CreateInput) (Result, error) { return s.Create(ctx, in) })
+	return each(ctx, "inputs", inputs, maxBulkCreations, func(in CreateInput) (Result, error) {
+		return s.Create(ctx, in)
+	})
 }
 
 // DeactivateEach deactivates links.
@@ -80,7 +85,9 @@ func (s *Service) TagEach(ctx context.Context, ids []uuid.UUID, add, remove []st
 	}
 	return each(ctx, "ids", ids, paging.MaxSize, func(id uuid.UUID) (Result, error) {
 		return s.changeOwn(ctx, id, audit.LinkUpdate, func(_ *store.Tx, row *ent.Link) (err error) {
-			row.Tags, err = CheckTags("add", slices.DeleteFunc(slices.Concat(row.Tags, add), func(tag string) bool { return slices.Contains(remove, tag) }))
+			row.Tags, err = CheckTags("add", slices.DeleteFunc(slices.Concat(row.Tags, add), func(tag string) bool {
+				return slices.Contains(remove, tag)
+			}))
 			return err
 		})
 	})
@@ -100,5 +107,6 @@ func (s *Service) Tags(ctx context.Context) ([]Tag, error) {
 	}
 	return store.Rows[Tag](ctx, s.Store, `
 		SELECT tag, count(*) FROM links, jsonb_array_elements_text(tags) tag
-		WHERE tenant_id = $1 AND tags IS NOT NULL AND deleted_at IS NULL GROUP BY tag ORDER BY tag LIMIT 1000`, caller.TenantID)
+		WHERE tenant_id = $1 AND tags IS NOT NULL AND deleted_at IS NULL GROUP BY tag ORDER BY tag LIMIT 1000`,
+		caller.TenantID)
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
 )
 
-const underACap = `SELECT id, click_cap FROM links WHERE click_cap IS NOT NULL AND NOT cap_reached AND deleted_at IS NULL`
+const underACap = `
+	SELECT id, click_cap FROM links WHERE click_cap IS NOT NULL AND NOT cap_reached AND deleted_at IS NULL`
 
 type capped struct {
 	ID  uuid.UUID
@@ -41,10 +42,11 @@ func (s *Service) enforce(ctx context.Context, query string, args ...any) error 
 	totals, err := s.Clicks.Totals(ctx, ids)
 	for _, l := range links {
 		if clicks := totals[l.ID].Clicks; clicks >= l.Cap {
-			_, failure := s.change(access.AcrossTenants(access.AsPlatform(ctx)), l.ID, audit.LinkReachCap, func(_ *store.Tx, row *ent.Link) error {
-				row.CapReached = reaches(clicks, row.ClickCap) // The cap may have been raised meanwhile.
-				return nil
-			})
+			_, failure := s.change(access.AcrossTenants(access.AsPlatform(ctx)), l.ID, audit.LinkReachCap,
+				func(_ *store.Tx, row *ent.Link) error {
+					row.CapReached = reaches(clicks, row.ClickCap) // The cap may have been raised meanwhile.
+					return nil
+				})
 			err = errors.Join(err, failure)
 		}
 	}

@@ -1,7 +1,6 @@
 package links
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,16 +9,18 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
-	"waypost/internal/audit"
-	"waypost/internal/codes"
-	"waypost/internal/publisher"
-	"waypost/internal/screening"
-	"waypost/internal/store"
-	"waypost/internal/wallet"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
 )
 
 // change is the one path of every change that a link's owner makes: lock, edit, classify, save, queue, deliver.
-func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*store.Tx, *ent.Link) error) (Result, error) {
+func (s *Service) change(
+	ctx context.Context, id uuid.UUID, action audit.Action, edit func(*store.Tx, *ent.Link) error,
+) (Result, error) {
 	var after ent.Link
 	var change publisher.Change
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
@@ -49,9 +50,19 @@ func (s *Service) change(ctx context.Context, id uuid.UUID, action audit.Action,
 				return err
 			}
 		}
-		err = cmp.Or(s.settleExpiry(ctx, tx, before, after.UpdatedAt), save(ctx, tx, &after), keepVersion(ctx, tx, before, &after),
-			s.retrack(ctx, tx, before, &after), s.announceChange(ctx, tx, before, &after))
-		if err != nil {
+		if err := s.settleExpiry(ctx, tx, before, after.UpdatedAt); err != nil {
+			return err
+		}
+		if err := save(ctx, tx, &after); err != nil {
+			return err
+		}
+		if err := keepVersion(ctx, tx, before, &after); err != nil {
+			return err
+		}
+		if err := s.retrack(ctx, tx, before, &after); err != nil {
+			return err
+		}
+		if err := s.announceChange(ctx, tx, before, &after); err != nil {
 			return err
 		}
 		switch err := s.Audit.Record(ctx, tx, eventOf(action, &after, changes)); {
@@ -76,7 +87,8 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 		return nil
 	case after.DeletedAt != nil:
 		return screening.Untrack(ctx, tx, after.ID)
-	case before.DeletedAt != nil, !slices.Equal(destinationsOf(before), destinationsOf(after)), stateOf(before, s.Now()) != Active && stateOf(after, s.Now()) == Active:
+	case before.DeletedAt != nil, !slices.Equal(destinationsOf(before), destinationsOf(after)),
+		stateOf(before, s.Now()) != Active && stateOf(after, s.Now()) == Active:
 		return s.Screener.Retrack(ctx, tx, after.ID, destinationsOf(after), true)
 	}
 	return nil
@@ -84,7 +96,8 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 
 func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
 	update := tx.Ent.Link.Update().Where(link.ID(row.ID)).
-		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).SetDeactivated(row.Deactivated).
+		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).
+		SetDeactivated(row.Deactivated).
 		SetPrivate(row.Private).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt).
 		SetCapReached(row.CapReached).SetArchived(row.Archived).SetRevision(row.Revision)
 	if row.Plan != nil {

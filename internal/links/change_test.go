@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"waypost/internal/app/apptest"
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/paging"
+	"waypost/internal/edge/projection"
 	"waypost/internal/links"
-	"waypost/internal/paging"
-	"waypost/internal/projection"
+	"waypost/internal/testkit/apptest"
 )
 
 func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
@@ -31,7 +31,9 @@ func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
 			require.Equal(t, want, fault.CodeOf(err))
 			return err == nil
 		}
-		for _, step := range rapid.SliceOfN(rapid.SampledFrom([]string{"off", "on", "expire", "extend", "block", "lift", "delete"}), 1, 5).Draw(t, "steps") {
+		for _, step := range rapid.SliceOfN(rapid.SampledFrom([]string{
+			"off", "on", "expire", "extend", "block", "lift", "delete",
+		}), 1, 5).Draw(t, "steps") {
 			var err error
 			switch step {
 			case "off":
@@ -78,7 +80,8 @@ func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
 		for _, state := range []links.State{links.Active, links.Expired, links.Deactivated, links.Blocked} {
 			page, err := f.Links.List(owner, links.Filter{State: state}, links.Newest, paging.Request{})
 			require.NoError(t, err)
-			require.Equal(t, state == wantState && !deleted, len(page.Items) == 1 && page.Items[0].State == state, state)
+			require.Equal(t, state == wantState && !deleted,
+				len(page.Items) == 1 && page.Items[0].State == state, state)
 		}
 	})
 }
@@ -107,12 +110,16 @@ func TestABlockFindsTheLinkThatAVisitorWouldGet(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	l := f.Link(f.Tenant(5), "Spring-Sale")
-	for _, spelling := range []string{"wp.example/spring-sale", "HTTP://WP.example.:80/SPRING-SALE/?a=b#c", " https://wp.example/Spring%2DSale). "} {
+	for _, spelling := range []string{
+		"wp.example/spring-sale", "HTTP://WP.example.:80/SPRING-SALE/?a=b#c", " https://wp.example/Spring%2DSale). ",
+	} {
 		reached, err := f.Links.ReachedBy(f.Platform, spelling)
 		require.NoError(t, err, spelling)
 		require.Equal(t, l.ID, reached)
 	}
-	for _, miss := range []string{"wp.example/spring", "other.example/Spring-Sale", "wp.example", "wp.example/%00", "wp.example/%ff"} {
+	for _, miss := range []string{
+		"wp.example/spring", "other.example/Spring-Sale", "wp.example", "wp.example/%00", "wp.example/%ff",
+	} {
 		_, err := f.Abuse.Block(f.Platform, miss, projection.Phishing, "")
 		require.Equal(t, fault.NotFound, fault.CodeOf(err), miss)
 	}
@@ -151,7 +158,8 @@ func TestSearchIsPlainText(t *testing.T) {
 	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://bücher.example/größe 1", Alias: "books"})
 	require.NoError(t, err)
 	for search, want := range map[string]int{
-		"Bücher": 1, "größe 1": 1, "50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0, "https://wp.example/HALF": 1,
+		"Bücher": 1, "größe 1": 1, "50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0,
+		"https://wp.example/HALF": 1,
 	} {
 		found, err := f.Links.Count(owner, links.Filter{Search: search})
 		require.NoError(t, err)
@@ -170,7 +178,9 @@ func TestOldProbeLinksLeaveNoTrace(t *testing.T) {
 
 	f.Advance(time.Hour)
 	require.NoError(t, f.Links.PurgeProbes(t.Context()))
-	require.Zero(t, f.Count(`SELECT (SELECT count(*) FROM links) + (SELECT count(*) FROM reservations) + (SELECT count(*) FROM ledger_entries)`))
+	require.Zero(t, f.Count(`
+		SELECT (SELECT count(*) FROM links) + (SELECT count(*) FROM reservations) + (SELECT count(*)
+			FROM ledger_entries)`))
 	record, err = f.Projected(probe.Code)
 	require.NoError(t, err)
 	require.Zero(t, record.Version)
@@ -183,7 +193,8 @@ func TestMostClickedPagesThroughTiesAndUnclickedLinks(t *testing.T) {
 	for _, alias := range []string{"one", "two", "three", "four"} {
 		f.Link(owner, alias)
 	}
-	_, err := f.Store.Pool.Exec(t.Context(), `INSERT INTO click_totals (link_id, clicks, bot_clicks) SELECT id, 7, 0 FROM links WHERE length(code) = 3`)
+	_, err := f.Store.Pool.Exec(t.Context(), `
+		INSERT INTO click_totals (link_id, clicks, bot_clicks) SELECT id, 7, 0 FROM links WHERE length(code) = 3`)
 	require.NoError(t, err)
 	var seen []string
 	for request, more := (paging.Request{First: new(1)}), true; more; {

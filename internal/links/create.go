@@ -9,15 +9,15 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/access"
-	"waypost/internal/aliases"
-	"waypost/internal/audit"
-	"waypost/internal/codes"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fault"
-	"waypost/internal/routing"
-	"waypost/internal/screening"
-	"waypost/internal/store"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/routing"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/aliases"
+	"waypost/internal/safety/screening"
 )
 
 const createAttempts = 10
@@ -49,8 +49,10 @@ type CreateInput struct {
 
 func (in CreateInput) asEdit() UpdateInput {
 	edit := fields{
-		URL: in.URL, Title: in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt, ClickCap: in.ClickCap, Private: in.Private,
-		Rules: in.Rules, Variants: in.Variants, ExpiredURL: in.ExpiredURL, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card,
+		URL: in.URL, Title: in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt,
+		ClickCap: in.ClickCap, Private: in.Private,
+		Rules: in.Rules, Variants: in.Variants, ExpiredURL: in.ExpiredURL, ForwardQuery: in.ForwardQuery,
+		ForwardPath: in.ForwardPath, Card: in.Card,
 	}.asEdit()
 	edit.RedirectStatus, edit.Password = ToOptional(in.RedirectStatus), To(in.Password)
 	return edit
@@ -115,7 +117,8 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 }
 
 func errExhausted(on *ent.Domain) error {
-	return fault.New(fault.Exhausted, "%s has too few free codes of %d characters. Choose an alias, or use longer codes.", on.Hostname, on.CodeLength)
+	return fault.New(fault.Exhausted,
+		"%s has too few free codes of %d characters. Choose an alias, or use longer codes.", on.Hostname, on.CodeLength)
 }
 
 // generate reports whether the code that it drew is fit to use.
@@ -137,7 +140,9 @@ func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 }
 
 // fill checks the request, the cheapest checks first, and copies it into the row.
-func (s *Service) fill(ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput) (entry admission, err error) {
+func (s *Service) fill(
+	ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput,
+) (entry admission, err error) {
 	edit, err := tidy(in.asEdit())
 	if err != nil {
 		return entry, err
@@ -180,11 +185,13 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 	}
 	claimKey(&batch, in, row)
 	err := errors.Join(insert(&batch, row), s.Screener.Track(ctx, &batch, row.ID, destinationsOf(row), entry.doubtful),
-		s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID}), s.announceCreation(ctx, &batch, row))
+		s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID}),
+		s.announceCreation(ctx, &batch, row))
 	if err == nil && entry.doubtful {
 		err = batch.Enqueue(screening.UrgentJob{})
 	}
-	if caller, _ := access.Caller(ctx); err == nil && caller.UserID != uuid.Nil && row.Title == nil && s.Outbound.Fetches() {
+	if caller, _ := access.Caller(ctx); err == nil && caller.UserID != uuid.Nil && row.Title == nil &&
+		s.Outbound.Fetches() {
 		err = batch.Enqueue(TitleJob{LinkID: row.ID})
 	}
 	if err != nil {
@@ -199,10 +206,12 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 func insert(batch *store.Batch, row *ent.Link) error {
 	reserve(batch, row)
 	batch.Add(`
-		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status, expires_at, created_at, updated_at,
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status,
+			expires_at, created_at, updated_at,
 			private, plan, starts_at, click_cap, tags, notes, created_by)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $16, $17, $18, $19)`,
-		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title, row.RedirectStatus, row.ExpiresAt, row.CreatedAt,
+		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title,
+		row.RedirectStatus, row.ExpiresAt, row.CreatedAt,
 		row.Private, row.Plan, row.StartsAt, row.ClickCap, row.Tags, row.Notes, row.CreatedBy)
 	return batch.Enqueue(changeTo(row))
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/app/apptest"
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
 	"waypost/internal/links"
+	"waypost/internal/testkit/apptest"
 )
 
 const shop = "https://shop.example/"
@@ -39,7 +39,9 @@ func TestCreationChargesQueuesAndPublishes(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	owner := f.Tenant(100)
-	created, err := f.Links.Create(owner, links.CreateInput{URL: " Shop.Example/a b ", Title: new(" Sale "), RedirectStatus: new(308)})
+	created, err := f.Links.Create(owner, links.CreateInput{
+		URL: " Shop.Example/a b ", Title: new(" Sale "), RedirectStatus: new(308),
+	})
 	require.NoError(t, err)
 
 	require.Regexp(t, `^https://wp\.example/[0-9A-Za-z]{7}$`, created.ShortURL)
@@ -47,7 +49,8 @@ func TestCreationChargesQueuesAndPublishes(t *testing.T) {
 	require.Equal(t, time.Second, created.ResolvableWithin)
 	require.EqualValues(t, 95, f.Balance(owner))
 	require.EqualValues(t, 95, f.Count(`SELECT sum(amount) FROM ledger_entries WHERE account = 'wallet'`))
-	require.EqualValues(t, 1, f.Count(`SELECT count(*) FROM river_job WHERE queue = 'projection' AND args->>'id' = $1`, created.ID.String()))
+	require.EqualValues(t, 1, f.Count(`
+		SELECT count(*) FROM river_job WHERE queue = 'projection' AND args->>'id' = $1`, created.ID.String()))
 	record, err := f.Projected(created.Code)
 	require.NoError(t, err)
 	require.Equal(t, "https://shop.example/a%20b", string(record.Location))
@@ -85,7 +88,9 @@ func TestARefusalCostsAndReservesNothing(t *testing.T) {
 		require.Equal(t, []any{c.code, c.field}, []any{refusal.Code, refusal.Field}, "%+v", c.in)
 	}
 	require.EqualValues(t, 4, f.Balance(owner))
-	for _, table := range []string{"links", "reservations", "idempotency_keys", "river_job", "ledger_transactions WHERE kind = 'link_charge'"} {
+	for _, table := range []string{
+		"links", "reservations", "idempotency_keys", "river_job", "ledger_transactions WHERE kind = 'link_charge'",
+	} {
 		require.Zero(t, f.Count("SELECT count(*) FROM "+table), table)
 	}
 }
@@ -170,7 +175,8 @@ func TestReuseFindsOnlyTheTenantsOwnLiveLink(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	reuse := func(as apptest.Tenant, alias string) string {
-		result, err := f.Links.Create(as, links.CreateInput{URL: "SHOP.example/sale", Alias: alias, ReuseExisting: true})
+		result, err := f.Links.Create(as,
+			links.CreateInput{URL: "SHOP.example/sale", Alias: alias, ReuseExisting: true})
 		require.NoError(t, err)
 		return result.Code
 	}
@@ -188,7 +194,9 @@ func TestGeneratedCodesEndInExhausted(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t, "CODE_LENGTH=1", "PRICE_PER_LINK=0")
 	owner := f.Tenant(0)
-	results, codes := race(200, func(int) (links.Result, error) { return f.Links.Create(owner, links.CreateInput{URL: shop}) })
+	results, codes := race(200, func(int) (links.Result, error) {
+		return f.Links.Create(owner, links.CreateInput{URL: shop})
+	})
 	require.Equal(t, map[fault.Code]int{"": len(results), fault.Exhausted: 200 - len(results)}, codes)
 	require.Greater(t, len(results), 36, "codes may differ only in case")
 	require.EqualValues(t, len(results), f.Count(`SELECT count(DISTINCT code) FROM links`))

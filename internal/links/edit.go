@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"waypost/ent"
-	"waypost/internal/fault"
-	"waypost/internal/routing"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/routing"
 )
 
 // Patch is one field of an edit: left alone unless Set, and cleared by a nil Value.
@@ -98,7 +98,8 @@ func (c *checked) apply(row *ent.Link) error {
 	}
 	switch {
 	case size > maxDestinationBytes:
-		return fault.At("rules", fault.InvalidInput, "A link's destinations may be %d KiB in all.", maxDestinationBytes>>10)
+		return fault.At("rules", fault.InvalidInput, "A link's destinations may be %d KiB in all.",
+			maxDestinationBytes>>10)
 	case c.StartsAt.Value != nil && row.ExpiresAt != nil && !row.StartsAt.Before(*row.ExpiresAt):
 		return fault.At("startsAt", fault.InvalidInput, "The link would start after it expires.")
 	}
@@ -106,7 +107,8 @@ func (c *checked) apply(row *ent.Link) error {
 }
 
 func isPlain(p *routing.Plan) bool {
-	return len(p.Destinations()) == 0 && p.Numbered == 0 && p.PasswordHash == "" && !p.ForwardQuery && !p.ForwardPath && p.Card == nil
+	return len(p.Destinations()) == 0 && p.Numbered == 0 && p.PasswordHash == "" && !p.ForwardQuery &&
+		!p.ForwardPath && p.Card == nil
 }
 
 // number lets each rule and variant keep its number, and so its clicks, for as long as it keeps its destination.
@@ -122,7 +124,8 @@ func number(plan, earlier *routing.Plan) {
 		kept[target{true, rule.URL}], taken[rule.Number] = append(kept[target{true, rule.URL}], rule.Number), true
 	}
 	for _, variant := range earlier.Variants {
-		kept[target{false, variant.URL}], taken[variant.Number] = append(kept[target{false, variant.URL}], variant.Number), true
+		kept[target{false, variant.URL}], taken[variant.Number] = append(kept[target{false, variant.URL}],
+			variant.Number), true
 	}
 	next := func(t target, restored uint8) uint8 {
 		if numbers := kept[t]; len(numbers) > 0 {

@@ -8,8 +8,8 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
-	"waypost/internal/access"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/platform/store"
 )
 
 const expiriesAtOnce = 500
@@ -28,7 +28,8 @@ func (s *Service) AnnounceExpiries(ctx context.Context) (err error) {
 				return err
 			}
 			// One that reached its cap first has had its event.
-			rows, err := tx.Ent.Link.Query().Where(link.IDIn(due...), link.DeletedAtIsNil(), link.CapReached(false)).All(ctx)
+			rows, err := tx.Ent.Link.Query().Where(link.IDIn(due...), link.DeletedAtIsNil(), link.CapReached(false)).
+				All(ctx)
 			if err != nil {
 				return err
 			}

@@ -11,15 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/internal/analytics"
-	"waypost/internal/app/apptest"
-	"waypost/internal/clicklog"
-	"waypost/internal/explain"
-	"waypost/internal/fault"
+	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/paging"
+	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/routing"
 	"waypost/internal/links"
-	"waypost/internal/paging"
-	"waypost/internal/rollup"
-	"waypost/internal/routing"
-	"waypost/internal/screening"
+	"waypost/internal/links/explain"
+	"waypost/internal/safety/screening"
+	"waypost/internal/testkit/apptest"
 )
 
 func rule(url string, countries ...string) routing.Rule {
@@ -47,25 +47,31 @@ func TestEveryOptionIsCheckedAndEveryTargetScreened(t *testing.T) {
 	list(t, f, "shop.example/users/bad")
 	soon := f.Now().Add(time.Hour)
 	for want, in := range map[string]links.CreateInput{
-		"DESTINATION_REFUSED rules.1.url":    {Rules: []routing.Rule{rule("a.example", "GH"), rule("bad.example", "NG")}},
-		"DESTINATION_REFUSED variants.9.url": {Variants: split(append(slices.Repeat([]string{"a.example"}, 9), "x.bad.example")...)},
-		"DESTINATION_REFUSED expiredUrl":     {ExpiredURL: "bad.example"},
-		"DESTINATION_REFUSED forwardPath":    {ForwardPath: true},
-		"INVALID_URL rules.0.url":            {Rules: []routing.Rule{rule("javascript:alert(1)", "GH")}},
-		"INVALID_URL variants.1.url":         {Variants: split("a.example", apptest.Host+"/loop")},
-		"INVALID_URL card.imageUrl":          {Card: &routing.Card{Title: "x", ImageURL: "data:image/png,x"}},
-		"INVALID_INPUT rules.0.countries":    {Rules: []routing.Rule{rule("a.example", "UK")}},
-		"INVALID_INPUT rules.1.countries":    {Rules: []routing.Rule{rule("a.example", "xk", "GB"), rule("a.example")}},
-		"INVALID_INPUT rules.0.languages":    {Rules: []routing.Rule{{URL: "a.example", Languages: []string{"french"}}}},
-		"INVALID_INPUT rules.0.until":        {Rules: []routing.Rule{{URL: "a.example", From: &soon, Until: &soon}}},
-		"INVALID_INPUT rules.0.queryName":    {Rules: []routing.Rule{{URL: "a.example", QueryName: "\x00"}}},
-		"INVALID_INPUT rules":                {Rules: slices.Repeat([]routing.Rule{rule("a.example", "GH")}, 21)},
-		"INVALID_INPUT variants":             {Variants: split("a.example")},
-		"INVALID_INPUT variants.0.weight":    {Variants: make([]routing.Variant, 2)},
-		"INVALID_INPUT startsAt":             {StartsAt: &soon, ExpiresAt: &soon},
-		"INVALID_INPUT clickCap":             {ClickCap: new(int64(0))},
-		"INVALID_INPUT password":             {Password: "  "},
-		"INVALID_INPUT tags":                 {Tags: []string{"\x00"}},
+		"DESTINATION_REFUSED rules.1.url": {
+			Rules: []routing.Rule{rule("a.example", "GH"), rule("bad.example", "NG")},
+		},
+		"DESTINATION_REFUSED variants.9.url": {
+			Variants: split(append(slices.Repeat([]string{"a.example"}, 9), "x.bad.example")...),
+		},
+		"DESTINATION_REFUSED expiredUrl":  {ExpiredURL: "bad.example"},
+		"DESTINATION_REFUSED forwardPath": {ForwardPath: true},
+		"INVALID_URL rules.0.url":         {Rules: []routing.Rule{rule("javascript:alert(1)", "GH")}},
+		"INVALID_URL variants.1.url":      {Variants: split("a.example", apptest.Host+"/loop")},
+		"INVALID_URL card.imageUrl":       {Card: &routing.Card{Title: "x", ImageURL: "data:image/png,x"}},
+		"INVALID_INPUT rules.0.countries": {Rules: []routing.Rule{rule("a.example", "UK")}},
+		"INVALID_INPUT rules.1.countries": {Rules: []routing.Rule{rule("a.example", "xk", "GB"), rule("a.example")}},
+		"INVALID_INPUT rules.0.languages": {
+			Rules: []routing.Rule{{URL: "a.example", Languages: []string{"french"}}},
+		},
+		"INVALID_INPUT rules.0.until":     {Rules: []routing.Rule{{URL: "a.example", From: &soon, Until: &soon}}},
+		"INVALID_INPUT rules.0.queryName": {Rules: []routing.Rule{{URL: "a.example", QueryName: "\x00"}}},
+		"INVALID_INPUT rules":             {Rules: slices.Repeat([]routing.Rule{rule("a.example", "GH")}, 21)},
+		"INVALID_INPUT variants":          {Variants: split("a.example")},
+		"INVALID_INPUT variants.0.weight": {Variants: make([]routing.Variant, 2)},
+		"INVALID_INPUT startsAt":          {StartsAt: &soon, ExpiresAt: &soon},
+		"INVALID_INPUT clickCap":          {ClickCap: new(int64(0))},
+		"INVALID_INPUT password":          {Password: "  "},
+		"INVALID_INPUT tags":              {Tags: []string{"\x00"}},
 	} {
 		in.URL = "shop.example/users"
 		_, err := f.Links.Create(owner, in)
@@ -75,7 +81,9 @@ func TestEveryOptionIsCheckedAndEveryTargetScreened(t *testing.T) {
 	}
 	require.EqualValues(t, 100, f.Balance(owner))
 
-	routed, err := f.Links.Create(owner, links.CreateInput{URL: shop, Rules: []routing.Rule{rule("later.example", "GH")}})
+	routed, err := f.Links.Create(owner, links.CreateInput{
+		URL: shop, Rules: []routing.Rule{rule("later.example", "GH")},
+	})
 	require.NoError(t, err)
 	plain, err := f.Links.Create(owner, links.CreateInput{URL: shop, ReuseExisting: true})
 	require.NoError(t, err)
@@ -88,7 +96,9 @@ func TestAVariantKeepsItsClicksThroughEdits(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	owner := f.Tenant(100)
-	l, err := f.Links.Create(owner, links.CreateInput{URL: shop, Variants: split("a.example", "b.example"), Tags: []string{" Spring  Sale"}})
+	l, err := f.Links.Create(owner, links.CreateInput{
+		URL: shop, Variants: split("a.example", "b.example"), Tags: []string{" Spring  Sale"},
+	})
 	require.NoError(t, err)
 	l, err = f.Links.Update(owner, l.ID, links.UpdateInput{Variants: links.To(split("c.example", "b.example"))})
 	require.NoError(t, err)
@@ -97,9 +107,12 @@ func TestAVariantKeepsItsClicksThroughEdits(t *testing.T) {
 	require.Empty(t, refusal(f.Links.Update(owner, l.ID, links.UpdateInput{Private: links.To(true)})))
 	l, err = f.Links.Restore(owner, l.ID, 1)
 	require.NoError(t, err)
-	require.Equal(t, []any{uint8(1), uint8(2), true}, []any{l.Plan.Variants[0].Number, l.Plan.Variants[1].Number, l.Private})
+	require.Equal(t, []any{uint8(1), uint8(2), true},
+		[]any{l.Plan.Variants[0].Number, l.Plan.Variants[1].Number, l.Private})
 
-	click := clicklog.Event{At: f.Now(), TenantID: owner.ID, LinkID: l.ID, UserAgent: []byte(apptest.Browser), Variant: 2}
+	click := clicklog.Event{
+		At: f.Now(), TenantID: owner.ID, LinkID: l.ID, UserAgent: []byte(apptest.Browser), Variant: 2,
+	}
 	scan := click
 	scan.Scanned, scan.Variant = true, 3
 	f.Deliver(click, click, scan)
@@ -124,7 +137,9 @@ func TestALinkStartsOnTimeAndEndsAtItsCap(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	owner := f.Tenant(100)
-	l, err := f.Links.Create(owner, links.CreateInput{URL: shop, StartsAt: new(f.Now().Add(time.Hour)), ClickCap: new(int64(3))})
+	l, err := f.Links.Create(owner, links.CreateInput{
+		URL: shop, StartsAt: new(f.Now().Add(time.Hour)), ClickCap: new(int64(3)),
+	})
 	require.NoError(t, err)
 	is := func(state links.State, status int) {
 		t.Helper()
@@ -172,7 +187,8 @@ func TestAPersonsUntitledLinkGetsItsPagesTitle(t *testing.T) {
 	owner := f.SignUp()
 	f.LinkTo(f.Tenant(0), site.URL)
 	fresh, edited := f.LinkTo(owner, site.URL), f.LinkTo(owner, site.URL)
-	require.EqualValues(t, 2, f.Count(`SELECT count(*) FROM river_job WHERE kind = 'fetch_title'`), "a program's links are left alone")
+	require.EqualValues(t, 2, f.Count(`
+		SELECT count(*) FROM river_job WHERE kind = 'fetch_title'`), "a program's links are left alone")
 	_, err := f.Links.Update(owner, edited.ID, links.UpdateInput{Title: links.To("Mine")})
 	require.NoError(t, err)
 	for id, want := range map[uuid.UUID]string{fresh.ID: "Café", edited.ID: "Mine"} {

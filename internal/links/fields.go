@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"waypost/ent"
-	"waypost/internal/routing"
+	"waypost/internal/edge/routing"
 )
 
 // fields are what an edit can change. Their JSON form is stored with each version.
@@ -36,8 +36,10 @@ type fields struct {
 func fieldsOf(row *ent.Link) fields {
 	plan := planOf(row)
 	f := fields{
-		URL: row.URL, Title: row.Title, Notes: row.Notes, Tags: row.Tags, StartsAt: row.StartsAt, ExpiresAt: row.ExpiresAt, ClickCap: row.ClickCap,
-		RedirectStatus: row.RedirectStatus, Private: row.Private, Archived: row.Archived, Rules: plan.Rules, Variants: plan.Variants,
+		URL: row.URL, Title: row.Title, Notes: row.Notes, Tags: row.Tags, StartsAt: row.StartsAt,
+		ExpiresAt: row.ExpiresAt, ClickCap: row.ClickCap,
+		RedirectStatus: row.RedirectStatus, Private: row.Private, Archived: row.Archived, Rules: plan.Rules,
+		Variants:   plan.Variants,
 		ExpiredURL: plan.ExpiredURL, ForwardQuery: plan.ForwardQuery, ForwardPath: plan.ForwardPath, Card: plan.Card,
 	}
 	if plan.PasswordHash != "" {
@@ -49,10 +51,13 @@ func fieldsOf(row *ent.Link) fields {
 // asEdit sets every field but the password and archiving.
 func (f fields) asEdit() UpdateInput {
 	return UpdateInput{
-		URL: To(f.URL), Title: ToOptional(f.Title), Notes: ToOptional(f.Notes), Tags: To(f.Tags), StartsAt: ToOptional(f.StartsAt),
-		ExpiresAt: ToOptional(f.ExpiresAt), ClickCap: ToOptional(f.ClickCap), RedirectStatus: To(f.RedirectStatus), Private: To(f.Private),
-		Rules: To(f.Rules), Variants: To(f.Variants), ExpiredURL: To(f.ExpiredURL), ForwardQuery: To(f.ForwardQuery), ForwardPath: To(f.ForwardPath),
-		Card: ToOptional(f.Card),
+		URL: To(f.URL), Title: ToOptional(f.Title), Notes: ToOptional(f.Notes), Tags: To(f.Tags),
+		StartsAt:  ToOptional(f.StartsAt),
+		ExpiresAt: ToOptional(f.ExpiresAt), ClickCap: ToOptional(f.ClickCap), RedirectStatus: To(f.RedirectStatus),
+		Private: To(f.Private),
+		Rules:   To(f.Rules), Variants: To(f.Variants), ExpiredURL: To(f.ExpiredURL), ForwardQuery: To(f.ForwardQuery),
+		ForwardPath: To(f.ForwardPath),
+		Card:        ToOptional(f.Card),
 	}
 }
 
@@ -67,7 +72,9 @@ func changesBetween(before, after fields) (changes []Change) {
 		}
 	}
 	if before.Password != after.Password {
-		change := Change{Field: "password", From: when(before.Password != 0, "set"), To: when(after.Password != 0, "set")}
+		change := Change{
+			Field: "password", From: when(before.Password != 0, "set"), To: when(after.Password != 0, "set"),
+		}
 		if change.From == change.To {
 			change.To = "another"
 		}
@@ -93,12 +100,16 @@ func (f fields) inWords() [][2]string {
 		card = strings.TrimSpace(f.Card.Title + "\n" + f.Card.Description + "\n" + f.Card.ImageURL)
 	}
 	return [][2]string{
-		{"destination", f.URL}, {"title", *cmp.Or(f.Title, new(""))}, {"notes", *cmp.Or(f.Notes, new(""))}, {"tags", strings.Join(tags, ", ")},
+		{"destination", f.URL}, {"title", *cmp.Or(f.Title, new(""))}, {"notes", *cmp.Or(f.Notes, new(""))},
+		{"tags", strings.Join(tags, ", ")},
 		{"start", timeInWords(f.StartsAt)}, {"expiry", timeInWords(f.ExpiresAt)},
 		{"click cap", when(f.ClickCap != nil, strconv.FormatInt(*cmp.Or(f.ClickCap, new(int64(0))), 10))},
-		{"redirect status", strconv.Itoa(f.RedirectStatus)}, {"privacy", when(f.Private, "private")}, {"archiving", when(f.Archived, "archived")},
-		{"rules", strings.Join(rules, "\n")}, {"split", strings.Join(variants, "\n")}, {"destination after expiry", f.ExpiredURL},
-		{"query forwarding", when(f.ForwardQuery, "on")}, {"path forwarding", when(f.ForwardPath, "on")}, {"social card", card},
+		{"redirect status", strconv.Itoa(f.RedirectStatus)}, {"privacy", when(f.Private, "private")},
+		{"archiving", when(f.Archived, "archived")},
+		{"rules", strings.Join(rules, "\n")}, {"split", strings.Join(variants, "\n")},
+		{"destination after expiry", f.ExpiredURL},
+		{"query forwarding", when(f.ForwardQuery, "on")}, {"path forwarding", when(f.ForwardPath, "on")},
+		{"social card", card},
 	}
 }
 

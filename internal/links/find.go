@@ -11,9 +11,9 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/reservation"
-	"waypost/internal/access"
-	"waypost/internal/codes"
-	"waypost/internal/fault"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/codes"
 )
 
 // ErrUnknownCode answers for a code that is unknown, deleted or another tenant's.
@@ -27,7 +27,8 @@ func (s *Service) Find(ctx context.Context, scope access.Scope, domain, code str
 	}
 	found, err := s.find(ctx, domain, code)
 	// People leave the scheme off a short link, which then reads as a code with a slash in it.
-	if host, rest, cut := strings.Cut(code, "/"); cut && domain == "" && strings.ContainsAny(host, ".:") && errors.Is(err, ErrUnknownCode) {
+	if host, rest, cut := strings.Cut(code, "/"); cut && domain == "" && strings.ContainsAny(host, ".:") &&
+		errors.Is(err, ErrUnknownCode) {
 		if other, failure := s.find(ctx, host, rest); failure == nil {
 			return other, nil
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"waypost/ent"
-	"waypost/internal/fault"
+	"waypost/internal/core/fault"
 )
 
 // refuseHeldAlias refuses a chosen code on a shared domain after a restore that could not learn which were taken.

@@ -8,15 +8,15 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/access"
-	"waypost/internal/app/apptest"
-	"waypost/internal/fault"
+	"waypost/internal/billing/wallet"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/paging"
+	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 	"waypost/internal/links"
-	"waypost/internal/paging"
-	"waypost/internal/projection"
-	"waypost/internal/routing"
-	"waypost/internal/utm"
-	"waypost/internal/wallet"
+	"waypost/internal/links/utm"
+	"waypost/internal/testkit/apptest"
 )
 
 func refusal[T any](_ T, err error) fault.Code { return fault.CodeOf(err) }
@@ -27,15 +27,23 @@ func TestHistoryNamesEachEditAndARestoreIsScreened(t *testing.T) {
 	owner := f.SignUp()
 	colleague := f.Invite(owner, access.Member)
 	l := f.LinkTo(owner, "https://one.example")
-	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{URL: links.To("two.example"), Rules: links.To([]routing.Rule{rule("gh.example", "gh")})})))
-	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{URL: links.To("two.example")})), "it changes nothing, so it is no version")
-	now, err := f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("three.example"), Rules: links.Patch[[]routing.Rule]{Set: true}, Password: links.To("sesame")})
+	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{
+		URL: links.To("two.example"), Rules: links.To([]routing.Rule{rule("gh.example", "gh")}),
+	})))
+	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{URL: links.To("two.example")})),
+		"it changes nothing, so it is no version")
+	now, err := f.Links.Update(owner, l.ID, links.UpdateInput{
+		URL: links.To("three.example"), Rules: links.Patch[[]routing.Rule]{Set: true}, Password: links.To("sesame"),
+	})
 	require.NoError(t, err)
 	versions, err := f.Links.History(owner, now.Link.Link)
 	require.NoError(t, err)
 	require.Len(t, versions, 3)
-	require.Equal(t, []string{"Name of " + colleague.Email, "Name of " + owner.Email}, []string{*versions[1].Author, *versions[2].Author})
-	require.Equal(t, []links.Change{{Field: "destination", From: "https://one.example", To: "https://two.example"}, {Field: "rules", To: "in GH → https://gh.example"}}, versions[1].Changes)
+	require.Equal(t, []string{"Name of " + colleague.Email, "Name of " + owner.Email},
+		[]string{*versions[1].Author, *versions[2].Author})
+	require.Equal(t, []links.Change{{
+		Field: "destination", From: "https://one.example", To: "https://two.example",
+	}, {Field: "rules", To: "in GH → https://gh.example"}}, versions[1].Changes)
 	require.Contains(t, versions[0].Changes, links.Change{Field: "password", To: "set"})
 
 	list(t, f, "one.example")
@@ -43,7 +51,8 @@ func TestHistoryNamesEachEditAndARestoreIsScreened(t *testing.T) {
 	require.Equal(t, fault.NotFound, refusal(f.Links.Restore(owner, l.ID, 1<<40)))
 	now, err = f.Links.Restore(owner, l.ID, 2)
 	require.NoError(t, err)
-	require.Equal(t, []any{4, "https://two.example", "https://gh.example"}, []any{now.Revision, now.URL, now.Plan.Rules[0].URL})
+	require.Equal(t, []any{4, "https://two.example", "https://gh.example"},
+		[]any{now.Revision, now.URL, now.Plan.Rules[0].URL})
 	require.True(t, routing.PasswordMatches(now.Plan.PasswordHash, "sesame"), "the password stays")
 	require.Zero(t, f.Count(`SELECT count(*) FROM link_versions WHERE fields::text LIKE '%argon%'`))
 
@@ -67,9 +76,11 @@ func TestTwoEditorsConflictOnlyOverOneField(t *testing.T) {
 	}
 	require.Empty(t, edit(links.UpdateInput{URL: links.To("first.example")}))
 	require.Equal(t, fault.EditConflict, edit(links.UpdateInput{URL: links.To("second.example")}))
-	require.Equal(t, fault.EditConflict, edit(links.UpdateInput{URL: links.To(l.URL), Title: links.To("A whole stale form")}))
+	require.Equal(t, fault.EditConflict,
+		edit(links.UpdateInput{URL: links.To(l.URL), Title: links.To("A whole stale form")}))
 	require.Empty(t, edit(links.UpdateInput{URL: links.To("first.example"), Title: links.To("Both stand")}))
-	require.Equal(t, fault.EditConflict, refusal(f.Links.Update(owner, l.ID, links.UpdateInput{ExpectedRevision: new(9)})))
+	require.Equal(t, fault.EditConflict,
+		refusal(f.Links.Update(owner, l.ID, links.UpdateInput{ExpectedRevision: new(9)})))
 }
 
 func TestADeletedLinkComesBackForThirtyDays(t *testing.T) {
@@ -97,7 +108,9 @@ func TestADeletedLinkComesBackForThirtyDays(t *testing.T) {
 	record, err := f.Projected("SALE")
 	require.NoError(t, err)
 	require.Equal(t, []any{projection.Live, l.ID}, []any{record.State, record.LinkID})
-	require.Equal(t, []int64{5, 1, 1}, []int64{f.Balance(owner), f.Count(`SELECT live_links FROM wallets WHERE tenant_id = $1`, owner.ID), f.Count(`SELECT count(*) FROM destinations`)})
+	require.Equal(t, []int64{5, 1, 1},
+		[]int64{f.Balance(owner), f.Count(`SELECT live_links FROM wallets WHERE tenant_id = $1`,
+			owner.ID), f.Count(`SELECT count(*) FROM destinations`)})
 }
 
 func TestBulkWorkAnswersForEachItem(t *testing.T) {
@@ -112,18 +125,24 @@ func TestBulkWorkAnswersForEachItem(t *testing.T) {
 		}
 		return all
 	}
-	made, err := f.Links.CreateEach(owner, []links.CreateInput{{URL: shop, Alias: "one", Tags: []string{"old"}}, {URL: shop, Alias: "ONE"}, {URL: "not a URL"}, {URL: shop}, {URL: shop}})
-	require.Equal(t, []fault.Code{"", fault.AliasTaken, fault.InvalidURL, "", fault.InsufficientFunds}, codes(made, err))
+	made, err := f.Links.CreateEach(owner, []links.CreateInput{{
+		URL: shop, Alias: "one", Tags: []string{"old"},
+	}, {URL: shop, Alias: "ONE"}, {URL: "not a URL"}, {URL: shop}, {URL: shop}})
+	require.Equal(t, []fault.Code{"", fault.AliasTaken, fault.InvalidURL, "", fault.InsufficientFunds},
+		codes(made, err))
 	require.Equal(t, fault.InvalidInput, refusal(f.Links.CreateEach(owner, make([]links.CreateInput, 101))))
 
 	first, second := made[0].Link.ID, made[3].Link.ID
-	require.Equal(t, []fault.Code{"", fault.NotFound, ""}, codes(f.Links.TagEach(owner, []uuid.UUID{first, foreign.ID, second}, []string{"Print", "a"}, []string{"OLD"})))
+	require.Equal(t, []fault.Code{"", fault.NotFound, ""},
+		codes(f.Links.TagEach(owner, []uuid.UUID{first, foreign.ID, second}, []string{"Print", "a"}, []string{"OLD"})))
 	require.Equal(t, []fault.Code{""}, codes(f.Links.TagEach(owner, []uuid.UUID{second}, nil, []string{"a"})))
 	require.Equal(t, []fault.Code{""}, codes(f.Links.ArchiveEach(owner, []uuid.UUID{first}, true)))
 	tags, err := f.Links.Tags(owner)
 	require.NoError(t, err)
 	require.Equal(t, []links.Tag{{Name: "a", Links: 1}, {Name: "print", Links: 2}}, tags)
-	for want, filter := range []links.Filter{{Tags: []string{"a"}, Archived: new(false)}, {Tags: []string{"print", "A"}}, {Tags: []string{"print"}}} {
+	for want, filter := range []links.Filter{
+		{Tags: []string{"a"}, Archived: new(false)}, {Tags: []string{"print", "A"}}, {Tags: []string{"print"}},
+	} {
 		count, err := f.Links.Count(owner, filter)
 		require.NoError(t, err)
 		require.Equal(t, want, count)

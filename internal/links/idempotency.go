@@ -13,9 +13,9 @@ import (
 	"waypost/ent"
 	"waypost/ent/idempotencykey"
 	"waypost/ent/link"
-	"waypost/internal/access"
-	"waypost/internal/fault"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/store"
 )
 
 const keyLifetime = 7 * 24 * time.Hour
@@ -86,13 +86,15 @@ func (in CreateInput) hash() []byte {
 		in.StartsAt = new(in.StartsAt.UTC())
 	}
 	in.Password = when(in.Password != "", "set") // A fast hash of it must not be stored.
-	encoded, _ := json.Marshal(in)               //nolint:errchkjson // Only a year past 9999 fails, and that request is refused anyway.
+	encoded, _ := json.Marshal(
+		in) //nolint:errchkjson // Only a year past 9999 fails, and that request is refused anyway.
 	sum := sha256.Sum256(encoded)
 	return sum[:]
 }
 
 // ForgetOldKeys deletes the idempotency keys that are more than seven days old.
 func (s *Service) ForgetOldKeys(ctx context.Context) error {
-	_, err := s.Store.Ent.IdempotencyKey.Delete().Where(idempotencykey.CreatedAtLT(s.Now().Add(-keyLifetime))).Exec(access.AcrossTenants(ctx))
+	_, err := s.Store.Ent.IdempotencyKey.Delete().Where(idempotencykey.CreatedAtLT(s.Now().Add(-keyLifetime))).
+		Exec(access.AcrossTenants(ctx))
 	return err
 }

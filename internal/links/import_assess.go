@@ -9,15 +9,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"waypost/ent"
-	"waypost/internal/access"
-	"waypost/internal/aliases"
-	"waypost/internal/destination"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fault"
-	"waypost/internal/linkfile"
-	"waypost/internal/routing"
-	"waypost/internal/signals"
-	"waypost/internal/trust"
+	"waypost/internal/edge/destination"
+	"waypost/internal/edge/routing"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/safety/aliases"
+	"waypost/internal/safety/signals"
+	"waypost/internal/safety/trust"
 )
 
 // Verdict is what importing a row would do. The values are stored.
@@ -72,7 +72,8 @@ func (c *Candidate) Claim() (claim string, urlDigest int64) {
 }
 
 // Assess gives each candidate its verdict, in a few statements however many there are. It changes nothing.
-// A run gives it only sources that a preview has passed. It then asks the outside feeds too, where the tenant is not trusted.
+// A run gives it only sources that a preview has passed. It then asks the outside feeds too, where the tenant is not
+// trusted.
 func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bool) error {
 	caller, err := access.Require(ctx, access.LinksWrite)
 	if err != nil {
@@ -87,7 +88,10 @@ func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bo
 			return err
 		}
 	}
-	if err := cmp.Or(s.findOwners(ctx, without(candidates, Invalid)), s.findByDestination(ctx, caller.TenantID, without(candidates, Invalid))); err != nil {
+	if err := s.findOwners(ctx, without(candidates, Invalid)); err != nil {
+		return err
+	}
+	if err := s.findByDestination(ctx, caller.TenantID, without(candidates, Invalid)); err != nil {
 		return err
 	}
 	if err := s.refuseHeldImports(ctx, candidates); err != nil {
@@ -97,18 +101,25 @@ func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bo
 }
 
 func without(candidates []*Candidate, verdicts ...Verdict) []*Candidate {
-	return slices.DeleteFunc(slices.Clone(candidates), func(c *Candidate) bool { return slices.Contains(verdicts, c.Verdict) })
+	return slices.DeleteFunc(slices.Clone(candidates), func(c *Candidate) bool {
+		return slices.Contains(verdicts, c.Verdict)
+	})
 }
 
 // draftImported differs from a creation in that the past is allowed: the link may be old, expired or used up.
-func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing trust.Standing, c *Candidate, codeChecked bool) error {
+func (s *Service) draftImported(
+	ctx context.Context, tenant uuid.UUID, standing trust.Standing, c *Candidate, codeChecked bool,
+) error {
 	from, row := c.Source, s.draft(tenant, c.On)
 	plan := *cmp.Or(from.Plan, &routing.Plan{})
 	c.Verdict, c.Link, c.trusted = Fresh, row, standing.TrustedOn(c.On.Shared)
 	edit, err := tidy(CreateInput{
-		URL: from.URL, Title: &from.Title, Notes: &from.Notes, Tags: from.Tags, StartsAt: from.StartsAt, ExpiresAt: from.ExpiresAt,
-		ClickCap: from.ClickCap, RedirectStatus: from.RedirectStatus, Private: from.Private, Rules: plan.Rules, Variants: plan.Variants,
-		ExpiredURL: plan.ExpiredURL, Password: plan.PasswordHash, ForwardQuery: plan.ForwardQuery, ForwardPath: plan.ForwardPath, Card: plan.Card,
+		URL: from.URL, Title: &from.Title, Notes: &from.Notes, Tags: from.Tags, StartsAt: from.StartsAt,
+		ExpiresAt: from.ExpiresAt,
+		ClickCap:  from.ClickCap, RedirectStatus: from.RedirectStatus, Private: from.Private, Rules: plan.Rules,
+		Variants:   plan.Variants,
+		ExpiredURL: plan.ExpiredURL, Password: plan.PasswordHash, ForwardQuery: plan.ForwardQuery,
+		ForwardPath: plan.ForwardPath, Card: plan.Card,
 	}.asEdit())
 	created, createdErr := checkTime("createdAt", from.CreatedAt)
 	clicks := *cmp.Or(from.Clicks, new(int64))
@@ -121,7 +132,8 @@ func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing 
 		return errPrivateNeedsTrust
 	case plan.PasswordHash != "" && !routing.IsPasswordHash(plan.PasswordHash):
 		return fault.New(fault.InvalidInput,
-			"The link has a password, whose hash is withheld or damaged. Have an owner export again, with password hashes.")
+			"The link has a password, whose hash is withheld or damaged. Have an owner export again, "+
+				"with password hashes.")
 	}
 	if row.Code = from.Code; from.Code != "" && !codeChecked {
 		if row.Code, err = aliases.CheckImported(from.Code, c.On.Shared); err != nil {
@@ -141,7 +153,8 @@ func (s *Service) draftImported(ctx context.Context, tenant uuid.UUID, standing 
 	if actor := access.Actor(ctx); actor.Valid {
 		row.CreatedBy = &actor.UUID
 	}
-	row.AnyCase, row.Archived, row.Deactivated, row.CapReached = from.AnyCase, from.Archived, from.Deactivated, reaches(clicks, row.ClickCap)
+	row.AnyCase, row.Archived, row.Deactivated, row.CapReached = from.AnyCase, from.Archived, from.Deactivated,
+		reaches(clicks, row.ClickCap)
 	row.EverStopped = row.Deactivated || row.CapReached
 	return nil
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/access"
-	"waypost/internal/codes"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/store"
 )
 
 // holder is a reservation, with what the caller may know of its link.
@@ -31,9 +31,11 @@ func (s *Service) findOwners(ctx context.Context, candidates []*Candidate) error
 	}
 	caller, _ := access.Caller(ctx)
 	found, err := store.Rows[holder](ctx, s.Store, `
-		SELECT r.hostname, r.folded, r.code, r.any_case, l.id, coalesce(l.url, '') FROM unnest($1::text[], $2::text[]) wanted (hostname, folded),
+		SELECT r.hostname, r.folded, r.code, r.any_case, l.id, coalesce(l.url, '')
+		FROM unnest($1::text[], $2::text[]) wanted (hostname, folded),
 			LATERAL (SELECT * FROM reservations WHERE hostname = wanted.hostname AND folded = wanted.folded OFFSET 0) r
-			LEFT JOIN LATERAL (SELECT id, url FROM links WHERE id = r.id AND (tenant_id = $3 AND deleted_at IS NULL) IS TRUE OFFSET 0) l ON true`,
+			LEFT JOIN LATERAL (SELECT id, url FROM links
+				WHERE id = r.id AND (tenant_id = $3 AND deleted_at IS NULL) IS TRUE OFFSET 0) l ON true`,
 		hostnames, folded, caller.TenantID)
 	holders := map[[2]string][]holder{}
 	for _, h := range found {
@@ -76,7 +78,8 @@ func (c *Candidate) setAgainst(holders []holder) {
 	case i >= 0 && holders[i].Hostname == "" && holders[i].Code == c.Link.Code:
 		// An earlier candidate. The import finds repeats across the whole of its source.
 	case i < 0 || !holders[i].Own.Valid:
-		c.Verdict, c.Reason = Conflict, "This code is taken on "+c.Link.Hostname+". A code is never reused, even after its link is deleted."
+		c.Verdict, c.Reason = Conflict,
+			"This code is taken on "+c.Link.Hostname+". A code is never reused, even after its link is deleted."
 	case holders[i].URL == c.Link.URL:
 		c.Verdict, c.Existing = Present, holders[i].Own.UUID
 	default:
@@ -93,11 +96,14 @@ func (s *Service) findByDestination(ctx context.Context, tenant uuid.UUID, candi
 	var digests []int64
 	var hostnames, urls []string
 	for _, c := range candidates {
-		digests, hostnames, urls = append(digests, digest(c.Link.URL)), append(hostnames, c.Link.Hostname), append(urls, c.Link.URL)
+		digests, hostnames, urls = append(digests, digest(c.Link.URL)), append(hostnames, c.Link.Hostname),
+			append(urls, c.Link.URL)
 	}
 	found, err := store.Rows[struct{ Place int }](ctx, s.Store, `
-		SELECT place - 1 FROM unnest($2::bigint[], $3::text[], $4::text[]) WITH ORDINALITY wanted (digest, hostname, url, place), LATERAL (
-			SELECT FROM links WHERE url_digest = wanted.digest AND tenant_id = $1 AND deleted_at IS NULL AND hostname = wanted.hostname AND url = wanted.url LIMIT 1
+		SELECT place - 1 FROM unnest($2::bigint[], $3::text[], $4::text[]) WITH ORDINALITY wanted (digest, hostname,
+			url, place), LATERAL (
+			SELECT FROM links WHERE url_digest = wanted.digest AND tenant_id = $1 AND deleted_at IS NULL
+				AND hostname = wanted.hostname AND url = wanted.url LIMIT 1
 		) l`, tenant, digests, hostnames, urls)
 	for _, match := range found {
 		candidates[match.Place].Verdict = Present

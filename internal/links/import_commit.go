@@ -11,10 +11,10 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/clicks"
-	"waypost/internal/codes"
-	"waypost/internal/publisher"
-	"waypost/internal/screening"
-	"waypost/internal/store"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
 )
 
 // ErrRaced means that a code was taken since its candidate was assessed. Nothing was written.
@@ -66,7 +66,8 @@ func (s *Service) CommitImported(ctx context.Context, batch *store.Batch, candid
 		untrusted int
 	)
 	for _, c := range fresh {
-		rows, made, totals = append(rows, c.Link), append(made, c.Link.ID), append(totals, *cmp.Or(c.Source.Clicks, new(int64)))
+		rows, made, totals = append(rows, c.Link), append(made, c.Link.ID),
+			append(totals, *cmp.Or(c.Source.Clicks, new(int64)))
 		for _, location := range destinationsOf(c.Link) {
 			tracked = append(tracked, screening.Tracked{Link: c.Link.ID, Location: location, Urgent: c.doubtful})
 		}
@@ -74,7 +75,8 @@ func (s *Service) CommitImported(ctx context.Context, batch *store.Batch, candid
 			untrusted++
 		}
 	}
-	err := errors.Join(insertMany(batch, fresh), batch.Enqueue(changeToAll(fresh)), s.announceCreation(ctx, batch, rows...))
+	err := errors.Join(insertMany(batch, fresh), batch.Enqueue(changeToAll(fresh)),
+		s.announceCreation(ctx, batch, rows...))
 	if err == nil && slices.ContainsFunc(fresh, func(c *Candidate) bool { return c.doubtful }) {
 		err = batch.Enqueue(screening.UrgentJob{})
 	}
@@ -101,7 +103,8 @@ func changeToAll(fresh []*Candidate) publisher.Change {
 	return change
 }
 
-// DeliverImported publishes what was committed. It also catches a list entry that arrived, and was swept, since the assessment.
+// DeliverImported publishes what was committed. It also catches a list entry that arrived, and was swept, since the
+// assessment.
 func (s *Service) DeliverImported(ctx context.Context, candidates []*Candidate) error {
 	stored := without(candidates, Invalid, Conflict, Present, Changed)
 	if len(stored) == 0 {
@@ -111,8 +114,12 @@ func (s *Service) DeliverImported(ctx context.Context, candidates []*Candidate) 
 	suspect, err := s.Screener.Suspects(ctx, destinationsOfAll(stored))
 	for _, c := range stored {
 		locations := destinationsOf(c.Link)
-		if err == nil && !c.suspected && slices.ContainsFunc(locations, func(location string) bool { return suspect[location] }) {
-			err = s.Store.InTx(ctx, func(tx *store.Tx) error { return s.Screener.Retrack(ctx, tx, c.Link.ID, locations, true) })
+		if err == nil && !c.suspected && slices.ContainsFunc(locations, func(location string) bool {
+			return suspect[location]
+		}) {
+			err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+				return s.Screener.Retrack(ctx, tx, c.Link.ID, locations, true)
+			})
 		}
 	}
 	return err
@@ -134,17 +141,23 @@ func insertMany(batch *store.Batch, fresh []*Candidate) error {
 	batch.Add(`
 		WITH given AS (
 			SELECT * FROM json_to_recordset($1::json) g (
-				id uuid, tenant_id uuid, domain_id uuid, hostname text, code text, folded text, variant text, any_case boolean, url text, url_digest bigint,
-				title text, notes text, tags jsonb, plan jsonb, redirect_status integer, click_cap bigint, created_by uuid,
+				id uuid, tenant_id uuid, domain_id uuid, hostname text, code text, folded text, variant text,
+					any_case boolean, url text, url_digest bigint,
+				title text, notes text, tags jsonb, plan jsonb, redirect_status integer, click_cap bigint,
+					created_by uuid,
 				starts_at timestamptz, expires_at timestamptz, created_at timestamptz, updated_at timestamptz,
 				private boolean, archived boolean, deactivated boolean, cap_reached boolean, ever_stopped boolean)
 		), reserved AS (
-			INSERT INTO reservations (id, hostname, folded, code, any_case, variant) SELECT id, hostname, folded, code, any_case IS TRUE, variant FROM given
+			INSERT INTO reservations (id, hostname, folded, code, any_case, variant)
+			SELECT id, hostname, folded, code, any_case IS TRUE, variant FROM given
 		)
-		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, notes, tags, plan, redirect_status, click_cap, created_by,
+		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, notes, tags,
+			plan, redirect_status, click_cap, created_by,
 			starts_at, expires_at, created_at, updated_at, private, archived, deactivated, cap_reached, ever_stopped)
-		SELECT id, tenant_id, domain_id, hostname, code, any_case IS TRUE, url, url_digest, title, notes, tags, plan, redirect_status, click_cap, created_by,
-			starts_at, expires_at, created_at, updated_at, private IS TRUE, archived IS TRUE, deactivated IS TRUE, cap_reached IS TRUE, ever_stopped IS TRUE
+		SELECT id, tenant_id, domain_id, hostname, code, any_case IS TRUE, url, url_digest, title, notes, tags, plan,
+			redirect_status, click_cap, created_by,
+			starts_at, expires_at, created_at, updated_at, private IS TRUE, archived IS TRUE, deactivated IS TRUE,
+				cap_reached IS TRUE, ever_stopped IS TRUE
 		FROM given`, string(encoded))
 	return err
 }

@@ -11,18 +11,18 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
-	"waypost/internal/access"
-	"waypost/internal/audit"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
-	"waypost/internal/codes"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/domains"
-	"waypost/internal/fault"
-	"waypost/internal/outbound"
-	"waypost/internal/publisher"
-	"waypost/internal/screening"
-	"waypost/internal/store"
-	"waypost/internal/trust"
-	"waypost/internal/wallet"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/outbound"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
+	"waypost/internal/safety/trust"
 )
 
 // Options are what a Service needs.
@@ -95,7 +95,10 @@ func (s *Service) own(ctx context.Context, id uuid.UUID) (*ent.Link, error) {
 // Describe adds what follows from a row. The caller must have checked the right to see it.
 func (s *Service) Describe(ctx context.Context, row *ent.Link) (Link, error) {
 	home, err := s.Domains.Home(ctx, row.DomainID)
-	return Link{Link: row, ShortURL: home.Origin + codes.Path(row.Code), State: stateOf(row, s.Now()), DomainVerified: home.Verified}, err
+	return Link{
+		Link: row, ShortURL: home.Origin + codes.Path(row.Code), State: stateOf(row, s.Now()),
+		DomainVerified: home.Verified,
+	}, err
 }
 
 // deliver publishes a committed change, and describes the link.

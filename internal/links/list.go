@@ -12,12 +12,12 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
-	"waypost/internal/access"
-	"waypost/internal/destination"
-	"waypost/internal/fair"
-	"waypost/internal/fault"
-	"waypost/internal/paging"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/paging"
+	"waypost/internal/edge/destination"
+	"waypost/internal/platform/fair"
+	"waypost/internal/platform/store"
 )
 
 // Filter narrows a list. Its zero value keeps every link.
@@ -59,7 +59,9 @@ const (
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // List returns a page of the caller's links.
-func (s *Service) List(ctx context.Context, filter Filter, sort Sort, request paging.Request) (page paging.Page[Listed], err error) {
+func (s *Service) List(
+	ctx context.Context, filter Filter, sort Sort, request paging.Request,
+) (page paging.Page[Listed], err error) {
 	window, err := request.Window(sort == Oldest)
 	if err != nil {
 		return page, err
@@ -68,7 +70,8 @@ func (s *Service) List(ctx context.Context, filter Filter, sort Sort, request pa
 	if sort == MostClicked {
 		order = func(links *sql.Selector) {
 			totals := sql.Table("click_totals").As("totals")
-			links.LeftJoin(totals).On(links.C(link.FieldID), totals.C("link_id")).AppendSelectExprAs(sql.Raw(flushedClicks), rankColumn)
+			links.LeftJoin(totals).On(links.C(link.FieldID), totals.C("link_id")).
+				AppendSelectExprAs(sql.Raw(flushedClicks), rankColumn)
 			window.ApplyRank(links, flushedClicks)
 		}
 	}
@@ -126,7 +129,9 @@ func (s *Service) filtered(ctx context.Context, filter Filter, run func(*ent.Lin
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		// A common word is found soonest newest first, and a rare one through the trigram index. A plan
 		// that was kept from an earlier search cannot tell which this is.
-		if _, err := tx.SQL.ExecContext(ctx, `SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true)`); err != nil {
+		if _, err := tx.SQL.ExecContext(ctx, `
+			SELECT set_config('plan_cache_mode', 'force_custom_plan', true),
+				set_config('jit', 'off', true)`); err != nil {
 			return err
 		}
 		return run(tx.Ent.Link.Query().Where(conditions...))
@@ -152,7 +157,9 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 		return nil, err
 	} else if len(tags) > 0 {
 		conditions = append(conditions, func(links *sql.Selector) {
-			links.Where(sql.P(func(b *sql.Builder) { b.WriteString("tags @> to_jsonb(").Arg(tags).WriteString("::text[])") }))
+			links.Where(sql.P(func(b *sql.Builder) {
+				b.WriteString("tags @> to_jsonb(").Arg(tags).WriteString("::text[])")
+			}))
 		})
 	}
 	if filter.State != "" {

@@ -4,7 +4,7 @@ import (
 	"flag"
 	"testing"
 
-	"waypost/internal/testenv"
+	"waypost/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {

@@ -1,7 +1,6 @@
 package links
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -11,12 +10,12 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
-	"waypost/internal/access"
-	"waypost/internal/codes"
-	"waypost/internal/destination"
-	"waypost/internal/fault"
-	"waypost/internal/publisher"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/destination"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
 )
 
 // Block is why a link is blocked. Its zero value is no block.
@@ -37,16 +36,20 @@ type Moderated struct {
 
 // SetBlock blocks any tenants' links, deleted or not, or lifts their blocks. It is the one path of
 // both, and its caller checks the right to take it. Links that fail a condition are left alone.
-func (s *Service) SetBlock(ctx context.Context, tx *store.Tx, ids []uuid.UUID, block Block, note string, only ...predicate.Link) (m Moderated, err error) {
+func (s *Service) SetBlock(
+	ctx context.Context, tx *store.Tx, ids []uuid.UUID, block Block, note string, only ...predicate.Link,
+) (m Moderated, err error) {
 	ctx = access.AcrossTenants(ctx)
-	rows, err := tx.Ent.Link.Query().Where(append(only, link.IDIn(ids...))...).Order(link.ByID()).Modify(store.ForNoKeyUpdate).All(ctx)
+	rows, err := tx.Ent.Link.Query().Where(append(only, link.IDIn(ids...))...).Order(link.ByID()).
+		Modify(store.ForNoKeyUpdate).All(ctx)
 	if err != nil {
 		return m, err
 	}
 	var changed []uuid.UUID
 	for _, before := range rows {
 		after := *before
-		if after.BlockReason, after.BlockCredit = orNil(block.Reason), orNil(block.Credit); publisher.Classify(before, &after) == publisher.Stop {
+		after.BlockReason, after.BlockCredit = orNil(block.Reason), orNil(block.Credit)
+		if publisher.Classify(before, &after) == publisher.Stop {
 			m.Changed, changed = append(m.Changed, before), append(changed, before.ID)
 		}
 	}
@@ -60,12 +63,16 @@ func (s *Service) SetBlock(ctx context.Context, tx *store.Tx, ids []uuid.UUID, b
 	}
 	now := s.now()
 	err = tx.Write(ctx, `
-		UPDATE links SET block_reason = $2, block_credit = $3, moderation_note = $4, ever_stopped = true, version = version + 1, updated_at = $5
+		UPDATE links SET block_reason = $2, block_credit = $3, moderation_note = $4, ever_stopped = true,
+			version = version + 1, updated_at = $5
 		WHERE id = ANY($1)`, changed, orNil(block.Reason), orNil(block.Credit), note, now)
 	if err != nil {
 		return m, err
 	}
-	return m, cmp.Or(tx.Enqueue(ctx, m.Change), s.announceBlock(ctx, tx, m.Changed, block, now))
+	if err := tx.Enqueue(ctx, m.Change); err != nil {
+		return m, err
+	}
+	return m, s.announceBlock(ctx, tx, m.Changed, block, now)
 }
 
 func orNil(text string) *string {
@@ -82,7 +89,8 @@ var ErrUnknownShortURL = fault.At("shortUrl", fault.NotFound, "No link has this 
 func (s *Service) ReachedBy(ctx context.Context, shortURL string) (uuid.UUID, error) {
 	parsed, err := destination.Parse(shortURL)
 	if err != nil {
-		return uuid.Nil, fault.At("shortUrl", fault.InvalidInput, "Enter the whole short link, such as %s/abc1234.", s.Domains.Shared().Origin)
+		return uuid.Nil, fault.At("shortUrl", fault.InvalidInput, "Enter the whole short link, such as %s/abc1234.",
+			s.Domains.Shared().Origin)
 	}
 	withoutQuery, _, _ := strings.Cut(strings.ReplaceAll(parsed.Location, "#", "?"), "?")
 	address, err := url.Parse(withoutQuery)

@@ -25,7 +25,8 @@ const (
 )
 
 var orderSQL = map[Order]string{
-	ByCreation: `"links"."created_at"`, ByCode: `"links"."code"`, ByURL: `"links"."url"`, ByTitle: `coalesce("links"."title", '')`,
+	ByCreation: `"links"."created_at"`, ByCode: `"links"."code"`, ByURL: `"links"."url"`,
+	ByTitle:  `coalesce("links"."title", '')`,
 	ByClicks: flushedClicks, ByRequests: `coalesce("totals"."clicks" + "totals"."bot_clicks", 0)`,
 }
 
@@ -76,7 +77,9 @@ func (in Selection) narrow(query *ent.LinkQuery, anyTags []string) {
 	}
 	if len(anyTags) > 0 {
 		query.Where(func(links *sql.Selector) {
-			links.Where(sql.P(func(b *sql.Builder) { b.WriteString("jsonb_exists_any(tags, ").Arg(anyTags).WriteString("::text[])") }))
+			links.Where(sql.P(func(b *sql.Builder) {
+				b.WriteString("jsonb_exists_any(tags, ").Arg(anyTags).WriteString("::text[])")
+			}))
 		})
 	}
 }
@@ -87,5 +90,6 @@ func (in Selection) arrange(links *sql.Selector) {
 		links.LeftJoin(totals).On(links.C(link.FieldID), totals.C("link_id"))
 	}
 	direction := when(in.Descending, " DESC")
-	links.OrderExpr(sql.Expr(orderSQL[in.Order]+direction), sql.Expr(links.C(link.FieldID)+direction)).Offset(in.Offset).Limit(in.Limit)
+	links.OrderExpr(sql.Expr(orderSQL[in.Order]+direction), sql.Expr(links.C(link.FieldID)+direction)).
+		Offset(in.Offset).Limit(in.Limit)
 }

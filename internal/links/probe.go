@@ -6,9 +6,9 @@ import (
 
 	"waypost/ent/link"
 	"waypost/ent/reservation"
-	"waypost/internal/access"
-	"waypost/internal/codes"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/store"
 )
 
 // probeLifetime outlasts a probe's own jobs, which could otherwise write its record back.
@@ -34,7 +34,8 @@ func (s *Service) CreateProbe(ctx context.Context, location string) (Result, err
 func (s *Service) PurgeProbes(ctx context.Context) error {
 	ctx = access.AsPlatform(ctx)
 	old, err := s.Store.Ent.Link.Query().
-		Where(link.DeletedAtIsNil(), link.CreatedAtLT(s.Now().Add(-probeLifetime)), link.CodeHasPrefix(codes.ProbePrefix)).All(ctx)
+		Where(link.DeletedAtIsNil(), link.CreatedAtLT(s.Now().Add(-probeLifetime)),
+			link.CodeHasPrefix(codes.ProbePrefix)).All(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,8 @@ func (s *Service) PurgeProbes(ctx context.Context) error {
 			if err := tx.Ent.Link.DeleteOneID(row.ID).Exec(ctx); err != nil {
 				return err
 			}
-			_, err := tx.Ent.Reservation.Delete().Where(reservation.Hostname(row.Hostname), reservation.Folded(codes.Fold(row.Code))).Exec(ctx)
+			_, err := tx.Ent.Reservation.Delete().
+				Where(reservation.Hostname(row.Hostname), reservation.Folded(codes.Fold(row.Code))).Exec(ctx)
 			if err != nil {
 				return err
 			}

@@ -12,11 +12,11 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
-	"waypost/internal/access"
-	"waypost/internal/codes"
-	"waypost/internal/projection"
-	"waypost/internal/screening"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/projection"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
 )
 
 // lostDestination stands in for that of a link which Redis knows only as stopped. Nobody can own the name.
@@ -27,7 +27,9 @@ var ErrCodeReissued = errors.New("another link has this code")
 
 // Recover writes the later state that Redis has for a link into a restored database, and reports
 // whether the link was missing. It charges nothing, tells nobody, and leaves publishing to a rebuild.
-func (s *Service) Recover(ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record) (missing bool, err error) {
+func (s *Service) Recover(
+	ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record,
+) (missing bool, err error) {
 	ctx = access.InTenant(ctx, record.TenantID)
 	row, err := tx.Ent.Link.Get(ctx, record.LinkID)
 	if missing = ent.IsNotFound(err); missing {
@@ -44,10 +46,15 @@ func (s *Service) Recover(ctx context.Context, tx *store.Tx, key projection.Key,
 	if record.State == projection.Blocked {
 		reason = projection.ReasonNames[record.Reason]
 	}
-	err = cmp.Or(save(ctx, tx, row),
-		tx.Write(ctx, `UPDATE links SET block_reason = $2, block_credit = $3 WHERE id = $1`, row.ID, orNil(reason), orNil(string(record.Credit))))
+	err = save(ctx, tx, row)
+	if err == nil {
+		err = tx.Write(ctx, `UPDATE links SET block_reason = $2, block_credit = $3 WHERE id = $1`, row.ID,
+			orNil(reason), orNil(string(record.Credit)))
+	}
 	if counted := row.DeletedAt == nil; err == nil && counted != wasCounted { // The quota has already had its say.
-		err = tx.Write(ctx, `UPDATE wallets SET live_links = greatest(live_links + CASE WHEN $2 THEN 1 ELSE -1 END, 0) WHERE tenant_id = $1`, row.TenantID, counted)
+		err = tx.Write(ctx, `
+			UPDATE wallets SET live_links = greatest(live_links + CASE WHEN $2 THEN 1 ELSE -1 END, 0)
+			WHERE tenant_id = $1`, row.TenantID, counted)
 	}
 	switch {
 	case err != nil:
@@ -58,7 +65,8 @@ func (s *Service) Recover(ctx context.Context, tx *store.Tx, key projection.Key,
 	return missing, s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), false)
 }
 
-// Replayed completes links whose rows a journal has written back: it reserves their codes and indexes their destinations.
+// Replayed completes links whose rows a journal has written back: it reserves their codes and indexes their
+// destinations.
 func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
 	rows, err := tx.Ent.Link.Query().Where(link.IDIn(ids...)).All(access.AcrossTenants(ctx))
 	if err != nil {
@@ -93,14 +101,19 @@ func reserveAgain(ctx context.Context, tx *store.Tx, row *ent.Link) error {
 			return fmt.Errorf("%s/%s: %w", row.Hostname, row.Code, ErrCodeReissued)
 		}
 	}
-	return tx.Write(ctx, `INSERT INTO reservations (id, hostname, code, any_case, folded, variant) VALUES ($1, $2, $3, $4, $5, $6)`,
+	return tx.Write(ctx, `
+		INSERT INTO reservations (id, hostname, code, any_case, folded, variant) VALUES ($1, $2, $3, $4, $5, $6)`,
 		row.ID, row.Hostname, row.Code, row.AnyCase, codes.Fold(row.Code), variant)
 }
 
 // insertLost reserves the code, and gives it a tombstone for the record to fill.
-func (s *Service) insertLost(ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record) (*ent.Link, error) {
+func (s *Service) insertLost(
+	ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record,
+) (*ent.Link, error) {
 	hostname, code, anyCase := key.Code()
-	if err := reserveAgain(ctx, tx, &ent.Link{ID: record.LinkID, Hostname: hostname, Code: code, AnyCase: anyCase}); err != nil {
+	if err := reserveAgain(ctx, tx, &ent.Link{
+		ID: record.LinkID, Hostname: hostname, Code: code, AnyCase: anyCase,
+	}); err != nil {
 		return nil, err
 	}
 	on, err := s.Domains.ForRecoveredLink(ctx, tx, hostname)
@@ -108,7 +121,8 @@ func (s *Service) insertLost(ctx context.Context, tx *store.Tx, key projection.K
 		return nil, err
 	}
 	err = tx.Write(ctx, `
-		INSERT INTO links (id, hostname, code, any_case, tenant_id, domain_id, url, url_digest, created_at, updated_at, deleted_at)
+		INSERT INTO links (id, hostname, code, any_case, tenant_id, domain_id, url, url_digest, created_at, updated_at,
+			deleted_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8, $8, $9)`,
 		record.LinkID, hostname, code, anyCase, record.TenantID, on.ID, lostDestination,
 		time.Unix(record.LinkID.Time().UnixTime()), s.now())
@@ -131,7 +145,8 @@ func (s *Service) applyRecord(row *ent.Link, record *projection.Record) error {
 		row.DeletedAt, row.Deactivated = nil, true
 	case projection.Live:
 		row.DeletedAt, row.Deactivated = nil, false
-		row.URL, row.RedirectStatus, row.Private, row.CapReached = string(record.Location), record.Status, record.Private, record.CapReached
+		row.URL, row.RedirectStatus, row.Private, row.CapReached = string(record.Location), record.Status,
+			record.Private, record.CapReached
 		row.StartsAt, row.ExpiresAt = instant(record.StartsAt), instant(record.ExpiresAt)
 		if record.ClickCap > 0 {
 			row.ClickCap = new(int64(record.ClickCap))

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/app/apptest"
-	"waypost/internal/fault"
-	"waypost/internal/linkfile"
+	"waypost/internal/core/fault"
 	"waypost/internal/links"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/testkit/apptest"
 )
 
 func TestAReplayMustHaveTheFirstRequestsPassword(t *testing.T) {
@@ -79,7 +79,9 @@ func TestAliasesOnTheSharedDomainWaitWhileARestoreHoldsThem(t *testing.T) {
 
 	on, err := f.Domains.ForNewLink(owner, "")
 	require.NoError(t, err)
-	for code, want := range map[string]links.Verdict{"poster1": links.Invalid, "": links.Fresh, "before": links.Changed} {
+	for code, want := range map[string]links.Verdict{
+		"poster1": links.Invalid, "": links.Fresh, "before": links.Changed,
+	} {
 		row := &links.Candidate{Source: linkfile.Row{URL: shop + "other", Code: code}, On: on}
 		require.NoError(t, f.Links.Assess(owner, []*links.Candidate{row}, false))
 		require.Equal(t, want, row.Verdict, code)

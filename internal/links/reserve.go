@@ -7,15 +7,16 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/reservation"
-	"waypost/internal/access"
-	"waypost/internal/codes"
-	"waypost/internal/fault"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/store"
 )
 
 const codeIsTaken = "reservations_pkey"
 
-var errAliasTaken = fault.At("alias", fault.AliasTaken, "This alias is taken. A code is never reused, even after its link is deleted.")
+var errAliasTaken = fault.At("alias", fault.AliasTaken,
+	"This alias is taken. A code is never reused, even after its link is deleted.")
 
 // CheckAlias says what a creation with this alias would be told now.
 func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error {
@@ -44,7 +45,8 @@ func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error 
 func reserve(batch *store.Batch, row *ent.Link) {
 	batch.Add(`
 		INSERT INTO reservations (id, hostname, folded, code, any_case, variant) VALUES ($1, $2, $3, $4, $5, coalesce((
-			SELECT $4::text FROM reservations WHERE hostname = $2 AND folded = $3 AND variant = '' AND NOT any_case AND NOT $5 AND code <> $4
+			SELECT $4::text FROM reservations
+			WHERE hostname = $2 AND folded = $3 AND variant = '' AND NOT any_case AND NOT $5 AND code <> $4
 		), ''))`, row.ID, row.Hostname, codes.Fold(row.Code), row.Code, row.AnyCase)
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/codes"
-	"waypost/internal/store"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/store"
 )
 
 const reusableExists = "reusable_link_exists"
@@ -24,7 +24,8 @@ const reusableLinks = `
 		AND ($13::text IS NULL OR title = $13) AND ($14::text IS NULL OR notes = $14)
 		AND (coalesce(cardinality($15::text[]), 0) = 0 OR tags = to_jsonb($15::text[]))
 		AND deleted_at IS NULL AND block_reason IS NULL AND NOT deactivated AND NOT cap_reached
-		AND ($6::text = '' OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
+		AND ($6::text = ''
+			OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
 
 func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 	alias := ""
@@ -32,7 +33,8 @@ func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 		alias = wanted.Code
 	}
 	return []any{
-		wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.ExpiresAt, alias, codes.Fold(alias), wanted.Private,
+		wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.ExpiresAt, alias, codes.Fold(alias),
+		wanted.Private,
 		wanted.Plan, wanted.StartsAt, wanted.ClickCap, wanted.RedirectStatus, wanted.Title, wanted.Notes, wanted.Tags,
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/ent/migrate"
-	"waypost/internal/access"
-	"waypost/internal/app/apptest"
+	"waypost/internal/core/access"
+	"waypost/internal/testkit/apptest"
 )
 
 func TestEntAndTheMigrationsAgree(t *testing.T) {

@@ -51,7 +51,8 @@ func inState(state State, now time.Time) predicate.Link {
 	case Expired:
 		return link.And(unstopped, started, link.Or(link.CapReached(true), link.ExpiresAtLTE(now)))
 	case Active:
-		return link.And(unstopped, started, link.CapReached(false), link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
+		return link.And(unstopped, started, link.CapReached(false),
+			link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
 	default:
 		return func(s *sql.Selector) { s.Where(sql.False()) }
 	}

@@ -8,11 +8,11 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
-	"waypost/internal/access"
-	"waypost/internal/destination"
-	"waypost/internal/store"
-	"waypost/internal/titles"
-	"waypost/internal/webhooks"
+	"waypost/internal/core/access"
+	"waypost/internal/edge/destination"
+	"waypost/internal/links/titles"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
 )
 
 // TitleQueue is its own, since each job waits for someone else's server.
@@ -34,7 +34,8 @@ func (TitleJob) InsertOpts() river.InsertOpts {
 // FetchTitle is no edit: it leaves alone a link that has been edited, and makes no version.
 func (s *Service) FetchTitle(ctx context.Context, job TitleJob) error {
 	ctx = access.AcrossTenants(ctx)
-	untouched := link.And(link.ID(job.LinkID), link.Revision(1), link.TitleIsNil(), link.DeletedAtIsNil(), link.BlockReasonIsNil(), link.Private(false))
+	untouched := link.And(link.ID(job.LinkID), link.Revision(1), link.TitleIsNil(), link.DeletedAtIsNil(),
+		link.BlockReasonIsNil(), link.Private(false))
 	row, err := s.Store.Ent.Link.Query().Where(untouched).Only(ctx)
 	if err != nil {
 		return ent.MaskNotFound(err)

@@ -9,14 +9,15 @@ import (
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
-	"waypost/internal/access"
-	"waypost/internal/audit"
 	"waypost/internal/clicks"
-	"waypost/internal/fault"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
 )
 
-var errBlocked = fault.New(fault.LinkBlocked, "This link is blocked, so it cannot be changed. Its page says how to appeal.")
+var errBlocked = fault.New(fault.LinkBlocked,
+	"This link is blocked, so it cannot be changed. Its page says how to appeal.")
 
 // undeleteWithin is how long a deleted link can be brought back.
 const undeleteWithin = 30 * 24 * time.Hour
@@ -113,7 +114,8 @@ func (s *Service) Undelete(ctx context.Context, id uuid.UUID) (Result, error) {
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return Result{}, err
 	}
-	current, err := s.Store.Ent.Link.Query().Where(link.ID(id), link.Or(link.DeletedAtIsNil(), s.recoverable())).Only(ctx)
+	current, err := s.Store.Ent.Link.Query().
+		Where(link.ID(id), link.Or(link.DeletedAtIsNil(), s.recoverable())).Only(ctx)
 	if ent.IsNotFound(err) {
 		return Result{}, fault.At("id", fault.NotFound, "No such link was deleted in the last 30 days.")
 	} else if err == nil && current.DeletedAt != nil {
@@ -133,7 +135,9 @@ func (s *Service) recoverable() predicate.Link {
 	return link.And(link.DeletedAtGT(s.Now().Add(-undeleteWithin)), link.URLNEQ(""))
 }
 
-func (s *Service) changeOwn(ctx context.Context, id uuid.UUID, action audit.Action, edit func(*store.Tx, *ent.Link) error) (Result, error) {
+func (s *Service) changeOwn(
+	ctx context.Context, id uuid.UUID, action audit.Action, edit func(*store.Tx, *ent.Link) error,
+) (Result, error) {
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return Result{}, err
 	}

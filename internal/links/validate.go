@@ -11,11 +11,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"waypost/ent"
-	"waypost/internal/aliases"
-	"waypost/internal/destination"
-	"waypost/internal/fault"
-	"waypost/internal/projection"
-	"waypost/internal/routing"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
+	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
+	"waypost/internal/safety/aliases"
 )
 
 const (
@@ -71,7 +71,9 @@ func tidy(in UpdateInput) (_ UpdateInput, err error) {
 	return in, nil
 }
 
-func digest(location string) int64 { return int64(xxhash.Sum64String(location)) } //nolint:gosec // Only the bits matter.
+func digest(location string) int64 {
+	return int64(xxhash.Sum64String(location))
+} //nolint:gosec // Only the bits matter.
 
 func checkAlias(alias string, on *ent.Domain) (string, error) {
 	checked, err := aliases.Check(alias, on.Shared)
@@ -100,7 +102,8 @@ func CheckTags(field string, given []string) ([]string, error) {
 	}
 	for _, tag := range given {
 		if fault.CheckText(field, tag, maxTagChars) != nil {
-			return nil, fault.At(field, fault.InvalidInput, "A tag is plain text of at most %d characters.", maxTagChars)
+			return nil, fault.At(field, fault.InvalidInput, "A tag is plain text of at most %d characters.",
+				maxTagChars)
 		}
 	}
 	tags := tidySet(given, func(tag string) string { return norm.NFC.String(strings.ToLower(tag)) })

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/language"
 
-	"waypost/internal/destination"
-	"waypost/internal/fault"
-	"waypost/internal/routing"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
+	"waypost/internal/edge/routing"
 )
 
 const (
@@ -42,18 +42,22 @@ func checkRules(given []routing.Rule) ([]routing.Rule, error) {
 
 func checkRule(rule *routing.Rule, within string) (err error) {
 	if len(rule.Countries) > maxCountries || len(rule.Languages) > maxLanguages {
-		return fault.At(within+"countries", fault.InvalidInput, "A rule has at most %d countries and %d languages.", maxCountries, maxLanguages)
+		return fault.At(within+"countries", fault.InvalidInput, "A rule has at most %d countries and %d languages.",
+			maxCountries, maxLanguages)
 	}
 	rule.Countries, rule.Languages = tidySet(rule.Countries, strings.ToUpper), tidySet(rule.Languages, strings.ToLower)
 	rule.Platforms = slices.Compact(slices.Sorted(slices.Values(rule.Platforms)))
 	for _, code := range rule.Countries {
-		if region, err := language.ParseRegion(code); err != nil || len(code) != 2 || !region.IsCountry() || region.Canonicalize().String() != code {
-			return fault.At(within+"countries", fault.InvalidInput, "%.20q is not a country's ISO 3166 code, such as GH or GB.", code)
+		if region, err := language.ParseRegion(code); err != nil || len(code) != 2 || !region.IsCountry() ||
+			region.Canonicalize().String() != code {
+			return fault.At(within+"countries", fault.InvalidInput,
+				"%.20q is not a country's ISO 3166 code, such as GH or GB.", code)
 		}
 	}
 	for _, tag := range rule.Languages {
 		if _, err := language.Parse(tag); err != nil || !languageTag.MatchString(tag) {
-			return fault.At(within+"languages", fault.InvalidInput, "%.20q is not a language tag, such as fr or pt-BR.", tag)
+			return fault.At(within+"languages", fault.InvalidInput,
+				"%.20q is not a language tag, such as fr or pt-BR.", tag)
 		}
 	}
 	if rule.From, err = checkTime(within+"from", rule.From); err != nil {
@@ -67,10 +71,12 @@ func checkRule(rule *routing.Rule, within string) (err error) {
 		return fault.At(within+"until", fault.InvalidInput, "The rule would end before it begins.")
 	case rule.QueryName == "" && rule.QueryValue != nil:
 		return fault.At(within+"queryName", fault.InvalidInput, "Name the parameter that must have this value.")
-	case len(rule.Countries)+len(rule.Platforms)+len(rule.Languages) == 0 && rule.From == nil && rule.Until == nil && rule.QueryName == "":
+	case len(rule.Countries)+len(rule.Platforms)+len(rule.Languages) == 0 && rule.From == nil && rule.Until == nil &&
+		rule.QueryName == "":
 		return fault.At(within+"countries", fault.InvalidInput, "A rule needs at least one condition.")
 	}
-	return cmp.Or(checkTextAt(within, "queryName", rule.QueryName, maxParamChars), checkTextAt(within, "queryValue", *cmp.Or(rule.QueryValue, new("")), maxParamChars))
+	return cmp.Or(checkTextAt(within, "queryName", rule.QueryName, maxParamChars),
+		checkTextAt(within, "queryValue", *cmp.Or(rule.QueryValue, new("")), maxParamChars))
 }
 
 func checkVariants(given []routing.Variant) ([]routing.Variant, error) {
@@ -79,7 +85,8 @@ func checkVariants(given []routing.Variant) ([]routing.Variant, error) {
 	}
 	for i, variant := range given {
 		if variant.Weight < 1 || variant.Weight > maxWeight {
-			return nil, fault.At(fmt.Sprintf("variants.%d.weight", i), fault.InvalidInput, "A weight is between 1 and %d.", maxWeight)
+			return nil, fault.At(fmt.Sprintf("variants.%d.weight", i), fault.InvalidInput,
+				"A weight is between 1 and %d.", maxWeight)
 		}
 	}
 	return slices.Clone(given), nil
@@ -89,17 +96,22 @@ func checkCard(given *routing.Card) (checked *routing.Card, err error) {
 	if given == nil {
 		return checked, nil
 	}
-	card := routing.Card{Title: strings.TrimSpace(given.Title), Description: strings.TrimSpace(given.Description), ImageURL: strings.TrimSpace(given.ImageURL)}
+	card := routing.Card{
+		Title: strings.TrimSpace(given.Title), Description: strings.TrimSpace(given.Description),
+		ImageURL: strings.TrimSpace(given.ImageURL),
+	}
 	if card.Title == "" {
 		return nil, fault.At("card.title", fault.InvalidInput, "A card needs a title.")
 	}
 	if card.ImageURL != "" {
 		image, err := destination.Parse(card.ImageURL)
 		if card.ImageURL = image.Location; err != nil || len(card.ImageURL) > 2048 {
-			return nil, fault.At("card.imageUrl", fault.InvalidURL, "Give the picture's http or https address, of at most 2,048 characters.")
+			return nil, fault.At("card.imageUrl", fault.InvalidURL,
+				"Give the picture's http or https address, of at most 2,048 characters.")
 		}
 	}
-	return &card, cmp.Or(checkTextAt("card.", "title", card.Title, 200), checkTextAt("card.", "description", card.Description, 500))
+	return &card, cmp.Or(checkTextAt("card.", "title", card.Title, 200),
+		checkTextAt("card.", "description", card.Description, 500))
 }
 
 // checkTextAt is fault.CheckText for a field within another.

@@ -9,11 +9,11 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/access"
-	"waypost/internal/audit"
-	"waypost/internal/codes"
-	"waypost/internal/fault"
-	"waypost/internal/store"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
 )
 
 // keptVersions bounds a link's history.
@@ -73,7 +73,8 @@ func (s *Service) History(ctx context.Context, row *ent.Link) ([]Version, error)
 
 // fieldsAt returns an earlier version, or nil if there is none.
 func fieldsAt(ctx context.Context, tx *store.Tx, link uuid.UUID, revision int) (found *fields, err error) {
-	stored, err := store.Column[[]byte](ctx, tx, `SELECT fields FROM link_versions WHERE link_id = $1 AND number = $2::bigint`, link, revision)
+	stored, err := store.Column[[]byte](ctx, tx, `
+		SELECT fields FROM link_versions WHERE link_id = $1 AND number = $2::bigint`, link, revision)
 	if err != nil || len(stored) == 0 {
 		return found, err
 	}
@@ -94,7 +95,8 @@ func refuseOverwrite(ctx context.Context, tx *store.Tx, began int, current, afte
 	theirs := changesBetween(*base, fieldsOf(current))
 	for _, mine := range changesBetween(fieldsOf(current), fieldsOf(after)) {
 		if slices.ContainsFunc(theirs, func(c Change) bool { return c.Field == mine.Field }) {
-			return fault.At("expectedRevision", fault.EditConflict, "Someone else has changed this link's %s since you opened it.", mine.Field)
+			return fault.At("expectedRevision", fault.EditConflict,
+				"Someone else has changed this link's %s since you opened it.", mine.Field)
 		}
 	}
 	return nil

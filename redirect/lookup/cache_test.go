@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 // TestMain makes the property tests repeatable; -rapid.seed overrides the seed.

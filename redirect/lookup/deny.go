@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (
@@ -40,7 +40,9 @@ type detail struct {
 func newDetails(budget, overhead int) *details {
 	d := &details{budget: budget, overhead: overhead}
 	// It fails only for a size under 1.
-	d.entries, _ = simplelru.NewLRU(math.MaxInt32, func(key projection.Key, gone *detail) { d.bytes -= d.size(key, gone) })
+	d.entries, _ = simplelru.NewLRU(math.MaxInt32, func(key projection.Key, gone *detail) {
+		d.bytes -= d.size(key, gone)
+	})
 	return d
 }
 

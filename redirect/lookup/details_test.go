@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 func TestDetailsKeepToTheirBudgetAndKeepWhatIsUsed(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 // Both run from a search's first read, however many it needs.

@@ -3,8 +3,8 @@ package lookup
 import (
 	"time"
 
-	"waypost/internal/codes"
-	"waypost/internal/projection"
+	"waypost/internal/edge/codes"
+	"waypost/internal/edge/projection"
 )
 
 // Outcome says how a search ended.
@@ -137,7 +137,8 @@ func (s *Store) find(search *Search) ([]byte, Outcome) {
 	search.Wasted = search.Wasted || got.wasted
 	if got.tier == NoTier {
 		got.Record = s.cache.lastKnown(q)
-		// A Redis that evicts takes stops and loses them, with their stream. So a copy that may have missed one is no use.
+		// A Redis that evicts takes stops and loses them, with their stream. So a copy that may have missed one is no
+		// use.
 		if got.Record == nil || got.evicted && !s.heardAllSince(search, held) && !isStop(q, got.Record) {
 			search.Tier = NoTier
 			return nil, Unavailable

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 // flight is one read from the servers, shared by the requests that need it.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 var errNoCertificateKey = errors.New("no key in WAYPOST_CERTIFICATE_KEY opens its private key")

@@ -20,23 +20,32 @@ func (s *Store) Register(registry prometheus.Registerer) {
 			}
 			return math.Inf(1)
 		})
-	gauge("deny_set_entries", "Stops heard in the last ten minutes.", nil, func() float64 { return float64(s.cache.deny.len()) })
-	gauge("cache_bytes", "How much of the link cache has been filled.", nil, func() float64 { return float64(s.cache.links.usedBytes()) })
-	gauge("cached_certificates", "Certificates held in memory.", nil, func() float64 { return float64(s.cache.certificates.len()) })
+	gauge("deny_set_entries", "Stops heard in the last ten minutes.", nil, func() float64 {
+		return float64(s.cache.deny.len())
+	})
+	gauge("cache_bytes", "How much of the link cache has been filled.", nil, func() float64 {
+		return float64(s.cache.links.usedBytes())
+	})
+	gauge("cached_certificates", "Certificates held in memory.", nil, func() float64 {
+		return float64(s.cache.certificates.len())
+	})
 	for name, state := range map[string]*feedState{"changes": &s.changes, "stops": &s.stops} {
 		gauge("feed_lag_seconds", "Time since the node was last known to have read all of a stream.",
-			prometheus.Labels{"stream": name}, func() float64 { return time.Duration(uptime() - state.drainedAt.Load()).Seconds() })
+			prometheus.Labels{"stream": name}, func() float64 {
+				return time.Duration(uptime() - state.drainedAt.Load()).Seconds()
+			})
 	}
 	breakers := map[Tier]*breaker{Redis: &s.breaker}
 	if s.replica != nil {
 		breakers[Replica] = &s.replica.breaker
 	}
 	for tier, b := range breakers {
-		gauge("breaker_open", "1 while requests skip a failing tier.", prometheus.Labels{"tier": TierNames[tier]}, func() float64 {
-			if b.isOpen() {
-				return 1
-			}
-			return 0
-		})
+		gauge("breaker_open", "1 while requests skip a failing tier.", prometheus.Labels{"tier": TierNames[tier]},
+			func() float64 {
+				if b.isOpen() {
+					return 1
+				}
+				return 0
+			})
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"time"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/time/rate"
 
-	"waypost/internal/projection"
+	"waypost/internal/edge/projection"
 )
 
 const (
@@ -125,6 +125,7 @@ func (r *replica) probe(ctx context.Context) error {
 	if err := r.checkLag(ctx); err != nil {
 		return err
 	}
-	_, err := r.pool.Exec(ctx, `SELECT FROM projected_links, projected_codes, projected_tenants, projected_hosts LIMIT 0`)
+	_, err := r.pool.Exec(ctx, `
+		SELECT FROM projected_links, projected_codes, projected_tenants, projected_hosts LIMIT 0`)
 	return err
 }

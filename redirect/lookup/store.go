@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"waypost/internal/keyring"
-	"waypost/internal/projection"
+	"waypost/internal/core/keyring"
+	"waypost/internal/edge/projection"
 )
 
 // Options say where the records are. ReplicaURL may be empty.

@@ -52,7 +52,8 @@ type shard struct {
 type spot struct{ shard, bucket, tag uint64 }
 
 func newTable(ringBytes uint64) (*table, error) {
-	memory, err := unix.Mmap(-1, 0, indexBytes+shardCount*int(ringBytes), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	memory, err := unix.Mmap(-1, 0, indexBytes+shardCount*int(ringBytes), unix.PROT_READ|unix.PROT_WRITE,
+		unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		return nil, fmt.Errorf("reserve memory for the cache: %w", err)
 	}

@@ -1,0 +1,55 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/graph"
+	"waypost/internal/api/compat/bitly"
+	"waypost/internal/api/compat/shlink"
+	"waypost/internal/api/compat/yourls"
+	"waypost/internal/api/rest"
+	"waypost/internal/app"
+	"waypost/internal/billing/payments"
+	"waypost/internal/core/brand"
+	"waypost/internal/identity/sso"
+	"waypost/web"
+)
+
+const requestTimeout = 30 * time.Second
+
+func routes(a *app.App, settings Settings) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", web.Handler())
+	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
+	mux.Handle(rest.Prefix+"/", rest.NewHandler(a))
+	mux.Handle(shlink.Prefix+"/", withDeadline(shlink.NewHandler(a)))
+	mux.Handle(bitly.Prefix+"/", withDeadline(bitly.NewHandler(a)))
+	mux.Handle(yourls.Path, withDeadline(yourls.NewHandler(a)))
+	routeIngestion(mux, a, settings.IngestToken)
+	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
+	mux.Handle("GET /exports/evidence.csv", evidence(a))
+	if settings.Brand.LogoFile != "" {
+		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)
+	}
+	if settings.SSO.Issuer != "" {
+		provider := &sso.Handler{
+			Settings: settings.SSO, Accounts: a.Accounts, Keys: &a.Settings.SecretKey, Session: a.SessionCookie(),
+			Now: a.Now, Log: a.Log,
+		}
+		mux.Handle("GET "+sso.StartPath, withDeadline(http.HandlerFunc(provider.Start)))
+		mux.Handle("GET "+sso.CallbackPath, withDeadline(http.HandlerFunc(provider.Callback)))
+	}
+	return mux
+}
+
+func withDeadline(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		timed := r.WithContext(ctx)
+		defer func() { r.Pattern = timed.Pattern }() // An inner mux knows the route better.
+		next.ServeHTTP(w, timed)
+	})
+}

@@ -1,0 +1,124 @@
+schema:
+  - graph/*.graphqls
+exec:
+  layout: follow-schema
+  dir: graph/generated
+  package: generated
+model:
+  filename: graph/generated/models.go
+  package: generated
+
+skip_mod_tidy: true
+skip_validation: true
+omit_getters: true
+omit_complexity: true
+omit_resolver_fields: true
+omit_slice_element_pointers: true
+omit_gqlgen_version_in_file_notice: true
+omit_root_models: true
+
+models:
+  Int: { model: github.com/99designs/gqlgen/graphql.Int }
+  Int64: { model: waypost/graph/scalars.Int64 }
+  Time: { model: waypost/graph/scalars.Time }
+  Cursor: { model: github.com/99designs/gqlgen/graphql.String }
+  Money: { model: waypost/internal/billing/wallet.Money, fields: { currency: { fieldName: CurrencyCode } } }
+  Wallet: { model: waypost/internal/billing/wallet.Wallet }
+  DnsRecord: { model: waypost/internal/core/dnscheck.Record }
+  Terms: { model: waypost/internal/billing/wallet.Terms }
+  Usage: { model: waypost/internal/identity/tenants.Usage }
+  Date: { model: waypost/graph/scalars.Date }
+  DayRange: { model: waypost/internal/analytics.Days }
+  ClickPoint: { model: waypost/internal/analytics.Point }
+  SharedStats: { model: waypost/internal/analytics.Shared }
+  Import:
+    fields: { failures: { resolver: true } }
+    extraFields: { Row: { type: waypost/internal/links/imports.Import } }
+  ImportProgress: { model: waypost/internal/links/imports.Progress }
+  ImportDomain: { model: waypost/internal/links/imports.Move }
+  ImportSample: { model: waypost/internal/links/imports.Sample }
+  ImportFailure: { model: waypost/internal/links/imports.Failure }
+  RedirectNode: { model: waypost/internal/system/nodes.Node }
+  JobQueue: { model: waypost/internal/system/queues.Queue }
+  FailedJob: { model: waypost/internal/system/queues.Failure }
+  Tag: { model: waypost/internal/links.Tag }
+  UtmTemplate: { model: waypost/internal/links/utm.Template }
+  QrCode: { model: waypost/internal/links/qr.Code }
+  Domain:
+    fields: { stats: { resolver: true } }
+  Challenge: { model: waypost/internal/platform/challenge.Challenge }
+  Feed: { model: waypost/internal/safety/screening.Feed }
+  BrokenDestination: { model: waypost/internal/moderation/rescreening.Broken }
+  Case:
+    fields: { file: { resolver: true } }
+    extraFields: { Source: { type: waypost/internal/moderation/abuse.Case } }
+  Tenant:
+    fields:
+      wallet: { resolver: true }
+      usage: { resolver: true }
+      statement: { resolver: true }
+      ledger: { resolver: true }
+      topUps: { resolver: true }
+      scopes: { resolver: true }
+      members: { resolver: true }
+      invitations: { resolver: true }
+      apiKeys: { resolver: true }
+      webhooks: { resolver: true }
+      auditLog: { resolver: true }
+      stats: { resolver: true }
+      tags: { resolver: true }
+      utmTemplates: { resolver: true }
+      standing: { resolver: true }
+  Webhook:
+    fields: { deliveries: { resolver: true } }
+  Viewer:
+    fields: { workspaces: { resolver: true } }
+  Link:
+    fields:
+      clicks: { resolver: true }
+      stats: { resolver: true }
+      importedClicks: { resolver: true }
+      recentDays: { resolver: true }
+      block: { resolver: true }
+      broken: { resolver: true }
+      explain: { resolver: true }
+      history: { resolver: true }
+      qrCode: { resolver: true }
+    extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
+  LinkConnection:
+    fields: { totalCount: { resolver: true } }
+    extraFields: { Filter: { type: waypost/internal/links.Filter } }
+  LinkUpdateInput:
+    fields:
+      url: { omittable: true }
+      title: { omittable: true }
+      expiresAt: { omittable: true }
+      redirectStatus: { omittable: true }
+      private: { omittable: true }
+      rules: { omittable: true }
+      variants: { omittable: true }
+      startsAt: { omittable: true }
+      clickCap: { omittable: true }
+      expiredUrl: { omittable: true }
+      password: { omittable: true }
+      forwardQuery: { omittable: true }
+      forwardPath: { omittable: true }
+      card: { omittable: true }
+      tags: { omittable: true }
+      notes: { omittable: true }
+      archived: { omittable: true }
+  ClickStats:
+    fields:
+      clicks: { resolver: true }
+      scans: { resolver: true }
+      botClicks: { resolver: true }
+      estimatedVisitors: { resolver: true }
+      breakdown: { resolver: true }
+      breakdownRest: { resolver: true }
+      series: { resolver: true }
+      topLinks: { resolver: true }
+      previous: { resolver: true }
+      recent: { resolver: true }
+      filteredFrom: { resolver: true }
+      csv: { resolver: true }
+    extraFields: { Report: { type: "*waypost/internal/analytics.Report" }, Known: { type: "*waypost/internal/clicks.Counts" } }

@@ -1,0 +1,84 @@
+package rest
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"waypost/internal/links/linkfile"
+	"waypost/internal/platform/problem"
+)
+
+const jsonLines = "application/jsonl"
+
+var movingTag = []string{"Import and export"}
+
+func fileResponse(description string, contentTypes ...string) map[string]*huma.Response {
+	response := &huma.Response{Description: description, Content: map[string]*huma.MediaType{}}
+	for _, contentType := range contentTypes {
+		response.Content[contentType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	}
+	return map[string]*huma.Response{"200": response}
+}
+
+func (a api) exportOperations() {
+	register(a, huma.Operation{
+		OperationID: "exportLinks", Method: http.MethodGet, Path: "/exports/links", Tags: movingTag,
+		Summary:     "Export all links",
+		Description: "Oldest first, with every option, in a form that can be imported. Needs `links:read`.",
+		Metadata:    within(problem.DownloadTimeout),
+		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
+	}, a.exportLinks)
+	register(a, huma.Operation{
+		OperationID: "exportClicks", Method: http.MethodGet, Path: "/exports/clicks", Tags: movingTag,
+		Summary:     "Export clicks",
+		Description: "One row for each stored click, those of bots included. Needs `analytics:read`.",
+		Metadata:    within(problem.DownloadTimeout),
+		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
+	}, a.exportClicks)
+}
+
+// ExportFormat is exported, since huma reads the parameters of no other embedded struct.
+type ExportFormat struct {
+	Format linkfile.Format `query:"format" default:"csv" enum:"csv,jsonl" doc:"CSV, or JSON Lines."`
+}
+
+func (f ExportFormat) stream(ctx context.Context, name string, write func(io.Writer) error) *huma.StreamResponse {
+	contentType := problem.CSV
+	if f.Format == linkfile.JSONLines {
+		contentType = jsonLines
+	}
+	return &huma.StreamResponse{Body: func(request huma.Context) {
+		_, w := humago.Unwrap(request)
+		problem.Download(ctx, w, name+"."+string(f.Format), contentType, write)
+	}}
+}
+
+type linksExportRequest struct {
+	ExportFormat
+	PasswordHashes bool `query:"passwordHashes" doc:"Include each password's hash, without which its link will not import. Needs ownership:write."`
+}
+
+func (a api) exportLinks(ctx context.Context, in *linksExportRequest) (*huma.StreamResponse, error) {
+	write := a.Exports.WriteLinks
+	if in.PasswordHashes {
+		write = a.Exports.WriteLinksWithPasswordHashes
+	}
+	return in.stream(ctx, "links", func(to io.Writer) error { return write(ctx, to, in.Format) }), nil
+}
+
+type clicksExportRequest struct {
+	ExportFormat
+	From time.Time `query:"from" doc:"The earliest time, which is included."`
+	To   time.Time `query:"to" doc:"The latest time, which is not."`
+}
+
+func (a api) exportClicks(ctx context.Context, in *clicksExportRequest) (*huma.StreamResponse, error) {
+	return in.stream(ctx, "clicks", func(to io.Writer) error {
+		return a.Exports.WriteClicks(ctx, to, in.Format, in.From, in.To)
+	}), nil
+}

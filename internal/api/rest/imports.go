@@ -1,0 +1,173 @@
+package rest
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/google/uuid"
+
+	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
+	"waypost/internal/links/imports"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/links/linksource"
+	"waypost/internal/platform/problem"
+)
+
+const uploadTimeout = time.Hour
+
+func (a api) importOperations() {
+	register(a, huma.Operation{
+		OperationID: "uploadImport", Method: http.MethodPost, Path: "/imports", Tags: movingTag,
+		DefaultStatus: http.StatusCreated, Summary: "Upload a file of links",
+		Description: "The body is the file: CSV, TSV, xlsx or JSON, of at most 1 GB and 5,000,000 rows. " +
+			"Its preview is made in the background, and nothing is charged. Needs `links:write`.",
+		Metadata: within(uploadTimeout), MaxBodyBytes: linkfile.MaxBytes,
+		RequestBody: &huma.RequestBody{Content: map[string]*huma.MediaType{
+			"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
+		}},
+	}, a.uploadImport)
+	register(a, huma.Operation{
+		OperationID: "importAccount", Method: http.MethodPost, Path: "/imports/account", Tags: movingTag,
+		DefaultStatus: http.StatusCreated, Summary: "Read a Bitly or Shlink account",
+		Description: "Like an upload. The token is kept only while the links are read. Needs `links:write`.",
+	}, a.importAccount)
+	register(a, huma.Operation{
+		OperationID: "getImport", Method: http.MethodGet, Path: "/imports/{id}", Tags: movingTag,
+		Summary:     "Read an import",
+		Description: "Ask again while it is `READING` or `RUNNING`. Needs `links:read`.",
+	}, func(ctx context.Context, in *ImportAddress) (*importReply, error) {
+		return a.showImport(a.Imports.Get(ctx, in.id()))
+	})
+	register(a, huma.Operation{
+		OperationID: "configureImport", Method: http.MethodPost, Path: "/imports/{id}/configure", Tags: movingTag,
+		Summary: "Change how an import is read",
+		Description: "Replaces the options of one that has not started, and makes its preview again. " +
+			"Needs `links:write`.",
+	}, func(ctx context.Context, in *configureRequest) (*importReply, error) {
+		return a.showImport(a.Imports.Configure(ctx, in.id(), in.options()))
+	})
+	register(a, huma.Operation{
+		OperationID: "startImport", Method: http.MethodPost, Path: "/imports/{id}/start", Tags: movingTag,
+		Summary:     "Start or resume an import",
+		Description: "For one that is `READY` or `PAUSED`. Each new link is charged. Needs `links:write`.",
+	}, func(ctx context.Context, in *startRequest) (*importReply, error) {
+		return a.showImport(a.Imports.Start(ctx, in.id(), in.UpdateChanged.orNil()))
+	})
+	register(a, huma.Operation{
+		OperationID: "cancelImport", Method: http.MethodPost, Path: "/imports/{id}/cancel", Tags: movingTag,
+		Summary:     "Cancel an import",
+		Description: "The links that it has made stay. Needs `links:write`.",
+	}, func(ctx context.Context, in *ImportAddress) (*importReply, error) {
+		return a.showImport(a.Imports.Cancel(ctx, in.id()))
+	})
+	register(a, huma.Operation{
+		OperationID: "getImportFailures", Method: http.MethodGet, Path: "/imports/{id}/failures.csv", Tags: movingTag,
+		Summary:     "Download an import's failed rows",
+		Description: "Each with its line and reason. Needs `links:read`.", Metadata: within(problem.DownloadTimeout),
+		Responses: fileResponse("The file.", "text/csv"),
+	}, func(ctx context.Context, in *ImportAddress) (*huma.StreamResponse, error) {
+		return ExportFormat{linkfile.CSV}.stream(ctx, "failures", func(to io.Writer) error {
+			return a.Imports.WriteFailures(ctx, in.id(), to)
+		}), nil
+	})
+}
+
+// ImportAddress names an import.
+type ImportAddress struct {
+	ID string `path:"id" doc:"The import's ID."`
+}
+
+func (i *ImportAddress) id() uuid.UUID { return ids.Import.Parse(i.ID) }
+
+// ImportOptions say how to read the rows and where they go.
+type ImportOptions struct {
+	Domain    string   `query:"domain" doc:"The domain for every row. When absent, a row keeps its own if that is one of yours, and otherwise takes your default."`
+	Columns   []string `query:"columns" doc:"What each column holds, such as CODE,URL,IGNORED. They are recognised when absent."`
+	DateOrder string   `query:"dateOrder" enum:"DAY_FIRST,MONTH_FIRST" doc:"Settles dates such as 01/02/2024."`
+	TimeZone  string   `query:"timeZone" doc:"The IANA zone of times that name none; UTC by default."`
+}
+
+func (o *ImportOptions) options() imports.Options {
+	options := imports.Options{Domain: o.Domain, DateOrder: linkfile.DateOrder(o.DateOrder), TimeZone: o.TimeZone}
+	for _, column := range o.Columns {
+		options.Columns = append(options.Columns, linkfile.Field(strings.ToUpper(strings.TrimSpace(column))))
+	}
+	return options
+}
+
+type configureRequest struct {
+	ImportAddress
+	ImportOptions
+}
+
+type startRequest struct {
+	ImportAddress
+	UpdateChanged optional[bool] `query:"updateChanged" doc:"Gives links that are here already the file's destinations and click totals, free."`
+}
+
+type uploadRequest struct {
+	Name string `query:"name" doc:"The file's name, to show in the list of imports."`
+	ImportOptions
+	request *http.Request
+}
+
+// Resolve implements huma.Resolver, and keeps the body as a stream.
+func (u *uploadRequest) Resolve(request huma.Context) []error {
+	u.request, _ = humago.Unwrap(request)
+	return nil
+}
+
+func (a api) uploadImport(ctx context.Context, in *uploadRequest) (*importReply, error) {
+	if strings.HasPrefix(in.request.Header.Get("Content-Type"), "multipart/") {
+		return nil, fault.New(fault.InvalidInput,
+			"Send the file itself as the body, not a form: curl --data-binary @FILE.")
+	}
+	return a.showImport(a.Imports.Upload(ctx, in.Name, in.request.Body, in.request.ContentLength, in.options()))
+}
+
+// ImportAccount is an account at another shortener.
+type ImportAccount struct {
+	Service string `json:"service" enum:"BITLY,SHLINK"`
+	URL     string `json:"url,omitempty" doc:"The Shlink server's address."`
+	Token   string `json:"token" doc:"Bitly's access token, or Shlink's API key."`
+	Domain  string `json:"domain,omitempty" doc:"As for an upload."`
+}
+
+func (a api) importAccount(ctx context.Context, in *struct{ Body ImportAccount }) (*importReply, error) {
+	account := linksource.Account{Service: in.Body.Service, URL: in.Body.URL, Token: in.Body.Token}
+	return a.showImport(a.Imports.FromAccount(ctx, account, imports.Options{Domain: in.Body.Domain}))
+}
+
+// Import is links on their way in.
+type Import struct {
+	ID        string            `json:"id"`
+	Name      string            `json:"name"`
+	State     imports.State     `json:"state" enum:"READING,NEEDS_INPUT,READY,RUNNING,PAUSED,DONE,CANCELLED,FAILED"`
+	Message   string            `json:"message,omitempty" doc:"What it is asking, or why it paused or failed."`
+	CreatedAt time.Time         `json:"createdAt"`
+	Source    string            `json:"source,omitempty" doc:"The shortener that the rows were recognised as coming from."`
+	Columns   []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, as they are being read."`
+	Rows      int               `json:"rows" doc:"How many have been read."`
+	Preview   *imports.Preview  `json:"preview,omitempty" doc:"What a run would do. Its cost is in minor units."`
+	CostText  string            `json:"costText,omitempty" doc:"The preview's cost, with its currency."`
+	Progress  imports.Progress  `json:"progress" doc:"What the run has done. Its figures add up to rows at the end."`
+}
+
+type importReply struct{ Body Import }
+
+func (a api) showImport(i imports.Import, err error) (*importReply, error) {
+	shown := Import{
+		ID: ids.Import.Format(i.ID), Name: i.Name, State: i.State, Message: i.Message, CreatedAt: i.CreatedAt.UTC(),
+		Source: i.Layout.Source, Columns: i.Layout.Columns, Rows: i.Rows, Preview: i.Preview, Progress: i.Progress,
+	}
+	if i.Preview != nil {
+		shown.CostText = a.Wallets.Money(i.Preview.Cost).String()
+	}
+	return &importReply{shown}, err
+}

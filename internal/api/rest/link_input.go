@@ -1,0 +1,145 @@
+package rest
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"waypost/internal/edge/routing"
+	"waypost/internal/links"
+)
+
+// LinkOptions can be set at creation and by an edit.
+type LinkOptions struct {
+	Title          *string        `json:"title,omitempty" doc:"A name for your own use, of at most 500 characters."`
+	Notes          *string        `json:"notes,omitempty" doc:"For your workspace alone. At most 5,000 characters."`
+	Tags           []string       `json:"tags,omitempty" doc:"At most 20, of at most 50 characters each. They are stored in lower case."`
+	StartsAt       *time.Time     `json:"startsAt,omitempty" doc:"Until then the link is answered as an unknown one."`
+	ExpiresAt      *time.Time     `json:"expiresAt,omitempty" doc:"From then visitors get 410. A new link's must be in the future."`
+	ExpiredURL     string         `json:"expiredUrl,omitempty" doc:"Where visitors go once it has expired."`
+	ClickCap       *int64         `json:"clickCap,omitempty" doc:"The link expires after this many clicks by people."`
+	RedirectStatus *int           `json:"redirectStatus,omitempty" doc:"301, 302 (the default), 307 or 308."`
+	Password       string         `json:"password,omitempty" doc:"Visitors must give it first. At most 256 characters."`
+	Private        bool           `json:"private,omitempty" doc:"Never fetch or preview the destination. Only for a trusted workspace."`
+	ForwardQuery   bool           `json:"forwardQuery,omitempty" doc:"Add the visitor's query to the destination's."`
+	ForwardPath    bool           `json:"forwardPath,omitempty" doc:"Add what follows the code in the visitor's path to the destination's."`
+	Rules          []RoutingRule  `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
+	Variants       []SplitVariant `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
+	Card           *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
+}
+
+// NewLink is a link to make.
+type NewLink struct {
+	URL            string `json:"url" doc:"An http or https URL of at most 8,192 bytes."`
+	Alias          string `json:"alias,omitempty" doc:"The code to use in place of a random one. It matches in any letter case."`
+	Domain         string `json:"domain,omitempty" doc:"A shared or verified hostname; your default when absent."`
+	IdempotencyKey string `json:"idempotencyKey,omitempty" doc:"For seven days, a repeat with the same key and input returns the first link, free."`
+	ReuseExisting  bool   `json:"reuseExisting,omitempty" doc:"Return your live link that has all that is asked for, free, where there is one."`
+	LinkOptions
+}
+
+func (in NewLink) input() links.CreateInput {
+	return links.CreateInput{
+		URL: in.URL, Alias: in.Alias, Domain: in.Domain, IdempotencyKey: in.IdempotencyKey,
+		ReuseExisting: in.ReuseExisting,
+		Title:         in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt,
+		ExpiredURL: in.ExpiredURL, ClickCap: in.ClickCap,
+		RedirectStatus: in.RedirectStatus, Password: in.Password, Private: in.Private, ForwardQuery: in.ForwardQuery,
+		ForwardPath: in.ForwardPath,
+		Rules:       each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
+		Card: in.Card.input(),
+	}
+}
+
+type linkEdit struct {
+	URL              string `json:"url,omitempty" doc:"A new destination. It cannot be cleared."`
+	Archived         bool   `json:"archived,omitempty" doc:"An archived link still redirects."`
+	ExpectedRevision *int   `json:"expectedRevision,omitempty" doc:"The revision that the edit began from. If it would overwrite a later change, it fails with EDIT_CONFLICT."`
+	LinkOptions
+	// sent tells a field that is null from one that is absent.
+	sent map[string]json.RawMessage
+}
+
+func (in *linkEdit) UnmarshalJSON(body []byte) error {
+	type fields linkEdit
+	return errors.Join(json.Unmarshal(body, (*fields)(in)), json.Unmarshal(body, &in.sent))
+}
+
+// TransformSchema says that null clears a field.
+func (*linkEdit) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	for name, property := range schema.Properties {
+		property.Nullable = name != "url" && property.Ref == ""
+	}
+	return schema
+}
+
+func patch[T any](in *linkEdit, name string, value *T) links.Patch[T] {
+	return links.Patch[T]{Set: in.sent[name] != nil, Value: value}
+}
+
+func (in *linkEdit) input() links.UpdateInput {
+	return links.UpdateInput{
+		URL: patch(in, "url", &in.URL), Title: patch(in, "title", in.Title), Notes: patch(in, "notes", in.Notes),
+		Tags:     patch(in, "tags", &in.Tags),
+		StartsAt: patch(in, "startsAt", in.StartsAt), ExpiresAt: patch(in, "expiresAt", in.ExpiresAt),
+		ExpiredURL: patch(in, "expiredUrl", &in.ExpiredURL),
+		ClickCap:   patch(in, "clickCap", in.ClickCap), RedirectStatus: patch(in, "redirectStatus", in.RedirectStatus),
+		Password: patch(in, "password", &in.Password), Private: patch(in, "private", &in.Private),
+		Archived:     patch(in, "archived", &in.Archived),
+		ForwardQuery: patch(in, "forwardQuery", &in.ForwardQuery),
+		ForwardPath:  patch(in, "forwardPath", &in.ForwardPath),
+		Rules:        patch(in, "rules", new(each(in.Rules, RoutingRule.input))),
+		Variants:     patch(in, "variants", new(each(in.Variants, SplitVariant.input))),
+		Card:         patch(in, "card", in.Card.input()), ExpectedRevision: in.ExpectedRevision,
+	}
+}
+
+// RoutingRule is a destination for some visitors.
+type RoutingRule struct {
+	Number     int        `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. Waypost gives it."`
+	Countries  []string   `json:"countries,omitempty" doc:"ISO 3166 codes, such as GH."`
+	Platforms  []string   `json:"platforms,omitempty" enum:"ANDROID,IOS,DESKTOP" doc:"Kinds of device."`
+	Languages  []string   `json:"languages,omitempty" doc:"Tags such as fr, which covers fr-CA."`
+	From       *time.Time `json:"from,omitempty" doc:"The rule holds from this time."`
+	Until      *time.Time `json:"until,omitempty" doc:"The rule holds until just before this time."`
+	QueryName  string     `json:"queryName,omitempty" doc:"A parameter that the visitor's query must have."`
+	QueryValue *string    `json:"queryValue,omitempty" doc:"The value that it must have; any, by default."`
+	URL        string     `json:"url" doc:"Where those visitors go."`
+}
+
+func (r RoutingRule) input() routing.Rule {
+	return routing.Rule{
+		Countries: r.Countries, Platforms: each(r.Platforms, func(name string) routing.Platform {
+			return routing.Platform(strings.ToLower(name))
+		}),
+		Languages: r.Languages, From: r.From, Until: r.Until, QueryName: r.QueryName, QueryValue: r.QueryValue,
+		URL: r.URL,
+	}
+}
+
+// SplitVariant is one side of a split.
+type SplitVariant struct {
+	Number int    `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. Waypost gives it."`
+	URL    string `json:"url" doc:"Where its visitors go."`
+	Weight int    `json:"weight" doc:"Its share, against the sum of all. From 1 to 1,000."`
+}
+
+func (v SplitVariant) input() routing.Variant { return routing.Variant{URL: v.URL, Weight: v.Weight} }
+
+// SocialCard is what chat and social apps show for a link.
+type SocialCard struct {
+	_           struct{} `nullable:"true"`
+	Title       string   `json:"title" doc:"At most 200 characters."`
+	Description string   `json:"description,omitempty" doc:"At most 500 characters."`
+	ImageURL    string   `json:"imageUrl,omitempty" doc:"The address of a picture, which those apps fetch."`
+}
+
+func (c *SocialCard) input() *routing.Card {
+	if c == nil {
+		return nil
+	}
+	return &routing.Card{Title: c.Title, Description: c.Description, ImageURL: c.ImageURL}
+}

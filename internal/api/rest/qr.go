@@ -1,0 +1,54 @@
+package rest
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"waypost/internal/core/access"
+	"waypost/internal/edge/routing"
+	"waypost/internal/links/qr"
+)
+
+func (a api) qrOperations() {
+	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+	register(a, huma.Operation{
+		OperationID: "getLinkQR", Method: http.MethodGet, Path: "/links/{key}/qr", Tags: linksTag,
+		Summary:     "Draw a link's QR code",
+		Description: "Scans of it are counted apart from other clicks. Needs `links:read`.",
+		Responses: map[string]*huma.Response{"200": {
+			Description: "The picture.", Content: map[string]*huma.MediaType{"image/svg+xml": file, "image/png": file},
+		}},
+	}, a.linkQR)
+}
+
+type qrRequest struct {
+	LinkAddress
+	Format     string        `query:"format" default:"svg" enum:"svg,png" doc:"The kind of file."`
+	Size       optional[int] `query:"size" doc:"Its width and height in pixels, from 128 to 4,096; 512 by default."`
+	Margin     optional[int] `query:"margin" doc:"The border, in squares, from 0 to 16; 4 by default."`
+	Foreground string        `query:"foreground" doc:"As rrggbb; black by default."`
+	Background string        `query:"background" doc:"As rrggbb; white by default."`
+}
+
+type qrReply struct {
+	ContentType string   `header:"Content-Type"`
+	Warnings    []string `header:"Waypost-Warning" doc:"Why some phones may not read it, such as low contrast."`
+	Body        []byte
+}
+
+func (a api) linkQR(ctx context.Context, in *qrRequest) (*qrReply, error) {
+	found, err := a.Links.Find(ctx, access.LinksRead, in.Domain, in.Key)
+	if err != nil {
+		return nil, err
+	}
+	code, err := qr.Draw(ctx, found.ShortURL+"?"+routing.ScanMarker, qr.Style{
+		PNG: in.Format == "png", Size: in.Size.orNil(), Margin: in.Margin.orNil(), Foreground: in.Foreground,
+		Background: in.Background,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &qrReply{ContentType: code.ContentType, Warnings: code.Warnings, Body: code.File}, nil
+}

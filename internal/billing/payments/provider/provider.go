@@ -1,0 +1,137 @@
+// Package provider owns the one interface behind which payment providers stand.
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"waypost/internal/billing/wallet"
+)
+
+// Provider takes payments on a page of its own.
+type Provider interface {
+	// Name is stored with each top-up, and ends the webhook's path.
+	Name() string
+	// Checkout makes the page on which the customer pays.
+	Checkout(ctx context.Context, order Order) (Checkout, error)
+	// Look asks what became of an order.
+	Look(ctx context.Context, reference, checkoutID string) (Payment, error)
+	// History lists the checkouts, and the refunds and disputes, that were made from the given times on.
+	History(ctx context.Context, checkoutsFrom, claimsFrom time.Time) (History, error)
+	// ReadWebhook returns ErrSignature unless the provider signed the body. An event that is of no
+	// interest gives an empty notice.
+	ReadWebhook(header http.Header, body []byte, now time.Time) (Notice, error)
+}
+
+// ErrSignature refuses a webhook that is not from the provider.
+var ErrSignature = errors.New("the signature is missing, wrong or too old")
+
+// Order is a payment to ask for. Its reference is letters and digits.
+type Order struct {
+	Reference, Email, Description, ReturnURL string
+	Price                                    wallet.Money
+	// Tenant is kept by the provider under TenantField, for a database that has lost the order.
+	Tenant string
+}
+
+// TenantField is a key in a checkout's metadata.
+const TenantField = "waypost_tenant"
+
+// History is what a provider's lists say, newest first.
+type History struct {
+	Checkouts []PastCheckout
+	Claims    []Claim
+}
+
+// PastCheckout is a payment, with enough of its order to record that again.
+type PastCheckout struct {
+	Payment
+	Tenant, URL string
+	CreatedAt   time.Time
+}
+
+// Checkout is the provider's page for an order.
+type Checkout struct{ ID, URL string }
+
+// Outcome is how far a payment has come.
+type Outcome int
+
+// Only Paid is final: money can still arrive for a payment that has failed.
+const (
+	Pending Outcome = iota
+	Paid
+	Failed
+)
+
+// Payment is the provider's word on an order.
+type Payment struct {
+	Reference string
+	// ID is what refunds and disputes will name. CheckoutID is empty where the provider has none.
+	ID, CheckoutID string
+	Outcome        Outcome
+	Price          wallet.Money
+}
+
+// ClaimKind is a way in which money goes back. The values are stored.
+type ClaimKind string
+
+// RefundTotal is a running total of refunds, from a provider that also sends each by itself.
+const (
+	Refund      ClaimKind = "refund"
+	RefundTotal ClaimKind = "refund_total"
+	Dispute     ClaimKind = "dispute"
+	// ListedRefund was read from a list, under a key that its webhook may not share.
+	ListedRefund ClaimKind = "listed_refund"
+)
+
+// Claim is the state of one refund or dispute.
+type Claim struct {
+	PaymentID, Key string
+	Kind           ClaimKind
+	Amount         int64
+	// Stands is false once a refund has failed or a dispute is won.
+	Stands bool
+	// Stage orders the events of one claim, which may arrive in any order.
+	Stage int
+}
+
+// Notice is what a webhook says.
+type Notice struct {
+	Payment *Payment
+	Claim   *Claim
+}
+
+// RefusalError is an answer other than 2xx.
+type RefusalError struct {
+	Status int
+	Body   string
+}
+
+func (r *RefusalError) Error() string {
+	return fmt.Sprintf("the provider answered %d: %.300s", r.Status, r.Body)
+}
+
+var client = &http.Client{Timeout: 15 * time.Second}
+
+// Call sends a request under a secret key, and decodes the JSON reply.
+func Call(request *http.Request, secretKey string, reply any) error {
+	request.Header.Set("Authorization", "Bearer "+secretKey)
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	if err != nil {
+		return err
+	}
+	if response.StatusCode/100 != 2 {
+		return &RefusalError{Status: response.StatusCode, Body: string(body)}
+	}
+	return json.Unmarshal(body, reply)
+}

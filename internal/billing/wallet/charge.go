@@ -1,0 +1,140 @@
+package wallet
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/store"
+)
+
+const (
+	overdrawn = "wallets_balance_check"
+	inDebt    = "wallet_in_debt"
+	overQuota = "link_quota"
+)
+
+var errOverQuota = fault.New(fault.QuotaExceeded,
+	"This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
+
+// CommitWithCharge adds the price of each link to the batch that makes them, and commits. The one
+// debit comes last, since it locks the wallet.
+func (s *Service) CommitWithCharge(ctx context.Context, batch *store.Batch, at time.Time, links ...uuid.UUID) error {
+	tenant, _, err := access.Reach(ctx)
+	if err != nil {
+		return err
+	}
+	charges, debits, revenues := newIDs(len(links)), newIDs(len(links)), newIDs(len(links))
+	// The sub-selects hide the arrays' lengths, so that Postgres keeps one plan.
+	batch.Add(`
+		WITH due AS (
+			SELECT coalesce(price_per_link, $7) AS price, made.*
+			FROM wallets, unnest((SELECT $1::uuid[]), (SELECT $3::uuid[]), (SELECT $5::uuid[]),
+				(SELECT $6::uuid[])) made (charge, link, debit, revenue)
+			WHERE tenant_id = $2 AND coalesce(price_per_link, $7) > 0
+		), charge AS (
+			INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at)
+			SELECT charge, $2, 'link_charge', link, $4 FROM due
+		)
+		INSERT INTO ledger_entries (id, tenant_id, transaction_id, account, amount)
+		SELECT side.id, $2, charge, side.account, side.sign * price
+		FROM due, LATERAL (VALUES (debit, 'wallet', -1), (revenue, 'revenue', 1)) side (id, account, sign)`,
+		charges, tenant, links, at, debits, revenues, s.PricePerLink)
+	// The amount is an entry's own, so a change of price in between cannot part the two.
+	batch.Add(`
+		WITH after AS (
+			UPDATE wallets SET balance = balance + $3 * coalesce((SELECT amount FROM ledger_entries WHERE id = $2), 0), live_links = live_links + $3
+			WHERE tenant_id = $1 RETURNING debt, live_links, link_quota
+		)
+		SELECT refuse(CASE WHEN debt > 0 THEN '`+inDebt+`' ELSE '`+overQuota+
+		`' END) FROM after WHERE debt > 0 OR live_links > link_quota`,
+		tenant, debits[0], len(links))
+	return s.explain(ctx, s.Store.Commit(ctx, batch))
+}
+
+// Cost is the price of so many links for the tenant in the context, up to MaxAmount.
+func (s *Service) Cost(ctx context.Context, links int) (int64, error) {
+	w, err := s.read(ctx, s.Store.Ent)
+	if links > 0 && w.PricePerLink.Amount > MaxAmount/int64(links) {
+		return MaxAmount, err
+	}
+	return w.PricePerLink.Amount * int64(links), err
+}
+
+// Room is how many more links the wallet and the quota allow, and what is said of the one after.
+type Room struct {
+	Links   int64
+	Refusal error
+}
+
+// Room is for the tenant in the context.
+func (s *Service) Room(ctx context.Context) (Room, error) {
+	row, err := s.Store.Ent.Wallet.Query().Only(ctx)
+	if err != nil {
+		return Room{}, err
+	}
+	w := s.Describe(row)
+	room := Room{Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w)}
+	if row.Debt > 0 {
+		room.Links = 0
+	}
+	if row.LinkQuota != nil && *row.LinkQuota-row.LiveLinks < room.Links {
+		room = Room{Links: *row.LinkQuota - row.LiveLinks, Refusal: errOverQuota}
+	}
+	return room, nil
+}
+
+func (s *Service) explain(ctx context.Context, refusal error) error {
+	if !store.Violates(refusal, overdrawn) && !store.Violates(refusal, inDebt) && !store.Violates(refusal, overQuota) {
+		return refusal
+	}
+	w, err := s.read(ctx, s.Store.Ent)
+	switch {
+	case err != nil:
+		return err
+	case store.Violates(refusal, overQuota):
+		return errOverQuota
+	default:
+		return s.errTooPoor(w)
+	}
+}
+
+func (s *Service) errTooPoor(w Wallet) error {
+	missing := s.Money(max(1, w.PricePerLink.Amount+w.Debt.Amount-w.Balance.Amount))
+	if w.Debt.Amount > 0 {
+		return fault.New(fault.InsufficientFunds,
+			"A link costs %s, and you owe %s after a refund or dispute. Add at least %s.", w.PricePerLink, w.Debt,
+			missing)
+	}
+	return fault.New(fault.InsufficientFunds, "A link costs %s and your balance is %s. Add at least %s.",
+		w.PricePerLink, w.Balance, missing)
+}
+
+// ReleaseLink gives a deleted link's place in the quota back.
+func ReleaseLink(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
+	return tx.Write(ctx, `UPDATE wallets SET live_links = greatest(live_links - 1, 0) WHERE tenant_id = $1`, tenant)
+}
+
+// ReclaimLink undoes ReleaseLink, if the quota has room.
+func ReclaimLink(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
+	room, err := store.Column[int](ctx, tx, `
+		UPDATE wallets SET live_links = live_links + 1 WHERE tenant_id = $1 AND (live_links < link_quota) IS NOT FALSE
+		RETURNING 1`, tenant)
+	if err == nil && len(room) == 0 {
+		return errOverQuota
+	}
+	return err
+}
+
+func newIDs(count int) []uuid.UUID {
+	made := make([]uuid.UUID, count)
+	for i := range made {
+		made[i] = uuid.Must(uuid.NewV7())
+	}
+	return made
+}

@@ -1,0 +1,192 @@
+package wallet
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/ledgerentry"
+	"waypost/ent/ledgertransaction"
+	"waypost/ent/membership"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/keyring"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
+)
+
+const (
+	maxNoteChars = 1000
+	maxKeyChars  = 255
+)
+
+var errNoTenant = fault.At("tenantId", fault.NotFound, "There is no such tenant.")
+
+// Credit is money that an operator adds by hand.
+type Credit struct {
+	TenantID       uuid.UUID
+	Amount         int64
+	Note           string
+	IdempotencyKey string
+}
+
+func (c Credit) check() error {
+	if c.Amount <= 0 || c.Amount > MaxAmount {
+		return fault.At("amount", fault.InvalidInput, "The amount must be between 1 and %d minor units.", MaxAmount)
+	}
+	return cmp.Or(fault.RequireText("note", c.Note, maxNoteChars),
+		fault.RequireText("idempotencyKey", c.IdempotencyKey, maxKeyChars))
+}
+
+// Credit adds to a tenant's balance, once per idempotency key.
+func (s *Service) Credit(ctx context.Context, credit Credit) (Wallet, error) {
+	return s.operate(ctx, credit.TenantID, func(ctx context.Context, tx *store.Tx) error {
+		if err := credit.check(); err != nil {
+			return err
+		}
+		if err := refuseOwn(ctx, tx); err != nil {
+			return err
+		}
+		earlier, err := tx.Ent.LedgerTransaction.Query().
+			Where(ledgertransaction.IdempotencyKey(credit.IdempotencyKey)).Only(ctx)
+		if err == nil {
+			return sameCredit(ctx, tx, earlier, credit)
+		} else if !ent.IsNotFound(err) {
+			return err
+		}
+		err = s.Move(ctx, tx, Movement{
+			Kind: ledgertransaction.KindCredit, From: ledgerentry.AccountGrants, Amount: credit.Amount,
+			Note: credit.Note, IdempotencyKey: &credit.IdempotencyKey,
+		})
+		if err != nil {
+			return err
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{
+			Action: audit.WalletCredit, Detail: s.Money(credit.Amount).String(), Over: credit.TenantID,
+		})
+	})
+}
+
+func sameCredit(ctx context.Context, tx *store.Tx, earlier *ent.LedgerTransaction, credit Credit) error {
+	same, err := tx.Ent.LedgerEntry.Query().
+		Where(ledgerentry.TransactionID(earlier.ID), ledgerentry.AccountEQ(ledgerentry.AccountGrants),
+			ledgerentry.Amount(-credit.Amount)).Exist(ctx)
+	if err == nil && (!same || earlier.Note != credit.Note) {
+		return fault.At("idempotencyKey", fault.IdempotencyConflict,
+			"This key was already used for a different credit.")
+	}
+	return err
+}
+
+// Reverse corrects a credit or a charge with an equal and opposite transaction, once. Money that
+// came through a provider goes back through it.
+func (s *Service) Reverse(ctx context.Context, tenant, transaction uuid.UUID, note string) (Wallet, error) {
+	return s.operate(ctx, tenant, func(ctx context.Context, tx *store.Tx) error {
+		if err := fault.RequireText("note", note, maxNoteChars); err != nil {
+			return err
+		}
+		if err := refuseOwn(ctx, tx); err != nil {
+			return err
+		}
+		original, err := tx.Ent.LedgerTransaction.Get(ctx, transaction)
+		if ent.IsNotFound(err) {
+			return fault.At("transactionId", fault.NotFound, "There is no such transaction.")
+		} else if err != nil {
+			return err
+		}
+		if !reversible(original.Kind) {
+			return fault.At("transactionId", fault.InvalidInput,
+				"Only a credit or a link's charge can be reversed. Refund a top-up at the payment provider.")
+		}
+		side, err := tx.Ent.LedgerEntry.Query().
+			Where(ledgerentry.TransactionID(transaction),
+				ledgerentry.AccountNotIn(ledgerentry.AccountWallet, ledgerentry.AccountDebt)).Only(ctx)
+		if err != nil {
+			return err
+		}
+		err = s.Move(ctx, tx, Movement{
+			Kind: ledgertransaction.KindReversal, From: side.Account, Amount: side.Amount, Note: note,
+			Reverses: &transaction,
+		})
+		if store.Violates(err, "ledger_transactions_one_reversal") {
+			return fault.At("transactionId", fault.InvalidInput, "This transaction has already been reversed.")
+		} else if err != nil {
+			return err
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{
+			Action: audit.WalletReverse, Detail: s.Money(side.Amount).String(), Over: tenant,
+		})
+	})
+}
+
+func reversible(kind ledgertransaction.Kind) bool {
+	return kind == ledgertransaction.KindCredit || kind == ledgertransaction.KindSignUpCredit ||
+		kind == ledgertransaction.KindLinkCharge
+}
+
+// operate lets an operator change one tenant's wallet, under its lock, and returns it afterwards.
+func (s *Service) operate(
+	ctx context.Context, tenant uuid.UUID, change func(context.Context, *store.Tx) error,
+) (after Wallet, err error) {
+	if _, err := access.Require(ctx, access.Operate); err != nil {
+		return after, err
+	}
+	if tenant == uuid.Nil {
+		return after, errNoTenant
+	}
+	ctx = access.InTenant(ctx, tenant)
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if _, err := tx.Ent.Wallet.Query().ForUpdate().Only(ctx); ent.IsNotFound(err) {
+			return errNoTenant
+		} else if err != nil {
+			return err
+		}
+		if err := change(ctx, tx); err != nil {
+			return err
+		}
+		after, err = s.read(ctx, tx.Ent)
+		return err
+	})
+	return after, err
+}
+
+func refuseOwn(ctx context.Context, tx *store.Tx) error {
+	caller, _ := access.Caller(ctx)
+	own, err := tx.Ent.Membership.Query().Where(membership.UserID(caller.UserID)).Exist(ctx)
+	if own {
+		return fault.New(fault.Forbidden,
+			"You are a member of this workspace, so another operator must change its balance or price.")
+	}
+	return err
+}
+
+// GrantSignUpCredit pays the tenant in the context, unless this verified address has ever been paid.
+func (s *Service) GrantSignUpCredit(ctx context.Context, tx *store.Tx, email string) error {
+	if s.SignUpCredit == 0 {
+		return nil
+	}
+	result, err := tx.SQL.ExecContext(ctx, `
+		INSERT INTO sign_up_credits VALUES ($1) ON CONFLICT DO NOTHING`, keyring.Fingerprint(mailbox(email)))
+	if err != nil {
+		return err
+	}
+	if first, err := result.RowsAffected(); first == 0 {
+		return err
+	}
+	return s.Move(ctx, tx, Movement{
+		Kind: ledgertransaction.KindSignUpCredit, From: ledgerentry.AccountGrants, Amount: s.SignUpCredit,
+	})
+}
+
+// mailbox drops the parts of an address that its owner can vary at will.
+func mailbox(email string) string {
+	name, domain, _ := strings.Cut(email, "@")
+	name, _, _ = strings.Cut(name, "+")
+	if domain == "gmail.com" || domain == "googlemail.com" {
+		name, domain = strings.ReplaceAll(name, ".", ""), "gmail.com"
+	}
+	return name + "@" + domain
+}

@@ -1,0 +1,74 @@
+package wallet
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/store"
+)
+
+// LowBalance is the job that the database queues when a balance falls below its threshold.
+type LowBalance struct {
+	TenantID uuid.UUID `json:"tenantId"`
+}
+
+// Kind implements river.JobArgs.
+func (LowBalance) Kind() string { return "low_balance" }
+
+// SetLowBalance sets the caller's threshold. 0 turns the mail off.
+func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet, err error) {
+	if _, err := access.Require(ctx, access.WalletWrite); err != nil {
+		return after, err
+	}
+	if !inRange(&amount) {
+		return after, fault.At("amount", fault.InvalidInput,
+			"The amount must be between 0 and %d minor units.", MaxAmount)
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Ent.Wallet.Update().SetLowBalance(amount).Exec(ctx); err != nil {
+			return err
+		}
+		if after, err = s.read(ctx, tx.Ent); err != nil {
+			return err
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.LowBalanceUpdate, Detail: after.LowBalance.String()})
+	})
+	return after, err
+}
+
+// WarnOfLowBalance mails the tenant's owners and admins, and tells its webhooks.
+func (s *Service) WarnOfLowBalance(ctx context.Context, job LowBalance) error {
+	ctx = access.InTenant(ctx, job.TenantID)
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		w, err := s.read(ctx, tx.Ent)
+		if err != nil {
+			return err
+		}
+		workspace, err := tx.Ent.Tenant.Get(ctx, job.TenantID)
+		if err != nil {
+			return err
+		}
+		if err := s.announceLowBalance(ctx, tx, job.TenantID, w); err != nil {
+			return err
+		}
+		return s.Mail.EnqueueToAdmins(ctx, tx, job.TenantID, mail.Message{
+			Subject: "Your balance is low",
+			Paragraphs: []string{
+				fmt.Sprintf("The balance of “%s” fell below %s, and is now %s.", workspace.Name, w.LowBalance,
+					w.Balance),
+				"When it runs out, no new links can be made. Existing links keep working.",
+			},
+			Button: "Top up", Path: BillingPath(job.TenantID),
+		})
+	})
+}
+
+// BillingPath is the tenant's billing screen in the web app.
+func BillingPath(tenant uuid.UUID) string { return "/w/" + ids.Tenant.Format(tenant) + "/billing" }

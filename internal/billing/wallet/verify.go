@@ -1,0 +1,51 @@
+package wallet
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Verify proves that every balance and debt equals its entries, that every transaction sums to zero,
+// and that every top-up was credited for what was paid and kept. It returns what does not hold.
+// It is one statement, so it needs no lock.
+func (s *Service) Verify(ctx context.Context) (discrepancies []string, err error) {
+	rows, err := s.Store.Pool.Query(ctx, `
+		WITH sums AS (
+			SELECT tenant_id, sum(amount) FILTER (WHERE account = 'wallet') AS balance,
+				-sum(amount) FILTER (WHERE account = 'debt') AS debt,
+				-sum(amount) FILTER (WHERE account = 'provider') AS paid
+			FROM ledger_entries GROUP BY tenant_id
+		), kept AS (
+			SELECT tenant_id, sum(amount - taken_back) AS paid FROM top_ups WHERE status = 'paid' GROUP BY tenant_id
+		)
+		SELECT format('tenant_%s has a %s of %s, but its entries give %s', replace(w.tenant_id::text, '-', ''), what,
+			stored, entered)
+		FROM wallets w LEFT JOIN sums s USING (tenant_id) LEFT JOIN kept k USING (tenant_id), LATERAL (VALUES
+			('balance', w.balance, coalesce(s.balance, 0)), ('debt', w.debt, coalesce(s.debt, 0)),
+				('top-up total', coalesce(k.paid, 0), coalesce(s.paid, 0))
+		) figure (what, stored, entered) WHERE stored <> entered
+		UNION ALL
+		SELECT format('transaction %s has %s entries, which sum to %s', t.id, count(e.id), coalesce(sum(e.amount), 0))
+		FROM ledger_transactions t LEFT JOIN ledger_entries e ON e.transaction_id = t.id AND e.tenant_id = t.tenant_id
+		GROUP BY t.id HAVING coalesce(sum(e.amount), 1) <> 0
+		LIMIT 1000`)
+	if err != nil {
+		return nil, err
+	}
+	if discrepancies, err = pgx.CollectRows(rows, pgx.RowTo[string]); err == nil {
+		s.discrepancies.Set(float64(len(discrepancies)))
+	}
+	return discrepancies, err
+}
+
+// Prove is Verify as an error.
+func (s *Service) Prove(ctx context.Context) error {
+	discrepancies, err := s.Verify(ctx)
+	if len(discrepancies) > 0 {
+		return fmt.Errorf("the ledger does not add up:\n  %s", strings.Join(discrepancies, "\n  "))
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+// Package access owns the answer to "who is calling, and what may they do?", carried in the context.
+package access
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/core/fault"
+)
+
+// PlatformTenant holds what belongs to no customer: operators' keys, shared domains and probe links.
+var PlatformTenant = uuid.MustParse("00000000-0000-7000-8000-000000000001")
+
+// Principal is an authenticated caller.
+type Principal struct {
+	// TenantID is uuid.Nil for a person who is not a member of the tenant that they named.
+	TenantID uuid.UUID
+	Scopes   []Scope
+	// A program has a key, and a person a session.
+	KeyID, UserID, SessionID uuid.UUID
+	// KeyExpiresAt is nil unless the caller is a key that expires.
+	KeyExpiresAt *time.Time
+	// Suspended callers may look, but not change anything.
+	Suspended bool
+}
+
+type (
+	principalKey struct{}
+	reachKey     struct{}
+)
+
+// reach is the rows that queries may touch: one tenant's, or everyone's.
+type reach struct {
+	tenant uuid.UUID
+	all    bool
+}
+
+// As returns a context that acts for the principal, within its tenant.
+func As(ctx context.Context, p Principal) context.Context {
+	return InTenant(context.WithValue(ctx, principalKey{}, p), p.TenantID)
+}
+
+// InTenant confines queries to one tenant. The caller must have checked the right to act there.
+func InTenant(ctx context.Context, tenant uuid.UUID) context.Context {
+	return context.WithValue(ctx, reachKey{}, reach{tenant: tenant})
+}
+
+// AcrossTenants lifts the tenant filter, for work that by its nature has no one tenant.
+func AcrossTenants(ctx context.Context) context.Context {
+	return context.WithValue(ctx, reachKey{}, reach{all: true})
+}
+
+// AsPlatform acts for the installation itself: its jobs and its command line.
+func AsPlatform(ctx context.Context) context.Context {
+	return As(ctx, Principal{TenantID: PlatformTenant, Scopes: slices.Concat(TenantScopes, PlatformScopes)})
+}
+
+// ErrNoTenant is a programming error: tenant data was touched with no tenant in the context.
+var ErrNoTenant = errors.New("no tenant in the context")
+
+// Reach returns the tenant that queries are confined to, or all if the filter is lifted.
+func Reach(ctx context.Context) (tenant uuid.UUID, all bool, err error) {
+	r, _ := ctx.Value(reachKey{}).(reach)
+	if !r.all && r.tenant == uuid.Nil {
+		return uuid.Nil, false, ErrNoTenant
+	}
+	return r.tenant, r.all, nil
+}
+
+// Caller returns the authenticated principal.
+func Caller(ctx context.Context) (Principal, error) {
+	p, ok := ctx.Value(principalKey{}).(Principal)
+	if !ok {
+		return p, fault.New(fault.Unauthenticated, "Sign in, or send an API key as `Authorization: Bearer KEY`.")
+	}
+	return p, nil
+}
+
+// Person returns the caller if it is a signed-in user.
+func Person(ctx context.Context) (Principal, error) {
+	p, err := Caller(ctx)
+	if err == nil && p.UserID == uuid.Nil {
+		err = fault.New(fault.Forbidden, "Only a signed-in person can do this, not an API key.")
+	}
+	return p, err
+}
+
+// InWorkspace returns the caller if it acts in a tenant.
+func InWorkspace(ctx context.Context) (Principal, error) {
+	p, err := Caller(ctx)
+	if err == nil && p.TenantID == uuid.Nil {
+		err = fault.New(fault.Forbidden, "You are not a member of this workspace.")
+	}
+	return p, err
+}
+
+// Holds reports whether the principal has every one of the scopes.
+func (p Principal) Holds(scopes ...Scope) bool {
+	return !slices.ContainsFunc(scopes, func(scope Scope) bool { return !slices.Contains(p.Scopes, scope) })
+}
+
+// Require returns the caller if it holds the scope.
+func Require(ctx context.Context, scope Scope) (Principal, error) {
+	p, err := Caller(ctx)
+	switch {
+	case err != nil:
+		return p, err
+	case !p.Holds(scope):
+		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope)
+	case p.Suspended && !scope.readsOnly() && !slices.Contains(PlatformScopes, scope):
+		return p, fault.New(fault.Forbidden, "This workspace is suspended. Contact the operator to appeal.")
+	}
+	return p, nil
+}
+
+// Actor returns the user or else the key that is calling. It is null for the platform's own jobs.
+func Actor(ctx context.Context) uuid.NullUUID {
+	p, _ := Caller(ctx)
+	id := cmp.Or(p.UserID, p.KeyID)
+	return uuid.NullUUID{UUID: id, Valid: id != uuid.Nil}
+}
+
+// NameSQL is SQL for today's name of the Actor whose ID is in a column.
+func NameSQL(column string) string {
+	return `coalesce((SELECT name FROM users WHERE id = ` + column +
+		`), (SELECT name FROM api_keys WHERE id = ` + column + `))`
+}

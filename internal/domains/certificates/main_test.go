@@ -1,0 +1,16 @@
+package certificates
+
+import (
+	"flag"
+	"testing"
+
+	"waypost/internal/testkit/testenv"
+)
+
+// TestMain makes the property tests repeatable; -rapid.seed overrides the seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	testenv.Main(m)
+}

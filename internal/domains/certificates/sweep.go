@@ -1,0 +1,70 @@
+package certificates
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+)
+
+const (
+	sweepInterval  = 2 * time.Second
+	reviewInterval = time.Minute
+	sweepSize      = 50
+)
+
+// Keep queues the work that falls due and raises the alarms, until ctx ends. Every process runs
+// it, so that an order which a crash cut short waits for no election or rescue.
+func (s *Service) Keep(ctx context.Context) {
+	var reviewed time.Time
+	for {
+		var err error
+		if time.Since(reviewed) >= reviewInterval {
+			reviewed, err = time.Now(), errors.Join(s.WantShared(ctx), s.Alarm(ctx))
+		}
+		if err = errors.Join(err, s.Sweep(ctx)); err != nil && ctx.Err() == nil {
+			s.log.WarnContext(ctx, "certificates could not be looked after", "error", err)
+		}
+		if sleep(ctx, sweepInterval) != nil {
+			return
+		}
+	}
+}
+
+// WantShared wants a certificate for each shared domain that is neither an address nor a local name.
+func (s *Service) WantShared(ctx context.Context) error {
+	_, err := s.store.Pool.Exec(ctx, `
+		INSERT INTO certificates AS c (hostname, wanted, due_at)
+		SELECT h.hostname, true, $1 FROM hosts h JOIN domains d ON d.id = h.domain_id
+		WHERE d.shared AND h.hostname ~ '\.[a-z][a-z0-9-]*$'
+			AND h.hostname !~ '\.(localhost|local|internal|home\.arpa)$'
+		ON CONFLICT (hostname) DO UPDATE SET wanted = true WHERE NOT c.wanted`, s.now())
+	return err
+}
+
+// Sweep queues a job for hosts that are due and that no worker holds, once the queue has drained.
+// Those without a certificate go first, then those nearest to expiry.
+func (s *Service) Sweep(ctx context.Context) error {
+	if !s.Settings.Managed() {
+		return nil
+	}
+	rows, _ := s.store.Pool.Query(ctx, `
+		WITH due AS MATERIALIZED (
+			SELECT hostname FROM certificates WHERE `+isDue+`
+			AND NOT EXISTS (SELECT FROM river_job WHERE state = 'available' AND queue = $3)
+			ORDER BY expires_at NULLS FIRST LIMIT $4)
+		SELECT hostname FROM due WHERE pg_try_advisory_xact_lock(`+workLock+`)`, s.now(), s.Settings.Directory,
+		Queue, sweepSize)
+	jobs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (river.InsertManyParams, error) {
+		var job Job
+		err := row.Scan(&job.Hostname)
+		return river.InsertManyParams{Args: job}, err
+	})
+	if err != nil || len(jobs) == 0 {
+		return err
+	}
+	_, err = s.store.Jobs.InsertMany(ctx, jobs)
+	return err
+}

@@ -1,0 +1,100 @@
+package answer
+
+import (
+	"encoding/binary"
+	"net/http"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/google/uuid"
+
+	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
+)
+
+// followPlan answers for a link that is being served.
+func followPlan(link *projection.Record, visit *Visit, sharedFor time.Duration) Answer {
+	plan, err := projection.DecodePlan(link.Plan)
+	if err != nil {
+		return CannotTell
+	}
+	if visit.Preview {
+		preview := Answer{State: Preview, Status: http.StatusOK}
+		if !link.Private && plan.PasswordHash == "" {
+			preview.Targets = reachable(plan, string(link.Location), visit.At)
+		}
+		return preview
+	}
+	if refusal, refused := refuseToForward(plan, visit); refused {
+		return refusal
+	}
+	a := Answer{State: Live, Status: link.Status, Plan: plan, Counted: !link.Uncounted}
+	if visit.Unfurler && plan.Card != nil && !visit.Unlocked {
+		a.State, a.Status = Card, http.StatusOK
+	}
+	switch {
+	case plan.PasswordHash == "":
+	case visit.Unlocked:
+		a.Status = http.StatusSeeOther // Any other could post the password on to the destination.
+	case a.State == Card:
+		return a
+	default:
+		return Answer{State: Locked, Status: http.StatusOK, Plan: plan}
+	}
+	a.Location = []byte(Forward(plan, a.choose(link, visit), visit))
+	if a.Personal = isPersonal(plan); !a.Personal {
+		a.SharedFor = untilNextWindow(plan.Rules, visit.At, sharedFor)
+	}
+	return a
+}
+
+// choose returns the stored destination for a visit, and notes which it is.
+func (a *Answer) choose(link *projection.Record, visit *Visit) string {
+	for i, unmet := range Judge(a.Plan.Rules, visit) {
+		if rule := &a.Plan.Rules[i]; unmet == NoCondition {
+			a.Rule, a.Number = i+1, rule.Number
+			return rule.URL
+		}
+	}
+	if variant := split(a.Plan.Variants, link.LinkID, visit.Visitor); variant != nil {
+		a.Number = variant.Number
+		return variant.URL
+	}
+	return string(link.Location)
+}
+
+// split mixes the link in, so that a visitor's side in one test says nothing of another.
+func split(variants []routing.Variant, link uuid.UUID, visitor uint64) *routing.Variant {
+	total := 0
+	for _, variant := range variants {
+		total += variant.Weight
+	}
+	draw := int(xxhash.Sum64(binary.BigEndian.AppendUint64(link[:], visitor)) % uint64(max(total, 1)))
+	for i := range variants {
+		if draw -= variants[i].Weight; draw < 0 {
+			return &variants[i]
+		}
+	}
+	return nil
+}
+
+// isPersonal counts the query as the visitor's, since a CDN may leave it out of its cache key.
+func isPersonal(plan *routing.Plan) bool {
+	for i := range plan.Rules {
+		if r := &plan.Rules[i]; len(r.Countries)+len(r.Platforms)+len(r.Languages) > 0 || r.QueryName != "" {
+			return true
+		}
+	}
+	return len(plan.Variants) > 0 || plan.ForwardQuery || plan.PasswordHash != "" || plan.Card != nil
+}
+
+func untilNextWindow(rules []routing.Rule, now time.Time, limit time.Duration) time.Duration {
+	for i := range rules {
+		for _, boundary := range [...]*time.Time{rules[i].From, rules[i].Until} {
+			if boundary != nil && boundary.After(now) {
+				limit = min(limit, boundary.Sub(now))
+			}
+		}
+	}
+	return limit
+}

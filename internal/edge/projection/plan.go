@@ -1,0 +1,185 @@
+package projection
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"waypost/internal/edge/routing"
+)
+
+// A plan is read on each visit to its link, so it is not stored as JSON.
+
+const (
+	planForwardsQuery = 1 << iota
+	planForwardsPath
+	planHasCard
+	planFlags = planForwardsQuery | planForwardsPath | planHasCard
+	// capPrefix is no plan's first byte. It puts a click cap ahead of the plan, as the record has no flag left.
+	capPrefix = 0b1000
+)
+
+const (
+	ruleHasFrom = 1 << iota
+	ruleHasUntil
+	ruleHasValue
+)
+
+var errDamagedPlan = fmt.Errorf("%w: not a plan of this format", ErrUnreadable)
+
+// projectPlan turns a row's plan into a record's.
+func projectPlan(stored []byte, state State) []byte {
+	if len(stored) == 0 {
+		return nil
+	}
+	var plan routing.Plan
+	if json.Unmarshal(stored, &plan) != nil {
+		return []byte{0x80} // Nodes answer 503: one row must neither fail a build nor lose its password.
+	}
+	if state != Live { // It keeps only what says which paths are its own.
+		plan = routing.Plan{ForwardPath: plan.ForwardPath}
+	}
+	return EncodePlan(&plan)
+}
+
+// ForwardsPath reports whether the paths under the link's code are its own.
+func (r *Record) ForwardsPath() bool { return len(r.Plan) > 0 && r.Plan[0]&planForwardsPath != 0 }
+
+// EncodePlan returns a plan's stored form, which is empty if the plan does nothing.
+func EncodePlan(p *routing.Plan) []byte {
+	flags := flagIf(p.ForwardQuery, planForwardsQuery) | flagIf(p.ForwardPath,
+		planForwardsPath) | flagIf(p.Card != nil, planHasCard)
+	if flags == 0 && p.PasswordHash == "" && len(p.Destinations()) == 0 {
+		return nil
+	}
+	out := appendTexts([]byte{flags}, p.ExpiredURL, p.PasswordHash)
+	if p.Card != nil {
+		out = appendTexts(out, p.Card.Title, p.Card.Description, p.Card.ImageURL)
+	}
+	out = binary.AppendUvarint(out, uint64(len(p.Rules)))
+	for i := range p.Rules {
+		out = appendRule(out, &p.Rules[i])
+	}
+	out = binary.AppendUvarint(out, uint64(len(p.Variants)))
+	for _, v := range p.Variants {
+		out = appendTexts(appendNumbers(out, int64(v.Number), int64(v.Weight)), v.URL)
+	}
+	return out
+}
+
+func appendRule(out []byte, r *routing.Rule) []byte {
+	flags := flagIf(r.From != nil, ruleHasFrom) | flagIf(r.Until != nil,
+		ruleHasUntil) | flagIf(r.QueryValue != nil, ruleHasValue)
+	out = appendNumbers(out, int64(r.Number), int64(flags), microseconds(r.From), microseconds(r.Until))
+	platforms := make([]string, len(r.Platforms))
+	for i, platform := range r.Platforms {
+		platforms[i] = string(platform)
+	}
+	return appendTexts(out, strings.Join(r.Countries, ","), strings.Join(platforms, ","),
+		strings.Join(r.Languages, ","),
+		r.QueryName, *cmp.Or(r.QueryValue, new("")), r.URL)
+}
+
+func appendNumbers(out []byte, numbers ...int64) []byte {
+	for _, number := range numbers {
+		out = binary.AppendUvarint(out, uint64(number))
+	}
+	return out
+}
+
+func appendTexts(out []byte, texts ...string) []byte {
+	for _, text := range texts {
+		out = appendField(out, []byte(text))
+	}
+	return out
+}
+
+// DecodePlan reads what EncodePlan wrote. The plan does not point into raw.
+func DecodePlan(raw []byte) (*routing.Plan, error) {
+	if len(raw) == 0 {
+		return &routing.Plan{}, nil
+	}
+	flags, in := raw[0], planReader{raw: raw, copied: string(raw), at: 1}
+	p := &routing.Plan{
+		ForwardQuery: flags&planForwardsQuery != 0, ForwardPath: flags&planForwardsPath != 0,
+		ExpiredURL: in.text(), PasswordHash: in.text(),
+	}
+	if flags&planHasCard != 0 {
+		p.Card = &routing.Card{Title: in.text(), Description: in.text(), ImageURL: in.text()}
+	}
+	for range in.size() {
+		p.Rules = append(p.Rules, in.rule())
+	}
+	for range in.size() {
+		p.Variants = append(p.Variants, routing.Variant{
+			Number: uint8(in.number()), Weight: int(in.number()), URL: in.text(),
+		})
+	}
+	if in.failed || in.at != len(raw) || flags&^planFlags != 0 {
+		return nil, errDamagedPlan
+	}
+	return p, nil
+}
+
+// planReader cuts every text from one copy of the bytes.
+type planReader struct {
+	raw    []byte
+	copied string
+	at     int
+	failed bool
+}
+
+func (in *planReader) number() uint64 {
+	number, used := binary.Uvarint(in.raw[in.at:])
+	in.at, in.failed = in.at+max(used, 0), in.failed || used <= 0
+	return number
+}
+
+// size reads a number that cannot be more than the bytes that are left.
+func (in *planReader) size() int {
+	size := in.number()
+	if in.failed = in.failed || size > uint64(len(in.raw)-in.at); in.failed {
+		return 0
+	}
+	return int(size)
+}
+
+func (in *planReader) text() string {
+	size := in.size()
+	in.at += size
+	return in.copied[in.at-size : in.at]
+}
+
+func (in *planReader) list() []string {
+	if text := in.text(); text != "" {
+		return strings.Split(text, ",")
+	}
+	return nil
+}
+
+func (in *planReader) instant(present bool) *time.Time {
+	if micros := in.number(); present {
+		return new(time.UnixMicro(int64(micros)).UTC())
+	}
+	return nil
+}
+
+func (in *planReader) rule() routing.Rule {
+	number, flags := in.number(), in.number()
+	r := routing.Rule{
+		Number: uint8(number), From: in.instant(flags&ruleHasFrom != 0), Until: in.instant(flags&ruleHasUntil != 0),
+		Countries: in.list(),
+	}
+	for _, platform := range in.list() {
+		r.Platforms = append(r.Platforms, routing.Platform(platform))
+	}
+	r.Languages, r.QueryName = in.list(), in.text()
+	if value := in.text(); flags&ruleHasValue != 0 {
+		r.QueryValue = new(value)
+	}
+	r.URL = in.text()
+	return r
+}

@@ -1,0 +1,83 @@
+// Package apikeys owns the credentials of programs. A key is shown once; only its hash is kept.
+package apikeys
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"waypost/ent"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/keyring"
+	"waypost/internal/edge/codes"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
+)
+
+const (
+	// Prefix lets people and secret scanners recognise a key.
+	Prefix       = "wpk_"
+	secretLength = 40
+	hintLength   = len(Prefix) + 4
+	// A write on every request would make a busy key's row a hot lock.
+	lastUsedPrecision = time.Minute
+)
+
+// Service issues and checks keys.
+type Service struct {
+	Store *store.Store
+	Audit *audit.Log
+	Now   func() time.Time
+}
+
+// Issue makes a key for the tenant in the context. The caller must have checked the right to do so.
+func (s *Service) Issue(ctx context.Context, db *ent.Client, name string, scopes ...access.Scope) (string, error) {
+	_, secret, err := s.issue(ctx, db, Input{Name: name, Scopes: scopes})
+	return secret, err
+}
+
+func (s *Service) issue(ctx context.Context, db *ent.Client, in Input) (*ent.APIKey, string, error) {
+	secret := Prefix + codes.Generate(secretLength)
+	row, err := db.APIKey.Create().SetName(in.Name).SetHint(secret[:hintLength]).
+		SetSecretHash(keyring.Fingerprint(secret)).
+		SetScopes(in.Scopes).SetNillableExpiresAt(in.ExpiresAt).SetCreatedAt(s.Now()).Save(ctx)
+	return row, secret, err
+}
+
+// Authenticate returns who holds the key. Nothing is cached, so a change applies to the next request.
+func (s *Service) Authenticate(ctx context.Context, secret string) (access.Principal, error) {
+	var p access.Principal
+	var lastUsed *time.Time
+	var held bool
+	err := s.Store.Pool.QueryRow(ctx, `
+		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL,
+			EXISTS (SELECT FROM held_credentials WHERE id = k.id)
+		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id
+		WHERE k.secret_hash = $1 AND k.revoked_at IS NULL AND t.deleted_at IS NULL`, keyring.Fingerprint(secret),
+	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended, &held)
+	now := s.Now()
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return p, fault.New(fault.Unauthenticated, "This API key is not valid.")
+	case err != nil:
+		return p, err
+	case p.KeyExpiresAt != nil && !now.Before(*p.KeyExpiresAt):
+		return p, fault.New(fault.Unauthenticated, "This API key has expired.")
+	case held:
+		return p, fault.New(fault.Unauthenticated,
+			"The service was restored from a backup, "+
+				"so this API key waits until an owner of its workspace confirms it in the app.")
+	case p.Suspended:
+		return p, fault.New(fault.Forbidden,
+			"This workspace is suspended, so its API keys do not work. Its owner can sign in to appeal.")
+	case lastUsed == nil || now.Sub(*lastUsed) >= lastUsedPrecision:
+		_, err = s.Store.Pool.Exec(ctx, `
+			UPDATE api_keys SET last_used_at = $2 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $3`, p.KeyID,
+			now, lastUsed)
+	}
+	p.Scopes = access.Expand(p.Scopes)
+	return p, err
+}

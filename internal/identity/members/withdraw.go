@@ -1,0 +1,134 @@
+package members
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/apikey"
+	"waypost/ent/invitation"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
+	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/authority"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/store"
+)
+
+// Withdraw ends the keys and invitations that a member made and could not make or use in their new role, which
+// is empty if they are leaving. Either would be a way back in. The tenant's members must be locked.
+func (s *Service) Withdraw(ctx context.Context, tx *store.Tx, member *ent.Membership, role access.Role) error {
+	if err := apikeys.Lock(ctx, tx, member.TenantID); err != nil {
+		return err
+	}
+	after := access.Principal{Scopes: role.Scopes()}
+	if err := s.closeInvitations(ctx, tx, member, after); err != nil {
+		return err
+	}
+	keys, err := keysOf(ctx, tx, member)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, key := range keys {
+		if after.Holds(access.Expand(key.Scopes)...) {
+			continue
+		}
+		if err := key.Update().SetRevokedAt(s.Now()).Exec(ctx); err != nil {
+			return err
+		}
+		event := audit.Event{Action: audit.KeyRevoke, Subject: key.ID, Detail: "its maker lost access"}
+		if err := s.Audit.Record(ctx, tx, event); err != nil {
+			return err
+		}
+		names = append(names, "“"+key.Name+"”")
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return s.Mail.EnqueueToAdmins(ctx, tx, member.TenantID, mail.Message{
+		Subject: "API keys were revoked",
+		Paragraphs: []string{
+			"These keys no longer work, since the person who made them has left the workspace or has a lower role: " +
+				strings.Join(names, ", ") + ".",
+			"Make a new key for each program that you still need.",
+		},
+		Button: "See the API keys", Path: "/w/" + ids.Tenant.Format(member.TenantID) + "/api-keys",
+	})
+}
+
+func keysOf(ctx context.Context, tx *store.Tx, member *ent.Membership) ([]*ent.APIKey, error) {
+	return tx.Ent.APIKey.Query().Where(apikey.MakerID(member.UserID), apikey.RevokedAtIsNil()).
+		Order(apikey.ByCreatedAt()).All(ctx)
+}
+
+func (s *Service) closeInvitations(
+	ctx context.Context, tx *store.Tx, of *ent.Membership, after access.Principal,
+) error {
+	sent, err := tx.Ent.Invitation.Query().Where(invitation.MakerID(of.UserID), s.open()).All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range sent {
+		if after.Holds(append(row.Role.Scopes(), access.MembersWrite)...) {
+			continue
+		}
+		if err := row.Update().SetClosed(true).Exec(ctx); err != nil {
+			return err
+		}
+		event := audit.Event{Action: audit.InvitationRevoke, Subject: row.ID, Detail: "its sender lost access"}
+		if err := s.Audit.Record(ctx, tx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeOver makes the caller the maker of some of a member's keys, which then outlast that member.
+func (s *Service) takeOver(ctx context.Context, tx *store.Tx, member *ent.Membership, wanted []uuid.UUID) error {
+	const field = "takeOverKeys"
+	if len(wanted) == 0 {
+		return nil
+	}
+	caller, err := access.Require(ctx, access.KeysWrite)
+	if err != nil {
+		return err
+	}
+	heir, err := authority.Confirm(ctx, tx.SQL, s.Now(), caller.Scopes...)
+	if err != nil {
+		return err
+	}
+	if heir != nil && *heir == member.UserID {
+		return fault.At(field, fault.InvalidInput, "Only another admin can take these keys over.")
+	}
+	keys, err := keysOf(ctx, tx, member)
+	if err != nil {
+		return err
+	}
+	for _, id := range wanted {
+		if !slices.ContainsFunc(keys, func(key *ent.APIKey) bool { return key.ID == id }) {
+			return fault.At(field, fault.NotFound, "This member has no such API key.")
+		}
+	}
+	for _, key := range keys {
+		if !slices.Contains(wanted, key.ID) {
+			continue
+		}
+		if !caller.Holds(access.Expand(key.Scopes)...) {
+			return fault.New(fault.Forbidden, "You cannot take over “%s”, since it has permissions that you do not.",
+				key.Name)
+		}
+		if err := tx.Write(ctx, `UPDATE api_keys SET maker_id = $2 WHERE id = $1`, key.ID, heir); err != nil {
+			return err
+		}
+		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.KeyTakeOver, Subject: key.ID}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

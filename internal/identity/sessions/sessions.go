@@ -1,0 +1,171 @@
+// Package sessions owns a browser's sign-in: a short-lived access token, and a refresh token that
+// is replaced at each use.
+package sessions
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"waypost/ent"
+	"waypost/ent/session"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/keyring"
+	"waypost/internal/platform/store"
+)
+
+const (
+	// AccessLifetime is how long an access token lasts.
+	AccessLifetime = 10 * time.Minute
+	// IdleLifetime is how long a session lasts without a refresh.
+	IdleLifetime = 30 * 24 * time.Hour
+	// Within this time of a rotation, the old token and the new both get the new one. Two tabs that
+	// refresh together are then not taken for a thief.
+	rotationGrace = 20 * time.Second
+
+	accessPurpose  = "access token"
+	refreshPurpose = "refresh token"
+)
+
+// Service keeps the sessions.
+type Service struct {
+	Store *store.Store
+	Keys  *keyring.Keyring
+	Now   func() time.Time
+}
+
+// Grant is a session's current tokens.
+type Grant struct{ AccessToken, RefreshToken string }
+
+type claims struct {
+	jwt.RegisteredClaims
+	Session    uuid.UUID `json:"sid"`
+	Generation int64     `json:"gen,omitempty"`
+}
+
+// ErrEnded answers for a token that is forged, expired or of a session that is over.
+var ErrEnded = fault.New(fault.Unauthenticated,
+	"This credential is not valid, or its session has ended. Sign in again.")
+
+// Start signs a user in. The caller must have checked who they are.
+func (s *Service) Start(ctx context.Context, tx *store.Tx, user uuid.UUID) (Grant, error) {
+	row, err := tx.Ent.Session.Create().SetUserID(user).SetExpiresAt(s.Now().Add(IdleLifetime)).Save(ctx)
+	if err != nil {
+		return Grant{}, err
+	}
+	return s.grant(row)
+}
+
+func (s *Service) grant(row *ent.Session) (grant Grant, err error) {
+	now := s.Now()
+	registered := jwt.RegisteredClaims{
+		Subject: row.UserID.String(), IssuedAt: jwt.NewNumericDate(now),
+		ExpiresAt: jwt.NewNumericDate(now.Add(AccessLifetime)),
+	}
+	grant.AccessToken, err = s.Keys.Sign(accessPurpose, claims{RegisteredClaims: registered, Session: row.ID})
+	if err != nil {
+		return grant, err
+	}
+	registered = jwt.RegisteredClaims{ExpiresAt: jwt.NewNumericDate(row.ExpiresAt)}
+	grant.RefreshToken, err = s.Keys.Sign(refreshPurpose, claims{
+		RegisteredClaims: registered, Session: row.ID, Generation: row.Generation,
+	})
+	return grant, err
+}
+
+// Refresh trades a refresh token for new tokens. One that was already traded has been copied, so
+// it ends the session for both of its holders.
+func (s *Service) Refresh(ctx context.Context, token string) (grant Grant, err error) {
+	var shown claims
+	now := s.Now()
+	if s.Keys.Verify(refreshPurpose, token, now, &shown) != nil {
+		return grant, ErrEnded
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		row, err := tx.Ent.Session.Query().Where(session.ID(shown.Session), session.ExpiresAtGT(now)).
+			ForUpdate().Only(ctx)
+		if err != nil {
+			return ent.MaskNotFound(err)
+		}
+		justRotated := row.RotatedAt != nil && now.Sub(*row.RotatedAt) < rotationGrace
+		switch {
+		case justRotated && shown.Generation >= row.Generation-1:
+		case shown.Generation == row.Generation:
+			row, err = row.Update().AddGeneration(1).SetRotatedAt(now).SetExpiresAt(now.Add(IdleLifetime)).Save(ctx)
+			if err != nil {
+				return err
+			}
+		default:
+			return tx.Ent.Session.DeleteOne(row).Exec(ctx)
+		}
+		grant, err = s.grant(row)
+		return err
+	})
+	if err == nil && grant == (Grant{}) {
+		err = ErrEnded
+	}
+	return grant, err
+}
+
+// Authenticate returns who holds an access token, acting in the named tenant or else their first.
+// The session and the role are read each time, so a change to either applies to the next request.
+func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.UUID) (p access.Principal, err error) {
+	var shown claims
+	if s.Keys.Verify(accessPurpose, token, s.Now(), &shown) != nil {
+		return p, ErrEnded
+	}
+	var role access.Role
+	var platformRole access.PlatformRole
+	var member uuid.NullUUID
+	err = s.Store.Pool.QueryRow(ctx, `
+		SELECT s.id, u.id, coalesce(u.platform_role, ''), m.tenant_id, coalesce(m.role, ''), t.suspended_at IS NOT NULL
+		FROM sessions s JOIN users u ON u.id = s.user_id
+		LEFT JOIN memberships m ON m.user_id = u.id AND ($2::uuid IS NULL OR m.tenant_id = $2)
+			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)
+		LEFT JOIN tenants t ON t.id = m.tenant_id
+		WHERE s.id = $1 ORDER BY m.created_at LIMIT 1`, shown.Session, tenant,
+	).Scan(&p.SessionID, &p.UserID, &platformRole, &member, &role, &p.Suspended)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, ErrEnded
+	}
+	p.TenantID, p.Scopes = member.UUID, slices.Concat(role.Scopes(), platformRole.Scopes())
+	return p, err
+}
+
+// SignOut ends the caller's session, and that of the refresh token. Either may be absent.
+func (s *Service) SignOut(ctx context.Context, refreshToken string) error {
+	caller, _ := access.Caller(ctx)
+	var shown claims
+	if s.Keys.Verify(refreshPurpose, refreshToken, s.Now(), &shown) != nil {
+		shown.Session = uuid.Nil
+	}
+	_, err := s.Store.Ent.Session.Delete().Where(session.IDIn(caller.SessionID, shown.Session)).Exec(ctx)
+	return err
+}
+
+// SignOutEverywhere ends all of the caller's sessions.
+func (s *Service) SignOutEverywhere(ctx context.Context) error {
+	caller, err := access.Person(ctx)
+	if err != nil {
+		return err
+	}
+	return EndAll(ctx, s.Store.Ent, caller.UserID, uuid.Nil)
+}
+
+// EndAll ends a user's sessions, but for one.
+func EndAll(ctx context.Context, db *ent.Client, user, except uuid.UUID) error {
+	_, err := db.Session.Delete().Where(session.UserID(user), session.IDNEQ(except)).Exec(ctx)
+	return err
+}
+
+// Purge deletes expired sessions.
+func (s *Service) Purge(ctx context.Context) error {
+	_, err := s.Store.Ent.Session.Delete().Where(session.ExpiresAtLT(s.Now())).Exec(ctx)
+	return err
+}

@@ -1,0 +1,200 @@
+// Package sso owns signing in through an OpenID Connect provider: the two browser redirects, and
+// checking what comes back.
+package sso
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/oauth2"
+
+	"waypost/internal/core/keyring"
+	"waypost/internal/identity/accounts"
+	"waypost/internal/identity/gate"
+)
+
+// The two addresses.
+const (
+	StartPath    = "/auth/sso"
+	CallbackPath = "/auth/sso/callback"
+)
+
+const (
+	flowPurpose  = "single sign-on"
+	flowLifetime = 10 * time.Minute
+)
+
+// Settings name the provider. With no issuer there is no single sign-on.
+type Settings struct {
+	Issuer       string `env:"OIDC_ISSUER"`
+	ClientID     string `env:"OIDC_CLIENT_ID"`
+	ClientSecret string `env:"OIDC_CLIENT_SECRET"`
+	Name         string `env:"OIDC_NAME" envDefault:"single sign-on"`
+}
+
+// Check refuses half a provider.
+func (s Settings) Check() error {
+	if (s.Issuer == "") != (s.ClientID == "") {
+		return errors.New("WAYPOST_OIDC_ISSUER and WAYPOST_OIDC_CLIENT_ID must be set together")
+	}
+	return nil
+}
+
+// Handler serves both addresses.
+type Handler struct {
+	Settings
+	Accounts *accounts.Service
+	Keys     *keyring.Keyring
+	// Session is the refresh token's cookie.
+	Session gate.Cookie
+	Now     func() time.Time
+	Log     *slog.Logger
+
+	provider atomic.Pointer[oidc.Provider]
+}
+
+// flow ties a callback to the browser that began it.
+type flow struct {
+	jwt.RegisteredClaims
+	State    string `json:"state"`
+	Nonce    string `json:"nonce"`
+	Verifier string `json:"verifier"`
+	Next     string `json:"next"`
+}
+
+// appPath admits no second slash or backslash at the start, which browsers would read as another host.
+var appPath = regexp.MustCompile(`^/[a-z][!-\[\]-~]{0,500}$`)
+
+// Start sends the browser to the provider.
+func (h *Handler) Start(w http.ResponseWriter, r *http.Request) {
+	_, client, err := h.discover(r.Context())
+	if err != nil {
+		h.fail(w, r, err)
+		return
+	}
+	begun := flow{
+		State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(),
+		Next: cmp.Or(appPath.FindString(r.FormValue("next")), "/"),
+	}
+	begun.ExpiresAt = jwt.NewNumericDate(h.Now().Add(flowLifetime))
+	signed, err := h.Keys.Sign(flowPurpose, begun)
+	if err != nil {
+		h.fail(w, r, err)
+		return
+	}
+	h.flowCookie().Set(w, signed)
+	redirect(w, client.AuthCodeURL(begun.State, oidc.Nonce(begun.Nonce), oauth2.S256ChallengeOption(begun.Verifier)))
+}
+
+// Callback signs in the person whom the provider vouches for.
+func (h *Handler) Callback(w http.ResponseWriter, r *http.Request) {
+	h.flowCookie().Set(w, "")
+	var begun flow
+	if h.Keys.Verify(flowPurpose, h.flowCookie().Get(r), h.Now(), &begun) != nil ||
+		r.FormValue("state") != begun.State {
+		h.fail(w, r, errors.New("this browser did not begin the sign-in, or took too long"))
+		return
+	}
+	identity, err := h.identify(r, begun)
+	if err != nil {
+		h.fail(w, r, err)
+		return
+	}
+	switch entry, err := h.Accounts.SignInFederated(r.Context(), identity); {
+	case err != nil:
+		h.fail(w, r, err)
+	case entry.Challenge != "":
+		redirect(w, "/sign-in#challenge="+entry.Challenge)
+	default:
+		h.Session.Set(w, entry.RefreshToken)
+		redirect(w, begun.Next)
+	}
+}
+
+func (h *Handler) identify(r *http.Request, begun flow) (identity accounts.Identity, err error) {
+	if refusal := r.FormValue("error"); refusal != "" {
+		return identity, fmt.Errorf("the provider answered %.100q", refusal)
+	}
+	ctx := r.Context()
+	provider, client, err := h.discover(ctx)
+	if err != nil {
+		return identity, err
+	}
+	tokens, err := client.Exchange(ctx, r.FormValue("code"), oauth2.VerifierOption(begun.Verifier))
+	if err != nil {
+		return identity, err
+	}
+	raw, _ := tokens.Extra("id_token").(string)
+	token, err := provider.Verifier(&oidc.Config{ClientID: h.ClientID, Now: h.Now}).Verify(ctx, raw)
+	if err != nil {
+		return identity, err
+	}
+	if token.Nonce != begun.Nonce {
+		return identity, errors.New("the ID token is of another sign-in")
+	}
+	var said struct {
+		Name     string `json:"name"`
+		Email    string `json:"email"`
+		Verified any    `json:"email_verified"` // Some providers send a string.
+	}
+	if err = token.Claims(&said); err == nil && said.Email == "" {
+		var info *oidc.UserInfo
+		info, err = provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+		if err == nil && info.Subject == token.Subject {
+			err = info.Claims(&said)
+		}
+	}
+	return accounts.Identity{
+		Issuer: token.Issuer, Subject: token.Subject, Name: said.Name, Email: said.Email,
+		EmailVerified: fmt.Sprint(said.Verified) == "true",
+	}, err
+}
+
+// discover waits for the first sign-in, so that the provider being down does not keep the API from starting.
+func (h *Handler) discover(ctx context.Context) (provider *oidc.Provider, client *oauth2.Config, err error) {
+	if provider = h.provider.Load(); provider == nil {
+		provider, err = oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: 10 * time.Second}), h.Issuer)
+		if err != nil {
+			return nil, nil, err
+		}
+		h.provider.Store(provider)
+	}
+	return provider, &oauth2.Config{
+		ClientID: h.ClientID, ClientSecret: h.ClientSecret, Endpoint: provider.Endpoint(),
+		RedirectURL: h.Session.App.String() + CallbackPath, Scopes: []string{oidc.ScopeOpenID, "email", "profile"},
+	}, nil
+}
+
+// flowCookie is Lax, since it must come back with the provider's redirect.
+func (h *Handler) flowCookie() gate.Cookie {
+	return gate.Cookie{Name: "waypost_sso", Lifetime: flowLifetime, SameSite: http.SameSiteLaxMode, App: h.Session.App}
+}
+
+func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
+	code := "sso_failed"
+	switch {
+	case errors.Is(err, accounts.ErrUnverified):
+		code = "sso_unverified"
+	case errors.Is(err, accounts.ErrSignUpClosed):
+		code = "sign_up_closed"
+	default:
+		h.Log.WarnContext(r.Context(), "single sign-on failed", "error", err)
+	}
+	redirect(w, "/sign-in#error="+code)
+}
+
+func redirect(w http.ResponseWriter, location string) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Location", location)
+	w.WriteHeader(http.StatusSeeOther)
+}

@@ -1,0 +1,96 @@
+package tenants
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+
+	"waypost/ent"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/identity/members"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+	"waypost/internal/platform/webhooks"
+)
+
+// erasureDelay outlasts any request that was let in before the deletion, and may still add a link.
+const erasureDelay = time.Minute
+
+// Erasure is the job that erases a deleted tenant's links.
+type Erasure struct {
+	TenantID uuid.UUID `json:"tenantId"`
+}
+
+// Kind implements river.JobArgs.
+func (Erasure) Kind() string { return "erase_tenant" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (Erasure) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{ScheduledAt: time.Now().Add(erasureDelay)}
+}
+
+// Delete ends the caller's tenant, if `name` is its name.
+func (s *Service) Delete(ctx context.Context, name string) error {
+	if _, err := access.Require(ctx, access.OwnershipWrite); err != nil {
+		return err
+	}
+	current, err := s.Current(ctx)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(name) != current.Name {
+		return fault.At("name", fault.InvalidInput, "Type the workspace's name exactly, to confirm.")
+	}
+	var change publisher.Change
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		change, err = s.DeleteIn(ctx, tx)
+		return err
+	})
+	if err == nil {
+		s.Publisher.Deliver(ctx, change)
+	}
+	return err
+}
+
+// DeleteIn stops the links of the caller's tenant and removes everyone from it. The ledger, the
+// audit log and the reservations stay, and hold nothing personal.
+func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.Change, err error) {
+	caller, err := access.InWorkspace(ctx)
+	if err != nil {
+		return change, err
+	}
+	if err := members.Lock(ctx, tx, caller.TenantID); err != nil {
+		return change, err
+	}
+	change, err = project(ctx, tx, caller.TenantID, func(update *ent.TenantUpdateOne) {
+		update.SetDeletedAt(s.Now()).SetName("Deleted workspace")
+	})
+	if err != nil {
+		return change, err
+	}
+	for _, remove := range []func(context.Context) (int, error){
+		tx.Ent.Membership.Delete().Exec, tx.Ent.Invitation.Delete().Exec, tx.Ent.APIKey.Delete().Exec,
+	} {
+		if _, err := remove(ctx); err != nil {
+			return change, err
+		}
+	}
+	if err := tx.Ent.TopUp.Update().SetEmail("").Exec(ctx); err != nil {
+		return change, err
+	}
+	if err := tx.Write(ctx, `DELETE FROM utm_templates WHERE tenant_id = $1`, caller.TenantID); err != nil {
+		return change, err
+	}
+	if err := webhooks.DeleteAll(ctx, tx, caller.TenantID, s.Now()); err != nil {
+		return change, err
+	}
+	if err := tx.Enqueue(ctx, Erasure{TenantID: caller.TenantID}); err != nil {
+		return change, err
+	}
+	return change, s.Audit.Record(ctx, tx, audit.Event{Action: audit.TenantDelete})
+}

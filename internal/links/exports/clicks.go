@@ -1,0 +1,118 @@
+package exports
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/core/spreadsheet"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/platform/fair"
+	"waypost/internal/platform/store"
+)
+
+// click is one stored click. It has no visitor hash, which would let two exports be joined.
+type click struct {
+	At        time.Time `json:"at"`
+	Domain    string    `json:"domain"`
+	Code      string    `json:"code"`
+	Bot       bool      `json:"bot"`
+	QRScan    bool      `json:"qrScan"`
+	Variant   int       `json:"variant"`
+	Country   string    `json:"country"`
+	Region    string    `json:"region"`
+	City      string    `json:"city"`
+	Referrer  string    `json:"referrer"`
+	Language  string    `json:"language"`
+	Device    string    `json:"device"`
+	Browser   string    `json:"browser"`
+	OS        string    `json:"os"`
+	UserAgent string    `json:"userAgent"`
+	Batch     int64     `json:"-"`
+}
+
+var clickHeader = []string{
+	spreadsheet.BOM + "at", "domain", "code", "bot", "qrScan", "variant", "country", "region", "city", "referrer",
+	"language", "device", "browser", "os", "userAgent",
+}
+
+func (c *click) cells() []string {
+	cells := []string{
+		c.At.Format(time.RFC3339Nano), c.Domain, c.Code, strconv.FormatBool(c.Bot), strconv.FormatBool(c.QRScan),
+		strconv.Itoa(c.Variant),
+		c.Country, c.Region, c.City, c.Referrer, c.Language, c.Device, c.Browser, c.OS, c.UserAgent,
+	}
+	for i := range cells {
+		cells[i] = spreadsheet.Text(cells[i])
+	}
+	return cells
+}
+
+// WriteClicks writes the clicks that are still stored one by one, in the order of their arrival.
+// From is included and until is not; either may be zero.
+func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile.Format, from, until time.Time) error {
+	caller, err := access.Require(ctx, access.AnalyticsRead)
+	if err != nil {
+		return err
+	}
+	if until.IsZero() {
+		until = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	} else if !from.Before(until) {
+		return fault.At("to", fault.InvalidInput, "The range ends before it begins.")
+	}
+	release, err := downloads.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return err
+	}
+	defer release()
+	buffered := bufio.NewWriterSize(to, 64<<10)
+	lines, table := json.NewEncoder(buffered), csv.NewWriter(buffered)
+	write := func(c *click) error { return lines.Encode(c) }
+	if format == linkfile.CSV {
+		write, err = func(c *click) error { return table.Write(c.cells()) }, table.Write(clickHeader)
+	}
+	for after := int64(-1); err == nil; {
+		var page []click
+		if page, err = s.clicksAfter(ctx, caller.TenantID, after, from, until); len(page) == 0 {
+			break
+		}
+		for i := 0; i < len(page) && err == nil; i++ {
+			page[i].At, after = page[i].At.UTC(), page[i].Batch
+			err = write(&page[i])
+		}
+	}
+	if err != nil {
+		return err
+	}
+	table.Flush()
+	return cmp.Or(table.Error(), buffered.Flush())
+}
+
+// clicksAfter returns whole batches.
+func (s *Service) clicksAfter(
+	ctx context.Context, tenant uuid.UUID, batch int64, from, until time.Time,
+) ([]click, error) {
+	release, err := pages.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return store.Rows[click](ctx, s.Store, `
+		SELECT at, l.hostname, l.code, class <> 0, scanned, variant, coalesce(country, ''), coalesce(region, ''),
+			coalesce(city, ''), coalesce(referrer, ''),
+			coalesce(language, ''), coalesce(device, ''), coalesce(browser, ''), coalesce(os, ''), user_agent, batch_id
+		FROM (
+			SELECT * FROM clicks WHERE tenant_id = $1 AND batch_id > $2 AND at >= $3 AND at < $4
+			ORDER BY batch_id FETCH FIRST 10000 ROWS WITH TIES
+		) c, LATERAL (SELECT hostname, code FROM links WHERE id = c.link_id OFFSET 0) l ORDER BY batch_id, at`, tenant,
+		batch, from, until)
+}

@@ -1,0 +1,123 @@
+// Package exports owns taking a tenant's links and clicks out, as streams. It reads a page at a time,
+// so a slow reader holds no connection.
+package exports
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"entgo.io/ent/dialect/sql"
+	"github.com/google/uuid"
+
+	"waypost/ent"
+	"waypost/ent/link"
+	"waypost/internal/clicks"
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/links"
+	"waypost/internal/links/linkfile"
+	"waypost/internal/platform/fair"
+	"waypost/internal/platform/store"
+)
+
+const pageSize = 1000
+
+var (
+	// downloads bounds memory, since each holds a page for as long as its reader takes.
+	downloads = &fair.Pool{Name: "exports", Size: 24, Share: 3}
+	// pages bounds the work of reading them.
+	pages = &fair.Pool{Name: "exports", Size: 2, Share: 1, Queue: downloads.Share}
+)
+
+// Service writes the exports.
+type Service struct {
+	Store  *store.Store
+	Links  *links.Service
+	Clicks *clicks.Service
+}
+
+// WriteLinks writes every link that is not deleted, oldest first, in a form that can be imported.
+// A link that has a password is marked so, and no import takes it.
+func (s *Service) WriteLinks(ctx context.Context, to io.Writer, format linkfile.Format) error {
+	return s.writeLinks(ctx, to, format, false)
+}
+
+// WriteLinksWithPasswordHashes is WriteLinks for an owner who wants those links to import too.
+func (s *Service) WriteLinksWithPasswordHashes(ctx context.Context, to io.Writer, format linkfile.Format) error {
+	return s.writeLinks(ctx, to, format, true)
+}
+
+func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.Format, withHashes bool) error {
+	caller, err := access.Require(ctx, access.LinksRead)
+	if err != nil {
+		return err
+	}
+	if withHashes && !caller.Holds(access.OwnershipWrite) {
+		return fault.New(fault.Forbidden, "Only an owner can export password hashes. A key needs %s.",
+			access.OwnershipWrite)
+	}
+	release, err := downloads.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return err
+	}
+	defer release()
+	file := linkfile.NewWriter(to, format)
+	for after := (&ent.Link{}); ; {
+		page, totals, err := s.linksAfter(ctx, after)
+		if err != nil {
+			return err
+		} else if len(page) == 0 {
+			return file.Close()
+		}
+		for _, row := range page {
+			if !withHashes {
+				row.Plan.WithholdPassword()
+			}
+			if err := s.writeLink(ctx, file, row, totals[row.ID]); err != nil {
+				return err
+			}
+		}
+		after = page[len(page)-1]
+	}
+}
+
+func (s *Service) linksAfter(ctx context.Context, after *ent.Link) ([]*ent.Link, map[uuid.UUID]clicks.Counts, error) {
+	release, err := pages.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer release()
+	page, err := s.Store.Ent.Link.Query().Where(link.DeletedAtIsNil(), func(rows *sql.Selector) {
+		rows.Where(sql.CompositeGT([]string{link.FieldCreatedAt, link.FieldID}, after.CreatedAt, after.ID))
+	}).Order(link.ByCreatedAt(), link.ByID()).Limit(pageSize).All(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	ids := make([]uuid.UUID, len(page))
+	for i, row := range page {
+		ids[i] = row.ID
+	}
+	totals, err := s.Clicks.Totals(ctx, ids)
+	return page, totals, err
+}
+
+func (s *Service) writeLink(ctx context.Context, file *linkfile.Writer, row *ent.Link, total clicks.Counts) error {
+	l, err := s.Links.Describe(ctx, row)
+	if err != nil {
+		return err
+	}
+	return file.Write(rowOf(row, total.Clicks), l.ShortURL, total.Imported)
+}
+
+// rowOf has a blocked link as deactivated, so that no import brings it back to life.
+func rowOf(l *ent.Link, clicks int64) linkfile.Row {
+	return linkfile.Row{
+		Host: l.Hostname, Code: l.Code, URL: l.URL, Title: *cmp.Or(l.Title, new("")), Notes: *cmp.Or(l.Notes, new("")),
+		Tags:      l.Tags,
+		CreatedAt: &l.CreatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, Clicks: &clicks, ClickCap: l.ClickCap,
+		RedirectStatus: &l.RedirectStatus,
+		Deactivated:    l.Deactivated || l.BlockReason != nil, Archived: l.Archived, Private: l.Private,
+		AnyCase: l.AnyCase, Plan: l.Plan,
+	}
+}

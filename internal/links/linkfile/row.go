@@ -1,0 +1,38 @@
+// Package linkfile owns files of links: reading those that people bring, however they were saved, and writing our own.
+package linkfile
+
+import (
+	"time"
+
+	"waypost/internal/edge/routing"
+)
+
+// Row is one link as its source has it. Nothing in it has been checked against our rules.
+// Its JSON form is stored while an import waits or runs.
+type Row struct {
+	// Line counts from 1: a file's line, a sheet's row, or a place in a list.
+	Line int `json:"line"`
+	// Host is the short domain at the source, in lower case, if the source names one.
+	Host string `json:"host,omitempty"`
+	// Code is decoded, and keeps its inner slashes. A row without one is given a new code.
+	Code      string     `json:"code,omitempty"`
+	URL       string     `json:"url"`
+	Title     string     `json:"title,omitempty"`
+	Notes     string     `json:"notes,omitempty"`
+	Tags      []string   `json:"tags,omitempty"`
+	CreatedAt *time.Time `json:"createdAt,omitempty"`
+	StartsAt  *time.Time `json:"startsAt,omitempty"`
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// Clicks is nil where the source gives no total.
+	Clicks         *int64 `json:"clicks,omitempty"`
+	ClickCap       *int64 `json:"clickCap,omitempty"`
+	RedirectStatus *int   `json:"redirectStatus,omitempty"`
+	Deactivated    bool   `json:"deactivated,omitempty"`
+	Archived       bool   `json:"archived,omitempty"`
+	Private        bool   `json:"private,omitempty"`
+	// AnyCase is true for a code that matches in any letter case, which only our own export says.
+	AnyCase bool          `json:"anyCase,omitempty"`
+	Plan    *routing.Plan `json:"plan,omitempty"`
+	// Problem says why the row could not be read whole. Such a row is reported, never imported.
+	Problem string `json:"problem,omitempty"`
+}

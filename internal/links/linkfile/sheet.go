@@ -1,0 +1,163 @@
+package linkfile
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+)
+
+// sheet is a table whose header and columns have been recognised.
+type sheet struct {
+	Layout
+	table table
+	// keys are the header's, and are nil without one.
+	keys []string
+	// firstLine is where the data starts.
+	firstLine int
+	// sample is the first of the data.
+	sample []record
+}
+
+func recognise(ctx context.Context, t table) (*sheet, error) {
+	head, err := headOf(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	s := &sheet{table: t}
+	var names []string
+	if list, ok := t.(*jsonTable); ok {
+		if names, err = list.allNames(ctx); err != nil {
+			return nil, err
+		}
+	} else {
+		names, head = splitHeader(head)
+	}
+	if len(head) == 0 {
+		return nil, errEmpty
+	}
+	if _, isJSON := t.(*jsonTable); isJSON && len(names) == 0 {
+		return nil, invalid("The JSON has no links in it: each must be an object with a \"url\".")
+	}
+	s.firstLine = head[0].line
+	if names != nil {
+		s.keys = keysOf(names)
+		s.Source = sourceOf(s.keys)
+	}
+	s.sample = slices.DeleteFunc(head, func(r record) bool { return r.problem != "" || s.repeatsHeader(r) })
+	s.Columns = make([]Column, min(max(len(names), usualWidth(s.sample)), maxColumns))
+	for i := range s.Columns {
+		s.Columns[i] = Column{Name: fmt.Sprintf("Column %d", i+1), Field: FieldIgnored, Samples: s.samples(i)}
+		if i < len(names) && trim(names[i]) != "" {
+			s.Columns[i].Name = clip(trim(names[i]), 100)
+		}
+	}
+	if _, isText := t.(*delimited); isText && names != nil {
+		s.Columns = s.Columns[:min(len(names), maxColumns)] // Cells beyond the header come from a stray separator.
+	}
+	s.assignFields()
+	return s, nil
+}
+
+func (s *sheet) key(column int) string {
+	if column < len(s.keys) {
+		return s.keys[column]
+	}
+	return ""
+}
+
+// repeatsHeader is true of the headers in files that were joined together.
+func (s *sheet) repeatsHeader(r record) bool {
+	if _, isJSON := s.table.(*jsonTable); isJSON || s.keys == nil || r.problem != "" {
+		return false
+	}
+	for i, key := range s.keys {
+		if keyOf(r.cell(i)) != key {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *sheet) scanData(ctx context.Context, each func(record) error) error {
+	return s.table.scan(ctx, func(r record) error {
+		if r.line < s.firstLine || s.repeatsHeader(r) {
+			return nil
+		}
+		return each(r)
+	})
+}
+
+// values are a column's in the sample, without the empty ones.
+func (s *sheet) values(column int) (values []string) {
+	for _, r := range s.sample {
+		if value := r.link(column); value != "" {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// samples are stored and shown, so they leave out IP addresses and passwords.
+func (s *sheet) samples(column int) []string {
+	samples := []string{}
+	for _, r := range s.sample {
+		if value := trim(r.cell(column)); value != "" && len(samples) < 3 && !isIP(value) &&
+			!namesPassword(s.key(column)) {
+			samples = append(samples, clip(value, 200))
+		}
+	}
+	return samples
+}
+
+func isIP(value string) bool {
+	_, err := netip.ParseAddr(value)
+	return err == nil
+}
+
+func (s *sheet) has(field Field) bool {
+	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Field == field })
+}
+
+// How likely a workbook's sheet is to be the list of links.
+const (
+	noLinks = iota
+	strayLinks
+	namedLinks
+)
+
+func (s *sheet) promise() int {
+	switch {
+	case !s.has(FieldURL):
+		return noLinks
+	case len(s.sample) < 3 && !slices.ContainsFunc(s.keys, namesDestination): // such as a cover that cites its source
+		return strayLinks
+	default:
+		return namedLinks
+	}
+}
+
+// apply puts a person's choices in place of what was recognised.
+func (s *sheet) apply(o Options) error {
+	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
+		return invalid("The order of dates must be %s or %s, not %q.", DayFirst, MonthFirst, o.DateOrder)
+	}
+	if o.Columns == nil {
+		return nil
+	}
+	if len(o.Columns) != len(s.Columns) {
+		return invalid("The file has %d columns, but %d were described.", len(s.Columns), len(o.Columns))
+	}
+	for i, field := range o.Columns {
+		if !slices.Contains(Fields, field) {
+			return invalid("%q is not something that a column can hold.", field)
+		}
+		if other := slices.Index(o.Columns, field); other < i && !field.repeats() {
+			return invalid("The columns %q and %q cannot both hold %s.", s.Columns[other].Name,
+				s.Columns[i].Name, field)
+		}
+		s.Columns[i].Field = field
+	}
+	s.NeedsColumns = !s.has(FieldURL)
+	return nil
+}

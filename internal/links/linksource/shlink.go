@@ -1,0 +1,131 @@
+package linksource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"waypost/internal/edge/routing"
+	"waypost/internal/links/linkfile"
+)
+
+type shlink struct{ api }
+
+type shlinkURL struct {
+	ShortCode, ShortURL, LongURL, Domain, DateCreated, Title string
+
+	Tags []string
+	Meta struct {
+		ValidSince, ValidUntil string
+		MaxVisits              *int64
+	}
+	VisitsSummary struct{ Total *int64 }
+	ForwardQuery  bool
+	// HasRedirectRules is left out by older servers.
+	HasRedirectRules *bool
+	// Shlink 3 has these in place of a summary and of rules.
+	VisitsCount    *int64
+	DeviceLongURLs map[string]string
+}
+
+type shlinkPage struct {
+	Data       []shlinkURL
+	Pagination struct{ PagesCount int }
+}
+
+func (s *shlink) check(ctx context.Context) error {
+	_, err := s.page(ctx, 1, 1, once)
+	return err
+}
+
+// page goes oldest first, so that a link made meanwhile shifts no page.
+func (s *shlink) page(ctx context.Context, number, size int, retries patience) (*shlinkPage, error) {
+	var list struct{ ShortURLs *shlinkPage }
+	if _, err := s.get(ctx, fmt.Sprintf("/short-urls?page=%d&itemsPerPage=%d&orderBy=dateCreated-ASC", number, size),
+		retries, &list); err != nil {
+		return nil, err
+	}
+	if list.ShortURLs == nil {
+		return nil, s.notTheService()
+	}
+	return list.ShortURLs, nil
+}
+
+func (s *shlink) read(ctx context.Context, each func(...linkfile.Row) error) error {
+	for number := 1; ; number++ {
+		page, err := s.page(ctx, number, 100, anHour)
+		if err != nil {
+			return err
+		}
+		for _, link := range page.Data {
+			rules, err := s.rules(ctx, link)
+			row := link.row(rules)
+			if errors.Is(err, errRulesMissing) {
+				row.Problem = "The link has redirect rules, but Shlink did not give them."
+			} else if err != nil {
+				return err
+			}
+			if err := each(row); err != nil {
+				return err
+			}
+		}
+		if number >= page.Pagination.PagesCount || len(page.Data) == 0 {
+			return nil
+		}
+	}
+}
+
+var errRulesMissing = errors.New("the rules were not found")
+
+func (s *shlink) rules(ctx context.Context, link shlinkURL) ([]shlinkRule, error) {
+	var list struct{ RedirectRules []shlinkRule }
+	if link.DeviceLongURLs != nil {
+		for _, device := range slices.Sorted(maps.Keys(link.DeviceLongURLs)) {
+			if target := link.DeviceLongURLs[device]; target != "" {
+				list.RedirectRules = append(list.RedirectRules, shlinkRule{
+					LongURL: target, Conditions: []shlinkCondition{{Type: "device", MatchValue: device}},
+				})
+			}
+		}
+		return list.RedirectRules, nil
+	}
+	if link.HasRedirectRules != nil && !*link.HasRedirectRules {
+		return nil, nil
+	}
+	path := "/short-urls/" + escapePath(link.ShortCode) + "/redirect-rules"
+	if link.Domain != "" {
+		path += "?domain=" + url.QueryEscape(link.Domain)
+	}
+	status, err := s.get(ctx, path, anHour, &list)
+	if status == http.StatusNotFound && link.HasRedirectRules == nil { // The server is from before rules.
+		return nil, nil
+	} else if status == http.StatusNotFound {
+		return nil, errRulesMissing
+	}
+	slices.SortStableFunc(list.RedirectRules, func(a, b shlinkRule) int { return cmp.Compare(a.Priority, b.Priority) })
+	return list.RedirectRules, err
+}
+
+func (link shlinkURL) row(rules []shlinkRule) linkfile.Row {
+	host, _ := linkfile.SplitShortLink(link.ShortURL)
+	row := linkfile.Row{
+		Host: cmp.Or(strings.ToLower(link.Domain), host), Code: link.ShortCode, URL: link.LongURL, Title: link.Title,
+		Clicks: cmp.Or(link.VisitsSummary.Total, link.VisitsCount), ClickCap: link.Meta.MaxVisits,
+	}
+	row.CreatedAt, row.StartsAt, row.ExpiresAt = timeOf(&row, link.DateCreated), timeOf(&row, link.Meta.ValidSince),
+		timeOf(&row, link.Meta.ValidUntil)
+	if len(link.Tags) > 0 {
+		row.Tags = link.Tags
+	}
+	if link.ForwardQuery || len(rules) > 0 {
+		row.Plan = &routing.Plan{ForwardQuery: link.ForwardQuery}
+		addRules(&row, rules)
+	}
+	return row
+}

@@ -1,0 +1,75 @@
+package qr
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"encoding/hex"
+	"image"
+	"image/color"
+	_ "image/jpeg" // A logo may be one.
+	"strings"
+
+	_ "golang.org/x/image/webp" // Or one of these.
+
+	"waypost/internal/core/fault"
+)
+
+const (
+	maxLogoBytes  = 256 << 10
+	maxLogoPixels = 2048
+)
+
+// Style is how a code looks. Its zero value is a black and white SVG.
+type Style struct {
+	PNG bool
+	// Size is in pixels, and Margin in squares.
+	Size, Margin *int
+	// The colours are #rrggbb, and Logo is a data: URL.
+	Foreground, Background, Logo string
+}
+
+func (s Style) check() (*drawing, error) {
+	d := &drawing{size: *cmp.Or(s.Size, new(512)), margin: *cmp.Or(s.Margin, new(quietZone))}
+	var failures [5]error
+	if d.size < 128 || d.size > 4096 {
+		failures[0] = fault.At("size", fault.InvalidInput, "The size must be between 128 and 4,096 pixels.")
+	}
+	if d.margin < 0 || d.margin > 16 {
+		failures[1] = fault.At("margin", fault.InvalidInput, "The margin must be between 0 and 16 squares.")
+	}
+	d.dark, failures[2] = colour("foreground", cmp.Or(s.Foreground, "#000000"))
+	d.light, failures[3] = colour("background", cmp.Or(s.Background, "#ffffff"))
+	if s.Logo != "" {
+		d.logo, failures[4] = readLogo(s.Logo)
+	}
+	return d, cmp.Or(failures[:]...)
+}
+
+func colour(field, text string) (color.RGBA, error) {
+	rgb, err := hex.DecodeString(strings.TrimPrefix(text, "#"))
+	if err != nil || len(rgb) != 3 {
+		return color.RGBA{}, fault.At(field, fault.InvalidInput, "Write the %s colour as #rrggbb.", field)
+	}
+	return color.RGBA{R: rgb[0], G: rgb[1], B: rgb[2], A: 0xff}, nil
+}
+
+func readLogo(dataURL string) (image.Image, error) {
+	refusal := fault.At("logo", fault.InvalidInput,
+		"The logo must be a PNG, JPEG or WebP of at most %d KiB and %d pixels a side.", maxLogoBytes>>10, maxLogoPixels)
+	_, encoded, _ := strings.Cut(dataURL, ";base64,")
+	file, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil || len(file) > maxLogoBytes {
+		return nil, refusal
+	}
+	// A small file can claim a huge picture.
+	if c, _, err := image.DecodeConfig(bytes.NewReader(file)); err != nil || max(c.Width, c.Height) > maxLogoPixels ||
+		min(c.Width, c.Height) < 1 {
+		return nil, refusal
+	}
+	logo, _, err := image.Decode(bytes.NewReader(file))
+	if err != nil {
+		return nil, refusal
+	}
+	return logo, nil
+}

@@ -1,0 +1,136 @@
+package abuse
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+
+	"waypost/ent/link"
+	"waypost/internal/core/access"
+	"waypost/internal/links"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/store"
+)
+
+// WaveQueue is the waves' own, so that no block waits behind other work.
+const WaveQueue = "waves"
+
+const (
+	// waveShift is how long a job goes on before it lets other waves have a turn.
+	waveShift = 5 * time.Second
+	// A wave that has not moved for waveStall has lost its job.
+	waveStall = 10 * time.Second
+)
+
+// WaveJob blocks or reinstates the links that a wave has left. Any number may run: they take turns.
+type WaveJob struct {
+	ID uuid.UUID `json:"id"`
+}
+
+// Kind implements river.JobArgs.
+func (WaveJob) Kind() string { return "wave" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts. ReviveWaves goes on where the attempts end.
+func (WaveJob) InsertOpts() river.InsertOpts {
+	return river.InsertOpts{Queue: WaveQueue, MaxAttempts: 3}
+}
+
+// WorkWave returns how soon it wants to be called again, if at all.
+func (s *Service) WorkWave(ctx context.Context, job WaveJob) (again time.Duration, err error) {
+	for end := time.Now().Add(waveShift); time.Now().Before(end); {
+		if more, err := s.advance(ctx, job.ID); err != nil || !more {
+			return 0, err
+		}
+	}
+	return time.Millisecond, nil
+}
+
+// ReviveWaves queues a job for each unfinished wave that nobody is working on, such as after a crash.
+func (s *Service) ReviveWaves(ctx context.Context) error {
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		stalled, err := store.Column[uuid.UUID](ctx, tx, `
+			UPDATE waves SET worked_at = $1 WHERE id IN (
+				SELECT id FROM waves WHERE remaining > 0 AND worked_at <= $2 FOR NO KEY UPDATE SKIP LOCKED
+			) RETURNING id`, s.Now(), s.Now().Add(-waveStall))
+		for i := 0; i < len(stalled) && err == nil; i++ {
+			err = tx.Enqueue(ctx, WaveJob{ID: stalled[i]})
+		}
+		return err
+	})
+}
+
+// advance deals with one chunk. Its rulings and the wave's progress commit together.
+func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err error) {
+	_, err = s.stop(ctx, func(tx *store.Tx) (none publisher.Change, err error) {
+		r := ruling{wave: uuid.NullUUID{UUID: id, Valid: true}}
+		var reviewer uuid.NullUUID
+		var undoing bool
+		err = tx.SQL.QueryRowContext(ctx, `
+			SELECT reason, note, undo_asked_at IS NOT NULL,
+				CASE WHEN undo_asked_at IS NULL THEN reviewer_id ELSE undo_asked_by END
+			FROM waves
+			WHERE id = $1 AND remaining > 0 FOR NO KEY UPDATE`, id).Scan(&r.Reason, &r.note, &undoing, &reviewer)
+		if store.NoRows(err) {
+			return none, nil
+		} else if err != nil {
+			return none, err
+		}
+		some, err := store.Column[uuid.UUID](ctx, tx, `
+			DELETE FROM wave_links WHERE wave_id = $1 AND link_id = ANY(ARRAY(
+				SELECT link_id FROM wave_links WHERE wave_id = $1 ORDER BY link_id LIMIT $2
+			)) RETURNING link_id`, id, chunk)
+		if err != nil {
+			return none, err
+		}
+		err = tx.SQL.QueryRowContext(ctx, `
+			UPDATE waves SET remaining = remaining - $2, worked_at = $3::timestamptz,
+				undone_at = CASE WHEN remaining = $2 AND undo_asked_at IS NOT NULL THEN $3::timestamptz END
+			WHERE id = $1 RETURNING remaining > 0`, id, len(some), s.Now()).Scan(&more)
+		if err != nil {
+			return none, err
+		}
+		if err := lockLinks(ctx, tx, some...); err != nil {
+			return none, err
+		}
+		// The evidence names whoever asked, not the job.
+		asked := access.As(ctx, access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID})
+		if undoing {
+			r.Block, r.note = links.Block{}, "The wave was undone."
+			return s.reinstateInWave(asked, tx, some, r)
+		}
+		return s.blockInWave(asked, tx, some, r)
+	})
+	return more, err
+}
+
+// blockInWave passes over a link that an analyst has reinstated while it waited for its turn.
+func (s *Service) blockInWave(ctx context.Context, tx *store.Tx, some []uuid.UUID, r ruling) (publisher.Change, error) {
+	some, err := store.Column[uuid.UUID](ctx, tx, `
+		SELECT l.id FROM unnest($1::uuid[]) l (id) WHERE NOT EXISTS (
+			SELECT FROM evidence WHERE link_id = l.id AND created_at > (SELECT created_at FROM waves WHERE id = $2)
+				AND action = 'reinstate' AND wave_id IS NULL AND reviewer_id IS NOT NULL)`, some, r.wave)
+	if err != nil {
+		return publisher.Change{}, err
+	}
+	return s.rule(ctx, tx, some, r, link.BlockReasonIsNil())
+}
+
+// reinstateInWave passes over a link that has been ruled on or listed since the wave blocked it.
+func (s *Service) reinstateInWave(
+	ctx context.Context, tx *store.Tx, some []uuid.UUID, r ruling,
+) (publisher.Change, error) {
+	some, err := store.Column[uuid.UUID](ctx, tx, `
+		SELECT e.link_id FROM evidence e WHERE e.link_id = ANY($1) AND e.wave_id = $2 AND e.action = 'block'
+			AND NOT EXISTS (SELECT FROM evidence l
+				WHERE l.link_id = e.link_id AND (l.created_at, l.id) > (e.created_at, e.id))
+			AND NOT EXISTS (SELECT FROM cases c WHERE c.link_id = e.link_id AND (
+				('feed' = ANY(c.sources)
+					AND (c.closed_at IS NULL OR (c.closed_at > e.created_at AND c.outcome IS NULL)))
+				OR (c.closed_at > e.created_at AND c.outcome = 'block')))`, some, r.wave)
+	if err != nil {
+		return publisher.Change{}, err
+	}
+	return s.rule(ctx, tx, some, r)
+}

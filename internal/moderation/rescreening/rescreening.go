@@ -1,0 +1,37 @@
+// Package rescreening owns watching destinations for as long as they are served: when each is checked
+// again, the sweep of new list entries, and what follows from what is found.
+package rescreening
+
+import (
+	"log/slog"
+	"time"
+
+	"waypost/internal/domains"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/outbound"
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
+	"waypost/internal/safety/trust"
+)
+
+// Settings are the operator's choices.
+type Settings struct {
+	HoldAtTenants uint `env:"HOLD_AT_TENANTS" envDefault:"5"`
+}
+
+// Service does the watching. Several processes can share the work.
+type Service struct {
+	Settings
+	Store    *store.Store
+	Screener *screening.Screener
+	Outbound *outbound.Client
+	Abuse    *abuse.Service
+	Domains  *domains.Service
+	Trust    *trust.Service
+	Mail     *mail.Mailer
+	Now      func() time.Time
+	Log      *slog.Logger
+
+	pace pace
+}

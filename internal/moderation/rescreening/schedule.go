@@ -1,0 +1,114 @@
+package rescreening
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
+)
+
+const (
+	// A check mostly waits for other people's servers.
+	checksAtOnce = 32
+	// lease is how long a destination is left to the process that took it.
+	lease = 10 * time.Minute
+	// shift ends a run before the next minute's begins.
+	shift = 50 * time.Second
+)
+
+// due is a destination that has been taken for checking.
+type due struct {
+	Subject  uuid.UUID
+	Location string
+	AddedAt  time.Time
+	Urgent   bool
+	// Link is the subject, or null if that is a domain.
+	Link     uuid.NullUUID
+	TenantID uuid.UUID
+	// Live is false if no visitor can be sent there now.
+	Live, Private, OnShared bool
+}
+
+// CheckUrgent re-screens what is due and cannot wait: surges, the most clicked, edits and doubts.
+func (s *Service) CheckUrgent(ctx context.Context) error { return s.checkDue(ctx, true) }
+
+// CheckRoutine re-screens the rest of what is due, longest waiting first.
+func (s *Service) CheckRoutine(ctx context.Context) error { return s.checkDue(ctx, false) }
+
+func (s *Service) checkDue(ctx context.Context, urgent bool) error {
+	var checks errgroup.Group
+	checks.SetLimit(checksAtOnce)
+	var failure error
+	for end := time.Now().Add(shift); time.Now().Before(end); {
+		taken, err := s.take(ctx, urgent)
+		if err != nil || len(taken) == 0 {
+			failure = err
+			break
+		}
+		for _, d := range taken {
+			checks.Go(func() error { return s.check(ctx, d) })
+		}
+	}
+	return errors.Join(checks.Wait(), failure)
+}
+
+func (s *Service) take(ctx context.Context, urgent bool) ([]due, error) {
+	now := s.Now()
+	return store.Rows[due](ctx, s.Store, `
+		WITH taken AS (
+			UPDATE destinations SET due_at = $3 WHERE ctid = ANY(ARRAY(
+				SELECT ctid FROM destinations WHERE urgent = $1 AND due_at <= $2 ORDER BY due_at
+				LIMIT $4 FOR UPDATE SKIP LOCKED))
+			RETURNING subject_id, location, added_at, urgent
+		)
+		SELECT taken.*, l.id, d.owner,
+			coalesce(d.verified_at IS NOT NULL AND t.suspended_at IS NULL AND t.deleted_at IS NULL
+				AND l.block_reason IS NULL
+				AND l.deactivated IS NOT TRUE AND (l.plan ? 'expiredUrl'
+					OR (coalesce(l.expires_at > $2, true) AND l.cap_reached IS NOT TRUE)), false),
+			coalesce(l.private, false), d.shared
+		FROM taken LEFT JOIN links l ON l.id = subject_id,
+			LATERAL (SELECT *, coalesce(l.tenant_id, tenant_id) AS owner FROM domains
+				WHERE id = coalesce(l.domain_id, subject_id)) d
+			JOIN tenants t ON t.id = d.owner`, urgent, now, now.Add(lease), checksAtOnce)
+}
+
+// rest is how long a destination is left after a check. A young one is watched closely, since the
+// usual trick is to change the page soon after it has passed.
+func rest(age time.Duration, unsettled, broken bool) time.Duration {
+	switch {
+	case unsettled:
+		return min(max(age, time.Minute), 24*time.Hour)
+	case broken:
+		return min(max(3*age, time.Hour), 24*time.Hour)
+	default:
+		return min(max(3*age, 15*time.Minute), screening.LongestRest)
+	}
+}
+
+// Overdue is a gauge of how long the longest-waiting check has been due. It is NaN while Postgres cannot say.
+func (s *Service) Overdue() prometheus.Collector {
+	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "waypost_rescreening_overdue_seconds",
+		Help: "How long the longest-waiting destination has been due for a check.",
+	}, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		now := s.Now()
+		var oldest time.Time
+		err := s.Store.Pool.QueryRow(ctx, `
+			SELECT least($1, (SELECT min(due_at) FROM destinations WHERE urgent),
+				(SELECT min(due_at) FROM destinations WHERE NOT urgent))`, now).Scan(&oldest)
+		if err != nil {
+			return math.NaN()
+		}
+		return now.Sub(oldest).Truncate(time.Second).Seconds()
+	})
+}

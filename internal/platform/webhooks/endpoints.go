@@ -1,0 +1,232 @@
+package webhooks
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
+	"waypost/internal/platform/audit"
+	"waypost/internal/platform/store"
+)
+
+const (
+	maxEndpoints        = 10
+	maxURLChars         = 2000
+	maxDescriptionChars = 200
+	// mostCounted keeps the count of a long backlog cheap.
+	mostCounted = 10_000
+)
+
+// Reason is why an endpoint is disabled. The values are stored.
+type Reason string
+
+// Every reason.
+const (
+	ByHand  Reason = "by_hand"
+	Gone    Reason = "gone"
+	Failing Reason = "failing"
+)
+
+// Endpoint is a tenant's URL, and the events that it gets.
+type Endpoint struct {
+	ID               uuid.UUID
+	URL, Description string
+	Events           []Type
+	DisabledFor      *Reason
+	FailingSince     *time.Time
+	// OldSecretUntil is set while the secret before the last rotation still signs.
+	OldSecretUntil *time.Time
+	CreatedAt      time.Time
+	// Held is true while its events wait because of a restore.
+	Held bool
+	// Waiting counts what is queued for a disabled endpoint, up to mostCounted, and Dropped what has outgrown that
+	// queue.
+	Waiting *int
+	Dropped int
+}
+
+var errNoEndpoint = fault.At("id", fault.NotFound, "There is no such webhook.")
+
+// List returns the caller's endpoints, oldest first.
+func (s *Service) List(ctx context.Context) ([]Endpoint, error) {
+	caller, err := access.Require(ctx, access.WebhooksRead)
+	if err != nil {
+		return nil, err
+	}
+	return store.Rows[Endpoint](ctx, s.Store, `
+		SELECT id, url, description, events, disabled_for, failing_since,
+			CASE WHEN old_secret_until > $2 THEN old_secret_until END, created_at,
+			NOT `+isLive+` OR `+isHeld+`,
+			CASE WHEN disabled_for IS NOT NULL THEN (SELECT count(*) FROM (
+				SELECT FROM webhook_deliveries d WHERE endpoint_id = webhook_endpoints.id AND due_at IS NOT NULL
+					AND (skip_until IS NULL OR d.created_at > skip_until) LIMIT $3) some_of_them) END,
+			dropped
+		FROM webhook_endpoints WHERE tenant_id = $1 AND deleted_at IS NULL ORDER BY created_at, id`, caller.TenantID,
+		s.Now(), mostCounted)
+}
+
+// Get returns one of the endpoints in List.
+func (s *Service) Get(ctx context.Context, id uuid.UUID) (Endpoint, error) {
+	all, err := s.List(ctx)
+	if i := slices.IndexFunc(all, func(e Endpoint) bool { return e.ID == id }); i >= 0 {
+		return all[i], nil
+	}
+	if err != nil {
+		return Endpoint{}, err
+	}
+	return Endpoint{}, errNoEndpoint
+}
+
+// Input is an endpoint to make, or an edit. What is nil is left as it is.
+type Input struct {
+	URL, Description *string
+	Events           []Type
+	Enabled          *bool
+	// SkipWaiting gives up what was queued for a disabled endpoint, as this edit enables it.
+	SkipWaiting bool
+}
+
+func (in Input) check() (_ Input, err error) {
+	if in.SkipWaiting && (in.Enabled == nil || !*in.Enabled) {
+		return in, fault.At("skipWaiting", fault.InvalidInput,
+			"Waiting events can be skipped only as a webhook is enabled.")
+	}
+	if in.URL != nil {
+		if err := fault.RequireText("url", *in.URL, maxURLChars); err != nil {
+			return in, err
+		}
+		parsed, err := destination.Parse(*in.URL)
+		if err != nil {
+			return in, fault.At("url", fault.InvalidURL, "%s",
+				strings.Replace(err.Error(), "destination", "endpoint", 1))
+		}
+		// Browsers forgive more than the client that will send to it does.
+		if _, err := url.Parse(parsed.Location); err != nil {
+			return in, fault.At("url", fault.InvalidURL, "The endpoint is not a valid URL. Write a %% in it as %%25.")
+		}
+		in.URL = &parsed.Location
+	}
+	if in.Events != nil {
+		asked := in.Events
+		in.Events = slices.DeleteFunc(slices.Clone(Types), func(t Type) bool { return !slices.Contains(asked, t) })
+		if len(in.Events) == 0 {
+			return in, fault.At("events", fault.InvalidInput, "Choose at least one event.")
+		}
+	}
+	if in.Description != nil {
+		err = fault.CheckText("description", *in.Description, maxDescriptionChars)
+		in.Description = new(strings.Join(strings.Fields(*in.Description), " "))
+	}
+	return in, err
+}
+
+// Create adds an endpoint, and returns its secret, which is never shown again.
+func (s *Service) Create(
+	ctx context.Context, location, description string, events []Type,
+) (_ Endpoint, secret string, err error) {
+	caller, err := access.Require(ctx, access.WebhooksWrite)
+	if err != nil {
+		return Endpoint{}, "", err
+	}
+	in, err := Input{URL: &location, Description: &description, Events: append([]Type{}, events...)}.check()
+	if err != nil {
+		return Endpoint{}, "", err
+	}
+	secret, sealed, err := s.newSecret()
+	if err != nil {
+		return Endpoint{}, "", err
+	}
+	made := Endpoint{
+		ID: uuid.Must(uuid.NewV7()), URL: *in.URL, Description: *in.Description, Events: in.Events,
+		CreatedAt: s.Now().Truncate(time.Microsecond),
+	}
+	return made, secret, s.Store.InTx(ctx, func(tx *store.Tx) error {
+		if err := tx.Lock(ctx, "webhooks "+caller.TenantID.String()); err != nil {
+			return err
+		}
+		added, err := store.Column[int](ctx, tx, `
+			INSERT INTO webhook_endpoints (id, tenant_id, url, description, events, secret, created_at)
+			SELECT $1, $2, $3, $4, $5, $6, $7
+			WHERE (SELECT count(*) FROM webhook_endpoints WHERE tenant_id = $2 AND deleted_at IS NULL) < $8
+			RETURNING 1`,
+			made.ID, caller.TenantID, made.URL, made.Description, made.Events, sealed, made.CreatedAt, maxEndpoints)
+		if err != nil {
+			return err
+		}
+		if len(added) == 0 {
+			return fault.New(fault.QuotaExceeded, "A workspace can have %d webhooks. Delete one first.", maxEndpoints)
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.WebhookCreate, Subject: made.ID})
+	})
+}
+
+// Update edits an endpoint. A new URL, or being enabled again, gives it a clean record.
+func (s *Service) Update(ctx context.Context, id uuid.UUID, in Input) (_ Endpoint, err error) {
+	if _, err := access.Require(ctx, access.WebhooksWrite); err != nil {
+		return Endpoint{}, err
+	}
+	if in, err = in.check(); err != nil {
+		return Endpoint{}, err
+	}
+	action := audit.WebhookUpdate
+	if in.Enabled != nil && in.URL == nil && in.Description == nil && in.Events == nil {
+		action = map[bool]audit.Action{true: audit.WebhookEnable, false: audit.WebhookDisable}[*in.Enabled]
+	}
+	const afresh = `$3 <> url OR ($6 AND disabled_for IS NOT NULL)`
+	err = s.change(ctx, id, action, `
+		url = coalesce($3, url), description = coalesce($4, description), events = coalesce($5, events),
+		disabled_for = CASE $6::boolean WHEN true THEN NULL WHEN false THEN coalesce(disabled_for, $7) ELSE disabled_for END,
+		failing_since = CASE WHEN `+afresh+` THEN NULL ELSE failing_since END,
+		paused_until = CASE WHEN `+afresh+` THEN NULL ELSE paused_until END,
+		skip_until = CASE WHEN $8 AND disabled_for IS NOT NULL THEN $9 ELSE skip_until END,
+		dropped = CASE WHEN $6 THEN 0 ELSE dropped END`,
+		in.URL, in.Description, in.Events, in.Enabled, ByHand, in.SkipWaiting, s.Now())
+	if err != nil {
+		return Endpoint{}, err
+	}
+	return s.Get(ctx, id)
+}
+
+// erased is followed by the time. The row stays until Purge has removed its deliveries, which may be millions.
+const erased = `disabled_for = 'by_hand', url = '', description = '', secret = '', old_secret = NULL, old_secret_until = NULL, deleted_at = `
+
+// Delete ends an endpoint, and its log.
+func (s *Service) Delete(ctx context.Context, id uuid.UUID) error {
+	return s.change(ctx, id, audit.WebhookDelete, erased+`$3`, s.Now())
+}
+
+// DeleteAll is Delete for each endpoint of a tenant that is being deleted.
+func DeleteAll(ctx context.Context, tx store.Writer, tenant uuid.UUID, now time.Time) error {
+	return tx.Write(ctx,
+		`UPDATE webhook_endpoints SET `+erased+`$2 WHERE tenant_id = $1 AND deleted_at IS NULL`, tenant, now)
+}
+
+// change sets columns of one of the caller's endpoints, whose values are $3 onwards.
+func (s *Service) change(
+	ctx context.Context, id uuid.UUID, action audit.Action, assignments string, values ...any,
+) error {
+	caller, err := access.Require(ctx, access.WebhooksWrite)
+	if err != nil {
+		return err
+	}
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		changed, err := store.Column[int](ctx, tx, `
+			UPDATE webhook_endpoints
+			SET `+assignments+` WHERE id = $1 AND tenant_id = $2 AND deleted_at IS NULL RETURNING 1`,
+			append([]any{id, caller.TenantID}, values...)...)
+		if err != nil {
+			return err
+		}
+		if len(changed) == 0 {
+			return errNoEndpoint
+		}
+		return s.Audit.Record(ctx, tx, audit.Event{Action: action, Subject: id})
+	})
+}
