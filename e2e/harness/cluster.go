@@ -54,13 +54,25 @@ func StartCluster(ctx context.Context, dir string, env Env) (*Cluster, error) {
 // StartClusterOn is StartCluster, but starts only the stores whose URLs are empty. Given a RedisURL
 // alone, the nodes use it too.
 func StartClusterOn(ctx context.Context, dir string, env Env, stores Stores) (*Cluster, error) {
+	c, err := StartStores(ctx, dir, env, stores)
+	if err != nil {
+		return nil, err
+	}
+	return c.take(ctx, c.startServe, c.issueOperatorKey)
+}
+
+// StartStores is StartClusterOn without the API, for a database that is to be filled in another way.
+func StartStores(ctx context.Context, dir string, env Env, stores Stores) (*Cluster, error) {
 	c := &Cluster{
 		Stores: stores, dir: dir, env: env, ingestToken: rand.Text(), visitorKey: rand.Text(),
 		secretKey: rand.Text() + rand.Text(),
 	}
-	for _, step := range []func(context.Context) error{
-		c.startPostgres, c.startRedis, c.startServe, c.issueOperatorKey,
-	} {
+	return c.take(ctx, c.startPostgres, c.startRedis)
+}
+
+// take takes the steps of a start, and closes the cluster if one fails.
+func (c *Cluster) take(ctx context.Context, steps ...func(context.Context) error) (*Cluster, error) {
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			c.Close()
 			return nil, err
