@@ -5,6 +5,7 @@ WEB_ARGS ?=
 
 NPM = scripts/with.sh node -- npm --prefix web
 WEB_PACKAGES = web/node_modules/.package-lock.json
+TEST_PACKAGES = web/tests/node_modules/.package-lock.json
 WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
@@ -29,6 +30,9 @@ $(WEB_APP): $(WEB_SOURCES)
 $(WEB_PACKAGES): web/package-lock.json
 	$(NPM) ci --ignore-scripts
 
+$(TEST_PACKAGES): web/tests/package-lock.json
+	$(NPM)/tests ci --ignore-scripts
+
 run: stores build
 	@exec bin/waypost up $(ARGS)
 
@@ -39,8 +43,8 @@ test: test-go test-web
 test-go: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) scripts/with.sh curl pebble -- go test -trimpath -vet=off -count=1 ./... $(ARGS)
 
-test-web: stores build $(WEB_PACKAGES)
-	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM) test -- $(WEB_ARGS)
+test-web: stores build $(TEST_PACKAGES)
+	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)
 
 SCALE_TOOLS = curl redis pgbouncer promtool
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)
@@ -60,7 +64,7 @@ check-generated:
 	scripts/check-generated.sh
 
 # The linter's cache holds absolute paths, so one shared with another checkout gives wrong results.
-lint: go $(WEB_PACKAGES)
+lint: go $(WEB_PACKAGES) $(TEST_PACKAGES)
 	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' scripts/with.sh golangci-lint -- golangci-lint run
 	scripts/with.sh shellcheck -- shellcheck scripts/*.sh deploy/*/*.sh .ci/run
 	$(NPM) run --silent lint

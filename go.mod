@@ -169,4 +169,7 @@ require (
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
 
-ignore ./web/node_modules
+ignore (
+	./web/node_modules
+	./web/tests/node_modules
+)

@@ -14,9 +14,9 @@ test("after a restore without its journal, an owner resets their password by mai
   test.slow();
   const root = await mkdtemp(path.join(tmpdir(), "waypost-web-"));
   await chmod(root, 0o711);
-  const [original, copy, file] = ["original", "copy", "backup"].map((name) => path.join(root, name));
-  const waypost = (...args) => execFileSync(binary, args, { stdio: "pipe" }).toString();
-  const up = (folder) =>
+  const [original, copy, file] = [path.join(root, "original"), path.join(root, "copy"), path.join(root, "backup")];
+  const waypost = (...args: string[]) => execFileSync(binary, args, { stdio: "pipe" }).toString();
+  const up = (folder: string) =>
     start(
       binary,
       ["up", "--data", folder, "--api-port", "0", "--redirect-port", "0"],

@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
+import axe from "axe-core";
 import { apiOf } from "./api";
 import { type Stack, startStack } from "./stack";
 
@@ -101,14 +101,7 @@ export async function checkScreen(page: Page, name: string) {
         caret: "initial",
       });
 
-    // Legacy mode only gives up checking frames, such as a page's preview, and saves opening a second page.
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ["violations"] })
-      .analyze();
-    const found = violations.flatMap(({ id, nodes }) =>
-      nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-    );
+    const found = await violationsOn(page);
     expect.soft(found, `${name}, ${colorScheme}`).toEqual([]);
     expect
       .soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name}'s width`)
@@ -116,4 +109,19 @@ export async function checkScreen(page: Page, name: string) {
   }
   await page.setViewportSize(desktop);
   await page.emulateMedia({ colorScheme: "light" });
+}
+
+/** axe is large, so a page is given it only once. */
+async function violationsOn(page: Page) {
+  if (await page.evaluate(() => !("axe" in window))) await page.evaluate(axe.source);
+  return page.evaluate(async () => {
+    // A frame holds a preview of a page that the node draws.
+    const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
+      resultTypes: ["violations"],
+      iframes: false,
+    });
+    return violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
+    );
+  });
 }

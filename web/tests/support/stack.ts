@@ -45,6 +45,7 @@ export async function startStack(settings: Record<string, string> = {}) {
     const all = {
       WAYPOST_RATE_LIMITS: "off",
       WAYPOST_FETCH_DESTINATIONS: "off",
+      WAYPOST_BACKUP_EVERY: "0",
       WAYPOST_CHALLENGE_DIFFICULTY: "500",
       WAYPOST_SMTP_URL: mail.smtpUrl,
       WAYPOST_PAYSTACK_URL: paystack.url,

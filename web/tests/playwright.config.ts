@@ -9,7 +9,7 @@ const chromium = ["chromium", "chromium-browser", "google-chrome", "Google Chrom
 if (!chromium) throw new Error("There is no Chromium on PATH. `make test-web` installs one.");
 
 export default defineConfig({
-  testDir: "tests",
+  outputDir: "../test-results",
   // Each worker runs a stack of its own.
   workers: 2,
   forbidOnly: true,
