@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"waypost/e2e/checker"
 	"waypost/e2e/harness"
-	"waypost/e2e/witness"
 )
 
 // fleet is a harness.Cluster that fails its test on any error.
@@ -66,8 +66,8 @@ func (f *fleet) addNode(env harness.Env) *harness.Service {
 	return node
 }
 
-// load starts a witness on every API and node, and waits until it is under way.
-func (f *fleet) load(options witness.Options) *witness.Witness {
+// load starts a checker on every API and node, and waits until it is under way.
+func (f *fleet) load(options checker.Options) *checker.Checker {
 	f.t.Helper()
 	options.Operator, options.Settings = f.Operator, f.Serve.Env
 	for _, serve := range f.serves {
@@ -76,31 +76,32 @@ func (f *fleet) load(options witness.Options) *witness.Witness {
 	for _, node := range f.nodes {
 		options.Nodes = append(options.Nodes, node.URL)
 	}
-	w, err := witness.Start(f.t.Context(), options)
+	load, err := checker.Start(f.t.Context(), options)
 	require.NoError(f.t, err)
-	f.t.Cleanup(w.Stop)
-	f.awaitProgress(w)
-	return w
+	f.t.Cleanup(load.Stop)
+	f.awaitProgress(load)
+	return load
 }
 
 // awaitProgress waits for about two seconds' worth of writes and redirects.
-func (f *fleet) awaitProgress(w *witness.Witness) {
+func (f *fleet) awaitProgress(load *checker.Checker) {
 	f.t.Helper()
-	writes, redirects := w.Progress()
+	writes, redirects := load.Progress()
 	f.await(func(t require.TestingT) {
-		moreWrites, moreRedirects := w.Progress()
+		moreWrites, moreRedirects := load.Progress()
 		require.Greater(t, moreWrites, writes+40)
 		require.Greater(t, moreRedirects, redirects+200)
 	})
 }
 
-func (f *fleet) requirePromisesKept(w *witness.Witness) witness.Report {
+func (f *fleet) requirePromisesKept(load *checker.Checker) checker.Report {
 	f.t.Helper()
-	report, err := w.Check(f.t.Context())
+	report, err := load.Check(f.t.Context())
 	require.NoError(f.t, err)
 	f.t.Log(report)
-	require.Zero(f.t, len(report.Violations),
-		"violations") //nolint:testifylint // The report shows them, and there may be thousands.
+	if len(report.Violations) > 0 {
+		f.t.FailNow() // The report shows the first few, and there may be thousands.
+	}
 	return report
 }
 
@@ -111,11 +112,11 @@ func (f *fleet) await(check func(require.TestingT)) {
 }
 
 // awaitRedirects is awaitProgress for when no write can succeed.
-func (f *fleet) awaitRedirects(w *witness.Witness) {
+func (f *fleet) awaitRedirects(load *checker.Checker) {
 	f.t.Helper()
-	_, before := w.Progress()
+	_, before := load.Progress()
 	f.await(func(t require.TestingT) {
-		_, redirects := w.Progress()
+		_, redirects := load.Progress()
 		require.Greater(t, redirects, before+200)
 	})
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"waypost/e2e/checker"
 	"waypost/e2e/harness"
-	"waypost/e2e/witness"
 )
 
 func TestEverythingWorksThroughPgBouncer(t *testing.T) {
@@ -25,7 +25,7 @@ func TestEverythingWorksThroughPgBouncer(t *testing.T) {
 	}, harness.Env{"PGBOUNCER": "on"})
 	f.addServe()
 	node := f.addNode(nil)
-	w := f.load(witness.Options{Seed: 3})
+	load := f.load(checker.Options{Seed: 3})
 
 	f.importAndVisit(f.newTenant().Client, node)
 	for _, command := range []string{
@@ -42,7 +42,7 @@ func TestEverythingWorksThroughPgBouncer(t *testing.T) {
 		require.Positive(c, done)
 		require.Equal(c, []int{0, 0}, []int{open, failed})
 	})
-	f.requirePromisesKept(w)
+	f.requirePromisesKept(load)
 	require.NotContains(t, postgres.log.String(), "prepared statement")
 }
 
@@ -64,13 +64,13 @@ func TestAPromotedSynchronousStandbyHasEveryLinkAndClick(t *testing.T) {
 	f.addServe()
 	f.addNode(nil)
 	f.addNode(nil)
-	w := f.load(witness.Options{Seed: 4, WritesPerSecond: 40})
+	load := f.load(checker.Options{Seed: 4, WritesPerSecond: 40})
 
 	require.NoError(t, harness.Crash(t.Context(), primary.Process))
-	f.awaitRedirects(w)
+	f.awaitRedirects(load)
 	runSQL(t.Context(), t, standby.url(), `SELECT pg_promote()`)
-	f.awaitProgress(w)
-	f.requirePromisesKept(w)
+	f.awaitProgress(load)
+	f.requirePromisesKept(load)
 	f.await(func(c require.TestingT) {
 		var waiting int
 		runSQL(t.Context(), c, standby.url(), `
@@ -86,7 +86,7 @@ func TestAStandbyAnswersWithRedisAndThePrimaryBothDown(t *testing.T) {
 	f := startFleet(t, harness.Stores{DatabaseURL: primary.url()}, nil)
 	reader := makeReplicaRole(t, primary, standby)
 	f.addNode(harness.Env{"REDIRECT_REPLICA_URL": reader})
-	w := f.load(witness.Options{Seed: 5})
+	load := f.load(checker.Options{Seed: 5})
 
 	outage := time.Now()
 	f.Redis.Kill()
@@ -107,7 +107,7 @@ func TestAStandbyAnswersWithRedisAndThePrimaryBothDown(t *testing.T) {
 		require.True(c, replayed)
 	})
 	require.NoError(t, harness.Crash(ctx, primary.Process))
-	f.awaitRedirects(w)
+	f.awaitRedirects(load)
 
 	cold := f.addNode(harness.Env{"REDIRECT_REPLICA_URL": reader})
 	for _, node := range f.nodes {
@@ -122,9 +122,9 @@ func TestAStandbyAnswersWithRedisAndThePrimaryBothDown(t *testing.T) {
 	primary.start()
 	f.start(f.Redis, nil)
 	require.NoError(t, f.AwaitProjection(ctx))
-	w.Outage(outage, time.Now())
-	f.awaitProgress(w)
-	f.requirePromisesKept(w)
+	load.Outage(outage, time.Now())
+	f.awaitProgress(load)
+	f.requirePromisesKept(load)
 }
 
 // makeReplicaRole runs the manual's statements, and returns the role's URL on the standby.

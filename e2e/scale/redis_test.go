@@ -11,8 +11,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"waypost/e2e/checker"
 	"waypost/e2e/harness"
-	"waypost/e2e/witness"
 	"waypost/internal/edge/projection"
 	"waypost/internal/local/localstack"
 )
@@ -25,16 +25,16 @@ func (f *fleet) awaitWholeProjection() {
 
 // loseRedisPrimary first cuts off its replicas, so that nodes meet stale ones and the successor lacks the last changes.
 // Only the time from the kill to the rebuild excuses an out-of-date answer.
-func (f *fleet) loseRedisPrimary(w *witness.Witness, primary *redisProcess) {
+func (f *fleet) loseRedisPrimary(load *checker.Checker, primary *redisProcess) {
 	f.t.Helper()
 	primary.cutReplicas(f.t)
-	f.awaitProgress(w)
+	f.awaitProgress(load)
 	killed := time.Now()
 	primary.process.Kill()
 	f.awaitWholeProjection()
-	w.Outage(killed, time.Now())
+	load.Outage(killed, time.Now())
 	f.t.Logf("the projection was whole %s after the kill", time.Since(killed).Round(100*time.Millisecond))
-	f.awaitProgress(w)
+	f.awaitProgress(load)
 }
 
 func (f *fleet) requireRedisEqualsPostgres() {
@@ -53,7 +53,7 @@ func TestRedisCluster(t *testing.T) {
 	}, nil)
 	f.awaitWholeProjection()
 	f.addNode(nil)
-	w := f.load(witness.Options{Seed: 1})
+	load := f.load(checker.Options{Seed: 1})
 	moveAPartition(t, shards)
 	f.awaitWholeProjection()
 	for _, shard := range shards {
@@ -65,10 +65,10 @@ func TestRedisCluster(t *testing.T) {
 		return func(s redisShard) bool { return s.first <= slot && slot <= s.last }
 	}
 	stops, changes := holds(projection.Stops), holds(projection.Changes)
-	f.loseRedisPrimary(w,
+	f.loseRedisPrimary(load,
 		shards[slices.IndexFunc(shards, func(s redisShard) bool { return !stops(s) && !changes(s) })].primary)
-	f.loseRedisPrimary(w, shards[slices.IndexFunc(shards, stops)].primary)
-	f.requirePromisesKept(w)
+	f.loseRedisPrimary(load, shards[slices.IndexFunc(shards, stops)].primary)
+	f.requirePromisesKept(load)
 	f.requireRedisEqualsPostgres()
 }
 
@@ -110,7 +110,7 @@ func TestRedisSentinel(t *testing.T) {
 	}, nil)
 	f.awaitWholeProjection()
 	f.addNode(nil)
-	w := f.load(witness.Options{Seed: 2})
+	load := f.load(checker.Options{Seed: 2})
 	f.await(func(c require.TestingT) { require.True(c, successor.servedLookups(t) || regional.servedLookups(t)) })
 
 	asNode := redis.NewClient(&redis.Options{
@@ -120,20 +120,20 @@ func TestRedisSentinel(t *testing.T) {
 	require.ErrorContains(t, asNode.Do(t.Context(), "sentinel", "failover", "wp").Err(), "NOPERM")
 
 	sentinels[0].process.Kill()
-	f.loseRedisPrimary(w, primary)
-	f.requirePromisesKept(w)
+	f.loseRedisPrimary(load, primary)
+	f.requirePromisesKept(load)
 	f.requireRedisEqualsPostgres()
 
 	regional.awaitPrimary(t)
 	f.nodes = nil
 	f.addNode(harness.Env{"REDIRECT_REDIS_URL": "redis://redirect:reads@" + regional.addr()})
-	w = f.load(witness.Options{Seed: 3})
+	load = f.load(checker.Options{Seed: 3})
 	cut := time.Now()
 	successor.cutReplicas(t)
 	time.Sleep(3 * time.Second) // New links must get 503 meanwhile, never 404.
 	require.NoError(t, successor.Do(t.Context(), "acl", "setuser", "replication", "on").Err())
 	regional.awaitPrimary(t)
-	w.Outage(cut, time.Now())
-	f.awaitProgress(w)
-	f.requirePromisesKept(w)
+	load.Outage(cut, time.Now())
+	f.awaitProgress(load)
+	f.requirePromisesKept(load)
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"waypost/e2e/checker"
 	"waypost/e2e/harness"
-	"waypost/e2e/witness"
 )
 
 const clock = "15:04:05.000"
@@ -22,7 +22,7 @@ type fault struct {
 // chaos deals faults like cards, so that each comes up once before any comes again.
 type chaos struct {
 	*installation
-	witness *witness.Witness
+	checker *checker.Checker
 	random  *rand.Rand
 	end     time.Time
 
@@ -99,12 +99,12 @@ func (c *chaos) episode(ctx context.Context, length time.Duration, faults ...fau
 			continue
 		}
 		if slices.Contains(c.nodes, service) {
-			c.witness.NodeAway(service, began, time.Now())
+			c.checker.NodeAway(service, began, time.Now())
 		}
 	}
 	if err == nil && slices.ContainsFunc(faults, func(f fault) bool { return f.victim == c.Redis }) {
 		err = c.AwaitProjection(ctx)
-		c.witness.Outage(began, time.Now())
+		c.checker.Outage(began, time.Now())
 		fmt.Printf("%s redis is whole again\n", time.Now().Format(clock))
 	}
 	return err
@@ -118,7 +118,7 @@ func (c *chaos) inflict(ctx context.Context, f fault, length time.Duration) erro
 		return harness.Pause(ctx, f.victim.Process)
 	}
 	if c.kills++; slices.Contains(c.nodes, f.victim) {
-		c.witness.KillNode(f.victim)
+		c.checker.KillNode(f.victim)
 		return nil
 	}
 	return harness.Crash(ctx, f.victim.Process)

@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"context"
@@ -21,7 +21,7 @@ const (
 
 // writer makes one write at a time, and changes only the links that it made, so each link's history has one order.
 type writer struct {
-	*Witness
+	*Checker
 	name   int
 	random *rand.Rand
 	count  int
@@ -95,48 +95,48 @@ func (w *writer) reclaim(ctx context.Context) {
 }
 
 // order creates a link. The wallet is topped up only when it is empty, so that it often is.
-func (w *Witness) order(ctx context.Context, api int, name, alias string) (made *link, refusal string) {
+func (c *Checker) order(ctx context.Context, api int, name, alias string) (made *link, refusal string) {
 	input := harness.Object{"url": destination(name), "idempotencyKey": name}
 	if alias != "" {
 		input["alias"] = alias
 	}
-	create := mutation{w.tenant.Key, `mutation($input: LinkCreateInput!) { linkCreate(input: $input) {
+	create := mutation{c.tenant.Key, `mutation($input: LinkCreateInput!) { linkCreate(input: $input) {
 		link { id code shortUrl } resolvableWithinSeconds userErrors { code message } } }`,
 		harness.Object{"input": input}}
 	for round := 0; ; round++ {
-		out, known := w.insist(ctx, api, create)
-		if out.refusal == "INSUFFICIENT_FUNDS" && w.credit(ctx, api, fmt.Sprint(name, "-", round), 10*w.price+1) {
+		out, known := c.insist(ctx, api, create)
+		if out.refusal == "INSUFFICIENT_FUNDS" && c.credit(ctx, api, fmt.Sprint(name, "-", round), 10*c.price+1) {
 			continue
 		}
 		if !known || out.refusal != "" {
 			return nil, out.refusal
 		}
 		if alias != "" && !strings.EqualFold(out.Link.Code, alias) {
-			w.record.violate(Reissued, "the alias %s was asked for, and %s was given", alias, out.Link.Code)
+			c.record.violate(Reissued, "the alias %s was asked for, and %s was given", alias, out.Link.Code)
 		}
 		made = &link{out.Link.ID, out.Link.Code, out.Link.ShortURL, []change{
 			{state{url: destination(name)}, out.window, out.bound()},
 		}}
-		w.record.update(func(r *record) { r.links = append(r.links, made) })
+		c.record.update(func(r *record) { r.links = append(r.links, made) })
 		return made, ""
 	}
 }
 
-func (w *Witness) credit(ctx context.Context, api int, name string, amount int64) bool {
-	out, known := w.insist(ctx, api, mutation{
-		w.options.Operator.Key,
+func (c *Checker) credit(ctx context.Context, api int, name string, amount int64) bool {
+	out, known := c.insist(ctx, api, mutation{
+		c.options.Operator.Key,
 		`mutation($input: WalletCreditInput!) { walletCredit(input: $input) { userErrors { code message } } }`,
 		harness.Object{
-			"input": harness.Object{"tenantId": w.tenant.ID, "amount": amount, "note": "Load", "idempotencyKey": name},
+			"input": harness.Object{"tenantId": c.tenant.ID, "amount": amount, "note": "Load", "idempotencyKey": name},
 		},
 	})
 	if out.refusal != "" {
-		w.record.violate(Refused, "a credit was refused with %s", out.refusal)
+		c.record.violate(Refused, "a credit was refused with %s", out.refusal)
 	}
 	if !known || out.refusal != "" {
 		return false
 	}
-	w.record.update(func(r *record) { r.credited += amount })
+	c.record.update(func(r *record) { r.credited += amount })
 	return true
 }
 

@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"fmt"
@@ -20,6 +20,12 @@ const (
 	Money       Kind = "P6 money"
 	Refused     Kind = "valid write refused"
 	Unsettled   Kind = "did not settle"
+
+	// These are past a budget.
+	NoAnswer    Kind = "P2 visits with no answer"
+	Unavailable Kind = "P2 visits refused"
+	Internal    Kind = "internal errors"
+	Stalled     Kind = "stalls"
 )
 
 // Violation is one broken promise.
@@ -40,11 +46,9 @@ type Report struct {
 	Clicks, MayBeLost, Unanswered int
 	// Excused counts the out-of-date answers that an outage or a stall accounts for.
 	Excused int
-	// Unavailable counts the 503s, and Unexplained says when those came that no outage or stall accounts
-	// for. A 503 is never a wrong answer, so the caller decides how many it will bear.
-	Unavailable int
-	Unexplained []time.Time
-	// Stalls counts the times that the witness itself was not run for 100 ms, and Stalled sums them.
+	// Unavailable counts the 503s, and Unexplained those of them that no outage or stall accounts for.
+	Unavailable, Unexplained int
+	// Stalls counts the times that the checker itself was not run for 100 ms, and Stalled sums them.
 	Stalls  int
 	Stalled time.Duration
 }
@@ -58,8 +62,8 @@ func (r Report) String() string {
 		"%d redirects and %d clicks; %d were in a killed node's last moment, and %d visits got no answer\n",
 		r.Redirects, r.Clicks, r.MayBeLost, r.Unanswered)
 	fmt.Fprintf(&text, "%d out-of-date answers in outages or stalls; %d 503s, %d of them outside\n", r.Excused,
-		r.Unavailable, len(r.Unexplained))
-	fmt.Fprintf(&text, "%d stalls of the witness itself, %s in all\n", r.Stalls, r.Stalled.Round(time.Millisecond))
+		r.Unavailable, r.Unexplained)
+	fmt.Fprintf(&text, "%d stalls of the checker itself, %s in all\n", r.Stalls, r.Stalled.Round(time.Millisecond))
 	fmt.Fprintf(&text, "%d violations\n", len(r.Violations))
 	seen := map[Kind]int{}
 	for _, v := range r.Violations {

@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"net/http"
@@ -17,16 +17,8 @@ const (
 // judgeVisits holds each answer against its link's history.
 func (r *record) judgeVisits(report *Report) {
 	for _, v := range r.visits {
-		switch {
-		case v.answer.Status == 0:
-		case v.answer.Status == http.StatusServiceUnavailable && v.answer.RetryAfter != "":
-			away := slices.ContainsFunc(r.absences, func(a nodeWindow) bool {
-				return a.node == v.node && a.overlaps(v.window)
-			})
-			if report.Unavailable++; !away && !r.disturbed(window{v.from.Add(-recovery), v.to}) {
-				report.Unexplained = append(report.Unexplained, v.from)
-			}
-		default:
+		refused := v.answer.Status == http.StatusServiceUnavailable && v.answer.RetryAfter != ""
+		if v.answer.Status != 0 && !refused {
 			r.judgeAnswer(report, v)
 		}
 	}
@@ -106,7 +98,7 @@ func (r *record) inLastMoment(v visit) bool {
 		// Time in which the machine ran nothing does not count.
 		for _, stall := range slices.Backward(r.stalls) {
 			if stall.overlaps(moment) {
-				moment.from = moment.from.Add(-stall.to.Sub(stall.from))
+				moment.from = moment.from.Add(-stall.length())
 			}
 		}
 		return v.overlaps(moment)

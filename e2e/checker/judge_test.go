@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"net/http"
@@ -90,8 +90,9 @@ func TestANodesAbsenceExplainsOnlyItsOwn503s(t *testing.T) {
 	}}
 	var report Report
 	r.judgeVisits(&report)
-	require.Equal(t, []time.Time{at(5.5), at(6.2)}, report.Unexplained)
-	require.Equal(t, []Kind{Stale}, kinds(report))
+	r.judgeBudgets(&report, 0)
+	require.Equal(t, 2, report.Unexplained)
+	require.Equal(t, []Kind{Stale, Unavailable}, kinds(report))
 }
 
 func TestTheBooksAreHeldAgainstTheRecord(t *testing.T) {

@@ -1,6 +1,6 @@
-// Package witness owns the clients' side of a test of failure: a seeded, mixed load that keeps its own
+// Package checker owns the clients' side of a test of failure: a seeded, mixed load that keeps its own
 // record of what it was told, and the check of the product's promises against that record.
-package witness
+package checker
 
 import (
 	"cmp"
@@ -33,10 +33,12 @@ type Options struct {
 	WritesPerSecond, VisitsPerSecond int
 	// Patience is how long Check waits for each thing to settle: 90 s by default.
 	Patience time.Duration
+	// Unexplained503s is the budget for 503s outside the declared outages. The other budgets are in budget.go.
+	Unexplained503s int
 }
 
-// Witness is a running load, in a tenant of its own. Its methods are safe for concurrent use.
-type Witness struct {
+// Checker is a running load, in a tenant of its own. Its methods are safe for concurrent use.
+type Checker struct {
 	options Options
 	tenant  harness.Tenant
 	price   int64
@@ -48,59 +50,59 @@ type Witness struct {
 }
 
 // Start makes a tenant and its first links, and then runs the load until Stop, or until ctx ends.
-func Start(ctx context.Context, o Options) (*Witness, error) {
+func Start(ctx context.Context, o Options) (*Checker, error) {
 	if len(o.APIs) == 0 || len(o.Nodes) == 0 {
-		return nil, errors.New("a witness needs an API and a node")
+		return nil, errors.New("a checker needs an API and a node")
 	}
 	o.WritesPerSecond, o.VisitsPerSecond = cmp.Or(o.WritesPerSecond, 20), cmp.Or(o.VisitsPerSecond, 200)
 	o.Patience, o.Operator.APIURL = cmp.Or(o.Patience, 90*time.Second), o.APIs[0]
-	w := &Witness{options: o}
-	if err := w.provision(ctx); err != nil {
-		return nil, fmt.Errorf("make the witness's tenant: %w", err)
+	c := &Checker{options: o}
+	if err := c.provision(ctx); err != nil {
+		return nil, fmt.Errorf("make the checker's tenant: %w", err)
 	}
 	// A call in hand outlives the load, so that its outcome becomes known.
 	calls, abandon := context.WithCancel(ctx)
 	load, stop := context.WithCancel(calls)
-	w.stop, w.abandon = stop, abandon
+	c.stop, c.abandon = stop, abandon
 
 	tooSlow := time.AfterFunc(o.Patience, abandon)
 	defer tooSlow.Stop()
 	for i := range writers {
-		writer := &writer{Witness: w, name: i, random: rand.New(rand.NewPCG(o.Seed, uint64(i)))}
+		writer := &writer{Checker: c, name: i, random: rand.New(rand.NewPCG(o.Seed, uint64(i)))}
 		for range firstLinks {
 			writer.create(calls)
 		}
-		w.repeat(load, writers*time.Second/time.Duration(o.WritesPerSecond), func() { writer.step(calls) })
+		c.repeat(load, writers*time.Second/time.Duration(o.WritesPerSecond), func() { writer.step(calls) })
 	}
-	if problems := w.record.problems(); len(problems) > 0 {
-		w.Stop()
+	if problems := c.record.problems(); len(problems) > 0 {
+		c.Stop()
 		return nil, fmt.Errorf("make the first links: %s", problems[0])
 	}
 	visitors := visitorsPerNode * len(o.Nodes)
 	for i := range visitors {
 		random, node := rand.New(rand.NewPCG(o.Seed, uint64(writers+i))), o.Nodes[i%len(o.Nodes)]
-		w.repeat(load, time.Duration(visitors)*time.Second/time.Duration(o.VisitsPerSecond), func() {
-			w.visit(calls, node, w.record.pick(random))
+		c.repeat(load, time.Duration(visitors)*time.Second/time.Duration(o.VisitsPerSecond), func() {
+			c.visit(calls, node, c.record.pick(random))
 		})
 	}
-	w.watchStalls(load)
-	return w, nil
+	c.watchStalls(load)
+	return c, nil
 }
 
-func (w *Witness) provision(ctx context.Context) (err error) {
-	if w.tenant, err = w.options.Operator.NewTenant(ctx, "Witness", 0); err != nil {
+func (c *Checker) provision(ctx context.Context) (err error) {
+	if c.tenant, err = c.options.Operator.NewTenant(ctx, "Checker", 0); err != nil {
 		return err
 	}
 	var tenant struct {
 		Wallet struct{ PricePerLink struct{ Amount int64 } }
 	}
-	err = w.tenant.Do(ctx, `{ tenant { wallet { pricePerLink { amount } } } }`, nil, &tenant)
-	w.price = tenant.Wallet.PricePerLink.Amount
+	err = c.tenant.Do(ctx, `{ tenant { wallet { pricePerLink { amount } } } }`, nil, &tenant)
+	c.price = tenant.Wallet.PricePerLink.Amount
 	return err
 }
 
-func (w *Witness) repeat(ctx context.Context, every time.Duration, step func()) {
-	w.running.Go(func() {
+func (c *Checker) repeat(ctx context.Context, every time.Duration, step func()) {
+	c.running.Go(func() {
 		ticks := time.NewTicker(every)
 		defer ticks.Stop()
 		for ctx.Err() == nil {
@@ -114,49 +116,52 @@ func (w *Witness) repeat(ctx context.Context, every time.Duration, step func()) 
 }
 
 // watchStalls notes when this process was itself not run. No bound can be asked of a machine in that state.
-func (w *Witness) watchStalls(ctx context.Context) {
+func (c *Checker) watchStalls(ctx context.Context) {
 	const tick, stall = 10 * time.Millisecond, 100 * time.Millisecond
 	last := time.Now()
-	w.repeat(ctx, tick, func() {
+	c.record.update(func(r *record) { r.load = window{last, last} })
+	c.repeat(ctx, tick, func() {
 		now := time.Now()
-		if now.Sub(last) >= tick+stall {
-			w.record.update(func(r *record) { r.stalls = append(r.stalls, window{last, now}) })
-		}
+		c.record.update(func(r *record) {
+			if r.load.to = now; now.Sub(last) >= tick+stall {
+				r.stalls = append(r.stalls, window{last, now})
+			}
+		})
 		last = now
 	})
 }
 
 // Outage declares a time in which nodes could not hear of changes: Redis was unreachable or being
-// rebuilt, or a node was cut off. It excuses an out-of-date answer until the change's bound has passed
-// again, and nothing else.
-func (w *Witness) Outage(from, to time.Time) {
-	w.record.update(func(r *record) { r.outages = append(r.outages, window{from, to}) })
+// rebuilt, or a node was cut off. It excuses 503s, and an out-of-date answer until the change's bound has
+// passed again.
+func (c *Checker) Outage(from, to time.Time) {
+	c.record.update(func(r *record) { r.outages = append(r.outages, window{from, to}) })
 }
 
-// NodeAway declares a time in which a node was paused, or not yet ready. It explains that node's 503s
-// to the visits in hand, and excuses no out-of-date answer.
-func (w *Witness) NodeAway(node *harness.Service, from, to time.Time) {
-	w.record.update(func(r *record) { r.absences = append(r.absences, nodeWindow{node.URL, window{from, to}}) })
+// NodeAway declares a time in which a node was dead, paused or not yet ready. It explains that node's 503s and
+// silence, and excuses no out-of-date answer.
+func (c *Checker) NodeAway(node *harness.Service, from, to time.Time) {
+	c.record.update(func(r *record) { r.absences = append(r.absences, nodeWindow{node.URL, window{from, to}}) })
 }
 
 // KillNode kills a node, which may lose the clicks of its last 100 ms.
-func (w *Witness) KillNode(node *harness.Service) {
+func (c *Checker) KillNode(node *harness.Service) {
 	from := time.Now()
 	node.Kill()
-	w.record.update(func(r *record) { r.kills = append(r.kills, nodeWindow{node.URL, window{from, time.Now()}}) })
+	c.record.update(func(r *record) { r.kills = append(r.kills, nodeWindow{node.URL, window{from, time.Now()}}) })
 }
 
 // Progress counts the writes acknowledged and the redirects served so far.
-func (w *Witness) Progress() (writes, redirects int) {
-	w.record.update(func(r *record) { writes, redirects = r.writes, r.redirects })
+func (c *Checker) Progress() (writes, redirects int) {
+	c.record.update(func(r *record) { writes, redirects = r.writes, r.redirects })
 	return writes, redirects
 }
 
 // Stop ends the load, and waits until the outcome of each write is known, for which an API must be up.
 // It may be called again.
-func (w *Witness) Stop() {
-	w.stop()
-	defer w.abandon()
-	defer time.AfterFunc(w.options.Patience, w.abandon).Stop()
-	w.running.Wait()
+func (c *Checker) Stop() {
+	c.stop()
+	defer c.abandon()
+	defer time.AfterFunc(c.options.Patience, c.abandon).Stop()
+	c.running.Wait()
 }

@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"context"
@@ -20,12 +20,12 @@ type listedLink struct {
 	Clicks         int
 }
 
-func (w *Witness) readBooks(ctx context.Context) (books, error) {
+func (c *Checker) readBooks(ctx context.Context) (books, error) {
 	var tenant struct {
 		Stats  struct{ Clicks int }
 		Wallet struct{ Balance, Debt struct{ Amount int64 } }
 	}
-	if err := w.tenant.Do(ctx, `{ tenant { stats { clicks } wallet { balance { amount } debt { amount } } } }`, nil,
+	if err := c.tenant.Do(ctx, `{ tenant { stats { clicks } wallet { balance { amount } debt { amount } } } }`, nil,
 		&tenant); err != nil {
 		return books{}, fmt.Errorf("read the tenant: %w", err)
 	}
@@ -38,7 +38,7 @@ func (w *Witness) readBooks(ctx context.Context) (books, error) {
 				EndCursor   string
 			}
 		}
-		err := w.tenant.Do(ctx, `query($after: Cursor) { links(first: 250, after: $after) {
+		err := c.tenant.Do(ctx, `query($after: Cursor) { links(first: 250, after: $after) {
 			edges { node { id url state clicks } } pageInfo { hasNextPage endCursor } } }`, variables, &page)
 		if err != nil {
 			return books{}, fmt.Errorf("list the links: %w", err)

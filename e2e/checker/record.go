@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"fmt"
@@ -22,9 +22,14 @@ type record struct {
 	outages, stalls   []window
 	kills, absences   []nodeWindow
 	writes, redirects int
+	internalErrors    []time.Time
+	// load is from the start of the load to its end.
+	load window
 }
 
 type window struct{ from, to time.Time }
+
+func (w window) length() time.Duration { return w.to.Sub(w.from) }
 
 func (w window) overlaps(other window) bool {
 	return !w.from.After(other.to) && !other.from.After(w.to)

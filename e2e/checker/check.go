@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"context"
@@ -13,34 +13,32 @@ const countedWithin = 3 * time.Second
 
 // Check stops the load, waits for the installation to settle, and holds it against the record. Every
 // API, node and shipper must be running again. The error is for a check that could not be made.
-func (w *Witness) Check(ctx context.Context) (Report, error) {
-	w.Stop()
-	r := &w.record
+func (c *Checker) Check(ctx context.Context) (Report, error) {
+	c.Stop()
+	r := &c.record
 	report := Report{Violations: r.problems()}
-	w.awaitAnswers(ctx, &report)
+	c.awaitAnswers(ctx, &report)
 	r.judgeVisits(&report)
+	r.judgeBudgets(&report, c.options.Unexplained503s)
 	r.judgeCodes(&report)
-	if err := w.awaitBooks(ctx, &report); err != nil {
+	if err := c.awaitBooks(ctx, &report); err != nil {
 		return report, err
 	}
-	if _, err := harness.Run(ctx, w.options.Settings, "wallet", "verify"); err != nil {
+	if _, err := harness.Run(ctx, c.options.Settings, "wallet", "verify"); err != nil {
 		report.violate(Money, "%v", err)
 	}
 	report.Links, report.Writes, report.Visits, report.Redirects = len(r.links), r.writes, len(r.visits), r.redirects
-	for _, stall := range r.stalls {
-		report.Stalls, report.Stalled = report.Stalls+1, report.Stalled+stall.to.Sub(stall.from)
-	}
 	return report, ctx.Err()
 }
 
 // awaitAnswers visits every link at every node, until it gets the link's last state.
-func (w *Witness) awaitAnswers(ctx context.Context, report *Report) {
-	deadline := time.Now().Add(w.options.Patience)
-	for _, node := range w.options.Nodes {
-		waiting := slices.Clone(w.record.links)
+func (c *Checker) awaitAnswers(ctx context.Context, report *Report) {
+	deadline := time.Now().Add(c.options.Patience)
+	for _, node := range c.options.Nodes {
+		waiting := slices.Clone(c.record.links)
 		for {
 			waiting = slices.DeleteFunc(waiting, func(l *link) bool {
-				return w.visit(ctx, node, l) == l.latest().answer()
+				return c.visit(ctx, node, l) == l.latest().answer()
 			})
 			if len(waiting) == 0 || !pause(ctx, deadline) {
 				break
@@ -64,14 +62,14 @@ func (r *record) judgeCodes(report *Report) {
 
 // awaitBooks reads the books until they agree with the record and have stood still for as long as a click
 // takes to show, so that one which is counted twice is not missed for being late.
-func (w *Witness) awaitBooks(ctx context.Context, report *Report) error {
-	deadline := time.Now().Add(w.options.Patience)
+func (c *Checker) awaitBooks(ctx context.Context, report *Report) error {
+	deadline := time.Now().Add(c.options.Patience)
 	clicks, since := -1, time.Now()
 	for {
 		var found Report
-		b, err := w.readBooks(ctx)
+		b, err := c.readBooks(ctx)
 		if err == nil {
-			w.record.judgeBooks(&found, b, w.price)
+			c.record.judgeBooks(&found, b, c.price)
 		}
 		if err != nil || b.clicks != clicks {
 			clicks, since = b.clicks, time.Now()

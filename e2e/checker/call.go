@@ -1,4 +1,4 @@
-package witness
+package checker
 
 import (
 	"context"
@@ -29,7 +29,7 @@ func request(ctx context.Context, call func(context.Context) error) (int, error)
 	return int(sent.Load()), err
 }
 
-func (w *Witness) visit(ctx context.Context, node string, l *link) harness.Answer {
+func (c *Checker) visit(ctx context.Context, node string, l *link) harness.Answer {
 	v := visit{link: l, node: node, window: window{from: time.Now()}}
 	sent, err := request(ctx, func(ctx context.Context) (err error) {
 		v.answer, err = harness.Visit(ctx, node, l.shortURL, nil)
@@ -38,7 +38,7 @@ func (w *Witness) visit(ctx context.Context, node string, l *link) harness.Answe
 	if v.to, v.unanswered = time.Now(), sent-1; err != nil {
 		v.answer, v.unanswered = harness.Answer{}, sent
 	}
-	w.record.update(func(r *record) {
+	c.record.update(func(r *record) {
 		if r.visits = append(r.visits, v); v.answer.Status == http.StatusFound {
 			r.redirects++
 		}
@@ -66,14 +66,14 @@ type outcome struct {
 func (o outcome) bound() time.Duration { return time.Duration(o.ResolvableWithinSeconds) * time.Second }
 
 // insist sends a mutation to one API after another until its outcome is known. It fails only if ctx ends.
-func (w *Witness) insist(ctx context.Context, firstAPI int, m mutation) (outcome, bool) {
+func (c *Checker) insist(ctx context.Context, firstAPI int, m mutation) (outcome, bool) {
 	out := outcome{window: window{from: time.Now()}}
 	for api := firstAPI; ; api++ {
-		client := harness.Client{APIURL: w.options.APIs[api%len(w.options.APIs)], Key: m.key}
+		client := harness.Client{APIURL: c.options.APIs[api%len(c.options.APIs)], Key: m.key}
 		sent, err := request(ctx, func(ctx context.Context) error { return client.Do(ctx, m.query, m.variables, &out) })
 		out.to = time.Now()
 		if err == nil {
-			w.record.update(func(r *record) { r.writes++ })
+			c.record.update(func(r *record) { r.writes++ })
 			return out, true
 		}
 		refused, answered := errors.AsType[*harness.APIError](err)
@@ -81,10 +81,13 @@ func (w *Witness) insist(ctx context.Context, firstAPI int, m mutation) (outcome
 			out.refusal = refused.Code
 			return out, true
 		}
+		if answered && refused.Code == "INTERNAL" {
+			c.record.update(func(r *record) { r.internalErrors = append(r.internalErrors, out.to) })
+		}
 		out.doubtful = out.doubtful || sent > 0
 		select {
 		case <-ctx.Done():
-			w.record.violate(Unsettled, "the outcome of a write never became known: %v: %v", m.variables, err)
+			c.record.violate(Unsettled, "the outcome of a write never became known: %v: %v", m.variables, err)
 			return out, false
 		case <-time.After(retryPause):
 		}
