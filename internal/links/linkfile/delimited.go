@@ -7,17 +7,19 @@ import (
 	"strings"
 )
 
-// delimited is CSV and its kin. It is not read by encoding/csv, where a quote that is never closed
-// takes the following rows with it, a lone CR ends no line, and a line has no bound.
+// delimited is CSV and its kin.
 type delimited struct {
 	text textFile
-	// separator is a line break, which no line contains, if there is only one column.
+	// separator is noSeparator if there is only one column.
 	separator string
 	// width is how many cells most records have, or 0 while that is unknown.
 	width int
 	// own means that we wrote the file, so a cell of many lines is what it seems.
 	own bool
 }
+
+// noSeparator is a code point that Unicode keeps out of all text.
+const noSeparator = "\uffff"
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=([^\w\s"]|\t)"?[,;\t]*(?:[\r\n]|$)`)
 
@@ -27,7 +29,7 @@ var codeFence = regexp.MustCompile("^```\\w*\\s*$")
 // newDelimited takes the separator that gives the best header, or else the most even rows.
 func newDelimited(ctx context.Context, text textFile, start []byte) *delimited {
 	candidates := []string{"\t", ";", ",", "|"}
-	best, bestScore := &delimited{separator: "\n", width: 1}, 0
+	best, bestScore := &delimited{separator: noSeparator, width: 1}, 0
 	if declared := separatorLine.FindSubmatch(start); declared != nil {
 		candidates, bestScore = []string{string(declared[1])}, -1
 	}
@@ -89,7 +91,7 @@ func (d *delimited) scan(ctx context.Context, each func(record) error) error {
 			return in.err()
 		}
 		r := record{line: in.number}
-		cells, used := d.parse(in)
+		cells, used := parseRecord(in, d.separator)
 		switch {
 		case first.overlong:
 			r.problem, used = "The line is longer than 1 MB.", 1
@@ -125,71 +127,4 @@ func (d *delimited) swallows(in *lines, cells []string, used int) bool {
 		}
 	}
 	return false
-}
-
-// parse returns the next record's cells and how many lines they take, or nil if its quotes are broken.
-func (d *delimited) parse(in *lines) ([]string, int) {
-	current, _ := in.peek(0)
-	c := cursor{in: in, rest: strings.TrimPrefix(current.text, "\ufeff"), ending: current.ending, used: 1}
-	cells := make([]string, 0, d.width)
-	for {
-		text, after, more := strings.Cut(c.rest, d.separator)
-		if opened, quoted := strings.CutPrefix(strings.TrimLeft(c.rest, " "), `"`); quoted {
-			c.rest = opened
-			startedOn := c.used
-			cell, closed := c.quoted()
-			if !closed {
-				return nil, 0
-			}
-			stray, afterQuote, moreAfterQuote := strings.Cut(c.rest, d.separator)
-			switch {
-			case trim(stray) == "":
-				text, after, more = cell, afterQuote, moreAfterQuote
-			case c.used > startedOn || strings.Contains(cell, d.separator):
-				return nil, 0
-			} // Otherwise the text only begins with a quoted word.
-		}
-		cells = append(cells, text)
-		if len(cells) > maxColumns && c.used > 1 {
-			return nil, 0
-		}
-		if !more || len(cells) > maxColumns {
-			return cells, c.used
-		}
-		c.rest = after
-	}
-}
-
-// cursor is a place in a record.
-type cursor struct {
-	in           *lines
-	rest, ending string
-	used, size   int
-}
-
-const maxRecordLines = 10_000
-
-// quoted reads up to a closing quote.
-func (c *cursor) quoted() (cell string, closed bool) {
-	var text strings.Builder
-	for {
-		part, after, found := strings.Cut(c.rest, `"`)
-		text.WriteString(part)
-		switch {
-		case found && strings.HasPrefix(after, `"`):
-			text.WriteByte('"')
-			c.rest = after[1:]
-		case found:
-			c.rest = after
-			return text.String(), true
-		default:
-			next, ok := c.in.peek(c.used)
-			if c.size += len(next.text); !ok || c.size > maxRecordBytes || c.used == maxRecordLines {
-				return "", false
-			}
-			text.WriteString(c.ending)
-			c.rest, c.ending = next.text, next.ending
-			c.used++
-		}
-	}
 }

@@ -39,7 +39,7 @@ func CheckSize(ctx context.Context, file *os.File) error {
 	for _, t := range doc.tables {
 		switch t := t.(type) {
 		case *worksheet:
-			err = t.checkSize(ctx)
+			err = t.checkSize()
 		case *delimited:
 			err = checkCount(ctx, t.text, "\r\n", func(count func() error) error {
 				return t.scan(ctx, func(record) error { return count() })

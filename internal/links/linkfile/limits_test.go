@@ -6,10 +6,12 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"waypost/internal/core/fault"
 )
@@ -36,10 +38,19 @@ func zipOf(t *testing.T, parts map[string]string, declared map[string]uint64) st
 	return out.String()
 }
 
+const relationKinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+func relationTo(kind, target string) string {
+	return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` +
+		`<Relationship Id="a" Type="` + relationKinds + "/" + kind + `" Target="` + target + `"/></Relationships>`
+}
+
 func sheetParts(sheet string) map[string]string {
 	return map[string]string{
-		"xl/workbook.xml":            `<workbook><sheets><sheet r:id="a"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="a" Type="x/worksheet" Target="/xl/s.xml"/></Relationships>`,
+		"_rels/.rels": relationTo("officeDocument", "xl/workbook.xml"),
+		"xl/workbook.xml": `<workbook xmlns="` + excelize.NameSpaceSpreadSheet.Value + `" xmlns:r="` + relationKinds +
+			`"><sheets><sheet name="Links" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels": relationTo("worksheet", "/xl/s.xml"),
 		"xl/s.xml":                   sheet,
 	}
 }
@@ -108,4 +119,33 @@ func TestReadStopsWhenTold(t *testing.T) {
 		cancel()
 		require.ErrorIs(t, Read(ctx, fileOf(t, content), Options{}, nil), context.Canceled)
 	}
+}
+
+func TestWorkbookThatWouldFillMemoryIsRefused(t *testing.T) {
+	temp := t.TempDir()
+	with := func(cells, part, content string) *os.File {
+		parts := sheetParts("<worksheet><sheetData><row>" + cells + "</row></sheetData></worksheet>")
+		parts[part] = content
+		return fileOf(t, zipOf(t, parts, nil))
+	}
+	const shared = `<c t="s"><v>0</v></c>`
+	text := func(runs int) string {
+		return `<sst xmlns="` + excelize.NameSpaceSpreadSheet.Value + `"><si>` +
+			strings.Repeat("<r><t>"+strings.Repeat("a", 1<<10)+"</t></r>", runs) + "</si></sst>"
+	}
+	files := map[*os.File]error{
+		with(shared, stringsPart, text(5<<10)):                                    errDamaged,
+		with(strings.Repeat(shared, 1000), stringsPart, text(900)):                errTooComplex,
+		with(shared+`<c t="s"><v>1</v></c>`, stringsPart, text(1)):                errDamaged,
+		with("", "xl/styles.xml", strings.Repeat(" ", maxHeldBytes/16)):           errTooComplex,
+		with("", "xl/media/image1.png", strings.Repeat(" ", maxHeldBytes/16)):     errEmpty,
+		with(strings.Repeat("<a>", 2*maxRecordBytes), "xl/media/image1.png", " "): errDamaged,
+	}
+	t.Setenv("TMPDIR", temp)
+	for file, want := range files {
+		require.ErrorContains(t, Read(t.Context(), file, Options{}, nil), want.Error())
+	}
+	left, err := os.ReadDir(temp)
+	require.NoError(t, err)
+	require.Empty(t, left)
 }

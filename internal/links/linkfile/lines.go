@@ -19,13 +19,15 @@ type lines struct {
 	ahead   []line
 	// number is that of the line at peek(0).
 	number int
+	// buffer saves each record's csv.Reader from making one.
+	buffer *bufio.Reader
 }
 
 func newLines(text io.Reader) *lines {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, 64<<10), 2*maxRecordBytes)
 	scanner.Split(splitLine)
-	return &lines{scanner: scanner, number: 1}
+	return &lines{scanner: scanner, number: 1, buffer: bufio.NewReader(nil)}
 }
 
 // splitLine keeps the ending, and gives a line that is too long in pieces without one.

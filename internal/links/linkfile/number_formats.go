@@ -1,53 +1,54 @@
 package linkfile
 
 import (
-	"context"
-	"encoding/xml"
 	"regexp"
 	"strings"
+
+	"github.com/xuri/excelize/v2"
 )
 
-func (b *workbook) loadFormats(ctx context.Context) error {
-	custom, inCellStyles := map[int]numberFormat{}, false
-	return b.elements(ctx, "xl/styles.xml", func(e xml.StartElement) error {
-		switch id := number(attribute(e, "numFmtId")); e.Name.Local {
-		case "numFmt":
-			if _, known := custom[id]; !known && len(custom) < maxListed {
-				custom[id] = formatOf(id, attribute(e, "formatCode"))
-			}
-		case "cellXfs", "cellStyleXfs":
-			inCellStyles = e.Name.Local == "cellXfs"
-		case "xf":
-			if inCellStyles && len(b.formats) < maxListed {
-				format, isCustom := custom[id]
-				if !isCustom {
-					format = formatOf(id, "")
-				}
-				b.formats = append(b.formats, format)
-			}
-		}
-		return nil
-	})
+// dateFormat names a locale, or excelize searches all of them for each date, which doubles the time.
+const dateFormat = "[$-409]yyyy-mm-dd hh:mm:ss"
+
+// isDayZero is true of 0 in dateFormat, which some programs write for no date.
+func isDayZero(text string) bool {
+	return text == "1900-01-00 00:00:00" || text == "1904-01-01 00:00:00"
 }
 
-// numberFormat is as much of a cell's format as changes what its number means.
-type numberFormat struct {
-	isDate bool
-	// digits is the length that zeros pad it to.
-	digits int
-}
+var builtInDates = []int{14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58}
 
 var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 
-func formatOf(id int, code string) numberFormat {
-	switch {
-	case code == "":
-		return numberFormat{
-			isDate: id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 31 || id == 36 || id >= 50 && id <= 58,
-		}
-	case strings.Trim(code, "0") == "":
-		return numberFormat{digits: min(len(code), 64)}
-	default:
-		return numberFormat{isDate: strings.ContainsAny(formatLiterals.ReplaceAllString(code, ""), "dyDY")}
+// simplifyFormats has excelize write dates in a way that cannot be misread, keep the zeros that pad
+// a code, and give other numbers as they are stored.
+func (b *workbook) simplifyFormats() error {
+	styles := b.file.Styles
+	if styles.CellXfs == nil {
+		return nil
 	}
+	dateStyle, err := b.file.NewStyle(&excelize.Style{CustomNumFmt: new(dateFormat)})
+	if err != nil || styles.NumFmts == nil {
+		return errDamaged
+	}
+	// Whatever is not listed becomes 0, which is General.
+	simpler, date := map[int]int{}, *styles.CellXfs.Xf[dateStyle].NumFmtID
+	for _, id := range builtInDates {
+		simpler[id] = date
+	}
+	for _, format := range styles.NumFmts.NumFmt {
+		switch id, code := format.NumFmtID, format.FormatCode; {
+		case strings.Trim(code, "0") == "" && len(code) > 1 && len(code) <= 64:
+			simpler[id] = id
+		case strings.ContainsAny(formatLiterals.ReplaceAllString(code, ""), "dyDY"):
+			simpler[id] = date
+		default:
+			simpler[id], format.FormatCode = 0, "General"
+		}
+	}
+	for _, style := range styles.CellXfs.Xf {
+		if style.NumFmtID != nil {
+			*style.NumFmtID = simpler[*style.NumFmtID]
+		}
+	}
+	return nil
 }

@@ -62,3 +62,25 @@ func TestWorkbook(t *testing.T) {
 		}, read(t, content))
 	}
 }
+
+func TestWorkbookLosesNothingToAFormat(t *testing.T) {
+	book := excelize.NewFile()
+	do := func(err error) { require.NoError(t, err) }
+	do(book.SetSheetRow("Sheet1", "A1", &[]any{"Code", "URL", "Title", "Expires", "Clicks"}))
+	do(book.SetSheetRow("Sheet1", "A2", &[]any{1234567890123456, "https://a.example/", "1E+15", 0, 12500}))
+	do(book.SetSheetRow("Sheet1", "A3", &[]any{"b", "https://b.example/", "0012", 45355.999999, 3}))
+	for column, format := range map[string]string{"C": "dd/mm", "D": "mmm yy", "E": `0.0,"k"`} {
+		id, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		do(err)
+		do(book.SetCellStyle("Sheet1", column+"1", column+"3", id))
+	}
+	content, err := book.WriteToBuffer()
+	do(err)
+	require.Equal(t, []Row{
+		{Line: 2, Code: "1234567890123456", URL: "https://a.example/", Title: "1E+15", Clicks: new(int64(12500))},
+		{
+			Line: 3, Code: "b", URL: "https://b.example/", Title: "0012", Clicks: new(int64(3)),
+			ExpiresAt: new(time.Date(2024, time.March, 5, 0, 0, 0, 0, time.UTC)),
+		},
+	}, read(t, content.String()))
+}

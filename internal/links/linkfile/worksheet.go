@@ -2,195 +2,195 @@ package linkfile
 
 import (
 	"context"
-	"encoding/xml"
 	"errors"
+	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // worksheet is one of a workbook's sheets.
 type worksheet struct {
 	book       *workbook
-	part       string
-	hyperlinks map[place]string
+	name, part string
+	// targets are where cells link to, and texts stand in for what excelize makes of them.
+	targets, texts map[place]string
 }
 
-// place counts its row from 1 and its column from 0.
-type place struct{ row, column int }
+// place counts from 1.
+type place struct{ column, row int }
 
 // placeOf reads a reference such as "B7".
 func placeOf(reference string) place {
-	column := 0
-	for reference != "" && reference[0] >= 'A' && reference[0] <= 'Z' {
-		column, reference = min(column*26+int(reference[0]-'A')+1, 1<<20), reference[1:]
-	}
-	return place{row: number(reference), column: column - 1}
+	letters, row, _ := excelize.SplitCellName(reference)
+	column, _ := excelize.ColumnNameToNumber(letters)
+	return place{column, row}
 }
 
-func (w *worksheet) checkSize(ctx context.Context) error {
-	err := w.book.elements(ctx, w.part, func(e xml.StartElement) error {
-		if _, last, _ := strings.Cut(attribute(e, "ref"), ":"); e.Name.Local == "dimension" &&
-			placeOf(last).row > MaxRows+1 {
-			return errTooManyRows
-		} else if e.Name.Local == "sheetData" {
-			return errEnough
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errEnough) {
-		return err
+func (w *worksheet) checkSize() error {
+	extent, _ := w.book.file.GetSheetDimension(w.name) // A sheet need not declare it.
+	if _, last, _ := strings.Cut(extent, ":"); placeOf(last).row > MaxRows+1 {
+		return errTooManyRows
 	}
-	return w.book.measure(ctx)
-}
-
-// loadHyperlinks takes a pass of its own, since they are listed after the rows.
-func (w *worksheet) loadHyperlinks(ctx context.Context) error {
-	if w.hyperlinks != nil {
-		return nil
+	content, err := w.book.parts[w.part].Open()
+	if err != nil {
+		return errDamaged
 	}
-	w.hyperlinks = map[place]string{}
-	targets := map[string]string{}
-	err := w.book.relations(ctx, w.part, func(id, kind, target string) {
-		if kind == "hyperlink" {
-			targets[id] = target
-		}
-	})
-	if err != nil || len(targets) == 0 {
-		return err
-	}
-	return w.book.elements(ctx, w.part, func(e xml.StartElement) error {
-		target := targets[attribute(e, "id")]
-		if e.Name.Local != "hyperlink" || target == "" {
-			return nil
-		}
-		if fragment := attribute(e, "location"); fragment != "" {
-			target += "#" + fragment
-		}
-		from, to, _ := strings.Cut(attribute(e, "ref"), ":")
-		at := placeOf(from)
-		for last := max(at.row, placeOf(to).row); at.row <= min(last, MaxRows) &&
-			w.book.hyperlinked < maxListed; at.row++ {
-			w.book.hyperlinked++
-			w.hyperlinks[at] = target
-		}
-		return nil
-	})
-}
-
-func (w *worksheet) scan(ctx context.Context, each func(record) error) error {
-	if err := w.book.load(ctx); err != nil {
-		return err
-	}
-	if err := w.loadHyperlinks(ctx); err != nil {
-		return err
-	}
-	reader := sheetReader{worksheet: w}
-	return w.book.tokens(ctx, w.part, func(token xml.Token) error {
-		reader.value.add(token)
-		switch token := token.(type) {
-		case xml.StartElement:
-			reader.start(token)
-		case xml.CharData:
-			if reader.inFormula {
-				reader.formula = string(token)
-			}
-		case xml.EndElement:
-			if reader.inFormula = false; token.Name.Local == "c" {
-				return reader.endCell()
-			} else if token.Name.Local == "row" && !reader.row.blank() {
-				return each(reader.row)
-			}
-		}
-		return nil
-	})
-}
-
-// sheetReader is in the middle of a row.
-type sheetReader struct {
-	*worksheet
-	row           record
-	size          int
-	column, style int
-	kind, formula string
-	inFormula     bool
-	value         cellText
-}
-
-func (r *sheetReader) start(e xml.StartElement) {
-	switch e.Name.Local {
-	case "row":
-		r.row = record{line: max(r.row.line+1, number(attribute(e, "r"))), cells: make([]string, 0, len(r.row.cells))}
-		r.column, r.size = -1, 0
-	case "c":
-		r.column = max(r.column+1, placeOf(attribute(e, "r")).column)
-		r.kind, r.style, r.formula = attribute(e, "t"), number(attribute(e, "s")), ""
-	case "f":
-		r.inFormula = true
-	}
-}
-
-var hyperlinkFormula = regexp.MustCompile(`(?i)^=?HYPERLINK\(\s*"([^"]+)"\s*[,;)]`)
-
-func (r *sheetReader) endCell() (err error) {
-	text := r.value.take()
-	switch {
-	case text == "":
-	case r.kind == "s":
-		if text, err = r.book.strings.at(text); err != nil {
-			return err
-		}
-	case r.kind == "b":
-		text = strconv.FormatBool(text == "1")
-	case r.kind == "" || r.kind == "n":
-		text = r.shown(text)
-	}
-	target := r.hyperlinks[place{r.row.line, r.column}]
-	if r.formula != "" {
-		if parts := hyperlinkFormula.FindStringSubmatch(r.formula); parts != nil {
-			target = parts[1]
-		}
-		// What a spreadsheet made of a text that begins with "=" is worth less than the text.
-		if text == "" && r.kind != "str" || r.kind == "e" && text == "#NAME?" {
-			text = "=" + r.formula
-		}
-	}
-	if text == "" || r.column < 0 || r.column >= maxColumns {
-		return nil
-	}
-	if r.size += len(text); r.size > maxRecordBytes {
-		r.row.problem = "The row is longer than 1 MB."
-		return nil
-	}
-	r.row.cells = append(append(r.row.cells, make([]string, max(0, r.column-len(r.row.cells)))...), text)
-	if target != "" {
-		if r.row.targets == nil {
-			r.row.targets = map[int]string{}
-		}
-		r.row.targets[r.column] = target
+	if _, err = io.Copy(io.Discard, content); errors.Join(err, content.Close()) != nil {
+		return errDamaged
 	}
 	return nil
 }
 
-// shown writes a number as the sheet shows it, and a date in a way that cannot be misread.
-func (r *sheetReader) shown(stored string) string {
-	n, err := strconv.ParseFloat(stored, 64)
+func (w *worksheet) scan(ctx context.Context, each func(record) error) error {
+	if err := w.survey(ctx); err != nil {
+		return err
+	}
+	rows, err := w.book.file.Rows(w.name)
 	if err != nil {
-		return stored
+		return errDamaged
 	}
-	var format numberFormat
-	if r.style >= 0 && r.style < len(r.book.formats) {
-		format = r.book.formats[r.style]
-	}
-	if format.isDate && n >= 1 && n < 3e6 {
-		if r.book.from1904 {
-			n += 1462
+	defer rows.Close()
+	for line := 1; ctx.Err() == nil && rows.Next(); line++ {
+		cells, err := rows.Columns()
+		if err != nil {
+			return errDamaged
 		}
-		return fromSerial(n).Round(time.Second).Format(time.DateTime)
+		if r := w.record(line, cells); !r.blank() {
+			if err := each(r); err != nil {
+				return err
+			}
+		}
 	}
-	if strings.ContainsAny(stored, ".eE") {
-		stored = strconv.FormatFloat(n, 'f', -1, 64)
+	if rows.Error() != nil {
+		return errDamaged
 	}
-	return strings.Repeat("0", max(0, format.digits-len(stored))) + stored
+	return ctx.Err()
+}
+
+func (w *worksheet) record(line int, cells []string) record {
+	r, size := record{line: line, targets: map[int]string{}}, 0
+	for i, text := range cells[:min(len(cells), maxColumns)] {
+		at := place{i + 1, line}
+		if exact, ok := w.texts[at]; ok {
+			text = exact
+		} else if isDayZero(text) {
+			text = "0"
+		}
+		if size += len(text); size > maxRecordBytes {
+			r.problem = "The row is longer than 1 MB."
+			break
+		}
+		if r.cells = append(r.cells, text); text != "" && w.targets[at] != "" {
+			r.targets[i] = w.targets[at]
+		}
+	}
+	return r
+}
+
+// sheetElement is a row or a hyperlink.
+type sheetElement struct {
+	Row      int         `xml:"r,attr"`
+	Cells    []sheetCell `xml:"c"`
+	Range    string      `xml:"ref,attr"`
+	Relation string      `xml:"id,attr"`
+	Fragment string      `xml:"location,attr"`
+}
+
+type sheetCell struct {
+	Reference string `xml:"r,attr"`
+	Kind      string `xml:"t,attr"`
+	Formula   string `xml:"f"`
+	Value     string `xml:"v"`
+}
+
+// survey streams the sheet once for its hyperlinks and formulas. To give those, excelize loads the
+// whole sheet, and goes through every hyperlink for each cell.
+func (w *worksheet) survey(ctx context.Context) error {
+	if w.targets != nil {
+		return nil
+	}
+	w.targets, w.texts = map[place]string{}, map[place]string{}
+	if err := w.book.measureStrings(ctx); err != nil {
+		return err
+	}
+	targets, err := w.book.relations(ctx, w.part, "hyperlink")
+	if err != nil {
+		return err
+	}
+	row := 0
+	return eachElement(ctx, w.book.parts[w.part], func(e sheetElement) error {
+		if e.Range != "" {
+			return w.addHyperlink(e, targets[e.Relation])
+		}
+		row = max(row+1, e.Row)
+		return w.addRow(row, e.Cells)
+	}, "row", "hyperlink")
+}
+
+func (w *worksheet) addHyperlink(e sheetElement, target string) (err error) {
+	if target != "" && e.Fragment != "" {
+		target += "#" + e.Fragment
+	}
+	from, to, _ := strings.Cut(e.Range, ":")
+	at := placeOf(from)
+	for last := min(max(at.row, placeOf(to).row), excelize.TotalRows); at.row <= last && err == nil; at.row++ {
+		err = w.keep(w.targets, at, target)
+	}
+	return err
+}
+
+var hyperlinkFormula = regexp.MustCompile(`(?i)^=?HYPERLINK\(\s*"([^"]+)"\s*[,;)]`)
+
+func (w *worksheet) addRow(row int, cells []sheetCell) error {
+	at, shared := place{row: row}, 0
+	for _, c := range cells {
+		at.column = max(at.column+1, placeOf(c.Reference).column)
+		if c.Kind == "s" && c.Value != "" {
+			if number(c.Value) >= w.book.strings {
+				return errDamaged
+			}
+			// excelize copies a shared string for each cell that names it.
+			if shared += w.book.longestString; shared > maxHeldBytes {
+				return errTooComplex
+			}
+		}
+		if parts := hyperlinkFormula.FindStringSubmatch(c.Formula); parts != nil {
+			if err := w.keep(w.targets, at, parts[1]); err != nil {
+				return err
+			}
+		}
+		if err := w.keep(w.texts, at, c.exactText()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// exactText is empty unless excelize would lose something of the cell.
+func (c sheetCell) exactText() string {
+	// What a spreadsheet made of a text that begins with "=" is worth less than the text.
+	if c.Formula != "" && (c.Value == "" && c.Kind != "str" || c.Kind == "e" && c.Value == "#NAME?") {
+		return "=" + c.Formula
+	}
+	// excelize rounds to 15 digits, and a code can have more.
+	if n, _ := strconv.ParseFloat(c.Value, 64); math.Abs(n) < 1e15 || c.Kind != "" && c.Kind != "n" {
+		return ""
+	} else if strings.ContainsAny(c.Value, ".eE") {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return c.Value
+}
+
+func (w *worksheet) keep(in map[place]string, at place, text string) error {
+	if text == "" {
+		return nil
+	}
+	if in[at] == "" {
+		in[at] = text
+	}
+	return w.book.hold(len(text) + 64)
 }
