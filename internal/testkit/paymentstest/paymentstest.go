@@ -96,7 +96,10 @@ func (s *Server) handle(answer func(*http.Request) (Object, bool)) http.HandlerF
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if r.Header.Get("Authorization") != "Bearer "+secretKey {
+		w.Header().Set("Request-Id", "req_1")
+		if r.Header.Get("X-Stripe-Client-Telemetry") != "" {
+			http.Error(w, "Waypost must send no telemetry.", http.StatusBadRequest)
+		} else if r.Header.Get("Authorization") != "Bearer "+secretKey {
 			http.Error(w, `{"status": false, "message": "Invalid key"}`, http.StatusUnauthorized)
 		} else if reply, ok := answer(r); !ok {
 			http.Error(w, `{"status": false, "message": "Invalid request"}`, http.StatusBadRequest)
@@ -206,7 +209,9 @@ func Paystack(event string, data Object) Webhook {
 
 // Stripe signs an event as Stripe does while a secret is being rolled: with an old key too.
 func Stripe(at time.Time, event string, object Object) Webhook {
-	body, _ := json.Marshal(Object{"id": "evt_1", "type": event, "data": Object{"object": object}})
+	body, _ := json.Marshal(Object{
+		"id": "evt_1", "api_version": "2020-08-27", "type": event, "data": Object{"object": object},
+	})
 	mac := hmac.New(sha256.New, []byte(webhookSecret))
 	fmt.Fprintf(mac, "%d.%s", at.Unix(), body)
 	return Webhook{"/webhooks/stripe", http.Header{
