@@ -51,9 +51,10 @@ describe() {
 		conda='nodejs>=22.12' brew=node
 		;;
 	chromium)
-		title=Chromium programs=(chromium chromium-browser google-chrome 'Google Chrome')
+		title=Chromium programs=(chromium-headless-shell chromium chromium-browser google-chrome 'Google Chrome')
 		places=('/Applications/Google Chrome.app/Contents/MacOS')
 		apt=chromium brew=google-chrome
+		if grep -qsx ID=debian /etc/os-release; then apt=chromium-headless-shell; fi
 		;;
 	mailpit) conda=mailpit brew=mailpit go=github.com/axllent/mailpit@v1.30.1 ;;
 	pebble) go=github.com/letsencrypt/pebble/v2/cmd/pebble@v2.10.3 ;;

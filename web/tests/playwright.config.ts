@@ -3,7 +3,8 @@ import path from "node:path";
 import { defineConfig } from "@playwright/test";
 
 const folders = (process.env.PATH ?? "").split(path.delimiter);
-const chromium = ["chromium", "chromium-browser", "google-chrome", "Google Chrome"]
+// The headless shell comes first, since it has no windows to draw.
+const chromium = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "Google Chrome"]
   .flatMap((name) => folders.map((folder) => path.join(folder, name)))
   .find((file) => existsSync(file));
 if (!chromium) throw new Error("There is no Chromium on PATH. `make test-web` installs one.");

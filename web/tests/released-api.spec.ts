@@ -7,9 +7,10 @@ async function released(file: string) {
   return JSON.parse(await readFile(new URL(`../../e2e/upgrade/testdata/${file}`, import.meta.url), "utf8"));
 }
 
+/** The API refuses fields that it does not know, so the loss of one from a request is a break too. */
 function breakingChanges(before: object, after: object) {
   return apiCompare(before, after)
-    .diffs.filter(({ type }) => type === "breaking")
+    .diffs.filter(({ type, action, path }) => type === "breaking" || (action === "remove" && path.at(-2) === "properties"))
     .map(({ action, path }) => `${action} ${path.join(" ")}`);
 }
 

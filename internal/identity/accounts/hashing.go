@@ -22,8 +22,8 @@ const (
 
 var errManySigningIn = fault.New(fault.Unavailable, "Many people are signing in just now. Try again.")
 
-// hashCost is OWASP's recommendation for argon2id.
-var hashCost = &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
+// HashCost is OWASP's recommendation for argon2id. Only tests change it.
+var HashCost = &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelism: 1, SaltLength: 16, KeyLength: 32}
 
 var hashesAtOnce = max(1, min(8, runtime.GOMAXPROCS(0)/2))
 
@@ -48,7 +48,7 @@ func hashPassword(ctx context.Context, field, password string) (hash string, err
 			maxPasswordChars)
 	}
 	err = withHashSlot(ctx, func() error {
-		hash, err = argon2id.CreateHash(norm.NFKC.String(password), hashCost)
+		hash, err = argon2id.CreateHash(norm.NFKC.String(password), HashCost)
 		return err
 	})
 	return hash, err
@@ -61,7 +61,7 @@ func passwordMatches(ctx context.Context, hash *string, password string) (matche
 	}
 	err = withHashSlot(ctx, func() error {
 		if hash == nil {
-			_, err = argon2id.CreateHash(password, hashCost)
+			_, err = argon2id.CreateHash(password, HashCost)
 		} else {
 			matches, err = argon2id.ComparePasswordAndHash(norm.NFKC.String(password), *hash)
 		}

@@ -18,6 +18,9 @@ import (
 // Password is every test person's.
 const Password = "correct horse battery"
 
+// At the real cost, hashing is a third of the API tests' time. The tests of the real programs pay it.
+func init() { accounts.HashCost.Memory, accounts.HashCost.Iterations = 64, 1 }
+
 // Person is a signed-in user, and a context that acts for them.
 type Person struct {
 	context.Context // It stands for a caller.

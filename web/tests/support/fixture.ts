@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { test as base, expect, type Page } from "@playwright/test";
-import axe from "axe-core";
+import type axe from "axe-core";
 import { apiOf } from "./api";
 import { type Stack, startStack } from "./stack";
 
@@ -111,9 +113,11 @@ export async function checkScreen(page: Page, name: string) {
   await page.emulateMedia({ colorScheme: "light" });
 }
 
+const axeSource = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
 /** axe is large, so a page is given it only once. */
 async function violationsOn(page: Page) {
-  if (await page.evaluate(() => !("axe" in window))) await page.evaluate(axe.source);
+  if (await page.evaluate(() => !("axe" in window))) await page.evaluate(axeSource);
   return page.evaluate(async () => {
     // A frame holds a preview of a page that the node draws.
     const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
