@@ -1,8 +1,12 @@
 # ARGS passes options on: make run ARGS='--api-port 9000', make test-go ARGS='-run Alias'.
 ARGS ?=
-# The same for the browser tests: make test-web WEB_ARGS='--grep invitation'.
+# make test-go PACKAGES=./internal/links/...
+PACKAGES ?= ./...
+# Options for the browser tests: make test-web WEB_ARGS='--grep invitation'.
 WEB_ARGS ?=
 
+# The compiler and the linker are quicker when they collect garbage less often.
+GO = GOGC=400 go
 NPM = scripts/with.sh node -- npm --prefix web
 WEB_PACKAGES = web/node_modules/.package-lock.json
 TEST_PACKAGES = web/tests/node_modules/.package-lock.json
@@ -13,7 +17,7 @@ WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts we
 .PHONY: build dist run test test-go test-web test-scale fuzz generate check-generated lint bench soak stores go
 
 build: go $(WEB_APP)
-	CGO_ENABLED=0 go build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
+	CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
 
 # make dist VERSION=1.2.3 TARGETS=linux/amd64
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo development))
@@ -40,8 +44,11 @@ test: test-go test-web
 
 # The end-to-end tests run the binaries, which Go's test cache does not know about.
 # The flags are the build's, so that nothing is compiled twice. `make lint` does the vetting.
+# In WAYPOST_TEST_DIR the packages share one migrated Postgres cluster, of which each runs a copy.
 test-go: stores build
-	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) scripts/with.sh curl pebble -- go test -trimpath -vet=off -count=1 ./... $(ARGS)
+	shared=$$(mktemp -d) && trap 'rm -rf "$$shared"' EXIT && \
+	WAYPOST_TEST_DIR=$$shared WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) \
+	scripts/with.sh curl pebble -- env $(GO) test -exec 'env -u GOGC' -trimpath -vet=off -count=1 $(PACKAGES) $(ARGS)
 
 test-web: stores build $(TEST_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)

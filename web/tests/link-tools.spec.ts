@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import path from "node:path";
 import type { Page } from "@playwright/test";
 import { button, checkScreen, confirm, expect, field, openScreen, rows, signIn, test } from "./support/fixture";
 
@@ -91,7 +92,7 @@ test("a link is explained, drawn as a QR code, counted by rule and restored", as
     await expect.poll(async () => (await fetch(url, request)).status).toBe(302);
   }
   await dialog.getByLabel("Size").selectOption("256");
-  await dialog.locator("input[type=file]").setInputFiles("tests/support/logo.svg");
+  await dialog.locator("input[type=file]").setInputFiles(path.join(import.meta.dirname, "support/logo.svg"));
   await dialog.getByLabel("Colour").fill("#cccccc");
   await dialog.getByLabel("Colour").blur();
   await expect(dialog.getByRole("status")).toContainText(/contrast/i);

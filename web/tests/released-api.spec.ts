@@ -10,7 +10,9 @@ async function released(file: string) {
 /** The API refuses fields that it does not know, so the loss of one from a request is a break too. */
 function breakingChanges(before: object, after: object) {
   return apiCompare(before, after)
-    .diffs.filter(({ type, action, path }) => type === "breaking" || (action === "remove" && path.at(-2) === "properties"))
+    .diffs.filter(
+      ({ type, action, path }) => type === "breaking" || (action === "remove" && path.at(-2) === "properties"),
+    )
     .map(({ action, path }) => `${action} ${path.join(" ")}`);
 }
 

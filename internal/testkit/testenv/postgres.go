@@ -40,19 +40,31 @@ func Postgres(t testing.TB) string {
 	require.NoError(t, shared.err)
 
 	name := fmt.Sprintf("test_%d", shared.databases.Add(1))
-	require.NoError(t, shared.exec("CREATE DATABASE "+name+" TEMPLATE "+template))
+	require.NoError(t, shared.exec("CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY FILE_COPY"))
 	t.Cleanup(func() { require.NoError(t, shared.exec("DROP DATABASE IF EXISTS "+name+" WITH (FORCE)")) })
 	return shared.config.URL(name)
 }
 
-func (s *postgresServer) start() error {
+func (s *postgresServer) start() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
-	dir, err := os.MkdirTemp("", "waypost-postgres-")
-	if err != nil {
+	s.config = localstack.Postgres{Password: rand.Text(), Disposable: true}
+	if s.config.Dir, err = os.MkdirTemp("", "waypost-postgres-"); err != nil {
 		return err
 	}
-	s.config = localstack.Postgres{Dir: dir, Password: rand.Text(), Disposable: true}
+	if dir := os.Getenv(sharedDirVariable); dir != "" {
+		if s.config.Password, err = copyCluster(ctx, dir, s.config.Dir); err != nil {
+			return fmt.Errorf("copy the cluster in %s: %w", dir, err)
+		}
+		return s.run(ctx)
+	}
+	if err := s.run(ctx); err != nil {
+		return err
+	}
+	return s.makeTemplate(ctx)
+}
+
+func (s *postgresServer) run(ctx context.Context) (err error) {
 	for range startAttempts {
 		if s.config.Port, err = localstack.FreePort(localstack.Loopback); err != nil {
 			return err
@@ -61,9 +73,10 @@ func (s *postgresServer) start() error {
 			break
 		}
 	}
-	if err != nil {
-		return err
-	}
+	return err
+}
+
+func (s *postgresServer) makeTemplate(ctx context.Context) error {
 	if err := s.config.EnsureDatabase(ctx, template); err != nil {
 		return err
 	}
