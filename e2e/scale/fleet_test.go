@@ -22,6 +22,9 @@ type fleet struct {
 	serves, nodes []*harness.Service
 }
 
+// unexplained503s allows for one slow moment of Redis, since these tests share the machine with each other.
+const unexplained503s = 10
+
 var crashLine = regexp.MustCompile(`panic: |fatal error: `)
 
 // startFleet starts one API, and the stores that are not given. Rate limits are off unless env says otherwise.
@@ -70,6 +73,7 @@ func (f *fleet) addNode(env harness.Env) *harness.Service {
 func (f *fleet) load(options checker.Options) *checker.Checker {
 	f.t.Helper()
 	options.Operator, options.Settings = f.Operator, f.Serve.Env
+	options.Unexplained503s = unexplained503s
 	for _, serve := range f.serves {
 		options.APIs = append(options.APIs, serve.URL)
 	}

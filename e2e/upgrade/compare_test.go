@@ -88,7 +88,7 @@ func (in *installation) replay(server string, calls []call, same sameText) {
 		if change := deliberateChanges[c.Name]; change != nil {
 			change(&c)
 		}
-		got, _ := c.send(in.t, server, in.secrets)
+		got := c.send(in.t, server, in.secrets)
 		found := differences("status", c.Answer.Status, got.Status, same)
 		for _, name := range comparedHeaders {
 			found = append(found, differences(name, c.Answer.Header[name], got.Header[name], same)...)

@@ -133,7 +133,7 @@ func (in *installation) ship(dir string) {
 // ask runs a GraphQL operation that must succeed, and returns its one field.
 func (in *installation) ask(as, query string, args ...any) value {
 	in.t.Helper()
-	got, _ := graphQL("", as, fmt.Sprintf(query, args...)).send(in.t, in.Serve.URL, in.secrets)
+	got := graphQL("", as, fmt.Sprintf(query, args...)).send(in.t, in.Serve.URL, in.secrets)
 	return in.succeeded(query, got)
 }
 

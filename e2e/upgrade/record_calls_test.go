@@ -174,8 +174,6 @@ func writes() []call {
 	create := func(name, input string) call {
 		return graphQL(name, "key", `mutation { linkCreate(input: {`+input+`}) `+made+` }`)
 	}
-	refresh := graphQL("refresh a session", "", `mutation { sessionRefresh { accessToken userErrors { code } } }`)
-	refresh.Header["Cookie"] = "${kofiCookie}"
 	finish := func(name, token string) call {
 		return graphQL(name, "", `mutation { signUpComplete(input: {token: "${`+token+`}", name: "New",
 			password: "`+password+`"}) { accessToken userErrors { code } } }`)
@@ -224,7 +222,6 @@ func writes() []call {
 		create("link to a feed's entry", `url: "https://malware.example/payload.exe"`),
 		graphQL("restore a version", "key", `mutation { linkRestore(id: "${edited}", revision: 2) `+made+` }`),
 		graphQL("undelete", "key", `mutation { linkUndelete(id: "${deleted}") `+made+` }`),
-		refresh,
 		finish("accept an invitation", "invitation"),
 		finish("finish a sign-up", "signUp"),
 		graphQL("the balance after all that", "key", `{ tenant { wallet { balance { amount } } } }`),

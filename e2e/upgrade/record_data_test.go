@@ -41,19 +41,13 @@ const (
 // mutate runs a mutation that must succeed, with a proof of work in case it needs one.
 func (r *recorder) mutate(as, field, selection string) value {
 	r.t.Helper()
-	result, _ := r.mutateWithResponse(as, field, selection)
-	return result
-}
-
-func (r *recorder) mutateWithResponse(as, field, selection string) (value, *http.Response) {
-	r.t.Helper()
 	var puzzle challenge.Challenge
 	asked := r.ask("", `{ challenge { algorithm challenge maxNumber salt signature } }`)
 	require.NoError(r.t, json.Unmarshal([]byte(jsonOf(asked.any)), &puzzle))
 	c := graphQL("", as, `mutation { `+field+` { `+selection+` userErrors { code message } } }`)
 	c.Header[challenge.Header] = challengetest.Solve(puzzle)
-	got, resp := c.send(r.t, r.Serve.URL, r.Secrets)
-	return r.succeeded(field, got), resp
+	got := c.send(r.t, r.Serve.URL, r.Secrets)
+	return r.succeeded(field, got)
 }
 
 // mailedToken waits for the token in the log, where the release shows the links of mail that it keeps.
@@ -69,11 +63,10 @@ func (r *recorder) mailedToken(address, path string) string {
 
 // join makes an account from a mailed link, and keeps its session under the first part of its address.
 func (r *recorder) join(address, name, path string) {
-	session, resp := r.mutateWithResponse("", fmt.Sprintf(`signUpComplete(input: {token: %q, name: %q, password: %q})`,
+	session := r.mutate("", fmt.Sprintf(`signUpComplete(input: {token: %q, name: %q, password: %q})`,
 		r.mailedToken(address, path), name, password), "accessToken")
 	who, _, _ := strings.Cut(address, "@")
 	r.Secrets[who] = session.text("accessToken")
-	r.Secrets[who+"Cookie"] = resp.Cookies()[0].Name + "=" + resp.Cookies()[0].Value
 }
 
 func (r *recorder) signUp(address, name string) {
@@ -255,7 +248,7 @@ func (r *recorder) makeImports() {
 	upload := func(name, file string) (id string) {
 		c := rest("", "key", http.MethodPost, "/v1/imports", file)
 		c.Header["Content-Type"] = "application/octet-stream"
-		got, _ := c.send(r.t, r.Serve.URL, r.Secrets)
+		got := c.send(r.t, r.Serve.URL, r.Secrets)
 		require.Equal(r.t, http.StatusCreated, got.Status, got.Body)
 		r.Secrets[name] = value{got.Body}.text("id")
 		r.awaitImport(name, "READY")

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -68,7 +69,8 @@ func TestRecord(t *testing.T) {
 	r.start(r.Serve)
 	r.signInAsOwner()
 	r.recordAnswers()
-	delete(r.Secrets, "owner")
+	// A session's token holds its own expiry, which nothing can move on.
+	maps.DeleteFunc(r.Secrets, func(_, secret string) bool { return strings.HasPrefix(secret, "eyJ") })
 	r.save(recordingFile, r.recording)
 }
 
@@ -170,7 +172,7 @@ func (r *recorder) recordAnswers() {
 
 func (r *recorder) answered(server string, calls ...call) []call {
 	for i := range calls {
-		calls[i].Answer, _ = calls[i].send(r.t, server, r.Secrets)
+		calls[i].Answer = calls[i].send(r.t, server, r.Secrets)
 		require.Less(r.t, calls[i].Answer.Status, http.StatusInternalServerError, calls[i].Name)
 		if calls[i].URL == apiURL+"/graphql" && calls[i].Name != "use a revoked key" {
 			require.Empty(r.t, value{calls[i].Answer.Body}.at("errors").any, calls[i].Name)

@@ -55,7 +55,7 @@ type answer struct {
 var comparedHeaders = []string{"Content-Type", "Location", "Cache-Control", "Waypost-State"}
 
 // send makes the call at the server, whatever host its URL names.
-func (c call) send(t *testing.T, server string, secrets map[string]string) (answer, *http.Response) {
+func (c call) send(t *testing.T, server string, secrets map[string]string) answer {
 	t.Helper()
 	var pairs []string
 	for name, secret := range secrets {
@@ -83,7 +83,7 @@ func (c call) send(t *testing.T, server string, secrets map[string]string) (answ
 	if json.Unmarshal(body, &got.Body) != nil && !strings.HasPrefix(got.Header["Content-Type"], "text/html") {
 		got.Body = string(body)
 	}
-	return got, resp
+	return got
 }
 
 // graphQL is a call with the named secret as its credential, or with none.
