@@ -75,6 +75,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"damaged", zipOf(t, whole, nil)[:200]},
 		{"damaged", zipOf(t, sheetParts("<worksheet><sheetData>"+inlineRow), nil)},
 		{"damaged", zipOf(t, whole, map[string]uint64{"xl/s.xml": 30})},
+		{"damaged", zipOf(t, sheetParts(`<worksheet><sheetData><row r="1"/><row r="1"/></sheetData></worksheet>`), nil)},
 		{"once unpacked", zipOf(t, whole, map[string]uint64{"xl/s.xml": MaxBytes})},
 		{"cut short", `[{"url":"https://a.example/"},{"url":`},
 		{"cut short", `[{"url":"https://a.example/"}`},

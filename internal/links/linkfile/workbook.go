@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -113,7 +114,8 @@ func (b *workbook) copyParts(to string, names []string) error {
 	}
 	defer out.Close()
 	archive := zip.NewWriter(out)
-	for _, name := range names {
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		part := b.parts[name]
 		if part == nil {
 			continue

@@ -126,6 +126,9 @@ func (w *worksheet) survey(ctx context.Context) error {
 		if e.Range != "" {
 			return w.addHyperlink(e, targets[e.Relation])
 		}
+		if e.Row != 0 && e.Row <= row { // excelize would run the two together.
+			return errDamaged
+		}
 		row = max(row+1, e.Row)
 		return w.addRow(row, e.Cells)
 	}, "row", "hyperlink")
