@@ -24,6 +24,8 @@ type IdempotencyKey struct {
 	Key string `json:"key,omitempty"`
 	// InputHash holds the value of the "input_hash" field.
 	InputHash []byte `json:"input_hash,omitempty"`
+	// PasswordHash holds the value of the "password_hash" field.
+	PasswordHash *string `json:"-"`
 	// LinkID holds the value of the "link_id" field.
 	LinkID uuid.UUID `json:"link_id,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -38,7 +40,7 @@ func (*IdempotencyKey) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case idempotencykey.FieldInputHash:
 			values[i] = new([]byte)
-		case idempotencykey.FieldKey:
+		case idempotencykey.FieldKey, idempotencykey.FieldPasswordHash:
 			values[i] = new(sql.NullString)
 		case idempotencykey.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -82,6 +84,13 @@ func (_m *IdempotencyKey) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field input_hash", values[i])
 			} else if value != nil {
 				_m.InputHash = *value
+			}
+		case idempotencykey.FieldPasswordHash:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field password_hash", values[i])
+			} else if value.Valid {
+				_m.PasswordHash = new(string)
+				*_m.PasswordHash = value.String
 			}
 		case idempotencykey.FieldLinkID:
 			if value, ok := values[i].(*uuid.UUID); !ok {
@@ -139,6 +148,8 @@ func (_m *IdempotencyKey) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("input_hash=")
 	builder.WriteString(fmt.Sprintf("%v", _m.InputHash))
+	builder.WriteString(", ")
+	builder.WriteString("password_hash=<sensitive>")
 	builder.WriteString(", ")
 	builder.WriteString("link_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.LinkID))

@@ -42,6 +42,20 @@ func (_c *IdempotencyKeyCreate) SetInputHash(v []byte) *IdempotencyKeyCreate {
 	return _c
 }
 
+// SetPasswordHash sets the "password_hash" field.
+func (_c *IdempotencyKeyCreate) SetPasswordHash(v string) *IdempotencyKeyCreate {
+	_c.mutation.SetPasswordHash(v)
+	return _c
+}
+
+// SetNillablePasswordHash sets the "password_hash" field if the given value is not nil.
+func (_c *IdempotencyKeyCreate) SetNillablePasswordHash(v *string) *IdempotencyKeyCreate {
+	if v != nil {
+		_c.SetPasswordHash(*v)
+	}
+	return _c
+}
+
 // SetLinkID sets the "link_id" field.
 func (_c *IdempotencyKeyCreate) SetLinkID(v uuid.UUID) *IdempotencyKeyCreate {
 	_c.mutation.SetLinkID(v)
@@ -180,6 +194,10 @@ func (_c *IdempotencyKeyCreate) createSpec() (*IdempotencyKey, *sqlgraph.CreateS
 		_spec.SetField(idempotencykey.FieldInputHash, field.TypeBytes, value)
 		_node.InputHash = value
 	}
+	if value, ok := _c.mutation.PasswordHash(); ok {
+		_spec.SetField(idempotencykey.FieldPasswordHash, field.TypeString, value)
+		_node.PasswordHash = &value
+	}
 	if value, ok := _c.mutation.LinkID(); ok {
 		_spec.SetField(idempotencykey.FieldLinkID, field.TypeUUID, value)
 		_node.LinkID = value
@@ -265,6 +283,9 @@ func (u *IdempotencyKeyUpsertOne) UpdateNewValues() *IdempotencyKeyUpsertOne {
 		}
 		if _, exists := u.create.mutation.InputHash(); exists {
 			s.SetIgnore(idempotencykey.FieldInputHash)
+		}
+		if _, exists := u.create.mutation.PasswordHash(); exists {
+			s.SetIgnore(idempotencykey.FieldPasswordHash)
 		}
 		if _, exists := u.create.mutation.LinkID(); exists {
 			s.SetIgnore(idempotencykey.FieldLinkID)
@@ -494,6 +515,9 @@ func (u *IdempotencyKeyUpsertBulk) UpdateNewValues() *IdempotencyKeyUpsertBulk {
 			}
 			if _, exists := b.mutation.InputHash(); exists {
 				s.SetIgnore(idempotencykey.FieldInputHash)
+			}
+			if _, exists := b.mutation.PasswordHash(); exists {
+				s.SetIgnore(idempotencykey.FieldPasswordHash)
 			}
 			if _, exists := b.mutation.LinkID(); exists {
 				s.SetIgnore(idempotencykey.FieldLinkID)

@@ -2515,6 +2515,7 @@ type IdempotencyKeyMutation struct {
 	tenant_id     *uuid.UUID
 	key           *string
 	input_hash    *[]byte
+	password_hash *string
 	link_id       *uuid.UUID
 	created_at    *time.Time
 	clearedFields map[string]struct{}
@@ -2735,6 +2736,55 @@ func (m *IdempotencyKeyMutation) ResetInputHash() {
 	m.input_hash = nil
 }
 
+// SetPasswordHash sets the "password_hash" field.
+func (m *IdempotencyKeyMutation) SetPasswordHash(s string) {
+	m.password_hash = &s
+}
+
+// PasswordHash returns the value of the "password_hash" field in the mutation.
+func (m *IdempotencyKeyMutation) PasswordHash() (r string, exists bool) {
+	v := m.password_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPasswordHash returns the old "password_hash" field's value of the IdempotencyKey entity.
+// If the IdempotencyKey object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *IdempotencyKeyMutation) OldPasswordHash(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPasswordHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPasswordHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPasswordHash: %w", err)
+	}
+	return oldValue.PasswordHash, nil
+}
+
+// ClearPasswordHash clears the value of the "password_hash" field.
+func (m *IdempotencyKeyMutation) ClearPasswordHash() {
+	m.password_hash = nil
+	m.clearedFields[idempotencykey.FieldPasswordHash] = struct{}{}
+}
+
+// PasswordHashCleared returns if the "password_hash" field was cleared in this mutation.
+func (m *IdempotencyKeyMutation) PasswordHashCleared() bool {
+	_, ok := m.clearedFields[idempotencykey.FieldPasswordHash]
+	return ok
+}
+
+// ResetPasswordHash resets all changes to the "password_hash" field.
+func (m *IdempotencyKeyMutation) ResetPasswordHash() {
+	m.password_hash = nil
+	delete(m.clearedFields, idempotencykey.FieldPasswordHash)
+}
+
 // SetLinkID sets the "link_id" field.
 func (m *IdempotencyKeyMutation) SetLinkID(u uuid.UUID) {
 	m.link_id = &u
@@ -2841,7 +2891,7 @@ func (m *IdempotencyKeyMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *IdempotencyKeyMutation) Fields() []string {
-	fields := make([]string, 0, 5)
+	fields := make([]string, 0, 6)
 	if m.tenant_id != nil {
 		fields = append(fields, idempotencykey.FieldTenantID)
 	}
@@ -2850,6 +2900,9 @@ func (m *IdempotencyKeyMutation) Fields() []string {
 	}
 	if m.input_hash != nil {
 		fields = append(fields, idempotencykey.FieldInputHash)
+	}
+	if m.password_hash != nil {
+		fields = append(fields, idempotencykey.FieldPasswordHash)
 	}
 	if m.link_id != nil {
 		fields = append(fields, idempotencykey.FieldLinkID)
@@ -2871,6 +2924,8 @@ func (m *IdempotencyKeyMutation) Field(name string) (ent.Value, bool) {
 		return m.Key()
 	case idempotencykey.FieldInputHash:
 		return m.InputHash()
+	case idempotencykey.FieldPasswordHash:
+		return m.PasswordHash()
 	case idempotencykey.FieldLinkID:
 		return m.LinkID()
 	case idempotencykey.FieldCreatedAt:
@@ -2890,6 +2945,8 @@ func (m *IdempotencyKeyMutation) OldField(ctx context.Context, name string) (ent
 		return m.OldKey(ctx)
 	case idempotencykey.FieldInputHash:
 		return m.OldInputHash(ctx)
+	case idempotencykey.FieldPasswordHash:
+		return m.OldPasswordHash(ctx)
 	case idempotencykey.FieldLinkID:
 		return m.OldLinkID(ctx)
 	case idempotencykey.FieldCreatedAt:
@@ -2923,6 +2980,13 @@ func (m *IdempotencyKeyMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetInputHash(v)
+		return nil
+	case idempotencykey.FieldPasswordHash:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPasswordHash(v)
 		return nil
 	case idempotencykey.FieldLinkID:
 		v, ok := value.(uuid.UUID)
@@ -2967,7 +3031,11 @@ func (m *IdempotencyKeyMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *IdempotencyKeyMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(idempotencykey.FieldPasswordHash) {
+		fields = append(fields, idempotencykey.FieldPasswordHash)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -2980,6 +3048,11 @@ func (m *IdempotencyKeyMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *IdempotencyKeyMutation) ClearField(name string) error {
+	switch name {
+	case idempotencykey.FieldPasswordHash:
+		m.ClearPasswordHash()
+		return nil
+	}
 	return fmt.Errorf("unknown IdempotencyKey nullable field %s", name)
 }
 
@@ -2995,6 +3068,9 @@ func (m *IdempotencyKeyMutation) ResetField(name string) error {
 		return nil
 	case idempotencykey.FieldInputHash:
 		m.ResetInputHash()
+		return nil
+	case idempotencykey.FieldPasswordHash:
+		m.ResetPasswordHash()
 		return nil
 	case idempotencykey.FieldLinkID:
 		m.ResetLinkID()

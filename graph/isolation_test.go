@@ -165,7 +165,7 @@ func TestAnotherTenantsIDsBehaveLikeUnknownOnes(t *testing.T) {
 func (a *api) snapshot(of apptest.Person) (digests map[string]int64) {
 	digests = map[string]int64{"tenants": a.Count(`SELECT hashtext(t::text) FROM tenants t WHERE id = $1`, of.TenantID)}
 	var tables []string
-	require.NoError(a.t, a.Store.Pool.QueryRow(a.t.Context(), `
+	require.NoError(a.t, a.Store.Unscoped.QueryRow(a.t.Context(), `
 		SELECT array_agg(table_name::text) FROM information_schema.columns
 		WHERE table_schema = 'public' AND column_name = 'tenant_id'`).Scan(&tables))
 	for _, table := range tables {

@@ -91,7 +91,7 @@ func TestTopLevelErrorsHaveCodes(t *testing.T) {
 	require.Equal(t, "INVALID_INPUT",
 		errorCode(a.try(key, createLink, vars{"in": vars{"url": strings.Repeat("x", 2<<20)}})))
 
-	_, err := a.Store.Pool.Exec(t.Context(), `ALTER TABLE wallets RENAME TO secret_table`)
+	_, err := a.Store.Unscoped.Exec(t.Context(), `ALTER TABLE wallets RENAME TO secret_table`)
 	require.NoError(t, err)
 	reply := a.try(key, `{ tenant { wallet { balance { amount } } } }`, nil)
 	require.Equal(t, "INTERNAL", errorCode(reply))

@@ -7,6 +7,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/app"
+	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
 	"waypost/internal/platform/challenge"
 )
@@ -20,7 +21,7 @@ func standingsOf(ctx context.Context, a *app.App, tenants ...uuid.UUID) (map[uui
 	if err != nil {
 		return nil, err
 	}
-	appealed, err := a.Abuse.Appealed(ctx, tenants)
+	appealed, err := a.Abuse.Appealed(access.AcrossTenants(ctx), tenants)
 	shown := map[uuid.UUID]*generated.Standing{}
 	for id, s := range standings {
 		shown[id] = &generated.Standing{

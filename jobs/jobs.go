@@ -3,13 +3,13 @@ package jobs
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
 
 	"waypost/internal/app"
@@ -31,7 +31,7 @@ const (
 )
 
 // Runner is the running workers.
-type Runner struct{ client *river.Client[*sql.Tx] }
+type Runner struct{ client *river.Client[pgx.Tx] }
 
 // Start begins working the queues. Schedules run on whichever process leads.
 func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Runner, error) {
@@ -59,7 +59,7 @@ func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Ru
 	chores := choresOf(a)
 	river.AddWorker(workers, &choreWorker{chores: chores})
 
-	client, err := river.NewClient(riverdatabasesql.NewWithPgxListener(a.Store.SQL, a.Store.Pool), &river.Config{
+	client, err := river.NewClient(riverpgxv5.New(a.Store.Unscoped), &river.Config{
 		Queues: map[string]river.QueueConfig{
 			// Polled as well as woken, since River skips the wake-up for all but the first of a burst.
 			publisher.StopQueue: {

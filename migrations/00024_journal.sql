@@ -2,6 +2,7 @@
 ALTER TABLE installation
     ADD live boolean NOT NULL DEFAULT true, -- false for a restored copy, which sends no mail or webhook
     ADD clicks_announced_until timestamptz NOT NULL DEFAULT '-infinity', -- by the database that a restore replaced
+    ADD restore_conflicts text[] NOT NULL DEFAULT '{}', -- what a restore left out, until an operator has seen it
     ADD aliases_held boolean NOT NULL DEFAULT false; -- a restore could not learn which were taken
 
 -- Credentials that may have been withdrawn after the backup. None works until it is confirmed.
@@ -13,7 +14,8 @@ CREATE TABLE held_credentials (
 CREATE INDEX held_credentials_by_tenant ON held_credentials (tenant_id);
 
 -- +goose StatementBegin
-CREATE FUNCTION release_password() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION release_password() RETURNS trigger LANGUAGE plpgsql
+    SECURITY DEFINER SET search_path FROM CURRENT AS $$
 BEGIN
     DELETE FROM held_credentials WHERE id = NEW.id;
     RETURN NULL;
@@ -79,6 +81,8 @@ END $$;
 
 CREATE TRIGGER journal_insert AFTER INSERT ON links REFERENCING NEW TABLE AS changed EXECUTE FUNCTION journal_rows();
 CREATE TRIGGER journal_update AFTER UPDATE ON links REFERENCING NEW TABLE AS changed EXECUTE FUNCTION journal_rows();
+CREATE TRIGGER journal AFTER INSERT ON idempotency_keys
+    REFERENCING NEW TABLE AS changed EXECUTE FUNCTION journal_rows();
 CREATE TRIGGER journal AFTER INSERT ON evidence REFERENCING NEW TABLE AS changed EXECUTE FUNCTION journal_rows();
 
 CREATE TRIGGER journal AFTER INSERT OR UPDATE ON tenants FOR EACH ROW EXECUTE FUNCTION journal_row('id');

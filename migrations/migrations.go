@@ -36,7 +36,7 @@ func Apply(ctx context.Context, databaseURL string) error {
 		return err
 	}
 	defer func() { _ = turn.Rollback() }()
-	if _, err := readable(ctx, db); err != nil {
+	if _, err := readable(ctx, SQL(db)); err != nil {
 		return err
 	}
 
@@ -53,6 +53,9 @@ func Apply(ctx context.Context, databaseURL string) error {
 	}
 	if _, err := schema.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the schema: %w", err)
+	}
+	if err := confine(ctx, db); err != nil {
+		return fmt.Errorf("set up row-level security: %w", err)
 	}
 	return nil
 }

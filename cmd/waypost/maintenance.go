@@ -55,7 +55,7 @@ type verifyCommand struct{ Installation }
 
 func (c verifyCommand) Run(ctx context.Context) error {
 	return c.with(ctx, func(a *app.App) error {
-		if err := backup.CheckFinished(ctx, a.Store.SQL); err != nil { // It would delete what only Redis knows.
+		if err := backup.CheckFinished(ctx, a.Store); err != nil { // It would delete what only Redis knows.
 			return err
 		}
 		report, err := a.Publisher.Verify(ctx)

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"waypost/internal/app"
@@ -152,15 +154,11 @@ func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folde
 		return err
 	}
 	variables = folder.Variables()
-	if archive.Folder != "" {
-		copied, err := clicklog.Copy(up.ClickDir(archive.Folder), up.ClickDir(variables[settings.Prefix+"DATA_DIR"]))
-		if err != nil {
-			return fmt.Errorf("copy the click log of %s: %w", archive.Folder, err)
-		}
-		fmt.Printf("Took %d files of click log from %s.\n", copied, archive.Folder)
-		if original, err := up.ReadSecrets(archive.Folder); err == nil { // It may have had a new key since.
-			variables[backupKey] += "," + original.BackupKey
-		}
+	if err := takeClickLog(archive.Folder, variables[settings.Prefix+"DATA_DIR"]); err != nil {
+		return err
+	}
+	if original, err := up.ReadSecrets(archive.Folder); archive.Folder != "" && err == nil { // It may have had a new key since.
+		variables[backupKey] += "," + original.BackupKey
 	}
 	return finishRestore(ctx, variables, options)
 }
@@ -183,7 +181,7 @@ func finishRestore(ctx context.Context, variables map[string]string, options rec
 	}
 	return withApp(ctx, variables, func(a *app.App) error {
 		report, err := recovery.Finish(ctx, a, options)
-		if err != nil && errors.Is(backup.CheckFinished(ctx, a.Store.SQL), backup.ErrUnfinished) {
+		if err != nil && errors.Is(backup.CheckFinished(ctx, a.Store), backup.ErrUnfinished) {
 			return fmt.Errorf("%w\nMend that, and run the same command with --finish in place of any file", err)
 		}
 		return printOutcome(ctx, a, report, err)
@@ -191,7 +189,7 @@ func finishRestore(ctx context.Context, variables map[string]string, options rec
 }
 
 func (c restoreCommand) declare(ctx context.Context, a *app.App) error {
-	report, err := recovery.Declare(ctx, a, c.statement())
+	report, err := recovery.Declare(ctx, a, c.statement(), os.Getenv(backupURL))
 	if err == nil && c.Payments {
 		report.Payments, err = a.Payments.CatchUp(ctx, c.Since)
 	}
@@ -200,6 +198,7 @@ func (c restoreCommand) declare(ctx context.Context, a *app.App) error {
 
 // printOutcome calls a restore finished only when nothing is in doubt.
 func printOutcome(ctx context.Context, a *app.App, report recovery.Report, failure error) error {
+	failure = errors.Join(failure, takeClickLogs(a.Settings.Backup.DataDir, report.Journal.Places))
 	status, err := a.Holds.Status(access.AsPlatform(ctx))
 	for _, line := range append(report.Lines(), status.Warnings()...) {
 		fmt.Println(line)
@@ -211,6 +210,32 @@ func printOutcome(ctx context.Context, a *app.App, report recovery.Report, failu
 		fmt.Println("The backup is restored, but without what happened after it, so the restore has failed closed.")
 	default:
 		fmt.Println("The restore is finished.")
+	}
+	return nil
+}
+
+// takeClickLogs gives a folder of `up` the clicks of every such folder whose journal it has replayed.
+func takeClickLogs(into string, journals []string) error {
+	for _, place := range slices.Compact(journals) {
+		if address, err := url.Parse(place); err == nil && address.Scheme != "s3" {
+			if err := takeClickLog(filepath.Dir(address.Path), into); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func takeClickLog(from, into string) error {
+	if !filepath.IsAbs(from) || into == "" || from == into {
+		return nil
+	}
+	copied, err := clicklog.Copy(up.ClickDir(from), up.ClickDir(into))
+	if err != nil {
+		return fmt.Errorf("copy the click log of %s: %w", from, err)
+	}
+	if copied > 0 {
+		fmt.Printf("Took %d files of click log from %s.\n", copied, from)
 	}
 	return nil
 }

@@ -64,6 +64,7 @@ var (
 		{Name: "tenant_id", Type: field.TypeUUID},
 		{Name: "key", Type: field.TypeString},
 		{Name: "input_hash", Type: field.TypeBytes},
+		{Name: "password_hash", Type: field.TypeString, Nullable: true},
 		{Name: "link_id", Type: field.TypeUUID},
 		{Name: "created_at", Type: field.TypeTime},
 	}

@@ -69,6 +69,7 @@ func (IdempotencyKey) Fields() []ent.Field {
 	return []ent.Field{
 		field.String("key").Immutable(),
 		field.Bytes("input_hash").Immutable(),
+		field.String("password_hash").Optional().Nillable().Immutable().Sensitive(),
 		field.UUID("link_id", uuid.UUID{}).Immutable(),
 		field.Time("created_at").Immutable(),
 	}

@@ -129,8 +129,9 @@ func bound(t *time.Time) time.Time {
 }
 
 func (s *Service) zoneOf(ctx context.Context, tenant uuid.UUID) (*time.Location, error) {
+	ctx = access.InTenant(ctx, tenant)
 	var name string
-	err := s.Store.Pool.QueryRow(ctx, `SELECT time_zone FROM tenants WHERE id = $1`, tenant).Scan(&name)
+	err := s.Store.QueryRow(ctx, `SELECT time_zone FROM tenants WHERE id = $1`, tenant).Scan(&name)
 	zone, _ := calendar.Zone(name)
 	return zone, err
 }

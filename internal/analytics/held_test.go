@@ -20,7 +20,7 @@ func TestASharedPageIsClosedWhileARestoreHoldsIt(t *testing.T) {
 	_, err = f.Analytics.Shared(t.Context(), path.Base(address))
 	require.NoError(t, err)
 
-	_, err = f.Store.Pool.Exec(owner, `INSERT INTO held_credentials VALUES ($1, 'share', $1)`, owner.ID)
+	_, err = f.Store.Unscoped.Exec(owner, `INSERT INTO held_credentials VALUES ($1, 'share', $1)`, owner.ID)
 	require.NoError(t, err)
 	_, err = f.Analytics.Shared(t.Context(), path.Base(address))
 	require.Equal(t, fault.NotFound, fault.CodeOf(err))

@@ -92,11 +92,12 @@ func (r *Report) Recent(ctx context.Context, first *int) (shown []Click, err err
 
 // linksNamed looks up links by their values in the Link dimension.
 func (r *Report) linksNamed(ctx context.Context, count int, value func(int) string) (map[string]links.Link, error) {
+	ctx = access.InTenant(ctx, r.query.Tenant)
 	ids := make([]uuid.UUID, count)
 	for i := range ids {
 		ids[i] = uuid.UUID([]byte(value(i)))
 	}
-	rows, err := r.service.Store.Ent.Link.Query().Where(link.IDIn(ids...)).All(access.InTenant(ctx, r.query.Tenant))
+	rows, err := r.service.Store.Ent.Link.Query().Where(link.IDIn(ids...)).All(ctx)
 	known := map[string]links.Link{}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		known[string(rows[i].ID[:])], err = r.service.Links.Describe(ctx, rows[i])

@@ -45,7 +45,7 @@ func (s *Service) ShareAddress(ctx context.Context, link *uuid.UUID) (address st
 	if err != nil {
 		return "", err
 	}
-	return address, s.Store.Pool.QueryRow(ctx, `
+	return address, s.Store.QueryRow(ctx, `
 		SELECT coalesce((SELECT $2 || token FROM stats_shares WHERE subject_id = $1), '')`,
 		subject, s.App.String()+"/stats/").Scan(&address)
 }
@@ -78,7 +78,7 @@ func (s *Service) Shared(ctx context.Context, token string) (page Shared, err er
 		return page, errNotShared
 	}
 	var tenant, subject uuid.UUID
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(access.AcrossTenants(ctx), `
 		SELECT t.id, s.subject_id, t.name, t.time_zone FROM stats_shares s JOIN tenants t ON t.id = s.tenant_id
 		WHERE s.token = $1 AND t.deleted_at IS NULL AND t.suspended_at IS NULL
 			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = s.subject_id)`, token).

@@ -118,7 +118,7 @@ func Open(
 		Settings: settings, Now: now, Log: log, Metrics: admin.NewRegistry(), Store: db,
 		Redis: projection.HandleOf(client),
 	}
-	if err := errors.Join(a.wire(), migrations.Check(ctx, db.SQL)); err != nil {
+	if err := errors.Join(a.wire(), migrations.Check(ctx, db.Unscoped)); err != nil {
 		a.Close()
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (a *App) Prepare(ctx context.Context) error {
 	if a.Settings.SecretKey.Empty() {
 		return ErrNoSecretKey
 	}
-	if err := backup.CheckFinished(ctx, a.Store.SQL); err != nil {
+	if err := backup.CheckFinished(ctx, a.Store); err != nil {
 		return err
 	}
 	if err := a.Wallets.CheckCurrency(ctx); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"waypost/internal/core/ids"
 	"waypost/internal/edge/codes"
+	"waypost/internal/platform/store"
 	"waypost/internal/platform/webhooks"
 )
 
@@ -27,7 +28,7 @@ type announced struct {
 }
 
 // announce runs in the transaction that adds the batches to the totals, so a link's events sum to what was added.
-func announce(ctx context.Context, tx pgx.Tx, added *roller, batches []int64, earliest, now time.Time) error {
+func announce(ctx context.Context, tx *store.Tx, added *roller, batches []int64, earliest, now time.Time) error {
 	tenants := map[uuid.UUID]bool{}
 	for _, home := range added.homes {
 		tenants[home.tenant] = true
@@ -41,7 +42,7 @@ func announce(ctx context.Context, tx pgx.Tx, added *roller, batches []int64, ea
 }
 
 // announceTo leaves out the clicks that are sent again after a restore, of which the tenant has heard already.
-func announceTo(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, batches []int64, earliest, now time.Time) error {
+func announceTo(ctx context.Context, tx *store.Tx, tenant uuid.UUID, batches []int64, earliest, now time.Time) error {
 	rows, _ := tx.Query(ctx, `
 		SELECT l.id, l.code, d.origin, c.people, c.bots FROM (
 			SELECT link_id, `+countsSQL+` FROM clicks
@@ -64,13 +65,5 @@ func announceTo(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, batches []int6
 	for some := range slices.Chunk(links, linksPerEvent) {
 		events = append(events, webhooks.Event{Type: webhooks.ClicksCounted, Data: map[string]any{"links": some}})
 	}
-	return webhooks.Emit(ctx, writer{tx}, tenant, now, events...)
-}
-
-// writer makes a store.Writer of this package's kind of transaction.
-type writer struct{ tx pgx.Tx }
-
-func (w writer) Write(ctx context.Context, statement string, args ...any) error {
-	_, err := w.tx.Exec(ctx, statement, args...)
-	return err
+	return webhooks.Emit(ctx, tx, tenant, now, events...)
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"waypost/internal/edge/projection"
@@ -32,7 +31,7 @@ type Options struct {
 
 // Service is safe for concurrent use, also by several processes.
 type Service struct {
-	pool      *pgxpool.Pool
+	store     *store.Store
 	hashes    hashes
 	now       func() time.Time
 	log       *slog.Logger
@@ -49,7 +48,7 @@ func New(o Options) *Service {
 		o.Now = time.Now
 	}
 	return &Service{
-		pool: o.Store.Pool, hashes: hashes{o.Redis}, now: o.Now,
+		store: o.Store, hashes: hashes{o.Redis}, now: o.Now,
 		log: cmp.Or(o.Log, slog.Default()), metrics: newMetrics(o.Metrics), onStored: o.OnStored,
 		retention: o.Retention, rankAllUpTo: 100_000,
 	}

@@ -6,17 +6,20 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
+
+	"waypost/internal/core/access"
+	"waypost/internal/platform/store"
 )
 
 // Erase deletes a tenant's raw clicks, rollups and totals. It is safe to interrupt and run again.
 func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
+	ctx = access.AcrossTenants(ctx)
 	days, err := s.partitionDays(ctx)
 	for i := 0; i < len(days) && err == nil; i++ {
-		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error { return eraseDay(ctx, tx, tenant, days[i]) })
+		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error { return eraseDay(ctx, tx, tenant, days[i]) })
 	}
 	if err == nil {
-		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 			_, err := tx.Exec(ctx, `
 				WITH rollups AS (DELETE FROM click_rollups WHERE tenant_id = $1)
 				DELETE FROM click_totals WHERE link_id IN (SELECT id FROM links WHERE tenant_id = $1)`, tenant)
@@ -31,7 +34,7 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 
 // eraseDay moves a day's clicks into erased_clicks in one step, so that the day adds up throughout.
 // It deletes from the partition itself, since `clicks` refuses every change.
-func eraseDay(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, utcDay time.Time) error {
+func eraseDay(ctx context.Context, tx *store.Tx, tenant uuid.UUID, utcDay time.Time) error {
 	_, err := tx.Exec(ctx, `
 		WITH raw AS (
 			DELETE FROM `+partitionOf(utcDay)+` WHERE tenant_id = $1 RETURNING 1
@@ -46,7 +49,7 @@ func eraseDay(ctx context.Context, tx pgx.Tx, tenant uuid.UUID, utcDay time.Time
 // eraseDeleted erases what deleted tenants still have, such as clicks that arrived after their erasure.
 func (s *Service) eraseDeleted(ctx context.Context) error {
 	var tenants []uuid.UUID
-	err := s.pool.QueryRow(ctx, `
+	err := s.store.QueryRow(ctx, `
 		SELECT array_agg(id) FROM tenants t WHERE deleted_at IS NOT NULL AND (
 			EXISTS (SELECT FROM click_rollups WHERE tenant_id = t.id OFFSET 0)
 			OR EXISTS (SELECT FROM clicks WHERE tenant_id = t.id OFFSET 0))`).Scan(&tenants)

@@ -183,7 +183,7 @@ func TestFlushWorksOffALongBacklog(t *testing.T) {
 	f.exec(t, `INSERT INTO uncounted_batches SELECT FROM generate_series(1, 2500)`)
 	require.NoError(t, f.Flush(t.Context()))
 	var left int
-	require.NoError(t, f.pool.QueryRow(t.Context(), `SELECT count(*) FROM uncounted_batches`).Scan(&left))
+	require.NoError(t, f.store.Unscoped.QueryRow(t.Context(), `SELECT count(*) FROM uncounted_batches`).Scan(&left))
 	require.Zero(t, left)
 }
 
@@ -204,7 +204,7 @@ func TestStoredClicksCannotBeChanged(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	for _, statement := range []string{`UPDATE clicks SET class = 1`, `DELETE FROM clicks`} {
-		_, err := f.pool.Exec(t.Context(), statement)
+		_, err := f.store.Unscoped.Exec(t.Context(), statement)
 		require.ErrorContains(t, err, "not allowed")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
 )
 
 // readFiltered reads raw clicks, the two halves of the range at once.
@@ -39,8 +40,9 @@ func (s *Service) readFiltered(ctx context.Context, q Query, from rollup.Dimensi
 
 // CutAt returns what Reading.CutAt would.
 func (s *Service) CutAt(ctx context.Context, q Query) (at *time.Time, err error) {
+	ctx = access.InTenant(ctx, q.Tenant)
 	if q = q.closed(); q.Filtered() {
-		err = s.pool.QueryRow(ctx, `
+		err = s.store.QueryRow(ctx, `
 			SELECT CASE WHEN EXISTS (SELECT FROM click_rollups
 				WHERE scope = $1 AND last_at >= $2 AND first_at < $3 AND starts_at < raw_from) THEN raw_from END
 			FROM (SELECT raw_clicks_from::timestamp AT TIME ZONE 'UTC' AS raw_from FROM installation) i`, q.id(),

@@ -75,6 +75,6 @@ func (f *fixture) total(t require.TestingT, link uuid.UUID) Counts {
 
 func (f *fixture) exec(t *testing.T, statement string) {
 	t.Helper()
-	_, err := f.pool.Exec(t.Context(), statement)
+	_, err := f.store.Unscoped.Exec(t.Context(), statement)
 	require.NoError(t, err)
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"waypost/internal/core/access"
+	"waypost/internal/platform/store"
 )
 
 // These bound one transaction, so that a long backlog is worked off in steps that each last.
@@ -18,9 +20,10 @@ const (
 // Flush adds the uncounted batches to the totals and the rollups, and forgets segments that are long finished.
 // It changes no live figure.
 func (s *Service) Flush(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	for more := true; more; {
 		var batches uncounted
-		err := s.withTotalsLocked(ctx, func(tx pgx.Tx) (err error) {
+		err := s.withTotalsLocked(ctx, func(tx *store.Tx) (err error) {
 			more, err = batches.count(ctx, tx, s.now())
 			return err
 		})
@@ -29,7 +32,7 @@ func (s *Service) Flush(ctx context.Context) error {
 		}
 		s.hashes.delete(ctx, batches.tokens)
 	}
-	if _, err := s.pool.Exec(ctx, `DELETE FROM click_segments WHERE updated_at < $1`,
+	if _, err := s.store.Exec(ctx, `DELETE FROM click_segments WHERE updated_at < $1`,
 		s.now().Add(-segmentMemory)); err != nil {
 		return fmt.Errorf("forget old click segments: %w", err)
 	}
@@ -38,7 +41,7 @@ func (s *Service) Flush(ctx context.Context) error {
 
 // count takes the oldest batches and counts their rows, with one write of the totals per link. It reports whether it
 // left any.
-func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more bool, err error) {
+func (b *uncounted) count(ctx context.Context, tx *store.Tx, now time.Time) (more bool, err error) {
 	var earliest pgtype.Timestamptz
 	err = tx.QueryRow(ctx, `
 		WITH oldest AS (SELECT id, sum(size) OVER (ORDER BY id) - size AS before FROM uncounted_batches
@@ -67,8 +70,8 @@ func (b *uncounted) count(ctx context.Context, tx pgx.Tx, now time.Time) (more b
 }
 
 // withTotalsLocked makes all writers of totals and rollups take turns.
-func (s *Service) withTotalsLocked(ctx context.Context, work func(pgx.Tx) error) error {
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+func (s *Service) withTotalsLocked(ctx context.Context, work func(*store.Tx) error) error {
+	return s.store.InTx(ctx, func(tx *store.Tx) error {
 		if _, err := tx.Exec(ctx, `
 			SELECT pg_advisory_xact_lock(hashtext('waypost.click_totals')), `+plannerSettings); err != nil {
 			return err

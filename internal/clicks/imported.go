@@ -4,14 +4,13 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/platform/store"
 )
 
-// AddImported gives links that the batch makes the totals that they had elsewhere. The slices are parallel.
-func AddImported(batch *store.Batch, links []uuid.UUID, totals []int64) {
-	batch.Add(`
+// AddImported gives links that the transaction makes the totals that they had elsewhere. The slices are parallel.
+func AddImported(ctx context.Context, tx *store.Tx, links []uuid.UUID, totals []int64) {
+	tx.Queue(ctx, `
 		INSERT INTO click_totals (link_id, clicks, bot_clicks, imported_clicks)
 		SELECT link, total, 0, total FROM unnest($1::uuid[], $2::bigint[]) imported (link, total) WHERE total > 0`,
 		links, totals)
@@ -19,7 +18,7 @@ func AddImported(batch *store.Batch, links []uuid.UUID, totals []int64) {
 
 // ReplaceImported is AddImported for links that exist. What was counted here stays.
 func (s *Service) ReplaceImported(ctx context.Context, links []uuid.UUID, totals []int64) error {
-	return s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+	return s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 		_, err := tx.Exec(ctx, `
 			INSERT INTO click_totals AS t (link_id, clicks, bot_clicks, imported_clicks)
 			SELECT link, max(total), 0, max(total) FROM unnest($1::uuid[], $2::bigint[]) imported (link, total)

@@ -12,7 +12,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/core/access"
 	"waypost/internal/edge/clicklog"
+	"waypost/internal/platform/store"
 )
 
 const (
@@ -35,8 +37,9 @@ type intake struct {
 // Ingest stores the part of a batch that is new. The rows and the segment's offset commit together,
 // so a batch may be repeated, overlap another or be cut anywhere.
 func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (receipt clicklog.Receipt, err error) {
+	ctx = access.AcrossTenants(ctx)
 	var damaged int
-	err = s.Store(ctx, func(tx pgx.Tx) (events []clicklog.Event, err error) {
+	err = s.Store(ctx, func(tx *store.Tx) (events []clicklog.Event, err error) {
 		// The row's lock makes deliveries of one segment take turns.
 		err = tx.QueryRow(ctx, `INSERT INTO click_segments (id, next_offset, updated_at) VALUES ($1, 0, $2)
 			ON CONFLICT (id) DO UPDATE SET updated_at = $2
@@ -63,9 +66,10 @@ func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (receipt cli
 }
 
 // Store is the one way in for clicks. It inserts what pick returns, in pick's own transaction.
-func (s *Service) Store(ctx context.Context, pick func(pgx.Tx) ([]clicklog.Event, error)) error {
+func (s *Service) Store(ctx context.Context, pick func(*store.Tx) ([]clicklog.Event, error)) error {
+	ctx = access.AcrossTenants(ctx)
 	var taken intake
-	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+	err := s.store.InTx(ctx, func(tx *store.Tx) error {
 		events, err := pick(tx)
 		if err != nil {
 			return err
@@ -104,7 +108,7 @@ func (in *intake) add(e *clicklog.Event, now time.Time) {
 	in.rows = append(in.rows, newRow(e))
 }
 
-func (in *intake) insert(ctx context.Context, tx pgx.Tx) error {
+func (in *intake) insert(ctx context.Context, tx *store.Tx) error {
 	if len(in.rows) == 0 {
 		return nil
 	}
@@ -129,7 +133,7 @@ func (in *intake) insert(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.CopyFrom(ctx, pgx.Identifier{"clicks"}, rowColumns,
+	err = tx.CopyFrom(ctx, "clicks", rowColumns,
 		pgx.CopyFromSlice(len(in.rows), func(i int) ([]any, error) {
 			return in.rows[i].values(batchID), nil
 		}))

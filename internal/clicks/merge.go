@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
+	"waypost/internal/platform/store"
 )
 
 // mergeChunk bounds one transaction, so that a flush is never kept waiting for long.
@@ -16,6 +18,7 @@ const mergeChunk = 2000
 
 // Merge joins the rows that flushes have added to each span, so that a query reads few. It changes no figure.
 func (s *Service) Merge(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	for after := uuid.Nil; ; {
 		last, err := s.mergeSome(ctx, ofMergedDay, `
 			WITH spans AS (
@@ -58,7 +61,7 @@ func (s *Service) mergeIntoMonths(ctx context.Context, before time.Time) error {
 // mergeSome runs a statement that deletes rollups and returns them span by span, and inserts one for each span.
 // It returns the last scope, or uuid.Nil if there was none.
 func (s *Service) mergeSome(ctx context.Context, level int16, take string, args ...any) (last uuid.UUID, err error) {
-	err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+	err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 		rows, err := tx.Query(ctx, take, args...)
 		if err != nil {
 			return err

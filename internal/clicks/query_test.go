@@ -50,7 +50,7 @@ func TestAnyRangeIsExactWhateverHasBeenFlushedMergedOrRezoned(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		tenant, links := uuid.New(), []uuid.UUID{uuid.New(), uuid.New()}
-		_, err := f.pool.Exec(ctx, `INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Test', now())`, tenant)
+		_, err := f.store.Unscoped.Exec(ctx, `INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Test', now())`, tenant)
 		require.NoError(t, err)
 		instant := rapid.Custom(func(t *rapid.T) time.Time {
 			return noon.Add(-time.Duration(rapid.IntRange(0, 3*24*6).Draw(t, "tensOfMinutesAgo")) * 10 * time.Minute)
@@ -75,7 +75,7 @@ func TestAnyRangeIsExactWhateverHasBeenFlushedMergedOrRezoned(t *testing.T) {
 			"move": func(t *rapid.T) {
 				zone := rapid.SampledFrom([]string{"Asia/Kathmandu", "America/St_Johns", "Pacific/Kiritimati"}).
 					Draw(t, "zone")
-				_, err := f.pool.Exec(ctx, `UPDATE tenants SET time_zone = $2 WHERE id = $1`, tenant, zone)
+				_, err := f.store.Unscoped.Exec(ctx, `UPDATE tenants SET time_zone = $2 WHERE id = $1`, tenant, zone)
 				require.NoError(t, err)
 			},
 			"": func(t *rapid.T) {
@@ -161,7 +161,7 @@ func TestAgeingAndRecountingLoseNothing(t *testing.T) {
 		require.NoError(t, err)
 	}
 	count := func(query string) (n int) {
-		require.NoError(t, f.pool.QueryRow(ctx, query).Scan(&n))
+		require.NoError(t, f.store.Unscoped.QueryRow(ctx, query).Scan(&n))
 		return n
 	}
 	whole := Query{Scope: Scope{Link: link}}

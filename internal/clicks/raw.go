@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/platform/store"
 )
 
 // plannerSettings suit one transaction's queries of clicks. Only a plan made for its own arguments
@@ -32,7 +33,7 @@ const postgresEpoch = 946_684_800_000_000
 
 // eachClick streams the clicks that meet a condition. It reads the wire's own bytes, which is
 // several times quicker than scanning them, so a click is valid only during the call.
-func eachClick(ctx context.Context, tx pgx.Tx, condition string, args []any, use func(*rollup.Click)) error {
+func eachClick(ctx context.Context, tx *store.Tx, condition string, args []any, use func(*rollup.Click)) error {
 	rows, err := tx.Query(ctx, clickSQL+condition,
 		append([]any{pgx.QueryResultFormats{pgx.BinaryFormatCode}}, args...)...)
 	if err != nil {

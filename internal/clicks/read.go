@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
+	"waypost/internal/platform/store"
 )
 
 const (
@@ -28,25 +30,24 @@ type Reading struct {
 
 // snapshot is one instant of the database: each click is in a rollup or in an uncounted batch, and never both.
 type snapshot struct {
-	pgx.Tx
+	*store.Tx
 	rawFrom   time.Time
 	uncounted []int64
 	earliest  time.Time // of the uncounted clicks
 }
 
 func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) error {
-	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
-		func(tx pgx.Tx) error {
-			now := &snapshot{Tx: tx}
-			err := tx.QueryRow(ctx, `
+	err := s.store.InSnapshot(ctx, func(tx *store.Tx) error {
+		now := &snapshot{Tx: tx}
+		err := tx.QueryRow(ctx, `
 			SELECT (SELECT raw_clicks_from FROM installation), array_agg(id), greatest(min(earliest), 'epoch'),
 				`+plannerSettings+` FROM uncounted_batches`).
-				Scan(&now.rawFrom, &now.uncounted, &now.earliest, nil, nil, nil, nil)
-			if err != nil {
-				return err
-			}
-			return read(now)
-		})
+			Scan(&now.rawFrom, &now.uncounted, &now.earliest, nil, nil, nil, nil)
+		if err != nil {
+			return err
+		}
+		return read(now)
+	})
 	if err != nil {
 		return fmt.Errorf("read clicks: %w", err)
 	}
@@ -56,6 +57,7 @@ func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) er
 // Read sums up the clicks that a query selects. Without shares it leaves out the breakdowns and the top links, and is
 // quicker.
 func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, error) {
+	ctx = access.InTenant(ctx, q.Tenant)
 	from := rollup.Dimensions
 	if shares {
 		from = rollup.Link

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/access"
 )
 
 // Slots returns each link's clicks by people since a time, by rollup.Slot. Some may be from before it.
@@ -32,7 +33,7 @@ func (s *Service) Slots(
 		if err != nil || len(now.uncounted) == 0 {
 			return err
 		}
-		return eachClick(ctx, now, `link_id = ANY($1) AND batch_id = ANY($2) AND at >= $3`,
+		return eachClick(ctx, now.Tx, `link_id = ANY($1) AND batch_id = ANY($2) AND at >= $3`,
 			[]any{links, now.uncounted, now.earliest}, func(click *rollup.Click) {
 				summaryIn(byLink, uuid.UUID(click.Values[rollup.Link])).Add(click, rollup.Dimensions)
 			})
@@ -47,6 +48,7 @@ type Recent struct {
 
 // Recent returns the latest clicks by people to have been stored, newest first.
 func (s *Service) Recent(ctx context.Context, q Query, first int) (recent []Recent, err error) {
+	ctx = access.InTenant(ctx, q.Tenant)
 	order := `batch_id DESC, at DESC` // Each is the order of the scope's index.
 	if q.Link != uuid.Nil {
 		order = `at DESC`
@@ -61,7 +63,7 @@ func (s *Service) Recent(ctx context.Context, q Query, first int) (recent []Rece
 			if len(recent) >= first || !part.From.Before(part.To) {
 				continue
 			}
-			err := eachClick(ctx, now, fmt.Sprintf(`%s AND class = 0 ORDER BY %s LIMIT %d`, where, order,
+			err := eachClick(ctx, now.Tx, fmt.Sprintf(`%s AND class = 0 ORDER BY %s LIMIT %d`, where, order,
 				first-len(recent)), where.args, func(click *rollup.Click) {
 				one := Recent{At: click.At}
 				for d, value := range click.Values {

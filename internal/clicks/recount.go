@@ -7,7 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/core/access"
 	"waypost/internal/edge/agents"
+	"waypost/internal/platform/store"
 )
 
 // recountBatches bounds the memory that a day's recount takes.
@@ -16,15 +18,16 @@ const recountBatches = 5000
 // Recount rebuilds the rollups of each day that still has its raw clicks, and then the totals from
 // all rollups, while ingestion and reading go on. It returns how many links have clicks.
 func (s *Service) Recount(ctx context.Context) (links int64, err error) {
+	ctx = access.AcrossTenants(ctx)
 	if err := s.Flush(ctx); err != nil {
 		return 0, err
 	}
 	days, err := s.partitionDays(ctx)
 	for i := 0; i < len(days) && err == nil; i++ {
-		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error { return rollUpAgain(ctx, tx, days[i]) })
+		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error { return rollUpAgain(ctx, tx, days[i]) })
 	}
 	if err == nil {
-		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 			if _, err := tx.Exec(ctx, `
 				UPDATE click_totals
 				SET clicks = archived_clicks + imported_clicks, bot_clicks = archived_bot_clicks`); err != nil {
@@ -48,7 +51,7 @@ func (s *Service) Recount(ctx context.Context) (links int64, err error) {
 }
 
 // rollUpAgain leaves alone a day that has aged out, of which only late arrivals may be left.
-func rollUpAgain(ctx context.Context, tx pgx.Tx, from time.Time) error {
+func rollUpAgain(ctx context.Context, tx *store.Tx, from time.Time) error {
 	to := from.Add(day)
 	var whole bool
 	var first, last int64
@@ -73,6 +76,7 @@ func rollUpAgain(ctx context.Context, tx pgx.Tx, from time.Time) error {
 // Reclassify describes each raw click's user agent as this release would, and recounts. It returns
 // how many clicks changed. It is safe to interrupt and run again.
 func (s *Service) Reclassify(ctx context.Context) (changed int64, err error) {
+	ctx = access.AcrossTenants(ctx)
 	days, err := s.partitionDays(ctx)
 	for i := 0; i < len(days) && err == nil; i++ {
 		var n int64
@@ -82,16 +86,14 @@ func (s *Service) Reclassify(ctx context.Context) (changed int64, err error) {
 	if err != nil {
 		return changed, fmt.Errorf("reclassify clicks: %w", err)
 	}
-	if _, err = s.Recount(ctx); err == nil {
-		_, err = s.pool.Exec(ctx, `UPDATE installation SET rollups_missing = false WHERE rollups_missing`)
-	}
+	_, err = s.Recount(ctx)
 	return changed, err
 }
 
 // reclassifyDay writes to the partition itself, since `clicks` refuses every change.
 func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, error) {
 	byAgent := fmt.Sprintf(`class NOT IN (%d, %d)`, agents.Head, agents.Prefetch)
-	rows, err := s.pool.Query(ctx, `
+	rows, err := s.store.Query(ctx, `
 		SELECT DISTINCT user_agent, class, coalesce(device, ''), coalesce(browser, ''), coalesce(os, '')
 		FROM `+partition+` WHERE `+byAgent)
 	if err != nil {
@@ -115,7 +117,7 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 	if err != nil || len(names) == 0 {
 		return 0, err
 	}
-	done, err := s.pool.Exec(ctx, `
+	done, err := s.store.Exec(ctx, `
 		UPDATE `+partition+` c SET class = a.class_now, device = a.device, browser = a.browser, os = a.os
 		FROM (
 			SELECT DISTINCT name, class AS class_now, nullif(device, '') AS device, nullif(browser, '') AS browser,
@@ -133,7 +135,8 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 // show. Where the links' and the tenants' figures differ, it gives the one that is further out.
 // Both include the clicks that have been erased since.
 func (s *Service) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown int64, err error) {
-	return stored, shown, s.pool.QueryRow(ctx, `
+	ctx = access.AcrossTenants(ctx)
+	return stored, shown, s.store.QueryRow(ctx, `
 		WITH raw AS (
 			SELECT count(*) AS stored, count(*) FILTER (WHERE batch_id IN (SELECT id
 				FROM uncounted_batches)) AS uncounted FROM clicks WHERE at >= $1 AND at < $2

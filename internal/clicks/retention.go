@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"waypost/internal/core/access"
+	"waypost/internal/platform/store"
 )
 
 // Retention is how long each form of a click is kept.
@@ -32,23 +33,20 @@ func (r Retention) Check() error {
 // Age erases the clicks of deleted tenants, drops old raw clicks, joins old days into months, and deletes old months.
 // No other tenant's totals change.
 func (s *Service) Age(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	return errors.Join(s.eraseDeleted(ctx), s.coarsen(ctx))
 }
 
 func (s *Service) coarsen(ctx context.Context) error {
-	var missing bool
 	var rawFrom time.Time
-	err := s.pool.QueryRow(ctx, `SELECT rollups_missing, raw_clicks_from FROM installation`).Scan(&missing, &rawFrom)
-	if err == nil && missing { // Clicks from before there were rollups get theirs first.
-		_, err = s.Reclassify(ctx)
-	}
+	err := s.store.QueryRow(ctx, `SELECT raw_clicks_from FROM installation`).Scan(&rawFrom)
 	if err != nil {
 		return err
 	}
 	// Queries stop relying on a day one run before it goes, so none is cut short.
 	dropped := s.dropPartitions(ctx, rawFrom)
 	today := s.now().UTC().Truncate(day)
-	err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+	err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 		// A day more, so that the whole of the oldest local day is there in every zone.
 		_, err := tx.Exec(ctx, `
 			UPDATE installation SET raw_clicks_from = $1
@@ -65,7 +63,7 @@ func (s *Service) coarsen(ctx context.Context) error {
 
 // partitionDays lists the UTC days that have raw clicks, oldest first.
 func (s *Service) partitionDays(ctx context.Context) (days []time.Time, err error) {
-	return days, s.pool.QueryRow(ctx, `
+	return days, s.store.QueryRow(ctx, `
 		SELECT array_agg(to_date(right(c.relname, 8), 'YYYYMMDD') ORDER BY c.relname)
 		FROM pg_inherits i JOIN pg_class c ON c.oid = i.inhrelid WHERE i.inhparent = 'clicks'::regclass`).Scan(&days)
 }
@@ -78,9 +76,10 @@ func (s *Service) dropPartitions(ctx context.Context, before time.Time) error {
 		if err != nil || !old.Before(before) {
 			break
 		}
-		err = s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 			// Ingestion queues behind this lock, so it is not waited for long.
-			if _, err := tx.Exec(ctx, `SET LOCAL lock_timeout = '1s'; LOCK TABLE ONLY clicks`); err != nil {
+			tx.Queue(ctx, `SET LOCAL lock_timeout = '1s'`)
+			if err := tx.Write(ctx, `LOCK TABLE ONLY clicks`); err != nil {
 				return err
 			}
 			var uncounted bool
@@ -99,7 +98,7 @@ func (s *Service) dropPartitions(ctx context.Context, before time.Time) error {
 }
 
 func (s *Service) archive(ctx context.Context, before time.Time) error {
-	return s.withTotalsLocked(ctx, func(tx pgx.Tx) error {
+	return s.withTotalsLocked(ctx, func(tx *store.Tx) error {
 		_, err := tx.Exec(ctx, `
 			WITH gone AS (DELETE FROM click_rollups WHERE (level = 2) AND starts_at < $1
 				RETURNING scope, kind, clicks, bot_clicks)

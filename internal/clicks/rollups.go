@@ -9,6 +9,7 @@ import (
 
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/calendar"
+	"waypost/internal/platform/store"
 )
 
 // The kinds and levels of a rollup. The values are stored.
@@ -44,8 +45,8 @@ func storedTargets(r *rollup.Stored) []any {
 	return []any{&r.First, &r.Last, &r.Clicks, &r.BotClicks, &r.Slots, &r.Visitors, &r.Shares}
 }
 
-func insertRollups(ctx context.Context, tx pgx.Tx, rows [][]any) error {
-	_, err := tx.CopyFrom(ctx, pgx.Identifier{"click_rollups"}, rollupColumns, pgx.CopyFromRows(rows))
+func insertRollups(ctx context.Context, tx *store.Tx, rows [][]any) error {
+	err := tx.CopyFrom(ctx, "click_rollups", rollupColumns, pgx.CopyFromRows(rows))
 	return err
 }
 
@@ -55,7 +56,7 @@ type home struct {
 	zone           *time.Location
 }
 
-func homesOf(ctx context.Context, tx pgx.Tx, condition string, args []any) (map[uuid.UUID]home, error) {
+func homesOf(ctx context.Context, tx *store.Tx, condition string, args []any) (map[uuid.UUID]home, error) {
 	rows, err := tx.Query(ctx, `
 		SELECT c.link_id, c.tenant_id, coalesce(l.hostname, ''), coalesce(t.time_zone, '')
 		FROM (SELECT DISTINCT link_id, tenant_id FROM clicks WHERE `+condition+`) c
@@ -96,7 +97,7 @@ type zoneSlot struct {
 }
 
 // rollUp only adds rows, so that its cost does not depend on what the day has seen so far. Merge joins them up.
-func rollUp(ctx context.Context, tx pgx.Tx, condition string, args ...any) (*roller, error) {
+func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) (*roller, error) {
 	homes, err := homesOf(ctx, tx, condition, args)
 	if err != nil {
 		return nil, err

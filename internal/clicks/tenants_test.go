@@ -20,7 +20,7 @@ func TestAnEventHasTheRealShortURLAndOnlyClicksNotYetAnnounced(t *testing.T) {
 	_, _, err := f.Webhooks.Create(owner, "https://hooks.example/", "", []webhooks.Type{webhooks.ClicksCounted})
 	require.NoError(t, err)
 	l, restoredAt := f.Link(owner, ""), f.Now().Add(-time.Minute)
-	_, err = f.Store.Pool.Exec(owner, `
+	_, err = f.Store.Unscoped.Exec(owner, `
 		WITH imported AS (UPDATE links SET code = 'a/b c' WHERE id = $1) UPDATE installation
 		SET clicks_announced_until = $2`,
 		l.ID, restoredAt)
@@ -36,7 +36,7 @@ func TestAnEventHasTheRealShortURLAndOnlyClicksNotYetAnnounced(t *testing.T) {
 	f.Deliver(at(restoredAt), at(f.Now()))
 	require.NoError(t, f.Clicks.Flush(owner))
 	var payload string
-	require.NoError(t, f.Store.Pool.QueryRow(owner, `SELECT payload FROM webhook_deliveries`).Scan(&payload))
+	require.NoError(t, f.Store.Unscoped.QueryRow(owner, `SELECT payload FROM webhook_deliveries`).Scan(&payload))
 	require.EqualValues(t, 1, gjson.Get(payload, "data.links.0.clicks").Int())
 	require.Equal(t, "https://"+apptest.Host+"/a/b%20c", gjson.Get(payload, "data.links.0.shortUrl").Str)
 	require.EqualValues(t, 3, f.Count(`SELECT clicks FROM click_totals`))

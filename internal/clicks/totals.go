@@ -33,7 +33,7 @@ func (s *Service) Totals(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Co
 		people, bots, imported []int64
 		batches                uncounted
 	)
-	err := s.pool.QueryRow(ctx, `SELECT * FROM
+	err := s.store.QueryRow(ctx, `SELECT * FROM
 		(SELECT array_agg(link_id), array_agg(clicks), array_agg(bot_clicks), array_agg(imported_clicks)
 			FROM click_totals WHERE link_id = ANY($1)) totals,
 		(SELECT array_agg(id), array_agg(token) FROM uncounted_batches) batches`, links).
@@ -58,7 +58,7 @@ func (s *Service) Totals(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Co
 func (s *Service) addStored(
 	ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches []int64,
 ) error {
-	rows, err := s.pool.Query(ctx, `SELECT link_id, `+countsSQL+` FROM clicks
+	rows, err := s.store.Query(ctx, `SELECT link_id, `+countsSQL+` FROM clicks
 		WHERE batch_id = ANY($1) AND link_id = ANY($2) GROUP BY link_id`, batches, links)
 	if err != nil {
 		return err

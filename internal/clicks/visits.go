@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"waypost/internal/core/access"
 )
 
 // Visit is one stored request, by a person or a bot. What is unknown is empty.
@@ -23,6 +25,7 @@ type VisitRange struct {
 
 // Visits returns a part of the stored requests that a query selects, and how many it selects in all.
 func (s *Service) Visits(ctx context.Context, q Query, part VisitRange) (visits []Visit, total int, err error) {
+	ctx = access.InTenant(ctx, q.Tenant)
 	where := q.closed().condition()
 	if part.PeopleOnly {
 		where.and(`class = 0`)

@@ -58,6 +58,6 @@ func (s *Service) Admit(ctx context.Context, field, raw string, by Applicant) (a
 
 // IsShort reports whether we serve links on the host.
 func (s *Service) IsShort(ctx context.Context, host string) (ours bool, err error) {
-	return ours, s.Store.Pool.QueryRow(ctx, `
+	return ours, s.Store.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1 AND domain_id IS NOT NULL)`, host).Scan(&ours)
 }

@@ -46,7 +46,7 @@ func (s *Service) admitRedirect(ctx context.Context, field, raw string) (admitte
 		return admitted, err
 	}
 	var onceOurs bool
-	err = s.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1)`,
+	err = s.Store.QueryRow(ctx, `SELECT EXISTS (SELECT FROM hosts WHERE hostname = $1)`,
 		admitted.Host).Scan(&onceOurs)
 	if onceOurs {
 		err = fault.At(field, fault.InvalidURL,

@@ -31,7 +31,7 @@ func (s *Service) ForNewLink(ctx context.Context, named string) (*ent.Domain, er
 			AND (removed_at IS NULL AND NOT shared OR verified_at IS NOT NULL) ORDER BY verified_at`, host
 	}
 	var on ent.Domain
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT id, hostname, shared, code_length, easy_codes, verified_at FROM domains WHERE `+filter+` LIMIT 1`,
 		caller.TenantID, access.PlatformTenant, subject).Scan(&on.ID, &on.Hostname, &on.Shared, &on.CodeLength,
 		&on.EasyCodes, &on.VerifiedAt)
@@ -60,7 +60,7 @@ func (s *Service) Home(ctx context.Context, id uuid.UUID) (home Home, err error)
 	if home, ok := s.homes.Get(id); ok {
 		return home, nil
 	}
-	err = s.Store.Pool.QueryRow(ctx, `SELECT origin, verified_at IS NOT NULL, shared FROM domains WHERE id = $1`, id).
+	err = s.Store.QueryRow(ctx, `SELECT origin, verified_at IS NOT NULL, shared FROM domains WHERE id = $1`, id).
 		Scan(&home.Origin, &home.Verified, &home.Shared)
 	if err == nil {
 		s.homes.Add(id, home)
@@ -74,7 +74,7 @@ func (s *Service) Claimed(ctx context.Context) (hostnames []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return hostnames, s.Store.Pool.QueryRow(ctx, `
+	return hostnames, s.Store.QueryRow(ctx, `
 		SELECT array_agg(hostname) FROM domains
 		WHERE tenant_id IN ($1, $2) AND (removed_at IS NULL AND NOT shared OR verified_at IS NOT NULL)`,
 		caller.TenantID, access.PlatformTenant).Scan(&hostnames)

@@ -63,7 +63,7 @@ func (s *Service) setOwner(
 	ctx context.Context, tx *store.Tx, hostname string, owner *uuid.UUID,
 ) (*publisher.Change, error) {
 	change := publisher.Change{Subject: publisher.Host, Stop: true}
-	err := tx.SQL.QueryRowContext(ctx, `
+	err := tx.QueryRow(ctx, `
 		INSERT INTO hosts AS h (id, hostname, domain_id) VALUES ($1, $2, $3)
 		ON CONFLICT (hostname) DO UPDATE SET domain_id = $3, version = h.version + 1 RETURNING id`,
 		uuid.Must(uuid.NewV7()), hostname, owner).Scan(&change.ID)
@@ -79,7 +79,7 @@ func (s *Service) setOwner(
 // republish queues an edit of what a verified domain serves.
 func republish(ctx context.Context, tx *store.Tx, row *ent.Domain) (*publisher.Change, error) {
 	change := publisher.Change{Subject: publisher.Host}
-	if err := tx.SQL.QueryRowContext(ctx, `UPDATE hosts SET version = version + 1 WHERE domain_id = $1 RETURNING id`,
+	if err := tx.QueryRow(ctx, `UPDATE hosts SET version = version + 1 WHERE domain_id = $1 RETURNING id`,
 		row.ID).Scan(&change.ID); err != nil {
 		return nil, err
 	}

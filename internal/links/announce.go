@@ -75,7 +75,7 @@ func inUTC(at *time.Time) *time.Time {
 }
 
 // announceCreation costs no round trip: the reply needs the domain's origin too, and finds it cached.
-func (s *Service) announceCreation(ctx context.Context, batch *store.Batch, rows ...*ent.Link) error {
+func (s *Service) announceCreation(ctx context.Context, tx *store.Tx, rows ...*ent.Link) error {
 	events := make([]webhooks.Event, len(rows))
 	for i, row := range rows {
 		home, err := s.Domains.Home(ctx, row.DomainID)
@@ -84,7 +84,7 @@ func (s *Service) announceCreation(ctx context.Context, batch *store.Batch, rows
 		}
 		events[i] = s.webhookEvent(linkCreated, row, home.Origin)
 	}
-	return webhooks.Emit(ctx, batch, rows[0].TenantID, rows[0].UpdatedAt, events...)
+	return webhooks.Emit(ctx, tx, rows[0].TenantID, rows[0].UpdatedAt, events...)
 }
 
 // announce emits the same news of any tenants' links. It reads through the transaction, since one
@@ -110,7 +110,7 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, what news, rows ..
 		for _, row := range owned[tenant] {
 			origin, known := origins[row.DomainID]
 			if !known {
-				if err := tx.SQL.QueryRowContext(ctx, `SELECT origin FROM domains WHERE id = $1`, row.DomainID).
+				if err := tx.QueryRow(ctx, `SELECT origin FROM domains WHERE id = $1`, row.DomainID).
 					Scan(&origin); err != nil {
 					return err
 				}

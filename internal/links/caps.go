@@ -31,6 +31,7 @@ func (s *Service) EnforceAllCaps(ctx context.Context) error {
 }
 
 func (s *Service) enforce(ctx context.Context, query string, args ...any) error {
+	ctx = access.AcrossTenants(ctx)
 	links, err := store.Rows[capped](ctx, s.Store, query, args...)
 	if err != nil || len(links) == 0 {
 		return err

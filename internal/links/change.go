@@ -94,39 +94,6 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 	return nil
 }
 
-func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
-	update := tx.Ent.Link.Update().Where(link.ID(row.ID)).
-		SetURL(row.URL).SetURLDigest(digest(row.URL)).SetRedirectStatus(row.RedirectStatus).
-		SetDeactivated(row.Deactivated).
-		SetPrivate(row.Private).SetEverStopped(row.EverStopped).SetVersion(row.Version).SetUpdatedAt(row.UpdatedAt).
-		SetCapReached(row.CapReached).SetArchived(row.Archived).SetRevision(row.Revision)
-	if row.Plan != nil {
-		update.SetPlan(row.Plan)
-	} else {
-		update.ClearPlan()
-	}
-	if len(row.Tags) > 0 {
-		update.SetTags(row.Tags)
-	} else {
-		update.ClearTags()
-	}
-	setOrClear(row.Notes, update.SetNotes, update.ClearNotes)
-	setOrClear(row.StartsAt, update.SetStartsAt, update.ClearStartsAt)
-	setOrClear(row.ClickCap, update.SetClickCap, update.ClearClickCap)
-	setOrClear(row.Title, update.SetTitle, update.ClearTitle)
-	setOrClear(row.ExpiresAt, update.SetExpiresAt, update.ClearExpiresAt)
-	setOrClear(row.DeletedAt, update.SetDeletedAt, update.ClearDeletedAt)
-	return update.Exec(ctx)
-}
-
-func setOrClear[T any](value *T, set func(T) *ent.LinkUpdate, unset func() *ent.LinkUpdate) {
-	if value == nil {
-		unset()
-	} else {
-		set(*value)
-	}
-}
-
 func eventOf(action audit.Action, row *ent.Link, changes []Change) audit.Event {
 	event := audit.Event{Action: action, Subject: row.ID}
 	if action == audit.LinkReachCap {

@@ -193,7 +193,7 @@ func TestMostClickedPagesThroughTiesAndUnclickedLinks(t *testing.T) {
 	for _, alias := range []string{"one", "two", "three", "four"} {
 		f.Link(owner, alias)
 	}
-	_, err := f.Store.Pool.Exec(t.Context(), `
+	_, err := f.Store.Unscoped.Exec(t.Context(), `
 		INSERT INTO click_totals (link_id, clicks, bot_clicks) SELECT id, 7, 0 FROM links WHERE length(code) = 3`)
 	require.NoError(t, err)
 	var seen []string

@@ -17,7 +17,6 @@ import (
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/aliases"
-	"waypost/internal/safety/screening"
 )
 
 const createAttempts = 10
@@ -57,9 +56,6 @@ func (in CreateInput) asEdit() UpdateInput {
 	edit.RedirectStatus, edit.Password = ToOptional(in.RedirectStatus), To(in.Password)
 	return edit
 }
-
-// admission is how a new link got past screening.
-type admission struct{ trusted, doubtful bool }
 
 // Create reserves a code, writes the link, queues its publication and charges for it, all or nothing.
 func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
@@ -177,41 +173,21 @@ func (s *Service) fill(
 	return entry, admitted.apply(row)
 }
 
-// commit is one round trip, which is what lets one wallet pay for hundreds of links a second.
 func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, entry admission) error {
-	var batch store.Batch
-	if in.ReuseExisting {
-		refuseIfReusable(&batch, row, in)
+	settleRaces := func(tx *store.Tx) error {
+		if in.ReuseExisting {
+			refuseIfReusable(ctx, tx, row, in)
+		}
+		claimKey(ctx, tx, in, row)
+		return nil
 	}
-	claimKey(&batch, in, row)
-	err := errors.Join(insert(&batch, row), s.Screener.Track(ctx, &batch, row.ID, destinationsOf(row), entry.doubtful),
-		s.Audit.Record(ctx, &batch, audit.Event{Action: audit.LinkCreate, Subject: row.ID}),
-		s.announceCreation(ctx, &batch, row))
-	if err == nil && entry.doubtful {
-		err = batch.Enqueue(screening.UrgentJob{})
-	}
-	if caller, _ := access.Caller(ctx); err == nil && caller.UserID != uuid.Nil && row.Title == nil &&
-		s.Outbound.Fetches() {
-		err = batch.Enqueue(TitleJob{LinkID: row.ID})
-	}
-	if err != nil {
-		return err
-	}
-	if !entry.trusted {
-		s.Trust.CountLinks(&batch, row.TenantID, 1)
-	}
-	return s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, &batch, row.CreatedAt, row.ID))
-}
-
-func insert(batch *store.Batch, row *ent.Link) error {
-	reserve(batch, row)
-	batch.Add(`
-		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, redirect_status,
-			expires_at, created_at, updated_at,
-			private, plan, starts_at, click_cap, tags, notes, created_by)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13, $14, $15, $16, $17, $18, $19)`,
-		row.ID, row.TenantID, row.DomainID, row.Hostname, row.Code, row.AnyCase, row.URL, digest(row.URL), row.Title,
-		row.RedirectStatus, row.ExpiresAt, row.CreatedAt,
-		row.Private, row.Plan, row.StartsAt, row.ClickCap, row.Tags, row.Notes, row.CreatedBy)
-	return batch.Enqueue(changeTo(row))
+	return s.add(ctx, []newLink{{Link: row, admission: entry}}, 0, settleRaces, func(tx *store.Tx) error {
+		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.LinkCreate, Subject: row.ID}); err != nil {
+			return err
+		}
+		if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && row.Title == nil && s.Outbound.Fetches() {
+			return tx.Enqueue(ctx, TitleJob{LinkID: row.ID})
+		}
+		return nil
+	})
 }

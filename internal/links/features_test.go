@@ -165,7 +165,7 @@ func TestALinkStartsOnTimeAndEndsAtItsCap(t *testing.T) {
 		require.Equal(t, state, changed.State)
 	}
 	// As after a crash just past the storing of the last click.
-	_, err = f.Store.Pool.Exec(t.Context(), `UPDATE links SET click_cap = 3, cap_reached = false`)
+	_, err = f.Store.Unscoped.Exec(t.Context(), `UPDATE links SET click_cap = 3, cap_reached = false`)
 	require.NoError(t, err)
 	require.NoError(t, f.Clicks.Flush(t.Context()))
 	require.NoError(t, f.Links.EnforceAllCaps(t.Context()))

@@ -69,7 +69,7 @@ func (s *Service) hostnamesMeant(ctx context.Context, domain string) ([]string, 
 		return nil, err
 	}
 	var hostnames []string
-	err = s.Store.Pool.QueryRow(ctx, `SELECT array_agg(DISTINCT hostname) FROM domains WHERE tenant_id IN ($1, $2)`,
+	err = s.Store.QueryRow(ctx, `SELECT array_agg(DISTINCT hostname) FROM domains WHERE tenant_id IN ($1, $2)`,
 		caller.TenantID, access.PlatformTenant).Scan(&hostnames)
 	return hostnames, err
 }
@@ -112,7 +112,7 @@ func (s *Service) NeedingDomain(ctx context.Context, page []Link) ([]uuid.UUID, 
 		ids[i], folded[i] = l.ID, codes.Fold(l.Code)
 	}
 	var needing []uuid.UUID
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT array_agg(own.id)
 		FROM unnest($1::uuid[], $2::text[]) page (id, folded) JOIN links own ON own.id = page.id
 		WHERE EXISTS (

@@ -14,7 +14,7 @@ func (s *Service) refuseHeldAlias(ctx context.Context, on *ent.Domain) error {
 		return nil
 	}
 	var held bool
-	if err := s.Store.Pool.QueryRow(ctx, `SELECT aliases_held FROM installation`).Scan(&held); err != nil || !held {
+	if err := s.Store.QueryRow(ctx, `SELECT aliases_held FROM installation`).Scan(&held); err != nil || !held {
 		return err
 	}
 	return errAliasesHeld(on)

@@ -54,7 +54,7 @@ func (s *Service) refuseOtherPassword(ctx context.Context, earlier *ent.Idempote
 		return nil
 	}
 	var hash string
-	err := s.Store.Pool.QueryRow(ctx, `
+	err := s.Store.QueryRow(ctx, `
 		SELECT coalesce(k.password_hash, l.plan->>'passwordHash', '')
 		FROM idempotency_keys k JOIN links l ON l.id = k.link_id WHERE k.id = $1`, earlier.ID).Scan(&hash)
 	if err != nil {
@@ -68,9 +68,9 @@ func (s *Service) refuseOtherPassword(ctx context.Context, earlier *ent.Idempote
 }
 
 // claimKey waits for any transaction that holds the same key, and fails if that one commits.
-func claimKey(batch *store.Batch, in CreateInput, row *ent.Link) {
+func claimKey(ctx context.Context, tx *store.Tx, in CreateInput, row *ent.Link) {
 	if in.IdempotencyKey != "" {
-		batch.Add(`
+		tx.Queue(ctx, `
 			INSERT INTO idempotency_keys (id, tenant_id, key, input_hash, link_id, created_at, password_hash)
 			VALUES ($1, $2, $3, $4, $5, $6, nullif($7, ''))`,
 			uuid.Must(uuid.NewV7()), row.TenantID, in.IdempotencyKey, in.hash(), row.ID, row.CreatedAt,
@@ -86,8 +86,7 @@ func (in CreateInput) hash() []byte {
 		in.StartsAt = new(in.StartsAt.UTC())
 	}
 	in.Password = when(in.Password != "", "set") // A fast hash of it must not be stored.
-	encoded, _ := json.Marshal(
-		in) //nolint:errchkjson // Only a year past 9999 fails, and that request is refused anyway.
+	encoded, _ := json.Marshal(in)               //nolint:errchkjson // Only a year past 9999 fails, and that is refused anyway.
 	sum := sha256.Sum256(encoded)
 	return sum[:]
 }

@@ -3,7 +3,6 @@ package links
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -11,10 +10,7 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/clicks"
-	"waypost/internal/edge/codes"
-	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
-	"waypost/internal/safety/screening"
 )
 
 // ErrRaced means that a code was taken since its candidate was assessed. Nothing was written.
@@ -51,56 +47,31 @@ func (s *Service) Affordable(ctx context.Context, candidates []*Candidate) ([]*C
 	return candidates, nil
 }
 
-// CommitImported adds the Fresh candidates to the batch, charges for them, and commits all or nothing.
+// CommitImported stores the Fresh candidates and charges for them, in one transaction with the import's progress.
 // The import has made so many links before them. DeliverImported comes next.
-func (s *Service) CommitImported(ctx context.Context, batch *store.Batch, candidates []*Candidate, earlier int) error {
-	fresh := without(candidates, Invalid, Conflict, Present, Changed)
-	if len(fresh) == 0 {
-		return s.Store.Commit(ctx, batch)
-	}
+func (s *Service) CommitImported(
+	ctx context.Context, candidates []*Candidate, earlier int, progress func(*store.Tx) error,
+) error {
 	var (
-		rows      []*ent.Link
-		made      []uuid.UUID
-		totals    []int64
-		tracked   []screening.Tracked
-		untrusted int
+		fresh  []newLink
+		ids    []uuid.UUID
+		totals []int64
 	)
-	for _, c := range fresh {
-		rows, made, totals = append(rows, c.Link), append(made, c.Link.ID),
-			append(totals, *cmp.Or(c.Source.Clicks, new(int64)))
-		for _, location := range destinationsOf(c.Link) {
-			tracked = append(tracked, screening.Tracked{Link: c.Link.ID, Location: location, Urgent: c.doubtful})
-		}
-		if !c.trusted {
-			untrusted++
-		}
+	for _, c := range without(candidates, Invalid, Conflict, Present, Changed) {
+		fresh = append(fresh, newLink{c.Link, admission{c.trusted, c.doubtful}, &c.variant})
+		ids, totals = append(ids, c.Link.ID), append(totals, *cmp.Or(c.Source.Clicks, new(int64)))
 	}
-	err := errors.Join(insertMany(batch, fresh), batch.Enqueue(changeToAll(fresh)),
-		s.announceCreation(ctx, batch, rows...))
-	if err == nil && slices.ContainsFunc(fresh, func(c *Candidate) bool { return c.doubtful }) {
-		err = batch.Enqueue(screening.UrgentJob{})
+	if len(fresh) == 0 {
+		return s.Store.InTx(ctx, progress)
 	}
-	if err != nil {
-		return err
-	}
-	s.Screener.TrackMany(batch, earlier, tracked)
-	clicks.AddImported(batch, made, totals)
-	if untrusted > 0 {
-		s.Trust.CountLinks(batch, fresh[0].Link.TenantID, untrusted)
-	}
-	err = s.Trust.Explain(s.Wallets.CommitWithCharge(ctx, batch, s.now(), made...))
+	err := s.add(ctx, fresh, earlier, progress, func(tx *store.Tx) error {
+		clicks.AddImported(ctx, tx, ids, totals)
+		return nil
+	})
 	if store.Violates(err, codeIsTaken) || store.Deadlocked(err) {
 		return ErrRaced
 	}
 	return err
-}
-
-func changeToAll(fresh []*Candidate) publisher.Change {
-	change := changeTo(fresh[0].Link)
-	for _, c := range fresh[1:] {
-		change.More = append(change.More, c.Link.ID)
-	}
-	return change
 }
 
 // DeliverImported publishes what was committed. It also catches a list entry that arrived, and was swept, since the
@@ -110,7 +81,11 @@ func (s *Service) DeliverImported(ctx context.Context, candidates []*Candidate) 
 	if len(stored) == 0 {
 		return nil
 	}
-	s.Publisher.Deliver(ctx, changeToAll(stored))
+	rows := make([]*ent.Link, len(stored))
+	for i, c := range stored {
+		rows[i] = c.Link
+	}
+	s.Publisher.Deliver(ctx, changeToAll(rows))
 	suspect, err := s.Screener.Suspects(ctx, destinationsOfAll(stored))
 	for _, c := range stored {
 		locations := destinationsOf(c.Link)
@@ -122,42 +97,5 @@ func (s *Service) DeliverImported(ctx context.Context, candidates []*Candidate) 
 			})
 		}
 	}
-	return err
-}
-
-func insertMany(batch *store.Batch, fresh []*Candidate) error {
-	type record struct {
-		*ent.Link
-		Digest  int64  `json:"url_digest"`
-		Folded  string `json:"folded"`
-		Variant string `json:"variant"`
-	}
-	records := make([]record, len(fresh))
-	for i, c := range fresh {
-		records[i] = record{c.Link, digest(c.Link.URL), codes.Fold(c.Link.Code), c.variant}
-	}
-	encoded, err := json.Marshal(records)
-	// A row's JSON leaves out what is false.
-	batch.Add(`
-		WITH given AS (
-			SELECT * FROM json_to_recordset($1::json) g (
-				id uuid, tenant_id uuid, domain_id uuid, hostname text, code text, folded text, variant text,
-					any_case boolean, url text, url_digest bigint,
-				title text, notes text, tags jsonb, plan jsonb, redirect_status integer, click_cap bigint,
-					created_by uuid,
-				starts_at timestamptz, expires_at timestamptz, created_at timestamptz, updated_at timestamptz,
-				private boolean, archived boolean, deactivated boolean, cap_reached boolean, ever_stopped boolean)
-		), reserved AS (
-			INSERT INTO reservations (id, hostname, folded, code, any_case, variant)
-			SELECT id, hostname, folded, code, any_case IS TRUE, variant FROM given
-		)
-		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, title, notes, tags,
-			plan, redirect_status, click_cap, created_by,
-			starts_at, expires_at, created_at, updated_at, private, archived, deactivated, cap_reached, ever_stopped)
-		SELECT id, tenant_id, domain_id, hostname, code, any_case IS TRUE, url, url_digest, title, notes, tags, plan,
-			redirect_status, click_cap, created_by,
-			starts_at, expires_at, created_at, updated_at, private IS TRUE, archived IS TRUE, deactivated IS TRUE,
-				cap_reached IS TRUE, ever_stopped IS TRUE
-		FROM given`, string(encoded))
 	return err
 }

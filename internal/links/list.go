@@ -52,7 +52,7 @@ type Listed struct {
 const (
 	// searchedText must stay the expression of the links_search index.
 	searchedText  = `lower(code COLLATE "default" || E'\n' || coalesce(title, '') || E'\n' || url)`
-	flushedClicks = `coalesce("totals"."clicks", 0)`
+	flushedClicks = "flushed_clicks"
 	rankColumn    = "rank"
 )
 
@@ -69,9 +69,7 @@ func (s *Service) List(
 	order := window.Apply
 	if sort == MostClicked {
 		order = func(links *sql.Selector) {
-			totals := sql.Table("click_totals").As("totals")
-			links.LeftJoin(totals).On(links.C(link.FieldID), totals.C("link_id")).
-				AppendSelectExprAs(sql.Raw(flushedClicks), rankColumn)
+			links.AppendSelectExprAs(sql.Raw(flushedClicks), rankColumn)
 			window.ApplyRank(links, flushedClicks)
 		}
 	}
@@ -129,14 +127,17 @@ func (s *Service) filtered(ctx context.Context, filter Filter, run func(*ent.Lin
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		// A common word is found soonest newest first, and a rare one through the trigram index. A plan
 		// that was kept from an earlier search cannot tell which this is.
-		if _, err := tx.SQL.ExecContext(ctx, `
+		if _, err := tx.Exec(ctx, `
 			SELECT set_config('plan_cache_mode', 'force_custom_plan', true),
 				set_config('jit', 'off', true)`); err != nil {
 			return err
 		}
-		return run(tx.Ent.Link.Query().Where(conditions...))
+		return run(tx.Ent.Link.Query().Where(conditions...).Modify(fromSearchable).LinkQuery)
 	})
 }
+
+// fromSearchable reads the tenant's links through the view in which Postgres can use the search and tag indexes.
+func fromSearchable(links *sql.Selector) { links.From(sql.Table("tenant_links").As(link.Table)) }
 
 func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Link, error) {
 	conditions := []predicate.Link{link.DeletedAtIsNil()}

@@ -20,11 +20,14 @@ func (s *Service) CreateProbe(ctx context.Context, location string) (Result, err
 	ctx = access.AsPlatform(ctx)
 	row := s.draft(access.PlatformTenant, s.Domains.Shared())
 	row.Code, row.URL = codes.ProbePrefix+codes.Generate(16), location
-	var batch store.Batch
-	if err := insert(&batch, row); err != nil {
-		return Result{}, err
-	}
-	if err := s.Store.Commit(ctx, &batch); err != nil {
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		reserve(ctx, tx, newLink{Link: row})
+		if err := insert(ctx, tx, row); err != nil {
+			return err
+		}
+		return tx.Enqueue(ctx, changeTo(row))
+	})
+	if err != nil {
 		return Result{}, err
 	}
 	return s.deliver(ctx, row, changeTo(row))

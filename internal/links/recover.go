@@ -42,15 +42,11 @@ func (s *Service) Recover(
 	if err := s.applyRecord(row, record); err != nil {
 		return false, err
 	}
-	var reason string
+	row.BlockReason, row.BlockCredit = nil, orNil(string(record.Credit))
 	if record.State == projection.Blocked {
-		reason = projection.ReasonNames[record.Reason]
+		row.BlockReason = new(projection.ReasonNames[record.Reason])
 	}
 	err = save(ctx, tx, row)
-	if err == nil {
-		err = tx.Write(ctx, `UPDATE links SET block_reason = $2, block_credit = $3 WHERE id = $1`, row.ID,
-			orNil(reason), orNil(string(record.Credit)))
-	}
 	if counted := row.DeletedAt == nil; err == nil && counted != wasCounted { // The quota has already had its say.
 		err = tx.Write(ctx, `
 			UPDATE wallets SET live_links = greatest(live_links + CASE WHEN $2 THEN 1 ELSE -1 END, 0)
@@ -95,15 +91,13 @@ func reserveAgain(ctx context.Context, tx *store.Tx, row *ent.Link) error {
 	if err != nil || slices.ContainsFunc(holders, func(holder *ent.Reservation) bool { return holder.ID == row.ID }) {
 		return err
 	}
-	var variant string
 	for _, holder := range holders {
-		if variant = row.Code; row.AnyCase || holder.AnyCase || holder.Code == row.Code {
+		if row.AnyCase || holder.AnyCase || holder.Code == row.Code {
 			return fmt.Errorf("%s/%s: %w", row.Hostname, row.Code, ErrCodeReissued)
 		}
 	}
-	return tx.Write(ctx, `
-		INSERT INTO reservations (id, hostname, code, any_case, folded, variant) VALUES ($1, $2, $3, $4, $5, $6)`,
-		row.ID, row.Hostname, row.Code, row.AnyCase, codes.Fold(row.Code), variant)
+	reserve(ctx, tx, newLink{Link: row})
+	return nil
 }
 
 // insertLost reserves the code, and gives it a tombstone for the record to fill.
@@ -111,25 +105,17 @@ func (s *Service) insertLost(
 	ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record,
 ) (*ent.Link, error) {
 	hostname, code, anyCase := key.Code()
-	if err := reserveAgain(ctx, tx, &ent.Link{
-		ID: record.LinkID, Hostname: hostname, Code: code, AnyCase: anyCase,
-	}); err != nil {
-		return nil, err
-	}
 	on, err := s.Domains.ForRecoveredLink(ctx, tx, hostname)
 	if err != nil {
 		return nil, err
 	}
-	err = tx.Write(ctx, `
-		INSERT INTO links (id, hostname, code, any_case, tenant_id, domain_id, url, url_digest, created_at, updated_at,
-			deleted_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8, $8, $9)`,
-		record.LinkID, hostname, code, anyCase, record.TenantID, on.ID, lostDestination,
-		time.Unix(record.LinkID.Time().UnixTime()), s.now())
-	if err != nil {
+	row := s.draft(record.TenantID, on)
+	row.ID, row.Code, row.AnyCase, row.URL = record.LinkID, code, anyCase, lostDestination
+	row.CreatedAt, row.DeletedAt = time.Unix(row.ID.Time().UnixTime()), new(s.now())
+	if err := reserveAgain(ctx, tx, row); err != nil {
 		return nil, err
 	}
-	return tx.Ent.Link.Get(ctx, record.LinkID)
+	return row, insert(ctx, tx, row)
 }
 
 // applyRecord changes only what the record knows: a stop hides all that ranks below it.

@@ -69,7 +69,7 @@ func TestAliasesOnTheSharedDomainWaitWhileARestoreHoldsThem(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	f.Link(owner, "before")
-	_, err := f.Store.Pool.Exec(owner, `UPDATE installation SET aliases_held = true`)
+	_, err := f.Store.Unscoped.Exec(owner, `UPDATE installation SET aliases_held = true`)
 	require.NoError(t, err)
 
 	_, err = f.Links.Create(owner, links.CreateInput{URL: shop, Alias: "poster1"})

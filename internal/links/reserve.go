@@ -40,14 +40,27 @@ func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error 
 	return err
 }
 
-// reserve takes a code for ever. It waits for any transaction that is after the same one, so exactly
+// reserve takes codes for ever. It waits for any transaction that is after the same one, so exactly
 // one wins. An exact code may stand beside other exact codes that differ from it only in case.
-func reserve(batch *store.Batch, row *ent.Link) {
-	batch.Add(`
-		INSERT INTO reservations (id, hostname, folded, code, any_case, variant) VALUES ($1, $2, $3, $4, $5, coalesce((
-			SELECT $4::text FROM reservations
-			WHERE hostname = $2 AND folded = $3 AND variant = '' AND NOT any_case AND NOT $5 AND code <> $4
-		), ''))`, row.ID, row.Hostname, codes.Fold(row.Code), row.Code, row.AnyCase)
+func reserve(ctx context.Context, tx *store.Tx, fresh ...newLink) {
+	type wanted struct {
+		ID       uuid.UUID `json:"id"`
+		Hostname string    `json:"hostname"`
+		Folded   string    `json:"folded"`
+		Code     string    `json:"code"`
+		AnyCase  bool      `json:"any_case"`
+		Variant  *string   `json:"variant"`
+	}
+	all := make([]wanted, len(fresh))
+	for i, one := range fresh {
+		all[i] = wanted{one.ID, one.Hostname, codes.Fold(one.Code), one.Code, one.AnyCase, one.variant}
+	}
+	tx.Queue(ctx, `
+		INSERT INTO reservations (id, hostname, folded, code, any_case, variant)
+		SELECT id, hostname, folded, code, any_case, coalesce(variant, (
+			SELECT w.code FROM reservations r WHERE r.hostname = w.hostname AND r.folded = w.folded AND r.variant = ''
+				AND NOT r.any_case AND NOT w.any_case AND r.code <> w.code
+		), '') FROM json_populate_recordset(NULL::reservations, $1::json) w`, all)
 }
 
 // holdersOf returns the reservations of every spelling of a code.

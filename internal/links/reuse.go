@@ -44,20 +44,21 @@ func (s *Service) reuse(ctx context.Context, wanted *ent.Link, in CreateInput) (
 	var id uuid.NullUUID
 	// Sorting afterwards keeps Postgres from walking all of the tenant's links in order.
 	oldest := `WITH found AS MATERIALIZED (` + reusableLinks + `) SELECT (SELECT id FROM found ORDER BY id LIMIT 1)`
-	if err := s.Store.Pool.QueryRow(ctx, oldest, reuseTerms(wanted, in)...).Scan(&id); err != nil {
+	if err := s.Store.QueryRow(ctx, oldest, reuseTerms(wanted, in)...).Scan(&id); err != nil {
 		return nil, err
 	}
 	existing, err := s.Store.Ent.Link.Get(ctx, id.UUID)
 	if err != nil || in.IdempotencyKey == "" {
 		return existing, err
 	}
-	var batch store.Batch
-	claimKey(&batch, in, &ent.Link{ID: existing.ID, TenantID: existing.TenantID, CreatedAt: wanted.CreatedAt})
-	return existing, s.Store.Commit(ctx, &batch)
+	return existing, s.Store.InTx(ctx, func(tx *store.Tx) error {
+		claimKey(ctx, tx, in, &ent.Link{ID: existing.ID, TenantID: existing.TenantID, CreatedAt: wanted.CreatedAt})
+		return nil
+	})
 }
 
 // refuseIfReusable makes concurrent requests for one URL agree on one link.
-func refuseIfReusable(batch *store.Batch, wanted *ent.Link, in CreateInput) {
-	batch.Lock(fmt.Sprintf("reuse %s %d", wanted.TenantID, digest(wanted.URL)))
-	batch.Add(`SELECT refuse('`+reusableExists+`') FROM (`+reusableLinks+`) found`, reuseTerms(wanted, in)...)
+func refuseIfReusable(ctx context.Context, tx *store.Tx, wanted *ent.Link, in CreateInput) {
+	tx.Queue(ctx, store.LockSQL, fmt.Sprintf("reuse %s %d", wanted.TenantID, digest(wanted.URL)))
+	tx.Queue(ctx, `SELECT refuse('`+reusableExists+`') FROM (`+reusableLinks+`) found`, reuseTerms(wanted, in)...)
 }

@@ -15,7 +15,7 @@ func TestEntAndTheMigrationsAgree(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	for _, table := range migrate.Tables {
-		rows, err := f.Store.Pool.Query(t.Context(), `
+		rows, err := f.Store.Unscoped.Query(t.Context(), `
 			SELECT column_name || CASE is_nullable WHEN 'YES' THEN '?' ELSE '' END FROM information_schema.columns
 			WHERE table_schema = 'public' AND table_name = $1 AND is_generated = 'NEVER'`, table.Name)
 		require.NoError(t, err)
@@ -61,7 +61,7 @@ func TestTheDatabaseGuardsMoneyAndCodes(t *testing.T) {
 		`INSERT INTO ledger_entries (id, tenant_id, transaction_id, account, amount)
 			SELECT gen_random_uuid(), tenant_id, id, 'wallet', 1 FROM ledger_transactions`: "sum to zero",
 	} {
-		_, err := f.Store.Pool.Exec(t.Context(), statement)
+		_, err := f.Store.Unscoped.Exec(t.Context(), statement)
 		require.ErrorContains(t, err, refusal, statement)
 	}
 }

@@ -63,7 +63,7 @@ func Fill(ctx context.Context, a *app.App) (result Result, err error) {
 		return result, err
 	}
 	if existing, err := a.Store.Ent.Tenant.Query().Where(tenant.IDIn(theirs...), tenant.Name(Name)).
-		IDs(ctx); err != nil {
+		IDs(access.AcrossTenants(ctx)); err != nil {
 		return result, err
 	} else if len(existing) > 0 {
 		return Result{TenantID: existing[0]}, nil

@@ -23,7 +23,7 @@ func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
 	defer db.Close()
 	var major int
 	var standby, migrated bool
-	err = db.Pool.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
+	err = db.Unscoped.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
 		to_regclass('goose_db_version') IS NOT NULL`).Scan(&major, &standby, &migrated)
 	switch {
 	case err != nil:
@@ -35,7 +35,7 @@ func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
 	case !migrated: // Asking for the schema's version would make its table.
 		n.fail("The database has no schema.", "Run `waypost migrate`.")
 	default:
-		if err := migrations.Check(ctx, db.SQL); err != nil {
+		if err := migrations.Check(ctx, db.Unscoped); err != nil {
 			n.fail(err.Error(),
 				"Run `waypost migrate` for an older schema, or install the release that made a newer one.")
 			return
@@ -73,7 +73,7 @@ func (in *Installation) checkNodeReplica(ctx context.Context, n *notes) {
 	db, err := store.Open(ctx, in.Node.ReplicaURL)
 	if err == nil {
 		defer db.Close()
-		err = db.Pool.QueryRow(ctx, rightsOfRole).Scan(&role, &creates, &writable, &readable, &readsViews)
+		err = db.Unscoped.QueryRow(ctx, rightsOfRole).Scan(&role, &creates, &writable, &readable, &readsViews)
 	}
 	switch {
 	case err != nil:

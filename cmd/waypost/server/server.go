@@ -73,7 +73,8 @@ func run(
 	if err != nil {
 		return err
 	}
-	defer func() { *seen = writer.Seen }()
+	defer func() { *seen = writer.Seen() }()
+	a.Store.Guard(writer.Vet)
 	if err := a.Prepare(ctx); err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func run(
 		if ctx.Err() != nil {
 			return errors.New("stopping")
 		}
-		return a.Store.Pool.Ping(check)
+		return a.Store.Unscoped.Ping(check)
 	})
 	if err != nil {
 		return err

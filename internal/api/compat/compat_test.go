@@ -196,7 +196,7 @@ func TestAdapters(t *testing.T) {
 		tenant, c := newCaller(1e6)
 		l := f.Link(tenant, "to-rename")
 		// Only an import makes such a code.
-		_, err := f.Store.Pool.Exec(t.Context(), `
+		_, err := f.Store.Unscoped.Exec(t.Context(), `
 			WITH reserved AS (INSERT INTO reservations (id, hostname, folded, code, any_case, variant)
 				VALUES (gen_random_uuid(), $2, $3, $3, false, '') RETURNING id)
 			INSERT INTO links
@@ -268,7 +268,7 @@ func TestRateLimitsApplyAndKeysStayOutOfTheLog(t *testing.T) {
 	slog.SetDefault(f.Log)
 	handler := routes(f)
 	// So that there is something to log.
-	_, err := f.Store.Pool.Exec(t.Context(), `ALTER TABLE links ADD CONSTRAINT fails CHECK (false)`)
+	_, err := f.Store.Unscoped.Exec(t.Context(), `ALTER TABLE links ADD CONSTRAINT fails CHECK (false)`)
 	require.NoError(t, err)
 	for _, creation := range creations {
 		c, line := caller{handler, f.Tenant(1e6).Key}, strings.Replace(creation, "*", "shop.example", 1)

@@ -2,10 +2,10 @@ package backup
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 
+	"waypost/internal/platform/store"
 	"waypost/migrations"
 )
 
@@ -48,7 +48,7 @@ func (a *Archive) Load(ctx context.Context, databaseURL string) error {
 	if load.Stdin, err = a.dump(); err != nil {
 		return err
 	}
-	if err := MarkUnfinished(ctx, db); err != nil {
+	if _, err := db.ExecContext(ctx, markUnfinished); err != nil {
 		return err
 	}
 	if err := run(load); err != nil {
@@ -59,10 +59,11 @@ func (a *Archive) Load(ctx context.Context, databaseURL string) error {
 
 // forgetFailedLoad keeps the mark if the load was interrupted only after its commit.
 func (db *database) forgetFailedLoad(ctx context.Context) error {
-	if version, err := migrations.Version(ctx, db); err != nil || version > 0 {
+	if version, err := migrations.Version(ctx, migrations.SQL(db)); err != nil || version > 0 {
 		return err
 	}
-	return MarkFinished(ctx, db.DB)
+	_, err := db.ExecContext(ctx, markFinished)
+	return err
 }
 
 // ErrUnfinished means that a database has gone back in time, and has not yet been brought up to date.
@@ -72,25 +73,26 @@ var ErrUnfinished = errors.New(
 // CheckFinished fails with ErrUnfinished between MarkUnfinished and MarkFinished.
 func CheckFinished(ctx context.Context, db migrations.Querier) error {
 	var marked bool
-	err := db.QueryRowContext(ctx, `SELECT to_regclass($1) IS NOT NULL`, unfinished).Scan(&marked)
+	err := db.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, unfinished).Scan(&marked)
 	if marked {
 		return ErrUnfinished
 	}
 	return err
 }
 
-type executor interface {
-	ExecContext(ctx context.Context, statement string, args ...any) (sql.Result, error)
-}
+const (
+	markUnfinished = `CREATE TABLE IF NOT EXISTS ` + unfinished + ` ()`
+	markFinished   = `DROP TABLE IF EXISTS ` + unfinished
+)
 
 // MarkUnfinished outlasts a crash, after which the next `serve` finishes the restore.
-func MarkUnfinished(ctx context.Context, db executor) error {
-	_, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS `+unfinished+` ()`)
+func MarkUnfinished(ctx context.Context, db store.DB) error {
+	_, err := db.Exec(ctx, markUnfinished)
 	return err
 }
 
 // MarkFinished lets `serve` start.
-func MarkFinished(ctx context.Context, db executor) error {
-	_, err := db.ExecContext(ctx, `DROP TABLE IF EXISTS `+unfinished)
+func MarkFinished(ctx context.Context, db store.DB) error {
+	_, err := db.Exec(ctx, markFinished)
 	return err
 }

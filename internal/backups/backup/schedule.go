@@ -72,7 +72,7 @@ func (s *Schedule) Take(ctx context.Context) (name string, err error) {
 	err = place.Put(ctx, name, from, -1)
 	from.CloseWithError(err)
 	if manifest := <-taken; err == nil {
-		_, err = s.Store.Pool.Exec(ctx, `UPDATE journal SET backed_up_at = $1 WHERE id = $2`, now, manifest.Journal.ID)
+		_, err = s.Store.Exec(ctx, `UPDATE journal SET backed_up_at = $1 WHERE id = $2`, now, manifest.Journal.ID)
 	}
 	return name, err
 }
@@ -113,7 +113,7 @@ func (s *Schedule) home(ctx context.Context) (place vault.Place, folder string, 
 	if place, err = vault.Open(s.Vault.URL); err != nil {
 		return nil, "", err
 	}
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT CASE WHEN live THEN $1 ELSE $2 || '/' || id END FROM installation, journal`,
 		liveFolder, copiesFolder).Scan(&folder)
 	return place, folder, err
@@ -130,7 +130,7 @@ func (s *Schedule) AgeGauge() prometheus.Collector {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		var last time.Time
-		if s.Store.Pool.QueryRow(ctx, `SELECT coalesce(backed_up_at, begun_at) FROM journal`).Scan(&last) != nil {
+		if s.Store.QueryRow(ctx, `SELECT coalesce(backed_up_at, begun_at) FROM journal`).Scan(&last) != nil {
 			return math.NaN()
 		}
 		return s.Now().Sub(last).Seconds()

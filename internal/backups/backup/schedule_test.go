@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/internal/backups/backup"
+	"waypost/internal/backups/journal"
 	"waypost/internal/core/vault"
 	"waypost/internal/testkit/apptest"
 )
@@ -16,7 +17,7 @@ func TestBackupsAreTakenDailyAndPruned(t *testing.T) {
 	t.Parallel()
 	ctx, dir := t.Context(), t.TempDir()
 	f := apptest.New(t, "BACKUP_URL="+dir, "BACKUP_KEEP=2")
-	writer, err := f.Journal.NewWriter()
+	writer, err := f.Journal.NewWriter(journal.Mark{})
 	require.NoError(t, err)
 	count := func(pattern string) int {
 		names, err := filepath.Glob(filepath.Join(dir, pattern))
@@ -43,7 +44,7 @@ func TestBackupsAreTakenDailyAndPruned(t *testing.T) {
 	defer latest.Close()
 	archive, err := backup.Open(latest, func(string) vault.Keys { return vault.Keys{apptest.SecretKey} })
 	require.NoError(t, err)
-	require.Equal(t, writer.Seen, archive.Journal)
+	require.Equal(t, writer.Seen(), archive.Journal)
 
 	f.Backups.Keep = 0
 	require.NoError(t, f.Backups.Prune(ctx))

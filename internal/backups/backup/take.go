@@ -90,13 +90,13 @@ func Take(ctx context.Context, s Settings, out io.Writer) (Manifest, error) {
 }
 
 func (m *Manifest) describe(ctx context.Context, tx *sql.Tx) (err error) {
-	if m.Schema, err = migrations.Version(ctx, tx); err != nil {
+	if m.Schema, err = migrations.Version(ctx, migrations.SQL(tx)); err != nil {
 		return err
 	}
 	if m.Schema == 0 {
 		return errors.New("this database holds no Waypost data")
 	}
-	if err := CheckFinished(ctx, tx); err != nil {
+	if err := CheckFinished(ctx, migrations.SQL(tx)); err != nil {
 		return err
 	}
 	var hasJournal bool // A database that is yet to be upgraded may have none.

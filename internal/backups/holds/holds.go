@@ -25,7 +25,7 @@ type Service struct {
 
 // HoldAll ends what a person can get again by mail, and makes every other credential wait.
 // Owners keep their place, since someone must confirm the rest.
-func HoldAll(ctx context.Context, tx store.Writer) error {
+func HoldAll(ctx context.Context, tx *store.Tx) error {
 	return tx.Write(ctx, `
 		WITH ended AS (DELETE FROM sessions), voided AS (DELETE FROM mail_tokens),
 			closed AS (UPDATE invitations SET closed = true WHERE NOT closed),
@@ -40,7 +40,7 @@ func HoldAll(ctx context.Context, tx store.Writer) error {
 }
 
 // ReleaseAll undoes what it can of HoldAll.
-func ReleaseAll(ctx context.Context, tx store.Writer) error {
+func ReleaseAll(ctx context.Context, tx *store.Tx) error {
 	return tx.Write(ctx, `WITH released AS (DELETE FROM held_credentials) UPDATE installation SET aliases_held = false`)
 }
 
@@ -56,6 +56,7 @@ func (s *Service) TellPeople(ctx context.Context, tx *store.Tx) error {
 			"We have restored the service from a backup, and cannot tell what you changed after it was taken. " +
 				"So that nothing you had withdrawn works again, everyone has been signed out, " +
 				"and passwords must be reset.",
+			"Please check your links: one that you made, edited or deleted lately may be as it was before.",
 			"If you own a workspace, its API keys, webhooks, shared pages and other members wait too. " +
 				"Sign in, and confirm those that should still work.",
 		},
@@ -94,6 +95,7 @@ const pageSize = 250
 
 // List returns what the caller can confirm. What has been revoked or removed meanwhile is left out.
 func (s *Service) List(ctx context.Context) ([]Credential, error) {
+	ctx = access.AcrossTenants(ctx)
 	tenants, err := answersFor(ctx)
 	if err != nil {
 		return nil, err
@@ -112,6 +114,7 @@ func (s *Service) List(ctx context.Context) ([]Credential, error) {
 
 // Confirm lets the credentials work again: all of them, or none.
 func (s *Service) Confirm(ctx context.Context, ids []uuid.UUID) error {
+	ctx = access.AcrossTenants(ctx)
 	tenants, err := answersFor(ctx)
 	switch {
 	case err != nil:

@@ -2,6 +2,7 @@ package holds
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -16,7 +17,7 @@ const alarmingLag = 10 * time.Second
 // Status is what an operator needs to know of backups and restores.
 type Status struct {
 	Live, HasJournal, AliasesHeld bool
-	HeldCredentials               int
+	Conflicts, HeldCredentials    int
 	LastBackupAt                  *time.Time
 	JournalLag                    time.Duration
 }
@@ -26,10 +27,13 @@ func (s *Service) Status(ctx context.Context) (status Status, err error) {
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return status, err
 	}
-	err = s.Store.Pool.QueryRow(ctx, `
-		SELECT live, place <> '', aliases_held, (SELECT count(*) FROM held_credentials), backed_up_at
+	ctx = access.AcrossTenants(ctx)
+	err = s.Store.QueryRow(ctx, `
+		SELECT live, place <> '', aliases_held, (SELECT count(*) FROM held_credentials), backed_up_at,
+			cardinality(restore_conflicts)
 		FROM installation, journal`,
-	).Scan(&status.Live, &status.HasJournal, &status.AliasesHeld, &status.HeldCredentials, &status.LastBackupAt)
+	).Scan(&status.Live, &status.HasJournal, &status.AliasesHeld, &status.HeldCredentials, &status.LastBackupAt,
+		&status.Conflicts)
 	if err != nil {
 		return status, err
 	}
@@ -44,11 +48,16 @@ func (s Status) Warnings() (warnings []string) {
 			"If it replaces the original, run `waypost restore --live`.")
 	}
 	if s.AliasesHeld {
-		warnings = append(warnings, "The restore could not learn what happened after its backup. "+
+		warnings = append(warnings, "The restore could not learn what happened after its backup. Unless Redis survived, links that were "+
+			"blocked, edited or deleted since, and erased accounts, are as they were: do those again. "+
 			"Keys, passwords, members, webhooks and shared pages wait for their owners, "+
 			"and shared domains take no new aliases. "+
 			"If nothing happened, as in a planned move, run `waypost restore --nothing-happened`. "+
 			"To take aliases again all the same, run `waypost restore --free-aliases`.")
+	}
+	if s.Conflicts > 0 {
+		warnings = append(warnings, fmt.Sprintf("A restore left out %d changes that clashed with later ones. "+
+			"`waypost restore --live` lists them, and ends this notice.", s.Conflicts))
 	}
 	return warnings
 }
@@ -70,7 +79,7 @@ func (s *Service) CopyGauge() prometheus.Collector {
 	}, func() (isCopy float64) {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
-		if s.Store.Pool.QueryRow(ctx, `SELECT (NOT live)::integer FROM installation`).Scan(&isCopy) != nil {
+		if s.Store.QueryRow(ctx, `SELECT (NOT live)::integer FROM installation`).Scan(&isCopy) != nil {
 			return math.NaN()
 		}
 		return isCopy

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
@@ -30,9 +31,10 @@ type change struct {
 
 // apply writes one entry back, in one transaction.
 func (j *Journal) apply(ctx context.Context, e *entry, r *Replay) error {
+	ctx = access.AcrossTenants(ctx)
 	err := j.Store.InTx(ctx, func(tx *store.Tx) error {
 		var lastQueued int64
-		if err := tx.SQL.QueryRowContext(ctx, `SELECT coalesce(max(id), 0) FROM journal_queue`).
+		if err := tx.QueryRow(ctx, `SELECT coalesce(max(id), 0) FROM journal_queue`).
 			Scan(&lastQueued); err != nil {
 			return err
 		}
@@ -86,7 +88,7 @@ func (r *Replay) writeAll(ctx context.Context, tx *store.Tx, changes []change) e
 		var refused []change
 		progress := false
 		for _, c := range changes {
-			err := r.writeOrUndo(ctx, tx, c)
+			err := tx.Try(ctx, func() error { return r.write(ctx, tx, c) })
 			parts := c.byKey()
 			switch {
 			case err == nil:
@@ -94,7 +96,7 @@ func (r *Replay) writeAll(ctx context.Context, tx *store.Tx, changes []change) e
 			case !isConflict(err):
 				return fmt.Errorf("%s: %w", c.name, err)
 			case lastTry && len(parts) == 1:
-				r.conflict(c.table, c.rows[0].Key, err.Error())
+				r.conflict(c.table, c.rows[0].Key, inWords(err))
 			default:
 				refused, progress = append(refused, parts...), progress || len(parts) > 1
 			}
@@ -110,6 +112,13 @@ func (r *Replay) conflict(t table, key uuid.UUID, why string) {
 	}
 }
 
+func inWords(conflict error) string {
+	if refused, ok := errors.AsType[*pgconn.PgError](conflict); ok {
+		return cmp.Or(refused.Detail, refused.Message)
+	}
+	return conflict.Error()
+}
+
 func isConflict(err error) bool {
 	refused, ok := errors.AsType[*pgconn.PgError](err)
 	return errors.Is(err, ErrConflict) || (ok && strings.HasPrefix(refused.Code, "23"))
@@ -123,16 +132,6 @@ func (c change) byKey() (parts []change) {
 		}
 	}
 	return parts
-}
-
-func (r *Replay) writeOrUndo(ctx context.Context, tx *store.Tx, c change) error {
-	if err := tx.Write(ctx, `SAVEPOINT change`); err != nil {
-		return err
-	}
-	if err := r.write(ctx, tx, c); err != nil {
-		return errors.Join(err, tx.Write(ctx, `ROLLBACK TO change`), tx.Write(ctx, `RELEASE change`))
-	}
-	return tx.Write(ctx, `RELEASE change`)
 }
 
 func (r *Replay) write(ctx context.Context, tx *store.Tx, c change) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"waypost/internal/core/vault"
+	"waypost/internal/platform/store"
 	"waypost/migrations"
 )
 
@@ -35,7 +36,7 @@ type row struct {
 // takeQueued empties the queue, but for a long backlog of links, and returns the keys by table.
 // A restored copy also notes which rows it changed by itself.
 func takeQueued(
-	ctx context.Context, tx pgx.Tx, isCopy bool,
+	ctx context.Context, tx *store.Tx, isCopy bool,
 ) (keys map[string][]uuid.UUID, oldest time.Time, err error) {
 	rows, _ := tx.Query(ctx, `
 		WITH bulk AS (
@@ -64,7 +65,7 @@ func takeQueued(
 }
 
 // readEntry reads the queued rows. The transaction's one snapshot makes them agree with each other.
-func readEntry(ctx context.Context, tx pgx.Tx, keys map[string][]uuid.UUID) (e entry, err error) {
+func readEntry(ctx context.Context, tx *store.Tx, keys map[string][]uuid.UUID) (e entry, err error) {
 	e = entry{Schema: migrations.Latest(), ClicksAnnounced: keys[clicksAnnounced] != nil, Sections: map[string][]row{}}
 	if err := tx.QueryRow(ctx, `SELECT epoch, clock_timestamp() FROM installation`).Scan(&e.Epoch, &e.At); err != nil {
 		return e, err

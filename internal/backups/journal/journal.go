@@ -80,18 +80,18 @@ func scanState(row interface{ Scan(...any) error }) (s state, err error) {
 }
 
 func (j *Journal) state(ctx context.Context) (state, error) {
-	return scanState(j.Store.Pool.QueryRow(ctx, selectState))
+	return scanState(j.Store.QueryRow(ctx, selectState))
 }
 
 // ID changes at every restore.
 func (j *Journal) ID(ctx context.Context) (id uuid.UUID, err error) {
-	return id, j.Store.Pool.QueryRow(ctx, `SELECT id FROM journal`).Scan(&id)
+	return id, j.Store.QueryRow(ctx, `SELECT id FROM journal`).Scan(&id)
 }
 
 // Lag is how long the oldest change that the place does not have has waited.
 func (j *Journal) Lag(ctx context.Context) (time.Duration, error) {
 	var seconds float64
-	err := j.Store.Pool.QueryRow(ctx, `
+	err := j.Store.QueryRow(ctx, `
 		SELECT coalesce(extract(epoch FROM now() - least(
 			unsent_since, (SELECT changed_at FROM journal_queue ORDER BY id LIMIT 1))), 0)
 		FROM journal`).Scan(&seconds)

@@ -30,12 +30,16 @@ type Source struct {
 type Replay struct {
 	// Beside is the folder of the backup. A journal there may be a stale copy: it is replayed, but proves nothing.
 	Beside string
+	// Elsewhere is where the operator says that the journal is now.
+	Elsewhere string
 	// After completes the rows of a table once they are written back.
 	After map[string]Hook
 
 	Entries, Links, Epoch int
 	// Until is when the last entry was written, and ClicksAnnounced when a webhook was last told of clicks.
 	Until, ClicksAnnounced time.Time
+	// Places are those of the journals that were followed.
+	Places []string
 	// Conflicts describe the rows that were left as the database has them.
 	Conflicts []string
 }
@@ -71,7 +75,8 @@ func (j *Journal) replay(ctx context.Context, from Mark, own []byte, r *Replay) 
 	reached := from
 	for seen := map[uuid.UUID]bool{}; !seen[from.ID]; {
 		seen[from.ID] = true
-		found := j.locate(ctx, from, r.Beside)
+		found := j.locate(ctx, from, r)
+		r.Places = append(r.Places, found.address)
 		end, unread, err := j.replayEntries(ctx, found, from, own, r)
 		if err != nil {
 			return Source{}, err
@@ -98,18 +103,25 @@ type located struct {
 	doubt     string
 }
 
-// locate looks where the journal was written, where the settings point, and beside the backup.
-func (j *Journal) locate(ctx context.Context, from Mark, beside string) located {
+// locate looks where the journal was written, where the operator points, and beside the backup.
+func (j *Journal) locate(ctx context.Context, from Mark, r *Replay) located {
 	named, err := list(ctx, from.Place, from)
 	if err == nil {
 		return named
 	}
-	if configured, err := list(ctx, j.Vault.URL, from); err == nil {
-		return configured
+	for _, address := range []string{r.Elsewhere, j.Vault.URL} {
+		if moved, err := list(ctx, address, from); err == nil {
+			return moved
+		}
 	}
-	doubt := fmt.Sprintf("the journal at %s cannot be read: %v", from.Place, err)
-	copied, _ := list(ctx, beside, from)
-	copied.doubt = doubt
+	copied, absent := list(ctx, r.Beside, from)
+	copied.doubt = fmt.Sprintf("the journal at %s cannot be read (%v). If it has moved, set WAYPOST_BACKUP_URL to its "+
+		"new place and run `waypost restore --live`", from.Place, err)
+	if absent == nil {
+		copied.doubt = fmt.Sprintf("the journal at %s is gone, and the one replayed from %s may be an older copy. "+
+			"If it is the whole journal, run `WAYPOST_BACKUP_URL=%s waypost restore --live`",
+			from.Place, r.Beside, vault.FolderURL(r.Beside))
+	}
 	return copied
 }
 
@@ -185,7 +197,7 @@ func (j *Journal) replayEntries(
 }
 
 // Fork begins the restored database's own journal. What was replayed is queued, so the new journal has it too.
-func (j *Journal) Fork(ctx context.Context, tx store.Writer, sources []Source) error {
+func (j *Journal) Fork(ctx context.Context, tx *store.Tx, sources []Source) error {
 	if j.Vault.URL == "" {
 		if err := tx.Write(ctx, `UPDATE journal SET unsent = NULL, unsent_since = NULL`); err != nil {
 			return err
@@ -198,7 +210,7 @@ func (j *Journal) Fork(ctx context.Context, tx store.Writer, sources []Source) e
 }
 
 // SaveSources records which journals are still to be taken over from.
-func SaveSources(ctx context.Context, tx store.Writer, sources []Source) error {
+func SaveSources(ctx context.Context, tx *store.Tx, sources []Source) error {
 	list, err := json.Marshal(append([]Source{}, sources...))
 	if err != nil {
 		return err

@@ -53,6 +53,7 @@ var tables = []table{
 		name: "ledger_entries", follows: "links", appendOnly: true,
 		join: "t.transaction_id = (SELECT id FROM ledger_transactions WHERE link_id = k)",
 	},
+	{name: "idempotency_keys", unique: "tenant_id, key", appendOnly: true},
 	{name: "link_expiries", join: "t.link_id = k", unique: "link_id", deletedBy: "link_id"},
 	{name: "top_ups", deletedBy: "id"},
 	{
@@ -72,6 +73,6 @@ const (
 	clicksAnnounced = "webhook_deliveries"
 	// An entry takes about this many keys of the tables that change by the million, and all keys of the rest.
 	// Little refers to the former, so an entry seldom needs a row that only a later one has.
-	bulkTables = "('links', 'evidence', 'link_expiries')"
+	bulkTables = "('links', 'evidence', 'link_expiries', 'idempotency_keys')"
 	bulkKeys   = 2000
 )

@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/core/access"
 	"waypost/internal/core/vault"
 	"waypost/internal/edge/projection"
 	"waypost/internal/platform/store"
@@ -35,20 +36,38 @@ var ErrNoPlace = errors.New("WAYPOST_BACKUP_URL is not set, but this installatio
 // Writer is one process's hand in the journal. Any number may run.
 type Writer struct {
 	*Journal
-	// Seen is the furthest that this process has seen the database come.
-	Seen    Mark
+	seen    atomic.Pointer[Mark]
 	place   vault.Place
 	checked time.Time
 }
 
-// NewWriter contacts nothing.
-func (j *Journal) NewWriter() (w *Writer, err error) {
+// NewWriter contacts nothing. It is given what an earlier writer of this process had seen, if there was one.
+func (j *Journal) NewWriter(seen Mark) (w *Writer, err error) {
 	w = &Writer{Journal: j}
+	w.seen.Store(&seen)
 	if j.Vault.URL != "" {
 		w.place, err = vault.Open(j.Vault.URL)
 	}
 	return w, err
 }
+
+// Seen is the furthest that this process has seen the database come.
+func (w *Writer) Seen() Mark { return *w.seen.Load() }
+
+// Vet refuses a new connection that leads to an earlier database, before any request can use it.
+func (w *Writer) Vet(ctx context.Context, conn store.DB) error {
+	seen := w.Seen()
+	var now Mark
+	if err := conn.QueryRow(ctx, `SELECT id, position FROM journal`).Scan(&now.ID, &now.Position); err != nil {
+		return err
+	}
+	if now.before(seen) {
+		return ErrBehind
+	}
+	return nil
+}
+
+func (m Mark) before(other Mark) bool { return m.ID == other.ID && m.Position < other.Position }
 
 // Run writes until ctx ends, and then what is left. It returns early only with ErrBehind.
 // It is not a River job, since it must act within a second and must notice that River's own tables have gone back.
@@ -101,7 +120,7 @@ func (w *Writer) step(ctx context.Context) (more bool, err error) {
 			return false, err
 		}
 	}
-	w.Seen = s.Mark
+	w.seen.Store(&s.Mark)
 	if s.Unsent == nil {
 		return more, nil
 	}
@@ -111,15 +130,16 @@ func (w *Writer) step(ctx context.Context) (more bool, err error) {
 // cut moves queued changes into the next entry. The entry is committed before it is sent, so the
 // journal is never ahead of a database that has not gone back.
 func (w *Writer) cut(ctx context.Context, s state) (_ state, more bool, err error) {
+	ctx = access.AcrossTenants(ctx)
 	var due bool
-	if err := w.Store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM journal_queue)`).Scan(&due); err != nil {
+	if err := w.Store.QueryRow(ctx, `SELECT EXISTS (SELECT FROM journal_queue)`).Scan(&due); err != nil {
 		return s, false, err
 	}
 	if !due && s.Position > 0 { // A journal begins with an entry, even an empty one, so that it can be found.
 		return s, false, nil
 	}
 	next := s
-	err = pgx.BeginTxFunc(ctx, w.Store.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) error {
+	err = w.Store.InSnapshot(ctx, func(tx *store.Tx) error {
 		locked, err := scanState(tx.QueryRow(ctx, selectState+` FOR UPDATE SKIP LOCKED`))
 		if err != nil || locked.Mark != s.Mark {
 			return err
@@ -128,7 +148,11 @@ func (w *Writer) cut(ctx context.Context, s state) (_ state, more bool, err erro
 		if err != nil {
 			return err
 		}
-		more = len(keys["links"])+len(keys["evidence"])+len(keys["link_expiries"]) >= bulkKeys/2
+		taken := 0
+		for _, some := range keys {
+			taken += len(some)
+		}
+		more = taken >= bulkKeys/2
 		since := &oldest
 		if w.place == nil {
 			since = nil
@@ -168,7 +192,7 @@ func (w *Writer) send(ctx context.Context, s state) error {
 	case !bytes.Equal(stored, s.Unsent):
 		return ErrBehind
 	}
-	_, err = w.Store.Pool.Exec(ctx, `
+	_, err = w.Store.Exec(ctx, `
 		UPDATE journal SET unsent = NULL, unsent_since = NULL WHERE id = $1 AND position = $2`,
 		s.ID, s.Position)
 	return err
@@ -176,13 +200,14 @@ func (w *Writer) send(ctx context.Context, s state) error {
 
 // Check compares the database with what this process, Redis and the place remember of its journal.
 func (w *Writer) Check(ctx context.Context) (state, error) {
+	seen := w.Seen()
 	s, err := w.state(ctx)
 	switch {
 	case err != nil:
 		return s, err
-	case s.ID == w.Seen.ID && s.Position < w.Seen.Position:
+	case s.before(seen):
 		return s, ErrBehind
-	case s.ID == w.Seen.ID && s.Place == w.Vault.URL && time.Since(w.checked) < checkEvery:
+	case s.ID == seen.ID && s.Place == w.Vault.URL && time.Since(w.checked) < checkEvery:
 		return s, nil
 	}
 	if err := w.notBeyond(ctx, s, w.askRedis(ctx, s.ID)); err != nil {
@@ -197,7 +222,8 @@ func (w *Writer) Check(ctx context.Context) (state, error) {
 		s, err = w.checkPlace(ctx, s)
 	}
 	if err == nil {
-		w.Seen, w.checked = s.Mark, time.Now()
+		w.checked = time.Now()
+		w.seen.Store(&s.Mark)
 	}
 	return s, err
 }
@@ -243,7 +269,7 @@ func (w *Writer) checkPlace(ctx context.Context, s state) (state, error) {
 
 // stepDown keeps two installations from both sending mail and webhooks.
 func (w *Writer) stepDown(ctx context.Context, s state) error {
-	done, err := w.Store.Pool.Exec(ctx, `
+	done, err := w.Store.Exec(ctx, `
 		UPDATE installation SET live = false WHERE live AND EXISTS (SELECT FROM journal WHERE id = $1)`, s.ID)
 	if done.RowsAffected() > 0 {
 		w.Log.ErrorContext(ctx,
@@ -273,7 +299,7 @@ func (w *Writer) move(ctx context.Context, old state) (state, error) {
 		}
 	}
 	next := Mark{Place: w.Vault.URL, ID: uuid.New()}
-	moved, err := w.Store.Pool.Exec(ctx, beginJournal+` WHERE id = $3 AND position = $4`, next.Place, next.ID,
+	moved, err := w.Store.Exec(ctx, beginJournal+` WHERE id = $3 AND position = $4`, next.Place, next.ID,
 		old.ID, old.Position)
 	if err != nil {
 		return old, err

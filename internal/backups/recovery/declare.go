@@ -8,6 +8,7 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/backups/holds"
 	"waypost/internal/backups/journal"
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
@@ -21,11 +22,20 @@ type Statement struct {
 	FreeAliases bool
 }
 
-// Declare acts on a statement about a copy, which may be serving. It first takes what the original has done meanwhile.
-func Declare(ctx context.Context, a *app.App, s Statement) (report Report, err error) {
-	report.Journal = newReplay(a, "")
+// Declare acts on a statement about a copy, which may be serving. It first takes what the original has done meanwhile,
+// and looks for a lost journal at `elsewhere`.
+func Declare(ctx context.Context, a *app.App, s Statement, elsewhere string) (report Report, err error) {
+	ctx = access.AcrossTenants(ctx)
+	report.Journal = newReplay(a, "", elsewhere)
 	err = inTurn(ctx, a, func() error {
 		if err := catchUp(ctx, a, &report); err != nil {
+			return err
+		}
+		// The report shows them, which ends the alarm.
+		err := a.Store.QueryRow(ctx, `
+			UPDATE installation SET restore_conflicts = '{}' FROM (SELECT restore_conflicts FROM installation) was
+			RETURNING was.restore_conflicts`).Scan(&report.Journal.Conflicts)
+		if err != nil {
 			return err
 		}
 		return declare(ctx, a, s, &report)

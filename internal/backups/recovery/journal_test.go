@@ -1,6 +1,7 @@
 package recovery_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -41,7 +42,7 @@ func newInstallation(t *testing.T) installation {
 
 func (in installation) flush() {
 	in.t.Helper()
-	writer, err := in.Journal.NewWriter()
+	writer, err := in.Journal.NewWriter(journal.Mark{})
 	require.NoError(in.t, err)
 	require.NoError(in.t, writer.Flush(in.t.Context()))
 }
@@ -61,7 +62,7 @@ func (in installation) finish(s recovery.Statement) recovery.Report {
 
 func (in installation) declare(s recovery.Statement) recovery.Report {
 	in.t.Helper()
-	report, err := recovery.Declare(in.t.Context(), in.App, s)
+	report, err := recovery.Declare(in.t.Context(), in.App, s, "")
 	require.NoError(in.t, err)
 	return report
 }
@@ -86,8 +87,9 @@ func (in installation) whatMatters() (all []string) {
 	for _, table := range []string{
 		"tenants", "wallets", "users", "memberships", "sessions", "mail_tokens", "invitations", "domains", "hosts",
 		"links", "reservations", "api_keys", "ledger_transactions", "ledger_entries", "evidence",
+		"idempotency_keys",
 	} {
-		rows, err := store.Rows[struct{ Row string }](in.t.Context(), in.Store, fmt.Sprintf(`
+		rows, err := store.Rows[struct{ Row string }](in.t.Context(), in.Store.Unscoped, fmt.Sprintf(`
 			SELECT '%s ' || (to_jsonb(t) - '{last_used_at,checked_at,findings}'::text[])::text FROM %[1]s t
 			ORDER BY 1`, table))
 		require.NoError(in.t, err)
@@ -148,7 +150,7 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 		}
 	}
 	newcomer := in.Tenant(100)
-	in.Link(newcomer, "Poster")
+	in.must(in.Links.Create(newcomer, links.CreateInput{URL: "https://shop.example/", Alias: "Poster", IdempotencyKey: "k"}))
 	require.NoError(t, in.Keys.Revoke(owner, keyID))
 	require.NoError(t, in.Members.Remove(owner, members[1].ID))
 	require.NoError(t, in.Accounts.ChangePassword(owner, apptest.Password, "a password chosen since"))
@@ -162,7 +164,7 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 	require.Empty(t, report.Doubts)
 	require.Empty(t, report.Journal.Conflicts)
 	// The original's count of a deleted workspace's links is never used again.
-	in.must(in.Store.Pool.Exec(t.Context(), `UPDATE wallets SET live_links = 0 WHERE tenant_id = $1`, leaver.TenantID))
+	in.must(in.Store.Unscoped.Exec(t.Context(), `UPDATE wallets SET live_links = 0 WHERE tenant_id = $1`, leaver.TenantID))
 	require.Equal(t, in.whatMatters(), restored.whatMatters())
 	require.NoError(t, restored.Wallets.Prove(t.Context()))
 	require.False(t, restored.keyWorks(key))
@@ -301,7 +303,7 @@ func TestADatabaseThatWentBackIsNoticedUnasked(t *testing.T) {
 			require.EqualValues(t, 1, in.Count(`SELECT epoch FROM installation`))
 
 			load(in.Fixture)
-			require.NoError(t, backup.MarkFinished(t.Context(), in.Store.SQL)) // as if from a disk's snapshot
+			require.NoError(t, backup.MarkFinished(t.Context(), in.Store)) // as if from a disk's snapshot
 			var seen journal.Mark
 			if witness != "Redis" {
 				require.NoError(t, projection.Redis(in.Redis).FlushAll(t.Context()).Err())
@@ -310,8 +312,13 @@ func TestADatabaseThatWentBackIsNoticedUnasked(t *testing.T) {
 				require.NoError(t, os.RemoveAll(in.place))
 			}
 			if witness == "the process" {
+				in.Store.Guard(writer.Vet)
+				in.Store.Unscoped.Reset()
+				_, err := in.Keys.Authenticate(t.Context(), key)
+				require.True(t, store.Unreachable(err), "no request is served from it meanwhile: %v", err)
 				require.ErrorIs(t, writer.Flush(t.Context()), journal.ErrBehind)
-				seen = writer.Seen
+				in.Store.Guard(func(context.Context, store.DB) error { return nil })
+				seen = writer.Seen()
 			}
 			in.must(recovery.Resume(t.Context(), in.App, seen))
 			require.False(t, in.keyWorks(key))
@@ -333,7 +340,7 @@ func TestAnOutageOfThePlaceOnlyDelaysTheJournal(t *testing.T) {
 		in.Link(tenant, "")
 		require.ErrorContains(t, writer.Flush(t.Context()), "is missing")
 	}
-	in.must(in.Store.Pool.Exec(t.Context(), `UPDATE journal SET unsent_since = unsent_since - interval '1 minute'`))
+	in.must(in.Store.Unscoped.Exec(t.Context(), `UPDATE journal SET unsent_since = unsent_since - interval '1 minute'`))
 	status, err := in.Holds.Status(in.Platform)
 	require.NoError(t, err)
 	require.Len(t, status.Alarms(), 1)

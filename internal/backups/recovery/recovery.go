@@ -15,6 +15,7 @@ import (
 	"waypost/internal/backups/holds"
 	"waypost/internal/backups/journal"
 	"waypost/internal/billing/payments"
+	"waypost/internal/core/access"
 	"waypost/internal/edge/projection"
 	"waypost/internal/links"
 	"waypost/internal/platform/store"
@@ -46,6 +47,7 @@ type Report struct {
 
 // Finish makes a restored database fit to serve from. It can be repeated.
 func Finish(ctx context.Context, a *app.App, o Options) (report Report, err error) {
+	ctx = access.AcrossTenants(ctx)
 	err = inTurn(ctx, a, func() error { return finish(ctx, a, o, &report) })
 	return report, err
 }
@@ -72,14 +74,14 @@ func finish(ctx context.Context, a *app.App, o Options, report *Report) (err err
 			return err
 		}
 	}
-	if err := backup.MarkUnfinished(ctx, a.Store.SQL); err != nil {
+	if err := backup.MarkUnfinished(ctx, a.Store); err != nil {
 		return err
 	}
 	earlier, err := a.Journal.Sources(ctx)
 	if err != nil {
 		return err
 	}
-	report.Journal = newReplay(a, o.Beside)
+	report.Journal = newReplay(a, o.Beside, "")
 	source, err := a.Journal.ReplayOwn(ctx, &report.Journal)
 	if err != nil {
 		return err
@@ -87,7 +89,7 @@ func finish(ctx context.Context, a *app.App, o Options, report *Report) (err err
 	// Redis knows of the last second, which the journal may not.
 	s := &salvage{
 		App: a, report: report, redis: projection.NewWriter(projection.Redis(a.Redis)),
-		rows: projection.Source{DB: a.Store.Pool},
+		rows: projection.Source{DB: a.Store},
 	}
 	if err := s.run(ctx); err != nil {
 		return fmt.Errorf("recover what Redis knows: %w", err)
@@ -107,7 +109,7 @@ func finish(ctx context.Context, a *app.App, o Options, report *Report) (err err
 		if err := a.Journal.Fork(ctx, tx, append(earlier, source)); err != nil {
 			return err
 		}
-		return backup.MarkFinished(ctx, tx.SQL)
+		return backup.MarkFinished(ctx, tx)
 	})
 	if err != nil {
 		return err
@@ -126,8 +128,8 @@ func finish(ctx context.Context, a *app.App, o Options, report *Report) (err err
 	return nil
 }
 
-func newReplay(a *app.App, beside string) journal.Replay {
-	return journal.Replay{Beside: beside, After: map[string]journal.Hook{
+func newReplay(a *app.App, beside, elsewhere string) journal.Replay {
+	return journal.Replay{Beside: beside, Elsewhere: elsewhere, After: map[string]journal.Hook{
 		"tenants": a.Tenants.Replayed,
 		"domains": a.Domains.Replayed,
 		"links": func(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
@@ -153,12 +155,13 @@ func absorb(ctx context.Context, a *app.App, tx *store.Tx, report *Report, highe
 	if err := a.Wallets.Recount(ctx, tx); err != nil {
 		return err
 	}
+	tx.Queue(ctx, `UPDATE installation SET restore_conflicts = restore_conflicts || $1::text[]`, report.conflicts())
 	if report.Journal.Links+report.LostLinks > 0 {
 		if err := tx.Write(ctx, endImports); err != nil {
 			return err
 		}
 	}
-	return tx.SQL.QueryRowContext(ctx, `
+	return tx.QueryRow(ctx, `
 		UPDATE installation
 		SET epoch = greatest(epoch, $1) + 1, clicks_announced_until = greatest(clicks_announced_until, $2)
 		RETURNING epoch`, max(highestEpoch, report.Journal.Epoch), report.Journal.ClicksAnnounced).Scan(&report.Epoch)
@@ -176,7 +179,7 @@ func failClosed(ctx context.Context, tx *store.Tx) error {
 
 // flushJournal may fail, since `serve` writes what waits.
 func flushJournal(ctx context.Context, a *app.App) {
-	if writer, err := a.Journal.NewWriter(); err == nil {
+	if writer, err := a.Journal.NewWriter(journal.Mark{}); err == nil {
 		_ = writer.Flush(ctx)
 	}
 }
@@ -184,7 +187,7 @@ func flushJournal(ctx context.Context, a *app.App) {
 // lastActivity is about the time to which a database was restored, unless something has written to it since.
 func lastActivity(ctx context.Context, a *app.App) (last time.Time, err error) {
 	// A running installation queues jobs every minute.
-	err = a.Store.Pool.QueryRow(ctx, `
+	err = a.Store.QueryRow(ctx, `
 		SELECT coalesce((SELECT max(created_at) FROM river_job), (SELECT max(created_at) FROM tenants))`).Scan(&last)
 	return last, err
 }

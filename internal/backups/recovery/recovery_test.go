@@ -17,6 +17,7 @@ import (
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
 	"waypost/internal/testkit/apptest"
+	"waypost/migrations"
 )
 
 // snapshot takes a backup, and returns what loads it in place of a database.
@@ -26,15 +27,16 @@ func snapshot(t *testing.T, of *apptest.Fixture) (load func(into *apptest.Fixtur
 	_, err := backup.Take(t.Context(), of.Settings.Backup, &file)
 	require.NoError(t, err)
 	return func(f *apptest.Fixture) {
-		_, err := f.Store.Pool.Exec(t.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
+		_, err := f.Store.Unscoped.Exec(t.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
 		require.NoError(t, err)
-		f.Store.Pool.Reset()
+		f.Store.Unscoped.Reset()
 		archive, err := backup.Open(bytes.NewReader(file.Bytes()), func(string) vault.Keys {
 			return f.Settings.Backup.Vault.Keys()
 		})
 		require.NoError(t, err)
 		defer archive.Close()
 		require.NoError(t, archive.Load(t.Context(), f.Settings.DatabaseURL))
+		require.NoError(t, migrations.Apply(t.Context(), f.Settings.DatabaseURL))
 	}
 }
 

@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -26,11 +27,8 @@ func (r Report) Lines() (lines []string) {
 		say("Recovered from %s: %d new top-ups, %d payments, and refunds and disputes of %d minor units.",
 			strings.Join(p.Providers, " and "), p.Begun, p.Credited, p.TakenBack)
 	}
-	for _, conflict := range r.Journal.Conflicts {
-		say("Check by hand: the journal's row was left out of %s.", conflict)
-	}
-	for _, code := range r.Reissued {
-		say("Check by hand: Redis had another link at %s. The database's link has the code.", code)
+	for _, conflict := range r.conflicts() {
+		say("Check by hand. This was left as the database has it: %s.", conflict)
 	}
 	for _, payment := range r.Payments.Unplaced {
 		say("Check by hand: no workspace is known for %s.", payment)
@@ -42,4 +40,12 @@ func (r Report) Lines() (lines []string) {
 			problem)
 	}
 	return lines
+}
+
+func (r Report) conflicts() []string {
+	all := slices.Clone(r.Journal.Conflicts)
+	for _, code := range r.Reissued {
+		all = append(all, code+": Redis had another link there")
+	}
+	return all
 }

@@ -18,14 +18,14 @@ const checkTimeout = 5 * time.Second
 // was interrupted, it finishes the restore. One that went back from a mark that this process has seen, as in a
 // failover that lost commits, is no copy, and stays live.
 func Resume(ctx context.Context, a *app.App, seen journal.Mark) (writer *journal.Writer, err error) {
-	if writer, err = a.Journal.NewWriter(); err != nil {
+	ctx = access.AcrossTenants(ctx)
+	if writer, err = a.Journal.NewWriter(seen); err != nil {
 		return nil, err
 	}
-	writer.Seen = seen
 	return writer, inTurn(ctx, a, func() error {
 		checking, cancel := context.WithTimeout(ctx, checkTimeout)
 		defer cancel()
-		err := backup.CheckFinished(ctx, a.Store.SQL)
+		err := backup.CheckFinished(ctx, a.Store)
 		if err == nil {
 			err = writer.Flush(checking)
 		}
@@ -42,7 +42,7 @@ func Resume(ctx context.Context, a *app.App, seen journal.Mark) (writer *journal
 func finishUnasked(ctx context.Context, a *app.App, wasServing bool) error {
 	a.Log.WarnContext(ctx, "the database has been restored: replaying what has happened since")
 	var wasLive bool
-	if err := a.Store.Pool.QueryRow(ctx, `SELECT live FROM installation`).Scan(&wasLive); err != nil {
+	if err := a.Store.QueryRow(ctx, `SELECT live FROM installation`).Scan(&wasLive); err != nil {
 		return err
 	}
 	var report Report

@@ -62,7 +62,7 @@ func (s *Service) applyPayment(ctx context.Context, from string, payment provide
 
 func (s *Service) credit(ctx context.Context, tx *store.Tx, unpaid *ent.TopUp, paymentID string) error {
 	var number int64
-	if err := tx.SQL.QueryRowContext(ctx, `
+	if err := tx.QueryRow(ctx, `
 		UPDATE installation SET last_receipt = last_receipt + 1 RETURNING last_receipt`).Scan(&number); err != nil {
 		return err
 	}
@@ -128,7 +128,7 @@ const eachRefundOnce = `(SELECT coalesce(sum(amount * times), 0) FROM (
 // result depends on neither the order of events nor their repetition, and never passes what was paid.
 func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) error {
 	var refunded, disputed, takenForRefunds int64
-	err := tx.SQL.QueryRowContext(ctx, `
+	err := tx.QueryRow(ctx, `
 		SELECT greatest(
 				`+eachRefundOnce+`,
 				coalesce(max(amount) FILTER (WHERE kind = 'refund_total'),

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/billing/payments/provider"
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
@@ -29,10 +30,11 @@ type CatchUp struct {
 // CatchUp asks each provider for what has happened since a time to which the database was restored.
 // What is known already changes nothing, so it can be repeated.
 func (s *Service) CatchUp(ctx context.Context, since time.Time) (report CatchUp, err error) {
+	ctx = access.AcrossTenants(ctx)
 	const totals = `SELECT count(*), coalesce(sum(taken_back), 0) FROM top_ups WHERE status = 'paid'`
 	var paidBefore int
 	var takenBefore int64
-	if err := s.Store.Pool.QueryRow(ctx, totals).Scan(&paidBefore, &takenBefore); err != nil {
+	if err := s.Store.QueryRow(ctx, totals).Scan(&paidBefore, &takenBefore); err != nil {
 		return report, err
 	}
 	for name, through := range s.providers() {
@@ -42,7 +44,7 @@ func (s *Service) CatchUp(ctx context.Context, since time.Time) (report CatchUp,
 		report.Providers = append(report.Providers, name)
 	}
 	slices.Sort(report.Providers)
-	err = s.Store.Pool.QueryRow(ctx, totals).Scan(&report.Credited, &report.TakenBack)
+	err = s.Store.QueryRow(ctx, totals).Scan(&report.Credited, &report.TakenBack)
 	report.Credited, report.TakenBack = report.Credited-paidBefore, report.TakenBack-takenBefore
 	return report, err
 }

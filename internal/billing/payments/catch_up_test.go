@@ -36,7 +36,7 @@ func TestCatchingUpFindsWhatARestoreLostAndDoublesNothing(t *testing.T) {
 		s.provider.Dispute(lost, 500)
 		stranger := s.Tenant(0)
 		s.provider.Pay(s.begin(stranger, 700).CheckoutURL)
-		_, err := s.Store.Pool.Exec(t.Context(), `
+		_, err := s.Store.Unscoped.Exec(t.Context(), `
 			WITH lost AS (DELETE FROM top_ups WHERE status = 'pending') DELETE FROM wallets WHERE tenant_id = $1`,
 			stranger.ID)
 		require.NoError(t, err)

@@ -139,7 +139,7 @@ func (s *Service) receiptAddress(ctx context.Context, caller access.Principal, g
 	if strings.TrimSpace(given) != "" {
 		return mail.Address(given)
 	}
-	err := s.Store.Pool.QueryRow(ctx, `
+	err := s.Store.QueryRow(ctx, `
 		SELECT coalesce((SELECT email FROM users WHERE id = $1), (
 			SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id
 			WHERE m.tenant_id = $2 AND m.role = 'owner' ORDER BY m.created_at LIMIT 1), '')`, caller.UserID,

@@ -89,7 +89,8 @@ func (s *Service) look(ctx context.Context, row *ent.TopUp) (*ent.TopUp, error) 
 
 // Purge forgets refunds and disputes of payments that were never ours.
 func (s *Service) Purge(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	ctx = access.AcrossTenants(ctx)
+	_, err := s.Store.Exec(ctx, `
 		DELETE FROM payment_claims c WHERE created_at < $1
 		AND NOT EXISTS (SELECT FROM top_ups t WHERE t.provider = c.provider AND t.payment_id = c.payment_id)`,
 		s.Now().Add(-10*lastLook))

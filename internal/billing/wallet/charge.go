@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/store"
 )
@@ -22,16 +21,12 @@ const (
 var errOverQuota = fault.New(fault.QuotaExceeded,
 	"This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
 
-// CommitWithCharge adds the price of each link to the batch that makes them, and commits. The one
-// debit comes last, since it locks the wallet.
-func (s *Service) CommitWithCharge(ctx context.Context, batch *store.Batch, at time.Time, links ...uuid.UUID) error {
-	tenant, _, err := access.Reach(ctx)
-	if err != nil {
-		return err
-	}
+// Charge queues the price of each link. It should be a transaction's last step, since it locks the wallet.
+// A refusal comes from the commit: see Explain.
+func (s *Service) Charge(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, links ...uuid.UUID) {
 	charges, debits, revenues := newIDs(len(links)), newIDs(len(links)), newIDs(len(links))
 	// The sub-selects hide the arrays' lengths, so that Postgres keeps one plan.
-	batch.Add(`
+	tx.Queue(ctx, `
 		WITH due AS (
 			SELECT coalesce(price_per_link, $7) AS price, made.*
 			FROM wallets, unnest((SELECT $1::uuid[]), (SELECT $3::uuid[]), (SELECT $5::uuid[]),
@@ -46,7 +41,7 @@ func (s *Service) CommitWithCharge(ctx context.Context, batch *store.Batch, at t
 		FROM due, LATERAL (VALUES (debit, 'wallet', -1), (revenue, 'revenue', 1)) side (id, account, sign)`,
 		charges, tenant, links, at, debits, revenues, s.PricePerLink)
 	// The amount is an entry's own, so a change of price in between cannot part the two.
-	batch.Add(`
+	tx.Queue(ctx, `
 		WITH after AS (
 			UPDATE wallets SET balance = balance + $3 * coalesce((SELECT amount FROM ledger_entries WHERE id = $2), 0), live_links = live_links + $3
 			WHERE tenant_id = $1 RETURNING debt, live_links, link_quota
@@ -54,7 +49,6 @@ func (s *Service) CommitWithCharge(ctx context.Context, batch *store.Batch, at t
 		SELECT refuse(CASE WHEN debt > 0 THEN '`+inDebt+`' ELSE '`+overQuota+
 		`' END) FROM after WHERE debt > 0 OR live_links > link_quota`,
 		tenant, debits[0], len(links))
-	return s.explain(ctx, s.Store.Commit(ctx, batch))
 }
 
 // Cost is the price of so many links for the tenant in the context, up to MaxAmount.
@@ -89,7 +83,8 @@ func (s *Service) Room(ctx context.Context) (Room, error) {
 	return room, nil
 }
 
-func (s *Service) explain(ctx context.Context, refusal error) error {
+// Explain puts the refusal of a Charge in words. Any other error passes through.
+func (s *Service) Explain(ctx context.Context, refusal error) error {
 	if !store.Violates(refusal, overdrawn) && !store.Violates(refusal, inDebt) && !store.Violates(refusal, overQuota) {
 		return refusal
 	}

@@ -168,13 +168,13 @@ func (s *Service) GrantSignUpCredit(ctx context.Context, tx *store.Tx, email str
 	if s.SignUpCredit == 0 {
 		return nil
 	}
-	result, err := tx.SQL.ExecContext(ctx, `
+	result, err := tx.Exec(ctx, `
 		INSERT INTO sign_up_credits VALUES ($1) ON CONFLICT DO NOTHING`, keyring.Fingerprint(mailbox(email)))
 	if err != nil {
 		return err
 	}
-	if first, err := result.RowsAffected(); first == 0 {
-		return err
+	if result.RowsAffected() == 0 {
+		return nil
 	}
 	return s.Move(ctx, tx, Movement{
 		Kind: ledgertransaction.KindSignUpCredit, From: ledgerentry.AccountGrants, Amount: s.SignUpCredit,

@@ -49,6 +49,7 @@ func (s *Service) LedgerOf(
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return page, err
 	}
+	ctx = access.InTenant(ctx, tenant)
 	return s.ledger(ctx, tenant, request)
 }
 
@@ -63,7 +64,7 @@ func (s *Service) ledger(
 		Where(sql.EQ(ledgertransaction.FieldTenantID, tenant))
 	window.Apply(all)
 	onePage, args := all.Query()
-	rows, err := s.Store.Pool.Query(ctx, `
+	rows, err := s.Store.Query(ctx, `
 		SELECT t.id, t.created_at, t.kind,
 			`+effect+`, t.note, (SELECT hostname || '/' || code FROM links WHERE id = t.link_id),
 			EXISTS (SELECT FROM ledger_transactions WHERE reverses_id = t.id)

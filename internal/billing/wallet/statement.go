@@ -15,6 +15,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/spreadsheet"
+	"waypost/internal/platform/store"
 )
 
 const monthLayout = "2006-01"
@@ -63,35 +64,34 @@ func (s *Service) Statement(ctx context.Context, month string) (statement Statem
 		return statement, fault.At("month", fault.InvalidInput, "Write the month as YYYY-MM.")
 	}
 	// One snapshot, so that the opening balance and the lines agree while links are being made.
-	err = pgx.BeginTxFunc(ctx, s.Store.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
-		func(tx pgx.Tx) error {
-			var opening int64
-			err := tx.QueryRow(ctx, `
+	err = s.Store.InSnapshot(ctx, func(tx *store.Tx) error {
+		var opening int64
+		err := tx.QueryRow(ctx, `
 			SELECT (balance - debt - (SELECT coalesce(sum(`+effect+`), 0) FROM ledger_transactions t
 				WHERE tenant_id = $1 AND created_at >= $2))::bigint
 			FROM wallets WHERE tenant_id = $1`, caller.TenantID, start).Scan(&opening)
-			if err != nil {
-				return err
-			}
-			statement.Opening, statement.Closing = s.Money(opening), s.Money(opening)
-			rows, err := tx.Query(ctx, `
+		if err != nil {
+			return err
+		}
+		statement.Opening, statement.Closing = s.Money(opening), s.Money(opening)
+		rows, err := tx.Query(ctx, `
 			SELECT max(created_at), kind, count(*), note, top_up_id, sum(`+effect+`)::bigint FROM ledger_transactions t
 			WHERE tenant_id = $1 AND created_at >= $2 AND created_at < $3
 			GROUP BY kind, note, top_up_id,
 				CASE kind WHEN 'link_charge' THEN (created_at AT TIME ZONE 'UTC')::date::text ELSE id::text END
 			ORDER BY 1`, caller.TenantID, start, start.AddDate(0, 1, 0))
-			if err != nil {
-				return err
-			}
-			statement.Lines, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Line, error) {
-				line := Line{Amount: s.Money(0)}
-				err := row.Scan(&line.At, &line.Kind, &line.Count, &line.Note, &line.TopUp, &line.Amount.Amount)
-				statement.Closing.Amount += line.Amount.Amount
-				line.Balance = statement.Closing
-				return line, err
-			})
+		if err != nil {
 			return err
+		}
+		statement.Lines, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Line, error) {
+			line := Line{Amount: s.Money(0)}
+			err := row.Scan(&line.At, &line.Kind, &line.Count, &line.Note, &line.TopUp, &line.Amount.Amount)
+			statement.Closing.Amount += line.Amount.Amount
+			line.Balance = statement.Closing
+			return line, err
 		})
+		return err
+	})
 	return statement, err
 }
 

@@ -6,13 +6,16 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"waypost/internal/core/access"
 )
 
 // Verify proves that every balance and debt equals its entries, that every transaction sums to zero,
 // and that every top-up was credited for what was paid and kept. It returns what does not hold.
 // It is one statement, so it needs no lock.
 func (s *Service) Verify(ctx context.Context) (discrepancies []string, err error) {
-	rows, err := s.Store.Pool.Query(ctx, `
+	ctx = access.AcrossTenants(ctx)
+	rows, err := s.Store.Query(ctx, `
 		WITH sums AS (
 			SELECT tenant_id, sum(amount) FILTER (WHERE account = 'wallet') AS balance,
 				-sum(amount) FILTER (WHERE account = 'debt') AS debt,

@@ -141,7 +141,7 @@ func TestTheLowBalanceMailGoesOncePerCrossing(t *testing.T) {
 	})))
 	f.Link(owner, "")
 	var jobs []wallet.LowBalance
-	require.NoError(t, f.Store.Pool.QueryRow(t.Context(), `
+	require.NoError(t, f.Store.Unscoped.QueryRow(t.Context(), `
 		SELECT jsonb_agg(args) FROM river_job WHERE kind = 'low_balance'`).Scan(&jobs))
 	require.Len(t, jobs, 2)
 
@@ -185,7 +185,7 @@ func TestVerifyFindsABalanceThatWasEditedByHand(t *testing.T) {
 	f := apptest.New(t)
 	f.Link(f.Tenant(20), "")
 	require.NoError(t, f.Wallets.Prove(t.Context()))
-	_, err := f.Store.Pool.Exec(t.Context(), `UPDATE wallets SET balance = 16`)
+	_, err := f.Store.Unscoped.Exec(t.Context(), `UPDATE wallets SET balance = 16`)
 	require.NoError(t, err)
 	require.ErrorContains(t, f.Wallets.Prove(t.Context()), "has a balance of 16, but its entries give 15")
 }
@@ -195,7 +195,7 @@ func TestOperatorsFindTenantsWithTheirUsage(t *testing.T) {
 	f := apptest.New(t, "SIGN_UP_CREDIT=20")
 	owner := f.SignUp()
 	f.Tenant(0)
-	_, err := f.Store.Pool.Exec(t.Context(), `INSERT INTO click_totals VALUES ($1, 3, 1)`, f.Link(owner, "").ID)
+	_, err := f.Store.Unscoped.Exec(t.Context(), `INSERT INTO click_totals VALUES ($1, 3, 1)`, f.Link(owner, "").ID)
 	require.NoError(t, err)
 	page, err := f.Tenants.Directory(f.Platform, strings.ToUpper(owner.Email), paging.Request{})
 	require.NoError(t, err)

@@ -14,6 +14,7 @@ import (
 
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/reconcile"
+	"waypost/internal/core/access"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
 	"waypost/internal/platform/store"
@@ -48,6 +49,7 @@ func New(db *store.Store, stored *clicks.Service, now func() time.Time, metrics 
 
 // Ingest stores the lines that are clicks and are new. Their keys commit with them.
 func (s *Service) Ingest(ctx context.Context, batch cdnlog.Batch) error {
+	ctx = access.AcrossTenants(ctx)
 	now := s.now()
 	var timely []cdnlog.Line
 	for _, line := range batch.Lines {
@@ -61,7 +63,7 @@ func (s *Service) Ingest(ctx context.Context, batch cdnlog.Batch) error {
 	}
 	var fresh []clicklog.Event
 	if len(found) > 0 {
-		err = s.clicks.Store(ctx, func(tx pgx.Tx) (_ []clicklog.Event, err error) {
+		err = s.clicks.Store(ctx, func(tx *store.Tx) (_ []clicklog.Event, err error) {
 			if fresh, err = claim(ctx, tx, found, now); err != nil {
 				return nil, err
 			}
@@ -81,7 +83,7 @@ func (s *Service) Ingest(ctx context.Context, batch cdnlog.Batch) error {
 }
 
 // claim returns the events of the lines that nobody has claimed before.
-func claim(ctx context.Context, tx pgx.Tx, found []click, now time.Time) ([]clicklog.Event, error) {
+func claim(ctx context.Context, tx *store.Tx, found []click, now time.Time) ([]clicklog.Event, error) {
 	days, keys, byKey := make([]time.Time, len(found)), make([]uuid.UUID, len(found)), map[uuid.UUID]click{}
 	for i, c := range found {
 		days[i], keys[i], byKey[c.Key] = c.At.UTC(), c.Key, c
@@ -117,7 +119,7 @@ func (c click) event(now time.Time) clicklog.Event {
 // Purge forgets the lines that are too old to be taken again.
 func (s *Service) Purge(ctx context.Context) error {
 	for {
-		deleted, err := s.store.Pool.Exec(ctx, `
+		deleted, err := s.store.Exec(ctx, `
 			DELETE FROM cdn_lines WHERE ctid = ANY (ARRAY(SELECT ctid FROM cdn_lines WHERE day < $1 LIMIT $2))`,
 			s.now().UTC().Add(-memory), purgeRows)
 		if err != nil || deleted.RowsAffected() < purgeRows {

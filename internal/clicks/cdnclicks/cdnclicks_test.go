@@ -59,7 +59,7 @@ func TestOnlyALinksOwnRedirectsCount(t *testing.T) {
 	f.Link(owner, "sale")
 	f.Link(owner, "gone")
 	now := f.Now()
-	_, err := f.Store.Pool.Exec(t.Context(), `WITH gone AS (UPDATE links SET deleted_at = $1 WHERE code = 'gone')
+	_, err := f.Store.Unscoped.Exec(t.Context(), `WITH gone AS (UPDATE links SET deleted_at = $1 WHERE code = 'gone')
 		UPDATE domains SET fallback_url = 'https://old.example/'`, now)
 	require.NoError(t, err)
 	elsewhere := line("/sale", now)
@@ -84,7 +84,7 @@ func TestAForwardedPathCountsAndARedirectAfterExpiryDoesNot(t *testing.T) {
 	f.Link(owner, "docs")
 	f.Link(owner, "sale")
 	now := f.Now()
-	_, err := f.Store.Pool.Exec(t.Context(), `UPDATE links SET expires_at = $1,
+	_, err := f.Store.Unscoped.Exec(t.Context(), `UPDATE links SET expires_at = $1,
 		plan = '{"forwardPath": true, "expiredUrl": "https://over.example/"}' WHERE code = 'docs'`,
 		now.Add(time.Minute))
 	require.NoError(t, err)

@@ -79,7 +79,7 @@ func (s *Service) Compare(ctx context.Context) ([]Day, error) {
 	for i := range days {
 		d := &days[i]
 		d.Date = end.AddDate(0, 0, i-recentDays)
-		err := s.Store.Pool.QueryRow(ctx, `
+		err := s.Store.QueryRow(ctx, `
 			SELECT coalesce(sum(served), 0) FROM served_tallies WHERE day = $1`, d.Date).Scan(&d.Served)
 		if err == nil {
 			d.Stored, d.Shown, err = s.Counts(ctx, d.Date)
@@ -100,7 +100,7 @@ func (s *Service) Drift() prometheus.Collector {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		var drift float64
-		err := s.Store.Pool.QueryRow(ctx, `SELECT coalesce(max(drift), 0)
+		err := s.Store.QueryRow(ctx, `SELECT coalesce(max(drift), 0)
 			FROM (SELECT drift FROM click_reconciliations ORDER BY day DESC LIMIT $1) recent`, recentDays).Scan(&drift)
 		if err != nil {
 			return math.NaN()

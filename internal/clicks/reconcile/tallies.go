@@ -5,20 +5,20 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/edge/clicklog"
+	"waypost/internal/platform/store"
 )
 
 // Record keeps a node's tally. A repeated or older copy changes nothing.
 func (s *Service) Record(ctx context.Context, tally clicklog.Tally) error {
-	_, err := s.Store.Pool.Exec(ctx, `INSERT INTO served_tallies AS t (day, id, served) VALUES ($1, $2, $3)
+	_, err := s.Store.Exec(ctx, `INSERT INTO served_tallies AS t (day, id, served) VALUES ($1, $2, $3)
 		ON CONFLICT (day, id) DO UPDATE SET served = $3 WHERE t.served < $3`, tally.Day.UTC(), tally.ID, tally.Served)
 	return err
 }
 
 // AddServed counts clicks that no node tallied, by their times, in the transaction that stores them.
-func AddServed(ctx context.Context, tx pgx.Tx, events []clicklog.Event) error {
+func AddServed(ctx context.Context, tx *store.Tx, events []clicklog.Event) error {
 	times := make([]time.Time, len(events))
 	for i := range events {
 		times[i] = events[i].At
@@ -31,7 +31,7 @@ func AddServed(ctx context.Context, tx pgx.Tx, events []clicklog.Event) error {
 
 // Purge forgets old tallies and comparisons.
 func (s *Service) Purge(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `WITH tallies AS (DELETE FROM served_tallies WHERE day < $1)
+	_, err := s.Store.Exec(ctx, `WITH tallies AS (DELETE FROM served_tallies WHERE day < $1)
 		DELETE FROM click_reconciliations WHERE day < $1`, s.Now().UTC().Add(-keptFor))
 	return err
 }

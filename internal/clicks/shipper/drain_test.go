@@ -96,7 +96,7 @@ func TestClicksThatARestoreLostAreSentAgainFromTheDisk(t *testing.T) {
 			}, 30*time.Second, 10*time.Millisecond)
 		}
 		execute := func(statements string) {
-			_, err := a.db.Pool.Exec(t.Context(), statements)
+			_, err := a.db.Unscoped.Exec(t.Context(), statements)
 			require.NoError(t, err)
 		}
 		click(1)

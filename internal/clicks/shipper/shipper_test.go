@@ -72,7 +72,7 @@ func (a *api) shipper(dir string) *shipper {
 func (a *api) stored(t require.TestingT, link uuid.UUID) int {
 	var count int
 	require.NoError(t,
-		a.db.Pool.QueryRow(context.Background(), `SELECT count(*) FROM clicks WHERE link_id = $1`, link).Scan(&count))
+		a.db.Unscoped.QueryRow(context.Background(), `SELECT count(*) FROM clicks WHERE link_id = $1`, link).Scan(&count))
 	return count
 }
 
@@ -138,7 +138,7 @@ func TestDeliveredClicksAreSentAgainAfterARestoreForADay(t *testing.T) {
 		return a.stored(t, link)
 	}
 	restore := func() {
-		_, err := a.db.Pool.Exec(t.Context(), `TRUNCATE clicks, click_segments`)
+		_, err := a.db.Unscoped.Exec(t.Context(), `TRUNCATE clicks, click_segments`)
 		require.NoError(t, err)
 		a.restores.Add(1)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
 	"waypost/internal/platform/webhooks"
@@ -37,8 +38,9 @@ type overdue struct {
 
 // Alarm counts the overdue certificates, and mails about each that has crossed another threshold.
 func (s *Service) Alarm(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	now := s.now()
-	rows, _ := s.store.Pool.Query(ctx, `
+	rows, _ := s.store.Query(ctx, `
 		SELECT c.id, c.hostname, d.tenant_id, d.id, c.uploaded, c.expires_at, c.problem, c.alarmed_days
 		FROM certificates c JOIN hosts h USING (hostname) LEFT JOIN domains d ON d.id = h.domain_id
 		WHERE c.overdue_at <= $1 AND c.expires_at <= $2 ORDER BY c.expires_at, c.id`, now, now.Add(firstAlarmDays*day))
@@ -85,14 +87,14 @@ func (s *Service) raise(ctx context.Context, tx *store.Tx, certificate overdue, 
 	if certificate.Alarmed != nil && *certificate.Alarmed <= days {
 		return false, nil
 	}
-	result, err := tx.SQL.ExecContext(ctx, `
+	result, err := tx.Exec(ctx, `
 		UPDATE certificates SET alarmed_days = $2
 		WHERE id = $1 AND expires_at = $3 AND (alarmed_days IS NULL OR alarmed_days > $2)`,
 		certificate.ID, days, certificate.ExpiresAt)
 	if err != nil {
 		return false, err
 	}
-	if changed, _ := result.RowsAffected(); changed == 0 {
+	if result.RowsAffected() == 0 {
 		return false, nil
 	}
 	s.log.ErrorContext(ctx, "a certificate is overdue for renewal", "hostname", certificate.Hostname, "expires",
@@ -122,7 +124,7 @@ func (s *Service) tellOperators(ctx context.Context, tx *store.Tx, lines []strin
 		message.Subject = fmt.Sprintf("%d certificates are overdue for renewal", len(lines))
 	}
 	var addresses string
-	err := tx.SQL.QueryRowContext(ctx, `
+	err := tx.QueryRow(ctx, `
 		SELECT coalesce(string_agg(email, ' '), '') FROM users WHERE platform_role = 'operator'`).Scan(&addresses)
 	for _, message.To = range strings.Fields(addresses) {
 		err = errors.Join(err, s.mail.Enqueue(ctx, tx, message))

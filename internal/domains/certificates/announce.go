@@ -23,7 +23,7 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, kind webhooks.Type
 		ExpiresAt *time.Time `json:"expiresAt"`
 		Problem   *string    `json:"problem"`
 	}{Hostname: hostname}
-	err := tx.SQL.QueryRowContext(ctx, `
+	err := tx.QueryRow(ctx, `
 		SELECT d.tenant_id, d.id, c.uploaded, nullif(c.issuer, ''), c.expires_at AT TIME ZONE 'UTC',
 			nullif(c.problem, ''),
 			concat_ws(' ', c.hostname, extract(epoch FROM c.expires_at), c.alarmed_days)

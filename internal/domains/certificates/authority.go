@@ -73,13 +73,13 @@ func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
 func (s *Service) openAccount(ctx context.Context, ca *authority) (account acme.Account, err error) {
 	directory := s.Settings.Directory
 	var sealed []byte
-	err = s.store.Pool.QueryRow(ctx, `
+	err = s.store.QueryRow(ctx, `
 		SELECT sealed_key, url FROM acme_accounts WHERE directory = $1`, directory).Scan(&sealed, &account.Location)
 	if errors.Is(err, pgx.ErrNoRows) {
 		if sealed, err = s.newSealedKey(accountPurpose(directory)); err != nil {
 			return account, err
 		}
-		err = s.store.Pool.QueryRow(ctx, `
+		err = s.store.QueryRow(ctx, `
 			INSERT INTO acme_accounts (directory, sealed_key) VALUES ($1, $2)
 			ON CONFLICT (directory) DO UPDATE SET directory = $1 RETURNING sealed_key`, directory, sealed).Scan(&sealed)
 	}
@@ -101,14 +101,14 @@ func (s *Service) openAccount(ctx context.Context, ca *authority) (account acme.
 }
 
 func (s *Service) setAccountURL(ctx context.Context, url string) error {
-	_, err := s.store.Pool.Exec(ctx, `
+	_, err := s.store.Exec(ctx, `
 		UPDATE acme_accounts SET url = $2 WHERE directory = $1`, s.Settings.Directory, url)
 	return err
 }
 
 // pause stops every host's requests.
 func (s *Service) pause(ctx context.Context, until time.Time) error {
-	_, err := s.store.Pool.Exec(ctx, `
+	_, err := s.store.Exec(ctx, `
 		UPDATE acme_accounts SET paused_until = greatest(paused_until, $2) WHERE directory = $1`,
 		s.Settings.Directory, until)
 	return err

@@ -7,8 +7,6 @@ package certificates
 import (
 	"context"
 	"crypto/tls"
-	"database/sql"
-	"errors"
 	"log/slog"
 	"net/http"
 	"time"
@@ -60,7 +58,7 @@ func New(o Options) *Service {
 // byDNS, and otherwise at a redirect node. After a failure it brings the next attempt forward.
 func (s *Service) Want(ctx context.Context, tx *store.Tx, hostname string, byDNS bool) error {
 	var due bool
-	err := tx.SQL.QueryRowContext(ctx, `
+	err := tx.QueryRow(ctx, `
 		INSERT INTO certificates AS c (hostname, wanted, by_dns, due_at) VALUES ($1, true, $2, $3)
 		ON CONFLICT (hostname) DO UPDATE SET wanted = true, by_dns = $2, due_at = least(c.due_at, c.retry_at)
 		RETURNING due_at <= $3 AND NOT uploaded`, hostname, byDNS, s.now()).Scan(&due)
@@ -91,10 +89,10 @@ func changeHost(
 	ctx context.Context, tx *store.Tx, hostname, assignments string, values ...any,
 ) (publisher.Change, error) {
 	change := publisher.Change{Subject: publisher.Host}
-	err := tx.SQL.QueryRowContext(ctx,
+	err := tx.QueryRow(ctx,
 		`UPDATE hosts SET version = version + 1, `+assignments+` WHERE hostname = $1 RETURNING id, version`,
 		append([]any{hostname}, values...)...).Scan(&change.ID, &change.Version)
-	if errors.Is(err, sql.ErrNoRows) {
+	if store.NoRows(err) {
 		return change, errUnproven(hostname)
 	}
 	if err != nil {

@@ -51,7 +51,7 @@ func newManaged(t *testing.T, settings ...string) (f *fixture) {
 	node := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		hostname, _, _ := net.SplitHostPort(r.Host)
 		var answer []byte
-		_ = f.Store.Pool.QueryRow(r.Context(), `
+		_ = f.Store.Unscoped.QueryRow(r.Context(), `
 			SELECT challenge_answer FROM projected_hosts WHERE hostname = $1 AND challenge_token = $2`,
 			hostname, path.Base(r.URL.Path)).Scan(&answer)
 		_, _ = w.Write(answer)
@@ -72,7 +72,7 @@ func newManaged(t *testing.T, settings ...string) (f *fixture) {
 func (f *fixture) prove(hostname string) uuid.UUID {
 	f.t.Helper()
 	id := uuid.New()
-	_, err := f.Store.Pool.Exec(f.t.Context(), `
+	_, err := f.Store.Unscoped.Exec(f.t.Context(), `
 		WITH claim AS (
 			INSERT INTO domains (id, tenant_id, hostname, origin, code_length, created_at, verified_at)
 			VALUES ($1, $2, $3, 'https://' || $3, 7, now(), now()))
@@ -136,7 +136,7 @@ func (f *fixture) advanceTo(moment time.Time) { f.Advance(moment.Sub(f.Now())) }
 func (f *fixture) served() tls.Certificate {
 	f.t.Helper()
 	var chain, sealed []byte
-	require.NoError(f.t, f.Store.Pool.QueryRow(f.t.Context(), `
+	require.NoError(f.t, f.Store.Unscoped.QueryRow(f.t.Context(), `
 		SELECT chain, sealed_key FROM projected_hosts WHERE hostname = $1`, host).Scan(&chain, &sealed))
 	key, _, err := f.Certificates.Settings.Key.Open("certificate "+host, sealed)
 	require.NoError(f.t, err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
 )
@@ -53,12 +54,13 @@ func (s *Service) open(purpose string, sealed []byte) (crypto.Signer, error) {
 
 // Reseal puts every private key under the first of WAYPOST_CERTIFICATE_KEY, so that the others can be dropped.
 func (s *Service) Reseal(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	type sealedKey struct {
 		Name      string
 		Sealed    []byte
 		OfAccount bool
 	}
-	rows, _ := s.store.Pool.Query(ctx, `
+	rows, _ := s.store.Query(ctx, `
 		SELECT hostname, sealed_key, false FROM hosts WHERE sealed_key IS NOT NULL
 		UNION ALL SELECT directory, sealed_key, true FROM acme_accounts`)
 	keys, err := pgx.CollectRows(rows, pgx.RowToStructByPos[sealedKey])
@@ -97,7 +99,7 @@ func (s *Service) Reseal(ctx context.Context) error {
 }
 
 func (s *Service) replaceAccountKey(ctx context.Context, directory string, old, fresh []byte) error {
-	_, err := s.store.Pool.Exec(ctx, `
+	_, err := s.store.Exec(ctx, `
 		UPDATE acme_accounts SET sealed_key = $3 WHERE directory = $1 AND sealed_key = $2`, directory, old, fresh)
 	return err
 }

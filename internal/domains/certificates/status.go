@@ -37,7 +37,7 @@ func (s *Service) Statuses(ctx context.Context, hostnames []string) (map[string]
 	for _, hostname := range hostnames {
 		statuses[hostname] = Status{State: None}
 	}
-	rows, _ := s.store.Pool.Query(ctx, `
+	rows, _ := s.store.Query(ctx, `
 		SELECT hostname, wanted, uploaded, issuer, expires_at, renew_at, overdue_at, problem
 		FROM certificates WHERE hostname = ANY($1)`, hostnames)
 	var (

@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+
+	"waypost/internal/core/access"
 )
 
 const (
@@ -35,7 +37,8 @@ func (s *Service) Keep(ctx context.Context) {
 
 // WantShared wants a certificate for each shared domain that is neither an address nor a local name.
 func (s *Service) WantShared(ctx context.Context) error {
-	_, err := s.store.Pool.Exec(ctx, `
+	ctx = access.AcrossTenants(ctx)
+	_, err := s.store.Exec(ctx, `
 		INSERT INTO certificates AS c (hostname, wanted, due_at)
 		SELECT h.hostname, true, $1 FROM hosts h JOIN domains d ON d.id = h.domain_id
 		WHERE d.shared AND h.hostname ~ '\.[a-z][a-z0-9-]*$'
@@ -47,10 +50,11 @@ func (s *Service) WantShared(ctx context.Context) error {
 // Sweep queues a job for hosts that are due and that no worker holds, once the queue has drained.
 // Those without a certificate go first, then those nearest to expiry.
 func (s *Service) Sweep(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	if !s.Settings.Managed() {
 		return nil
 	}
-	rows, _ := s.store.Pool.Query(ctx, `
+	rows, _ := s.store.Query(ctx, `
 		WITH due AS MATERIALIZED (
 			SELECT hostname FROM certificates WHERE `+isDue+`
 			AND NOT EXISTS (SELECT FROM river_job WHERE state = 'available' AND queue = $3)

@@ -2,8 +2,6 @@ package certificates
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"time"
 
 	"waypost/internal/core/fault"
@@ -57,10 +55,10 @@ func (s *Service) RemoveUpload(ctx context.Context, tx *store.Tx, hostname strin
 	}
 	var wanted, byDNS bool
 	var expiresAt time.Time
-	err = tx.SQL.QueryRowContext(ctx, `
+	err = tx.QueryRow(ctx, `
 		SELECT wanted, by_dns, expires_at FROM certificates WHERE hostname = $1 AND uploaded FOR UPDATE`,
 		hostname).Scan(&wanted, &byDNS, &expiresAt)
-	if errors.Is(err, sql.ErrNoRows) {
+	if store.NoRows(err) {
 		return change, badChain("%s has no uploaded certificate.", hostname)
 	}
 	if err != nil {

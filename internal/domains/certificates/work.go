@@ -13,6 +13,7 @@ import (
 	"github.com/mholt/acmez/v3/acme"
 	"github.com/riverqueue/river"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 	"waypost/internal/platform/webhooks"
 )
@@ -62,6 +63,7 @@ var errSuperseded = errors.New("the certificate is no longer wanted")
 
 // Work orders a certificate, carries on with an order, or asks the authority when to renew.
 func (s *Service) Work(ctx context.Context, job Job) error {
+	ctx = access.AcrossTenants(ctx)
 	if !s.Settings.Managed() {
 		return nil
 	}
@@ -80,7 +82,7 @@ func (s *Service) Work(ctx context.Context, job Job) error {
 // alone runs work unless another worker has the host. The lock is an idle transaction's, so it holds
 // through a pooler and goes with a killed process, and Postgres ends that of a machine that has vanished.
 func (s *Service) alone(ctx context.Context, hostname string, work func() error) error {
-	pooled, err := s.store.Pool.Acquire(ctx)
+	pooled, err := s.store.Unscoped.Acquire(ctx)
 	if err != nil {
 		return err
 	}
@@ -104,7 +106,7 @@ func (s *Service) alone(ctx context.Context, hostname string, work func() error)
 func (s *Service) load(ctx context.Context, hostname string) (*attempt, error) {
 	a := &attempt{Service: s, ca: s.newAuthority(), hostname: hostname}
 	var chainPEM string
-	err := s.store.Pool.QueryRow(ctx, `
+	err := s.store.QueryRow(ctx, `
 		SELECT c.id, by_dns, coalesce(chain, ''), renew_at, failures, order_url, order_key
 		FROM certificates c JOIN hosts USING (hostname) WHERE hostname = $3 AND `+isDue, s.now(),
 		s.Settings.Directory, hostname,
@@ -182,12 +184,12 @@ func (a *attempt) save(ctx context.Context, assignments string, values ...any) e
 
 // saveIn sets columns of the certificate's row, whose values are $2 onwards.
 func (a *attempt) saveIn(ctx context.Context, tx *store.Tx, assignments string, values ...any) error {
-	result, err := tx.SQL.ExecContext(ctx, `UPDATE certificates SET `+assignments+` WHERE id = $1 AND NOT uploaded`,
+	result, err := tx.Exec(ctx, `UPDATE certificates SET `+assignments+` WHERE id = $1 AND NOT uploaded`,
 		append([]any{a.id}, values...)...)
 	if err != nil {
 		return err
 	}
-	if changed, _ := result.RowsAffected(); changed == 0 {
+	if result.RowsAffected() == 0 {
 		return errSuperseded
 	}
 	return nil

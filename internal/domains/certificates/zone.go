@@ -104,7 +104,7 @@ func (z *zone) challengeAt(ctx context.Context, label string) (text string, err 
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
-	err = z.store.Pool.QueryRow(ctx, `
+	err = z.store.QueryRow(ctx, `
 		SELECT coalesce(dns_answer, '') FROM certificates JOIN hosts USING (hostname) WHERE domain_id = $1`,
 		domainID).Scan(&text)
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -63,6 +63,9 @@ func Copy(from, to string) (copied int, err error) {
 	// In this order, a file that is put aside meanwhile is still found.
 	for _, dir := range []string{from, deliveredDir(from)} {
 		for _, file := range logFiles(dir) {
+			if have, err := os.Stat(filepath.Join(to, file.Name())); err == nil && have.Size() >= file.Size() {
+				continue
+			}
 			switch err := copyFile(filepath.Join(dir, file.Name()), filepath.Join(to, file.Name())); {
 			case err == nil:
 				copied++

@@ -18,7 +18,7 @@ import (
 // tablesHolding searches every row of every table.
 func tablesHolding(t *testing.T, f *apptest.Fixture, text string) (holding []string) {
 	t.Helper()
-	rows, err := f.Store.Pool.Query(t.Context(), `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`)
+	rows, err := f.Store.Unscoped.Query(t.Context(), `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`)
 	require.NoError(t, err)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)
@@ -59,7 +59,7 @@ func TestDeletingAnAccountErasesItAndItsOwnWorkspace(t *testing.T) {
 	refused(t, fault.Unauthenticated)(f.Sessions.Authenticate(t.Context(), person.AccessToken, nil))
 	refused(t, fault.AliasTaken)(f.Links.Create(f.SignUp(), links.CreateInput{URL: "shop.example", Alias: "kept"}))
 
-	rows, err := projection.Source{DB: f.Store.Pool}.Tenants(t.Context(), person.TenantID)
+	rows, err := projection.Source{DB: f.Store.Unscoped}.Tenants(t.Context(), person.TenantID)
 	require.NoError(t, err)
 	var record projection.Record
 	require.NoError(t, record.Decode(rows[0].Record))

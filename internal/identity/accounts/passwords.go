@@ -11,6 +11,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/platform/mail"
+	"waypost/internal/platform/ratelimit"
 	"waypost/internal/platform/store"
 )
 
@@ -60,6 +61,7 @@ func (s *Service) ResetPassword(ctx context.Context, token, newPassword string) 
 		return s.setPassword(ctx, tx, person, hash, uuid.Nil)
 	})
 	if err == nil {
+		s.Limits.Forgive(ctx, guessesOfOneClient, row.Email+" "+ratelimit.Client(ctx))
 		s.Limits.Forgive(ctx, guessesAtAccount, row.Email)
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/user"
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
 	"waypost/internal/identity/sessions"
@@ -24,8 +25,10 @@ const (
 )
 
 var (
-	guessesAtAccount  = ratelimit.Rule{Name: "attempts on this account", Count: 10, Burst: 10, Period: 15 * time.Minute}
-	guessesFromClient = ratelimit.Rule{Name: "sign-in attempts", Count: 60, Burst: 60, Period: 10 * time.Minute}
+	// One client's share is below the account's, so that it cannot lock the owner out by itself.
+	guessesAtAccount   = ratelimit.Rule{Name: "attempts on this account", Count: 15, Burst: 30, Period: 15 * time.Minute}
+	guessesOfOneClient = ratelimit.Rule{Name: "attempts on this account from here", Count: 10, Burst: 10, Period: 15 * time.Minute}
+	guessesFromClient  = ratelimit.Rule{Name: "sign-in attempts", Count: 60, Burst: 60, Period: 10 * time.Minute}
 	// Codes have a count of their own, which a right password does not reset.
 	guessesAtCode = ratelimit.Rule{Name: "wrong codes", Count: 10, Burst: 10, Period: time.Hour}
 
@@ -78,6 +81,10 @@ func (s *Service) SignIn(ctx context.Context, typed, password string) (entry Ent
 }
 
 func (s *Service) checkPassword(ctx context.Context, person *ent.User, password string, wrong error) error {
+	fromHere := person.Email + " " + ratelimit.Client(ctx)
+	if err := s.Limits.Take(ctx, guessesOfOneClient, fromHere); err != nil {
+		return err
+	}
 	if err := s.Limits.Take(ctx, guessesAtAccount, person.Email); err != nil {
 		return err
 	}
@@ -86,9 +93,10 @@ func (s *Service) checkPassword(ctx context.Context, person *ent.User, password 
 	} else if !matches {
 		return wrong
 	}
+	s.Limits.Forgive(ctx, guessesOfOneClient, fromHere)
 	s.Limits.Forgive(ctx, guessesAtAccount, person.Email)
 	var held bool
-	err := s.Store.Pool.QueryRow(ctx, `
+	err := s.Store.QueryRow(access.AcrossTenants(ctx), `
 		SELECT EXISTS (SELECT FROM held_credentials WHERE id = $1)`, person.ID).Scan(&held)
 	if held {
 		return errPasswordHeld

@@ -8,6 +8,7 @@ import (
 	"waypost/ent"
 	"waypost/ent/mailtoken"
 	"waypost/ent/user"
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/platform/mail"
@@ -64,7 +65,7 @@ func (s *Service) Offer(ctx context.Context, token string) (offer Offer, err err
 		offer.Email = offer.token.Email
 	} else if offer.Invitation, err = s.Members.Find(ctx, token); err == nil {
 		offer.Email = offer.Invitation.Email
-		offer.Workspace, err = s.Store.Ent.Tenant.Get(ctx, offer.Invitation.TenantID)
+		offer.Workspace, err = s.Store.Ent.Tenant.Get(access.AcrossTenants(ctx), offer.Invitation.TenantID)
 	}
 	if err != nil {
 		return offer, err

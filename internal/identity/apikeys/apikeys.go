@@ -49,10 +49,11 @@ func (s *Service) issue(ctx context.Context, db *ent.Client, in Input) (*ent.API
 
 // Authenticate returns who holds the key. Nothing is cached, so a change applies to the next request.
 func (s *Service) Authenticate(ctx context.Context, secret string) (access.Principal, error) {
+	ctx = access.AcrossTenants(ctx)
 	var p access.Principal
 	var lastUsed *time.Time
 	var held bool
-	err := s.Store.Pool.QueryRow(ctx, `
+	err := s.Store.QueryRow(ctx, `
 		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL,
 			EXISTS (SELECT FROM held_credentials WHERE id = k.id)
 		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id
@@ -74,7 +75,7 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (access.Princ
 		return p, fault.New(fault.Forbidden,
 			"This workspace is suspended, so its API keys do not work. Its owner can sign in to appeal.")
 	case lastUsed == nil || now.Sub(*lastUsed) >= lastUsedPrecision:
-		_, err = s.Store.Pool.Exec(ctx, `
+		_, err = s.Store.Exec(ctx, `
 			UPDATE api_keys SET last_used_at = $2 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $3`, p.KeyID,
 			now, lastUsed)
 	}

@@ -38,7 +38,7 @@ func (s *Service) Create(ctx context.Context, in Input) (row *ent.APIKey, secret
 		if err := Lock(ctx, tx, caller.TenantID); err != nil {
 			return err
 		}
-		maker, err := authority.Confirm(ctx, tx.SQL, s.Now(), append(slices.Clone(in.Scopes), access.KeysWrite)...)
+		maker, err := authority.Confirm(ctx, tx, s.Now(), append(slices.Clone(in.Scopes), access.KeysWrite)...)
 		if err != nil {
 			return err
 		}

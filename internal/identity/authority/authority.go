@@ -3,7 +3,6 @@ package authority
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -14,17 +13,12 @@ import (
 	"waypost/internal/platform/store"
 )
 
-// Querier is a database or a transaction.
-type Querier interface {
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
-
 // ErrLapsed answers for a person or key that has lost a permission since it was checked.
 var ErrLapsed = fault.New(fault.Forbidden, "You no longer have the permission that this needs.")
 
 // Confirm fails with ErrLapsed unless the caller still holds the scopes in its tenant. It returns the user who
 // answers for the caller: a person, or a key's maker. A key that was provisioned with its tenant has none.
-func Confirm(ctx context.Context, db Querier, now time.Time, scopes ...access.Scope) (user *uuid.UUID, err error) {
+func Confirm(ctx context.Context, db store.DB, now time.Time, scopes ...access.Scope) (user *uuid.UUID, err error) {
 	caller, err := access.Caller(ctx)
 	switch {
 	case err != nil:
@@ -41,18 +35,18 @@ func Confirm(ctx context.Context, db Querier, now time.Time, scopes ...access.Sc
 	return user, err
 }
 
-func ofMember(ctx context.Context, db Querier, person access.Principal) ([]access.Scope, error) {
+func ofMember(ctx context.Context, db store.DB, person access.Principal) ([]access.Scope, error) {
 	var role access.Role
-	err := db.QueryRowContext(ctx, `
+	err := db.QueryRow(ctx, `
 		SELECT role FROM memberships m WHERE tenant_id = $1 AND user_id = $2
 			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)`, person.TenantID, person.UserID).Scan(&role)
 	return role.Scopes(), err
 }
 
-func ofKey(ctx context.Context, db Querier, id uuid.UUID, now time.Time) ([]access.Scope, *uuid.UUID, error) {
+func ofKey(ctx context.Context, db store.DB, id uuid.UUID, now time.Time) ([]access.Scope, *uuid.UUID, error) {
 	var stored []byte
 	var maker *uuid.UUID
-	err := db.QueryRowContext(ctx, `
+	err := db.QueryRow(ctx, `
 		SELECT scopes, maker_id FROM api_keys WHERE id = $1 AND revoked_at IS NULL AND coalesce(expires_at > $2, true)
 			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = $1)`, id, now).Scan(&stored, &maker)
 	if err != nil {

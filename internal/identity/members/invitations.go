@@ -66,7 +66,7 @@ func (s *Service) Invite(ctx context.Context, email string, role access.Role) (r
 		if err := Lock(ctx, tx, caller.TenantID); err != nil {
 			return err
 		}
-		maker, err := authority.Confirm(ctx, tx.SQL, s.Now(), append(role.Scopes(), access.MembersWrite)...)
+		maker, err := authority.Confirm(ctx, tx, s.Now(), append(role.Scopes(), access.MembersWrite)...)
 		if err != nil {
 			return err
 		}

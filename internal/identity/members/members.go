@@ -50,7 +50,7 @@ func (s *Service) List(ctx context.Context) ([]Member, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.Store.Pool.Query(ctx, `
+	rows, err := s.Store.Query(ctx, `
 		SELECT m.id, u.id, u.name, u.email, m.role, m.created_at FROM memberships m JOIN users u ON u.id = m.user_id
 		WHERE m.tenant_id = $1 ORDER BY m.created_at`, caller.TenantID)
 	if err != nil {
@@ -61,11 +61,12 @@ func (s *Service) List(ctx context.Context) ([]Member, error) {
 
 // Workspaces returns the tenants that the caller belongs to, oldest membership first.
 func (s *Service) Workspaces(ctx context.Context) ([]Workspace, error) {
+	ctx = access.AcrossTenants(ctx)
 	caller, err := access.Person(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.Store.Pool.Query(ctx, `
+	rows, err := s.Store.Query(ctx, `
 		SELECT t.id, t.name, m.role FROM memberships m JOIN tenants t ON t.id = m.tenant_id
 		WHERE m.user_id = $1 ORDER BY m.created_at`, caller.UserID)
 	if err != nil {

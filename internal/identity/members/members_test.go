@@ -161,7 +161,7 @@ func TestTheAuditLogSaysWhoDidWhatAndCannotBeChanged(t *testing.T) {
 	for _, statement := range []string{
 		`UPDATE audit_events SET detail = ''`, `DELETE FROM audit_events`, `TRUNCATE audit_events`,
 	} {
-		_, err := f.Store.Pool.Exec(t.Context(), statement)
+		_, err := f.Store.Unscoped.Exec(t.Context(), statement)
 		require.ErrorContains(t, err, "not allowed")
 	}
 }

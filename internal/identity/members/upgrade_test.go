@@ -24,7 +24,7 @@ func TestAnUpgradeFindsMakersInTheAuditLog(t *testing.T) {
 	require.NoError(t, err)
 	_, backfill, _ := strings.Cut(string(migration), "ALTER TABLE invitations ADD maker_id uuid;")
 	backfill, _, _ = strings.Cut(backfill, "ALTER TABLE")
-	_, err = f.Store.Pool.Exec(t.Context(), `
+	_, err = f.Store.Unscoped.Exec(t.Context(), `
 		UPDATE api_keys SET maker_id = NULL; UPDATE invitations SET maker_id = NULL;`+backfill)
 	require.NoError(t, err)
 	require.EqualValues(t, 3, f.Count(`SELECT count(*) FROM api_keys WHERE maker_id = $1`, admin.UserID))

@@ -99,7 +99,10 @@ func (s *Service) takeOver(ctx context.Context, tx *store.Tx, member *ent.Member
 	if err != nil {
 		return err
 	}
-	heir, err := authority.Confirm(ctx, tx.SQL, s.Now(), caller.Scopes...)
+	inTenant := slices.DeleteFunc(slices.Clone(caller.Scopes), func(scope access.Scope) bool {
+		return slices.Contains(access.PlatformScopes, scope)
+	})
+	heir, err := authority.Confirm(ctx, tx, s.Now(), inTenant...)
 	if err != nil {
 		return err
 	}

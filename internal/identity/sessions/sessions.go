@@ -116,6 +116,7 @@ func (s *Service) Refresh(ctx context.Context, token string) (grant Grant, err e
 // Authenticate returns who holds an access token, acting in the named tenant or else their first.
 // The session and the role are read each time, so a change to either applies to the next request.
 func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.UUID) (p access.Principal, err error) {
+	ctx = access.AcrossTenants(ctx)
 	var shown claims
 	if s.Keys.Verify(accessPurpose, token, s.Now(), &shown) != nil {
 		return p, ErrEnded
@@ -123,7 +124,7 @@ func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.U
 	var role access.Role
 	var platformRole access.PlatformRole
 	var member uuid.NullUUID
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT s.id, u.id, coalesce(u.platform_role, ''), m.tenant_id, coalesce(m.role, ''), t.suspended_at IS NOT NULL
 		FROM sessions s JOIN users u ON u.id = s.user_id
 		LEFT JOIN memberships m ON m.user_id = u.id AND ($2::uuid IS NULL OR m.tenant_id = $2)

@@ -58,6 +58,7 @@ func (s *Service) Directory(
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return page, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	window, err := request.Window(false)
 	if err != nil {
 		return page, err
@@ -99,7 +100,7 @@ func hasMember(text string) func(*sql.Selector) {
 }
 
 func (s *Service) measure(ctx context.Context, accounts map[uuid.UUID]*Account) error {
-	rows, err := s.Store.Pool.Query(ctx, `
+	rows, err := s.Store.Query(ctx, `
 		SELECT w.tenant_id, w.live_links,
 			(SELECT count(*) FROM domains WHERE tenant_id = w.tenant_id AND removed_at IS NULL),
 			(SELECT count(*) FROM memberships WHERE tenant_id = w.tenant_id) +

@@ -25,7 +25,7 @@ func (s *Service) SetTimeZone(ctx context.Context, name string) error {
 	return s.change(ctx, audit.TimeZoneUpdate, func(update *ent.TenantUpdateOne) (err error) {
 		_, known := calendar.Zone(name)
 		if known { // Postgres cuts the months of old rollups, so it must know the zone too.
-			err = s.Store.Pool.QueryRow(ctx, `
+			err = s.Store.QueryRow(ctx, `
 				SELECT EXISTS (SELECT FROM pg_timezone_names WHERE name = $1)`, name).Scan(&known)
 		}
 		if update.SetTimeZone(name); err == nil && !known {

@@ -40,6 +40,7 @@ func (s *Service) SetSuspended(
 func project(
 	ctx context.Context, tx *store.Tx, id uuid.UUID, edit func(*ent.TenantUpdateOne),
 ) (publisher.Change, error) {
+	ctx = access.InTenant(ctx, id)
 	change := publisher.Change{Subject: publisher.Tenant, ID: id}
 	// A full lock would wait for every creation that refers to the tenant.
 	before, err := tx.Ent.Tenant.Query().Where(tenant.ID(id), tenant.IDNEQ(access.PlatformTenant)).

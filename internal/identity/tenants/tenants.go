@@ -71,7 +71,7 @@ func (s *Service) Create(ctx context.Context, name string) (created *ent.Tenant,
 			return err
 		}
 		var owned, suspended int
-		err := tx.SQL.QueryRowContext(ctx, `
+		err := tx.QueryRow(access.AcrossTenants(ctx), `
 			SELECT count(*), count(t.suspended_at) FROM memberships m JOIN tenants t ON t.id = m.tenant_id
 			WHERE m.user_id = $1 AND m.role = 'owner'`,
 			caller.UserID).Scan(&owned, &suspended)
@@ -116,9 +116,11 @@ func (s *Service) Insert(ctx context.Context, tx *store.Tx, name string, terms w
 	if err != nil {
 		return nil, err
 	}
-	created, err := tx.Ent.Tenant.Create().SetName(name).SetCreatedAt(s.Now()).Save(ctx)
+	id := uuid.Must(uuid.NewV7())
+	ctx = access.InTenant(ctx, id)
+	created, err := tx.Ent.Tenant.Create().SetID(id).SetName(name).SetCreatedAt(s.Now()).Save(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return created, s.Wallets.Open(access.InTenant(ctx, created.ID), tx, terms)
+	return created, s.Wallets.Open(ctx, tx, terms)
 }

@@ -26,7 +26,7 @@ func TestAnExplanationFollowsPostgresAndSaysIfRedisDoes(t *testing.T) {
 	require.Equal(t, "https://shop.example/sale", *plain.Location)
 	require.Equal(t, explain.Current, plain.Projection)
 
-	_, err := f.Store.Pool.Exec(t.Context(), `UPDATE links SET plan = '{"forwardQuery": true, "passwordHash": "h",
+	_, err := f.Store.Unscoped.Exec(t.Context(), `UPDATE links SET plan = '{"forwardQuery": true, "passwordHash": "h",
 		"rules": [{"countries": ["GH"], "url": "https://gh.example/"}], "variants": [{"weight": 1, "url": "https://a.example/"}]}'`)
 	require.NoError(t, err)
 	ruled := ask(explain.Question{Country: "gh", Query: "a=1"})

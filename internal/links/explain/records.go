@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/edge/projection"
 	"waypost/internal/edge/routing"
@@ -24,7 +25,8 @@ type records struct {
 }
 
 func (s *Service) load(ctx context.Context, link *ent.Link) (*records, error) {
-	source := projection.Source{DB: s.Store.Pool}
+	ctx = access.AcrossTenants(ctx) // A visitor's answer also rests on whoever owns the hostname now.
+	source := projection.Source{DB: s.Store}
 	links, err := source.Links(ctx, link.ID)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,7 @@ func (s *Service) Failures(ctx context.Context, of Import) ([]Failure, error) {
 }
 
 func (s *Service) failuresAfter(ctx context.Context, id uuid.UUID, number, limit int) ([]Failure, error) {
-	rows, _ := s.Store.Pool.Query(ctx, `
+	rows, _ := s.Store.Query(ctx, `
 		SELECT number, reason, content FROM import_rows WHERE import_id = $1 AND reason IS NOT NULL AND number > $2
 		ORDER BY number LIMIT $3`,
 		id, number, limit) // CollectRows reports the error.

@@ -59,7 +59,7 @@ func (s *Service) fetchFile(ctx context.Context, id uuid.UUID) (*os.File, error)
 	}
 	var packed, part []byte
 	// ForEachRow reports the error.
-	rows, _ := s.Store.Pool.Query(ctx, `SELECT data FROM import_files WHERE import_id = $1 ORDER BY number`, id)
+	rows, _ := s.Store.Query(ctx, `SELECT data FROM import_files WHERE import_id = $1 ORDER BY number`, id)
 	_, err = pgx.ForEachRow(rows, []any{&packed}, func() (err error) {
 		if part, err = unpacker.DecodeAll(packed, part[:0]); err == nil {
 			_, err = file.Write(part)
@@ -78,7 +78,7 @@ func (s *Service) fetchFile(ctx context.Context, id uuid.UUID) (*os.File, error)
 // keepAccount reads an account once into a file of rows, so that its token need not be kept for a second preview.
 func (w *work) keepAccount(ctx context.Context) error {
 	var sealed []byte
-	if err := w.Store.Pool.QueryRow(ctx, `SELECT account FROM imports WHERE id = $1`, w.ID).Scan(&sealed); err != nil ||
+	if err := w.Store.QueryRow(ctx, `SELECT account FROM imports WHERE id = $1`, w.ID).Scan(&sealed); err != nil ||
 		sealed == nil {
 		return err
 	}
@@ -110,7 +110,8 @@ func (w *work) keepAccount(ctx context.Context) error {
 		if err := keepFile(ctx, tx, w.ID, file); err != nil {
 			return err
 		}
-		return w.set(ctx, tx, `account = NULL`)
+		w.set(ctx, tx, `account = NULL`)
+		return nil
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"waypost/ent"
+	"waypost/internal/core/access"
 	"waypost/internal/core/calendar"
 	"waypost/internal/core/fault"
 	"waypost/internal/links"
@@ -73,7 +74,10 @@ func (w *work) inspect(ctx context.Context, file *os.File, options linkfile.Opti
 }
 
 func (w *work) setNow(ctx context.Context, assignments string, args ...any) error {
-	return w.Store.InTx(ctx, func(tx *store.Tx) error { return w.set(ctx, tx, assignments, args...) })
+	return w.Store.InTx(ctx, func(tx *store.Tx) error {
+		w.set(ctx, tx, assignments, args...)
+		return nil
+	})
 }
 
 func (w *work) errTooMany() error {
@@ -135,12 +139,10 @@ func (w *work) stage(ctx context.Context, chunk []*links.Candidate, preview *Pre
 	if err := w.Links.Assess(ctx, chunk, false); err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, w.Store.Pool, func(tx pgx.Tx) error {
+	return w.Store.InTx(ctx, func(tx *store.Tx) error {
 		// Holding the import's row keeps a worker that has lost it from adding to the next one's rows.
-		if err := w.set(ctx, store.Raw{Tx: tx}, `touched_at = $3`, w.Now()); err != nil {
-			return err
-		}
-		_, err := tx.CopyFrom(ctx, pgx.Identifier{"import_rows"},
+		w.set(ctx, tx, `touched_at = $3`, w.Now())
+		err := tx.CopyFrom(access.AcrossTenants(ctx), "import_rows",
 			[]string{"import_id", "number", "line", "url_digest", "claim", "hostname", "verdict", "reason", "content"},
 			pgx.CopyFromSlice(len(chunk), func(i int) ([]any, error) {
 				c := chunk[i]
@@ -190,12 +192,13 @@ func (w *work) count(ctx context.Context, p *Preview) error {
 			) repeats WHERE place > 1 AND r.import_id = $1 AND r.number = repeats.number`, w.ID); err != nil {
 			return err
 		}
-		return w.set(ctx, tx, `touched_at = $3`, w.Now())
+		w.set(ctx, tx, `touched_at = $3`, w.Now())
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	err = w.Store.Pool.QueryRow(ctx, `
+	err = w.Store.QueryRow(ctx, `
 		SELECT count(*) FILTER (WHERE verdict = 'new'), count(*) FILTER (WHERE verdict = 'present'),
 			count(*) FILTER (WHERE verdict = 'changed'),
 			count(*) FILTER (WHERE verdict = 'conflict'), count(*) FILTER (WHERE verdict = 'invalid')

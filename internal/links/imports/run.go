@@ -66,7 +66,7 @@ func (w *work) run(ctx context.Context) (more bool, err error) {
 // refuseIfLapsed stands in for the check that each request of the starter's would get.
 func (w *work) refuseIfLapsed(ctx context.Context) error {
 	var open bool
-	err := w.Store.Pool.QueryRow(ctx, `SELECT suspended_at IS NULL AND deleted_at IS NULL FROM tenants WHERE id = $1`,
+	err := w.Store.QueryRow(ctx, `SELECT suspended_at IS NULL AND deleted_at IS NULL FROM tenants WHERE id = $1`,
 		w.TenantID).Scan(&open)
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (w *work) refuseIfLapsed(ctx context.Context) error {
 	if !open {
 		return fault.New(fault.Forbidden, "This workspace is suspended.")
 	}
-	if _, err = authority.Confirm(ctx, w.Store.SQL, w.Now(), access.LinksWrite); errors.Is(err, authority.ErrLapsed) {
+	if _, err = authority.Confirm(ctx, w.Store, w.Now(), access.LinksWrite); errors.Is(err, authority.ErrLapsed) {
 		return fault.New(fault.Forbidden,
 			"The person or key that started this import no longer has access. Anyone who may make links can resume it.")
 	}
@@ -103,14 +103,14 @@ func (w *work) commit(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 		}
 		after.count(c.Verdict)
 	}
-	var batch store.Batch
-	batch.Add(`
+	err = w.Links.CommitImported(ctx, chunk, w.Progress.Created, func(tx *store.Tx) error {
+		tx.Queue(ctx, `
 		UPDATE import_rows r SET reason = failed.reason FROM unnest($2::integer[], $3::text[]) failed (number, reason)
 		WHERE import_id = $1 AND r.number = failed.number AND r.number = ANY($2)`, w.ID, numbers, reasons)
-	if err := w.set(ctx, &batch, `progress = $3`, after); err != nil {
-		return nil, err
-	}
-	if err := w.Links.CommitImported(ctx, &batch, chunk, w.Progress.Created); err != nil {
+		w.set(ctx, tx, `progress = $3`, after)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	w.Progress = after

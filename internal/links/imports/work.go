@@ -52,6 +52,7 @@ type work struct {
 
 // Work returns how soon it wants to be called again, if at all.
 func (s *Service) Work(ctx context.Context, job Job) (again time.Duration, err error) {
+	ctx = access.AcrossTenants(ctx)
 	w := &work{Service: s, token: uuid.New()}
 	// A tenant reads one import and runs one at a time, so that it cannot take every worker.
 	held, err := store.Rows[Import](ctx, s.Store, `
@@ -112,7 +113,7 @@ func (w *work) release(ctx context.Context, cause error) error {
 	default:
 		state, message = Failed, problem.Safe(ctx, cause, "import", w.ID).Message
 	}
-	_, err := w.Store.Pool.Exec(ctx, `
+	_, err := w.Store.Exec(ctx, `
 		UPDATE imports
 		SET worker = NULL, state = coalesce(nullif($3, ''), state), message = coalesce(nullif($4, ''), message),
 			account = CASE WHEN $3 = '' THEN account END
@@ -130,7 +131,7 @@ func (w *work) beat(ctx context.Context, stop func()) {
 			return
 		case <-ticker.C:
 		}
-		kept, err := w.Store.Pool.Exec(ctx, `
+		kept, err := w.Store.Exec(ctx, `
 			UPDATE imports SET touched_at = $3, row_count = CASE state WHEN 'READING' THEN $4 ELSE row_count END
 			WHERE id = $1 AND worker = $2`,
 			w.ID, w.token, w.Now(), w.read.Load())
@@ -141,14 +142,15 @@ func (w *work) beat(ctx context.Context, stop func()) {
 }
 
 // set changes the import's row, and fails the transaction unless this worker still holds it. Its arguments begin at $3.
-func (w *work) set(ctx context.Context, tx store.Writer, assignments string, args ...any) error {
-	return tx.Write(ctx, `
+func (w *work) set(ctx context.Context, tx *store.Tx, assignments string, args ...any) {
+	tx.Queue(ctx, `
 		WITH held AS (UPDATE imports SET `+assignments+` WHERE id = $1 AND worker = $2 RETURNING 1)
 		SELECT refuse('`+superseded+`') WHERE NOT EXISTS (SELECT FROM held)`, append([]any{w.ID, w.token}, args...)...)
 }
 
 // Revive queues a job for each import that nobody is working on, such as after a crash.
 func (s *Service) Revive(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	return s.wake(ctx, `touched_at <= $1`, s.Now().Add(-lease))
 }
 

@@ -77,7 +77,7 @@ func (s *Service) Delete(ctx context.Context, typed string) error {
 	caller, err := access.Require(ctx, access.LinksWrite)
 	name, nameErr := fault.Name("name", typed)
 	if err = cmp.Or(err, nameErr); err == nil {
-		_, err = s.Store.Pool.Exec(ctx, `
+		_, err = s.Store.Exec(ctx, `
 			DELETE FROM utm_templates WHERE tenant_id = $1 AND name = $2`, caller.TenantID, name)
 	}
 	return err

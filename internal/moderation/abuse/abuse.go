@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/core/keyring"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
@@ -46,12 +47,13 @@ type Service struct {
 
 // Purge closes the cases of links that a list blocked and nobody has contested, and deletes what is over two years old.
 func (s *Service) Purge(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	ctx = access.AcrossTenants(ctx)
+	_, err := s.Store.Exec(ctx, `
 		UPDATE cases c SET closed_at = $1
 		WHERE closed_at IS NULL AND opened_at < $2 AND sources = '{feed}' AND link_id IS NOT NULL
 			AND NOT EXISTS (SELECT FROM findings WHERE case_id = c.id AND expires_at IS NOT NULL)`, s.Now(),
 		s.Now().Add(-lapse))
-	_, old := s.Store.Pool.Exec(ctx, `
+	_, old := s.Store.Exec(ctx, `
 		WITH e AS (DELETE FROM evidence WHERE created_at < now() - interval '2 years'),
 			w AS (DELETE FROM waves WHERE created_at < now() - interval '2 years')
 		DELETE FROM cases WHERE closed_at < now() - interval '2 years'`)
@@ -60,7 +62,8 @@ func (s *Service) Purge(ctx context.Context) error {
 
 // CloseUnlisted closes the cases of held entries that have left their lists.
 func (s *Service) CloseUnlisted(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	ctx = access.AcrossTenants(ctx)
+	_, err := s.Store.Exec(ctx, `
 		UPDATE cases c SET closed_at = $1
 		WHERE closed_at IS NULL AND held_entry IS NOT NULL
 			AND NOT EXISTS (SELECT FROM list_entries WHERE id = c.subject_id)`, s.Now())

@@ -30,7 +30,7 @@ type advisory struct {
 // RenewAdvisories asks again about each advisory that is about to lapse. If the feed has changed its
 // mind the link is reinstated. If it cannot say, the block stays for an analyst, without the feed's name.
 func (s *Service) RenewAdvisories(ctx context.Context) error {
-	ctx = access.AsPlatform(ctx)
+	ctx = access.AcrossTenants(access.AsPlatform(ctx))
 	due, err := store.Rows[advisory](ctx, s.Store, `
 		SELECT c.id, f.key, l.id, f.title, f.location, l.block_reason,
 			NOT EXISTS (SELECT FROM findings o WHERE o.case_id = c.id AND o.key <> f.key AND o.source <> 'appeal')

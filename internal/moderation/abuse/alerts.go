@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
@@ -19,6 +20,7 @@ const (
 
 // AlertOfSurge mails the analysts if any of these links has an open case, and still redirects.
 func (s *Service) AlertOfSurge(ctx context.Context, links []uuid.UUID) error {
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		surging, err := store.Column[uuid.UUID](ctx, tx, `
 			SELECT c.link_id FROM cases c JOIN links l ON l.id = c.link_id

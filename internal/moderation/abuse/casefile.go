@@ -68,6 +68,7 @@ func (s *Service) File(ctx context.Context, c Case) (f File, err error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return f, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	f.Findings, err = store.Rows[Finding](ctx, s.Store, `
 		SELECT source, created_at, title, detail, contact FROM (
 			SELECT * FROM findings WHERE case_id = $1 ORDER BY source = 'report', key <> $2, created_at DESC LIMIT 100
@@ -101,7 +102,7 @@ func (s *Service) aboutLink(ctx context.Context, f *File, id uuid.UUID) (err err
 	if err != nil {
 		return err
 	}
-	return s.Store.Pool.QueryRow(ctx, `
+	return s.Store.QueryRow(ctx, `
 		SELECT array_agg(coalesce(visits, 0) ORDER BY ago DESC) FROM generate_series(0, $3 - 1) ago LEFT JOIN (
 			SELECT greatest(floor(extract(epoch FROM $2 - at) / 3600), 0)::integer AS ago, count(*) AS visits
 			FROM clicks WHERE link_id = $1 AND at > $2::timestamptz - $3 * interval '1 hour' GROUP BY 1
@@ -123,7 +124,7 @@ func within(area screening.Area) func(*sql.Selector) {
 
 func (s *Service) history(ctx context.Context, c Case) (*TenantHistory, error) {
 	h, tenant := &TenantHistory{Suspended: c.Suspended}, c.TenantID.UUID
-	err := s.Store.Pool.QueryRow(ctx, `
+	err := s.Store.QueryRow(ctx, `
 		SELECT created_at, coalesce((SELECT live_links FROM wallets WHERE tenant_id = $1), 0),
 			(SELECT count(*) FROM links WHERE ever_stopped AND tenant_id = $1 AND block_reason IS NOT NULL),
 			(SELECT count(*) FROM cases WHERE tenant_id = $1 AND id <> $2)

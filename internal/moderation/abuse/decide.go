@@ -55,6 +55,7 @@ func (s *Service) Claim(ctx context.Context, id uuid.UUID) error {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return err
 	}
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error { return s.claim(ctx, tx, id) })
 }
 
@@ -62,7 +63,7 @@ func (s *Service) Claim(ctx context.Context, id uuid.UUID) error {
 func (s *Service) claim(ctx context.Context, tx *store.Tx, id uuid.UUID) error {
 	var closed, taken bool
 	var holder *string
-	err := tx.SQL.QueryRowContext(ctx, `
+	err := tx.QueryRow(ctx, `
 		SELECT closed_at IS NOT NULL, coalesce(claimed_at > $2 AND claimed_by IS DISTINCT FROM $3, false),
 			`+access.NameSQL("claimed_by")+`
 		FROM cases WHERE id = $1 FOR UPDATE OF cases`, id, s.Now().Add(-claimLifetime), access.Actor(ctx)).
@@ -86,6 +87,7 @@ func (s *Service) Release(ctx context.Context, id uuid.UUID) error {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return err
 	}
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := s.claim(ctx, tx, id); err != nil {
 			return err
@@ -105,6 +107,7 @@ func (s *Service) Decide(ctx context.Context, id uuid.UUID, d Decision) (time.Du
 	if err := mayRule(ctx, d.Note); err != nil {
 		return 0, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	c, err := s.Case(ctx, id)
 	if err != nil {
 		return 0, err

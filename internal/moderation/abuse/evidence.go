@@ -66,6 +66,7 @@ func (s *Service) recordEvidence(ctx context.Context, tx *store.Tx, rows []*ent.
 func (s *Service) Evidence(
 	ctx context.Context, search string, request paging.Request,
 ) (page paging.Page[Evidence], err error) {
+	ctx = access.AcrossTenants(ctx)
 	_, err = access.Require(ctx, access.Moderate)
 	if err != nil {
 		return page, err
@@ -101,7 +102,8 @@ func (s *Service) ExportEvidence(ctx context.Context, to io.Writer) error {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return err
 	}
-	rows, err := s.Store.Pool.Query(ctx,
+	ctx = access.AcrossTenants(ctx)
+	rows, err := s.Store.Query(ctx,
 		`SELECT `+strings.Join(evidenceColumns, ", ")+` FROM evidence ORDER BY created_at, id`)
 	if err != nil {
 		return err

@@ -100,7 +100,7 @@ type Listed struct {
 // BlockListed blocks the links unasked, and opens a case on each for a second look. It passes over
 // what an analyst has overruled, and a link that has been edited to lead elsewhere since.
 func (s *Service) BlockListed(ctx context.Context, listed []Listed) error {
-	ctx = access.AsPlatform(ctx)
+	ctx = access.AcrossTenants(access.AsPlatform(ctx))
 	alike := map[links.Block][]Listed{}
 	for _, l := range listed {
 		block := links.Block{Reason: l.Hit.Reason}
@@ -186,6 +186,7 @@ func lockLinks(ctx context.Context, tx *store.Tx, ids ...uuid.UUID) error {
 
 // Flag opens a case on a link that leads to a host with signals, unless they have been dismissed. It never blocks.
 func (s *Service) Flag(ctx context.Context, link uuid.UUID, host string, raised []signals.Signal) error {
+	ctx = access.AcrossTenants(ctx)
 	if len(raised) == 0 {
 		return nil
 	}
@@ -213,6 +214,7 @@ func (s *Service) Flag(ctx context.Context, link uuid.UUID, host string, raised 
 
 // Hold sets a list's entry aside for an analyst, who is told by mail.
 func (s *Service) Hold(ctx context.Context, hit screening.Hit, why string) error {
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := screening.SetReview(ctx, tx, hit.Key(), screening.Held); err != nil {
 			return err

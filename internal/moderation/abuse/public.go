@@ -31,6 +31,7 @@ type Letter struct{ ShortURL, Message, Email string }
 
 // Report adds to the link's case. Each network counts once, and no number of reports blocks.
 func (s *Service) Report(ctx context.Context, letter Letter, reason projection.Reason) error {
+	ctx = access.AcrossTenants(ctx)
 	row, f, err := s.receive(ctx, letter, Report)
 	if err != nil {
 		return err
@@ -50,6 +51,7 @@ func (s *Service) Report(ctx context.Context, letter Letter, reason projection.R
 
 // Appeal contests a link's block, or its tenant's suspension.
 func (s *Service) Appeal(ctx context.Context, letter Letter) error {
+	ctx = access.AcrossTenants(ctx)
 	if err := fault.RequireText("message", letter.Message, maxMessageChars); err != nil {
 		return err
 	}
@@ -175,12 +177,13 @@ func (s *Service) Appealed(ctx context.Context, subjects []uuid.UUID) (map[uuid.
 
 // Requested is Appealed for tenants' requests for trust.
 func (s *Service) Requested(ctx context.Context, tenants []uuid.UUID) (map[uuid.UUID]bool, error) {
+	ctx = access.AcrossTenants(ctx)
 	return s.waiting(ctx, tenants, trustRequest)
 }
 
 func (s *Service) waiting(ctx context.Context, subjects []uuid.UUID, key uuid.UUID) (map[uuid.UUID]bool, error) {
 	var found []uuid.UUID
-	err := s.Store.Pool.QueryRow(ctx, `
+	err := s.Store.QueryRow(ctx, `
 		SELECT array_agg(subject_id) FROM cases c WHERE subject_id = ANY($1) AND closed_at IS NULL
 			AND EXISTS (SELECT FROM findings WHERE case_id = c.id AND key = $2)`, subjects, key).Scan(&found)
 	waiting := map[uuid.UUID]bool{}

@@ -75,6 +75,7 @@ func (s *Service) Cases(
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return nil, 0, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	size, err := paging.Size(first)
 	if err != nil {
 		return nil, 0, err
@@ -84,7 +85,7 @@ func (s *Service) Cases(
 	if closed {
 		state, order = `closed_at IS NOT NULL`, `closed_at DESC`
 	}
-	if err := s.Store.Pool.QueryRow(ctx, `SELECT count(*) FROM cases WHERE `+state+
+	if err := s.Store.QueryRow(ctx, `SELECT count(*) FROM cases WHERE `+state+
 		` AND ($1 = '' OR $1 = ANY(sources))`, source).Scan(&total); err != nil {
 		return nil, 0, err
 	}
@@ -97,6 +98,7 @@ func (s *Service) Case(ctx context.Context, id uuid.UUID) (Case, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return Case{}, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	found, err := s.cases(ctx, caseSQL(`id = $4`, `id`), 1, id)
 	if err != nil {
 		return Case{}, err

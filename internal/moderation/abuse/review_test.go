@@ -164,7 +164,7 @@ func TestEvidenceCannotBeChangedAndOutlivesTheTenant(t *testing.T) {
 	require.NoError(t, f.Abuse.Purge(t.Context()))
 	require.Zero(t, f.Count(`SELECT count(*) FROM destinations`))
 	for _, statement := range []string{`UPDATE evidence SET note = ''`, `DELETE FROM evidence`, `TRUNCATE evidence`} {
-		_, err := f.Store.Pool.Exec(t.Context(), statement)
+		_, err := f.Store.Unscoped.Exec(t.Context(), statement)
 		require.ErrorContains(t, err, "not allowed")
 	}
 

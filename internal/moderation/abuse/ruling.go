@@ -72,6 +72,7 @@ func (s *Service) ruleOn(ctx context.Context, shortURL string, outcome Action, r
 	if err := mayRule(ctx, r.note); err != nil {
 		return 0, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	id, err := s.Links.ReachedBy(ctx, shortURL)
 	if err != nil {
 		return 0, err
@@ -100,6 +101,7 @@ func (s *Service) SetSuspended(
 	if err := mayRule(ctx, note); err != nil {
 		return 0, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	return s.stop(ctx, func(tx *store.Tx) (publisher.Change, error) {
 		change, err := s.suspend(ctx, tx, tenant, suspended, note)
 		if err != nil || suspended || !change.Stop {
@@ -131,6 +133,7 @@ func (s *Service) suspend(
 
 // SetTrust trusts or distrusts a tenant, or with nil leaves that to its record. It answers any request for trust.
 func (s *Service) SetTrust(ctx context.Context, tenant uuid.UUID, trusted *bool) error {
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := s.Trust.Set(ctx, tx, tenant, trusted); err != nil || trusted == nil || !*trusted {
 			return err

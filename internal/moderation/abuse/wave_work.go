@@ -39,6 +39,7 @@ func (WaveJob) InsertOpts() river.InsertOpts {
 
 // WorkWave returns how soon it wants to be called again, if at all.
 func (s *Service) WorkWave(ctx context.Context, job WaveJob) (again time.Duration, err error) {
+	ctx = access.AcrossTenants(ctx)
 	for end := time.Now().Add(waveShift); time.Now().Before(end); {
 		if more, err := s.advance(ctx, job.ID); err != nil || !more {
 			return 0, err
@@ -49,6 +50,7 @@ func (s *Service) WorkWave(ctx context.Context, job WaveJob) (again time.Duratio
 
 // ReviveWaves queues a job for each unfinished wave that nobody is working on, such as after a crash.
 func (s *Service) ReviveWaves(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		stalled, err := store.Column[uuid.UUID](ctx, tx, `
 			UPDATE waves SET worked_at = $1 WHERE id IN (
@@ -67,7 +69,7 @@ func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err err
 		r := ruling{wave: uuid.NullUUID{UUID: id, Valid: true}}
 		var reviewer uuid.NullUUID
 		var undoing bool
-		err = tx.SQL.QueryRowContext(ctx, `
+		err = tx.QueryRow(ctx, `
 			SELECT reason, note, undo_asked_at IS NOT NULL,
 				CASE WHEN undo_asked_at IS NULL THEN reviewer_id ELSE undo_asked_by END
 			FROM waves
@@ -84,7 +86,7 @@ func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err err
 		if err != nil {
 			return none, err
 		}
-		err = tx.SQL.QueryRowContext(ctx, `
+		err = tx.QueryRow(ctx, `
 			UPDATE waves SET remaining = remaining - $2, worked_at = $3::timestamptz,
 				undone_at = CASE WHEN remaining = $2 AND undo_asked_at IS NOT NULL THEN $3::timestamptz END
 			WHERE id = $1 RETURNING remaining > 0`, id, len(some), s.Now()).Scan(&more)
@@ -95,7 +97,7 @@ func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err err
 			return none, err
 		}
 		// The evidence names whoever asked, not the job.
-		asked := access.As(ctx, access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID})
+		asked := access.AcrossTenants(access.As(ctx, access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID}))
 		if undoing {
 			r.Block, r.note = links.Block{}, "The wave was undone."
 			return s.reinstateInWave(asked, tx, some, r)

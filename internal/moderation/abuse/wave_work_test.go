@@ -64,7 +64,7 @@ func (c campaign) requireWave(id uuid.UUID, state abuse.WaveState, remaining, bl
 func (c campaign) interrupt() {
 	c.t.Helper()
 	ctx := c.t.Context()
-	holder, err := c.Store.Pool.Begin(ctx)
+	holder, err := c.Store.Unscoped.Begin(ctx)
 	require.NoError(c.t, err)
 	defer func() { _ = holder.Rollback(ctx) }()
 	var pid int
@@ -124,7 +124,7 @@ func TestAnUnfinishedWave(t *testing.T) {
 	wave, err = c.Abuse.BlockWave(c.Platform, feeFilter, campaignSize, projection.Phishing, "")
 	require.NoError(t, err)
 	var waiting string
-	require.NoError(t, c.Store.Pool.QueryRow(t.Context(),
+	require.NoError(t, c.Store.Unscoped.QueryRow(t.Context(),
 		`SELECT 'https://' || hostname || '/' || code FROM links ORDER BY id DESC LIMIT 1`).Scan(&waiting))
 	analyst := c.Staff(access.Analyst)
 	require.Empty(t, codeOf(c.Abuse.Block(analyst, waiting, projection.Spam, "")))

@@ -101,6 +101,7 @@ func (s *Service) matching(ctx context.Context, f WaveFilter) (query *ent.LinkQu
 
 // SearchWave counts the links that BlockWave would block.
 func (s *Service) SearchWave(ctx context.Context, f WaveFilter) (m Matches, err error) {
+	ctx = access.AcrossTenants(ctx)
 	query, _, err := s.matching(ctx, f)
 	if err != nil {
 		return m, err
@@ -129,6 +130,7 @@ func (s *Service) SearchWave(ctx context.Context, f WaveFilter) (m Matches, err 
 func (s *Service) BlockWave(
 	ctx context.Context, f WaveFilter, expected int, reason projection.Reason, note string,
 ) (Wave, error) {
+	ctx = access.AcrossTenants(ctx)
 	query, description, err := s.matching(ctx, f)
 	if err != nil {
 		return Wave{}, err
@@ -167,9 +169,10 @@ func (s *Service) UndoWave(ctx context.Context, id uuid.UUID) (Wave, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return Wave{}, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	return s.beginWave(ctx, id, func(tx *store.Tx) error {
 		var asked bool
-		err := tx.SQL.QueryRowContext(ctx, `
+		err := tx.QueryRow(ctx, `
 			SELECT undo_asked_at IS NOT NULL FROM waves WHERE id = $1 FOR NO KEY UPDATE`, id).Scan(&asked)
 		if store.NoRows(err) {
 			return errNoWave
@@ -240,6 +243,7 @@ func (s *Service) Wave(ctx context.Context, id uuid.UUID) (Wave, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return Wave{}, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	found, err := store.Rows[Wave](ctx, s.Store, waveSQL+` WHERE id = $1`, id)
 	if err != nil {
 		return Wave{}, err
@@ -255,6 +259,7 @@ func (s *Service) Waves(ctx context.Context) ([]Wave, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return nil, err
 	}
+	ctx = access.AcrossTenants(ctx)
 	return store.Rows[Wave](ctx, s.Store, waveSQL+` ORDER BY id DESC LIMIT 50`)
 }
 

@@ -75,7 +75,7 @@ func TestTheMonthlyCapHoldsAndLeavesCallsForNewLinks(t *testing.T) {
 	owner := f.Tenant(0)
 	f.LinkTo(owner, "good.example")
 	for range 12 {
-		_, err := f.Store.Pool.Exec(t.Context(), `UPDATE destinations SET due_at = '2000-01-01', urgent = false`)
+		_, err := f.Store.Unscoped.Exec(t.Context(), `UPDATE destinations SET due_at = '2000-01-01', urgent = false`)
 		require.NoError(t, err)
 		require.NoError(t, f.Rescreening.CheckRoutine(t.Context()))
 	}
@@ -111,7 +111,7 @@ func TestTheAllowListBeatsFeedsButNotTheBlockList(t *testing.T) {
 	require.NoError(t, f.Screener.RemoveEntry(f.Platform, screening.KeyOf(screening.AllowList, "docs.example")))
 	var job screening.HastenJob
 	require.NoError(t,
-		f.Store.Pool.QueryRow(t.Context(), `SELECT args FROM river_job WHERE kind = $1`, job.Kind()).Scan(&job))
+		f.Store.Unscoped.QueryRow(t.Context(), `SELECT args FROM river_job WHERE kind = $1`, job.Kind()).Scan(&job))
 	require.NoError(t, f.Screener.Hasten(t.Context(), job))
 	require.NoError(t, f.Rescreening.CheckRoutine(t.Context()))
 	require.True(t, f.Blocked(l))

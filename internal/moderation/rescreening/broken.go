@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
 )
@@ -36,8 +37,9 @@ func (s *Service) BrokenOf(ctx context.Context, links []uuid.UUID) (map[uuid.UUI
 
 // TellOfBroken sends each tenant one mail about its links that have newly stayed broken.
 func (s *Service) TellOfBroken(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		rows, err := tx.SQL.QueryContext(ctx, `
+		rows, err := tx.Query(ctx, `
 			WITH told AS (
 				UPDATE destinations SET owner_told = true
 				WHERE broken_since IS NOT NULL AND NOT owner_told AND checked_at >= broken_since + $1

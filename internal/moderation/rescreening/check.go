@@ -38,7 +38,7 @@ func (s *Service) check(ctx context.Context, d due) error {
 }
 
 func (s *Service) postpone(ctx context.Context, d due) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	_, err := s.Store.Exec(ctx, `
 		UPDATE destinations SET due_at = $3, urgent = false, broken_since = NULL, place = $4
 		WHERE subject_id = $1 AND hop_of = 0 AND location = $2`,
 		d.Subject, d.Location, s.Now().Add(screening.LongestRest), screening.PlaceKey(d.Location))
@@ -128,7 +128,8 @@ func (s *Service) sweepForHops(ctx context.Context, tx *store.Tx, d due, hops []
 			}
 		}
 	}
-	return s.Screener.SweepAgain(ctx, tx, indexed, actedOn...)
+	s.Screener.SweepAgain(ctx, tx, indexed, actedOn...)
+	return nil
 }
 
 func (s *Service) act(ctx context.Context, d due, found inspection) (err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks"
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
 )
@@ -67,6 +68,7 @@ func (p *pace) add(now time.Time, counts map[uuid.UUID]clicks.Counts) (busy, sur
 
 // NoteClicks brings forward the checks of links that are much clicked. Its failure costs no click.
 func (s *Service) NoteClicks(ctx context.Context, counts map[uuid.UUID]clicks.Counts) {
+	ctx = access.AcrossTenants(ctx)
 	now := s.Now()
 	busy, surging := s.pace.add(now, counts)
 	if !s.Screener.LooksOutside() {

@@ -48,7 +48,7 @@ func TestAnEntryCatchesALinkThatWasBeingMade(t *testing.T) {
 			t.Parallel()
 			f := apptest.New(t)
 			owner := f.Tenant(100)
-			holder, err := f.Store.Pool.Begin(t.Context())
+			holder, err := f.Store.Unscoped.Begin(t.Context())
 			require.NoError(t, err)
 			defer func() { _ = holder.Rollback(t.Context()) }()
 			_, err = holder.Exec(t.Context(), c.holdUp)

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
 )
@@ -43,6 +44,7 @@ func (s *Service) CheckUrgent(ctx context.Context) error { return s.checkDue(ctx
 func (s *Service) CheckRoutine(ctx context.Context) error { return s.checkDue(ctx, false) }
 
 func (s *Service) checkDue(ctx context.Context, urgent bool) error {
+	ctx = access.AcrossTenants(ctx)
 	var checks errgroup.Group
 	checks.SetLimit(checksAtOnce)
 	var failure error
@@ -99,11 +101,11 @@ func (s *Service) Overdue() prometheus.Collector {
 		Name: "waypost_rescreening_overdue_seconds",
 		Help: "How long the longest-waiting destination has been due for a check.",
 	}, func() float64 {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		ctx, cancel := context.WithTimeout(access.AcrossTenants(context.Background()), time.Second)
 		defer cancel()
 		now := s.Now()
 		var oldest time.Time
-		err := s.Store.Pool.QueryRow(ctx, `
+		err := s.Store.QueryRow(ctx, `
 			SELECT least($1, (SELECT min(due_at) FROM destinations WHERE urgent),
 				(SELECT min(due_at) FROM destinations WHERE NOT urgent))`, now).Scan(&oldest)
 		if err != nil {

@@ -9,12 +9,14 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/safety/screening"
 )
 
 // Sweep blocks what the new list entries match.
 func (s *Service) Sweep(ctx context.Context) (err error) {
+	ctx = access.AcrossTenants(ctx)
 	for more := true; more && err == nil; {
 		more, err = s.Screener.SweepSome(ctx, func(matches []screening.Match) error { return s.actOn(ctx, matches) })
 	}

@@ -103,7 +103,7 @@ func TestAnEntryThatMatchesManyTrustedTenantsWaits(t *testing.T) {
 	for action, host := range map[abuse.Action]string{abuse.Block: "one.example", abuse.Dismiss: "two.example"} {
 		first, second := f.LinkTo(f.Tenant(0), host), f.LinkTo(f.Tenant(0), host+"/x")
 		block(t, f, host)
-		_, err := f.Store.Pool.Exec(t.Context(), `UPDATE destinations SET due_at = '2000-01-01' WHERE hop_of = 0`)
+		_, err := f.Store.Unscoped.Exec(t.Context(), `UPDATE destinations SET due_at = '2000-01-01' WHERE hop_of = 0`)
 		require.NoError(t, err)
 		require.NoError(t, f.Rescreening.CheckRoutine(t.Context()))
 		require.False(t, f.Blocked(first))

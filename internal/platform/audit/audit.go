@@ -43,7 +43,7 @@ type Log struct {
 }
 
 // Record adds an event by the caller, in the transaction of the change itself.
-func (l *Log) Record(ctx context.Context, tx store.Writer, event Event) error {
+func (l *Log) Record(ctx context.Context, tx *store.Tx, event Event) error {
 	caller, err := access.Caller(ctx)
 	if err != nil {
 		return err
@@ -60,16 +60,17 @@ func (l *Log) Record(ctx context.Context, tx store.Writer, event Event) error {
 			return nil // Probes would fill the log.
 		}
 	}
-	return tx.Write(ctx, `
+	tx.Queue(access.InTenant(ctx, tenant), `
 		INSERT INTO audit_events (id, tenant_id, actor_kind, actor_id, action, subject_id, detail, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 		uuid.Must(uuid.NewV7()), tenant, kind, orNull(actor), event.Action, orNull(event.Subject),
 		event.Detail, l.Now())
+	return nil
 }
 
 // RecordOver is Record for what a platform role did to many tenants' things at once. The slices are parallel.
-func (l *Log) RecordOver(ctx context.Context, tx store.Writer, action Action, tenants, subjects []uuid.UUID) error {
-	return tx.Write(ctx, `
+func (l *Log) RecordOver(ctx context.Context, tx *store.Tx, action Action, tenants, subjects []uuid.UUID) error {
+	return tx.Write(access.AcrossTenants(ctx), `
 		INSERT INTO audit_events (id, tenant_id, actor_kind, actor_id, action, subject_id, created_at)
 		SELECT gen_random_uuid(), tenant, $1, $2, $3, subject, $4
 		FROM unnest($5::uuid[], $6::uuid[]) e (tenant, subject)`,
@@ -98,7 +99,7 @@ func (l *Log) List(ctx context.Context, request paging.Request) (page paging.Pag
 		return page, err
 	}
 	onePage, args := window.Query("audit_events", []string{"*"}, sql.EQ("tenant_id", caller.TenantID))
-	rows, err := l.Store.Pool.Query(ctx, `
+	rows, err := l.Store.Query(ctx, `
 		SELECT e.id, e.created_at, e.actor_kind, e.action,
 			CASE e.actor_kind
 				WHEN 'user' THEN (SELECT name FROM users WHERE id = e.actor_id)
@@ -119,6 +120,7 @@ func (l *Log) List(ctx context.Context, request paging.Request) (page paging.Pag
 
 // Purge deletes the events that the database no longer protects: those over two years old.
 func (l *Log) Purge(ctx context.Context) error {
-	_, err := l.Store.Pool.Exec(ctx, `DELETE FROM audit_events WHERE created_at < now() - interval '2 years'`)
+	ctx = access.AcrossTenants(ctx)
+	_, err := l.Store.Exec(ctx, `DELETE FROM audit_events WHERE created_at < now() - interval '2 years'`)
 	return err
 }

@@ -97,7 +97,7 @@ func (s *Service) Require(ctx context.Context) error {
 	if !ok || !s.Now().Before(expiry) {
 		return errRequired
 	}
-	spent, err := s.Store.Pool.Exec(ctx, `INSERT INTO spent_challenges (challenge, expires_at) VALUES ($1, $2)
+	spent, err := s.Store.Exec(ctx, `INSERT INTO spent_challenges (challenge, expires_at) VALUES ($1, $2)
 		ON CONFLICT DO NOTHING`, challenge, expiry)
 	if err != nil {
 		return fmt.Errorf("spend a challenge: %w", err)
@@ -129,6 +129,6 @@ func (s *Service) verify(payload string) (challenge string, expiry time.Time, ok
 
 // Purge forgets the spent challenges that have expired.
 func (s *Service) Purge(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `DELETE FROM spent_challenges WHERE expires_at < $1`, s.Now().Add(-clockSkew))
+	_, err := s.Store.Exec(ctx, `DELETE FROM spent_challenges WHERE expires_at < $1`, s.Now().Add(-clockSkew))
 	return err
 }

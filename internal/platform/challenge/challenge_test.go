@@ -125,7 +125,7 @@ func TestASolutionExpiresAndIsThenForgotten(t *testing.T) {
 	f.now = f.now.Add(time.Hour)
 	require.NoError(t, f.Purge(t.Context()))
 	var kept int
-	require.NoError(t, f.Store.Pool.QueryRow(t.Context(), `SELECT count(*) FROM spent_challenges`).Scan(&kept))
+	require.NoError(t, f.Store.Unscoped.QueryRow(t.Context(), `SELECT count(*) FROM spent_challenges`).Scan(&kept))
 	require.Zero(t, kept)
 	require.Equal(t, fault.ChallengeRequired, f.spend(early))
 }

@@ -96,6 +96,7 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 
 // EnqueueToAdmins sends the message to each of a tenant's owners and admins. The platform's are its operators.
 func (m *Mailer) EnqueueToAdmins(ctx context.Context, tx *store.Tx, tenant uuid.UUID, message Message) error {
+	ctx = access.InTenant(ctx, tenant)
 	return m.enqueueToEach(ctx, tx, message, `
 		SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id
 		WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')
@@ -109,7 +110,7 @@ func (m *Mailer) EnqueueToAnalysts(ctx context.Context, tx *store.Tx, message Me
 
 func (m *Mailer) enqueueToEach(ctx context.Context, tx *store.Tx, message Message, emails string, args ...any) error {
 	var addresses string
-	err := tx.SQL.QueryRowContext(ctx, `SELECT coalesce(string_agg(email, ' '), '') FROM (`+emails+`) people`, args...).
+	err := tx.QueryRow(ctx, `SELECT coalesce(string_agg(email, ' '), '') FROM (`+emails+`) people`, args...).
 		Scan(&addresses)
 	for _, message.To = range strings.Fields(addresses) {
 		err = errors.Join(err, m.Enqueue(ctx, tx, message))
@@ -129,7 +130,7 @@ func (m *Mailer) Unseal(job Job) (message Message, err error) {
 // Work is Send, unless the database is a restored copy that is not yet live. It then returns how long to wait.
 func (m *Mailer) Work(ctx context.Context, db *store.Store, job Job) (again time.Duration, err error) {
 	var live bool
-	if err := db.Pool.QueryRow(ctx, `SELECT live FROM installation`).Scan(&live); err != nil {
+	if err := db.QueryRow(ctx, `SELECT live FROM installation`).Scan(&live); err != nil {
 		return 0, err
 	}
 	if !live {

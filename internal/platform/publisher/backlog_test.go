@@ -32,14 +32,14 @@ func TestAQueueThatCannotBeReadIsReportedAndSilencesNoAlarm(t *testing.T) {
 	_, err := f.Links.Deactivate(owner, l.ID)
 	require.NoError(t, err)
 	f.RedisServer.Start()
-	_, err = f.Store.Pool.Exec(t.Context(), `ALTER TABLE river_job RENAME TO away`)
+	_, err = f.Store.Unscoped.Exec(t.Context(), `ALTER TABLE river_job RENAME TO away`)
 	require.NoError(t, err)
 
 	keep(t, f)
 	eventually(t, "the alarm", func() bool { return gauge(t, f, "waypost_undelivered_stop_age_seconds") > 0 })
 	eventually(t, "the reports", func() bool { return failures(t, f, "stops") > 0 && failures(t, f, "backlog") > 0 })
 
-	_, err = f.Store.Pool.Exec(t.Context(), `ALTER TABLE away RENAME TO river_job`)
+	_, err = f.Store.Unscoped.Exec(t.Context(), `ALTER TABLE away RENAME TO river_job`)
 	require.NoError(t, err)
 	eventually(t, "the stop", isProjected(f, "sale", projection.Deactivated))
 	eventually(t, "the all-clear", func() bool { return gauge(t, f, "waypost_undelivered_stop_age_seconds") == 0 })

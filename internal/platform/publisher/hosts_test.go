@@ -19,7 +19,7 @@ const (
 
 func execute(t *testing.T, f *apptest.Fixture, statement string, args ...any) {
 	t.Helper()
-	_, err := f.Store.Pool.Exec(t.Context(), statement, args...)
+	_, err := f.Store.Unscoped.Exec(t.Context(), statement, args...)
 	require.NoError(t, err)
 }
 

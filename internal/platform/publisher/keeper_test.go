@@ -149,7 +149,7 @@ func TestALateWriteCannotReviveALink(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(5)
 	l := f.Link(owner, "sale")
-	late, err := projection.Source{DB: f.Store.Pool}.Links(t.Context(), l.ID)
+	late, err := projection.Source{DB: f.Store.Unscoped}.Links(t.Context(), l.ID)
 	require.NoError(t, err)
 	_, err = f.Links.Delete(owner, l.ID)
 	require.NoError(t, err)

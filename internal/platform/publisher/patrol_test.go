@@ -15,7 +15,7 @@ func TestKeysDeletedByHandComeBackAndALaterRecordStays(t *testing.T) {
 	owner := f.Tenant(10)
 	f.Link(owner, "later")
 	f.Link(owner, "sale")
-	_, err := f.Store.Pool.Exec(ctx, `UPDATE tenants SET suspended_at = now(), version = 2 WHERE id = $1`, owner.ID)
+	_, err := f.Store.Unscoped.Exec(ctx, `UPDATE tenants SET suspended_at = now(), version = 2 WHERE id = $1`, owner.ID)
 	require.NoError(t, err)
 	// As when Postgres has been restored to before a block.
 	later, err := f.Projected("later")

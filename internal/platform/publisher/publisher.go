@@ -63,7 +63,7 @@ type Publisher struct {
 func New(o Options) *Publisher {
 	delivered, _ := lru.New[uuid.UUID, int](rememberedDeliveries) // Only a size below 1 fails.
 	return &Publisher{
-		store: o.Store, source: projection.Source{DB: o.Store.Pool},
+		store: o.Store, source: projection.Source{DB: o.Store.Unscoped},
 		writer:  projection.NewWriter(projection.Redis(o.Redis)),
 		caching: o.Caching, log: o.Log, metrics: newMetrics(o.Metrics), delivered: delivered,
 	}

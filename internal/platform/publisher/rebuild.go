@@ -127,7 +127,7 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 // eachRecentEdit finds, by their jobs, the edits that a promoted replica may never have received.
 func (p *Publisher) eachRecentEdit(ctx context.Context, use func([]projection.Row) error) error {
 	var edited []uuid.UUID
-	err := p.store.Pool.QueryRow(ctx, `
+	err := p.store.QueryRow(ctx, `
 		SELECT array_agg(DISTINCT (args->>'id')::uuid) FROM river_job
 		WHERE kind = $1 AND queue = $2 AND args->>'subject' = $3 AND (args->>'version')::integer > 1`, Change{}.Kind(),
 		RoutineQueue, Link).Scan(&edited)

@@ -1,24 +1,24 @@
 // Package store owns the connection to Postgres, and the transaction that rows and jobs share.
+//
+// Every statement runs for the tenant in its context, under a role that Postgres confines to that tenant's rows.
+// With no tenant there, a statement that touches a tenant's table fails. Work that spans tenants says so with
+// access.AcrossTenants.
 package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"net"
 	"strings"
+	"sync/atomic"
 	"time"
 
-	"entgo.io/ent/dialect"
-	entsql "entgo.io/ent/dialect/sql"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
 
 	"waypost/ent"
@@ -28,25 +28,34 @@ import (
 const (
 	defaultPoolSize = 24
 	connectTimeout  = 5 * time.Second
-	// River skips the wake-up for a job that is queued this soon after another.
-	wakeUpCooldown = 5 * time.Millisecond
 )
 
-// Store is one pool of connections, in the three shapes that its users need.
+// DB is a Store or a Tx.
+type DB interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+}
+
+// Store is a pool of connections. Each of its statements is a transaction of its own.
 type Store struct {
-	Pool *pgxpool.Pool
-	SQL  *sql.DB
-	Ent  *ent.Client
-	// Jobs only inserts. The workers have their own client.
+	Ent *ent.Client
+	// Jobs only queues. The workers have their own client.
 	Jobs JobClient
+	// Unscoped knows no tenants. It is for River's workers, the projection, checks of health and tests.
+	Unscoped *pgxpool.Pool
+
+	roles atomic.Pointer[roles]
+	guard atomic.Pointer[func(context.Context, DB) error]
 }
 
 // JobClient is River's client. Its own type is generic, so every package that named it would compile it again.
 type JobClient interface {
 	Insert(context.Context, river.JobArgs, *river.InsertOpts) (*rivertype.JobInsertResult, error)
-	InsertTx(context.Context, *sql.Tx, river.JobArgs, *river.InsertOpts) (*rivertype.JobInsertResult, error)
+	InsertTx(context.Context, pgx.Tx, river.JobArgs, *river.InsertOpts) (*rivertype.JobInsertResult, error)
 	InsertMany(context.Context, []river.InsertManyParams) ([]*rivertype.JobInsertResult, error)
-	JobRetryTx(context.Context, *sql.Tx, int64) (*rivertype.JobRow, error)
+	JobList(context.Context, *river.JobListParams) (*river.JobListResult, error)
+	JobRetryTx(context.Context, pgx.Tx, int64) (*rivertype.JobRow, error)
 }
 
 // Open returns a store, which connects when first used. The URL's pool_max_conns sizes it.
@@ -64,58 +73,53 @@ func Open(ctx context.Context, databaseURL string, options ...func(*pgxpool.Conf
 	for _, option := range options {
 		option(config)
 	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
+	s := &Store{}
+	s.Ent, config.AfterConnect = entOn(s), s.admit
+	if s.Unscoped, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
-	db := stdlib.OpenDBFromPool(pool)
-	jobs, err := river.NewClient(riverdatabasesql.New(db), &river.Config{
-		FetchCooldown: wakeUpCooldown, Logger: slog.Default(),
-	})
-	if err != nil {
-		pool.Close()
+	if s.Jobs, err = river.NewClient(riverpgxv5.New(s.Unscoped), &river.Config{Logger: slog.Default()}); err != nil {
+		s.Close()
 		return nil, err
 	}
-	return &Store{
-		Pool: pool, SQL: db, Jobs: jobs, Ent: ent.NewClient(ent.Driver(entsql.OpenDB(dialect.Postgres, db))),
-	}, nil
+	return s, nil
 }
 
 // Close ends every connection.
-func (s *Store) Close() {
-	_ = s.SQL.Close()
-	s.Pool.Close()
-}
+func (s *Store) Close() { s.Unscoped.Close() }
 
-// Unreachable reports whether err means that Postgres is down or restarting, so that a retry may work.
-func Unreachable(err error) bool {
-	if refused, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return strings.HasPrefix(refused.Code, "08") || strings.HasPrefix(refused.Code, "57P") ||
-			refused.Code == "53300"
+// Guard has each new connection checked before anything uses it, since it may lead to another server than the last.
+func (s *Store) Guard(check func(context.Context, DB) error) { s.guard.Store(&check) }
+
+var errNotAdmitted = errors.New("the database cannot be used")
+
+func (s *Store) admit(ctx context.Context, conn *pgx.Conn) error {
+	if s.roles.Load() == nil {
+		found, err := findRoles(ctx, conn)
+		if err != nil {
+			return err
+		}
+		s.roles.Store(found)
 	}
-	_, connecting := errors.AsType[*pgconn.ConnectError](err)
-	_, network := errors.AsType[*net.OpError](err)
-	return connecting || network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) ||
-		errors.Is(err, context.DeadlineExceeded)
+	if check := s.guard.Load(); check != nil {
+		if err := (*check)(ctx, conn); err != nil {
+			return fmt.Errorf("%w: %w", errNotAdmitted, err)
+		}
+	}
+	return nil
 }
 
-// Violates reports whether err is Postgres refusing a row because of the named constraint or index.
-func Violates(err error, constraint string) bool {
-	refused, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && refused.ConstraintName == constraint
+// Query implements DB.
+func (s *Store) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	return (&Tx{store: s, alone: true}).Query(ctx, sql, args...)
 }
 
-// NoRows reports whether err is either driver saying that a query found nothing.
-func NoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
-
-// Deadlocked reports whether Postgres ended the transaction to free another, so that a retry may work.
-func Deadlocked(err error) bool {
-	refused, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && refused.Code == "40P01"
+// QueryRow implements DB.
+func (s *Store) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
+	return (&Tx{store: s, alone: true}).QueryRow(ctx, sql, args...)
 }
 
-// Conflicted reports whether a transaction with one snapshot met a row that another had changed since.
-func Conflicted(err error) bool {
-	refused, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && refused.Code == "40001"
+// Exec implements DB.
+func (s *Store) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	return (&Tx{store: s, alone: true}).Exec(ctx, sql, args...)
 }

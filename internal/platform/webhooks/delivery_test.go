@@ -199,7 +199,7 @@ func testAbandonedLease(f fixture) {
 	r := f.receiver(f.Tenant(0))
 	r.queue(1)
 	lease := func(left time.Duration) {
-		must(f.Store.Pool.Exec(t.Context(), `
+		must(f.Store.Unscoped.Exec(t.Context(), `
 			UPDATE webhook_endpoints SET leased_until = now() + $2 WHERE id = $1`, r.ID, left))(t)
 	}
 	lease(time.Hour)

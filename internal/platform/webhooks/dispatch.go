@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
@@ -37,6 +38,7 @@ const (
 // Keep sends what falls due, until ctx ends. Every process runs it. Each endpoint with work gets a
 // goroutine of its own rather than a place in a queue of workers, which slow endpoints could fill.
 func (s *Service) Keep(ctx context.Context) {
+	ctx = access.AcrossTenants(ctx)
 	var turns sync.WaitGroup
 	defer turns.Wait()
 	for failing := false; ; {
@@ -110,7 +112,7 @@ func (s *Service) take(ctx context.Context, t turn) error {
 		}
 	}
 	return s.withConnection(ctx, func(ctx context.Context) error {
-		_, err := s.Store.Pool.Exec(ctx, `
+		_, err := s.Store.Exec(ctx, `
 			UPDATE webhook_endpoints SET leased_until = now()
 			WHERE id = $1 AND leased_until = $2`, t.Endpoint, t.LeasedUntil)
 		return err
@@ -173,7 +175,7 @@ func (s *Service) nextRound(ctx context.Context, endpoint uuid.UUID) (*round, er
 
 // skipSome ends a chunk of the events that an admin chose not to send. There may be millions.
 func (s *Service) skipSome(ctx context.Context, to target) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	_, err := s.Store.Exec(ctx, `
 		WITH skipped AS (
 			UPDATE webhook_deliveries SET due_at = NULL, problem = 'It was skipped when the webhook was enabled.'
 			WHERE id = ANY(ARRAY(

@@ -66,7 +66,7 @@ func (e Event) payload(at time.Time) (string, error) {
 
 // Emit queues one tenant's events for each of its endpoints that wants them, enabled or not, in the transaction
 // of the change itself. It is one statement, which reads nothing back and waits for no lock.
-func Emit(ctx context.Context, tx store.Writer, tenant uuid.UUID, at time.Time, events ...Event) (err error) {
+func Emit(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, events ...Event) (err error) {
 	if len(events) == 0 || tenant == access.PlatformTenant {
 		return nil
 	}
@@ -78,7 +78,7 @@ func Emit(ctx context.Context, tx store.Writer, tenant uuid.UUID, at time.Time, 
 		}
 	}
 	// The inner SELECTs hide the arrays' length, for which Postgres would plan the statement afresh each time.
-	return tx.Write(ctx, `
+	tx.Queue(access.InTenant(ctx, tenant), `
 		INSERT INTO webhook_deliveries (id, endpoint_id, type, payload, created_at, due_at)
 		SELECT CASE event.key WHEN '' THEN gen_random_uuid()
 				ELSE left(encode(sha256(convert_to(e.id || event.type || ' ' || event.key, 'UTF8')), 'hex'),
@@ -88,6 +88,7 @@ func Emit(ctx context.Context, tx store.Writer, tenant uuid.UUID, at time.Time, 
 			JOIN unnest((SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::text[])) event (type, key, payload)
 				ON event.type = ANY(e.events)
 		WHERE e.tenant_id = $1 AND e.deleted_at IS NULL ON CONFLICT (id) DO NOTHING`, tenant, at, types, keys, payloads)
+	return nil
 }
 
 // SubscribersSQL selects those of the tenants in $1 that want events of the type in $2, so that

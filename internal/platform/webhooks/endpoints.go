@@ -203,7 +203,7 @@ func (s *Service) Delete(ctx context.Context, id uuid.UUID) error {
 }
 
 // DeleteAll is Delete for each endpoint of a tenant that is being deleted.
-func DeleteAll(ctx context.Context, tx store.Writer, tenant uuid.UUID, now time.Time) error {
+func DeleteAll(ctx context.Context, tx *store.Tx, tenant uuid.UUID, now time.Time) error {
 	return tx.Write(ctx,
 		`UPDATE webhook_endpoints SET `+erased+`$2 WHERE tenant_id = $1 AND deleted_at IS NULL`, tenant, now)
 }

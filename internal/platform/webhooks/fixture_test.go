@@ -168,7 +168,7 @@ func (r *receiver) now() webhooks.Endpoint {
 // queue gives the endpoint a backlog.
 func (r *receiver) queue(events int) {
 	r.f.t.Helper()
-	must(r.f.Store.Pool.Exec(r.owner, `
+	must(r.f.Store.Unscoped.Exec(r.owner, `
 		INSERT INTO webhook_deliveries (endpoint_id, type, payload, created_at, due_at)
 		SELECT $1, 'link.created', '{}', $2, $2 FROM generate_series(1, $3)`, r.ID, r.f.Now(), events))(r.f.t)
 }

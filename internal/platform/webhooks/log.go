@@ -82,7 +82,7 @@ func (s *Service) SendTest(ctx context.Context, endpoint uuid.UUID) (Delivery, e
 	id, now := uuid.New(), s.Now()
 	payload, err := Event{Type: Test, Data: map[string]string{"webhookId": ids.Webhook.Format(endpoint)}}.payload(now)
 	if err == nil {
-		_, err = s.Store.Pool.Exec(ctx, `
+		_, err = s.Store.Exec(ctx, `
 			INSERT INTO webhook_deliveries (id, endpoint_id, type, payload, created_at) VALUES ($1, $2, $3, $4, $5)`,
 			id, endpoint, Test, payload, now)
 	}
@@ -97,7 +97,7 @@ func (s *Service) Resend(ctx context.Context, delivery uuid.UUID) (Delivery, err
 	to, err := s.targetByHand(ctx, `id = (SELECT endpoint_id FROM webhook_deliveries WHERE id = $3)`, delivery)
 	var payload string
 	if err == nil {
-		err = s.Store.Pool.QueryRow(ctx, `SELECT payload FROM webhook_deliveries WHERE id = $1`, delivery).
+		err = s.Store.QueryRow(ctx, `SELECT payload FROM webhook_deliveries WHERE id = $1`, delivery).
 			Scan(&payload)
 	}
 	if store.NoRows(err) {
@@ -133,7 +133,7 @@ func (s *Service) targetByHand(ctx context.Context, condition string, id uuid.UU
 func (s *Service) sendByHand(ctx context.Context, to target, delivery uuid.UUID, payload string) (Delivery, error) {
 	ctx = context.WithoutCancel(ctx) // The log must not depend on whether the caller waits.
 	made := s.send(ctx, to, delivery, payload)
-	rows, _ := s.Store.Pool.Query(ctx, `
+	rows, _ := s.Store.Query(ctx, `
 		WITH alive AS (UPDATE webhook_endpoints SET failing_since = NULL WHERE id = $8 AND $2)
 		UPDATE webhook_deliveries SET `+attemptColumns+
 		`, due_at = CASE WHEN NOT $2 THEN due_at END WHERE id = $1 RETURNING `+deliveryColumns,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
@@ -23,8 +24,9 @@ const (
 
 // Purge keeps each endpoint's log and backlog within their bounds, and removes what deleted endpoints have left.
 func (s *Service) Purge(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	now := s.Now()
-	if _, err := s.Store.Pool.Exec(ctx, `
+	if _, err := s.Store.Exec(ctx, `
 		UPDATE webhook_endpoints SET old_secret = NULL, old_secret_until = NULL WHERE old_secret_until <= $1`,
 		now); err != nil {
 		return err
@@ -45,7 +47,7 @@ func (s *Service) Purge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.Store.Pool.Exec(ctx, `DELETE FROM webhook_endpoints WHERE deleted_at < $1`, now.Add(-deletionGrace))
+	_, err = s.Store.Exec(ctx, `DELETE FROM webhook_endpoints WHERE deleted_at < $1`, now.Add(-deletionGrace))
 	return err
 }
 
@@ -57,7 +59,7 @@ func (s *Service) trim(ctx context.Context, endpoint uuid.UUID, now time.Time) e
 	if dropped == 0 {
 		return errors.Join(logErr, backlogErr)
 	}
-	_, err := s.Store.Pool.Exec(ctx,
+	_, err := s.Store.Exec(ctx,
 		`UPDATE webhook_endpoints SET dropped = dropped + $2 WHERE id = $1 AND disabled_for IS NOT NULL`,
 		endpoint, dropped)
 	return errors.Join(logErr, backlogErr, err)
@@ -72,7 +74,7 @@ func (s *Service) trimTo(
 	}
 	var at time.Time
 	var id uuid.UUID
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT created_at, id FROM webhook_deliveries
 		WHERE endpoint_id = $1 AND `+which+` ORDER BY created_at DESC, id DESC OFFSET $2 LIMIT 1`,
 		endpoint, most).Scan(&at, &id)
@@ -90,7 +92,7 @@ func (s *Service) remove(
 	ctx context.Context, endpoint uuid.UUID, condition string, values ...any,
 ) (removed int64, _ error) {
 	for {
-		done, err := s.Store.Pool.Exec(ctx, `
+		done, err := s.Store.Exec(ctx, `
 			DELETE FROM webhook_deliveries WHERE id = ANY(ARRAY(
 				SELECT id FROM webhook_deliveries
 				WHERE endpoint_id = $1 AND `+condition+` LIMIT $2 FOR UPDATE SKIP LOCKED))`,

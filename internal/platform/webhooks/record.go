@@ -37,25 +37,27 @@ func (s *Service) record(ctx context.Context, r *round) error {
 	if len(r.done) == 0 {
 		return nil
 	}
-	var batch store.Batch
 	var abandoned float64
-	for _, t := range r.done {
-		due := t.nextTry()
-		if due == nil && !t.succeeded() {
-			abandoned++
-		}
-		// One that was resent by hand meanwhile may be over already.
-		batch.Add(`UPDATE webhook_deliveries SET `+attemptColumns+
-			`, due_at = $8, retries = retries + 1 WHERE id = $1 AND due_at IS NOT NULL`,
-			append(t.columns(t.ID), due)...)
-	}
 	now, anySucceeded := s.Now(), r.failures < len(r.done)
-	// What the old URL answered says nothing of a new one.
-	batch.Add(`
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
+		for _, t := range r.done {
+			due := t.nextTry()
+			if due == nil && !t.succeeded() {
+				abandoned++
+			}
+			// One that was resent by hand meanwhile may be over already.
+			tx.Queue(ctx, `UPDATE webhook_deliveries SET `+attemptColumns+
+				`, due_at = $8, retries = retries + 1 WHERE id = $1 AND due_at IS NOT NULL`,
+				append(t.columns(t.ID), due)...)
+		}
+		// What the old URL answered says nothing of a new one.
+		tx.Queue(ctx, `
 		UPDATE webhook_endpoints
 		SET failing_since = CASE WHEN NOT $3 THEN coalesce(failing_since, $4) END, paused_until = $5
 		WHERE id = $1 AND url = $2`, r.to.id, r.to.url, anySucceeded, now, pauseEnd(now, r.pause))
-	if err := s.Store.Commit(ctx, &batch); err != nil {
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	s.abandoned.Add(abandoned)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
@@ -57,6 +58,7 @@ func sign(keys [][]byte, id, timestamp, payload string) string {
 
 // Reseal moves the secrets to the newest key, so that an old one can be dropped.
 func (s *Service) Reseal(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
 	return errors.Join(s.reseal(ctx, "secret"), s.reseal(ctx, "old_secret"))
 }
 
@@ -77,7 +79,7 @@ func (s *Service) reseal(ctx context.Context, column string) error {
 		if err != nil {
 			return err
 		}
-		if _, err := s.Store.Pool.Exec(ctx, `UPDATE webhook_endpoints SET `+column+` = $3 WHERE id = $1 AND `+column+
+		if _, err := s.Store.Exec(ctx, `UPDATE webhook_endpoints SET `+column+` = $3 WHERE id = $1 AND `+column+
 			` = $2`, row.ID, row.Sealed, sealed); err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ type target struct {
 // findTarget returns the endpoint that meets a condition, in which $1 is the time and the values are $2 onwards.
 func (s *Service) findTarget(ctx context.Context, condition string, values ...any) (to target, err error) {
 	var secret, oldSecret []byte
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT id, tenant_id, url, secret, CASE WHEN old_secret_until > $1 THEN old_secret END,
 			skip_until, `+isLive+`, `+isHeld+`
 		FROM webhook_endpoints WHERE deleted_at IS NULL AND `+condition, append([]any{s.Now()}, values...)...,

@@ -58,8 +58,8 @@ type Tracked struct {
 	Urgent   bool
 }
 
-// TrackMany is Track for an import that has tracked so many links before these.
-func (s *Screener) TrackMany(batch *store.Batch, earlier int, all []Tracked) {
+// TrackNew queues the destinations of new links. An import has tracked so many links before these.
+func (s *Screener) TrackNew(ctx context.Context, tx *store.Tx, earlier int, all []Tracked) {
 	now, count := s.Now(), len(all)
 	links, locations, places, due, urgent := make([]uuid.UUID, count), make([]string, count), make([][]byte, count),
 		make([]time.Time, count), make([]bool, count)
@@ -69,11 +69,11 @@ func (s *Screener) TrackMany(batch *store.Batch, earlier int, all []Tracked) {
 			due[i] = due[i].Add(time.Duration(earlier+i) * bulkSpacing)
 		}
 	}
-	batch.Add(`
+	tx.Queue(ctx, `
 		INSERT INTO destinations (subject_id, hop_of, digest, location, place, added_at, due_at, urgent)
 		SELECT link, 0, hashtextextended(location, 0), location, place, $1, due, urgent
 		FROM unnest($2::uuid[], $3::text[], $4::bytea[], $5::timestamptz[], $6::boolean[]) tracked (link, location,
 			place, due, urgent)`,
 		now, links, locations, places, due, urgent)
-	_ = s.SweepAgain(context.Background(), batch, all) // A batch's errors come from its commit.
+	s.SweepAgain(ctx, tx, all)
 }

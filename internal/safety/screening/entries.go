@@ -86,7 +86,7 @@ func (s *Screener) RemoveEntry(ctx context.Context, id uuid.UUID) error {
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		var list, entry string
-		err := tx.SQL.QueryRowContext(ctx, `
+		err := tx.QueryRow(ctx, `
 			DELETE FROM list_entries WHERE id = $1 AND list IN ('block', 'allow')
 			RETURNING list, entry`, id).Scan(&list, &entry)
 		if store.NoRows(err) {
@@ -142,7 +142,7 @@ func (s *Screener) Feeds(ctx context.Context) (all []Feed, err error) {
 	}
 	for _, name := range s.activeLists()[1:] {
 		feed := Feed{Name: name, Entries: new(0)}
-		failure := s.Store.Pool.QueryRow(ctx, `SELECT entries, synced_at, problem FROM list_syncs WHERE list = $1`,
+		failure := s.Store.QueryRow(ctx, `SELECT entries, synced_at, problem FROM list_syncs WHERE list = $1`,
 			name).Scan(&feed.Entries, &feed.SyncedAt, &feed.Problem)
 		if all = append(all, feed); !store.NoRows(failure) {
 			err = errors.Join(err, failure)
@@ -152,7 +152,7 @@ func (s *Screener) Feeds(ctx context.Context) (all []Feed, err error) {
 		feed := Feed{Name: service.Name()}
 		if limit := service.Limits().PerMonth; limit > 0 {
 			feed.MonthlyCap = &limit
-			err = errors.Join(err, s.Store.Pool.QueryRow(ctx, `
+			err = errors.Join(err, s.Store.QueryRow(ctx, `
 				SELECT coalesce(max(calls), 0) FROM feed_calls WHERE feed = $1 AND month = $2`,
 				feed.Name, monthOf(s.Now().UTC())).Scan(&feed.CallsThisMonth))
 		}

@@ -27,7 +27,7 @@ func (s *Screener) SyncFile(ctx context.Context) error {
 		return nil
 	}
 	var stored []byte
-	err := s.Store.Pool.QueryRow(ctx, `SELECT (SELECT digest FROM list_syncs WHERE list = $1)`, FileList).Scan(&stored)
+	err := s.Store.QueryRow(ctx, `SELECT (SELECT digest FROM list_syncs WHERE list = $1)`, FileList).Scan(&stored)
 	if err == nil && !bytes.Equal(stored, file.digest[:]) {
 		r, base := revision{list: FileList, digest: file.digest[:]}, &reading{}
 		if r.partial = s.copied != nil && bytes.Equal(stored, s.copied.digest[:]); r.partial {

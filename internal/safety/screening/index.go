@@ -8,6 +8,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/edge/destination"
 	"waypost/internal/platform/store"
 )
@@ -21,7 +22,7 @@ const (
 // Track adds a link's or a domain's destinations to the index, and so to re-screening. Urgent ones
 // are checked at once, if the caller also queues an UrgentJob.
 func (s *Screener) Track(
-	ctx context.Context, tx store.Writer, subject uuid.UUID, locations []string, urgent bool,
+	ctx context.Context, tx *store.Tx, subject uuid.UUID, locations []string, urgent bool,
 ) error {
 	now := s.Now()
 	due := s.firstDue(now, urgent)
@@ -38,7 +39,8 @@ func (s *Screener) Track(
 			return err
 		}
 	}
-	return s.SweepAgain(ctx, tx, indexed)
+	s.SweepAgain(ctx, tx, indexed)
+	return nil
 }
 
 func (s *Screener) firstDue(now time.Time, urgent bool) time.Time {
@@ -70,7 +72,7 @@ func (s *Screener) Retrack(
 }
 
 // Untrack forgets all that is known of the subjects' destinations.
-func Untrack(ctx context.Context, tx store.Writer, subjects ...uuid.UUID) error {
+func Untrack(ctx context.Context, tx *store.Tx, subjects ...uuid.UUID) error {
 	return tx.Write(ctx, `DELETE FROM destinations WHERE subject_id = ANY($1)`, subjects)
 }
 
@@ -79,11 +81,12 @@ func PlaceKey(location string) []byte { return []byte(storedPattern(location).ke
 
 // Hasten makes what an entry may cover due now, a chunk at a time.
 func (s *Screener) Hasten(ctx context.Context, job HastenJob) error {
+	ctx = access.AcrossTenants(ctx)
 	key, now := storedPattern(job.Entry).key(), s.Now()
 	// A check moves its destination's time on, so this goes through the index in order, and only once.
 	place, subject := []byte(key), uuid.Nil
 	for {
-		err := s.Store.Pool.QueryRow(ctx, `
+		err := s.Store.QueryRow(ctx, `
 			WITH page AS (
 				SELECT place, subject_id, digest FROM destinations
 				WHERE place >= $1 AND place < $3 AND (place, subject_id) > ($1, $2) AND hop_of = 0

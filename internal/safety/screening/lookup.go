@@ -63,7 +63,7 @@ func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit,
 		uncopied[p.text] = true
 	}
 	// Each creation runs this, so it is one statement, and the sub-select lets Postgres keep its plan.
-	rows, err := s.Store.Pool.Query(ctx, `
+	rows, err := s.Store.Query(ctx, `
 		SELECT list, entry, reason, coalesce(review, ''), EXISTS (SELECT FROM unswept_entries WHERE entry_id = e.id)
 		FROM unnest((SELECT $1::bytea[])) k,
 			LATERAL (SELECT * FROM list_entries WHERE key = k AND params <@ $2 OFFSET 0) e
@@ -122,7 +122,7 @@ func (s *Screener) opinionsOfLists(ctx context.Context, hits []Hit, allowed bool
 // hasArrived reports whether a feed's list has ever been read whole. Until then a miss proves nothing.
 func (s *Screener) hasArrived(ctx context.Context, list string) bool {
 	_, arrived := s.arrived.Load(list)
-	if !arrived && s.Store.Pool.QueryRow(ctx, `
+	if !arrived && s.Store.QueryRow(ctx, `
 		SELECT FROM list_syncs WHERE list = $1 AND synced_at IS NOT NULL`, list).Scan() == nil {
 		s.arrived.Store(list, nil)
 		return true
@@ -137,7 +137,7 @@ func (s *Screener) ListsBeneath(ctx context.Context, start destination.URL) (lis
 	if s.file.current().hasKeyBeginning(prefix) {
 		return true, nil
 	}
-	return listed, s.Store.Pool.QueryRow(ctx, `
+	return listed, s.Store.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM list_entries WHERE key >= $1 AND key < $2 AND list = $3)`,
 		[]byte(prefix), beyond(prefix), BlockList).Scan(&listed)
 }

@@ -180,6 +180,6 @@ func (s *Screener) withoutCleared(ctx context.Context, link uuid.UUID, hits []Hi
 		return hits, nil
 	}
 	var cleared []uuid.UUID
-	err := s.Store.Pool.QueryRow(ctx, `SELECT array_agg(key) FROM clearances WHERE link_id = $1`, link).Scan(&cleared)
+	err := s.Store.QueryRow(ctx, `SELECT array_agg(key) FROM clearances WHERE link_id = $1`, link).Scan(&cleared)
 	return slices.DeleteFunc(hits, func(h Hit) bool { return slices.Contains(cleared, h.Key()) }), err
 }

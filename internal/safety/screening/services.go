@@ -99,7 +99,7 @@ func (s *Screener) takeTurn(ctx context.Context, service feeds.Service, backgrou
 		allowed = int(
 			float64(allowed) * backgroundShare * float64(now.Day()) / float64(monthOf(now).AddDate(0, 1, -1).Day()))
 	}
-	counted, err := s.Store.Pool.Exec(ctx, `
+	counted, err := s.Store.Exec(ctx, `
 		INSERT INTO feed_calls AS f (feed, month, calls, by_jobs) SELECT $1, $2, 1, $5 WHERE $4::integer > 0
 		ON CONFLICT (feed, month) DO UPDATE SET calls = f.calls + 1, by_jobs = f.by_jobs + $5
 		WHERE f.calls < $3 AND ($5 = 0 OR f.by_jobs < $4)`,

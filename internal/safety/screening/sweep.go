@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/store"
 )
@@ -52,9 +53,10 @@ func SetReview(ctx context.Context, tx *store.Tx, entry uuid.UUID, review Review
 // SweepSome gives act the matches of the newest unswept entries, and reports whether there were any
 // entries. Newest first, so that an analyst's entry does not wait for a feed's million.
 func (s *Screener) SweepSome(ctx context.Context, act func([]Match) error) (swept bool, err error) {
+	ctx = access.AcrossTenants(ctx)
 	var positions []int64
 	var entries []uuid.UUID
-	err = s.Store.Pool.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT array_agg(position), array_agg(entry_id)
 		FROM (SELECT * FROM unswept_entries ORDER BY position DESC LIMIT $1) newest`,
 		sweepChunk).Scan(&positions, &entries)
@@ -70,7 +72,7 @@ func (s *Screener) SweepSome(ctx context.Context, act func([]Match) error) (swep
 		err = act(matches)
 	}
 	if err == nil && complete {
-		_, err = s.Store.Pool.Exec(ctx, `DELETE FROM unswept_entries WHERE position = ANY($1)`, positions)
+		_, err = s.Store.Exec(ctx, `DELETE FROM unswept_entries WHERE position = ANY($1)`, positions)
 	}
 	return true, err
 }
@@ -95,10 +97,10 @@ func (s *Screener) match(ctx context.Context, entries []uuid.UUID) (matches []Ma
 	if err != nil {
 		return nil, err
 	}
-	err = pgx.BeginFunc(ctx, s.Store.Pool, func(tx pgx.Tx) error {
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		// The planner cannot know how narrow the ranges are, and would compile the query or scan the table.
 		if _, err := tx.Exec(ctx,
-			`SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off`); err != nil {
+			`SELECT set_config(unnest('{jit,enable_seqscan,enable_bitmapscan}'::text[]), 'off', true)`); err != nil {
 			return err
 		}
 		rows, err := tx.Query(ctx, matchSQL, entries, s.activeLists())
@@ -142,7 +144,7 @@ func (s *Screener) match(ctx context.Context, entries []uuid.UUID) (matches []Ma
 
 func (s *Screener) allowList(ctx context.Context) (patterns, error) {
 	var entries []string
-	err := s.Store.Pool.QueryRow(ctx, `SELECT array_agg(entry) FROM list_entries WHERE list = 'allow'`).Scan(&entries)
+	err := s.Store.QueryRow(ctx, `SELECT array_agg(entry) FROM list_entries WHERE list = 'allow'`).Scan(&entries)
 	allowed := patterns{}
 	for _, entry := range entries {
 		allowed.add(storedPattern(entry))

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/edge/destination"
+	"waypost/internal/platform/store"
 	"waypost/internal/safety/feeds"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // SyncLists downloads each list that is due, and drops those that have been turned off.
 func (s *Screener) SyncLists(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	_, err := s.Store.Exec(ctx, `
 		WITH gone AS (DELETE FROM list_syncs WHERE list <> ALL($1) RETURNING list)
 		DELETE FROM list_entries WHERE EXISTS (SELECT FROM gone) AND list IN (SELECT list FROM gone)`, s.activeLists())
 	for _, list := range s.Lists {
@@ -32,7 +33,7 @@ func (s *Screener) SyncLists(ctx context.Context) error {
 
 func (s *Screener) syncIfDue(ctx context.Context, list feeds.List) error {
 	now := s.Now()
-	due, err := s.Store.Pool.Exec(ctx, `
+	due, err := s.Store.Exec(ctx, `
 		INSERT INTO list_syncs AS s (list, tried_at) VALUES ($1, $2) ON CONFLICT (list) DO UPDATE SET tried_at = $2
 		WHERE s.tried_at <= $3 OR (s.tried_at <= $4 AND (s.synced_at IS NULL OR s.synced_at < s.tried_at))`,
 		list.Name(), now, now.Add(-list.Every()), now.Add(-failedSyncRest))
@@ -55,7 +56,7 @@ func (s *Screener) syncIfDue(ctx context.Context, list feeds.List) error {
 		return err
 	})
 	if err != nil {
-		_, noted := s.Store.Pool.Exec(context.WithoutCancel(ctx), `UPDATE list_syncs SET problem = $2 WHERE list = $1`,
+		_, noted := s.Store.Exec(context.WithoutCancel(ctx), `UPDATE list_syncs SET problem = $2 WHERE list = $1`,
 			list.Name(), printable(err.Error()))
 		return errors.Join(fmt.Errorf("%s keeps its last list: %w", list.Name(), err), noted)
 	}
@@ -76,40 +77,36 @@ func (s *Screener) update(
 	ctx context.Context, r revision, read func(add func(p pattern, reason string) error) error,
 ) error {
 	list := r.list
-	return pgx.BeginFunc(ctx, s.Store.Pool, func(tx pgx.Tx) error {
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := stage(ctx, tx, list, read); err != nil {
 			return err
 		}
-		var batch pgx.Batch
-		batch.Queue(`
+		tx.Queue(ctx, `
 			SELECT pg_advisory_xact_lock(hashtextextended('list ' || $1, 0)),
 				set_config('work_mem', '64MB', true)`, list)
 		if r.partial {
-			batch.Queue(`DELETE FROM list_entries WHERE id = ANY($1)`, r.removed)
+			tx.Queue(ctx, `DELETE FROM list_entries WHERE id = ANY($1)`, r.removed)
 		} else {
-			batch.Queue(`
+			tx.Queue(ctx, `
 				DELETE FROM list_entries e WHERE list = $1 AND NOT EXISTS (SELECT FROM staged WHERE id = e.id)`, list)
 		}
-		batch.Queue(`
+		s.sweepIfAdded(ctx, tx, tx.Queue(ctx, `
 			WITH added AS (
 				INSERT INTO list_entries (id, created_at, list, entry, key, params, reason)
 				SELECT DISTINCT ON (id) id, $2, $1, entry, key, params, reason FROM staged s
 				WHERE NOT EXISTS (SELECT FROM list_entries WHERE id = s.id)
 				RETURNING id
-			), queued AS (INSERT INTO unswept_entries (entry_id) SELECT id FROM added)
-			INSERT INTO river_job (kind, queue, args, max_attempts) SELECT $3, $4, '{}', $5
-			WHERE EXISTS (SELECT FROM added)`,
-			list, s.Now(), SweepJob{}.Kind(), SweepQueue, jobAttempts)
-		batch.Queue(`
+			) INSERT INTO unswept_entries (entry_id) SELECT id FROM added`, list, s.Now()))
+		tx.Queue(ctx, `
 			INSERT INTO list_syncs (list, entries, digest, tried_at, synced_at) SELECT $1, count(*), $2, $3, $3
 			FROM list_entries WHERE list = $1
 			ON CONFLICT (list) DO UPDATE SET entries = excluded.entries, digest = $2, synced_at = $3,
 				problem = NULL`, list, r.digest, s.Now())
-		return tx.SendBatch(ctx, &batch).Close()
+		return nil
 	})
 }
 
-func stage(ctx context.Context, tx pgx.Tx, list string, read func(add func(pattern, string) error) error) error {
+func stage(ctx context.Context, tx *store.Tx, list string, read func(add func(pattern, string) error) error) error {
 	if _, err := tx.Exec(ctx,
 		`CREATE TEMPORARY TABLE staged (id uuid, entry text, key bytea, params bytea[], reason text)
 			ON COMMIT DROP`); err != nil {
@@ -117,7 +114,7 @@ func stage(ctx context.Context, tx pgx.Tx, list string, read func(add func(patte
 	}
 	var rows [][]any
 	flush := func() error {
-		_, err := tx.CopyFrom(ctx, pgx.Identifier{"staged"}, []string{"id", "entry", "key", "params", "reason"},
+		err := tx.CopyFrom(ctx, "staged", []string{"id", "entry", "key", "params", "reason"},
 			pgx.CopyFromRows(rows))
 		rows = rows[:0]
 		return err

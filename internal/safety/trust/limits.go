@@ -63,10 +63,10 @@ func (s *Service) Room(standing Standing, onShared bool) (links int64, refusal e
 }
 
 // CountLinks makes the batch fail if its links are too many for the day. Pass the outcome to Explain.
-func (s *Service) CountLinks(batch *store.Batch, tenant uuid.UUID, links int) {
+func (s *Service) CountLinks(ctx context.Context, tx *store.Tx, tenant uuid.UUID, links int) {
 	// The wallet is locked before the standing, as it is when money moves.
-	batch.Add(`SELECT FROM wallets WHERE tenant_id = $1 FOR NO KEY UPDATE`, tenant)
-	batch.Add(`
+	tx.Queue(ctx, `SELECT FROM wallets WHERE tenant_id = $1 FOR NO KEY UPDATE`, tenant)
+	tx.Queue(ctx, `
 		WITH after AS (
 			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, $4)
 			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2), links_today = CASE WHEN s.day >= $2 THEN s.links_today + $4 ELSE $4 END
@@ -94,5 +94,5 @@ func (s *Service) Paused(ctx context.Context) (paused bool, err error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return false, err
 	}
-	return paused, s.Store.Pool.QueryRow(ctx, `SELECT untrusted_paused FROM installation`).Scan(&paused)
+	return paused, s.Store.QueryRow(ctx, `SELECT untrusted_paused FROM installation`).Scan(&paused)
 }

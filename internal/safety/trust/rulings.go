@@ -13,14 +13,15 @@ import (
 )
 
 // Rule stores a ruling. The empty one lets the tenant's record decide.
-func Rule(ctx context.Context, tx store.Writer, tenant uuid.UUID, ruling Basis) error {
+func Rule(ctx context.Context, tx *store.Tx, tenant uuid.UUID, ruling Basis) error {
+	ctx = access.InTenant(ctx, tenant)
 	return tx.Write(ctx, `
 		INSERT INTO standings (tenant_id, ruling) VALUES ($1, nullif($2, '')) ON CONFLICT (tenant_id)
 		DO UPDATE SET ruling = excluded.ruling`, tenant, ruling)
 }
 
 // NoteFunds records real money that came to a tenant, or went back if the amount is negative.
-func NoteFunds(ctx context.Context, tx store.Writer, tenant uuid.UUID, amount int64) error {
+func NoteFunds(ctx context.Context, tx *store.Tx, tenant uuid.UUID, amount int64) error {
 	return tx.Write(ctx, `
 		INSERT INTO standings AS s (tenant_id, funds) VALUES ($1, greatest($2::bigint, 0))
 		ON CONFLICT (tenant_id) DO UPDATE SET funds = greatest(s.funds + $2, 0)`, tenant, amount)
@@ -31,6 +32,7 @@ func (s *Service) Set(ctx context.Context, tx *store.Tx, id uuid.UUID, trusted *
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return err
 	}
+	ctx = access.InTenant(ctx, id)
 	if exists, err := tx.Ent.Tenant.Query().Where(tenant.ID(id), tenant.IDNEQ(access.PlatformTenant)).
 		Exist(ctx); err != nil {
 		return err

@@ -73,6 +73,7 @@ func (s *Service) Current(ctx context.Context) (Standing, error) {
 
 // Of returns the standings of any tenants. The caller must have checked the right to see them.
 func (s *Service) Of(ctx context.Context, tenants []uuid.UUID) (map[uuid.UUID]Standing, error) {
+	ctx = access.AcrossTenants(ctx)
 	return s.read(ctx, `= ANY($1)`, tenants)
 }
 
@@ -98,7 +99,7 @@ type record struct {
 
 func (s *Service) read(ctx context.Context, match string, tenants any) (map[uuid.UUID]Standing, error) {
 	now := s.Now()
-	rows, err := s.Store.Pool.Query(ctx, `
+	rows, err := s.Store.Query(ctx, `
 		SELECT t.id, t.created_at, coalesce(s.ruling, ''), coalesce(s.funds, 0) > 0,
 			CASE WHEN s.day = $2 THEN s.links_today ELSE 0 END,
 			(SELECT untrusted_paused FROM installation)

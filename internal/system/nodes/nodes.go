@@ -37,10 +37,10 @@ func (s *Service) Record(ctx context.Context, report Report) error {
 		return err
 	}
 	if report.Stopping && report.BacklogBytes == 0 {
-		_, err := s.Store.Pool.Exec(ctx, `DELETE FROM nodes WHERE name = $1`, report.Name)
+		_, err := s.Store.Exec(ctx, `DELETE FROM nodes WHERE name = $1`, report.Name)
 		return err
 	}
-	_, err := s.Store.Pool.Exec(ctx, `
+	_, err := s.Store.Exec(ctx, `
 		INSERT INTO nodes (name, backlog_bytes, heard_at) VALUES ($1, $2, $3)
 		ON CONFLICT (name) DO UPDATE SET backlog_bytes = excluded.backlog_bytes, heard_at = excluded.heard_at`,
 		report.Name, report.BacklogBytes, s.Now())
@@ -59,7 +59,7 @@ func (s *Service) List(ctx context.Context) ([]Node, error) {
 
 // Purge forgets the nodes that have long been silent, and old sightings of proxies.
 func (s *Service) Purge(ctx context.Context) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	_, err := s.Store.Exec(ctx, `
 		WITH old AS (DELETE FROM unbelieved_proxies WHERE seen_at < $2) DELETE FROM nodes WHERE heard_at < $1`,
 		s.Now().Add(-lifetime), s.Now().Add(-sightingLifetime))
 	return err

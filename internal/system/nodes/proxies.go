@@ -27,7 +27,7 @@ type UnbelievedProxy struct {
 
 // RecordSighting keeps a sighting by a node, or by TheAPI.
 func (s *Service) RecordSighting(ctx context.Context, node string, seen clientaddr.Sighting) error {
-	_, err := s.Store.Pool.Exec(ctx, `
+	_, err := s.Store.Exec(ctx, `
 		INSERT INTO unbelieved_proxies AS p (node, address, seen_at) VALUES ($1, $2, $3)
 		ON CONFLICT (node, address) DO UPDATE SET seen_at = excluded.seen_at WHERE p.seen_at < excluded.seen_at`,
 		node, seen.Peer.WithZone(""), seen.At)
@@ -39,7 +39,7 @@ func (s *Service) recordNodesSighting(ctx context.Context, report Report) error 
 	if report.Unbelieved != nil {
 		return s.RecordSighting(ctx, report.Name, *report.Unbelieved)
 	}
-	_, err := s.Store.Pool.Exec(ctx, `DELETE FROM unbelieved_proxies WHERE node = $1`, report.Name)
+	_, err := s.Store.Exec(ctx, `DELETE FROM unbelieved_proxies WHERE node = $1`, report.Name)
 	return err
 }
 

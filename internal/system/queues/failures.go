@@ -74,7 +74,7 @@ func (s *Service) Retry(ctx context.Context, id string) error {
 		if len(failed) == 0 {
 			return notFailed
 		}
-		_, err = s.Store.Jobs.JobRetryTx(ctx, tx.SQL, number)
+		_, err = s.Store.Jobs.JobRetryTx(ctx, tx.ForRiver(), number)
 		return err
 	})
 	if store.Violates(err, "river_job_unique_idx") {

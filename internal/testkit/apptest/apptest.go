@@ -66,7 +66,7 @@ func New(t testing.TB, overrides ...string) *Fixture {
 	t.Cleanup(f.Close)
 	require.NoError(t, f.Prepare(t.Context()))
 	require.NoError(t, f.Publisher.Complete(t.Context()))
-	_, err = f.Store.Pool.Exec(t.Context(), `DELETE FROM river_job`) // The shared domain has just been published.
+	_, err = f.Store.Unscoped.Exec(t.Context(), `DELETE FROM river_job`) // The shared domain has just been published.
 	require.NoError(t, err)
 	return f
 }
@@ -116,7 +116,7 @@ func (f *Fixture) Balance(owner context.Context) int64 {
 // Count runs a query that returns one number.
 func (f *Fixture) Count(query string, args ...any) (n int64) {
 	f.t.Helper()
-	require.NoError(f.t, f.Store.Pool.QueryRow(f.t.Context(), query, args...).Scan(&n))
+	require.NoError(f.t, f.Store.Unscoped.QueryRow(f.t.Context(), query, args...).Scan(&n))
 	return n
 }
 
