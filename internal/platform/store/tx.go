@@ -212,6 +212,9 @@ type (
 	unused struct{ pgx.Tx }
 )
 
+// Conn is nil, which River takes for a connection in pgx's usual binary mode.
+func (riverTx) Conn() *pgx.Conn { return nil }
+
 func (riverTx) CopyFrom(context.Context, pgx.Identifier, []string, pgx.CopyFromSource) (int64, error) {
 	return 0, errors.ErrUnsupported
 }
