@@ -7,20 +7,17 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 	"waypost/internal/identity/accounts"
 )
 
-type viewerResolver struct{ *app.App }
-
-func (q query) Viewer(ctx context.Context) (*generated.Viewer, error) {
+func (r identityAPI) Viewer(ctx context.Context) (*generated.Viewer, error) {
 	if caller, err := access.Caller(ctx); err != nil || caller.UserID == uuid.Nil {
 		return nil, err
 	}
-	person, err := q.Accounts.Viewer(ctx)
+	person, err := r.accounts.Viewer(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -34,8 +31,8 @@ func (q query) Viewer(ctx context.Context) (*generated.Viewer, error) {
 	return viewer, nil
 }
 
-func (q query) SignUpToken(ctx context.Context, token string) (*generated.SignUpToken, error) {
-	offer, err := q.Accounts.Offer(ctx, token)
+func (r identityAPI) SignUpToken(ctx context.Context, token string) (*generated.SignUpToken, error) {
+	offer, err := r.accounts.Offer(ctx, token)
 	if fault.CodeOf(err) == fault.InvalidToken {
 		return nil, nil
 	}
@@ -46,42 +43,42 @@ func (q query) SignUpToken(ctx context.Context, token string) (*generated.SignUp
 	return shown, err
 }
 
-func (m mutation) SignUp(ctx context.Context, in generated.EmailInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.SignUp(ctx, in.Email))
+func (r identityAPI) SignUp(ctx context.Context, in generated.EmailInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.SignUp(ctx, in.Email))
 }
 
-func (m mutation) SignUpComplete(
+func (r identityAPI) SignUpComplete(
 	ctx context.Context, in generated.SignUpCompleteInput,
 ) (*generated.SessionPayload, error) {
-	grant, err := m.Accounts.CompleteSignUp(ctx, accounts.Newcomer{
+	grant, err := r.accounts.CompleteSignUp(ctx, accounts.Newcomer{
 		Token: in.Token, Name: in.Name, Password: in.Password, WorkspaceName: value(in.WorkspaceName),
 		AcceptsTerms: value(in.AcceptTerms),
 	})
 	return sessionPayload(ctx, grant, err)
 }
 
-func (m mutation) PasswordResetRequest(ctx context.Context, in generated.EmailInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.RequestReset(ctx, in.Email))
+func (r identityAPI) PasswordResetRequest(ctx context.Context, in generated.EmailInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.RequestReset(ctx, in.Email))
 }
 
-func (m mutation) PasswordReset(ctx context.Context, in generated.PasswordResetInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.ResetPassword(ctx, in.Token, in.NewPassword))
+func (r identityAPI) PasswordReset(ctx context.Context, in generated.PasswordResetInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.ResetPassword(ctx, in.Token, in.NewPassword))
 }
 
-func (m mutation) PasswordChange(ctx context.Context, in generated.PasswordChangeInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.ChangePassword(ctx, value(in.Password), in.NewPassword))
+func (r identityAPI) PasswordChange(ctx context.Context, in generated.PasswordChangeInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.ChangePassword(ctx, value(in.Password), in.NewPassword))
 }
 
-func (m mutation) AccountUpdate(ctx context.Context, in generated.AccountUpdateInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.Rename(ctx, in.Name))
+func (r identityAPI) AccountUpdate(ctx context.Context, in generated.AccountUpdateInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.Rename(ctx, in.Name))
 }
 
-func (m mutation) AccountDelete(ctx context.Context, in generated.PasswordInput) (*generated.Outcome, error) {
-	return signedOut(ctx, m.Accounts.Delete(ctx, value(in.Password)))
+func (r identityAPI) AccountDelete(ctx context.Context, in generated.PasswordInput) (*generated.Outcome, error) {
+	return signedOut(ctx, r.accounts.Delete(ctx, value(in.Password)))
 }
 
-func (m mutation) TotpBegin(ctx context.Context, in generated.PasswordInput) (*generated.TotpBeginPayload, error) {
-	enrolment, err := m.Accounts.BeginTOTP(ctx, value(in.Password))
+func (r identityAPI) TotpBegin(ctx context.Context, in generated.PasswordInput) (*generated.TotpBeginPayload, error) {
+	enrolment, err := r.accounts.BeginTOTP(ctx, value(in.Password))
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.TotpBeginPayload{UserErrors: problems}, err
@@ -92,21 +89,21 @@ func (m mutation) TotpBegin(ctx context.Context, in generated.PasswordInput) (*g
 	}, nil
 }
 
-func (m mutation) TotpConfirm(
+func (r identityAPI) TotpConfirm(
 	ctx context.Context, in generated.TotpConfirmInput,
 ) (*generated.RecoveryCodesPayload, error) {
-	codes, err := m.Accounts.ConfirmTOTP(ctx, in.Code)
+	codes, err := r.accounts.ConfirmTOTP(ctx, in.Code)
 	return recoveryCodesPayload(ctx, codes, err)
 }
 
-func (m mutation) TotpDisable(ctx context.Context, in generated.PasswordInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.DisableTOTP(ctx, value(in.Password)))
+func (r identityAPI) TotpDisable(ctx context.Context, in generated.PasswordInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.DisableTOTP(ctx, value(in.Password)))
 }
 
-func (m mutation) RecoveryCodesRenew(
+func (r identityAPI) RecoveryCodesRenew(
 	ctx context.Context, in generated.PasswordInput,
 ) (*generated.RecoveryCodesPayload, error) {
-	codes, err := m.Accounts.RenewRecoveryCodes(ctx, value(in.Password))
+	codes, err := r.accounts.RenewRecoveryCodes(ctx, value(in.Password))
 	return recoveryCodesPayload(ctx, codes, err)
 }
 

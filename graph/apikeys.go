@@ -45,30 +45,30 @@ func presentKey(row *ent.APIKey, makers map[uuid.UUID]apikeys.Maker) generated.A
 	return key
 }
 
-func (r tenantResolver) APIKeys(ctx context.Context, _ *generated.Tenant) ([]generated.APIKey, error) {
-	found, err := r.Keys.List(ctx)
+func (r identityOfTenant) APIKeys(ctx context.Context, _ *generated.Tenant) ([]generated.APIKey, error) {
+	found, err := r.keys.List(ctx)
 	if err != nil {
 		return nil, err
 	}
-	makers, err := r.Keys.Makers(ctx)
+	makers, err := r.keys.Makers(ctx)
 	return each(found, func(row *ent.APIKey) generated.APIKey { return presentKey(row, makers) }), err
 }
 
-func (m mutation) APIKeyCreate(
+func (r identityAPI) APIKeyCreate(
 	ctx context.Context, in generated.APIKeyCreateInput,
 ) (*generated.APIKeyCreatePayload, error) {
 	scopes := each(in.Scopes, func(scope generated.Scope) access.Scope {
 		return fromEnum[access.Scope](strings.Replace(string(scope), "_", ":", 1))
 	})
-	row, secret, err := m.Keys.Create(ctx, apikeys.Input{Name: in.Name, Scopes: scopes, ExpiresAt: in.ExpiresAt})
+	row, secret, err := r.keys.Create(ctx, apikeys.Input{Name: in.Name, Scopes: scopes, ExpiresAt: in.ExpiresAt})
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.APIKeyCreatePayload{UserErrors: problems}, err
 	}
-	makers, _ := m.Keys.Makers(ctx) // The secret is shown only now, so nothing may fail the answer.
+	makers, _ := r.keys.Makers(ctx) // The secret is shown only now, so nothing may fail the answer.
 	return &generated.APIKeyCreatePayload{APIKey: new(presentKey(row, makers)), Secret: &secret}, nil
 }
 
-func (m mutation) APIKeyRevoke(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Keys.Revoke(ctx, ids.APIKey.Parse(id)))
+func (r identityAPI) APIKeyRevoke(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.keys.Revoke(ctx, ids.APIKey.Parse(id)))
 }

@@ -9,10 +9,10 @@ import (
 	"waypost/internal/platform/audit"
 )
 
-func (r tenantResolver) AuditLog(
+func (r identityOfTenant) AuditLog(
 	ctx context.Context, _ *generated.Tenant, first *int, after *string,
 ) (*generated.AuditConnection, error) {
-	page, err := r.Audit.List(ctx, paging.Request{First: first, After: after})
+	page, err := r.audit.List(ctx, paging.Request{First: first, After: after})
 	connection := &generated.AuditConnection{
 		PageInfo: pageInfo(page, func(e audit.Entry) string { return paging.Cursor(e.At, e.ID) }),
 	}

@@ -11,18 +11,13 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/analytics"
-	"waypost/internal/app"
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/calendar"
 	"waypost/internal/core/ids"
 )
 
-type (
-	clickStatsResolver  struct{}
-	domainResolver      struct{ *app.App }
-	sharedStatsResolver struct{ *app.App }
-)
+type clickStatsResolver struct{}
 
 func dimension(by generated.ClickDimension) rollup.Dimension {
 	return rollup.Dimension(slices.Index(rollup.Names[:],
@@ -48,12 +43,12 @@ func asksForShares(ctx context.Context) bool {
 }
 
 func openStats(
-	ctx context.Context, a *app.App, subject analytics.Subject, refusal error, request analytics.Request,
+	ctx context.Context, service *analytics.Service, subject analytics.Subject, refusal error, request analytics.Request,
 ) (*generated.ClickStats, error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	report, err := a.Analytics.Report(ctx, subject, request)
+	report, err := service.Report(ctx, subject, request)
 	if err != nil {
 		return nil, err
 	}
@@ -61,22 +56,22 @@ func openStats(
 	return &generated.ClickStats{Report: report}, nil
 }
 
-func (linkResolver) Clicks(_ context.Context, link *generated.Link) (int64, error) {
+func (analyticsOfLink) Clicks(_ context.Context, link *generated.Link) (int64, error) {
 	totals, err := link.Relations.ClickTotals()
 	return totals[link.Source.ID].Clicks, err
 }
 
-func (linkResolver) RecentDays(_ context.Context, link *generated.Link) ([]int64, error) {
+func (analyticsOfLink) RecentDays(_ context.Context, link *generated.Link) ([]int64, error) {
 	days, err := link.Relations.RecentDays()
 	return days[link.Source.ID], err
 }
 
-func (r linkResolver) Stats(
+func (r analyticsOfLink) Stats(
 	ctx context.Context, link *generated.Link, from, to *time.Time, days *analytics.Days,
 	filter []generated.ClickCondition,
 ) (*generated.ClickStats, error) {
 	subject, err := analytics.OfLink(ctx, link.Source)
-	stats, err := openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
+	stats, err := openStats(ctx, r.analytics, subject, err, statsRequest(from, to, days, filter))
 	if err != nil || !stats.Report.IsWhole() || asksForShares(ctx) || asksFor(ctx, "series", "estimatedVisitors") {
 		return stats, err
 	}
@@ -86,29 +81,29 @@ func (r linkResolver) Stats(
 	return stats, err
 }
 
-func (r tenantResolver) Stats(
+func (r analyticsOfTenant) Stats(
 	ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days,
 	filter []generated.ClickCondition, domain, tag *string,
 ) (*generated.ClickStats, error) {
 	subject, err := analytics.OfTenant(ctx, value(domain))
 	request := statsRequest(from, to, days, filter)
 	request.Tag = value(tag)
-	return openStats(ctx, r.App, subject, err, request)
+	return openStats(ctx, r.analytics, subject, err, request)
 }
 
-func (r domainResolver) Stats(
+func (r analyticsOfDomain) Stats(
 	ctx context.Context, domain *generated.Domain, from, to *time.Time, days *analytics.Days,
 	filter []generated.ClickCondition,
 ) (*generated.ClickStats, error) {
 	subject, err := analytics.OfTenant(ctx, domain.Hostname)
-	return openStats(ctx, r.App, subject, err, statsRequest(from, to, days, filter))
+	return openStats(ctx, r.analytics, subject, err, statsRequest(from, to, days, filter))
 }
 
-func (r sharedStatsResolver) Stats(
+func (r analyticsOfSharedStats) Stats(
 	ctx context.Context, page *analytics.Shared, from, to *time.Time, days *analytics.Days,
 	filter []generated.ClickCondition,
 ) (*generated.ClickStats, error) {
-	return openStats(ctx, r.App, page.Subject, nil, statsRequest(from, to, days, filter))
+	return openStats(ctx, r.analytics, page.Subject, nil, statsRequest(from, to, days, filter))
 }
 
 func countsOf(ctx context.Context, stats *generated.ClickStats) (clicks.Counts, error) {

@@ -50,38 +50,38 @@ func pageOf(in generated.PageInput) projection.Page {
 	}
 }
 
-func (q query) Domains(ctx context.Context) ([]generated.Domain, error) {
-	found, err := q.App.Domains.List(ctx)
+func (r domainsAPI) Domains(ctx context.Context) ([]generated.Domain, error) {
+	found, err := r.domains.List(ctx)
 	return each(found, presentDomain), err
 }
 
-func (q query) Domain(ctx context.Context, id string) (*generated.Domain, error) {
-	found, err := q.App.Domains.Get(ctx, ids.Domain.Parse(id))
+func (r domainsAPI) Domain(ctx context.Context, id string) (*generated.Domain, error) {
+	found, err := r.domains.Get(ctx, ids.Domain.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
 	return new(presentDomain(found)), nil
 }
 
-func (q query) PagePreview(
+func (r domainsAPI) PagePreview(
 	ctx context.Context, state generated.PageState, page generated.PageInput,
 ) (*generated.PagePreview, error) {
-	html, err := q.App.Domains.Preview(ctx, fromEnum[string](state), pageOf(page))
+	html, err := r.domains.Preview(ctx, fromEnum[string](state), pageOf(page))
 	problems, err := userErrors(ctx, err)
 	return &generated.PagePreview{HTML: orNull(html), UserErrors: problems}, err
 }
 
-func (m mutation) DomainAdd(ctx context.Context, in generated.DomainAddInput) (*generated.DomainPayload, error) {
-	added, err := m.Domains.Add(ctx, in.Hostname, value(in.Shared))
+func (r domainsAPI) DomainAdd(ctx context.Context, in generated.DomainAddInput) (*generated.DomainPayload, error) {
+	added, err := r.domains.Add(ctx, in.Hostname, value(in.Shared))
 	return domainPayload(ctx, added, err)
 }
 
-func (m mutation) DomainVerify(ctx context.Context, id string) (*generated.DomainPayload, error) {
-	checked, err := m.Domains.Verify(ctx, ids.Domain.Parse(id))
+func (r domainsAPI) DomainVerify(ctx context.Context, id string) (*generated.DomainPayload, error) {
+	checked, err := r.domains.Verify(ctx, ids.Domain.Parse(id))
 	return domainPayload(ctx, checked, err)
 }
 
-func (m mutation) DomainUpdate(
+func (r domainsAPI) DomainUpdate(
 	ctx context.Context, id string, in generated.DomainUpdateInput,
 ) (*generated.DomainPayload, error) {
 	edit := domains.Edit{
@@ -96,23 +96,23 @@ func (m mutation) DomainUpdate(
 			edit.Pages[state] = pageOf(*page)
 		}
 	}
-	updated, err := m.Domains.Update(ctx, ids.Domain.Parse(id), edit)
+	updated, err := r.domains.Update(ctx, ids.Domain.Parse(id), edit)
 	return domainPayload(ctx, updated, err)
 }
 
-func (m mutation) DomainRemove(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Domains.Remove(ctx, ids.Domain.Parse(id)))
+func (r domainsAPI) DomainRemove(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.domains.Remove(ctx, ids.Domain.Parse(id)))
 }
 
-func (m mutation) CertificateUpload(
+func (r domainsAPI) CertificateUpload(
 	ctx context.Context, id string, in generated.CertificateInput,
 ) (*generated.DomainPayload, error) {
-	updated, err := m.Domains.UploadCertificate(ctx, ids.Domain.Parse(id), in.Chain, in.PrivateKey)
+	updated, err := r.domains.UploadCertificate(ctx, ids.Domain.Parse(id), in.Chain, in.PrivateKey)
 	return domainPayload(ctx, updated, err)
 }
 
-func (m mutation) CertificateRemove(ctx context.Context, id string) (*generated.DomainPayload, error) {
-	updated, err := m.Domains.RemoveCertificate(ctx, ids.Domain.Parse(id))
+func (r domainsAPI) CertificateRemove(ctx context.Context, id string) (*generated.DomainPayload, error) {
+	updated, err := r.domains.RemoveCertificate(ctx, ids.Domain.Parse(id))
 	return domainPayload(ctx, updated, err)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // NewHandler returns the handler of /graphql.
 func NewHandler(a *app.App) http.Handler {
-	executable := generated.NewExecutableSchema(generated.Config{Resolvers: root{a}})
+	executable := generated.NewExecutableSchema(generated.Config{Resolvers: resolvers{newRoot(a)}})
 	server, checked := handler.New(executable), newDocuments(executable.Schema())
 	server.AddTransport(newTransport(a, checked))
 	server.SetQueryCache(checked)

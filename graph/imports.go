@@ -4,16 +4,14 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/ids"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/links/linksource"
 )
 
-type importResolver struct{ *app.App }
-
-func presentImport(a *app.App, i imports.Import) generated.Import {
+func presentImport(wallets *wallet.Service, i imports.Import) generated.Import {
 	shown := generated.Import{
 		Row: i, ID: ids.Import.Format(i.ID), Name: i.Name, State: generated.ImportState(i.State),
 		Message: orNull(i.Message), CreatedAt: i.CreatedAt,
@@ -30,68 +28,68 @@ func presentImport(a *app.App, i imports.Import) generated.Import {
 	if p := i.Preview; p != nil {
 		shown.Preview = &generated.ImportPreview{
 			New: p.New, Present: p.Present, Changed: p.Changed, Conflicts: p.Conflicts, Invalid: p.Invalid,
-			Cost: new(a.Wallets.Money(p.Cost)), Domains: p.Domains, Samples: p.Samples,
+			Cost: new(wallets.Money(p.Cost)), Domains: p.Domains, Samples: p.Samples,
 		}
 	}
 	return shown
 }
 
-func (m mutation) importPayload(
+func (r importsAPI) importPayload(
 	ctx context.Context, changed imports.Import, err error,
 ) (*generated.ImportPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.ImportPayload{UserErrors: problems}, err
 	}
-	return &generated.ImportPayload{Import: new(presentImport(m.App, changed))}, nil
+	return &generated.ImportPayload{Import: new(presentImport(r.wallets, changed))}, nil
 }
 
-func (q query) Imports(ctx context.Context) ([]generated.Import, error) {
-	found, err := q.App.Imports.List(ctx)
-	return each(found, func(i imports.Import) generated.Import { return presentImport(q.App, i) }), err
+func (r importsAPI) Imports(ctx context.Context) ([]generated.Import, error) {
+	found, err := r.imports.List(ctx)
+	return each(found, func(i imports.Import) generated.Import { return presentImport(r.wallets, i) }), err
 }
 
-func (q query) Import(ctx context.Context, id string) (*generated.Import, error) {
-	found, err := q.App.Imports.Get(ctx, ids.Import.Parse(id))
+func (r importsAPI) Import(ctx context.Context, id string) (*generated.Import, error) {
+	found, err := r.imports.Get(ctx, ids.Import.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
-	return new(presentImport(q.App, found)), nil
+	return new(presentImport(r.wallets, found)), nil
 }
 
-func (r importResolver) Failures(ctx context.Context, shown *generated.Import) ([]imports.Failure, error) {
-	return r.Imports.Failures(ctx, shown.Row)
+func (r importsOfImport) Failures(ctx context.Context, shown *generated.Import) ([]imports.Failure, error) {
+	return r.imports.Failures(ctx, shown.Row)
 }
 
-func (linkResolver) ImportedClicks(_ context.Context, link *generated.Link) (int64, error) {
+func (importsOfLink) ImportedClicks(_ context.Context, link *generated.Link) (int64, error) {
 	totals, err := link.Relations.ClickTotals()
 	return totals[link.Source.ID].Imported, err
 }
 
-func (m mutation) ImportFromAccount(
+func (r importsAPI) ImportFromAccount(
 	ctx context.Context, in generated.ImportAccountInput,
 ) (*generated.ImportPayload, error) {
 	account := linksource.Account{Service: string(in.Service), URL: value(in.URL), Token: in.Token}
-	begun, err := m.Imports.FromAccount(ctx, account, imports.Options{Domain: value(in.Domain)})
-	return m.importPayload(ctx, begun, err)
+	begun, err := r.imports.FromAccount(ctx, account, imports.Options{Domain: value(in.Domain)})
+	return r.importPayload(ctx, begun, err)
 }
 
-func (m mutation) ImportConfigure(
+func (r importsAPI) ImportConfigure(
 	ctx context.Context, id string, in generated.ImportOptionsInput,
 ) (*generated.ImportPayload, error) {
-	changed, err := m.Imports.Configure(ctx, ids.Import.Parse(id), imports.Options{
+	changed, err := r.imports.Configure(ctx, ids.Import.Parse(id), imports.Options{
 		Domain: value(in.Domain), DateOrder: linkfile.DateOrder(value(in.DateOrder)), TimeZone: value(in.TimeZone),
 		Columns: each(in.Columns, func(f generated.ImportField) linkfile.Field { return linkfile.Field(f) }),
 	})
-	return m.importPayload(ctx, changed, err)
+	return r.importPayload(ctx, changed, err)
 }
 
-func (m mutation) ImportStart(ctx context.Context, id string, updateChanged *bool) (*generated.ImportPayload, error) {
-	started, err := m.Imports.Start(ctx, ids.Import.Parse(id), updateChanged)
-	return m.importPayload(ctx, started, err)
+func (r importsAPI) ImportStart(ctx context.Context, id string, updateChanged *bool) (*generated.ImportPayload, error) {
+	started, err := r.imports.Start(ctx, ids.Import.Parse(id), updateChanged)
+	return r.importPayload(ctx, started, err)
 }
 
-func (m mutation) ImportCancel(ctx context.Context, id string) (*generated.ImportPayload, error) {
-	cancelled, err := m.Imports.Cancel(ctx, ids.Import.Parse(id))
-	return m.importPayload(ctx, cancelled, err)
+func (r importsAPI) ImportCancel(ctx context.Context, id string) (*generated.ImportPayload, error) {
+	cancelled, err := r.imports.Cancel(ctx, ids.Import.Parse(id))
+	return r.importPayload(ctx, cancelled, err)
 }

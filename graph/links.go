@@ -9,16 +9,10 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/graph/relations"
-	"waypost/internal/app"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
-)
-
-type (
-	linkResolver           struct{ *app.App }
-	linkConnectionResolver struct{ *app.App }
 )
 
 func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
@@ -38,15 +32,15 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 	}
 }
 
-func (q query) Link(ctx context.Context, id string) (*generated.Link, error) {
-	found, err := q.App.Links.Get(ctx, ids.Link.Parse(id))
+func (r linksAPI) Link(ctx context.Context, id string) (*generated.Link, error) {
+	found, err := r.links.Get(ctx, ids.Link.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
-	return presentLinks(ctx, q.App, found)[0], nil
+	return r.presentLinks(ctx, found)[0], nil
 }
 
-func (q query) Links(
+func (r linksAPI) Links(
 	ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort,
 ) (*generated.LinkConnection, error) {
 	given := value(in)
@@ -54,30 +48,30 @@ func (q query) Links(
 		Search: value(given.Search), State: links.State(value(given.State)), Tags: given.Tags, Archived: given.Archived,
 		Deleted: value(given.Deleted),
 	}
-	page, err := q.App.Links.List(ctx, filter, links.Sort(value(sort)), paging.Request{First: first, After: after})
+	page, err := r.links.List(ctx, filter, links.Sort(value(sort)), paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err
 	}
 	connection := &generated.LinkConnection{
 		Filter: filter, PageInfo: pageInfo(page, func(l links.Listed) string { return l.Cursor }),
 	}
-	nodes := presentLinks(ctx, q.App, each(page.Items, func(l links.Listed) links.Link { return l.Link })...)
+	nodes := r.presentLinks(ctx, each(page.Items, func(l links.Listed) links.Link { return l.Link })...)
 	for i, l := range page.Items {
 		connection.Edges = append(connection.Edges, generated.LinkEdge{Node: nodes[i], Cursor: l.Cursor})
 	}
 	return connection, nil
 }
 
-func (q query) AliasProblem(ctx context.Context, alias string, domain *string) (*generated.UserError, error) {
-	problems, err := userErrors(ctx, q.App.Links.CheckAlias(ctx, alias, value(domain)))
+func (r linksAPI) AliasProblem(ctx context.Context, alias string, domain *string) (*generated.UserError, error) {
+	problems, err := userErrors(ctx, r.links.CheckAlias(ctx, alias, value(domain)))
 	if len(problems) == 0 {
 		return nil, err
 	}
 	return &problems[0], nil
 }
 
-func (r linkConnectionResolver) TotalCount(ctx context.Context, connection *generated.LinkConnection) (int, error) {
-	return r.Links.Count(ctx, connection.Filter)
+func (r linksOfLinkConnection) TotalCount(ctx context.Context, connection *generated.LinkConnection) (int, error) {
+	return r.links.Count(ctx, connection.Filter)
 }
 
 func createInput(in generated.LinkCreateInput) links.CreateInput {
@@ -91,15 +85,15 @@ func createInput(in generated.LinkCreateInput) links.CreateInput {
 	}
 }
 
-func (m mutation) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
-	result, err := m.Links.Create(ctx, createInput(in))
-	return m.linkPayload(ctx, result, err)
+func (r linksAPI) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
+	result, err := r.links.Create(ctx, createInput(in))
+	return r.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinkUpdate(
+func (r linksAPI) LinkUpdate(
 	ctx context.Context, id string, in generated.LinkUpdateInput,
 ) (*generated.LinkPayload, error) {
-	result, err := m.Links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
+	result, err := r.links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
 		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt),
 		RedirectStatus: patch(in.RedirectStatus), Private: patch(in.Private),
 		StartsAt: patch(in.StartsAt), ClickCap: patch(in.ClickCap), ExpiredURL: patch(in.ExpiredURL),
@@ -111,21 +105,21 @@ func (m mutation) LinkUpdate(
 		Archived:         patch(in.Archived),
 		ExpectedRevision: in.ExpectedRevision,
 	})
-	return m.linkPayload(ctx, result, err)
+	return r.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinkDeactivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
-	result, err := m.Links.Deactivate(ctx, ids.Link.Parse(id))
-	return m.linkPayload(ctx, result, err)
+func (r linksAPI) LinkDeactivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
+	result, err := r.links.Deactivate(ctx, ids.Link.Parse(id))
+	return r.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinkActivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
-	result, err := m.Links.Activate(ctx, ids.Link.Parse(id))
-	return m.linkPayload(ctx, result, err)
+func (r linksAPI) LinkActivate(ctx context.Context, id string) (*generated.LinkPayload, error) {
+	result, err := r.links.Activate(ctx, ids.Link.Parse(id))
+	return r.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDeletePayload, error) {
-	result, err := m.Links.Delete(ctx, ids.Link.Parse(id))
+func (r linksAPI) LinkDelete(ctx context.Context, id string) (*generated.LinkDeletePayload, error) {
+	result, err := r.links.Delete(ctx, ids.Link.Parse(id))
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.LinkDeletePayload{UserErrors: problems}, err
@@ -135,13 +129,13 @@ func (m mutation) LinkDelete(ctx context.Context, id string) (*generated.LinkDel
 	}, nil
 }
 
-func (m mutation) linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {
+func (r linksAPI) linkPayload(ctx context.Context, result links.Result, err error) (*generated.LinkPayload, error) {
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.LinkPayload{UserErrors: problems}, err
 	}
 	return &generated.LinkPayload{
-		Link: presentLinks(ctx, m.App, result.Link)[0], ResolvableWithinSeconds: seconds(result.ResolvableWithin),
+		Link: r.presentLinks(ctx, result.Link)[0], ResolvableWithinSeconds: seconds(result.ResolvableWithin),
 	}, nil
 }
 

@@ -8,8 +8,11 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/graph/relations"
-	"waypost/internal/app"
+	"waypost/internal/analytics"
+	"waypost/internal/clicks"
 	"waypost/internal/links"
+	"waypost/internal/moderation/abuse"
+	"waypost/internal/moderation/rescreening"
 )
 
 // loader fetches a relation for a whole page when any of its rows first asks. Unlike a loader that
@@ -20,12 +23,20 @@ func loader[V any](
 	return sync.OnceValues(func() (map[uuid.UUID]V, error) { return fetch(ctx, ids) })
 }
 
+// linkPresenter has the services that a link's relations come from.
+type linkPresenter struct {
+	clicks      *clicks.Service
+	analytics   *analytics.Service
+	abuse       *abuse.Service
+	rescreening *rescreening.Service
+}
+
 // presentLinks gives links that are shown together the same loaders.
-func presentLinks(ctx context.Context, a *app.App, page ...links.Link) []*generated.Link {
+func (p linkPresenter) presentLinks(ctx context.Context, page ...links.Link) []*generated.Link {
 	ids := each(page, func(l links.Link) uuid.UUID { return l.ID })
 	shared := &relations.OfLinks{
-		ClickTotals: loader(ctx, ids, a.Clicks.Totals), RecentDays: loader(ctx, ids, a.Analytics.RecentDays),
-		Appealed: loader(ctx, ids, a.Abuse.Appealed), Broken: loader(ctx, ids, a.Rescreening.BrokenOf),
+		ClickTotals: loader(ctx, ids, p.clicks.Totals), RecentDays: loader(ctx, ids, p.analytics.RecentDays),
+		Appealed: loader(ctx, ids, p.abuse.Appealed), Broken: loader(ctx, ids, p.rescreening.BrokenOf),
 	}
 	return each(page, func(l links.Link) *generated.Link { return presentLink(l, shared) })
 }

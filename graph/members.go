@@ -21,14 +21,14 @@ func presentInvitation(row *ent.Invitation) generated.Invitation {
 	}
 }
 
-func (r viewerResolver) Workspaces(ctx context.Context, _ *generated.Viewer) ([]generated.Workspace, error) {
-	found, err := r.Members.Workspaces(ctx)
+func (r identityOfViewer) Workspaces(ctx context.Context, _ *generated.Viewer) ([]generated.Workspace, error) {
+	found, err := r.members.Workspaces(ctx)
 	return each(found, presentWorkspace), err
 }
 
-func (r tenantResolver) Members(ctx context.Context, _ *generated.Tenant) ([]generated.Member, error) {
+func (r identityOfTenant) Members(ctx context.Context, _ *generated.Tenant) ([]generated.Member, error) {
 	caller, _ := access.Caller(ctx)
-	found, err := r.App.Members.List(ctx)
+	found, err := r.members.List(ctx)
 	return each(found, func(m members.Member) generated.Member {
 		return generated.Member{
 			ID: ids.Member.Format(m.ID), Name: m.Name, Email: m.Email, Role: toEnum[generated.Role](m.Role),
@@ -37,13 +37,13 @@ func (r tenantResolver) Members(ctx context.Context, _ *generated.Tenant) ([]gen
 	}), err
 }
 
-func (r tenantResolver) Invitations(ctx context.Context, _ *generated.Tenant) ([]generated.Invitation, error) {
-	found, err := r.App.Members.Invitations(ctx)
+func (r identityOfTenant) Invitations(ctx context.Context, _ *generated.Tenant) ([]generated.Invitation, error) {
+	found, err := r.members.Invitations(ctx)
 	return each(found, presentInvitation), err
 }
 
-func (q query) Staff(ctx context.Context) ([]generated.StaffMember, error) {
-	found, err := q.Accounts.Staff(ctx)
+func (r identityAPI) Staff(ctx context.Context) ([]generated.StaffMember, error) {
+	found, err := r.accounts.Staff(ctx)
 	return each(found, func(person *ent.User) generated.StaffMember {
 		return generated.StaffMember{
 			Name: person.Name, Email: person.Email, Role: toEnum[generated.PlatformRole](value(person.PlatformRole)),
@@ -51,10 +51,10 @@ func (q query) Staff(ctx context.Context) ([]generated.StaffMember, error) {
 	}), err
 }
 
-func (m mutation) InvitationCreate(
+func (r identityAPI) InvitationCreate(
 	ctx context.Context, in generated.InvitationCreateInput,
 ) (*generated.InvitationPayload, error) {
-	row, err := m.Members.Invite(ctx, in.Email, fromEnum[access.Role](in.Role))
+	row, err := r.members.Invite(ctx, in.Email, fromEnum[access.Role](in.Role))
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.InvitationPayload{UserErrors: problems}, err
@@ -62,30 +62,30 @@ func (m mutation) InvitationCreate(
 	return &generated.InvitationPayload{Invitation: new(presentInvitation(row))}, nil
 }
 
-func (m mutation) InvitationRevoke(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Members.Revoke(ctx, ids.Invitation.Parse(id)))
+func (r identityAPI) InvitationRevoke(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.members.Revoke(ctx, ids.Invitation.Parse(id)))
 }
 
-func (m mutation) InvitationAccept(
+func (r identityAPI) InvitationAccept(
 	ctx context.Context, in generated.InvitationAcceptInput,
 ) (*generated.WorkspacePayload, error) {
-	joined, err := m.Members.Accept(ctx, in.Token)
+	joined, err := r.members.Accept(ctx, in.Token)
 	return workspacePayload(ctx, joined, err)
 }
 
-func (m mutation) MemberUpdate(
+func (r identityAPI) MemberUpdate(
 	ctx context.Context, id string, in generated.MemberUpdateInput,
 ) (*generated.Outcome, error) {
 	keys := each(in.TakeOverKeys, ids.APIKey.Parse)
-	return outcome(ctx, m.Members.SetRole(ctx, ids.Member.Parse(id), fromEnum[access.Role](in.Role), keys...))
+	return outcome(ctx, r.members.SetRole(ctx, ids.Member.Parse(id), fromEnum[access.Role](in.Role), keys...))
 }
 
-func (m mutation) MemberRemove(ctx context.Context, id string, takeOverKeys []string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Members.Remove(ctx, ids.Member.Parse(id), each(takeOverKeys, ids.APIKey.Parse)...))
+func (r identityAPI) MemberRemove(ctx context.Context, id string, takeOverKeys []string) (*generated.Outcome, error) {
+	return outcome(ctx, r.members.Remove(ctx, ids.Member.Parse(id), each(takeOverKeys, ids.APIKey.Parse)...))
 }
 
-func (m mutation) PlatformRoleSet(ctx context.Context, in generated.PlatformRoleInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Accounts.SetPlatformRole(ctx, in.Email, fromEnum[access.PlatformRole](value(in.Role))))
+func (r identityAPI) PlatformRoleSet(ctx context.Context, in generated.PlatformRoleInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.accounts.SetPlatformRole(ctx, in.Email, fromEnum[access.PlatformRole](value(in.Role))))
 }
 
 func workspacePayload(

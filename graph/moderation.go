@@ -17,29 +17,29 @@ var blockReasons = map[generated.BlockReason]projection.Reason{
 	generated.BlockReasonOther:    projection.Other,
 }
 
-func (m mutation) LinkBlock(ctx context.Context, in generated.LinkBlockInput) (*generated.ModerationPayload, error) {
-	within, err := m.Abuse.Block(ctx, in.ShortURL, blockReasons[in.Reason], value(in.Note))
+func (r moderationAPI) LinkBlock(ctx context.Context, in generated.LinkBlockInput) (*generated.ModerationPayload, error) {
+	within, err := r.abuse.Block(ctx, in.ShortURL, blockReasons[in.Reason], value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
-func (m mutation) LinkReinstate(
+func (r moderationAPI) LinkReinstate(
 	ctx context.Context, in generated.LinkReinstateInput,
 ) (*generated.ModerationPayload, error) {
-	within, err := m.Abuse.Reinstate(ctx, in.ShortURL, value(in.Note))
+	within, err := r.abuse.Reinstate(ctx, in.ShortURL, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
-func (m mutation) TenantSuspend(
+func (r moderationAPI) TenantSuspend(
 	ctx context.Context, in generated.TenantModerationInput,
 ) (*generated.ModerationPayload, error) {
-	within, err := m.Abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), true, value(in.Note))
+	within, err := r.abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), true, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 
-func (m mutation) TenantReinstate(
+func (r moderationAPI) TenantReinstate(
 	ctx context.Context, in generated.TenantModerationInput,
 ) (*generated.ModerationPayload, error) {
-	within, err := m.Abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), false, value(in.Note))
+	within, err := r.abuse.SetSuspended(ctx, ids.Tenant.Parse(in.TenantID), false, value(in.Note))
 	return moderationPayload(ctx, within, err)
 }
 

@@ -12,14 +12,14 @@ import (
 	"waypost/internal/identity/tenants"
 )
 
-func (q query) Tenants(
+func (r operatorAPI) Tenants(
 	ctx context.Context, first *int, after, search *string,
 ) (*generated.TenantAccountConnection, error) {
-	page, err := q.App.Tenants.Directory(ctx, value(search), paging.Request{First: first, After: after})
+	page, err := r.tenants.Directory(ctx, value(search), paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err
 	}
-	standings, err := standingsOf(ctx, q.App, each(page.Items, func(a tenants.Account) uuid.UUID { return a.ID })...)
+	standings, err := r.standingsOf(ctx, each(page.Items, func(a tenants.Account) uuid.UUID { return a.ID })...)
 	return &generated.TenantAccountConnection{
 		PageInfo: pageInfo(page, func(a tenants.Account) string { return paging.Cursor(a.CreatedAt, a.ID) }),
 		Nodes: each(page.Items, func(a tenants.Account) generated.TenantAccount {
@@ -32,30 +32,30 @@ func (q query) Tenants(
 	}, err
 }
 
-func (q query) TenantLedger(
+func (r operatorAPI) TenantLedger(
 	ctx context.Context, tenant string, first *int, after *string,
 ) (*generated.LedgerConnection, error) {
-	page, err := q.Wallets.LedgerOf(ctx, ids.Tenant.Parse(tenant), paging.Request{First: first, After: after})
-	return presentLedger(q.App, page), err
+	page, err := r.wallets.LedgerOf(ctx, ids.Tenant.Parse(tenant), paging.Request{First: first, After: after})
+	return presentLedger(r.wallets, page), err
 }
 
-func (m mutation) WalletCredit(ctx context.Context, in generated.WalletCreditInput) (*generated.WalletPayload, error) {
-	after, err := m.Wallets.Credit(ctx, wallet.Credit{
+func (r operatorAPI) WalletCredit(ctx context.Context, in generated.WalletCreditInput) (*generated.WalletPayload, error) {
+	after, err := r.wallets.Credit(ctx, wallet.Credit{
 		TenantID: ids.Tenant.Parse(in.TenantID), Amount: in.Amount, Note: in.Note, IdempotencyKey: in.IdempotencyKey,
 	})
 	return walletPayload(ctx, after, err)
 }
 
-func (m mutation) LedgerReverse(
+func (r operatorAPI) LedgerReverse(
 	ctx context.Context, in generated.LedgerReverseInput,
 ) (*generated.WalletPayload, error) {
-	after, err := m.Wallets.Reverse(ctx, ids.Tenant.Parse(in.TenantID),
+	after, err := r.wallets.Reverse(ctx, ids.Tenant.Parse(in.TenantID),
 		ids.Transaction.Parse(in.TransactionID), in.Note)
 	return walletPayload(ctx, after, err)
 }
 
-func (m mutation) TenantTermsSet(ctx context.Context, in generated.TenantTermsInput) (*generated.WalletPayload, error) {
-	after, err := m.Wallets.SetTerms(ctx, ids.Tenant.Parse(in.TenantID), wallet.Terms{
+func (r operatorAPI) TenantTermsSet(ctx context.Context, in generated.TenantTermsInput) (*generated.WalletPayload, error) {
+	after, err := r.wallets.SetTerms(ctx, ids.Tenant.Parse(in.TenantID), wallet.Terms{
 		PricePerLink: in.PricePerLink, LinkQuota: in.LinkQuota, DomainQuota: in.DomainQuota,
 		MemberQuota: in.MemberQuota,
 	})

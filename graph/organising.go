@@ -12,8 +12,8 @@ import (
 	"waypost/internal/platform/problem"
 )
 
-func (r linkResolver) History(ctx context.Context, link *generated.Link) ([]generated.LinkVersion, error) {
-	versions, err := r.Links.History(ctx, link.Source.Link)
+func (r linksOfLink) History(ctx context.Context, link *generated.Link) ([]generated.LinkVersion, error) {
+	versions, err := r.links.History(ctx, link.Source.Link)
 	return each(versions, func(v links.Version) generated.LinkVersion {
 		return generated.LinkVersion{Revision: v.Revision, At: v.At, Author: v.Author, URL: v.URL, Changes: each(
 			v.Changes, func(c links.Change) generated.FieldChange {
@@ -22,7 +22,7 @@ func (r linkResolver) History(ctx context.Context, link *generated.Link) ([]gene
 	}), err
 }
 
-func (linkResolver) QRCode(ctx context.Context, link *generated.Link, style *generated.QRStyle) (*qr.Code, error) {
+func (linksOfLink) QRCode(ctx context.Context, link *generated.Link, style *generated.QRStyle) (*qr.Code, error) {
 	in := value(style)
 	return qr.Draw(ctx, link.ShortURL+"?"+routing.ScanMarker, qr.Style{
 		PNG: value(in.Format) == generated.QRFormatPng, Size: in.Size, Margin: in.Margin,
@@ -30,61 +30,61 @@ func (linkResolver) QRCode(ctx context.Context, link *generated.Link, style *gen
 	})
 }
 
-func (r tenantResolver) Tags(ctx context.Context, _ *generated.Tenant) ([]links.Tag, error) {
-	return r.Links.Tags(ctx)
+func (r linksOfTenant) Tags(ctx context.Context, _ *generated.Tenant) ([]links.Tag, error) {
+	return r.links.Tags(ctx)
 }
 
-func (r tenantResolver) UtmTemplates(ctx context.Context, _ *generated.Tenant) ([]utm.Template, error) {
-	return r.Templates.List(ctx)
+func (r linksOfTenant) UtmTemplates(ctx context.Context, _ *generated.Tenant) ([]utm.Template, error) {
+	return r.templates.List(ctx)
 }
 
-func (m mutation) UtmTemplateSave(ctx context.Context, in generated.UtmTemplateInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Templates.Save(ctx, utm.Template{
+func (r linksAPI) UtmTemplateSave(ctx context.Context, in generated.UtmTemplateInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.templates.Save(ctx, utm.Template{
 		Name: in.Name, Source: value(in.Source), Medium: value(in.Medium), Campaign: value(in.Campaign),
 		Term: value(in.Term), Content: value(in.Content),
 	}))
 }
 
-func (m mutation) UtmTemplateDelete(ctx context.Context, name string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Templates.Delete(ctx, name))
+func (r linksAPI) UtmTemplateDelete(ctx context.Context, name string) (*generated.Outcome, error) {
+	return outcome(ctx, r.templates.Delete(ctx, name))
 }
 
-func (m mutation) LinkRestore(ctx context.Context, id string, revision int) (*generated.LinkPayload, error) {
-	result, err := m.Links.Restore(ctx, ids.Link.Parse(id), revision)
-	return m.linkPayload(ctx, result, err)
+func (r linksAPI) LinkRestore(ctx context.Context, id string, revision int) (*generated.LinkPayload, error) {
+	result, err := r.links.Restore(ctx, ids.Link.Parse(id), revision)
+	return r.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinkUndelete(ctx context.Context, id string) (*generated.LinkPayload, error) {
-	result, err := m.Links.Undelete(ctx, ids.Link.Parse(id))
-	return m.linkPayload(ctx, result, err)
+func (r linksAPI) LinkUndelete(ctx context.Context, id string) (*generated.LinkPayload, error) {
+	result, err := r.links.Undelete(ctx, ids.Link.Parse(id))
+	return r.linkPayload(ctx, result, err)
 }
 
-func (m mutation) LinksCreate(ctx context.Context, inputs []generated.LinkCreateInput) (*generated.BulkPayload, error) {
-	outcomes, err := m.Links.CreateEach(ctx, each(inputs, createInput))
-	return m.bulkPayload(ctx, outcomes, err)
+func (r linksAPI) LinksCreate(ctx context.Context, inputs []generated.LinkCreateInput) (*generated.BulkPayload, error) {
+	outcomes, err := r.links.CreateEach(ctx, each(inputs, createInput))
+	return r.bulkPayload(ctx, outcomes, err)
 }
 
-func (m mutation) LinksTag(ctx context.Context, named, add, remove []string) (*generated.BulkPayload, error) {
-	outcomes, err := m.Links.TagEach(ctx, each(named, ids.Link.Parse), add, remove)
-	return m.bulkPayload(ctx, outcomes, err)
+func (r linksAPI) LinksTag(ctx context.Context, named, add, remove []string) (*generated.BulkPayload, error) {
+	outcomes, err := r.links.TagEach(ctx, each(named, ids.Link.Parse), add, remove)
+	return r.bulkPayload(ctx, outcomes, err)
 }
 
-func (m mutation) LinksArchive(ctx context.Context, named []string, archived bool) (*generated.BulkPayload, error) {
-	outcomes, err := m.Links.ArchiveEach(ctx, each(named, ids.Link.Parse), archived)
-	return m.bulkPayload(ctx, outcomes, err)
+func (r linksAPI) LinksArchive(ctx context.Context, named []string, archived bool) (*generated.BulkPayload, error) {
+	outcomes, err := r.links.ArchiveEach(ctx, each(named, ids.Link.Parse), archived)
+	return r.bulkPayload(ctx, outcomes, err)
 }
 
-func (m mutation) LinksDeactivate(ctx context.Context, named []string) (*generated.BulkPayload, error) {
-	outcomes, err := m.Links.DeactivateEach(ctx, each(named, ids.Link.Parse))
-	return m.bulkPayload(ctx, outcomes, err)
+func (r linksAPI) LinksDeactivate(ctx context.Context, named []string) (*generated.BulkPayload, error) {
+	outcomes, err := r.links.DeactivateEach(ctx, each(named, ids.Link.Parse))
+	return r.bulkPayload(ctx, outcomes, err)
 }
 
-func (m mutation) LinksDelete(ctx context.Context, named []string) (*generated.BulkPayload, error) {
-	outcomes, err := m.Links.DeleteEach(ctx, each(named, ids.Link.Parse))
-	return m.bulkPayload(ctx, outcomes, err)
+func (r linksAPI) LinksDelete(ctx context.Context, named []string) (*generated.BulkPayload, error) {
+	outcomes, err := r.links.DeleteEach(ctx, each(named, ids.Link.Parse))
+	return r.bulkPayload(ctx, outcomes, err)
 }
 
-func (m mutation) bulkPayload(
+func (r linksAPI) bulkPayload(
 	ctx context.Context, outcomes []links.Outcome, err error,
 ) (*generated.BulkPayload, error) {
 	problems, err := userErrors(ctx, err)
@@ -94,7 +94,7 @@ func (m mutation) bulkPayload(
 			done = append(done, o.Link)
 		}
 	}
-	shown := presentLinks(ctx, m.App, done...)
+	shown := r.presentLinks(ctx, done...)
 	return &generated.BulkPayload{UserErrors: problems, Results: each(outcomes,
 		func(o links.Outcome) (result generated.BulkResult) {
 			if o.Err != nil {

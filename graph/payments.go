@@ -31,31 +31,31 @@ func presentTopUp(row *ent.TopUp) generated.TopUp {
 	return shown
 }
 
-func (q query) TopUp(ctx context.Context, id string) (*generated.TopUp, error) {
-	row, err := q.Payments.Get(ctx, ids.TopUp.Parse(id))
+func (r billingAPI) TopUp(ctx context.Context, id string) (*generated.TopUp, error) {
+	row, err := r.payments.Get(ctx, ids.TopUp.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
 	return new(presentTopUp(row)), nil
 }
 
-func (r tenantResolver) TopUps(
+func (r billingOfTenant) TopUps(
 	ctx context.Context, _ *generated.Tenant, first *int, after *string,
 ) (*generated.TopUpConnection, error) {
-	page, err := r.Payments.List(ctx, paging.Request{First: first, After: after})
+	page, err := r.payments.List(ctx, paging.Request{First: first, After: after})
 	return &generated.TopUpConnection{
 		Nodes:    each(page.Items, presentTopUp),
 		PageInfo: pageInfo(page, func(row *ent.TopUp) string { return paging.Cursor(row.CreatedAt, row.ID) }),
 	}, err
 }
 
-func (m mutation) WalletTopUp(ctx context.Context, in generated.WalletTopUpInput) (*generated.TopUpPayload, error) {
-	row, err := m.Payments.Begin(ctx, in.Amount, value(in.Email))
+func (r billingAPI) WalletTopUp(ctx context.Context, in generated.WalletTopUpInput) (*generated.TopUpPayload, error) {
+	row, err := r.payments.Begin(ctx, in.Amount, value(in.Email))
 	return topUpPayload(ctx, row, err)
 }
 
-func (m mutation) TopUpCheck(ctx context.Context, id string) (*generated.TopUpPayload, error) {
-	row, err := m.Payments.Check(ctx, ids.TopUp.Parse(id))
+func (r billingAPI) TopUpCheck(ctx context.Context, id string) (*generated.TopUpPayload, error) {
+	row, err := r.payments.Check(ctx, ids.TopUp.Parse(id))
 	return topUpPayload(ctx, row, err)
 }
 

@@ -7,8 +7,8 @@ import (
 	"waypost/graph/generated"
 )
 
-func (q query) Probes(ctx context.Context, first *int) ([]generated.Probe, error) {
-	rows, err := q.App.Probes.Recent(ctx, first)
+func (r systemAPI) Probes(ctx context.Context, first *int) ([]generated.Probe, error) {
+	rows, err := r.probes.Recent(ctx, first)
 	return each(rows, func(row *ent.Probe) generated.Probe {
 		return generated.Probe{
 			At: row.CreatedAt, Address: row.Address, Step: toEnum[generated.ProbeStep](row.Step),

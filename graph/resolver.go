@@ -8,28 +8,8 @@ import (
 	"strings"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
 	"waypost/internal/core/paging"
 )
-
-type (
-	root     struct{ *app.App }
-	query    struct{ *app.App }
-	mutation struct{ *app.App }
-)
-
-func (r root) Query() generated.QueryResolver                   { return query(r) }
-func (r root) Mutation() generated.MutationResolver             { return mutation(r) }
-func (r root) Tenant() generated.TenantResolver                 { return tenantResolver(r) }
-func (r root) Viewer() generated.ViewerResolver                 { return viewerResolver(r) }
-func (r root) Case() generated.CaseResolver                     { return caseResolver(r) }
-func (r root) Domain() generated.DomainResolver                 { return domainResolver(r) }
-func (r root) SharedStats() generated.SharedStatsResolver       { return sharedStatsResolver(r) }
-func (r root) Import() generated.ImportResolver                 { return importResolver(r) }
-func (r root) Link() generated.LinkResolver                     { return linkResolver(r) }
-func (r root) LinkConnection() generated.LinkConnectionResolver { return linkConnectionResolver(r) }
-func (r root) Webhook() generated.WebhookResolver               { return webhookResolver(r) }
-func (r root) ClickStats() generated.ClickStatsResolver         { return clickStatsResolver{} }
 
 func value[T any](pointer *T) (v T) {
 	if pointer != nil {

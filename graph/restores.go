@@ -8,8 +8,8 @@ import (
 	"waypost/internal/core/ids"
 )
 
-func (q query) BackupStatus(ctx context.Context) (*generated.BackupStatus, error) {
-	status, err := q.Holds.Status(ctx)
+func (r systemAPI) BackupStatus(ctx context.Context) (*generated.BackupStatus, error) {
+	status, err := r.holds.Status(ctx)
 	shown := &generated.BackupStatus{Live: status.Live, LastBackupAt: status.LastBackupAt, Alarms: status.Alarms()}
 	if status.HasJournal {
 		shown.JournalLagSeconds = new(int(status.JournalLag.Seconds()))
@@ -17,8 +17,8 @@ func (q query) BackupStatus(ctx context.Context) (*generated.BackupStatus, error
 	return shown, err
 }
 
-func (q query) HeldCredentials(ctx context.Context) ([]generated.HeldCredential, error) {
-	held, err := q.Holds.List(ctx)
+func (r systemAPI) HeldCredentials(ctx context.Context) ([]generated.HeldCredential, error) {
+	held, err := r.holds.List(ctx)
 	return each(held, func(c holds.Credential) generated.HeldCredential {
 		return generated.HeldCredential{
 			ID: ids.Hold.Format(c.ID), Kind: toEnum[generated.HeldCredentialKind](c.Kind), Name: c.Name,
@@ -26,6 +26,6 @@ func (q query) HeldCredentials(ctx context.Context) ([]generated.HeldCredential,
 	}), err
 }
 
-func (m mutation) HeldCredentialsConfirm(ctx context.Context, held []string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Holds.Confirm(ctx, each(held, ids.Hold.Parse)))
+func (r systemAPI) HeldCredentialsConfirm(ctx context.Context, held []string) (*generated.Outcome, error) {
+	return outcome(ctx, r.holds.Confirm(ctx, each(held, ids.Hold.Parse)))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
 	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
@@ -12,31 +11,29 @@ import (
 	"waypost/internal/safety/screening"
 )
 
-type caseResolver struct{ *app.App }
-
 var severities = map[abuse.Severity]generated.Severity{
 	abuse.Low: generated.SeverityLow, abuse.Medium: generated.SeverityMedium, abuse.High: generated.SeverityHigh,
 }
 
-func (q query) Cases(
+func (r moderationAPI) Cases(
 	ctx context.Context, first *int, closed *bool, source *generated.CaseSource,
 ) (*generated.CaseList, error) {
-	cases, total, err := q.Abuse.Cases(ctx, first, value(closed), fromEnum[abuse.Source](value(source)))
+	cases, total, err := r.abuse.Cases(ctx, first, value(closed), fromEnum[abuse.Source](value(source)))
 	return &generated.CaseList{
 		TotalCount: total, Nodes: each(cases, func(c abuse.Case) generated.Case { return presentCase(ctx, c) }),
 	}, err
 }
 
-func (q query) Case(ctx context.Context, id string) (*generated.Case, error) {
-	found, err := q.Abuse.Case(ctx, ids.Case.Parse(id))
+func (r moderationAPI) Case(ctx context.Context, id string) (*generated.Case, error) {
+	found, err := r.abuse.Case(ctx, ids.Case.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
 	return new(presentCase(ctx, found)), nil
 }
 
-func (q query) Evidence(ctx context.Context, first *int, after, search *string) (*generated.EvidenceConnection, error) {
-	page, err := q.Abuse.Evidence(ctx, value(search), paging.Request{First: first, After: after})
+func (r moderationAPI) Evidence(ctx context.Context, first *int, after, search *string) (*generated.EvidenceConnection, error) {
+	page, err := r.abuse.Evidence(ctx, value(search), paging.Request{First: first, After: after})
 	return &generated.EvidenceConnection{
 		Nodes: each(page.Items, presentEvidence), PageInfo: pageInfo(page, func(e abuse.Evidence) string {
 			return paging.Cursor(e.At, e.ID)
@@ -44,30 +41,30 @@ func (q query) Evidence(ctx context.Context, first *int, after, search *string) 
 	}, err
 }
 
-func (m mutation) LinkReport(ctx context.Context, in generated.LinkReportInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.Report(ctx, abuse.Letter{
+func (r moderationAPI) LinkReport(ctx context.Context, in generated.LinkReportInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.Report(ctx, abuse.Letter{
 		ShortURL: in.ShortURL, Message: value(in.Message), Email: value(in.Email),
 	}, blockReasons[in.Reason]))
 }
 
-func (m mutation) LinkAppeal(ctx context.Context, in generated.LinkAppealInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.Appeal(ctx, abuse.Letter{
+func (r moderationAPI) LinkAppeal(ctx context.Context, in generated.LinkAppealInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.Appeal(ctx, abuse.Letter{
 		ShortURL: in.ShortURL, Message: in.Message, Email: value(in.Email),
 	}))
 }
 
-func (m mutation) CaseClaim(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.Claim(ctx, ids.Case.Parse(id)))
+func (r moderationAPI) CaseClaim(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.Claim(ctx, ids.Case.Parse(id)))
 }
 
-func (m mutation) CaseRelease(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.Release(ctx, ids.Case.Parse(id)))
+func (r moderationAPI) CaseRelease(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.Release(ctx, ids.Case.Parse(id)))
 }
 
-func (m mutation) CaseDecide(
+func (r moderationAPI) CaseDecide(
 	ctx context.Context, id string, in generated.CaseDecisionInput,
 ) (*generated.ModerationPayload, error) {
-	within, err := m.Abuse.Decide(ctx, ids.Case.Parse(id), abuse.Decision{
+	within, err := r.abuse.Decide(ctx, ids.Case.Parse(id), abuse.Decision{
 		Action: fromEnum[abuse.Action](in.Action), Reason: fromEnum[string](value(in.Reason)), Note: value(in.Note),
 	})
 	return moderationPayload(ctx, within, err)
@@ -93,8 +90,8 @@ func presentCase(ctx context.Context, c abuse.Case) generated.Case {
 	return shown
 }
 
-func (r caseResolver) File(ctx context.Context, c *generated.Case) (*generated.CaseFile, error) {
-	file, err := r.Abuse.File(ctx, c.Source)
+func (r moderationOfCase) File(ctx context.Context, c *generated.Case) (*generated.CaseFile, error) {
+	file, err := r.abuse.File(ctx, c.Source)
 	shown := &generated.CaseFile{
 		Findings: each(file.Findings, func(f abuse.Finding) generated.Finding {
 			return generated.Finding{
@@ -117,7 +114,7 @@ func (r caseResolver) File(ctx context.Context, c *generated.Case) (*generated.C
 		return shown, err
 	}
 	h, tenant := file.Tenant, c.Source.TenantID.UUID
-	standings, err := standingsOf(ctx, r.App, tenant)
+	standings, err := r.standingsOf(ctx, tenant)
 	shown.Tenant = &generated.TenantHistory{
 		CreatedAt: h.CreatedAt, Suspended: h.Suspended, Standing: standings[tenant], Links: h.Links,
 		BlockedLinks: h.BlockedLinks,
@@ -161,6 +158,6 @@ func presentEvidence(e abuse.Evidence) generated.Evidence {
 
 func defanged(text *string) *string { return orNull(screening.Defang(value(text))) }
 
-func (m mutation) TenantAppeal(ctx context.Context, message string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.AppealSuspension(ctx, message))
+func (r moderationAPI) TenantAppeal(ctx context.Context, message string) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.AppealSuspension(ctx, message))
 }

@@ -48,11 +48,11 @@ func presentCard(card *routing.Card) *generated.SocialCard {
 	}
 }
 
-func (r linkResolver) Explain(
+func (r linksOfLink) Explain(
 	ctx context.Context, link *generated.Link, visit *generated.VisitInput,
 ) (*generated.Explanation, error) {
 	in := value(visit)
-	e, err := r.Explainer.Explain(ctx, link.Source.Link, explain.Question{
+	e, err := r.explainer.Explain(ctx, link.Source.Link, explain.Question{
 		Country: value(in.Country), Platform: fromEnum[routing.Platform](value(in.Platform)),
 		Language: value(in.Language),
 		Query:    value(in.Query), Path: value(in.Path), At: in.At,

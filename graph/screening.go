@@ -10,10 +10,10 @@ import (
 	"waypost/internal/safety/screening"
 )
 
-func (q query) ListEntries(
+func (r moderationAPI) ListEntries(
 	ctx context.Context, first *int, after *string, list generated.ListKind, search *string,
 ) (*generated.ListEntryConnection, error) {
-	page, err := q.Screener.Entries(ctx, fromEnum[string](list), value(search),
+	page, err := r.screener.Entries(ctx, fromEnum[string](list), value(search),
 		paging.Request{First: first, After: after})
 	return &generated.ListEntryConnection{
 		PageInfo: pageInfo(page, func(e screening.Entry) string { return paging.Cursor(e.CreatedAt, e.ID) }),
@@ -29,18 +29,20 @@ func (q query) ListEntries(
 	}, err
 }
 
-func (q query) Feeds(ctx context.Context) ([]screening.Feed, error) { return q.Screener.Feeds(ctx) }
+func (r moderationAPI) Feeds(ctx context.Context) ([]screening.Feed, error) {
+	return r.screener.Feeds(ctx)
+}
 
-func (m mutation) ListEntryAdd(ctx context.Context, in generated.ListEntryInput) (*generated.Outcome, error) {
-	return outcome(ctx, m.Screener.AddEntry(ctx, fromEnum[string](in.List), in.Entry,
+func (r moderationAPI) ListEntryAdd(ctx context.Context, in generated.ListEntryInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.screener.AddEntry(ctx, fromEnum[string](in.List), in.Entry,
 		fromEnum[string](value(in.Reason)), value(in.Note)))
 }
 
-func (m mutation) ListEntryRemove(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.RemoveEntry(ctx, ids.ListEntry.Parse(id)))
+func (r moderationAPI) ListEntryRemove(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.RemoveEntry(ctx, ids.ListEntry.Parse(id)))
 }
 
-func (linkResolver) Block(_ context.Context, l *generated.Link) (block *generated.LinkBlock, err error) {
+func (moderationOfLink) Block(_ context.Context, l *generated.Link) (block *generated.LinkBlock, err error) {
 	if l.Source.BlockReason == nil {
 		return block, nil
 	}
@@ -50,7 +52,7 @@ func (linkResolver) Block(_ context.Context, l *generated.Link) (block *generate
 	}, err
 }
 
-func (linkResolver) Broken(_ context.Context, l *generated.Link) (*rescreening.Broken, error) {
+func (moderationOfLink) Broken(_ context.Context, l *generated.Link) (*rescreening.Broken, error) {
 	broken, err := l.Relations.Broken()
 	return broken[l.Source.ID], err
 }

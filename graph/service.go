@@ -8,16 +8,16 @@ import (
 	"waypost/internal/core/brand"
 )
 
-func (q query) Service(context.Context) (*generated.Service, error) {
-	s := q.Settings
+func (r serviceAPI) Service(context.Context) (*generated.Service, error) {
+	s := r.settings
 	service := &generated.Service{
 		Name: s.Brand.ServiceName, SupportContact: orNull(s.Brand.SupportContact),
 		TermsURL: orNull(s.Brand.TermsURL), PrivacyURL: orNull(s.Brand.PrivacyURL),
 		RefundURL: orNull(s.Brand.RefundURL),
-		SignUp:    toEnum[generated.SignUpMode](s.SignUp), ShortURL: q.App.Domains.Shared().Origin,
-		MailIsLocal:  q.Mail.IsLocal(),
-		PricePerLink: q.money(s.Wallet.PricePerLink), SignUpCredit: q.money(s.Wallet.SignUpCredit),
-		MinimumTopUp: q.money(s.Payments.MinTopUp),
+		SignUp:    toEnum[generated.SignUpMode](s.SignUp), ShortURL: r.domains.Shared().Origin,
+		MailIsLocal:  r.mail.IsLocal(),
+		PricePerLink: r.money(s.Wallet.PricePerLink), SignUpCredit: r.money(s.Wallet.SignUpCredit),
+		MinimumTopUp: r.money(s.Payments.MinTopUp),
 	}
 	if s.Brand.LogoFile != "" {
 		service.LogoURL = new(brand.LogoPath)
@@ -34,4 +34,4 @@ func (q query) Service(context.Context) (*generated.Service, error) {
 	return service, nil
 }
 
-func (q query) money(amount int64) *wallet.Money { return new(q.Wallets.Money(amount)) }
+func (r serviceAPI) money(amount int64) *wallet.Money { return new(r.wallets.Money(amount)) }

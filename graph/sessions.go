@@ -8,37 +8,37 @@ import (
 	"waypost/internal/identity/sessions"
 )
 
-func (m mutation) SignIn(ctx context.Context, in generated.SignInInput) (*generated.SessionPayload, error) {
-	entry, err := m.Accounts.SignIn(ctx, in.Email, in.Password)
+func (r identityAPI) SignIn(ctx context.Context, in generated.SignInInput) (*generated.SessionPayload, error) {
+	entry, err := r.accounts.SignIn(ctx, in.Email, in.Password)
 	if entry.Challenge != "" {
 		return &generated.SessionPayload{SecondFactorToken: &entry.Challenge}, err
 	}
 	return sessionPayload(ctx, entry.Grant, err)
 }
 
-func (m mutation) SignInSecondFactor(
+func (r identityAPI) SignInSecondFactor(
 	ctx context.Context, in generated.SecondFactorInput,
 ) (*generated.SessionPayload, error) {
-	grant, err := m.Accounts.SignInSecondFactor(ctx, in.Token, in.Code)
+	grant, err := r.accounts.SignInSecondFactor(ctx, in.Token, in.Code)
 	return sessionPayload(ctx, grant, err)
 }
 
-func (m mutation) SessionRefresh(ctx context.Context) (*generated.SessionPayload, error) {
+func (r identityAPI) SessionRefresh(ctx context.Context) (*generated.SessionPayload, error) {
 	x := exchangeOf(ctx)
-	grant, err := m.Sessions.Refresh(ctx, x.cookie.Get(x.r))
+	grant, err := r.sessions.Refresh(ctx, x.cookie.Get(x.r))
 	if errors.Is(err, sessions.ErrEnded) {
 		return &generated.SessionPayload{}, nil
 	}
 	return sessionPayload(ctx, grant, err)
 }
 
-func (m mutation) SignOut(ctx context.Context) (*generated.Outcome, error) {
+func (r identityAPI) SignOut(ctx context.Context) (*generated.Outcome, error) {
 	x := exchangeOf(ctx)
-	return signedOut(ctx, m.Sessions.SignOut(ctx, x.cookie.Get(x.r)))
+	return signedOut(ctx, r.sessions.SignOut(ctx, x.cookie.Get(x.r)))
 }
 
-func (m mutation) SignOutEverywhere(ctx context.Context) (*generated.Outcome, error) {
-	return signedOut(ctx, m.Sessions.SignOutEverywhere(ctx))
+func (r identityAPI) SignOutEverywhere(ctx context.Context) (*generated.Outcome, error) {
+	return signedOut(ctx, r.sessions.SignOutEverywhere(ctx))
 }
 
 func sessionPayload(ctx context.Context, grant sessions.Grant, err error) (*generated.SessionPayload, error) {

@@ -37,7 +37,9 @@ const (
 // transport speaks GraphQL over HTTP. gqlgen's own transports answer with statuses that the
 // specification's audit refuses, and echo a malformed body, passwords and all.
 type transport struct {
-	app         *app.App
+	gate        *gate.Gate
+	cookie      gate.Cookie
+	now         func() time.Time
 	crossOrigin *http.CrossOriginProtection
 	documents   documents
 	large       *fair.Pool
@@ -46,7 +48,7 @@ type transport struct {
 func newTransport(a *app.App, checked documents) transport {
 	crossOrigin := http.NewCrossOriginProtection()
 	_ = crossOrigin.AddTrustedOrigin(a.Settings.APIURL.String()) // The setting was checked as an origin.
-	return transport{app: a, crossOrigin: crossOrigin, documents: checked, large: newLargeRequests()}
+	return transport{gate: a.Gate, cookie: a.SessionCookie(), now: a.Now, crossOrigin: crossOrigin, documents: checked, large: newLargeRequests()}
 }
 
 // exchange is one request and its reply, for the resolvers that read or set the session's cookie.
@@ -66,13 +68,13 @@ func exchangeOf(ctx context.Context) exchange {
 func (transport) Supports(*http.Request) bool { return true }
 
 func (t transport) Do(w http.ResponseWriter, r *http.Request, executor graphql.GraphExecutor) {
-	x := exchange{w: w, r: r, cookie: t.app.SessionCookie()}
+	x := exchange{w: w, r: r, cookie: t.cookie}
 	// Another site cannot add an Authorization header, so only a request without one can be forged.
 	if r.Header.Get("Authorization") == "" && t.crossOrigin.Check(r) != nil {
 		x.refuse(http.StatusForbidden, fault.New(fault.Forbidden, "Requests from other sites are refused."))
 		return
 	}
-	ctx, err := t.app.Gate.Admit(r)
+	ctx, err := t.gate.Admit(r)
 	if err != nil {
 		x.turnAway(ctx, err)
 		return
@@ -144,7 +146,7 @@ func (t transport) prepare(
 	if problems != nil {
 		return nil, cost{}, problems
 	}
-	estimated := estimate(t.documents.schema, operation.Operation, operation.Variables, t.app.Now())
+	estimated := estimate(t.documents.schema, operation.Operation, operation.Variables, t.now())
 	if estimated.tooHigh() {
 		problems = gqlerror.List{gqlerror.Errorf("The query's complexity is over %d. "+
 			"Ask for smaller pages, shorter series, smaller pictures or fewer fields.", maxComplexity)}

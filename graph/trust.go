@@ -6,22 +6,29 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
 	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
+	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/challenge"
+	"waypost/internal/safety/trust"
 )
 
-func standingsOf(ctx context.Context, a *app.App, tenants ...uuid.UUID) (map[uuid.UUID]*generated.Standing, error) {
-	standings, err := a.Trust.Of(ctx, tenants)
+// standings reads how far tenants are trusted, and what they have asked for.
+type standings struct {
+	trust *trust.Service
+	abuse *abuse.Service
+}
+
+func (a standings) standingsOf(ctx context.Context, tenants ...uuid.UUID) (map[uuid.UUID]*generated.Standing, error) {
+	standings, err := a.trust.Of(ctx, tenants)
 	if err != nil {
 		return nil, err
 	}
-	requested, err := a.Abuse.Requested(ctx, tenants)
+	requested, err := a.abuse.Requested(ctx, tenants)
 	if err != nil {
 		return nil, err
 	}
-	appealed, err := a.Abuse.Appealed(access.AcrossTenants(ctx), tenants)
+	appealed, err := a.abuse.Appealed(access.AcrossTenants(ctx), tenants)
 	shown := map[uuid.UUID]*generated.Standing{}
 	for id, s := range standings {
 		shown[id] = &generated.Standing{
@@ -34,21 +41,21 @@ func standingsOf(ctx context.Context, a *app.App, tenants ...uuid.UUID) (map[uui
 	return shown, err
 }
 
-func (r tenantResolver) Standing(ctx context.Context, tenant *generated.Tenant) (*generated.Standing, error) {
+func (r moderationOfTenant) Standing(ctx context.Context, tenant *generated.Tenant) (*generated.Standing, error) {
 	id := ids.Tenant.Parse(tenant.ID)
-	standings, err := standingsOf(ctx, r.App, id)
+	standings, err := r.standingsOf(ctx, id)
 	return standings[id], err
 }
 
-func (q query) Challenge(context.Context) (*challenge.Challenge, error) {
-	issued, err := q.Challenges.Issue()
+func (r moderationAPI) Challenge(context.Context) (*challenge.Challenge, error) {
+	issued, err := r.challenges.Issue()
 	return &issued, err
 }
 
-func (m mutation) TrustRequest(ctx context.Context, message string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.RequestTrust(ctx, message))
+func (r moderationAPI) TrustRequest(ctx context.Context, message string) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.RequestTrust(ctx, message))
 }
 
-func (m mutation) TenantTrustSet(ctx context.Context, tenant string, trusted *bool) (*generated.Outcome, error) {
-	return outcome(ctx, m.Abuse.SetTrust(ctx, ids.Tenant.Parse(tenant), trusted))
+func (r moderationAPI) TenantTrustSet(ctx context.Context, tenant string, trusted *bool) (*generated.Outcome, error) {
+	return outcome(ctx, r.abuse.SetTrust(ctx, ids.Tenant.Parse(tenant), trusted))
 }

@@ -4,27 +4,26 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
 	"waypost/internal/identity/tenants"
 )
 
-func (r tenantResolver) Wallet(ctx context.Context, _ *generated.Tenant) (*wallet.Wallet, error) {
-	found, err := r.Wallets.Get(ctx)
+func (r billingOfTenant) Wallet(ctx context.Context, _ *generated.Tenant) (*wallet.Wallet, error) {
+	found, err := r.wallets.Get(ctx)
 	return &found, err
 }
 
-func (r tenantResolver) Usage(ctx context.Context, _ *generated.Tenant) (*tenants.Usage, error) {
-	usage, err := r.Tenants.Usage(ctx)
+func (r billingOfTenant) Usage(ctx context.Context, _ *generated.Tenant) (*tenants.Usage, error) {
+	usage, err := r.tenants.Usage(ctx)
 	return &usage, err
 }
 
-func (r tenantResolver) Statement(
+func (r billingOfTenant) Statement(
 	ctx context.Context, _ *generated.Tenant, month *string,
 ) (*generated.Statement, error) {
-	statement, err := r.Wallets.Statement(ctx, value(month))
+	statement, err := r.wallets.Statement(ctx, value(month))
 	if err != nil {
 		return nil, err
 	}
@@ -43,27 +42,27 @@ func (r tenantResolver) Statement(
 	return shown, err
 }
 
-func (r tenantResolver) Ledger(
+func (r billingOfTenant) Ledger(
 	ctx context.Context, _ *generated.Tenant, first *int, after *string,
 ) (*generated.LedgerConnection, error) {
-	page, err := r.Wallets.Ledger(ctx, paging.Request{First: first, After: after})
-	return presentLedger(r.App, page), err
+	page, err := r.wallets.Ledger(ctx, paging.Request{First: first, After: after})
+	return presentLedger(r.wallets, page), err
 }
 
-func presentLedger(a *app.App, page paging.Page[wallet.Transaction]) *generated.LedgerConnection {
+func presentLedger(wallets *wallet.Service, page paging.Page[wallet.Transaction]) *generated.LedgerConnection {
 	return &generated.LedgerConnection{
 		PageInfo: pageInfo(page, func(t wallet.Transaction) string { return paging.Cursor(t.At, t.ID) }),
 		Nodes: each(page.Items, func(t wallet.Transaction) generated.LedgerTransaction {
 			return generated.LedgerTransaction{
 				ID: ids.Transaction.Format(t.ID), At: t.At, Kind: toEnum[generated.TransactionKind](t.Kind),
-				Amount: new(a.Wallets.Money(t.Amount)), Note: t.Note, Link: t.Link, Reversible: t.Reversible(),
+				Amount: new(wallets.Money(t.Amount)), Note: t.Note, Link: t.Link, Reversible: t.Reversible(),
 			}
 		}),
 	}
 }
 
-func (m mutation) LowBalanceSet(ctx context.Context, in generated.LowBalanceInput) (*generated.WalletPayload, error) {
-	after, err := m.Wallets.SetLowBalance(ctx, in.Amount)
+func (r billingAPI) LowBalanceSet(ctx context.Context, in generated.LowBalanceInput) (*generated.WalletPayload, error) {
+	after, err := r.wallets.SetLowBalance(ctx, in.Amount)
 	return walletPayload(ctx, after, err)
 }
 

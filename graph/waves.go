@@ -24,39 +24,39 @@ func presentWave(w abuse.Wave) generated.Wave {
 	}
 }
 
-func (q query) WaveSearch(ctx context.Context, filter generated.WaveFilter) (*generated.WaveMatches, error) {
-	found, err := q.Abuse.SearchWave(ctx, waveFilter(filter))
+func (r moderationAPI) WaveSearch(ctx context.Context, filter generated.WaveFilter) (*generated.WaveMatches, error) {
+	found, err := r.abuse.SearchWave(ctx, waveFilter(filter))
 	return &generated.WaveMatches{
 		Count: found.Count, Tenants: found.Tenants, TrustedTenants: found.TrustedTenants,
 		Sample: each(found.Sample, presentReviewed),
 	}, err
 }
 
-func (q query) Waves(ctx context.Context) ([]generated.Wave, error) {
-	waves, err := q.Abuse.Waves(ctx)
+func (r moderationAPI) Waves(ctx context.Context) ([]generated.Wave, error) {
+	waves, err := r.abuse.Waves(ctx)
 	return each(waves, presentWave), err
 }
 
-func (q query) UntrustedPaused(ctx context.Context) (bool, error) { return q.Trust.Paused(ctx) }
+func (r moderationAPI) UntrustedPaused(ctx context.Context) (bool, error) { return r.trust.Paused(ctx) }
 
-func (m mutation) WaveBlock(
+func (r moderationAPI) WaveBlock(
 	ctx context.Context, in generated.WaveBlockInput, wait bool,
 ) (*generated.WavePayload, error) {
-	wave, err := m.Abuse.BlockWave(ctx, waveFilter(value(in.Filter)), in.ExpectedCount, blockReasons[in.Reason],
+	wave, err := r.abuse.BlockWave(ctx, waveFilter(value(in.Filter)), in.ExpectedCount, blockReasons[in.Reason],
 		value(in.Note))
-	return m.wavePayload(ctx, wave, wait, err)
+	return r.wavePayload(ctx, wave, wait, err)
 }
 
-func (m mutation) WaveUndo(ctx context.Context, id string, wait bool) (*generated.WavePayload, error) {
-	wave, err := m.Abuse.UndoWave(ctx, ids.Wave.Parse(id))
-	return m.wavePayload(ctx, wave, wait, err)
+func (r moderationAPI) WaveUndo(ctx context.Context, id string, wait bool) (*generated.WavePayload, error) {
+	wave, err := r.abuse.UndoWave(ctx, ids.Wave.Parse(id))
+	return r.wavePayload(ctx, wave, wait, err)
 }
 
-func (m mutation) UntrustedPause(ctx context.Context, paused bool) (*generated.Outcome, error) {
-	return outcome(ctx, m.Trust.Pause(ctx, paused))
+func (r moderationAPI) UntrustedPause(ctx context.Context, paused bool) (*generated.Outcome, error) {
+	return outcome(ctx, r.trust.Pause(ctx, paused))
 }
 
-func (m mutation) wavePayload(
+func (r moderationAPI) wavePayload(
 	ctx context.Context, wave abuse.Wave, wait bool, err error,
 ) (*generated.WavePayload, error) {
 	if err != nil {
@@ -64,7 +64,7 @@ func (m mutation) wavePayload(
 		return &generated.WavePayload{UserErrors: problems}, err
 	}
 	if wait {
-		wave = m.Abuse.AwaitWave(ctx, wave)
+		wave = r.abuse.AwaitWave(ctx, wave)
 	}
 	return &generated.WavePayload{Wave: new(presentWave(wave))}, nil
 }

@@ -5,13 +5,10 @@ import (
 	"strings"
 
 	"waypost/graph/generated"
-	"waypost/internal/app"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
 	"waypost/internal/platform/webhooks"
 )
-
-type webhookResolver struct{ *app.App }
 
 func presentWebhook(e webhooks.Endpoint) generated.Webhook {
 	return generated.Webhook{
@@ -43,23 +40,23 @@ func eventTypes(events []generated.WebhookEvent) []webhooks.Type {
 	})
 }
 
-func (q query) Webhook(ctx context.Context, id string) (*generated.Webhook, error) {
-	found, err := q.Webhooks.Get(ctx, ids.Webhook.Parse(id))
+func (r webhooksAPI) Webhook(ctx context.Context, id string) (*generated.Webhook, error) {
+	found, err := r.webhooks.Get(ctx, ids.Webhook.Parse(id))
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
 	return new(presentWebhook(found)), nil
 }
 
-func (r tenantResolver) Webhooks(ctx context.Context, _ *generated.Tenant) ([]generated.Webhook, error) {
-	found, err := r.App.Webhooks.List(ctx)
+func (r webhooksOfTenant) Webhooks(ctx context.Context, _ *generated.Tenant) ([]generated.Webhook, error) {
+	found, err := r.webhooks.List(ctx)
 	return each(found, presentWebhook), err
 }
 
-func (r webhookResolver) Deliveries(
+func (r webhooksOfWebhook) Deliveries(
 	ctx context.Context, of *generated.Webhook, first *int, after *string, status *generated.WebhookDeliveryStatus,
 ) (*generated.WebhookDeliveryConnection, error) {
-	page, err := r.Webhooks.Deliveries(ctx, ids.Webhook.Parse(of.ID), fromEnum[webhooks.Status](value(status)),
+	page, err := r.webhooks.Deliveries(ctx, ids.Webhook.Parse(of.ID), fromEnum[webhooks.Status](value(status)),
 		paging.Request{First: first, After: after})
 	return &generated.WebhookDeliveryConnection{
 		Nodes:    each(page.Items, presentDelivery),
@@ -67,15 +64,15 @@ func (r webhookResolver) Deliveries(
 	}, err
 }
 
-func (m mutation) WebhookCreate(
+func (r webhooksAPI) WebhookCreate(
 	ctx context.Context, in generated.WebhookCreateInput,
 ) (*generated.WebhookSecretPayload, error) {
-	made, secret, err := m.Webhooks.Create(ctx, in.URL, value(in.Description), eventTypes(in.Events))
+	made, secret, err := r.webhooks.Create(ctx, in.URL, value(in.Description), eventTypes(in.Events))
 	return secretPayload(ctx, made, secret, err)
 }
 
-func (m mutation) WebhookRotateSecret(ctx context.Context, id string) (*generated.WebhookSecretPayload, error) {
-	after, secret, err := m.Webhooks.RotateSecret(ctx, ids.Webhook.Parse(id))
+func (r webhooksAPI) WebhookRotateSecret(ctx context.Context, id string) (*generated.WebhookSecretPayload, error) {
+	after, secret, err := r.webhooks.RotateSecret(ctx, ids.Webhook.Parse(id))
 	return secretPayload(ctx, after, secret, err)
 }
 
@@ -89,10 +86,10 @@ func secretPayload(
 	return &generated.WebhookSecretPayload{Webhook: new(presentWebhook(endpoint)), Secret: &secret}, nil
 }
 
-func (m mutation) WebhookUpdate(
+func (r webhooksAPI) WebhookUpdate(
 	ctx context.Context, id string, in generated.WebhookUpdateInput,
 ) (*generated.WebhookPayload, error) {
-	after, err := m.Webhooks.Update(ctx, ids.Webhook.Parse(id), webhooks.Input{
+	after, err := r.webhooks.Update(ctx, ids.Webhook.Parse(id), webhooks.Input{
 		URL: in.URL, Description: in.Description, Events: eventTypes(in.Events),
 		Enabled: in.Enabled, SkipWaiting: value(in.SkipWaiting),
 	})
@@ -103,17 +100,17 @@ func (m mutation) WebhookUpdate(
 	return &generated.WebhookPayload{Webhook: new(presentWebhook(after))}, nil
 }
 
-func (m mutation) WebhookDelete(ctx context.Context, id string) (*generated.Outcome, error) {
-	return outcome(ctx, m.Webhooks.Delete(ctx, ids.Webhook.Parse(id)))
+func (r webhooksAPI) WebhookDelete(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.webhooks.Delete(ctx, ids.Webhook.Parse(id)))
 }
 
-func (m mutation) WebhookTest(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
-	sent, err := m.Webhooks.SendTest(ctx, ids.Webhook.Parse(id))
+func (r webhooksAPI) WebhookTest(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
+	sent, err := r.webhooks.SendTest(ctx, ids.Webhook.Parse(id))
 	return deliveryPayload(ctx, sent, err)
 }
 
-func (m mutation) WebhookDeliveryResend(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
-	sent, err := m.Webhooks.Resend(ctx, ids.Delivery.Parse(id))
+func (r webhooksAPI) WebhookDeliveryResend(ctx context.Context, id string) (*generated.WebhookDeliveryPayload, error) {
+	sent, err := r.webhooks.Resend(ctx, ids.Delivery.Parse(id))
 	return deliveryPayload(ctx, sent, err)
 }
 
