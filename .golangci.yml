@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [scale]
+  build-tags: [scale, record]
 
 linters:
   default: standard

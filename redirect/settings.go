@@ -14,7 +14,7 @@ import (
 	"waypost/internal/edge/pages"
 )
 
-// Settings are a node's WAYPOST_* variables. docs/redirects.md describes them.
+// Settings are a node's WAYPOST_* variables. docs/settings.md describes them.
 type Settings struct {
 	settings.Logging
 

@@ -32,7 +32,7 @@ func run(args []string) error {
 		return nil
 	}
 	if len(args) > 0 {
-		usage := "takes no arguments, and reads these variables (see docs/redirects.md):\n  " +
+		usage := "takes no arguments, and reads these variables (see docs/settings.md):\n  " +
 			strings.Join(settings.Names[redirect.Settings](), "\n  ")
 		if args[0] != "-h" && args[0] != "--help" {
 			return errors.New(usage)

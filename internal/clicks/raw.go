@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/platform/store"
 )
@@ -34,8 +32,7 @@ const postgresEpoch = 946_684_800_000_000
 // eachClick streams the clicks that meet a condition. It reads the wire's own bytes, which is
 // several times quicker than scanning them, so a click is valid only during the call.
 func eachClick(ctx context.Context, tx *store.Tx, condition string, args []any, use func(*rollup.Click)) error {
-	rows, err := tx.Query(ctx, clickSQL+condition,
-		append([]any{pgx.QueryResultFormats{pgx.BinaryFormatCode}}, args...)...)
+	rows, err := tx.Query(ctx, clickSQL+condition, args...)
 	if err != nil {
 		return err
 	}
@@ -43,8 +40,7 @@ func eachClick(ctx context.Context, tx *store.Tx, condition string, args []any, 
 	var click rollup.Click
 	for rows.Next() {
 		raw := rows.RawValues()
-		click.At = time.UnixMicro(int64(binary.BigEndian.Uint64(raw[0])) +
-			postgresEpoch) //nolint:gosec // Only the bits matter.
+		click.At = time.UnixMicro(int64(binary.BigEndian.Uint64(raw[0])) + postgresEpoch)
 		click.Human, click.Visitor = binary.BigEndian.Uint16(raw[1]) == 0, binary.BigEndian.Uint64(raw[2])
 		copy(click.Values[:], raw[3:])
 		use(&click)

@@ -10,7 +10,7 @@ import (
 
 const (
 	minPostgres = 15
-	replicaRole = "Give it a role that has only SELECT on the four projected_ views, as docs/redirects.md shows."
+	replicaRole = "Give it a role that has only SELECT on the four projected_ views, as docs/postgres.md shows."
 )
 
 func (in *Installation) checkPostgres(ctx context.Context, n *notes) {

@@ -1,5 +1,5 @@
 // Package clicklog owns the log of clicks on a redirect node's disk: its format, the writer, and
-// the reading of it. docs/clicks.md describes the format.
+// the reading of it. docs/formats.md describes the format.
 package clicklog
 
 import (

@@ -80,7 +80,7 @@ func (k *keeper) chaseStops(ctx context.Context) error {
 func (p *Publisher) unfinished(
 	ctx context.Context, queue string, after int64, olderThan time.Duration,
 ) ([]waiting, error) {
-	rows, err := p.store.Query(ctx, `
+	rows, err := p.store.Unscoped.Query(ctx, `
 		SELECT id, args, extract(epoch FROM now() - created_at)::float8 FROM river_job
 		WHERE state IN ('available', 'running', 'retryable', 'scheduled') AND queue = $1 AND kind = $2
 			AND id > $3 AND created_at <= now() - $4::interval
