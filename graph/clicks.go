@@ -43,7 +43,8 @@ func asksForShares(ctx context.Context) bool {
 }
 
 func openStats(
-	ctx context.Context, service *analytics.Service, subject analytics.Subject, refusal error, request analytics.Request,
+	ctx context.Context, service *analytics.Service, subject analytics.Subject, refusal error,
+	request analytics.Request,
 ) (*generated.ClickStats, error) {
 	if refusal != nil {
 		return nil, refusal

@@ -17,7 +17,9 @@ var blockReasons = map[generated.BlockReason]projection.Reason{
 	generated.BlockReasonOther:    projection.Other,
 }
 
-func (r moderationAPI) LinkBlock(ctx context.Context, in generated.LinkBlockInput) (*generated.ModerationPayload, error) {
+func (r moderationAPI) LinkBlock(
+	ctx context.Context, in generated.LinkBlockInput,
+) (*generated.ModerationPayload, error) {
 	within, err := r.abuse.Block(ctx, in.ShortURL, blockReasons[in.Reason], value(in.Note))
 	return moderationPayload(ctx, within, err)
 }

@@ -10,19 +10,19 @@ import (
 	"waypost/internal/core/ids"
 )
 
-func (q query) Node(ctx context.Context, id string) (generated.Node, error) {
+func (r root) Node(ctx context.Context, id string) (generated.Node, error) {
 	caller, err := access.InWorkspace(ctx)
 	switch {
 	case err != nil:
 		return nil, err
 	case ids.Tenant.Parse(id) == caller.TenantID:
-		return asNode(q.Tenant(ctx))
+		return asNode(r.Tenant(ctx))
 	case ids.Link.Parse(id) != uuid.Nil:
-		return asNode(q.Link(ctx, id))
+		return asNode(r.Link(ctx, id))
 	case ids.Domain.Parse(id) != uuid.Nil:
-		return asNode(q.Domain(ctx, id))
+		return asNode(r.Domain(ctx, id))
 	case ids.TopUp.Parse(id) != uuid.Nil:
-		return asNode(q.TopUp(ctx, id))
+		return asNode(r.TopUp(ctx, id))
 	}
 	return nil, nil
 }

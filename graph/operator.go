@@ -39,7 +39,9 @@ func (r operatorAPI) TenantLedger(
 	return presentLedger(r.wallets, page), err
 }
 
-func (r operatorAPI) WalletCredit(ctx context.Context, in generated.WalletCreditInput) (*generated.WalletPayload, error) {
+func (r operatorAPI) WalletCredit(
+	ctx context.Context, in generated.WalletCreditInput,
+) (*generated.WalletPayload, error) {
 	after, err := r.wallets.Credit(ctx, wallet.Credit{
 		TenantID: ids.Tenant.Parse(in.TenantID), Amount: in.Amount, Note: in.Note, IdempotencyKey: in.IdempotencyKey,
 	})
@@ -54,7 +56,9 @@ func (r operatorAPI) LedgerReverse(
 	return walletPayload(ctx, after, err)
 }
 
-func (r operatorAPI) TenantTermsSet(ctx context.Context, in generated.TenantTermsInput) (*generated.WalletPayload, error) {
+func (r operatorAPI) TenantTermsSet(
+	ctx context.Context, in generated.TenantTermsInput,
+) (*generated.WalletPayload, error) {
 	after, err := r.wallets.SetTerms(ctx, ids.Tenant.Parse(in.TenantID), wallet.Terms{
 		PricePerLink: in.PricePerLink, LinkQuota: in.LinkQuota, DomainQuota: in.DomainQuota,
 		MemberQuota: in.MemberQuota,

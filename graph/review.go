@@ -32,7 +32,9 @@ func (r moderationAPI) Case(ctx context.Context, id string) (*generated.Case, er
 	return new(presentCase(ctx, found)), nil
 }
 
-func (r moderationAPI) Evidence(ctx context.Context, first *int, after, search *string) (*generated.EvidenceConnection, error) {
+func (r moderationAPI) Evidence(
+	ctx context.Context, first *int, after, search *string,
+) (*generated.EvidenceConnection, error) {
 	page, err := r.abuse.Evidence(ctx, value(search), paging.Request{First: first, After: after})
 	return &generated.EvidenceConnection{
 		Nodes: each(page.Items, presentEvidence), PageInfo: pageInfo(page, func(e abuse.Evidence) string {

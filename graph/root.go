@@ -179,7 +179,8 @@ func (r resolvers) Tenant() generated.TenantResolver {
 		moderationOfTenant
 		webhooksOfTenant
 	}{
-		identityOfTenant(r.all.identityAPI), linksOfTenant(r.all.linksAPI), analyticsOfTenant(r.all.analyticsAPI), billingOfTenant(r.all.billingAPI), moderationOfTenant(r.all.moderationAPI), webhooksOfTenant(r.all.webhooksAPI),
+		identityOfTenant(r.all.identityAPI), linksOfTenant(r.all.linksAPI), analyticsOfTenant(r.all.analyticsAPI),
+		billingOfTenant(r.all.billingAPI), moderationOfTenant(r.all.moderationAPI), webhooksOfTenant(r.all.webhooksAPI),
 	}
 }
 
@@ -190,6 +191,7 @@ func (r resolvers) Link() generated.LinkResolver {
 		analyticsOfLink
 		moderationOfLink
 	}{
-		linksOfLink(r.all.linksAPI), importsOfLink(r.all.importsAPI), analyticsOfLink(r.all.analyticsAPI), moderationOfLink(r.all.moderationAPI),
+		linksOfLink(r.all.linksAPI), importsOfLink(r.all.importsAPI), analyticsOfLink(r.all.analyticsAPI),
+		moderationOfLink(r.all.moderationAPI),
 	}
 }

@@ -35,7 +35,9 @@ func (r identityAPI) TenantProvision(
 	return &generated.TenantProvisionPayload{TenantID: new(ids.Tenant.Format(row.ID)), APIKey: &key}, nil
 }
 
-func (r identityAPI) TenantCreate(ctx context.Context, in generated.TenantNameInput) (*generated.WorkspacePayload, error) {
+func (r identityAPI) TenantCreate(
+	ctx context.Context, in generated.TenantNameInput,
+) (*generated.WorkspacePayload, error) {
 	row, err := r.tenants.Create(ctx, in.Name)
 	if err != nil {
 		return workspacePayload(ctx, members.Workspace{}, err)

@@ -48,7 +48,10 @@ type transport struct {
 func newTransport(a *app.App, checked documents) transport {
 	crossOrigin := http.NewCrossOriginProtection()
 	_ = crossOrigin.AddTrustedOrigin(a.Settings.APIURL.String()) // The setting was checked as an origin.
-	return transport{gate: a.Gate, cookie: a.SessionCookie(), now: a.Now, crossOrigin: crossOrigin, documents: checked, large: newLargeRequests()}
+	return transport{
+		gate: a.Gate, cookie: a.SessionCookie(), now: a.Now, crossOrigin: crossOrigin, documents: checked,
+		large: newLargeRequests(),
+	}
 }
 
 // exchange is one request and its reply, for the resolvers that read or set the session's cookie.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"waypost/cmd/waypost/recovery"
 	"waypost/cmd/waypost/server"
 	"waypost/internal/app"
 	"waypost/internal/backups/journal"
-	"waypost/internal/backups/recovery"
 	"waypost/internal/clicks/shipper"
 	"waypost/internal/core/settings"
 	"waypost/internal/local/up"

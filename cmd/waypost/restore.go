@@ -12,9 +12,9 @@ import (
 	"slices"
 	"time"
 
+	"waypost/cmd/waypost/recovery"
 	"waypost/internal/app"
 	"waypost/internal/backups/backup"
-	"waypost/internal/backups/recovery"
 	"waypost/internal/core/access"
 	"waypost/internal/core/settings"
 	"waypost/internal/core/vault"
@@ -157,7 +157,8 @@ func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folde
 	if err := takeClickLog(archive.Folder, variables[settings.Prefix+"DATA_DIR"]); err != nil {
 		return err
 	}
-	if original, err := up.ReadSecrets(archive.Folder); archive.Folder != "" && err == nil { // It may have had a new key since.
+	// It may have had a new key since.
+	if original, err := up.ReadSecrets(archive.Folder); archive.Folder != "" && err == nil {
 		variables[backupKey] += "," + original.BackupKey
 	}
 	return finishRestore(ctx, variables, options)

@@ -50,7 +50,8 @@ func TestAnyRangeIsExactWhateverHasBeenFlushedMergedOrRezoned(t *testing.T) {
 	f, ctx := newFixture(t), t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		tenant, links := uuid.New(), []uuid.UUID{uuid.New(), uuid.New()}
-		_, err := f.store.Unscoped.Exec(ctx, `INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Test', now())`, tenant)
+		_, err := f.store.Unscoped.Exec(ctx, `
+			INSERT INTO tenants (id, name, created_at) VALUES ($1, 'Test', now())`, tenant)
 		require.NoError(t, err)
 		instant := rapid.Custom(func(t *rapid.T) time.Time {
 			return noon.Add(-time.Duration(rapid.IntRange(0, 3*24*6).Draw(t, "tensOfMinutesAgo")) * 10 * time.Minute)

@@ -86,7 +86,8 @@ func (in CreateInput) hash() []byte {
 		in.StartsAt = new(in.StartsAt.UTC())
 	}
 	in.Password = when(in.Password != "", "set") // A fast hash of it must not be stored.
-	encoded, _ := json.Marshal(in)               //nolint:errchkjson // Only a year past 9999 fails, and that is refused anyway.
+	encoded, _ := json.Marshal(
+		in) //nolint:errchkjson // Only a year past 9999 fails, and that is refused anyway.
 	sum := sha256.Sum256(encoded)
 	return sum[:]
 }

@@ -39,7 +39,8 @@ func insert(ctx context.Context, tx *store.Tx, rows ...*ent.Link) error {
 
 // save queues a row that the transaction has locked.
 func save(ctx context.Context, tx *store.Tx, row *ent.Link) error {
-	return queueRows(ctx, tx, `UPDATE links SET (`+columns+`) = (`+givenRows+`) WHERE id = $2`, []*ent.Link{row}, row.ID)
+	return queueRows(ctx, tx, `UPDATE links SET (`+columns+`) = (`+givenRows+`) WHERE id = $2`,
+		[]*ent.Link{row}, row.ID)
 }
 
 func queueRows(ctx context.Context, tx *store.Tx, statement string, rows []*ent.Link, more ...any) error {

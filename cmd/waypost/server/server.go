@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
+	"waypost/cmd/waypost/recovery"
 	"waypost/internal/app"
 	"waypost/internal/backups/journal"
-	"waypost/internal/backups/recovery"
 	"waypost/internal/core/admin"
 	"waypost/internal/core/telemetry"
 	"waypost/jobs"

@@ -48,12 +48,13 @@ func (s Status) Warnings() (warnings []string) {
 			"If it replaces the original, run `waypost restore --live`.")
 	}
 	if s.AliasesHeld {
-		warnings = append(warnings, "The restore could not learn what happened after its backup. Unless Redis survived, links that were "+
-			"blocked, edited or deleted since, and erased accounts, are as they were: do those again. "+
-			"Keys, passwords, members, webhooks and shared pages wait for their owners, "+
-			"and shared domains take no new aliases. "+
-			"If nothing happened, as in a planned move, run `waypost restore --nothing-happened`. "+
-			"To take aliases again all the same, run `waypost restore --free-aliases`.")
+		warnings = append(warnings,
+			"The restore could not learn what happened after its backup. Unless Redis survived, links that were "+
+				"blocked, edited or deleted since, and erased accounts, are as they were: do those again. "+
+				"Keys, passwords, members, webhooks and shared pages wait for their owners, "+
+				"and shared domains take no new aliases. "+
+				"If nothing happened, as in a planned move, run `waypost restore --nothing-happened`. "+
+				"To take aliases again all the same, run `waypost restore --free-aliases`.")
 	}
 	if s.Conflicts > 0 {
 		warnings = append(warnings, fmt.Sprintf("A restore left out %d changes that clashed with later ones. "+

@@ -72,7 +72,8 @@ func (a *api) shipper(dir string) *shipper {
 func (a *api) stored(t require.TestingT, link uuid.UUID) int {
 	var count int
 	require.NoError(t,
-		a.db.Unscoped.QueryRow(context.Background(), `SELECT count(*) FROM clicks WHERE link_id = $1`, link).Scan(&count))
+		a.db.Unscoped.QueryRow(context.Background(), `SELECT count(*) FROM clicks WHERE link_id = $1`, link).
+			Scan(&count))
 	return count
 }
 

@@ -18,7 +18,8 @@ import (
 // tablesHolding searches every row of every table.
 func tablesHolding(t *testing.T, f *apptest.Fixture, text string) (holding []string) {
 	t.Helper()
-	rows, err := f.Store.Unscoped.Query(t.Context(), `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`)
+	rows, err := f.Store.Unscoped.Query(t.Context(), `
+		SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`)
 	require.NoError(t, err)
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(t, err)

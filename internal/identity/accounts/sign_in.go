@@ -26,9 +26,13 @@ const (
 
 var (
 	// One client's share is below the account's, so that it cannot lock the owner out by itself.
-	guessesAtAccount   = ratelimit.Rule{Name: "attempts on this account", Count: 15, Burst: 30, Period: 15 * time.Minute}
-	guessesOfOneClient = ratelimit.Rule{Name: "attempts on this account from here", Count: 10, Burst: 10, Period: 15 * time.Minute}
-	guessesFromClient  = ratelimit.Rule{Name: "sign-in attempts", Count: 60, Burst: 60, Period: 10 * time.Minute}
+	guessesAtAccount = ratelimit.Rule{
+		Name: "attempts on this account", Count: 15, Burst: 30, Period: 15 * time.Minute,
+	}
+	guessesOfOneClient = ratelimit.Rule{
+		Name: "attempts on this account from here", Count: 10, Burst: 10, Period: 15 * time.Minute,
+	}
+	guessesFromClient = ratelimit.Rule{Name: "sign-in attempts", Count: 60, Burst: 60, Period: 10 * time.Minute}
 	// Codes have a count of their own, which a right password does not reset.
 	guessesAtCode = ratelimit.Rule{Name: "wrong codes", Count: 10, Burst: 10, Period: time.Hour}
 

@@ -97,7 +97,8 @@ func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err err
 			return none, err
 		}
 		// The evidence names whoever asked, not the job.
-		asked := access.AcrossTenants(access.As(ctx, access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID}))
+		asked := access.AcrossTenants(access.As(ctx,
+			access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID}))
 		if undoing {
 			r.Block, r.note = links.Block{}, "The wave was undone."
 			return s.reinstateInWave(asked, tx, some, r)

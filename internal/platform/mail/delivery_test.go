@@ -39,7 +39,8 @@ func TestARestoredCopySendsNoMailUntilItIsLive(t *testing.T) {
 	f := apptest.New(t, "SMTP_URL=", "DATA_DIR="+dir, "API_URL=http://localhost:8080")
 	require.NoError(t, f.Accounts.SignUp(t.Context(), "new@example.com"))
 	var job mail.Job
-	require.NoError(t, f.Store.Unscoped.QueryRow(t.Context(), `SELECT args FROM river_job WHERE kind = 'mail'`).Scan(&job))
+	require.NoError(t,
+		f.Store.Unscoped.QueryRow(t.Context(), `SELECT args FROM river_job WHERE kind = 'mail'`).Scan(&job))
 	for _, live := range []bool{false, true} {
 		f.Count(`UPDATE installation SET live = $1 RETURNING 1`, live)
 		again, err := f.Mail.Work(t.Context(), f.Store, job)

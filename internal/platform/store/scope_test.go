@@ -41,7 +41,8 @@ func TestEveryTableHasAPolicyOrAReason(t *testing.T) {
 	require.NoError(t, err)
 	require.ElementsMatch(t, ofNoTenant, unguarded)
 	require.Zero(t, f.Count(`
-		SELECT count(*) FROM information_schema.columns WHERE column_name = 'tenant_id' AND table_name = ANY($1)`, unguarded))
+		SELECT count(*) FROM information_schema.columns
+		WHERE column_name = 'tenant_id' AND table_name = ANY($1)`, unguarded))
 }
 
 func TestAQueryWithNoWhereSeesOneTenant(t *testing.T) {
@@ -54,7 +55,9 @@ func TestAQueryWithNoWhereSeesOneTenant(t *testing.T) {
 	count := func(ctx context.Context, db store.DB, table string) (n int, err error) {
 		return n, db.QueryRow(ctx, `SELECT count(*) FROM `+table).Scan(&n)
 	}
-	for _, table := range []string{"links", "tenant_links", "tenants", "wallets", "clicks", "click_totals", "destinations"} {
+	for _, table := range []string{
+		"links", "tenant_links", "tenants", "wallets", "clicks", "click_totals", "destinations",
+	} {
 		seen, err := count(one, f.Store, table)
 		require.NoError(t, err)
 		require.Equal(t, 1, seen, table)

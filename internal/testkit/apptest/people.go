@@ -75,7 +75,8 @@ func (f *Fixture) Again(person Person, tenant *uuid.UUID) Person {
 // Mails returns what has been queued for an address, newest first.
 func (f *Fixture) Mails(to string) (messages []mail.Message) {
 	f.t.Helper()
-	rows, err := f.Store.Unscoped.Query(f.t.Context(), `SELECT args FROM river_job WHERE kind = 'mail' ORDER BY id DESC`)
+	rows, err := f.Store.Unscoped.Query(f.t.Context(), `
+		SELECT args FROM river_job WHERE kind = 'mail' ORDER BY id DESC`)
 	require.NoError(f.t, err)
 	jobs, err := pgx.CollectRows(rows, pgx.RowTo[mail.Job])
 	require.NoError(f.t, err)

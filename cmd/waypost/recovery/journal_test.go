@@ -11,9 +11,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"waypost/cmd/waypost/recovery"
 	"waypost/internal/backups/backup"
 	"waypost/internal/backups/journal"
-	"waypost/internal/backups/recovery"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -150,7 +150,9 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 		}
 	}
 	newcomer := in.Tenant(100)
-	in.must(in.Links.Create(newcomer, links.CreateInput{URL: "https://shop.example/", Alias: "Poster", IdempotencyKey: "k"}))
+	in.must(in.Links.Create(newcomer, links.CreateInput{
+		URL: "https://shop.example/", Alias: "Poster", IdempotencyKey: "k",
+	}))
 	require.NoError(t, in.Keys.Revoke(owner, keyID))
 	require.NoError(t, in.Members.Remove(owner, members[1].ID))
 	require.NoError(t, in.Accounts.ChangePassword(owner, apptest.Password, "a password chosen since"))
@@ -164,7 +166,8 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 	require.Empty(t, report.Doubts)
 	require.Empty(t, report.Journal.Conflicts)
 	// The original's count of a deleted workspace's links is never used again.
-	in.must(in.Store.Unscoped.Exec(t.Context(), `UPDATE wallets SET live_links = 0 WHERE tenant_id = $1`, leaver.TenantID))
+	in.must(in.Store.Unscoped.Exec(t.Context(), `
+		UPDATE wallets SET live_links = 0 WHERE tenant_id = $1`, leaver.TenantID))
 	require.Equal(t, in.whatMatters(), restored.whatMatters())
 	require.NoError(t, restored.Wallets.Prove(t.Context()))
 	require.False(t, restored.keyWorks(key))

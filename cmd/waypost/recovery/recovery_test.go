@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"waypost/cmd/waypost/recovery"
 	"waypost/internal/backups/backup"
-	"waypost/internal/backups/recovery"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/vault"
 	"waypost/internal/domains"
