@@ -10,9 +10,6 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
-
-	"waypost/internal/app"
-	"waypost/internal/edge/geoip/update"
 )
 
 // chore is work that recurs. A run that fails is not retried, since the next is soon due.
@@ -25,47 +22,13 @@ type chore struct {
 // startDelay gives the redirect nodes that start beside this process time to listen.
 const startDelay = 3 * time.Second
 
-func choresOf(a *app.App) map[string]chore {
-	return map[string]chore{
-		"flush_clicks":  {time.Minute, 2 * time.Minute, a.Clicks.Flush},
-		"merge_rollups": {15 * time.Minute, 14 * time.Minute, a.Clicks.Merge},
-		"age_clicks":    {time.Hour, 50 * time.Minute, a.Clicks.Age},
-		"enforce_caps":  {time.Minute, time.Minute, a.Links.EnforceAllCaps},
-		"probe_bounds":  {time.Minute, 30*time.Second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
-		"purge": {10 * time.Minute, 5 * time.Minute, func(ctx context.Context) error {
-			return errors.Join(a.Probes.Purge(ctx), a.Links.ForgetOldKeys(ctx), a.Payments.Purge(ctx),
-				a.Reconciler.Purge(ctx),
-				a.Sessions.Purge(ctx), a.Accounts.Purge(ctx), a.Members.Purge(ctx), a.Audit.Purge(ctx),
-				a.Abuse.Purge(ctx), a.Challenges.Purge(ctx),
-				a.Nodes.Purge(ctx))
-		}},
-		"announce_expiries":   {10 * time.Second, 5 * time.Minute, a.Links.AnnounceExpiries},
-		"revive_imports":      {10 * time.Second, 10 * time.Second, a.Imports.Revive},
-		"revive_waves":        {10 * time.Second, 10 * time.Second, a.Abuse.ReviveWaves},
-		"purge_imports":       {10 * time.Minute, 9 * time.Minute, a.Imports.Purge},
-		"sync_lists":          {time.Minute, 30 * time.Minute, a.Screener.SyncLists},
-		"sweep_lists":         {time.Minute, time.Minute, queueSweep(a)},
-		"rescreen_urgent":     {time.Minute, checkTimeout, a.Rescreening.CheckUrgent},
-		"rescreen":            {time.Minute, checkTimeout, a.Rescreening.CheckRoutine},
-		"renew_advisories":    {time.Minute, 2 * time.Minute, a.Abuse.RenewAdvisories},
-		"tell_of_broken":      {24 * time.Hour, 15 * time.Minute, a.Rescreening.TellOfBroken},
-		"recheck_domains":     {time.Hour, 50 * time.Minute, a.Domains.Recheck},
-		"reconcile_clicks":    {24 * time.Hour, time.Hour, a.Reconciler.Run},
-		"forget_cdn_lines":    {time.Hour, 50 * time.Minute, a.CDNClicks.Purge},
-		"back_up":             {time.Minute, 12 * time.Hour, a.Backups.TakeIfDue},
-		"prune_backups":       {6 * time.Hour, time.Hour, a.Backups.Prune},
-		"verify_ledger":       {24 * time.Hour, time.Hour, a.Wallets.Prove},
-		"reseal":              {24 * time.Hour, 15 * time.Minute, a.Accounts.Reseal},
-		"purge_webhooks":      {10 * time.Minute, 9 * time.Minute, a.Webhooks.Purge},
-		"reseal_webhooks":     {time.Hour, 15 * time.Minute, a.Webhooks.Reseal},
-		"reseal_certificates": {time.Hour, 15 * time.Minute, a.Certificates.Reseal},
-		"refresh_geoip": {12 * time.Hour, 15 * time.Minute, func(ctx context.Context) error {
-			if a.Settings.GeoIP.Path == "" {
-				return nil
-			}
-			_, err := update.Refresh(ctx, a.Settings.GeoIP.Config())
-			return err
-		}},
+// all makes one chore of steps that do not depend on each other, so each runs even if another has failed.
+func all(steps ...func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		for _, step := range steps {
+			err = errors.Join(err, step(ctx))
+		}
+		return err
 	}
 }
 

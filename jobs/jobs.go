@@ -1,10 +1,10 @@
-// Package jobs owns the River queues, workers and schedules. A worker only calls a service.
+// Package jobs lists all background work, in list.go, and runs it. An entry only calls a service.
 package jobs
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,77 +13,35 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"waypost/internal/app"
-	"waypost/internal/domains"
-	"waypost/internal/domains/certificates"
-	"waypost/internal/identity/tenants"
-	"waypost/internal/links"
-	"waypost/internal/links/imports"
-	"waypost/internal/moderation/abuse"
-	"waypost/internal/platform/mail"
-	"waypost/internal/platform/publisher"
-	"waypost/internal/safety/screening"
+	"waypost/internal/backups/journal"
 )
 
 const (
-	// A killed worker's jobs run again this long after their own timeout.
-	defaultTimeout = 30 * time.Second
-	stopGrace      = 5 * time.Second
+	// River looks for a killed worker's jobs every 30 seconds, and takes those past this and their own timeout.
+	rescueAfter = 20 * time.Second
+	stopGrace   = 5 * time.Second
 )
 
 // Runner is the running workers.
 type Runner struct{ client *river.Client[pgx.Tx] }
 
-// Start begins working the queues. Schedules run on whichever process leads.
+// Start begins working the queues. Chores are scheduled by whichever process leads.
 func Start(ctx context.Context, a *app.App, around ...rivertype.Middleware) (*Runner, error) {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &publishWorker{publisher: a.Publisher})
-	river.AddWorker(workers, watcher(time.Minute, func(ctx context.Context, job mail.Job) (time.Duration, error) {
-		return a.Mail.Work(ctx, a.Store, job)
-	}))
-	river.AddWorker(workers, worker(time.Hour, func(ctx context.Context, job tenants.Erasure) error {
-		return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID),
-			a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID))
-	}))
-	river.AddWorker(workers, worker(time.Minute, a.Wallets.WarnOfLowBalance))
-	river.AddWorker(workers, watcher(time.Minute, a.Payments.Settle))
-	river.AddWorker(workers, watcher(time.Minute, a.Domains.Watch))
-	river.AddWorker(workers, certificateWorker(a))
-	river.AddWorker(workers, sweepWorker(a))
-	river.AddWorker(workers, worker(time.Hour, a.Screener.Hasten))
-	river.AddWorker(workers, watcher(time.Minute, a.Abuse.WorkWave))
-	river.AddWorker(workers, worker(checkTimeout, func(ctx context.Context, _ screening.UrgentJob) error {
-		return a.Rescreening.CheckUrgent(ctx)
-	}))
-	river.AddWorker(workers, worker(time.Minute, a.Links.FetchTitle))
-	river.AddWorker(workers, watcher(24*time.Hour, a.Imports.Work))
-	chores := choresOf(a)
-	river.AddWorker(workers, &choreWorker{chores: chores})
-
+	workers, recurring := river.NewWorkers(), chores(a)
+	river.AddWorker(workers, &choreWorker{chores: recurring})
+	for _, entry := range queuedJobs(a) {
+		if err := entry.worker.register(workers, entry); err != nil {
+			return nil, err
+		}
+	}
 	client, err := river.NewClient(riverpgxv5.New(a.Store.Unscoped), &river.Config{
-		Queues: map[string]river.QueueConfig{
-			// Polled as well as woken, since River skips the wake-up for all but the first of a burst.
-			publisher.StopQueue: {
-				MaxWorkers: 8, FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 100 * time.Millisecond,
-			},
-			publisher.RoutineQueue: {
-				MaxWorkers: 200, FetchCooldown: 100 * time.Millisecond, FetchPollInterval: 200 * time.Millisecond,
-			},
-			mail.Queue:            {MaxWorkers: 4, FetchPollInterval: 500 * time.Millisecond},
-			certificates.Queue:    certificateQueue,
-			screening.SweepQueue:  {MaxWorkers: 1, FetchPollInterval: 500 * time.Millisecond},
-			screening.UrgentQueue: {MaxWorkers: 2, FetchPollInterval: 500 * time.Millisecond},
-			abuse.WaveQueue:       {MaxWorkers: 2, FetchPollInterval: 200 * time.Millisecond},
-			links.TitleQueue:      {MaxWorkers: 8, FetchPollInterval: 500 * time.Millisecond},
-			imports.Queue:         {MaxWorkers: 4, FetchPollInterval: 200 * time.Millisecond},
-			domains.Queue:         {MaxWorkers: 8},
-			river.QueueDefault:    {MaxWorkers: 16},
-		},
+		Queues:                      queues,
 		Workers:                     workers,
 		PollOnly:                    bool(a.Settings.PgBouncer), // LISTEN needs a server connection of its own
 		Middleware:                  around,
-		PeriodicJobs:                schedules(chores),
-		JobTimeout:                  defaultTimeout,
-		RescueStuckJobsAfter:        defaultTimeout,
+		PeriodicJobs:                schedules(recurring),
+		JobTimeout:                  rescueAfter,
+		RescueStuckJobsAfter:        rescueAfter,
 		CompletedJobRetentionPeriod: 10 * time.Minute,
 		Logger:                      slog.New(warningsOnly{a.Log.Handler()}),
 	})
@@ -99,6 +57,22 @@ func (r *Runner) Stop(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stopGrace)
 	defer cancel()
 	return r.client.StopAndCancel(ctx)
+}
+
+// loop runs until its context ends.
+type loop func(context.Context)
+
+// StartLoops runs the loops until stop is called. journalEnded hears why the journal's writer has ended.
+func StartLoops(ctx context.Context, a *app.App, writer *journal.Writer, journalEnded func(error)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	for _, run := range loops(a, func(ctx context.Context) { journalEnded(writer.Run(ctx)) }) {
+		running.Go(func() { run(ctx) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }
 
 // warningsOnly keeps River's routine statistics out of the log.

@@ -1,43 +1,79 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
 )
 
-// callWorker works a job by calling one function with its arguments.
-type callWorker[Args river.JobArgs] struct {
+// job is one kind of queued work.
+type job struct {
+	kind, queue string
+	timeout     time.Duration
+	worker      interface {
+		register(*river.Workers, job) error
+	}
+}
+
+// worker works a job by calling one function with its arguments.
+type worker[Args river.JobArgs] struct {
 	river.WorkerDefaults[Args]
-	timeout time.Duration
-	call    func(context.Context, Args) error
+	timeout, retryGap time.Duration
+	call              func(context.Context, Args) (again time.Duration, err error)
 }
 
-func worker[Args river.JobArgs](timeout time.Duration, call func(context.Context, Args) error) river.Worker[Args] {
-	return &callWorker[Args]{timeout: timeout, call: call}
+// snoozing calls a function that says how soon it wants to be called again, if at all. That uses up no attempt.
+func snoozing[Args river.JobArgs](call func(context.Context, Args) (time.Duration, error)) *worker[Args] {
+	return &worker[Args]{call: call}
 }
 
-// watcher is worker for a function that says how soon it wants to be called again, if at all.
-func watcher[Args river.JobArgs](
-	timeout time.Duration, call func(context.Context, Args) (time.Duration, error),
-) river.Worker[Args] {
-	return worker(timeout, func(ctx context.Context, args Args) error {
-		again, err := call(ctx, args)
-		if again > 0 {
-			return river.JobSnooze(again)
-		}
-		return err
-	})
+func once[Args river.JobArgs](call func(context.Context, Args) error) *worker[Args] {
+	return snoozing(func(ctx context.Context, args Args) (time.Duration, error) { return 0, call(ctx, args) })
 }
 
-func (w *callWorker[Args]) Timeout(*river.Job[Args]) time.Duration { return w.timeout }
+func noArgs[Args river.JobArgs](call func(context.Context) error) *worker[Args] {
+	return once(func(ctx context.Context, _ Args) error { return call(ctx) })
+}
 
-func (w *callWorker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
-	err := w.call(ctx, job.Args)
-	if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed && ctx.Err() == nil {
+// retryEvery replaces River's growing gaps between attempts.
+func (w *worker[Args]) retryEvery(gap time.Duration) *worker[Args] {
+	w.retryGap = gap
+	return w
+}
+
+// register keeps the list true: it is the arguments' type that tells River the kind and the queue.
+func (w *worker[Args]) register(workers *river.Workers, listed job) error {
+	var args Args
+	var options river.InsertOpts
+	if with, ok := any(args).(river.JobArgsWithInsertOpts); ok {
+		options = with.InsertOpts()
+	}
+	if queue := cmp.Or(options.Queue, river.QueueDefault); args.Kind() != listed.kind || queue != listed.queue {
+		return fmt.Errorf("%s in %s is listed as %s in %s", args.Kind(), queue, listed.kind, listed.queue)
+	}
+	w.timeout = listed.timeout
+	return river.AddWorkerSafely[Args](workers, w)
+}
+
+func (w *worker[Args]) Timeout(*river.Job[Args]) time.Duration { return w.timeout }
+
+func (w *worker[Args]) NextRetry(*river.Job[Args]) time.Time {
+	if w.retryGap == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(w.retryGap)
+}
+
+func (w *worker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
+	again, err := w.call(ctx, job.Args)
+	if again > 0 {
+		return river.JobSnooze(again)
+	}
+	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "a job failed", "job", job.Kind, "attempt", job.Attempt, "of", job.MaxAttempts,
 			"error", err)
 	}

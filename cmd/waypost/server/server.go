@@ -1,4 +1,4 @@
-// Package server owns `waypost serve`: the API, the workers and the keeper of the projection, in one process.
+// Package server owns `waypost serve`: the API and the background work, in one process.
 package server
 
 import (
@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"runtime"
-	"sync"
 	"time"
 
 	"waypost/cmd/waypost/recovery"
@@ -95,16 +94,8 @@ func run(
 	}
 	defer stopZone()
 
-	keeping, stopKeeping := context.WithCancel(afterSignal)
-	var keeper sync.WaitGroup
-	keeper.Go(func() { interrupt(writer.Run(keeping)) })
-	keeper.Go(func() { a.Publisher.Keep(keeping) })
-	keeper.Go(func() { a.Certificates.Keep(keeping) })
-	keeper.Go(func() { a.Webhooks.Keep(keeping) })
-	keeper.Go(func() { a.Screener.FollowFile(keeping) })
-	defer keeper.Wait()
-	defer stopKeeping()
-
+	stopLoops := jobs.StartLoops(ctx, a, writer, interrupt)
+	defer stopLoops()
 	workers, err := jobs.Start(ctx, a, telemetry.Jobs(jobs.KindOf, tracing, a.Metrics))
 	if err != nil {
 		return fmt.Errorf("start the workers: %w", err)

@@ -15,6 +15,9 @@ import (
 )
 
 // LowBalance is the job that the database queues when a balance falls below its threshold.
+//
+// A trigger queues it, since River's API would need the balance read back while the wallet's row is locked. With
+// eight writers, that round trip cut one wallet's charges from 4,100 a second to 1,700.
 type LowBalance struct {
 	TenantID uuid.UUID `json:"tenantId"`
 }

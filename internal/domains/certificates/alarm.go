@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
+	"waypost/ent/user"
 	"waypost/internal/core/access"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
@@ -36,19 +35,21 @@ type overdue struct {
 	Alarmed   *int
 }
 
-// Alarm counts the overdue certificates, and mails about each that has crossed another threshold.
-func (s *Service) Alarm(ctx context.Context) error {
-	ctx = access.AcrossTenants(ctx)
-	now := s.now()
-	rows, _ := s.store.Query(ctx, `
+func (s *Service) findOverdue(ctx context.Context, now time.Time) ([]overdue, error) {
+	return store.Rows[overdue](access.AcrossTenants(ctx), s.store, `
 		SELECT c.id, c.hostname, d.tenant_id, d.id, c.uploaded, c.expires_at, c.problem, c.alarmed_days
 		FROM certificates c JOIN hosts h USING (hostname) LEFT JOIN domains d ON d.id = h.domain_id
 		WHERE c.overdue_at <= $1 AND c.expires_at <= $2 ORDER BY c.expires_at, c.id`, now, now.Add(firstAlarmDays*day))
-	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[overdue])
+}
+
+// Alarm mails about each overdue certificate that has crossed another threshold.
+func (s *Service) Alarm(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
+	now := s.now()
+	all, err := s.findOverdue(ctx, now)
 	if err != nil {
 		return err
 	}
-	s.count(all, now)
 	return s.store.InTx(ctx, func(tx *store.Tx) error {
 		var lines []string
 		for _, certificate := range all {
@@ -65,20 +66,6 @@ func (s *Service) Alarm(ctx context.Context) error {
 		}
 		return s.tellOperators(ctx, tx, lines)
 	})
-}
-
-func (s *Service) count(all []overdue, now time.Time) {
-	for _, days := range alarmDays {
-		for source, uploaded := range map[string]bool{"managed": false, "uploaded": true} {
-			var count float64
-			for _, certificate := range all {
-				if certificate.Uploaded == uploaded && certificate.threshold(now) <= days {
-					count++
-				}
-			}
-			s.metrics.overdue.WithLabelValues(strconv.Itoa(days), source).Set(count)
-		}
-	}
 }
 
 // raise reports whether this process is the one to raise the certificate's next alarm.
@@ -123,10 +110,8 @@ func (s *Service) tellOperators(ctx context.Context, tx *store.Tx, lines []strin
 	if len(lines) > 1 {
 		message.Subject = fmt.Sprintf("%d certificates are overdue for renewal", len(lines))
 	}
-	var addresses string
-	err := tx.QueryRow(ctx, `
-		SELECT coalesce(string_agg(email, ' '), '') FROM users WHERE platform_role = 'operator'`).Scan(&addresses)
-	for _, message.To = range strings.Fields(addresses) {
+	addresses, err := tx.Ent.User.Query().Where(user.PlatformRole(access.Operator)).Select(user.FieldEmail).Strings(ctx)
+	for _, message.To = range addresses {
 		err = errors.Join(err, s.mail.Enqueue(ctx, tx, message))
 	}
 	return err

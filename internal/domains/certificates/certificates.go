@@ -44,7 +44,7 @@ type Service struct {
 
 // New returns the service.
 func New(o Options) *Service {
-	return &Service{
+	s := &Service{
 		Settings: o.Settings, store: o.Store, publisher: o.Publisher, mail: o.Mail, now: o.Now, log: o.Log,
 		metrics: newMetrics(o.Metrics),
 		transport: &http.Transport{
@@ -52,6 +52,8 @@ func New(o Options) *Service {
 			IdleConnTimeout: time.Minute,
 		},
 	}
+	o.Metrics.MustRegister(s)
+	return s
 }
 
 // Want says that DNS would let the authority validate the hostname: through the delegated zone if

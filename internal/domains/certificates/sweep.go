@@ -2,38 +2,15 @@ package certificates
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"waypost/internal/core/access"
 )
 
-const (
-	sweepInterval  = 2 * time.Second
-	reviewInterval = time.Minute
-	sweepSize      = 50
-)
-
-// Keep queues the work that falls due and raises the alarms, until ctx ends. Every process runs
-// it, so that an order which a crash cut short waits for no election or rescue.
-func (s *Service) Keep(ctx context.Context) {
-	var reviewed time.Time
-	for {
-		var err error
-		if time.Since(reviewed) >= reviewInterval {
-			reviewed, err = time.Now(), errors.Join(s.WantShared(ctx), s.Alarm(ctx))
-		}
-		if err = errors.Join(err, s.Sweep(ctx)); err != nil && ctx.Err() == nil {
-			s.log.WarnContext(ctx, "certificates could not be looked after", "error", err)
-		}
-		if sleep(ctx, sweepInterval) != nil {
-			return
-		}
-	}
-}
+const sweepSize = 250
 
 // WantShared wants a certificate for each shared domain that is neither an address nor a local name.
 func (s *Service) WantShared(ctx context.Context) error {
@@ -54,13 +31,17 @@ func (s *Service) Sweep(ctx context.Context) error {
 	if !s.Settings.Managed() {
 		return nil
 	}
+	waiting, err := s.store.Jobs.JobList(ctx,
+		river.NewJobListParams().Queues(Queue).States(rivertype.JobStateAvailable).First(1))
+	if err != nil || len(waiting.Jobs) > 0 {
+		return err
+	}
 	rows, _ := s.store.Query(ctx, `
 		WITH due AS MATERIALIZED (
 			SELECT hostname FROM certificates WHERE `+isDue+`
-			AND NOT EXISTS (SELECT FROM river_job WHERE state = 'available' AND queue = $3)
-			ORDER BY expires_at NULLS FIRST LIMIT $4)
+			ORDER BY expires_at NULLS FIRST LIMIT $3)
 		SELECT hostname FROM due WHERE pg_try_advisory_xact_lock(`+workLock+`)`, s.now(), s.Settings.Directory,
-		Queue, sweepSize)
+		sweepSize)
 	jobs, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (river.InsertManyParams, error) {
 		var job Job
 		err := row.Scan(&job.Hostname)

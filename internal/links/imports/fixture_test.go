@@ -13,6 +13,7 @@ import (
 
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
+	"waypost/internal/core/access"
 	"waypost/internal/links"
 	"waypost/internal/links/imports"
 	"waypost/internal/testkit/apptest"
@@ -63,7 +64,7 @@ func (f fixture) run(owner context.Context, ready imports.Import, update bool) i
 
 func (f fixture) reasons(of imports.Import) map[int]string {
 	f.t.Helper()
-	failures, err := f.Imports.Failures(f.t.Context(), of)
+	failures, err := f.Imports.Failures(access.InTenant(f.t.Context(), of.TenantID), of)
 	require.NoError(f.t, err)
 	byLine := map[int]string{}
 	for _, failure := range failures {
@@ -83,7 +84,7 @@ func (f fixture) link(owner context.Context, shortURL string) links.Link {
 
 func (f fixture) total(l links.Link) clicks.Counts {
 	f.t.Helper()
-	totals, err := f.Clicks.Totals(f.t.Context(), []uuid.UUID{l.ID})
+	totals, err := f.Clicks.Totals(access.InTenant(f.t.Context(), l.TenantID), []uuid.UUID{l.ID})
 	require.NoError(f.t, err)
 	return totals[l.ID]
 }

@@ -65,13 +65,11 @@ func (w *work) run(ctx context.Context) (more bool, err error) {
 
 // refuseIfLapsed stands in for the check that each request of the starter's would get.
 func (w *work) refuseIfLapsed(ctx context.Context) error {
-	var open bool
-	err := w.Store.QueryRow(ctx, `SELECT suspended_at IS NULL AND deleted_at IS NULL FROM tenants WHERE id = $1`,
-		w.TenantID).Scan(&open)
+	workspace, err := w.Store.Ent.Tenant.Get(ctx, w.TenantID)
 	if err != nil {
 		return err
 	}
-	if !open {
+	if workspace.SuspendedAt != nil || workspace.DeletedAt != nil {
 		return fault.New(fault.Forbidden, "This workspace is suspended.")
 	}
 	if _, err = authority.Confirm(ctx, w.Store, w.Now(), access.LinksWrite); errors.Is(err, authority.ErrLapsed) {

@@ -190,6 +190,27 @@ func TestADeadWorkerIsReplacedAndACancelledImportStops(t *testing.T) {
 	require.EqualValues(t, 100-5*price, f.Balance(owner))
 }
 
+func TestATenantsImportsTakeTurns(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	owner, other := f.Tenant(100), f.Tenant(100)
+	first, second := f.preview(owner, numbered("first", 2)), f.preview(owner, numbered("second", 2))
+	for _, ready := range []imports.Import{first, second} {
+		_, err := f.Imports.Start(owner, ready.ID, nil)
+		require.NoError(t, err)
+	}
+	f.Count(`UPDATE imports SET worker = gen_random_uuid() WHERE id = $1 RETURNING 1`, first.ID)
+	again, err := f.Imports.Work(t.Context(), imports.Job{ID: second.ID})
+	require.NoError(t, err)
+	require.Positive(t, again, "its job snoozes, and frees the worker")
+	require.Zero(t, f.Count(`SELECT count(*) FROM links`))
+	require.Equal(t, imports.Done, f.run(other, f.preview(other, numbered("other", 2)), false).State)
+
+	_, err = f.Imports.Cancel(owner, first.ID)
+	require.NoError(t, err)
+	require.Equal(t, imports.Done, f.work(owner, second.ID).State)
+}
+
 // Whatever two tenants import at once, each code has one owner, and each pays for just what it got.
 func TestRacingImports(t *testing.T) {
 	t.Parallel()

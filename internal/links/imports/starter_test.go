@@ -45,7 +45,7 @@ func TestAnImportPausesWhenItsStarterMayNoLongerMakeLinks(t *testing.T) {
 		case "key-revoked":
 			err = f.Keys.Revoke(owner, key.ID)
 		case "key-held":
-			f.Count(`INSERT INTO held_credentials (id, kind) VALUES ($1, 'key') RETURNING 1`, key.ID)
+			f.Count(`INSERT INTO held_credentials VALUES ($1, 'key', $2) RETURNING 1`, key.ID, owner.TenantID)
 		default:
 			err = f.Members.Remove(owner, member)
 		}

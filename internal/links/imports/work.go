@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -21,11 +22,13 @@ const Queue = "imports"
 
 const (
 	heartbeat = 2 * time.Second
-	// A worker that has been silent for a lease is taken for dead.
+	// A worker that has been silent for a lease is taken for dead. River's rescuer waits out a job's whole timeout,
+	// which must cover reading a file in one pass: 10 seconds for 50,000 rows, so minutes for a million.
 	lease = 15 * time.Second
 	// shift is how long a run goes on before it lets other imports have a turn.
-	shift      = 20 * time.Second
-	superseded = "import_superseded"
+	shift        = 20 * time.Second
+	turnInterval = time.Second
+	superseded   = "import_superseded"
 )
 
 // Job reads or runs an import, as its state says. Any number may be queued: one at a time holds it.
@@ -61,8 +64,11 @@ func (s *Service) Work(ctx context.Context, job Job) (again time.Duration, err e
 			SELECT FROM imports
 			WHERE tenant_id = i.tenant_id AND state = i.state AND worker IS NOT NULL AND touched_at > $4
 		) AND (worker IS NULL OR touched_at <= $4) RETURNING `+columns, job.ID, w.token, s.Now(), s.Now().Add(-lease))
-	if err != nil || len(held) == 0 {
+	if err != nil {
 		return 0, err
+	}
+	if len(held) == 0 {
+		return s.awaitTurn(ctx, job.ID)
 	}
 	w.Import = held[0]
 	working, stop := context.WithCancel(ctx)
@@ -73,15 +79,22 @@ func (s *Service) Work(ctx context.Context, job Job) (again time.Duration, err e
 	stop()
 	beating.Wait()
 	if taken {
-		return 0, s.wakeNext(ctx, w.TenantID)
+		return 0, nil
 	}
 	if err := w.release(context.WithoutCancel(ctx), err); err != nil || !more {
-		if err != nil {
-			return 0, err
-		}
-		return 0, s.wakeNext(ctx, w.TenantID)
+		return 0, err
 	}
 	return time.Millisecond, nil
+}
+
+// awaitTurn snoozes a job whose import waits for another of its tenant's, and ends one that has nothing to do.
+func (s *Service) awaitTurn(ctx context.Context, id uuid.UUID) (again time.Duration, err error) {
+	waiting, err := store.Column[int](ctx, s.Store, `
+		SELECT 1 FROM imports WHERE id = $1 AND state IN ('READING', 'RUNNING') AND worker IS NULL`, id)
+	if err != nil || len(waiting) == 0 {
+		return 0, err
+	}
+	return turnInterval, nil
 }
 
 func (w *work) do(ctx context.Context) (more bool, err error) {
@@ -151,24 +164,22 @@ func (w *work) set(ctx context.Context, tx *store.Tx, assignments string, args .
 // Revive queues a job for each import that nobody is working on, such as after a crash.
 func (s *Service) Revive(ctx context.Context) error {
 	ctx = access.AcrossTenants(ctx)
-	return s.wake(ctx, `touched_at <= $1`, s.Now().Add(-lease))
-}
-
-func (s *Service) wakeNext(ctx context.Context, tenant uuid.UUID) error {
-	return s.wake(ctx, `tenant_id = $1 AND worker IS NULL`, tenant)
-}
-
-func (s *Service) wake(ctx context.Context, condition string, arg any) error {
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		idle, err := store.Column[uuid.UUID](ctx, tx, `
-			SELECT id FROM imports i WHERE state IN ('READING', 'RUNNING') AND `+condition+` AND NOT EXISTS (
-				SELECT FROM river_job WHERE kind = 'import' AND state = 'available' AND args->>'id' = i.id::text
-			) ORDER BY created_at`, arg)
-		for _, id := range idle {
-			if err == nil {
-				err = tx.Enqueue(ctx, Job{ID: id})
-			}
-		}
+	idle, err := store.Column[uuid.UUID](ctx, s.Store, `
+		SELECT id FROM imports WHERE state IN ('READING', 'RUNNING') AND touched_at <= $1 ORDER BY created_at`,
+		s.Now().Add(-lease))
+	if err != nil {
 		return err
-	})
+	}
+	for _, id := range idle {
+		// River's unique jobs would not do: they count a killed worker's job, which stays "running".
+		queued, err := s.Store.Jobs.JobList(ctx, river.NewJobListParams().Queues(Queue).
+			States(rivertype.JobStateAvailable).Where(`args->>'id' = @id`, river.NamedArgs{"id": id.String()}).First(1))
+		if err == nil && len(queued.Jobs) == 0 {
+			_, err = s.Store.Jobs.Insert(ctx, Job{ID: id}, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

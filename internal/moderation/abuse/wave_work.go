@@ -17,12 +17,8 @@ import (
 // WaveQueue is the waves' own, so that no block waits behind other work.
 const WaveQueue = "waves"
 
-const (
-	// waveShift is how long a job goes on before it lets other waves have a turn.
-	waveShift = 5 * time.Second
-	// A wave that has not moved for waveStall has lost its job.
-	waveStall = 10 * time.Second
-)
+// waveShift is how long a job goes on before it lets other waves have a turn.
+const waveShift = 5 * time.Second
 
 // WaveJob blocks or reinstates the links that a wave has left. Any number may run: they take turns.
 type WaveJob struct {
@@ -32,9 +28,9 @@ type WaveJob struct {
 // Kind implements river.JobArgs.
 func (WaveJob) Kind() string { return "wave" }
 
-// InsertOpts implements river.JobArgsWithInsertOpts. ReviveWaves goes on where the attempts end.
+// InsertOpts implements river.JobArgsWithInsertOpts. The attempts last for hours, and then an operator can retry.
 func (WaveJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: WaveQueue, MaxAttempts: 3}
+	return river.InsertOpts{Queue: WaveQueue, MaxAttempts: 2000}
 }
 
 // WorkWave returns how soon it wants to be called again, if at all.
@@ -46,21 +42,6 @@ func (s *Service) WorkWave(ctx context.Context, job WaveJob) (again time.Duratio
 		}
 	}
 	return time.Millisecond, nil
-}
-
-// ReviveWaves queues a job for each unfinished wave that nobody is working on, such as after a crash.
-func (s *Service) ReviveWaves(ctx context.Context) error {
-	ctx = access.AcrossTenants(ctx)
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		stalled, err := store.Column[uuid.UUID](ctx, tx, `
-			UPDATE waves SET worked_at = $1 WHERE id IN (
-				SELECT id FROM waves WHERE remaining > 0 AND worked_at <= $2 FOR NO KEY UPDATE SKIP LOCKED
-			) RETURNING id`, s.Now(), s.Now().Add(-waveStall))
-		for i := 0; i < len(stalled) && err == nil; i++ {
-			err = tx.Enqueue(ctx, WaveJob{ID: stalled[i]})
-		}
-		return err
-	})
 }
 
 // advance deals with one chunk. Its rulings and the wave's progress commit together.
@@ -87,7 +68,7 @@ func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err err
 			return none, err
 		}
 		err = tx.QueryRow(ctx, `
-			UPDATE waves SET remaining = remaining - $2, worked_at = $3::timestamptz,
+			UPDATE waves SET remaining = remaining - $2,
 				undone_at = CASE WHEN remaining = $2 AND undo_asked_at IS NOT NULL THEN $3::timestamptz END
 			WHERE id = $1 RETURNING remaining > 0`, id, len(some), s.Now()).Scan(&more)
 		if err != nil {
@@ -97,8 +78,8 @@ func (s *Service) advance(ctx context.Context, id uuid.UUID) (more bool, err err
 			return none, err
 		}
 		// The evidence names whoever asked, not the job.
-		asked := access.AcrossTenants(access.As(ctx,
-			access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID}))
+		asker := access.Principal{TenantID: access.PlatformTenant, UserID: reviewer.UUID}
+		asked := access.AcrossTenants(access.As(ctx, asker))
 		if undoing {
 			r.Block, r.note = links.Block{}, "The wave was undone."
 			return s.reinstateInWave(asked, tx, some, r)

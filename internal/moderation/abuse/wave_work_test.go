@@ -82,7 +82,9 @@ func (c campaign) finish(wave abuse.Wave) {
 	c.t.Helper()
 	workers, err := jobs.Start(c.t.Context(), c.App)
 	require.NoError(c.t, err)
-	c.Abuse.AwaitWave(c.Platform, wave)
+	require.Eventually(c.t, func() bool {
+		return c.Abuse.AwaitWave(c.Platform, wave).Remaining == 0
+	}, time.Minute, 20*time.Millisecond)
 	require.NoError(c.t, workers.Stop(c.t.Context()))
 }
 
@@ -130,12 +132,10 @@ func TestAnUnfinishedWave(t *testing.T) {
 	require.Empty(t, codeOf(c.Abuse.Block(analyst, waiting, projection.Spam, "")))
 	require.Empty(t, codeOf(c.Abuse.Reinstate(analyst, waiting, "")))
 
-	c.Count(`WITH lost AS (DELETE FROM river_job) SELECT 1`)
-	c.Advance(time.Minute)
-	for range 2 {
-		require.NoError(t, c.Abuse.ReviveWaves(t.Context()))
-		require.EqualValues(t, 1, c.Count(`SELECT count(*) FROM river_job WHERE kind = 'wave'`))
-	}
+	// This is what a killed worker leaves.
+	c.Count(`WITH others AS (DELETE FROM river_job WHERE kind <> 'wave')
+		UPDATE river_job SET state = 'running', attempt = 1, attempted_at = now() - interval '21 seconds'
+		WHERE kind = 'wave' RETURNING 1`)
 	c.finish(wave)
 	c.requireWave(wave.ID, abuse.WaveBlocked, 0, campaignSize-1)
 }

@@ -156,8 +156,8 @@ func (s *Service) BlockWave(
 	return s.beginWave(ctx, id, func(tx *store.Tx) error {
 		return tx.Write(ctx, `
 			WITH wave AS (
-				INSERT INTO waves (id, description, reason, note, reviewer_id, created_at, worked_at, total, remaining)
-				VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $7)
+				INSERT INTO waves (id, description, reason, note, reviewer_id, created_at, total, remaining)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $7)
 			)
 			INSERT INTO wave_links SELECT $1, unnest($8::uuid[])`,
 			id, description, projection.ReasonNames[reason], note, access.Actor(ctx), s.Now(), len(ids), ids)
@@ -187,7 +187,7 @@ func (s *Service) UndoWave(ctx context.Context, id uuid.UUID) (Wave, error) {
 				INSERT INTO wave_links SELECT wave_id, link_id FROM evidence WHERE wave_id = $1 AND action = 'block'
 				RETURNING 1
 			)
-			UPDATE waves SET undo_asked_at = $2::timestamptz, undo_asked_by = $3, worked_at = $2::timestamptz,
+			UPDATE waves SET undo_asked_at = $2::timestamptz, undo_asked_by = $3,
 				total = n, remaining = n, undone_at = CASE n WHEN 0 THEN $2::timestamptz END
 			FROM (SELECT count(*) AS n FROM queued) counted WHERE id = $1`, id, s.Now(), access.Actor(ctx))
 	})

@@ -46,6 +46,7 @@ func newPage(t *testing.T) *page {
 func after(t *testing.T, f *apptest.Fixture, wait time.Duration) {
 	t.Helper()
 	f.Advance(wait)
+	require.NoError(t, f.Rescreening.HastenBusy(t.Context()))
 	require.NoError(t, errors.Join(f.Rescreening.CheckUrgent(t.Context()), f.Rescreening.CheckRoutine(t.Context())))
 }
 
@@ -140,7 +141,7 @@ func TestADestinationThatStaysBrokenIsFlaggedOnce(t *testing.T) {
 	flagged := func(wait time.Duration) (bool, int) {
 		after(t, f, wait)
 		require.NoError(t, f.Rescreening.TellOfBroken(t.Context()))
-		broken, err := f.Rescreening.BrokenOf(t.Context(), []uuid.UUID{l.ID})
+		broken, err := f.Rescreening.BrokenOf(owner, []uuid.UUID{l.ID})
 		require.NoError(t, err)
 		return broken[l.ID] != nil, len(f.Mails(owner.Email)) - 1
 	}

@@ -32,6 +32,4 @@ type Service struct {
 	Mail     *mail.Mailer
 	Now      func() time.Time
 	Log      *slog.Logger
-
-	pace pace
 }

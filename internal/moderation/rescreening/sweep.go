@@ -14,6 +14,12 @@ import (
 	"waypost/internal/safety/screening"
 )
 
+// QueueSweep finishes what a sweep that was killed has left.
+func (s *Service) QueueSweep(ctx context.Context) error {
+	_, err := s.Store.Jobs.Insert(ctx, screening.SweepJob{}, nil)
+	return err
+}
+
 // Sweep blocks what the new list entries match.
 func (s *Service) Sweep(ctx context.Context) (err error) {
 	ctx = access.AcrossTenants(ctx)

@@ -35,7 +35,7 @@ func TestAQueueThatCannotBeReadIsReportedAndSilencesNoAlarm(t *testing.T) {
 	_, err = f.Store.Unscoped.Exec(t.Context(), `ALTER TABLE river_job RENAME TO away`)
 	require.NoError(t, err)
 
-	keep(t, f)
+	startSync(t, f)
 	eventually(t, "the alarm", func() bool { return gauge(t, f, "waypost_undelivered_stop_age_seconds") > 0 })
 	eventually(t, "the reports", func() bool { return failures(t, f, "stops") > 0 && failures(t, f, "backlog") > 0 })
 

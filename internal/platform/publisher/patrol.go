@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A patrol checks a page each keeperInterval, and rests between passes.
+	// A patrol checks a page each syncInterval, and rests between passes.
 	patrolPage    = 250
 	patrolRest    = 5 * time.Second
 	patrolTimeout = 10 * time.Second
@@ -19,15 +19,15 @@ const (
 
 // patrol returns a duty that slowly compares a table with Redis, for losses that leave no trace, such as a key
 // deleted by hand.
-func (k *keeper) patrol(bookmark projection.Bookmark, table pager) func(context.Context) error {
+func (s *syncLoop) patrol(bookmark projection.Bookmark, table pager) func(context.Context) error {
 	restUntil := time.Now().Add(patrolRest)
 	return func(ctx context.Context) error {
-		if !k.whole.Load() || time.Now().Before(restUntil) { // A rebuild writes everything anyway.
+		if !s.whole.Load() || time.Now().Before(restUntil) { // A rebuild writes everything anyway.
 			return nil
 		}
 		ctx, cancel := context.WithTimeout(ctx, patrolTimeout)
 		defer cancel()
-		after, err := k.writer.Place(ctx, bookmark)
+		after, err := s.writer.Place(ctx, bookmark)
 		if err != nil {
 			return err
 		}
@@ -41,16 +41,16 @@ func (k *keeper) patrol(bookmark projection.Bookmark, table pager) func(context.
 		} else {
 			next = rows[len(rows)-1].ID
 		}
-		if err := k.mend(ctx, rows); err != nil {
+		if err := s.mend(ctx, rows); err != nil {
 			return err
 		}
-		return k.writer.SetPlace(ctx, bookmark, next)
+		return s.writer.SetPlace(ctx, bookmark, next)
 	}
 }
 
 // mend leaves a record that is ahead of its row: after a restore, that may be all that is left of a stop.
-func (k *keeper) mend(ctx context.Context, rows []projection.Row) error {
-	differences, err := k.compare(ctx, rows)
+func (s *syncLoop) mend(ctx context.Context, rows []projection.Row) error {
+	differences, err := s.compare(ctx, rows)
 	if err != nil {
 		return err
 	}
@@ -63,13 +63,13 @@ func (k *keeper) mend(ctx context.Context, rows []projection.Row) error {
 	if len(behind) == 0 {
 		return nil
 	}
-	err = k.writer.Publish(ctx, projection.Changes, behind...)
+	err = s.writer.Publish(ctx, projection.Changes, behind...)
 	if errors.Is(err, projection.ErrRefused) {
 		return nil // The partition has lost its marker, so a rebuild will bring them.
 	} else if err != nil {
 		return err
 	}
-	k.metrics.mended.Add(float64(len(behind)))
-	k.log.InfoContext(ctx, "wrote records that Redis lacked", "records", len(behind), "first", behind[0].Key)
+	s.metrics.mended.Add(float64(len(behind)))
+	s.log.InfoContext(ctx, "wrote records that Redis lacked", "records", len(behind), "first", behind[0].Key)
 	return nil
 }

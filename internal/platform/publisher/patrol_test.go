@@ -29,7 +29,7 @@ func TestKeysDeletedByHandComeBackAndALaterRecordStays(t *testing.T) {
 	}
 	require.NoError(t, projection.Redis(f.Redis).Del(ctx, lost...).Err())
 
-	keep(t, f)
+	startSync(t, f)
 	eventually(t, "mended", func() bool {
 		return projection.Redis(f.Redis).Exists(ctx, lost...).Val() == int64(len(lost))
 	})

@@ -105,10 +105,18 @@ func (p *Publisher) tryNow(ctx context.Context, change Change) error {
 // ErrRedisDown wraps every failure to reach Redis.
 var ErrRedisDown = errors.New("redis cannot be reached")
 
-// Apply is the job's half of a change. It waits for Redis until ctx ends, which spares Postgres a
-// storm of retries during an outage.
+// Work is the job's half of a change. Through an outage it asks to be called again, so none loses a change.
+func (p *Publisher) Work(ctx context.Context, change Change) (again time.Duration, err error) {
+	err = p.Apply(ctx, change)
+	if errors.Is(err, ErrRedisDown) || errors.Is(err, context.Canceled) || store.Unreachable(err) {
+		return time.Second, nil
+	}
+	return 0, err
+}
+
+// Apply writes a change. It waits for Redis until ctx ends, which spares Postgres a storm of retries in an outage.
 func (p *Publisher) Apply(ctx context.Context, change Change) error {
-	// If Redis has lost the record since, the keeper restores it. A stop is cheap to repeat, and always is.
+	// If Redis has lost the record since, the sync loop restores it. A stop is cheap to repeat, and always is.
 	if version, _ := p.delivered.Peek(change.deliveryKey()); change.Version != 0 &&
 		version >= change.Version && !change.Stop {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
+	"waypost/internal/core/access"
 	"waypost/internal/edge/projection"
 	"waypost/internal/platform/store"
 )
@@ -124,13 +125,14 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 	return projection.ErrRefused
 }
 
-// eachRecentEdit finds, by their jobs, the edits that a promoted replica may never have received.
+// eachRecentEdit finds the edits that a promoted replica may never have received: the last page of them, and the ten
+// minutes before those. It reads no clock, so it also holds after `serve` has been down for long.
 func (p *Publisher) eachRecentEdit(ctx context.Context, use func([]projection.Row) error) error {
-	var edited []uuid.UUID
-	err := p.store.QueryRow(ctx, `
-		SELECT array_agg(DISTINCT (args->>'id')::uuid) FROM river_job
-		WHERE kind = $1 AND queue = $2 AND args->>'subject' = $3 AND (args->>'version')::integer > 1`, Change{}.Kind(),
-		RoutineQueue, Link).Scan(&edited)
+	edited, err := store.Column[uuid.UUID](access.AcrossTenants(ctx), p.store, `
+		SELECT id FROM links WHERE version > 1 AND updated_at >= coalesce((
+			SELECT updated_at - interval '10 minutes' FROM links WHERE version > 1
+			ORDER BY updated_at DESC OFFSET $1 LIMIT 1
+		), '-infinity') ORDER BY updated_at DESC`, pageSize)
 	for page := range slices.Chunk(edited, pageSize) {
 		rows, err := p.source.Links(ctx, page...)
 		if err != nil {

@@ -233,7 +233,7 @@ func TestSlowEndpointsDelayNobodyElse(t *testing.T) {
 		options := f.Webhooks.Options
 		// This client never gives up, so whatever waited for a slow endpoint would wait for ever.
 		options.Metrics, options.Outbound = prometheus.NewRegistry(), &http.Client{}
-		processes.Go(func() { webhooks.New(options).Keep(ctx) })
+		processes.Go(func() { webhooks.New(options).Dispatch(ctx) })
 	}
 	for _, r := range slow {
 		require.Eventually(t, func() bool {

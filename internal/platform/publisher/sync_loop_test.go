@@ -16,12 +16,12 @@ import (
 	"waypost/internal/testkit/apptest"
 )
 
-func keep(t *testing.T, f *apptest.Fixture) {
+func startSync(t *testing.T, f *apptest.Fixture) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	var keeper sync.WaitGroup
-	keeper.Go(func() { f.Publisher.Keep(ctx) })
-	t.Cleanup(func() { cancel(); keeper.Wait() })
+	var loop sync.WaitGroup
+	loop.Go(func() { f.Publisher.Sync(ctx) })
+	t.Cleanup(func() { cancel(); loop.Wait() })
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {
@@ -57,7 +57,7 @@ func TestAnEmptiedRedisProvesNothingUntilRefilled(t *testing.T) {
 	_, err := f.Projected("sale")
 	require.ErrorIs(t, err, projection.ErrUnvouched)
 
-	keep(t, f)
+	startSync(t, f)
 	eventually(t, "refilled", isProjected(f, "sale", projection.Live))
 }
 
@@ -77,6 +77,31 @@ func TestASnapshotIsNotServedUntilItsStopsAreWritten(t *testing.T) {
 	require.True(t, isProjected(f, "sale", projection.Blocked)())
 }
 
+func TestARedisThatLostAnEditIsNotServedUntilItHasIt(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.Tenant(5)
+	l := f.Link(owner, "sale")
+	require.NoError(t, projection.Redis(f.Redis).Save(t.Context()).Err())
+	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("https://shop.example/new")})
+	require.NoError(t, err)
+	f.Count(`WITH finished AS (DELETE FROM river_job) SELECT 1`)
+	f.Advance(time.Hour)
+	f.RedisServer.Kill()
+	f.RedisServer.Start()
+
+	// The pass over all links would mend it too, but only after Redis is served again. Here that pass fails.
+	_, err = f.Store.Unscoped.Exec(t.Context(), `
+		ALTER VIEW projected_links RENAME TO all_links;
+		CREATE VIEW projected_links AS SELECT * FROM all_links
+		WHERE CASE WHEN (SELECT current_query()) LIKE '%WHERE id > %' THEN version / 0 = 0 ELSE true END`)
+	require.NoError(t, err)
+	require.ErrorContains(t, f.Publisher.Complete(t.Context()), "division by zero")
+	record, err := f.Projected("sale")
+	require.NoError(t, err)
+	require.Equal(t, "https://shop.example/new", string(record.Location))
+}
+
 func TestABuildFailsIfRedisIsEmptiedUnderIt(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
@@ -94,7 +119,7 @@ func TestChangesDuringAnOutageSaySoAlarmAndArrive(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(10)
 	old := f.Link(owner, "old")
-	keep(t, f)
+	startSync(t, f)
 	f.RedisServer.Pause()
 
 	created, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Alias: "fresh"})
@@ -136,7 +161,7 @@ func TestAFullRedisTakesStopsAndVouchesForNoMiss(t *testing.T) {
 func TestEvictionIsReported(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
-	keep(t, f)
+	startSync(t, f)
 	eventually(t, "connected", func() bool { return gauge(t, f, "waypost_redis_reachable") == 1 })
 	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory-policy", "allkeys-lru").Err())
 	eventually(t, "the report", func() bool { return gauge(t, f, "waypost_redis_evicts_keys") == 1 })
