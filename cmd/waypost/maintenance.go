@@ -10,9 +10,9 @@ import (
 
 	"waypost/internal/app"
 	"waypost/internal/backups/backup"
+	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/access"
 	"waypost/internal/core/settings"
-	"waypost/internal/edge/geoip/update"
 	"waypost/migrations"
 )
 
@@ -35,14 +35,14 @@ type geoipUpdateCommand struct {
 }
 
 func (c geoipUpdateCommand) Run(ctx context.Context) error {
-	loaded, err := settings.Load[app.GeoIPSettings](settings.Environment())
+	loaded, err := settings.Load[geoupdate.Settings](settings.Environment())
 	if err != nil {
 		return err
 	}
 	if loaded.Path == "" {
 		loaded.Path = filepath.Join(c.Data, "geoip", "geoip.mmdb")
 	}
-	result, err := update.Run(ctx, loaded.Config())
+	result, err := geoupdate.Run(ctx, loaded, time.Now())
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/cdnclicks"
+	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/clicks/reconcile"
 	"waypost/internal/core/admin"
 	"waypost/internal/domains"
@@ -75,6 +76,7 @@ type App struct {
 	Domains      *domains.Service
 	Explainer    *explain.Service
 	Gate         *gate.Gate
+	GeoIP        *geoupdate.Service
 	Exports      *exports.Service
 	Holds        *holds.Service
 	Journal      *journal.Journal

@@ -6,6 +6,7 @@ import (
 
 	"waypost/internal/api/ingest"
 	"waypost/internal/app"
+	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/settings"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
@@ -40,5 +41,6 @@ func routeIngestion(mux *http.ServeMux, a *app.App, tokens string) {
 				fmt.Fprint(w, id)
 			}
 		})))
+	mux.Handle("GET "+geoupdate.IngestPath, ingest.Guard(tokens, a.GeoIP))
 	mux.Handle("POST "+nodes.ReportPath, ingest.Guard(tokens, ingest.JSON(nodes.MaxReportBytes, a.Log, a.Nodes.Record)))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/access"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
@@ -54,5 +55,17 @@ func TestOnlyAShippersTokenDeliversAndOnlyTheModesOwnLog(t *testing.T) {
 				require.Equal(t, http.StatusBadRequest, post(d.path, `{"lines": [{}]}`, "node-1"), d.path)
 			}
 		}
+	}
+}
+
+func TestOnlyAShipperIsGivenTheGeoIPDatabase(t *testing.T) {
+	mux := http.NewServeMux()
+	routeIngestion(mux, apptest.New(t).App, "node-1")
+	for token, status := range map[string]int{"node-1": http.StatusNoContent, "node-2": http.StatusUnauthorized} {
+		req, answer := httptest.NewRequestWithContext(t.Context(), http.MethodGet,
+			geoupdate.IngestPath+"?after=2026-01-01T00:00:00Z", nil), httptest.NewRecorder()
+		req.Header.Set("Authorization", "Bearer "+token)
+		mux.ServeHTTP(answer, req)
+		require.Equal(t, status, answer.Code)
 	}
 }

@@ -22,7 +22,8 @@ images:
 settings:
   LOG_JSON: "on"
 
-# An existing claim that every pod can mount, for the GeoIP database. Without one, clicks have no country.
+# An existing claim that every pod can mount, for a GeoIP database of your own. Without one, each pod copies the
+# database that `waypost geoip update` fetched in any serve pod.
 geoipClaim: ""
 
 # Make each Secret yourself. Each key that is listed here reaches its program as a file.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/admin"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
@@ -55,6 +56,7 @@ func Run(ctx context.Context, settings Settings) error {
 	}
 	defer server.Close()
 
+	go geoupdate.FollowAPI(ctx, settings.GeoIPDB, s.api.base, settings.IngestToken, s.log)
 	name := settings.nodeName()
 	defer s.tellPresence(ctx, name, true)
 	ticker := time.NewTicker(shipEvery)

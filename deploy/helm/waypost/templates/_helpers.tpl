@@ -16,7 +16,7 @@ labels: {{- include "waypost.labels" . | nindent 2 }}
 {{- $values := (first .).Values }}
 {{- $part := get $values (index . 1) }}
 {{- $settings := dict "PRODUCTION" "on" "API_URL" (required "apiURL is required" $values.apiURL) }}
-{{- if $values.geoipClaim }}{{ $_ := set $settings "GEOIP_DB" "/var/lib/waypost/geoip/geoip.mmdb" }}{{ end }}
+{{- $_ := set $settings "GEOIP_DB" "/var/lib/waypost/geoip/geoip.mmdb" }}
 {{- range $part.secretKeys }}{{ $_ := set $settings (print . "_FILE") (print "/run/secrets/waypost/" .) }}{{ end }}
 {{- range $name, $value := mergeOverwrite $settings (last .) $values.settings $part.settings }}
 - name: WAYPOST_{{ $name }}

@@ -43,6 +43,7 @@ spec:
           volumeMounts:
             - { name: ship-secret, mountPath: /run/secrets/waypost, readOnly: true }
             - { name: clicks, mountPath: {{ $clicks }} }
+            - { name: geoip, mountPath: /var/lib/waypost/geoip }
       containers:
         - name: redirect
           image: {{ required "images.redirect is required" .Values.images.redirect | quote }}
@@ -57,14 +58,14 @@ spec:
           volumeMounts:
             - { name: redirect-secret, mountPath: /run/secrets/waypost, readOnly: true }
             - { name: clicks, mountPath: {{ $clicks }} }
-            {{- if .Values.geoipClaim }}
             - { name: geoip, mountPath: /var/lib/waypost/geoip, readOnly: true }
-            {{- end }}
       volumes:
         {{- include "waypost.secretVolume" $redirect | nindent 8 }}
         {{- include "waypost.secretVolume" (list . "ship") | nindent 8 }}
         {{- with .Values.geoipClaim }}
         - { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
+        {{- else }}
+        - { name: geoip, emptyDir: {} }
         {{- end }}
   # A claim outlives its pod, so what a drain could not deliver is shipped when that pod comes back.
   volumeClaimTemplates:

@@ -45,9 +45,7 @@ spec:
             {{- if .Values.backup.claim }}
             - { name: backups, mountPath: /var/lib/waypost/backups }
             {{- end }}
-            {{- if .Values.geoipClaim }}
             - { name: geoip, mountPath: /var/lib/waypost/geoip }
-            {{- end }}
       volumes:
         {{- include "waypost.secretVolume" $serve | nindent 8 }}
         - { name: tmp, emptyDir: {} }
@@ -56,6 +54,8 @@ spec:
         {{- end }}
         {{- with .Values.geoipClaim }}
         - { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
+        {{- else }}
+        - { name: geoip, emptyDir: {} }
         {{- end }}
 ---
 apiVersion: v1
