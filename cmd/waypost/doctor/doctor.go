@@ -62,6 +62,7 @@ func Examine(ctx context.Context, in Installation) []Finding {
 		{"node's redis", "REDIRECT_REDIS_URL", in.checkNodeRedis},
 		{"node's replica", "REDIRECT_REPLICA_URL", in.checkNodeReplica},
 		{"proxies", "TRUSTED_PROXIES", in.checkProxies},
+		{"backups", "DATABASE_URL", in.checkBackups},
 		{"dns", "DNS_RESOLVER", in.checkDNS},
 		{"mail", "SMTP_URL", in.checkMail},
 		{"geoip", "GEOIP_DB", in.checkGeoIP},

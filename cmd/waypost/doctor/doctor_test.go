@@ -120,6 +120,14 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 	out, err = examine(nil)
 	require.NoError(t, err, out)
 	require.NotContains(t, out, "no country")
+	require.Regexp(t, `warn  backups +There is no journal`, out)
+
+	execute(`UPDATE journal SET place = 'somewhere', backed_up_at = now()`)
+	out, _ = examine(nil)
+	require.Regexp(t, `ok    backups +The last backup`, out)
+	execute(`UPDATE journal SET backed_up_at = now() - interval '3 days'; UPDATE installation SET live = false`)
+	out, _ = examine(nil)
+	require.Regexp(t, `(?s)warn  backups +This is a restored copy.*warn  backups +The last backup`, out)
 
 	execute(`INSERT INTO unbelieved_proxies VALUES ('', '10.0.0.7', now()), ('edge-1', '10.0.0.8', now()),
 		('edge-1', '10.0.0.9', now() - interval '25 hours')`)
