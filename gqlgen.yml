@@ -38,7 +38,7 @@ models:
   ImportDomain: { model: waypost/internal/links/imports.Move }
   ImportSample: { model: waypost/internal/links/imports.Sample }
   ImportFailure: { model: waypost/internal/links/imports.Failure }
-  RedirectNode: { model: waypost/internal/system/nodes.Node }
+  RedirectNode: { model: waypost/internal/platform/nodes.Node }
   JobQueue: { model: waypost/internal/system/queues.Queue }
   FailedJob: { model: waypost/internal/system/queues.Failure }
   Tag: { model: waypost/internal/links.Tag }

@@ -47,7 +47,7 @@ type Link struct {
 	// CapReached holds the value of the "cap_reached" field.
 	CapReached bool `json:"cap_reached,omitempty"`
 	// Nil for a plain link.
-	Plan *routing.Plan `json:"plan,omitempty"`
+	Routing *routing.Options `json:"plan,omitempty"`
 	// Tags holds the value of the "tags" field.
 	Tags []string `json:"tags,omitempty"`
 	// Notes holds the value of the "notes" field.
@@ -88,7 +88,7 @@ func (*Link) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case link.FieldCreatedBy:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
-		case link.FieldPlan, link.FieldTags:
+		case link.FieldRouting, link.FieldTags:
 			values[i] = new([]byte)
 		case link.FieldAnyCase, link.FieldCapReached, link.FieldArchived, link.FieldDeactivated, link.FieldPrivate, link.FieldEverStopped:
 			values[i] = new(sql.NullBool)
@@ -203,12 +203,12 @@ func (_m *Link) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CapReached = value.Bool
 			}
-		case link.FieldPlan:
+		case link.FieldRouting:
 			if value, ok := values[i].(*[]byte); !ok {
-				return fmt.Errorf("unexpected type %T for field plan", values[i])
+				return fmt.Errorf("unexpected type %T for field routing", values[i])
 			} else if value != nil && len(*value) > 0 {
-				if err := json.Unmarshal(*value, &_m.Plan); err != nil {
-					return fmt.Errorf("unmarshal field plan: %w", err)
+				if err := json.Unmarshal(*value, &_m.Routing); err != nil {
+					return fmt.Errorf("unmarshal field routing: %w", err)
 				}
 			}
 		case link.FieldTags:
@@ -391,8 +391,8 @@ func (_m *Link) String() string {
 	builder.WriteString("cap_reached=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CapReached))
 	builder.WriteString(", ")
-	builder.WriteString("plan=")
-	builder.WriteString(fmt.Sprintf("%v", _m.Plan))
+	builder.WriteString("routing=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Routing))
 	builder.WriteString(", ")
 	builder.WriteString("tags=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Tags))

@@ -151,9 +151,9 @@ func (_c *LinkCreate) SetNillableCapReached(v *bool) *LinkCreate {
 	return _c
 }
 
-// SetPlan sets the "plan" field.
-func (_c *LinkCreate) SetPlan(v *routing.Plan) *LinkCreate {
-	_c.mutation.SetPlan(v)
+// SetRouting sets the "routing" field.
+func (_c *LinkCreate) SetRouting(v *routing.Options) *LinkCreate {
+	_c.mutation.SetRouting(v)
 	return _c
 }
 
@@ -584,9 +584,9 @@ func (_c *LinkCreate) createSpec() (*Link, *sqlgraph.CreateSpec) {
 		_spec.SetField(link.FieldCapReached, field.TypeBool, value)
 		_node.CapReached = value
 	}
-	if value, ok := _c.mutation.Plan(); ok {
-		_spec.SetField(link.FieldPlan, field.TypeJSON, value)
-		_node.Plan = value
+	if value, ok := _c.mutation.Routing(); ok {
+		_spec.SetField(link.FieldRouting, field.TypeJSON, value)
+		_node.Routing = value
 	}
 	if value, ok := _c.mutation.Tags(); ok {
 		_spec.SetField(link.FieldTags, field.TypeJSON, value)
@@ -838,21 +838,21 @@ func (u *LinkUpsert) UpdateCapReached() *LinkUpsert {
 	return u
 }
 
-// SetPlan sets the "plan" field.
-func (u *LinkUpsert) SetPlan(v *routing.Plan) *LinkUpsert {
-	u.Set(link.FieldPlan, v)
+// SetRouting sets the "routing" field.
+func (u *LinkUpsert) SetRouting(v *routing.Options) *LinkUpsert {
+	u.Set(link.FieldRouting, v)
 	return u
 }
 
-// UpdatePlan sets the "plan" field to the value that was provided on create.
-func (u *LinkUpsert) UpdatePlan() *LinkUpsert {
-	u.SetExcluded(link.FieldPlan)
+// UpdateRouting sets the "routing" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateRouting() *LinkUpsert {
+	u.SetExcluded(link.FieldRouting)
 	return u
 }
 
-// ClearPlan clears the value of the "plan" field.
-func (u *LinkUpsert) ClearPlan() *LinkUpsert {
-	u.SetNull(link.FieldPlan)
+// ClearRouting clears the value of the "routing" field.
+func (u *LinkUpsert) ClearRouting() *LinkUpsert {
+	u.SetNull(link.FieldRouting)
 	return u
 }
 
@@ -1284,24 +1284,24 @@ func (u *LinkUpsertOne) UpdateCapReached() *LinkUpsertOne {
 	})
 }
 
-// SetPlan sets the "plan" field.
-func (u *LinkUpsertOne) SetPlan(v *routing.Plan) *LinkUpsertOne {
+// SetRouting sets the "routing" field.
+func (u *LinkUpsertOne) SetRouting(v *routing.Options) *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
-		s.SetPlan(v)
+		s.SetRouting(v)
 	})
 }
 
-// UpdatePlan sets the "plan" field to the value that was provided on create.
-func (u *LinkUpsertOne) UpdatePlan() *LinkUpsertOne {
+// UpdateRouting sets the "routing" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateRouting() *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
-		s.UpdatePlan()
+		s.UpdateRouting()
 	})
 }
 
-// ClearPlan clears the value of the "plan" field.
-func (u *LinkUpsertOne) ClearPlan() *LinkUpsertOne {
+// ClearRouting clears the value of the "routing" field.
+func (u *LinkUpsertOne) ClearRouting() *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
-		s.ClearPlan()
+		s.ClearRouting()
 	})
 }
 
@@ -1933,24 +1933,24 @@ func (u *LinkUpsertBulk) UpdateCapReached() *LinkUpsertBulk {
 	})
 }
 
-// SetPlan sets the "plan" field.
-func (u *LinkUpsertBulk) SetPlan(v *routing.Plan) *LinkUpsertBulk {
+// SetRouting sets the "routing" field.
+func (u *LinkUpsertBulk) SetRouting(v *routing.Options) *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
-		s.SetPlan(v)
+		s.SetRouting(v)
 	})
 }
 
-// UpdatePlan sets the "plan" field to the value that was provided on create.
-func (u *LinkUpsertBulk) UpdatePlan() *LinkUpsertBulk {
+// UpdateRouting sets the "routing" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateRouting() *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
-		s.UpdatePlan()
+		s.UpdateRouting()
 	})
 }
 
-// ClearPlan clears the value of the "plan" field.
-func (u *LinkUpsertBulk) ClearPlan() *LinkUpsertBulk {
+// ClearRouting clears the value of the "routing" field.
+func (u *LinkUpsertBulk) ClearRouting() *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
-		s.ClearPlan()
+		s.ClearRouting()
 	})
 }
 

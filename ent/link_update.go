@@ -188,15 +188,15 @@ func (_u *LinkUpdate) SetNillableCapReached(v *bool) *LinkUpdate {
 	return _u
 }
 
-// SetPlan sets the "plan" field.
-func (_u *LinkUpdate) SetPlan(v *routing.Plan) *LinkUpdate {
-	_u.mutation.SetPlan(v)
+// SetRouting sets the "routing" field.
+func (_u *LinkUpdate) SetRouting(v *routing.Options) *LinkUpdate {
+	_u.mutation.SetRouting(v)
 	return _u
 }
 
-// ClearPlan clears the value of the "plan" field.
-func (_u *LinkUpdate) ClearPlan() *LinkUpdate {
-	_u.mutation.ClearPlan()
+// ClearRouting clears the value of the "routing" field.
+func (_u *LinkUpdate) ClearRouting() *LinkUpdate {
+	_u.mutation.ClearRouting()
 	return _u
 }
 
@@ -516,11 +516,11 @@ func (_u *LinkUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.CapReached(); ok {
 		_spec.SetField(link.FieldCapReached, field.TypeBool, value)
 	}
-	if value, ok := _u.mutation.Plan(); ok {
-		_spec.SetField(link.FieldPlan, field.TypeJSON, value)
+	if value, ok := _u.mutation.Routing(); ok {
+		_spec.SetField(link.FieldRouting, field.TypeJSON, value)
 	}
-	if _u.mutation.PlanCleared() {
-		_spec.ClearField(link.FieldPlan, field.TypeJSON)
+	if _u.mutation.RoutingCleared() {
+		_spec.ClearField(link.FieldRouting, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.Tags(); ok {
 		_spec.SetField(link.FieldTags, field.TypeJSON, value)
@@ -769,15 +769,15 @@ func (_u *LinkUpdateOne) SetNillableCapReached(v *bool) *LinkUpdateOne {
 	return _u
 }
 
-// SetPlan sets the "plan" field.
-func (_u *LinkUpdateOne) SetPlan(v *routing.Plan) *LinkUpdateOne {
-	_u.mutation.SetPlan(v)
+// SetRouting sets the "routing" field.
+func (_u *LinkUpdateOne) SetRouting(v *routing.Options) *LinkUpdateOne {
+	_u.mutation.SetRouting(v)
 	return _u
 }
 
-// ClearPlan clears the value of the "plan" field.
-func (_u *LinkUpdateOne) ClearPlan() *LinkUpdateOne {
-	_u.mutation.ClearPlan()
+// ClearRouting clears the value of the "routing" field.
+func (_u *LinkUpdateOne) ClearRouting() *LinkUpdateOne {
+	_u.mutation.ClearRouting()
 	return _u
 }
 
@@ -1127,11 +1127,11 @@ func (_u *LinkUpdateOne) sqlSave(ctx context.Context) (_node *Link, err error) {
 	if value, ok := _u.mutation.CapReached(); ok {
 		_spec.SetField(link.FieldCapReached, field.TypeBool, value)
 	}
-	if value, ok := _u.mutation.Plan(); ok {
-		_spec.SetField(link.FieldPlan, field.TypeJSON, value)
+	if value, ok := _u.mutation.Routing(); ok {
+		_spec.SetField(link.FieldRouting, field.TypeJSON, value)
 	}
-	if _u.mutation.PlanCleared() {
-		_spec.ClearField(link.FieldPlan, field.TypeJSON)
+	if _u.mutation.RoutingCleared() {
+		_spec.ClearField(link.FieldRouting, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.Tags(); ok {
 		_spec.SetField(link.FieldTags, field.TypeJSON, value)

@@ -5149,7 +5149,7 @@ type LinkMutation struct {
 	click_cap          *int64
 	addclick_cap       *int64
 	cap_reached        *bool
-	plan               **routing.Plan
+	routing            **routing.Options
 	tags               *[]string
 	appendtags         []string
 	notes              *string
@@ -5859,53 +5859,53 @@ func (m *LinkMutation) ResetCapReached() {
 	m.cap_reached = nil
 }
 
-// SetPlan sets the "plan" field.
-func (m *LinkMutation) SetPlan(r *routing.Plan) {
-	m.plan = &r
+// SetRouting sets the "routing" field.
+func (m *LinkMutation) SetRouting(r *routing.Options) {
+	m.routing = &r
 }
 
-// Plan returns the value of the "plan" field in the mutation.
-func (m *LinkMutation) Plan() (r *routing.Plan, exists bool) {
-	v := m.plan
+// Routing returns the value of the "routing" field in the mutation.
+func (m *LinkMutation) Routing() (r *routing.Options, exists bool) {
+	v := m.routing
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldPlan returns the old "plan" field's value of the Link entity.
+// OldRouting returns the old "routing" field's value of the Link entity.
 // If the Link object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *LinkMutation) OldPlan(ctx context.Context) (v *routing.Plan, err error) {
+func (m *LinkMutation) OldRouting(ctx context.Context) (v *routing.Options, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldPlan is only allowed on UpdateOne operations")
+		return v, errors.New("OldRouting is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldPlan requires an ID field in the mutation")
+		return v, errors.New("OldRouting requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldPlan: %w", err)
+		return v, fmt.Errorf("querying old value for OldRouting: %w", err)
 	}
-	return oldValue.Plan, nil
+	return oldValue.Routing, nil
 }
 
-// ClearPlan clears the value of the "plan" field.
-func (m *LinkMutation) ClearPlan() {
-	m.plan = nil
-	m.clearedFields[link.FieldPlan] = struct{}{}
+// ClearRouting clears the value of the "routing" field.
+func (m *LinkMutation) ClearRouting() {
+	m.routing = nil
+	m.clearedFields[link.FieldRouting] = struct{}{}
 }
 
-// PlanCleared returns if the "plan" field was cleared in this mutation.
-func (m *LinkMutation) PlanCleared() bool {
-	_, ok := m.clearedFields[link.FieldPlan]
+// RoutingCleared returns if the "routing" field was cleared in this mutation.
+func (m *LinkMutation) RoutingCleared() bool {
+	_, ok := m.clearedFields[link.FieldRouting]
 	return ok
 }
 
-// ResetPlan resets all changes to the "plan" field.
-func (m *LinkMutation) ResetPlan() {
-	m.plan = nil
-	delete(m.clearedFields, link.FieldPlan)
+// ResetRouting resets all changes to the "routing" field.
+func (m *LinkMutation) ResetRouting() {
+	m.routing = nil
+	delete(m.clearedFields, link.FieldRouting)
 }
 
 // SetTags sets the "tags" field.
@@ -6656,8 +6656,8 @@ func (m *LinkMutation) Fields() []string {
 	if m.cap_reached != nil {
 		fields = append(fields, link.FieldCapReached)
 	}
-	if m.plan != nil {
-		fields = append(fields, link.FieldPlan)
+	if m.routing != nil {
+		fields = append(fields, link.FieldRouting)
 	}
 	if m.tags != nil {
 		fields = append(fields, link.FieldTags)
@@ -6738,8 +6738,8 @@ func (m *LinkMutation) Field(name string) (ent.Value, bool) {
 		return m.ClickCap()
 	case link.FieldCapReached:
 		return m.CapReached()
-	case link.FieldPlan:
-		return m.Plan()
+	case link.FieldRouting:
+		return m.Routing()
 	case link.FieldTags:
 		return m.Tags()
 	case link.FieldNotes:
@@ -6805,8 +6805,8 @@ func (m *LinkMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldClickCap(ctx)
 	case link.FieldCapReached:
 		return m.OldCapReached(ctx)
-	case link.FieldPlan:
-		return m.OldPlan(ctx)
+	case link.FieldRouting:
+		return m.OldRouting(ctx)
 	case link.FieldTags:
 		return m.OldTags(ctx)
 	case link.FieldNotes:
@@ -6937,12 +6937,12 @@ func (m *LinkMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCapReached(v)
 		return nil
-	case link.FieldPlan:
-		v, ok := value.(*routing.Plan)
+	case link.FieldRouting:
+		v, ok := value.(*routing.Options)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetPlan(v)
+		m.SetRouting(v)
 		return nil
 	case link.FieldTags:
 		v, ok := value.([]string)
@@ -7154,8 +7154,8 @@ func (m *LinkMutation) ClearedFields() []string {
 	if m.FieldCleared(link.FieldClickCap) {
 		fields = append(fields, link.FieldClickCap)
 	}
-	if m.FieldCleared(link.FieldPlan) {
-		fields = append(fields, link.FieldPlan)
+	if m.FieldCleared(link.FieldRouting) {
+		fields = append(fields, link.FieldRouting)
 	}
 	if m.FieldCleared(link.FieldTags) {
 		fields = append(fields, link.FieldTags)
@@ -7201,8 +7201,8 @@ func (m *LinkMutation) ClearField(name string) error {
 	case link.FieldClickCap:
 		m.ClearClickCap()
 		return nil
-	case link.FieldPlan:
-		m.ClearPlan()
+	case link.FieldRouting:
+		m.ClearRouting()
 		return nil
 	case link.FieldTags:
 		m.ClearTags()
@@ -7269,8 +7269,8 @@ func (m *LinkMutation) ResetField(name string) error {
 	case link.FieldCapReached:
 		m.ResetCapReached()
 		return nil
-	case link.FieldPlan:
-		m.ResetPlan()
+	case link.FieldRouting:
+		m.ResetRouting()
 		return nil
 	case link.FieldTags:
 		m.ResetTags()

@@ -16,18 +16,18 @@ import (
 )
 
 func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
-	plan := value(l.Plan)
+	options := value(l.Routing)
 	return &generated.Link{
 		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL,
 		Title: l.Title,
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt,
 		ExpiresAt: l.ExpiresAt,
 		Hostname:  l.Hostname, DomainVerified: l.DomainVerified, Private: l.Private,
-		StartsAt: l.StartsAt, ClickCap: l.ClickCap, CapReached: l.CapReached, ExpiredURL: orNull(plan.ExpiredURL),
-		HasPassword: plan.PasswordHash != "",
-		Rules:       each(plan.Rules, presentRule), Variants: each(plan.Variants, presentVariant),
-		Card:         presentCard(plan.Card),
-		ForwardQuery: plan.ForwardQuery, ForwardPath: plan.ForwardPath,
+		StartsAt: l.StartsAt, ClickCap: l.ClickCap, CapReached: l.CapReached, ExpiredURL: orNull(options.ExpiredURL),
+		HasPassword: options.PasswordHash != "",
+		Rules:       each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
+		Card:         presentCard(options.Card),
+		ForwardQuery: options.ForwardQuery, ForwardPath: options.ForwardPath,
 		Tags: l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
 	}
 }

@@ -22,10 +22,10 @@ import (
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/challenge"
 	"waypost/internal/platform/mail"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/safety/screening"
 	"waypost/internal/safety/trust"
-	"waypost/internal/system/nodes"
 	"waypost/internal/system/probes"
 	"waypost/internal/system/queues"
 )

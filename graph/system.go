@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"waypost/graph/generated"
-	"waypost/internal/system/nodes"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/system/queues"
 )
 

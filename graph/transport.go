@@ -151,8 +151,8 @@ func (t transport) prepare(
 	}
 	estimated := estimate(t.documents.schema, operation.Operation, operation.Variables, t.now())
 	if estimated.tooHigh() {
-		problems = gqlerror.List{gqlerror.Errorf("The query's complexity is over %d. "+
-			"Ask for smaller pages, shorter series, smaller pictures or fewer fields.", maxComplexity)}
+		problems = gqlerror.List{gqlerror.Errorf("The query's complexity is over %d. Ask for smaller pages, "+
+			"smaller pictures or fewer fields, and give `stats` a short range.", maxComplexity)}
 	}
 	return operation, estimated, problems
 }

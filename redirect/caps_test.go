@@ -40,7 +40,7 @@ func TestANodeEndsALinkAtItsCapByItself(t *testing.T) {
 	n.await(410, "/abc")
 	n.await(410, "/abc+")
 
-	w.change(projection.Changes, l, capped(6), planned(routing.Plan{ExpiredURL: destination("over")}))
+	w.change(projection.Changes, l, capped(6), planned(routing.Options{ExpiredURL: destination("over")}))
 	require.Equal(t, destination("abc"), n.await(302, "/abc", "User-Agent", browser).location())
 	require.Equal(t, destination("over"), n.await(302, "/abc", "User-Agent", browser).location())
 	w.change(projection.Stops, l, state(projection.Blocked))

@@ -143,7 +143,7 @@ func (h *handler) decide(ctx *fasthttp.RequestCtx, r *request, path []byte) answ
 	if outcome != lookup.Found {
 		return withoutRecord(outcome)
 	}
-	if len(search.Link.Plan) > 0 {
+	if len(search.Link.Routing) > 0 {
 		h.describeVisitor(ctx, r)
 	}
 	return h.resolve(ctx, r)

@@ -21,10 +21,10 @@ func (h *handler) servePassword(ctx *fasthttp.RequestCtx, r *request, path []byt
 	switch {
 	case given.State == answer.Unavailable || given.State == answer.Limited:
 		h.responder.send(ctx, &given)
-	case given.Plan == nil || given.Plan.PasswordHash == "":
+	case given.Routing == nil || given.Routing.PasswordHash == "":
 		refuseMethod(ctx)
 		return
-	case h.unlock(ctx, r, given.Plan.PasswordHash, referrer):
+	case h.unlock(ctx, r, given.Routing.PasswordHash, referrer):
 		r.visit.Unlocked = true
 		given = h.resolve(ctx, r)
 		h.responder.send(ctx, &given)

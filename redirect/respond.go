@@ -59,7 +59,7 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	case answer.Locked:
 		sendForm(ctx, a.Status, "", refererOf(ctx))
 	case answer.Card:
-		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Plan.Card, string(a.Location))))
+		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Routing.Card, string(a.Location))))
 	case answer.Oversized:
 		refuse(ctx, a.Status)
 	case answer.Unknown:

@@ -34,7 +34,7 @@ func (h *handler) findWithin(r *request, path []byte) lookup.Outcome {
 	return outcome
 }
 
-// describeVisitor fills in what only a plan asks about.
+// describeVisitor fills in what only a link's routing asks about.
 func (h *handler) describeVisitor(ctx *fasthttp.RequestCtx, r *request) {
 	userAgent := ctx.Request.Header.UserAgent()
 	r.visit.Platform, r.visit.Unfurler = agents.Glance(userAgent)

@@ -39,8 +39,8 @@ const (
 	FieldClickCap = "click_cap"
 	// FieldCapReached holds the string denoting the cap_reached field in the database.
 	FieldCapReached = "cap_reached"
-	// FieldPlan holds the string denoting the plan field in the database.
-	FieldPlan = "plan"
+	// FieldRouting holds the string denoting the routing field in the database.
+	FieldRouting = "plan"
 	// FieldTags holds the string denoting the tags field in the database.
 	FieldTags = "tags"
 	// FieldNotes holds the string denoting the notes field in the database.
@@ -91,7 +91,7 @@ var Columns = []string{
 	FieldStartsAt,
 	FieldClickCap,
 	FieldCapReached,
-	FieldPlan,
+	FieldRouting,
 	FieldTags,
 	FieldNotes,
 	FieldArchived,

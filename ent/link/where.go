@@ -790,14 +790,14 @@ func CapReachedNEQ(v bool) predicate.Link {
 	return predicate.Link(sql.FieldNEQ(FieldCapReached, v))
 }
 
-// PlanIsNil applies the IsNil predicate on the "plan" field.
-func PlanIsNil() predicate.Link {
-	return predicate.Link(sql.FieldIsNull(FieldPlan))
+// RoutingIsNil applies the IsNil predicate on the "routing" field.
+func RoutingIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldRouting))
 }
 
-// PlanNotNil applies the NotNil predicate on the "plan" field.
-func PlanNotNil() predicate.Link {
-	return predicate.Link(sql.FieldNotNull(FieldPlan))
+// RoutingNotNil applies the NotNil predicate on the "routing" field.
+func RoutingNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldRouting))
 }
 
 // TagsIsNil applies the IsNil predicate on the "tags" field.

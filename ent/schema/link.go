@@ -27,7 +27,8 @@ func (Link) Fields() []ent.Field {
 		field.Time("starts_at").Optional().Nillable(),
 		field.Int64("click_cap").Optional().Nillable(),
 		field.Bool("cap_reached").Default(false),
-		field.JSON("plan", &routing.Plan{}).Optional().Comment("Nil for a plain link."),
+		field.JSON("routing", &routing.Options{}).Optional().StorageKey("plan").StructTag(`json:"plan,omitempty"`).
+			Comment("Nil for a plain link."),
 		field.Strings("tags").Optional(),
 		field.String("notes").Optional().Nillable(),
 		field.Bool("archived").Default(false),

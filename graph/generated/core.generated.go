@@ -13,8 +13,8 @@ import (
 	"waypost/graph/scalars"
 	"waypost/internal/analytics"
 	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/safety/screening"
-	"waypost/internal/system/nodes"
 	"waypost/internal/system/queues"
 
 	"github.com/99designs/gqlgen/graphql"

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-	"waypost/internal/system/nodes"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/system/queues"
 
 	"github.com/99designs/gqlgen/graphql"

@@ -129,11 +129,12 @@ func bound(t *time.Time) time.Time {
 }
 
 func (s *Service) zoneOf(ctx context.Context, tenant uuid.UUID) (*time.Location, error) {
-	ctx = access.InTenant(ctx, tenant)
-	var name string
-	err := s.Store.QueryRow(ctx, `SELECT time_zone FROM tenants WHERE id = $1`, tenant).Scan(&name)
-	zone, _ := calendar.Zone(name)
-	return zone, err
+	row, err := s.Store.Ent.Tenant.Get(access.InTenant(ctx, tenant), tenant)
+	if err != nil {
+		return nil, err
+	}
+	zone, _ := calendar.Zone(row.TimeZone)
+	return zone, nil
 }
 
 // RecentDays returns the clicks of the caller's links on each of the last days, today last.

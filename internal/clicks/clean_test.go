@@ -59,7 +59,9 @@ func TestAClickCountsWhateverItsHeadersHold(t *testing.T) {
 		copy(event.Country[:], text())
 		f.deliver(t, segmentOf(event))
 
-		counts, err := f.Read(t.Context(), Query{Scope: Scope{Link: event.LinkID}, From: noon}, true)
+		counts, err := f.Read(t.Context(), Query{
+			Scope: Scope{Tenant: event.TenantID, Link: event.LinkID}, From: noon,
+		}, true)
 		require.NoError(t, err)
 		require.EqualValues(t, 1, counts.Clicks+counts.BotClicks)
 	})

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/edge/clicklog"
 )
 
@@ -44,7 +45,7 @@ func TestFiguresAreExactWhateverIsRepeatedCutFlushedOrLost(t *testing.T) {
 				r := newRow(&events[i])
 				want[r.linkID] = want[r.linkID].plus(r.counts())
 			}
-			got, err := f.Totals(ctx, append(links, links[0]))
+			got, err := f.Totals(access.AcrossTenants(ctx), append(links, links[0]))
 			require.NoError(t, err)
 			require.Equal(t, want, got)
 		}
@@ -102,7 +103,7 @@ func TestRacingDeliveriesFlushesAndRecountsNeverMoveAFigureBack(t *testing.T) {
 		func() error { return f.Merge(t.Context()) },
 		func() error { _, err := f.Recount(t.Context()); return err },
 		func() error {
-			counts, err := f.Read(t.Context(), Query{Scope: Scope{Link: link}}, false)
+			counts, err := f.Read(t.Context(), Query{Scope: scopeOfLink(link)}, false)
 			if err == nil && (counts.Clicks < last || counts.Clicks > segments) {
 				err = errors.New("a live figure went back, or past the truth")
 			}

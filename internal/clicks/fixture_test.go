@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/core/access"
 	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/projection"
 	"waypost/internal/platform/store"
@@ -48,6 +49,8 @@ func newFixture(t *testing.T) *fixture {
 	return f
 }
 
+func scopeOfLink(link uuid.UUID) Scope { return Scope{Tenant: uuid.UUID{1}, Link: link} }
+
 func click(link uuid.UUID, userAgent string) clicklog.Event {
 	return clicklog.Event{At: noon, TenantID: uuid.UUID{1}, LinkID: link, UserAgent: []byte(userAgent)}
 }
@@ -68,7 +71,7 @@ func (f *fixture) deliver(t require.TestingT, batch clicklog.Batch) (next int64)
 }
 
 func (f *fixture) total(t require.TestingT, link uuid.UUID) Counts {
-	totals, err := f.Totals(context.Background(), []uuid.UUID{link})
+	totals, err := f.Totals(access.AcrossTenants(context.Background()), []uuid.UUID{link})
 	require.NoError(t, err)
 	return totals[link]
 }

@@ -5,8 +5,8 @@ import (
 	"io"
 	"net/http"
 
-	"waypost/internal/api/ingest"
 	"waypost/internal/edge/clicklog"
+	"waypost/internal/platform/ingest"
 )
 
 // IngestHandler takes batches from shippers that hold one of the comma-separated tokens.

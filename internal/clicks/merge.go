@@ -16,17 +16,17 @@ import (
 // mergeChunk bounds one transaction, so that a flush is never kept waiting for long.
 const mergeChunk = 2000
 
-// Merge joins the rows that flushes have added to each span, so that a query reads few. It changes no figure.
+// Merge joins the rows that flushes have added to each period, so that a query reads few. It changes no figure.
 func (s *Service) Merge(ctx context.Context) error {
 	ctx = access.AcrossTenants(ctx)
 	for after := uuid.Nil; ; {
 		last, err := s.mergeSome(ctx, ofMergedDay, `
-			WITH spans AS (
+			WITH periods AS (
 				SELECT DISTINCT scope, starts_at FROM click_rollups WHERE level = 0 AND scope >= $1
 				ORDER BY scope, starts_at LIMIT $2
 			), gone AS (
-				DELETE FROM click_rollups r USING spans
-				WHERE (r.scope, r.starts_at) = (spans.scope, spans.starts_at) AND r.level < 2 RETURNING r.*
+				DELETE FROM click_rollups r USING periods
+				WHERE (r.scope, r.starts_at) = (periods.scope, periods.starts_at) AND r.level < 2 RETURNING r.*
 			)
 			SELECT scope, tenant_id, kind, starts_at, first_at, last_at, clicks, bot_clicks, slots, visitors, shares
 			FROM gone ORDER BY scope, starts_at`,
@@ -58,7 +58,7 @@ func (s *Service) mergeIntoMonths(ctx context.Context, before time.Time) error {
 	}
 }
 
-// mergeSome runs a statement that deletes rollups and returns them span by span, and inserts one for each span.
+// mergeSome runs a statement that deletes rollups and returns them period by period, and inserts one for each period.
 // It returns the last scope, or uuid.Nil if there was none.
 func (s *Service) mergeSome(ctx context.Context, level int16, take string, args ...any) (last uuid.UUID, err error) {
 	err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
@@ -70,7 +70,7 @@ func (s *Service) mergeSome(ctx context.Context, level int16, take string, args 
 			merged        [][]any
 			summary       rollup.Summary
 			stored        rollup.Stored
-			current, next span
+			current, next period
 			startsAt      time.Time
 		)
 		end := func() {

@@ -112,7 +112,7 @@ func TestAWrongClockHeadAndPrefetchAreStoredForWhatTheyAre(t *testing.T) {
 	ahead, head, prefetch := click(link, firefox), click(link, firefox), click(link, firefox)
 	ahead.At, head.Head, prefetch.Prefetch = noon.Add(400*day), true, true
 	f.deliver(t, segmentOf(ahead, head, prefetch))
-	got := f.read(t, Query{Scope: Scope{Link: link}, From: noon, To: noon.Add(time.Second)})
+	got := f.read(t, Query{Scope: scopeOfLink(link), From: noon, To: noon.Add(time.Second)})
 	require.Equal(t, Counts{Clicks: 1, BotClicks: 2}, Counts{Clicks: got.Clicks, BotClicks: got.BotClicks})
 }
 
@@ -165,7 +165,7 @@ func TestAgeingAndRecountingLoseNothing(t *testing.T) {
 		require.NoError(t, f.store.Unscoped.QueryRow(ctx, query).Scan(&n))
 		return n
 	}
-	whole := Query{Scope: Scope{Link: link}}
+	whole := Query{Scope: scopeOfLink(link)}
 	inGhana := Query{Scope: whole.Scope, Where: map[rollup.Dimension][]string{rollup.Country: {"GH"}}}
 	f.deliver(t, segmentOf(on(40, firefox), on(40, googlebot), on(39, firefox), on(1, firefox)))
 	age()

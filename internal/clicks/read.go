@@ -15,8 +15,8 @@ import (
 
 const (
 	// MaxTopLinks is how many of the most clicked links a reading knows exactly.
-	MaxTopLinks = 50
-	longestSpan = 32 * day
+	MaxTopLinks   = 50
+	longestPeriod = 32 * day
 )
 
 // Reading is the answer to a query.
@@ -90,12 +90,12 @@ func (r *reader) addRaw(ctx context.Context, where *condition, exceptDays []time
 	})
 }
 
-// readRolled takes whole spans from the rollups, and from the raw clicks only the uncounted, and
-// the UTC days in which a bound cuts a span.
+// readRolled takes whole periods from the rollups, and from the raw clicks only the uncounted, and
+// the UTC days in which a bound cuts a period.
 func (r *reader) readRolled(ctx context.Context) error {
-	spans, rawDays, err := r.plan(ctx)
-	if err == nil && len(spans) > 0 {
-		err = r.addRollups(ctx, spans)
+	periods, rawDays, err := r.plan(ctx)
+	if err == nil && len(periods) > 0 {
+		err = r.addRollups(ctx, periods)
 	}
 	for i := 0; i < len(rawDays) && err == nil; i++ {
 		err = r.addRaw(ctx, r.query.within(rawDays[i], rawDays[i].Add(day)).condition(), nil)
@@ -108,16 +108,16 @@ func (r *reader) readRolled(ctx context.Context) error {
 		return err
 	}
 	r.Merge(&r.raw)
-	return r.rankLinks(ctx, spans)
+	return r.rankLinks(ctx, periods)
 }
 
-func (r *reader) plan(ctx context.Context) (spans, rawDays []time.Time, err error) {
+func (r *reader) plan(ctx context.Context) (periods, rawDays []time.Time, err error) {
 	q := r.query
 	rows, err := r.Query(ctx, `
 		SELECT starts_at, min(first_at), max(last_at) FROM click_rollups
 		WHERE scope = $1 AND starts_at > $4 AND starts_at < $3
 		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.id(), q.From, q.To,
-		q.From.Add(-longestSpan))
+		q.From.Add(-longestPeriod))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,20 +128,20 @@ func (r *reader) plan(ctx context.Context) (spans, rawDays []time.Time, err erro
 			if !slices.ContainsFunc(rawDays, utcDay.Equal) {
 				rawDays = append(rawDays, utcDay)
 			}
-		} else if !first.Before(q.From) { // With no raw clicks left, a span goes where its first click does.
-			spans = append(spans, start)
+		} else if !first.Before(q.From) { // With no raw clicks left, a period goes where its first click does.
+			periods = append(periods, start)
 		}
 		return nil
 	})
-	return slices.DeleteFunc(spans, func(start time.Time) bool {
+	return slices.DeleteFunc(periods, func(start time.Time) bool {
 		return slices.ContainsFunc(rawDays, start.Truncate(day).Equal)
 	}), rawDays, err
 }
 
-func (r *reader) addRollups(ctx context.Context, spans []time.Time) error {
+func (r *reader) addRollups(ctx context.Context, periods []time.Time) error {
 	rows, err := r.Query(ctx, `
 		SELECT first_at, last_at, clicks, bot_clicks, slots, visitors, CASE WHEN $3 THEN shares END
-		FROM click_rollups WHERE scope = $1 AND starts_at = ANY($2)`, r.query.id(), spans, r.from == rollup.Link)
+		FROM click_rollups WHERE scope = $1 AND starts_at = ANY($2)`, r.query.id(), periods, r.from == rollup.Link)
 	if err != nil {
 		return err
 	}

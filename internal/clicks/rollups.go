@@ -18,9 +18,9 @@ const (
 	ofOneFlush, ofMergedDay, ofOneMonth int16 = 0, 1, 2
 )
 
-// span names the rollups that can be merged into one. It begins at a local or a UTC midnight and
-// crosses neither, so that a tenant's day is made of whole spans, and so is a partition.
-type span struct {
+// period names the rollups that can be merged into one. It begins at a local or a UTC midnight and
+// crosses neither, so that a tenant's day is made of whole periods, and so is a partition.
+type period struct {
 	scope, tenant uuid.UUID
 	kind          int16
 	startsAt      int64 // Unix seconds
@@ -35,10 +35,12 @@ var rollupColumns = []string{
 	"visitors", "shares",
 }
 
-func (s span) row(level int16, summary *rollup.Summary) []any {
+func (p period) row(level int16, summary *rollup.Summary) []any {
 	r := summary.Store()
-	return []any{[16]byte(s.scope), [16]byte(s.tenant), s.kind, time.Unix(s.startsAt,
-		0), level, r.First, r.Last, r.Clicks, r.BotClicks, r.Slots, r.Visitors, r.Shares}
+	return []any{
+		[16]byte(p.scope), [16]byte(p.tenant), p.kind, time.Unix(p.startsAt, 0), level,
+		r.First, r.Last, r.Clicks, r.BotClicks, r.Slots, r.Visitors, r.Shares,
+	}
 }
 
 func storedTargets(r *rollup.Stored) []any {
@@ -82,7 +84,7 @@ type roller struct {
 	home    home
 	own     map[int64]*rollup.Summary
 	spare   []*rollup.Summary
-	domains map[span]*rollup.Summary
+	domains map[period]*rollup.Summary
 	starts  map[zoneSlot]int64
 
 	rows [][]any
@@ -103,7 +105,7 @@ func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) (*
 		return nil, err
 	}
 	r := &roller{
-		homes: homes, own: map[int64]*rollup.Summary{}, domains: map[span]*rollup.Summary{},
+		homes: homes, own: map[int64]*rollup.Summary{}, domains: map[period]*rollup.Summary{},
 		starts: map[zoneSlot]int64{},
 	}
 	if len(homes) > 1 {
@@ -113,10 +115,10 @@ func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) (*
 		return nil, err
 	}
 	r.endLink()
-	tenants := map[span]*rollup.Summary{}
+	tenants := map[period]*rollup.Summary{}
 	for s, summary := range r.domains {
 		r.rows = append(r.rows, s.row(ofOneFlush, summary))
-		summaryIn(tenants, span{s.tenant, s.tenant, ofTenant, s.startsAt}).Merge(summary)
+		summaryIn(tenants, period{s.tenant, s.tenant, ofTenant, s.startsAt}).Merge(summary)
 	}
 	for s, summary := range tenants {
 		r.rows = append(r.rows, s.row(ofOneFlush, summary))
@@ -129,15 +131,15 @@ func (r *roller) add(click *rollup.Click) {
 		r.endLink()
 		r.link, r.home = link, r.homes[link]
 	}
-	start := r.spanStart(click.At)
+	start := r.periodStart(click.At)
 	if last := len(r.spare) - 1; r.own[start] == nil && last >= 0 {
 		r.own[start], r.spare = r.spare[last], r.spare[:last]
 	}
 	summaryIn(r.own, start).Add(click, rollup.Link+1)
-	summaryIn(r.domains, span{r.home.domain, r.home.tenant, ofDomain, start}).Add(click, rollup.Link)
+	summaryIn(r.domains, period{r.home.domain, r.home.tenant, ofDomain, start}).Add(click, rollup.Link)
 }
 
-func (r *roller) spanStart(at time.Time) int64 {
+func (r *roller) periodStart(at time.Time) int64 {
 	key := zoneSlot{r.home.zone, rollup.SlotOf(at)}
 	start, known := r.starts[key]
 	if !known {
@@ -154,7 +156,7 @@ func (r *roller) endLink() {
 	var total Counts
 	for start, summary := range r.own {
 		total = total.plus(Counts{Clicks: summary.Clicks, BotClicks: summary.BotClicks})
-		r.rows = append(r.rows, span{r.link, r.home.tenant, ofLink, start}.row(ofOneFlush, summary))
+		r.rows = append(r.rows, period{r.link, r.home.tenant, ofLink, start}.row(ofOneFlush, summary))
 		summary.Reset()
 		r.spare = append(r.spare, summary)
 	}

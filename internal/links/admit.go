@@ -69,7 +69,7 @@ func (s *Service) admit(
 	if err := edit.apply(&after); err != nil {
 		return nil, err
 	}
-	if planOf(&after).ForwardPath && (len(targets) > 0 || !planOf(current).ForwardPath) {
+	if routingOf(&after).ForwardPath && (len(targets) > 0 || !routingOf(current).ForwardPath) {
 		err = s.refuseListedBeneath(ctx, &after)
 	}
 	return edit, err

@@ -60,7 +60,7 @@ func (s *Service) webhookEvent(what news, row *ent.Link, origin string) webhooks
 		Domain: row.Hostname,
 		Title:  row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()),
 		RedirectStatus: row.RedirectStatus,
-		Archived:       row.Archived, HasPassword: planOf(row).PasswordHash != "", ClickCap: row.ClickCap,
+		Archived:       row.Archived, HasPassword: routingOf(row).PasswordHash != "", ClickCap: row.ClickCap,
 		StartsAt:  inUTC(row.StartsAt),
 		ExpiresAt: inUTC(row.ExpiresAt), CreatedAt: row.CreatedAt.UTC(), UpdatedAt: row.UpdatedAt.UTC(),
 		Cause: what.cause,

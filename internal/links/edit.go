@@ -63,7 +63,7 @@ type checked struct {
 	doubtful bool
 }
 
-func planOf(row *ent.Link) routing.Plan { return *cmp.Or(row.Plan, &routing.Plan{}) }
+func routingOf(row *ent.Link) routing.Options { return *cmp.Or(row.Routing, &routing.Options{}) }
 
 // apply makes the edit, and checks what depends on more than one field. It changes nothing that the row shares.
 func (c *checked) apply(row *ent.Link) error {
@@ -78,18 +78,18 @@ func (c *checked) apply(row *ent.Link) error {
 	c.Archived.assign(&row.Archived)
 	c.Tags.assign(&row.Tags)
 
-	earlier := planOf(row)
-	plan := earlier
-	c.Rules.assign(&plan.Rules)
-	c.Variants.assign(&plan.Variants)
-	c.ExpiredURL.assign(&plan.ExpiredURL)
-	c.Password.assign(&plan.PasswordHash)
-	c.ForwardQuery.assign(&plan.ForwardQuery)
-	c.ForwardPath.assign(&plan.ForwardPath)
-	c.Card.assignOptional(&plan.Card)
-	number(&plan, &earlier)
-	if row.Plan = &plan; isPlain(&plan) {
-		row.Plan = nil
+	earlier := routingOf(row)
+	options := earlier
+	c.Rules.assign(&options.Rules)
+	c.Variants.assign(&options.Variants)
+	c.ExpiredURL.assign(&options.ExpiredURL)
+	c.Password.assign(&options.PasswordHash)
+	c.ForwardQuery.assign(&options.ForwardQuery)
+	c.ForwardPath.assign(&options.ForwardPath)
+	c.Card.assignOptional(&options.Card)
+	number(&options, &earlier)
+	if row.Routing = &options; isPlain(&options) {
+		row.Routing = nil
 	}
 
 	size := 0
@@ -106,15 +106,15 @@ func (c *checked) apply(row *ent.Link) error {
 	return nil
 }
 
-func isPlain(p *routing.Plan) bool {
+func isPlain(p *routing.Options) bool {
 	return len(p.Destinations()) == 0 && p.Numbered == 0 && p.PasswordHash == "" && !p.ForwardQuery &&
 		!p.ForwardPath && p.Card == nil
 }
 
 // number lets each rule and variant keep its number, and so its clicks, for as long as it keeps its destination.
 // One that is restored gets its old number back.
-func number(plan, earlier *routing.Plan) {
-	plan.Rules, plan.Variants = slices.Clone(plan.Rules), slices.Clone(plan.Variants)
+func number(options, earlier *routing.Options) {
+	options.Rules, options.Variants = slices.Clone(options.Rules), slices.Clone(options.Variants)
 	type target struct {
 		isRule bool
 		url    string
@@ -136,25 +136,25 @@ func number(plan, earlier *routing.Plan) {
 			taken[restored] = true
 			return restored
 		}
-		for plan.Numbered++; taken[plan.Numbered]; { // After 255 the numbers of those long gone come round again.
-			plan.Numbered++
+		for options.Numbered++; taken[options.Numbered]; { // After 255 the numbers of those long gone come round again.
+			options.Numbered++
 		}
-		return plan.Numbered
+		return options.Numbered
 	}
-	for i := range plan.Rules {
-		plan.Rules[i].Number = next(target{true, plan.Rules[i].URL}, plan.Rules[i].Number)
+	for i := range options.Rules {
+		options.Rules[i].Number = next(target{true, options.Rules[i].URL}, options.Rules[i].Number)
 	}
-	for i := range plan.Variants {
-		plan.Variants[i].Number = next(target{false, plan.Variants[i].URL}, plan.Variants[i].Number)
+	for i := range options.Variants {
+		options.Variants[i].Number = next(target{false, options.Variants[i].URL}, options.Variants[i].Number)
 	}
 }
 
 // destinationsOf lists everywhere that a link can send a visitor, each once.
 func destinationsOf(row *ent.Link) []string {
-	if row.Plan == nil {
+	if row.Routing == nil {
 		return []string{row.URL}
 	}
-	locations := append(row.Plan.Destinations(), row.URL)
+	locations := append(row.Routing.Destinations(), row.URL)
 	slices.Sort(locations)
 	return slices.Compact(locations)
 }

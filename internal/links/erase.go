@@ -31,7 +31,7 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 					return err
 				}
 				err = tx.Ent.Link.Update().Where(link.IDIn(ids...)).SetURL("").SetURLDigest(0).ClearTitle().
-					ClearNotes().ClearTags().ClearPlan().
+					ClearNotes().ClearTags().ClearRouting().
 					SetDeletedAt(s.now()).AddVersion(1).Exec(ctx)
 				if err != nil {
 					return err

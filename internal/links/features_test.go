@@ -102,13 +102,13 @@ func TestAVariantKeepsItsClicksThroughEdits(t *testing.T) {
 	require.NoError(t, err)
 	l, err = f.Links.Update(owner, l.ID, links.UpdateInput{Variants: links.To(split("c.example", "b.example"))})
 	require.NoError(t, err)
-	require.Equal(t, []uint8{3, 2}, []uint8{l.Plan.Variants[0].Number, l.Plan.Variants[1].Number})
+	require.Equal(t, []uint8{3, 2}, []uint8{l.Routing.Variants[0].Number, l.Routing.Variants[1].Number})
 
 	require.Empty(t, refusal(f.Links.Update(owner, l.ID, links.UpdateInput{Private: links.To(true)})))
 	l, err = f.Links.Restore(owner, l.ID, 1)
 	require.NoError(t, err)
 	require.Equal(t, []any{uint8(1), uint8(2), true},
-		[]any{l.Plan.Variants[0].Number, l.Plan.Variants[1].Number, l.Private})
+		[]any{l.Routing.Variants[0].Number, l.Routing.Variants[1].Number, l.Private})
 
 	click := clicklog.Event{
 		At: f.Now(), TenantID: owner.ID, LinkID: l.ID, UserAgent: []byte(apptest.Browser), Variant: 2,

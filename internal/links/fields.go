@@ -34,16 +34,17 @@ type fields struct {
 }
 
 func fieldsOf(row *ent.Link) fields {
-	plan := planOf(row)
+	options := routingOf(row)
 	f := fields{
 		URL: row.URL, Title: row.Title, Notes: row.Notes, Tags: row.Tags, StartsAt: row.StartsAt,
 		ExpiresAt: row.ExpiresAt, ClickCap: row.ClickCap,
-		RedirectStatus: row.RedirectStatus, Private: row.Private, Archived: row.Archived, Rules: plan.Rules,
-		Variants:   plan.Variants,
-		ExpiredURL: plan.ExpiredURL, ForwardQuery: plan.ForwardQuery, ForwardPath: plan.ForwardPath, Card: plan.Card,
+		RedirectStatus: row.RedirectStatus, Private: row.Private, Archived: row.Archived, Rules: options.Rules,
+		Variants:   options.Variants,
+		ExpiredURL: options.ExpiredURL, ForwardQuery: options.ForwardQuery, ForwardPath: options.ForwardPath,
+		Card: options.Card,
 	}
-	if plan.PasswordHash != "" {
-		f.Password = digest(plan.PasswordHash)
+	if options.PasswordHash != "" {
+		f.Password = digest(options.PasswordHash)
 	}
 	return f
 }

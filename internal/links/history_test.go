@@ -52,8 +52,8 @@ func TestHistoryNamesEachEditAndARestoreIsScreened(t *testing.T) {
 	now, err = f.Links.Restore(owner, l.ID, 2)
 	require.NoError(t, err)
 	require.Equal(t, []any{4, "https://two.example", "https://gh.example"},
-		[]any{now.Revision, now.URL, now.Plan.Rules[0].URL})
-	require.True(t, routing.PasswordMatches(now.Plan.PasswordHash, "sesame"), "the password stays")
+		[]any{now.Revision, now.URL, now.Routing.Rules[0].URL})
+	require.True(t, routing.PasswordMatches(now.Routing.PasswordHash, "sesame"), "the password stays")
 	require.Zero(t, f.Count(`SELECT count(*) FROM link_versions WHERE fields::text LIKE '%argon%'`))
 
 	for i := range 101 {

@@ -74,7 +74,7 @@ func claimKey(ctx context.Context, tx *store.Tx, in CreateInput, row *ent.Link) 
 			INSERT INTO idempotency_keys (id, tenant_id, key, input_hash, link_id, created_at, password_hash)
 			VALUES ($1, $2, $3, $4, $5, $6, nullif($7, ''))`,
 			uuid.Must(uuid.NewV7()), row.TenantID, in.IdempotencyKey, in.hash(), row.ID, row.CreatedAt,
-			planOf(row).PasswordHash)
+			routingOf(row).PasswordHash)
 	}
 }
 

@@ -111,15 +111,15 @@ func (s *Service) draftImported(
 	ctx context.Context, tenant uuid.UUID, standing trust.Standing, c *Candidate, codeChecked bool,
 ) error {
 	from, row := c.Source, s.draft(tenant, c.On)
-	plan := *cmp.Or(from.Plan, &routing.Plan{})
+	options := *cmp.Or(from.Routing, &routing.Options{})
 	c.Verdict, c.Link, c.trusted = Fresh, row, standing.TrustedOn(c.On.Shared)
 	edit, err := tidy(CreateInput{
 		URL: from.URL, Title: &from.Title, Notes: &from.Notes, Tags: from.Tags, StartsAt: from.StartsAt,
 		ExpiresAt: from.ExpiresAt,
-		ClickCap:  from.ClickCap, RedirectStatus: from.RedirectStatus, Private: from.Private, Rules: plan.Rules,
-		Variants:   plan.Variants,
-		ExpiredURL: plan.ExpiredURL, Password: plan.PasswordHash, ForwardQuery: plan.ForwardQuery,
-		ForwardPath: plan.ForwardPath, Card: plan.Card,
+		ClickCap:  from.ClickCap, RedirectStatus: from.RedirectStatus, Private: from.Private, Rules: options.Rules,
+		Variants:   options.Variants,
+		ExpiredURL: options.ExpiredURL, Password: options.PasswordHash, ForwardQuery: options.ForwardQuery,
+		ForwardPath: options.ForwardPath, Card: options.Card,
 	}.asEdit())
 	created, createdErr := checkTime("createdAt", from.CreatedAt)
 	clicks := *cmp.Or(from.Clicks, new(int64))
@@ -130,7 +130,7 @@ func (s *Service) draftImported(
 		return fault.New(fault.InvalidInput, "A click total is between 0 and %d.", maxClickCap)
 	case from.Private && !c.trusted:
 		return errPrivateNeedsTrust
-	case plan.PasswordHash != "" && !routing.IsPasswordHash(plan.PasswordHash):
+	case options.PasswordHash != "" && !routing.IsPasswordHash(options.PasswordHash):
 		return fault.New(fault.InvalidInput,
 			"The link has a password, whose hash is withheld or damaged. Have an owner export again, "+
 				"with password hashes.")
@@ -144,8 +144,8 @@ func (s *Service) draftImported(
 	if err := (&checked{UpdateInput: edit}).apply(row); err != nil {
 		return err
 	}
-	if row.Plan != nil {
-		row.Plan.Numbered = max(row.Plan.Numbered, plan.Numbered)
+	if row.Routing != nil {
+		row.Routing.Numbered = max(row.Routing.Numbered, options.Numbered)
 	}
 	if created != nil && created.Before(row.CreatedAt) {
 		row.CreatedAt = *created
@@ -179,7 +179,7 @@ func (s *Service) screenImported(ctx context.Context, candidates []*Candidate, f
 				c.doubtful = c.doubtful || raisesSignals(location)
 			}
 		}
-		if forwards := planOf(c.Link).ForwardPath; len(targets) > 0 || forwards {
+		if forwards := routingOf(c.Link).ForwardPath; len(targets) > 0 || forwards {
 			checks.Go(func() error {
 				doubtful, err := s.screen(ctx, targets, by)
 				if c.doubtful = c.doubtful || doubtful; err == nil && forwards {

@@ -137,26 +137,26 @@ func (s *Service) applyRecord(row *ent.Link, record *projection.Record) error {
 		if record.ClickCap > 0 {
 			row.ClickCap = new(int64(record.ClickCap))
 		}
-		return applyPlan(row, record.Plan)
+		return applyRouting(row, record.Routing)
 	}
 	return nil
 }
 
-func applyPlan(row *ent.Link, encoded []byte) error {
-	plan, err := projection.DecodePlan(encoded)
-	if err != nil || (row.Plan == nil && len(encoded) == 0) {
+func applyRouting(row *ent.Link, encoded []byte) error {
+	options, err := projection.DecodeRouting(encoded)
+	if err != nil || (row.Routing == nil && len(encoded) == 0) {
 		return err
 	}
-	if row.Plan != nil {
-		plan.Numbered = row.Plan.Numbered
+	if row.Routing != nil {
+		options.Numbered = row.Routing.Numbered
 	}
-	for _, rule := range plan.Rules {
-		plan.Numbered = max(plan.Numbered, rule.Number)
+	for _, rule := range options.Rules {
+		options.Numbered = max(options.Numbered, rule.Number)
 	}
-	for _, variant := range plan.Variants {
-		plan.Numbered = max(plan.Numbered, variant.Number)
+	for _, variant := range options.Variants {
+		options.Numbered = max(options.Numbered, variant.Number)
 	}
-	row.Plan = plan
+	row.Routing = options
 	return nil
 }
 

@@ -16,14 +16,14 @@ const reusableExists = "reusable_link_exists"
 
 // reusableLinks are the tenant's active links that answer visitors as the wanted one would, and that have its alias,
 // title, notes and tags where it has any. Its arguments come from reuseTerms.
-const reusableLinks = `
+var reusableLinks = `
 	SELECT id FROM links
 	WHERE tenant_id = $1 AND url_digest = $2 AND url = $3 AND hostname = $4 AND (private OR NOT $8)
 		AND (plan, starts_at, expires_at, click_cap, redirect_status)
 			IS NOT DISTINCT FROM ($9::jsonb, $10::timestamptz, $5::timestamptz, $11::bigint, $12::integer)
 		AND ($13::text IS NULL OR title = $13) AND ($14::text IS NULL OR notes = $14)
 		AND (coalesce(cardinality($15::text[]), 0) = 0 OR tags = to_jsonb($15::text[]))
-		AND deleted_at IS NULL AND block_reason IS NULL AND NOT deactivated AND NOT cap_reached
+		AND deleted_at IS NULL AND ` + UnstoppedSQL + ` AND ` + UnexpiredSQL("$16") + `
 		AND ($6::text = ''
 			OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
 
@@ -34,8 +34,8 @@ func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 	}
 	return []any{
 		wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.ExpiresAt, alias, codes.Fold(alias),
-		wanted.Private,
-		wanted.Plan, wanted.StartsAt, wanted.ClickCap, wanted.RedirectStatus, wanted.Title, wanted.Notes, wanted.Tags,
+		wanted.Private, wanted.Routing, wanted.StartsAt, wanted.ClickCap, wanted.RedirectStatus,
+		wanted.Title, wanted.Notes, wanted.Tags, wanted.CreatedAt,
 	}
 }
 

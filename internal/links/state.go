@@ -1,12 +1,13 @@
 package links
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
 
 	"waypost/ent"
-	"waypost/ent/link"
 	"waypost/ent/predicate"
 )
 
@@ -37,23 +38,32 @@ func stateOf(row *ent.Link, now time.Time) State {
 	}
 }
 
-// inState is stateOf in SQL. Naming ever_stopped lets it use that index.
+// UnstoppedSQL holds for a row of links that nobody has blocked or switched off.
+const UnstoppedSQL = `(block_reason IS NULL AND NOT deactivated)`
+
+// UnexpiredSQL holds for a row of links with time and clicks left. now is an SQL expression.
+func UnexpiredSQL(now string) string {
+	return `(NOT cap_reached AND (expires_at IS NULL OR expires_at > ` + now + `))`
+}
+
+// stateSQL is stateOf in SQL, with ? for the time. Naming ever_stopped lets it use that index.
+var stateSQL = map[State]string{
+	Blocked:     `ever_stopped AND block_reason IS NOT NULL`,
+	Deactivated: `ever_stopped AND block_reason IS NULL AND deactivated`,
+	Scheduled:   UnstoppedSQL + ` AND starts_at > ?`,
+	Expired:     UnstoppedSQL + ` AND (starts_at IS NULL OR starts_at <= ?) AND NOT ` + UnexpiredSQL("?"),
+	Active:      UnstoppedSQL + ` AND (starts_at IS NULL OR starts_at <= ?) AND ` + UnexpiredSQL("?"),
+}
+
 func inState(state State, now time.Time) predicate.Link {
-	unstopped := link.And(link.BlockReasonIsNil(), link.Deactivated(false))
-	started := link.Or(link.StartsAtIsNil(), link.StartsAtLTE(now))
-	switch state {
-	case Blocked:
-		return link.And(link.EverStopped(true), link.BlockReasonNotNil())
-	case Deactivated:
-		return link.And(link.EverStopped(true), link.BlockReasonIsNil(), link.Deactivated(true))
-	case Scheduled:
-		return link.And(unstopped, link.StartsAtGT(now))
-	case Expired:
-		return link.And(unstopped, started, link.Or(link.CapReached(true), link.ExpiresAtLTE(now)))
-	case Active:
-		return link.And(unstopped, started, link.CapReached(false),
-			link.Or(link.ExpiresAtIsNil(), link.ExpiresAtGT(now)))
-	default:
-		return func(s *sql.Selector) { s.Where(sql.False()) }
+	return func(s *sql.Selector) {
+		s.Where(sql.P(func(b *sql.Builder) {
+			for i, part := range strings.Split("("+cmp.Or(stateSQL[state], "false")+")", "?") {
+				if i > 0 {
+					b.Arg(now)
+				}
+				b.WriteString(part)
+			}
+		}))
 	}
 }

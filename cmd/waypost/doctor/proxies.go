@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"waypost/internal/core/access"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/store"
-	"waypost/internal/system/nodes"
 )
 
 func (in *Installation) checkProxies(ctx context.Context, n *notes) {

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"net/http"
 
-	"waypost/internal/api/ingest"
 	"waypost/internal/app"
 	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/settings"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
-	"waypost/internal/system/nodes"
+	"waypost/internal/platform/ingest"
+	"waypost/internal/platform/nodes"
 )
 
 // routeIngestion opens the endpoints of the mode's one counting authority, so that no click counts from both.

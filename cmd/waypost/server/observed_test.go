@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"waypost/internal/core/telemetry"
-	"waypost/internal/system/nodes"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/testkit/apptest"
 )
 

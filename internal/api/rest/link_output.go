@@ -89,22 +89,22 @@ func (a api) presentLinks(ctx context.Context, page ...links.Link) ([]Link, erro
 }
 
 func presentLink(l links.Link) Link {
-	plan := cmp.Or(l.Plan, &routing.Plan{})
+	options := cmp.Or(l.Routing, &routing.Options{})
 	shown := Link{
 		ID: ids.Link.Format(l.ID), ShortKey: l.Code, ShortURL: l.ShortURL, LongURL: l.URL, Domain: l.Hostname,
 		DomainVerified: l.DomainVerified,
 		State:          string(l.State), Title: l.Title, Notes: l.Notes, Tags: append([]string{}, l.Tags...),
 		CreatedAt: l.CreatedAt.UTC(), StartsAt: inUTC(l.StartsAt), ExpiresAt: inUTC(l.ExpiresAt),
 		DeletedAt:  inUTC(l.DeletedAt),
-		ExpiredURL: orNull(plan.ExpiredURL), ClickCap: l.ClickCap, CapReached: l.CapReached,
+		ExpiredURL: orNull(options.ExpiredURL), ClickCap: l.ClickCap, CapReached: l.CapReached,
 		RedirectStatus: l.RedirectStatus,
-		HasPassword:    plan.PasswordHash != "", Private: l.Private, Archived: l.Archived,
-		ForwardQuery: plan.ForwardQuery,
-		ForwardPath:  plan.ForwardPath,
-		Rules:        each(plan.Rules, presentRule), Variants: each(plan.Variants, presentVariant),
+		HasPassword:    options.PasswordHash != "", Private: l.Private, Archived: l.Archived,
+		ForwardQuery: options.ForwardQuery,
+		ForwardPath:  options.ForwardPath,
+		Rules:        each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
 		Revision: l.Revision,
 	}
-	if card := plan.Card; card != nil {
+	if card := options.Card; card != nil {
 		shown.Card = &SocialCard{Title: card.Title, Description: card.Description, ImageURL: card.ImageURL}
 	}
 	if l.BlockReason != nil {

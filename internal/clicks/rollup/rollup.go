@@ -70,7 +70,7 @@ func SlotStart(slot int64) time.Time { return time.Unix(slot*int64(Slot/time.Sec
 
 // Add counts a click, in the dimensions from the given one on. A link's own summary starts after Link.
 func (s *Summary) Add(c *Click, from Dimension) {
-	s.span(c.At, c.At)
+	s.cover(c.At, c.At)
 	if !c.Human {
 		s.BotClicks++
 		return
@@ -88,7 +88,7 @@ func (s *Summary) Merge(other *Summary) {
 	if other.Clicks+other.BotClicks == 0 {
 		return
 	}
-	s.span(other.First, other.Last)
+	s.cover(other.First, other.Last)
 	s.Clicks, s.BotClicks = s.Clicks+other.Clicks, s.BotClicks+other.BotClicks
 	for slot, n := range other.Slots {
 		s.addSlot(slot, n)
@@ -113,7 +113,7 @@ func (s *Summary) Reset() {
 	*s = Summary{Slots: s.Slots, Shares: s.Shares}
 }
 
-func (s *Summary) span(first, last time.Time) {
+func (s *Summary) cover(first, last time.Time) {
 	if s.First.IsZero() || first.Before(s.First) {
 		s.First = first
 	}

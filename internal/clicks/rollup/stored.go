@@ -46,7 +46,7 @@ func (s *Summary) Store() Stored {
 
 // AddStored merges a stored summary in.
 func (s *Summary) AddStored(stored *Stored) error {
-	s.span(stored.First, stored.Last)
+	s.cover(stored.First, stored.Last)
 	s.Clicks, s.BotClicks = s.Clicks+stored.Clicks, s.BotClicks+stored.BotClicks
 	slots, shares := open(stored.Slots), open(stored.Shares)
 	for slots.more() {

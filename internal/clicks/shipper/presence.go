@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"waypost/internal/edge/clientaddr"
-	"waypost/internal/system/nodes"
+	"waypost/internal/platform/nodes"
 )
 
 const presenceTimeout = 2 * time.Second

@@ -11,7 +11,7 @@ import (
 
 	"waypost/internal/core/settings"
 	"waypost/internal/edge/clicklog"
-	"waypost/internal/system/nodes"
+	"waypost/internal/platform/nodes"
 )
 
 // Settings are the variables that `waypost ship` reads.

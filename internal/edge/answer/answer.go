@@ -51,7 +51,7 @@ type Visit struct {
 	// Preview means that the visitor asks where the link goes.
 	Preview bool
 
-	// The rest matter only to a link with a plan.
+	// The rest matter only to a link with routing.
 	Country  [2]byte
 	Platform routing.Platform
 	// Languages is the Accept-Language header.
@@ -76,8 +76,8 @@ type Answer struct {
 	Location []byte
 	// Targets are a Preview's: where visitors can go now. There are none if that is a secret.
 	Targets []string
-	// Plan is nil for a plain link, and for one that is not being served.
-	Plan *routing.Plan
+	// Routing is nil for a plain link, and for one that is not being served.
+	Routing *routing.Options
 	// Rule is the place of the rule that won, from 1.
 	Rule int
 	// Number is that of the rule or variant taken.
@@ -125,8 +125,8 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 	if link.ExpiresAt != 0 {
 		sharedFor = min(sharedFor, time.UnixMicro(link.ExpiresAt).Sub(visit.At))
 	}
-	if len(link.Plan) > 0 || visit.Preview {
-		return followPlan(link, visit, sharedFor)
+	if len(link.Routing) > 0 || visit.Preview {
+		return followRouting(link, visit, sharedFor)
 	}
 	return Answer{
 		State: Live, Status: link.Status, Location: link.Location, SharedFor: sharedFor, Counted: !link.Uncounted,
@@ -134,8 +134,8 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 }
 
 func expired(link *projection.Record) Answer {
-	if plan, err := projection.DecodePlan(link.Plan); err == nil && plan.ExpiredURL != "" {
-		return Answer{State: Expired, Status: http.StatusFound, Location: []byte(plan.ExpiredURL)}
+	if options, err := projection.DecodeRouting(link.Routing); err == nil && options.ExpiredURL != "" {
+		return Answer{State: Expired, Status: http.StatusFound, Location: []byte(options.ExpiredURL)}
 	}
 	return Answer{State: Expired, Status: http.StatusGone, Brandable: true}
 }

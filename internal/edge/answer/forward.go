@@ -20,26 +20,26 @@ const (
 )
 
 // refuseToForward looks only at the visit, so a refusal tells nothing of the destination.
-func refuseToForward(plan *routing.Plan, visit *Visit) (refusal Answer, refused bool) {
-	if len(visit.Path) > 0 && (!plan.ForwardPath || !staysBelow(string(visit.Path))) {
+func refuseToForward(options *routing.Options, visit *Visit) (refusal Answer, refused bool) {
+	if len(visit.Path) > 0 && (!options.ForwardPath || !staysBelow(string(visit.Path))) {
 		return NoSuchLink, true
 	}
 	size := len(escapeUnsafe(string(visit.Path)))
-	if plan.ForwardQuery {
+	if options.ForwardQuery {
 		size += len(escapeUnsafe(string(visit.Query)))
 	}
 	return Answer{State: Oversized, Status: http.StatusRequestURITooLong}, size > maxForwardedBytes
 }
 
-// Forward adds to a stored destination what the plan passes on, of a visit that Resolve has accepted.
-func Forward(plan *routing.Plan, destination string, visit *Visit) string {
+// Forward adds to a stored destination what the routing passes on, of a visit that Resolve has accepted.
+func Forward(options *routing.Options, destination string, visit *Visit) string {
 	fragmentAt := strings.IndexByte(destination+"#", '#')
 	queryAt := strings.IndexByte(destination[:fragmentAt]+"?", '?')
 	base, query, fragment := destination[:queryAt], destination[queryAt:fragmentAt], destination[fragmentAt:]
-	if plan.ForwardPath && len(visit.Path) > 0 {
+	if options.ForwardPath && len(visit.Path) > 0 {
 		base = strings.TrimSuffix(base, "/") + escapeUnsafe(string(visit.Path))
 	}
-	if plan.ForwardQuery {
+	if options.ForwardQuery {
 		query = mergeQuery(query, string(visit.Query))
 	}
 	return base + query + fragment

@@ -18,15 +18,15 @@ func joined(t *rapid.T, separator string, pieces ...string) string {
 }
 
 func TestAForwardedPathStaysBelowTheStoredOne(t *testing.T) {
-	plan := &routing.Plan{ForwardPath: true}
+	options := &routing.Options{ForwardPath: true}
 	rapid.Check(t, func(t *rapid.T) {
 		visit := &Visit{
 			Path: []byte("/" + joined(t, "", "a", "/", "..", "../", "%2e", "%2E%2e/", "%2f", `\`, "%5c", "@")),
 		}
-		if _, refused := refuseToForward(plan, visit); refused {
+		if _, refused := refuseToForward(options, visit); refused {
 			return
 		}
-		location := Forward(plan, "https://example.com/base/?k=1#f", visit)
+		location := Forward(options, "https://example.com/base/?k=1#f", visit)
 		require.Equal(t, "https://example.com/base"+string(visit.Path)+"?k=1#f", location)
 		parsed, err := url.Parse(location)
 		require.NoError(t, err)
@@ -44,7 +44,7 @@ func TestAForwardedQueryKeepsItsBytesAndLosesEachClash(t *testing.T) {
 			}
 		}
 		require.Equal(t, want+"#f?g",
-			Forward(&routing.Plan{ForwardQuery: true}, "https://example.com/?k=1#f?g", &Visit{Query: []byte(sent)}))
+			Forward(&routing.Options{ForwardQuery: true}, "https://example.com/?k=1#f?g", &Visit{Query: []byte(sent)}))
 	})
 }
 

@@ -9,15 +9,15 @@ import (
 
 // reachable lists, once each, where some visitor would be sent at this instant. Any other destination may be a
 // secret still: its window has not opened, or a rule before it takes all its visitors until then.
-func reachable(plan *routing.Plan, location string, now time.Time) (targets []string) {
+func reachable(options *routing.Options, location string, now time.Time) (targets []string) {
 	add := func(target string) {
 		if !slices.Contains(targets, target) {
 			targets = append(targets, target)
 		}
 	}
 	var open []*routing.Rule
-	for i := range plan.Rules {
-		if rule := &plan.Rules[i]; unmetTime(rule, now) == NoCondition && getsPast(open, rule) {
+	for i := range options.Rules {
+		if rule := &options.Rules[i]; unmetTime(rule, now) == NoCondition && getsPast(open, rule) {
 			open = append(open, rule)
 			add(rule.URL)
 		}
@@ -25,10 +25,10 @@ func reachable(plan *routing.Plan, location string, now time.Time) (targets []st
 	if !getsPast(open, &routing.Rule{}) {
 		return targets
 	}
-	if len(plan.Variants) == 0 {
+	if len(options.Variants) == 0 {
 		add(location)
 	}
-	for _, variant := range plan.Variants {
+	for _, variant := range options.Variants {
 		if variant.Weight > 0 {
 			add(variant.URL)
 		}

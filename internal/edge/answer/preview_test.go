@@ -20,9 +20,9 @@ func TestAPreviewListsJustWhereSomeVisitorGoesNow(t *testing.T) {
 		return rapid.SliceOfN(rapid.SampledFrom(values), 0, 2)
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		plan := routing.Plan{ExpiredURL: "afterwards"}
+		options := routing.Options{ExpiredURL: "afterwards"}
 		for i := range rapid.IntRange(0, 5).Draw(t, "rules") {
-			plan.Rules = append(plan.Rules, routing.Rule{
+			options.Rules = append(options.Rules, routing.Rule{
 				URL: fmt.Sprint("rule", i), From: instants.Draw(t, "from"), Until: instants.Draw(t, "until"),
 				Countries: some("GH", "KE").Draw(t, "countries"), Languages: some("en", "en-gb").Draw(t, "languages"),
 				Platforms:  rapid.SliceOfN(rapid.Just(routing.IOS), 0, 1).Draw(t, "platforms"),
@@ -31,9 +31,9 @@ func TestAPreviewListsJustWhereSomeVisitorGoesNow(t *testing.T) {
 			})
 		}
 		if rapid.Bool().Draw(t, "split") {
-			plan.Variants = []routing.Variant{{URL: "variant", Weight: 1}, {URL: "paused"}}
+			options.Variants = []routing.Variant{{URL: "variant", Weight: 1}, {URL: "paused"}}
 		}
-		link := projection.Record{Status: 302, Location: []byte("own"), Plan: projection.EncodePlan(&plan)}
+		link := projection.Record{Status: 302, Location: []byte("own"), Routing: projection.EncodeRouting(&options)}
 		answerTo := func(visit Visit) Answer {
 			visit.At = now
 			return Resolve(&link, &projection.Record{}, &projection.Host{Shared: true}, &visit)

@@ -44,10 +44,11 @@ func TestAReplicaIsBelievedOnlyOnceItHasWhatTheNodeHeardOf(t *testing.T) {
 	r.heard[Changes].note(News{Missed: true}, Position{7, 10}, time.Now())
 	r.heard[Stops].note(News{Missed: true}, Position{8, 10}, time.Now())
 	r.heard[Stops].note(News{Entries: []Entry{{Key: edited}}}, Position{8, 12}, time.Now())
-	for stamp, want := range map[string][2]bool{
+	for watermark, want := range map[string][2]bool{
 		"7-10 8-12": {true, true}, "7-10 8-11": {false, true}, "7-9 8-12": {false, false}, "6-99 8-12": {false, false},
 		"": {false, false},
 	} {
-		require.Equal(t, want, [2]bool{r.covers(stamp, edited.Family()), r.covers(stamp, other.Family())}, stamp)
+		require.Equal(t, want,
+			[2]bool{r.covers(watermark, edited.Family()), r.covers(watermark, other.Family())}, watermark)
 	}
 }

@@ -34,7 +34,7 @@ func TestRecordsSurviveEncoding(t *testing.T) {
 			ExpiresAt: rapid.Int64Min(0).Draw(t, "expiry"),
 			Location:  rapid.SliceOfN(rapid.Byte(), 1, 50).Draw(t, "location"),
 			ClickCap:  rapid.Int64Min(0).Draw(t, "cap"),
-			Plan:      rapid.SampledFrom([][]byte{nil, {1, 0, 0, 0, 0}}).Draw(t, "plan"),
+			Routing:   rapid.SampledFrom([][]byte{nil, {1, 0, 0, 0, 0}}).Draw(t, "plan"),
 			LinkID:    uuid.UUID{1}, TenantID: uuid.UUID{2},
 		}
 		if record.State == projection.Blocked {

@@ -18,7 +18,7 @@ type codec interface {
 
 func sampleRecords() []codec {
 	version, id := projection.NewVersion(1, 2), uuid.UUID{1}
-	plan := projection.EncodePlan(&routing.Plan{
+	options := projection.EncodeRouting(&routing.Options{
 		ForwardPath: true, Card: &routing.Card{Title: "Sale"},
 		Variants: []routing.Variant{{Number: 2, Weight: 1, URL: "https://b.example/"}},
 		Rules: []routing.Rule{{
@@ -29,7 +29,7 @@ func sampleRecords() []codec {
 	return []codec{
 		&projection.Record{Version: version, State: projection.Blocked, Reason: projection.Suspended},
 		&projection.Record{
-			Version: version, LinkID: id, TenantID: id, ExpiresAt: 2, StartsAt: 1, Plan: plan,
+			Version: version, LinkID: id, TenantID: id, ExpiresAt: 2, StartsAt: 1, Routing: options,
 			Location: []byte("https://a.example/"),
 		},
 		&projection.Host{Version: version, Owner: id, HasSite: true},
@@ -65,13 +65,13 @@ func FuzzDecode(f *testing.F) {
 			require.NoError(t, record.Decode(written))
 			require.Equal(t, written, record.Encode())
 		}
-		plan, err := projection.DecodePlan(link.Plan)
+		options, err := projection.DecodeRouting(link.Routing)
 		if err != nil {
 			require.ErrorIs(t, err, projection.ErrUnreadable)
 			return
 		}
-		again, err := projection.DecodePlan(projection.EncodePlan(plan))
+		again, err := projection.DecodeRouting(projection.EncodeRouting(options))
 		require.NoError(t, err)
-		require.Equal(t, plan, again)
+		require.Equal(t, options, again)
 	})
 }

@@ -159,9 +159,9 @@ var partitionTags = func() (tags [Partitions]string) {
 	return tags
 }()
 
-func markerName(partition int) string { return partitionTags[partition] + "ready" }
-func stampName(partition int) string  { return partitionTags[partition] + "stamp" }
-func buildName(partition int) string  { return partitionTags[partition] + "build" }
+func markerName(partition int) string    { return partitionTags[partition] + "ready" }
+func watermarkName(partition int) string { return partitionTags[partition] + "stamp" }
+func buildName(partition int) string     { return partitionTags[partition] + "build" }
 
 // RedisName is the key's full name in Redis.
 func (k Key) RedisName() string { return partitionTags[k.Partition()] + string(k) }

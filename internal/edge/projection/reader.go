@@ -80,9 +80,9 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 	// A node that is behind with its streams does not know what a replica might lack.
 	if replica.usable() && (!primary.usable() || r.heard[Changes].isCurrent() && r.heard[Stops].isCurrent()) {
 		brief, cancel := context.WithTimeout(ctx, replicaBudget)
-		entry, stamp, err := replica.get(brief, q, primary)
+		entry, watermark, err := replica.get(brief, q, primary)
 		cancel()
-		if err == nil && r.covers(stamp, q.Family) {
+		if err == nil && r.covers(watermark, q.Family) {
 			return entry, nil
 		}
 	}

@@ -67,7 +67,7 @@ type Record struct {
 	ClickCap   int64 // 0 is none, or one that has been reached
 	CapReached bool
 	Private    bool
-	Plan       []byte // from EncodePlan; empty for a plain link
+	Routing    []byte // from EncodeRouting; empty for a plain link
 }
 
 // Started reports whether the link has reached its start.
@@ -87,7 +87,7 @@ const (
 	flagExpires    = 0b0100
 	flagUncounted  = 0b1000
 	flagStarts     = 0b0001_0000
-	flagPlan       = 0b0010_0000
+	flagRouting    = 0b0010_0000
 	flagCapReached = 0b0100_0000
 	flagPrivate    = 0b1000_0000
 )
@@ -107,7 +107,7 @@ func (r *Record) Encode() []byte {
 	options := r.encodeOptions()
 	flags := byte(max(0, slices.Index(Statuses[:], r.Status))) |
 		flagIf(r.ExpiresAt != 0, flagExpires) | flagIf(r.Uncounted, flagUncounted) |
-		flagIf(r.StartsAt != 0, flagStarts) | flagIf(len(options) > 0, flagPlan) |
+		flagIf(r.StartsAt != 0, flagStarts) | flagIf(len(options) > 0, flagRouting) |
 		flagIf(r.CapReached, flagCapReached) | flagIf(r.Private, flagPrivate)
 	out = append(out, byte(r.State), byte(r.Reason), flags)
 	out = append(append(out, r.LinkID[:]...), r.TenantID[:]...)
@@ -133,7 +133,7 @@ func flagIf(set bool, flag byte) byte {
 	return 0
 }
 
-// Decode reads a stored record without allocating: Location, Credit and Plan point into raw.
+// Decode reads a stored record without allocating: Location, Credit and Routing point into raw.
 func (r *Record) Decode(raw []byte) error {
 	if len(raw) < headerSize || raw[0] != recordFormat {
 		return fmt.Errorf("%w: unknown format", ErrUnreadable)
@@ -173,7 +173,7 @@ func (r *Record) decodeOptional(flags byte, body []byte) (rest []byte, whole boo
 	if flags&flagStarts != 0 {
 		r.StartsAt, rest = int64(binary.BigEndian.Uint64(rest)), rest[8:]
 	}
-	if flags&flagPlan == 0 {
+	if flags&flagRouting == 0 {
 		return rest, true
 	}
 	options, rest, err := cutField(rest)
@@ -182,9 +182,9 @@ func (r *Record) decodeOptional(flags byte, body []byte) (rest []byte, whole boo
 
 func (r *Record) encodeOptions() []byte {
 	if r.ClickCap == 0 {
-		return r.Plan
+		return r.Routing
 	}
-	return append(binary.AppendUvarint([]byte{capPrefix}, uint64(r.ClickCap)), r.Plan...)
+	return append(binary.AppendUvarint([]byte{capPrefix}, uint64(r.ClickCap)), r.Routing...)
 }
 
 func (r *Record) decodeOptions(options []byte) (whole bool) {
@@ -196,7 +196,7 @@ func (r *Record) decodeOptions(options []byte) (whole bool) {
 		r.ClickCap, options = int64(limit), options[1+used:]
 	}
 	if len(options) > 0 {
-		r.Plan = options
+		r.Routing = options
 	}
 	return true
 }

@@ -95,8 +95,8 @@ func (s *server) ask(ctx context.Context, conn redis.Cmdable) (*standing, error)
 	return now, nil
 }
 
-// get also returns a replica's stamp. The primary may be s itself, or nil.
-func (s *server) get(ctx context.Context, q *Query, primary *server) (entry Entry, stamp string, err error) {
+// get also returns a replica's watermark. The primary may be s itself, or nil.
+func (s *server) get(ctx context.Context, q *Query, primary *server) (entry Entry, watermark string, err error) {
 	partition := int(q.Family % Partitions)
 	tag := partitionTags[partition]
 	names := []string{markerName(partition), tag + string(q.Exact)}
@@ -105,32 +105,32 @@ func (s *server) get(ctx context.Context, q *Query, primary *server) (entry Entr
 	}
 	records := len(names)
 	if s.role == asReplica {
-		names = append(names, stampName(partition))
+		names = append(names, watermarkName(partition))
 	}
 	values, err := s.mget(ctx, names)
 	if err != nil {
 		return entry, "", err
 	}
 	if s.role == asReplica {
-		stamp, _ = values[records].(string)
+		watermark, _ = values[records].(string)
 	}
 	marker, _ := values[0].(string)
 	known := s.standing.Load()
 	mark, current := strings.CutPrefix(marker, known.replicationID)
 	if !current && known.evictions.mayIncludeRecords() {
-		return entry, stamp, ErrEvicted
+		return entry, watermark, ErrEvicted
 	} else if !current {
-		return entry, stamp, ErrUnvouched
+		return entry, watermark, ErrUnvouched
 	}
 	for i := 1; i < records; i++ {
 		if record, ok := values[i].(string); ok {
-			return Entry{Key(names[i][len(tag):]), []byte(record)}, stamp, nil
+			return Entry{Key(names[i][len(tag):]), []byte(record)}, watermark, nil
 		}
 	}
 	if s.role == asReplica && q.Kind() == KindLink { // Only the primary can say that a link does not exist.
-		return entry, stamp, ErrUnvouched
+		return entry, watermark, ErrUnvouched
 	}
-	return entry, stamp, vouchForMiss(ctx, q.Kind(), mark, primary)
+	return entry, watermark, vouchForMiss(ctx, q.Kind(), mark, primary)
 }
 
 // vouchForMiss fails unless a marker that ends with mark proves that there is no such record.

@@ -115,11 +115,12 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 		clickCap                      int64
 		expiresAt, startsAt           *time.Time
 		blockReason                   *string
-		blockCredit, plan             []byte
+		blockCredit, options          []byte
 		found                         []Row
 	)
 	targets := []any{&id, &tenant, &hostname, &code, &anyCase, &url, &status, &expiresAt,
-		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter, &plan, &startsAt, &capReached, &private,
+		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter, &options, &startsAt,
+		&capReached, &private,
 		&clickCap}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		record := Record{Version: NewVersion(epoch, counter)}
@@ -135,7 +136,7 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 			record.ExpiresAt, record.StartsAt = microseconds(expiresAt), microseconds(startsAt)
 			record.ClickCap, record.CapReached, record.Private = clickCap, capReached, private
 		}
-		record.Plan = projectPlan(plan, record.State)
+		record.Routing = projectRouting(options, record.State)
 		record.LinkID, record.TenantID = id.Bytes, tenant.Bytes
 		found = append(found, Row{Entry{LinkKey(hostname, code, anyCase), record.Encode()}, id.Bytes})
 		return nil

@@ -28,9 +28,9 @@ func IsPasswordHash(hash string) bool {
 	return err == nil && *cost == *passwordCost
 }
 
-// WithholdPassword leaves a word that no import accepts, so that no link comes back without its password. The plan may
-// be nil.
-func (p *Plan) WithholdPassword() {
+// WithholdPassword leaves a word that no import accepts, so that no link comes back without its password. The routing
+// may be nil.
+func (p *Options) WithholdPassword() {
 	if p != nil && p.PasswordHash != "" {
 		p.PasswordHash = "withheld"
 	}

@@ -3,8 +3,8 @@ package routing
 
 import "time"
 
-// Plan is a link's options. Its JSON form is stored in Postgres. Its zero value is a plain link.
-type Plan struct {
+// Options say how a link routes its visitors. Their JSON form is stored in Postgres. The zero value is a plain link.
+type Options struct {
 	Rules    []Rule    `json:"rules,omitempty"`
 	Variants []Variant `json:"variants,omitempty"`
 	// Numbered is the last number that was given to a rule or a variant.
@@ -60,8 +60,8 @@ type Card struct {
 // ScanMarker is the bare query parameter that a link's QR code adds.
 const ScanMarker = "qr"
 
-// Destinations lists everywhere that the plan can send a visitor.
-func (p *Plan) Destinations() (locations []string) {
+// Destinations lists everywhere that the routing can send a visitor.
+func (p *Options) Destinations() (locations []string) {
 	for _, rule := range p.Rules {
 		locations = append(locations, rule.URL)
 	}

@@ -103,7 +103,15 @@ func TestGuessesAreThrottledWithOrWithoutRedis(t *testing.T) {
 		if !redisIsUp {
 			f.RedisServer.Kill()
 		}
-		for i := range 10 {
+		stranger := ratelimit.WithClient(t.Context(), netip.MustParseAddr("198.51.100.1"))
+		for range 10 {
+			refused(t, fault.InvalidCredentials)(f.Accounts.SignIn(stranger, person.Email, "a wrong password"))
+		}
+		refused(t, fault.RateLimited)(f.Accounts.SignIn(stranger, person.Email, apptest.Password))
+		_, err := f.Accounts.SignIn(t.Context(), person.Email, apptest.Password)
+		require.NoError(t, err, "one stranger cannot lock the owner out")
+
+		for i := range 30 {
 			elsewhere := ratelimit.WithClient(t.Context(), netip.AddrFrom4([4]byte{192, 0, 2, byte(i)}))
 			refused(t, fault.InvalidCredentials)(f.Accounts.SignIn(elsewhere, person.Email, "a wrong password"))
 		}

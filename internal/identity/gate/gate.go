@@ -20,8 +20,8 @@ import (
 	"waypost/internal/identity/apikeys"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/ratelimit"
-	"waypost/internal/system/nodes"
 )
 
 // TenantHeader names the workspace that a person's request acts in.

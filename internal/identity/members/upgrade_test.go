@@ -20,7 +20,7 @@ func TestAnUpgradeFindsMakersInTheAuditLog(t *testing.T) {
 	makeKey(provisioned, t, f, access.Viewer)
 	require.Empty(t, codeOf(f.Members.Invite(admin, "friend@example.com", access.Viewer)))
 
-	migration, err := os.ReadFile("../../migrations/00023_accepted_work.sql")
+	migration, err := os.ReadFile("../../../migrations/00023_accepted_work.sql")
 	require.NoError(t, err)
 	_, backfill, _ := strings.Cut(string(migration), "ALTER TABLE invitations ADD maker_id uuid;")
 	backfill, _, _ = strings.Cut(backfill, "ALTER TABLE")

@@ -70,6 +70,18 @@ func TestWhoeverGoesLeavesNoWayBackIn(t *testing.T) {
 	}
 }
 
+func TestAnOperatorWhoIsAnAdminTakesKeysOver(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.SignUp()
+	leaver, heir := f.Invite(owner, access.Admin), f.Invite(owner, access.Admin)
+	require.NoError(t, f.Accounts.SetPlatformRole(f.Platform, heir.Email, access.Operator))
+	kept := makeKey(leaver, t, f, access.Admin)
+
+	require.NoError(t, f.Members.Remove(f.Again(heir, &heir.TenantID), memberID(t, f, leaver), kept.id))
+	require.True(t, kept.works())
+}
+
 func TestAnAdminTakesKeysOver(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)

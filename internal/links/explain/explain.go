@@ -68,15 +68,15 @@ func (s *Service) Explain(ctx context.Context, link *ent.Link, q Question) (Expl
 		visit.Unlocked = true
 		given = answer.Resolve(&r.link, &r.tenant, &r.host, visit)
 	}
-	e.Summary, e.Rules = r.summary(&given, visit), verdicts(r.plan.Rules, &given, visit)
+	e.Summary, e.Rules = r.summary(&given, visit), verdicts(r.options.Rules, &given, visit)
 	if len(given.Location) > 0 {
 		e.Location = new(string(given.Location))
 	}
 	if given.Rule > 0 {
 		e.WinningRule = new(given.Rule - 1)
-	} else if given.State == answer.Live && len(r.plan.Variants) > 0 {
-		for _, variant := range r.plan.Variants {
-			e.VariantLocations = append(e.VariantLocations, answer.Forward(r.plan, variant.URL, visit))
+	} else if given.State == answer.Live && len(r.options.Variants) > 0 {
+		for _, variant := range r.options.Variants {
+			e.VariantLocations = append(e.VariantLocations, answer.Forward(r.options, variant.URL, visit))
 		}
 		e.Location = &e.VariantLocations[0]
 	}

@@ -19,7 +19,7 @@ type records struct {
 	link, tenant, owner projection.Record
 	host                projection.Host
 	site                projection.Site
-	plan                *routing.Plan
+	options             *routing.Options
 	// entries are those that Redis should hold.
 	entries []projection.Entry
 }
@@ -55,7 +55,7 @@ func (s *Service) load(ctx context.Context, link *ent.Link) (*records, error) {
 			return nil, err
 		}
 	}
-	r.plan, err = projection.DecodePlan(r.link.Plan)
+	r.options, err = projection.DecodeRouting(r.link.Routing)
 	return r, err
 }
 

@@ -29,7 +29,7 @@ func (r *records) summary(given *answer.Answer, visit *answer.Visit) string {
 }
 
 func (r *records) whyThere(given *answer.Answer) string {
-	ruled, split := len(r.plan.Rules) > 0, len(r.plan.Variants) > 0
+	ruled, split := len(r.options.Rules) > 0, len(r.options.Variants) > 0
 	switch {
 	case given.Rule > 0:
 		return fmt.Sprintf("Rule %d is the first that holds.", given.Rule)

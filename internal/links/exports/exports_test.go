@@ -74,7 +74,7 @@ func TestPasswordHashesAreLeftOutUnlessAnOwnerAsks(t *testing.T) {
 
 	on, err := f.Domains.ForNewLink(owner, "")
 	require.NoError(t, err)
-	row := linkfile.Row{URL: "https://shop.example/other", Plan: &routing.Plan{PasswordHash: "withheld"}}
+	row := linkfile.Row{URL: "https://shop.example/other", Routing: &routing.Options{PasswordHash: "withheld"}}
 	candidate := &links.Candidate{Source: row, On: on}
 	require.NoError(t, f.Links.Assess(owner, []*links.Candidate{candidate}, false))
 	require.Equal(t, links.Invalid, candidate.Verdict, "it must not come back as an open link")

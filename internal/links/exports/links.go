@@ -72,7 +72,7 @@ func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.
 		}
 		for _, row := range page {
 			if !withHashes {
-				row.Plan.WithholdPassword()
+				row.Routing.WithholdPassword()
 			}
 			if err := s.writeLink(ctx, file, row, totals[row.ID]); err != nil {
 				return err
@@ -118,6 +118,6 @@ func rowOf(l *ent.Link, clicks int64) linkfile.Row {
 		CreatedAt: &l.CreatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, Clicks: &clicks, ClickCap: l.ClickCap,
 		RedirectStatus: &l.RedirectStatus,
 		Deactivated:    l.Deactivated || l.BlockReason != nil, Archived: l.Archived, Private: l.Private,
-		AnyCase: l.AnyCase, Plan: l.Plan,
+		AnyCase: l.AnyCase, Routing: l.Routing,
 	}
 }

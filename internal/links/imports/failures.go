@@ -55,7 +55,7 @@ func (s *Service) WriteFailures(ctx context.Context, id uuid.UUID, to io.Writer)
 		}
 		for _, f := range page {
 			if last = f.number; !caller.Holds(access.OwnershipWrite) {
-				f.Plan.WithholdPassword()
+				f.Routing.WithholdPassword()
 			}
 			if err == nil {
 				err = file.WriteFailure(f.Row, f.Reason)

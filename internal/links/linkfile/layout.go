@@ -31,7 +31,7 @@ const (
 	FieldArchived       Field = "ARCHIVED"
 	FieldPrivate        Field = "PRIVATE"
 	FieldAnyCase        Field = "ANY_CASE"
-	// FieldRouting is a routing.Plan as JSON.
+	// FieldRouting is a routing.Options as JSON.
 	FieldRouting Field = "ROUTING"
 )
 

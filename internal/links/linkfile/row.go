@@ -31,8 +31,8 @@ type Row struct {
 	Archived       bool   `json:"archived,omitempty"`
 	Private        bool   `json:"private,omitempty"`
 	// AnyCase is true for a code that matches in any letter case, which only our own export says.
-	AnyCase bool          `json:"anyCase,omitempty"`
-	Plan    *routing.Plan `json:"plan,omitempty"`
+	AnyCase bool             `json:"anyCase,omitempty"`
+	Routing *routing.Options `json:"plan,omitempty"`
 	// Problem says why the row could not be read whole. Such a row is reported, never imported.
 	Problem string `json:"problem,omitempty"`
 }

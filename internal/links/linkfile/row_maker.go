@@ -194,12 +194,12 @@ func (m *rowMaker) setTyped(d *draft, i int, value string) (wanted string) {
 			return "a state such as active or deactivated"
 		}
 	case FieldRouting:
-		plan := new(routing.Plan)
-		if json.Unmarshal([]byte(value), plan) != nil ||
+		options := new(routing.Options)
+		if json.Unmarshal([]byte(value), options) != nil ||
 			strings.Contains(strings.ReplaceAll(value, `\\`, ""), `\u0000`) {
 			return "routing as an export has it"
 		}
-		d.Plan = plan
+		d.Routing = options
 	default:
 		flag, ok := parseFlag(value)
 		if !ok {

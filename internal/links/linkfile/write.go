@@ -26,25 +26,25 @@ const (
 
 // exported is a line of JSON. Its names are exportHeader's.
 type exported struct {
-	ShortURL       string        `json:"shortUrl"`
-	Domain         string        `json:"domain"`
-	Code           string        `json:"code"`
-	URL            string        `json:"url"`
-	Title          string        `json:"title"`
-	Notes          string        `json:"notes"`
-	Tags           []string      `json:"tags"`
-	CreatedAt      *time.Time    `json:"createdAt"`
-	StartsAt       *time.Time    `json:"startsAt"`
-	ExpiresAt      *time.Time    `json:"expiresAt"`
-	Clicks         *int64        `json:"clicks"`
-	ImportedClicks int64         `json:"importedClicks"`
-	ClickCap       *int64        `json:"clickCap"`
-	RedirectStatus *int          `json:"redirectStatus"`
-	State          string        `json:"state"`
-	Archived       bool          `json:"archived"`
-	Private        bool          `json:"private"`
-	AnyCase        bool          `json:"anyCase"`
-	Routing        *routing.Plan `json:"routing"`
+	ShortURL       string           `json:"shortUrl"`
+	Domain         string           `json:"domain"`
+	Code           string           `json:"code"`
+	URL            string           `json:"url"`
+	Title          string           `json:"title"`
+	Notes          string           `json:"notes"`
+	Tags           []string         `json:"tags"`
+	CreatedAt      *time.Time       `json:"createdAt"`
+	StartsAt       *time.Time       `json:"startsAt"`
+	ExpiresAt      *time.Time       `json:"expiresAt"`
+	Clicks         *int64           `json:"clicks"`
+	ImportedClicks int64            `json:"importedClicks"`
+	ClickCap       *int64           `json:"clickCap"`
+	RedirectStatus *int             `json:"redirectStatus"`
+	State          string           `json:"state"`
+	Archived       bool             `json:"archived"`
+	Private        bool             `json:"private"`
+	AnyCase        bool             `json:"anyCase"`
+	Routing        *routing.Options `json:"routing"`
 }
 
 var exportHeader = []string{
@@ -88,7 +88,7 @@ func (w *Writer) Write(row Row, shortURL string, importedClicks int64) error {
 		return w.json.Encode(exported{
 			shortURL, row.Host, row.Code, row.URL, row.Title, row.Notes, append([]string{}, row.Tags...),
 			inUTC(row.CreatedAt), inUTC(row.StartsAt), inUTC(row.ExpiresAt), row.Clicks, importedClicks,
-			row.ClickCap, row.RedirectStatus, stateOf(row), row.Archived, row.Private, row.AnyCase, row.Plan,
+			row.ClickCap, row.RedirectStatus, stateOf(row), row.Archived, row.Private, row.AnyCase, row.Routing,
 		})
 	}
 	cells, err := cellsOf(row, shortURL, importedClicks)
@@ -125,9 +125,9 @@ func stateOf(row Row) string {
 }
 
 func cellsOf(row Row, shortURL string, importedClicks int64) (cells []string, err error) {
-	var plan []byte
-	if row.Plan != nil {
-		plan, err = json.Marshal(row.Plan)
+	var options []byte
+	if row.Routing != nil {
+		options, err = json.Marshal(row.Routing)
 	}
 	return []string{
 		escape(shortURL), escape(row.Host), escape(row.Code), escape(row.URL), escape(row.Title), escape(row.Notes),
@@ -136,7 +136,7 @@ func cellsOf(row Row, shortURL string, importedClicks int64) (cells []string, er
 		numberCell(&importedClicks),
 		numberCell(row.ClickCap), numberCell(row.RedirectStatus), stateOf(row),
 		strconv.FormatBool(row.Archived), strconv.FormatBool(row.Private), strconv.FormatBool(row.AnyCase),
-		string(plan),
+		string(options),
 	}, err
 }
 

@@ -28,18 +28,20 @@ var (
 	anyTime = rapid.Ptr(rapid.Map(rapid.Int64Range(0, 4e18), func(n int64) time.Time {
 		return time.Unix(0, n).UTC()
 	}), true)
-	anyPlan = rapid.Custom(func(t *rapid.T) routing.Plan {
-		plan := routing.Plan{ForwardQuery: rapid.Bool().Draw(t, "query"), ForwardPath: rapid.Bool().Draw(t, "path")}
+	anyRouting = rapid.Custom(func(t *rapid.T) routing.Options {
+		options := routing.Options{
+			ForwardQuery: rapid.Bool().Draw(t, "query"), ForwardPath: rapid.Bool().Draw(t, "path"),
+		}
 		if rapid.Bool().Draw(t, "full") {
-			plan.Rules = []routing.Rule{{
+			options.Rules = []routing.Rule{{
 				Number: 1, Countries: []string{"SE"}, From: anyTime.Draw(t, "from"), QueryName: "a",
 				QueryValue: rapid.Ptr(anyText, true).Draw(t, "value"), URL: "https://a.example/?a=1&b",
 			}}
-			plan.Variants, plan.Numbered = []routing.Variant{{Number: 2, URL: "https://b.example/", Weight: 3}}, 2
-			plan.Card, plan.PasswordHash, plan.ExpiredURL = &routing.Card{Title: anyText.Draw(t, "card")},
+			options.Variants, options.Numbered = []routing.Variant{{Number: 2, URL: "https://b.example/", Weight: 3}}, 2
+			options.Card, options.PasswordHash, options.ExpiredURL = &routing.Card{Title: anyText.Draw(t, "card")},
 				"$argon2id$v=19$m=7168,t=5,p=1$c2FsdA$a2V5", "https://c.example/"
 		}
-		return plan
+		return options
 	})
 	anyRow = rapid.Custom(func(t *rapid.T) Row {
 		return Row{
@@ -58,7 +60,7 @@ var (
 			RedirectStatus: rapid.Ptr(rapid.SampledFrom([]int{301, 302, 307, 308}), true).Draw(t, "status"),
 			Deactivated:    rapid.Bool().Draw(t, "deactivated"), Archived: rapid.Bool().Draw(t, "archived"),
 			Private: rapid.Bool().Draw(t, "private"), AnyCase: rapid.Bool().Draw(t, "anyCase"),
-			Plan: rapid.Ptr(anyPlan, true).Draw(t, "plan"),
+			Routing: rapid.Ptr(anyRouting, true).Draw(t, "plan"),
 		}
 	})
 )

@@ -65,8 +65,8 @@ func TestBitlyGivesEveryGroupAndPage(t *testing.T) {
 func TestShlinkGivesEveryPageWithLimitsAndRules(t *testing.T) {
 	want := manyRows()
 	want[1].StartsAt, want[1].ExpiresAt, want[1].ClickCap = &march, new(march.AddDate(1, 0, 0)), new(int64(500))
-	want[2].Plan = &routing.Plan{ForwardQuery: true}
-	want[59].Plan = &routing.Plan{Numbered: 3, Rules: []routing.Rule{
+	want[2].Routing = &routing.Options{ForwardQuery: true}
+	want[59].Routing = &routing.Options{Numbered: 3, Rules: []routing.Rule{
 		{
 			Number: 1, Platforms: []routing.Platform{routing.IOS}, Countries: []string{"SE"},
 			Languages: []string{"sv-se"}, URL: "https://a.example/",
@@ -134,7 +134,7 @@ func TestShlinkRulesThatDoNotMapAreReported(t *testing.T) {
 	require.NotContains(t, rows[0].Problem, "192.0.2.1")
 	require.Equal(t, linkfile.Row{Line: 5, Code: "old", Clicks: new(int64(4))}, rows[4])
 	require.Equal(t, []routing.Rule{{Number: 1, Platforms: []routing.Platform{routing.IOS}, URL: "https://a.example/"}},
-		rows[5].Plan.Rules)
+		rows[5].Routing.Rules)
 }
 
 func TestBackingOff(t *testing.T) {

@@ -124,7 +124,7 @@ func (link shlinkURL) row(rules []shlinkRule) linkfile.Row {
 		row.Tags = link.Tags
 	}
 	if link.ForwardQuery || len(rules) > 0 {
-		row.Plan = &routing.Plan{ForwardQuery: link.ForwardQuery}
+		row.Routing = &routing.Options{ForwardQuery: link.ForwardQuery}
 		addRules(&row, rules)
 	}
 	return row

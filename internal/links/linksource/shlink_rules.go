@@ -25,7 +25,7 @@ var platforms = map[string][]routing.Platform{
 	"desktop": {routing.Desktop},
 }
 
-// addRules gives the row a Problem, rather than a plan that would send some visitors elsewhere than before.
+// addRules gives the row a Problem, rather than rules that would send some visitors elsewhere than before.
 func addRules(row *linkfile.Row, rules []shlinkRule) {
 	if len(rules) > math.MaxUint8 {
 		row.Problem = fmt.Sprintf("The link has %d redirect rules, which is too many.", len(rules))
@@ -35,7 +35,7 @@ func addRules(row *linkfile.Row, rules []shlinkRule) {
 		if len(from.Conditions) == 0 { // In Shlink it takes nobody.
 			continue
 		}
-		rule := routing.Rule{Number: row.Plan.Numbered + 1, URL: from.LongURL}
+		rule := routing.Rule{Number: row.Routing.Numbered + 1, URL: from.LongURL}
 		for _, condition := range from.Conditions {
 			if !condition.addTo(&rule, row) {
 				row.Problem = fmt.Sprintf("Redirect rule %d depends on %s, which a rule here cannot express.", i+1,
@@ -43,7 +43,7 @@ func addRules(row *linkfile.Row, rules []shlinkRule) {
 				return
 			}
 		}
-		row.Plan.Rules, row.Plan.Numbered = append(row.Plan.Rules, rule), rule.Number
+		row.Routing.Rules, row.Routing.Numbered = append(row.Routing.Rules, rule), rule.Number
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/core/access"
+	"waypost/internal/links"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
 )
@@ -72,9 +73,8 @@ func (s *Service) take(ctx context.Context, urgent bool) ([]due, error) {
 		)
 		SELECT taken.*, l.id, d.owner,
 			coalesce(d.verified_at IS NOT NULL AND t.suspended_at IS NULL AND t.deleted_at IS NULL
-				AND l.block_reason IS NULL
-				AND l.deactivated IS NOT TRUE AND (l.plan ? 'expiredUrl'
-					OR (coalesce(l.expires_at > $2, true) AND l.cap_reached IS NOT TRUE)), false),
+				AND (l.id IS NULL OR (`+links.UnstoppedSQL+`
+					AND (l.plan ? 'expiredUrl' OR `+links.UnexpiredSQL("$2")+`))), false),
 			coalesce(l.private, false), d.shared
 		FROM taken LEFT JOIN links l ON l.id = subject_id,
 			LATERAL (SELECT *, coalesce(l.tenant_id, tenant_id) AS owner FROM domains

@@ -47,7 +47,7 @@ var linkRules = rules[ent.Link]{
 	link.FieldCapReached: func(a, b *ent.Link) Impact { return when(a.CapReached != b.CapReached, Stop) },
 	link.FieldPrivate:    func(a, b *ent.Link) Impact { return when(a.Private != b.Private, Stop) },
 	link.FieldStartsAt:   func(a, b *ent.Link) Impact { return startImpact(value(a.StartsAt), value(b.StartsAt)) },
-	link.FieldPlan:       func(a, b *ent.Link) Impact { return planImpact(value(a.Plan), value(b.Plan)) },
+	link.FieldRouting:    func(a, b *ent.Link) Impact { return routingImpact(value(a.Routing), value(b.Routing)) },
 	link.FieldDeletedAt: func(a, b *ent.Link) Impact {
 		return when((a.DeletedAt == nil) != (b.DeletedAt == nil), Stop)
 	},
@@ -112,7 +112,7 @@ func startImpact(before, after time.Time) Impact {
 	return max(when(after.After(before), Stop), when(after.Before(before), Routine))
 }
 
-func planImpact(before, after routing.Plan) Impact {
+func routingImpact(before, after routing.Options) Impact {
 	if before.PasswordHash != after.PasswordHash || (before.ExpiredURL != "" && after.ExpiredURL == "") {
 		return Stop
 	}

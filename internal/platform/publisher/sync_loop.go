@@ -95,7 +95,7 @@ func (s *syncLoop) writeHeartbeats(ctx context.Context) error {
 		}
 		s.positions[stream] = position
 	}
-	return s.writer.Stamp(ctx, s.positions[projection.Changes], s.positions[projection.Stops])
+	return s.writer.SetWatermarks(ctx, s.positions[projection.Changes], s.positions[projection.Stops])
 }
 
 func (s *syncLoop) watchEvictions(ctx context.Context) error {

@@ -44,7 +44,7 @@ func Shlink(t testing.TB, rows []linkfile.Row) linksource.Account {
 			return
 		}
 		rules := []object{}
-		for i, rule := range planOf(rows[at]).Rules {
+		for i, rule := range routingOf(rows[at]).Rules {
 			rules = append(rules, object{"longUrl": rule.URL, "priority": i + 1, "conditions": conditions(rule)})
 		}
 		answer(w, http.StatusOK, object{"defaultLongUrl": rows[at].URL, "redirectRules": rules})
@@ -62,7 +62,7 @@ func Shlink(t testing.TB, rows []linkfile.Row) linksource.Account {
 	return linksource.Account{Service: linksource.Shlink, URL: server.URL, Token: token}
 }
 
-func planOf(row linkfile.Row) *routing.Plan { return cmp.Or(row.Plan, new(routing.Plan)) }
+func routingOf(row linkfile.Row) *routing.Options { return cmp.Or(row.Routing, new(routing.Options)) }
 
 func shortURL(row linkfile.Row) object {
 	total := cmp.Or(row.Clicks, new(int64))
@@ -77,8 +77,8 @@ func shortURL(row linkfile.Row) object {
 			"maxVisits": row.ClickCap,
 		},
 		"visitsSummary": object{"total": total, "nonBots": total, "bots": 0},
-		"crawlable":     false, "forwardQuery": planOf(row).ForwardQuery,
-		"hasRedirectRules": len(planOf(row).Rules) > 0,
+		"crawlable":     false, "forwardQuery": routingOf(row).ForwardQuery,
+		"hasRedirectRules": len(routingOf(row).Rules) > 0,
 	}
 }
 

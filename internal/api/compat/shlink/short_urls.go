@@ -106,12 +106,12 @@ func (a api) present(ctx context.Context, page ...links.Link) ([]object, error) 
 	needingDomain, codesErr := a.Links.NeedingDomain(ctx, page)
 	shown := make([]object, len(page))
 	for i, l := range page {
-		plan, counts := cmp.Or(l.Plan, &routing.Plan{}), totals[l.ID]
+		options, counts := cmp.Or(l.Routing, &routing.Options{}), totals[l.ID]
 		shown[i] = object{
 			"shortCode": l.Code, "shortUrl": l.ShortURL, "longUrl": l.URL, "domain": l.Hostname,
 			"dateCreated": inWords(&l.CreatedAt),
 			"title":       l.Title, "tags": append([]string{}, l.Tags...), "crawlable": false,
-			"forwardQuery": plan.ForwardQuery, "hasRedirectRules": len(plan.Rules) > 0,
+			"forwardQuery": options.ForwardQuery, "hasRedirectRules": len(options.Rules) > 0,
 			"meta": object{
 				"validSince": inWords(l.StartsAt), "validUntil": inWords(l.ExpiresAt), "maxVisits": l.ClickCap,
 			},

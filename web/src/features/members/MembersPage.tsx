@@ -73,7 +73,10 @@ function MemberRow({ member }: { member: Member }) {
             >
               {(form) => (
                 <>
-                  <Text>They lose access at once, and their open invitations end. The links that they made stay.</Text>
+                  <Text>
+                    They lose access at once, and their open invitations end. The links, webhooks and shared pages that
+                    they made stay.
+                  </Text>
                   <TakeOverKeys member={member} {...form.field("takeOverKeys")} />
                 </>
               )}

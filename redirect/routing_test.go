@@ -13,8 +13,8 @@ import (
 	"waypost/internal/edge/routing"
 )
 
-func planned(plan routing.Plan) func(*link) {
-	return func(l *link) { l.Plan = projection.EncodePlan(&plan) }
+func planned(options routing.Options) func(*link) {
+	return func(l *link) { l.Routing = projection.EncodeRouting(&options) }
 }
 
 func (n *testNode) post(path, form string) reply {
@@ -30,9 +30,9 @@ func (n *testNode) post(path, form string) reply {
 	return reply{response.StatusCode, response.Header, string(body)}
 }
 
-func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
+func TestRoutingChoosesTheAnswerBehindACDN(t *testing.T) {
 	w := newWorld(t)
-	w.create("ruled", planned(routing.Plan{Rules: []routing.Rule{
+	w.create("ruled", planned(routing.Options{Rules: []routing.Rule{
 		{Countries: []string{"GH"}, URL: destination("gh")},
 		{Platforms: []routing.Platform{routing.IOS}, URL: destination("ios")},
 		{Languages: []string{"en"}, Platforms: []routing.Platform{routing.Android}, URL: destination("android")},
@@ -40,13 +40,13 @@ func TestAPlanChoosesTheAnswerBehindACDN(t *testing.T) {
 		{Languages: []string{"fr"}, URL: destination("fr")},
 		{QueryName: "a b", QueryValue: new("é"), URL: destination("query")},
 	}}))
-	w.create("timed", planned(routing.Plan{
+	w.create("timed", planned(routing.Options{
 		Rules: []routing.Rule{{From: new(w.now().Add(7 * time.Second)), URL: destination("later")}},
 	}))
 	w.create("soon", func(l *link) { l.StartsAt = w.now().Add(time.Second).UnixMicro() })
-	w.create("capped", planned(routing.Plan{ExpiredURL: destination("over")}), func(l *link) { l.CapReached = true })
+	w.create("capped", planned(routing.Options{ExpiredURL: destination("over")}), func(l *link) { l.CapReached = true })
 	w.create("secret", func(l *link) { l.Private = true })
-	w.create("docs", planned(routing.Plan{ForwardPath: true, ForwardQuery: true}), leadingTo(destination("d?k=1#f")))
+	w.create("docs", planned(routing.Options{ForwardPath: true, ForwardQuery: true}), leadingTo(destination("d?k=1#f")))
 	n := w.start(env{"CACHING_MODE": "cdn", "GEOIP_DB": geoIPFile(t), "TRUSTED_PROXIES": "127.0.0.1"})
 	for want, request := range map[string][]string{
 		"gh":    {"/ruled", "X-Forwarded-For", "192.0.2.1", "User-Agent", "iPhone"},
@@ -74,7 +74,7 @@ func TestOnlyThePasswordRevealsTheDestination(t *testing.T) {
 	w := newWorld(t)
 	hash, err := routing.HashPassword("right")
 	require.NoError(t, err)
-	w.create("abc", planned(routing.Plan{
+	w.create("abc", planned(routing.Options{
 		PasswordHash: hash, Card: &routing.Card{Title: `"><b>`},
 		Variants: []routing.Variant{{Number: 4, Weight: 1, URL: destination("v")}},
 	}))

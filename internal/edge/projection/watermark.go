@@ -9,21 +9,21 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// A replica may lag behind the streams, which are read from a primary. So each partition has a stamp:
+// A replica may lag behind the streams, which are read from a primary. So each partition has a watermark:
 // two stream positions, written after them. A record is written before it is announced, so a replica
-// that shows a stamp has every record that was announced up to it.
+// that shows a watermark has every record that was announced up to it.
 
 // KEYS: one. ARGV: its value.
 var setEvenWhenFull = redis.NewScript(evenWhenFull + `return redis.call('SET', KEYS[1], ARGV[1])`)
 
-// Stamp is given positions that the streams have reached. With one server it has nothing to do.
-func (w *Writer) Stamp(ctx context.Context, changes, stops Position) error {
+// SetWatermarks is given positions that the streams have reached. With one server it has nothing to do.
+func (w *Writer) SetWatermarks(ctx context.Context, changes, stops Position) error {
 	if _, single := Redis(w.handle).(*redis.Client); single {
 		return nil
 	}
 	calls := make([]scriptCall, Partitions)
 	for p := range calls {
-		calls[p] = scriptCall{[]string{stampName(p)}, []any{changes.String() + " " + stops.String()}}
+		calls[p] = scriptCall{[]string{watermarkName(p)}, []any{changes.String() + " " + stops.String()}}
 	}
 	_, err := w.runEach(ctx, setEvenWhenFull, calls)
 	return err
@@ -73,9 +73,9 @@ func (h *heard) isCovered(by Position, family uint64) bool {
 	return joined != nil && by.run == joined.run && by.n >= max(joined.n, changed)
 }
 
-// covers reports whether a replica with this stamp has all that the node has heard of a family.
-func (r *Reader) covers(stamp string, family uint64) bool {
-	changes, stops, stamped := strings.Cut(stamp, " ")
-	return stamped && r.heard[Changes].isCovered(parsePosition(changes), family) &&
+// covers reports whether a replica with this watermark has all that the node has heard of a family.
+func (r *Reader) covers(watermark string, family uint64) bool {
+	changes, stops, found := strings.Cut(watermark, " ")
+	return found && r.heard[Changes].isCovered(parsePosition(changes), family) &&
 		r.heard[Stops].isCovered(parsePosition(stops), family)
 }

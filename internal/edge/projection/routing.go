@@ -11,14 +11,14 @@ import (
 	"waypost/internal/edge/routing"
 )
 
-// A plan is read on each visit to its link, so it is not stored as JSON.
+// A link's routing is read on each visit, so it is not stored as JSON.
 
 const (
-	planForwardsQuery = 1 << iota
-	planForwardsPath
-	planHasCard
-	planFlags = planForwardsQuery | planForwardsPath | planHasCard
-	// capPrefix is no plan's first byte. It puts a click cap ahead of the plan, as the record has no flag left.
+	routingForwardsQuery = 1 << iota
+	routingForwardsPath
+	routingHasCard
+	routingFlags = routingForwardsQuery | routingForwardsPath | routingHasCard
+	// capPrefix is no routing's first byte. It puts a click cap ahead of the routing, as the record has no flag left.
 	capPrefix = 0b1000
 )
 
@@ -28,30 +28,32 @@ const (
 	ruleHasValue
 )
 
-var errDamagedPlan = fmt.Errorf("%w: not a plan of this format", ErrUnreadable)
+var errDamagedRouting = fmt.Errorf("%w: not a plan of this format", ErrUnreadable)
 
-// projectPlan turns a row's plan into a record's.
-func projectPlan(stored []byte, state State) []byte {
+// projectRouting turns a row's routing into a record's.
+func projectRouting(stored []byte, state State) []byte {
 	if len(stored) == 0 {
 		return nil
 	}
-	var plan routing.Plan
-	if json.Unmarshal(stored, &plan) != nil {
+	var options routing.Options
+	if json.Unmarshal(stored, &options) != nil {
 		return []byte{0x80} // Nodes answer 503: one row must neither fail a build nor lose its password.
 	}
 	if state != Live { // It keeps only what says which paths are its own.
-		plan = routing.Plan{ForwardPath: plan.ForwardPath}
+		options = routing.Options{ForwardPath: options.ForwardPath}
 	}
-	return EncodePlan(&plan)
+	return EncodeRouting(&options)
 }
 
 // ForwardsPath reports whether the paths under the link's code are its own.
-func (r *Record) ForwardsPath() bool { return len(r.Plan) > 0 && r.Plan[0]&planForwardsPath != 0 }
+func (r *Record) ForwardsPath() bool {
+	return len(r.Routing) > 0 && r.Routing[0]&routingForwardsPath != 0
+}
 
-// EncodePlan returns a plan's stored form, which is empty if the plan does nothing.
-func EncodePlan(p *routing.Plan) []byte {
-	flags := flagIf(p.ForwardQuery, planForwardsQuery) | flagIf(p.ForwardPath,
-		planForwardsPath) | flagIf(p.Card != nil, planHasCard)
+// EncodeRouting returns the stored form, which is empty for options that do nothing.
+func EncodeRouting(p *routing.Options) []byte {
+	flags := flagIf(p.ForwardQuery, routingForwardsQuery) | flagIf(p.ForwardPath,
+		routingForwardsPath) | flagIf(p.Card != nil, routingHasCard)
 	if flags == 0 && p.PasswordHash == "" && len(p.Destinations()) == 0 {
 		return nil
 	}
@@ -97,17 +99,17 @@ func appendTexts(out []byte, texts ...string) []byte {
 	return out
 }
 
-// DecodePlan reads what EncodePlan wrote. The plan does not point into raw.
-func DecodePlan(raw []byte) (*routing.Plan, error) {
+// DecodeRouting reads what EncodeRouting wrote. The result does not point into raw.
+func DecodeRouting(raw []byte) (*routing.Options, error) {
 	if len(raw) == 0 {
-		return &routing.Plan{}, nil
+		return &routing.Options{}, nil
 	}
-	flags, in := raw[0], planReader{raw: raw, copied: string(raw), at: 1}
-	p := &routing.Plan{
-		ForwardQuery: flags&planForwardsQuery != 0, ForwardPath: flags&planForwardsPath != 0,
+	flags, in := raw[0], routingReader{raw: raw, copied: string(raw), at: 1}
+	p := &routing.Options{
+		ForwardQuery: flags&routingForwardsQuery != 0, ForwardPath: flags&routingForwardsPath != 0,
 		ExpiredURL: in.text(), PasswordHash: in.text(),
 	}
-	if flags&planHasCard != 0 {
+	if flags&routingHasCard != 0 {
 		p.Card = &routing.Card{Title: in.text(), Description: in.text(), ImageURL: in.text()}
 	}
 	for range in.size() {
@@ -118,28 +120,28 @@ func DecodePlan(raw []byte) (*routing.Plan, error) {
 			Number: uint8(in.number()), Weight: int(in.number()), URL: in.text(),
 		})
 	}
-	if in.failed || in.at != len(raw) || flags&^planFlags != 0 {
-		return nil, errDamagedPlan
+	if in.failed || in.at != len(raw) || flags&^routingFlags != 0 {
+		return nil, errDamagedRouting
 	}
 	return p, nil
 }
 
-// planReader cuts every text from one copy of the bytes.
-type planReader struct {
+// routingReader cuts every text from one copy of the bytes.
+type routingReader struct {
 	raw    []byte
 	copied string
 	at     int
 	failed bool
 }
 
-func (in *planReader) number() uint64 {
+func (in *routingReader) number() uint64 {
 	number, used := binary.Uvarint(in.raw[in.at:])
 	in.at, in.failed = in.at+max(used, 0), in.failed || used <= 0
 	return number
 }
 
 // size reads a number that cannot be more than the bytes that are left.
-func (in *planReader) size() int {
+func (in *routingReader) size() int {
 	size := in.number()
 	if in.failed = in.failed || size > uint64(len(in.raw)-in.at); in.failed {
 		return 0
@@ -147,27 +149,27 @@ func (in *planReader) size() int {
 	return int(size)
 }
 
-func (in *planReader) text() string {
+func (in *routingReader) text() string {
 	size := in.size()
 	in.at += size
 	return in.copied[in.at-size : in.at]
 }
 
-func (in *planReader) list() []string {
+func (in *routingReader) list() []string {
 	if text := in.text(); text != "" {
 		return strings.Split(text, ",")
 	}
 	return nil
 }
 
-func (in *planReader) instant(present bool) *time.Time {
+func (in *routingReader) instant(present bool) *time.Time {
 	if micros := in.number(); present {
 		return new(time.UnixMicro(int64(micros)).UTC())
 	}
 	return nil
 }
 
-func (in *planReader) rule() routing.Rule {
+func (in *routingReader) rule() routing.Rule {
 	number, flags := in.number(), in.number()
 	r := routing.Rule{
 		Number: uint8(number), From: in.instant(flags&ruleHasFrom != 0), Until: in.instant(flags&ruleHasUntil != 0),

@@ -12,51 +12,51 @@ import (
 	"waypost/internal/edge/routing"
 )
 
-// followPlan answers for a link that is being served.
-func followPlan(link *projection.Record, visit *Visit, sharedFor time.Duration) Answer {
-	plan, err := projection.DecodePlan(link.Plan)
+// followRouting answers for a link that is being served.
+func followRouting(link *projection.Record, visit *Visit, sharedFor time.Duration) Answer {
+	options, err := projection.DecodeRouting(link.Routing)
 	if err != nil {
 		return CannotTell
 	}
 	if visit.Preview {
 		preview := Answer{State: Preview, Status: http.StatusOK}
-		if !link.Private && plan.PasswordHash == "" {
-			preview.Targets = reachable(plan, string(link.Location), visit.At)
+		if !link.Private && options.PasswordHash == "" {
+			preview.Targets = reachable(options, string(link.Location), visit.At)
 		}
 		return preview
 	}
-	if refusal, refused := refuseToForward(plan, visit); refused {
+	if refusal, refused := refuseToForward(options, visit); refused {
 		return refusal
 	}
-	a := Answer{State: Live, Status: link.Status, Plan: plan, Counted: !link.Uncounted}
-	if visit.Unfurler && plan.Card != nil && !visit.Unlocked {
+	a := Answer{State: Live, Status: link.Status, Routing: options, Counted: !link.Uncounted}
+	if visit.Unfurler && options.Card != nil && !visit.Unlocked {
 		a.State, a.Status = Card, http.StatusOK
 	}
 	switch {
-	case plan.PasswordHash == "":
+	case options.PasswordHash == "":
 	case visit.Unlocked:
 		a.Status = http.StatusSeeOther // Any other could post the password on to the destination.
 	case a.State == Card:
 		return a
 	default:
-		return Answer{State: Locked, Status: http.StatusOK, Plan: plan}
+		return Answer{State: Locked, Status: http.StatusOK, Routing: options}
 	}
-	a.Location = []byte(Forward(plan, a.choose(link, visit), visit))
-	if a.Personal = isPersonal(plan); !a.Personal {
-		a.SharedFor = untilNextWindow(plan.Rules, visit.At, sharedFor)
+	a.Location = []byte(Forward(options, a.choose(link, visit), visit))
+	if a.Personal = isPersonal(options); !a.Personal {
+		a.SharedFor = untilNextWindow(options.Rules, visit.At, sharedFor)
 	}
 	return a
 }
 
 // choose returns the stored destination for a visit, and notes which it is.
 func (a *Answer) choose(link *projection.Record, visit *Visit) string {
-	for i, unmet := range Judge(a.Plan.Rules, visit) {
-		if rule := &a.Plan.Rules[i]; unmet == NoCondition {
+	for i, unmet := range Judge(a.Routing.Rules, visit) {
+		if rule := &a.Routing.Rules[i]; unmet == NoCondition {
 			a.Rule, a.Number = i+1, rule.Number
 			return rule.URL
 		}
 	}
-	if variant := split(a.Plan.Variants, link.LinkID, visit.Visitor); variant != nil {
+	if variant := split(a.Routing.Variants, link.LinkID, visit.Visitor); variant != nil {
 		a.Number = variant.Number
 		return variant.URL
 	}
@@ -79,13 +79,13 @@ func split(variants []routing.Variant, link uuid.UUID, visitor uint64) *routing.
 }
 
 // isPersonal counts the query as the visitor's, since a CDN may leave it out of its cache key.
-func isPersonal(plan *routing.Plan) bool {
-	for i := range plan.Rules {
-		if r := &plan.Rules[i]; len(r.Countries)+len(r.Platforms)+len(r.Languages) > 0 || r.QueryName != "" {
+func isPersonal(options *routing.Options) bool {
+	for i := range options.Rules {
+		if r := &options.Rules[i]; len(r.Countries)+len(r.Platforms)+len(r.Languages) > 0 || r.QueryName != "" {
 			return true
 		}
 	}
-	return len(plan.Variants) > 0 || plan.ForwardQuery || plan.PasswordHash != "" || plan.Card != nil
+	return len(options.Variants) > 0 || options.ForwardQuery || options.PasswordHash != "" || options.Card != nil
 }
 
 func untilNextWindow(rules []routing.Rule, now time.Time, limit time.Duration) time.Duration {

@@ -11,8 +11,8 @@ import (
 	"waypost/internal/edge/routing"
 )
 
-func TestAPlanSurvivesEncodingAndIsRefusedIfCut(t *testing.T) {
-	plan := &routing.Plan{
+func TestRoutingSurvivesEncodingAndIsRefusedIfCut(t *testing.T) {
+	options := &routing.Options{
 		Rules: []routing.Rule{{
 			Number: 200, Countries: []string{"GH", "KE"}, Platforms: []routing.Platform{routing.IOS},
 			Languages: []string{"fr"},
@@ -24,16 +24,16 @@ func TestAPlanSurvivesEncodingAndIsRefusedIfCut(t *testing.T) {
 	}
 	record := projection.Record{
 		Status: 302, TenantID: uuid.UUID{1}, Location: []byte("l"), ExpiresAt: 2, StartsAt: 1, CapReached: true,
-		Private: true, Plan: projection.EncodePlan(plan),
+		Private: true, Routing: projection.EncodeRouting(options),
 	}
 	var decoded projection.Record
 	require.NoError(t, decoded.Decode(record.Encode()))
 	require.Equal(t, record, decoded)
-	got, err := projection.DecodePlan(decoded.Plan)
+	got, err := projection.DecodeRouting(decoded.Routing)
 	require.NoError(t, err)
-	require.Equal(t, plan, got)
-	for size := 1; size < len(record.Plan); size++ {
-		_, err := projection.DecodePlan(record.Plan[:size])
+	require.Equal(t, options, got)
+	for size := 1; size < len(record.Routing); size++ {
+		_, err := projection.DecodeRouting(record.Routing[:size])
 		require.ErrorIs(t, err, projection.ErrUnreadable)
 	}
 }
