@@ -59,7 +59,7 @@ SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(s
 test-scale: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)
 
-# make fuzz FUZZ_TIME=10m FUZZ_WORKERS=4 ARGS=internal/clicklog
+# make fuzz FUZZ_TIME=10m FUZZ_WORKERS=4 ARGS=internal/edge/clicklog
 fuzz: go
 	scripts/fuzz.sh $(ARGS)
 

@@ -10,7 +10,6 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/domains"
 	"waypost/internal/domains/certificates"
-	"waypost/internal/edge/geoip/update"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
 	"waypost/internal/links/imports"
@@ -102,13 +101,7 @@ func chores(a *app.App) map[string]chore {
 		"probe_bounds":  {minute, 30*second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
 		"back_up":       {minute, 12 * hour, a.Backups.TakeIfDue},
 		"prune_backups": {6 * hour, hour, a.Backups.Prune},
-		"refresh_geoip": {12 * hour, 15 * minute, func(ctx context.Context) error {
-			if a.Settings.GeoIP.Path == "" {
-				return nil
-			}
-			_, err := update.Refresh(ctx, a.Settings.GeoIP.Config())
-			return err
-		}},
+		"refresh_geoip": {12 * hour, 15 * minute, a.GeoIP.Refresh},
 		"purge": {10 * minute, 5 * minute, all(
 			a.Probes.Purge, a.Links.ForgetOldKeys, a.Payments.Purge, a.Reconciler.Purge, a.Sessions.Purge,
 			a.Accounts.Purge, a.Members.Purge, a.Audit.Purge, a.Abuse.Purge, a.Challenges.Purge, a.Nodes.Purge,
@@ -123,5 +116,6 @@ func loops(a *app.App, writeJournal loop) []loop {
 		writeJournal,          // It must act within a second, and notice when River's own tables have gone back.
 		a.Webhooks.Dispatch,   // An event must cost its change no round trip, and a slow endpoint must hold no worker.
 		a.Screener.FollowFile, // The blocklist file is on this machine's disk.
+		a.GeoIP.Follow,        // So is its copy of the GeoIP database.
 	}
 }

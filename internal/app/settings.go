@@ -7,12 +7,12 @@ import (
 	"waypost/internal/billing/payments"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
+	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/brand"
 	"waypost/internal/core/keyring"
 	"waypost/internal/core/settings"
 	"waypost/internal/domains"
 	"waypost/internal/domains/certificates"
-	"waypost/internal/edge/geoip/update"
 	"waypost/internal/identity/accounts"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/sso"
@@ -34,7 +34,7 @@ type Settings struct {
 	Certificates certificates.Settings
 	Domains      domains.Settings
 	Wallet       wallet.Settings
-	GeoIP        GeoIPSettings
+	GeoIP        geoupdate.Settings
 	Gate         gate.Settings
 	Mail         mail.Settings
 	SSO          sso.Settings
@@ -62,21 +62,4 @@ type Settings struct {
 func (s *Settings) Check() error {
 	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(),
 		s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
-}
-
-// GeoIPSettings say where the GeoIP database is kept and where it comes from.
-type GeoIPSettings struct {
-	Path              string `env:"GEOIP_DB"`
-	MaxMindAccountID  string `env:"MAXMIND_ACCOUNT_ID"`
-	MaxMindLicenseKey string `env:"MAXMIND_LICENSE_KEY"`
-	MaxMindURL        string `env:"MAXMIND_URL"`
-	DBIPURL           string `env:"DBIP_URL"`
-}
-
-// Config returns the settings as the updater takes them.
-func (g GeoIPSettings) Config() update.Config {
-	return update.Config{
-		Path: g.Path, MaxMindAccountID: g.MaxMindAccountID, MaxMindLicenseKey: g.MaxMindLicenseKey,
-		MaxMindURL: g.MaxMindURL, DBIPURL: g.DBIPURL,
-	}
 }

@@ -87,7 +87,7 @@ func (a *App) wire() (err error) {
 
 	a.Keys = &apikeys.Service{Store: a.Store, Audit: a.Audit, Now: a.Now}
 	a.Sessions = &sessions.Service{Store: a.Store, Keys: keys, Now: a.Now}
-	a.GeoIP = &geoupdate.Service{Settings: geoupdate.Settings(s.GeoIP), Store: a.Store, Now: a.Now, Log: a.Log}
+	a.GeoIP = &geoupdate.Service{Settings: s.GeoIP, Store: a.Store, Now: a.Now, Log: a.Log}
 	a.Nodes = &nodes.Service{Store: a.Store, Now: a.Now}
 	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits, Nodes: a.Nodes}
 	a.Tenants = &tenants.Service{

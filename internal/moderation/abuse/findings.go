@@ -61,7 +61,8 @@ func (s *Service) file(ctx context.Context, tx *store.Tx, found ...finding) erro
 	if len(found) == 0 {
 		return nil
 	}
-	return tx.Write(ctx, `
+	// Cases are the platform's, even when a tenant's own request opens one.
+	return tx.Write(access.AcrossTenants(ctx), `
 		WITH found AS (
 			SELECT DISTINCT ON (subject, key) *
 			FROM jsonb_to_recordset($1) AS f (subject uuid, held_entry text, key uuid, source text,
