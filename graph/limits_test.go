@@ -159,6 +159,16 @@ func (c *statementCounter) TraceQueryStart(
 
 func (*statementCounter) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
 
+// A tenant's statement travels in a batch, behind the one that names the tenant.
+func (c *statementCounter) TraceBatchStart(
+	ctx context.Context, conn *pgx.Conn, _ pgx.TraceBatchStartData,
+) context.Context {
+	return c.TraceQueryStart(ctx, conn, pgx.TraceQueryStartData{})
+}
+
+func (*statementCounter) TraceBatchQuery(context.Context, *pgx.Conn, pgx.TraceBatchQueryData) {}
+func (*statementCounter) TraceBatchEnd(context.Context, *pgx.Conn, pgx.TraceBatchEndData)     {}
+
 func (a *api) countStatements() *statementCounter {
 	counter := &statementCounter{}
 	trace := func(config *pgxpool.Config) { config.ConnConfig.Tracer = counter }

@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"waypost/cmd/waypost/demo"
 	"waypost/internal/analytics"
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/access"
@@ -149,21 +148,4 @@ func TestASharedPageShowsOnlyFiguresAndCanBeEnded(t *testing.T) {
 	require.NoError(t, err)
 	require.Nil(t, open(one))
 	require.Nil(t, open("\x00"))
-}
-
-func TestTheDemoIsMadeOnceInAWorkspaceOfItsOwn(t *testing.T) {
-	t.Parallel()
-	f := apptest.New(t)
-	_, err := demo.Fill(t.Context(), f.App)
-	require.ErrorContains(t, err, "no operator")
-	operator := f.Staff(access.Operator)
-	made, err := demo.Fill(t.Context(), f.App)
-	require.NoError(t, err)
-	totals, err := report(f.Again(operator, &made.TenantID), t, f, "", analytics.Request{}).Totals(t.Context())
-	require.NoError(t, err)
-	require.EqualValues(t, made.Clicks, totals.Clicks+totals.BotClicks)
-	require.Zero(t, clicksIn(t, report(operator, t, f, "", analytics.Request{})))
-	again, err := demo.Fill(t.Context(), f.App)
-	require.NoError(t, err)
-	require.Equal(t, demo.Result{TenantID: made.TenantID}, again)
 }

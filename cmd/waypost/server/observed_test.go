@@ -50,7 +50,7 @@ func TestARequestIsLoggedByItsRouteAndAFaultByItsRequest(t *testing.T) {
 		}
 	}
 
-	_, err := f.Store.Unscoped.Exec(t.Context(), `ALTER TABLE links RENAME TO gone`)
+	_, err := f.Store.Unscoped.Exec(t.Context(), `DROP VIEW tenant_links; ALTER TABLE links RENAME TO gone`)
 	require.NoError(t, err)
 	logged.Reset()
 	answer := send(t, handler, http.MethodPost, "/graphql", key, `{"query": "{ private: links { totalCount } }"}`)

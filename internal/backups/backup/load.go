@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 	"waypost/migrations"
 )
@@ -87,12 +88,12 @@ const (
 
 // MarkUnfinished outlasts a crash, after which the next `serve` finishes the restore.
 func MarkUnfinished(ctx context.Context, db store.DB) error {
-	_, err := db.Exec(ctx, markUnfinished)
+	_, err := db.Exec(access.AcrossTenants(ctx), markUnfinished)
 	return err
 }
 
 // MarkFinished lets `serve` start.
 func MarkFinished(ctx context.Context, db store.DB) error {
-	_, err := db.Exec(ctx, markFinished)
+	_, err := db.Exec(access.AcrossTenants(ctx), markFinished)
 	return err
 }

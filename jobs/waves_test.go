@@ -1,4 +1,4 @@
-package abuse_test
+package jobs_test
 
 import (
 	"fmt"
@@ -43,7 +43,8 @@ func newCampaign(t *testing.T) campaign {
 		}
 	}
 	work()
-	require.Empty(t, codeOf(f.Imports.Start(owner, begun.ID, nil)))
+	_, err = f.Imports.Start(owner, begun.ID, nil)
+	require.NoError(t, err)
 	work()
 	return campaign{f, t}
 }
@@ -119,8 +120,10 @@ func TestAnUnfinishedWave(t *testing.T) {
 	c := newCampaign(t)
 	wave, err := c.Abuse.BlockWave(c.Platform, feeFilter, campaignSize, projection.Phishing, "")
 	require.NoError(t, err)
-	require.Empty(t, codeOf(c.Abuse.UndoWave(c.Platform, wave.ID)))
-	require.Empty(t, codeOf(c.Abuse.WorkWave(t.Context(), abuse.WaveJob{ID: wave.ID})))
+	_, err = c.Abuse.UndoWave(c.Platform, wave.ID)
+	require.NoError(t, err)
+	_, err = c.Abuse.WorkWave(t.Context(), abuse.WaveJob{ID: wave.ID})
+	require.NoError(t, err)
 	c.requireWave(wave.ID, abuse.WaveUndone, 0, 0) // Its undoing has ended its blocking.
 
 	wave, err = c.Abuse.BlockWave(c.Platform, feeFilter, campaignSize, projection.Phishing, "")
@@ -129,8 +132,10 @@ func TestAnUnfinishedWave(t *testing.T) {
 	require.NoError(t, c.Store.Unscoped.QueryRow(t.Context(),
 		`SELECT 'https://' || hostname || '/' || code FROM links ORDER BY id DESC LIMIT 1`).Scan(&waiting))
 	analyst := c.Staff(access.Analyst)
-	require.Empty(t, codeOf(c.Abuse.Block(analyst, waiting, projection.Spam, "")))
-	require.Empty(t, codeOf(c.Abuse.Reinstate(analyst, waiting, "")))
+	_, err = c.Abuse.Block(analyst, waiting, projection.Spam, "")
+	require.NoError(t, err)
+	_, err = c.Abuse.Reinstate(analyst, waiting, "")
+	require.NoError(t, err)
 
 	// This is what a killed worker leaves.
 	c.Count(`WITH others AS (DELETE FROM river_job WHERE kind <> 'wave')

@@ -1,0 +1,9 @@
+package demo_test
+
+import (
+	"testing"
+
+	"waypost/internal/testkit/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
