@@ -17,9 +17,15 @@ import (
 // CSV returns the whole report as one table, with a section for each part. Times are in the tenant's zone.
 func (r *Report) CSV(ctx context.Context, by calendar.Interval) (string, error) {
 	totals, err := r.Totals(ctx)
-	series, seriesErr := r.Series(ctx, by)
-	top, topErr := r.TopLinks(ctx, new(clicks.MaxTopLinks))
-	if err := cmp.Or(err, seriesErr, topErr); err != nil {
+	if err != nil {
+		return "", err
+	}
+	series, err := r.Series(ctx, by)
+	if err != nil {
+		return "", err
+	}
+	top, err := r.TopLinks(ctx, new(clicks.MaxTopLinks))
+	if err != nil {
 		return "", err
 	}
 	rows := [][]string{{spreadsheet.BOM + "section", "value", "count"}}

@@ -20,8 +20,11 @@ var ErrRaced = errors.New("a code was taken meanwhile")
 // for. If that is none, it says why.
 func (s *Service) Affordable(ctx context.Context, candidates []*Candidate) ([]*Candidate, error) {
 	paid, err := s.Wallets.Room(ctx)
-	standing, standingErr := s.Trust.Current(ctx)
-	if err := cmp.Or(err, standingErr); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	standing, err := s.Trust.Current(ctx)
+	if err != nil {
 		return nil, err
 	}
 	var made, untrusted int64

@@ -292,8 +292,8 @@ func TestOnlyTheLiveCopyContinuesAJournal(t *testing.T) {
 
 func TestADatabaseThatWentBackIsNoticedUnasked(t *testing.T) {
 	t.Parallel()
-	for _, witness := range []string{"the journal", "Redis", "the process"} {
-		t.Run(witness, func(t *testing.T) {
+	for _, whoKnows := range []string{"the journal", "Redis", "the process"} {
+		t.Run(whoKnows, func(t *testing.T) {
 			t.Parallel()
 			in := newInstallation(t)
 			owner := in.SignUp()
@@ -308,13 +308,13 @@ func TestADatabaseThatWentBackIsNoticedUnasked(t *testing.T) {
 			load(in.Fixture)
 			require.NoError(t, backup.MarkFinished(t.Context(), in.Store)) // as if from a disk's snapshot
 			var seen journal.Mark
-			if witness != "Redis" {
+			if whoKnows != "Redis" {
 				require.NoError(t, projection.Redis(in.Redis).FlushAll(t.Context()).Err())
 			}
-			if witness != "the journal" {
+			if whoKnows != "the journal" {
 				require.NoError(t, os.RemoveAll(in.place))
 			}
-			if witness == "the process" {
+			if whoKnows == "the process" {
 				in.Store.Guard(writer.Vet)
 				in.Store.Unscoped.Reset()
 				_, err := in.Keys.Authenticate(t.Context(), key)
@@ -325,8 +325,8 @@ func TestADatabaseThatWentBackIsNoticedUnasked(t *testing.T) {
 			}
 			in.must(recovery.Resume(t.Context(), in.App, seen))
 			require.False(t, in.keyWorks(key))
-			require.Equal(t, witness == "the process", in.isLive())
-			require.Equal(t, witness == "the journal", in.Count(`SELECT count(*) FROM held_credentials`) == 0)
+			require.Equal(t, whoKnows == "the process", in.isLive())
+			require.Equal(t, whoKnows == "the journal", in.Count(`SELECT count(*) FROM held_credentials`) == 0)
 		})
 	}
 }

@@ -72,9 +72,18 @@ type BrokenDestination struct {
 // presentLinks reads each relation once for the whole page.
 func (a api) presentLinks(ctx context.Context, page ...links.Link) ([]Link, error) {
 	linkIDs := each(page, func(l links.Link) uuid.UUID { return l.ID })
-	totals, totalsErr := a.Clicks.Totals(ctx, linkIDs)
-	appealed, appealsErr := a.Abuse.Appealed(ctx, linkIDs)
-	broken, brokenErr := a.Rescreening.BrokenOf(ctx, linkIDs)
+	totals, err := a.Clicks.Totals(ctx, linkIDs)
+	if err != nil {
+		return nil, err
+	}
+	appealed, err := a.Abuse.Appealed(ctx, linkIDs)
+	if err != nil {
+		return nil, err
+	}
+	broken, err := a.Rescreening.BrokenOf(ctx, linkIDs)
+	if err != nil {
+		return nil, err
+	}
 	return each(page, func(l links.Link) Link {
 		shown := presentLink(l)
 		shown.Clicks, shown.ImportedClicks = totals[l.ID].Clicks, totals[l.ID].Imported
@@ -85,7 +94,7 @@ func (a api) presentLinks(ctx context.Context, page ...links.Link) ([]Link, erro
 			shown.Broken = &BrokenDestination{URL: b.URL, Since: b.Since.UTC(), Problem: b.Problem}
 		}
 		return shown
-	}), cmp.Or(totalsErr, appealsErr, brokenErr)
+	}), nil
 }
 
 func presentLink(l links.Link) Link {

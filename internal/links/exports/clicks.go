@@ -2,7 +2,6 @@ package exports
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -94,7 +93,10 @@ func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile
 		return err
 	}
 	table.Flush()
-	return cmp.Or(table.Error(), buffered.Flush())
+	if err := table.Error(); err != nil {
+		return err
+	}
+	return buffered.Flush()
 }
 
 // clicksAfter returns whole batches.

@@ -44,11 +44,14 @@ func (w *work) rowsFrom(ctx context.Context, first int) (rows, open []*links.Can
 		SELECT claim, hostname, verdict, content FROM import_rows
 		WHERE import_id = $1 AND number >= $2 AND number < $2 + $3 ORDER BY number`,
 		w.ID, first, chunkRows)
-	standing, standingErr := w.Trust.Current(ctx)
-	if err := cmp.Or(err, standingErr); err != nil {
+	if err != nil {
 		return nil, nil, err
 	} else if len(staged) == 0 {
 		return nil, nil, fmt.Errorf("row %d of %d is missing", first, w.Rows)
+	}
+	standing, err := w.Trust.Current(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
 	for i, untrusted := 0, 0; i < len(staged) && untrusted < untrustedAtOnce; i++ {
 		row, c := staged[i], &links.Candidate{Verdict: staged[i].Verdict}

@@ -101,9 +101,18 @@ func (a api) presentOne(ctx context.Context, l links.Link, failure error) (any, 
 }
 
 func (a api) present(ctx context.Context, page ...links.Link) ([]object, error) {
-	totals, totalsErr := compat.Totals(ctx, a.App, page...)
-	defaultDomain, domainErr := a.Domains.Named(ctx, "")
-	needingDomain, codesErr := a.Links.NeedingDomain(ctx, page)
+	totals, err := compat.Totals(ctx, a.App, page...)
+	if err != nil {
+		return nil, err
+	}
+	defaultDomain, err := a.Domains.Named(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	needingDomain, err := a.Links.NeedingDomain(ctx, page)
+	if err != nil {
+		return nil, err
+	}
 	shown := make([]object, len(page))
 	for i, l := range page {
 		options, counts := cmp.Or(l.Routing, &routing.Options{}), totals[l.ID]
@@ -124,7 +133,7 @@ func (a api) present(ctx context.Context, page ...links.Link) ([]object, error) 
 			shown[i]["domain"] = nil
 		}
 	}
-	return shown, cmp.Or(totalsErr, domainErr, codesErr)
+	return shown, nil
 }
 
 func inWords(at *time.Time) *string {
