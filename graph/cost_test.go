@@ -36,6 +36,7 @@ func TestANewListIsNotFree(t *testing.T) {
 
 // queriesIn returns what the pattern captures in a folder's files.
 func queriesIn(t *testing.T, folder, pattern string) (queries []string) {
+	t.Helper()
 	files, finder := os.DirFS(folder), regexp.MustCompile(pattern)
 	require.NoError(t, fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -67,10 +68,12 @@ func TestTheAppsAndTheManualsQueriesAreWithinTheLimits(t *testing.T) {
 		}
 	}
 	for _, query := range operations {
-		for i := 0; i < len(spreads.FindAllString(query, -1)); i++ {
-			if fragment := fragments[spreads.FindAllStringSubmatch(query, -1)[i][1]]; !strings.Contains(query,
-				fragment) {
-				query += fragment
+		for before := ""; before != query; { // A fragment may spread others.
+			before = query
+			for _, spread := range spreads.FindAllStringSubmatch(query, -1) {
+				if fragment := fragments[spread[1]]; !strings.Contains(query, fragment) {
+					query += fragment
+				}
 			}
 		}
 		document, problems := newDocuments(servedSchema).check(t.Context(), query)

@@ -24,9 +24,10 @@ func introspected(node any, field string) []any {
 	case *introspection.Type:
 		return inType(node, field)
 	case *introspection.Field:
-		if field == "args" {
+		switch field {
+		case "args":
 			return pointers(node.Args)
-		} else if field == "type" {
+		case "type":
 			return present(node.Type)
 		}
 	case *introspection.InputValue:

@@ -135,7 +135,7 @@ func (s *Service) applyRecord(row *ent.Link, record *projection.Record) error {
 			record.Private, record.CapReached
 		row.StartsAt, row.ExpiresAt = instant(record.StartsAt), instant(record.ExpiresAt)
 		if record.ClickCap > 0 {
-			row.ClickCap = new(int64(record.ClickCap))
+			row.ClickCap = new(record.ClickCap)
 		}
 		return applyRouting(row, record.Routing)
 	}

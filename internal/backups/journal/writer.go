@@ -111,7 +111,7 @@ func (w *Writer) Flush(ctx context.Context) error {
 func (w *Writer) step(ctx context.Context) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, placeTimeout)
 	defer cancel()
-	s, err := w.Check(ctx)
+	s, err := w.check(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -198,8 +198,8 @@ func (w *Writer) send(ctx context.Context, s state) error {
 	return err
 }
 
-// Check compares the database with what this process, Redis and the place remember of its journal.
-func (w *Writer) Check(ctx context.Context) (state, error) {
+// check compares the database with what this process, Redis and the place remember of its journal.
+func (w *Writer) check(ctx context.Context) (state, error) {
 	seen := w.Seen()
 	s, err := w.state(ctx)
 	switch {

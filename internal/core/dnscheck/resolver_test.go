@@ -23,7 +23,7 @@ func TestEachOfTheSystemsResolversIsListed(t *testing.T) {
 func TestALaterResolverAnswersForASilentOrFailingOne(t *testing.T) {
 	silent, err := new(net.ListenConfig).ListenPacket(t.Context(), "udp", "127.0.0.1:0")
 	require.NoError(t, err)
-	defer silent.Close()
+	defer func() { _ = silent.Close() }()
 	failing, sound := dnstest.Start(t), dnstest.Start(t)
 	failing.Fail(true)
 	sound.Set("acme.example", "TXT", "proof")

@@ -80,8 +80,8 @@ func (d *directory) askOf(ctx context.Context, addr string) (found []shard, err 
 }
 
 func askCluster(ctx context.Context, client *redis.Client, asked string) (found []shard, err error) {
-	slots, err := client.ClusterSlots(ctx).
-		Result() //nolint:staticcheck // The nodes' Redis user may not ask for shards.
+	//nolint:staticcheck // The nodes' Redis user may not ask for shards.
+	slots, err := client.ClusterSlots(ctx).Result()
 	askedHost, _, _ := net.SplitHostPort(asked)
 	for _, slot := range slots {
 		var servers []string

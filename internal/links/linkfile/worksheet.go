@@ -53,7 +53,7 @@ func (w *worksheet) scan(ctx context.Context, each func(record) error) error {
 	if err != nil {
 		return errDamaged
 	}
-	defer rows.Close()
+	defer func() { _ = rows.Close() }()
 	for line := 1; ctx.Err() == nil && rows.Next(); line++ {
 		cells, err := rows.Columns()
 		if err != nil {
