@@ -94,6 +94,7 @@ func (s *Store) Guard(check func(context.Context, DB) error) { s.guard.Store(&ch
 var errNotAdmitted = errors.New("the database cannot be used")
 
 func (s *Store) admit(ctx context.Context, conn *pgx.Conn) error {
+	sendUUIDsAsBytes(conn.TypeMap())
 	if s.roles.Load() == nil {
 		found, err := findRoles(ctx, conn)
 		if err != nil {
