@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/riverqueue/river"
 
 	"waypost/ent"
 	"waypost/internal/platform/publisher"
@@ -57,9 +58,7 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		if err := also(tx); err != nil {
 			return err
 		}
-		if err := tx.Enqueue(ctx, changeToAll(rows)); err != nil {
-			return err
-		}
+		queuePublication(ctx, tx, changeToAll(rows))
 		if slices.ContainsFunc(fresh, func(one newLink) bool { return one.doubtful }) {
 			if err := tx.Enqueue(ctx, screening.UrgentJob{}); err != nil {
 				return err
@@ -72,6 +71,12 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		return nil
 	})
 	return s.Trust.Explain(s.Wallets.Explain(ctx, err))
+}
+
+// queuePublication writes the job's row itself, since River's InsertTx would cost each creation a second round trip.
+func queuePublication(ctx context.Context, tx *store.Tx, change publisher.Change) {
+	tx.Queue(ctx, `INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ($1, $2, $3, $4)`,
+		change.Kind(), change.InsertOpts().Queue, change, river.MaxAttemptsDefault)
 }
 
 func changeToAll(rows []*ent.Link) publisher.Change {
