@@ -6772,7 +6772,7 @@ func (ec *executionContext) _Query_redirectNodes(ctx context.Context, field grap
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []nodes.Node) graphql.Marshaler {
-			return ec.marshalNRedirectNode2ᚕwaypostᚋinternalᚋsystemᚋnodesᚐNodeᚄ(ctx, selections, v)
+			return ec.marshalNRedirectNode2ᚕwaypostᚋinternalᚋplatformᚋnodesᚐNodeᚄ(ctx, selections, v)
 		},
 		true,
 		true,

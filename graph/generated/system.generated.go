@@ -809,15 +809,15 @@ func (ec *executionContext) marshalNJobQueue2ᚕwaypostᚋinternalᚋsystemᚋqu
 	return ret
 }
 
-func (ec *executionContext) marshalNRedirectNode2waypostᚋinternalᚋsystemᚋnodesᚐNode(ctx context.Context, sel ast.SelectionSet, v nodes.Node) graphql.Marshaler {
+func (ec *executionContext) marshalNRedirectNode2waypostᚋinternalᚋplatformᚋnodesᚐNode(ctx context.Context, sel ast.SelectionSet, v nodes.Node) graphql.Marshaler {
 	return ec._RedirectNode(ctx, sel, &v)
 }
 
-func (ec *executionContext) marshalNRedirectNode2ᚕwaypostᚋinternalᚋsystemᚋnodesᚐNodeᚄ(ctx context.Context, sel ast.SelectionSet, v []nodes.Node) graphql.Marshaler {
+func (ec *executionContext) marshalNRedirectNode2ᚕwaypostᚋinternalᚋplatformᚋnodesᚐNodeᚄ(ctx context.Context, sel ast.SelectionSet, v []nodes.Node) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNRedirectNode2waypostᚋinternalᚋsystemᚋnodesᚐNode(ctx, sel, v[i])
+		return ec.marshalNRedirectNode2waypostᚋinternalᚋplatformᚋnodesᚐNode(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
