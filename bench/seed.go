@@ -98,12 +98,11 @@ func (in *installation) copyLinks(ctx context.Context, links int) error {
 	return in.settle(ctx, "links, reservations")
 }
 
-// settle does now what Postgres and the journal would otherwise do for the seeded rows in the middle of a measurement.
+// settle does now what Postgres would otherwise do in the middle of a measurement.
 func (in *installation) settle(ctx context.Context, tables string) error {
-	for queued := true; queued; time.Sleep(100 * time.Millisecond) {
-		if err := in.db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM journal_queue)`).Scan(&queued); err != nil {
-			return err
-		}
+	// Journalling the seed would take minutes. What is measured afterwards is journalled as usual.
+	if _, err := in.db.Exec(ctx, "TRUNCATE journal_queue"); err != nil {
+		return err
 	}
 	if _, err := in.db.Exec(ctx, "VACUUM ANALYZE "+tables); err != nil {
 		return err
