@@ -19,6 +19,7 @@ linters:
     - gocritic
     - godox
     - intrange
+    - lll
     - makezero
     - misspell
     - nilnesserr
@@ -52,6 +53,9 @@ linters:
         - fmt.Fprintln
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -70,6 +74,12 @@ linters:
       - path: ^(ent/schema|graph)/
         linters: [revive]
         text: "^exported: exported method"
+      # A struct's tag cannot be broken, and a test's sample is clearest as it is sent.
+      - linters: [lll]
+        source: '`(json|query|path|header|help|env|cmd|arg|name|default|enum|placeholder):"'
+      - linters: [lll]
+        path: _test\.go$
+        source: '`|^\s*[^\s(]+( [^\s(]+){5}'
 
 formatters:
   enable:

@@ -88,25 +88,17 @@ models:
   LinkConnection:
     fields: { totalCount: { resolver: true } }
     extraFields: { Filter: { type: waypost/internal/links.Filter } }
-  LinkUpdateInput:
-    fields:
-      url: { omittable: true }
-      title: { omittable: true }
-      expiresAt: { omittable: true }
-      redirectStatus: { omittable: true }
-      private: { omittable: true }
-      rules: { omittable: true }
-      variants: { omittable: true }
-      startsAt: { omittable: true }
-      clickCap: { omittable: true }
-      expiredUrl: { omittable: true }
-      password: { omittable: true }
-      forwardQuery: { omittable: true }
-      forwardPath: { omittable: true }
-      card: { omittable: true }
-      tags: { omittable: true }
-      notes: { omittable: true }
-      archived: { omittable: true }
+  LinkCreateInput: { model: waypost/internal/links.CreateInput }
+  LinkUpdateInput: { model: waypost/internal/links.UpdateInput }
+  RoutingRuleInput: { model: waypost/internal/edge/routing.Rule }
+  VariantInput: { model: waypost/internal/edge/routing.Variant }
+  SocialCardInput: { model: waypost/internal/edge/routing.Card }
+  Platform:
+    model: waypost/internal/edge/routing.Platform
+    enum_values:
+      ANDROID: { value: waypost/internal/edge/routing.Android }
+      IOS: { value: waypost/internal/edge/routing.IOS }
+      DESKTOP: { value: waypost/internal/edge/routing.Desktop }
   ClickStats:
     fields:
       clicks: { resolver: true }

@@ -24,8 +24,10 @@ const (
 // dashboardFields are what the web app's dashboard asks for.
 var dashboardFields = func() string {
 	text :=
-		`clicks botClicks scans estimatedVisitors filteredFrom previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
-		topLinks(first: 20) { id shortUrl title clicks } recent(first: 20) { at shortUrl country city referrer device browser os }`
+		`clicks botClicks scans estimatedVisitors filteredFrom
+		previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
+		topLinks(first: 20) { id shortUrl title clicks }
+		recent(first: 20) { at shortUrl country city referrer device browser os }`
 	for _, by := range []string{
 		"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE", "VARIANT", "ENTRY",
 	} {

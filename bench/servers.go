@@ -80,7 +80,8 @@ error_log stderr;
 events { worker_connections 4096; }
 http {
 	client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
-	log_format click '$msec $host $uri $request_method $http_x_forwarded_for "$http_referer" "$http_user_agent" "$http_accept_language"';
+	log_format click '$msec $host $uri $request_method $http_x_forwarded_for '
+		'"$http_referer" "$http_user_agent" "$http_accept_language"';
 	access_log access.log click buffer=256k flush=1s;
 	keepalive_requests 1000000000;
 	server_tokens off;

@@ -102,7 +102,7 @@ func (firstVisit) Put(string, *tls.ClientSessionState)        {}
 func visitOverTLS(s *server, name, path string) error {
 	client := fasthttp.HostClient{Addr: s.tlsAddr, IsTLS: true, ReadTimeout: 10 * time.Second, TLSConfig: &tls.Config{
 		ServerName: name, ClientSessionCache: firstVisit{}, CurvePreferences: []tls.CurveID{tls.X25519},
-		InsecureSkipVerify: true, //nolint:gosec // The server is ours, and checking its chain would make the client the limit.
+		InsecureSkipVerify: true, // The server is ours, and checking its chain would make the client the limit.
 	}}
 	request, response := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseRequest(request)

@@ -23,10 +23,13 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/session"
+	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
+	"waypost/ent/utmtemplate"
 	"waypost/ent/wallet"
+	"waypost/ent/webhookendpoint"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect"
@@ -63,14 +66,20 @@ type Client struct {
 	Reservation *ReservationClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
+	// StatsShare is the client for interacting with the StatsShare builders.
+	StatsShare *StatsShareClient
 	// Tenant is the client for interacting with the Tenant builders.
 	Tenant *TenantClient
 	// TopUp is the client for interacting with the TopUp builders.
 	TopUp *TopUpClient
+	// UTMTemplate is the client for interacting with the UTMTemplate builders.
+	UTMTemplate *UTMTemplateClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
 	// Wallet is the client for interacting with the Wallet builders.
 	Wallet *WalletClient
+	// WebhookEndpoint is the client for interacting with the WebhookEndpoint builders.
+	WebhookEndpoint *WebhookEndpointClient
 }
 
 // NewClient creates a new client configured with the given options.
@@ -94,10 +103,13 @@ func (c *Client) init() {
 	c.Probe = NewProbeClient(c.config)
 	c.Reservation = NewReservationClient(c.config)
 	c.Session = NewSessionClient(c.config)
+	c.StatsShare = NewStatsShareClient(c.config)
 	c.Tenant = NewTenantClient(c.config)
 	c.TopUp = NewTopUpClient(c.config)
+	c.UTMTemplate = NewUTMTemplateClient(c.config)
 	c.User = NewUserClient(c.config)
 	c.Wallet = NewWalletClient(c.config)
+	c.WebhookEndpoint = NewWebhookEndpointClient(c.config)
 }
 
 type (
@@ -202,10 +214,13 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Probe:             NewProbeClient(cfg),
 		Reservation:       NewReservationClient(cfg),
 		Session:           NewSessionClient(cfg),
+		StatsShare:        NewStatsShareClient(cfg),
 		Tenant:            NewTenantClient(cfg),
 		TopUp:             NewTopUpClient(cfg),
+		UTMTemplate:       NewUTMTemplateClient(cfg),
 		User:              NewUserClient(cfg),
 		Wallet:            NewWalletClient(cfg),
+		WebhookEndpoint:   NewWebhookEndpointClient(cfg),
 	}, nil
 }
 
@@ -237,10 +252,13 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Probe:             NewProbeClient(cfg),
 		Reservation:       NewReservationClient(cfg),
 		Session:           NewSessionClient(cfg),
+		StatsShare:        NewStatsShareClient(cfg),
 		Tenant:            NewTenantClient(cfg),
 		TopUp:             NewTopUpClient(cfg),
+		UTMTemplate:       NewUTMTemplateClient(cfg),
 		User:              NewUserClient(cfg),
 		Wallet:            NewWalletClient(cfg),
+		WebhookEndpoint:   NewWebhookEndpointClient(cfg),
 	}, nil
 }
 
@@ -272,7 +290,8 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
 		c.LedgerTransaction, c.Link, c.MailToken, c.Membership, c.Probe, c.Reservation,
-		c.Session, c.Tenant, c.TopUp, c.User, c.Wallet,
+		c.Session, c.StatsShare, c.Tenant, c.TopUp, c.UTMTemplate, c.User, c.Wallet,
+		c.WebhookEndpoint,
 	} {
 		n.Use(hooks...)
 	}
@@ -284,7 +303,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
 		c.LedgerTransaction, c.Link, c.MailToken, c.Membership, c.Probe, c.Reservation,
-		c.Session, c.Tenant, c.TopUp, c.User, c.Wallet,
+		c.Session, c.StatsShare, c.Tenant, c.TopUp, c.UTMTemplate, c.User, c.Wallet,
+		c.WebhookEndpoint,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -317,14 +337,20 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Reservation.mutate(ctx, m)
 	case *SessionMutation:
 		return c.Session.mutate(ctx, m)
+	case *StatsShareMutation:
+		return c.StatsShare.mutate(ctx, m)
 	case *TenantMutation:
 		return c.Tenant.mutate(ctx, m)
 	case *TopUpMutation:
 		return c.TopUp.mutate(ctx, m)
+	case *UTMTemplateMutation:
+		return c.UTMTemplate.mutate(ctx, m)
 	case *UserMutation:
 		return c.User.mutate(ctx, m)
 	case *WalletMutation:
 		return c.Wallet.mutate(ctx, m)
+	case *WebhookEndpointMutation:
+		return c.WebhookEndpoint.mutate(ctx, m)
 	default:
 		return nil, fmt.Errorf("ent: unknown mutation type %T", m)
 	}
@@ -1942,6 +1968,141 @@ func (c *SessionClient) mutate(ctx context.Context, m *SessionMutation) (Value, 
 	}
 }
 
+// StatsShareClient is a client for the StatsShare schema.
+type StatsShareClient struct {
+	config
+}
+
+// NewStatsShareClient returns a client for the StatsShare from the given config.
+func NewStatsShareClient(c config) *StatsShareClient {
+	return &StatsShareClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `statsshare.Hooks(f(g(h())))`.
+func (c *StatsShareClient) Use(hooks ...Hook) {
+	c.hooks.StatsShare = append(c.hooks.StatsShare, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `statsshare.Intercept(f(g(h())))`.
+func (c *StatsShareClient) Intercept(interceptors ...Interceptor) {
+	c.inters.StatsShare = append(c.inters.StatsShare, interceptors...)
+}
+
+// Create returns a builder for creating a StatsShare entity.
+func (c *StatsShareClient) Create() *StatsShareCreate {
+	mutation := newStatsShareMutation(c.config, OpCreate)
+	return &StatsShareCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of StatsShare entities.
+func (c *StatsShareClient) CreateBulk(builders ...*StatsShareCreate) *StatsShareCreateBulk {
+	return &StatsShareCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *StatsShareClient) MapCreateBulk(slice any, setFunc func(*StatsShareCreate, int)) *StatsShareCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &StatsShareCreateBulk{err: fmt.Errorf("calling to StatsShareClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*StatsShareCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &StatsShareCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for StatsShare.
+func (c *StatsShareClient) Update() *StatsShareUpdate {
+	mutation := newStatsShareMutation(c.config, OpUpdate)
+	return &StatsShareUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *StatsShareClient) UpdateOne(_m *StatsShare) *StatsShareUpdateOne {
+	mutation := newStatsShareMutation(c.config, OpUpdateOne, withStatsShare(_m))
+	return &StatsShareUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *StatsShareClient) UpdateOneID(id uuid.UUID) *StatsShareUpdateOne {
+	mutation := newStatsShareMutation(c.config, OpUpdateOne, withStatsShareID(id))
+	return &StatsShareUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for StatsShare.
+func (c *StatsShareClient) Delete() *StatsShareDelete {
+	mutation := newStatsShareMutation(c.config, OpDelete)
+	return &StatsShareDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *StatsShareClient) DeleteOne(_m *StatsShare) *StatsShareDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *StatsShareClient) DeleteOneID(id uuid.UUID) *StatsShareDeleteOne {
+	builder := c.Delete().Where(statsshare.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &StatsShareDeleteOne{builder}
+}
+
+// Query returns a query builder for StatsShare.
+func (c *StatsShareClient) Query() *StatsShareQuery {
+	return &StatsShareQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeStatsShare},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a StatsShare entity by its id.
+func (c *StatsShareClient) Get(ctx context.Context, id uuid.UUID) (*StatsShare, error) {
+	return c.Query().Where(statsshare.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *StatsShareClient) GetX(ctx context.Context, id uuid.UUID) *StatsShare {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *StatsShareClient) Hooks() []Hook {
+	hooks := c.hooks.StatsShare
+	return append(hooks[:len(hooks):len(hooks)], statsshare.Hooks[:]...)
+}
+
+// Interceptors returns the client interceptors.
+func (c *StatsShareClient) Interceptors() []Interceptor {
+	inters := c.inters.StatsShare
+	return append(inters[:len(inters):len(inters)], statsshare.Interceptors[:]...)
+}
+
+func (c *StatsShareClient) mutate(ctx context.Context, m *StatsShareMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&StatsShareCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&StatsShareUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&StatsShareUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&StatsShareDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown StatsShare mutation op: %q", m.Op())
+	}
+}
+
 // TenantClient is a client for the Tenant schema.
 type TenantClient struct {
 	config
@@ -2207,6 +2368,141 @@ func (c *TopUpClient) mutate(ctx context.Context, m *TopUpMutation) (Value, erro
 		return (&TopUpDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown TopUp mutation op: %q", m.Op())
+	}
+}
+
+// UTMTemplateClient is a client for the UTMTemplate schema.
+type UTMTemplateClient struct {
+	config
+}
+
+// NewUTMTemplateClient returns a client for the UTMTemplate from the given config.
+func NewUTMTemplateClient(c config) *UTMTemplateClient {
+	return &UTMTemplateClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `utmtemplate.Hooks(f(g(h())))`.
+func (c *UTMTemplateClient) Use(hooks ...Hook) {
+	c.hooks.UTMTemplate = append(c.hooks.UTMTemplate, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `utmtemplate.Intercept(f(g(h())))`.
+func (c *UTMTemplateClient) Intercept(interceptors ...Interceptor) {
+	c.inters.UTMTemplate = append(c.inters.UTMTemplate, interceptors...)
+}
+
+// Create returns a builder for creating a UTMTemplate entity.
+func (c *UTMTemplateClient) Create() *UTMTemplateCreate {
+	mutation := newUTMTemplateMutation(c.config, OpCreate)
+	return &UTMTemplateCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of UTMTemplate entities.
+func (c *UTMTemplateClient) CreateBulk(builders ...*UTMTemplateCreate) *UTMTemplateCreateBulk {
+	return &UTMTemplateCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *UTMTemplateClient) MapCreateBulk(slice any, setFunc func(*UTMTemplateCreate, int)) *UTMTemplateCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &UTMTemplateCreateBulk{err: fmt.Errorf("calling to UTMTemplateClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*UTMTemplateCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &UTMTemplateCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for UTMTemplate.
+func (c *UTMTemplateClient) Update() *UTMTemplateUpdate {
+	mutation := newUTMTemplateMutation(c.config, OpUpdate)
+	return &UTMTemplateUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *UTMTemplateClient) UpdateOne(_m *UTMTemplate) *UTMTemplateUpdateOne {
+	mutation := newUTMTemplateMutation(c.config, OpUpdateOne, withUTMTemplate(_m))
+	return &UTMTemplateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *UTMTemplateClient) UpdateOneID(id string) *UTMTemplateUpdateOne {
+	mutation := newUTMTemplateMutation(c.config, OpUpdateOne, withUTMTemplateID(id))
+	return &UTMTemplateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for UTMTemplate.
+func (c *UTMTemplateClient) Delete() *UTMTemplateDelete {
+	mutation := newUTMTemplateMutation(c.config, OpDelete)
+	return &UTMTemplateDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *UTMTemplateClient) DeleteOne(_m *UTMTemplate) *UTMTemplateDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *UTMTemplateClient) DeleteOneID(id string) *UTMTemplateDeleteOne {
+	builder := c.Delete().Where(utmtemplate.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &UTMTemplateDeleteOne{builder}
+}
+
+// Query returns a query builder for UTMTemplate.
+func (c *UTMTemplateClient) Query() *UTMTemplateQuery {
+	return &UTMTemplateQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeUTMTemplate},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a UTMTemplate entity by its id.
+func (c *UTMTemplateClient) Get(ctx context.Context, id string) (*UTMTemplate, error) {
+	return c.Query().Where(utmtemplate.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *UTMTemplateClient) GetX(ctx context.Context, id string) *UTMTemplate {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *UTMTemplateClient) Hooks() []Hook {
+	hooks := c.hooks.UTMTemplate
+	return append(hooks[:len(hooks):len(hooks)], utmtemplate.Hooks[:]...)
+}
+
+// Interceptors returns the client interceptors.
+func (c *UTMTemplateClient) Interceptors() []Interceptor {
+	inters := c.inters.UTMTemplate
+	return append(inters[:len(inters):len(inters)], utmtemplate.Interceptors[:]...)
+}
+
+func (c *UTMTemplateClient) mutate(ctx context.Context, m *UTMTemplateMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&UTMTemplateCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&UTMTemplateUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&UTMTemplateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&UTMTemplateDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown UTMTemplate mutation op: %q", m.Op())
 	}
 }
 
@@ -2478,16 +2774,151 @@ func (c *WalletClient) mutate(ctx context.Context, m *WalletMutation) (Value, er
 	}
 }
 
+// WebhookEndpointClient is a client for the WebhookEndpoint schema.
+type WebhookEndpointClient struct {
+	config
+}
+
+// NewWebhookEndpointClient returns a client for the WebhookEndpoint from the given config.
+func NewWebhookEndpointClient(c config) *WebhookEndpointClient {
+	return &WebhookEndpointClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `webhookendpoint.Hooks(f(g(h())))`.
+func (c *WebhookEndpointClient) Use(hooks ...Hook) {
+	c.hooks.WebhookEndpoint = append(c.hooks.WebhookEndpoint, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `webhookendpoint.Intercept(f(g(h())))`.
+func (c *WebhookEndpointClient) Intercept(interceptors ...Interceptor) {
+	c.inters.WebhookEndpoint = append(c.inters.WebhookEndpoint, interceptors...)
+}
+
+// Create returns a builder for creating a WebhookEndpoint entity.
+func (c *WebhookEndpointClient) Create() *WebhookEndpointCreate {
+	mutation := newWebhookEndpointMutation(c.config, OpCreate)
+	return &WebhookEndpointCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of WebhookEndpoint entities.
+func (c *WebhookEndpointClient) CreateBulk(builders ...*WebhookEndpointCreate) *WebhookEndpointCreateBulk {
+	return &WebhookEndpointCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *WebhookEndpointClient) MapCreateBulk(slice any, setFunc func(*WebhookEndpointCreate, int)) *WebhookEndpointCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &WebhookEndpointCreateBulk{err: fmt.Errorf("calling to WebhookEndpointClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*WebhookEndpointCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &WebhookEndpointCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for WebhookEndpoint.
+func (c *WebhookEndpointClient) Update() *WebhookEndpointUpdate {
+	mutation := newWebhookEndpointMutation(c.config, OpUpdate)
+	return &WebhookEndpointUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *WebhookEndpointClient) UpdateOne(_m *WebhookEndpoint) *WebhookEndpointUpdateOne {
+	mutation := newWebhookEndpointMutation(c.config, OpUpdateOne, withWebhookEndpoint(_m))
+	return &WebhookEndpointUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *WebhookEndpointClient) UpdateOneID(id uuid.UUID) *WebhookEndpointUpdateOne {
+	mutation := newWebhookEndpointMutation(c.config, OpUpdateOne, withWebhookEndpointID(id))
+	return &WebhookEndpointUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for WebhookEndpoint.
+func (c *WebhookEndpointClient) Delete() *WebhookEndpointDelete {
+	mutation := newWebhookEndpointMutation(c.config, OpDelete)
+	return &WebhookEndpointDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *WebhookEndpointClient) DeleteOne(_m *WebhookEndpoint) *WebhookEndpointDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *WebhookEndpointClient) DeleteOneID(id uuid.UUID) *WebhookEndpointDeleteOne {
+	builder := c.Delete().Where(webhookendpoint.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &WebhookEndpointDeleteOne{builder}
+}
+
+// Query returns a query builder for WebhookEndpoint.
+func (c *WebhookEndpointClient) Query() *WebhookEndpointQuery {
+	return &WebhookEndpointQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeWebhookEndpoint},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a WebhookEndpoint entity by its id.
+func (c *WebhookEndpointClient) Get(ctx context.Context, id uuid.UUID) (*WebhookEndpoint, error) {
+	return c.Query().Where(webhookendpoint.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *WebhookEndpointClient) GetX(ctx context.Context, id uuid.UUID) *WebhookEndpoint {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *WebhookEndpointClient) Hooks() []Hook {
+	hooks := c.hooks.WebhookEndpoint
+	return append(hooks[:len(hooks):len(hooks)], webhookendpoint.Hooks[:]...)
+}
+
+// Interceptors returns the client interceptors.
+func (c *WebhookEndpointClient) Interceptors() []Interceptor {
+	inters := c.inters.WebhookEndpoint
+	return append(inters[:len(inters):len(inters)], webhookendpoint.Interceptors[:]...)
+}
+
+func (c *WebhookEndpointClient) mutate(ctx context.Context, m *WebhookEndpointMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&WebhookEndpointCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&WebhookEndpointUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&WebhookEndpointUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&WebhookEndpointDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown WebhookEndpoint mutation op: %q", m.Op())
+	}
+}
+
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
 		APIKey, Domain, IdempotencyKey, Invitation, LedgerEntry, LedgerTransaction,
-		Link, MailToken, Membership, Probe, Reservation, Session, Tenant, TopUp, User,
-		Wallet []ent.Hook
+		Link, MailToken, Membership, Probe, Reservation, Session, StatsShare, Tenant,
+		TopUp, UTMTemplate, User, Wallet, WebhookEndpoint []ent.Hook
 	}
 	inters struct {
 		APIKey, Domain, IdempotencyKey, Invitation, LedgerEntry, LedgerTransaction,
-		Link, MailToken, Membership, Probe, Reservation, Session, Tenant, TopUp, User,
-		Wallet []ent.Interceptor
+		Link, MailToken, Membership, Probe, Reservation, Session, StatsShare, Tenant,
+		TopUp, UTMTemplate, User, Wallet, WebhookEndpoint []ent.Interceptor
 	}
 )

@@ -20,10 +20,13 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/session"
+	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
+	"waypost/ent/utmtemplate"
 	"waypost/ent/wallet"
+	"waypost/ent/webhookendpoint"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -100,10 +103,13 @@ func checkColumn(t, c string) error {
 			probe.Table:             probe.ValidColumn,
 			reservation.Table:       reservation.ValidColumn,
 			session.Table:           session.ValidColumn,
+			statsshare.Table:        statsshare.ValidColumn,
 			tenant.Table:            tenant.ValidColumn,
 			topup.Table:             topup.ValidColumn,
+			utmtemplate.Table:       utmtemplate.ValidColumn,
 			user.Table:              user.ValidColumn,
 			wallet.Table:            wallet.ValidColumn,
+			webhookendpoint.Table:   webhookendpoint.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

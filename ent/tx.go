@@ -36,14 +36,20 @@ type Tx struct {
 	Reservation *ReservationClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
+	// StatsShare is the client for interacting with the StatsShare builders.
+	StatsShare *StatsShareClient
 	// Tenant is the client for interacting with the Tenant builders.
 	Tenant *TenantClient
 	// TopUp is the client for interacting with the TopUp builders.
 	TopUp *TopUpClient
+	// UTMTemplate is the client for interacting with the UTMTemplate builders.
+	UTMTemplate *UTMTemplateClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
 	// Wallet is the client for interacting with the Wallet builders.
 	Wallet *WalletClient
+	// WebhookEndpoint is the client for interacting with the WebhookEndpoint builders.
+	WebhookEndpoint *WebhookEndpointClient
 
 	// lazily loaded.
 	client     *Client
@@ -187,10 +193,13 @@ func (tx *Tx) init() {
 	tx.Probe = NewProbeClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
+	tx.StatsShare = NewStatsShareClient(tx.config)
 	tx.Tenant = NewTenantClient(tx.config)
 	tx.TopUp = NewTopUpClient(tx.config)
+	tx.UTMTemplate = NewUTMTemplateClient(tx.config)
 	tx.User = NewUserClient(tx.config)
 	tx.Wallet = NewWalletClient(tx.config)
+	tx.WebhookEndpoint = NewWebhookEndpointClient(tx.config)
 }
 
 // txDriver wraps the given dialect.Tx with a nop dialect.Driver implementation.

@@ -2,7 +2,8 @@ package graph
 
 import (
 	"context"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -11,7 +12,6 @@ import (
 	"waypost/graph/relations"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
-	"waypost/internal/edge/routing"
 	"waypost/internal/links"
 )
 
@@ -74,37 +74,16 @@ func (r linksOfLinkConnection) TotalCount(ctx context.Context, connection *gener
 	return r.links.Count(ctx, connection.Filter)
 }
 
-func createInput(in generated.LinkCreateInput) links.CreateInput {
-	return links.CreateInput{
-		URL: in.URL, Alias: value(in.Alias), Domain: value(in.Domain), Title: in.Title, ExpiresAt: in.ExpiresAt,
-		RedirectStatus: in.RedirectStatus, IdempotencyKey: value(in.IdempotencyKey),
-		ReuseExisting: value(in.ReuseExisting), Private: value(in.Private),
-		StartsAt: in.StartsAt, ClickCap: in.ClickCap, ExpiredURL: value(in.ExpiredURL), Password: value(in.Password),
-		Rules: each(in.Rules, ruleInput), Variants: each(in.Variants, variantInput), Card: cardInput(in.Card),
-		ForwardQuery: value(in.ForwardQuery), ForwardPath: value(in.ForwardPath), Tags: in.Tags, Notes: in.Notes,
-	}
-}
-
-func (r linksAPI) LinkCreate(ctx context.Context, in generated.LinkCreateInput) (*generated.LinkPayload, error) {
-	result, err := r.links.Create(ctx, createInput(in))
+func (r linksAPI) LinkCreate(ctx context.Context, in links.CreateInput) (*generated.LinkPayload, error) {
+	result, err := r.links.Create(ctx, in)
 	return r.linkPayload(ctx, result, err)
 }
 
-func (r linksAPI) LinkUpdate(
-	ctx context.Context, id string, in generated.LinkUpdateInput,
-) (*generated.LinkPayload, error) {
-	result, err := r.links.Update(ctx, ids.Link.Parse(id), links.UpdateInput{
-		URL: patch(in.URL), Title: patch(in.Title), ExpiresAt: patch(in.ExpiresAt),
-		RedirectStatus: patch(in.RedirectStatus), Private: patch(in.Private),
-		StartsAt: patch(in.StartsAt), ClickCap: patch(in.ClickCap), ExpiredURL: patch(in.ExpiredURL),
-		Password: patch(in.Password),
-		Rules:    listPatch(in.Rules, ruleInput), Variants: listPatch(in.Variants, variantInput),
-		Tags:         listPatch(in.Tags, strings.Clone),
-		Card:         links.Patch[routing.Card]{Set: in.Card.IsSet(), Value: cardInput(in.Card.Value())},
-		ForwardQuery: patch(in.ForwardQuery), ForwardPath: patch(in.ForwardPath), Notes: patch(in.Notes),
-		Archived:         patch(in.Archived),
-		ExpectedRevision: in.ExpectedRevision,
-	})
+func (r linksAPI) LinkUpdate(ctx context.Context, id string, in links.UpdateInput) (*generated.LinkPayload, error) {
+	arguments := graphql.GetFieldContext(ctx).Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
+	sent, _ := arguments["input"].(map[string]any)
+	in.Sent = slices.Collect(maps.Keys(sent))
+	result, err := r.links.Update(ctx, ids.Link.Parse(id), in)
 	return r.linkPayload(ctx, result, err)
 }
 
@@ -137,14 +116,6 @@ func (r linksAPI) linkPayload(ctx context.Context, result links.Result, err erro
 	return &generated.LinkPayload{
 		Link: r.presentLinks(ctx, result.Link)[0], ResolvableWithinSeconds: seconds(result.ResolvableWithin),
 	}, nil
-}
-
-func patch[T any](field graphql.Omittable[*T]) links.Patch[T] {
-	return links.Patch[T]{Set: field.IsSet(), Value: field.Value()}
-}
-
-func listPatch[From, To any](field graphql.Omittable[[]From], convert func(From) To) links.Patch[[]To] {
-	return links.Patch[[]To]{Set: field.IsSet(), Value: new(each(field.Value(), convert))}
 }
 
 func seconds(d time.Duration) *int { return new(int(d / time.Second)) }

@@ -59,8 +59,8 @@ func (r linksAPI) LinkUndelete(ctx context.Context, id string) (*generated.LinkP
 	return r.linkPayload(ctx, result, err)
 }
 
-func (r linksAPI) LinksCreate(ctx context.Context, inputs []generated.LinkCreateInput) (*generated.BulkPayload, error) {
-	outcomes, err := r.links.CreateEach(ctx, each(inputs, createInput))
+func (r linksAPI) LinksCreate(ctx context.Context, inputs []links.CreateInput) (*generated.BulkPayload, error) {
+	outcomes, err := r.links.CreateEach(ctx, inputs)
 	return r.bulkPayload(ctx, outcomes, err)
 }
 

@@ -28,6 +28,9 @@ var deliberateChanges = map[string]func(*call){
 	"export links as JSON Lines": withPasswordHashes,
 	// A code is looked for on every domain, so the refusal no longer speaks of one.
 	"read another's link": func(c *call) { c.Answer.Body.(map[string]any)["detail"] = "You have no such link." },
+	"rest.md: no scope": func(c *call) {
+		c.Answer.Body.(map[string]any)["detail"] = "This needs the LINKS_WRITE permission, which you do not have."
+	},
 }
 
 func withPasswordHashes(c *call) {

@@ -235,6 +235,19 @@ var (
 		Columns:    SessionsColumns,
 		PrimaryKey: []*schema.Column{SessionsColumns[0]},
 	}
+	// StatsSharesColumns holds the columns for the "stats_shares" table.
+	StatsSharesColumns = []*schema.Column{
+		{Name: "subject_id", Type: field.TypeUUID},
+		{Name: "tenant_id", Type: field.TypeUUID},
+		{Name: "token", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// StatsSharesTable holds the schema information for the "stats_shares" table.
+	StatsSharesTable = &schema.Table{
+		Name:       "stats_shares",
+		Columns:    StatsSharesColumns,
+		PrimaryKey: []*schema.Column{StatsSharesColumns[0]},
+	}
 	// TenantsColumns holds the columns for the "tenants" table.
 	TenantsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -275,6 +288,22 @@ var (
 		Name:       "top_ups",
 		Columns:    TopUpsColumns,
 		PrimaryKey: []*schema.Column{TopUpsColumns[0]},
+	}
+	// UtmTemplatesColumns holds the columns for the "utm_templates" table.
+	UtmTemplatesColumns = []*schema.Column{
+		{Name: "name", Type: field.TypeString},
+		{Name: "tenant_id", Type: field.TypeUUID},
+		{Name: "source", Type: field.TypeString},
+		{Name: "medium", Type: field.TypeString},
+		{Name: "campaign", Type: field.TypeString},
+		{Name: "term", Type: field.TypeString},
+		{Name: "content", Type: field.TypeString},
+	}
+	// UtmTemplatesTable holds the schema information for the "utm_templates" table.
+	UtmTemplatesTable = &schema.Table{
+		Name:       "utm_templates",
+		Columns:    UtmTemplatesColumns,
+		PrimaryKey: []*schema.Column{UtmTemplatesColumns[0]},
 	}
 	// UsersColumns holds the columns for the "users" table.
 	UsersColumns = []*schema.Column{
@@ -317,6 +346,31 @@ var (
 		Columns:    WalletsColumns,
 		PrimaryKey: []*schema.Column{WalletsColumns[0]},
 	}
+	// WebhookEndpointsColumns holds the columns for the "webhook_endpoints" table.
+	WebhookEndpointsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "tenant_id", Type: field.TypeUUID},
+		{Name: "url", Type: field.TypeString},
+		{Name: "description", Type: field.TypeString},
+		{Name: "events", Type: field.TypeOther, SchemaType: map[string]string{"postgres": "text[]"}},
+		{Name: "secret", Type: field.TypeBytes},
+		{Name: "old_secret", Type: field.TypeBytes, Nullable: true},
+		{Name: "old_secret_until", Type: field.TypeTime, Nullable: true},
+		{Name: "disabled_for", Type: field.TypeString, Nullable: true},
+		{Name: "failing_since", Type: field.TypeTime, Nullable: true},
+		{Name: "paused_until", Type: field.TypeTime, Nullable: true},
+		{Name: "leased_until", Type: field.TypeTime},
+		{Name: "skip_until", Type: field.TypeTime, Nullable: true},
+		{Name: "dropped", Type: field.TypeInt64, Default: 0},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "deleted_at", Type: field.TypeTime, Nullable: true},
+	}
+	// WebhookEndpointsTable holds the schema information for the "webhook_endpoints" table.
+	WebhookEndpointsTable = &schema.Table{
+		Name:       "webhook_endpoints",
+		Columns:    WebhookEndpointsColumns,
+		PrimaryKey: []*schema.Column{WebhookEndpointsColumns[0]},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
@@ -331,10 +385,13 @@ var (
 		ProbesTable,
 		ReservationsTable,
 		SessionsTable,
+		StatsSharesTable,
 		TenantsTable,
 		TopUpsTable,
+		UtmTemplatesTable,
 		UsersTable,
 		WalletsTable,
+		WebhookEndpointsTable,
 	}
 )
 

@@ -42,14 +42,23 @@ type Reservation func(*sql.Selector)
 // Session is the predicate function for session builders.
 type Session func(*sql.Selector)
 
+// StatsShare is the predicate function for statsshare builders.
+type StatsShare func(*sql.Selector)
+
 // Tenant is the predicate function for tenant builders.
 type Tenant func(*sql.Selector)
 
 // TopUp is the predicate function for topup builders.
 type TopUp func(*sql.Selector)
 
+// UTMTemplate is the predicate function for utmtemplate builders.
+type UTMTemplate func(*sql.Selector)
+
 // User is the predicate function for user builders.
 type User func(*sql.Selector)
 
 // Wallet is the predicate function for wallet builders.
 type Wallet func(*sql.Selector)
+
+// WebhookEndpoint is the predicate function for webhookendpoint builders.
+type WebhookEndpoint func(*sql.Selector)

@@ -3,6 +3,7 @@
 package runtime
 
 import (
+	"time"
 	"waypost/ent/apikey"
 	"waypost/ent/domain"
 	"waypost/ent/idempotencykey"
@@ -15,10 +16,13 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/schema"
 	"waypost/ent/session"
+	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
+	"waypost/ent/utmtemplate"
 	"waypost/ent/wallet"
+	"waypost/ent/webhookendpoint"
 
 	"github.com/google/uuid"
 )
@@ -238,6 +242,11 @@ func init() {
 	sessionDescID := sessionMixinFields0[0].Descriptor()
 	// session.DefaultID holds the default value on creation for the id field.
 	session.DefaultID = sessionDescID.Default.(func() uuid.UUID)
+	statsshareMixin := schema.StatsShare{}.Mixin()
+	statsshareMixinHooks0 := statsshareMixin[0].Hooks()
+	statsshare.Hooks[0] = statsshareMixinHooks0[0]
+	statsshareMixinInters0 := statsshareMixin[0].Interceptors()
+	statsshare.Interceptors[0] = statsshareMixinInters0[0]
 	tenantMixin := schema.Tenant{}.Mixin()
 	tenantMixinFields0 := tenantMixin[0].Fields()
 	_ = tenantMixinFields0
@@ -284,6 +293,11 @@ func init() {
 	topupDescID := topupMixinFields0[0].Descriptor()
 	// topup.DefaultID holds the default value on creation for the id field.
 	topup.DefaultID = topupDescID.Default.(func() uuid.UUID)
+	utmtemplateMixin := schema.UTMTemplate{}.Mixin()
+	utmtemplateMixinHooks0 := utmtemplateMixin[0].Hooks()
+	utmtemplate.Hooks[0] = utmtemplateMixinHooks0[0]
+	utmtemplateMixinInters0 := utmtemplateMixin[0].Interceptors()
+	utmtemplate.Interceptors[0] = utmtemplateMixinInters0[0]
 	userMixin := schema.User{}.Mixin()
 	userMixinFields0 := userMixin[0].Fields()
 	_ = userMixinFields0
@@ -330,6 +344,27 @@ func init() {
 	walletDescID := walletMixinFields0[0].Descriptor()
 	// wallet.DefaultID holds the default value on creation for the id field.
 	wallet.DefaultID = walletDescID.Default.(func() uuid.UUID)
+	webhookendpointMixin := schema.WebhookEndpoint{}.Mixin()
+	webhookendpointMixinHooks1 := webhookendpointMixin[1].Hooks()
+	webhookendpoint.Hooks[0] = webhookendpointMixinHooks1[0]
+	webhookendpointMixinInters1 := webhookendpointMixin[1].Interceptors()
+	webhookendpoint.Interceptors[0] = webhookendpointMixinInters1[0]
+	webhookendpointMixinFields0 := webhookendpointMixin[0].Fields()
+	_ = webhookendpointMixinFields0
+	webhookendpointFields := schema.WebhookEndpoint{}.Fields()
+	_ = webhookendpointFields
+	// webhookendpointDescLeasedUntil is the schema descriptor for leased_until field.
+	webhookendpointDescLeasedUntil := webhookendpointFields[9].Descriptor()
+	// webhookendpoint.DefaultLeasedUntil holds the default value on creation for the leased_until field.
+	webhookendpoint.DefaultLeasedUntil = webhookendpointDescLeasedUntil.Default.(func() time.Time)
+	// webhookendpointDescDropped is the schema descriptor for dropped field.
+	webhookendpointDescDropped := webhookendpointFields[11].Descriptor()
+	// webhookendpoint.DefaultDropped holds the default value on creation for the dropped field.
+	webhookendpoint.DefaultDropped = webhookendpointDescDropped.Default.(int64)
+	// webhookendpointDescID is the schema descriptor for id field.
+	webhookendpointDescID := webhookendpointMixinFields0[0].Descriptor()
+	// webhookendpoint.DefaultID holds the default value on creation for the id field.
+	webhookendpoint.DefaultID = webhookendpointDescID.Default.(func() uuid.UUID)
 }
 
 const (

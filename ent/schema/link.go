@@ -75,3 +75,29 @@ func (IdempotencyKey) Fields() []ent.Field {
 		field.Time("created_at").Immutable(),
 	}
 }
+
+// UTMTemplate is a saved set of UTM parameters. Its name is its ID within its tenant.
+type UTMTemplate struct{ ent.Schema }
+
+func (UTMTemplate) Mixin() []ent.Mixin { return []ent.Mixin{TenantOwned{}} }
+
+func (UTMTemplate) Fields() []ent.Field {
+	return []ent.Field{
+		field.String("id").StorageKey("name"),
+		field.String("source"), field.String("medium"), field.String("campaign"), field.String("term"),
+		field.String("content"),
+	}
+}
+
+// StatsShare opens a page of figures to whoever has its token. Its ID is a link's, or the tenant's own.
+type StatsShare struct{ ent.Schema }
+
+func (StatsShare) Mixin() []ent.Mixin { return []ent.Mixin{TenantOwned{}} }
+
+func (StatsShare) Fields() []ent.Field {
+	return []ent.Field{
+		field.UUID("id", uuid.UUID{}).StorageKey("subject_id"),
+		field.String("token").Immutable().Sensitive(),
+		field.Time("created_at").Immutable(),
+	}
+}

@@ -25,7 +25,7 @@ func (Identified) Fields() []ent.Field {
 	}
 }
 
-// TenantOwned stamps new rows with the context's tenant and confines reads, updates and deletes
+// TenantOwned gives new rows the context's tenant, and confines reads, updates and deletes
 // to it. With no tenant in the context, every operation fails.
 type TenantOwned struct{ mixin.Schema }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 	"waypost/graph/scalars"
 	"waypost/internal/analytics"
+	"waypost/internal/links"
 	"waypost/internal/platform/challenge"
 	"waypost/internal/platform/nodes"
 	"waypost/internal/safety/screening"
@@ -56,8 +57,8 @@ type MutationResolver interface {
 	ImportConfigure(ctx context.Context, id string, input ImportOptionsInput) (*ImportPayload, error)
 	ImportStart(ctx context.Context, id string, updateChanged *bool) (*ImportPayload, error)
 	ImportCancel(ctx context.Context, id string) (*ImportPayload, error)
-	LinkCreate(ctx context.Context, input LinkCreateInput) (*LinkPayload, error)
-	LinkUpdate(ctx context.Context, id string, input LinkUpdateInput) (*LinkPayload, error)
+	LinkCreate(ctx context.Context, input links.CreateInput) (*LinkPayload, error)
+	LinkUpdate(ctx context.Context, id string, input links.UpdateInput) (*LinkPayload, error)
 	LinkDeactivate(ctx context.Context, id string) (*LinkPayload, error)
 	LinkActivate(ctx context.Context, id string) (*LinkPayload, error)
 	LinkDelete(ctx context.Context, id string) (*LinkDeletePayload, error)
@@ -76,7 +77,7 @@ type MutationResolver interface {
 	TenantTermsSet(ctx context.Context, input TenantTermsInput) (*WalletPayload, error)
 	LinkRestore(ctx context.Context, id string, revision int) (*LinkPayload, error)
 	LinkUndelete(ctx context.Context, id string) (*LinkPayload, error)
-	LinksCreate(ctx context.Context, inputs []LinkCreateInput) (*BulkPayload, error)
+	LinksCreate(ctx context.Context, inputs []links.CreateInput) (*BulkPayload, error)
 	LinksTag(ctx context.Context, ids []string, add []string, remove []string) (*BulkPayload, error)
 	LinksArchive(ctx context.Context, ids []string, archived bool) (*BulkPayload, error)
 	LinksDeactivate(ctx context.Context, ids []string) (*BulkPayload, error)
@@ -563,8 +564,8 @@ func (ec *executionContext) field_Mutation_linkCreate_args(ctx context.Context, 
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (LinkCreateInput, error) {
-			return ec.unmarshalNLinkCreateInput2waypostᚋgraphᚋgeneratedᚐLinkCreateInput(ctx, v)
+		func(ctx context.Context, v any) (links.CreateInput, error) {
+			return ec.unmarshalNLinkCreateInput2waypostᚋinternalᚋlinksᚐCreateInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -677,8 +678,8 @@ func (ec *executionContext) field_Mutation_linkUpdate_args(ctx context.Context, 
 	}
 	args["id"] = arg0
 	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "input",
-		func(ctx context.Context, v any) (LinkUpdateInput, error) {
-			return ec.unmarshalNLinkUpdateInput2waypostᚋgraphᚋgeneratedᚐLinkUpdateInput(ctx, v)
+		func(ctx context.Context, v any) (links.UpdateInput, error) {
+			return ec.unmarshalNLinkUpdateInput2waypostᚋinternalᚋlinksᚐUpdateInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -713,8 +714,8 @@ func (ec *executionContext) field_Mutation_linksCreate_args(ctx context.Context,
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "inputs",
-		func(ctx context.Context, v any) ([]LinkCreateInput, error) {
-			return ec.unmarshalNLinkCreateInput2ᚕwaypostᚋgraphᚋgeneratedᚐLinkCreateInputᚄ(ctx, v)
+		func(ctx context.Context, v any) ([]links.CreateInput, error) {
+			return ec.unmarshalNLinkCreateInput2ᚕwaypostᚋinternalᚋlinksᚐCreateInputᚄ(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -3223,7 +3224,7 @@ func (ec *executionContext) _Mutation_linkCreate(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().LinkCreate(ctx, fc.Args["input"].(LinkCreateInput))
+			return ec.Resolvers.Mutation().LinkCreate(ctx, fc.Args["input"].(links.CreateInput))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -3267,7 +3268,7 @@ func (ec *executionContext) _Mutation_linkUpdate(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().LinkUpdate(ctx, fc.Args["id"].(string), fc.Args["input"].(LinkUpdateInput))
+			return ec.Resolvers.Mutation().LinkUpdate(ctx, fc.Args["id"].(string), fc.Args["input"].(links.UpdateInput))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
@@ -4103,7 +4104,7 @@ func (ec *executionContext) _Mutation_linksCreate(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().LinksCreate(ctx, fc.Args["inputs"].([]LinkCreateInput))
+			return ec.Resolvers.Mutation().LinksCreate(ctx, fc.Args["inputs"].([]links.CreateInput))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *BulkPayload) graphql.Marshaler {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
+	"waypost/internal/links"
 	"waypost/internal/links/qr"
 	"waypost/internal/moderation/rescreening"
 
@@ -1367,8 +1368,8 @@ func (ec *executionContext) fieldContext_LinkPayload_userErrors(_ context.Contex
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, obj any) (LinkCreateInput, error) {
-	var it LinkCreateInput
+func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, obj any) (links.CreateInput, error) {
+	var it links.CreateInput
 	if obj == nil {
 		return it, nil
 	}
@@ -1394,14 +1395,14 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 			it.URL = data
 		case "alias":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("alias"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Alias = data
 		case "domain":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1429,21 +1430,21 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 			it.RedirectStatus = data
 		case "private":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("private"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Private = data
 		case "rules":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rules"))
-			data, err := ec.unmarshalORoutingRuleInput2ᚕwaypostᚋgraphᚋgeneratedᚐRoutingRuleInputᚄ(ctx, v)
+			data, err := ec.unmarshalORoutingRuleInput2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐRuleᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Rules = data
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
-			data, err := ec.unmarshalOVariantInput2ᚕwaypostᚋgraphᚋgeneratedᚐVariantInputᚄ(ctx, v)
+			data, err := ec.unmarshalOVariantInput2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐVariantᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1464,35 +1465,35 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 			it.ClickCap = data
 		case "expiredUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiredUrl"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.ExpiredURL = data
 		case "password":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Password = data
 		case "forwardQuery":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardQuery"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.ForwardQuery = data
 		case "forwardPath":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.ForwardPath = data
 		case "card":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
-			data, err := ec.unmarshalOSocialCardInput2ᚖwaypostᚋgraphᚋgeneratedᚐSocialCardInput(ctx, v)
+			data, err := ec.unmarshalOSocialCardInput2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐCard(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1513,14 +1514,14 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 			it.Notes = data
 		case "idempotencyKey":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.IdempotencyKey = data
 		case "reuseExisting":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reuseExisting"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1536,8 +1537,8 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalLinkCreateInput(ctx context.Context, raw any) (LinkCreateInput, error) {
-	var out LinkCreateInput
+func UnmarshalLinkCreateInput(ctx context.Context, raw any) (links.CreateInput, error) {
+	var out links.CreateInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "LinkCreateInput", raw, &out)
 	return out, err
 }
@@ -1612,8 +1613,8 @@ func UnmarshalLinkFilter(ctx context.Context, raw any) (LinkFilter, error) {
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, obj any) (LinkUpdateInput, error) {
-	var it LinkUpdateInput
+func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, obj any) (links.UpdateInput, error) {
+	var it links.UpdateInput
 	if obj == nil {
 		return it, nil
 	}
@@ -1632,123 +1633,123 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 		switch k {
 		case "url":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("url"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.URL = graphql.OmittableOf(data)
+			it.URL = data
 		case "title":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Title = graphql.OmittableOf(data)
+			it.Title = data
 		case "expiresAt":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
 			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ExpiresAt = graphql.OmittableOf(data)
+			it.ExpiresAt = data
 		case "redirectStatus":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("redirectStatus"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.RedirectStatus = graphql.OmittableOf(data)
+			it.RedirectStatus = data
 		case "private":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("private"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Private = graphql.OmittableOf(data)
+			it.Private = data
 		case "rules":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rules"))
-			data, err := ec.unmarshalORoutingRuleInput2ᚕwaypostᚋgraphᚋgeneratedᚐRoutingRuleInputᚄ(ctx, v)
+			data, err := ec.unmarshalORoutingRuleInput2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐRuleᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Rules = graphql.OmittableOf(data)
+			it.Rules = data
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
-			data, err := ec.unmarshalOVariantInput2ᚕwaypostᚋgraphᚋgeneratedᚐVariantInputᚄ(ctx, v)
+			data, err := ec.unmarshalOVariantInput2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐVariantᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Variants = graphql.OmittableOf(data)
+			it.Variants = data
 		case "startsAt":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("startsAt"))
 			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.StartsAt = graphql.OmittableOf(data)
+			it.StartsAt = data
 		case "clickCap":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("clickCap"))
 			data, err := ec.unmarshalOInt642ᚖint64(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ClickCap = graphql.OmittableOf(data)
+			it.ClickCap = data
 		case "expiredUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiredUrl"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ExpiredURL = graphql.OmittableOf(data)
+			it.ExpiredURL = data
 		case "password":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("password"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Password = graphql.OmittableOf(data)
+			it.Password = data
 		case "forwardQuery":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardQuery"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ForwardQuery = graphql.OmittableOf(data)
+			it.ForwardQuery = data
 		case "forwardPath":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.ForwardPath = graphql.OmittableOf(data)
+			it.ForwardPath = data
 		case "card":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("card"))
-			data, err := ec.unmarshalOSocialCardInput2ᚖwaypostᚋgraphᚋgeneratedᚐSocialCardInput(ctx, v)
+			data, err := ec.unmarshalOSocialCardInput2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐCard(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Card = graphql.OmittableOf(data)
+			it.Card = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Tags = graphql.OmittableOf(data)
+			it.Tags = data
 		case "notes":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("notes"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Notes = graphql.OmittableOf(data)
+			it.Notes = data
 		case "archived":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("archived"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Archived = graphql.OmittableOf(data)
+			it.Archived = data
 		case "expectedRevision":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedRevision"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
@@ -1767,8 +1768,8 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalLinkUpdateInput(ctx context.Context, raw any) (LinkUpdateInput, error) {
-	var out LinkUpdateInput
+func UnmarshalLinkUpdateInput(ctx context.Context, raw any) (links.UpdateInput, error) {
+	var out links.UpdateInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "LinkUpdateInput", raw, &out)
 	return out, err
 }
@@ -2186,18 +2187,18 @@ func (ec *executionContext) marshalNLinkConnection2ᚖwaypostᚋgraphᚋgenerate
 	return ec._LinkConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNLinkCreateInput2waypostᚋgraphᚋgeneratedᚐLinkCreateInput(ctx context.Context, v any) (LinkCreateInput, error) {
+func (ec *executionContext) unmarshalNLinkCreateInput2waypostᚋinternalᚋlinksᚐCreateInput(ctx context.Context, v any) (links.CreateInput, error) {
 	res, err := ec.unmarshalInputLinkCreateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNLinkCreateInput2ᚕwaypostᚋgraphᚋgeneratedᚐLinkCreateInputᚄ(ctx context.Context, v any) ([]LinkCreateInput, error) {
+func (ec *executionContext) unmarshalNLinkCreateInput2ᚕwaypostᚋinternalᚋlinksᚐCreateInputᚄ(ctx context.Context, v any) ([]links.CreateInput, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]LinkCreateInput, len(vSlice))
+	res := make([]links.CreateInput, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNLinkCreateInput2waypostᚋgraphᚋgeneratedᚐLinkCreateInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNLinkCreateInput2waypostᚋinternalᚋlinksᚐCreateInput(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -2251,7 +2252,7 @@ func (ec *executionContext) marshalNLinkState2waypostᚋgraphᚋgeneratedᚐLink
 	return v
 }
 
-func (ec *executionContext) unmarshalNLinkUpdateInput2waypostᚋgraphᚋgeneratedᚐLinkUpdateInput(ctx context.Context, v any) (LinkUpdateInput, error) {
+func (ec *executionContext) unmarshalNLinkUpdateInput2waypostᚋinternalᚋlinksᚐUpdateInput(ctx context.Context, v any) (links.UpdateInput, error) {
 	res, err := ec.unmarshalInputLinkUpdateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }

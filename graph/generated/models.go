@@ -13,12 +13,11 @@ import (
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/core/dnscheck"
+	"waypost/internal/edge/routing"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
 	"waypost/internal/links/imports"
 	"waypost/internal/moderation/abuse"
-
-	"github.com/99designs/gqlgen/graphql"
 )
 
 // Anything that `node` can fetch.
@@ -811,51 +810,6 @@ type LinkConnection struct {
 	Filter   links.Filter `json:"-"`
 }
 
-// A link to make.
-type LinkCreateInput struct {
-	// An http or https URL of at most 8,192 bytes. A bare `example.com/x` gets `https://`.
-	URL string `json:"url"`
-	// The code to use in place of a random one. It matches in any letter case.
-	Alias *string `json:"alias,omitempty"`
-	// A shared or verified hostname; the tenant's default when absent.
-	Domain *string `json:"domain,omitempty"`
-	// At most 500 characters.
-	Title *string `json:"title,omitempty"`
-	// Must be in the future.
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
-	// 301, 302 (the default), 307 or 308.
-	RedirectStatus *int `json:"redirectStatus,omitempty"`
-	// Never fetch or preview the destination, as for a one-time sign-in URL. Only where the tenant is trusted.
-	Private *bool `json:"private,omitempty"`
-	// The first rule whose conditions all hold wins; `url` serves the rest. At most 20.
-	Rules []RoutingRuleInput `json:"rules,omitempty"`
-	// Between 2 and 10 destinations that share, in place of `url`, the visitors whom no rule takes.
-	Variants []VariantInput `json:"variants,omitempty"`
-	// Until then the link is answered as an unknown one.
-	StartsAt *time.Time `json:"startsAt,omitempty"`
-	// The link expires after this many clicks by people. It may overshoot by a few seconds of traffic, or for as long as the API is down.
-	ClickCap *int64 `json:"clickCap,omitempty"`
-	// Where visitors go once it has expired.
-	ExpiredURL *string `json:"expiredUrl,omitempty"`
-	// Visitors must give it first. At most 256 characters.
-	Password *string `json:"password,omitempty"`
-	// Add the visitor's query to the destination's. On a clash the destination's value wins.
-	ForwardQuery *bool `json:"forwardQuery,omitempty"`
-	// Add what follows the code in the visitor's path to the destination's.
-	ForwardPath *bool `json:"forwardPath,omitempty"`
-	// What chat and social apps show for the link.
-	Card *SocialCardInput `json:"card,omitempty"`
-	// At most 20, of at most 50 characters each. They are stored in lower case.
-	Tags []string `json:"tags,omitempty"`
-	// For the tenant alone. At most 5,000 characters.
-	Notes *string `json:"notes,omitempty"`
-	// For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters.
-	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// Return this tenant's live link to the same URL on the same domain, free, where there is one that is as asked for: with
-	// the same routing, start, expiry, cap and status, and any alias, title, notes and tags that are given.
-	ReuseExisting *bool `json:"reuseExisting,omitempty"`
-}
-
 // The outcome of `linkDelete`.
 type LinkDeletePayload struct {
 	// The link that is gone.
@@ -928,46 +882,6 @@ type LinkShare struct {
 	Title *string `json:"title,omitempty"`
 	// Clicks by people.
 	Clicks int64 `json:"clicks"`
-}
-
-// An edit. An absent field is left as it is; null clears it.
-type LinkUpdateInput struct {
-	// A new destination. It cannot be cleared.
-	URL graphql.Omittable[*string] `json:"url,omitempty"`
-	// At most 500 characters.
-	Title graphql.Omittable[*string] `json:"title,omitempty"`
-	// A time in the past ends the link now.
-	ExpiresAt graphql.Omittable[*time.Time] `json:"expiresAt,omitempty"`
-	// 301, 302, 307 or 308. Null is 302.
-	RedirectStatus graphql.Omittable[*int] `json:"redirectStatus,omitempty"`
-	// As in `LinkCreateInput`. Null is false.
-	Private graphql.Omittable[*bool] `json:"private,omitempty"`
-	// The first rule whose conditions all hold wins; `url` serves the rest. At most 20.
-	Rules graphql.Omittable[[]RoutingRuleInput] `json:"rules,omitempty"`
-	// Between 2 and 10 destinations that share, in place of `url`, the visitors whom no rule takes.
-	Variants graphql.Omittable[[]VariantInput] `json:"variants,omitempty"`
-	// Until then the link is answered as an unknown one.
-	StartsAt graphql.Omittable[*time.Time] `json:"startsAt,omitempty"`
-	// The link expires after this many clicks by people. It may overshoot by a few seconds of traffic, or for as long as the API is down.
-	ClickCap graphql.Omittable[*int64] `json:"clickCap,omitempty"`
-	// Where visitors go once it has expired.
-	ExpiredURL graphql.Omittable[*string] `json:"expiredUrl,omitempty"`
-	// Visitors must give it first. At most 256 characters.
-	Password graphql.Omittable[*string] `json:"password,omitempty"`
-	// Add the visitor's query to the destination's. On a clash the destination's value wins.
-	ForwardQuery graphql.Omittable[*bool] `json:"forwardQuery,omitempty"`
-	// Add what follows the code in the visitor's path to the destination's.
-	ForwardPath graphql.Omittable[*bool] `json:"forwardPath,omitempty"`
-	// What chat and social apps show for the link.
-	Card graphql.Omittable[*SocialCardInput] `json:"card,omitempty"`
-	// At most 20, of at most 50 characters each. They are stored in lower case.
-	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
-	// For the tenant alone. At most 5,000 characters.
-	Notes graphql.Omittable[*string] `json:"notes,omitempty"`
-	// An archived link still redirects.
-	Archived graphql.Omittable[*bool] `json:"archived,omitempty"`
-	// The `revision` that the edit began from. If it would overwrite a field that has changed since, it fails with `EDIT_CONFLICT`.
-	ExpectedRevision *int `json:"expectedRevision,omitempty"`
 }
 
 // A link as it was from one edit to the next.
@@ -1217,7 +1131,7 @@ type RoutingRule struct {
 	// Empty for any.
 	Countries []string `json:"countries"`
 	// Empty for any.
-	Platforms []Platform `json:"platforms"`
+	Platforms []routing.Platform `json:"platforms"`
 	// Empty for any.
 	Languages []string `json:"languages"`
 	// Null for no start.
@@ -1227,26 +1141,6 @@ type RoutingRule struct {
 	// Null for any query.
 	QueryName *string `json:"queryName,omitempty"`
 	// Null for any value.
-	QueryValue *string `json:"queryValue,omitempty"`
-	// Where those visitors go.
-	URL string `json:"url"`
-}
-
-// A destination for some visitors. It needs at least one condition; a list holds if any of its items does.
-type RoutingRuleInput struct {
-	// ISO 3166 codes, such as `GH`.
-	Countries []string `json:"countries,omitempty"`
-	// Kinds of device.
-	Platforms []Platform `json:"platforms,omitempty"`
-	// Tags such as `fr`, which covers `fr-CA`. Of the languages with which some rule would hold, the one that the visitor weights highest counts.
-	Languages []string `json:"languages,omitempty"`
-	// The rule holds from this time.
-	From *time.Time `json:"from,omitempty"`
-	// The rule holds until just before this time.
-	Until *time.Time `json:"until,omitempty"`
-	// A parameter that the visitor's query must have.
-	QueryName *string `json:"queryName,omitempty"`
-	// The value that it must have; any, by default.
 	QueryValue *string `json:"queryValue,omitempty"`
 	// Where those visitors go.
 	URL string `json:"url"`
@@ -1347,16 +1241,6 @@ type SocialCard struct {
 	// Its text.
 	Description *string `json:"description,omitempty"`
 	// The address of its picture.
-	ImageURL *string `json:"imageUrl,omitempty"`
-}
-
-// What chat and social apps show for a link.
-type SocialCardInput struct {
-	// At most 200 characters.
-	Title string `json:"title"`
-	// At most 500 characters.
-	Description *string `json:"description,omitempty"`
-	// The address of a picture, which those apps fetch.
 	ImageURL *string `json:"imageUrl,omitempty"`
 }
 
@@ -1640,14 +1524,6 @@ type Variant struct {
 	Weight int `json:"weight"`
 }
 
-// One side of a split. A visitor keeps getting the same one.
-type VariantInput struct {
-	// Where its visitors go.
-	URL string `json:"url"`
-	// Its share, against the sum of all. From 1 to 1,000.
-	Weight int `json:"weight"`
-}
-
 // The signed-in person. A request acts in the workspace that its `Waypost-Tenant` header names, or else in the first.
 type Viewer struct {
 	// Opaque.
@@ -1671,7 +1547,7 @@ type VisitInput struct {
 	// An ISO 3166 code; unknown by default.
 	Country *string `json:"country,omitempty"`
 	// `DESKTOP` by default.
-	Platform *Platform `json:"platform,omitempty"`
+	Platform *routing.Platform `json:"platform,omitempty"`
 	// An `Accept-Language` header, such as `fr-CA, en;q=0.8`.
 	Language *string `json:"language,omitempty"`
 	// Now by default.
@@ -3130,67 +3006,6 @@ func (e *PageState) UnmarshalJSON(b []byte) error {
 }
 
 func (e PageState) MarshalJSON() ([]byte, error) {
-	var buf bytes.Buffer
-	e.MarshalGQL(&buf)
-	return buf.Bytes(), nil
-}
-
-// The kind of device.
-type Platform string
-
-const (
-	// Phones and tablets.
-	PlatformAndroid Platform = "ANDROID"
-	// iPhones and iPads.
-	PlatformIos Platform = "IOS"
-	// Windows, macOS, Linux and ChromeOS.
-	PlatformDesktop Platform = "DESKTOP"
-)
-
-var AllPlatform = []Platform{
-	PlatformAndroid,
-	PlatformIos,
-	PlatformDesktop,
-}
-
-func (e Platform) IsValid() bool {
-	switch e {
-	case PlatformAndroid, PlatformIos, PlatformDesktop:
-		return true
-	}
-	return false
-}
-
-func (e Platform) String() string {
-	return string(e)
-}
-
-func (e *Platform) UnmarshalGQL(v any) error {
-	str, ok := v.(string)
-	if !ok {
-		return fmt.Errorf("enums must be strings")
-	}
-
-	*e = Platform(str)
-	if !e.IsValid() {
-		return fmt.Errorf("%s is not a valid Platform", str)
-	}
-	return nil
-}
-
-func (e Platform) MarshalGQL(w io.Writer) {
-	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
-}
-
-func (e *Platform) UnmarshalJSON(b []byte) error {
-	s, err := strconv.Unquote(string(b))
-	if err != nil {
-		return err
-	}
-	return e.UnmarshalGQL(s)
-}
-
-func (e Platform) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+	"waypost/internal/edge/routing"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -288,8 +289,8 @@ func (ec *executionContext) _RoutingRule_platforms(ctx context.Context, field gr
 			return obj.Platforms, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []Platform) graphql.Marshaler {
-			return ec.marshalNPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPlatformᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []routing.Platform) graphql.Marshaler {
+			return ec.marshalNPlatform2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐPlatformᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -579,8 +580,8 @@ func (ec *executionContext) fieldContext_Variant_weight(_ context.Context, field
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputRoutingRuleInput(ctx context.Context, obj any) (RoutingRuleInput, error) {
-	var it RoutingRuleInput
+func (ec *executionContext) unmarshalInputRoutingRuleInput(ctx context.Context, obj any) (routing.Rule, error) {
+	var it routing.Rule
 	if obj == nil {
 		return it, nil
 	}
@@ -606,7 +607,7 @@ func (ec *executionContext) unmarshalInputRoutingRuleInput(ctx context.Context, 
 			it.Countries = data
 		case "platforms":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("platforms"))
-			data, err := ec.unmarshalOPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPlatformᚄ(ctx, v)
+			data, err := ec.unmarshalOPlatform2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐPlatformᚄ(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -634,7 +635,7 @@ func (ec *executionContext) unmarshalInputRoutingRuleInput(ctx context.Context, 
 			it.Until = data
 		case "queryName":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("queryName"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -664,14 +665,14 @@ func (ec *executionContext) unmarshalInputRoutingRuleInput(ctx context.Context, 
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalRoutingRuleInput(ctx context.Context, raw any) (RoutingRuleInput, error) {
-	var out RoutingRuleInput
+func UnmarshalRoutingRuleInput(ctx context.Context, raw any) (routing.Rule, error) {
+	var out routing.Rule
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RoutingRuleInput", raw, &out)
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, obj any) (SocialCardInput, error) {
-	var it SocialCardInput
+func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, obj any) (routing.Card, error) {
+	var it routing.Card
 	if obj == nil {
 		return it, nil
 	}
@@ -697,14 +698,14 @@ func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, o
 			it.Title = data
 		case "description":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("description"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
 			it.Description = data
 		case "imageUrl":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("imageUrl"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			data, err := ec.unmarshalOString2string(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -720,14 +721,14 @@ func (ec *executionContext) unmarshalInputSocialCardInput(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalSocialCardInput(ctx context.Context, raw any) (SocialCardInput, error) {
-	var out SocialCardInput
+func UnmarshalSocialCardInput(ctx context.Context, raw any) (routing.Card, error) {
+	var out routing.Card
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "SocialCardInput", raw, &out)
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputVariantInput(ctx context.Context, obj any) (VariantInput, error) {
-	var it VariantInput
+func (ec *executionContext) unmarshalInputVariantInput(ctx context.Context, obj any) (routing.Variant, error) {
+	var it routing.Variant
 	if obj == nil {
 		return it, nil
 	}
@@ -769,8 +770,8 @@ func (ec *executionContext) unmarshalInputVariantInput(ctx context.Context, obj 
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalVariantInput(ctx context.Context, raw any) (VariantInput, error) {
-	var out VariantInput
+func UnmarshalVariantInput(ctx context.Context, raw any) (routing.Variant, error) {
+	var out routing.Variant
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "VariantInput", raw, &out)
 	return out, err
 }
@@ -802,7 +803,7 @@ func (ec *executionContext) unmarshalInputVisitInput(ctx context.Context, obj an
 			it.Country = data
 		case "platform":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("platform"))
-			data, err := ec.unmarshalOPlatform2ᚖwaypostᚋgraphᚋgeneratedᚐPlatform(ctx, v)
+			data, err := ec.unmarshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1104,23 +1105,41 @@ func (ec *executionContext) marshalNExplanation2ᚖwaypostᚋgraphᚋgenerated�
 	return ec._Explanation(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalNPlatform2waypostᚋgraphᚋgeneratedᚐPlatform(ctx context.Context, v any) (Platform, error) {
-	var res Platform
-	err := res.UnmarshalGQL(v)
+func (ec *executionContext) unmarshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx context.Context, v any) (routing.Platform, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := unmarshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform[tmp]
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNPlatform2waypostᚋgraphᚋgeneratedᚐPlatform(ctx context.Context, sel ast.SelectionSet, v Platform) graphql.Marshaler {
-	return v
+func (ec *executionContext) marshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx context.Context, sel ast.SelectionSet, v routing.Platform) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(marshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform[v])
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Platform!")
+	}
+	return res
 }
 
-func (ec *executionContext) unmarshalNPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPlatformᚄ(ctx context.Context, v any) ([]Platform, error) {
+var (
+	unmarshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform = map[string]routing.Platform{
+		"ANDROID": routing.Android,
+		"IOS":     routing.IOS,
+		"DESKTOP": routing.Desktop,
+	}
+	marshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform = map[routing.Platform]string{
+		routing.Android: "ANDROID",
+		routing.IOS:     "IOS",
+		routing.Desktop: "DESKTOP",
+	}
+)
+
+func (ec *executionContext) unmarshalNPlatform2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐPlatformᚄ(ctx context.Context, v any) ([]routing.Platform, error) {
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]Platform, len(vSlice))
+	res := make([]routing.Platform, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNPlatform2waypostᚋgraphᚋgeneratedᚐPlatform(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -1128,11 +1147,11 @@ func (ec *executionContext) unmarshalNPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐ
 	return res, nil
 }
 
-func (ec *executionContext) marshalNPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPlatformᚄ(ctx context.Context, sel ast.SelectionSet, v []Platform) graphql.Marshaler {
+func (ec *executionContext) marshalNPlatform2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐPlatformᚄ(ctx context.Context, sel ast.SelectionSet, v []routing.Platform) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPlatform2waypostᚋgraphᚋgeneratedᚐPlatform(ctx, sel, v[i])
+		return ec.marshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1174,7 +1193,7 @@ func (ec *executionContext) marshalNRoutingRule2ᚕwaypostᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) unmarshalNRoutingRuleInput2waypostᚋgraphᚋgeneratedᚐRoutingRuleInput(ctx context.Context, v any) (RoutingRuleInput, error) {
+func (ec *executionContext) unmarshalNRoutingRuleInput2waypostᚋinternalᚋedgeᚋroutingᚐRule(ctx context.Context, v any) (routing.Rule, error) {
 	res, err := ec.unmarshalInputRoutingRuleInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
@@ -1199,21 +1218,21 @@ func (ec *executionContext) marshalNVariant2ᚕwaypostᚋgraphᚋgeneratedᚐVar
 	return ret
 }
 
-func (ec *executionContext) unmarshalNVariantInput2waypostᚋgraphᚋgeneratedᚐVariantInput(ctx context.Context, v any) (VariantInput, error) {
+func (ec *executionContext) unmarshalNVariantInput2waypostᚋinternalᚋedgeᚋroutingᚐVariant(ctx context.Context, v any) (routing.Variant, error) {
 	res, err := ec.unmarshalInputVariantInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPlatformᚄ(ctx context.Context, v any) ([]Platform, error) {
+func (ec *executionContext) unmarshalOPlatform2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐPlatformᚄ(ctx context.Context, v any) ([]routing.Platform, error) {
 	if v == nil {
 		return nil, nil
 	}
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]Platform, len(vSlice))
+	res := make([]routing.Platform, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNPlatform2waypostᚋgraphᚋgeneratedᚐPlatform(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -1221,14 +1240,14 @@ func (ec *executionContext) unmarshalOPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐ
 	return res, nil
 }
 
-func (ec *executionContext) marshalOPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPlatformᚄ(ctx context.Context, sel ast.SelectionSet, v []Platform) graphql.Marshaler {
+func (ec *executionContext) marshalOPlatform2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐPlatformᚄ(ctx context.Context, sel ast.SelectionSet, v []routing.Platform) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNPlatform2waypostᚋgraphᚋgeneratedᚐPlatform(ctx, sel, v[i])
+		return ec.marshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1240,32 +1259,48 @@ func (ec *executionContext) marshalOPlatform2ᚕwaypostᚋgraphᚋgeneratedᚐPl
 	return ret
 }
 
-func (ec *executionContext) unmarshalOPlatform2ᚖwaypostᚋgraphᚋgeneratedᚐPlatform(ctx context.Context, v any) (*Platform, error) {
+func (ec *executionContext) unmarshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx context.Context, v any) (*routing.Platform, error) {
 	if v == nil {
 		return nil, nil
 	}
-	var res = new(Platform)
-	err := res.UnmarshalGQL(v)
-	return res, graphql.ErrorOnPath(ctx, err)
+	tmp, err := graphql.UnmarshalString(v)
+	res := unmarshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform[tmp]
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOPlatform2ᚖwaypostᚋgraphᚋgeneratedᚐPlatform(ctx context.Context, sel ast.SelectionSet, v *Platform) graphql.Marshaler {
+func (ec *executionContext) marshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform(ctx context.Context, sel ast.SelectionSet, v *routing.Platform) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
-	return v
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(marshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform[*v])
+	return res
 }
 
-func (ec *executionContext) unmarshalORoutingRuleInput2ᚕwaypostᚋgraphᚋgeneratedᚐRoutingRuleInputᚄ(ctx context.Context, v any) ([]RoutingRuleInput, error) {
+var (
+	unmarshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform = map[string]routing.Platform{
+		"ANDROID": routing.Android,
+		"IOS":     routing.IOS,
+		"DESKTOP": routing.Desktop,
+	}
+	marshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform = map[routing.Platform]string{
+		routing.Android: "ANDROID",
+		routing.IOS:     "IOS",
+		routing.Desktop: "DESKTOP",
+	}
+)
+
+func (ec *executionContext) unmarshalORoutingRuleInput2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐRuleᚄ(ctx context.Context, v any) ([]routing.Rule, error) {
 	if v == nil {
 		return nil, nil
 	}
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]RoutingRuleInput, len(vSlice))
+	res := make([]routing.Rule, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNRoutingRuleInput2waypostᚋgraphᚋgeneratedᚐRoutingRuleInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNRoutingRuleInput2waypostᚋinternalᚋedgeᚋroutingᚐRule(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}
@@ -1280,7 +1315,7 @@ func (ec *executionContext) marshalOSocialCard2ᚖwaypostᚋgraphᚋgeneratedᚐ
 	return ec._SocialCard(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOSocialCardInput2ᚖwaypostᚋgraphᚋgeneratedᚐSocialCardInput(ctx context.Context, v any) (*SocialCardInput, error) {
+func (ec *executionContext) unmarshalOSocialCardInput2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐCard(ctx context.Context, v any) (*routing.Card, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1288,16 +1323,16 @@ func (ec *executionContext) unmarshalOSocialCardInput2ᚖwaypostᚋgraphᚋgener
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalOVariantInput2ᚕwaypostᚋgraphᚋgeneratedᚐVariantInputᚄ(ctx context.Context, v any) ([]VariantInput, error) {
+func (ec *executionContext) unmarshalOVariantInput2ᚕwaypostᚋinternalᚋedgeᚋroutingᚐVariantᚄ(ctx context.Context, v any) ([]routing.Variant, error) {
 	if v == nil {
 		return nil, nil
 	}
 	vSlice := graphql.CoerceList(v)
 	var err error
-	res := make([]VariantInput, len(vSlice))
+	res := make([]routing.Variant, len(vSlice))
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNVariantInput2waypostᚋgraphᚋgeneratedᚐVariantInput(ctx, vSlice[i])
+		res[i], err = ec.unmarshalNVariantInput2waypostᚋinternalᚋedgeᚋroutingᚐVariant(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}

@@ -106,7 +106,9 @@ func TestASharedPageShowsOnlyFiguresAndCanBeEnded(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t, "PRICE_PER_LINK=0")
 	owner := f.SignUp()
-	titled, err := f.Links.Create(owner, links.CreateInput{URL: "shop.example", Title: new("Secret launch")})
+	titled, err := f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "shop.example", Title: new("Secret launch")},
+	})
 	require.NoError(t, err)
 	f.Visit(titled.Link, 2)
 	f.Visit(f.Link(owner, ""), 1)

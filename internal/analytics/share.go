@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/ent"
+	"waypost/ent/statsshare"
 	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -24,48 +26,56 @@ type Shared struct {
 
 var errNotShared = fault.At("token", fault.NotFound, "This page is not shared.")
 
-// toShare returns the caller's tenant, and the link if one is named or else the tenant again.
-func (s *Service) toShare(ctx context.Context, link *uuid.UUID) (tenant, subject uuid.UUID, err error) {
+// toShare returns the link if one is named, or else the caller's tenant.
+func (s *Service) toShare(ctx context.Context, link *uuid.UUID) (subject uuid.UUID, err error) {
 	if _, err := access.Require(ctx, access.AnalyticsRead); err != nil {
-		return tenant, subject, err
+		return subject, err
 	}
 	caller, err := access.Require(ctx, access.SettingsWrite)
 	if err != nil || link == nil {
-		return caller.TenantID, caller.TenantID, err
+		return caller.TenantID, err
 	}
 	if _, err = s.Links.Get(ctx, *link); fault.CodeOf(err) == fault.NotFound {
 		err = fault.At("linkId", fault.NotFound, "%s", links.ErrNotFound.Message)
 	}
-	return caller.TenantID, *link, err
+	return *link, err
 }
 
 // ShareAddress returns the address of a link's shared page, or with nil the tenant's. It is empty if there is none.
 func (s *Service) ShareAddress(ctx context.Context, link *uuid.UUID) (address string, err error) {
-	_, subject, err := s.toShare(ctx, link)
+	subject, err := s.toShare(ctx, link)
 	if err != nil {
 		return "", err
 	}
-	return address, s.Store.QueryRow(ctx, `
-		SELECT coalesce((SELECT $2 || token FROM stats_shares WHERE subject_id = $1), '')`,
-		subject, s.App.String()+"/stats/").Scan(&address)
+	share, err := s.Store.Ent.StatsShare.Get(ctx, subject)
+	if err != nil {
+		return "", ent.MaskNotFound(err)
+	}
+	return s.App.String() + "/stats/" + share.Token, nil
 }
 
 // SetShared makes that page, or ends it. An address that has been ended is never given again.
 func (s *Service) SetShared(ctx context.Context, link *uuid.UUID, shared bool) error {
-	tenant, subject, err := s.toShare(ctx, link)
+	subject, err := s.toShare(ctx, link)
 	if err != nil {
 		return err
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		action, statement, args := audit.StatsUnshare, `
-			DELETE FROM stats_shares WHERE subject_id = $1 RETURNING 1`, []any{subject}
-		if shared {
-			action, statement = audit.StatsShare, `
-				INSERT INTO stats_shares (subject_id, tenant_id, token, created_at) VALUES ($1, $2, $3, $4)
-				ON CONFLICT DO NOTHING RETURNING 1`
-			args = append(args, tenant, strings.ToLower(rand.Text()), s.Now())
+		if err := tx.Lock(ctx, "share "+subject.String()); err != nil {
+			return err
 		}
-		if changed, err := store.Column[int](ctx, tx, statement, args...); err != nil || len(changed) == 0 {
+		was, err := tx.Ent.StatsShare.Query().Where(statsshare.ID(subject)).Exist(ctx)
+		if err != nil || was == shared {
+			return err
+		}
+		action := audit.StatsUnshare
+		if shared {
+			action, err = audit.StatsShare, tx.Ent.StatsShare.Create().SetID(subject).
+				SetToken(strings.ToLower(rand.Text())).SetCreatedAt(s.Now()).Exec(ctx)
+		} else {
+			err = tx.Ent.StatsShare.DeleteOneID(subject).Exec(ctx)
+		}
+		if err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: action, Subject: subject})

@@ -87,7 +87,8 @@ func (a *App) welcomeLink(ctx context.Context, key string, first bool) (string, 
 	ctx = access.As(ctx, owner)
 	if first {
 		created, err := a.Links.Create(ctx, links.CreateInput{
-			URL: "https://example.com/welcome", Title: new("Your first link"), ReuseExisting: true,
+			Settings:      links.Settings{URL: "https://example.com/welcome", Title: new("Your first link")},
+			ReuseExisting: true,
 		})
 		return created.ShortURL, err
 	}

@@ -56,7 +56,9 @@ func (f fixture) prove(owner context.Context, hostname string) domains.Domain {
 }
 
 func (f fixture) create(owner context.Context, hostname, alias string) (links.Result, error) {
-	return f.Links.Create(owner, links.CreateInput{URL: "shop.example", Domain: hostname, Alias: alias})
+	return f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "shop.example"}, Domain: hostname, Alias: alias,
+	})
 }
 
 // projected reads the host's record from Redis.

@@ -23,7 +23,7 @@ func TestSettingsShapeNewLinks(t *testing.T) {
 	require.Empty(t, codeOf(f.Domains.Update(owner, d.ID, domains.Edit{
 		IsDefault: new(true), EasyCodes: new(true), CodeLength: new(12),
 	})))
-	in := links.CreateInput{URL: "shop.example", ReuseExisting: true}
+	in := links.CreateInput{Settings: links.Settings{URL: "shop.example"}, ReuseExisting: true}
 	created, err := f.Links.Create(owner, in)
 	require.NoError(t, err)
 	require.Regexp(t, `^https://go\.acme\.example/[2-9a-hjkmnp-z]{12}$`, created.ShortURL)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
-	"github.com/riverqueue/river"
 
 	"waypost/ent"
 	"waypost/internal/platform/publisher"
@@ -26,7 +25,7 @@ type newLink struct {
 
 // add is the one way in for a customer's links: it reserves, writes, indexes, announces, publishes and charges, all
 // or nothing. An import has made `earlier` links before these. The wallet comes last, after `also`, and goes out with
-// the commit, which is what lets one wallet pay for hundreds of links a second.
+// the commit, so that it is never locked across the network.
 func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, also func(*store.Tx) error) error {
 	var (
 		rows      []*ent.Link
@@ -58,7 +57,9 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		if err := also(tx); err != nil {
 			return err
 		}
-		queuePublication(ctx, tx, changeToAll(rows))
+		if err := tx.Enqueue(ctx, changeToAll(rows)); err != nil {
+			return err
+		}
 		if slices.ContainsFunc(fresh, func(one newLink) bool { return one.doubtful }) {
 			if err := tx.Enqueue(ctx, screening.UrgentJob{}); err != nil {
 				return err
@@ -71,12 +72,6 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		return nil
 	})
 	return s.Trust.Explain(s.Wallets.Explain(ctx, err))
-}
-
-// queuePublication writes the job's row itself, since River's InsertTx would cost each creation a second round trip.
-func queuePublication(ctx context.Context, tx *store.Tx, change publisher.Change) {
-	tx.Queue(ctx, `INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ($1, $2, $3, $4)`,
-		change.Kind(), change.InsertOpts().Queue, change, river.MaxAttemptsDefault)
 }
 
 func changeToAll(rows []*ent.Link) publisher.Change {

@@ -27,52 +27,47 @@ type target struct {
 	location *string
 }
 
-func (in *UpdateInput) targets() (all []target) {
-	if in.URL.Set {
-		all = append(all, target{"url", in.URL.Value})
+func (e *edit) targets() (all []target) {
+	if e.changes("url") {
+		all = append(all, target{"url", &e.URL})
 	}
-	for i := range in.Rules.orZero() {
-		all = append(all, target{fmt.Sprintf("rules.%d.url", i), &(*in.Rules.Value)[i].URL})
+	for i := range e.Rules {
+		all = append(all, target{fmt.Sprintf("rules.%d.url", i), &e.Rules[i].URL})
 	}
-	for i := range in.Variants.orZero() {
-		all = append(all, target{fmt.Sprintf("variants.%d.url", i), &(*in.Variants.Value)[i].URL})
+	for i := range e.Variants {
+		all = append(all, target{fmt.Sprintf("variants.%d.url", i), &e.Variants[i].URL})
 	}
-	if in.ExpiredURL.Value != nil {
-		all = append(all, target{"expiredUrl", in.ExpiredURL.Value})
+	if e.ExpiredURL != "" {
+		all = append(all, target{"expiredUrl", &e.ExpiredURL})
 	}
 	return all
 }
 
-// admit does the slow part of an edit that tidy has passed, outside any transaction: it screens each
-// destination that the link does not have already, and hashes the password.
-func (s *Service) admit(
-	ctx context.Context, current *ent.Link, in UpdateInput, by domains.Applicant,
-) (*checked, error) {
-	if in.Private.orZero() && !current.Private && !by.Trusted {
-		return nil, errPrivateNeedsTrust
+// admit does the slow part of an edit, outside any transaction: it screens each destination that the link does not
+// have already, and hashes the password.
+func (s *Service) admit(ctx context.Context, current *ent.Link, e *edit, by domains.Applicant) (err error) {
+	if e.Private && !current.Private && !by.Trusted {
+		return errPrivateNeedsTrust
 	}
-	targets := slices.DeleteFunc(in.targets(), func(t target) bool {
+	targets := slices.DeleteFunc(e.targets(), func(t target) bool {
 		return slices.Contains(destinationsOf(current), *t.location)
 	})
-	doubtful, err := s.screen(ctx, targets, by)
-	if err != nil {
-		return nil, err
+	if e.doubtful, err = s.screen(ctx, targets, by); err != nil {
+		return err
 	}
-	if in.Password.Value != nil {
-		hash, err := hashPassword(ctx, *in.Password.Value)
-		if err != nil {
-			return nil, err
+	if e.Password != "" {
+		if e.Password, err = hashPassword(ctx, e.Password); err != nil {
+			return err
 		}
-		in.Password = To(hash)
 	}
-	edit, after := &checked{UpdateInput: in, doubtful: doubtful}, *current
-	if err := edit.apply(&after); err != nil {
-		return nil, err
+	after := *current
+	if err := e.apply(&after); err != nil {
+		return err
 	}
 	if routingOf(&after).ForwardPath && (len(targets) > 0 || !routingOf(current).ForwardPath) {
-		err = s.refuseListedBeneath(ctx, &after)
+		return s.refuseListedBeneath(ctx, &after)
 	}
-	return edit, err
+	return nil
 }
 
 // screen returns the failure of the first target that has one.

@@ -34,7 +34,7 @@ func (s *Service) change(
 		if err := edit(tx, &after); err != nil {
 			return err
 		}
-		changes := changesBetween(fieldsOf(before), fieldsOf(&after))
+		changes := changesBetween(snapshotOf(before), snapshotOf(&after))
 		if len(changes) > 0 {
 			after.Revision++
 		}

@@ -43,10 +43,12 @@ func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
 				_, err = f.Links.Activate(owner, l.ID)
 				deactivated = !ownerGets(err, true) && deactivated
 			case "expire":
-				_, err = f.Links.Update(owner, l.ID, links.UpdateInput{ExpiresAt: links.To(f.Now())})
+				_, err = f.Links.Update(owner, l.ID, links.UpdateInput{
+					Settings: links.Settings{ExpiresAt: new(f.Now())},
+				})
 				expired = ownerGets(err, true) || expired
 			case "extend":
-				_, err = f.Links.Update(owner, l.ID, links.UpdateInput{ExpiresAt: links.Patch[time.Time]{Set: true}})
+				_, err = f.Links.Update(owner, l.ID, links.UpdateInput{Sent: []string{"expiresAt"}})
 				expired = !ownerGets(err, true) && expired
 			case "delete":
 				_, err = f.Links.Delete(owner, l.ID)
@@ -93,9 +95,9 @@ func TestStopsTakeTheirOwnQueue(t *testing.T) {
 	l := f.Link(owner, "sale")
 	queued := func(queue string) int64 { return f.Count(`SELECT count(*) FROM river_job WHERE queue = $1`, queue) }
 
-	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{Title: links.To("Unseen")})
+	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{Title: new("Unseen")}})
 	require.NoError(t, err)
-	_, err = f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To(shop + "new")})
+	_, err = f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{URL: shop + "new"}})
 	require.NoError(t, err)
 	require.Equal(t, []int64{2, 0}, []int64{queued("projection"), queued("revocations")})
 
@@ -152,10 +154,14 @@ func TestSearchIsPlainText(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	for alias, title := range map[string]string{"half": `50% Off`, "a_b": `C:\Café`, "axb": "500 left"} {
-		_, err := f.Links.Create(owner, links.CreateInput{URL: shop, Alias: alias, Title: &title})
+		_, err := f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: shop, Title: &title}, Alias: alias,
+		})
 		require.NoError(t, err)
 	}
-	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://bücher.example/größe 1", Alias: "books"})
+	_, err := f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://bücher.example/größe 1"}, Alias: "books",
+	})
 	require.NoError(t, err)
 	for search, want := range map[string]int{
 		"Bücher": 1, "größe 1": 1, "50%": 1, "A_B": 1, `\`: 1, "CAFÉ": 1, " shop.EXAMPLE ": 3, "' OR 1=1": 0,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -13,7 +12,6 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
 	"waypost/internal/edge/codes"
-	"waypost/internal/edge/routing"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/aliases"
@@ -21,40 +19,13 @@ import (
 
 const createAttempts = 10
 
-// CreateInput is a request for a link. Its JSON form is hashed beside the idempotency key, so a new
-// field must be left out of it when unset.
+// CreateInput is a request for a link. Its JSON form is hashed beside the idempotency key.
 type CreateInput struct {
-	URL            string            `json:"url"`
-	Alias          string            `json:"alias,omitempty"`
-	Domain         string            `json:"domain,omitempty"`
-	Title          *string           `json:"title,omitempty"`
-	ExpiresAt      *time.Time        `json:"expiresAt,omitempty"`
-	RedirectStatus *int              `json:"redirectStatus,omitempty"`
-	Private        bool              `json:"private,omitempty"`
-	ReuseExisting  bool              `json:"reuseExisting,omitempty"`
-	StartsAt       *time.Time        `json:"startsAt,omitempty"`
-	ClickCap       *int64            `json:"clickCap,omitempty"`
-	Rules          []routing.Rule    `json:"rules,omitempty"`
-	Variants       []routing.Variant `json:"variants,omitempty"`
-	ExpiredURL     string            `json:"expiredUrl,omitempty"`
-	Password       string            `json:"password,omitempty"`
-	ForwardQuery   bool              `json:"forwardQuery,omitempty"`
-	ForwardPath    bool              `json:"forwardPath,omitempty"`
-	Card           *routing.Card     `json:"card,omitempty"`
-	Tags           []string          `json:"tags,omitempty"`
-	Notes          *string           `json:"notes,omitempty"`
-	IdempotencyKey string            `json:"-"`
-}
-
-func (in CreateInput) asEdit() UpdateInput {
-	edit := fields{
-		URL: in.URL, Title: in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt,
-		ClickCap: in.ClickCap, Private: in.Private,
-		Rules: in.Rules, Variants: in.Variants, ExpiredURL: in.ExpiredURL, ForwardQuery: in.ForwardQuery,
-		ForwardPath: in.ForwardPath, Card: in.Card,
-	}.asEdit()
-	edit.RedirectStatus, edit.Password = ToOptional(in.RedirectStatus), To(in.Password)
-	return edit
+	Settings
+	Alias          string `json:"alias,omitempty"`
+	Domain         string `json:"domain,omitempty"`
+	ReuseExisting  bool   `json:"reuseExisting,omitempty"`
+	IdempotencyKey string `json:"-"`
 }
 
 // Create reserves a code, writes the link, queues its publication and charges for it, all or nothing.
@@ -139,11 +110,11 @@ func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 func (s *Service) fill(
 	ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput,
 ) (entry admission, err error) {
-	edit, err := tidy(in.asEdit())
+	edit, err := tidy(in.Settings, everySetting)
 	if err != nil {
 		return entry, err
 	}
-	if expiry := edit.ExpiresAt.Value; expiry != nil && !expiry.After(row.CreatedAt) {
+	if expiry := edit.ExpiresAt; expiry != nil && !expiry.After(row.CreatedAt) {
 		return entry, fault.At("expiresAt", fault.InvalidInput, "The expiry is in the past.")
 	}
 	if row.AnyCase = strings.TrimSpace(in.Alias) != ""; row.AnyCase {
@@ -162,26 +133,28 @@ func (s *Service) fill(
 		return entry, err
 	}
 	entry.trusted = standing.TrustedOn(on.Shared)
-	admitted, err := s.admit(ctx, row, edit, domains.Applicant{Trusted: entry.trusted})
-	if err != nil {
+	if err := s.admit(ctx, row, edit, domains.Applicant{Trusted: entry.trusted}); err != nil {
 		return entry, err
 	}
 	if actor := access.Actor(ctx); actor.Valid {
 		row.CreatedBy = &actor.UUID
 	}
-	entry.doubtful = admitted.doubtful
-	return entry, admitted.apply(row)
+	entry.doubtful = edit.doubtful
+	return entry, edit.apply(row)
 }
 
 func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, entry admission) error {
-	settleRaces := func(tx *store.Tx) error {
+	ctx, cancel := store.KeepGoing(ctx) // Other callers may share the transaction.
+	defer cancel()
+	c := &creation{newLink: newLink{Link: row, admission: entry}}
+	c.first = func(tx *store.Tx) error {
 		if in.ReuseExisting {
 			refuseIfReusable(ctx, tx, row, in)
 		}
 		claimKey(ctx, tx, in, row)
 		return nil
 	}
-	return s.add(ctx, []newLink{{Link: row, admission: entry}}, 0, settleRaces, func(tx *store.Tx) error {
+	c.also = func(tx *store.Tx) error {
 		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.LinkCreate, Subject: row.ID}); err != nil {
 			return err
 		}
@@ -189,5 +162,9 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 			return tx.Enqueue(ctx, TitleJob{LinkID: row.ID})
 		}
 		return nil
-	})
+	}
+	if in.ReuseExisting { // It must see the links that came before it.
+		return s.addAll(ctx, c)
+	}
+	return s.addInGroup(ctx, c)
 }

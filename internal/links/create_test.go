@@ -40,7 +40,7 @@ func TestCreationChargesQueuesAndPublishes(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	created, err := f.Links.Create(owner, links.CreateInput{
-		URL: " Shop.Example/a b ", Title: new(" Sale "), RedirectStatus: new(308),
+		Settings: links.Settings{URL: " Shop.Example/a b ", Title: new(" Sale "), RedirectStatus: new(308)},
 	})
 	require.NoError(t, err)
 
@@ -68,19 +68,33 @@ func TestARefusalCostsAndReservesNothing(t *testing.T) {
 		code  fault.Code
 		field string
 	}{
-		{links.CreateInput{URL: "javascript:alert(1)"}, fault.InvalidURL, "url"},
-		{links.CreateInput{URL: "https://WP.example.:8443/x"}, fault.InvalidURL, "url"},
-		{links.CreateInput{URL: "https://www.BAD.example./x"}, fault.DestinationRefused, "url"},
-		{links.CreateInput{URL: shop, Alias: "a b"}, fault.InvalidAlias, "alias"},
-		{links.CreateInput{URL: shop, Alias: "Admin"}, fault.AliasReserved, "alias"},
-		{links.CreateInput{URL: shop, Domain: "other.example"}, fault.DomainNotVerified, "domain"},
-		{links.CreateInput{URL: shop, Domain: "a\x00b"}, fault.InvalidInput, "domain"},
-		{links.CreateInput{URL: shop, Title: new("a\x00b")}, fault.InvalidInput, "title"},
-		{links.CreateInput{URL: shop, Title: new(strings.Repeat("é", 501))}, fault.InvalidInput, "title"},
-		{links.CreateInput{URL: shop, ExpiresAt: new(f.Now())}, fault.InvalidInput, "expiresAt"},
-		{links.CreateInput{URL: shop, RedirectStatus: new(303)}, fault.InvalidInput, "redirectStatus"},
-		{links.CreateInput{URL: shop, IdempotencyKey: "\x00"}, fault.InvalidInput, "idempotencyKey"},
-		{links.CreateInput{URL: shop, Alias: "wanted", IdempotencyKey: "k"}, fault.InsufficientFunds, ""},
+		{links.CreateInput{Settings: links.Settings{URL: "javascript:alert(1)"}}, fault.InvalidURL, "url"},
+		{links.CreateInput{Settings: links.Settings{URL: "https://WP.example.:8443/x"}}, fault.InvalidURL, "url"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: "https://www.BAD.example./x"},
+		}, fault.DestinationRefused, "url"},
+		{links.CreateInput{Settings: links.Settings{URL: shop}, Alias: "a b"}, fault.InvalidAlias, "alias"},
+		{links.CreateInput{Settings: links.Settings{URL: shop}, Alias: "Admin"}, fault.AliasReserved, "alias"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: shop}, Domain: "other.example",
+		}, fault.DomainNotVerified, "domain"},
+		{links.CreateInput{Settings: links.Settings{URL: shop}, Domain: "a\x00b"}, fault.InvalidInput, "domain"},
+		{links.CreateInput{Settings: links.Settings{URL: shop, Title: new("a\x00b")}}, fault.InvalidInput, "title"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: shop, Title: new(strings.Repeat("é", 501))},
+		}, fault.InvalidInput, "title"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: shop, ExpiresAt: new(f.Now())},
+		}, fault.InvalidInput, "expiresAt"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: shop, RedirectStatus: new(303)},
+		}, fault.InvalidInput, "redirectStatus"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: shop}, IdempotencyKey: "\x00",
+		}, fault.InvalidInput, "idempotencyKey"},
+		{links.CreateInput{
+			Settings: links.Settings{URL: shop}, Alias: "wanted", IdempotencyKey: "k",
+		}, fault.InsufficientFunds, ""},
 	} {
 		_, err := f.Links.Create(owner, c.in)
 		var refusal *fault.Error
@@ -101,7 +115,9 @@ func TestOneRacerWinsAnAliasAndPays(t *testing.T) {
 	owners := []apptest.Tenant{f.Tenant(500), f.Tenant(500), f.Tenant(500), f.Tenant(500)}
 	spellings := []string{"launch", "Launch", "LAUNCH"}
 	_, codes := race(64, func(i int) (links.Result, error) {
-		return f.Links.Create(owners[i%len(owners)], links.CreateInput{URL: shop, Alias: spellings[i%len(spellings)]})
+		return f.Links.Create(owners[i%len(owners)], links.CreateInput{
+			Settings: links.Settings{URL: shop}, Alias: spellings[i%len(spellings)],
+		})
 	})
 	require.Equal(t, map[fault.Code]int{"": 1, fault.AliasTaken: 63}, codes)
 	require.EqualValues(t, 1995, f.Count(`SELECT sum(balance) FROM wallets`))
@@ -111,10 +127,14 @@ func TestAWalletIsNeverOverdrawn(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	owner := f.Tenant(52)
-	_, codes := race(40, func(int) (links.Result, error) { return f.Links.Create(owner, links.CreateInput{URL: shop}) })
+	_, codes := race(40, func(int) (links.Result, error) {
+		return f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: shop},
+		})
+	})
 	require.Equal(t, map[fault.Code]int{"": 10, fault.InsufficientFunds: 30}, codes)
 	require.EqualValues(t, 2, f.Balance(owner))
-	_, err := f.Links.Create(owner, links.CreateInput{URL: shop})
+	_, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: shop}})
 	require.ErrorContains(t, err, "Add at least GHS 0.03")
 }
 
@@ -129,10 +149,12 @@ func TestConcurrentRepeatsChargeOnce(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	for name, in := range map[string]links.CreateInput{
-		"key":           {URL: shop, IdempotencyKey: "k"},
-		"key and alias": {URL: shop, IdempotencyKey: "k", Alias: "keyed"},
-		"reuse":         {URL: shop, ReuseExisting: true},
-		"all three":     {URL: shop, ReuseExisting: true, IdempotencyKey: "k", Alias: "reused"},
+		"key":           {Settings: links.Settings{URL: shop}, IdempotencyKey: "k"},
+		"key and alias": {Settings: links.Settings{URL: shop}, IdempotencyKey: "k", Alias: "keyed"},
+		"reuse":         {Settings: links.Settings{URL: shop}, ReuseExisting: true},
+		"all three": {
+			Settings: links.Settings{URL: shop}, ReuseExisting: true, IdempotencyKey: "k", Alias: "reused",
+		},
 	} {
 		owner := f.Tenant(5) // Enough for one, so a repeat that tried to pay would fail.
 		results, codes := race(16, func(int) (links.Result, error) { return f.Links.Create(owner, in) })
@@ -149,7 +171,7 @@ func TestAnIdempotencyKeyHoldsForSevenDays(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	expiry := f.Now().Add(time.Hour)
-	in := links.CreateInput{URL: shop, ExpiresAt: &expiry, IdempotencyKey: "k"}
+	in := links.CreateInput{Settings: links.Settings{URL: shop, ExpiresAt: &expiry}, IdempotencyKey: "k"}
 	first, err := f.Links.Create(owner, in)
 	require.NoError(t, err)
 
@@ -160,7 +182,7 @@ func TestAnIdempotencyKeyHoldsForSevenDays(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, first.ID, again.ID)
 
-	other := links.CreateInput{URL: shop + "other", IdempotencyKey: "k"}
+	other := links.CreateInput{Settings: links.Settings{URL: shop + "other"}, IdempotencyKey: "k"}
 	_, err = f.Links.Create(owner, other)
 	require.Equal(t, fault.IdempotencyConflict, fault.CodeOf(err))
 
@@ -176,7 +198,7 @@ func TestReuseFindsOnlyTheTenantsOwnLiveLink(t *testing.T) {
 	owner := f.Tenant(100)
 	reuse := func(as apptest.Tenant, alias string) string {
 		result, err := f.Links.Create(as,
-			links.CreateInput{URL: "SHOP.example/sale", Alias: alias, ReuseExisting: true})
+			links.CreateInput{Settings: links.Settings{URL: "SHOP.example/sale"}, Alias: alias, ReuseExisting: true})
 		require.NoError(t, err)
 		return result.Code
 	}
@@ -195,7 +217,7 @@ func TestGeneratedCodesEndInExhausted(t *testing.T) {
 	f := apptest.New(t, "CODE_LENGTH=1", "PRICE_PER_LINK=0")
 	owner := f.Tenant(0)
 	results, codes := race(200, func(int) (links.Result, error) {
-		return f.Links.Create(owner, links.CreateInput{URL: shop})
+		return f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: shop}})
 	})
 	require.Equal(t, map[fault.Code]int{"": len(results), fault.Exhausted: 200 - len(results)}, codes)
 	require.Greater(t, len(results), 36, "codes may differ only in case")
@@ -210,7 +232,7 @@ func TestAnAliasConflictsWithAGeneratedCodeInAnyCase(t *testing.T) {
 	_, err := f.Links.Delete(owner, generated.ID)
 	require.NoError(t, err)
 	for _, alias := range []string{generated.Code, strings.ToUpper(generated.Code), strings.ToLower(generated.Code)} {
-		_, err := f.Links.Create(owner, links.CreateInput{URL: shop, Alias: alias})
+		_, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: shop}, Alias: alias})
 		require.Equal(t, fault.AliasTaken, fault.CodeOf(err))
 	}
 }

@@ -1,94 +1,52 @@
 package links
 
 import (
-	"cmp"
+	"reflect"
 	"slices"
-	"time"
 
 	"waypost/ent"
 	"waypost/internal/core/fault"
 	"waypost/internal/edge/routing"
 )
 
-// Patch is one field of an edit: left alone unless Set, and cleared by a nil Value.
-type Patch[T any] struct {
-	Set   bool
-	Value *T
-}
-
-// To returns a patch that sets the value.
-func To[T any](value T) Patch[T] { return Patch[T]{Set: true, Value: &value} }
-
-// ToOptional returns a patch that sets the value, or clears the field if it is nil.
-func ToOptional[T any](value *T) Patch[T] { return Patch[T]{Set: true, Value: value} }
-
-func (p Patch[T]) orZero() (value T) {
-	if p.Value != nil {
-		value = *p.Value
-	}
-	return value
-}
-
-func (p Patch[T]) assign(field *T) {
-	if p.Set {
-		*field = p.orZero()
-	}
-}
-
-func (p Patch[T]) assignOptional(field **T) {
-	if p.Set {
-		*field = p.Value
-	}
-}
-
-// UpdateInput is an edit. A creation and a restore are edits too, of every field.
+// UpdateInput is an edit.
 type UpdateInput struct {
-	URL, Title, Notes, ExpiredURL, Password      Patch[string]
-	StartsAt, ExpiresAt                          Patch[time.Time]
-	RedirectStatus                               Patch[int]
-	ClickCap                                     Patch[int64]
-	Private, Archived, ForwardQuery, ForwardPath Patch[bool]
-	Rules                                        Patch[[]routing.Rule]
-	Variants                                     Patch[[]routing.Variant]
-	Card                                         Patch[routing.Card]
-	Tags                                         Patch[[]string]
+	// A setting that is empty is left alone, unless Sent has its JSON name: then it is cleared.
+	Settings
+	Sent []string
 	// ExpectedRevision is the one that the edit began from, if its maker cares.
 	ExpectedRevision *int
 }
 
-// checked is an edit whose fields are as they will be stored: destinations screened, and the password hashed.
-type checked struct {
-	UpdateInput
+func (in *UpdateInput) changed() []string {
+	return settingNames(func(one setting) bool {
+		given := one.in(&in.Settings)
+		empty := given.IsZero() || given.Kind() == reflect.Slice && given.Len() == 0
+		return !empty || slices.Contains(in.Sent, one.name)
+	})
+}
+
+// edit is some settings on their way to a link. A creation is an edit of all of them.
+type edit struct {
+	Settings
+	changed []string
 	// doubtful links are screened again at once.
 	doubtful bool
 }
 
-func routingOf(row *ent.Link) routing.Options { return *cmp.Or(row.Routing, &routing.Options{}) }
+func (e *edit) changes(name string) bool { return slices.Contains(e.changed, name) }
 
-// apply makes the edit, and checks what depends on more than one field. It changes nothing that the row shares.
-func (c *checked) apply(row *ent.Link) error {
-	c.URL.assign(&row.URL)
-	c.Title.assignOptional(&row.Title)
-	c.Notes.assignOptional(&row.Notes)
-	c.StartsAt.assignOptional(&row.StartsAt)
-	c.ExpiresAt.assignOptional(&row.ExpiresAt)
-	c.RedirectStatus.assign(&row.RedirectStatus)
-	c.ClickCap.assignOptional(&row.ClickCap)
-	c.Private.assign(&row.Private)
-	c.Archived.assign(&row.Archived)
-	c.Tags.assign(&row.Tags)
-
+// apply makes the edit, and checks what depends on more than one setting. It changes nothing that the row shares.
+func (e *edit) apply(row *ent.Link) error {
 	earlier := routingOf(row)
 	options := earlier
-	c.Rules.assign(&options.Rules)
-	c.Variants.assign(&options.Variants)
-	c.ExpiredURL.assign(&options.ExpiredURL)
-	c.Password.assign(&options.PasswordHash)
-	c.ForwardQuery.assign(&options.ForwardQuery)
-	c.ForwardPath.assign(&options.ForwardPath)
-	c.Card.assignOptional(&options.Card)
+	for _, one := range allSettings {
+		if e.changes(one.name) {
+			assign(one.keptIn(row, &options), one.in(&e.Settings))
+		}
+	}
 	number(&options, &earlier)
-	if row.Routing = &options; isPlain(&options) {
+	if row.Routing = &options; reflect.ValueOf(options).IsZero() {
 		row.Routing = nil
 	}
 
@@ -100,15 +58,10 @@ func (c *checked) apply(row *ent.Link) error {
 	case size > maxDestinationBytes:
 		return fault.At("rules", fault.InvalidInput, "A link's destinations may be %d KiB in all.",
 			maxDestinationBytes>>10)
-	case c.StartsAt.Value != nil && row.ExpiresAt != nil && !row.StartsAt.Before(*row.ExpiresAt):
+	case e.StartsAt != nil && row.ExpiresAt != nil && !row.StartsAt.Before(*row.ExpiresAt):
 		return fault.At("startsAt", fault.InvalidInput, "The link would start after it expires.")
 	}
 	return nil
-}
-
-func isPlain(p *routing.Options) bool {
-	return len(p.Destinations()) == 0 && p.Numbered == 0 && p.PasswordHash == "" && !p.ForwardQuery &&
-		!p.ForwardPath && p.Card == nil
 }
 
 // number lets each rule and variant keep its number, and so its clicks, for as long as it keeps its destination.

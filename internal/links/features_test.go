@@ -48,30 +48,46 @@ func TestEveryOptionIsCheckedAndEveryTargetScreened(t *testing.T) {
 	soon := f.Now().Add(time.Hour)
 	for want, in := range map[string]links.CreateInput{
 		"DESTINATION_REFUSED rules.1.url": {
-			Rules: []routing.Rule{rule("a.example", "GH"), rule("bad.example", "NG")},
+			Settings: links.Settings{Rules: []routing.Rule{rule("a.example", "GH"), rule("bad.example", "NG")}},
 		},
 		"DESTINATION_REFUSED variants.9.url": {
-			Variants: split(append(slices.Repeat([]string{"a.example"}, 9), "x.bad.example")...),
+			Settings: links.Settings{
+				Variants: split(append(slices.Repeat([]string{"a.example"}, 9), "x.bad.example")...),
+			},
 		},
-		"DESTINATION_REFUSED expiredUrl":  {ExpiredURL: "bad.example"},
-		"DESTINATION_REFUSED forwardPath": {ForwardPath: true},
-		"INVALID_URL rules.0.url":         {Rules: []routing.Rule{rule("javascript:alert(1)", "GH")}},
-		"INVALID_URL variants.1.url":      {Variants: split("a.example", apptest.Host+"/loop")},
-		"INVALID_URL card.imageUrl":       {Card: &routing.Card{Title: "x", ImageURL: "data:image/png,x"}},
-		"INVALID_INPUT rules.0.countries": {Rules: []routing.Rule{rule("a.example", "UK")}},
-		"INVALID_INPUT rules.1.countries": {Rules: []routing.Rule{rule("a.example", "xk", "GB"), rule("a.example")}},
+		"DESTINATION_REFUSED expiredUrl":  {Settings: links.Settings{ExpiredURL: "bad.example"}},
+		"DESTINATION_REFUSED forwardPath": {Settings: links.Settings{ForwardPath: true}},
+		"INVALID_URL rules.0.url": {
+			Settings: links.Settings{Rules: []routing.Rule{rule("javascript:alert(1)", "GH")}},
+		},
+		"INVALID_URL variants.1.url": {
+			Settings: links.Settings{Variants: split("a.example", apptest.Host+"/loop")},
+		},
+		"INVALID_URL card.imageUrl": {
+			Settings: links.Settings{Card: &routing.Card{Title: "x", ImageURL: "data:image/png,x"}},
+		},
+		"INVALID_INPUT rules.0.countries": {Settings: links.Settings{Rules: []routing.Rule{rule("a.example", "UK")}}},
+		"INVALID_INPUT rules.1.countries": {
+			Settings: links.Settings{Rules: []routing.Rule{rule("a.example", "xk", "GB"), rule("a.example")}},
+		},
 		"INVALID_INPUT rules.0.languages": {
-			Rules: []routing.Rule{{URL: "a.example", Languages: []string{"french"}}},
+			Settings: links.Settings{Rules: []routing.Rule{{URL: "a.example", Languages: []string{"french"}}}},
 		},
-		"INVALID_INPUT rules.0.until":     {Rules: []routing.Rule{{URL: "a.example", From: &soon, Until: &soon}}},
-		"INVALID_INPUT rules.0.queryName": {Rules: []routing.Rule{{URL: "a.example", QueryName: "\x00"}}},
-		"INVALID_INPUT rules":             {Rules: slices.Repeat([]routing.Rule{rule("a.example", "GH")}, 21)},
-		"INVALID_INPUT variants":          {Variants: split("a.example")},
-		"INVALID_INPUT variants.0.weight": {Variants: make([]routing.Variant, 2)},
-		"INVALID_INPUT startsAt":          {StartsAt: &soon, ExpiresAt: &soon},
-		"INVALID_INPUT clickCap":          {ClickCap: new(int64(0))},
-		"INVALID_INPUT password":          {Password: "  "},
-		"INVALID_INPUT tags":              {Tags: []string{"\x00"}},
+		"INVALID_INPUT rules.0.until": {
+			Settings: links.Settings{Rules: []routing.Rule{{URL: "a.example", From: &soon, Until: &soon}}},
+		},
+		"INVALID_INPUT rules.0.queryName": {
+			Settings: links.Settings{Rules: []routing.Rule{{URL: "a.example", QueryName: "\x00"}}},
+		},
+		"INVALID_INPUT rules": {
+			Settings: links.Settings{Rules: slices.Repeat([]routing.Rule{rule("a.example", "GH")}, 21)},
+		},
+		"INVALID_INPUT variants":          {Settings: links.Settings{Variants: split("a.example")}},
+		"INVALID_INPUT variants.0.weight": {Settings: links.Settings{Variants: make([]routing.Variant, 2)}},
+		"INVALID_INPUT startsAt":          {Settings: links.Settings{StartsAt: &soon, ExpiresAt: &soon}},
+		"INVALID_INPUT clickCap":          {Settings: links.Settings{ClickCap: new(int64(0))}},
+		"INVALID_INPUT password":          {Settings: links.Settings{Password: "  "}},
+		"INVALID_INPUT tags":              {Settings: links.Settings{Tags: []string{"\x00"}}},
 	} {
 		in.URL = "shop.example/users"
 		_, err := f.Links.Create(owner, in)
@@ -82,10 +98,10 @@ func TestEveryOptionIsCheckedAndEveryTargetScreened(t *testing.T) {
 	require.EqualValues(t, 100, f.Balance(owner))
 
 	routed, err := f.Links.Create(owner, links.CreateInput{
-		URL: shop, Rules: []routing.Rule{rule("later.example", "GH")},
+		Settings: links.Settings{URL: shop, Rules: []routing.Rule{rule("later.example", "GH")}},
 	})
 	require.NoError(t, err)
-	plain, err := f.Links.Create(owner, links.CreateInput{URL: shop, ReuseExisting: true})
+	plain, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: shop}, ReuseExisting: true})
 	require.NoError(t, err)
 	require.NotEqual(t, routed.ID, plain.ID, "a link that routes otherwise is not reused")
 	list(t, f, "later.example")
@@ -97,14 +113,16 @@ func TestAVariantKeepsItsClicksThroughEdits(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	l, err := f.Links.Create(owner, links.CreateInput{
-		URL: shop, Variants: split("a.example", "b.example"), Tags: []string{" Spring  Sale"},
+		Settings: links.Settings{URL: shop, Variants: split("a.example", "b.example"), Tags: []string{" Spring  Sale"}},
 	})
 	require.NoError(t, err)
-	l, err = f.Links.Update(owner, l.ID, links.UpdateInput{Variants: links.To(split("c.example", "b.example"))})
+	l, err = f.Links.Update(owner, l.ID, links.UpdateInput{
+		Settings: links.Settings{Variants: split("c.example", "b.example")},
+	})
 	require.NoError(t, err)
 	require.Equal(t, []uint8{3, 2}, []uint8{l.Routing.Variants[0].Number, l.Routing.Variants[1].Number})
 
-	require.Empty(t, refusal(f.Links.Update(owner, l.ID, links.UpdateInput{Private: links.To(true)})))
+	require.Empty(t, refusal(f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{Private: true}})))
 	l, err = f.Links.Restore(owner, l.ID, 1)
 	require.NoError(t, err)
 	require.Equal(t, []any{uint8(1), uint8(2), true},
@@ -138,7 +156,7 @@ func TestALinkStartsOnTimeAndEndsAtItsCap(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	l, err := f.Links.Create(owner, links.CreateInput{
-		URL: shop, StartsAt: new(f.Now().Add(time.Hour)), ClickCap: new(int64(3)),
+		Settings: links.Settings{URL: shop, StartsAt: new(f.Now().Add(time.Hour)), ClickCap: new(int64(3))},
 	})
 	require.NoError(t, err)
 	is := func(state links.State, status int) {
@@ -160,7 +178,7 @@ func TestALinkStartsOnTimeAndEndsAtItsCap(t *testing.T) {
 	is(links.Expired, http.StatusGone)
 
 	for limit, state := range map[int64]links.State{3: links.Expired, 4: links.Active} {
-		changed, err := f.Links.Update(owner, l.ID, links.UpdateInput{ClickCap: links.To(limit)})
+		changed, err := f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{ClickCap: new(limit)}})
 		require.NoError(t, err)
 		require.Equal(t, state, changed.State)
 	}
@@ -189,7 +207,7 @@ func TestAPersonsUntitledLinkGetsItsPagesTitle(t *testing.T) {
 	fresh, edited := f.LinkTo(owner, site.URL), f.LinkTo(owner, site.URL)
 	require.EqualValues(t, 2, f.Count(`
 		SELECT count(*) FROM river_job WHERE kind = 'fetch_title'`), "a program's links are left alone")
-	_, err := f.Links.Update(owner, edited.ID, links.UpdateInput{Title: links.To("Mine")})
+	_, err := f.Links.Update(owner, edited.ID, links.UpdateInput{Settings: links.Settings{Title: new("Mine")}})
 	require.NoError(t, err)
 	for id, want := range map[uuid.UUID]string{fresh.ID: "Café", edited.ID: "Mine"} {
 		require.NoError(t, f.Links.FetchTitle(t.Context(), links.TitleJob{LinkID: id}))

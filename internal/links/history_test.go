@@ -28,12 +28,14 @@ func TestHistoryNamesEachEditAndARestoreIsScreened(t *testing.T) {
 	colleague := f.Invite(owner, access.Member)
 	l := f.LinkTo(owner, "https://one.example")
 	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{
-		URL: links.To("two.example"), Rules: links.To([]routing.Rule{rule("gh.example", "gh")}),
+		Settings: links.Settings{URL: "two.example", Rules: []routing.Rule{rule("gh.example", "gh")}},
 	})))
-	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{URL: links.To("two.example")})),
+	require.Empty(t, refusal(f.Links.Update(colleague, l.ID, links.UpdateInput{
+		Settings: links.Settings{URL: "two.example"},
+	})),
 		"it changes nothing, so it is no version")
 	now, err := f.Links.Update(owner, l.ID, links.UpdateInput{
-		URL: links.To("three.example"), Rules: links.Patch[[]routing.Rule]{Set: true}, Password: links.To("sesame"),
+		Settings: links.Settings{URL: "three.example", Password: "sesame"}, Sent: []string{"rules"},
 	})
 	require.NoError(t, err)
 	versions, err := f.Links.History(owner, now.Link.Link)
@@ -57,7 +59,7 @@ func TestHistoryNamesEachEditAndARestoreIsScreened(t *testing.T) {
 	require.Zero(t, f.Count(`SELECT count(*) FROM link_versions WHERE fields::text LIKE '%argon%'`))
 
 	for i := range 101 {
-		now, err = f.Links.Update(owner, l.ID, links.UpdateInput{Title: links.To(fmt.Sprint(i))})
+		now, err = f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{Title: new(fmt.Sprint(i))}})
 		require.NoError(t, err)
 	}
 	versions, err = f.Links.History(owner, now.Link.Link)
@@ -74,11 +76,11 @@ func TestTwoEditorsConflictOnlyOverOneField(t *testing.T) {
 		in.ExpectedRevision = new(1)
 		return refusal(f.Links.Update(owner, l.ID, in))
 	}
-	require.Empty(t, edit(links.UpdateInput{URL: links.To("first.example")}))
-	require.Equal(t, fault.EditConflict, edit(links.UpdateInput{URL: links.To("second.example")}))
+	require.Empty(t, edit(links.UpdateInput{Settings: links.Settings{URL: "first.example"}}))
+	require.Equal(t, fault.EditConflict, edit(links.UpdateInput{Settings: links.Settings{URL: "second.example"}}))
 	require.Equal(t, fault.EditConflict,
-		edit(links.UpdateInput{URL: links.To(l.URL), Title: links.To("A whole stale form")}))
-	require.Empty(t, edit(links.UpdateInput{URL: links.To("first.example"), Title: links.To("Both stand")}))
+		edit(links.UpdateInput{Settings: links.Settings{URL: l.URL, Title: new("A whole stale form")}}))
+	require.Empty(t, edit(links.UpdateInput{Settings: links.Settings{URL: "first.example", Title: new("Both stand")}}))
 	require.Equal(t, fault.EditConflict,
 		refusal(f.Links.Update(owner, l.ID, links.UpdateInput{ExpectedRevision: new(9)})))
 }
@@ -126,8 +128,10 @@ func TestBulkWorkAnswersForEachItem(t *testing.T) {
 		return all
 	}
 	made, err := f.Links.CreateEach(owner, []links.CreateInput{{
-		URL: shop, Alias: "one", Tags: []string{"old"},
-	}, {URL: shop, Alias: "ONE"}, {URL: "not a URL"}, {URL: shop}, {URL: shop}})
+		Settings: links.Settings{URL: shop, Tags: []string{"old"}}, Alias: "one",
+	}, {Settings: links.Settings{URL: shop}, Alias: "ONE"}, {Settings: links.Settings{URL: "not a URL"}}, {
+		Settings: links.Settings{URL: shop},
+	}, {Settings: links.Settings{URL: shop}}})
 	require.Equal(t, []fault.Code{"", fault.AliasTaken, fault.InvalidURL, "", fault.InsufficientFunds},
 		codes(made, err))
 	require.Equal(t, fault.InvalidInput, refusal(f.Links.CreateEach(owner, make([]links.CreateInput, 101))))

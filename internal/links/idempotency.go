@@ -6,6 +6,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -78,17 +81,24 @@ func claimKey(ctx context.Context, tx *store.Tx, in CreateInput, row *ent.Link) 
 	}
 }
 
+// hashedFirst is the order in which the stored hashes have these fields. Any other follows, by name.
+var hashedFirst = strings.Fields(`url alias domain title expiresAt redirectStatus private reuseExisting startsAt
+	clickCap rules variants expiredUrl password forwardQuery forwardPath card tags notes`)
+
 func (in CreateInput) hash() []byte {
-	if in.ExpiresAt != nil {
-		in.ExpiresAt = new(in.ExpiresAt.UTC())
-	}
-	if in.StartsAt != nil {
-		in.StartsAt = new(in.StartsAt.UTC())
-	}
+	in.ExpiresAt, in.StartsAt = inUTC(in.ExpiresAt), inUTC(in.StartsAt)
 	in.Password = when(in.Password != "", "set") // A fast hash of it must not be stored.
-	encoded, _ := json.Marshal(
-		in) //nolint:errchkjson // Only a year past 9999 fails, and that is refused anyway.
-	sum := sha256.Sum256(encoded)
+	var fields map[string]json.RawMessage
+	encoded, _ := json.Marshal(in) // Only a year past 9999 fails, and that is refused anyway.
+	_ = json.Unmarshal(encoded, &fields)
+	var members []string
+	for _, name := range slices.Concat(hashedFirst, slices.Sorted(maps.Keys(fields))) {
+		if value := fields[name]; value != nil {
+			members = append(members, `"`+name+`":`+string(value))
+			delete(fields, name)
+		}
+	}
+	sum := sha256.Sum256([]byte("{" + strings.Join(members, ",") + "}"))
 	return sum[:]
 }
 

@@ -113,14 +113,12 @@ func (s *Service) draftImported(
 	from, row := c.Source, s.draft(tenant, c.On)
 	options := *cmp.Or(from.Routing, &routing.Options{})
 	c.Verdict, c.Link, c.trusted = Fresh, row, standing.TrustedOn(c.On.Shared)
-	edit, err := tidy(CreateInput{
+	given := settingsOf(&ent.Link{
 		URL: from.URL, Title: &from.Title, Notes: &from.Notes, Tags: from.Tags, StartsAt: from.StartsAt,
-		ExpiresAt: from.ExpiresAt,
-		ClickCap:  from.ClickCap, RedirectStatus: from.RedirectStatus, Private: from.Private, Rules: options.Rules,
-		Variants:   options.Variants,
-		ExpiredURL: options.ExpiredURL, Password: options.PasswordHash, ForwardQuery: options.ForwardQuery,
-		ForwardPath: options.ForwardPath, Card: options.Card,
-	}.asEdit())
+		ExpiresAt: from.ExpiresAt, ClickCap: from.ClickCap, Private: from.Private, Archived: from.Archived,
+		RedirectStatus: *cmp.Or(from.RedirectStatus, new(defaultStatus)), Routing: from.Routing,
+	})
+	edit, err := tidy(given, everySetting)
 	created, createdErr := checkTime("createdAt", from.CreatedAt)
 	clicks := *cmp.Or(from.Clicks, new(int64))
 	switch {
@@ -141,7 +139,7 @@ func (s *Service) draftImported(
 		}
 		c.Source.Code = row.Code
 	}
-	if err := (&checked{UpdateInput: edit}).apply(row); err != nil {
+	if err := edit.apply(row); err != nil {
 		return err
 	}
 	if row.Routing != nil {
@@ -153,8 +151,7 @@ func (s *Service) draftImported(
 	if actor := access.Actor(ctx); actor.Valid {
 		row.CreatedBy = &actor.UUID
 	}
-	row.AnyCase, row.Archived, row.Deactivated, row.CapReached = from.AnyCase, from.Archived, from.Deactivated,
-		reaches(clicks, row.ClickCap)
+	row.AnyCase, row.Deactivated, row.CapReached = from.AnyCase, from.Deactivated, reaches(clicks, row.ClickCap)
 	row.EverStopped = row.Deactivated || row.CapReached
 	return nil
 }

@@ -44,13 +44,15 @@ type Options struct {
 type Service struct {
 	Options
 	collisions prometheus.Counter
+	lines      lines
 }
 
 // New returns the service.
 func New(o Options) *Service {
-	return &Service{Options: o, collisions: promauto.With(o.Metrics).NewCounter(prometheus.CounterOpts{
+	collisions := promauto.With(o.Metrics).NewCounter(prometheus.CounterOpts{
 		Name: "waypost_code_collisions_total", Help: "Generated codes that were already taken.",
-	})}
+	})
+	return &Service{Options: o, collisions: collisions, lines: lines{of: map[uuid.UUID]*line{}}}
 }
 
 // Link is a row, with what follows from it.

@@ -17,11 +17,13 @@ func TestAReplayMustHaveTheFirstRequestsPassword(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	send := func(password string) (links.Result, error) {
-		return f.Links.Create(owner, links.CreateInput{URL: shop, Password: password, IdempotencyKey: "k"})
+		return f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: shop, Password: password}, IdempotencyKey: "k",
+		})
 	}
 	first, err := send("open sesame")
 	require.NoError(t, err)
-	_, err = f.Links.Update(owner, first.ID, links.UpdateInput{Password: links.To("edited since")})
+	_, err = f.Links.Update(owner, first.ID, links.UpdateInput{Settings: links.Settings{Password: "edited since"}})
 	require.NoError(t, err)
 
 	for _, other := range []string{"open barley", "edited since", ""} {
@@ -42,13 +44,27 @@ func TestAReusedLinkHasAllThatWasAskedFor(t *testing.T) {
 		// optional is what a request may leave out, and still get the link.
 		optional bool
 	}{
-		"expiry": {links.CreateInput{ExpiresAt: soon}, links.CreateInput{ExpiresAt: later}, false},
-		"start":  {links.CreateInput{StartsAt: soon}, links.CreateInput{StartsAt: later}, false},
-		"cap":    {links.CreateInput{ClickCap: new(int64(1))}, links.CreateInput{ClickCap: new(int64(2))}, false},
-		"status": {links.CreateInput{RedirectStatus: new(301)}, links.CreateInput{RedirectStatus: new(307)}, false},
-		"title":  {links.CreateInput{Title: new("a")}, links.CreateInput{Title: new("b")}, true},
-		"notes":  {links.CreateInput{Notes: new("a")}, links.CreateInput{Notes: new("b")}, true},
-		"tags":   {links.CreateInput{Tags: []string{"B", "a"}}, links.CreateInput{Tags: []string{"a", "c"}}, true},
+		"expiry": {links.CreateInput{
+			Settings: links.Settings{ExpiresAt: soon},
+		}, links.CreateInput{Settings: links.Settings{ExpiresAt: later}}, false},
+		"start": {links.CreateInput{
+			Settings: links.Settings{StartsAt: soon},
+		}, links.CreateInput{Settings: links.Settings{StartsAt: later}}, false},
+		"cap": {links.CreateInput{
+			Settings: links.Settings{ClickCap: new(int64(1))},
+		}, links.CreateInput{Settings: links.Settings{ClickCap: new(int64(2))}}, false},
+		"status": {links.CreateInput{
+			Settings: links.Settings{RedirectStatus: new(301)},
+		}, links.CreateInput{Settings: links.Settings{RedirectStatus: new(307)}}, false},
+		"title": {links.CreateInput{
+			Settings: links.Settings{Title: new("a")},
+		}, links.CreateInput{Settings: links.Settings{Title: new("b")}}, true},
+		"notes": {links.CreateInput{
+			Settings: links.Settings{Notes: new("a")},
+		}, links.CreateInput{Settings: links.Settings{Notes: new("b")}}, true},
+		"tags": {links.CreateInput{
+			Settings: links.Settings{Tags: []string{"B", "a"}},
+		}, links.CreateInput{Settings: links.Settings{Tags: []string{"a", "c"}}}, true},
 	} {
 		owner := f.Tenant(0)
 		reuse := func(in links.CreateInput) string {
@@ -72,7 +88,7 @@ func TestAliasesOnTheSharedDomainWaitWhileARestoreHoldsThem(t *testing.T) {
 	_, err := f.Store.Unscoped.Exec(owner, `UPDATE installation SET aliases_held = true`)
 	require.NoError(t, err)
 
-	_, err = f.Links.Create(owner, links.CreateInput{URL: shop, Alias: "poster1"})
+	_, err = f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: shop}, Alias: "poster1"})
 	require.Equal(t, fault.CreationPaused, fault.CodeOf(err))
 	require.Equal(t, fault.CreationPaused, fault.CodeOf(f.Links.CheckAlias(owner, "poster1", "")))
 	f.Link(owner, "")

@@ -36,12 +36,13 @@ func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Acti
 	if err != nil {
 		return Result{}, err
 	}
-	if in, err = tidy(in); err != nil {
+	edit, err := tidy(in.Settings, in.changed())
+	if err != nil {
 		return Result{}, err
 	}
-	edit, err := s.admit(ctx, current, in, by)
+	err = s.admit(ctx, current, edit, by)
 	var totals map[uuid.UUID]clicks.Counts
-	if err == nil && in.ClickCap.Value != nil {
+	if err == nil && in.ClickCap != nil {
 		totals, err = s.Clicks.Totals(ctx, []uuid.UUID{current.ID})
 	}
 	if err != nil {
@@ -55,7 +56,7 @@ func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Acti
 		if err := edit.apply(row); err != nil {
 			return err
 		}
-		if in.ClickCap.Set {
+		if edit.changes("clickCap") {
 			row.CapReached = reaches(totals[row.ID].Clicks, row.ClickCap)
 		}
 		if in.ExpectedRevision == nil {

@@ -28,52 +28,41 @@ const (
 	defaultStatus = 302
 )
 
-// tidy checks each field of an edit by itself, and returns it as it will be stored. It asks no store and no feed.
-func tidy(in UpdateInput) (_ UpdateInput, err error) {
+// tidy checks each setting by itself, and returns an edit of the named ones. It asks no store and no feed.
+func tidy(given Settings, changed []string) (*edit, error) {
+	e := &edit{Settings: given, changed: changed}
 	var failures [11]error
-	var status int
-	var rules []routing.Rule
-	var variants []routing.Variant
-	var tags []string
-	in.Title.Value, failures[0] = checkOptionalText("title", in.Title.Value, maxTitleChars)
-	in.Notes.Value, failures[1] = checkOptionalText("notes", in.Notes.Value, maxNotesChars)
-	status, failures[2] = checkStatus(in.RedirectStatus.Value)
-	in.ExpiresAt.Value, failures[3] = checkTime("expiresAt", in.ExpiresAt.Value)
-	in.StartsAt.Value, failures[4] = checkTime("startsAt", in.StartsAt.Value)
-	rules, failures[5] = checkRules(in.Rules.orZero())
-	variants, failures[6] = checkVariants(in.Variants.orZero())
-	in.Card.Value, failures[7] = checkCard(in.Card.Value)
-	tags, failures[8] = CheckTags("tags", in.Tags.orZero())
-	in.RedirectStatus.Value, in.Rules.Value, in.Variants.Value, in.Tags.Value = &status, &rules, &variants, &tags
-	if limit := in.ClickCap.Value; limit != nil && (*limit < 1 || *limit > maxClickCap) {
+	e.Title, failures[0] = checkOptionalText("title", e.Title, maxTitleChars)
+	e.Notes, failures[1] = checkOptionalText("notes", e.Notes, maxNotesChars)
+	e.RedirectStatus, failures[2] = checkStatus(e.RedirectStatus)
+	e.ExpiresAt, failures[3] = checkTime("expiresAt", e.ExpiresAt)
+	e.StartsAt, failures[4] = checkTime("startsAt", e.StartsAt)
+	e.Rules, failures[5] = checkRules(e.Rules)
+	e.Variants, failures[6] = checkVariants(e.Variants)
+	e.Card, failures[7] = checkCard(e.Card)
+	e.Tags, failures[8] = CheckTags("tags", e.Tags)
+	if limit := e.ClickCap; limit != nil && (*limit < 1 || *limit > maxClickCap) {
 		failures[9] = fault.At("clickCap", fault.InvalidInput, "A click cap is between 1 and %d.", maxClickCap)
 	}
-	if in.Password.orZero() == "" {
-		in.Password.Value = nil
-	} else {
-		failures[10] = fault.RequireText("password", *in.Password.Value, routing.MaxPasswordChars)
+	if e.Password != "" {
+		failures[10] = fault.RequireText("password", e.Password, routing.MaxPasswordChars)
 	}
 	if err := cmp.Or(failures[:]...); err != nil {
-		return in, err
+		return nil, err
 	}
-	// Copies, since the targets are rewritten.
-	if in.URL.Value = new(in.URL.orZero()); strings.TrimSpace(in.ExpiredURL.orZero()) == "" {
-		in.ExpiredURL.Value = nil
-	} else {
-		in.ExpiredURL.Value = new(in.ExpiredURL.orZero())
+	if strings.TrimSpace(e.ExpiredURL) == "" {
+		e.ExpiredURL = ""
 	}
-	for _, t := range in.targets() {
+	for _, t := range e.targets() {
 		parsed, err := destination.Parse(*t.location)
 		if *t.location = parsed.Location; err != nil {
-			return in, fault.At(t.field, fault.InvalidURL, "%s", err)
+			return nil, fault.At(t.field, fault.InvalidURL, "%s", err)
 		}
 	}
-	return in, nil
+	return e, nil
 }
 
-func digest(location string) int64 {
-	return int64(xxhash.Sum64String(location))
-} //nolint:gosec // Only the bits matter.
+func digest(location string) int64 { return int64(xxhash.Sum64String(location)) }
 
 func checkAlias(alias string, on *ent.Domain) (string, error) {
 	checked, err := aliases.Check(alias, on.Shared)
@@ -113,14 +102,11 @@ func CheckTags(field string, given []string) ([]string, error) {
 	return tags, nil
 }
 
-func checkStatus(status *int) (int, error) {
-	if status == nil {
-		return defaultStatus, nil
+func checkStatus(status *int) (*int, error) {
+	if status = cmp.Or(status, new(defaultStatus)); !slices.Contains(projection.Statuses[:], *status) {
+		return nil, fault.At("redirectStatus", fault.InvalidInput, "The redirect status must be 301, 302, 307 or 308.")
 	}
-	if !slices.Contains(projection.Statuses[:], *status) {
-		return 0, fault.At("redirectStatus", fault.InvalidInput, "The redirect status must be 301, 302, 307 or 308.")
-	}
-	return *status, nil
+	return status, nil
 }
 
 // checkTime keeps to what both the projection and RFC 3339 can hold.

@@ -31,7 +31,7 @@ func checkRules(given []routing.Rule) ([]routing.Rule, error) {
 	if len(given) > maxRules {
 		return nil, fault.At("rules", fault.InvalidInput, "A link has at most %d rules.", maxRules)
 	}
-	rules := slices.Clone(given)
+	rules := append([]routing.Rule(nil), given...)
 	for i := range rules {
 		if err := checkRule(&rules[i], fmt.Sprintf("rules.%d.", i)); err != nil {
 			return nil, err
@@ -89,7 +89,7 @@ func checkVariants(given []routing.Variant) ([]routing.Variant, error) {
 				"A weight is between 1 and %d.", maxWeight)
 		}
 	}
-	return slices.Clone(given), nil
+	return append([]routing.Variant(nil), given...), nil
 }
 
 func checkCard(given *routing.Card) (checked *routing.Card, err error) {

@@ -36,7 +36,7 @@ func keepVersion(ctx context.Context, tx *store.Tx, before, after *ent.Link) err
 	return tx.Write(ctx, `
 		WITH old AS (DELETE FROM link_versions WHERE link_id = $1 AND number <= $2::integer - $6)
 		INSERT INTO link_versions (link_id, number, replaced_at, replaced_by, fields) VALUES ($1, $2, $3, $4, $5)`,
-		before.ID, before.Revision, after.UpdatedAt, access.Actor(ctx), fieldsOf(before), keptVersions+1)
+		before.ID, before.Revision, after.UpdatedAt, access.Actor(ctx), snapshotOf(before), keptVersions+1)
 }
 
 // History returns the versions of a link that the caller has read, newest first.
@@ -45,7 +45,7 @@ func (s *Service) History(ctx context.Context, row *ent.Link) ([]Version, error)
 		Revision int
 		At       time.Time
 		By       *string
-		Fields   *fields
+		Fields   *snapshot
 	}
 	// The creation comes first, as the edit that replaced nothing.
 	edits, err := store.Rows[replaced](ctx, s.Store, `
@@ -55,7 +55,7 @@ func (s *Service) History(ctx context.Context, row *ent.Link) ([]Version, error)
 		) edits ORDER BY number`, row.ID, row.Revision)
 	var versions []Version
 	for i, edit := range edits {
-		made := fieldsOf(row)
+		made := snapshotOf(row)
 		if i+1 < len(edits) {
 			if made = *edits[i+1].Fields; edits[i+1].Revision != edit.Revision+1 {
 				continue // What it made is no longer kept.
@@ -71,8 +71,8 @@ func (s *Service) History(ctx context.Context, row *ent.Link) ([]Version, error)
 	return versions, err
 }
 
-// fieldsAt returns an earlier version, or nil if there is none.
-func fieldsAt(ctx context.Context, tx *store.Tx, link uuid.UUID, revision int) (found *fields, err error) {
+// snapshotAt returns an earlier version, or nil if there is none.
+func snapshotAt(ctx context.Context, tx *store.Tx, link uuid.UUID, revision int) (found *snapshot, err error) {
 	stored, err := store.Column[[]byte](ctx, tx, `
 		SELECT fields FROM link_versions WHERE link_id = $1 AND number = $2::bigint`, link, revision)
 	if err != nil || len(stored) == 0 {
@@ -86,14 +86,14 @@ func refuseOverwrite(ctx context.Context, tx *store.Tx, began int, current, afte
 	if began == current.Revision {
 		return nil
 	}
-	base, err := fieldsAt(ctx, tx, current.ID, began)
+	base, err := snapshotAt(ctx, tx, current.ID, began)
 	if err != nil {
 		return err
 	} else if base == nil {
 		return fault.At("expectedRevision", fault.EditConflict, "This link has changed since you opened it.")
 	}
-	theirs := changesBetween(*base, fieldsOf(current))
-	for _, mine := range changesBetween(fieldsOf(current), fieldsOf(after)) {
+	theirs := changesBetween(*base, snapshotOf(current))
+	for _, mine := range changesBetween(snapshotOf(current), snapshotOf(after)) {
 		if slices.ContainsFunc(theirs, func(c Change) bool { return c.Field == mine.Field }) {
 			return fault.At("expectedRevision", fault.EditConflict,
 				"Someone else has changed this link's %s since you opened it.", mine.Field)
@@ -108,10 +108,10 @@ func (s *Service) Restore(ctx context.Context, id uuid.UUID, revision int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	earlier := new(fieldsOf(current))
+	earlier := new(snapshotOf(current))
 	if revision != current.Revision {
 		err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-			earlier, err = fieldsAt(ctx, tx, id, revision)
+			earlier, err = snapshotAt(ctx, tx, id, revision)
 			return err
 		})
 	}
@@ -120,6 +120,10 @@ func (s *Service) Restore(ctx context.Context, id uuid.UUID, revision int) (Resu
 	} else if earlier == nil {
 		return Result{}, fault.At("revision", fault.NotFound, "This link has no such version.")
 	}
-	earlier.Private = current.Private // Undoing an edit must not uncover the link.
-	return s.edit(ctx, current, audit.LinkRestore, earlier.asEdit())
+	// Undoing an edit must not uncover the link, and no version holds its password.
+	restored := settingNames(func(one setting) bool {
+		return !slices.Contains([]string{"private", "archived", "password"}, one.name)
+	})
+	earlier.Private, earlier.Archived = false, false
+	return s.edit(ctx, current, audit.LinkRestore, UpdateInput{Settings: earlier.Settings, Sent: restored})
 }

@@ -36,31 +36,31 @@ type stripe struct {
 	hostMisses [hostMissesPerStripe]miss
 	// Tenants and hosts are kept apart, so that links cannot push out a record that all of them need.
 	// The map is replaced, never changed.
-	parents atomic.Pointer[map[string]stamped]
+	parents atomic.Pointer[map[string]cached]
 }
 
-// stamped is a record behind the era and the second in which it was read.
-type stamped []byte
+// cached is a record behind the era and the second in which it was read.
+type cached []byte
 
 const (
-	stampSize = 8
+	headerSize = 8
 	// inDoubt is the era of a copy that may be served only while the servers fail.
 	inDoubt = 0
 )
 
-func stamp(record []byte, era uint32, at time.Time) stamped {
-	out := order.AppendUint32(make([]byte, 0, stampSize+len(record)), era)
+func toCached(record []byte, era uint32, at time.Time) cached {
+	out := order.AppendUint32(make([]byte, 0, headerSize+len(record)), era)
 	return append(order.AppendUint32(out, uint32(at.Unix())), record...)
 }
 
-// outdated stamps a record that the servers are known to have replaced.
-func outdated(record []byte) stamped { return stamp(record, inDoubt, time.Unix(0, 0)) }
+// outdated marks a record that the servers are known to have replaced.
+func outdated(record []byte) cached { return toCached(record, inDoubt, time.Unix(0, 0)) }
 
-func (s stamped) era() uint32    { return order.Uint32(s) }
-func (s stamped) record() []byte { return s[stampSize:] }
+func (s cached) era() uint32    { return order.Uint32(s) }
+func (s cached) record() []byte { return s[headerSize:] }
 
 // aged looks both ways, so that a clock set back cannot keep a copy young.
-func (s stamped) aged(now time.Time) bool {
+func (s cached) aged(now time.Time) bool {
 	seconds := now.Unix() - int64(order.Uint32(s[4:]))
 	return max(seconds, -seconds) >= int64(maxAge/time.Second)
 }
@@ -70,19 +70,19 @@ func newCache(links *table) *cache {
 	c.sites, c.certificates = newDetails(siteBytes, siteOverhead), newDetails(certificateBytes, certificateOverhead)
 	c.era.Store(inDoubt + 1)
 	for i := range c.stripes {
-		c.stripes[i].parents.Store(&map[string]stamped{})
+		c.stripes[i].parents.Store(&map[string]cached{})
 	}
 	return c
 }
 
 func (c *cache) stripe(family uint64) *stripe { return &c.stripes[family%stripeCount] }
 
-func (c *cache) fresh(held stamped, now time.Time) bool {
+func (c *cache) fresh(held cached, now time.Time) bool {
 	return held.era() == c.era.Load() && !held.aged(now)
 }
 
 // load returns the copy that answers the query, or nil. A link's is written into the buffer.
-func (c *cache) load(buffer *[]byte, q *projection.Query) stamped {
+func (c *cache) load(buffer *[]byte, q *projection.Query) cached {
 	if kind := q.Kind(); kind == projection.KindTenant || kind == projection.KindHost {
 		return (*c.stripe(q.Family).parents.Load())[string(q.Exact)] // Unlike get, this copies no key.
 	} else if kind != projection.KindLink {
@@ -105,7 +105,7 @@ func (c *cache) lastKnown(q *projection.Query) []byte {
 	return c.deny.find(q).Record
 }
 
-func (c *cache) get(s *stripe, key projection.Key) stamped {
+func (c *cache) get(s *stripe, key projection.Key) cached {
 	switch key.Kind() {
 	case projection.KindTenant, projection.KindHost:
 		return (*s.parents.Load())[string(key)]
@@ -119,7 +119,7 @@ func (c *cache) get(s *stripe, key projection.Key) stamped {
 }
 
 // put needs the stripe's lock. An empty value forgets the key.
-func (c *cache) put(s *stripe, key projection.Key, value stamped) {
+func (c *cache) put(s *stripe, key projection.Key, value cached) {
 	switch key.Kind() {
 	case projection.KindTenant, projection.KindHost:
 		s.putParent(string(key), value)
@@ -142,7 +142,7 @@ func (c *cache) forget(s *stripe, q *projection.Query) {
 	}
 }
 
-func (s *stripe) putParent(key string, value stamped) {
+func (s *stripe) putParent(key string, value cached) {
 	parents := maps.Clone(*s.parents.Load())
 	delete(parents, key)
 	for other := range parents {

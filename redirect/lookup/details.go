@@ -31,7 +31,7 @@ type details struct {
 }
 
 type detail struct {
-	held stamped
+	held cached
 	// opened starts as the certificate of the copy that this one replaced, and is its own after open.
 	opened atomic.Pointer[tls.Certificate]
 	open   sync.Once
@@ -57,7 +57,7 @@ func (d *details) entry(key projection.Key) *detail {
 	return entry
 }
 
-func (d *details) get(key projection.Key) stamped {
+func (d *details) get(key projection.Key) cached {
 	if entry := d.entry(key); entry != nil {
 		return entry.held
 	}
@@ -65,7 +65,7 @@ func (d *details) get(key projection.Key) stamped {
 }
 
 // set forgets the key if the value is empty.
-func (d *details) set(key projection.Key, value stamped) {
+func (d *details) set(key projection.Key, value cached) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	added := &detail{held: value}

@@ -27,7 +27,7 @@ type reading struct {
 var neverSuspended = new(projection.Record).Encode()
 
 // fill reads the search's query from the servers, or waits for a read that is under way.
-func (s *Store) fill(search *Search, held stamped) reading {
+func (s *Store) fill(search *Search, held cached) reading {
 	if search.began.IsZero() {
 		search.began = time.Now()
 	}

@@ -153,7 +153,7 @@ func (s *Store) find(search *Search) ([]byte, Outcome) {
 }
 
 // heardAllSince reports whether the feeds have brought every change since a copy was read, and none was to it.
-func (s *Store) heardAllSince(search *Search, held stamped) bool {
+func (s *Store) heardAllSince(search *Search, held cached) bool {
 	return held != nil && search.trusted && held.era() == s.cache.era.Load()
 }
 

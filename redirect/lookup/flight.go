@@ -61,11 +61,11 @@ func (c *cache) remember(s *stripe, f *flight, q *projection.Query, got *reading
 		c.forget(s, q)
 		s.rememberMiss(q, f.era, now)
 	case got.tier == Redis && !f.overtaken && f.era == c.era.Load():
-		c.put(s, got.Key, stamp(got.Record, f.era, now))
+		c.put(s, got.Key, toCached(got.Record, f.era, now))
 	default: // it may be behind what is here already, and is read again once Redis can say
 		if held := c.get(s, got.Key); len(held) > 0 {
 			got.Record = newer(got.Record, held.record())
 		}
-		c.put(s, got.Key, stamp(got.Record, inDoubt, now))
+		c.put(s, got.Key, toCached(got.Record, inDoubt, now))
 	}
 }

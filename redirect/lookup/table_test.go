@@ -41,7 +41,7 @@ func TestTheTableForgetsTheOldestOnceFull(t *testing.T) {
 	table := testCache(t).links
 	const links = 1_000_000
 	key := func(i int) []byte { return strconv.AppendInt([]byte("c:go.example/"), int64(i), 10) }
-	value := make([]byte, stampSize+142) // a link with a 100-byte destination
+	value := make([]byte, headerSize+142) // a link with a 100-byte destination
 	for i := range links {
 		table.set(key(i), value)
 	}

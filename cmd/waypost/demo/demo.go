@@ -75,7 +75,9 @@ func Fill(ctx context.Context, a *app.App) (result Result, err error) {
 	made := make([]uuid.UUID, len(pages))
 	for i := len(pages) - 1; i >= 0; i-- { // so that the busiest is the newest, and heads the list
 		link, err := a.Links.Create(inside, links.CreateInput{
-			URL: "https://example.com/" + pages[i].path, Title: &pages[i].title, Private: true,
+			Settings: links.Settings{
+				URL: "https://example.com/" + pages[i].path, Title: &pages[i].title, Private: true,
+			},
 		})
 		if err != nil {
 			return result, err

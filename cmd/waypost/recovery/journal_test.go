@@ -137,7 +137,7 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 			_, _ = in.Links.Deactivate(owner, link.ID) // It may have been deleted or blocked.
 		case 1:
 			_, _ = in.Links.Update(owner, link.ID,
-				links.UpdateInput{URL: links.To(fmt.Sprint("https://shop.example/edit/", i))})
+				links.UpdateInput{Settings: links.Settings{URL: fmt.Sprint("https://shop.example/edit/", i)}})
 		case 2:
 			require.NoError(t, in.Store.InTx(t.Context(), func(tx *store.Tx) error {
 				_, err := in.Links.SetBlock(in.Platform, tx, []uuid.UUID{link.ID}, links.Block{Reason: "phishing"}, "")
@@ -151,7 +151,7 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 	}
 	newcomer := in.Tenant(100)
 	in.must(in.Links.Create(newcomer, links.CreateInput{
-		URL: "https://shop.example/", Alias: "Poster", IdempotencyKey: "k",
+		Settings: links.Settings{URL: "https://shop.example/"}, Alias: "Poster", IdempotencyKey: "k",
 	}))
 	require.NoError(t, in.Keys.Revoke(owner, keyID))
 	require.NoError(t, in.Members.Remove(owner, members[1].ID))
@@ -174,7 +174,7 @@ func TestTheJournalAloneBringsBackWhatMatters(t *testing.T) {
 	require.True(t, restored.keyWorks(newcomer.Key))
 	require.False(t, restored.isLive())
 	_, err = restored.Links.Create(restored.Tenant(100),
-		links.CreateInput{URL: "https://stranger.example/", Alias: "poster"})
+		links.CreateInput{Settings: links.Settings{URL: "https://stranger.example/"}, Alias: "poster"})
 	require.Equal(t, fault.AliasTaken, fault.CodeOf(err))
 	const indexed = `SELECT count(*) FROM destinations`
 	require.Equal(t, in.Count(indexed), restored.Count(indexed), "what comes back is screened again")
@@ -269,7 +269,9 @@ func TestOnlyTheLiveCopyContinuesAJournal(t *testing.T) {
 	trial.must(trial.Links.Delete(tenant, link.ID))
 	trial.flush()
 	original.Link(tenant, "meanwhile")
-	original.must(original.Links.Update(tenant, link.ID, links.UpdateInput{Title: links.To("Earlier")}))
+	original.must(original.Links.Update(tenant, link.ID, links.UpdateInput{
+		Settings: links.Settings{Title: new("Earlier")},
+	}))
 	original.flush()
 	successor.must(successor.Links.Deactivate(tenant, link.ID))
 	successor.flush()

@@ -146,7 +146,8 @@ func newReplay(a *app.App, beside, elsewhere string) journal.Replay {
 const endImports = `
 	UPDATE imports SET state = 'FAILED', account = NULL,
 		message =
-			'The service was restored from a backup while this import was open. Check which links are there, and import the rest again.'
+			'The service was restored from a backup while this import was open. '
+			'Check which links are there, and import the rest again.'
 	WHERE state IN ('READY', 'RUNNING', 'PAUSED')`
 
 // absorb brings all that is derived from the replayed rows up to date, and puts every version above any that a node has

@@ -71,7 +71,9 @@ func TestWithOnlyRedisVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
 		require.NoError(t, err)
 		f.DNS.Set(added.Records[0].Name, "TXT", added.Records[0].Value)
 		must(f.Domains.Verify(owner, added.ID))
-		must(f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Domain: hostname, Alias: "Sale"}))
+		must(f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: "https://shop.example/"}, Domain: hostname, Alias: "Sale",
+		}))
 		return added
 	}
 	owner, suspended, deleted := f.Tenant(0), f.Tenant(0), f.Tenant(0)
@@ -82,7 +84,7 @@ func TestWithOnlyRedisVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
 
 	must(f.Links.Deactivate(owner, paused.ID))
 	must(f.Links.Delete(owner, removed.ID))
-	must(f.Links.Update(owner, locked.ID, links.UpdateInput{Password: links.To("open sesame")}))
+	must(f.Links.Update(owner, locked.ID, links.UpdateInput{Settings: links.Settings{Password: "open sesame"}}))
 	moderate(func(tx *store.Tx) (publisher.Change, error) {
 		done, err := f.Links.SetBlock(f.Platform, tx, []uuid.UUID{blocked.ID},
 			links.Block{Reason: "phishing", Credit: "urlhaus"}, "")
@@ -120,7 +122,9 @@ func TestWithOnlyRedisVisitorsGetWhatTheyGotBeforeTheRestore(t *testing.T) {
 			f.Count(`SELECT sum(live_links) FROM wallets`))
 	}
 	for _, alias := range []string{"printed", "brief"} {
-		_, err := f.Links.Create(owner, links.CreateInput{URL: "https://stranger.example/", Alias: alias})
+		_, err := f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: "https://stranger.example/"}, Alias: alias,
+		})
 		require.Equal(t, fault.AliasTaken, fault.CodeOf(err))
 	}
 }

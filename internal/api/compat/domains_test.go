@@ -31,7 +31,9 @@ func TestACodeFindsTheSameLinkWhateverTheDefaultDomain(t *testing.T) {
 		c.expect(t, read, 200, first.ShortURL)
 	}
 
-	_, err = f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/new", Alias: "promo"})
+	_, err = f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://shop.example/new"}, Alias: "promo",
+	})
 	require.NoError(t, err)
 	for _, remove := range []string{
 		"DELETE /v1/links/promo?purge=true", "DELETE /rest/v3/short-urls/promo", "DELETE /v4/bitlinks/bit.ly/promo",

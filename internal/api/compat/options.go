@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"waypost/internal/core/fault"
-	"waypost/internal/links"
 )
 
 // Options are a request's parameters and the fields of its body. Reading one uses it up, and Done refuses the rest.
@@ -169,10 +168,14 @@ func (o *Options) List(name string) (texts []string) {
 	return texts
 }
 
-// Patch reads an option of an edit, which changes its field only if it was sent.
-func Patch[T any](o *Options, name string, read func(name string) *T) links.Patch[T] {
-	sent := o.Has(name)
-	return links.Patch[T]{Set: sent, Value: read(name)}
+// Sent returns the settings whose options were sent, given each option's setting. It must come before they are read.
+func (o *Options) Sent(settings map[string]string) (sent []string) {
+	for option, setting := range settings {
+		if o.Has(option) {
+			sent = append(sent, setting)
+		}
+	}
+	return sent
 }
 
 // Done returns the first fault in what was read, or else names an unread option that asks for something.

@@ -29,14 +29,14 @@ func (a api) exportOperations() {
 	register(a, huma.Operation{
 		OperationID: "exportLinks", Method: http.MethodGet, Path: "/exports/links", Tags: movingTag,
 		Summary:     "Export all links",
-		Description: "Oldest first, with every option, in a form that can be imported. Needs `links:read`.",
+		Description: "Oldest first, with every option, in a form that can be imported. Needs `LINKS_READ`.",
 		Metadata:    within(problem.DownloadTimeout),
 		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
 	}, a.exportLinks)
 	register(a, huma.Operation{
 		OperationID: "exportClicks", Method: http.MethodGet, Path: "/exports/clicks", Tags: movingTag,
 		Summary:     "Export clicks",
-		Description: "One row for each stored click, those of bots included. Needs `analytics:read`.",
+		Description: "One row for each stored click, those of bots included. Needs `ANALYTICS_READ`.",
 		Metadata:    within(problem.DownloadTimeout),
 		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
 	}, a.exportClicks)
@@ -60,7 +60,7 @@ func (f ExportFormat) stream(ctx context.Context, name string, write func(io.Wri
 
 type linksExportRequest struct {
 	ExportFormat
-	PasswordHashes bool `query:"passwordHashes" doc:"Include each password's hash, without which its link will not import. Needs ownership:write."`
+	PasswordHashes bool `query:"passwordHashes" doc:"Include each password's hash, without which its link will not import. Needs OWNERSHIP_WRITE."`
 }
 
 func (a api) exportLinks(ctx context.Context, in *linksExportRequest) (*huma.StreamResponse, error) {

@@ -26,7 +26,7 @@ func (a api) importOperations() {
 		OperationID: "uploadImport", Method: http.MethodPost, Path: "/imports", Tags: movingTag,
 		DefaultStatus: http.StatusCreated, Summary: "Upload a file of links",
 		Description: "The body is the file: CSV, TSV, xlsx or JSON, of at most 1 GB and 5,000,000 rows. " +
-			"Its preview is made in the background, and nothing is charged. Needs `links:write`.",
+			"Its preview is made in the background, and nothing is charged. Needs `LINKS_WRITE`.",
 		Metadata: within(uploadTimeout), MaxBodyBytes: linkfile.MaxBytes,
 		RequestBody: &huma.RequestBody{Content: map[string]*huma.MediaType{
 			"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
@@ -35,12 +35,12 @@ func (a api) importOperations() {
 	register(a, huma.Operation{
 		OperationID: "importAccount", Method: http.MethodPost, Path: "/imports/account", Tags: movingTag,
 		DefaultStatus: http.StatusCreated, Summary: "Read a Bitly or Shlink account",
-		Description: "Like an upload. The token is kept only while the links are read. Needs `links:write`.",
+		Description: "Like an upload. The token is kept only while the links are read. Needs `LINKS_WRITE`.",
 	}, a.importAccount)
 	register(a, huma.Operation{
 		OperationID: "getImport", Method: http.MethodGet, Path: "/imports/{id}", Tags: movingTag,
 		Summary:     "Read an import",
-		Description: "Ask again while it is `READING` or `RUNNING`. Needs `links:read`.",
+		Description: "Ask again while it is `READING` or `RUNNING`. Needs `LINKS_READ`.",
 	}, func(ctx context.Context, in *ImportAddress) (*importReply, error) {
 		return a.showImport(a.Imports.Get(ctx, in.id()))
 	})
@@ -48,28 +48,28 @@ func (a api) importOperations() {
 		OperationID: "configureImport", Method: http.MethodPost, Path: "/imports/{id}/configure", Tags: movingTag,
 		Summary: "Change how an import is read",
 		Description: "Replaces the options of one that has not started, and makes its preview again. " +
-			"Needs `links:write`.",
+			"Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *configureRequest) (*importReply, error) {
 		return a.showImport(a.Imports.Configure(ctx, in.id(), in.options()))
 	})
 	register(a, huma.Operation{
 		OperationID: "startImport", Method: http.MethodPost, Path: "/imports/{id}/start", Tags: movingTag,
 		Summary:     "Start or resume an import",
-		Description: "For one that is `READY` or `PAUSED`. Each new link is charged. Needs `links:write`.",
+		Description: "For one that is `READY` or `PAUSED`. Each new link is charged. Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *startRequest) (*importReply, error) {
 		return a.showImport(a.Imports.Start(ctx, in.id(), in.UpdateChanged.orNil()))
 	})
 	register(a, huma.Operation{
 		OperationID: "cancelImport", Method: http.MethodPost, Path: "/imports/{id}/cancel", Tags: movingTag,
 		Summary:     "Cancel an import",
-		Description: "The links that it has made stay. Needs `links:write`.",
+		Description: "The links that it has made stay. Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *ImportAddress) (*importReply, error) {
 		return a.showImport(a.Imports.Cancel(ctx, in.id()))
 	})
 	register(a, huma.Operation{
 		OperationID: "getImportFailures", Method: http.MethodGet, Path: "/imports/{id}/failures.csv", Tags: movingTag,
 		Summary:     "Download an import's failed rows",
-		Description: "Each with its line and reason. Needs `links:read`.", Metadata: within(problem.DownloadTimeout),
+		Description: "Each with its line and reason. Needs `LINKS_READ`.", Metadata: within(problem.DownloadTimeout),
 		Responses: fileResponse("The file.", "text/csv"),
 	}, func(ctx context.Context, in *ImportAddress) (*huma.StreamResponse, error) {
 		return ExportFormat{linkfile.CSV}.stream(ctx, "failures", func(to io.Writer) error {

@@ -3,6 +3,8 @@ package rest
 import (
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +33,15 @@ type LinkOptions struct {
 	Card           *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
 }
 
+func (in LinkOptions) settings(url string) links.Settings {
+	return links.Settings{
+		URL: url, Title: in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt,
+		ExpiredURL: in.ExpiredURL, ClickCap: in.ClickCap, RedirectStatus: in.RedirectStatus, Password: in.Password,
+		Private: in.Private, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card.input(),
+		Rules: each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
+	}
+}
+
 // NewLink is a link to make.
 type NewLink struct {
 	URL            string `json:"url" doc:"An http or https URL of at most 8,192 bytes."`
@@ -43,14 +54,8 @@ type NewLink struct {
 
 func (in NewLink) input() links.CreateInput {
 	return links.CreateInput{
-		URL: in.URL, Alias: in.Alias, Domain: in.Domain, IdempotencyKey: in.IdempotencyKey,
+		Settings: in.settings(in.URL), Alias: in.Alias, Domain: in.Domain, IdempotencyKey: in.IdempotencyKey,
 		ReuseExisting: in.ReuseExisting,
-		Title:         in.Title, Notes: in.Notes, Tags: in.Tags, StartsAt: in.StartsAt, ExpiresAt: in.ExpiresAt,
-		ExpiredURL: in.ExpiredURL, ClickCap: in.ClickCap,
-		RedirectStatus: in.RedirectStatus, Password: in.Password, Private: in.Private, ForwardQuery: in.ForwardQuery,
-		ForwardPath: in.ForwardPath,
-		Rules:       each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
-		Card: in.Card.input(),
 	}
 }
 
@@ -76,24 +81,11 @@ func (*linkEdit) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Sch
 	return schema
 }
 
-func patch[T any](in *linkEdit, name string, value *T) links.Patch[T] {
-	return links.Patch[T]{Set: in.sent[name] != nil, Value: value}
-}
-
 func (in *linkEdit) input() links.UpdateInput {
+	settings := in.settings(in.URL)
+	settings.Archived = in.Archived
 	return links.UpdateInput{
-		URL: patch(in, "url", &in.URL), Title: patch(in, "title", in.Title), Notes: patch(in, "notes", in.Notes),
-		Tags:     patch(in, "tags", &in.Tags),
-		StartsAt: patch(in, "startsAt", in.StartsAt), ExpiresAt: patch(in, "expiresAt", in.ExpiresAt),
-		ExpiredURL: patch(in, "expiredUrl", &in.ExpiredURL),
-		ClickCap:   patch(in, "clickCap", in.ClickCap), RedirectStatus: patch(in, "redirectStatus", in.RedirectStatus),
-		Password: patch(in, "password", &in.Password), Private: patch(in, "private", &in.Private),
-		Archived:     patch(in, "archived", &in.Archived),
-		ForwardQuery: patch(in, "forwardQuery", &in.ForwardQuery),
-		ForwardPath:  patch(in, "forwardPath", &in.ForwardPath),
-		Rules:        patch(in, "rules", new(each(in.Rules, RoutingRule.input))),
-		Variants:     patch(in, "variants", new(each(in.Variants, SplitVariant.input))),
-		Card:         patch(in, "card", in.Card.input()), ExpectedRevision: in.ExpectedRevision,
+		Settings: settings, Sent: slices.Collect(maps.Keys(in.sent)), ExpectedRevision: in.ExpectedRevision,
 	}
 }
 

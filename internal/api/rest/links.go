@@ -22,32 +22,32 @@ func (a api) linkOperations() {
 	register(a, huma.Operation{
 		OperationID: "createLink", Method: http.MethodPost, Path: "/links", Tags: linksTag,
 		DefaultStatus: http.StatusCreated, Summary: "Create a link",
-		Description: "Reserves a code for ever and charges the wallet. A refusal costs nothing. Needs `links:write`.",
+		Description: "Reserves a code for ever and charges the wallet. A refusal costs nothing. Needs `LINKS_WRITE`.",
 	}, a.createLink)
 	register(a, huma.Operation{
 		OperationID: "listLinks", Method: http.MethodGet, Path: "/links", Tags: linksTag, Summary: "List links",
-		Description: "A page at a time, on all of your domains. Needs `links:read`.",
+		Description: "A page at a time, on all of your domains. Needs `LINKS_READ`.",
 	}, a.listLinks)
 	register(a, huma.Operation{
 		OperationID: "getLink", Method: http.MethodGet, Path: "/links/{key}", Tags: linksTag, Summary: "Read a link",
-		Description: "Needs `links:read`.",
+		Description: "Needs `LINKS_READ`.",
 	}, a.getLink)
 	register(a, huma.Operation{
 		OperationID: "updateLink", Method: http.MethodPatch, Path: "/links/{key}", Tags: linksTag,
 		Summary: "Edit a link",
 		Description: "An absent field is left as it is, and `null` clears it. The code and domain never change. " +
-			"Needs `links:write`.",
+			"Needs `LINKS_WRITE`.",
 	}, a.updateLink)
 	register(a, huma.Operation{
 		OperationID: "deleteLink", Method: http.MethodDelete, Path: "/links/{key}", Tags: linksTag,
 		Summary: "Deactivate or delete a link",
 		Description: "Deactivates it, so that visitors get 410. With `purge=true` it is deleted, and they get 404. " +
-			"Needs `links:write`.",
+			"Needs `LINKS_WRITE`.",
 	}, a.deleteLink)
 	register(a, huma.Operation{
 		OperationID: "activateLink", Method: http.MethodPost, Path: "/links/{key}/activate", Tags: linksTag,
 		Summary:     "Activate a link",
-		Description: "Undoes a deactivation. The destination is screened again. Needs `links:write`.",
+		Description: "Undoes a deactivation. The destination is screened again. Needs `LINKS_WRITE`.",
 	}, a.activateLink)
 }
 

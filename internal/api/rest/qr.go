@@ -16,7 +16,7 @@ func (a api) qrOperations() {
 	register(a, huma.Operation{
 		OperationID: "getLinkQR", Method: http.MethodGet, Path: "/links/{key}/qr", Tags: linksTag,
 		Summary:     "Draw a link's QR code",
-		Description: "Scans of it are counted apart from other clicks. Needs `links:read`.",
+		Description: "Scans of it are counted apart from other clicks. Needs `LINKS_READ`.",
 		Responses: map[string]*huma.Response{"200": {
 			Description: "The picture.", Content: map[string]*huma.MediaType{"image/svg+xml": file, "image/png": file},
 		}},

@@ -20,7 +20,7 @@ func (a api) statsOperations() {
 		OperationID: "getLinkStats", Method: http.MethodGet, Path: "/links/{key}/stats", Tags: linksTag,
 		Summary: "Read a link's clicks",
 		Description: "Of all time, unless bounded. The figures are exact, but for `estimatedVisitors`. " +
-			"Needs `analytics:read`.",
+			"Needs `ANALYTICS_READ`.",
 	}, a.linkStats)
 }
 

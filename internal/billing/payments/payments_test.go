@@ -172,7 +172,7 @@ func TestADisputeBecomesDebtThatTheNextTopUpPays(t *testing.T) {
 		"id": 7, "refund_amount": nil, "transaction": order.Transaction(),
 	}))
 
-	_, err := s.Links.Create(owner, links.CreateInput{URL: "shop.example"})
+	_, err := s.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: "shop.example"}})
 	require.Equal(t, fault.InsufficientFunds, fault.CodeOf(err))
 	require.ErrorContains(t, err, "you owe GHS 0.05 after a refund or dispute. Add at least GHS 0.10")
 	record, err := s.Projected(existing.Code)

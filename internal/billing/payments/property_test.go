@@ -85,7 +85,9 @@ func TestAnyOrderOfCreationsPaymentsAndRetriesAddsUp(t *testing.T) {
 				for i := range 4 {
 					steps = append(steps, func() {
 						_, err := s.Links.Create(owner,
-							links.CreateInput{URL: "shop.example", IdempotencyKey: strconv.Itoa(i)})
+							links.CreateInput{
+								Settings: links.Settings{URL: "shop.example"}, IdempotencyKey: strconv.Itoa(i),
+							})
 						assert.Contains(s.t, []fault.Code{"", fault.InsufficientFunds}, fault.CodeOf(err), err)
 					})
 				}

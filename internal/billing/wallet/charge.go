@@ -43,7 +43,8 @@ func (s *Service) Charge(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at
 	// The amount is an entry's own, so a change of price in between cannot part the two.
 	tx.Queue(ctx, `
 		WITH after AS (
-			UPDATE wallets SET balance = balance + $3 * coalesce((SELECT amount FROM ledger_entries WHERE id = $2), 0), live_links = live_links + $3
+			UPDATE wallets SET live_links = live_links + $3,
+				balance = balance + $3 * coalesce((SELECT amount FROM ledger_entries WHERE id = $2), 0)
 			WHERE tenant_id = $1 RETURNING debt, live_links, link_quota
 		)
 		SELECT refuse(CASE WHEN debt > 0 THEN '`+inDebt+`' ELSE '`+overQuota+

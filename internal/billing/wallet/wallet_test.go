@@ -41,7 +41,7 @@ func TestQuotasAreExactAndDeletingReleasesThem(t *testing.T) {
 	owner := f.SignUp()
 	first := f.Link(owner, "")
 	create := func(int) error {
-		_, err := f.Links.Create(owner, links.CreateInput{URL: "shop.example"})
+		_, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: "shop.example"}})
 		return err
 	}
 	require.EqualValues(t, 4, succeeding(20, create))

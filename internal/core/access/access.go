@@ -111,7 +111,7 @@ func Require(ctx context.Context, scope Scope) (Principal, error) {
 	case err != nil:
 		return p, err
 	case !p.Holds(scope):
-		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope)
+		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope.Name())
 	case p.Suspended && !scope.readsOnly() && !slices.Contains(PlatformScopes, scope):
 		return p, fault.New(fault.Forbidden, "This workspace is suspended. Contact the operator to appeal.")
 	}

@@ -52,4 +52,7 @@ func Expand(stored []Scope) []Scope {
 	return scopes
 }
 
+// Name is the scope as the API, its messages and the docs spell it.
+func (s Scope) Name() string { return strings.ToUpper(strings.ReplaceAll(string(s), ":", "_")) }
+
 func (s Scope) readsOnly() bool { return strings.HasSuffix(string(s), ":read") }

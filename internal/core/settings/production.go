@@ -21,7 +21,8 @@ var (
 	// The operator makes these. The length of any other secret is its issuer's choice.
 	ownSecrets  = []string{"SECRET_KEY", "BACKUP_KEY", "CERTIFICATE_KEY", "INGEST_TOKEN", "VISITOR_KEY"}
 	placeholder = regexp.MustCompile(
-		`(?i)change.?(me|this)|replace.?(me|this)|placeholder|example|password|secret|insecure|x{8}|123456789|^<.*>$|\.\.\.`)
+		`(?i)change.?(me|this)|replace.?(me|this)|placeholder|example|password|secret|insecure` +
+			`|x{8}|123456789|^<.*>$|\.\.\.`)
 )
 
 // InProduction reports whether the variables turn Production on.

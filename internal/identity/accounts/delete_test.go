@@ -38,7 +38,7 @@ func TestDeletingAnAccountErasesItAndItsOwnWorkspace(t *testing.T) {
 	require.NoError(t, f.Tenants.Rename(person, "private name"))
 	for _, alias := range []string{"kept", "binned"} {
 		created, err := f.Links.Create(person, links.CreateInput{
-			URL: "https://private.example/", Title: new("private title"), Alias: alias,
+			Settings: links.Settings{URL: "https://private.example/", Title: new("private title")}, Alias: alias,
 		})
 		require.NoError(t, err)
 		if alias == "binned" {
@@ -58,7 +58,9 @@ func TestDeletingAnAccountErasesItAndItsOwnWorkspace(t *testing.T) {
 	require.Empty(t, tablesHolding(t, f, person.Email))
 	refused(t, fault.Unauthenticated)(f.Keys.Authenticate(t.Context(), key))
 	refused(t, fault.Unauthenticated)(f.Sessions.Authenticate(t.Context(), person.AccessToken, nil))
-	refused(t, fault.AliasTaken)(f.Links.Create(f.SignUp(), links.CreateInput{URL: "shop.example", Alias: "kept"}))
+	refused(t, fault.AliasTaken)(f.Links.Create(f.SignUp(), links.CreateInput{
+		Settings: links.Settings{URL: "shop.example"}, Alias: "kept",
+	}))
 
 	rows, err := projection.Source{DB: f.Store.Unscoped}.Tenants(t.Context(), person.TenantID)
 	require.NoError(t, err)

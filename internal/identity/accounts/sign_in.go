@@ -51,16 +51,16 @@ type Entry struct {
 // proof says who has passed the first step, and under which password.
 type proof struct {
 	jwt.RegisteredClaims
-	User  uuid.UUID `json:"uid"`
-	Stamp string    `json:"stamp"`
+	User           uuid.UUID `json:"uid"`
+	PasswordDigest string    `json:"passwordDigest"`
 }
 
 func proofOf(person *ent.User) proof {
-	stamped := proof{User: person.ID}
+	made := proof{User: person.ID}
 	if person.PasswordHash != nil {
-		stamped.Stamp = hex.EncodeToString(keyring.Fingerprint(*person.PasswordHash)[:8])
+		made.PasswordDigest = hex.EncodeToString(keyring.Fingerprint(*person.PasswordHash)[:8])
 	}
-	return stamped
+	return made
 }
 
 // SignIn checks a password.
@@ -139,7 +139,7 @@ func (s *Service) SignInSecondFactor(ctx context.Context, challenge, code string
 func (s *Service) startSession(ctx context.Context, passed proof, code string) (grant sessions.Grant, err error) {
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		person, err := lockUser(ctx, tx, passed.User)
-		if ent.IsNotFound(err) || (err == nil && proofOf(person).Stamp != passed.Stamp) {
+		if ent.IsNotFound(err) || (err == nil && proofOf(person).PasswordDigest != passed.PasswordDigest) {
 			return errChallengeOver
 		} else if err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"waypost/ent"
@@ -35,14 +36,14 @@ type Service struct {
 
 // Issue makes a key for the tenant in the context. The caller must have checked the right to do so.
 func (s *Service) Issue(ctx context.Context, db *ent.Client, name string, scopes ...access.Scope) (string, error) {
-	_, secret, err := s.issue(ctx, db, Input{Name: name, Scopes: scopes})
+	_, secret, err := s.issue(ctx, db, Input{Name: name, Scopes: scopes}, nil)
 	return secret, err
 }
 
-func (s *Service) issue(ctx context.Context, db *ent.Client, in Input) (*ent.APIKey, string, error) {
+func (s *Service) issue(ctx context.Context, db *ent.Client, in Input, maker *uuid.UUID) (*ent.APIKey, string, error) {
 	secret := Prefix + codes.Generate(secretLength)
 	row, err := db.APIKey.Create().SetName(in.Name).SetHint(secret[:hintLength]).
-		SetSecretHash(keyring.Fingerprint(secret)).
+		SetSecretHash(keyring.Fingerprint(secret)).SetNillableMakerID(maker).
 		SetScopes(in.Scopes).SetNillableExpiresAt(in.ExpiresAt).SetCreatedAt(s.Now()).Save(ctx)
 	return row, secret, err
 }

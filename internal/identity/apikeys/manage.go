@@ -47,11 +47,7 @@ func (s *Service) Create(ctx context.Context, in Input) (row *ent.APIKey, secret
 		} else if held >= maxKeys {
 			return fault.New(fault.QuotaExceeded, "A workspace can have %d API keys. Revoke one first.", maxKeys)
 		}
-		if row, secret, err = s.issue(ctx, tx.Ent, in); err != nil {
-			return err
-		}
-		row.MakerID = maker
-		if err := tx.Write(ctx, `UPDATE api_keys SET maker_id = $2 WHERE id = $1`, row.ID, maker); err != nil {
+		if row, secret, err = s.issue(ctx, tx.Ent, in, maker); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.KeyCreate, Subject: row.ID})

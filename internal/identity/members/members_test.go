@@ -39,7 +39,9 @@ func TestARoleChangeAppliesToTheNextRequest(t *testing.T) {
 
 	require.NoError(t, f.Members.SetRole(owner, id, access.Viewer))
 	member = f.Again(member, &owner.TenantID)
-	require.Equal(t, fault.Forbidden, codeOf(f.Links.Create(member, links.CreateInput{URL: "shop.example"})))
+	require.Equal(t, fault.Forbidden, codeOf(f.Links.Create(member, links.CreateInput{
+		Settings: links.Settings{URL: "shop.example"},
+	})))
 	require.Empty(t, codeOf(f.Links.Count(member, links.Filter{})))
 
 	require.NoError(t, f.Members.Remove(owner, id))
@@ -144,7 +146,7 @@ func TestTheAuditLogSaysWhoDidWhatAndCannotBeChanged(t *testing.T) {
 	l := f.Link(owner, "menu")
 	require.Empty(t,
 		codeOf(f.Links.Update(owner, l.ID,
-			links.UpdateInput{URL: links.To("shop.example/new"), Title: links.To("Menu")})))
+			links.UpdateInput{Settings: links.Settings{URL: "shop.example/new", Title: new("Menu")}})))
 	require.Empty(t, codeOf(f.Abuse.Block(f.Staff(access.Analyst), l.ShortURL, 0, "")))
 
 	first, err := f.Audit.List(owner, paging.Request{First: new(2)})

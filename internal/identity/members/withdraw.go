@@ -126,7 +126,11 @@ func (s *Service) takeOver(ctx context.Context, tx *store.Tx, member *ent.Member
 			return fault.New(fault.Forbidden, "You cannot take over “%s”, since it has permissions that you do not.",
 				key.Name)
 		}
-		if err := tx.Write(ctx, `UPDATE api_keys SET maker_id = $2 WHERE id = $1`, key.ID, heir); err != nil {
+		handOver := tx.Ent.APIKey.UpdateOne(key).SetNillableMakerID(heir)
+		if heir == nil {
+			handOver.ClearMakerID()
+		}
+		if err := handOver.Exec(ctx); err != nil {
 			return err
 		}
 		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.KeyTakeOver, Subject: key.ID}); err != nil {

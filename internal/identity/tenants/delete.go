@@ -83,7 +83,7 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 	if err := tx.Ent.TopUp.Update().SetEmail("").Exec(ctx); err != nil {
 		return change, err
 	}
-	if err := tx.Write(ctx, `DELETE FROM utm_templates WHERE tenant_id = $1`, caller.TenantID); err != nil {
+	if _, err := tx.Ent.UTMTemplate.Delete().Exec(ctx); err != nil {
 		return change, err
 	}
 	if err := webhooks.DeleteAll(ctx, tx, caller.TenantID, s.Now()); err != nil {

@@ -59,7 +59,9 @@ func TestExportsHoldEverythingOfOneTenantOnce(t *testing.T) {
 func TestPasswordHashesAreLeftOutUnlessAnOwnerAsks(t *testing.T) {
 	f := apptest.New(t, "PRICE_PER_LINK=0")
 	owner := f.SignUp()
-	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Password: "open sesame"})
+	_, err := f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://shop.example/", Password: "open sesame"},
+	})
 	require.NoError(t, err)
 	for _, format := range []linkfile.Format{linkfile.CSV, linkfile.JSONLines} {
 		var plain, asked strings.Builder

@@ -55,7 +55,7 @@ func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.
 	}
 	if withHashes && !caller.Holds(access.OwnershipWrite) {
 		return fault.New(fault.Forbidden, "Only an owner can export password hashes. A key needs %s.",
-			access.OwnershipWrite)
+			access.OwnershipWrite.Name())
 	}
 	release, err := downloads.Take(ctx, fair.Caller(ctx))
 	if err != nil {

@@ -122,7 +122,8 @@ type Import struct {
 	IsFile        bool
 }
 
-const columns = `id, tenant_id, name, state, message, options, layout, preview, row_count, progress, created_at, user_id, key_id, is_file`
+const columns = `id, tenant_id, name, state, message, options, layout, preview, row_count, progress,
+	created_at, user_id, key_id, is_file`
 
 var errNotFound = fault.At("id", fault.NotFound, "There is no such import.")
 

@@ -140,7 +140,7 @@ func (w *work) update(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 				break
 			}
 			if _, err := w.Links.Update(ctx, c.Existing,
-				links.UpdateInput{URL: links.To(c.Link.URL)}); c.Refuse(err) != nil {
+				links.UpdateInput{Settings: links.Settings{URL: c.Link.URL}}); c.Refuse(err) != nil {
 				return nil, err
 			}
 		}

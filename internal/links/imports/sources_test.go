@@ -78,15 +78,18 @@ func TestOurExportGivesTheSameLinksInAnEmptyInstall(t *testing.T) {
 	_, err := old.Links.Deactivate(owner, stopped.ID)
 	require.NoError(t, err)
 	_, err = old.Links.Create(owner, links.CreateInput{
-		URL: "https://shop.example/é", Alias: "menü", Domain: "go.example", Title: new("=SUM(A1)"),
-		Notes: new("'two\nlines'"), Tags: []string{"a|b", "c, d"},
-		ExpiresAt: new(old.Now().Add(time.Hour)), StartsAt: new(old.Now()), ClickCap: new(int64(9)),
-		RedirectStatus: new(308), Private: true, Password: "open sesame",
-		Rules:      []routing.Rule{{Countries: []string{"GH"}, URL: "https://shop.example/gh"}},
-		ExpiredURL: "https://shop.example/over", ForwardQuery: true,
-		Variants: []routing.Variant{
-			{URL: "https://shop.example/a", Weight: 1}, {URL: "https://shop.example/b", Weight: 3},
-		}, Card: &routing.Card{Title: "Card"},
+		Settings: links.Settings{
+			URL: "https://shop.example/é", Title: new("=SUM(A1)"), Notes: new("'two\nlines'"),
+			Tags: []string{"a|b", "c, d"}, ExpiresAt: new(old.Now().Add(time.Hour)), StartsAt: new(old.Now()),
+			ClickCap: new(int64(9)), RedirectStatus: new(308), Private: true, Password: "open sesame",
+			Rules:      []routing.Rule{{Countries: []string{"GH"}, URL: "https://shop.example/gh"}},
+			ExpiredURL: "https://shop.example/over", ForwardQuery: true,
+			Variants: []routing.Variant{
+				{URL: "https://shop.example/a", Weight: 1}, {URL: "https://shop.example/b", Weight: 3},
+			},
+			Card: &routing.Card{Title: "Card"},
+		},
+		Alias: "menü", Domain: "go.example",
 	})
 	require.NoError(t, err)
 	stored := func(f fixture) (all []string) {

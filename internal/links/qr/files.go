@@ -59,7 +59,8 @@ func (p withLogo) At(x, y int) color.Color {
 func (d *drawing) svg() ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out,
-		`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[1]d" viewBox="0 0 %[2]d %[2]d" shape-rendering="crispEdges">`, d.size, d.across())
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[1]d" viewBox="0 0 %[2]d %[2]d" `+
+			`shape-rendering="crispEdges">`, d.size, d.across())
 	fmt.Fprintf(&out, `<rect width="%[1]d" height="%[1]d" fill="%[2]s"/><path fill="%[3]s" d="`, d.across(),
 		inHex(d.light), inHex(d.dark))
 	d.eachRun(func(run image.Rectangle) { fmt.Fprintf(&out, "M%d %dH%dv1H%[1]dz", run.Min.X, run.Min.Y, run.Max.X) })

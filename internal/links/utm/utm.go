@@ -2,10 +2,10 @@
 package utm
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
+	"waypost/ent/utmtemplate"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/store"
@@ -24,13 +24,15 @@ type Service struct{ Store *store.Store }
 
 // List returns the caller's templates, by name.
 func (s *Service) List(ctx context.Context) ([]Template, error) {
-	caller, err := access.Require(ctx, access.LinksRead)
-	if err != nil {
+	if _, err := access.Require(ctx, access.LinksRead); err != nil {
 		return nil, err
 	}
-	return store.Rows[Template](ctx, s.Store, `
-		SELECT name, source, medium, campaign, term, content FROM utm_templates WHERE tenant_id = $1 ORDER BY name`,
-		caller.TenantID)
+	rows, err := s.Store.Ent.UTMTemplate.Query().Order(utmtemplate.ByID()).All(ctx)
+	templates := make([]Template, len(rows))
+	for i, row := range rows {
+		templates[i] = Template{row.ID, row.Source, row.Medium, row.Campaign, row.Term, row.Content}
+	}
+	return templates, err
 }
 
 // Save adds a template, or replaces the one of its name.
@@ -57,28 +59,28 @@ func (s *Service) Save(ctx context.Context, t Template) error {
 		if err := tx.Lock(ctx, "templates of "+caller.TenantID.String()); err != nil {
 			return err
 		}
-		saved, err := store.Column[int](ctx, tx, `
-			INSERT INTO utm_templates (tenant_id, name, source, medium, campaign, term, content)
-			SELECT $1, $2, $3, $4, $5, $6, $7
-			WHERE (SELECT count(*) FROM utm_templates WHERE tenant_id = $1 AND name <> $2) < $8
-			ON CONFLICT (tenant_id, name) DO UPDATE SET source = $3, medium = $4, campaign = $5, term = $6, content = $7
-			RETURNING 1`,
-			caller.TenantID, t.Name, t.Source, t.Medium, t.Campaign, t.Term, t.Content, maxTemplates)
-		if err == nil && len(saved) == 0 {
+		if _, err := tx.Ent.UTMTemplate.Delete().Where(utmtemplate.ID(t.Name)).Exec(ctx); err != nil {
+			return err
+		}
+		if others, err := tx.Ent.UTMTemplate.Query().Count(ctx); err != nil {
+			return err
+		} else if others >= maxTemplates {
 			return fault.New(fault.QuotaExceeded, "A workspace has at most %d templates. Delete one first.",
 				maxTemplates)
 		}
-		return err
+		return tx.Ent.UTMTemplate.Create().SetID(t.Name).SetSource(t.Source).SetMedium(t.Medium).
+			SetCampaign(t.Campaign).SetTerm(t.Term).SetContent(t.Content).Exec(ctx)
 	})
 }
 
 // Delete removes a template, if there is one of this name.
 func (s *Service) Delete(ctx context.Context, typed string) error {
-	caller, err := access.Require(ctx, access.LinksWrite)
-	name, nameErr := fault.Name("name", typed)
-	if err = cmp.Or(err, nameErr); err == nil {
-		_, err = s.Store.Exec(ctx, `
-			DELETE FROM utm_templates WHERE tenant_id = $1 AND name = $2`, caller.TenantID, name)
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return err
+	}
+	name, err := fault.Name("name", typed)
+	if err == nil {
+		_, err = s.Store.Ent.UTMTemplate.Delete().Where(utmtemplate.ID(name)).Exec(ctx)
 	}
 	return err
 }

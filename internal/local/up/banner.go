@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-const firstMutation = `{"query":"mutation { linkCreate(input: {url: \"https://example.com/\"}) { link { id shortUrl } userErrors { code message } } }"}`
+const firstMutation = `{"query":"mutation { linkCreate(input: {url: \"https://example.com/\"}) ` +
+	`{ link { id shortUrl } userErrors { code message } } }"}`
 
 // banner is what a person needs to make a first link.
 func banner(dir string, file Local, notes []string) string {

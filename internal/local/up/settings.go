@@ -101,7 +101,8 @@ func origin(host string, port int) string { return "http://" + localstack.Addr(h
 var (
 	// harmless are the variables from outside Waypost that the redirect plane may see.
 	harmless = regexp.MustCompile(
-		`^(PATH|HOME|TMPDIR|TZ|LANG|LC_\w+|SSL_CERT_(FILE|DIR)|GO(MAXPROCS|GC|MEMLIMIT|DEBUG|TRACEBACK|RACE|COVERDIR))$`)
+		`^(PATH|HOME|TMPDIR|TZ|LANG|LC_\w+|SSL_CERT_(FILE|DIR)` +
+			`|GO(MAXPROCS|GC|MEMLIMIT|DEBUG|TRACEBACK|RACE|COVERDIR))$`)
 	// Credentials are known by their shape, so a setting added later is withheld too.
 	credentialName = regexp.MustCompile(
 		`SECRET|PASSWORD|TOKEN|CREDENTIAL|_KEYS?$|_DSN$|DATABASE|REDIS_URL|SMTP|PAYSTACK|STRIPE|CLICKHOUSE|WEBHOOK`)

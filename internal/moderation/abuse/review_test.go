@@ -99,7 +99,7 @@ func TestAnAppealIsAnswered(t *testing.T) {
 	f := apptest.New(t, "PRICE_PER_LINK=0")
 	owner := f.SignUp()
 	l := f.Link(owner, "")
-	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("https://shop.example/new")})
+	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{URL: "https://shop.example/new"}})
 	require.NoError(t, err)
 	f.Link(f.Tenant(0), "neighbour")
 	appeal := abuse.Letter{ShortURL: l.ShortURL, Message: "It is my shop."}

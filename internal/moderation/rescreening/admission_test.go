@@ -29,7 +29,7 @@ var webRisk = []string{feeds.WebRisk}
 // creating tries again where a busy machine made a stand-in miss its 200 ms.
 func creating(owner context.Context, f *apptest.Fixture, url string) (code fault.Code) {
 	for range 5 {
-		_, err := f.Links.Create(owner, links.CreateInput{URL: url})
+		_, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: url}})
 		if code = fault.CodeOf(err); code != fault.Unavailable {
 			break
 		}
@@ -58,7 +58,7 @@ func TestWithAFeedDownOnlyATrustedTenantGetsItsLink(t *testing.T) {
 		f, outside := withFeeds(t, webRisk)
 		outside.List(feeds.WebRisk, "https://bad.example/")
 		breakIt(outside)
-		_, err := f.Links.Create(f.SignUp(), links.CreateInput{URL: "bad.example"})
+		_, err := f.Links.Create(f.SignUp(), links.CreateInput{Settings: links.Settings{URL: "bad.example"}})
 		require.Equal(t, fault.Unavailable, fault.CodeOf(err), name)
 
 		l := f.LinkTo(f.Tenant(0), "bad.example")

@@ -89,7 +89,7 @@ func TestANewEntryReachesALinkThroughItsRedirects(t *testing.T) {
 	site.leadsTo.Store(new("https://later.example/"))
 	l, mended := f.LinkTo(owner, site.URL), f.LinkTo(owner, site.URL)
 	after(t, f, 0)
-	_, err := f.Links.Update(owner, mended.ID, links.UpdateInput{URL: links.To("good.example")})
+	_, err := f.Links.Update(owner, mended.ID, links.UpdateInput{Settings: links.Settings{URL: "good.example"}})
 	require.NoError(t, err)
 	block(t, f, "later.example")
 	require.Equal(t, []bool{true, false}, []bool{f.Blocked(l), f.Blocked(mended)})
@@ -120,7 +120,7 @@ func TestAPrivateLinkIsScreenedButNeverFetched(t *testing.T) {
 	t.Parallel()
 	f, outside := withFeeds(t, webRisk, fetching...)
 	site := newPage(t)
-	private := links.CreateInput{URL: site.URL + "/once", Private: true}
+	private := links.CreateInput{Settings: links.Settings{URL: site.URL + "/once", Private: true}}
 	_, err := f.Links.Create(f.SignUp(), private)
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(err), "only for the trusted")
 	created, err := f.Links.Create(f.Tenant(0), private)

@@ -52,7 +52,8 @@ func (s *Service) tally(ctx context.Context, counts map[uuid.UUID]clicks.Counts)
 				last_minute = CASE WHEN r.since > $4 THEN r.last_minute WHEN r.since > $5 THEN r.this_minute ELSE 0 END
 			RETURNING link_id, this_minute, greatest($6, $7 * last_minute) AS line
 		)
-		SELECT link_id FROM tallied JOIN batch USING (link_id) WHERE this_minute >= line AND this_minute - added < line`,
+		SELECT link_id FROM tallied JOIN batch USING (link_id)
+		WHERE this_minute >= line AND this_minute - added < line`,
 		links, added, now, now.Add(-time.Minute), now.Add(-2*time.Minute), surgeClicks, surgeFactor)
 }
 

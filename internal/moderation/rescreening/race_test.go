@@ -18,7 +18,9 @@ import (
 func TestAnEntryCatchesALinkThatWasBeingMade(t *testing.T) {
 	t.Parallel()
 	create := func(f *apptest.Fixture, owner apptest.Tenant) error {
-		_, err := f.Links.Create(owner, links.CreateInput{URL: "https://a.bad.example/x?id=1", Alias: "slow-one"})
+		_, err := f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: "https://a.bad.example/x?id=1"}, Alias: "slow-one",
+		})
 		return err
 	}
 	importing := func(f *apptest.Fixture, owner apptest.Tenant) error {

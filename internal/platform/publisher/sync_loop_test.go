@@ -83,7 +83,7 @@ func TestARedisThatLostAnEditIsNotServedUntilItHasIt(t *testing.T) {
 	owner := f.Tenant(5)
 	l := f.Link(owner, "sale")
 	require.NoError(t, projection.Redis(f.Redis).Save(t.Context()).Err())
-	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("https://shop.example/new")})
+	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{URL: "https://shop.example/new"}})
 	require.NoError(t, err)
 	f.Count(`WITH finished AS (DELETE FROM river_job) SELECT 1`)
 	f.Advance(time.Hour)
@@ -122,7 +122,9 @@ func TestChangesDuringAnOutageSaySoAlarmAndArrive(t *testing.T) {
 	startSync(t, f)
 	f.RedisServer.Pause()
 
-	created, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Alias: "fresh"})
+	created, err := f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://shop.example/"}, Alias: "fresh",
+	})
 	require.NoError(t, err)
 	require.Equal(t, publisher.UndeliveredBound, created.ResolvableWithin)
 	stopped, err := f.Links.Deactivate(owner, old.ID)
@@ -143,7 +145,9 @@ func TestAFullRedisTakesStopsAndVouchesForNoMiss(t *testing.T) {
 	old := f.Link(owner, "old")
 	require.NoError(t, projection.Redis(f.Redis).ConfigSet(t.Context(), "maxmemory", "1").Err())
 
-	created, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/", Alias: "fresh"})
+	created, err := f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://shop.example/"}, Alias: "fresh",
+	})
 	require.NoError(t, err)
 	require.Equal(t, publisher.UndeliveredBound, created.ResolvableWithin)
 	require.ErrorIs(t, f.Publisher.Complete(t.Context()), projection.ErrRefused)

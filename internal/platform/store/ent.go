@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"slices"
 
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 	"github.com/jackc/pgx/v5"
+	"github.com/lib/pq"
 
 	"waypost/ent"
 )
@@ -38,6 +40,17 @@ func (entDriver) Close() error                             { return nil }
 func (entDriver) Dialect() string                          { return dialect.Postgres }
 
 type entRows struct{ pgx.Rows }
+
+// Scan has pgx fill arrays itself, since pq's type cannot read their binary form.
+func (r entRows) Scan(into ...any) error {
+	into = slices.Clone(into)
+	for i, target := range into {
+		if array, ok := target.(*pq.StringArray); ok {
+			into[i] = (*[]string)(array)
+		}
+	}
+	return r.Rows.Scan(into...)
+}
 
 func (r entRows) Close() error {
 	r.Rows.Close()

@@ -72,12 +72,8 @@ func (tx *Tx) commit(ctx context.Context) error {
 		return err
 	}
 	// A caller that hangs up must not leave it unknown whether the commit happened.
-	sending := context.WithoutCancel(ctx)
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		sending, cancel = context.WithDeadline(sending, deadline)
-		defer cancel()
-	}
+	sending, cancel := KeepGoing(ctx)
+	defer cancel()
 	batch := tx.takeQueued()
 	batch.Queue("COMMIT").Exec(func(tag pgconn.CommandTag) error {
 		if tag.String() == "ROLLBACK" {
@@ -90,6 +86,14 @@ func (tx *Tx) commit(ctx context.Context) error {
 		tx.release(ctx)
 	}
 	return err
+}
+
+// KeepGoing returns a context that ends at the deadline of ctx, but not when its caller hangs up.
+func KeepGoing(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	}
+	return context.WithCancel(context.WithoutCancel(ctx))
 }
 
 func (tx *Tx) release(ctx context.Context) {

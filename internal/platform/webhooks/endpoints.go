@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/ent"
+	"waypost/ent/webhookendpoint"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/edge/destination"
@@ -151,17 +153,16 @@ func (s *Service) Create(
 		if err := tx.Lock(ctx, "webhooks "+caller.TenantID.String()); err != nil {
 			return err
 		}
-		added, err := store.Column[int](ctx, tx, `
-			INSERT INTO webhook_endpoints (id, tenant_id, url, description, events, secret, created_at)
-			SELECT $1, $2, $3, $4, $5, $6, $7
-			WHERE (SELECT count(*) FROM webhook_endpoints WHERE tenant_id = $2 AND deleted_at IS NULL) < $8
-			RETURNING 1`,
-			made.ID, caller.TenantID, made.URL, made.Description, made.Events, sealed, made.CreatedAt, maxEndpoints)
+		live := tx.Ent.WebhookEndpoint.Query().Where(webhookendpoint.DeletedAtIsNil())
+		if count, err := live.Count(ctx); err != nil {
+			return err
+		} else if count >= maxEndpoints {
+			return fault.New(fault.QuotaExceeded, "A workspace can have %d webhooks. Delete one first.", maxEndpoints)
+		}
+		err := tx.Ent.WebhookEndpoint.Create().SetID(made.ID).SetURL(made.URL).SetDescription(made.Description).
+			SetEvents(namesOf(made.Events)).SetSecret(sealed).SetCreatedAt(made.CreatedAt).Exec(ctx)
 		if err != nil {
 			return err
-		}
-		if len(added) == 0 {
-			return fault.New(fault.QuotaExceeded, "A workspace can have %d webhooks. Delete one first.", maxEndpoints)
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.WebhookCreate, Subject: made.ID})
 	})
@@ -179,53 +180,76 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in Input) (_ Endpoin
 	if in.Enabled != nil && in.URL == nil && in.Description == nil && in.Events == nil {
 		action = map[bool]audit.Action{true: audit.WebhookEnable, false: audit.WebhookDisable}[*in.Enabled]
 	}
-	const afresh = `$3 <> url OR ($6 AND disabled_for IS NOT NULL)`
-	err = s.change(ctx, id, action, `
-		url = coalesce($3, url), description = coalesce($4, description), events = coalesce($5, events),
-		disabled_for = CASE $6::boolean WHEN true THEN NULL WHEN false THEN coalesce(disabled_for, $7) ELSE disabled_for END,
-		failing_since = CASE WHEN `+afresh+` THEN NULL ELSE failing_since END,
-		paused_until = CASE WHEN `+afresh+` THEN NULL ELSE paused_until END,
-		skip_until = CASE WHEN $8 AND disabled_for IS NOT NULL THEN $9 ELSE skip_until END,
-		dropped = CASE WHEN $6 THEN 0 ELSE dropped END`,
-		in.URL, in.Description, in.Events, in.Enabled, ByHand, in.SkipWaiting, s.Now())
+	err = s.change(ctx, id, action, func(was *ent.WebhookEndpoint, update *ent.WebhookEndpointUpdate) {
+		update.SetNillableURL(in.URL).SetNillableDescription(in.Description)
+		if in.Events != nil {
+			update.SetEvents(namesOf(in.Events))
+		}
+		revived := in.Enabled != nil && *in.Enabled && was.DisabledFor != nil
+		if revived || in.URL != nil && *in.URL != was.URL {
+			update.ClearFailingSince().ClearPausedUntil()
+		}
+		if revived {
+			update.ClearDisabledFor().SetDropped(0)
+		} else if in.Enabled != nil && !*in.Enabled && was.DisabledFor == nil {
+			update.SetDisabledFor(string(ByHand))
+		}
+		if revived && in.SkipWaiting {
+			update.SetSkipUntil(s.Now())
+		}
+	})
 	if err != nil {
 		return Endpoint{}, err
 	}
 	return s.Get(ctx, id)
 }
 
-// erased is followed by the time. The row stays until Purge has removed its deliveries, which may be millions.
-const erased = `disabled_for = 'by_hand', url = '', description = '', secret = '', old_secret = NULL, old_secret_until = NULL, deleted_at = `
+func namesOf(events []Type) (names []string) {
+	for _, event := range events {
+		names = append(names, string(event))
+	}
+	return names
+}
+
+// erase leaves the row until Purge has removed its deliveries, which may be millions.
+func erase(update *ent.WebhookEndpointUpdate, now time.Time) *ent.WebhookEndpointUpdate {
+	return update.SetDisabledFor(string(ByHand)).SetURL("").SetDescription("").SetSecret([]byte{}).
+		ClearPreviousSecret().ClearOldSecretUntil().SetDeletedAt(now)
+}
 
 // Delete ends an endpoint, and its log.
 func (s *Service) Delete(ctx context.Context, id uuid.UUID) error {
-	return s.change(ctx, id, audit.WebhookDelete, erased+`$3`, s.Now())
+	return s.change(ctx, id, audit.WebhookDelete, func(_ *ent.WebhookEndpoint, update *ent.WebhookEndpointUpdate) {
+		erase(update, s.Now())
+	})
 }
 
 // DeleteAll is Delete for each endpoint of a tenant that is being deleted.
 func DeleteAll(ctx context.Context, tx *store.Tx, tenant uuid.UUID, now time.Time) error {
-	return tx.Write(ctx,
-		`UPDATE webhook_endpoints SET `+erased+`$2 WHERE tenant_id = $1 AND deleted_at IS NULL`, tenant, now)
+	return erase(tx.Ent.WebhookEndpoint.Update().Where(webhookendpoint.DeletedAtIsNil()), now).
+		Exec(access.InTenant(ctx, tenant))
 }
 
-// change sets columns of one of the caller's endpoints, whose values are $3 onwards.
+// change locks one of the caller's endpoints, and updates it.
 func (s *Service) change(
-	ctx context.Context, id uuid.UUID, action audit.Action, assignments string, values ...any,
+	ctx context.Context, id uuid.UUID, action audit.Action,
+	edit func(was *ent.WebhookEndpoint, update *ent.WebhookEndpointUpdate),
 ) error {
-	caller, err := access.Require(ctx, access.WebhooksWrite)
-	if err != nil {
+	if _, err := access.Require(ctx, access.WebhooksWrite); err != nil {
 		return err
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		changed, err := store.Column[int](ctx, tx, `
-			UPDATE webhook_endpoints
-			SET `+assignments+` WHERE id = $1 AND tenant_id = $2 AND deleted_at IS NULL RETURNING 1`,
-			append([]any{id, caller.TenantID}, values...)...)
-		if err != nil {
+		was, err := tx.Ent.WebhookEndpoint.Query().Where(webhookendpoint.ID(id), webhookendpoint.DeletedAtIsNil()).
+			Modify(store.ForNoKeyUpdate).Only(ctx)
+		if ent.IsNotFound(err) {
+			return errNoEndpoint
+		} else if err != nil {
 			return err
 		}
-		if len(changed) == 0 {
-			return errNoEndpoint
+		update := tx.Ent.WebhookEndpoint.Update().Where(webhookendpoint.ID(id))
+		edit(was, update)
+		if err := update.Exec(ctx); err != nil {
+			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: action, Subject: id})
 	})

@@ -40,8 +40,11 @@ func testLinkLife(f fixture) {
 	owner := f.Tenant(100)
 	r, deletions, stranger := f.receiver(owner), f.receiver(owner, webhooks.LinkDeleted), f.receiver(f.Tenant(0))
 	l := must(f.Links.Create(owner, links.CreateInput{
-		URL: "https://shop.example/?a=1&b=2", Alias: "spring", Title: new(`"Été" <b>`), Tags: []string{"print"},
-		Password: "open sesame",
+		Settings: links.Settings{
+			URL: "https://shop.example/?a=1&b=2", Title: new(`"Été" <b>`), Tags: []string{"print"},
+			Password: "open sesame",
+		},
+		Alias: "spring",
 	}))(t)
 	created := l.CreatedAt.UTC().Format(time.RFC3339Nano)
 	require.JSONEq(t, `{
@@ -52,7 +55,9 @@ func testLinkLife(f fixture) {
 	}`, r.expect("link.created").Raw)
 
 	for range 2 { // The second time changes nothing.
-		must(f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("https://shop.example/new")}))(t)
+		must(f.Links.Update(owner, l.ID, links.UpdateInput{
+			Settings: links.Settings{URL: "https://shop.example/new"},
+		}))(t)
 		must(f.Links.Deactivate(owner, l.ID))(t)
 	}
 	data := r.expect("link.updated EDITED", "link.updated DEACTIVATED")
@@ -80,13 +85,13 @@ func testRollback(f fixture) {
 	t := f.t
 	owner := f.Tenant(5)
 	r := f.receiver(owner)
-	input := links.CreateInput{URL: "https://shop.example", IdempotencyKey: "once"}
+	input := links.CreateInput{Settings: links.Settings{URL: "https://shop.example"}, IdempotencyKey: "once"}
 	l := must(f.Links.Create(owner, input))(t)
 	must(f.Links.Create(owner, input))(t)
 	r.expect("link.created")
 
 	// The debit comes after the event, in the same batch.
-	_, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example"})
+	_, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: "https://shop.example"}})
 	require.Equal(t, fault.InsufficientFunds, fault.CodeOf(err))
 	changedOurMind := errors.New("changed our mind")
 	require.ErrorIs(t, f.Store.InTx(owner, func(tx *store.Tx) error {
@@ -103,11 +108,15 @@ func testExpiry(f fixture) {
 	r := f.receiver(owner, webhooks.LinkExpired)
 	expiring := func(limit *int64) links.Link {
 		return must(f.Links.Create(owner, links.CreateInput{
-			URL: "https://shop.example", ExpiresAt: new(f.Now().Add(time.Hour)), ClickCap: limit,
+			Settings: links.Settings{
+				URL: "https://shop.example", ExpiresAt: new(f.Now().Add(time.Hour)), ClickCap: limit,
+			},
 		}))(t).Link
 	}
 	expire := func(l links.Link, in time.Duration) {
-		must(f.Links.Update(owner, l.ID, links.UpdateInput{ExpiresAt: links.To(f.Now().Add(in))}))(t)
+		must(f.Links.Update(owner, l.ID, links.UpdateInput{
+			Settings: links.Settings{ExpiresAt: new(f.Now().Add(in))},
+		}))(t)
 	}
 	after := func(wait time.Duration) {
 		f.Advance(wait)
@@ -120,7 +129,7 @@ func testExpiry(f fixture) {
 
 	l, deleted, unlimited, capped := expiring(nil), expiring(nil), expiring(nil), expiring(new(int64(2)))
 	must(f.Links.Delete(owner, deleted.ID))(t)
-	must(f.Links.Update(owner, unlimited.ID, links.UpdateInput{ExpiresAt: links.ToOptional[time.Time](nil)}))(t)
+	must(f.Links.Update(owner, unlimited.ID, links.UpdateInput{Sent: []string{"expiresAt"}}))(t)
 	f.Visit(capped, 2)
 	f.Visit(capped, 1)
 	after(59 * time.Minute)
@@ -210,7 +219,9 @@ func testDomains(f fixture) {
 	require.JSONEq(t, fmt.Sprintf(`{"id": %q, "hostname": "go.brand.example"}`, ids.Domain.Format(domain.ID)),
 		r.expect("domain.verified", "domain.failing", "domain.verified").Raw)
 
-	l := must(f.Links.Create(owner, links.CreateInput{URL: "https://shop.example", Domain: domain.Hostname}))(t)
+	l := must(f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://shop.example"}, Domain: domain.Hostname,
+	}))(t)
 	require.Equal(t, l.ShortURL, r.expect("link.created").Get("shortUrl").Str)
 	must(f.Links.Delete(owner, l.ID))(t)
 	require.True(t, strings.HasPrefix(r.expect("link.deleted").Get("shortUrl").Str, "https://go.brand.example/"))

@@ -46,7 +46,8 @@ type Delivery struct {
 	ResponseBody, Problem      *string
 }
 
-const deliveryColumns = `id, type, payload, CASE WHEN due_at IS NOT NULL THEN 'pending' WHEN succeeded THEN 'delivered' ELSE 'failed' END,
+const deliveryColumns = `id, type, payload,
+	CASE WHEN due_at IS NOT NULL THEN 'pending' WHEN succeeded THEN 'delivered' ELSE 'failed' END,
 	created_at, due_at, attempted_at, attempts, duration_ms, response_status, response_body, problem`
 
 var errNoDelivery = fault.At("id", fault.NotFound, "There is no such delivery.")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/ent/webhookendpoint"
 	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
@@ -26,9 +27,8 @@ const (
 func (s *Service) Purge(ctx context.Context) error {
 	ctx = access.AcrossTenants(ctx)
 	now := s.Now()
-	if _, err := s.Store.Exec(ctx, `
-		UPDATE webhook_endpoints SET old_secret = NULL, old_secret_until = NULL WHERE old_secret_until <= $1`,
-		now); err != nil {
+	if err := s.Store.Ent.WebhookEndpoint.Update().Where(webhookendpoint.OldSecretUntilLTE(now)).
+		ClearPreviousSecret().ClearOldSecretUntil().Exec(ctx); err != nil {
 		return err
 	}
 	endpoints, err := store.Rows[struct {
@@ -47,7 +47,7 @@ func (s *Service) Purge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.Store.Exec(ctx, `DELETE FROM webhook_endpoints WHERE deleted_at < $1`, now.Add(-deletionGrace))
+	_, err = s.Store.Ent.WebhookEndpoint.Delete().Where(webhookendpoint.DeletedAtLT(now.Add(-deletionGrace))).Exec(ctx)
 	return err
 }
 
@@ -59,9 +59,8 @@ func (s *Service) trim(ctx context.Context, endpoint uuid.UUID, now time.Time) e
 	if dropped == 0 {
 		return errors.Join(logErr, backlogErr)
 	}
-	_, err := s.Store.Exec(ctx,
-		`UPDATE webhook_endpoints SET dropped = dropped + $2 WHERE id = $1 AND disabled_for IS NOT NULL`,
-		endpoint, dropped)
+	err := s.Store.Ent.WebhookEndpoint.Update().
+		Where(webhookendpoint.ID(endpoint), webhookendpoint.DisabledForNotNil()).AddDropped(dropped).Exec(ctx)
 	return errors.Join(logErr, backlogErr, err)
 }
 

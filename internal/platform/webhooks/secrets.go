@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/ent"
 	"waypost/internal/core/access"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
@@ -35,8 +36,9 @@ func (s *Service) newSecret() (shown string, sealed []byte, err error) {
 func (s *Service) RotateSecret(ctx context.Context, id uuid.UUID) (_ Endpoint, secret string, err error) {
 	secret, sealed, err := s.newSecret()
 	if err == nil {
-		err = s.change(ctx, id, audit.WebhookRotate, `old_secret = secret, old_secret_until = $3, secret = $4`,
-			s.Now().Add(oldSecretLifetime), sealed)
+		err = s.change(ctx, id, audit.WebhookRotate, func(was *ent.WebhookEndpoint, update *ent.WebhookEndpointUpdate) {
+			update.SetPreviousSecret(was.Secret).SetOldSecretUntil(s.Now().Add(oldSecretLifetime)).SetSecret(sealed)
+		})
 	}
 	if err != nil {
 		return Endpoint{}, "", err

@@ -69,7 +69,8 @@ func (s *Service) CountLinks(ctx context.Context, tx *store.Tx, tenant uuid.UUID
 	tx.Queue(ctx, `
 		WITH after AS (
 			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, $4)
-			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2), links_today = CASE WHEN s.day >= $2 THEN s.links_today + $4 ELSE $4 END
+			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2),
+				links_today = CASE WHEN s.day >= $2 THEN s.links_today + $4 ELSE $4 END
 			RETURNING links_today
 		) SELECT refuse('`+overDailyLimit+`') FROM after WHERE links_today > $3`, tenant, s.Now().UTC(),
 		s.DailyLinks, links)

@@ -25,7 +25,7 @@ import (
 const day = 24 * time.Hour
 
 func create(by context.Context, f *apptest.Fixture, domain string) fault.Code {
-	_, err := f.Links.Create(by, links.CreateInput{URL: "shop.example", Domain: domain})
+	_, err := f.Links.Create(by, links.CreateInput{Settings: links.Settings{URL: "shop.example"}, Domain: domain})
 	return fault.CodeOf(err)
 }
 
@@ -105,7 +105,7 @@ func TestThePauseSparesTheTrustedAndEveryStop(t *testing.T) {
 	move(owner, t, f, ledgertransaction.KindTopUp, 500)
 	require.Empty(t, create(owner, f, "go.acme.example"))
 	require.Equal(t, fault.CreationPaused, create(owner, f, ""))
-	_, err = f.Links.Update(owner, l.ID, links.UpdateInput{URL: links.To("other.example")})
+	_, err = f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{URL: "other.example"}})
 	require.Equal(t, fault.CreationPaused, fault.CodeOf(err))
 	_, err = f.Links.Deactivate(owner, l.ID)
 	require.NoError(t, err)

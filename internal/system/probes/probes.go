@@ -81,7 +81,9 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 
 	began = time.Now()
-	if _, err := s.Links.Update(ctx, link.ID, links.UpdateInput{URL: links.To(secondDestination)}); err != nil {
+	if _, err := s.Links.Update(ctx, link.ID, links.UpdateInput{
+		Settings: links.Settings{URL: secondDestination},
+	}); err != nil {
 		return err
 	}
 	if err := s.await(ctx, link.Link, probe.StepEdit, began, redirectsTo(secondDestination)); err != nil {
@@ -91,7 +93,9 @@ func (s *Service) Run(ctx context.Context) error {
 	// The expiry is set far enough ahead to have arrived, so that this times the node's own clock.
 	lead := s.bound()
 	began = time.Now().Add(lead)
-	if _, err := s.Links.Update(ctx, link.ID, links.UpdateInput{ExpiresAt: links.To(s.Now().Add(lead))}); err != nil {
+	if _, err := s.Links.Update(ctx, link.ID, links.UpdateInput{
+		Settings: links.Settings{ExpiresAt: new(s.Now().Add(lead))},
+	}); err != nil {
 		return err
 	}
 	if err := s.await(ctx, link.Link, probe.StepExpiry, began, isInState("expired")); err != nil {

@@ -100,7 +100,9 @@ func (f *Fixture) Tenant(balance int64) Tenant {
 // Link creates a link, with a generated code if the alias is empty.
 func (f *Fixture) Link(owner context.Context, alias string) links.Link {
 	f.t.Helper()
-	created, err := f.Links.Create(owner, links.CreateInput{URL: "https://shop.example/" + alias, Alias: alias})
+	created, err := f.Links.Create(owner, links.CreateInput{
+		Settings: links.Settings{URL: "https://shop.example/" + alias}, Alias: alias,
+	})
 	require.NoError(f.t, err)
 	return created.Link
 }

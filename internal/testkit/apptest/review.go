@@ -19,7 +19,7 @@ const Browser = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like
 // LinkTo creates a link to a destination.
 func (f *Fixture) LinkTo(owner context.Context, url string) links.Link {
 	f.t.Helper()
-	created, err := f.Links.Create(owner, links.CreateInput{URL: url})
+	created, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: url}})
 	require.NoError(f.t, err)
 	return created.Link
 }

@@ -37,7 +37,8 @@ func (s *Server) webRisk(w http.ResponseWriter, r *http.Request) {
 func (s *Server) urlhaus(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprint(w, "################\r\n# URLhaus Database Dump (CSV - recent URLs only)\r\n#\r\n",
 		"# id,dateadded,url,url_status,last_online,threat,tags,urlhaus_link,reporter\r\n")
-	const row = `"%d","2026-01-02 03:04:05","%s","online","2026-01-02 03:04:05","malware_download","elf,mips","https://urlhaus.example/url/%[1]d/","anonymous"` + "\r\n"
+	const row = `"%d","2026-01-02 03:04:05","%s","online","2026-01-02 03:04:05","malware_download","elf,mips",` +
+		`"https://urlhaus.example/url/%[1]d/","anonymous"` + "\r\n"
 	for i, url := range s.listed(feeds.URLhaus) {
 		fmt.Fprintf(w, row, i+1, strings.ReplaceAll(url, `"`, `""`))
 	}

@@ -27,7 +27,8 @@ func copyCluster(ctx context.Context, sharedDir, to string) (string, error) {
 		return "", err
 	}
 	// cp keeps the files' owner, which under root is another account.
-	if said, err := exec.CommandContext(ctx, "cp", "-Rp", filepath.Join(from, "data"), to).CombinedOutput(); err != nil {
+	said, err := exec.CommandContext(ctx, "cp", "-Rp", filepath.Join(from, "data"), to).CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("%w: %s", err, said)
 	}
 	return password, nil

@@ -22,9 +22,11 @@ func ownDomain(named string) string {
 
 func (a api) create(ctx context.Context, c call) (any, error) {
 	in := links.CreateInput{
-		URL: c.Required("long_url"), Domain: ownDomain(c.Text("domain")), Alias: c.Text("keyword"),
-		Title: c.Optional("title"), Tags: c.List("tags"),
-		ExpiresAt: c.Time("expiration_at"),
+		Settings: links.Settings{
+			URL: c.Required("long_url"), Title: c.Optional("title"), Tags: c.List("tags"),
+			ExpiresAt: c.Time("expiration_at"),
+		},
+		Domain: ownDomain(c.Text("domain")), Alias: c.Text("keyword"),
 	}
 	// Bitly gives one destination one link, but a link that exists would not have what else is asked for.
 	in.ReuseExisting = !c.Flag("force_new_link", false) && in.Title == nil && len(in.Tags) == 0 && in.ExpiresAt == nil
@@ -79,14 +81,12 @@ func (a api) bitlink(ctx context.Context, c call) (any, error) {
 }
 
 func (a api) edit(ctx context.Context, c call) (any, error) {
-	in := links.UpdateInput{
-		Title:     compat.Patch(c.Options, "title", c.Optional),
-		ExpiresAt: compat.Patch(c.Options, "expiration_at", c.Time),
-		Tags:      compat.Patch(c.Options, "tags", func(name string) *[]string { return new(c.List(name)) }),
-		Archived:  compat.Patch(c.Options, "archived", func(name string) *bool { return new(c.Flag(name, false)) }),
-	}
-	if longURL := c.Text("long_url"); longURL != "" {
-		in.URL = links.To(longURL)
+	in := links.UpdateInput{Sent: c.Sent(map[string]string{
+		"title": "title", "expiration_at": "expiresAt", "tags": "tags", "archived": "archived",
+	})}
+	in.Settings = links.Settings{
+		URL: c.Text("long_url"), Title: c.Optional("title"), ExpiresAt: c.Time("expiration_at"), Tags: c.List("tags"),
+		Archived: c.Flag("archived", false),
 	}
 	found, err := a.find(ctx, c, access.LinksWrite)
 	if err != nil {

@@ -25,12 +25,18 @@ func (c call) maxVisits(name string) *int64 {
 	return nil
 }
 
+func (c call) settings(longURL string, forwardQuery bool) links.Settings {
+	return links.Settings{
+		URL: longURL, Title: c.Optional("title"), Tags: c.List("tags"), StartsAt: c.Time("validSince"),
+		ExpiresAt: c.Time("validUntil"), ClickCap: c.maxVisits("maxVisits"),
+		ForwardQuery: c.Flag("forwardQuery", forwardQuery),
+	}
+}
+
 func (a api) insert(ctx context.Context, c call) (links.Link, error) {
 	in := links.CreateInput{
-		URL: c.Required("longUrl"), Alias: c.Text("customSlug"), Domain: c.domain(), Title: c.Optional("title"),
-		Tags:     c.List("tags"),
-		StartsAt: c.Time("validSince"), ExpiresAt: c.Time("validUntil"), ClickCap: c.maxVisits("maxVisits"),
-		ForwardQuery: c.Flag("forwardQuery", true), ReuseExisting: c.Flag("findIfExists", false),
+		Settings: c.settings(c.Required("longUrl"), true), Alias: c.Text("customSlug"), Domain: c.domain(),
+		ReuseExisting: c.Flag("findIfExists", false),
 	}
 	if err := c.Done(); err != nil {
 		return links.Link{}, err
@@ -63,19 +69,11 @@ func (a api) read(ctx context.Context, c call) (any, error) {
 }
 
 func (a api) edit(ctx context.Context, c call) (any, error) {
-	in := links.UpdateInput{
-		Title:     compat.Patch(c.Options, "title", c.Optional),
-		ClickCap:  compat.Patch(c.Options, "maxVisits", c.maxVisits),
-		StartsAt:  compat.Patch(c.Options, "validSince", c.Time),
-		ExpiresAt: compat.Patch(c.Options, "validUntil", c.Time),
-		Tags:      compat.Patch(c.Options, "tags", func(name string) *[]string { return new(c.List(name)) }),
-		ForwardQuery: compat.Patch(c.Options, "forwardQuery", func(name string) *bool {
-			return new(c.Flag(name, true))
-		}),
-	}
-	if longURL := c.Text("longUrl"); longURL != "" {
-		in.URL = links.To(longURL)
-	}
+	in := links.UpdateInput{Sent: c.Sent(map[string]string{
+		"title": "title", "maxVisits": "clickCap", "validSince": "startsAt", "validUntil": "expiresAt", "tags": "tags",
+		"forwardQuery": "forwardQuery",
+	})}
+	in.Settings = c.settings(c.Text("longUrl"), c.Has("forwardQuery"))
 	found, err := a.find(ctx, c, access.LinksWrite)
 	if err != nil {
 		return nil, err

@@ -49,7 +49,8 @@ func (a api) act(ctx context.Context, o *compat.Options) (answer, error) {
 
 func (a api) shorten(ctx context.Context, o *compat.Options) (answer, error) {
 	in := links.CreateInput{
-		URL: o.Required("url"), Alias: o.Text("keyword"), Title: o.Optional("title"), Domain: o.Text("domain"),
+		Settings: links.Settings{URL: o.Required("url"), Title: o.Optional("title")}, Alias: o.Text("keyword"),
+		Domain: o.Text("domain"),
 	}
 	in.ReuseExisting = in.Alias == "" && in.Title == nil // YOURLS gives one destination one link.
 	if err := o.Done(); err != nil {
@@ -148,13 +149,13 @@ func (a api) selectWithTotals(
 
 // update and remove are as in YOURLS's usual plugins for them.
 func (a api) update(ctx context.Context, o *compat.Options) (answer, error) {
-	in := links.UpdateInput{URL: links.To(o.Required("url"))}
+	in := links.UpdateInput{Settings: links.Settings{URL: o.Required("url")}}
 	switch title := o.Text("title"); title {
 	case "", "keep":
 	case "auto":
 		o.Refuse("title", "is not supported as auto")
 	default:
-		in.Title = links.To(title)
+		in.Title = &title
 	}
 	l, err := a.find(ctx, o, access.LinksWrite)
 	if err == nil {
