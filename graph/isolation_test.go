@@ -99,6 +99,7 @@ func TestLesserCallersAreRefused(t *testing.T) {
 			reply := a.try(token, op.document(field, things), nil, "Waypost-Tenant", things["$tenant"])
 			if caller == operator && slices.Contains(forSharedDomains, field) {
 				require.NotContains(t, reply.Raw, things["$domain"], field)
+				require.NotEqual(t, "INTERNAL", errorCode(reply), field)
 				continue
 			}
 			want := map[bool]string{true: "UNAUTHENTICATED", false: "FORBIDDEN"}[caller == anyone]

@@ -103,7 +103,8 @@ func scopeFor(shared bool) access.Scope {
 
 func (s *Service) describe(ctx context.Context, rows []*ent.Domain) ([]Domain, error) {
 	caller, _ := access.Caller(ctx)
-	chosen, err := s.ForNewLink(ctx, "")
+	// An operator may be in no workspace.
+	chosen, err := s.ForNewLink(access.InTenant(ctx, cmp.Or(caller.TenantID, access.PlatformTenant)), "")
 	if err != nil {
 		return nil, err
 	}
