@@ -2,6 +2,8 @@
 ARGS ?=
 # make test-go PACKAGES=./internal/links/...
 PACKAGES ?= ./...
+# Test binaries are kept here, about 2 GB of them, since linking them is a third of the work. Empty keeps none.
+TEST_BINARIES ?= .tools/tests
 # Options for the browser tests: make test-web WEB_ARGS='--grep invitation'.
 WEB_ARGS ?=
 
@@ -48,7 +50,9 @@ test: test-go test-web
 test-go: stores build
 	shared=$$(mktemp -d) && trap 'rm -rf "$$shared"' EXIT && \
 	WAYPOST_TEST_DIR=$$shared WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) \
-	scripts/with.sh curl pebble -- env $(GO) test -exec 'env -u GOGC' -trimpath -vet=off -count=1 $(PACKAGES) $(ARGS)
+	scripts/with.sh curl pebble -- env $(GO) test -exec 'env -u GOGC' -trimpath -vet=off -count=1 \
+	$(if $(TEST_BINARIES),-ldflags='-s -w' -o $(TEST_BINARIES)/) \
+	$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(PACKAGES)) $(ARGS)
 
 test-web: stores build $(TEST_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)
