@@ -36,6 +36,8 @@ models:
     extraFields: { Row: { type: waypost/internal/links/imports.Import } }
   ImportProgress: { model: waypost/internal/links/imports.Progress }
   ImportDomain: { model: waypost/internal/links/imports.Move }
+  ImportSheet: { model: waypost/internal/links/imports.Sheet }
+  ImportLoss: { model: waypost/internal/links/imports.Loss }
   ImportSample: { model: waypost/internal/links/imports.Sample }
   ImportFailure: { model: waypost/internal/links/imports.Failure }
   RedirectNode: { model: waypost/internal/platform/nodes.Node }
@@ -99,6 +101,9 @@ models:
       ANDROID: { value: waypost/internal/edge/routing.Android }
       IOS: { value: waypost/internal/edge/routing.IOS }
       DESKTOP: { value: waypost/internal/edge/routing.Desktop }
+      WINDOWS: { value: waypost/internal/edge/routing.Windows }
+      MACOS: { value: waypost/internal/edge/routing.MacOS }
+      LINUX: { value: waypost/internal/edge/routing.Linux }
   ClickStats:
     fields:
       clicks: { resolver: true }

@@ -53,11 +53,11 @@ var workOf = map[string]int{
 var lengthOf = map[string]int{
 	"ClickStats.breakdown": paging.MaxSize, "ClickStats.topLinks": 10, "ClickStats.recent": 10,
 	"Link.rules": 20, "Link.variants": 10, "Link.tags": 20, "Link.recentDays": 14, "Link.history": 101,
-	"LinkVersion.changes": 17, "RoutingRule.countries": 250, "RoutingRule.platforms": 3, "RoutingRule.languages": 30,
+	"LinkVersion.changes": 19, "RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
 	"Query.unbelievedProxies": 20, "Query.imports": 50, "ImportPreview.domains": 20, "ImportPreview.samples": 5,
-	"ImportColumn.samples": 3,
-	"Domain.dnsRecords":    5, "Domain.dnsAnswers": 30, "Domain.findings": 10, "Domain.pages": 10,
+	"ImportColumn.samples": 3, "ImportPreview.losses": 20, "ImportPreview.warnings": 6, "Import.undecoded": 4,
+	"Domain.dnsRecords": 5, "Domain.dnsAnswers": 30, "Domain.findings": 10, "Domain.pages": 10,
 	"CaseFile.findings": 1000, "CaseFile.destinations": 32, "CheckedDestination.chain": 11, "Hop.verdicts": 10,
 }
 

@@ -63,7 +63,7 @@ func FuzzCostLimit(f *testing.F) {
 			require.False(t, gjson.Get(reply.Body.String(), "data").Exists())
 			return
 		}
-		require.LessOrEqual(t, complexity, 200_000)
+		require.LessOrEqual(t, complexity, 225_000)
 		require.LessOrEqual(t, fieldsIn(gjson.Get(reply.Body.String(), "data")), complexity)
 	})
 }

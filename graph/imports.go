@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"encoding/base64"
 
 	"waypost/graph/generated"
 	"waypost/internal/billing/wallet"
@@ -16,20 +17,28 @@ func presentImport(wallets *wallet.Service, i imports.Import) generated.Import {
 		Row: i, ID: ids.Import.Format(i.ID), Name: i.Name, State: generated.ImportState(i.State),
 		Message: orNull(i.Message), CreatedAt: i.CreatedAt,
 		Source: orNull(i.Layout.Source), NeedsDateOrder: i.State == imports.NeedsInput && i.Layout.AmbiguousDate != "",
-		Rows: i.Rows, Progress: &i.Progress,
+		NeedsEncoding: i.State == imports.NeedsInput && i.Layout.WrongEncoding != "",
+		Undecoded:     each(i.Layout.Undecoded, base64.StdEncoding.EncodeToString), Rows: i.Rows, Progress: &i.Progress,
 		Columns: each(i.Layout.Columns, func(c linkfile.Column) generated.ImportColumn {
-			return generated.ImportColumn{Name: c.Name, Field: generated.ImportField(c.Field), Samples: c.Samples}
+			return generated.ImportColumn{
+				Name: c.Name, Field: generated.ImportField(c.Field), Samples: c.Samples, Sheet: orNull(c.Sheet),
+			}
 		}),
 		Options: &generated.ImportOptions{
 			Domain: orNull(i.Options.Domain), DateOrder: (*generated.DateOrder)(orNull(string(i.Options.DateOrder))),
 			TimeZone: orNull(i.Options.TimeZone), UpdateChanged: i.Options.UpdateChanged,
+			Encoding: orNull(i.Options.Encoding), AcceptLosses: i.Options.AcceptLosses,
 		},
 	}
 	if p := i.Preview; p != nil {
 		shown.Preview = &generated.ImportPreview{
 			New: p.New, Present: p.Present, Changed: p.Changed, Conflicts: p.Conflicts, Invalid: p.Invalid,
 			Cost: new(wallets.Money(p.Cost)), Domains: p.Domains, Samples: p.Samples,
+			Sheets: p.Sheets, Losses: p.Losses, Warnings: p.Warnings,
 		}
+	}
+	if i.Charged != nil {
+		shown.Charged = new(wallets.Money(*i.Charged))
 	}
 	return shown
 }
@@ -70,7 +79,8 @@ func (r importsAPI) ImportFromAccount(
 	ctx context.Context, in generated.ImportAccountInput,
 ) (*generated.ImportPayload, error) {
 	account := linksource.Account{Service: string(in.Service), URL: value(in.URL), Token: in.Token}
-	begun, err := r.imports.FromAccount(ctx, account, imports.Options{Domain: value(in.Domain)})
+	options := imports.Options{Domain: value(in.Domain), AcceptLosses: value(in.AcceptLosses)}
+	begun, err := r.imports.FromAccount(ctx, account, options)
 	return r.importPayload(ctx, begun, err)
 }
 
@@ -79,13 +89,16 @@ func (r importsAPI) ImportConfigure(
 ) (*generated.ImportPayload, error) {
 	changed, err := r.imports.Configure(ctx, ids.Import.Parse(id), imports.Options{
 		Domain: value(in.Domain), DateOrder: linkfile.DateOrder(value(in.DateOrder)), TimeZone: value(in.TimeZone),
+		Encoding: value(in.Encoding), AcceptLosses: value(in.AcceptLosses),
 		Columns: each(in.Columns, func(f generated.ImportField) linkfile.Field { return linkfile.Field(f) }),
 	})
 	return r.importPayload(ctx, changed, err)
 }
 
-func (r importsAPI) ImportStart(ctx context.Context, id string, updateChanged *bool) (*generated.ImportPayload, error) {
-	started, err := r.imports.Start(ctx, ids.Import.Parse(id), updateChanged)
+func (r importsAPI) ImportStart(
+	ctx context.Context, id string, updateChanged *bool, maxCost *int64,
+) (*generated.ImportPayload, error) {
+	started, err := r.imports.Start(ctx, ids.Import.Parse(id), updateChanged, maxCost)
 	return r.importPayload(ctx, started, err)
 }
 

@@ -17,7 +17,7 @@ const (
 	// maxComparisons is the pairs of selections that validation must compare to see that they can be merged.
 	maxComparisons = 20_000
 
-	maxComplexity  = 200_000
+	maxComplexity  = 225_000
 	maxAnswerBytes = 16 << 20
 
 	maxValidationErrors = 20

@@ -28,6 +28,7 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 		Rules:       each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
 		Card:         presentCard(options.Card),
 		ForwardQuery: options.ForwardQuery, ForwardPath: options.ForwardPath,
+		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit,
 		Tags: l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
 	}
 }

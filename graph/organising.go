@@ -59,9 +59,13 @@ func (r linksAPI) LinkUndelete(ctx context.Context, id string) (*generated.LinkP
 	return r.linkPayload(ctx, result, err)
 }
 
-func (r linksAPI) LinksCreate(ctx context.Context, inputs []links.CreateInput) (*generated.BulkPayload, error) {
-	outcomes, err := r.links.CreateEach(ctx, inputs)
-	return r.bulkPayload(ctx, outcomes, err)
+func (r linksAPI) LinksCreate(
+	ctx context.Context, inputs []links.CreateInput, maxCost *int64,
+) (*generated.BulkPayload, error) {
+	outcomes, charged, err := r.links.CreateEach(ctx, inputs, maxCost)
+	payload, err := r.bulkPayload(ctx, outcomes, err)
+	payload.Charged = &charged
+	return payload, err
 }
 
 func (r linksAPI) LinksTag(ctx context.Context, named, add, remove []string) (*generated.BulkPayload, error) {

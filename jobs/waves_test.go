@@ -43,7 +43,7 @@ func newCampaign(t *testing.T) campaign {
 		}
 	}
 	work()
-	_, err = f.Imports.Start(owner, begun.ID, nil)
+	_, err = f.Imports.Start(owner, begun.ID, nil, nil)
 	require.NoError(t, err)
 	work()
 	return campaign{f, t}

@@ -47,7 +47,7 @@ func (h *handler) resolve(ctx *fasthttp.RequestCtx, r *request) answer.Answer {
 	return answer.Resolve(link, &r.search.Tenant, &r.search.Host, &r.visit)
 }
 
-// isClick judges as the API will when it counts. A POST is refused, unless it has given the link's password.
+// isClick judges as the API will when it counts. A POST is refused, unless it is the link's own form.
 func isClick(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer) bool {
 	if !given.Counted || ctx.IsPost() && !r.visit.Unlocked {
 		return false

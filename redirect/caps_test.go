@@ -46,3 +46,21 @@ func TestANodeEndsALinkAtItsCapByItself(t *testing.T) {
 	w.change(projection.Stops, l, state(projection.Blocked))
 	n.await(403, "/abc")
 }
+
+func TestOnlyTheButtonUsesUpAOneTimeLink(t *testing.T) {
+	w := newWorld(t)
+	w.create("abc", capped(1), planned(routing.Options{ConfirmVisit: true, Card: &routing.Card{Title: "Yours"}}))
+	n := w.start(nil)
+	for _, scanned := range []reply{
+		n.await(200, "/abc", "User-Agent", browser), n.await(200, "/abc", "User-Agent", browser),
+		n.await(200, "/abc"), n.await(200, "/abc+"), n.await(200, "/abc", "User-Agent", "Twitterbot/1.0"),
+	} {
+		require.NotContains(t, scanned.body+scanned.location(), "example.com")
+		require.Equal(t, "no-store", scanned.header.Get("Cache-Control"))
+	}
+	pressed := n.post("/abc", "from=")
+	require.Equal(t, 303, pressed.status)
+	require.Equal(t, destination("abc"), pressed.location())
+	require.Equal(t, 410, n.post("/abc", "from=").status)
+	n.await(410, "/abc", "User-Agent", browser)
+}

@@ -75,7 +75,7 @@ func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 	r.search.Hostname = codes.CanonicalHost(r.search.Hostname[:0], host)
 	r.visit = answer.Visit{At: r.search.At, Query: query}
 	if ctx.IsPost() {
-		h.servePassword(ctx, r, path)
+		h.serveForm(ctx, r, path)
 	} else {
 		h.route(ctx, r, path)
 	}
@@ -105,15 +105,19 @@ func (h *handler) route(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 
 func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 	given := h.decide(ctx, r, path)
+	h.respond(ctx, r, path, &given)
+	h.count(ctx, r, &given, r.header(fasthttp.HeaderReferer))
+}
+
+func (h *handler) respond(ctx *fasthttp.RequestCtx, r *request, path []byte, given *answer.Answer) {
 	switch {
 	case given.State == answer.Blocked:
-		h.responder.sendBlocked(ctx, &given, r.shortURL(ctx))
+		h.responder.sendBlocked(ctx, given, r.shortURL(ctx))
 	case given.State == answer.Preview:
-		h.responder.sendPreview(ctx, &given, r.shortURL(ctx))
-	case !given.Brandable || !h.sendOwn(ctx, &r.search, path, &given):
-		h.responder.send(ctx, &given)
+		h.responder.sendPreview(ctx, given, r.shortURL(ctx))
+	case !given.Brandable || !h.sendOwn(ctx, r, path, given):
+		h.responder.send(ctx, given)
 	}
-	h.count(ctx, r, &given, r.header(fasthttp.HeaderReferer))
 }
 
 func (h *handler) count(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer, referrer []byte) {

@@ -57,7 +57,9 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	case answer.Live:
 		r.redirect(ctx, a)
 	case answer.Locked:
-		sendForm(ctx, a.Status, "", refererOf(ctx))
+		askPassword(ctx, a.Status, "", refererOf(ctx))
+	case answer.Confirm:
+		sendForm(ctx, a.Status, pages.Confirm(carried(refererOf(ctx))))
 	case answer.Card:
 		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Routing.Card, string(a.Location))))
 	case answer.Oversized:

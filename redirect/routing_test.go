@@ -22,6 +22,7 @@ func (n *testNode) post(path, form string) reply {
 	require.NoError(n.t, err)
 	request.Host = hostname
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("User-Agent", browser)
 	response, err := n.http.RoundTrip(request)
 	require.NoError(n.t, err)
 	defer response.Body.Close()
@@ -51,7 +52,7 @@ func TestRoutingChoosesTheAnswerBehindACDN(t *testing.T) {
 	for want, request := range map[string][]string{
 		"gh":    {"/ruled", "X-Forwarded-For", "192.0.2.1", "User-Agent", "iPhone"},
 		"ios":   {"/ruled", "User-Agent", "iPhone"},
-		"fr":    {"/ruled", "Accept-Language", "en, de;q=0.5, fr-CA;q=0.8"},
+		"fr":    {"/ruled", "Accept-Language", "en;q=0.7, de;q=0.5, fr-CA;q=0.8"},
 		"ruled": {"/ruled", "Accept-Language", "de;q=0"},
 		"query": {"/ruled?a+b=%C3%A9"}, "d/a%20b/?k=1&x=%2f&x&y=#f": {"/docs/a%20b/?x=%2f&qr&%6b=2&x&y="},
 	} {

@@ -15,9 +15,8 @@ const challengePath = "/.well-known/acme-challenge/"
 
 // sendOwn sends the domain's fallback or page in place of the platform's, if it has one.
 // It may change the answer to one that it could not tell.
-func (h *handler) sendOwn(
-	ctx *fasthttp.RequestCtx, search *lookup.Search, path []byte, given *answer.Answer,
-) (sent bool) {
+func (h *handler) sendOwn(ctx *fasthttp.RequestCtx, r *request, path []byte, given *answer.Answer) (sent bool) {
+	search := &r.search
 	outcome := h.store.FindOwnersSite(search)
 	if outcome == lookup.Unavailable && given.State == answer.Unknown { // a fallback may know the code
 		*given = answer.CannotTell
@@ -26,7 +25,7 @@ func (h *handler) sendOwn(
 		return false
 	}
 	if given.State == answer.Unknown {
-		if location, ok := answer.Fallback(string(search.Site.FallbackURL), string(path)); ok {
+		if location, ok := answer.Fallback(string(search.Site.FallbackURL), string(path), r.visit.Query); ok {
 			h.responder.sendElsewhere(ctx, []byte(location))
 			ctx.Response.Header.Set(stateHeader, given.State.String())
 			return true
@@ -43,7 +42,7 @@ func (h *handler) sendOwn(
 // serveRoot shows the platform's page even when nothing can say, as a balancer may be asking.
 func (h *handler) serveRoot(ctx *fasthttp.RequestCtx, r *request) {
 	if h.findSite(r, h.store.FindOwnersSite) == lookup.Found && len(r.search.Site.RootURL) > 0 {
-		h.responder.sendElsewhere(ctx, r.search.Site.RootURL)
+		h.responder.sendElsewhere(ctx, []byte(answer.WithQuery(string(r.search.Site.RootURL), r.visit.Query)))
 		return
 	}
 	sendPage(ctx, fasthttp.StatusOK, h.responder.home)

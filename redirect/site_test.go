@@ -69,7 +69,7 @@ func TestADomainAnswersInItsOwnWay(t *testing.T) {
 	require.Equal(t, destination("abc"), n.await(302, "/abc").location())
 	for _, path := range []string{"/never", "/deleted", "/a/b", "/%00"} {
 		got := n.await(302, path+"?q=1")
-		require.Equal(t, "https://old.example"+path, got.location())
+		require.Equal(t, "https://old.example"+path+"?q=1", got.location())
 		require.Equal(t, "unknown", got.header.Get("Waypost-State"))
 		require.Equal(t, []string{"no-store"}, got.header.Values("Cache-Control"))
 	}

@@ -14,7 +14,6 @@ import (
 
 	"waypost/internal/api/apiclient"
 	"waypost/internal/links/imports"
-	"waypost/internal/links/linkfile"
 )
 
 const failuresShown = 20
@@ -34,10 +33,17 @@ func (s *importSession) showPreview() {
 			s.say("%d rows of %s go to %s. Their printed addresses will not reach them.", move.Rows, move.From, move.To)
 		}
 	}
-	for _, column := range s.now.Columns {
-		if column.Field == linkfile.FieldIgnored && len(column.Samples) > 0 && s.now.Source != linkfile.Own {
-			s.say("The column %q is left out. --columns says what each holds.", column.Name)
-		}
+	for _, sheet := range p.Sheets {
+		s.say("The sheet %q has %d rows.", sheet.Name, sheet.Rows)
+	}
+	for _, warning := range p.Warnings {
+		s.say("%s", warning)
+	}
+	for _, loss := range p.Losses {
+		s.say("In %d rows, the link would lose %s.", loss.Rows, loss.What)
+	}
+	if len(p.Losses) > 0 && !s.now.Options.AcceptLosses {
+		s.say("Those rows are left out. --accept-losses imports them as they are.")
 	}
 	s.say("The new links cost %s.", s.now.CostText)
 }
@@ -47,16 +53,25 @@ func (s *importSession) conclude(ctx context.Context) error {
 	message, done := apiclient.Printable(s.now.Message), s.now.Progress
 	switch s.now.State {
 	case imports.NeedsInput:
-		for i, column := range s.now.Columns {
-			s.say("Column %d (%s) is read as %s: %s", i+1, column.Name, column.Field,
-				strings.Join(column.Samples, " | "))
+		if s.now.NeedsEncoding {
+			return fmt.Errorf("%s (Run it again with --encoding LABEL.)", message)
 		}
-		return fmt.Errorf("%s (Run it again with --date-order or --columns.)", message)
+		var fields []string
+		for i, column := range s.now.Columns {
+			fields = append(fields, string(column.Field))
+			s.say("Column %d (%s) is read as %s: %s", i+1, strings.TrimPrefix(column.Sheet+": "+column.Name, ": "),
+				column.Field, strings.Join(column.Samples, " | "))
+		}
+		return fmt.Errorf("%s (Run it again with --date-order, or with --columns such as %s.)", message,
+			strings.Join(fields, ","))
 	case imports.Failed:
 		return errors.New(message)
 	default:
 	}
 	s.say("%d made, %d updated, %d here already, %d failed.", done.Created, done.Updated, done.Unchanged, done.Failed)
+	if s.now.ChargedText != "" {
+		s.say("It cost %s.", s.now.ChargedText)
+	}
 	switch err := s.reportFailures(ctx); {
 	case err != nil:
 		return err

@@ -55,7 +55,7 @@ type MutationResolver interface {
 	CertificateRemove(ctx context.Context, id string) (*DomainPayload, error)
 	ImportFromAccount(ctx context.Context, input ImportAccountInput) (*ImportPayload, error)
 	ImportConfigure(ctx context.Context, id string, input ImportOptionsInput) (*ImportPayload, error)
-	ImportStart(ctx context.Context, id string, updateChanged *bool) (*ImportPayload, error)
+	ImportStart(ctx context.Context, id string, updateChanged *bool, maxCost *int64) (*ImportPayload, error)
 	ImportCancel(ctx context.Context, id string) (*ImportPayload, error)
 	LinkCreate(ctx context.Context, input links.CreateInput) (*LinkPayload, error)
 	LinkUpdate(ctx context.Context, id string, input links.UpdateInput) (*LinkPayload, error)
@@ -77,7 +77,7 @@ type MutationResolver interface {
 	TenantTermsSet(ctx context.Context, input TenantTermsInput) (*WalletPayload, error)
 	LinkRestore(ctx context.Context, id string, revision int) (*LinkPayload, error)
 	LinkUndelete(ctx context.Context, id string) (*LinkPayload, error)
-	LinksCreate(ctx context.Context, inputs []links.CreateInput) (*BulkPayload, error)
+	LinksCreate(ctx context.Context, inputs []links.CreateInput, maxCost *int64) (*BulkPayload, error)
 	LinksTag(ctx context.Context, ids []string, add []string, remove []string) (*BulkPayload, error)
 	LinksArchive(ctx context.Context, ids []string, archived bool) (*BulkPayload, error)
 	LinksDeactivate(ctx context.Context, ids []string) (*BulkPayload, error)
@@ -445,6 +445,14 @@ func (ec *executionContext) field_Mutation_importStart_args(ctx context.Context,
 		return nil, err
 	}
 	args["updateChanged"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "maxCost",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOInt642ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["maxCost"] = arg2
 	return args, nil
 }
 
@@ -721,6 +729,14 @@ func (ec *executionContext) field_Mutation_linksCreate_args(ctx context.Context,
 		return nil, err
 	}
 	args["inputs"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "maxCost",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOInt642ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["maxCost"] = arg1
 	return args, nil
 }
 
@@ -3136,7 +3152,7 @@ func (ec *executionContext) _Mutation_importStart(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ImportStart(ctx, fc.Args["id"].(string), fc.Args["updateChanged"].(*bool))
+			return ec.Resolvers.Mutation().ImportStart(ctx, fc.Args["id"].(string), fc.Args["updateChanged"].(*bool), fc.Args["maxCost"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ImportPayload) graphql.Marshaler {
@@ -4104,7 +4120,7 @@ func (ec *executionContext) _Mutation_linksCreate(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().LinksCreate(ctx, fc.Args["inputs"].([]links.CreateInput))
+			return ec.Resolvers.Mutation().LinksCreate(ctx, fc.Args["inputs"].([]links.CreateInput), fc.Args["maxCost"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *BulkPayload) graphql.Marshaler {

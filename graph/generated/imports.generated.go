@@ -222,6 +222,84 @@ func (ec *executionContext) fieldContext_Import_needsDateOrder(_ context.Context
 	return graphql.NewScalarFieldContext("Import", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Import_needsEncoding(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Import_needsEncoding(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.NeedsEncoding, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Import_needsEncoding(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Import", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Import_undecoded(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Import_undecoded(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Undecoded, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Import_undecoded(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Import", field, false, false, "String")
+}
+
+func (ec *executionContext) _Import_charged(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Import_charged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Charged, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
+			return ec.marshalOMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Import_charged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Import",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Import_options(ctx context.Context, field graphql.CollectedField, obj *Import) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -442,6 +520,29 @@ func (ec *executionContext) fieldContext_ImportColumn_samples(_ context.Context,
 	return graphql.NewScalarFieldContext("ImportColumn", field, false, false, "String")
 }
 
+func (ec *executionContext) _ImportColumn_sheet(ctx context.Context, field graphql.CollectedField, obj *ImportColumn) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportColumn_sheet(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sheet, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ImportColumn_sheet(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportColumn", field, false, false, "String")
+}
+
 func (ec *executionContext) _ImportDomain_from(ctx context.Context, field graphql.CollectedField, obj *imports.Move) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -603,6 +704,52 @@ func (ec *executionContext) fieldContext_ImportFailure_reason(_ context.Context,
 	return graphql.NewScalarFieldContext("ImportFailure", field, false, false, "String")
 }
 
+func (ec *executionContext) _ImportLoss_what(ctx context.Context, field graphql.CollectedField, obj *imports.Loss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportLoss_what(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.What, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportLoss_what(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportLoss", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportLoss_rows(ctx context.Context, field graphql.CollectedField, obj *imports.Loss) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportLoss_rows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportLoss_rows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportLoss", field, false, false, "Int")
+}
+
 func (ec *executionContext) _ImportOptions_domain(ctx context.Context, field graphql.CollectedField, obj *ImportOptions) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -670,6 +817,52 @@ func (ec *executionContext) _ImportOptions_timeZone(ctx context.Context, field g
 }
 func (ec *executionContext) fieldContext_ImportOptions_timeZone(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("ImportOptions", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportOptions_encoding(ctx context.Context, field graphql.CollectedField, obj *ImportOptions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportOptions_encoding(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Encoding, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ImportOptions_encoding(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportOptions", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportOptions_acceptLosses(ctx context.Context, field graphql.CollectedField, obj *ImportOptions) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportOptions_acceptLosses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AcceptLosses, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportOptions_acceptLosses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportOptions", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _ImportOptions_updateChanged(ctx context.Context, field graphql.CollectedField, obj *ImportOptions) (ret graphql.Marshaler) {
@@ -970,6 +1163,93 @@ func (ec *executionContext) fieldContext_ImportPreview_samples(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _ImportPreview_sheets(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportPreview_sheets(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sheets, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []imports.Sheet) graphql.Marshaler {
+			return ec.marshalNImportSheet2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐSheetᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportPreview_sheets(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ImportPreview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ImportSheet(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ImportPreview_losses(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportPreview_losses(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Losses, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []imports.Loss) graphql.Marshaler {
+			return ec.marshalNImportLoss2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐLossᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportPreview_losses(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ImportPreview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ImportLoss(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ImportPreview_warnings(ctx context.Context, field graphql.CollectedField, obj *ImportPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportPreview_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warnings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportPreview_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportPreview", field, false, false, "String")
+}
+
 func (ec *executionContext) _ImportProgress_created(ctx context.Context, field graphql.CollectedField, obj *imports.Progress) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1200,6 +1480,52 @@ func (ec *executionContext) fieldContext_ImportSample_clicks(_ context.Context, 
 	return graphql.NewScalarFieldContext("ImportSample", field, false, false, "Int64")
 }
 
+func (ec *executionContext) _ImportSheet_name(ctx context.Context, field graphql.CollectedField, obj *imports.Sheet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportSheet_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportSheet_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportSheet", field, false, false, "String")
+}
+
+func (ec *executionContext) _ImportSheet_rows(ctx context.Context, field graphql.CollectedField, obj *imports.Sheet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ImportSheet_rows(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rows, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ImportSheet_rows(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ImportSheet", field, false, false, "Int")
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -1215,7 +1541,7 @@ func (ec *executionContext) unmarshalInputImportAccountInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"service", "url", "token", "domain"}
+	fieldsInOrder := [...]string{"service", "url", "token", "domain", "acceptLosses"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1250,6 +1576,13 @@ func (ec *executionContext) unmarshalInputImportAccountInput(ctx context.Context
 				return it, err
 			}
 			it.Domain = data
+		case "acceptLosses":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("acceptLosses"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AcceptLosses = data
 		}
 	}
 	return it, nil
@@ -1278,7 +1611,7 @@ func (ec *executionContext) unmarshalInputImportOptionsInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"domain", "columns", "dateOrder", "timeZone"}
+	fieldsInOrder := [...]string{"domain", "columns", "dateOrder", "timeZone", "encoding", "acceptLosses"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1313,6 +1646,20 @@ func (ec *executionContext) unmarshalInputImportOptionsInput(ctx context.Context
 				return it, err
 			}
 			it.TimeZone = data
+		case "encoding":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("encoding"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Encoding = data
+		case "acceptLosses":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("acceptLosses"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AcceptLosses = data
 		}
 	}
 	return it, nil
@@ -1389,6 +1736,21 @@ func (ec *executionContext) _Import(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "needsEncoding":
+			out.Values[i] = ec._Import_needsEncoding(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "undecoded":
+			out.Values[i] = ec._Import_undecoded(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "charged":
+			out.Values[i] = ec._Import_charged(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "options":
 			out.Values[i] = ec._Import_options(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1456,6 +1818,11 @@ func (ec *executionContext) _ImportColumn(ctx context.Context, sel ast.Selection
 		case "samples":
 			out.Values[i] = ec._ImportColumn_samples(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sheet":
+			out.Values[i] = ec._ImportColumn_sheet(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -1566,6 +1933,44 @@ func (ec *executionContext) _ImportFailure(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var importLossImplementors = []string{"ImportLoss"}
+
+func (ec *executionContext) _ImportLoss(ctx context.Context, sel ast.SelectionSet, obj *imports.Loss) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, importLossImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ImportLoss")
+		case "what":
+			out.Values[i] = ec._ImportLoss_what(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rows":
+			out.Values[i] = ec._ImportLoss_rows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var importOptionsImplementors = []string{"ImportOptions"}
 
 func (ec *executionContext) _ImportOptions(ctx context.Context, sel ast.SelectionSet, obj *ImportOptions) graphql.Marshaler {
@@ -1590,6 +1995,16 @@ func (ec *executionContext) _ImportOptions(ctx context.Context, sel ast.Selectio
 		case "timeZone":
 			out.Values[i] = ec._ImportOptions_timeZone(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "encoding":
+			out.Values[i] = ec._ImportOptions_encoding(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "acceptLosses":
+			out.Values[i] = ec._ImportOptions_acceptLosses(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		case "updateChanged":
@@ -1700,6 +2115,21 @@ func (ec *executionContext) _ImportPreview(ctx context.Context, sel ast.Selectio
 			}
 		case "samples":
 			out.Values[i] = ec._ImportPreview_samples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sheets":
+			out.Values[i] = ec._ImportPreview_sheets(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "losses":
+			out.Values[i] = ec._ImportPreview_losses(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "warnings":
+			out.Values[i] = ec._ImportPreview_warnings(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1826,6 +2256,44 @@ func (ec *executionContext) _ImportSample(ctx context.Context, sel ast.Selection
 	return out
 }
 
+var importSheetImplementors = []string{"ImportSheet"}
+
+func (ec *executionContext) _ImportSheet(ctx context.Context, sel ast.SelectionSet, obj *imports.Sheet) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, importSheetImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ImportSheet")
+		case "name":
+			out.Values[i] = ec._ImportSheet_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "rows":
+			out.Values[i] = ec._ImportSheet_rows(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
@@ -1925,6 +2393,26 @@ func (ec *executionContext) marshalNImportField2waypostᚋgraphᚋgeneratedᚐIm
 	return v
 }
 
+func (ec *executionContext) marshalNImportLoss2waypostᚋinternalᚋlinksᚋimportsᚐLoss(ctx context.Context, sel ast.SelectionSet, v imports.Loss) graphql.Marshaler {
+	return ec._ImportLoss(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNImportLoss2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐLossᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Loss) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNImportLoss2waypostᚋinternalᚋlinksᚋimportsᚐLoss(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNImportOptions2ᚖwaypostᚋgraphᚋgeneratedᚐImportOptions(ctx context.Context, sel ast.SelectionSet, v *ImportOptions) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "ImportOptions!")
@@ -1982,6 +2470,26 @@ func (ec *executionContext) unmarshalNImportService2waypostᚋgraphᚋgenerated�
 
 func (ec *executionContext) marshalNImportService2waypostᚋgraphᚋgeneratedᚐImportService(ctx context.Context, sel ast.SelectionSet, v ImportService) graphql.Marshaler {
 	return v
+}
+
+func (ec *executionContext) marshalNImportSheet2waypostᚋinternalᚋlinksᚋimportsᚐSheet(ctx context.Context, sel ast.SelectionSet, v imports.Sheet) graphql.Marshaler {
+	return ec._ImportSheet(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNImportSheet2ᚕwaypostᚋinternalᚋlinksᚋimportsᚐSheetᚄ(ctx context.Context, sel ast.SelectionSet, v []imports.Sheet) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNImportSheet2waypostᚋinternalᚋlinksᚋimportsᚐSheet(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNImportState2waypostᚋgraphᚋgeneratedᚐImportState(ctx context.Context, v any) (ImportState, error) {

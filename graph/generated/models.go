@@ -125,6 +125,8 @@ type BackupStatus struct {
 type BulkPayload struct {
 	// One for each item, in order. Empty if the whole call was refused.
 	Results []BulkResult `json:"results"`
+	// What `linksCreate` charged. Null for the others, which are free.
+	Charged *wallet.Money `json:"charged,omitempty"`
 	// What is wrong with the call as a whole.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -466,7 +468,7 @@ type EvidenceConnection struct {
 type Explanation struct {
 	// The HTTP status.
 	Status int `json:"status"`
-	// The `Location` header. Behind a password, it is where the visitor goes after giving it.
+	// The `Location` header. Behind a password or a button, it is where the visitor goes afterwards.
 	Location *string `json:"location,omitempty"`
 	// The `Cache-Control` header.
 	CacheControl string `json:"cacheControl"`
@@ -556,6 +558,12 @@ type Import struct {
 	Columns []ImportColumn `json:"columns"`
 	// True while it needs `dateOrder`.
 	NeedsDateOrder bool `json:"needsDateOrder"`
+	// True while it needs `encoding`.
+	NeedsEncoding bool `json:"needsEncoding"`
+	// A few cells that depend on the encoding, as the file's own bytes in base64, to try encodings on.
+	Undecoded []string `json:"undecoded"`
+	// What the run has charged. Null if that is not known, as before it starts.
+	Charged *wallet.Money `json:"charged,omitempty"`
 	// The options in force.
 	Options *ImportOptions `json:"options"`
 	// How many rows have been read. A row with two short links counts twice.
@@ -577,6 +585,8 @@ type ImportAccountInput struct {
 	Token string `json:"token"`
 	// As in `ImportOptionsInput`.
 	Domain *string `json:"domain,omitempty"`
+	// As in `ImportOptionsInput`.
+	AcceptLosses *bool `json:"acceptLosses,omitempty"`
 }
 
 // One column of a file.
@@ -587,6 +597,8 @@ type ImportColumn struct {
 	Field ImportField `json:"field"`
 	// A few of its values.
 	Samples []string `json:"samples"`
+	// The sheets that have it, where a workbook's sheets differ in their columns. Each needs a `URL` to be read.
+	Sheet *string `json:"sheet,omitempty"`
 }
 
 // An import's options. See `ImportOptionsInput`.
@@ -597,6 +609,10 @@ type ImportOptions struct {
 	DateOrder *DateOrder `json:"dateOrder,omitempty"`
 	// The zone of times that name none.
 	TimeZone *string `json:"timeZone,omitempty"`
+	// The file's encoding.
+	Encoding *string `json:"encoding,omitempty"`
+	// Whether links with losses are let in.
+	AcceptLosses bool `json:"acceptLosses"`
 	// Whether links that are here already are updated.
 	UpdateChanged bool `json:"updateChanged"`
 }
@@ -609,8 +625,12 @@ type ImportOptionsInput struct {
 	Columns []ImportField `json:"columns,omitempty"`
 	// Settles dates such as 01/02/2024.
 	DateOrder *DateOrder `json:"dateOrder,omitempty"`
-	// The IANA zone of times that name none. If null, UTC.
+	// The IANA zone of dates and times that name none. If null, a time is in UTC, and a day in the tenant's zone.
 	TimeZone *string `json:"timeZone,omitempty"`
+	// A WHATWG label, such as `windows-1251`. If null, UTF-8. A byte order mark wins over it.
+	Encoding *string `json:"encoding,omitempty"`
+	// Lets in the links that are counted in the preview's `losses`. They fail otherwise.
+	AcceptLosses *bool `json:"acceptLosses,omitempty"`
 }
 
 // The outcome of a change to an import.
@@ -633,12 +653,18 @@ type ImportPreview struct {
 	Conflicts int `json:"conflicts"`
 	// Rows that cannot be read, or are refused.
 	Invalid int `json:"invalid"`
-	// What the new links cost.
+	// What the new links cost, and so the most that the run charges.
 	Cost *wallet.Money `json:"cost"`
 	// Which domain the rows go to. At most 20.
 	Domains []imports.Move `json:"domains"`
 	// The first few links to be made.
 	Samples []imports.Sample `json:"samples"`
+	// A workbook's sheets that hold links.
+	Sheets []imports.Sheet `json:"sheets"`
+	// What new links would stop doing. Without `acceptLosses`, those rows are among the `invalid`. At most 20.
+	Losses []imports.Loss `json:"losses"`
+	// What else to know before starting, as sentences.
+	Warnings []string `json:"warnings"`
 }
 
 // An offer to join a workspace.
@@ -765,6 +791,10 @@ type Link struct {
 	ForwardPath bool `json:"forwardPath"`
 	// Null if chat and social apps show the destination's own card.
 	Card *SocialCard `json:"card,omitempty"`
+	// The language of `url`, if the link names it.
+	Language *string `json:"language,omitempty"`
+	// Whether visitors must press a button first.
+	ConfirmVisit bool `json:"confirmVisit"`
 	// A private link's destination is checked against feeds, and never fetched.
 	Private   bool               `json:"private"`
 	Relations *relations.OfLinks `json:"-"`
@@ -2563,6 +2593,22 @@ const (
 	ImportFieldAnyCase ImportField = "ANY_CASE"
 	// Its rules and other options, as our own export has them.
 	ImportFieldRouting ImportField = "ROUTING"
+	// Whether it passes the visitor's query on.
+	ImportFieldForwardQuery ImportField = "FORWARD_QUERY"
+	// Where visitors go once it has expired.
+	ImportFieldExpiredURL ImportField = "EXPIRED_URL"
+	// Where iPhones and iPads go.
+	ImportFieldIosURL ImportField = "IOS_URL"
+	// Where Android devices go.
+	ImportFieldAndroidURL ImportField = "ANDROID_URL"
+	// Where desktops go.
+	ImportFieldDesktopURL ImportField = "DESKTOP_URL"
+	// A JSON object of country codes and their destinations.
+	ImportFieldCountryURLS ImportField = "COUNTRY_URLS"
+	// A JSON list of destinations, each with a `url` and a `percentage` or `weight`.
+	ImportFieldVariants ImportField = "VARIANTS"
+	// Shlink's redirect rules, as JSON.
+	ImportFieldRedirectRules ImportField = "REDIRECT_RULES"
 )
 
 var AllImportField = []ImportField{
@@ -2585,11 +2631,19 @@ var AllImportField = []ImportField{
 	ImportFieldPrivate,
 	ImportFieldAnyCase,
 	ImportFieldRouting,
+	ImportFieldForwardQuery,
+	ImportFieldExpiredURL,
+	ImportFieldIosURL,
+	ImportFieldAndroidURL,
+	ImportFieldDesktopURL,
+	ImportFieldCountryURLS,
+	ImportFieldVariants,
+	ImportFieldRedirectRules,
 }
 
 func (e ImportField) IsValid() bool {
 	switch e {
-	case ImportFieldIgnored, ImportFieldURL, ImportFieldCode, ImportFieldCustomLink, ImportFieldDomain, ImportFieldTitle, ImportFieldNotes, ImportFieldTags, ImportFieldCreatedAt, ImportFieldStartsAt, ImportFieldExpiresAt, ImportFieldClicks, ImportFieldClickCap, ImportFieldRedirectStatus, ImportFieldState, ImportFieldArchived, ImportFieldPrivate, ImportFieldAnyCase, ImportFieldRouting:
+	case ImportFieldIgnored, ImportFieldURL, ImportFieldCode, ImportFieldCustomLink, ImportFieldDomain, ImportFieldTitle, ImportFieldNotes, ImportFieldTags, ImportFieldCreatedAt, ImportFieldStartsAt, ImportFieldExpiresAt, ImportFieldClicks, ImportFieldClickCap, ImportFieldRedirectStatus, ImportFieldState, ImportFieldArchived, ImportFieldPrivate, ImportFieldAnyCase, ImportFieldRouting, ImportFieldForwardQuery, ImportFieldExpiredURL, ImportFieldIosURL, ImportFieldAndroidURL, ImportFieldDesktopURL, ImportFieldCountryURLS, ImportFieldVariants, ImportFieldRedirectRules:
 		return true
 	}
 	return false
@@ -2694,13 +2748,13 @@ type ImportState string
 const (
 	// Its rows are being read and checked.
 	ImportStateReading ImportState = "READING"
-	// It needs `importConfigure`, for its columns or its dates.
+	// It needs `importConfigure`, for its encoding, its columns or its dates.
 	ImportStateNeedsInput ImportState = "NEEDS_INPUT"
 	// Its preview is ready. Nothing has been made or charged.
 	ImportStateReady ImportState = "READY"
 	// Links are being made.
 	ImportStateRunning ImportState = "RUNNING"
-	// It ran out of money, quota or the day's limit. `importStart` goes on from there.
+	// It ran out of money, quota or the day's limit, or its cost has risen. `importStart` goes on from there.
 	ImportStatePaused ImportState = "PAUSED"
 	// Every row went in or is among the failures.
 	ImportStateDone ImportState = "DONE"

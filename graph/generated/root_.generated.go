@@ -1064,11 +1064,13 @@ extend type Mutation {
   importFromAccount(input: ImportAccountInput!): ImportPayload!
   "Replaces the options of an import that has not started, and makes its preview again."
   importConfigure(id: ID!, input: ImportOptionsInput!): ImportPayload!
-  "Runs an import that is ` + "`" + `READY` + "`" + `, or goes on with one that is ` + "`" + `PAUSED` + "`" + `. Each new link is charged."
+  "Runs an import that is ` + "`" + `READY` + "`" + `, or goes on with one that is ` + "`" + `PAUSED` + "`" + `. Each new link is charged, never beyond the preview's ` + "`" + `cost` + "`" + `."
   importStart(
     id: ID!
     "Gives links that are here already the file's destinations and click totals, free. Null keeps the earlier choice."
     updateChanged: Boolean
+    "The cost that was shown for the remaining links, in minor units. If it has risen, the import does not start."
+    maxCost: Int64
   ): ImportPayload!
   "Ends an import. The links that it has made stay."
   importCancel(id: ID!): ImportPayload!
@@ -1089,6 +1091,8 @@ input ImportAccountInput {
   token: String!
   "As in ` + "`" + `ImportOptionsInput` + "`" + `."
   domain: String
+  "As in ` + "`" + `ImportOptionsInput` + "`" + `."
+  acceptLosses: Boolean
 }
 
 "A shortener that links can be read from."
@@ -1107,8 +1111,12 @@ input ImportOptionsInput {
   columns: [ImportField!]
   "Settles dates such as 01/02/2024."
   dateOrder: DateOrder
-  "The IANA zone of times that name none. If null, UTC."
+  "The IANA zone of dates and times that name none. If null, a time is in UTC, and a day in the tenant's zone."
   timeZone: String
+  "A WHATWG label, such as ` + "`" + `windows-1251` + "`" + `. If null, UTF-8. A byte order mark wins over it."
+  encoding: String
+  "Lets in the links that are counted in the preview's ` + "`" + `losses` + "`" + `. They fail otherwise."
+  acceptLosses: Boolean
 }
 
 "Which comes first in a date."
@@ -1159,6 +1167,22 @@ enum ImportField {
   ANY_CASE
   "Its rules and other options, as our own export has them."
   ROUTING
+  "Whether it passes the visitor's query on."
+  FORWARD_QUERY
+  "Where visitors go once it has expired."
+  EXPIRED_URL
+  "Where iPhones and iPads go."
+  IOS_URL
+  "Where Android devices go."
+  ANDROID_URL
+  "Where desktops go."
+  DESKTOP_URL
+  "A JSON object of country codes and their destinations."
+  COUNTRY_URLS
+  "A JSON list of destinations, each with a ` + "`" + `url` + "`" + ` and a ` + "`" + `percentage` + "`" + ` or ` + "`" + `weight` + "`" + `."
+  VARIANTS
+  "Shlink's redirect rules, as JSON."
+  REDIRECT_RULES
 }
 
 "The outcome of a change to an import."
@@ -1187,6 +1211,12 @@ type Import {
   columns: [ImportColumn!]!
   "True while it needs ` + "`" + `dateOrder` + "`" + `."
   needsDateOrder: Boolean!
+  "True while it needs ` + "`" + `encoding` + "`" + `."
+  needsEncoding: Boolean!
+  "A few cells that depend on the encoding, as the file's own bytes in base64, to try encodings on."
+  undecoded: [String!]!
+  "What the run has charged. Null if that is not known, as before it starts."
+  charged: Money
   "The options in force."
   options: ImportOptions!
   "How many rows have been read. A row with two short links counts twice."
@@ -1203,13 +1233,13 @@ type Import {
 enum ImportState {
   "Its rows are being read and checked."
   READING
-  "It needs ` + "`" + `importConfigure` + "`" + `, for its columns or its dates."
+  "It needs ` + "`" + `importConfigure` + "`" + `, for its encoding, its columns or its dates."
   NEEDS_INPUT
   "Its preview is ready. Nothing has been made or charged."
   READY
   "Links are being made."
   RUNNING
-  "It ran out of money, quota or the day's limit. ` + "`" + `importStart` + "`" + ` goes on from there."
+  "It ran out of money, quota or the day's limit, or its cost has risen. ` + "`" + `importStart` + "`" + ` goes on from there."
   PAUSED
   "Every row went in or is among the failures."
   DONE
@@ -1227,6 +1257,10 @@ type ImportOptions {
   dateOrder: DateOrder
   "The zone of times that name none."
   timeZone: String
+  "The file's encoding."
+  encoding: String
+  "Whether links with losses are let in."
+  acceptLosses: Boolean!
   "Whether links that are here already are updated."
   updateChanged: Boolean!
 }
@@ -1239,6 +1273,8 @@ type ImportColumn {
   field: ImportField!
   "A few of its values."
   samples: [String!]!
+  "The sheets that have it, where a workbook's sheets differ in their columns. Each needs a ` + "`" + `URL` + "`" + ` to be read."
+  sheet: String
 }
 
 "What a run would do, as things stood when the rows were read. The five counts add up to ` + "`" + `rows` + "`" + `."
@@ -1253,12 +1289,34 @@ type ImportPreview {
   conflicts: Int!
   "Rows that cannot be read, or are refused."
   invalid: Int!
-  "What the new links cost."
+  "What the new links cost, and so the most that the run charges."
   cost: Money!
   "Which domain the rows go to. At most 20."
   domains: [ImportDomain!]!
   "The first few links to be made."
   samples: [ImportSample!]!
+  "A workbook's sheets that hold links."
+  sheets: [ImportSheet!]!
+  "What new links would stop doing. Without ` + "`" + `acceptLosses` + "`" + `, those rows are among the ` + "`" + `invalid` + "`" + `. At most 20."
+  losses: [ImportLoss!]!
+  "What else to know before starting, as sentences."
+  warnings: [String!]!
+}
+
+"A workbook's sheet."
+type ImportSheet {
+  "Its name."
+  name: String!
+  "How many rows it has."
+  rows: Int!
+}
+
+"Something that links do at their source, and would not do here."
+type ImportLoss {
+  "What a link would lose, such as \"its deep links into apps\"."
+  what: String!
+  "How many rows."
+  rows: Int!
 }
 
 "The rows of one short domain at the source."
@@ -1445,6 +1503,10 @@ input LinkCreateInput {
   forwardPath: Boolean
   "What chat and social apps show for the link."
   card: SocialCardInput
+  "The language of ` + "`" + `url` + "`" + `, such as ` + "`" + `it` + "`" + `. A rule then also takes visitors who put its language anywhere ahead of this one."
+  language: String
+  "Visitors must press a button first, so that a mail scanner uses no click. On by default if ` + "`" + `clickCap` + "`" + ` is 1."
+  confirmVisit: Boolean
   "At most 20, of at most 50 characters each. They are stored in lower case."
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
@@ -1488,6 +1550,10 @@ input LinkUpdateInput {
   forwardPath: Boolean
   "What chat and social apps show for the link."
   card: SocialCardInput
+  "The language of ` + "`" + `url` + "`" + `, such as ` + "`" + `it` + "`" + `. A rule then also takes visitors who put its language anywhere ahead of this one."
+  language: String
+  "Visitors must press a button first, so that a mail scanner uses no click."
+  confirmVisit: Boolean
   "At most 20, of at most 50 characters each. They are stored in lower case."
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
@@ -1814,7 +1880,11 @@ extend type Mutation {
   "Brings back a link that was deleted in the last 30 days, free, as the same link. It is screened again."
   linkUndelete(id: ID!): LinkPayload!
   "Makes up to 100 links, in order. Each succeeds or fails by itself."
-  linksCreate(inputs: [LinkCreateInput!]!): BulkPayload!
+  linksCreate(
+    inputs: [LinkCreateInput!]!
+    "In minor units. If the links could cost more at today's price, none is made."
+    maxCost: Int64
+  ): BulkPayload!
   "Adds and removes tags on up to 250 links."
   linksTag(ids: [ID!]!, add: [String!], remove: [String!]): BulkPayload!
   "Archives up to 250 links, or undoes that."
@@ -1865,6 +1935,8 @@ type FieldChange {
 type BulkPayload {
   "One for each item, in order. Empty if the whole call was refused."
   results: [BulkResult!]!
+  "What ` + "`" + `linksCreate` + "`" + ` charged. Null for the others, which are free."
+  charged: Money
   "What is wrong with the call as a whole."
   userErrors: [UserError!]!
 }
@@ -2455,6 +2527,10 @@ type EvidenceConnection {
   forwardPath: Boolean!
   "Null if chat and social apps show the destination's own card."
   card: SocialCard
+  "The language of ` + "`" + `url` + "`" + `, if the link names it."
+  language: String
+  "Whether visitors must press a button first."
+  confirmVisit: Boolean!
   "What a visitor would get, worked out by the redirect node's own code. It counts no click."
   explain(visit: VisitInput): Explanation!
 }
@@ -2463,10 +2539,16 @@ type EvidenceConnection {
 enum Platform {
   "Phones and tablets."
   ANDROID
-  "iPhones and iPads."
+  "iPhones and iPads. Safari on an iPad says that it is a Mac, and so counts as ` + "`" + `MACOS` + "`" + `."
   IOS
   "Windows, macOS, Linux and ChromeOS."
   DESKTOP
+  "Windows computers."
+  WINDOWS
+  "Macs, and Safari on an iPad."
+  MACOS
+  "Linux computers, but not Android or ChromeOS."
+  LINUX
 }
 
 "A destination for some visitors. It needs at least one condition; a list holds if any of its items does."
@@ -2475,7 +2557,7 @@ input RoutingRuleInput {
   countries: [String!]
   "Kinds of device."
   platforms: [Platform!]
-  "Tags such as ` + "`" + `fr` + "`" + `, which covers ` + "`" + `fr-CA` + "`" + `. Of the languages with which some rule would hold, the one that the visitor weights highest counts."
+  "Tags such as ` + "`" + `fr` + "`" + `, which covers ` + "`" + `fr-CA` + "`" + `. Only the visitor's first language counts, unless the link names its own ` + "`" + `language` + "`" + `."
   languages: [String!]
   "The rule holds from this time."
   from: Time
@@ -2569,7 +2651,7 @@ input VisitInput {
 type Explanation {
   "The HTTP status."
   status: Int!
-  "The ` + "`" + `Location` + "`" + ` header. Behind a password, it is where the visitor goes after giving it."
+  "The ` + "`" + `Location` + "`" + ` header. Behind a password or a button, it is where the visitor goes afterwards."
   location: String
   "The ` + "`" + `Cache-Control` + "`" + ` header."
   cacheControl: String!
@@ -3528,6 +3610,8 @@ func (ec *executionContext) childFields_BulkPayload(ctx context.Context, field g
 	switch field.Name {
 	case "results":
 		return ec.fieldContext_BulkPayload_results(ctx, field)
+	case "charged":
+		return ec.fieldContext_BulkPayload_charged(ctx, field)
 	case "userErrors":
 		return ec.fieldContext_BulkPayload_userErrors(ctx, field)
 	}
@@ -4044,6 +4128,12 @@ func (ec *executionContext) childFields_Import(ctx context.Context, field graphq
 		return ec.fieldContext_Import_columns(ctx, field)
 	case "needsDateOrder":
 		return ec.fieldContext_Import_needsDateOrder(ctx, field)
+	case "needsEncoding":
+		return ec.fieldContext_Import_needsEncoding(ctx, field)
+	case "undecoded":
+		return ec.fieldContext_Import_undecoded(ctx, field)
+	case "charged":
+		return ec.fieldContext_Import_charged(ctx, field)
 	case "options":
 		return ec.fieldContext_Import_options(ctx, field)
 	case "rows":
@@ -4066,6 +4156,8 @@ func (ec *executionContext) childFields_ImportColumn(ctx context.Context, field 
 		return ec.fieldContext_ImportColumn_field(ctx, field)
 	case "samples":
 		return ec.fieldContext_ImportColumn_samples(ctx, field)
+	case "sheet":
+		return ec.fieldContext_ImportColumn_sheet(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ImportColumn", field.Name)
 }
@@ -4096,6 +4188,16 @@ func (ec *executionContext) childFields_ImportFailure(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type ImportFailure", field.Name)
 }
 
+func (ec *executionContext) childFields_ImportLoss(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "what":
+		return ec.fieldContext_ImportLoss_what(ctx, field)
+	case "rows":
+		return ec.fieldContext_ImportLoss_rows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportLoss", field.Name)
+}
+
 func (ec *executionContext) childFields_ImportOptions(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "domain":
@@ -4104,6 +4206,10 @@ func (ec *executionContext) childFields_ImportOptions(ctx context.Context, field
 		return ec.fieldContext_ImportOptions_dateOrder(ctx, field)
 	case "timeZone":
 		return ec.fieldContext_ImportOptions_timeZone(ctx, field)
+	case "encoding":
+		return ec.fieldContext_ImportOptions_encoding(ctx, field)
+	case "acceptLosses":
+		return ec.fieldContext_ImportOptions_acceptLosses(ctx, field)
 	case "updateChanged":
 		return ec.fieldContext_ImportOptions_updateChanged(ctx, field)
 	}
@@ -4138,6 +4244,12 @@ func (ec *executionContext) childFields_ImportPreview(ctx context.Context, field
 		return ec.fieldContext_ImportPreview_domains(ctx, field)
 	case "samples":
 		return ec.fieldContext_ImportPreview_samples(ctx, field)
+	case "sheets":
+		return ec.fieldContext_ImportPreview_sheets(ctx, field)
+	case "losses":
+		return ec.fieldContext_ImportPreview_losses(ctx, field)
+	case "warnings":
+		return ec.fieldContext_ImportPreview_warnings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ImportPreview", field.Name)
 }
@@ -4172,6 +4284,16 @@ func (ec *executionContext) childFields_ImportSample(ctx context.Context, field 
 		return ec.fieldContext_ImportSample_clicks(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ImportSample", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportSheet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_ImportSheet_name(ctx, field)
+	case "rows":
+		return ec.fieldContext_ImportSheet_rows(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportSheet", field.Name)
 }
 
 func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4312,6 +4434,10 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_forwardPath(ctx, field)
 	case "card":
 		return ec.fieldContext_Link_card(ctx, field)
+	case "language":
+		return ec.fieldContext_Link_language(ctx, field)
+	case "confirmVisit":
+		return ec.fieldContext_Link_confirmVisit(ctx, field)
 	case "explain":
 		return ec.fieldContext_Link_explain(ctx, field)
 	case "private":

@@ -1125,11 +1125,17 @@ var (
 		"ANDROID": routing.Android,
 		"IOS":     routing.IOS,
 		"DESKTOP": routing.Desktop,
+		"WINDOWS": routing.Windows,
+		"MACOS":   routing.MacOS,
+		"LINUX":   routing.Linux,
 	}
 	marshalNPlatform2waypostᚋinternalᚋedgeᚋroutingᚐPlatform = map[routing.Platform]string{
 		routing.Android: "ANDROID",
 		routing.IOS:     "IOS",
 		routing.Desktop: "DESKTOP",
+		routing.Windows: "WINDOWS",
+		routing.MacOS:   "MACOS",
+		routing.Linux:   "LINUX",
 	}
 )
 
@@ -1283,11 +1289,17 @@ var (
 		"ANDROID": routing.Android,
 		"IOS":     routing.IOS,
 		"DESKTOP": routing.Desktop,
+		"WINDOWS": routing.Windows,
+		"MACOS":   routing.MacOS,
+		"LINUX":   routing.Linux,
 	}
 	marshalOPlatform2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPlatform = map[routing.Platform]string{
 		routing.Android: "ANDROID",
 		routing.IOS:     "IOS",
 		routing.Desktop: "DESKTOP",
+		routing.Windows: "WINDOWS",
+		routing.MacOS:   "MACOS",
+		routing.Linux:   "LINUX",
 	}
 )
 

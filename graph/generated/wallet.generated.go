@@ -1729,6 +1729,13 @@ func (ec *executionContext) marshalNWalletPayload2ᚖwaypostᚋgraphᚋgenerated
 	return ec._WalletPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx context.Context, sel ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Money(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOWallet2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐWallet(ctx context.Context, sel ast.SelectionSet, v *wallet.Wallet) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/paging"
@@ -42,17 +43,31 @@ func each[T any](
 	return outcomes, nil
 }
 
-// CreateEach makes links, each of which succeeds or fails by itself.
-func (s *Service) CreateEach(ctx context.Context, inputs []CreateInput) (_ []Outcome, err error) {
-	if _, err = access.Require(ctx, access.LinksWrite); err == nil && len(inputs) <= maxBulkCreations {
+// bill holds bulk work to one price, and adds up its charges.
+type bill struct{ price, total int64 }
+
+// CreateEach makes links, each of which succeeds or fails by itself. It makes none if they could cost more than maxCost.
+func (s *Service) CreateEach(
+	ctx context.Context, inputs []CreateInput, maxCost *int64,
+) (outcomes []Outcome, charged wallet.Money, err error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return nil, charged, err
+	}
+	room, err := s.Wallets.Room(ctx)
+	if cost := room.Cost(len(inputs)); err == nil && maxCost != nil && cost > *maxCost {
+		err = s.Wallets.ErrCostsMore(cost, *maxCost)
+	}
+	if err == nil && len(inputs) <= maxBulkCreations {
 		ctx, err = s.Trust.BeginBulk(ctx)
 	}
-	if err != nil {
-		return nil, err
+	b := &bill{price: room.Price}
+	if err == nil {
+		outcomes, err = each(ctx, "inputs", inputs, maxBulkCreations, func(in CreateInput) (Result, error) {
+			in.bill = b
+			return s.Create(ctx, in)
+		})
 	}
-	return each(ctx, "inputs", inputs, maxBulkCreations, func(in CreateInput) (Result, error) {
-		return s.Create(ctx, in)
-	})
+	return outcomes, s.Wallets.Money(b.total), err
 }
 
 // DeactivateEach deactivates links.

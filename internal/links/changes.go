@@ -56,6 +56,8 @@ func (s setting) inWords(settings *Settings) string {
 	switch value := field.Interface().(type) {
 	case bool:
 		return s.whenOn
+	case *bool:
+		return when(*value, s.whenOn)
 	case *time.Time:
 		return timeInWords(value)
 	case []string:

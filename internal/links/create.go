@@ -26,6 +26,8 @@ type CreateInput struct {
 	Domain         string `json:"domain,omitempty"`
 	ReuseExisting  bool   `json:"reuseExisting,omitempty"`
 	IdempotencyKey string `json:"-"`
+	// bill is set within bulk work.
+	bill *bill
 }
 
 // Create reserves a code, writes the link, queues its publication and charges for it, all or nothing.
@@ -110,6 +112,9 @@ func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 func (s *Service) fill(
 	ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput,
 ) (entry admission, err error) {
+	if in.ConfirmVisit == nil && in.ClickCap != nil && *in.ClickCap == 1 {
+		in.ConfirmVisit = new(true) // A mail scanner would use up the only click.
+	}
 	edit, err := tidy(in.Settings, everySetting)
 	if err != nil {
 		return entry, err
@@ -162,6 +167,14 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 			return tx.Enqueue(ctx, TitleJob{LinkID: row.ID})
 		}
 		return nil
+	}
+	if in.bill != nil {
+		c.price = &in.bill.price
+		err := s.addAll(ctx, c)
+		if err == nil {
+			in.bill.total += in.bill.price
+		}
+		return err
 	}
 	if in.ReuseExisting { // It must see the links that came before it.
 		return s.addAll(ctx, c)

@@ -216,3 +216,20 @@ func TestAPersonsUntitledLinkGetsItsPagesTitle(t *testing.T) {
 		require.Equal(t, &want, l.Title)
 	}
 }
+
+func TestAOneTimeLinkAsksForConfirmationByDefault(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.Tenant(100)
+	for _, c := range []struct {
+		limit  int64
+		asked  *bool
+		button bool
+	}{{1, nil, true}, {1, new(false), false}, {2, nil, false}, {2, new(true), true}} {
+		l, err := f.Links.Create(owner, links.CreateInput{
+			Settings: links.Settings{URL: shop, ClickCap: &c.limit, ConfirmVisit: c.asked},
+		})
+		require.NoError(t, err)
+		require.Equal(t, c.button, l.Routing != nil && l.Routing.ConfirmVisit, "%+v", c)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
+	"waypost/internal/edge/codes"
 	"waypost/internal/edge/destination"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links/linkfile"
@@ -66,6 +67,8 @@ func (c *Candidate) Claim() (claim string, urlDigest int64) {
 		return "", 0
 	case c.Source.Code == "":
 		return c.Link.Hostname + " " + c.Link.URL, digest(c.Link.URL)
+	case c.Link.AnyCase:
+		return c.Link.Hostname + "/" + codes.Fold(c.Link.Code), digest(c.Link.URL)
 	default:
 		return c.Link.Hostname + "/" + c.Link.Code, digest(c.Link.URL)
 	}

@@ -75,7 +75,7 @@ func (c *Candidate) setAgainst(holders []holder) {
 	case len(holders) == 0:
 	case i < 0 && !c.Link.AnyCase:
 		c.variant = c.Link.Code
-	case i >= 0 && holders[i].Hostname == "" && holders[i].Code == c.Link.Code:
+	case i >= 0 && holders[i].Hostname == "" && holders[i].AnyCase == c.Link.AnyCase:
 		// An earlier candidate. The import finds repeats across the whole of its source.
 	case i < 0 || !holders[i].Own.Valid:
 		c.Verdict, c.Reason = Conflict,

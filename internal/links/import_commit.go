@@ -9,20 +9,18 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/platform/store"
 )
 
-// ErrRaced means that a code was taken since its candidate was assessed. Nothing was written.
+// ErrRaced means that a code was taken, or the price changed, since the candidates were assessed.
+// Nothing was written.
 var ErrRaced = errors.New("a code was taken meanwhile")
 
 // Affordable returns the leading candidates that the wallet, the quota and the day's limit have room
 // for. If that is none, it says why.
-func (s *Service) Affordable(ctx context.Context, candidates []*Candidate) ([]*Candidate, error) {
-	paid, err := s.Wallets.Room(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (s *Service) Affordable(ctx context.Context, candidates []*Candidate, paid wallet.Room) ([]*Candidate, error) {
 	standing, err := s.Trust.Current(ctx)
 	if err != nil {
 		return nil, err
@@ -53,7 +51,7 @@ func (s *Service) Affordable(ctx context.Context, candidates []*Candidate) ([]*C
 // CommitImported stores the Fresh candidates and charges for them, in one transaction with the import's progress.
 // The import has made so many links before them. DeliverImported comes next.
 func (s *Service) CommitImported(
-	ctx context.Context, candidates []*Candidate, earlier int, progress func(*store.Tx) error,
+	ctx context.Context, candidates []*Candidate, earlier int, price int64, progress func(*store.Tx) error,
 ) error {
 	var (
 		fresh  []newLink
@@ -61,7 +59,7 @@ func (s *Service) CommitImported(
 		totals []int64
 	)
 	for _, c := range without(candidates, Invalid, Conflict, Present, Changed) {
-		fresh = append(fresh, newLink{c.Link, admission{c.trusted, c.doubtful}, &c.variant})
+		fresh = append(fresh, newLink{c.Link, admission{c.trusted, c.doubtful}, &c.variant, &price})
 		ids, totals = append(ids, c.Link.ID), append(totals, *cmp.Or(c.Source.Clicks, new(int64)))
 	}
 	if len(fresh) == 0 {
@@ -71,7 +69,7 @@ func (s *Service) CommitImported(
 		clicks.AddImported(ctx, tx, ids, totals)
 		return nil
 	})
-	if store.Violates(err, codeIsTaken) || store.Deadlocked(err) {
+	if store.Violates(err, codeIsTaken) || store.Deadlocked(err) || errors.Is(err, wallet.ErrRepriced) {
 		return ErrRaced
 	}
 	return err

@@ -2,12 +2,9 @@ package links
 
 import (
 	"context"
-	"net/url"
 	"strings"
-	"unicode"
 
 	"entgo.io/ent/dialect/sql"
-	"golang.org/x/net/idna"
 
 	"waypost/ent"
 	"waypost/ent/link"
@@ -22,7 +19,7 @@ import (
 
 // Filter narrows a list. Its zero value keeps every link.
 type Filter struct {
-	// Search is a short URL, or plain text to find in the code, destination and title in any letter case.
+	// Search is a short URL, or text to find in the code, destination, title and tags, in any letter case.
 	Search string
 	State  State
 	Domain string
@@ -50,13 +47,9 @@ type Listed struct {
 }
 
 const (
-	// searchedText must stay the expression of the links_search index.
-	searchedText  = `lower(code COLLATE "default" || E'\n' || coalesce(title, '') || E'\n' || url)`
 	flushedClicks = "flushed_clicks"
 	rankColumn    = "rank"
 )
-
-var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // List returns a page of the caller's links.
 func (s *Service) List(
@@ -175,30 +168,9 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 			return append(conditions, link.ID(id)), err
 		}
 	}
-	// A destination is stored in ASCII: its host as Punycode, and the rest percent-encoded.
-	spellings := []predicate.Link{contains(text)}
-	if strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII }) {
-		spellings = append(spellings, contains(strings.ReplaceAll(url.PathEscape(text), "%2F", "/")))
-		if host, err := idna.Lookup.ToASCII(text); err == nil && host != "" {
-			spellings = append(spellings, contains(host))
-		}
+	matches := []predicate.Link{tagContains(text)}
+	for _, spelling := range spellingsOf(text) {
+		matches = append(matches, contains(spelling))
 	}
-	return append(conditions, link.Or(spellings...)), nil
-}
-
-// CodeContains finds text in codes, in any letter case, through the search index.
-func CodeContains(text string) predicate.Link {
-	return link.And(contains(text), func(links *sql.Selector) {
-		links.Where(sql.P(func(b *sql.Builder) {
-			b.WriteString(`strpos(lower(code COLLATE "default"), lower(`).Arg(text).WriteString(")) > 0")
-		}))
-	})
-}
-
-func contains(text string) predicate.Link {
-	return func(links *sql.Selector) {
-		links.Where(sql.P(func(b *sql.Builder) {
-			b.WriteString(searchedText + " LIKE lower(").Arg("%" + likeEscaper.Replace(text) + "%").WriteString(")")
-		}))
-	}
+	return append(conditions, link.Or(matches...)), nil
 }

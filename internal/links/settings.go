@@ -32,6 +32,8 @@ type Settings struct {
 	ForwardQuery   bool              `json:"forwardQuery,omitempty" label:"query forwarding"`
 	ForwardPath    bool              `json:"forwardPath,omitempty" label:"path forwarding"`
 	Card           *routing.Card     `json:"card,omitempty" label:"social card"`
+	Language       string            `json:"language,omitempty" label:"language"`
+	ConfirmVisit   *bool             `json:"confirmVisit,omitempty" label:"confirming button"`
 	Password       string            `json:"password,omitempty" label:"password" keptIn:"PasswordHash"`
 }
 
@@ -84,6 +86,8 @@ func assign(to, from reflect.Value) {
 	switch {
 	case to.Type() == from.Type():
 		to.Set(from)
+	case from.Kind() == reflect.Pointer && from.IsNil():
+		to.SetZero()
 	case from.Kind() == reflect.Pointer:
 		to.Set(from.Elem())
 	default:

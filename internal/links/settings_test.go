@@ -25,7 +25,7 @@ func TestARequestHashesAsItWasStored(t *testing.T) {
 }
 
 func TestALinkKeepsEverySettingAndItsHistoryNamesIt(t *testing.T) {
-	given := Settings{Archived: true}
+	given := Settings{Archived: true, Language: "it", ConfirmVisit: new(true)}
 	require.NoError(t, json.Unmarshal([]byte(everyField), &given))
 	row := &ent.Link{}
 	require.NoError(t, (&edit{Settings: given, changed: everySetting}).apply(row))

@@ -31,7 +31,7 @@ const (
 // tidy checks each setting by itself, and returns an edit of the named ones. It asks no store and no feed.
 func tidy(given Settings, changed []string) (*edit, error) {
 	e := &edit{Settings: given, changed: changed}
-	var failures [11]error
+	var failures [12]error
 	e.Title, failures[0] = checkOptionalText("title", e.Title, maxTitleChars)
 	e.Notes, failures[1] = checkOptionalText("notes", e.Notes, maxNotesChars)
 	e.RedirectStatus, failures[2] = checkStatus(e.RedirectStatus)
@@ -41,6 +41,9 @@ func tidy(given Settings, changed []string) (*edit, error) {
 	e.Variants, failures[6] = checkVariants(e.Variants)
 	e.Card, failures[7] = checkCard(e.Card)
 	e.Tags, failures[8] = CheckTags("tags", e.Tags)
+	if e.Language = strings.ToLower(strings.TrimSpace(e.Language)); e.Language != "" {
+		failures[11] = checkLanguage("language", e.Language)
+	}
 	if limit := e.ClickCap; limit != nil && (*limit < 1 || *limit > maxClickCap) {
 		failures[9] = fault.At("clickCap", fault.InvalidInput, "A click cap is between 1 and %d.", maxClickCap)
 	}

@@ -55,9 +55,8 @@ func checkRule(rule *routing.Rule, within string) (err error) {
 		}
 	}
 	for _, tag := range rule.Languages {
-		if _, err := language.Parse(tag); err != nil || !languageTag.MatchString(tag) {
-			return fault.At(within+"languages", fault.InvalidInput,
-				"%.20q is not a language tag, such as fr or pt-BR.", tag)
+		if err := checkLanguage(within+"languages", tag); err != nil {
+			return err
 		}
 	}
 	if rule.From, err = checkTime(within+"from", rule.From); err != nil {
@@ -77,6 +76,13 @@ func checkRule(rule *routing.Rule, within string) (err error) {
 	}
 	return cmp.Or(checkTextAt(within, "queryName", rule.QueryName, maxParamChars),
 		checkTextAt(within, "queryValue", *cmp.Or(rule.QueryValue, new("")), maxParamChars))
+}
+
+func checkLanguage(field, tag string) error {
+	if _, err := language.Parse(tag); err != nil || !languageTag.MatchString(tag) {
+		return fault.At(field, fault.InvalidInput, "%.20q is not a language tag, such as fr or pt-BR.", tag)
+	}
+	return nil
 }
 
 func checkVariants(given []routing.Variant) ([]routing.Variant, error) {

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { readable } from "../src/components/shortUrls";
 import { readUtm, writeUtm } from "../src/features/links/editor/utm";
 import { button, checkScreen, expect, field, signIn, test } from "./support/fixture";
 
@@ -181,4 +182,46 @@ test("editing one rule leaves the times of the rules exactly as they were", asyn
   await save(page);
   const { data } = await api.post("query($id: ID!) { link(id: $id) { rules { from until } } }", { id }, owner.token);
   expect(data.link.rules).toEqual([times, { ...times, until: "2032-01-01T11:00:00Z" }]);
+});
+
+test("a short URL is shown in its own script", () => {
+  expect(readable("https://xn--zrich-kva.example:81/caf%C3%A9%20%F0%9F%8D%95")).toBe(
+    "https://zürich.example:81/café%20🍕",
+  );
+  expect(readable("https://go.example/xn--zrich-kva%E2%80%AE%3F%FF")).toBe(
+    "https://go.example/xn--zrich-kva%E2%80%AE%3F%FF",
+  );
+});
+
+test("a one-time link waits for its button, and a rule weighs languages", async ({ page, api, stack }) => {
+  const site = stack.siteUrl;
+  await signIn(page, await api.owner());
+  await field(page, "Destination URL").fill(`${site}/once`);
+  await field(page, "Alias").fill("only-once");
+  await button(page, "Options").click();
+  await section(page, "Start and expiry").click();
+  const asks = field(page, "Ask visitors to press a button first");
+  await expect(asks).not.toBeChecked();
+  await field(page, "Click cap").fill("1");
+  await expect(asks).toBeChecked();
+  await section(page, "Routing rules").click();
+  await button(page, "Add a rule").click();
+  await field(page, "Languages").fill("en");
+  await page.keyboard.press("Enter");
+  await field(page, "Linux").check();
+  await field(page, "Send them to").fill(`${site}/once-in-english`);
+  await field(page, "The destination’s own language").fill("Italian");
+  await button(page, "Create link").click();
+  await expect(page.getByText("is not a language tag")).toBeVisible();
+  await field(page, "The destination’s own language").fill("it");
+  await checkScreen(page, "editor-one-time");
+  await button(page, "Create link").click();
+
+  const shortUrl = `${stack.shortUrl}/only-once`;
+  await answerTo(shortUrl).toBe(200);
+  await page.goto(shortUrl);
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/confirm.png` });
+  await button(page, "Continue").dblclick();
+  await expect(page).toHaveURL(`${site}/once-in-english`);
+  await answerTo(shortUrl).toBe(410);
 });

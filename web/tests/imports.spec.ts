@@ -78,3 +78,47 @@ test("a file is previewed, imported across an empty wallet, and exported", async
   await downloaded(region(page, "Export clicks"), "CSV");
   expect(new URL((await asked).url()).searchParams.get("to")).toBe("2099-01-31T23:00:00.000Z");
 });
+
+function upload(page: Page, name: string, buffer: Buffer) {
+  return page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/csv", buffer });
+}
+
+test("an encoding is chosen by eye, a loss is accepted, and a new price is asked about", async ({
+  page,
+  api,
+  stack,
+}) => {
+  const owner = await api.owner("Ama Mensah", 100);
+  const file = `code,url,title,cloaking,team\nvisit-menu,${stack.siteUrl}/m,\xcc\xe5\xed\xfe,no,A\nvisit-framed,${stack.siteUrl}/f,,yes,B`;
+  await signIn(page, owner);
+  await link(page, "Import and export").click();
+  await upload(page, "menus.csv", Buffer.from(file, "latin1"));
+
+  await expect(page.getByText("encoding is not UTF-8: line 2")).toBeVisible();
+  const decoded = page.getByRole("status", { name: "Text in this encoding" });
+  await field(page, "Encoding").selectOption("windows-1252");
+  await expect(decoded).toHaveText("Ìåíþ");
+  await field(page, "Encoding").selectOption("windows-1251");
+  await expect(decoded).toHaveText("Меню");
+  await checkScreen(page, "import-encoding");
+  await button(page, "Show the preview").click();
+
+  const preview = region(page, "Preview");
+  await expect(preview).toContainText(/New1.*Invalid1.*In 1 row, the link would lose what its column “cloaking” does/);
+  await expect(rows(page, "Links to be made")).toHaveText([/visit-menu · Меню/]);
+  await checkScreen(page, "import-losses");
+  await button(page, "Include them all the same").click();
+  await expect(preview).toContainText(/New2.*Invalid0/);
+
+  await api.mutate(
+    "tenantTermsSet",
+    "TenantTermsInput",
+    { tenantId: owner.tenantId, pricePerLink: 20 },
+    stack.operatorKey,
+  );
+  await page.getByRole("button", { name: /Import 2 links for GHS.0\.10/ }).click();
+  await expect(region(page, "Progress")).toContainText(/now cost GHS.0\.40, where GHS.0\.10 was agreed/);
+  await button(page, "Resume").click();
+  await expect(region(page, "Result")).toContainText(/Made2.*ChargedGHS.0\.40/);
+  await checkScreen(page, "import-result");
+});

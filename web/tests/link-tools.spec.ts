@@ -23,12 +23,13 @@ test("links are made, tagged, archived and deleted in bulk, and brought back", a
 
   await button(page, "Add many").click();
   await field(page, "One URL a line").fill(`${site}/a,b, bulk-one, Fish, chips\n\n${site}/c\tbulk-later`);
-  await confirm(page, "Create 2 links");
+  await confirm(page, "Create 2 links for GHS 0.10");
   await expect(results).toHaveText([/^Failed .*\/c — ./, /^Created .*bulk-one → .*\/a,b$/]);
   await expect(field(page, "Lines that failed")).toHaveValue(`${site}/c\tbulk-later`);
   await checkScreen(page, "links-add-many");
   await field(page, "Lines that failed").fill(`${site}/c\tbulk-two`);
-  await confirm(page, "Create 1 link");
+  await confirm(page, "Create 1 link for GHS 0.05");
+  await expect(page.getByRole("dialog").getByRole("status").first()).toHaveText(/Created 1 link for GHS.0\.05/);
   await confirm(page, "Done");
   await expect(links).toHaveText([/bulk-two/, /bulk-one.*Fish, chips/, /bulk-later/]);
 

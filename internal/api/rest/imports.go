@@ -25,8 +25,8 @@ func (a api) importOperations() {
 	register(a, huma.Operation{
 		OperationID: "uploadImport", Method: http.MethodPost, Path: "/imports", Tags: movingTag,
 		DefaultStatus: http.StatusCreated, Summary: "Upload a file of links",
-		Description: "The body is the file: CSV, TSV, xlsx or JSON, of at most 1 GB and 5,000,000 rows. " +
-			"Its preview is made in the background, and nothing is charged. Needs `LINKS_WRITE`.",
+		Description: "The body is the file: CSV, TSV, xlsx, JSON, an nginx map or `_redirects`, of at most 1 GB and " +
+			"5,000,000 rows. Its preview is made in the background, and nothing is charged. Needs `LINKS_WRITE`.",
 		Metadata: within(uploadTimeout), MaxBodyBytes: linkfile.MaxBytes,
 		RequestBody: &huma.RequestBody{Content: map[string]*huma.MediaType{
 			"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
@@ -57,7 +57,7 @@ func (a api) importOperations() {
 		Summary:     "Start or resume an import",
 		Description: "For one that is `READY` or `PAUSED`. Each new link is charged. Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *startRequest) (*importReply, error) {
-		return a.showImport(a.Imports.Start(ctx, in.id(), in.UpdateChanged.orNil()))
+		return a.showImport(a.Imports.Start(ctx, in.id(), in.UpdateChanged.orNil(), in.MaxCost.orNil()))
 	})
 	register(a, huma.Operation{
 		OperationID: "cancelImport", Method: http.MethodPost, Path: "/imports/{id}/cancel", Tags: movingTag,
@@ -87,14 +87,19 @@ func (i *ImportAddress) id() uuid.UUID { return ids.Import.Parse(i.ID) }
 
 // ImportOptions say how to read the rows and where they go.
 type ImportOptions struct {
-	Domain    string   `query:"domain" doc:"The domain for every row. When absent, a row keeps its own if that is one of yours, and otherwise takes your default."`
-	Columns   []string `query:"columns" doc:"What each column holds, such as CODE,URL,IGNORED. They are recognised when absent."`
-	DateOrder string   `query:"dateOrder" enum:"DAY_FIRST,MONTH_FIRST" doc:"Settles dates such as 01/02/2024."`
-	TimeZone  string   `query:"timeZone" doc:"The IANA zone of times that name none; UTC by default."`
+	Domain       string   `query:"domain" doc:"The domain for every row. When absent, a row keeps its own if that is one of yours, and otherwise takes your default."`
+	Columns      []string `query:"columns" doc:"What each column holds, such as CODE,URL,IGNORED. They are recognised when absent."`
+	DateOrder    string   `query:"dateOrder" enum:"DAY_FIRST,MONTH_FIRST" doc:"Settles dates such as 01/02/2024."`
+	TimeZone     string   `query:"timeZone" doc:"The IANA zone of dates and times that name none. When absent, a time is in UTC, and a day in the workspace's zone."`
+	Encoding     string   `query:"encoding" doc:"A WHATWG label, such as windows-1251; UTF-8 by default. A byte order mark wins over it."`
+	AcceptLosses bool     `query:"acceptLosses" doc:"Lets in the links that are counted in the preview's losses. They fail otherwise."`
 }
 
 func (o *ImportOptions) options() imports.Options {
-	options := imports.Options{Domain: o.Domain, DateOrder: linkfile.DateOrder(o.DateOrder), TimeZone: o.TimeZone}
+	options := imports.Options{
+		Domain: o.Domain, DateOrder: linkfile.DateOrder(o.DateOrder), TimeZone: o.TimeZone, Encoding: o.Encoding,
+		AcceptLosses: o.AcceptLosses,
+	}
 	for _, column := range o.Columns {
 		options.Columns = append(options.Columns, linkfile.Field(strings.ToUpper(strings.TrimSpace(column))))
 	}
@@ -108,7 +113,8 @@ type configureRequest struct {
 
 type startRequest struct {
 	ImportAddress
-	UpdateChanged optional[bool] `query:"updateChanged" doc:"Gives links that are here already the file's destinations and click totals, free."`
+	UpdateChanged optional[bool]  `query:"updateChanged" doc:"Gives links that are here already the file's destinations and click totals, free."`
+	MaxCost       optional[int64] `query:"maxCost" doc:"The cost that was shown for the remaining links, in minor units. If it has risen, the import does not start."`
 }
 
 type uploadRequest struct {
@@ -133,30 +139,36 @@ func (a api) uploadImport(ctx context.Context, in *uploadRequest) (*importReply,
 
 // ImportAccount is an account at another shortener.
 type ImportAccount struct {
-	Service string `json:"service" enum:"BITLY,SHLINK"`
-	URL     string `json:"url,omitempty" doc:"The Shlink server's address."`
-	Token   string `json:"token" doc:"Bitly's access token, or Shlink's API key."`
-	Domain  string `json:"domain,omitempty" doc:"As for an upload."`
+	Service      string `json:"service" enum:"BITLY,SHLINK"`
+	URL          string `json:"url,omitempty" doc:"The Shlink server's address."`
+	Token        string `json:"token" doc:"Bitly's access token, or Shlink's API key."`
+	Domain       string `json:"domain,omitempty" doc:"As for an upload."`
+	AcceptLosses bool   `json:"acceptLosses,omitempty" doc:"As for an upload."`
 }
 
 func (a api) importAccount(ctx context.Context, in *struct{ Body ImportAccount }) (*importReply, error) {
 	account := linksource.Account{Service: in.Body.Service, URL: in.Body.URL, Token: in.Body.Token}
-	return a.showImport(a.Imports.FromAccount(ctx, account, imports.Options{Domain: in.Body.Domain}))
+	options := imports.Options{Domain: in.Body.Domain, AcceptLosses: in.Body.AcceptLosses}
+	return a.showImport(a.Imports.FromAccount(ctx, account, options))
 }
 
 // Import is links on their way in.
 type Import struct {
-	ID        string            `json:"id"`
-	Name      string            `json:"name"`
-	State     imports.State     `json:"state" enum:"READING,NEEDS_INPUT,READY,RUNNING,PAUSED,DONE,CANCELLED,FAILED"`
-	Message   string            `json:"message,omitempty" doc:"What it is asking, or why it paused or failed."`
-	CreatedAt time.Time         `json:"createdAt"`
-	Source    string            `json:"source,omitempty" doc:"The shortener that the rows were recognised as coming from."`
-	Columns   []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, as they are being read."`
-	Rows      int               `json:"rows" doc:"How many have been read."`
-	Preview   *imports.Preview  `json:"preview,omitempty" doc:"What a run would do. Its cost is in minor units."`
-	CostText  string            `json:"costText,omitempty" doc:"The preview's cost, with its currency."`
-	Progress  imports.Progress  `json:"progress" doc:"What the run has done. Its figures add up to rows at the end."`
+	ID            string            `json:"id"`
+	Name          string            `json:"name"`
+	State         imports.State     `json:"state" enum:"READING,NEEDS_INPUT,READY,RUNNING,PAUSED,DONE,CANCELLED,FAILED"`
+	Message       string            `json:"message,omitempty" doc:"What it is asking, or why it paused or failed."`
+	CreatedAt     time.Time         `json:"createdAt"`
+	Source        string            `json:"source,omitempty" doc:"The shortener that the rows were recognised as coming from."`
+	Columns       []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, as they are being read."`
+	Rows          int               `json:"rows" doc:"How many have been read."`
+	Preview       *imports.Preview  `json:"preview,omitempty" doc:"What a run would do. Its cost is in minor units."`
+	CostText      string            `json:"costText,omitempty" doc:"The preview's cost, with its currency."`
+	Progress      imports.Progress  `json:"progress" doc:"What the run has done. Its figures add up to rows at the end."`
+	Charged       *int64            `json:"charged,omitempty" doc:"What the run has charged, in minor units."`
+	ChargedText   string            `json:"chargedText,omitempty" doc:"The same, with its currency."`
+	Options       imports.Options   `json:"options" doc:"The options in force."`
+	NeedsEncoding bool              `json:"needsEncoding,omitempty" doc:"True while it needs the encoding option."`
 }
 
 type importReply struct{ Body Import }
@@ -165,6 +177,10 @@ func (a api) showImport(i imports.Import, err error) (*importReply, error) {
 	shown := Import{
 		ID: ids.Import.Format(i.ID), Name: i.Name, State: i.State, Message: i.Message, CreatedAt: i.CreatedAt.UTC(),
 		Source: i.Layout.Source, Columns: i.Layout.Columns, Rows: i.Rows, Preview: i.Preview, Progress: i.Progress,
+		Options: i.Options, NeedsEncoding: i.State == imports.NeedsInput && i.Layout.WrongEncoding != "",
+	}
+	if i.Charged != nil {
+		shown.Charged, shown.ChargedText = i.Charged, a.Wallets.Money(*i.Charged).String()
 	}
 	if i.Preview != nil {
 		shown.CostText = a.Wallets.Money(i.Preview.Cost).String()

@@ -31,6 +31,8 @@ type LinkOptions struct {
 	Rules          []RoutingRule  `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
 	Variants       []SplitVariant `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
 	Card           *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
+	Language       string         `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
+	ConfirmVisit   *bool          `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
 }
 
 func (in LinkOptions) settings(url string) links.Settings {
@@ -39,6 +41,7 @@ func (in LinkOptions) settings(url string) links.Settings {
 		ExpiredURL: in.ExpiredURL, ClickCap: in.ClickCap, RedirectStatus: in.RedirectStatus, Password: in.Password,
 		Private: in.Private, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card.input(),
 		Rules: each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
+		Language: in.Language, ConfirmVisit: in.ConfirmVisit,
 	}
 }
 
@@ -93,7 +96,7 @@ func (in *linkEdit) input() links.UpdateInput {
 type RoutingRule struct {
 	Number     int        `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. Waypost gives it."`
 	Countries  []string   `json:"countries,omitempty" doc:"ISO 3166 codes, such as GH."`
-	Platforms  []string   `json:"platforms,omitempty" enum:"ANDROID,IOS,DESKTOP" doc:"Kinds of device."`
+	Platforms  []string   `json:"platforms,omitempty" enum:"ANDROID,IOS,DESKTOP,WINDOWS,MACOS,LINUX" doc:"Kinds of device. DESKTOP covers the three after it."`
 	Languages  []string   `json:"languages,omitempty" doc:"Tags such as fr, which covers fr-CA."`
 	From       *time.Time `json:"from,omitempty" doc:"The rule holds from this time."`
 	Until      *time.Time `json:"until,omitempty" doc:"The rule holds until just before this time."`

@@ -43,6 +43,8 @@ type Link struct {
 	Rules          []RoutingRule      `json:"rules" doc:"Tried in order."`
 	Variants       []SplitVariant     `json:"variants" doc:"Empty unless it is split."`
 	Card           *SocialCard        `json:"card" doc:"Null if apps show the destination's own card."`
+	Language       *string            `json:"language" doc:"The language of its destination, if it names one."`
+	ConfirmVisit   bool               `json:"confirmVisit" doc:"Whether visitors must press a button first."`
 	Block          *LinkBlock         `json:"block" doc:"Null unless it is blocked."`
 	Broken         *BrokenDestination `json:"broken" doc:"Null while its destinations work."`
 	Revision       int                `json:"revision" doc:"Rises with each edit."`
@@ -111,7 +113,7 @@ func presentLink(l links.Link) Link {
 		ForwardQuery: options.ForwardQuery,
 		ForwardPath:  options.ForwardPath,
 		Rules:        each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
-		Revision: l.Revision,
+		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit, Revision: l.Revision,
 	}
 	if card := options.Card; card != nil {
 		shown.Card = &SocialCard{Title: card.Title, Description: card.Description, ImageURL: card.ImageURL}

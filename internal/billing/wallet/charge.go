@@ -16,14 +16,20 @@ const (
 	overdrawn = "wallets_balance_check"
 	inDebt    = "wallet_in_debt"
 	overQuota = "link_quota"
+	repriced  = "price_changed"
 )
 
 var errOverQuota = fault.New(fault.QuotaExceeded,
 	"This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
 
+// ErrRepriced refuses a charge at another price than its caller expected.
+var ErrRepriced = fault.New(fault.InvalidInput, "The price of a link has just changed. Check it, and try again.")
+
 // Charge queues the price of each link. It should be a transaction's last step, since it locks the wallet.
-// A refusal comes from the commit: see Explain.
-func (s *Service) Charge(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, links ...uuid.UUID) {
+// A refusal comes from the commit: see Explain. With an expected price, it charges that or nothing.
+func (s *Service) Charge(
+	ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, expected *int64, links ...uuid.UUID,
+) {
 	charges, debits, revenues := newIDs(len(links)), newIDs(len(links)), newIDs(len(links))
 	// The sub-selects hide the arrays' lengths, so that Postgres keeps one plan.
 	tx.Queue(ctx, `
@@ -40,6 +46,11 @@ func (s *Service) Charge(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at
 		SELECT side.id, $2, charge, side.account, side.sign * price
 		FROM due, LATERAL (VALUES (debit, 'wallet', -1), (revenue, 'revenue', 1)) side (id, account, sign)`,
 		charges, tenant, links, at, debits, revenues, s.PricePerLink)
+	if expected != nil {
+		tx.Queue(ctx, `
+			SELECT refuse('`+repriced+`') WHERE coalesce((SELECT -amount FROM ledger_entries WHERE id = $1), 0) <> $2`,
+			debits[0], *expected)
+	}
 	// The amount is an entry's own, so a change of price in between cannot part the two.
 	tx.Queue(ctx, `
 		WITH after AS (
@@ -52,19 +63,27 @@ func (s *Service) Charge(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at
 		tenant, debits[0], len(links))
 }
 
-// Cost is the price of so many links for the tenant in the context, up to MaxAmount.
-func (s *Service) Cost(ctx context.Context, links int) (int64, error) {
-	w, err := s.read(ctx, s.Store.Ent)
-	if links > 0 && w.PricePerLink.Amount > MaxAmount/int64(links) {
-		return MaxAmount, err
-	}
-	return w.PricePerLink.Amount * int64(links), err
-}
-
 // Room is how many more links the wallet and the quota allow, and what is said of the one after.
 type Room struct {
 	Links   int64
 	Refusal error
+	Price   int64
+	// Quota is how many more the quota alone allows, or nil if there is none.
+	Quota *int64
+}
+
+// Cost is the price of so many links, up to MaxAmount.
+func (r Room) Cost(links int) int64 {
+	if links > 0 && r.Price > MaxAmount/int64(links) {
+		return MaxAmount
+	}
+	return r.Price * int64(links)
+}
+
+// ErrCostsMore refuses work whose cost has risen since its caller saw it.
+func (s *Service) ErrCostsMore(cost, agreed int64) error {
+	return fault.At("maxCost", fault.InvalidInput, "This now costs %s, which is more than the %s that was agreed.",
+		s.Money(cost), s.Money(agreed))
 }
 
 // Room is for the tenant in the context.
@@ -74,18 +93,25 @@ func (s *Service) Room(ctx context.Context) (Room, error) {
 		return Room{}, err
 	}
 	w := s.Describe(row)
-	room := Room{Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w)}
+	room := Room{
+		Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w), Price: w.PricePerLink.Amount,
+	}
 	if row.Debt > 0 {
 		room.Links = 0
 	}
-	if row.LinkQuota != nil && *row.LinkQuota-row.LiveLinks < room.Links {
-		room = Room{Links: *row.LinkQuota - row.LiveLinks, Refusal: errOverQuota}
+	if row.LinkQuota != nil {
+		if room.Quota = new(max(0, *row.LinkQuota-row.LiveLinks)); *room.Quota < room.Links {
+			room.Links, room.Refusal = *room.Quota, errOverQuota
+		}
 	}
 	return room, nil
 }
 
 // Explain puts the refusal of a Charge in words. Any other error passes through.
 func (s *Service) Explain(ctx context.Context, refusal error) error {
+	if store.Violates(refusal, repriced) {
+		return ErrRepriced
+	}
 	if !store.Violates(refusal, overdrawn) && !store.Violates(refusal, inDebt) && !store.Violates(refusal, overQuota) {
 		return refusal
 	}

@@ -3,12 +3,9 @@
 package agents
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/medama-io/go-useragent"
 )
 
 // Class is what made a request.
@@ -40,18 +37,8 @@ const (
 	maxAgentBytes = 512
 )
 
-var (
-	// Built on first use, so that commands which classify nothing start fast.
-	parser = sync.OnceValue(useragent.NewParser)
-	// New fails only for a size below one.
-	cache, _ = lru.New[string, Agent](cacheEntries)
-
-	// A make of phone, and how Ecosia writes its version.
-	innocent = strings.NewReplacer("cubot", "", "ecosia android@", "", "ecosia ios@", "")
-
-	// Phone models say nothing about the software, and some look like robots.
-	androidModel = regexp.MustCompile(`(Android[ \d.]*);[^)]*\)`)
-)
+// New fails only for a size below one.
+var cache, _ = lru.New[string, Agent](cacheEntries)
 
 // Describe is safe for concurrent use. A HEAD or a prefetch is classed as such
 // whatever its agent.
@@ -65,44 +52,12 @@ func Describe(userAgent string, head, prefetch bool) Agent {
 	userAgent = userAgent[:min(len(userAgent), maxAgentBytes)]
 	agent, ok := cache.Get(userAgent)
 	if !ok {
-		if agent.Class = classifyAgent(userAgent); agent.Class == Human {
-			agent = person(strings.ToLower(userAgent))
+		lower := strings.ToLower(userAgent)
+		if agent.Class = classify(lower); agent.Class == Human {
+			agent = person(lower)
 		}
 		// A copy, so that the cache does not pin the caller's buffer.
 		cache.Add(strings.Clone(userAgent), agent)
 	}
 	return agent
-}
-
-// classifyAgent asks our own markers first, because the parser knows only
-// "bot or not", and takes several in-app browsers for bots.
-func classifyAgent(userAgent string) Class {
-	lower := innocent.Replace(strings.ToLower(userAgent))
-	switch {
-	case unfurlers.in(lower):
-		return Unfurler
-	case scanners.in(lower):
-		return Scanner
-	case scripts.in(lower):
-		return Script
-	case crawlers.in(lower):
-		return Crawler
-	case apps.of(lower) != "", strings.Contains(lower, "; wv)"):
-		return Human
-	case !browserShapes.in(lower):
-		if strings.Contains(lower, "bot") {
-			return Crawler
-		}
-		return Script
-	case isDisguised(androidModel.ReplaceAllString(userAgent, "$1)")):
-		return Crawler
-	}
-	return Human
-}
-
-// isDisguised judges an agent that has a browser's shape.
-func isDisguised(userAgent string) bool {
-	lower := innocent.Replace(strings.ToLower(userAgent))
-	return robotWords.in(lower) || strings.Contains(lower, "compatible") && !compatibleBrowsers.in(lower) ||
-		parser().Parse(userAgent).IsBot()
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"waypost/internal/edge/routing"
 )
 
 const (
@@ -35,20 +37,28 @@ func TestAgents(t *testing.T) {
 			"Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0",
 			"Opera/9.80 (J2ME/MIDP; Opera Mini/9.80; U; en) Presto/2.5.25 Version/10.54",
 			"Mozilla/5.0 (compatible; MSIE 10.0; Windows NT 6.1; Trident/6.0)",
+			"UCWEB/2.0 (Java; U; MIDP-2.0; en; Nokia206) U2/1.0.0 UCBrowser/9.5.0.449 Mobile",
+			iPhone + " QR Scanner/4.2", iPhone + " Safari/604.1 CamScanner/6.5", iPhone + " Barcode Reader/2",
+			android("SM-A546B; wv") + " Code Scanner/3.1", android("K") + " QRScanner/1.0",
 		},
 		Crawler: {
 			android("Nexus 5X") + " (compatible; Googlebot/2.1; +http://www.google.com/bot.html)",
 			android("Nexus 5X") + " (compatible; GoogleOther)", "Googlebot-Image/1.0", "SomeNewBot",
 			"Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2)",
 			"Mozilla/5.0 (compatible; Bytespider)", "Mediapartners-Google", desktop + " PageSpeedInsights",
-			desktop + " SiteMonitor/2", desktop + " (ask admin@example.net)", desktop + " (compatible; Thing/1)",
+			desktop + " Hardenize", desktop + " DareBoost", android("moto g power") + " Chrome-Lighthouse",
+			desktop + " (ask admin@example.net)", desktop + " (compatible; Thing/1)",
 		},
 		Unfurler: {
+			"Mozilla/5.0 (compatible; SummalyBot/5.2.0)", "Misskey/2025.4.1 (https://misskey.example)",
 			"facebookexternalhit/1.1", "WhatsApp/2.23.20.0 A", "TelegramBot (like TwitterBot)",
 			"Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)", desktop + " SkypeUriPreview Preview/0.5",
 			"LinkedInBot/1.0 (compatible; Mozilla/5.0; Apache-HttpClient +http://www.linkedin.com)",
 		},
-		Scanner: {"Mozilla/5.0 zgrab/0.x", "Barracuda Sentinel (EE)", "Mozilla/5.0+(compatible; UptimeRobot/2.0)"},
+		Scanner: {
+			"Mozilla/5.0 zgrab/0.x", "Barracuda Sentinel (EE)", "Mozilla/5.0+(compatible; UptimeRobot/2.0)",
+			desktop + " SiteMonitor/2", desktop + " RuxitSynthetic/1.0", android("K") + " Pingdom.com_bot_version_1.4",
+		},
 		Script: {
 			"", "-", "Mozilla/5.0", "curl/8.5.0", "Go-http-client/1.1", "python-requests/2.32", "okhttp/4.12.0",
 			"axios/1.7.2", "node", "PostmanRuntime/7.39.0", desktop + " HeadlessChrome/131.0",
@@ -84,6 +94,26 @@ func TestSoftware(t *testing.T) {
 		android("Nexus 5X") + " (compatible; Googlebot/2.1)": {Class: Crawler},
 	} {
 		require.Equal(t, want, Describe(agent, false, false), agent)
+	}
+}
+
+func TestAnIPadThatAsksForDesktopPages(t *testing.T) {
+	const mac = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) "
+	for rest, browser := range map[string]string{
+		"CriOS/85 Version/11.1.1 Safari/605.1.15": "Chrome", "EdgiOS/120 Version/16.0 Safari/605.1.15": "Edge",
+		"FxiOS/120.0 Safari/605.1.15": "Firefox", "Mobile/15E148": "WebView",
+	} {
+		require.Equal(t, Agent{Human, "Tablet", browser, "iOS"}, Describe(mac+rest, false, false))
+		platform, _ := Glance([]byte(mac + rest))
+		require.Equal(t, routing.IOS, platform)
+	}
+	for agent, want := range map[string]routing.Platform{
+		mac + "Version/17.4 Safari/605.1.15": routing.MacOS, desktop: routing.Windows, android("K"): routing.Android,
+		"Mozilla/5.0 (X11; Linux x86_64; rv:133.0) Gecko/20100101 Firefox/133.0":   routing.Linux,
+		"Mozilla/5.0 (X11; CrOS x86_64 14541.0.0) AppleWebKit/537.36 Chrome/131.0": routing.Desktop,
+	} {
+		platform, _ := Glance([]byte(agent))
+		require.Equal(t, want, platform, agent)
 	}
 }
 

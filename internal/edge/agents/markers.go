@@ -18,6 +18,7 @@ func (m markers) in(lowerAgent string) bool {
 }
 
 var (
+	// unfurlers get a link's card. A list of robots does not say which those are.
 	unfurlers = markers{
 		"facebookexternalhit", "facebookcatalog", "facebot", "twitterbot", "linkedinbot",
 		"slackbot", "slack-imgproxy", "discordbot", "telegrambot", "^whatsapp", "skypeuripreview",
@@ -25,39 +26,32 @@ var (
 		"mastodon/", "pleroma", "akkoma", "misskey", "cardyb", "embedly", "iframely", "vkshare",
 		"^viber", "kakaotalk-scrap", "line-poker", "mattermost-bot", "^synapse", "googlemessages",
 		"google-pagerenderer", "/+/web/snippet", "linkpreview", "link preview", "unfurl",
+		"summaly", "sharkey", "iceshrimp", "firefish", "gotosocial", "friendica", "^lemmy", "^pixelfed", "^bluesky",
+		"zulipurlpreview", "rocket.chat", "onebox", "xing-contenttabreceiver", "^tumblr/",
+		"steamchaturllookup", "opengraph", "url preview", "urlpreview", "notionembedder", "flipboardproxy",
+		"meta-externalhit", "groupmebot", "keybasebot", "richlinkbot", "peekbot", "xing bot", "quora-bot", "codabot",
+		"vkrobot", "^notion/", "fastmailua",
 	}
 
+	// These three say what kind of program one is.
 	scanners = markers{
-		"proofpoint", "mimecast", "barracuda", "safelinks", "ironport", "symantec", "bitdefender",
-		"trendmicro", "trend micro", "forcepoint", "zscaler", "fortiguard", "sophos", "virustotal",
-		"urlscan", "google-safety", "safebrowsing", "netcraft", "phishtank", "palo alto", "expanse",
-		"censys", "shodan", "zgrab", "masscan", "nmap", "nuclei", "nikto", "sqlmap", "nessus",
-		"scanner", "uptime", "pingdom", "statuscake", "site24x7", "synthetic", "newrelicpinger",
-		"healthcheck", "kube-probe", "blackbox", "linkcheck", "link check", "ms-office", "msoffice",
-		"microsoft office",
+		"proofpoint", "mimecast", "barracuda", "safelinks", "ironport", "symantec", "bitdefender", "trendmicro",
+		"forcepoint", "zscaler", "fortiguard", "sophos", "virustotal", "google-safety", "safebrowsing", "netcraft",
+		"phishtank", "palo alto", "expanse", "censys", "shodan", "zgrab", "nmap", "nuclei", "nikto", "sqlmap", "nessus",
+		"scan", "uptime", "monitor", "pingdom", "statuscake", "site24x7", "synthetic", "pinger", "probe", "check",
+		"ms-office", "msoffice", "microsoft office",
 	}
-
-	// Only those that also carry a browser's shape need naming here.
 	scripts = markers{
-		"headless", "phantomjs", "slimerjs", "puppeteer", "playwright", "selenium", "cypress/",
-		"htmlunit", "jsdom", "powershell", "winhttp", "google-apps-script", "curl/", "wget/",
-		"python", "httpclient", "http-client", "^java", "^php", "^ruby", "^node", "^dart",
+		"headless", "phantomjs", "slimerjs", "puppeteer", "playwright", "selenium", "cypress/", "htmlunit", "jsdom",
+		"powershell", "winhttp", "google-apps-script", "curl/", "wget/", "python", "httpclient", "http-client",
 	}
+	crawlers = markers{"bot", "crawl", "spider", "scrap", "slurp", "archiver", "http://", "https://", "google"}
 
-	crawlers = markers{
-		"bot/", "bot;", "bot)", "bot-", "crawl", "spider", "scrap", "slurp", "archiver",
-		"http://", "https://", "(compatible; google", "googleother", "google-", "-google",
-		"meta-external", "bingpreview", "lighthouse", "pagespeed", "gtmetrix", " ptst/", "feedfetcher",
-	}
-
-	// Words by which a robot in a browser's clothes says what it does, or how to reach its owner.
-	// Apps and phone models use them too, so those are set aside first.
-	robotWords = markers{
-		"bot", "agent", "-user/", "monitor", "scan", "check", "test", "audit", "verif", "valid", "inspect",
-		"insights", "analy", "preview", "fetch", "render", "screenshot", "capture", "index", "feed", "rss",
-		"seo", "security", "@", ".com", ".net/", ".org", ".io", ".ai", "www.",
-		"datanyze", "collapsify", "hardenize", "silktide", "foregenix", "hotjar", "marketgoo",
-		"newsnow", "readable/", " splash ", " ylt ", "turingos", " dlc/",
+	// Words by which a robot on a server says what it does, or whose it is. A phone's apps use them too.
+	jobWords = markers{
+		"bot", "agent", "-user/", "test", "audit", "verif", "valid", "inspect", "insights", "analy", "preview", "fetch",
+		"render", "screenshot", "capture", "index", "feed", "rss", "seo", "observ", "watch", "health",
+		".com", ".net/", ".org", ".io", ".ai",
 	}
 
 	// Only these browsers call themselves "compatible".
@@ -65,7 +59,8 @@ var (
 
 	// Every browser has one of these; a bare "Mozilla/5.0" is a script's disguise.
 	browserShapes = markers{
-		"applewebkit", "gecko", "trident/", "msie ", "opera", "ucweb", "ucbrowser", "midp",
+		"webkit", "gecko", "trident/", "msie ", "opera", "ucweb", "ucbrowser", "midp",
 		"netfront", "kaios", "konqueror", "^lynx", "^w3m", "^links ", "^elinks", "^dillo", "netsurf",
+		"uc browser", "wap", "cldc", "obigo", "up.browser", "dolfin", "symbian", "blackberry", "teleca", "polaris",
 	}
 )

@@ -85,10 +85,21 @@ var (
 	}
 )
 
+// onlyOnIOS give away an iPad that asks for desktop pages. Safari there has none, and is the same as on a Mac.
+var onlyOnIOS = markers{"crios/", "edgios/", "fxios/", "opios/", " opt/", " gsa/", " mobile/", "fban/fbios"}
+
+func hardwareOf(lowerAgent string) (system, device string) {
+	system, device = systems.of(lowerAgent), devices.of(lowerAgent)
+	if system == "macOS" && onlyOnIOS.in(lowerAgent) {
+		return "iOS", "Tablet"
+	}
+	return system, device
+}
+
 // person describes the software of an agent that is known to be a browser.
 func person(lowerAgent string) Agent {
-	agent := Agent{Device: devices.of(lowerAgent), Browser: apps.of(lowerAgent), OS: systems.of(lowerAgent)}
-	if agent.Browser == "" {
+	agent := Agent{Browser: apps.of(lowerAgent)}
+	if agent.OS, agent.Device = hardwareOf(lowerAgent); agent.Browser == "" {
 		agent.Browser = browsers.of(lowerAgent)
 	}
 	// Other systems' stock browsers say "Safari" for their engine's sake.

@@ -33,12 +33,14 @@ const (
 	Preview
 	// Oversized means that there is too much to forward.
 	Oversized
+	// Confirm asks the visitor to press a button.
+	Confirm
 )
 
 // StateNames is indexed by State.
 var StateNames = [...]string{
 	"live", "unknown", "expired", "deactivated", "blocked", "unavailable", "limited", "locked", "card",
-	"preview", "oversized",
+	"preview", "oversized", "confirm",
 }
 
 func (s State) String() string { return StateNames[s] }
@@ -59,7 +61,7 @@ type Visit struct {
 	// Visitor is the same for each of one visitor's requests.
 	Visitor  uint64
 	Unfurler bool
-	// Unlocked means that the visitor has given the link's password.
+	// Unlocked means that the visitor has given the link's password, or pressed its button.
 	Unlocked bool
 }
 
@@ -117,7 +119,7 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 	case !link.Started(visit.At):
 		return NoSuchLink
 	case link.Expired(visit.At):
-		return expired(link)
+		return expired(link, visit)
 	case len(link.Location) == 0:
 		return CannotTell
 	}
@@ -133,9 +135,13 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 	}
 }
 
-func expired(link *projection.Record) Answer {
+func expired(link *projection.Record, visit *Visit) Answer {
 	if options, err := projection.DecodeRouting(link.Routing); err == nil && options.ExpiredURL != "" {
-		return Answer{State: Expired, Status: http.StatusFound, Location: []byte(options.ExpiredURL)}
+		location := options.ExpiredURL
+		if options.ForwardQuery {
+			location = WithQuery(location, visit.Query)
+		}
+		return Answer{State: Expired, Status: http.StatusFound, Location: []byte(location)}
 	}
 	return Answer{State: Expired, Status: http.StatusGone, Brandable: true}
 }

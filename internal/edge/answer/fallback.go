@@ -10,9 +10,16 @@ import (
 // maxFallbackBytes is the length of the longest destination that a link may have.
 const maxFallbackBytes = 8192
 
-// Fallback returns where a domain's fallback sends an unknown path, given as it was requested.
+// Fallback returns where a domain's fallback sends an unknown path and its query, given as they were requested.
 // It fails for a path that could lead anywhere but to the placeholder's place.
-func Fallback(template, path string) (location string, ok bool) {
+func Fallback(template, path string, query []byte) (location string, ok bool) {
+	if location, ok = fillIn(template, path); !ok {
+		return "", false
+	}
+	return WithQuery(location, query), true
+}
+
+func fillIn(template, path string) (location string, ok bool) {
 	before, _, hasPlaceholder := strings.Cut(template, projection.CodePlaceholder)
 	if !hasPlaceholder {
 		return template, template != ""

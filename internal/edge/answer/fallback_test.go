@@ -27,8 +27,19 @@ func TestAFallbackKeepsTheCodeInItsPlace(t *testing.T) {
 		{"https://old.example{code}", "/a", ""},
 		{"", "/a", ""},
 	} {
-		got, ok := Fallback(c.template, c.path)
+		got, ok := Fallback(c.template, c.path, nil)
 		require.Equal(t, c.want, got, c.path)
 		require.Equal(t, c.want != "", ok, c.path)
+	}
+}
+
+func TestAFallbackPassesTheQueryOn(t *testing.T) {
+	for template, want := range map[string]string{
+		"https://old.example/{code}":        "https://old.example/a?utm_source=poster&c=x%20y",
+		"https://old.example/":              "https://old.example/?utm_source=poster&c=x%20y",
+		"https://old.example/?c={code}#top": "https://old.example/?c=a&utm_source=poster#top",
+	} {
+		got, _ := Fallback(template, "/a", []byte("qr&utm_source=poster&c=x y"))
+		require.Equal(t, want, got)
 	}
 }

@@ -45,6 +45,11 @@ func Forward(options *routing.Options, destination string, visit *Visit) string 
 	return base + query + fragment
 }
 
+// WithQuery adds a visitor's query to a stored address.
+func WithQuery(address string, query []byte) string {
+	return Forward(&routing.Options{ForwardQuery: true}, address, &Visit{Query: query})
+}
+
 // mergeQuery takes and returns the stored query with its "?", if it has one.
 func mergeQuery(stored, sent string) string {
 	taken := map[string]bool{}

@@ -46,7 +46,7 @@ func getsPast(earlier []*routing.Rule, rule *routing.Rule) bool {
 		return len(r.Countries) == 0 || slices.Contains(r.Countries, country)
 	})
 	byPlatform := takers(earlier, rule.Platforms, func(r *routing.Rule, platform routing.Platform) bool {
-		return len(r.Platforms) == 0 || slices.Contains(r.Platforms, platform)
+		return len(r.Platforms) == 0 || platform.IsAmong(r.Platforms)
 	})
 	byLanguage := takers(earlier, rule.Languages, func(r *routing.Rule, tag string) bool {
 		return len(r.Languages) == 0 || covers(r.Languages, tag)

@@ -20,7 +20,7 @@ func followRouting(link *projection.Record, visit *Visit, sharedFor time.Duratio
 	}
 	if visit.Preview {
 		preview := Answer{State: Preview, Status: http.StatusOK}
-		if !link.Private && options.PasswordHash == "" {
+		if !link.Private && !options.HasForm() {
 			preview.Targets = reachable(options, string(link.Location), visit.At)
 		}
 		return preview
@@ -33,11 +33,13 @@ func followRouting(link *projection.Record, visit *Visit, sharedFor time.Duratio
 		a.State, a.Status = Card, http.StatusOK
 	}
 	switch {
-	case options.PasswordHash == "":
+	case !options.HasForm():
 	case visit.Unlocked:
-		a.Status = http.StatusSeeOther // Any other could post the password on to the destination.
+		a.Status = http.StatusSeeOther // Any other could post the form on to the destination.
 	case a.State == Card:
 		return a
+	case options.PasswordHash == "":
+		return Answer{State: Confirm, Status: http.StatusOK, Routing: options}
 	default:
 		return Answer{State: Locked, Status: http.StatusOK, Routing: options}
 	}
@@ -50,7 +52,7 @@ func followRouting(link *projection.Record, visit *Visit, sharedFor time.Duratio
 
 // choose returns the stored destination for a visit, and notes which it is.
 func (a *Answer) choose(link *projection.Record, visit *Visit) string {
-	for i, unmet := range Judge(a.Routing.Rules, visit) {
+	for i, unmet := range Judge(a.Routing, visit) {
 		if rule := &a.Routing.Rules[i]; unmet == NoCondition {
 			a.Rule, a.Number = i+1, rule.Number
 			return rule.URL
@@ -85,7 +87,7 @@ func isPersonal(options *routing.Options) bool {
 			return true
 		}
 	}
-	return len(options.Variants) > 0 || options.ForwardQuery || options.PasswordHash != "" || options.Card != nil
+	return len(options.Variants) > 0 || options.ForwardQuery || options.HasForm() || options.Card != nil
 }
 
 func untilNextWindow(rules []routing.Rule, now time.Time, limit time.Duration) time.Duration {

@@ -3,7 +3,6 @@ package answer
 import (
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,9 +24,9 @@ const (
 )
 
 // Judge yields each rule's place and the first condition that the visit fails. With NoCondition, the rule holds.
-func Judge(rules []routing.Rule, visit *Visit) iter.Seq2[int, Condition] {
+func Judge(options *routing.Options, visit *Visit) iter.Seq2[int, Condition] {
 	return func(yield func(int, Condition) bool) {
-		language := PreferredLanguage(rules, visit)
+		rules, language := options.Rules, PreferredLanguage(options, visit)
 		for i := range rules {
 			if !yield(i, firstUnmet(&rules[i], visit, language)) {
 				return
@@ -52,7 +51,7 @@ func firstUnmet(rule *routing.Rule, visit *Visit, language string) Condition {
 		return unmet
 	case len(rule.Countries) > 0 && !slices.Contains(rule.Countries, string(visit.Country[:])):
 		return CountryCondition
-	case len(rule.Platforms) > 0 && !slices.Contains(rule.Platforms, visit.Platform):
+	case len(rule.Platforms) > 0 && !visit.Platform.IsAmong(rule.Platforms):
 		return PlatformCondition
 	case rule.QueryName != "" && !hasParameter(string(visit.Query), rule.QueryName, rule.QueryValue):
 		return QueryCondition
@@ -60,47 +59,6 @@ func firstUnmet(rule *routing.Rule, visit *Visit, language string) Condition {
 		return LanguageCondition
 	}
 	return NoCondition
-}
-
-// maxLanguagesBytes is far more than a browser sends, and bounds the work that a header can cause.
-const maxLanguagesBytes = 512
-
-// PreferredLanguage returns the tag that an Accept-Language header weights highest, of those with which a rule would
-// hold. The first wins a tie.
-func PreferredLanguage(rules []routing.Rule, visit *Visit) (preferred string) {
-	header := visit.Languages
-	highest := 0.0
-	for item := range strings.SplitSeq(strings.ToLower(header[:min(len(header), maxLanguagesBytes)]), ",") {
-		tag, parameter, _ := strings.Cut(item, ";")
-		tag = strings.TrimSpace(tag)
-		weight := weightOf(parameter)
-		takes := func(r routing.Rule) bool {
-			return covers(r.Languages, tag) && firstUnmet(&r, visit, tag) == NoCondition
-		}
-		if weight > highest && slices.ContainsFunc(rules, takes) {
-			preferred, highest = tag, weight
-		}
-	}
-	return preferred
-}
-
-// weightOf takes a weight that cannot be read for a refusal.
-func weightOf(parameter string) float64 {
-	if parameter = strings.TrimSpace(parameter); parameter == "" {
-		return 1
-	}
-	weight, err := strconv.ParseFloat(strings.TrimPrefix(parameter, "q="), 64)
-	if err != nil || weight > 1 {
-		return 0
-	}
-	return weight
-}
-
-func covers(languages []string, tag string) bool {
-	return slices.ContainsFunc(languages, func(language string) bool {
-		rest, ok := strings.CutPrefix(tag, language)
-		return ok && (rest == "" || rest[0] == '-')
-	})
 }
 
 func hasParameter(query, name string, value *string) bool {

@@ -2,22 +2,31 @@ package pages
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
 	"html"
 	"net/url"
 	"strings"
 
+	"waypost/internal/edge/codes"
 	"waypost/internal/edge/routing"
 )
 
-// The password form's fields.
+// The forms' fields.
 const (
 	PasswordField = "password"
 	ReferrerField = "from"
 )
 
+// oneSubmit keeps a double click from using up a link's last visit on an answer that the browser throws away.
+const oneSubmit = `let at=0;onsubmit=e=>{Date.now()-at<3000?e.preventDefault():at=Date.now()}`
+
 // FormSecurityPolicy has no form-action, since browsers apply that to the redirect after a post too.
-const FormSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; " +
-	"frame-ancestors 'none'"
+var FormSecurityPolicy = func() string {
+	sum := sha256.Sum256([]byte(oneSubmit))
+	return "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; " +
+		"frame-ancestors 'none'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}()
 
 const formStyle = `<style>
 label{display:block;margin:1.25rem 0 .375rem;font-weight:600}
@@ -33,7 +42,7 @@ func (p page) with(head, body string) []byte {
 	return []byte(strings.NewReplacer("</head>", head+"</head>", "</main>", body+"</main>").Replace(string(p.render())))
 }
 
-// Password renders the form, which posts to its own address and carries the visit's referrer along.
+// Password renders the form that asks for one.
 func Password(problem, referrer string) []byte {
 	var invalid string
 	if problem != "" {
@@ -42,12 +51,22 @@ func Password(problem, referrer string) []byte {
 	}
 	return page{
 		Title: "This link needs a password", Message: "Enter the one that you were given with the link.",
-	}.with(formStyle,
-		`<form method="post">
-<label for="password">Password</label>
+	}.withForm(`<label for="password">Password</label>
 <input id="password" name="`+PasswordField+`" type="password" autocomplete="off" required autofocus`+
-			invalid+">\n"+problem+
-			`<input name="`+ReferrerField+`" type="hidden" value="`+html.EscapeString(referrer)+`">
+		invalid+">\n"+problem, referrer)
+}
+
+// Confirm renders a form with only a button, which a mail scanner does not press.
+func Confirm(referrer string) []byte {
+	return page{
+		Title: "Open this link?", Message: "It may work only once, so go on when you are ready to use it.",
+	}.withForm("", referrer)
+}
+
+// withForm adds a form that posts to its own address, and carries the visit's referrer along.
+func (p page) withForm(fields, referrer string) []byte {
+	return p.with(formStyle+"<script>"+oneSubmit+"</script>\n", `<form method="post">
+`+fields+`<input name="`+ReferrerField+`" type="hidden" value="`+html.EscapeString(referrer)+`">
 <button>Continue</button>
 </form>
 `)
@@ -67,7 +86,7 @@ func Card(card *routing.Card, location string) []byte {
 			head += meta("property", "og:"+tag[0], tag[1]) + meta("name", "twitter:"+tag[0], tag[1])
 		}
 	}
-	onward := "This link needs a password. Open it in a browser to go on."
+	onward := "Open this link in a browser to go on."
 	if location != "" {
 		onward = anchor(location, "Continue to the page")
 	}
@@ -95,7 +114,7 @@ func Preview(shortURL string, targets []string, appURL string) []byte {
 		}
 		body = "<ul>\n" + items.String() + "</ul>\n"
 	}
-	body += "<p>" + anchor(shortURL, "Open "+shortURL) + "</p>\n"
+	body += "<p>" + anchor(shortURL, "Open "+codes.Readable(shortURL)) + "</p>\n"
 	if appURL != "" {
 		body += "<footer>" + anchor(appURL+"/report?link="+url.QueryEscape(shortURL),
 			"Report a harmful link") + "</footer>\n"

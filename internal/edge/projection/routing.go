@@ -17,9 +17,11 @@ const (
 	routingForwardsQuery = 1 << iota
 	routingForwardsPath
 	routingHasCard
-	routingFlags = routingForwardsQuery | routingForwardsPath | routingHasCard
 	// capPrefix is no routing's first byte. It puts a click cap ahead of the routing, as the record has no flag left.
-	capPrefix = 0b1000
+	capPrefix
+	routingHasLanguage
+	routingConfirms
+	routingFlags = routingForwardsQuery | routingForwardsPath | routingHasCard | routingHasLanguage | routingConfirms
 )
 
 const (
@@ -28,7 +30,7 @@ const (
 	ruleHasValue
 )
 
-var errDamagedRouting = fmt.Errorf("%w: not a plan of this format", ErrUnreadable)
+var errDamagedRouting = fmt.Errorf("%w: not routing of this format", ErrUnreadable)
 
 // projectRouting turns a row's routing into a record's.
 func projectRouting(stored []byte, state State) []byte {
@@ -52,14 +54,18 @@ func (r *Record) ForwardsPath() bool {
 
 // EncodeRouting returns the stored form, which is empty for options that do nothing.
 func EncodeRouting(p *routing.Options) []byte {
-	flags := flagIf(p.ForwardQuery, routingForwardsQuery) | flagIf(p.ForwardPath,
-		routingForwardsPath) | flagIf(p.Card != nil, routingHasCard)
+	flags := flagIf(p.ForwardQuery, routingForwardsQuery) | flagIf(p.ForwardPath, routingForwardsPath) |
+		flagIf(p.Card != nil, routingHasCard) | flagIf(p.Language != "", routingHasLanguage) |
+		flagIf(p.ConfirmVisit, routingConfirms)
 	if flags == 0 && p.PasswordHash == "" && len(p.Destinations()) == 0 {
 		return nil
 	}
 	out := appendTexts([]byte{flags}, p.ExpiredURL, p.PasswordHash)
 	if p.Card != nil {
 		out = appendTexts(out, p.Card.Title, p.Card.Description, p.Card.ImageURL)
+	}
+	if p.Language != "" {
+		out = appendTexts(out, p.Language)
 	}
 	out = binary.AppendUvarint(out, uint64(len(p.Rules)))
 	for i := range p.Rules {
@@ -107,10 +113,13 @@ func DecodeRouting(raw []byte) (*routing.Options, error) {
 	flags, in := raw[0], routingReader{raw: raw, copied: string(raw), at: 1}
 	p := &routing.Options{
 		ForwardQuery: flags&routingForwardsQuery != 0, ForwardPath: flags&routingForwardsPath != 0,
-		ExpiredURL: in.text(), PasswordHash: in.text(),
+		ConfirmVisit: flags&routingConfirms != 0, ExpiredURL: in.text(), PasswordHash: in.text(),
 	}
 	if flags&routingHasCard != 0 {
 		p.Card = &routing.Card{Title: in.text(), Description: in.text(), ImageURL: in.text()}
+	}
+	if flags&routingHasLanguage != 0 {
+		p.Language = in.text()
 	}
 	for range in.size() {
 		p.Rules = append(p.Rules, in.rule())

@@ -1,7 +1,10 @@
 // Package routing owns what a link does beyond sending everyone to one place. Both planes use it.
 package routing
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Options say how a link routes its visitors. Their JSON form is stored in Postgres. The zero value is a plain link.
 type Options struct {
@@ -15,7 +18,14 @@ type Options struct {
 	ForwardQuery bool   `json:"forwardQuery,omitempty"`
 	ForwardPath  bool   `json:"forwardPath,omitempty"`
 	Card         *Card  `json:"card,omitempty"`
+	// Language is that of the link's own destination, as a tag in lower case.
+	Language string `json:"language,omitempty"`
+	// ConfirmVisit makes a visitor press a button first.
+	ConfirmVisit bool `json:"confirmVisit,omitempty"`
 }
+
+// HasForm reports whether only a posted form reveals the destination.
+func (p *Options) HasForm() bool { return p.PasswordHash != "" || p.ConfirmVisit }
 
 // Platform is a kind of device.
 type Platform string
@@ -25,7 +35,15 @@ const (
 	Android Platform = "android"
 	IOS     Platform = "ios"
 	Desktop Platform = "desktop"
+	Windows Platform = "windows"
+	MacOS   Platform = "macos"
+	Linux   Platform = "linux"
 )
+
+// IsAmong reports whether a list has the platform, or has Desktop for one of its systems.
+func (p Platform) IsAmong(list []Platform) bool {
+	return slices.Contains(list, p) || (p == Windows || p == MacOS || p == Linux) && slices.Contains(list, Desktop)
+}
 
 // Rule takes the visitors who meet all of its conditions. An empty one always holds.
 type Rule struct {

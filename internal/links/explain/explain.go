@@ -38,7 +38,7 @@ const (
 // Explanation is an answer and its reasons.
 type Explanation struct {
 	Status int
-	// Location is, behind a password, where the visitor goes after giving it.
+	// Location is, behind a form, where the visitor goes after sending it.
 	Location              *string
 	CacheControl, Summary string
 	AsksForPassword       bool
@@ -64,11 +64,11 @@ func (s *Service) Explain(ctx context.Context, link *ent.Link, q Question) (Expl
 		AsksForPassword: given.State == answer.Locked, Projection: s.compare(ctx, r.entries),
 		VariantLocations: []string{},
 	}
-	if e.AsksForPassword {
+	if e.AsksForPassword || given.State == answer.Confirm {
 		visit.Unlocked = true
 		given = answer.Resolve(&r.link, &r.tenant, &r.host, visit)
 	}
-	e.Summary, e.Rules = r.summary(&given, visit), verdicts(r.options.Rules, &given, visit)
+	e.Summary, e.Rules = r.summary(&given, visit), verdicts(r.options, &given, visit)
 	if len(given.Location) > 0 {
 		e.Location = new(string(given.Location))
 	}
@@ -89,7 +89,7 @@ func (r *records) resolve(visit *answer.Visit, path string) answer.Answer {
 		given = answer.Resolve(&r.link, &r.tenant, &r.host, visit)
 	}
 	if given.State == answer.Unknown && given.Brandable && r.owner.State == projection.Live {
-		if location, ok := answer.Fallback(string(r.site.FallbackURL), path); ok {
+		if location, ok := answer.Fallback(string(r.site.FallbackURL), path, visit.Query); ok {
 			given.Status, given.Location = http.StatusFound, []byte(location)
 		}
 	}

@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -34,8 +33,8 @@ func (q *Question) check() error {
 	switch {
 	case !countryCode.MatchString(q.Country):
 		return fault.At("country", fault.InvalidInput, "The country must be a two-letter code, such as GH.")
-	case !slices.Contains([]routing.Platform{"", routing.Android, routing.IOS, routing.Desktop}, q.Platform):
-		return fault.At("platform", fault.InvalidInput, "The platform must be Android, iOS or desktop.")
+	case q.Platform != "" && platformNames[q.Platform] == "":
+		return fault.At("platform", fault.InvalidInput, "The platform must be Android, iOS, Windows, macOS, Linux or desktop.")
 	case q.Path != "" && (q.Path[0] != '/' || strings.ContainsAny(q.Path, "?#")):
 		return fault.At("path", fault.InvalidInput, "The path must begin with a slash, and hold no ? or #.")
 	case strings.Contains(q.Query, "#"):

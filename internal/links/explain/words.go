@@ -12,10 +12,13 @@ import (
 
 var platformNames = map[routing.Platform]string{
 	routing.Android: "Android", routing.IOS: "iOS", routing.Desktop: "a desktop",
+	routing.Windows: "Windows", routing.MacOS: "macOS", routing.Linux: "Linux",
 }
 
 func (r *records) summary(given *answer.Answer, visit *answer.Visit) string {
 	switch {
+	case given.State == answer.Live && visit.Unlocked && r.options.PasswordHash == "":
+		return "The visitor is asked to confirm, and then redirected with a 303. " + r.whyThere(given)
 	case given.State == answer.Live && visit.Unlocked:
 		return "The visitor is asked for the password, and then redirected with a 303. " + r.whyThere(given)
 	case given.State == answer.Live:
@@ -78,9 +81,10 @@ func (r *records) whyUnknown(visit *answer.Visit) string {
 	return "The path could lead out of the destination's own"
 }
 
-func verdicts(rules []routing.Rule, given *answer.Answer, visit *answer.Visit) []string {
+func verdicts(options *routing.Options, given *answer.Answer, visit *answer.Visit) []string {
+	rules := options.Rules
 	said := make([]string, len(rules))
-	for i, unmet := range answer.Judge(rules, visit) {
+	for i, unmet := range answer.Judge(options, visit) {
 		switch {
 		case given.State != answer.Live:
 			said[i] = "Not reached: the link does not serve this visit."
@@ -89,7 +93,7 @@ func verdicts(rules []routing.Rule, given *answer.Answer, visit *answer.Visit) [
 		case unmet == answer.NoCondition:
 			said[i] = "Holds: the visit meets each of its conditions."
 		default:
-			said[i] = "Fails: " + whyUnmet(&rules[i], unmet, answer.PreferredLanguage(rules, visit)) + "."
+			said[i] = "Fails: " + whyUnmet(&rules[i], unmet, answer.PreferredLanguage(options, visit)) + "."
 		}
 	}
 	return said
@@ -111,7 +115,7 @@ func whyUnmet(rule *routing.Rule, unmet answer.Condition, language string) strin
 		return "the device is not " + strings.Join(names, " or ")
 	case answer.LanguageCondition:
 		if language != "" {
-			return "of the languages that the rules name, the visitor prefers " + language
+			return "the visitor prefers " + language
 		}
 		return "the visitor does not accept " + strings.Join(rule.Languages, " or ")
 	default:

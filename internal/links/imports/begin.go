@@ -64,7 +64,7 @@ func (s *Service) Upload(
 	case size > limit:
 		return Import{}, tooBig
 	}
-	if err := linkfile.CheckSize(ctx, file); err != nil {
+	if err := linkfile.CheckSize(ctx, file, options.Encoding); err != nil {
 		return Import{}, err
 	}
 	return s.begin(ctx, name, options, nil, func(tx *store.Tx, id uuid.UUID) error {
@@ -168,6 +168,9 @@ func (s *Service) makeRoom(ctx context.Context, tx *store.Tx, tenant uuid.UUID) 
 // check refuses a caller who may not import, and options that cannot work.
 func (s *Service) check(ctx context.Context, o Options) error {
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return err
+	}
+	if err := linkfile.CheckEncoding(o.Encoding); err != nil {
 		return err
 	}
 	_, known := calendar.Zone(cmp.Or(o.TimeZone, "UTC"))

@@ -57,7 +57,7 @@ func (f fixture) preview(owner context.Context, file string) imports.Import {
 
 func (f fixture) run(owner context.Context, ready imports.Import, update bool) imports.Import {
 	f.t.Helper()
-	_, err := f.Imports.Start(owner, ready.ID, &update)
+	_, err := f.Imports.Start(owner, ready.ID, &update, nil)
 	require.NoError(f.t, err, ready.Message)
 	return f.work(owner, ready.ID)
 }

@@ -58,41 +58,14 @@ const (
 
 // Options say how to read the rows and where they go. Their JSON form is stored.
 type Options struct {
-	Domain        string             `json:"domain,omitempty"`
-	Columns       []linkfile.Field   `json:"columns,omitempty"`
-	DateOrder     linkfile.DateOrder `json:"dateOrder,omitempty"`
-	TimeZone      string             `json:"timeZone,omitempty"`
-	UpdateChanged bool               `json:"updateChanged"`
-}
-
-// Preview is what a run would do. Its JSON form is stored.
-type Preview struct {
-	New       int `json:"new"`
-	Present   int `json:"present"`
-	Changed   int `json:"changed"`
-	Conflicts int `json:"conflicts"`
-	Invalid   int `json:"invalid"`
-	// Cost is in minor units.
-	Cost    int64    `json:"cost"`
-	Domains []Move   `json:"domains"`
-	Samples []Sample `json:"samples"`
-}
-
-// Move is where the rows of one short domain at the source go.
-type Move struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-	Rows int    `json:"rows"`
-}
-
-// Sample is a link as it will be made.
-type Sample struct {
-	Hostname  string     `json:"hostname"`
-	Code      string     `json:"code"`
-	URL       string     `json:"url"`
-	Title     string     `json:"title"`
-	CreatedAt *time.Time `json:"createdAt,omitempty"`
-	Clicks    *int64     `json:"clicks,omitempty"`
+	Domain    string             `json:"domain,omitempty"`
+	Columns   []linkfile.Field   `json:"columns,omitempty"`
+	DateOrder linkfile.DateOrder `json:"dateOrder,omitempty"`
+	TimeZone  string             `json:"timeZone,omitempty"`
+	Encoding  string             `json:"encoding,omitempty"`
+	// AcceptLosses lets in the links that would not act as they do at their source.
+	AcceptLosses  bool `json:"acceptLosses,omitempty"`
+	UpdateChanged bool `json:"updateChanged"`
 }
 
 // Progress is what a run has done. Its JSON form is stored.
@@ -120,10 +93,12 @@ type Import struct {
 	CreatedAt     time.Time
 	UserID, KeyID uuid.NullUUID
 	IsFile        bool
+	// Charged is in minor units, and nil before the run.
+	Charged *int64
 }
 
 const columns = `id, tenant_id, name, state, message, options, layout, preview, row_count, progress,
-	created_at, user_id, key_id, is_file`
+	created_at, user_id, key_id, is_file, charged`
 
 var errNotFound = fault.At("id", fault.NotFound, "There is no such import.")
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -20,11 +19,7 @@ import (
 	"waypost/internal/platform/store"
 )
 
-const (
-	stagedAtOnce = 2000
-	mostMoves    = 20
-	mostSamples  = 5
-)
+const stagedAtOnce = 2000
 
 // preview reads every row, and stores it with what a run would do about it.
 func (w *work) preview(ctx context.Context) error {
@@ -49,8 +44,10 @@ func (w *work) preview(ctx context.Context) error {
 	if !w.IsFile {
 		return w.stageAll(ctx, func(each func(linkfile.Row) error) error { return eachKept(file, each) })
 	}
-	zone, _ := calendar.Zone(cmp.Or(w.Options.TimeZone, "UTC"))
-	options := linkfile.Options{Columns: w.Options.Columns, DateOrder: w.Options.DateOrder, Zone: zone}
+	options, err := w.fileOptions(ctx)
+	if err != nil {
+		return err
+	}
 	question, err := w.inspect(ctx, file, options)
 	if err != nil {
 		return err
@@ -58,6 +55,20 @@ func (w *work) preview(ctx context.Context) error {
 		return w.setNow(ctx, `state = $3, message = $4, layout = $5`, NeedsInput, question, w.Layout)
 	}
 	return w.stageAll(ctx, func(each func(linkfile.Row) error) error { return linkfile.Read(ctx, file, options, each) })
+}
+
+func (w *work) fileOptions(ctx context.Context) (linkfile.Options, error) {
+	o := linkfile.Options{
+		Columns: w.Options.Columns, DateOrder: w.Options.DateOrder, Encoding: w.Options.Encoding, Now: w.Now(),
+	}
+	if w.Options.TimeZone != "" {
+		o.Zone, _ = calendar.Zone(w.Options.TimeZone)
+	}
+	workspace, err := w.Store.Ent.Tenant.Get(ctx, w.TenantID)
+	if err == nil {
+		o.HomeZone, _ = calendar.Zone(workspace.TimeZone)
+	}
+	return o, err
 }
 
 // inspect finds the layout, and what must be asked before the rows can be read.
@@ -68,9 +79,9 @@ func (w *work) inspect(ctx context.Context, file *os.File, options linkfile.Opti
 		question, options.Columns = err.Error(), nil
 		w.Layout, err = linkfile.Inspect(ctx, file, options)
 	} else if w.Layout.NeedsColumns {
-		question = "Say what each column holds: we are not sure which has the destinations."
+		question = "Say what each column holds: we are not sure which has the destinations, the codes or the expiry."
 	}
-	return cmp.Or(question, w.Layout.AmbiguousDate), err
+	return cmp.Or(w.Layout.WrongEncoding, question, w.Layout.AmbiguousDate), err
 }
 
 func (w *work) setNow(ctx context.Context, assignments string, args ...any) error {
@@ -90,13 +101,13 @@ func (w *work) errTooMany() error {
 
 func (w *work) stageAll(ctx context.Context, read func(each func(linkfile.Row) error) error) error {
 	w.read.Store(0)
-	preview := Preview{Domains: []Move{}, Samples: []Sample{}}
+	preview := newPreview(w.Layout)
 	var chunk []*links.Candidate
 	var size int
 	err := read(func(row linkfile.Row) (err error) {
 		host := hostOf(row)
 		c := w.homes.candidate(row, host)
-		preview.countMove(host, c)
+		preview.countRow(host, c)
 		chunk, size = append(chunk, c), size+len(row.URL)+len(row.Notes)
 		if len(chunk) == stagedAtOnce || size > 4*partBytes {
 			err = w.stage(ctx, chunk, &preview)
@@ -111,24 +122,13 @@ func (w *work) stageAll(ctx context.Context, read func(each func(linkfile.Row) e
 		err = fault.New(fault.InvalidInput, "There are no links in it.")
 	}
 	if err == nil {
-		err = w.count(ctx, &preview)
+		err = w.summarise(ctx, &preview)
 	}
 	if err != nil {
 		return err
 	}
 	return w.setNow(ctx, `state = $3, layout = $4, preview = $5, row_count = $6`, Ready, w.Layout,
 		preview, w.read.Load())
-}
-
-func (p *Preview) countMove(from string, c *links.Candidate) {
-	i := slices.IndexFunc(p.Domains, func(m Move) bool { return m.From == from })
-	switch {
-	case c.Verdict == links.Invalid:
-	case i >= 0:
-		p.Domains[i].Rows++
-	case len(p.Domains) < mostMoves:
-		p.Domains = append(p.Domains, Move{From: from, To: c.On.Hostname, Rows: 1})
-	}
 }
 
 func (w *work) stage(ctx context.Context, chunk []*links.Candidate, preview *Preview) error {
@@ -146,7 +146,7 @@ func (w *work) stage(ctx context.Context, chunk []*links.Candidate, preview *Pre
 			[]string{"import_id", "number", "line", "url_digest", "claim", "hostname", "verdict", "reason", "content"},
 			pgx.CopyFromSlice(len(chunk), func(i int) ([]any, error) {
 				c := chunk[i]
-				preview.sample(c)
+				preview.weighLosses(c, w.Options.AcceptLosses)
 				claim, digest := c.Claim()
 				content, err := json.Marshal(c.Source)
 				hostname := cmp.Or(c.On, &ent.Domain{}).Hostname
@@ -164,48 +164,4 @@ func storable(reason string) pgtype.Text {
 	return pgtype.Text{
 		String: strings.ReplaceAll(strings.ToValidUTF8(reason, "\ufffd"), "\x00", "\ufffd"), Valid: reason != "",
 	}
-}
-
-func (p *Preview) sample(c *links.Candidate) {
-	if c.Verdict == links.Fresh && len(p.Samples) < mostSamples {
-		p.Samples = append(p.Samples,
-			Sample{c.On.Hostname, c.Source.Code, c.Link.URL, c.Source.Title, c.Source.CreatedAt, c.Source.Clicks})
-	}
-}
-
-// count first settles the rows that repeat an earlier one. They lose their claim, so the run leaves them as they are.
-func (w *work) count(ctx context.Context, p *Preview) error {
-	err := w.Store.InTx(ctx, func(tx *store.Tx) error {
-		// The table's statistics know nothing of this import yet.
-		if err := tx.Write(ctx, `SET LOCAL enable_nestloop = off`); err != nil {
-			return err
-		}
-		if err := tx.Write(ctx, `
-			UPDATE import_rows r SET claim = '', verdict = CASE WHEN same THEN 'present' ELSE 'conflict' END,
-				reason = CASE WHEN NOT same THEN 'Line ' || first_line ||
-					' has this code too, with another destination.' END
-			FROM (
-				SELECT number, row_number() OVER claims AS place, first_value(line) OVER claims AS first_line,
-					url_digest = first_value(url_digest) OVER claims AS same
-				FROM import_rows
-				WHERE import_id = $1 AND claim <> '' WINDOW claims AS (PARTITION BY claim ORDER BY number)
-			) repeats WHERE place > 1 AND r.import_id = $1 AND r.number = repeats.number`, w.ID); err != nil {
-			return err
-		}
-		w.set(ctx, tx, `touched_at = $3`, w.Now())
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	err = w.Store.QueryRow(ctx, `
-		SELECT count(*) FILTER (WHERE verdict = 'new'), count(*) FILTER (WHERE verdict = 'present'),
-			count(*) FILTER (WHERE verdict = 'changed'),
-			count(*) FILTER (WHERE verdict = 'conflict'), count(*) FILTER (WHERE verdict = 'invalid')
-		FROM import_rows WHERE import_id = $1`, w.ID).Scan(&p.New, &p.Present, &p.Changed, &p.Conflicts, &p.Invalid)
-	if err != nil {
-		return err
-	}
-	p.Cost, err = w.Wallets.Cost(ctx, p.New)
-	return err
 }

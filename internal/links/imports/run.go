@@ -82,7 +82,13 @@ func (w *work) refuseIfLapsed(ctx context.Context) error {
 // commit returns the leading rows that it dealt with. Their links, their charge and the import's progress commit
 // together.
 func (w *work) commit(ctx context.Context, chunk []*links.Candidate) ([]*links.Candidate, error) {
-	chunk, err := w.Links.Affordable(ctx, chunk)
+	room, err := w.Wallets.Room(ctx)
+	if err == nil {
+		err = w.keepToTheCost(ctx, chunk, room)
+	}
+	if err == nil {
+		chunk, err = w.Links.Affordable(ctx, chunk, room)
+	}
 	if err == nil && w.Options.UpdateChanged {
 		chunk, err = w.update(ctx, chunk)
 	}
@@ -101,17 +107,18 @@ func (w *work) commit(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 		}
 		after.count(c.Verdict)
 	}
-	err = w.Links.CommitImported(ctx, chunk, w.Progress.Created, func(tx *store.Tx) error {
+	charged := w.Spent() + room.Cost(after.Created-w.Progress.Created)
+	err = w.Links.CommitImported(ctx, chunk, w.Progress.Created, room.Price, func(tx *store.Tx) error {
 		tx.Queue(ctx, `
 		UPDATE import_rows r SET reason = failed.reason FROM unnest($2::integer[], $3::text[]) failed (number, reason)
 		WHERE import_id = $1 AND r.number = failed.number AND r.number = ANY($2)`, w.ID, numbers, reasons)
-		w.set(ctx, tx, `progress = $3`, after)
+		w.set(ctx, tx, `progress = $3, charged = $4`, after, charged)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	w.Progress = after
+	w.Progress, w.Charged = after, &charged
 	return chunk, nil
 }
 
@@ -145,7 +152,8 @@ func (w *work) update(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 			}
 		}
 		// The totals in our own export include what was counted here.
-		if c.Existing != uuid.Nil && c.Reason == "" && c.Source.Clicks != nil && w.Layout.Source != linkfile.Own {
+		if c.Existing != uuid.Nil && c.Reason == "" && c.Source.Clicks != nil &&
+			(w.Layout.Source != linkfile.Own || c.Source.ClicksFromElsewhere) {
 			existing, totals = append(existing, c.Existing), append(totals, *c.Source.Clicks)
 		}
 	}

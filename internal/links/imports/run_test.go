@@ -164,7 +164,7 @@ func TestADeadWorkerIsReplacedAndACancelledImportStops(t *testing.T) {
 	f := start(t)
 	owner := f.Tenant(100)
 	ready := f.preview(owner, numbered("crash", 5))
-	_, err := f.Imports.Start(owner, ready.ID, nil)
+	_, err := f.Imports.Start(owner, ready.ID, nil, nil)
 	require.NoError(t, err)
 	f.Count(`WITH gone AS (DELETE FROM river_job) UPDATE imports SET worker = gen_random_uuid() RETURNING 1`)
 	require.Zero(t, f.work(owner, ready.ID).Progress, "it may still be alive")
@@ -174,16 +174,16 @@ func TestADeadWorkerIsReplacedAndACancelledImportStops(t *testing.T) {
 	require.Equal(t, imports.Progress{Created: 5}, f.work(owner, ready.ID).Progress)
 
 	ready = f.preview(owner, numbered("cancel", 5))
-	_, err = f.Imports.Start(owner, ready.ID, nil)
+	_, err = f.Imports.Start(owner, ready.ID, nil, nil)
 	require.NoError(t, err)
 	_, err = f.Imports.Cancel(owner, ready.ID)
 	require.NoError(t, err)
 	require.Equal(t, imports.Cancelled, f.work(owner, ready.ID).State)
-	_, err = f.Imports.Start(owner, ready.ID, nil)
+	_, err = f.Imports.Start(owner, ready.ID, nil, nil)
 	require.ErrorContains(t, err, "cannot be started")
 
 	ready = f.preview(owner, numbered("revoked", 5))
-	_, err = f.Imports.Start(owner, ready.ID, nil)
+	_, err = f.Imports.Start(owner, ready.ID, nil, nil)
 	require.NoError(t, err)
 	f.Count(`UPDATE api_keys SET revoked_at = now() WHERE tenant_id = $1 RETURNING 1`, owner.ID)
 	require.Contains(t, f.work(owner, ready.ID).Message, "no longer has access")
@@ -196,7 +196,7 @@ func TestATenantsImportsTakeTurns(t *testing.T) {
 	owner, other := f.Tenant(100), f.Tenant(100)
 	first, second := f.preview(owner, numbered("first", 2)), f.preview(owner, numbered("second", 2))
 	for _, ready := range []imports.Import{first, second} {
-		_, err := f.Imports.Start(owner, ready.ID, nil)
+		_, err := f.Imports.Start(owner, ready.ID, nil, nil)
 		require.NoError(t, err)
 	}
 	f.Count(`UPDATE imports SET worker = gen_random_uuid() WHERE id = $1 RETURNING 1`, first.ID)

@@ -25,7 +25,7 @@ func TestItAsksWhatItCannotTell(t *testing.T) {
 	asking := f.preview(owner, "alias,url,created\nfirst,https://shop.example/,01/02/2024 10:00\n")
 	require.Equal(t, imports.NeedsInput, asking.State)
 	require.Contains(t, asking.Message, "01/02/2024")
-	_, err := f.Imports.Start(owner, asking.ID, nil)
+	_, err := f.Imports.Start(owner, asking.ID, nil, nil)
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(err))
 	_, err = f.Imports.Configure(owner, asking.ID, imports.Options{TimeZone: "Mars/Olympus"})
 	require.ErrorContains(t, err, "Mars/Olympus")

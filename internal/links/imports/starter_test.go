@@ -34,7 +34,7 @@ func TestAnImportPausesWhenItsStarterMayNoLongerMakeLinks(t *testing.T) {
 			starter = access.As(t.Context(), program)
 		}
 		ready := f.preview(starter, numbered(loss, 2))
-		_, err = f.Imports.Start(starter, ready.ID, nil)
+		_, err = f.Imports.Start(starter, ready.ID, nil, nil)
 		require.NoError(t, err)
 
 		switch loss {

@@ -32,7 +32,8 @@ func (s *Service) Configure(ctx context.Context, id uuid.UUID, options Options) 
 }
 
 // Start runs an import, or goes on with one that has paused. A nil updateChanged keeps the earlier choice.
-func (s *Service) Start(ctx context.Context, id uuid.UUID, updateChanged *bool) (Import, error) {
+// maxCost is what the caller was shown for the remaining links.
+func (s *Service) Start(ctx context.Context, id uuid.UUID, updateChanged *bool, maxCost *int64) (Import, error) {
 	caller, err := access.Require(ctx, access.LinksWrite)
 	if err == nil {
 		_, err = s.Trust.BeginBulk(ctx)
@@ -41,6 +42,9 @@ func (s *Service) Start(ctx context.Context, id uuid.UUID, updateChanged *bool) 
 		return Import{}, err
 	}
 	return s.steer(ctx, id, "started", []State{Ready, Paused}, func(tx *store.Tx, found Import) error {
+		if left := found.Preview.Cost - found.Spent(); maxCost != nil && left > *maxCost {
+			return s.Wallets.ErrCostsMore(left, *maxCost)
+		}
 		found.Options.UpdateChanged = *cmp.Or(updateChanged, &found.Options.UpdateChanged)
 		err := tx.Write(ctx, `UPDATE imports SET state = $2, options = $3, user_id = $4, key_id = $5 WHERE id = $1`,
 			id, Running, found.Options, caller.UserID, caller.KeyID)
@@ -76,15 +80,15 @@ func (s *Service) steer(
 		return found, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		taken, err := store.Column[int](ctx, tx, `
+		taken, err := store.Rows[Import](ctx, tx, `
 			UPDATE imports SET worker = NULL, message = '', touched_at = $3 WHERE id = $1 AND state = ANY($2)
-			RETURNING 1`, id, from, s.Now())
+			RETURNING `+columns, id, from, s.Now())
 		if err == nil && len(taken) == 0 {
 			return fault.At("id", fault.InvalidInput, "An import cannot be %s while it is %s.", verb, found.State)
 		} else if err != nil {
 			return err
 		}
-		return change(tx, found)
+		return change(tx, taken[0])
 	})
 	if err != nil {
 		return Import{}, err

@@ -18,26 +18,14 @@ func (s *sheet) assignFields() {
 			s.guessOthers()
 		}
 	}
+	s.findShortLinks()
 	if !s.has(FieldCode) && !s.has(FieldCustomLink) {
 		s.suspectCodes()
 	}
-	s.NeedsColumns = s.NeedsColumns || !s.has(FieldURL)
-}
-
-var hintsAtCodes = regexp.MustCompile(`code|alias|slug|short|kurz|link|hash|^id$`)
-
-// suspectCodes asks about a column that may hold the codes, since ignoring it would give printed links new ones.
-func (s *sheet) suspectCodes() {
-	for i, column := range s.Columns {
-		values := s.values(i)
-		if column.Field != FieldIgnored || !hintsAtCodes.MatchString(s.key(i)) || mostly(values, isCount) {
-			continue
-		}
-		if mostly(values, codeLike.MatchString) || mostly(values, isShortLink) {
-			s.Columns[i].Field, s.NeedsColumns = FieldCode, true
-			return
-		}
+	if s.Source == "" && s.keys != nil {
+		s.suspectDates()
 	}
+	s.NeedsColumns = s.NeedsColumns || !s.has(FieldURL)
 }
 
 var redirectStatus = regexp.MustCompile(`^30[1-8]$`)
@@ -49,6 +37,9 @@ func (s *sheet) assignByName() {
 		m, known := meanings[key]
 		if key == "status" && mostly(s.values(i), redirectStatus.MatchString) {
 			m.field = FieldRedirectStatus
+		}
+		if key == "address" && s.Source == Kutt {
+			m, known = meanings["code"], true
 		}
 		if !known || m.field == FieldURL || s.misnamed(i, m.field) {
 			continue
@@ -73,6 +64,13 @@ func (s *sheet) misnamed(column int, field Field) bool {
 		return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool {
 			return new(Row).setState(value)
 		})
+	case field.isAddress(): // A report may count clicks by device.
+		return mostly(s.values(column), func(value string) bool {
+			_, isFlag := parseFlag(value)
+			return isFlag || isCount(value)
+		})
+	case field.isJSON() && field != FieldRouting:
+		return mostly(s.values(column), func(value string) bool { return value[0] != '{' && value[0] != '[' })
 	default:
 		return false
 	}
@@ -126,6 +124,12 @@ func (s *sheet) guessLinks() {
 		s.Columns[all[len(all)-1]].Field = FieldCode
 	}
 	s.NeedsColumns = len(all) > 2 || len(all) == 2 && len(short) != 1
+	// Where both look short, a header may say which is.
+	hinted := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return !hintsAtShort.MatchString(s.key(i)) })
+	if len(all) == 2 && len(short) == 2 && len(hinted) == 1 {
+		s.Columns[all[0]].Field, s.Columns[all[1]].Field = FieldURL, FieldURL
+		s.Columns[hinted[0]].Field, s.NeedsColumns = FieldCode, false
+	}
 }
 
 var (
@@ -142,6 +146,7 @@ func (s *sheet) guessOthers() {
 		}
 		distinct := len(slices.Compact(slices.Sorted(slices.Values(values))))
 		switch {
+		case mostly(values, isWrittenDate) && s.keys != nil: // suspectDates reads its header.
 		case mostly(values, isWrittenDate):
 			s.NeedsColumns = s.NeedsColumns || s.has(FieldCreatedAt)
 			s.offer(i, FieldCreatedAt)

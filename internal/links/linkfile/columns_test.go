@@ -37,7 +37,22 @@ func TestRecognisingColumns(t *testing.T) {
 		"a,https://a.example/,A title,2024-01-02 10:00:00,192.0.2.1,120": {
 			fields: []Field{FieldCode, FieldURL, FieldTitle, FieldCreatedAt, FieldIgnored, FieldClicks},
 		},
+		"Lien court,URL\nhttps://s.example/menu,https://a.example/m":     {fields: []Field{FieldCode, FieldURL}},
+		"Ziel,Verweis\nhttps://a.example/m,s.example/menu":               {fields: []Field{FieldURL, FieldCode}},
+		"Krótki adres,Adres\nhttps://s.example/menu,https://a.example/m": {fields: []Field{FieldCode, FieldURL}},
+		"URL,Σύνδεσμος,Créé le\nhttps://a.example/m?a,https://s.example/menu,2024-01-02": {
+			fields: []Field{FieldURL, FieldCode, FieldCreatedAt},
+		},
+		"alias,url,Lien\nmenu,https://a.example/m,https://s.example/menu": {
+			fields: []Field{FieldCode, FieldURL, FieldCode},
+		},
 
+		"URL,Σύνδεσμος\nhttps://s.example/menu,https://a.example/m": {fields: []Field{FieldURL, FieldCode}, asks: true},
+		"URL,Κωδικός\nhttps://a.example/m,menu":                     {fields: []Field{FieldURL, FieldCode}, asks: true},
+		"name,url\nhttps://s.example/menu,https://a.example/m":      {fields: []Field{FieldCode, FieldURL}, asks: true},
+		"code,url,Gültig bis\na,https://a.example/m,2030-01-02": {
+			fields: []Field{FieldCode, FieldURL, FieldExpiresAt}, asks: true,
+		},
 		"url,Poster code\nhttps://a.example/,spring": {
 			fields: []Field{FieldURL, FieldCode}, asks: true,
 		},

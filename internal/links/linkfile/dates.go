@@ -16,6 +16,8 @@ type date struct {
 	shows DateOrder
 	// dotted dates have the day first wherever they are the custom.
 	dotted bool
+	// wholeDay means that it has neither a time nor a zone.
+	wholeDay bool
 }
 
 func (d date) ambiguous() bool { return !d.dayFirst.Equal(d.monthFirst) }
@@ -23,6 +25,12 @@ func (d date) ambiguous() bool { return !d.dayFirst.Equal(d.monthFirst) }
 func certain(t time.Time) (date, bool) {
 	t = t.UTC()
 	return date{dayFirst: t, monthFirst: t}, t.Year() >= 1 && t.Year() <= 9999
+}
+
+func certainDay(t time.Time, wholeDay bool) (date, bool) {
+	d, ok := certain(t)
+	d.wholeDay = wholeDay
+	return d, ok
 }
 
 var (
@@ -42,7 +50,7 @@ func parseDate(value string, zone *time.Location) (date, bool) {
 			time.RFC3339, time.DateTime, time.DateOnly, "20060102T150405Z0700", "20060102T150405",
 		} {
 			if t, err := time.ParseInLocation(layout, value, zone); err == nil {
-				return certain(t)
+				return certainDay(t, layout == time.DateOnly)
 			}
 		}
 	}
@@ -50,9 +58,9 @@ func parseDate(value string, zone *time.Location) (date, bool) {
 		return parseNumericDate(value, zone)
 	}
 	value, _, _ = strings.Cut(strings.Join(strings.Fields(strings.ToLower(value)), " "), "(")
-	c := clock{zone: zone}
+	c := clock{zone: zone, unset: true}
 	if at := timeOfDay.FindStringSubmatchIndex(value); at != nil {
-		if !c.set(value, at) {
+		if c.unset = false; !c.set(value, at) {
 			return date{}, false
 		}
 		value = value[:at[0]] + " " + value[at[1]:]
@@ -64,13 +72,14 @@ func parseDate(value string, zone *time.Location) (date, bool) {
 func parseNumericDate(value string, zone *time.Location) (date, bool) {
 	for _, layout := range []string{"20060102", "20060102150405"} {
 		if t, err := time.ParseInLocation(layout, value, zone); err == nil {
-			return certain(t)
+			return certainDay(t, layout == "20060102")
 		}
 	}
 	switch n, _ := strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64); {
 	case n >= 20_000 && n < 100_000:
 		t := fromSerial(n).Round(time.Second)
-		return certain(time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone))
+		t = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone)
+		return certainDay(t, n == math.Trunc(n))
 	case n >= 1e8 && n < 1e10:
 		return certain(time.UnixMilli(int64(math.Round(n * 1000))))
 	case n >= 1e11 && n < 1e13:
@@ -88,7 +97,7 @@ func fromSerial(days float64) time.Time {
 type clock struct {
 	hour, minute, second, nano int
 	zone                       *time.Location
-	hasOffset                  bool
+	hasOffset, unset           bool
 }
 
 func number(digits string) int {
@@ -136,7 +145,7 @@ func (c *clock) onDay(value string) (date, bool) {
 		case months[word] != 0 && month == 0:
 			month = months[word]
 		case isZone && !c.hasOffset:
-			c.zone = time.FixedZone("", hours*3600)
+			c.zone, c.unset = time.FixedZone("", hours*3600), false
 		case !isZone && !slices.Contains(fillers, word):
 			return date{}, false
 		}
@@ -179,7 +188,7 @@ func (c *clock) on(yearDigits string, month, day int) (date, bool) {
 		time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Day() != day {
 		return date{}, false
 	}
-	return certain(time.Date(year, time.Month(month), day, c.hour, c.minute, c.second, c.nano, c.zone))
+	return certainDay(time.Date(year, time.Month(month), day, c.hour, c.minute, c.second, c.nano, c.zone), c.unset)
 }
 
 // zoneHours has the names of RFC 2822, and Europe's that mean only one thing.

@@ -6,9 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 func withoutLines(rows []Row) []Row {
@@ -39,10 +37,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"CRLF":            swap("\n", "\r\n"),
 		"no last newline": strings.TrimSpace(clean),
 		"all quoted":      "\ufeff\"" + strings.TrimSuffix(swap(",", `", "`, "\n", "\"\n\""), `"`),
-		"Windows-1252":    encode(charmap.Windows1252),
 		"UTF-16BE":        encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-		"unmarked UTF-16": encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"UTF-32":          encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
 		"titles":          "BMW links, 2024\nSource,https://old.example/\n\n" + clean,
 		"blank rows":      swap("\n", "\n,,\n\n"),
 		"joined files":    header + first + "\ufeff" + strings.ToUpper(header) + second,
@@ -67,11 +62,6 @@ func TestListOfAddressesKeepsTheirCommas(t *testing.T) {
 		require.Len(t, rows, 3)
 		require.Equal(t, "https://a.example/@1,2,3z", rows[0].URL)
 	}
-}
-
-func TestFirstAccentMayComeLate(t *testing.T) {
-	rows := read(t, "url,title\n"+strings.Repeat("https://a.example/,plain\n", 6000)+"https://a.example/,Caf\xe9\n")
-	require.Equal(t, "Café", rows[6000].Title)
 }
 
 func TestOneBadRowSpoilsNoOther(t *testing.T) {

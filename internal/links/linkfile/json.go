@@ -12,9 +12,10 @@ import (
 )
 
 var (
-	jsonStart   = regexp.MustCompile(`^(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^"\n]*"\s*[,\]]))`)
-	afterNote   = regexp.MustCompile("^(?:```|//|/\\*|#).*\\n\\s*(?:\\[\\s*)?\\{\\s*\"")
-	markupStart = regexp.MustCompile(`(?i)^<(?:\?xml|!doctype|html|table|head|meta|body)`)
+	jsonStart = regexp.MustCompile(`^(?:\{\s*["}]|\[\s*(?:[{\[\]]|"[^"\n]*"\s*[,\]]))`)
+	afterNote = regexp.MustCompile("^(?:```|//|/\\*|#).*\\n\\s*(?:\\[\\s*)?\\{\\s*\"")
+	// phpMyAdmin lists a database's tables, each with its rows.
+	tablesStart = regexp.MustCompile(`^\[\s*\{\s*"type"\s*:\s*"(?:header|database|table)"`)
 	// YOURLS lists links as the members of an object.
 	numberedLink = regexp.MustCompile(`^link_\d+$`)
 )
@@ -25,13 +26,14 @@ type jsonTable struct {
 	// byLine is true of JSON Lines, where a broken line spoils no other.
 	byLine bool
 	// bare is true of links that follow one another with no list around them.
-	bare    bool
-	names   []string
-	columns map[string]int
+	bare     bool
+	inTables bool
+	names    []string
+	columns  map[string]int
 }
 
 func newJSONTable(text textFile, start string) *jsonTable {
-	t := &jsonTable{text: text, columns: map[string]int{}}
+	t := &jsonTable{text: text, columns: map[string]int{}, inTables: tablesStart.MatchString(start)}
 	if start[0] != '{' {
 		return t
 	}
@@ -77,7 +79,7 @@ func (t *jsonTable) allNames(ctx context.Context) ([]string, error) {
 func (t *jsonTable) scan(ctx context.Context, each func(record) error) error {
 	return t.items(ctx, func(line int, text string) error {
 		r := record{line: line, cells: make([]string, len(t.names))}
-		switch item := gjson.Parse(asUTF8(text)); {
+		switch item := gjson.Parse(text); {
 		case len(text) > maxRecordBytes:
 			r.problem = "The line is longer than 1 MB."
 		case t.byLine && !json.Valid([]byte(text)):
@@ -100,7 +102,7 @@ func (t *jsonTable) scan(ctx context.Context, each func(record) error) error {
 func (t *jsonTable) fill(r *record, prefix string, object gjson.Result) {
 	object.ForEach(func(key, value gjson.Result) bool {
 		switch name := prefix + key.Str; {
-		case value.IsObject() && prefix == "" && keyOf(name) != "routing":
+		case value.IsObject() && prefix == "" && !meanings[keyOf(name)].field.isJSON():
 			t.fill(r, name+".", value)
 		case value.Type == gjson.String || value.Type == gjson.Null:
 			t.put(r, name, value.Str)
@@ -129,7 +131,7 @@ func (t *jsonTable) items(ctx context.Context, each func(line int, text string) 
 	if t.byLine {
 		return t.lines(ctx, each)
 	}
-	w := &jsonWalk{input: rationed{reader: t.text.reader()}}
+	w := &jsonWalk{input: rationed{reader: t.text.reader()}, inTables: t.inTables}
 	w.decoder = json.NewDecoder(&w.input)
 	var stopped error
 	w.emit = func(text string) error {

@@ -19,6 +19,8 @@ type jsonWalk struct {
 	count   int
 	// listPath is where the first list of links was. Lists elsewhere are of something else.
 	listPath string
+	// inTables means that the outer list holds tables, of which any may have links.
+	inTables bool
 }
 
 func (w *jsonWalk) all(bare bool) error {
@@ -72,6 +74,11 @@ func (w *jsonWalk) value(path string, depth int) error {
 	switch {
 	case err != nil:
 		return err
+	case token == json.Delim('[') && w.inTables && depth == 0:
+		for err == nil && w.more() {
+			w.listPath = ""
+			err = w.value("/table", depth+1)
+		}
 	case token == json.Delim('['):
 		err = w.list(path)
 	case token == json.Delim('{'):

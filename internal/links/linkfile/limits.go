@@ -30,8 +30,8 @@ var (
 )
 
 // CheckSize quickly refuses a file that is past MaxBytes or MaxRows, or of a kind that cannot be read.
-func CheckSize(ctx context.Context, file *os.File) error {
-	doc, err := open(ctx, file)
+func CheckSize(ctx context.Context, file *os.File, encoding string) error {
+	doc, err := open(ctx, file, encoding)
 	if err != nil {
 		return err
 	}
@@ -40,8 +40,8 @@ func CheckSize(ctx context.Context, file *os.File) error {
 		switch t := t.(type) {
 		case *worksheet:
 			err = t.checkSize()
-		case *delimited:
-			err = checkCount(ctx, t.text, "\r\n", func(count func() error) error {
+		case *delimited, *redirectList:
+			err = checkCount(ctx, *doc.text, "\r\n", func(count func() error) error {
 				return t.scan(ctx, func(record) error { return count() })
 			})
 		case *jsonTable:

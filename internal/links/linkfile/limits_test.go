@@ -93,10 +93,10 @@ func TestRefusalsNameTheCause(t *testing.T) {
 func TestCheckSize(t *testing.T) {
 	huge := fileOf(t, "url\n")
 	require.NoError(t, huge.Truncate(MaxBytes+1))
-	require.ErrorIs(t, CheckSize(t.Context(), huge), errTooLarge)
+	require.ErrorIs(t, CheckSize(t.Context(), huge, ""), errTooLarge)
 	require.ErrorIs(t, Read(t.Context(), huge, Options{}, nil), errTooLarge)
 
-	check := func(content string) error { return CheckSize(t.Context(), fileOf(t, content)) }
+	check := func(content string) error { return CheckSize(t.Context(), fileOf(t, content), "") }
 	require.ErrorIs(t, check("url\n"+strings.Repeat("a\n", MaxRows+1)), errTooManyRows)
 	require.NoError(t, check("url\n"+strings.Repeat("a\n", MaxRows)+"\n\n"))
 	require.ErrorIs(t,

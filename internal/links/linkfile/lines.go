@@ -55,7 +55,6 @@ func (l *lines) peek(n int) (line, bool) {
 		for ended := next.ending != ""; next.overlong && !ended && l.scanner.Scan(); {
 			ended = bytes.ContainsAny(l.scanner.Bytes(), "\r\n")
 		}
-		next.text = asUTF8(next.text)
 		l.ahead = append(l.ahead, next)
 	}
 	return l.ahead[n], true

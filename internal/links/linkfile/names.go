@@ -23,16 +23,33 @@ var headers = map[Field]string{
 		"timestamp dateadded added erstellt date datum",
 	FieldStartsAt: "startsat validsince metavalidsince validfrom startdate starts activefrom",
 	FieldExpiresAt: "expiresat validuntil metavaliduntil expires expiry expirydate expiration expirationdate " +
-		"expireson expireat enddate",
+		"expireson expireat expirein expire expirationat expiredat expirytime expirationtime validto validtill " +
+		"validthrough activeuntil until enddate endsat ends",
 	FieldClicks: "clicks totalclicks clickcount clickstotal visits visitssummarytotal visitscount visitcount " +
 		"totalvisits engagements totalengagements hits klicks",
 	FieldClickCap:       "clickcap maxvisits metamaxvisits maxclicks clicklimit",
 	FieldRedirectStatus: "redirectstatus redirecttype redirectcode statuscode httpstatus",
-	FieldState:          "state status active isactive enabled disabled disabledat deactivated",
+	FieldState:          "state status active isactive enabled isenabled " + stoppedKeys,
 	FieldArchived:       "archived isarchived",
 	FieldPrivate:        "private isprivate",
 	FieldAnyCase:        "anycase",
 	FieldRouting:        "routing",
+	FieldForwardQuery:   "forwardquery forwardparameters",
+	FieldExpiredURL:     "expiredurl expirationurl expiryurl",
+	FieldIOSURL:         "ios iosurl iphone iphoneurl devicelongurlsios",
+	FieldAndroidURL:     "android androidurl devicelongurlsandroid",
+	FieldDesktopURL:     "desktop desktopurl devicelongurlsdesktop",
+	FieldCountryURLs:    "geo geotargeting",
+	FieldVariants:       "testvariants variants",
+	FieldRedirectRules:  "redirectrules",
+}
+
+// stoppedKeys head a flag, or a time, that is set for a link which no longer serves.
+const stoppedKeys = "disabled isdisabled disabledat deactivated inactive paused banned isbanned bannedat blocked " +
+	"isblocked suspended deleted isdeleted deletedat trashed expired isexpired"
+
+func namesStop(key string) bool {
+	return key != "" && strings.Contains(" "+stoppedKeys+" ", " "+key+" ")
 }
 
 type meaning struct {
@@ -57,7 +74,10 @@ func isVague(key string) bool {
 	return namesDestination(key) && meanings[key].rank >= meanings["url"].rank
 }
 
-func namesPassword(key string) bool { return key == "password" || key == "haspassword" }
+// passwordWord has Polr's secret key, which a visitor needs too.
+var passwordWord = regexp.MustCompile(`passwor[dt]|kennwort|motdepasse|contraseña|^senha$|wachtwoord|пароль|^secretkey$`)
+
+func namesPassword(key string) bool { return passwordWord.MatchString(key) }
 
 var aside = regexp.MustCompile(`\([^()]*\)\W*$`)
 
@@ -99,13 +119,16 @@ var signatures = []struct{ source, keys string }{
 	{Own, "code url importedclicks"},
 	{Own, "code url anycase"},
 	{Own, "line reason code url"},
-	{"Shlink", "shortcode shorturl longurl"},
+	{Shlink, "shortcode shorturl longurl"},
+	{Shlink, "shortcode longurl forwardquery"},
+	{Kutt, "address target"},
 	{"Bitly", "bitlink"},
 	{"Bitly", "custombitlinks"},
 	{"Bitly", "link customlink"},
 	{"Bitly", "id link longurl"},
-	{"Dub", "shortlink destinationurl"},
-	{"Dub", "shortlink key url"},
+	{Dub, "shortlink destinationurl"},
+	{Dub, "shortlink key url"},
+	{Dub, "domain key url"},
 	{"YOURLS", "keyword url"},
 	{"YOURLS", "shorturl url timestamp"},
 }

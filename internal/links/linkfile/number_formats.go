@@ -3,19 +3,35 @@ package linkfile
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// dateFormat names a locale, or excelize searches all of them for each date, which doubles the time.
-const dateFormat = "[$-409]yyyy-mm-dd hh:mm:ss"
+// These name a locale, or excelize searches all of them for each date, which doubles the time. A cell that shows only
+// its day may hold a time too, so dayFormat has one, behind a mark.
+const (
+	dateFormat = "[$-409]yyyy-mm-dd hh:mm:ss"
+	dayFormat  = "[$-409]yyyy-mm-dd  hh:mm:ss"
+)
 
-// isDayZero is true of 0 in dateFormat, which some programs write for no date.
-func isDayZero(text string) bool {
-	return text == "1900-01-00 00:00:00" || text == "1904-01-01 00:00:00"
+// tidyDate drops the midnight of a cell that is only a day. It gives 0 for day zero, which programs write for no date.
+func tidyDate(text string) string {
+	if len(text) > len(dayFormat) || len(text) < len(time.DateTime) || text[4] != '-' || text[10] != ' ' {
+		return text
+	}
+	switch day, clock := text[:10], strings.TrimSpace(text[10:]); {
+	case clock == "00:00:00" && (day == "1900-01-00" || day == "1904-01-01"):
+		return "0"
+	case text[10:] == "  00:00:00":
+		return day
+	case len(clock) == len(time.TimeOnly) && clock[2] == ':':
+		return day + " " + clock
+	}
+	return text
 }
 
-var builtInDates = []int{14, 15, 16, 17, 22, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58}
+var builtInDays = []int{14, 15, 16, 17, 27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58}
 
 var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 
@@ -27,20 +43,26 @@ func (b *workbook) simplifyFormats() error {
 		return nil
 	}
 	dateStyle, err := b.file.NewStyle(&excelize.Style{CustomNumFmt: new(dateFormat)})
-	if err != nil || styles.NumFmts == nil {
+	dayStyle, dayErr := b.file.NewStyle(&excelize.Style{CustomNumFmt: new(dayFormat)})
+	if err != nil || dayErr != nil || styles.NumFmts == nil {
 		return errDamaged
 	}
 	// Whatever is not listed becomes 0, which is General.
-	simpler, date := map[int]int{}, *styles.CellXfs.Xf[dateStyle].NumFmtID
-	for _, id := range builtInDates {
-		simpler[id] = date
+	date, day := *styles.CellXfs.Xf[dateStyle].NumFmtID, *styles.CellXfs.Xf[dayStyle].NumFmtID
+	const builtInDateAndTime = 22
+	simpler := map[int]int{builtInDateAndTime: date}
+	for _, id := range builtInDays {
+		simpler[id] = day
 	}
 	for _, format := range styles.NumFmts.NumFmt {
+		symbols := formatLiterals.ReplaceAllString(format.FormatCode, "")
 		switch id, code := format.NumFmtID, format.FormatCode; {
 		case strings.Trim(code, "0") == "" && len(code) > 1 && len(code) <= 64:
 			simpler[id] = id
-		case strings.ContainsAny(formatLiterals.ReplaceAllString(code, ""), "dyDY"):
+		case strings.ContainsAny(symbols, "dyDY") && strings.ContainsAny(symbols, "hH") && id != day:
 			simpler[id] = date
+		case strings.ContainsAny(symbols, "dyDY"):
+			simpler[id] = day
 		default:
 			simpler[id], format.FormatCode = 0, "General"
 		}

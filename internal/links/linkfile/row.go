@@ -12,6 +12,8 @@ import (
 type Row struct {
 	// Line counts from 1: a file's line, a sheet's row, or a place in a list.
 	Line int `json:"line"`
+	// Sheet is set where a workbook has links on several.
+	Sheet string `json:"sheet,omitempty"`
 	// Host is the short domain at the source, in lower case, if the source names one.
 	Host string `json:"host,omitempty"`
 	// Code is decoded, and keeps its inner slashes. A row without one is given a new code.
@@ -30,9 +32,17 @@ type Row struct {
 	Deactivated    bool   `json:"deactivated,omitempty"`
 	Archived       bool   `json:"archived,omitempty"`
 	Private        bool   `json:"private,omitempty"`
-	// AnyCase is true for a code that matches in any letter case, which only our own export says.
+	// AnyCase is true for a code that matches in any letter case.
 	AnyCase bool             `json:"anyCase,omitempty"`
 	Routing *routing.Options `json:"plan,omitempty"`
 	// Problem says why the row could not be read whole. Such a row is reported, never imported.
 	Problem string `json:"problem,omitempty"`
+	// Unread has the cells behind a Problem, by their keys in a file of failed rows.
+	Unread map[string]string `json:"unread,omitempty"`
+	// Losses name what the link does at its source, and would not do here.
+	Losses []string `json:"losses,omitempty"`
+	// ClicksWithheld means that the source has a total, and would not give it.
+	ClicksWithheld bool `json:"clicksWithheld,omitempty"`
+	// ClicksFromElsewhere marks a total in one of our own files that includes nothing counted by us.
+	ClicksFromElsewhere bool `json:"clicksFromElsewhere,omitempty"`
 }

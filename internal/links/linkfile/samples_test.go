@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"waypost/internal/edge/routing"
 )
 
 func fileOf(t *testing.T, content string) *os.File {
@@ -51,9 +53,9 @@ func sample(t *testing.T, name string) string {
 
 func TestSamplesGiveTheSameLinks(t *testing.T) {
 	for name, has := range map[string]struct {
-		source, host        string
-		title, date, clicks bool
-		tags                []string
+		source, host, encoding string
+		title, date, clicks    bool
+		tags                   []string
 	}{
 		"bitly.csv": {source: "Bitly", host: "old.example", clicks: true},
 		"dub.csv":   {source: "Dub", host: "old.example", date: true, clicks: true},
@@ -63,19 +65,24 @@ func TestSamplesGiveTheSameLinks(t *testing.T) {
 		},
 		"yourls.csv":                 {source: "YOURLS", title: true, date: true, clicks: true},
 		"yourls-no-header.csv":       {title: true},
-		"spreadsheet-semicolons.csv": {title: true, date: true, clicks: true},
+		"spreadsheet-semicolons.csv": {encoding: "windows-1252", title: true, date: true, clicks: true},
 		"spreadsheet-utf16.txt":      {title: true},
 		"expected.json":              {title: true, date: true, clicks: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			layout := inspect(t, sample(t, name))
-			require.Equal(t, Layout{Source: has.source, Columns: layout.Columns}, layout)
-			require.NoError(t, CheckSize(t.Context(), fileOf(t, sample(t, name))))
+			o := Options{Encoding: has.encoding}
+			layout, err := Inspect(t.Context(), fileOf(t, sample(t, name)), o)
+			require.NoError(t, err)
+			require.Equal(t, Layout{Source: has.source, Columns: layout.Columns, Undecoded: layout.Undecoded}, layout)
+			require.NoError(t, CheckSize(t.Context(), fileOf(t, sample(t, name)), ""))
 
 			var want, got []Row
 			require.NoError(t, json.Unmarshal([]byte(sample(t, "expected.json")), &want))
 			for i := range want {
 				want[i].Host, want[i].Tags = has.host, has.tags
+				if want[i].AnyCase = has.source == Dub; has.source == Dub || has.source == Shlink {
+					want[i].Routing = &routing.Options{ForwardQuery: true}
+				}
 				if !has.title {
 					want[i].Title = ""
 				}
@@ -86,7 +93,9 @@ func TestSamplesGiveTheSameLinks(t *testing.T) {
 					want[i].Clicks = nil
 				}
 			}
-			for _, row := range read(t, sample(t, name)) {
+			rows, err := tryRead(t, sample(t, name), o)
+			require.NoError(t, err)
+			for _, row := range rows {
 				if row.Line = 0; row.Host != "sho.example" {
 					got = append(got, row)
 				}

@@ -11,6 +11,8 @@ import (
 type sheet struct {
 	Layout
 	table table
+	// name is empty but in a workbook.
+	name string
 	// keys are the header's, and are nil without one.
 	keys []string
 	// firstLine is where the data starts.
@@ -26,7 +28,7 @@ func recognise(ctx context.Context, t table) (*sheet, error) {
 	}
 	s := &sheet{table: t}
 	var names []string
-	if list, ok := t.(*jsonTable); ok {
+	if list, ok := t.(namedTable); ok {
 		if names, err = list.allNames(ctx); err != nil {
 			return nil, err
 		}
@@ -43,6 +45,12 @@ func recognise(ctx context.Context, t table) (*sheet, error) {
 	if names != nil {
 		s.keys = keysOf(names)
 		s.Source = sourceOf(s.keys)
+	}
+	switch t := t.(type) {
+	case *redirectList:
+		s.Source, s.firstLine = t.source, 0 // Its records are not in the order of their lines.
+	case *worksheet:
+		s.name = clip(t.name, 100)
 	}
 	s.sample = slices.DeleteFunc(head, func(r record) bool { return r.problem != "" || s.repeatsHeader(r) })
 	s.Columns = make([]Column, min(max(len(names), usualWidth(s.sample)), maxColumns))
@@ -68,7 +76,7 @@ func (s *sheet) key(column int) string {
 
 // repeatsHeader is true of the headers in files that were joined together.
 func (s *sheet) repeatsHeader(r record) bool {
-	if _, isJSON := s.table.(*jsonTable); isJSON || s.keys == nil || r.problem != "" {
+	if _, named := s.table.(namedTable); named || s.keys == nil || r.problem != "" {
 		return false
 	}
 	for i, key := range s.keys {
@@ -91,7 +99,7 @@ func (s *sheet) scanData(ctx context.Context, each func(record) error) error {
 // values are a column's in the sample, without the empty ones.
 func (s *sheet) values(column int) (values []string) {
 	for _, r := range s.sample {
-		if value := r.link(column); value != "" {
+		if value := r.link(column); value != "" && !isNull(value) {
 			values = append(values, value)
 		}
 	}
@@ -117,47 +125,4 @@ func isIP(value string) bool {
 
 func (s *sheet) has(field Field) bool {
 	return slices.ContainsFunc(s.Columns, func(c Column) bool { return c.Field == field })
-}
-
-// How likely a workbook's sheet is to be the list of links.
-const (
-	noLinks = iota
-	strayLinks
-	namedLinks
-)
-
-func (s *sheet) promise() int {
-	switch {
-	case !s.has(FieldURL):
-		return noLinks
-	case len(s.sample) < 3 && !slices.ContainsFunc(s.keys, namesDestination): // such as a cover that cites its source
-		return strayLinks
-	default:
-		return namedLinks
-	}
-}
-
-// apply puts a person's choices in place of what was recognised.
-func (s *sheet) apply(o Options) error {
-	if o.DateOrder != "" && o.DateOrder != DayFirst && o.DateOrder != MonthFirst {
-		return invalid("The order of dates must be %s or %s, not %q.", DayFirst, MonthFirst, o.DateOrder)
-	}
-	if o.Columns == nil {
-		return nil
-	}
-	if len(o.Columns) != len(s.Columns) {
-		return invalid("The file has %d columns, but %d were described.", len(s.Columns), len(o.Columns))
-	}
-	for i, field := range o.Columns {
-		if !slices.Contains(Fields, field) {
-			return invalid("%q is not something that a column can hold.", field)
-		}
-		if other := slices.Index(o.Columns, field); other < i && !field.repeats() {
-			return invalid("The columns %q and %q cannot both hold %s.", s.Columns[other].Name,
-				s.Columns[i].Name, field)
-		}
-		s.Columns[i].Field = field
-	}
-	s.NeedsColumns = !s.has(FieldURL)
-	return nil
 }

@@ -16,16 +16,23 @@ func SplitShortLink(link string) (host, code string) {
 	}
 	host, code, hasPath := strings.Cut(rest, "/")
 	if !hasScheme && (!hasPath || !hostName.MatchString(host)) {
-		return "", strings.Trim(link, "/")
+		if !strings.HasPrefix(link, "/") {
+			return "", strings.Trim(link, "/")
+		}
+		return "", codeInPath(link)
 	}
 	if end := strings.IndexAny(code, "?#"); end >= 0 {
 		code = code[:end]
 	}
-	code = strings.Trim(code, "/")
-	if decoded, err := url.PathUnescape(code); err == nil && !strings.Contains(decoded, "\x00") {
-		code = asUTF8(decoded)
+	return strings.ToLower(host), codeInPath(code)
+}
+
+func codeInPath(path string) string {
+	path = strings.Trim(path, "/")
+	if decoded, err := url.PathUnescape(path); err == nil && !strings.Contains(decoded, "\x00") {
+		return strings.ToValidUTF8(decoded, "\ufffd")
 	}
-	return strings.ToLower(host), code
+	return path
 }
 
 // WithCustomLinks adds a row for each further short link to the same destination.
@@ -41,8 +48,8 @@ func WithCustomLinks(row Row, links []string) []Row {
 		}) {
 			continue
 		}
-		if rows[0].Clicks = nil; len(rows) > 1 {
-			custom.Clicks = nil
+		if rows[0].Clicks, rows[0].ClicksWithheld = nil, false; len(rows) > 1 {
+			custom.Clicks, custom.ClicksWithheld = nil, false
 		}
 		rows = append(rows, custom)
 	}

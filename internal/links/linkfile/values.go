@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -38,12 +40,32 @@ var (
 
 func isLink(value string) bool { return linkLike.MatchString(value) }
 
+// isLabel is true of a text such as "menu.pdf", which has no scheme and names no host that could exist.
+func isLabel(value string) bool {
+	if strings.Contains(value, ":") || strings.HasPrefix(value, "//") {
+		return false
+	}
+	host := strings.ToLower(value[:strings.IndexAny(value+"/", "/?#")])
+	ascii, _ := idna.ToASCII(host[strings.LastIndex(host, ".")+1:])
+	_, exists := publicsuffix.PublicSuffix("a." + ascii)
+	return !isIP(host) && host != "localhost" && (!strings.Contains(host, ".") || !exists && ascii != "example")
+}
+
 func hostOf(domain string) string {
 	if _, rest, ok := strings.Cut(domain, "://"); ok {
 		domain = rest
 	}
 	host, _, _ := strings.Cut(domain, "/")
 	return strings.ToLower(host)
+}
+
+// isNull is true of what databases and programs write in a cell of text that has no value.
+func isNull(value string) bool {
+	switch value {
+	case "NULL", "null", "(null)", "(NULL)", "<null>", "[NULL]", `\N`, "#N/A", "NaN", "undefined":
+		return true
+	}
+	return false
 }
 
 // isNothing is true of the ways that people and programs write an empty date, number or flag.
@@ -53,7 +75,7 @@ func isNothing(value string) bool {
 		"0000-00-00", "0000-00-00 00:00:00":
 		return true
 	}
-	return false
+	return isNull(value)
 }
 
 var (
@@ -93,13 +115,13 @@ func parseFlag(value string) (flag, ok bool) {
 func (r *Row) setState(value string) bool {
 	switch strings.ToLower(plain(value)) {
 	case "active", "enabled", "live", "published", "scheduled":
-	case "deactivated", "inactive", "disabled", "paused", "blocked", "deleted", "expired":
+	case "deactivated", "inactive", "disabled", "paused", "blocked", "banned", "suspended", "deleted", "expired":
 		r.Deactivated = true
 	case "archived", "hidden":
 		r.Archived = true
 	default:
 		active, ok := parseFlag(value)
-		r.Deactivated = ok && !active
+		r.Deactivated = r.Deactivated || ok && !active
 		return ok
 	}
 	return true

@@ -64,7 +64,7 @@ func openWorkbook(ctx context.Context, file io.ReaderAt, size int64) (document, 
 	return doc, err
 }
 
-// open returns the sheets, with the hidden ones last.
+// open returns the sheets, with the hidden ones last, so that a shown one wins a code that both have.
 func (b *workbook) open(ctx context.Context, dir string) ([]table, error) {
 	sheetParts, err := b.relations(ctx, "xl/workbook.xml", "worksheet")
 	if err != nil {

@@ -33,9 +33,11 @@ func partsOf(file io.ReaderAt, size int64) (map[string]*zip.File, error) {
 	case parts["xl/workbook.xml"] != nil:
 		return parts, nil
 	case parts["content.xml"] != nil:
-		return nil, unsupported("an OpenDocument file")
+		return nil, unsupported("an OpenDocument file", saveCSV)
 	case parts["[content_types].xml"] != nil:
-		return nil, unsupported("an Office file other than an xlsx workbook")
+		return nil, unsupported("an Office file other than an xlsx workbook", saveCSV)
+	case parts["index/document.iwa"] != nil:
+		return nil, unsupported("a Numbers or Pages document", "Choose File, Export To, CSV, and import that.")
 	default:
 		return nil, invalid("This is a zip archive. Unpack it, and import what is inside.")
 	}

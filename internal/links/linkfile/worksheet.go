@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -18,6 +17,11 @@ type worksheet struct {
 	name, part string
 	// targets are where cells link to, and texts stand in for what excelize makes of them.
 	targets, texts map[place]string
+	calls          map[place]*hyperlinkCall
+	// sharedCalls are where each formula that was filled down is written out.
+	sharedCalls map[string]place
+	// quoted are the cells that a call names in another row than its own.
+	quoted map[place]string
 }
 
 // place counts from 1.
@@ -49,6 +53,22 @@ func (w *worksheet) scan(ctx context.Context, each func(record) error) error {
 	if err := w.survey(ctx); err != nil {
 		return err
 	}
+	return w.eachRow(ctx, func(r record) error {
+		for i, shown := range r.cells {
+			if call := w.calls[place{i + 1, r.line}]; call != nil {
+				r.formulas[i] = call.address(shown, func(at place) string {
+					if at.row == r.line && at.column > 0 {
+						return r.cell(at.column - 1)
+					}
+					return w.quoted[at]
+				})
+			}
+		}
+		return each(r)
+	})
+}
+
+func (w *worksheet) eachRow(ctx context.Context, each func(record) error) error {
 	rows, err := w.book.file.Rows(w.name)
 	if err != nil {
 		return errDamaged
@@ -72,13 +92,13 @@ func (w *worksheet) scan(ctx context.Context, each func(record) error) error {
 }
 
 func (w *worksheet) record(line int, cells []string) record {
-	r, size := record{line: line, targets: map[int]string{}}, 0
+	r, size := record{line: line, targets: map[int]string{}, formulas: map[int]string{}}, 0
 	for i, text := range cells[:min(len(cells), maxColumns)] {
 		at := place{i + 1, line}
 		if exact, ok := w.texts[at]; ok {
 			text = exact
-		} else if isDayZero(text) {
-			text = "0"
+		} else {
+			text = tidyDate(text)
 		}
 		if size += len(text); size > maxRecordBytes {
 			r.problem = "The row is longer than 1 MB."
@@ -103,8 +123,11 @@ type sheetElement struct {
 type sheetCell struct {
 	Reference string `xml:"r,attr"`
 	Kind      string `xml:"t,attr"`
-	Formula   string `xml:"f"`
-	Value     string `xml:"v"`
+	Formula   struct {
+		Text  string `xml:",chardata"`
+		Group string `xml:"si,attr"`
+	} `xml:"f"`
+	Value string `xml:"v"`
 }
 
 // survey streams the sheet once for its hyperlinks and formulas. To give those, excelize loads the
@@ -113,7 +136,8 @@ func (w *worksheet) survey(ctx context.Context) error {
 	if w.targets != nil {
 		return nil
 	}
-	w.targets, w.texts = map[place]string{}, map[place]string{}
+	w.targets, w.texts, w.quoted = map[place]string{}, map[place]string{}, map[place]string{}
+	w.calls, w.sharedCalls = map[place]*hyperlinkCall{}, map[string]place{}
 	if err := w.book.measureStrings(ctx); err != nil {
 		return err
 	}
@@ -122,7 +146,7 @@ func (w *worksheet) survey(ctx context.Context) error {
 		return err
 	}
 	row := 0
-	return eachElement(ctx, w.book.parts[w.part], func(e sheetElement) error {
+	err = eachElement(ctx, w.book.parts[w.part], func(e sheetElement) error {
 		if e.Range != "" {
 			return w.addHyperlink(e, targets[e.Relation])
 		}
@@ -132,6 +156,35 @@ func (w *worksheet) survey(ctx context.Context) error {
 		row = max(row+1, e.Row)
 		return w.addRow(row, e.Cells)
 	}, "row", "hyperlink")
+	if err != nil || len(w.quoted) == 0 {
+		return err
+	}
+	return w.eachRow(ctx, func(r record) (err error) {
+		for i := 0; i < len(r.cells) && err == nil; i++ {
+			if _, wanted := w.quoted[place{i + 1, r.line}]; wanted {
+				err = w.keep(w.quoted, place{i + 1, r.line}, r.cells[i])
+			}
+		}
+		return err
+	})
+}
+
+func (w *worksheet) addCall(at place, c sheetCell) error {
+	call := parseHyperlink(c.Formula.Text)
+	if from, shared := w.sharedCalls[c.Formula.Group]; shared && c.Formula.Text == "" {
+		call = w.calls[from].moved(from, at)
+	} else if call == nil {
+		return nil
+	} else if c.Formula.Group != "" {
+		w.sharedCalls[c.Formula.Group] = at
+	}
+	w.calls[at] = call
+	for _, part := range call.parts {
+		if part.cell.row != 0 && part.cell.row != at.row {
+			w.quoted[part.cell] = ""
+		}
+	}
+	return w.book.hold(len(c.Formula.Text) + 96*(1+len(call.parts)))
 }
 
 func (w *worksheet) addHyperlink(e sheetElement, target string) (err error) {
@@ -146,8 +199,6 @@ func (w *worksheet) addHyperlink(e sheetElement, target string) (err error) {
 	return err
 }
 
-var hyperlinkFormula = regexp.MustCompile(`(?i)^=?HYPERLINK\(\s*"([^"]+)"\s*[,;)]`)
-
 func (w *worksheet) addRow(row int, cells []sheetCell) error {
 	at, shared := place{row: row}, 0
 	for _, c := range cells {
@@ -161,10 +212,8 @@ func (w *worksheet) addRow(row int, cells []sheetCell) error {
 				return errTooComplex
 			}
 		}
-		if parts := hyperlinkFormula.FindStringSubmatch(c.Formula); parts != nil {
-			if err := w.keep(w.targets, at, parts[1]); err != nil {
-				return err
-			}
+		if err := w.addCall(at, c); err != nil {
+			return err
 		}
 		if err := w.keep(w.texts, at, c.exactText()); err != nil {
 			return err
@@ -176,8 +225,9 @@ func (w *worksheet) addRow(row int, cells []sheetCell) error {
 // exactText is empty unless excelize would lose something of the cell.
 func (c sheetCell) exactText() string {
 	// What a spreadsheet made of a text that begins with "=" is worth less than the text.
-	if c.Formula != "" && (c.Value == "" && c.Kind != "str" || c.Kind == "e" && c.Value == "#NAME?") {
-		return "=" + c.Formula
+	if c.Formula.Text+c.Formula.Group != "" &&
+		(c.Value == "" && c.Kind != "str" || c.Kind == "e" && c.Value == "#NAME?") {
+		return "=" + c.Formula.Text
 	}
 	// excelize rounds to 15 digits, and a code can have more.
 	if n, _ := strconv.ParseFloat(c.Value, 64); math.Abs(n) < 1e15 || c.Kind != "" && c.Kind != "n" {

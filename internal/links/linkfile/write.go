@@ -98,25 +98,6 @@ func (w *Writer) Write(row Row, shortURL string, importedClicks int64) error {
 	return w.csv.Write(cells)
 }
 
-// unreadKey heads what went wrong in reading a failed row. The row lacks that part, so it is refused until the cell is
-// emptied.
-const unreadKey = "unread"
-
-// NewFailureWriter returns a writer of rows that did not go in, as CSV that can be mended and imported.
-func NewFailureWriter(w io.Writer) *Writer {
-	return newCSVWriter(w, slices.Concat([]string{"line", "reason"}, exportHeader[1:], []string{unreadKey}))
-}
-
-// WriteFailure adds a row to a writer that NewFailureWriter made.
-func (w *Writer) WriteFailure(row Row, reason string) error {
-	cells, err := cellsOf(row, "", 0)
-	if err != nil {
-		return err
-	}
-	return w.csv.Write(slices.Concat([]string{strconv.Itoa(row.Line), escape(reason)}, cells[1:],
-		[]string{escape(row.Problem)}))
-}
-
 func stateOf(row Row) string {
 	if row.Deactivated {
 		return "deactivated"

@@ -20,16 +20,17 @@ type bitlyGroup struct {
 }
 
 type bitlink struct {
-	ID          string   `json:"id"`
-	Link        string   `json:"link"`
-	LongURL     string   `json:"long_url"`
-	Title       string   `json:"title"`
-	Tags        []string `json:"tags"`
-	CreatedAt   string   `json:"created_at"`
-	ExpiresAt   string   `json:"expiration_at"`
-	Archived    bool     `json:"archived"`
-	Deleted     bool     `json:"is_deleted"`
-	CustomLinks []string `json:"custom_bitlinks"`
+	ID          string     `json:"id"`
+	Link        string     `json:"link"`
+	LongURL     string     `json:"long_url"`
+	Title       string     `json:"title"`
+	Tags        []string   `json:"tags"`
+	CreatedAt   string     `json:"created_at"`
+	ExpiresAt   string     `json:"expiration_at"`
+	Archived    bool       `json:"archived"`
+	Deleted     bool       `json:"is_deleted"`
+	CustomLinks []string   `json:"custom_bitlinks"`
+	DeepLinks   []struct{} `json:"deeplinks"`
 }
 
 func (b *bitly) check(ctx context.Context) error {
@@ -97,6 +98,9 @@ func (b *bitly) rows(ctx context.Context, link bitlink) []linkfile.Row {
 	row := linkfile.Row{URL: link.LongURL, Title: link.Title, Archived: link.Archived, Clicks: b.clicks(ctx, link.ID)}
 	row.Host, row.Code = linkfile.SplitShortLink(cmp.Or(link.Link, link.ID))
 	row.CreatedAt, row.ExpiresAt = timeOf(&row, link.CreatedAt), timeOf(&row, link.ExpiresAt)
+	if row.ClicksWithheld = row.Clicks == nil; len(link.DeepLinks) > 0 {
+		row.Losses = []string{"its deep links into apps"}
+	}
 	if len(link.Tags) > 0 {
 		row.Tags = link.Tags
 	}

@@ -57,6 +57,7 @@ func manyRows() (rows []linkfile.Row) {
 func TestBitlyGivesEveryGroupAndPage(t *testing.T) {
 	want := manyRows()
 	want[3].Archived, want[4].Clicks, want[5].ExpiresAt = true, nil, &march
+	want[4].ClicksWithheld = true
 	got, err := readAll(t.Context(), linksourcetest.Bitly(t, want))
 	require.NoError(t, err)
 	require.Equal(t, want, got)
@@ -102,24 +103,24 @@ func TestBitlyGoesOnWithoutTotalsOnceItsQuotaIsSpent(t *testing.T) {
 		{Line: 1, Host: "bit.ly", Code: "a", URL: "https://a.example/"},
 		{Line: 1, Host: "old.example", Code: "one", URL: "https://a.example/", Clicks: new(int64(9))},
 		{Line: 1, Host: "old.example", Code: "two", URL: "https://a.example/"},
-		{Line: 2, Host: "bit.ly", Code: "b", URL: "https://b.example/"},
-		{Line: 3, Host: "bit.ly", Code: "c", URL: "https://c.example/"},
+		{Line: 2, Host: "bit.ly", Code: "b", URL: "https://b.example/", ClicksWithheld: true},
+		{Line: 3, Host: "bit.ly", Code: "c", URL: "https://c.example/", ClicksWithheld: true},
 	}, rows)
 	require.EqualValues(t, 2, totals.Load())
 }
 
 func TestShlinkRulesThatDoNotMapAreReported(t *testing.T) {
 	conditions := map[string]string{
-		"ip":      `{"type":"ip-address","matchValue":"192.0.2.1"}`,
-		"windows": `{"type":"device","matchValue":"windows"}`,
-		"both":    `{"type":"query-param","matchKey":"a","matchValue":"1"},{"type":"query-param","matchKey":"b","matchValue":"2"}`,
+		"ip":       `{"type":"ip-address","matchValue":"192.0.2.1"}`,
+		"chromeos": `{"type":"device","matchValue":"chromeos"}`,
+		"both":     `{"type":"query-param","matchKey":"a","matchValue":"1"},{"type":"query-param","matchKey":"b","matchValue":"2"}`,
 	}
 	rows, err := readAll(t.Context(), serve(t, linksource.Shlink, func(w http.ResponseWriter, r *http.Request) {
 		code := strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/rest/v3/short-urls/"), "/redirect-rules")
 		switch {
 		case r.URL.Path == "/rest/v3/short-urls":
 			fmt.Fprint(w,
-				`{"shortUrls":{"data":[{"shortCode":"ip"},{"shortCode":"windows"},{"shortCode":"both"},{"shortCode":"lost","hasRedirectRules":true},
+				`{"shortUrls":{"data":[{"shortCode":"ip"},{"shortCode":"chromeos"},{"shortCode":"both"},{"shortCode":"lost","hasRedirectRules":true},
 				{"shortCode":"old","visitsCount":4},{"shortCode":"three","deviceLongUrls":{"android":null,"ios":"https://a.example/"}}],"pagination":{"pagesCount":1}}}`)
 		case conditions[code] != "":
 			fmt.Fprintf(w, `{"redirectRules":[{"longUrl":"https://a.example/","conditions":[%s]}]}`, conditions[code])
@@ -128,11 +129,13 @@ func TestShlinkRulesThatDoNotMapAreReported(t *testing.T) {
 		}
 	}))
 	require.NoError(t, err)
-	for i, cause := range []string{"ip-address", "windows", "query-param", "did not give"} {
-		require.Contains(t, rows[i].Problem, cause)
+	for i, cause := range []string{"ip-address", "chromeos", "query-param", "did not give"} {
+		require.Contains(t, rows[i].Losses[0], cause)
 	}
-	require.NotContains(t, rows[0].Problem, "192.0.2.1")
-	require.Equal(t, linkfile.Row{Line: 5, Code: "old", Clicks: new(int64(4))}, rows[4])
+	require.NotContains(t, rows[0].Losses[0], "192.0.2.1")
+	require.Equal(t, linkfile.Row{
+		Line: 5, Code: "old", Clicks: new(int64(4)), Routing: &routing.Options{ForwardQuery: true},
+	}, rows[4])
 	require.Equal(t, []routing.Rule{{Number: 1, Platforms: []routing.Platform{routing.IOS}, URL: "https://a.example/"}},
 		rows[5].Routing.Rules)
 }

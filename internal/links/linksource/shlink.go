@@ -26,7 +26,8 @@ type shlinkURL struct {
 		MaxVisits              *int64
 	}
 	VisitsSummary struct{ Total *int64 }
-	ForwardQuery  bool
+	// ForwardQuery is left out by the oldest servers, which always do.
+	ForwardQuery *bool
 	// HasRedirectRules is left out by older servers.
 	HasRedirectRules *bool
 	// Shlink 3 has these in place of a summary and of rules.
@@ -67,7 +68,7 @@ func (s *shlink) read(ctx context.Context, each func(...linkfile.Row) error) err
 			rules, err := s.rules(ctx, link)
 			row := link.row(rules)
 			if errors.Is(err, errRulesMissing) {
-				row.Problem = "The link has redirect rules, but Shlink did not give them."
+				row.Losses = append(row.Losses, "its redirect rules, which Shlink did not give")
 			} else if err != nil {
 				return err
 			}
@@ -83,13 +84,13 @@ func (s *shlink) read(ctx context.Context, each func(...linkfile.Row) error) err
 
 var errRulesMissing = errors.New("the rules were not found")
 
-func (s *shlink) rules(ctx context.Context, link shlinkURL) ([]shlinkRule, error) {
-	var list struct{ RedirectRules []shlinkRule }
+func (s *shlink) rules(ctx context.Context, link shlinkURL) ([]linkfile.ShlinkRule, error) {
+	var list struct{ RedirectRules []linkfile.ShlinkRule }
 	if link.DeviceLongURLs != nil {
 		for _, device := range slices.Sorted(maps.Keys(link.DeviceLongURLs)) {
 			if target := link.DeviceLongURLs[device]; target != "" {
-				list.RedirectRules = append(list.RedirectRules, shlinkRule{
-					LongURL: target, Conditions: []shlinkCondition{{Type: "device", MatchValue: device}},
+				list.RedirectRules = append(list.RedirectRules, linkfile.ShlinkRule{
+					LongURL: target, Conditions: []linkfile.ShlinkCondition{{Type: "device", MatchValue: device}},
 				})
 			}
 		}
@@ -108,11 +109,10 @@ func (s *shlink) rules(ctx context.Context, link shlinkURL) ([]shlinkRule, error
 	} else if status == http.StatusNotFound {
 		return nil, errRulesMissing
 	}
-	slices.SortStableFunc(list.RedirectRules, func(a, b shlinkRule) int { return cmp.Compare(a.Priority, b.Priority) })
 	return list.RedirectRules, err
 }
 
-func (link shlinkURL) row(rules []shlinkRule) linkfile.Row {
+func (link shlinkURL) row(rules []linkfile.ShlinkRule) linkfile.Row {
 	host, _ := linkfile.SplitShortLink(link.ShortURL)
 	row := linkfile.Row{
 		Host: cmp.Or(strings.ToLower(link.Domain), host), Code: link.ShortCode, URL: link.LongURL, Title: link.Title,
@@ -123,9 +123,9 @@ func (link shlinkURL) row(rules []shlinkRule) linkfile.Row {
 	if len(link.Tags) > 0 {
 		row.Tags = link.Tags
 	}
-	if link.ForwardQuery || len(rules) > 0 {
-		row.Routing = &routing.Options{ForwardQuery: link.ForwardQuery}
-		addRules(&row, rules)
+	if forwards := *cmp.Or(link.ForwardQuery, new(true)); forwards || len(rules) > 0 {
+		row.Routing = &routing.Options{ForwardQuery: forwards}
+		linkfile.AddShlinkRules(&row, rules)
 	}
 	return row
 }

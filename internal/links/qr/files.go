@@ -14,12 +14,10 @@ import (
 // svgLogoPixels is enough for a logo that is printed a few centimetres wide.
 const svgLogoPixels = 400
 
-// png gives each square a whole number of pixels, so that its edges are sharp. What is left over widens the margin.
+// png puts each edge between two pixels, so that it is sharp. Squares may therefore differ in width by a pixel.
 func (d *drawing) png() ([]byte, error) {
-	scale := d.size / d.across()
-	offset := (d.size - scale*d.across()) / 2
 	inPixels := func(squares image.Rectangle) image.Rectangle {
-		return image.Rectangle{squares.Min.Mul(scale), squares.Max.Mul(scale)}.Add(image.Pt(offset, offset))
+		return image.Rectangle{squares.Min.Mul(d.size).Div(d.across()), squares.Max.Mul(d.size).Div(d.across())}
 	}
 	// Two colours take a quarter of the memory of RGBA, and encode many times faster.
 	squares := image.NewPaletted(image.Rect(0, 0, d.size, d.size), color.Palette{d.light, d.dark})
@@ -33,7 +31,7 @@ func (d *drawing) png() ([]byte, error) {
 	if d.logo == nil {
 		return encode(squares)
 	}
-	logo := image.NewRGBA(inPixels(d.logoBox()).Inset(scale / 2))
+	logo := image.NewRGBA(inPixels(d.logoBox()).Inset(d.size / d.across() / 2))
 	draw.Draw(logo, logo.Rect, image.NewUniform(d.light), image.Point{}, draw.Src)
 	d.fitLogo(logo, logo.Rect)
 	return encode(withLogo{squares, logo})

@@ -118,3 +118,26 @@ func TestWarningsAndRefusals(t *testing.T) {
 		require.Equal(t, fault.InvalidInput, fault.CodeOf(err))
 	}
 }
+
+func TestAPNGHasTheMarginThatWasAskedFor(t *testing.T) {
+	t.Parallel()
+	const text, squares = "https://wp.example/abc1234?qr", 29
+	for _, size := range []int{128, 333, 512} {
+		for _, margin := range []int{0, 1, 4} {
+			code, err := qr.Draw(t.Context(), text, qr.Style{PNG: true, Size: &size, Margin: &margin})
+			require.NoError(t, err)
+			picture, err := png.Decode(bytes.NewReader(code.File))
+			require.NoError(t, err)
+			var inked image.Rectangle
+			for i := range size * size {
+				if r, _, _, _ := picture.At(i%size, i/size).RGBA(); r == 0 {
+					inked = inked.Union(image.Rect(i%size, i/size, i%size+1, i/size+1))
+				}
+			}
+			want := float64(size*margin) / float64(squares+2*margin)
+			for _, border := range []int{inked.Min.X, inked.Min.Y, size - inked.Max.X, size - inked.Max.Y} {
+				require.InDelta(t, want, border, 0.99, "%d pixels, with a margin of %d", size, margin)
+			}
+		}
+	}
+}

@@ -30,7 +30,7 @@ func TestAnEntryCatchesALinkThatWasBeingMade(t *testing.T) {
 			_, err = f.Imports.Work(owner, imports.Job{ID: begun.ID})
 		}
 		if err == nil {
-			_, err = f.Imports.Start(owner, begun.ID, nil)
+			_, err = f.Imports.Start(owner, begun.ID, nil, nil)
 		}
 		if err == nil {
 			_, err = f.Imports.Work(owner, imports.Job{ID: begun.ID})

@@ -113,7 +113,8 @@ func startImpact(before, after time.Time) Impact {
 }
 
 func routingImpact(before, after routing.Options) Impact {
-	if before.PasswordHash != after.PasswordHash || (before.ExpiredURL != "" && after.ExpiredURL == "") {
+	if before.PasswordHash != after.PasswordHash || before.ConfirmVisit != after.ConfirmVisit ||
+		(before.ExpiredURL != "" && after.ExpiredURL == "") {
 		return Stop
 	}
 	// As they are stored, so that an empty list is the same as none.

@@ -30,9 +30,13 @@ type refusal struct {
 func (r refusal) Error() string { return r.sentence }
 func (r refusal) Unwrap() error { return r.kind }
 
+// emoji are the blocks that hold them, with the joiner and the tags that some are built with.
+const emoji = `\x{1F000}-\x{1FAFF}\x{2190}-\x{21FF}\x{2300}-\x{23FF}\x{25A0}-\x{27BF}\x{2B00}-\x{2BFF}` +
+	`©®‼⁉™Ⓜ⤴⤵〰〽㊗㊙\x{200D}\x{E0020}-\x{E007F}`
+
 var (
 	sharedSyntax  = regexp.MustCompile(`^[A-Za-z0-9_-]{3,32}$`)
-	brandedSyntax = regexp.MustCompile(`^[\pL\pM\p{Nd}_-]{1,64}$`)
+	brandedSyntax = regexp.MustCompile(`^[\pL\pM\p{Nd}_` + emoji + `-]{1,64}$`)
 )
 
 // Check returns the alias as it is stored, trimmed and in NFC, or says why it
@@ -44,7 +48,7 @@ func Check(alias string, shared bool) (string, error) {
 	}
 	if !shared {
 		if !brandedSyntax.MatchString(alias) {
-			return "", refusal{ErrInvalid, "An alias must be 1 to 64 letters, digits, hyphens or underscores."}
+			return "", refusal{ErrInvalid, "An alias must be 1 to 64 letters, digits, emoji, hyphens or underscores."}
 		}
 		return alias, nil
 	}
@@ -110,5 +114,6 @@ func whyReserved(alias string) string {
 
 // isPadding includes the invisible marks that come along with pasted text.
 func isPadding(r rune) bool {
-	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r)
+	inFlag := 0xE0020 <= r && r <= 0xE007F
+	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) && !inFlag
 }

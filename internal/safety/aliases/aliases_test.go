@@ -33,7 +33,7 @@ func TestBrandedDomain(t *testing.T) {
 	for alias, want := range map[string]string{
 		"a": "a", "login": "login", "paypal": "paypal", " menu\u200b\n": "menu",
 		"cafe\u0301": "café", "हिन्दी": "हिन्दी", strings.Repeat("字", 64): strings.Repeat("字", 64),
-		"": "", "two words": "", "a/b": "", "🙂": "", "\xff": "", strings.Repeat("x", 65): "",
+		"": "", "two words": "", "a/b": "", "a€": "", "a\ufffd": "", "\xff": "", strings.Repeat("x", 65): "",
 	} {
 		got, err := Check(alias, false)
 		require.Equal(t, want, got)
@@ -67,4 +67,15 @@ func BenchmarkUnsuitable(b *testing.B) {
 func TestTheAppleFilesPathIsReservedEverywhere(t *testing.T) {
 	_, err := Check("Apple-App-Site-Association", false)
 	require.ErrorIs(t, err, ErrReserved)
+}
+
+func TestEmojiAreAliasesOnABrandedDomain(t *testing.T) {
+	const wales = "🏴\U000E0067\U000E0062\U000E0077\U000E006C\U000E0073\U000E007F"
+	for _, alias := range []string{"🍕", "pizza-🍕", "❤️", "👍🏿", "🇬🇭", "👩\u200d💻", "1️⃣", "⭐", "↔️", "🫠", wales} {
+		got, err := Check(" "+alias, false)
+		require.NoError(t, err, alias)
+		require.Equal(t, alias, got)
+		_, err = Check("abc"+alias, true)
+		require.ErrorIs(t, err, ErrInvalid)
+	}
 }

@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useTenantId } from "@/api/client";
 import type { ClickDimension } from "@/api/graphql";
-import { withoutScheme } from "@/components/text";
+import { shortName } from "@/components/shortUrls";
 import classes from "./analytics.module.css";
 import { Card, CardList } from "./Card";
 import { dimensions } from "./dimensions";
@@ -59,7 +59,7 @@ export function TopLinks({ stats: { topLinks, clicks: total } }: { stats: Stats 
         {topLinks.map(({ id, shortUrl, title, clicks }) => {
           const share = (
             <Share clicks={clicks} total={total} largest={topLinks[0]?.clicks}>
-              {withoutScheme(shortUrl)}
+              {shortName(shortUrl)}
               {title && <span className={classes.aside}> · {title}</span>}
             </Share>
           );

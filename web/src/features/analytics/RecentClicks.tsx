@@ -1,5 +1,5 @@
 import { Group, Text } from "@mantine/core";
-import { withoutScheme } from "@/components/text";
+import { shortName } from "@/components/shortUrls";
 import classes from "./analytics.module.css";
 import { Card, CardList } from "./Card";
 import { nameOf } from "./dimensions";
@@ -25,7 +25,7 @@ export function RecentClicks({ clicks, ofLink, timeZone }: Props) {
             // biome-ignore lint/suspicious/noArrayIndexKey: A click has no ID, and its row has no state.
             <li key={index} className={classes.click}>
               <Group justify="space-between" wrap="nowrap">
-                <Text truncate>{ofLink ? place : withoutScheme(shortUrl)}</Text>
+                <Text truncate>{ofLink ? place : shortName(shortUrl)}</Text>
                 <Text component="time" dateTime={at} c="dimmed" fz={12} flex="none">
                   {when.format(new Date(at))}
                 </Text>

@@ -5,7 +5,7 @@ import { send } from "@/api/client";
 import { graphQuery } from "@/api/queries";
 import { useService } from "@/api/viewer";
 import { Page } from "@/components/Page";
-import { withoutScheme } from "@/components/text";
+import { shortName } from "@/components/shortUrls";
 import { Logo, ServiceLinks } from "@/shell/Brand";
 import { PublicPage } from "@/shell/PublicPage";
 import { Dashboard } from "./Dashboard";
@@ -39,10 +39,7 @@ export default function SharedStatsPage() {
         <Logo size={24} />
         <Text fw={600}>{service.name}</Text>
       </Group>
-      <Page
-        title={shared.ofLink ? withoutScheme(shared.title) : shared.title}
-        description="Shared analytics, read-only."
-      >
+      <Page title={shared.ofLink ? shortName(shared.title) : shared.title} description="Shared analytics, read-only.">
         <Dashboard
           subject={`shared ${token}`}
           name="shared"

@@ -82,16 +82,12 @@ export function FileDrop() {
               <FileUp />
             </Tile>
             <Text fw={500}>Drop a CSV, TSV, xlsx or JSON file here</Text>
-            <FileButton
-              key={upload.submittedAt}
-              accept=".csv,.tsv,.txt,.xlsx,.json,.jsonl,.ndjson"
-              onChange={(file) => file && upload.mutate([file])}
-            >
+            <FileButton key={upload.submittedAt} onChange={(file) => file && upload.mutate([file])}>
               {(props) => <Button {...props}>Choose a file</Button>}
             </FileButton>
             <Text c="dimmed" fz={13}>
               Up to 1 GB and 5,000,000 rows, or 10 MB and 100,000 rows until the workspace is funded. Exports of Bitly,
-              Dub, Shlink and YOURLS are recognised.
+              Dub, Kutt, Shlink and YOURLS are recognised, as are nginx maps and _redirects files.
             </Text>
           </>
         )}

@@ -5,18 +5,22 @@ import { Row, Rows } from "@/components/Rows";
 import { keyIn, optionsOf } from "@/components/text";
 import { refuse } from "@/components/useAction";
 import { useUsableDomains } from "@/features/links/DomainChooser";
+import { useWorkspace } from "@/features/workspace/current";
 import { zoneOptions } from "@/features/workspace/TimeZone";
+import { EncodingField } from "./EncodingField";
 import classes from "./imports.module.css";
 import { dateOrders, importFields } from "./labels";
 import { type Import, ImportConfigure, type ImportField } from "./operations";
 
 /** The options in force, as `importConfigure` takes them. */
-export function optionsIn({ options: { domain, dateOrder, timeZone }, columns }: Import) {
-  return { domain, dateOrder, timeZone, columns: columns.length > 0 ? columns.map(({ field }) => field) : null };
+export function optionsIn({ options: { updateChanged, ...options }, columns }: Import) {
+  return { ...options, columns: columns.length > 0 ? columns.map(({ field }) => field) : null };
 }
 
-function faultIn(fields: ImportField[]) {
-  const twice = fields.find((field, place) => !importFields[field].repeats && fields.indexOf(field) < place);
+function faultIn(fields: ImportField[], columns: Import["columns"]) {
+  const repeatsOnItsSheet = (field: ImportField, place: number) =>
+    fields.slice(0, place).some((other, at) => other === field && columns[at]?.sheet === columns[place]?.sheet);
+  const twice = fields.find((field, place) => !importFields[field].repeats && repeatsOnItsSheet(field, place));
   if (twice) return `Only one column can be “${importFields[twice].label}”.`;
   return fields.includes("URL") ? undefined : `One column must be “${importFields.URL.label}”.`;
 }
@@ -24,23 +28,28 @@ function faultIn(fields: ImportField[]) {
 export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => void }) {
   const send = useSend();
   const domains = useUsableDomains();
-  const { options, columns, needsDateOrder } = job;
+  const { options, columns, needsDateOrder, needsEncoding, undecoded } = job;
+  const homeZone = useWorkspace().timeZone;
   const isFile = columns.length > 0;
   const form = useActionForm({
     initialValues: {
       domain: options.domain ?? "",
       dateOrder: options.dateOrder ?? "",
-      timeZone: options.timeZone ?? "UTC",
+      timeZone: options.timeZone ?? "",
+      encoding: options.encoding ?? "",
       columns: columns.map(({ field }) => field),
     },
     submit: async (values) => {
       const input = {
         domain: values.domain || null,
         dateOrder: keyIn(dateOrders, values.dateOrder),
-        timeZone: values.timeZone,
+        timeZone: values.timeZone || null,
+        encoding: values.encoding || null,
+        acceptLosses: options.acceptLosses,
         columns: isFile ? values.columns : null,
       };
-      const fault = isFile && faultIn(values.columns);
+      if (needsEncoding && input.encoding === options.encoding) return refuse("encoding", "Choose another encoding.");
+      const fault = isFile && faultIn(values.columns, columns);
       if (fault) return refuse("columns", fault);
       // Other columns may have no such dates, so then the server decides.
       const sameColumns = columns.every(({ field }, place) => field === values.columns[place]);
@@ -53,6 +62,7 @@ export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => voi
 
   return (
     <Form form={form}>
+      {(needsEncoding || undecoded.length > 0) && <EncodingField undecoded={undecoded} {...form.field("encoding")} />}
       {(needsDateOrder || options.dateOrder) && (
         <Radio.Group label="Which comes first in the dates?" {...form.field("dateOrder")}>
           <Stack gap="xs" my={4}>
@@ -66,8 +76,8 @@ export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => voi
         <Stack gap={4} onChange={() => clearFieldError("columns")}>
           <Text fw={500}>What each column holds</Text>
           <Rows label="Columns">
-            {columns.map(({ name, samples }, place) => {
-              const title = name || `Column ${place + 1}`;
+            {columns.map(({ name, samples, sheet }, place) => {
+              const title = sheet ? `${sheet}: ${name}` : name;
               const shown = <span className={classes.clamped}>{samples.join(" · ") || "Empty"}</span>;
               return (
                 // biome-ignore lint/suspicious/noArrayIndexKey: A column is known by its place; headers can repeat.
@@ -93,8 +103,8 @@ export function OptionsForm({ job, onSaved }: { job: Import; onSaved?: () => voi
         {isFile && (
           <NativeSelect
             label="Time zone"
-            description="For times that name none."
-            data={zoneOptions(options.timeZone ?? "UTC")}
+            description={`For dates and times that name none. By default a time is in UTC, and a day in ${homeZone}.`}
+            data={[{ value: "", label: "Default" }, ...zoneOptions(options.timeZone ?? "UTC")]}
             {...form.field("timeZone")}
           />
         )}

@@ -13,7 +13,7 @@ import classes from "./imports.module.css";
 import { OptionsForm } from "./OptionsForm";
 import { type Import, type ImportPreview, ImportStart } from "./operations";
 import { useCanImport } from "./useImport";
-import { Cost, DailyAllowance, MovedDomains } from "./Warnings";
+import { Cost, DailyAllowance, Losses, MovedDomains, Remarks } from "./Warnings";
 
 type Props = { job: Import; preview: ImportPreview };
 
@@ -46,7 +46,10 @@ export function Preview({ job, preview }: Props) {
             </Figure>
           ))}
         </div>
+        <Sheets preview={preview} />
+        <Losses job={job} preview={preview} />
         <MovedDomains job={job} preview={preview} />
+        <Remarks preview={preview} />
         <DailyAllowance preview={preview} />
         <Cost cost={preview.cost} />
         {canImport && <Start job={job} preview={preview} />}
@@ -57,11 +60,22 @@ export function Preview({ job, preview }: Props) {
   );
 }
 
+function Sheets({ preview: { sheets } }: { preview: ImportPreview }) {
+  if (sheets.length === 0) return null;
+  const each = sheets.map(({ name, rows }) => `“${name}” (${count(rows, "row")})`);
+  return (
+    <Text>
+      Read from {sheets.length > 1 ? "the sheets" : "the sheet"} {new Intl.ListFormat("en").format(each)}.
+    </Text>
+  );
+}
+
 function Start({ job, preview }: Props) {
   const send = useSend();
   const form = useActionForm({
     initialValues: { updateChanged: job.options.updateChanged },
-    submit: async (values) => (await send(ImportStart, { id: job.id, ...values })).importStart,
+    submit: async (values) =>
+      (await send(ImportStart, { id: job.id, maxCost: preview.cost.amount, ...values })).importStart,
   });
   const here = preview.present + preview.changed;
   const price = preview.cost.amount > 0 ? ` for ${formatAmount(preview.cost)}` : "";

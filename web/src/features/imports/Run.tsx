@@ -1,5 +1,6 @@
 import { Progress, Stack, Text } from "@mantine/core";
 import { useSend } from "@/api/client";
+import { formatAmount } from "@/components/amounts";
 import { Figure } from "@/components/Figure";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Notice } from "@/components/Notice";
@@ -50,30 +51,31 @@ export function Run({ job }: { job: Import }) {
             {figure.toLocaleString()}
           </Figure>
         ))}
+        {job.charged && job.charged.amount > 0 && <Figure label="Charged">{formatAmount(job.charged)}</Figure>}
       </div>
       {state === "PAUSED" && <Pause job={job} />}
     </Section>
   );
 }
 
-/** The part of a preview that is still to be made, at the preview's price. */
-function remainderOf(preview: ImportPreview, created: number): ImportPreview {
-  const left = Math.max(0, preview.new - created);
+/** The part of a preview that is still to be made. */
+function remainderOf(preview: ImportPreview, { progress, charged }: Import): ImportPreview {
   return {
     ...preview,
-    new: left,
-    cost: { ...preview.cost, amount: left && (preview.cost.amount / preview.new) * left },
+    new: Math.max(0, preview.new - progress.created),
+    cost: { ...preview.cost, amount: preview.cost.amount - (charged?.amount ?? 0) },
   };
 }
 
-function Pause({ job: { id, message, preview, progress } }: { job: Import }) {
+function Pause({ job }: { job: Import }) {
+  const { id, message, preview } = job;
+  const remainder = preview && remainderOf(preview, job);
   const send = useSend();
   const canImport = useCanImport();
   const form = useActionForm({
     initialValues: {},
-    submit: async () => (await send(ImportStart, { id })).importStart,
+    submit: async () => (await send(ImportStart, { id, maxCost: remainder?.cost.amount ?? 0 })).importStart,
   });
-  const remainder = preview && remainderOf(preview, progress.created);
   return (
     <>
       <Notice tone="warn">

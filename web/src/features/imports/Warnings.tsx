@@ -15,6 +15,47 @@ import { optionsIn } from "./OptionsForm";
 import { type Import, ImportConfigure, type ImportPreview, ImportWallet } from "./operations";
 import { useCanImport } from "./useImport";
 
+/** Links that would not act as at their source go in only after an answer of their own. */
+export function Losses({ job, preview: { losses } }: { job: Import; preview: ImportPreview }) {
+  const send = useSend();
+  const canImport = useCanImport();
+  const accepted = job.options.acceptLosses;
+  const toggle = useAction(async () => {
+    const input = { ...optionsIn(job), acceptLosses: !accepted };
+    return (await send(ImportConfigure, { id: job.id, input })).importConfigure;
+  }, "Reading the rows again");
+  if (losses.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      <Text fw={600}>Some links would not act as they do now</Text>
+      {losses.map(({ what, rows }) => (
+        <Text key={what}>
+          In {count(rows, "row")}, the link would lose {what}.
+        </Text>
+      ))}
+      <Text mt="xs">{accepted ? "You chose to import them all the same." : "Those rows are left out."}</Text>
+      {canImport && (
+        <Button variant="default" size="xs" mt="xs" loading={toggle.isPending} onClick={() => toggle.mutate()}>
+          {accepted ? "Leave them out" : "Include them all the same"}
+        </Button>
+      )}
+    </Notice>
+  );
+}
+
+export function Remarks({ preview: { warnings } }: { preview: ImportPreview }) {
+  if (warnings.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      {warnings.map((warning) => (
+        <Text key={warning} style={{ overflowWrap: "anywhere" }}>
+          {warning}
+        </Text>
+      ))}
+    </Notice>
+  );
+}
+
 /** Warns of rows that will not keep their short domain. */
 export function MovedDomains({ job, preview }: { job: Import; preview: ImportPreview }) {
   const send = useSend();

@@ -28,11 +28,19 @@ export const importFields: Record<ImportField, { label: string; repeats?: true }
   CLICKS: { label: "Click total" },
   CLICK_CAP: { label: "Click cap" },
   REDIRECT_STATUS: { label: "Redirect status" },
-  STATE: { label: "Active or not" },
+  STATE: { label: "Active or not", repeats: true },
   ARCHIVED: { label: "Archived or not" },
   PRIVATE: { label: "Private or not" },
   ANY_CASE: { label: "Matches in any case" },
   ROUTING: { label: "Rules and options" },
+  FORWARD_QUERY: { label: "Passes the query on" },
+  EXPIRED_URL: { label: "Destination after expiry" },
+  IOS_URL: { label: "Destination on iOS" },
+  ANDROID_URL: { label: "Destination on Android" },
+  DESKTOP_URL: { label: "Destination on a desktop" },
+  COUNTRY_URLS: { label: "Destinations by country" },
+  VARIANTS: { label: "A/B split" },
+  REDIRECT_RULES: { label: "Shlink’s rules" },
 };
 
 export const dateOrders: Record<DateOrder, { label: string }> = {

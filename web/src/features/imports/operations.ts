@@ -7,11 +7,14 @@ export const RecentImports = graphql(`
 export const OneImport = graphql(`
   query OneImport($id: ID!) {
     import(id: $id) {
-      id name state message createdAt source needsDateOrder rows
-      columns { name field samples }
-      options { domain dateOrder timeZone updateChanged }
+      id name state message createdAt source needsDateOrder needsEncoding undecoded rows
+      charged { amount currency }
+      columns { name field samples sheet }
+      options { domain dateOrder timeZone encoding acceptLosses updateChanged }
       preview {
-        new present changed conflicts invalid
+        new present changed conflicts invalid warnings
+        sheets { name rows }
+        losses { what rows }
         cost { amount currency }
         domains { from to rows }
         samples { hostname code url title createdAt clicks }
@@ -53,8 +56,8 @@ export const ImportConfigure = graphql(
 
 export const ImportStart = graphql(
   `
-  mutation ImportStart($id: ID!, $updateChanged: Boolean) {
-    importStart(id: $id, updateChanged: $updateChanged) { userErrors { ...Problem } }
+  mutation ImportStart($id: ID!, $updateChanged: Boolean, $maxCost: Int64!) {
+    importStart(id: $id, updateChanged: $updateChanged, maxCost: $maxCost) { userErrors { ...Problem } }
   }
 `,
   [Problem],

@@ -10,7 +10,7 @@ import { Form, Submit, useActionForm } from "@/components/Form";
 import { Money } from "@/components/Money";
 import { Notice } from "@/components/Notice";
 import { ButtonLink } from "@/components/RouterLinks";
-import { withoutScheme } from "@/components/text";
+import { readable, shortName } from "@/components/shortUrls";
 import { useIdempotencyKey } from "@/components/useIdempotencyKey";
 import { isBilled } from "@/features/billing/wallet";
 import { DailyLimit } from "@/features/trust/Limits";
@@ -20,17 +20,11 @@ import { DomainChooser, useDomainChoice } from "./DomainChooser";
 import { dropDraft, keepDraft, readDraft } from "./draft";
 import { MoreOptions } from "./editor/MoreOptions";
 import { blankLink, changesBetween, refuseMissingPassword } from "./editor/values";
-import { LinkCreate } from "./operations";
+import { LinkCreate, LinkPrice } from "./operations";
 import { PrivateField } from "./PrivateField";
 
 const AliasProblem = graphql(`
   query AliasProblem($alias: String!, $domain: String) { aliasProblem(alias: $alias, domain: $domain) { message } }
-`);
-
-const LinkPrice = graphql(`
-  query LinkPrice {
-    tenant { wallet { balance { amount currency } debt { amount currency } pricePerLink { amount currency } } }
-  }
 `);
 
 // There, taking the focus would cover the list with a keyboard.
@@ -136,10 +130,10 @@ function NewLink({ shortUrl }: { shortUrl: string }) {
             Your link is ready
           </Text>
           <Anchor href={shortUrl} target="_blank" rel="noreferrer" c="inherit" fw={600}>
-            {withoutScheme(shortUrl)}
+            {shortName(shortUrl)}
           </Anchor>
         </div>
-        <CopyButton value={shortUrl} autoFocus />
+        <CopyButton value={readable(shortUrl)} autoFocus />
       </Group>
     </Notice>
   );

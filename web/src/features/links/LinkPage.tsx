@@ -10,8 +10,9 @@ import { Notice, Status } from "@/components/Notice";
 import { Page, Section } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { TextLink } from "@/components/RouterLinks";
+import { readable, shortName } from "@/components/shortUrls";
 import { Time } from "@/components/Time";
-import { count, withoutScheme } from "@/components/text";
+import { count } from "@/components/text";
 import { useAction } from "@/components/useAction";
 import { LinkDashboard } from "@/features/analytics/LinkDashboard";
 import { useWorkspace } from "@/features/workspace/current";
@@ -58,7 +59,7 @@ function LinkDetails({ link }: { link: LinkDetail }) {
   const [restores, setRestores] = useState(0);
   return (
     <Page
-      title={withoutScheme(link.shortUrl)}
+      title={shortName(link.shortUrl)}
       description={
         <>
           Created <Time value={link.createdAt} />
@@ -75,7 +76,7 @@ function LinkDetails({ link }: { link: LinkDetail }) {
           <Button component="a" href={link.shortUrl} target="_blank" rel="noreferrer" variant="default">
             Open
           </Button>
-          <CopyButton value={link.shortUrl} />
+          <CopyButton value={readable(link.shortUrl)} />
         </>
       }
     >
@@ -121,7 +122,7 @@ function Deletion({ link }: { link: Link }) {
   const button = (
     <ConfirmButton
       label="Delete"
-      title={`Delete ${withoutScheme(link.shortUrl)}?`}
+      title={`Delete ${shortName(link.shortUrl)}?`}
       button={{ c: "var(--mantine-color-error)" }}
       submit={async () => (await send(LinkDelete, { id: link.id })).linkDelete}
       onSuccess={() => navigate({ to: "/w/$tenantId/links", params: { tenantId }, replace: true })}

@@ -40,3 +40,9 @@ export const LinkDelete = graphql(
   `mutation LinkDelete($id: ID!) { linkDelete(id: $id) { userErrors { ...Problem } } }`,
   [Problem],
 );
+
+export const LinkPrice = graphql(`
+  query LinkPrice {
+    tenant { wallet { balance { amount currency } debt { amount currency } pricePerLink { amount currency } } }
+  }
+`);

@@ -38,7 +38,10 @@ const matchCountries: OptionsFilter = ({ search }) => {
 const platforms: Record<Platform, { label: string }> = {
   IOS: { label: "iOS" },
   ANDROID: { label: "Android" },
-  DESKTOP: { label: "Desktop" },
+  DESKTOP: { label: "Any desktop" },
+  WINDOWS: { label: "Windows" },
+  MACOS: { label: "macOS" },
+  LINUX: { label: "Linux" },
 };
 
 export function RuleFields({ form }: { form: LinkForm }) {
@@ -62,6 +65,15 @@ export function RuleFields({ form }: { form: LinkForm }) {
       >
         Add a rule
       </Button>
+      {(values.language || values.rules.some(({ languages }) => languages.length > 0)) && (
+        <TextInput
+          label="The destination’s own language"
+          description="Without it, a rule takes only visitors who put its language first. With it, a rule also takes those who put its language anywhere ahead of this one."
+          placeholder="A code such as it"
+          autoCapitalize="none"
+          {...form.field("language")}
+        />
+      )}
     </>
   );
 }
@@ -129,8 +141,12 @@ function Rule({ form, index }: { form: LinkForm; index: number }) {
           <TextInput label="Query parameter" placeholder="None needed" autoCapitalize="none" {...field("queryName")} />
           <TextInput label="Parameter’s value" placeholder="Any" autoCapitalize="none" {...field("queryValue")} />
         </SimpleGrid>
-        <Checkbox.Group label="Platforms" {...field("platforms")}>
-          <Group>
+        <Checkbox.Group
+          label="Platforms"
+          description="Safari on an iPad cannot be told apart from a Mac, so it counts as macOS and not as iOS."
+          {...field("platforms")}
+        >
+          <Group mt={4}>
             {optionsOf(platforms).map((platform) => (
               <Checkbox key={platform.value} {...platform} />
             ))}

@@ -2,7 +2,7 @@ import { Checkbox, NativeSelect, NumberInput, SimpleGrid, TagsInput, Textarea, T
 import { useGraphQuery } from "@/api/queries";
 import { TimeField, UrlField } from "./fields";
 import { TagSuggestions } from "./operations";
-import type { LinkForm, LinkValues } from "./values";
+import { confirmsVisit, type LinkForm, type LinkValues } from "./values";
 
 type Props = { form: LinkForm };
 
@@ -32,32 +32,40 @@ export function TagFields({ form }: Props) {
 
 export function LifetimeFields({ form }: Props) {
   return (
-    <SimpleGrid cols={{ base: 1, sm: 2 }}>
-      <TimeField
-        label="Starts"
-        description="In your time zone. Until then, visitors get 404."
-        {...form.field("startsAt")}
+    <>
+      <SimpleGrid cols={{ base: 1, sm: 2 }}>
+        <TimeField
+          label="Starts"
+          description="In your time zone. Until then, visitors get 404."
+          {...form.field("startsAt")}
+        />
+        <TimeField
+          label="Expires"
+          description="Empty means never. On a saved link, a past time ends it now."
+          {...form.field("expiresAt")}
+        />
+        <NumberInput
+          label="Click cap"
+          description="The link expires after this many clicks. It counts people only, and may overshoot by a few seconds of traffic, or during an outage of the API."
+          allowDecimal={false}
+          allowNegative={false}
+          hideControls
+          {...form.field("clickCap")}
+        />
+        <UrlField
+          label="Destination after expiry"
+          description="Without one, visitors are told that the link is gone."
+          placeholder="https://"
+          {...form.field("expiredUrl")}
+        />
+      </SimpleGrid>
+      <Checkbox
+        label="Ask visitors to press a button first"
+        description="Mail scanners open links, and would use up a one-time link before the person arrives."
+        checked={confirmsVisit(form.fields.values)}
+        onChange={({ target }) => form.fields.setFieldValue("confirmVisit", target.checked)}
       />
-      <TimeField
-        label="Expires"
-        description="Empty means never. On a saved link, a past time ends it now."
-        {...form.field("expiresAt")}
-      />
-      <NumberInput
-        label="Click cap"
-        description="The link expires after this many clicks. It counts people only, and may overshoot by a few seconds of traffic, or during an outage of the API."
-        allowDecimal={false}
-        allowNegative={false}
-        hideControls
-        {...form.field("clickCap")}
-      />
-      <UrlField
-        label="Destination after expiry"
-        description="Without one, visitors are told that the link is gone."
-        placeholder="https://"
-        {...form.field("expiredUrl")}
-      />
-    </SimpleGrid>
+    </>
   );
 }
 

@@ -3,7 +3,7 @@ import { graphql, Problem, type ResultOf } from "@/api/graphql";
 const EditableFields = graphql(`
   fragment EditableFields on Link {
     id revision url title private redirectStatus tags notes
-    startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath
+    startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath language confirmVisit
     rules { countries platforms languages from until queryName queryValue url }
     variants { url weight }
     card { title description imageUrl }

@@ -17,7 +17,7 @@ import { ForwardingFields, LifetimeFields, PasswordFields, TagFields } from "./S
 import { SplitFields, sharesOf } from "./SplitFields";
 import { UtmFields } from "./UtmFields";
 import { readUtm } from "./utm";
-import { hasCard, type LinkForm, type LinkValues } from "./values";
+import { confirmsVisit, hasCard, type LinkForm, type LinkValues } from "./values";
 
 type Section = {
   id: string;
@@ -51,7 +51,7 @@ export const sections: Section[] = [
     id: "rules",
     title: "Routing rules",
     icon: Signpost,
-    holds: ["rules"],
+    holds: ["rules", "language"],
     Fields: RuleFields,
     inUse: ({ rules }) => [rules.length > 0 && count(rules.length, "rule")],
   },
@@ -69,11 +69,12 @@ export const sections: Section[] = [
     icon: CalendarClock,
     holds: ["startsAt", "expiresAt", "clickCap", "expiredUrl"],
     Fields: LifetimeFields,
-    inUse: ({ startsAt, expiresAt, clickCap, expiredUrl }) => [
-      startsAt && `from ${dayOf(startsAt)}`,
-      expiresAt && `until ${dayOf(expiresAt)}`,
-      clickCap !== "" && `up to ${count(Number(clickCap), "click")}`,
-      expiredUrl.trim() && "redirects after expiry",
+    inUse: (values) => [
+      values.startsAt && `from ${dayOf(values.startsAt)}`,
+      values.expiresAt && `until ${dayOf(values.expiresAt)}`,
+      values.clickCap !== "" && `up to ${count(Number(values.clickCap), "click")}`,
+      values.expiredUrl.trim() && "redirects after expiry",
+      confirmsVisit(values) && "asks first",
     ],
   },
   {

@@ -38,6 +38,9 @@ export const blankLink = {
   password: "",
   forwardQuery: false,
   forwardPath: false,
+  language: "",
+  /** Null until it is chosen, for a new link. */
+  confirmVisit: null as boolean | null,
   rules: [] as ReturnType<typeof newRule>[],
   variants: [] as ReturnType<typeof newVariant>[],
   card: { title: "", description: "", imageUrl: "" },
@@ -58,6 +61,7 @@ export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkVal
     expiresAt: toLocalInput(link.expiresAt),
     clickCap: link.clickCap ?? "",
     expiredUrl: link.expiredUrl ?? "",
+    language: link.language ?? "",
     rules: link.rules.map((rule) => ({
       ...newRule(),
       ...rule,
@@ -79,6 +83,9 @@ const orNull = (text: string) => text.trim() || null;
 const instantOf = (typed: string, saved: string | null) =>
   typed === toLocalInput(saved) ? saved : fromLocalInput(typed);
 
+/** A new link with a cap of one does, unless that is turned off. */
+export const confirmsVisit = ({ confirmVisit, clickCap }: LinkValues) => confirmVisit ?? Number(clickCap) === 1;
+
 export const hasCard = ({ card }: LinkValues) => Object.values(card).some(orNull);
 
 function inputOf(values: LinkValues) {
@@ -98,6 +105,8 @@ function inputOf(values: LinkValues) {
     password: values.hasPassword ? values.password || undefined : null,
     forwardQuery: values.forwardQuery,
     forwardPath: values.forwardPath,
+    language: orNull(values.language),
+    confirmVisit: values.confirmVisit,
     rules: values.rules.map(({ key, savedFrom, savedUntil, ...rule }) => ({
       ...rule,
       from: instantOf(rule.from, savedFrom),

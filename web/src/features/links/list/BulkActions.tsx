@@ -1,7 +1,8 @@
 import { Checkbox, Group, TagsInput, Text } from "@mantine/core";
 import { useSend } from "@/api/client";
 import { DialogButton, DialogForm } from "@/components/Dialog";
-import { count, withoutScheme } from "@/components/text";
+import { shortName } from "@/components/shortUrls";
+import { count } from "@/components/text";
 import { refuse } from "@/components/useAction";
 import { useTagsInUse } from "../TagPicker";
 import type { Report } from "./BulkReport";
@@ -36,7 +37,7 @@ function Actions({ selection: { links, select }, archived, onReport }: Props) {
   function report(verb: string, payload: BulkPayload) {
     const { results, userErrors } = payload;
     if (userErrors.length > 0) return payload;
-    onReport({ verb, results, names: links.map(({ shortUrl }) => withoutScheme(shortUrl)) });
+    onReport({ verb, results, names: links.map(({ shortUrl }) => shortName(shortUrl)) });
     select(links.filter((_, place) => results[place]?.code));
     return payload;
   }

@@ -2,12 +2,16 @@ import { Box, Button, Group, Stack, Textarea } from "@mantine/core";
 import { randomId } from "@mantine/hooks";
 import { useState } from "react";
 import { useSend } from "@/api/client";
+import { useGraphQuery } from "@/api/queries";
+import { formatAmount } from "@/components/amounts";
 import { CopyButton } from "@/components/Copy";
 import { DialogButton } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
+import { readable, shortName } from "@/components/shortUrls";
 import { count, withoutScheme } from "@/components/text";
 import { refuse } from "@/components/useAction";
 import { DomainChooser, useDomainChoice } from "../DomainChooser";
+import { LinkPrice } from "../operations";
 import { BulkReport, type Report } from "./BulkReport";
 import { LinksCreate } from "./operations";
 
@@ -51,6 +55,8 @@ function PasteForm({ close }: { close: () => void }) {
   const send = useSend();
   const choice = useDomainChoice();
   const withKeys = useLineKeys();
+  const pricing = useGraphQuery(LinkPrice, {});
+  const price = pricing.data?.tenant.wallet?.pricePerLink;
   const [report, setReport] = useState<Report>();
   const form = useActionForm({
     initialValues: { inputs: "" },
@@ -60,13 +66,17 @@ function PasteForm({ close }: { close: () => void }) {
       if (items.length === 0) return refuse("inputs", "Paste at least one URL.");
       if (items.length > maxLines) return refuse("inputs", `That is ${items.length} lines; the most is ${maxLines}.`);
       const inputs = items.map(({ line, key }) => ({ ...parseLine(line), domain, idempotencyKey: key }));
-      const { results, userErrors } = (await send(LinksCreate, { inputs })).linksCreate;
-      if (userErrors.length > 0) return { userErrors };
+      const maxCost = price && price.amount * inputs.length;
+      const { results, charged, userErrors } = (await send(LinksCreate, { inputs, maxCost })).linksCreate;
+      if (userErrors.length > 0) {
+        await pricing.refetch();
+        return { userErrors };
+      }
       const names = inputs.map(({ url }, place) => {
         const made = results[place]?.link;
-        return made ? `${withoutScheme(made.shortUrl)} → ${withoutScheme(url)}` : url;
+        return made ? `${shortName(made.shortUrl)} → ${withoutScheme(url)}` : url;
       });
-      setReport({ verb: "Created", names, results });
+      setReport({ verb: "Created", names, results, charged });
       const failed = items.filter((_, place) => results[place]?.code);
       for (const item of items) if (!failed.includes(item)) item.forget();
       keepLines(failed.map(({ line }) => line));
@@ -76,6 +86,8 @@ function PasteForm({ close }: { close: () => void }) {
   const keepLines = (lines: string[]): void => form.fields.setValues({ inputs: lines.join("\n") });
   const left = linesOf(form.fields.values.inputs).length;
   const made = report?.results.flatMap(({ link }) => link?.shortUrl ?? []) ?? [];
+  const cost =
+    price && left * price.amount > 0 ? ` for ${formatAmount({ ...price, amount: left * price.amount })}` : "";
   const finished = report && form.fields.values.inputs === "";
 
   return (
@@ -99,13 +111,18 @@ function PasteForm({ close }: { close: () => void }) {
         <Group justify="flex-end" gap="xs">
           {made.length > 0 && (
             <Box mr="auto">
-              <CopyButton value={made.join("\n")} label={`Copy ${count(made.length, "short link")}`} />
+              <CopyButton value={made.map(readable).join("\n")} label={`Copy ${count(made.length, "short link")}`} />
             </Box>
           )}
           <Button variant="default" onClick={close}>
             {report ? "Done" : "Cancel"}
           </Button>
-          {!finished && <Submit form={form}>Create {left > 0 ? count(left, "link") : "links"}</Submit>}
+          {!finished && (
+            <Submit form={form} disabled={pricing.isPending}>
+              Create {left > 0 ? count(left, "link") : "links"}
+              {cost}
+            </Submit>
+          )}
         </Group>
       </Form>
     </Stack>

@@ -1,5 +1,6 @@
 import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
+import { type Amount, formatAmount } from "@/components/amounts";
 import { Notice, Status } from "@/components/Notice";
 import { count } from "@/components/text";
 import classes from "../links.module.css";
@@ -11,10 +12,11 @@ export type Report = {
   /** What to call each result. */
   names: string[];
   results: BulkPayload["results"];
+  charged?: Amount | null;
 };
 
 /** What became of each item of a bulk call, failures first. */
-export function BulkReport({ verb, names, results, action }: Report & { action?: ReactNode }) {
+export function BulkReport({ verb, names, results, charged, action }: Report & { action?: ReactNode }) {
   const items = results.map((result, place) => ({ ...result, place }));
   const failed = items.filter(({ code }) => code);
   const done = items.filter(({ code }) => !code);
@@ -23,6 +25,7 @@ export function BulkReport({ verb, names, results, action }: Report & { action?:
       <Text fw={550} role="status">
         {verb} {failed.length > 0 && `${done.length} of `}
         {count(items.length, "link")}
+        {charged && charged.amount > 0 && ` for ${formatAmount(charged)}`}
       </Text>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls, so the keyboard must reach it. */}
       <ul className={classes.outcomes} aria-label="Results" tabIndex={0}>

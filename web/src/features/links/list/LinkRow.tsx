@@ -5,6 +5,7 @@ import { CopyIconButton } from "@/components/Copy";
 import { Status } from "@/components/Notice";
 import { TextLink } from "@/components/RouterLinks";
 import { Row } from "@/components/Rows";
+import { readable, shortName } from "@/components/shortUrls";
 import { Time } from "@/components/Time";
 import { count, withoutScheme } from "@/components/text";
 import { useAction } from "@/components/useAction";
@@ -19,7 +20,7 @@ type Props = { link: ListedLink; view: LinkView };
 
 export function LinkRow({ link, view, selection }: Props & { selection?: Selection }) {
   const tenantId = useWorkspace().id;
-  const name = withoutScheme(link.shortUrl);
+  const name = shortName(link.shortUrl);
   const { label, tone } = linkStates[link.state];
   return (
     <Row
@@ -43,7 +44,7 @@ export function LinkRow({ link, view, selection }: Props & { selection?: Selecti
           >
             {name}
           </TextLink>
-          <CopyIconButton value={link.shortUrl} label={`Copy ${name}`} />
+          <CopyIconButton value={readable(link.shortUrl)} label={`Copy ${name}`} />
           {link.hasPassword && <Mark icon={LockKeyhole} label="Has a password" />}
           {link.rules.length > 0 && <Mark icon={Signpost} label={`Has ${count(link.rules.length, "rule")}`} />}
           {link.variants.length > 0 && <Mark icon={Split} label={`Split ${link.variants.length} ways`} />}
@@ -68,7 +69,7 @@ export function LinkRow({ link, view, selection }: Props & { selection?: Selecti
 
 export function DeletedRow({ link, view, canChange }: Props & { canChange: boolean }) {
   const send = useSend();
-  const name = withoutScheme(link.shortUrl);
+  const name = shortName(link.shortUrl);
   const undelete = useAction(async () => (await send(LinkUndelete, { id: link.id })).linkUndelete, `${name} is back`);
   return (
     <Row title={name} detail={<Detail link={link} view={view} />}>

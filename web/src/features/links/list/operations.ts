@@ -29,7 +29,11 @@ const Bulk = graphql(
 export type BulkPayload = ResultOf<typeof Bulk>;
 
 export const LinksCreate = graphql(
-  `mutation LinksCreate($inputs: [LinkCreateInput!]!) { linksCreate(inputs: $inputs) { ...Bulk } }`,
+  `
+  mutation LinksCreate($inputs: [LinkCreateInput!]!, $maxCost: Int64) {
+    linksCreate(inputs: $inputs, maxCost: $maxCost) { ...Bulk charged { amount currency } }
+  }
+`,
   [Bulk],
 );
 

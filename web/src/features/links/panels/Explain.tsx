@@ -16,7 +16,14 @@ const countries = isoCodes
   .map(([code = ""]) => ({ value: code, label: nameOf("COUNTRY", code) }))
   .sort((a, b) => a.label.localeCompare(b.label));
 
-const devices = { DESKTOP: { label: "Desktop" }, ANDROID: { label: "Android" }, IOS: { label: "iPhone or iPad" } };
+const devices = {
+  WINDOWS: { label: "Windows" },
+  MACOS: { label: "macOS" },
+  LINUX: { label: "Linux" },
+  DESKTOP: { label: "Another desktop" },
+  ANDROID: { label: "Android" },
+  IOS: { label: "iPhone or iPad" },
+};
 
 const projections = {
   CURRENT: { tone: "good", text: "The redirect servers’ copy of this link is current." },
@@ -26,7 +33,7 @@ const projections = {
 
 export function Explain({ id }: { id: string }) {
   const { values, getInputProps: field } = useForm({
-    initialValues: { country: "", platform: "DESKTOP", language: "", at: "", query: "", path: "" },
+    initialValues: { country: "", platform: "WINDOWS", language: "", at: "", query: "", path: "" },
   });
   const visit = {
     country: values.country || null,

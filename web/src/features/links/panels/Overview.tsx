@@ -6,8 +6,8 @@ import { CopyIconButton } from "@/components/Copy";
 import { DialogButton } from "@/components/Dialog";
 import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
+import { readable, shortName } from "@/components/shortUrls";
 import { Time } from "@/components/Time";
-import { withoutScheme } from "@/components/text";
 import { useAction } from "@/components/useAction";
 import type { LinkDetail } from "../operations";
 import { TagLinks } from "../TagLinks";
@@ -39,8 +39,8 @@ export function Overview({ link, canRestore, onRestored }: Props) {
               <Text c="dimmed">A private link has no preview page.</Text>
             ) : (
               <Group gap={4} wrap="nowrap">
-                <Text c="dimmed">Preview page: {withoutScheme(preview)}</Text>
-                <CopyIconButton value={preview} label="Copy the preview address" />
+                <Text c="dimmed">Preview page: {shortName(preview)}</Text>
+                <CopyIconButton value={readable(preview)} label="Copy the preview address" />
               </Group>
             )}
             {about?.notes && <Text style={{ whiteSpace: "pre-wrap" }}>{about.notes}</Text>}

@@ -2,6 +2,7 @@ package redirect
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/valyala/fasthttp"
 
@@ -13,21 +14,26 @@ import (
 // maxCarriedReferrer lets the longest password fit in a body beside it.
 const maxCarriedReferrer = 256
 
-// servePassword answers a POST, which only a link that asks for a password takes.
-func (h *handler) servePassword(ctx *fasthttp.RequestCtx, r *request, path []byte) {
+// mayFollowAForm are the states that a link can have come into while its form was open.
+var mayFollowAForm = []answer.State{
+	answer.Unavailable, answer.Limited, answer.Expired, answer.Deactivated, answer.Blocked,
+}
+
+// serveForm answers a POST, which only a link that asks for a password or a confirmation takes.
+func (h *handler) serveForm(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 	given := h.decide(ctx, r, path)
 	// The post's own Referer is the form.
 	referrer := ctx.PostArgs().Peek(pages.ReferrerField)
 	switch {
-	case given.State == answer.Unavailable || given.State == answer.Limited:
-		h.responder.send(ctx, &given)
-	case given.Routing == nil || given.Routing.PasswordHash == "":
+	case slices.Contains(mayFollowAForm, given.State):
+		h.respond(ctx, r, path, &given)
+	case given.Routing == nil || !given.Routing.HasForm():
 		refuseMethod(ctx)
 		return
-	case h.unlock(ctx, r, given.Routing.PasswordHash, referrer):
+	case given.Routing.PasswordHash == "" || h.unlock(ctx, r, given.Routing.PasswordHash, referrer):
 		r.visit.Unlocked = true
 		given = h.resolve(ctx, r)
-		h.responder.send(ctx, &given)
+		h.respond(ctx, r, path, &given)
 	default:
 		given = answer.Answer{State: answer.Locked}
 	}
@@ -38,7 +44,7 @@ func (h *handler) servePassword(ctx *fasthttp.RequestCtx, r *request, path []byt
 func (h *handler) unlock(ctx *fasthttp.RequestCtx, r *request, hash string, referrer []byte) bool {
 	link := r.search.Link.LinkID
 	if !h.guesses.take(r.client, link, r.search.At) {
-		sendForm(ctx, fasthttp.StatusTooManyRequests,
+		askPassword(ctx, fasthttp.StatusTooManyRequests,
 			"There have been too many attempts. Wait a minute, then try again.", referrer)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retryLimited)
 		return false
@@ -46,20 +52,28 @@ func (h *handler) unlock(ctx *fasthttp.RequestCtx, r *request, hash string, refe
 	password, matches := string(ctx.PostArgs().Peek(pages.PasswordField)), false
 	ran := h.hashing.run(func() { matches = routing.PasswordMatches(hash, password) })
 	if ran && !matches {
-		sendForm(ctx, fasthttp.StatusForbidden, "That password is not right.", referrer)
+		askPassword(ctx, fasthttp.StatusForbidden, "That password is not right.", referrer)
 		return false
 	}
 	h.guesses.giveBack(r.client, link)
 	if !ran {
-		sendForm(ctx, fasthttp.StatusServiceUnavailable,
+		askPassword(ctx, fasthttp.StatusServiceUnavailable,
 			"We can’t check passwords right now. Please try again shortly.", referrer)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
 	}
 	return matches
 }
 
-func sendForm(ctx *fasthttp.RequestCtx, status int, problem string, referrer []byte) {
-	sendPage(ctx, status, pages.Password(problem, string(referrer[:min(len(referrer), maxCarriedReferrer)])))
+func askPassword(ctx *fasthttp.RequestCtx, status int, problem string, referrer []byte) {
+	sendForm(ctx, status, pages.Password(problem, carried(referrer)))
+}
+
+func carried(referrer []byte) string {
+	return string(referrer[:min(len(referrer), maxCarriedReferrer)])
+}
+
+func sendForm(ctx *fasthttp.RequestCtx, status int, html []byte) {
+	sendPage(ctx, status, html)
 	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, pages.FormSecurityPolicy)
 }
 
