@@ -59,7 +59,7 @@ func Password(problem, referrer string) []byte {
 // Confirm renders a form with only a button, which a mail scanner does not press.
 func Confirm(referrer string) []byte {
 	return page{
-		Title: "Open this link?", Message: "It may work only once, so go on when you are ready to use it.",
+		Title: "Open this link?", Message: "It may work only once. Go on when you are ready.",
 	}.withForm("", referrer)
 }
 

@@ -146,7 +146,7 @@ function Rule({ form, index }: { form: LinkForm; index: number }) {
           description="Safari on an iPad cannot be told apart from a Mac, so it counts as macOS and not as iOS."
           {...field("platforms")}
         >
-          <Group mt={4}>
+          <Group my={4}>
             {optionsOf(platforms).map((platform) => (
               <Checkbox key={platform.value} {...platform} />
             ))}
