@@ -44,7 +44,7 @@ type importCommand struct {
 	TimeZone     string   `help:"The zone of dates and times that name none (default: UTC for a time, the workspace's for a day)."`
 	Encoding     string   `placeholder:"LABEL" help:"The file's encoding, such as windows-1252, if it is not UTF-8."`
 	AcceptLosses bool     `help:"Also import the links that would lose something, as the preview says. --yes does not agree to that."`
-	Update       bool     `help:"Give links that are here already the new destination and click total, free."`
+	Update       bool     `help:"Make links that are here already do as their rows say, and take their click totals, free."`
 	Failures     string   `placeholder:"FILE" help:"Save the failed rows, with their reasons."`
 	DryRun       bool     `xor:"answer" help:"Show the preview, and import nothing."`
 	Yes          bool     `xor:"answer" short:"y" help:"Import without asking."`

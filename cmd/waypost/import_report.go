@@ -12,6 +12,8 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/net/idna"
+
 	"waypost/internal/api/apiclient"
 	"waypost/internal/links/imports"
 )
@@ -22,25 +24,34 @@ func (s *importSession) say(format string, values ...any) {
 	_, _ = fmt.Fprintln(s.notes, apiclient.Printable(fmt.Sprintf(format, values...)))
 }
 
+func rowCount(n int) string {
+	if n == 1 {
+		return "1 row"
+	}
+	return fmt.Sprint(n, " rows")
+}
+
 func (s *importSession) showPreview() {
 	p := s.now.Preview
-	s.say("%d rows: %d new, %d here already, %d here with another destination, %d taken, %d not valid.", s.now.Rows,
+	s.say("%s: %d new, %d here already, %d here but different, %d taken, %d not valid.", rowCount(s.now.Rows),
 		p.New, p.Present, p.Changed, p.Conflicts, p.Invalid)
 	for _, move := range p.Domains {
-		if move.From == "" {
-			s.say("%d rows name no domain, and go to %s. --domain chooses another.", move.Rows, move.To)
-		} else if move.From != move.To {
-			s.say("%d rows of %s go to %s. Their printed addresses will not reach them.", move.Rows, move.From, move.To)
+		from, _ := idna.ToUnicode(move.From) // A name that is no IDN comes back as it is.
+		to, _ := idna.ToUnicode(move.To)
+		if from == "" {
+			s.say("%s with no domain will go to %s. --domain chooses another.", rowCount(move.Rows), to)
+		} else if from != to {
+			s.say("%s of %s will go to %s, where printed addresses will not reach them.", rowCount(move.Rows), from, to)
 		}
 	}
 	for _, sheet := range p.Sheets {
-		s.say("The sheet %q has %d rows.", sheet.Name, sheet.Rows)
+		s.say("The sheet %q has %s.", sheet.Name, rowCount(sheet.Rows))
 	}
 	for _, warning := range p.Warnings {
 		s.say("%s", warning)
 	}
 	for _, loss := range p.Losses {
-		s.say("In %d rows, the link would lose %s.", loss.Rows, loss.What)
+		s.say("In %s, the link would lose %s.", rowCount(loss.Rows), loss.What)
 	}
 	if len(p.Losses) > 0 && !s.now.Options.AcceptLosses {
 		s.say("Those rows are left out. --accept-losses imports them as they are.")
@@ -56,13 +67,16 @@ func (s *importSession) conclude(ctx context.Context) error {
 		if s.now.NeedsEncoding {
 			return fmt.Errorf("%s (Run it again with --encoding LABEL.)", message)
 		}
+		if s.now.NeedsDateOrder {
+			return fmt.Errorf("%s (Run it again with --date-order day-first or month-first.)", message)
+		}
 		var fields []string
 		for i, column := range s.now.Columns {
 			fields = append(fields, string(column.Field))
 			s.say("Column %d (%s) is read as %s: %s", i+1, strings.TrimPrefix(column.Sheet+": "+column.Name, ": "),
 				column.Field, strings.Join(column.Samples, " | "))
 		}
-		return fmt.Errorf("%s (Run it again with --date-order, or with --columns such as %s.)", message,
+		return fmt.Errorf("%s (Run it again with --columns, such as %s.)", message,
 			strings.Join(fields, ","))
 	case imports.Failed:
 		return errors.New(message)

@@ -24,7 +24,7 @@ import (
 // Verdict is what importing a row would do. The values are stored.
 type Verdict string
 
-// A Present or Changed row stands for one of the tenant's own links, with the same destination or another.
+// A Present or Changed row stands for one of the tenant's own links, which does the same or differs.
 const (
 	Fresh    Verdict = "new"
 	Present  Verdict = "present"
@@ -41,8 +41,9 @@ type Candidate struct {
 	Verdict Verdict
 	Reason  string
 	// Link is the row as it would be stored, and Existing the link that it stands for.
-	Link     *ent.Link
-	Existing uuid.UUID
+	Link       *ent.Link
+	Existing   uuid.UUID
+	Difference Difference
 
 	admission
 	variant string
@@ -92,6 +93,9 @@ func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bo
 		}
 	}
 	if err := s.findOwners(ctx, without(candidates, Invalid)); err != nil {
+		return err
+	}
+	if err := s.compareWithExisting(ctx, without(candidates, Invalid)); err != nil {
 		return err
 	}
 	if err := s.findByDestination(ctx, caller.TenantID, without(candidates, Invalid)); err != nil {

@@ -17,7 +17,6 @@ type holder struct {
 	AnyCase                bool
 	// Own is null unless the link is the caller's, and not deleted.
 	Own uuid.NullUUID
-	URL string
 }
 
 // findOwners also sets earlier candidates against later ones, and draws a code for each that has none.
@@ -31,10 +30,10 @@ func (s *Service) findOwners(ctx context.Context, candidates []*Candidate) error
 	}
 	caller, _ := access.Caller(ctx)
 	found, err := store.Rows[holder](ctx, s.Store, `
-		SELECT r.hostname, r.folded, r.code, r.any_case, l.id, coalesce(l.url, '')
+		SELECT r.hostname, r.folded, r.code, r.any_case, l.id
 		FROM unnest($1::text[], $2::text[]) wanted (hostname, folded),
 			LATERAL (SELECT * FROM reservations WHERE hostname = wanted.hostname AND folded = wanted.folded OFFSET 0) r
-			LEFT JOIN LATERAL (SELECT id, url FROM links
+			LEFT JOIN LATERAL (SELECT id FROM links
 				WHERE id = r.id AND (tenant_id = $3 AND deleted_at IS NULL) IS TRUE OFFSET 0) l ON true`,
 		hostnames, folded, caller.TenantID)
 	holders := map[[2]string][]holder{}
@@ -80,10 +79,8 @@ func (c *Candidate) setAgainst(holders []holder) {
 	case i < 0 || !holders[i].Own.Valid:
 		c.Verdict, c.Reason = Conflict,
 			"This code is taken on "+c.Link.Hostname+". A code is never reused, even after its link is deleted."
-	case holders[i].URL == c.Link.URL:
-		c.Verdict, c.Existing = Present, holders[i].Own.UUID
 	default:
-		c.Verdict, c.Existing = Changed, holders[i].Own.UUID
+		c.Verdict, c.Existing = Present, holders[i].Own.UUID
 	}
 }
 

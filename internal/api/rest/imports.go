@@ -154,21 +154,22 @@ func (a api) importAccount(ctx context.Context, in *struct{ Body ImportAccount }
 
 // Import is links on their way in.
 type Import struct {
-	ID            string            `json:"id"`
-	Name          string            `json:"name"`
-	State         imports.State     `json:"state" enum:"READING,NEEDS_INPUT,READY,RUNNING,PAUSED,DONE,CANCELLED,FAILED"`
-	Message       string            `json:"message,omitempty" doc:"What it is asking, or why it paused or failed."`
-	CreatedAt     time.Time         `json:"createdAt"`
-	Source        string            `json:"source,omitempty" doc:"The shortener that the rows were recognised as coming from."`
-	Columns       []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, as they are being read."`
-	Rows          int               `json:"rows" doc:"How many have been read."`
-	Preview       *imports.Preview  `json:"preview,omitempty" doc:"What a run would do. Its cost is in minor units."`
-	CostText      string            `json:"costText,omitempty" doc:"The preview's cost, with its currency."`
-	Progress      imports.Progress  `json:"progress" doc:"What the run has done. Its figures add up to rows at the end."`
-	Charged       *int64            `json:"charged,omitempty" doc:"What the run has charged, in minor units."`
-	ChargedText   string            `json:"chargedText,omitempty" doc:"The same, with its currency."`
-	Options       imports.Options   `json:"options" doc:"The options in force."`
-	NeedsEncoding bool              `json:"needsEncoding,omitempty" doc:"True while it needs the encoding option."`
+	ID             string            `json:"id"`
+	Name           string            `json:"name"`
+	State          imports.State     `json:"state" enum:"READING,NEEDS_INPUT,READY,RUNNING,PAUSED,DONE,CANCELLED,FAILED"`
+	Message        string            `json:"message,omitempty" doc:"What it is asking, or why it paused or failed."`
+	CreatedAt      time.Time         `json:"createdAt"`
+	Source         string            `json:"source,omitempty" doc:"The shortener that the rows were recognised as coming from."`
+	Columns        []linkfile.Column `json:"columns,omitempty" doc:"The file's columns, as they are being read."`
+	Rows           int               `json:"rows" doc:"How many have been read."`
+	Preview        *imports.Preview  `json:"preview,omitempty" doc:"What a run would do. Its cost is in minor units."`
+	CostText       string            `json:"costText,omitempty" doc:"The preview's cost, with its currency."`
+	Progress       imports.Progress  `json:"progress" doc:"What the run has done. Its figures add up to rows at the end."`
+	Charged        *int64            `json:"charged,omitempty" doc:"What the run has charged, in minor units."`
+	ChargedText    string            `json:"chargedText,omitempty" doc:"The same, with its currency."`
+	Options        imports.Options   `json:"options" doc:"The options in force."`
+	NeedsEncoding  bool              `json:"needsEncoding,omitempty" doc:"True while it needs the encoding option."`
+	NeedsDateOrder bool              `json:"needsDateOrder,omitempty" doc:"True while it needs the dateOrder option."`
 }
 
 type importReply struct{ Body Import }
@@ -178,6 +179,7 @@ func (a api) showImport(i imports.Import, err error) (*importReply, error) {
 		ID: ids.Import.Format(i.ID), Name: i.Name, State: i.State, Message: i.Message, CreatedAt: i.CreatedAt.UTC(),
 		Source: i.Layout.Source, Columns: i.Layout.Columns, Rows: i.Rows, Preview: i.Preview, Progress: i.Progress,
 		Options: i.Options, NeedsEncoding: i.State == imports.NeedsInput && i.Layout.WrongEncoding != "",
+		NeedsDateOrder: i.State == imports.NeedsInput && i.Message == i.Layout.AmbiguousDate,
 	}
 	if i.Charged != nil {
 		shown.Charged, shown.ChargedText = i.Charged, a.Wallets.Money(*i.Charged).String()

@@ -58,6 +58,7 @@ func TestAgents(t *testing.T) {
 		Scanner: {
 			"Mozilla/5.0 zgrab/0.x", "Barracuda Sentinel (EE)", "Mozilla/5.0+(compatible; UptimeRobot/2.0)",
 			desktop + " SiteMonitor/2", desktop + " RuxitSynthetic/1.0", android("K") + " Pingdom.com_bot_version_1.4",
+			desktop + " Uptrends", desktop + " Catchpoint", desktop + " ThousandEyes",
 		},
 		Script: {
 			"", "-", "Mozilla/5.0", "curl/8.5.0", "Go-http-client/1.1", "python-requests/2.32", "okhttp/4.12.0",

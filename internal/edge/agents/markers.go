@@ -39,7 +39,7 @@ var (
 		"forcepoint", "zscaler", "fortiguard", "sophos", "virustotal", "google-safety", "safebrowsing", "netcraft",
 		"phishtank", "palo alto", "expanse", "censys", "shodan", "zgrab", "nmap", "nuclei", "nikto", "sqlmap", "nessus",
 		"scan", "uptime", "monitor", "pingdom", "statuscake", "site24x7", "synthetic", "pinger", "probe", "check",
-		"ms-office", "msoffice", "microsoft office",
+		"uptrends", "catchpoint", "thousandeyes", "ms-office", "msoffice", "microsoft office",
 	}
 	scripts = markers{
 		"headless", "phantomjs", "slimerjs", "puppeteer", "playwright", "selenium", "cypress/", "htmlunit", "jsdom",

@@ -107,3 +107,34 @@ func TestADayLastsUntilMidnightInTheWorkspacesZone(t *testing.T) {
 	require.Equal(t, time.Date(2098, time.December, 30, 5, 0, 0, 0, time.UTC),
 		f.link(owner, "wp.example/sale").ExpiresAt.UTC())
 }
+
+func TestAFaultyAddressIsNotMendedByAnotherCell(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	owner := f.Tenant(100)
+	file := f.failedRows(owner, f.preview(owner, "/sale https://shop.example/$arg_x;\n"))
+	retitled := strings.Replace(file, "$arg_x,,", "$arg_x,Sale,", 1)
+	require.NotEqual(t, file, retitled)
+	again := f.preview(owner, retitled)
+	require.Equal(t, 1, again.Preview.Invalid)
+	require.Equal(t, 1, f.preview(owner, strings.Replace(f.failedRows(owner, again), "$arg_x,", "x,", 1)).Preview.New)
+}
+
+func TestASecondImportBringsAllThatChangedAtTheSource(t *testing.T) {
+	t.Parallel()
+	f := start(t)
+	owner := f.Tenant(100)
+	const header = "code,url,title,ios,expires,banned\n"
+	const first = header + "menu,shop.example/m,Menu,https://shop.example/old,2098-01-02T00:00:00+01:00,false\n"
+	f.run(owner, f.preview(owner, first), false)
+	require.Equal(t, 1, f.preview(owner, first).Preview.Present)
+	require.Equal(t, 1, f.preview(owner, header+"menu,shop.example/m,Other,,,\n").Preview.Present)
+
+	const later = header + "menu,shop.example/m,Other,https://shop.example/new,2023-04-16T00:00:00Z,true\n"
+	require.Contains(t, f.reasons(f.run(owner, f.preview(owner, later), false))[2], "another expiry and rules and state")
+	require.Equal(t, 1, f.run(owner, f.preview(owner, later), true).Progress.Updated)
+	got := f.link(owner, "wp.example/menu")
+	require.Equal(t, []any{true, 2023, "https://shop.example/new", "Menu"},
+		[]any{got.Deactivated, got.ExpiresAt.Year(), got.Routing.Rules[0].URL, *got.Title})
+	require.Equal(t, 1, f.preview(owner, later).Preview.Present)
+}

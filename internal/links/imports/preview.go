@@ -147,6 +147,7 @@ func (w *work) stage(ctx context.Context, chunk []*links.Candidate, preview *Pre
 			pgx.CopyFromSlice(len(chunk), func(i int) ([]any, error) {
 				c := chunk[i]
 				preview.weighLosses(c, w.Options.AcceptLosses)
+				preview.countAssessed(c)
 				claim, digest := c.Claim()
 				content, err := json.Marshal(c.Source)
 				hostname := cmp.Or(c.On, &ent.Domain{}).Hostname

@@ -3,6 +3,7 @@ package imports
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,8 +23,6 @@ const (
 	// editsAtOnce keeps a chunk short, since each edit is a transaction of its own.
 	editsAtOnce = 50
 	mostRaces   = 5
-	notUpdated  = "Your link with this code has another destination. To change it, " +
-		"import again with updating turned on."
 )
 
 // run works one shift. While a chunk commits, the next is assessed and the last delivered, since Postgres is the
@@ -100,7 +99,8 @@ func (w *work) commit(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 	after := w.Progress
 	for _, c := range chunk {
 		if c.Verdict == links.Changed && !w.Options.UpdateChanged {
-			c.Verdict, c.Reason = links.Conflict, notUpdated
+			c.Verdict, c.Reason = links.Conflict, "Your link with this code has another "+
+				strings.Join(c.Difference.Labels, " and ")+". To change it, import again with updating turned on."
 		}
 		if c.Reason != "" {
 			numbers, reasons = append(numbers, after.Rows()), append(reasons, storable(c.Reason))
@@ -146,8 +146,7 @@ func (w *work) update(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 				chunk = chunk[:i]
 				break
 			}
-			if _, err := w.Links.Update(ctx, c.Existing,
-				links.UpdateInput{Settings: links.Settings{URL: c.Link.URL}}); c.Refuse(err) != nil {
+			if err := w.Links.UpdateImported(ctx, c); c.Refuse(err) != nil {
 				return nil, err
 			}
 		}

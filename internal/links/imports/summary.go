@@ -37,7 +37,7 @@ type Preview struct {
 	Losses   []Loss   `json:"losses,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 
-	withoutClicks, repeats int
+	withoutClicks, withoutCodes, inExactCase, repeats int
 }
 
 // Move is where the rows of one short domain at the source go.
@@ -91,6 +91,16 @@ func (p *Preview) countRow(from string, c *links.Candidate) {
 		p.Domains[i].Rows++
 	case len(p.Domains) < mostMoves:
 		p.Domains = append(p.Domains, Move{From: from, To: c.On.Hostname, Rows: 1})
+	}
+}
+
+// countAssessed notes what only the database could tell.
+func (p *Preview) countAssessed(c *links.Candidate) {
+	if c.Verdict == links.Fresh && c.Source.Code == "" {
+		p.withoutCodes++
+	}
+	if c.Difference.ExactCase {
+		p.inExactCase++
 	}
 }
 
@@ -190,18 +200,21 @@ func (w *work) warnings(p *Preview, quota *int64) (warnings []string) {
 	}
 	warn(p.withoutClicks > 0, "%s refused the click totals of %d of the links, which will start from 0. "+
 		"A later import with updating turned on can bring them.", w.Layout.Source, p.withoutClicks)
+	warn(p.withoutCodes > 0, "Rows with no code: %d. Each gets a new one, so no old address leads to it.", p.withoutCodes)
+	warn(p.inExactCase > 0, "Links that match in any case at their source, but are here already in one exact case: "+
+		"%d. An import cannot change that.", p.inExactCase)
 	warn(p.repeats > 0, "Rows that repeat an earlier row: %d. They are counted as here already.", p.repeats)
 	warn(len(w.Layout.OtherSheets) > 0, "No links are read from these sheets: %s.", quoted(w.Layout.OtherSheets))
 	var ignored []string
-	hasExpiry := false
+	hasMore := false // than its source's CSV has
 	for _, column := range w.Layout.Columns {
-		if hasExpiry = hasExpiry || column.Field == linkfile.FieldExpiresAt; column.Field == linkfile.FieldIgnored &&
-			len(column.Samples) > 0 {
+		hasMore = hasMore || column.Field == linkfile.FieldExpiresAt || column.Name == "key"
+		if column.Field == linkfile.FieldIgnored && len(column.Samples) > 0 {
 			ignored = append(ignored, column.Name)
 		}
 	}
 	warn(len(ignored) > 0 && w.Layout.Source != linkfile.Own, "These columns are left out: %s.", quoted(ignored))
-	warn(w.IsFile && !hasExpiry && notInCSV[w.Layout.Source] != "", "%s", notInCSV[w.Layout.Source])
+	warn(w.IsFile && !hasMore && notInCSV[w.Layout.Source] != "", "%s", notInCSV[w.Layout.Source])
 	return warnings
 }
 

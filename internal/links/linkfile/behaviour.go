@@ -132,11 +132,12 @@ func (m *rowMaker) addDubsOptions(d *draft, r record) {
 }
 
 // changesVisits matches the headers of what decides a visitor's answer, where no field here can hold it.
-var changesVisits = regexp.MustCompile(`deeplink|cloak|^rewrite$|^rules$|targeting|^geo|rotat|^abtest|interstitial`)
+var changesVisits = regexp.MustCompile(
+	`deeplink|cloak|^rewrite$|^rules$|targeting|^geo|rotat|^abtest|^split(?:url|test)|interstitial`)
 
 func isSet(value string) bool {
-	flag, isFlag := parseFlag(value)
-	return !isNothing(value) && value != "[]" && value != "{}" && (flag || !isFlag)
+	flag, ok := parseFlag(value)
+	return !isNothing(value) && value != "[]" && value != "{}" && (flag || !ok)
 }
 
 func (r *Row) lose(what string) {

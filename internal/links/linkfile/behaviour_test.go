@@ -100,3 +100,18 @@ func TestALabelIsNoDestination(t *testing.T) {
 		require.Equal(t, isAddress, read(t, "code,url\na,"+value)[0].Problem == "", value)
 	}
 }
+
+func TestProtectionIsKeptUnderAForeignHeader(t *testing.T) {
+	for cells, stopped := range map[[2]string]bool{
+		{"Banni", "true"}: true, {"Banni", "false"}: false, {"Statut", "désactivé"}: true, {"Statut", "actif"}: false,
+		{"Aktiv", "nein"}: true, {"Aktiv", "ja"}: false, {"Tila", "disabled"}: true, {"Starred", "false"}: false,
+	} {
+		row := read(t, "code,url,"+cells[0]+"\na,https://a.example/,"+cells[1])[0]
+		require.Equal(t, Row{Line: 2, Code: "a", URL: "https://a.example/", Deactivated: stopped}, row, cells)
+	}
+	require.Contains(t, read(t, "code,url,パスワード\na,https://a.example/,secret")[0].Problem, "has a password")
+
+	row := read(t, `[{"path":"a","originalURL":"https://a.example/","clicksLimit":5,"splitURL":"https://b.example/"}]`)[0]
+	require.Equal(t, new(int64(5)), row.ClickCap)
+	require.Equal(t, []string{"what its column “splitURL” does"}, row.Losses)
+}

@@ -59,7 +59,7 @@ func (m *rowMaker) address(d *draft, r record, i int) string {
 		}
 	}
 	if isFormula && address == "" {
-		d.fail("The address under %q comes from a formula that cannot be worked out. Write it in the cell.",
+		d.failAddress("The address under %q comes from a formula that cannot be worked out. Write it in the cell.",
 			m.Columns[i].Name)
 		return ""
 	}
@@ -105,7 +105,7 @@ func (m *rowMaker) setCode(d *draft, i int, value string) {
 		d.Code = value
 	} else if host, code := SplitShortLink(value); host == "" {
 		if value[0] == '/' && (code == "" || strings.Contains(value, "?")) {
-			d.fail("The path %q is a domain's own address or has a query, so it is no code.", clip(value, 60))
+			d.failAddress("The path %q is a domain's own address or has a query, so it is no code.", clip(value, 60))
 		}
 		d.Code = cmp.Or(d.Code, code)
 	} else if d.linkHost == "" {

@@ -19,6 +19,9 @@ func (s *sheet) assignFields() {
 		}
 	}
 	s.findShortLinks()
+	if s.Source == "" && s.keys != nil {
+		s.suspectStates()
+	}
 	if !s.has(FieldCode) && !s.has(FieldCustomLink) {
 		s.suspectCodes()
 	}
@@ -38,7 +41,7 @@ func (s *sheet) assignByName() {
 		if key == "status" && mostly(s.values(i), redirectStatus.MatchString) {
 			m.field = FieldRedirectStatus
 		}
-		if key == "address" && s.Source == Kutt {
+		if key == "address" && s.Source == Kutt || key == "source" && mostly(s.values(i), isPath) {
 			m, known = meanings["code"], true
 		}
 		if !known || m.field == FieldURL || s.misnamed(i, m.field) {
@@ -65,10 +68,7 @@ func (s *sheet) misnamed(column int, field Field) bool {
 			return new(Row).setState(value)
 		})
 	case field.isAddress(): // A report may count clicks by device.
-		return mostly(s.values(column), func(value string) bool {
-			_, isFlag := parseFlag(value)
-			return isFlag || isCount(value)
-		})
+		return mostly(s.values(column), func(value string) bool { return isFlag(value) || isCount(value) })
 	case field.isJSON() && field != FieldRouting:
 		return mostly(s.values(column), func(value string) bool { return value[0] != '{' && value[0] != '[' })
 	default:
@@ -126,9 +126,13 @@ func (s *sheet) guessLinks() {
 	s.NeedsColumns = len(all) > 2 || len(all) == 2 && len(short) != 1
 	// Where both look short, a header may say which is.
 	hinted := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return !hintsAtShort.MatchString(s.key(i)) })
-	if len(all) == 2 && len(short) == 2 && len(hinted) == 1 {
+	if len(all) == 2 && len(short) == 2 {
+		code := all[0] // Lists of redirects go from the short link to the long.
+		if len(hinted) == 1 {
+			code, s.NeedsColumns = hinted[0], false
+		}
 		s.Columns[all[0]].Field, s.Columns[all[1]].Field = FieldURL, FieldURL
-		s.Columns[hinted[0]].Field, s.NeedsColumns = FieldCode, false
+		s.Columns[code].Field = FieldCode
 	}
 }
 
@@ -150,6 +154,9 @@ func (s *sheet) guessOthers() {
 		case mostly(values, isWrittenDate):
 			s.NeedsColumns = s.NeedsColumns || s.has(FieldCreatedAt)
 			s.offer(i, FieldCreatedAt)
+		case mostly(values, isFlagWord):
+		case mostly(values, redirectStatus.MatchString) && s.has(FieldCode):
+			s.offer(i, FieldRedirectStatus)
 		case !slices.ContainsFunc(values, zeroFirst.MatchString) && mostly(values, isCount):
 			counts = append(counts, i)
 		case mostly(values, codeLike.MatchString):
@@ -190,6 +197,8 @@ func mostly(values []string, holds func(string) bool) bool {
 	}
 	return count*2 > len(values)
 }
+
+func isPath(value string) bool { return value[0] == '/' }
 
 func isCount(value string) bool {
 	_, ok := parseCount(value)

@@ -68,6 +68,15 @@ func TestRecognisingColumns(t *testing.T) {
 		"one,two,https://a.example/\nthree,four,https://b.example/x": {
 			fields: []Field{FieldCode, FieldIgnored, FieldURL}, asks: true,
 		},
+		"Numéro,URL\n1001,https://a.example/\n1002,https://b.example/": {fields: []Field{FieldCode, FieldURL}, asks: true},
+		"id,url\n1,https://a.example/\n2,https://b.example/":           {fields: []Field{FieldIgnored, FieldURL}},
+		"code,url,状態\na,https://a.example/,停止中":                        {fields: []Field{FieldCode, FieldURL, FieldIgnored}, asks: true},
+		"s.example/a,https://a.example/a,301,TRUE": {
+			fields: []Field{FieldCode, FieldURL, FieldRedirectStatus, FieldIgnored}, asks: true,
+		},
+		`[{"source":"/a","destination":"https://a.example/","permanent":true}]`: {
+			fields: []Field{FieldCode, FieldURL, FieldIgnored},
+		},
 		"title,clicks\nSale,1": {
 			fields: []Field{FieldTitle, FieldClicks}, asks: true,
 		},

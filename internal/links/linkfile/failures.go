@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"waypost/internal/edge/routing"
 )
 
 // A file of failed rows has an export's columns, and these. A cell that could not be read is written back as it was, so
@@ -63,6 +65,13 @@ var checksumAtEnd = regexp.MustCompile(` ?\[[0-9a-f]{8}\]$`)
 
 // checksumOf goes by values, which saving the file in a spreadsheet does not change.
 func checksumOf(row Row) string {
+	if row.Misaddressed { // No change to another cell mends it.
+		var targets []string
+		for _, rule := range cmp.Or(row.Routing, &routing.Options{}).Rules {
+			targets = append(targets, rule.URL)
+		}
+		return fmt.Sprintf("[%08x]", crc32.ChecksumIEEE(fmt.Appendln(nil, row.Code, row.URL, targets)))
+	}
 	unread := maps.Clone(row.Unread)
 	delete(unread, unreadKey)
 	delete(unread, passwordKey)
@@ -74,9 +83,13 @@ func checksumOf(row Row) string {
 // refuseIfUnmended is for a row from a file of failed rows.
 func (d *draft) refuseIfUnmended(unread string) {
 	checksum := checksumAtEnd.FindString(unread)
+	misaddressed := d.Row
+	misaddressed.Misaddressed = true
+	if trim(checksum) == checksumOf(misaddressed) {
+		d.Misaddressed = true
+	}
 	if unread != "" && (checksum == "" || trim(checksum) == checksumOf(d.Row)) {
-		d.fail("The row was not read whole before, and has not been changed. Mend it or, if it is right, empty its %q cell.",
-			unreadKey)
+		d.fail("The fault in the row's %q cell is not mended. Mend it or, if the row is right, empty that cell.", unreadKey)
 		d.keepUnread(unreadKey, strings.TrimSuffix(unread, checksum))
 	}
 }
@@ -84,6 +97,12 @@ func (d *draft) refuseIfUnmended(unread string) {
 // fail is for a fault that the row's cells will not show in a file of failed rows.
 func (d *draft) fail(format string, args ...any) {
 	d.Problem, d.damaged = cmp.Or(d.Problem, fmt.Sprintf(format, args...)), true
+}
+
+// failAddress is fail for a fault in the code or the destination.
+func (d *draft) failAddress(format string, args ...any) {
+	d.Misaddressed = d.Misaddressed || d.Problem == ""
+	d.fail(format, args...)
 }
 
 // refuse is for a cell that cannot be read.

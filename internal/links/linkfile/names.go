@@ -27,7 +27,7 @@ var headers = map[Field]string{
 		"validthrough activeuntil until enddate endsat ends",
 	FieldClicks: "clicks totalclicks clickcount clickstotal visits visitssummarytotal visitscount visitcount " +
 		"totalvisits engagements totalengagements hits klicks",
-	FieldClickCap:       "clickcap maxvisits metamaxvisits maxclicks clicklimit",
+	FieldClickCap:       "clickcap maxvisits metamaxvisits maxclicks clicklimit clickslimit visitlimit visitslimit",
 	FieldRedirectStatus: "redirectstatus redirecttype redirectcode statuscode httpstatus",
 	FieldState:          "state status active isactive enabled isenabled " + stoppedKeys,
 	FieldArchived:       "archived isarchived",
@@ -48,8 +48,12 @@ var headers = map[Field]string{
 const stoppedKeys = "disabled isdisabled disabledat deactivated inactive paused banned isbanned bannedat blocked " +
 	"isblocked suspended deleted isdeleted deletedat trashed expired isexpired"
 
+// stopWord is such a header in other languages.
+var stopWord = regexp.MustCompile(`^bann(?:ie?|t)$|gesperrt|bloqu|blocca|d[eé]s?a[ck]tiv|disattiv|ina[ck]ti[fv]|supprim|gelöscht|` +
+	`eliminad|заблок|отключ|удал|無効|禁用|停用|차단`)
+
 func namesStop(key string) bool {
-	return key != "" && strings.Contains(" "+stoppedKeys+" ", " "+key+" ")
+	return key != "" && strings.Contains(" "+stoppedKeys+" ", " "+key+" ") || stopWord.MatchString(key)
 }
 
 type meaning struct {
@@ -75,7 +79,9 @@ func isVague(key string) bool {
 }
 
 // passwordWord has Polr's secret key, which a visitor needs too.
-var passwordWord = regexp.MustCompile(`passwor[dt]|kennwort|motdepasse|contraseña|^senha$|wachtwoord|пароль|^secretkey$`)
+var passwordWord = regexp.MustCompile(`passwor[dt]|passcode|^pass$|^pwd$|^secretkey$|kennwort|motdepasse|contraseña|` +
+	`^senha$|palavrapasse|wachtwoord|lösenord|adgangskode|passord|salasana|has[łl]o|heslo|jelszó|[şs]ifre|^parol[aă]$|` +
+	`katasandi|mậtkhẩu|парол|パスワード|暗証|密[码碼]|비밀번호|암호|كلمةالمرور|סיסמה`)
 
 func namesPassword(key string) bool { return passwordWord.MatchString(key) }
 

@@ -160,7 +160,11 @@ func (p *mapParser) rest() []redirect {
 }
 
 // redirectsParser makes rules of a path's lines that have conditions, which come before its line for everyone else.
-type redirectsParser struct{ waiting map[string]*redirect }
+type redirectsParser struct {
+	waiting map[string]*redirect
+	// last is held back, since the next line may be for what is beneath its path.
+	last []redirect
+}
 
 var placeholder = regexp.MustCompile(`\*|[/=]:[a-zA-Z]`)
 
@@ -179,9 +183,12 @@ func (p *redirectsParser) take(number int, line string) []redirect {
 	}
 	if rule == nil {
 		delete(p.waiting, r.from)
-		return []redirect{r}
+		return p.hold(r)
 	}
-	if len(r.options.Rules) < maxColumns { // Far too many already.
+	if strings.HasPrefix(rule.URL, "/") {
+		r.problem = cmp.Or(r.problem, "A condition leads to a path on the old site. Write its whole address in the routing.")
+	}
+	if len(rule.Countries)+len(rule.Languages) > 0 && len(r.options.Rules) < maxColumns { // Far too many already.
 		r.options.Rules = append(r.options.Rules, *rule)
 	}
 	if earlier == nil && len(p.waiting) == 100_000 {
@@ -192,7 +199,26 @@ func (p *redirectsParser) take(number int, line string) []redirect {
 	return nil
 }
 
+// hold makes one link of a path and, on a neighbouring line, all that is beneath it.
+func (p *redirectsParser) hold(r redirect) (released []redirect) {
+	if len(p.last) == 1 {
+		exact, beneath := p.last[0], r
+		if exact.options.ForwardPath {
+			exact, beneath = beneath, exact
+		}
+		if exact.from == beneath.from && beneath.options.ForwardPath && !exact.options.ForwardPath &&
+			strings.TrimSuffix(exact.to, "/")+"/" == beneath.to && exact.status == beneath.status &&
+			exact.problem+beneath.problem == "" && len(exact.options.Rules)+len(beneath.options.Rules) == 0 {
+			exact.options.ForwardPath, p.last = true, nil
+			return []redirect{exact}
+		}
+	}
+	released, p.last = p.last, []redirect{r}
+	return released
+}
+
 func (p *redirectsParser) rest() (found []redirect) {
+	found = p.last
 	for _, r := range p.waiting {
 		r.problem = cmp.Or(r.problem, "The path has conditions, but no later line says where other visitors go.")
 		found = append(found, *r)
@@ -229,7 +255,7 @@ func parseRedirect(number int, words []string) (r redirect, rule *routing.Rule) 
 	if len(conditions) == 0 {
 		return r, nil
 	}
-	rule = &routing.Rule{URL: r.to}
+	rule, expressible := &routing.Rule{URL: r.to}, true
 	for _, condition := range conditions {
 		switch name, values, _ := strings.Cut(strings.ToLower(condition), "="); name {
 		case "country":
@@ -237,8 +263,13 @@ func parseRedirect(number int, words []string) (r redirect, rule *routing.Rule) 
 		case "language":
 			rule.Languages = strings.Split(values, ",")
 		default:
-			r.problem = cmp.Or(r.problem, "A rule here cannot express the condition "+clip(condition, 40)+".")
+			expressible = false
+			r.problem = cmp.Or(r.problem, "A rule here cannot express the condition "+clip(condition, 40)+
+				", so the row leaves that line out.")
 		}
+	}
+	if !expressible {
+		*rule = routing.Rule{}
 	}
 	return r, rule
 }

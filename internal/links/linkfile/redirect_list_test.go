@@ -87,3 +87,13 @@ func TestOtherFormatsAreRefusedByName(t *testing.T) {
 		require.ErrorContains(t, err, "CSV")
 	}
 }
+
+func TestAPathAndWhatIsBeneathItAreOneLink(t *testing.T) {
+	const exact, beneath = "/docs https://a.example/docs\n", "/docs/* https://a.example/docs/:splat\n"
+	for _, content := range []string{exact + beneath, beneath + exact} {
+		rows := read(t, content)
+		require.Len(t, rows, 1)
+		require.Equal(t, "https://a.example/docs", rows[0].URL)
+		require.True(t, rows[0].Routing.ForwardPath)
+	}
+}

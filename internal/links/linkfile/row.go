@@ -39,6 +39,8 @@ type Row struct {
 	Problem string `json:"problem,omitempty"`
 	// Unread has the cells behind a Problem, by their keys in a file of failed rows.
 	Unread map[string]string `json:"unread,omitempty"`
+	// Misaddressed means that the Problem is in the code, the destination or the routing.
+	Misaddressed bool `json:"misaddressed,omitempty"`
 	// Losses name what the link does at its source, and would not do here.
 	Losses []string `json:"losses,omitempty"`
 	// ClicksWithheld means that the source has a total, and would not give it.

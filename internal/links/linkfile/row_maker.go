@@ -83,6 +83,7 @@ func (m *rowMaker) rows(ctx context.Context, r record) ([]Row, error) {
 			d.zone = zone
 		}
 	}
+	d.Misaddressed = d.damaged && (m.Source == nginxMap || m.Source == redirectsFile)
 	misaligned := len(r.cells) < m.minCells ||
 		m.maxCells > 0 && (len(r.cells) > m.maxCells || r.width() > len(m.Columns))
 	if misaligned {
@@ -122,14 +123,14 @@ func (m *rowMaker) check(d *draft, r record) {
 	case d.URL != "" && !isLink(d.URL) && isLabel(d.URL):
 		d.refuse("url", d.URL, "%q looks like a label or a file's name. Write the whole address.", clip(d.URL, 60))
 	case m.Source != Own && strings.ContainsRune(d.Code+d.URL, utf8.RuneError):
-		d.fail("The code or the destination has lost letters to a wrong encoding.")
+		d.failAddress("The code or the destination has lost letters to a wrong encoding.")
 	}
 	switch {
 	case d.Code == "" && d.nullCode != "":
-		d.fail("The code is %[1]s, which a database writes for none. Empty the cell for a new code, or write /%[1]s.",
+		d.failAddress("The code is %[1]s, which stands for none. Empty the cell for a new code, or write /%[1]s.",
 			d.nullCode)
 	case d.linkHost != "" && d.Code == "" || m.Source == Dub && d.Code == "_root":
-		d.fail("The short link is a domain's own address, with no code.")
+		d.failAddress("The short link is a domain's own address, with no code.")
 	case len(d.customLinks) > maxCustomLinks:
 		d.customLinks = nil
 		d.fail("The row has more than %d custom links.", maxCustomLinks)

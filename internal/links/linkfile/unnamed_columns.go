@@ -1,12 +1,14 @@
 package linkfile
 
-// A header in a language that we do not know may still be over the codes or the expiry. Leaving such a column out would
+// A header in a language that we do not know may still be over the codes, the state or the expiry. Leaving it out would
 // change what printed links do, so it is known by its values, and asked about where they leave a doubt.
 
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // These are parts of words, in the languages that files most often come in. They only settle a doubt.
@@ -16,6 +18,7 @@ var (
 	hintsAtCodes    = regexp.MustCompile(`code|alias|slug|link|hash|^id$|c[oó]dig|kod|код|コード`)
 	hintsAtCreation = regexp.MustCompile(`cr[eé][aeé]|cria[dç]|erstell|angelegt|gemaakt|skapad|utworz|созда|作成|创建`)
 	hintsAtExpiry   = regexp.MustCompile(`expir|valid|ablauf|gültig|caduc|venc|scad|verval|wyga|ważn|исте[кч]|期限|过期`)
+	hintsAtState    = regexp.MustCompile(`stat[ou]|état|estado|a[ck]ti[fv]|attiv|ativo|стат|актив|状[態态]|有効|상태`)
 	hintsAtActivity = regexp.MustCompile(`updat|modifi|last|edited|geändert|actualiz|atualiz|miseàjour|измен|更新`)
 )
 
@@ -64,7 +67,7 @@ func (s *sheet) suspectCodes() {
 		_, known := meanings[s.key(i)]
 		switch distinct := len(slices.Compact(slices.Sorted(slices.Values(values)))); {
 		case column.Field != FieldIgnored || !mostly(values, codeLike.MatchString):
-		case mostly(values, isCount) && (!hinted || s.key(i) == "id") && !slices.ContainsFunc(values, zeroFirst.MatchString):
+		case mostly(values, isFlagWord), countsRows(values) && (!hinted || s.key(i) == "id"):
 		case hinted:
 			s.Columns[i].Field, s.NeedsColumns = FieldCode, true
 			return
@@ -78,9 +81,46 @@ func (s *sheet) suspectCodes() {
 	}
 }
 
+func countsRows(values []string) bool {
+	for i, value := range values {
+		if value != strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return true
+}
+
+func isFlag(value string) bool {
+	_, ok := parseFlag(value)
+	return ok
+}
+
+func isFlagWord(value string) bool { return isFlag(value) && len(value) > 1 }
+
 func isCampaign(key string) bool {
 	return strings.HasPrefix(key, "utm") || slices.Contains([]string{"campaign", "source", "medium"}, key)
 }
+
+// suspectStates keeps a stopped link from coming back live under a header that is not known.
+func (s *sheet) suspectStates() {
+	for i, column := range s.Columns {
+		key, values := s.key(i), s.values(i)
+		_, known := meanings[key]
+		isState := func(value string) bool { return new(Row).setState(value) }
+		switch {
+		case known || column.Field != FieldIgnored || len(values) == 0 || namesPassword(key):
+		case mostly(values, isLink) || mostly(values, isWrittenDate) && !namesStop(key):
+		case namesStop(key):
+			s.Columns[i].Field = FieldState
+		case mostly(values, isState) && (hintsAtState.MatchString(key) || !mostly(values, isFlag)):
+			s.Columns[i].Field = FieldState
+		case hintsAtState.MatchString(key) && !mostly(values, isCount), mostly(values, isFlagWord) && !isASCII(key):
+			s.NeedsColumns = true
+		}
+	}
+}
+
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 // suspectDates takes a date for the creation where its header says so, and otherwise asks whether it is the expiry.
 func (s *sheet) suspectDates() {

@@ -114,15 +114,16 @@ func parseFlag(value string) (flag, ok bool) {
 
 func (r *Row) setState(value string) bool {
 	switch strings.ToLower(plain(value)) {
-	case "active", "enabled", "live", "published", "scheduled":
+	case "active", "enabled", "live", "published", "scheduled", "actif", "activé", "aktiv", "activo", "ativo", "attivo":
 	case "deactivated", "inactive", "disabled", "paused", "blocked", "banned", "suspended", "deleted", "expired":
 		r.Deactivated = true
 	case "archived", "hidden":
 		r.Archived = true
 	default:
 		active, ok := parseFlag(value)
-		r.Deactivated = r.Deactivated || ok && !active
-		return ok
+		stopped := ok && !active || stopWord.MatchString(keyOf(value))
+		r.Deactivated = r.Deactivated || stopped
+		return ok || stopped
 	}
 	return true
 }

@@ -84,8 +84,8 @@ function Start({ job, preview }: Props) {
     <Form form={form}>
       {here > 0 && (
         <Checkbox
-          label="Update changed destinations, free"
-          description="Links that are here already take their destination and click total from this import."
+          label="Update changed links, free"
+          description="Links that are here already take their destination, routing, dates and click total from this import, and stop if it says so."
           {...form.field("updateChanged", { type: "checkbox" })}
         />
       )}
