@@ -16,7 +16,7 @@ WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build dist run test test-go test-web test-scale fuzz generate check-generated lint bench soak stores go
+.PHONY: build dist run test test-go test-web test-scale test-valkey fuzz generate check-generated lint bench soak stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -60,8 +60,14 @@ test-web: stores build $(TEST_PACKAGES)
 SCALE_TOOLS = curl redis pgbouncer promtool
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)
 
-test-scale: stores build
+test-scale: stores build test-valkey
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)
+
+# The packages that speak to Redis, with Valkey first on the path under Redis's name.
+test-valkey:
+	alias=$$(mktemp -d) && trap 'rm -rf "$$alias"' EXIT && valkey=$$(scripts/install.sh --path valkey) && \
+	ln -s "$$valkey" "$$alias/redis-server" && PATH="$$alias:$$PATH" $(MAKE) test-go ARGS= \
+	PACKAGES='./internal/platform/publisher ./internal/platform/ratelimit ./redirect ./cmd/waypost/doctor'
 
 # make fuzz FUZZ_TIME=10m FUZZ_WORKERS=4 ARGS=internal/edge/clicklog
 fuzz: go

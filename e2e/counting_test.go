@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
+	"waypost/internal/testkit/dnstest"
 )
 
 var browsers = []string{
@@ -66,6 +67,7 @@ func TestBehindACDNOnlyItsLogCounts(t *testing.T) {
 	dir := t.TempDir()
 	c := startClusterWith(t, harness.Env{
 		"CACHING_MODE": "cdn", "CDN_LOG_DIR": dir, "VISITOR_KEY": "a key for this test alone",
+		"DNS_RESOLVER": dnstest.Start(t).Addr, // The CDN's check looks the short domain up.
 	})
 	link := c.link("cached")
 	node := c.startNode(nil)

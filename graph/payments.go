@@ -66,3 +66,21 @@ func topUpPayload(ctx context.Context, row *ent.TopUp, err error) (*generated.To
 	}
 	return &generated.TopUpPayload{TopUp: new(presentTopUp(row))}, nil
 }
+
+func (r billingAPI) PaymentProblems(ctx context.Context) ([]generated.PaymentProblem, error) {
+	problems, err := r.payments.Problems(ctx)
+	return each(problems, func(p payments.Problem) generated.PaymentProblem {
+		shown := generated.PaymentProblem{
+			ID: ids.PaymentProblem.Format(p.ID), Provider: p.Provider, PaymentID: orNull(p.PaymentID), Reason: p.Reason,
+			Amount: &wallet.Money{Amount: p.Amount, Currency: p.Currency}, SeenAt: p.SeenAt,
+		}
+		if p.TenantID.Valid {
+			shown.TenantID, shown.TenantName = new(ids.Tenant.Format(p.TenantID.UUID)), &p.TenantName
+		}
+		return shown
+	}), err
+}
+
+func (r billingAPI) PaymentProblemDismiss(ctx context.Context, id string) (*generated.Outcome, error) {
+	return outcome(ctx, r.payments.DismissProblem(ctx, ids.PaymentProblem.Parse(id)))
+}

@@ -17,7 +17,7 @@ func (r serviceAPI) Service(context.Context) (*generated.Service, error) {
 		SignUp:    toEnum[generated.SignUpMode](s.SignUp), ShortURL: r.domains.Shared().Origin,
 		MailIsLocal:  r.mail.IsLocal(),
 		PricePerLink: r.money(s.Wallet.PricePerLink), SignUpCredit: r.money(s.Wallet.SignUpCredit),
-		MinimumTopUp: r.money(s.Payments.MinTopUp),
+		MinimumTopUp: r.money(s.Payments.LeastTopUp(s.Wallet.Currency)),
 	}
 	if s.Brand.LogoFile != "" {
 		service.LogoURL = new(brand.LogoPath)

@@ -96,9 +96,13 @@ func chores(a *app.App) map[string]chore {
 		"purge_webhooks":  {10 * minute, 9 * minute, a.Webhooks.Purge},
 		"reseal_webhooks": {hour, 15 * minute, a.Webhooks.Reseal},
 		"reseal":          {day, 15 * minute, a.Accounts.Reseal},
-		"verify_ledger":   {day, hour, a.Wallets.Prove},
+
+		"verify_ledger":          {day, hour, a.Wallets.Prove},
+		"reconcile_payments":     {hour, 30 * minute, a.Payments.ReconcileRecent},
+		"reconcile_old_payments": {day, 2 * hour, a.Payments.ReconcileAll},
 
 		"probe_bounds":  {minute, 30*second + 5*a.Publisher.CacheLifetime(), a.Probes.Run},
+		"check_cdn":     {minute, 2 * minute, a.Probes.CheckCDN},
 		"back_up":       {minute, 12 * hour, a.Backups.TakeIfDue},
 		"prune_backups": {6 * hour, hour, a.Backups.Prune},
 		"refresh_geoip": {12 * hour, 15 * minute, a.GeoIP.Refresh},

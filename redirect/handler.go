@@ -97,6 +97,8 @@ func (h *handler) route(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 	default:
 		if token, ok := bytes.CutPrefix(path, []byte(challengePath)); ok {
 			h.serveChallenge(ctx, r, token)
+		} else if rest, ok := bytes.CutPrefix(path, []byte(answer.CacheCheckPath)); ok {
+			h.serveCacheCheck(ctx, r, rest)
 		} else {
 			h.serveLink(ctx, r, path)
 		}

@@ -95,6 +95,8 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 		h.clicks = &clickRecorder{
 			log: log, served: clicklog.StartCounter(s.ClickDir, options.Now),
 		}
+	} else {
+		n.running.Go(func() { h.followSharing(ctx, options.Log) })
 	}
 	if n.listeners, err = listen(ctx, s.Addr, options.Log); err != nil {
 		return fmt.Errorf("WAYPOST_REDIRECT_ADDR: %w", err)

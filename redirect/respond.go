@@ -1,6 +1,8 @@
 package redirect
 
 import (
+	"sync/atomic"
+
 	"github.com/valyala/fasthttp"
 
 	"waypost/internal/edge/answer"
@@ -25,7 +27,7 @@ var (
 
 // responder writes answers. All that depends only on the settings is worked out once.
 type responder struct {
-	caching        *answer.Caching
+	caching        *atomic.Pointer[answer.Caching]
 	referrerPolicy []byte
 
 	appURL, appealContact               string
@@ -34,7 +36,8 @@ type responder struct {
 
 func newResponder(s *Settings) responder {
 	r := responder{referrerPolicy: []byte(s.ReferrerPolicy), appURL: s.appURL(), appealContact: s.AppealContact}
-	r.caching = answer.NewCaching(s.CachingMode)
+	r.caching = new(atomic.Pointer[answer.Caching])
+	r.caching.Store(answer.NewCaching(s.CachingMode))
 	r.unknown, r.expired = r.reportable(pages.Unknown()), r.reportable(pages.Expired())
 	r.deactivated, r.home = r.reportable(pages.Deactivated()), r.reportable(pages.Home())
 	return r
@@ -84,7 +87,7 @@ func (r *responder) redirect(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	header.SetStatusCode(a.Status)
 	// Not ctx.Redirect, which would parse the destination and spell it its own way.
 	header.SetCanonical(locationHeader, a.Location)
-	header.SetCanonical(cacheControlHeader, r.caching.Header(a))
+	header.SetCanonical(cacheControlHeader, r.caching.Load().Header(a))
 	if len(r.referrerPolicy) > 0 {
 		header.SetCanonical(referrerPolicyHeader, r.referrerPolicy)
 	}

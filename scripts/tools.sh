@@ -39,6 +39,7 @@ describe() {
 		version_pattern='v=([0-9]+)' min_version=7
 		conda='redis-server>=7' apt=redis-server brew=redis
 		;;
+	valkey) programs=(valkey-server) conda=valkey-server brew=valkey ;;
 	golangci-lint)
 		# It cannot read code for a newer Go than built it. Some builds give no version of their own.
 		title='golangci-lint 2, built with Go 1.26 or later'

@@ -97,7 +97,8 @@ func (s *importSession) begin(ctx context.Context) error {
 		return s.configure(ctx)
 	case s.From != "":
 		account := rest.ImportAccount{
-			Service: strings.ToUpper(s.From), URL: s.Server, Token: s.Token, Domain: s.Domain, AcceptLosses: s.AcceptLosses,
+			Service: strings.ToUpper(s.From), URL: s.Server, Token: s.Token, Domain: s.Domain,
+			AcceptLosses: s.AcceptLosses,
 		}
 		return s.client.JSON(ctx, http.MethodPost, "/v1/imports/account", account, &s.now)
 	}
@@ -136,8 +137,8 @@ func (s *importSession) chosen() url.Values {
 func (s *importSession) options() url.Values {
 	query := s.chosen()
 	maps.Copy(query, optionsQuery(rest.ImportOptions{
-		Domain: s.Domain, Columns: s.Columns, DateOrder: strings.ReplaceAll(s.DateOrder, "-", "_"), TimeZone: s.TimeZone,
-		Encoding: s.Encoding, AcceptLosses: s.AcceptLosses,
+		Domain: s.Domain, Columns: s.Columns, DateOrder: strings.ReplaceAll(s.DateOrder, "-", "_"),
+		TimeZone: s.TimeZone, Encoding: s.Encoding, AcceptLosses: s.AcceptLosses,
 	}))
 	return query
 }

@@ -21,7 +21,7 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the API and the workers."`
 	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database schema up to date."`
-	Doctor  doctorCommand  `cmd:"" help:"Check the settings, stores, backups, DNS, mail and GeoIP, with remedies."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the settings, stores, backups, DNS, mail, GeoIP and a real visit."`
 	Backup  backupCommand  `cmd:"" help:"Write an encrypted snapshot of the database to a file, a pipe or the place for backups."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into an empty database, and recover what has happened since."`
 	Import  importCommand  `cmd:"" help:"Import links from a file, or from a Bitly or Shlink account."`

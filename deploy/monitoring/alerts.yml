@@ -106,6 +106,12 @@ groups:
         annotations:
           summary: Probed changes missed their bound twice in ten minutes
           runbook: docs/runbook.md#waypostboundmissed
+      - alert: WaypostCDNMisconfigured
+        expr: sum(increase(waypost_cdn_faults_total[5m])) > 0
+        labels: {severity: page, promise: P4}
+        annotations:
+          summary: The CDN is set up wrongly
+          runbook: docs/runbook.md#waypostcdnmisconfigured
       - alert: WaypostProbesStopped
         expr: count(waypost_probe_seconds) unless on () (sum(rate(waypost_job_attempts_total{kind="probe_bounds",outcome="ok"}[10m])) > 0)
         for: 5m

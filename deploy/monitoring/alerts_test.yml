@@ -388,3 +388,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: ticket, promise: P9}
             exp_annotations: {summary: There has been no backup for over 26 hours, runbook: docs/runbook.md#waypostbackupoverdue}
+
+  - interval: 1m
+    input_series:
+      - {series: 'waypost_cdn_faults_total{instance="a"}', values: 0x19 1+1x9 10x30}
+    alert_rule_test:
+      - {alertname: WaypostCDNMisconfigured, eval_time: 19m, exp_alerts: []}
+      - alertname: WaypostCDNMisconfigured
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: page, promise: P4}
+            exp_annotations: {summary: The CDN is set up wrongly, runbook: docs/runbook.md#waypostcdnmisconfigured}
+      - {alertname: WaypostCDNMisconfigured, eval_time: 40m, exp_alerts: []}

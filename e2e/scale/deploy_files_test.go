@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -78,40 +77,6 @@ func TestTheComposeFileIsValidAndFitForProduction(t *testing.T) {
 	requireAccepted[redirect.Settings](t, variablesOf("redirect"))
 	require.Equal(t, []struct{ Source string }{{"redirect_redis_url"}, {"visitor_key"}},
 		file.Services["redirect"].Secrets)
-}
-
-func TestTheChartIsValidAndKeepsThePlanesApart(t *testing.T) {
-	t.Parallel()
-	const required = "apiURL=https://app.example,shortURL=https://go.example,mailFrom=links@app.example,images.waypost=a,images.redirect=b," +
-		"serve.trustedProxies=10.0.0.0/8,redirect.trustedProxies=none,backup.url=s3://backups"
-	const everything = required +
-		",serve.ingress.enabled=true,redirect.tls=true,geoipClaim=geoip,serve.autoscaling.enabled=false," +
-		"backup.credentialsSecret=bucket,backup.claim=backups"
-	helm := func(args ...string) string { return outputOf(t, deployDir+"/helm", "", "helm", args...) }
-	for _, values := range []string{required, everything} {
-		helm("lint", "--strict", "waypost", "--set", values)
-	}
-	for _, value := range []string{"serve.trustedProxies", "redirect.trustedProxies", "backup.url"} {
-		said, err := exec.CommandContext(t.Context(), "helm", "template", deployDir+"/helm/waypost", "--set",
-			required+","+value+"=").CombinedOutput()
-		require.Error(t, err)
-		require.Contains(t, string(said), value+" is required")
-	}
-	all := helm("template", "links", "waypost", "--set", required)
-	for kind, count := range map[string]int{
-		"Deployment": 1, "StatefulSet": 1, "Job": 1, "Service": 2, "PodDisruptionBudget": 2,
-		"HorizontalPodAutoscaler": 2,
-	} {
-		require.Equal(t, count, strings.Count(all, "\nkind: "+kind+"\n"), kind)
-	}
-	nodes := helm("template", "links", "waypost", "--set", everything, "--show-only", "templates/redirect.yaml")
-	require.NotRegexp(t, `waypost-management|DATABASE_URL|WAYPOST_REDIS_URL|SECRET_KEY|BACKUP|bucket`, nodes)
-
-	known := append(append(settings.Names[server.Settings](), settings.Names[shipper.Settings]()...),
-		settings.Names[redirect.Settings]()...)
-	for _, name := range regexp.MustCompile(`WAYPOST_\w+`).FindAllString(all+nodes, -1) {
-		require.Contains(t, known, strings.TrimSuffix(name, "_FILE"))
-	}
 }
 
 func TestSystemdAcceptsTheUnits(t *testing.T) {

@@ -82,7 +82,7 @@ func TestTheRecipeTakesAnEmptyServerToHTTPS(t *testing.T) {
 
 	out, err = s.run("", s.path("usr/local/bin/waypost-admin"), "doctor")
 	require.Error(t, err)
-	require.Equal(t, []string{"FAIL  mail", "warn  geoip"},
+	require.Equal(t, []string{"FAIL  mail", "warn  geoip", "warn  visit"},
 		regexp.MustCompile(`(?m)^(FAIL|warn)  \w+`).FindAllString(out, -1), out)
 
 	serve.Kill()

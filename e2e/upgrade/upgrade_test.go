@@ -30,7 +30,8 @@ var deliberateChanges = map[string]func(*call){
 	"read another's link": func(c *call) { c.Answer.Body.(map[string]any)["detail"] = "You have no such link." },
 	// Failed rows keep their domain and time zone, and what could not be read.
 	"read an import's failures": func(c *call) {
-		c.Answer.Body = strings.NewReplacer("unread\n", "unread,password,loses,timeZone\n", ",,broken,", ",short.test,broken,",
+		c.Answer.Body = strings.NewReplacer("unread\n", "unread,password,loses,timeZone\n",
+			",,broken,", ",short.test,broken,",
 			",0,,,", ",,,,", "false,,\n", "false,,,,,\n").Replace(c.Answer.Body.(string))
 	},
 	"rest.md: no scope": func(c *call) {

@@ -86,6 +86,7 @@ type MutationResolver interface {
 	UtmTemplateDelete(ctx context.Context, name string) (*Outcome, error)
 	WalletTopUp(ctx context.Context, input WalletTopUpInput) (*TopUpPayload, error)
 	TopUpCheck(ctx context.Context, id string) (*TopUpPayload, error)
+	PaymentProblemDismiss(ctx context.Context, id string) (*Outcome, error)
 	HeldCredentialsConfirm(ctx context.Context, ids []string) (*Outcome, error)
 	LinkReport(ctx context.Context, input LinkReportInput) (*Outcome, error)
 	LinkAppeal(ctx context.Context, input LinkAppealInput) (*Outcome, error)
@@ -131,7 +132,9 @@ type QueryResolver interface {
 	Tenants(ctx context.Context, first *int, after *string, search *string) (*TenantAccountConnection, error)
 	TenantLedger(ctx context.Context, tenantID string, first *int, after *string) (*LedgerConnection, error)
 	TopUp(ctx context.Context, id string) (*TopUp, error)
+	PaymentProblems(ctx context.Context) ([]PaymentProblem, error)
 	Probes(ctx context.Context, first *int) ([]Probe, error)
+	CdnFaults(ctx context.Context) ([]CdnFault, error)
 	BackupStatus(ctx context.Context) (*BackupStatus, error)
 	HeldCredentials(ctx context.Context) ([]HeldCredential, error)
 	Cases(ctx context.Context, first *int, closed *bool, source *CaseSource) (*CaseList, error)
@@ -923,6 +926,20 @@ func (ec *executionContext) field_Mutation_passwordReset_args(ctx context.Contex
 		return nil, err
 	}
 	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_paymentProblemDismiss_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -4506,6 +4523,50 @@ func (ec *executionContext) fieldContext_Mutation_topUpCheck(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_paymentProblemDismiss(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_paymentProblemDismiss(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PaymentProblemDismiss(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *Outcome) graphql.Marshaler {
+			return ec.marshalNOutcome2ᚖwaypostᚋgraphᚋgeneratedᚐOutcome(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_paymentProblemDismiss(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Outcome(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_paymentProblemDismiss_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_heldCredentialsConfirm(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6428,6 +6489,38 @@ func (ec *executionContext) fieldContext_Query_topUp(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_paymentProblems(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_paymentProblems(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().PaymentProblems(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []PaymentProblem) graphql.Marshaler {
+			return ec.marshalNPaymentProblem2ᚕwaypostᚋgraphᚋgeneratedᚐPaymentProblemᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_paymentProblems(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PaymentProblem(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_probes(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6468,6 +6561,38 @@ func (ec *executionContext) fieldContext_Query_probes(ctx context.Context, field
 	if fc.Args, err = ec.field_Query_probes_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_cdnFaults(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_cdnFaults(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().CdnFaults(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []CdnFault) graphql.Marshaler {
+			return ec.marshalNCdnFault2ᚕwaypostᚋgraphᚋgeneratedᚐCdnFaultᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_cdnFaults(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CdnFault(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -7760,6 +7885,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "paymentProblemDismiss":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_paymentProblemDismiss(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "heldCredentialsConfirm":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_heldCredentialsConfirm(ctx, field)
@@ -8151,11 +8283,23 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_topUp(ctx, field)
 				})
+		case "paymentProblems":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_paymentProblems(ctx, field)
+				})
 		case "probes":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_probes(ctx, field)
+				})
+		case "cdnFaults":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_cdnFaults(ctx, field)
 				})
 		case "backupStatus":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

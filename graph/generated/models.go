@@ -216,6 +216,18 @@ type CaseList struct {
 	TotalCount int `json:"totalCount"`
 }
 
+// A way in which the CDN is set up wrongly.
+type CdnFault struct {
+	// `HOST_IGNORED`, `PRIVATE_KEPT`, `KEPT_TOO_LONG`, `BROWSERS_KEEP` or `NOT_CACHED`.
+	Kind string `json:"kind"`
+	// What was seen.
+	Problem string `json:"problem"`
+	// How to mend it.
+	Remedy string `json:"remedy"`
+	// Whether the nodes have stopped offering redirects to the CDN because of it.
+	StopsSharing bool `json:"stopsSharing"`
+}
+
 // A domain's certificate.
 type Certificate struct {
 	// Where it stands.
@@ -647,7 +659,7 @@ type ImportPreview struct {
 	New int `json:"new"`
 	// Links that are here already, with the same destination.
 	Present int `json:"present"`
-	// Links that are here already, with another destination.
+	// Links that are here already, and whose destination, routing, dates, limit or state differs.
 	Changed int `json:"changed"`
 	// Rows whose code is taken.
 	Conflicts int `json:"conflicts"`
@@ -1058,6 +1070,26 @@ type PasswordResetInput struct {
 	Token string `json:"token"`
 	// 10 to 256 characters.
 	NewPassword string `json:"newPassword"`
+}
+
+// A payment that was not credited, or a provider's latest refusal to open a payment page.
+type PaymentProblem struct {
+	// For `paymentProblemDismiss`.
+	ID string `json:"id"`
+	// `paystack` or `stripe`.
+	Provider string `json:"provider"`
+	// The provider's own name for the payment. Null for a refusal.
+	PaymentID *string `json:"paymentId,omitempty"`
+	// What was paid or, for a refusal, asked for.
+	Amount *wallet.Money `json:"amount"`
+	// Why it was not credited, or the provider's own words.
+	Reason string `json:"reason"`
+	// When it was noticed.
+	SeenAt time.Time `json:"seenAt"`
+	// Whose top-up it was, if that is known.
+	TenantID *string `json:"tenantId,omitempty"`
+	// That tenant's name.
+	TenantName *string `json:"tenantName,omitempty"`
 }
 
 // An appointment.

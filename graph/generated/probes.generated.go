@@ -23,6 +23,98 @@ import (
 
 // region    **************************** field.gotpl *****************************
 
+func (ec *executionContext) _CdnFault_kind(ctx context.Context, field graphql.CollectedField, obj *CdnFault) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CdnFault_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CdnFault_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CdnFault", field, false, false, "String")
+}
+
+func (ec *executionContext) _CdnFault_problem(ctx context.Context, field graphql.CollectedField, obj *CdnFault) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CdnFault_problem(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Problem, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CdnFault_problem(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CdnFault", field, false, false, "String")
+}
+
+func (ec *executionContext) _CdnFault_remedy(ctx context.Context, field graphql.CollectedField, obj *CdnFault) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CdnFault_remedy(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remedy, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CdnFault_remedy(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CdnFault", field, false, false, "String")
+}
+
+func (ec *executionContext) _CdnFault_stopsSharing(ctx context.Context, field graphql.CollectedField, obj *CdnFault) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CdnFault_stopsSharing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StopsSharing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CdnFault_stopsSharing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CdnFault", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Probe_at(ctx context.Context, field graphql.CollectedField, obj *Probe) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -196,6 +288,54 @@ func (ec *executionContext) fieldContext_Probe_problem(_ context.Context, field 
 
 // region    **************************** object.gotpl ****************************
 
+var cdnFaultImplementors = []string{"CdnFault"}
+
+func (ec *executionContext) _CdnFault(ctx context.Context, sel ast.SelectionSet, obj *CdnFault) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, cdnFaultImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CdnFault")
+		case "kind":
+			out.Values[i] = ec._CdnFault_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "problem":
+			out.Values[i] = ec._CdnFault_problem(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "remedy":
+			out.Values[i] = ec._CdnFault_remedy(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stopsSharing":
+			out.Values[i] = ec._CdnFault_stopsSharing(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var probeImplementors = []string{"Probe"}
 
 func (ec *executionContext) _Probe(ctx context.Context, sel ast.SelectionSet, obj *Probe) graphql.Marshaler {
@@ -262,6 +402,26 @@ func (ec *executionContext) _Probe(ctx context.Context, sel ast.SelectionSet, ob
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
+
+func (ec *executionContext) marshalNCdnFault2waypostᚋgraphᚋgeneratedᚐCdnFault(ctx context.Context, sel ast.SelectionSet, v CdnFault) graphql.Marshaler {
+	return ec._CdnFault(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNCdnFault2ᚕwaypostᚋgraphᚋgeneratedᚐCdnFaultᚄ(ctx context.Context, sel ast.SelectionSet, v []CdnFault) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNCdnFault2waypostᚋgraphᚋgeneratedᚐCdnFault(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
 
 func (ec *executionContext) marshalNProbe2waypostᚋgraphᚋgeneratedᚐProbe(ctx context.Context, sel ast.SelectionSet, v Probe) graphql.Marshaler {
 	return ec._Probe(ctx, sel, &v)

@@ -1283,7 +1283,7 @@ type ImportPreview {
   new: Int!
   "Links that are here already, with the same destination."
   present: Int!
-  "Links that are here already, with another destination."
+  "Links that are here already, and whose destination, routing, dates, limit or state differs."
   changed: Int!
   "Rows whose code is taken."
   conflicts: Int!
@@ -1349,7 +1349,7 @@ type ImportSample {
 type ImportProgress {
   "Links made."
   created: Int!
-  "Links given a new destination."
+  "Links that were changed to do as their rows say."
   updated: Int!
   "Links that were here already."
   unchanged: Int!
@@ -2020,6 +2020,8 @@ type QrCode {
 	{Name: "../payments.graphqls", Input: `extend type Query {
   "Null if the top-up is unknown or another tenant's."
   topUp(id: ID!): TopUp
+  "Operators. Payments that were not credited, and providers' refusals: the oldest 100 that are not settled."
+  paymentProblems: [PaymentProblem!]!
 }
 
 extend type Tenant {
@@ -2032,6 +2034,8 @@ extend type Mutation {
   walletTopUp(input: WalletTopUpInput!): TopUpPayload!
   "Asks the provider about a top-up now, rather than waiting for its webhook."
   topUpCheck(id: ID!): TopUpPayload!
+  "Operators. Takes a payment problem off the list. It moves no money."
+  paymentProblemDismiss(id: ID!): Outcome!
 }
 
 "A payment into the wallet."
@@ -2107,10 +2111,32 @@ type TopUpPayload {
   "Empty on success."
   userErrors: [UserError!]!
 }
+
+"A payment that was not credited, or a provider's latest refusal to open a payment page."
+type PaymentProblem {
+  "For ` + "`" + `paymentProblemDismiss` + "`" + `."
+  id: ID!
+  "` + "`" + `paystack` + "`" + ` or ` + "`" + `stripe` + "`" + `."
+  provider: String!
+  "The provider's own name for the payment. Null for a refusal."
+  paymentId: String
+  "What was paid or, for a refusal, asked for."
+  amount: Money!
+  "Why it was not credited, or the provider's own words."
+  reason: String!
+  "When it was noticed."
+  seenAt: Time!
+  "Whose top-up it was, if that is known."
+  tenantId: ID
+  "That tenant's name."
+  tenantName: String
+}
 `, BuiltIn: false},
 	{Name: "../probes.graphqls", Input: `extend type Query {
   "Operators. Timings of the published bounds from the last seven days, newest first; 50 by default, and at most 250."
   probes(first: Int): [Probe!]!
+  "Operators. In ` + "`" + `cdn` + "`" + ` mode, what the last check found wrong with the CDN."
+  cdnFaults: [CdnFault!]!
 }
 
 "How long one change to a real link took to show at one redirect address."
@@ -2141,6 +2167,18 @@ enum ProbeStep {
   EXPIRY
   "A deactivation."
   STOP
+}
+
+"A way in which the CDN is set up wrongly."
+type CdnFault {
+  "` + "`" + `HOST_IGNORED` + "`" + `, ` + "`" + `PRIVATE_KEPT` + "`" + `, ` + "`" + `KEPT_TOO_LONG` + "`" + `, ` + "`" + `BROWSERS_KEEP` + "`" + ` or ` + "`" + `NOT_CACHED` + "`" + `."
+  kind: String!
+  "What was seen."
+  problem: String!
+  "How to mend it."
+  remedy: String!
+  "Whether the nodes have stopped offering redirects to the CDN because of it."
+  stopsSharing: Boolean!
 }
 `, BuiltIn: false},
 	{Name: "../restores.graphqls", Input: `extend type Query {
@@ -3702,6 +3740,20 @@ func (ec *executionContext) childFields_CaseList(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type CaseList", field.Name)
 }
 
+func (ec *executionContext) childFields_CdnFault(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_CdnFault_kind(ctx, field)
+	case "problem":
+		return ec.fieldContext_CdnFault_problem(ctx, field)
+	case "remedy":
+		return ec.fieldContext_CdnFault_remedy(ctx, field)
+	case "stopsSharing":
+		return ec.fieldContext_CdnFault_stopsSharing(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CdnFault", field.Name)
+}
+
 func (ec *executionContext) childFields_Certificate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "state":
@@ -4626,6 +4678,28 @@ func (ec *executionContext) childFields_PagePreview(ctx context.Context, field g
 		return ec.fieldContext_PagePreview_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PagePreview", field.Name)
+}
+
+func (ec *executionContext) childFields_PaymentProblem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_PaymentProblem_id(ctx, field)
+	case "provider":
+		return ec.fieldContext_PaymentProblem_provider(ctx, field)
+	case "paymentId":
+		return ec.fieldContext_PaymentProblem_paymentId(ctx, field)
+	case "amount":
+		return ec.fieldContext_PaymentProblem_amount(ctx, field)
+	case "reason":
+		return ec.fieldContext_PaymentProblem_reason(ctx, field)
+	case "seenAt":
+		return ec.fieldContext_PaymentProblem_seenAt(ctx, field)
+	case "tenantId":
+		return ec.fieldContext_PaymentProblem_tenantId(ctx, field)
+	case "tenantName":
+		return ec.fieldContext_PaymentProblem_tenantName(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PaymentProblem", field.Name)
 }
 
 func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

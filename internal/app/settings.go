@@ -60,6 +60,7 @@ type Settings struct {
 
 // Check refuses values that parse but cannot work.
 func (s *Settings) Check() error {
-	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(), s.Certificates.Check(), s.Domains.Check(),
-		s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(), s.Challenge.Check())
+	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(s.Wallet.Currency), s.Certificates.Check(),
+		s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(),
+		s.Challenge.Check())
 }

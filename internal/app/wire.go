@@ -127,7 +127,7 @@ func (a *App) wire() (err error) {
 	a.Templates = &utm.Service{Store: a.Store}
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log,
-		Metrics: a.Metrics,
+		Metrics: a.Metrics, ShortURL: s.Domains.ShortURL, Resolver: s.Domains.Resolver,
 	})
 	a.Abuse = &abuse.Service{
 		Store: a.Store, Links: a.Links, Tenants: a.Tenants, Screener: a.Screener, Trust: a.Trust,

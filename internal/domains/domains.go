@@ -134,6 +134,16 @@ func (s *Service) AdoptShared(ctx context.Context) (err error) {
 	return err
 }
 
+// FindShared is EnsureShared for a command that must change nothing.
+func (s *Service) FindShared(ctx context.Context) (err error) {
+	s.shared, err = s.Store.Ent.Domain.Query().Where(domain.Hostname(s.ShortURL.Hostname), domain.RemovedAtIsNil()).
+		Only(access.InTenant(ctx, access.PlatformTenant))
+	if ent.IsNotFound(err) {
+		return fmt.Errorf("%s has never been served here", s.ShortURL.Hostname)
+	}
+	return err
+}
+
 // Shared returns the domain that the settings name.
 func (s *Service) Shared() *ent.Domain { return s.shared }
 

@@ -46,7 +46,7 @@ func each[T any](
 // bill holds bulk work to one price, and adds up its charges.
 type bill struct{ price, total int64 }
 
-// CreateEach makes links, each of which succeeds or fails by itself. It makes none if they could cost more than maxCost.
+// CreateEach makes links, each of which succeeds or fails by itself. It makes none if they could cost over maxCost.
 func (s *Service) CreateEach(
 	ctx context.Context, inputs []CreateInput, maxCost *int64,
 ) (outcomes []Outcome, charged wallet.Money, err error) {

@@ -81,6 +81,9 @@ func (s *Store) Ready() error {
 	return errors.New("catching up with Redis")
 }
 
+// Sharing says whether a CDN may keep redirects. It fails if that is not known.
+func (s *Store) Sharing(ctx context.Context) (bool, error) { return s.redis.Sharing(ctx) }
+
 // Close releases the connections and the cache's memory.
 func (s *Store) Close() {
 	s.cancel()

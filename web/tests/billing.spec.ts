@@ -122,6 +122,17 @@ test("a declined payment says so, a slow one is waited for, and a refund leaves 
   await checkScreen(page, "billing-debt");
 });
 
+test("the operator sees a payment that was not credited", async ({ page, api, stack }) => {
+  const owner = await api.owner("Efua Owusu", 0);
+  await api.mutate("walletTopUp", "WalletTopUpInput", { amount: 900 }, owner.token);
+  await stack.paystack.underpay(owner.email, 800);
+  await signIn(page, stack, "/operator/system");
+  await expect(rows(page, "Payment problems")).toHaveText([/8\.00 from Efua.*was for GHS 9\.00.*Not credited/]);
+  await checkScreen(page, "system-payments");
+  await button(page, "Dismiss").click();
+  await expect(page.getByText("No payment problems")).toBeVisible();
+});
+
 test("history groups a day's links and downloads as CSV, and only admins set the alert", async ({ page, api }) => {
   const owner = await api.owner();
   await Promise.all([api.link(owner), api.link(owner), api.link(owner)]);

@@ -1,4 +1,4 @@
-// Package doctor owns `waypost doctor`: checks of an installation that change nothing, each with its remedy.
+// Package doctor owns `waypost doctor`: checks of an installation, each with its remedy.
 package doctor
 
 import (
@@ -48,8 +48,21 @@ type NodeStores struct {
 	ReplicaURL string `env:"REDIRECT_REPLICA_URL"`
 }
 
-// Examine runs the checks side by side, so that several dead servers cost one timeout.
+// Examine checks each part and then, if none has failed, the whole.
 func Examine(ctx context.Context, in Installation) []Finding {
+	findings, last := examineParts(ctx, &in), notes{check: "visit"}
+	if slices.ContainsFunc(findings, func(f Finding) bool { return f.Level == Failed }) {
+		last.warn("Not checked.", "Mend what has failed first.")
+	} else {
+		ctx, cancel := context.WithTimeout(ctx, 2*checkTimeout)
+		defer cancel()
+		in.checkVisit(ctx, &last)
+	}
+	return append(findings, last.findings...)
+}
+
+// examineParts runs the checks side by side, so that several dead servers cost one timeout.
+func examineParts(ctx context.Context, in *Installation) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	checks := []struct {

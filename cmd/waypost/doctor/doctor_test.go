@@ -5,8 +5,11 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -18,9 +21,10 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/core/settings"
 	"waypost/internal/edge/projection"
-	"waypost/internal/testkit/dnstest"
+	"waypost/internal/testkit/apptest"
 	"waypost/internal/testkit/geoiptest"
 	"waypost/internal/testkit/testenv"
+	"waypost/redirect"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -58,7 +62,19 @@ func mailServer(t *testing.T) string {
 }
 
 func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
-	database, cache, dns, smtp := testenv.Postgres(t), testenv.Redis(t), dnstest.Start(t), mailServer(t)
+	port := testenv.FreePort(t)
+	shortURL := fmt.Sprint("http://go.example.com:", port)
+	f := apptest.New(t, "SHORT_URL="+shortURL)
+	database, cache, dns, smtp := f.Settings.DatabaseURL, f.RedisServer, f.DNS, mailServer(t)
+	nodeSettings, err := settings.Load[redirect.Settings](map[string]string{
+		"WAYPOST_REDIRECT_REDIS_URL": cache.ReadOnlyURL, "WAYPOST_CLICK_DIR": t.TempDir(), "WAYPOST_DRAIN_DELAY": "0s",
+		"WAYPOST_REDIRECT_ADDR": fmt.Sprint("127.0.0.1:", port), "WAYPOST_ADMIN_ADDR": "127.0.0.1:0",
+		"WAYPOST_VISITOR_KEY": rand.Text() + rand.Text(),
+	})
+	require.NoError(t, err)
+	node, err := redirect.Start(t.Context(), nodeSettings, redirect.Options{Log: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	defer func() { _ = node.Close() }()
 	dns.Set("app.example.com", "A", "127.0.0.1")
 	dns.Set("go.example.com", "A", "127.0.0.1")
 	geoIP := filepath.Join(t.TempDir(), "geoip.mmdb")
@@ -83,7 +99,7 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 		own := map[string]string{
 			"DATABASE_URL": database, "REDIS_URL": cache.URL, "REDIRECT_REDIS_URL": cache.ReadOnlyURL,
 			"REDIRECT_REPLICA_URL": replica.String(),
-			"API_URL":              "https://app.example.com", "SHORT_URL": "https://go.example.com",
+			"API_URL":              "https://app.example.com", "SHORT_URL": shortURL,
 			"DNS_RESOLVER": dns.Addr,
 			"GEOIP_DB":     geoIP,
 			"SMTP_URL":     "smtp://user:right@" + smtp, "ACME_DIRECTORY": "https://127.0.0.1/unused",
@@ -120,6 +136,7 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 	out, err = examine(nil)
 	require.NoError(t, err, out)
 	require.NotContains(t, out, "no country")
+	require.Regexp(t, `ok    visit +`+shortURL+`/~probe-\w+ was made and followed.\n$`, out)
 	require.Regexp(t, `warn  backups +There is no journal`, out)
 
 	execute(`UPDATE journal SET place = 'somewhere', backed_up_at = now()`)
@@ -148,7 +165,16 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 	fails("may write to", map[string]string{"REDIRECT_REPLICA_URL": database})
 	fails("wrong password", map[string]string{"SMTP_URL": "smtp://user:Zq7@" + smtp})
 	fails("other.example.com has no address", map[string]string{"SHORT_URL": "https://other.example.com"})
-	require.Regexp(t, `rdb_changes_since_last_save:0\s`, redis.Info(t.Context()).Val())
+	stranger := httptest.NewServer(http.NotFoundHandler())
+	defer stranger.Close()
+	fails("does not redirect: .*404",
+		map[string]string{"SHORT_URL": strings.Replace(stranger.URL, "127.0.0.1", "go.example.com", 1)})
+	require.Empty(t, redis.Keys(t.Context(), "*doctor*").Val())
+
+	out, err = examine(map[string]string{"REDIRECT_REDIS_URL": cache.ReadOnlyURL + "/3"})
+	require.NoError(t, err, out)
+	require.NoError(t, redis.Do(t.Context(), "ACL", "SETUSER", "redirect", "-select").Err())
+	fails("A node cannot read: .*select", map[string]string{"REDIRECT_REDIS_URL": cache.ReadOnlyURL + "/3"})
 
 	dns.Set("example.com", "CAA", `0 issue "another.example"`)
 	execute(`GRANT UPDATE (url) ON links TO node; DELETE FROM goose_db_version

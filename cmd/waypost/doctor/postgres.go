@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"waypost/internal/local/localstack"
 	"waypost/internal/platform/store"
 	"waypost/migrations"
 )
@@ -22,9 +23,14 @@ func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
 	}
 	defer db.Close()
 	var major int
-	var standby, migrated bool
+	var standby, migrated, searches bool
 	err = db.Unscoped.QueryRow(ctx, `SELECT current_setting('server_version_num')::int / 10000, pg_is_in_recovery(),
-		to_regclass('goose_db_version') IS NOT NULL`).Scan(&major, &standby, &migrated)
+		to_regclass('goose_db_version') IS NOT NULL,
+		EXISTS (SELECT FROM pg_available_extensions WHERE name = 'pg_trgm')`).
+		Scan(&major, &standby, &migrated, &searches)
+	if err == nil {
+		checkClientPrograms(ctx, n, major)
+	}
 	switch {
 	case err != nil:
 		n.fail(err.Error(), unreachable)
@@ -32,6 +38,8 @@ func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
 		n.fail(fmt.Sprintf("Postgres %d is too old.", major), fmt.Sprintf("Upgrade it to %d or later.", minPostgres))
 	case standby:
 		n.fail("This server is a standby.", "Point WAYPOST_DATABASE_URL at the primary.")
+	case !searches:
+		n.fail("The pg_trgm extension is not installed.", "Install Postgres's contrib package on its server.")
 	case !migrated: // Asking for the schema's version would make its table.
 		n.fail("The database has no schema.", "Run `waypost migrate`.")
 	default:
@@ -41,6 +49,15 @@ func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
 			return
 		}
 		n.ok(fmt.Sprintf("Postgres %d answers, and the schema is up to date.", major))
+	}
+}
+
+func checkClientPrograms(ctx context.Context, n *notes, major int) {
+	for _, program := range []string{"pg_dump", "pg_restore"} {
+		if _, err := localstack.FindPostgresClient(ctx, program, major); err != nil {
+			n.fail("Backups cannot be taken or restored here: "+err.Error(), "Install it wherever `serve` runs.")
+			return
+		}
 	}
 }
 

@@ -66,12 +66,18 @@ func (in *Installation) checkRedis(ctx context.Context, n *notes) {
 		major, _ := strconv.Atoi(captured(redisMajor, info))
 		policy := captured(evictionPolicy, info)
 		refusal := send(ctx, server, harmlessWrites()[0]...).Err()
+		scripts := server.Eval(ctx, "#!lua flags=allow-oom\nreturn 1", nil).Err()
 		switch {
 		case major < minRedis:
 			n.fail(fmt.Sprintf("Redis %d is too old.", major), fmt.Sprintf("Upgrade it to %d or later.", minRedis))
 		case redis.HasErrorPrefix(refusal, "NOPERM") || redis.HasErrorPrefix(refusal, "READONLY"):
 			n.fail("The management plane cannot write: "+refusal.Error(),
 				"Point WAYPOST_REDIS_URL at the primary, as a user who may write.")
+		case scripts != nil:
+			n.fail("Scripts do not run: "+scripts.Error(), "Give the user of WAYPOST_REDIS_URL +@scripting.")
+		case !strings.Contains(info, "master_replid:"):
+			n.fail("INFO shows no replication ID, so a failover that lost writes would go unnoticed.",
+				"Use a Redis or Valkey whose INFO has master_replid.")
 		case policy != "noeviction":
 			n.fail("Redis evicts keys ("+policy+"), and a link that it drops gets 503 until it is put back.",
 				"Set `maxmemory-policy noeviction` in its configuration.")
@@ -101,6 +107,9 @@ func (in *Installation) checkNodeRedis(ctx context.Context, n *notes) {
 	allowed := in.nodeMayDestroy(ctx)
 	err := eachPrimary(ctx, in.Node.RedisURL, func(server redis.Cmdable) error {
 		if err := server.MGet(ctx, "waypost-doctor").Err(); err != nil && !redis.HasErrorPrefix(err, "MOVED") {
+			return err
+		}
+		if err := server.Info(ctx, "replication", "stats", "memory").Err(); err != nil {
 			return err
 		}
 		for _, write := range harmlessWrites() {

@@ -56,7 +56,7 @@ func (in *Installation) checkMail(ctx context.Context, n *notes) {
 			"Set WAYPOST_SMTP_URL and WAYPOST_MAIL_FROM.")
 	} else if err := in.Settings.Mail.Greet(ctx); err != nil {
 		n.fail(err.Error(),
-			"Correct the host, port, user and password in WAYPOST_SMTP_URL. "+
+			"Correct WAYPOST_SMTP_URL. Microsoft 365 needs OAuth, as docs/sign-in.md shows. "+
 				"Some hosting providers block mail ports until asked.")
 	} else {
 		n.ok("The server accepts the connection and any password given. Nothing was sent.")

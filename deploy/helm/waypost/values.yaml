@@ -65,3 +65,13 @@ ship:
   drainSeconds: 120
   resources:
     requests: { cpu: 50m, memory: 128Mi }
+
+# With settings.CACHING_MODE set to cdn, one shipper reads the CDN's logs, and the nodes have none. Give a source or a claim.
+cdnLogs:
+  # The bucket as rclone names it, such as ":s3,provider=AWS,env_auth,region=us-east-1:BUCKET/waypost".
+  source: ""
+  # A Secret with the variables that rclone needs, such as AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+  credentialsSecret: ""
+  image: rclone/rclone:1.68
+  # An existing claim for the logs. Without one, a new pod sends the bucket's logs again, and they count once.
+  claim: ""

@@ -120,7 +120,7 @@ func TestAdapters(t *testing.T) {
 			c.expect(t, "GET "+urls+"?itemsPerPage=1&page=2&orderBy="+field+"-DESC", 200, `"shortCode":"tagged"`)
 		}
 		c.expect(t, "GET "+urls+"?excludePastValidUntil=true", 400, "excludePastValidUntil")
-		c.expect(t, "GET /rest/v3/tags", 404, "error/not-found")
+		c.expect(t, "GET /rest/v3/mercure-info", 404, "error/not-found")
 	})
 
 	t.Run("Bitly", func(t *testing.T) {

@@ -121,7 +121,8 @@ func TestAFailedBackupLeavesNoFile(t *testing.T) {
 func TestNoPasswordReachesACommandLine(t *testing.T) {
 	t.Parallel()
 	address, err := withoutPassword(
-		"postgres://app:hunter2@db.example/waypost?password=hunter2&sslpassword=hunter2&pool_max_conns=4&sslmode=require")
+		"postgres://app:hunter2@db.example/waypost?password=hunter2" +
+			"&sslpassword=hunter2&pool_max_conns=4&sslmode=require")
 	require.NoError(t, err)
 	require.Equal(t, "postgres://app@db.example/waypost?sslmode=require", address)
 	_, err = withoutPassword("host=db.example password=hunter2")

@@ -50,11 +50,7 @@ func (s *Service) applyPayment(ctx context.Context, from string, payment provide
 		case payment.Outcome == provider.Failed:
 			return fail(ctx, tx.Ent, id)
 		case payment.Price != priceOf(row):
-			s.mismatches.Inc()
-			s.Log.ErrorContext(ctx, "a payment does not match its top-up, and was not credited",
-				"provider", from, "reference", payment.Reference, "paid", payment.Price.String(), "expected",
-				priceOf(row).String())
-			return nil
+			return s.noteUncredited(ctx, tx, from, id, payment, "The top-up was for "+priceOf(row).String()+".")
 		}
 		return s.credit(access.InTenant(ctx, row.TenantID), tx, row, payment.ID)
 	})
@@ -82,6 +78,8 @@ func (s *Service) credit(ctx context.Context, tx *store.Tx, unpaid *ent.TopUp, p
 			return err
 		}
 	}
+	tx.Queue(access.AcrossTenants(ctx), `DELETE FROM payment_problems WHERE provider = $1 AND payment_id = $2`,
+		row.Provider, paymentID)
 	if err := s.move(ctx, tx, row, ledgertransaction.KindTopUp, row.Amount); err != nil {
 		return err
 	}
@@ -102,6 +100,9 @@ func (s *Service) applyClaim(ctx context.Context, from string, claim provider.Cl
 			from, claim.PaymentID, claim.Kind, claim.Key, min(claim.Amount, MaxTopUp), claim.Stands, claim.Stage,
 			s.Now())
 		if err != nil {
+			return err
+		}
+		if err := s.settleIfRefunded(ctx, tx, from, claim.PaymentID); err != nil {
 			return err
 		}
 		row, err := tx.Ent.TopUp.Query().Where(topup.Provider(from), topup.PaymentID(claim.PaymentID)).Only(ctx)

@@ -51,23 +51,13 @@ func (s *Service) CatchUp(ctx context.Context, since time.Time) (report CatchUp,
 
 func (s *Service) catchUpWith(ctx context.Context, through provider.Provider, since time.Time, report *CatchUp) error {
 	history, err := through.History(ctx, since.Add(-lastLook), since.Add(-claimsRest))
+	for i := 0; i < len(history.Checkouts) && err == nil; i++ {
+		err = s.recordAgain(ctx, through.Name(), history.Checkouts[i], report)
+	}
 	if err != nil {
 		return err
 	}
-	for _, checkout := range slices.Backward(history.Checkouts) { // Receipts are numbered in order.
-		if err := s.recordAgain(ctx, through.Name(), checkout, report); err != nil {
-			return err
-		}
-		if err := s.applyPayment(ctx, through.Name(), checkout.Payment); err != nil {
-			return err
-		}
-	}
-	for _, claim := range history.Claims {
-		if err := s.applyClaim(ctx, through.Name(), claim); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.applyHistory(ctx, through.Name(), history)
 }
 
 // recordAgain gives a lost top-up its row. It has no address, since its receipt may have been sent.
@@ -94,9 +84,10 @@ func (s *Service) recordAgain(ctx context.Context, from string, checkout provide
 			return tx.Enqueue(ctx, Settlement{TopUpID: id})
 		}
 		known, err := store.Column[int](ctx, tx, `SELECT 1 FROM top_ups WHERE id = $1`, id)
-		if len(known) == 0 && checkout.Outcome == provider.Paid {
+		if err == nil && len(known) == 0 && checkout.Outcome == provider.Paid {
 			report.Unplaced = append(report.Unplaced,
 				fmt.Sprintf("%s through %s, reference %s", checkout.Price, from, checkout.Reference))
+			return s.noteUncredited(ctx, tx, from, id, checkout.Payment, "A restore found no wallet for it.")
 		}
 		return err
 	})

@@ -16,7 +16,7 @@ func TestCatchingUpFindsWhatARestoreLostAndDoublesNothing(t *testing.T) {
 		refunded := func(order stand.Order, id string, amount int64) stand.Webhook {
 			if provider == "stripe" {
 				return s.stripe("refund.created", stand.Object{
-					"id": id, "payment_intent": order.PaymentIntent(), "amount": amount, "currency": "ghs",
+					"id": id, "payment_intent": order.PaymentIntent(), "amount": amount, "currency": "usd",
 				})
 			}
 			return stand.Paystack("refund.processed", stand.Object{

@@ -5,6 +5,7 @@ package payments
 import (
 	"context"
 	"encoding/hex"
+	"errors"
 	"log/slog"
 	"strings"
 	"time"
@@ -47,14 +48,14 @@ type Options struct {
 // Service keeps the top-ups.
 type Service struct {
 	Options
-	mismatches prometheus.Counter
+	uncredited prometheus.Counter
 }
 
 // New returns the service.
 func New(o Options) *Service {
-	return &Service{Options: o, mismatches: promauto.With(o.Metrics).NewCounter(prometheus.CounterOpts{
+	return &Service{Options: o, uncredited: promauto.With(o.Metrics).NewCounter(prometheus.CounterOpts{
 		Name: "waypost_payment_mismatches_total",
-		Help: "Payments that were not credited, since their amount or currency was not the top-up's.",
+		Help: "Payments that were not credited, since they match no top-up that is waiting.",
 	})}
 }
 
@@ -80,9 +81,9 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 	} else if !billed {
 		return nil, fault.New(fault.InvalidInput, "Links are free for this workspace, so there is nothing to pay.")
 	}
-	if amount < s.MinTopUp || amount > MaxTopUp {
+	if least := s.LeastTopUp(s.Wallets.Currency); amount < least || amount > MaxTopUp {
 		return nil, fault.At("amount", fault.InvalidInput, "A top-up must be between %s and %s.",
-			s.Wallets.Money(s.MinTopUp), s.Wallets.Money(MaxTopUp))
+			s.Wallets.Money(least), s.Wallets.Money(MaxTopUp))
 	}
 	if email, err = s.receiptAddress(ctx, caller, email); err != nil {
 		return nil, err
@@ -130,6 +131,13 @@ func (s *Service) checkout(
 		return nil, err
 	}
 	s.Log.ErrorContext(ctx, "the payment provider gave no checkout page", "provider", through.Name(), "error", err)
+	if refusal, ok := errors.AsType[*provider.RefusalError](err); ok && refusal.Lasts() {
+		if err := s.noteRefusal(ctx, through.Name(), id, order.Price, refusal.Error()); err != nil {
+			return nil, err
+		}
+		return nil, fault.New(fault.Unavailable,
+			"The payment provider refused this top-up, and nothing was charged. Ask the operator, who can see why.")
+	}
 	return nil, fault.New(fault.Unavailable,
 		"The payment provider could not be reached, and nothing was charged. Try again.")
 }

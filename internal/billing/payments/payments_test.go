@@ -91,7 +91,7 @@ func TestWebhooksAndChecksTogetherCreditOnce(t *testing.T) {
 		receipts := s.Mails("payer@example.com")
 		require.Len(t, receipts, 1)
 		require.Equal(t, "Receipt 000001 from Waypost", receipts[0].Subject)
-		require.Contains(t, receipts[0].Paragraphs, "It includes GHS 3.00 of VAT at 15%.")
+		require.Contains(t, receipts[0].Paragraphs, "It includes "+row.Currency+" 3.00 of VAT at 15%.")
 	}
 }
 

@@ -21,7 +21,7 @@ func (s shop) history(t *rapid.T, provider string, order stand.Order) (events []
 	events, kept = []stand.Webhook{s.paid(provider, order)}, order.Amount
 	stripe := func(event, id, status string, amount int64) stand.Webhook {
 		return s.stripe(event, stand.Object{
-			"id": id, "status": status, "amount": amount, "amount_refunded": amount, "currency": "ghs",
+			"id": id, "status": status, "amount": amount, "amount_refunded": amount, "currency": "usd",
 			"payment_intent": order.PaymentIntent(),
 		})
 	}

@@ -94,7 +94,8 @@ func (s *Service) Room(ctx context.Context) (Room, error) {
 	}
 	w := s.Describe(row)
 	room := Room{
-		Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w), Price: w.PricePerLink.Amount,
+		Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w),
+		Price: w.PricePerLink.Amount,
 	}
 	if row.Debt > 0 {
 		room.Links = 0

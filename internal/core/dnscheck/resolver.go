@@ -36,6 +36,16 @@ func (r *Resolver) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// ForDialing returns the resolver as a net.Dialer takes it.
+func (r Resolver) ForDialing() *net.Resolver {
+	if r == "" {
+		return net.DefaultResolver
+	}
+	return &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, string(r))
+	}}
+}
+
 // Lookup returns the answer section, with any CNAMEs on the way. A name that does not exist has an
 // empty one; an error means that nothing is known.
 func (r Resolver) Lookup(ctx context.Context, name string, recordType uint16) ([]Record, error) {

@@ -20,7 +20,8 @@ func TestPublicLists(t *testing.T) {
 			require.NoError(t, err)
 			list, wrong := strings.Split(strings.TrimSpace(string(text)), "\n"), 0
 			for _, agent := range list {
-				if isPerson := Describe(agent, false, false).Class == Human; isPerson != strings.HasPrefix(name, "people") {
+				isPerson := Describe(agent, false, false).Class == Human
+				if isPerson != strings.HasPrefix(name, "people") {
 					wrong++
 				}
 			}

@@ -23,26 +23,22 @@ const (
 // ErrBuildOvertaken means that Redis was emptied or restarted, or refused a write, during a build.
 var ErrBuildOvertaken = errors.New("redis lost or refused data during the build")
 
-// withID begins each script. In a cluster, only a script is sure to ask the server that has the partition.
-const withID = evenWhenFull + `local id = redis.call('INFO', 'replication'):match('master_replid:(%x+)')`
+// The scripts are given the ID, since hosted servers allow no INFO in them. One that is out of date by then makes a
+// marker that no reader believes.
 
-// KEYS: build. ARGV: token.
-var beginBuild = redis.NewScript(withID + `
+// KEYS: build. ARGV: token, ID.
+var beginBuild = redis.NewScript(evenWhenFull + `
 redis.call('DEL', KEYS[1])
-return redis.call('HSET', KEYS[1], 'token', ARGV[1], 'id', id)`)
+return redis.call('HSET', KEYS[1], 'token', ARGV[1], 'id', ARGV[2])`)
 
-// KEYS: marker, build. ARGV: token, mark, evictions.
-var vouch = redis.NewScript(withID + `
-local build = redis.call('HMGET', KEYS[2], 'token', 'id', 'refused')
+// KEYS: marker, build. ARGV: token, mark, evictions, ID.
+var vouch = redis.NewScript(evenWhenFull + `
+local id, build = ARGV[4], redis.call('HMGET', KEYS[2], 'token', 'id', 'refused')
 if build[1] ~= ARGV[1] or build[2] ~= id or (build[3] and ARGV[2] == ':complete') then return 0 end
 if ARGV[2] == ':lossy' or redis.call('GET', KEYS[1]) ~= id .. ':complete' .. ARGV[3] then
 	redis.call('SET', KEYS[1], id .. ARGV[2] .. ARGV[3])
 end
 return 1`)
-
-// KEYS: marker. ARGV: evictions.
-var isComplete = redis.NewScript(withID + `
-return redis.call('GET', KEYS[1]) == id .. ':complete' .. ARGV[1] and 1 or 0`)
 
 // Build is one attempt to fill some partitions from Postgres.
 type Build struct {
@@ -67,15 +63,17 @@ func (w *Writer) Incomplete(ctx context.Context) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	calls := make([]scriptCall, Partitions)
-	for p := range calls {
-		calls[p] = scriptCall{[]string{markerName(p)}, []any{string(now.evictions[p])}}
+	pipe := Redis(w.handle).Pipeline()
+	markers := make([]*redis.SliceCmd, Partitions)
+	for p := range markers {
+		markers[p] = pipe.MGet(ctx, markerName(p))
 	}
-	replies, err := w.runEach(ctx, isComplete, calls)
-	if err != nil {
+	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(AllPartitions(), func(p int) bool { return replies[p].Val() == int64(1) }), nil
+	return slices.DeleteFunc(AllPartitions(), func(p int) bool {
+		return markers[p].Val()[0] == now.ids[p]+markComplete+string(now.evictions[p])
+	}), nil
 }
 
 // Disown removes every marker, so that nothing is served until the stops have been written again.
@@ -97,7 +95,7 @@ func (w *Writer) Begin(ctx context.Context, partitions []int) (*Build, error) {
 	build := &Build{writer: w, partitions: partitions, token: rand.Text(), began: began}
 	calls := make([]scriptCall, len(partitions))
 	for i, p := range partitions {
-		calls[i] = scriptCall{[]string{buildName(p)}, []any{build.token}}
+		calls[i] = scriptCall{[]string{buildName(p)}, []any{build.token, began.ids[p]}}
 	}
 	_, err = w.runEach(ctx, beginBuild, calls)
 	return build, err
@@ -135,7 +133,7 @@ func (b *Build) mark(ctx context.Context, mark string) (evicted bool, err error)
 		if now.evictions[p] != b.began.evictions[p] {
 			evicted, args = true, []any{b.token, markLossy, ""}
 		}
-		calls[i] = scriptCall{[]string{markerName(p), buildName(p)}, args}
+		calls[i] = scriptCall{[]string{markerName(p), buildName(p)}, append(args, now.ids[p])}
 	}
 	replies, err := b.writer.runEach(ctx, vouch, calls)
 	switch {

@@ -91,7 +91,7 @@ func Connect(redisURL string) (redis.UniversalClient, error) {
 	all := &redis.UniversalOptions{
 		Addrs: a.seeds, MasterName: a.masterName, SentinelUsername: a.sentinelUsername,
 		SentinelPassword: a.sentinelPassword,
-		DB:               o.DB, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig,
+		DB:               o.DB, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig, Dialer: o.Dialer,
 		PoolSize:        o.PoolSize,
 		Protocol:        o.Protocol,
 		DisableIdentity: true, MaintNotificationsConfig: o.MaintNotificationsConfig, ContextTimeoutEnabled: true,
@@ -148,6 +148,9 @@ func RedisOptions(redisURL string) (*redis.Options, error) {
 	options.DialerRetries = 1
 	options.MaxRetries = 1
 	options.MinRetryBackoff, options.MaxRetryBackoff = -1, -1
+	if options.TLSConfig != nil {
+		options.Dialer = dialTLS(options)
+	}
 	if options.PoolSize == 0 {
 		options.PoolSize = 64
 	}

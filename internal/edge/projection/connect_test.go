@@ -9,7 +9,8 @@ import (
 
 func TestRedisURLs(t *testing.T) {
 	a, err := parseAddress(
-		"rediss+sentinel://node:secret@a.example:26379/2?master_name=wp&addr=b.example:26379&sentinel_password=other&pool_size=5")
+		"rediss+sentinel://node:secret@a.example:26379/2?master_name=wp" +
+			"&addr=b.example:26379&sentinel_password=other&pool_size=5")
 	require.NoError(t, err)
 	require.Equal(t, []string{"a.example:26379", "b.example:26379"}, a.seeds)
 	require.Equal(t, []any{Sentinel, "wp", "other", "node", "secret", 2, 5, true},

@@ -36,6 +36,7 @@ func (e evictions) mayIncludeRecords() bool { return e != "" && e != onlyVolatil
 
 // memory is what each partition's primary says of itself.
 type memory struct {
+	ids       [Partitions]string
 	evictions [Partitions]evictions
 	// policy is one under which some primary evicts, or empty.
 	policy string
@@ -51,11 +52,14 @@ func (w *Writer) askMemory(ctx context.Context) (m memory, err error) {
 			}
 		}
 		if _, asked := infos[primary]; !asked {
-			if infos[primary], err = primary.Info(ctx, "stats", "memory").Result(); err != nil {
+			if infos[primary], err = primary.Info(ctx, "replication", "stats", "memory").Result(); err != nil {
 				return m, err
 			}
 		}
-		m.evictions[p] = evictionsIn(infos[primary])
+		m.ids[p], m.evictions[p] = infoField(infos[primary], "master_replid"), evictionsIn(infos[primary])
+		if m.ids[p] == "" {
+			return m, errNoReplicationID
+		}
 		if policy := infoField(infos[primary], "maxmemory_policy"); policy != "" && policy != "noeviction" {
 			m.policy = policy
 		}

@@ -20,6 +20,8 @@ const (
 	asEither  role = ""
 )
 
+var errNoReplicationID = errors.New("redis reports no replication ID, without which a failover would go unnoticed")
+
 // standing is what a server last said of itself.
 type standing struct {
 	replicationID string
@@ -87,7 +89,7 @@ func (s *server) ask(ctx context.Context, conn redis.Cmdable) (*standing, error)
 		orphaned:  infoField(info, "master_link_status") == "down",
 	}
 	if now.replicationID == "" {
-		return nil, errors.New("redis reports no replication ID")
+		return nil, errNoReplicationID
 	} else if s.role == asPrimary && now.isReplica {
 		return nil, errors.New("the primary has become a replica")
 	}

@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"waypost/ent"
@@ -16,6 +17,8 @@ type Identity struct {
 	Issuer, Subject string
 	Name, Email     string
 	EmailVerified   bool
+	// Doubt says why it is not, for the log.
+	Doubt string
 }
 
 // ErrUnverified refuses an identity whose address cannot be believed.
@@ -39,14 +42,17 @@ func (s *Service) SignInFederated(ctx context.Context, identity Identity) (Entry
 }
 
 func (s *Service) adopt(ctx context.Context, tx *store.Tx, identity Identity, subject string) (*ent.User, error) {
+	if !identity.EmailVerified {
+		return nil, fmt.Errorf("%s: %w", identity.Doubt, ErrUnverified)
+	}
 	email, err := mail.Address(identity.Email)
-	if err != nil || !identity.EmailVerified {
-		return nil, ErrUnverified
+	if err != nil {
+		return nil, fmt.Errorf("its email claim is no address: %w", ErrUnverified)
 	}
 	person, err := tx.Ent.User.Query().Where(user.Email(email)).Only(ctx)
 	switch {
 	case err == nil && person.SSOSubject != nil && strings.HasPrefix(*person.SSOSubject, identity.Issuer+" "):
-		return nil, ErrUnverified // The provider has given the address to someone new.
+		return nil, fmt.Errorf("its address is tied to another of the provider's subjects: %w", ErrUnverified)
 	case err == nil:
 		return person.Update().SetSSOSubject(subject).Save(ctx)
 	case !ent.IsNotFound(err):

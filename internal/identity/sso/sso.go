@@ -42,10 +42,16 @@ type Settings struct {
 	Name         string `env:"OIDC_NAME" envDefault:"single sign-on"`
 }
 
+var anyDirectory = regexp.MustCompile(`//login\.microsoftonline\.\w+/(common|organizations)\b`)
+
 // Check refuses half a provider.
 func (s Settings) Check() error {
 	if (s.Issuer == "") != (s.ClientID == "") {
 		return errors.New("WAYPOST_OIDC_ISSUER and WAYPOST_OIDC_CLIENT_ID must be set together")
+	}
+	if anyDirectory.MatchString(s.Issuer) {
+		return errors.New("WAYPOST_OIDC_ISSUER must name your own directory, as in " +
+			"https://login.microsoftonline.com/TENANT-ID/v2.0")
 	}
 	return nil
 }
@@ -112,7 +118,7 @@ func (h *Handler) Callback(w http.ResponseWriter, r *http.Request) {
 	}
 	switch entry, err := h.Accounts.SignInFederated(r.Context(), identity); {
 	case err != nil:
-		h.fail(w, r, err)
+		h.fail(w, r, fmt.Errorf("the subject %.100q: %w", identity.Subject, err))
 	case entry.Challenge != "":
 		redirect(w, "/sign-in#challenge="+entry.Challenge)
 	default:
@@ -123,7 +129,7 @@ func (h *Handler) Callback(w http.ResponseWriter, r *http.Request) {
 
 func (h *Handler) identify(r *http.Request, begun flow) (identity accounts.Identity, err error) {
 	if refusal := r.FormValue("error"); refusal != "" {
-		return identity, fmt.Errorf("the provider answered %.100q", refusal)
+		return identity, fmt.Errorf("the provider answered %.100q: %.300q", refusal, r.FormValue("error_description"))
 	}
 	ctx := r.Context()
 	provider, client, err := h.discover(ctx)
@@ -142,22 +148,9 @@ func (h *Handler) identify(r *http.Request, begun flow) (identity accounts.Ident
 	if token.Nonce != begun.Nonce {
 		return identity, errors.New("the ID token is of another sign-in")
 	}
-	var said struct {
-		Name     string `json:"name"`
-		Email    string `json:"email"`
-		Verified any    `json:"email_verified"` // Some providers send a string.
-	}
-	if err = token.Claims(&said); err == nil && said.Email == "" {
-		var info *oidc.UserInfo
-		info, err = provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
-		if err == nil && info.Subject == token.Subject {
-			err = info.Claims(&said)
-		}
-	}
-	return accounts.Identity{
-		Issuer: token.Issuer, Subject: token.Subject, Name: said.Name, Email: said.Email,
-		EmailVerified: fmt.Sprint(said.Verified) == "true",
-	}, err
+	return h.identityIn(ctx, token, func() (*oidc.UserInfo, error) {
+		return provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+	})
 }
 
 // discover waits for the first sign-in, so that the provider being down does not keep the API from starting.
@@ -187,9 +180,8 @@ func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
 		code = "sso_unverified"
 	case errors.Is(err, accounts.ErrSignUpClosed):
 		code = "sign_up_closed"
-	default:
-		h.Log.WarnContext(r.Context(), "single sign-on failed", "error", err)
 	}
+	h.Log.WarnContext(r.Context(), "single sign-on was refused", "reason", err)
 	redirect(w, "/sign-in#error="+code)
 }
 

@@ -34,7 +34,8 @@ func (q *Question) check() error {
 	case !countryCode.MatchString(q.Country):
 		return fault.At("country", fault.InvalidInput, "The country must be a two-letter code, such as GH.")
 	case q.Platform != "" && platformNames[q.Platform] == "":
-		return fault.At("platform", fault.InvalidInput, "The platform must be Android, iOS, Windows, macOS, Linux or desktop.")
+		return fault.At("platform", fault.InvalidInput,
+			"The platform must be Android, iOS, Windows, macOS, Linux or desktop.")
 	case q.Path != "" && (q.Path[0] != '/' || strings.ContainsAny(q.Path, "?#")):
 		return fault.At("path", fault.InvalidInput, "The path must begin with a slash, and hold no ? or #.")
 	case strings.Contains(q.Query, "#"):

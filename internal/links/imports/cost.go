@@ -29,6 +29,7 @@ func (w *work) keepToTheCost(ctx context.Context, chunk []*links.Candidate, room
 	if err := w.setNow(ctx, `preview = $3`, w.Preview); err != nil {
 		return err
 	}
-	return fault.New(fault.InvalidInput, "The remaining links now cost %s, where %s was agreed. Resume to agree to that.",
+	return fault.New(fault.InvalidInput,
+		"The remaining links now cost %s, where %s was agreed. Resume to agree to that.",
 		w.Wallets.Money(needed), w.Wallets.Money(agreed))
 }

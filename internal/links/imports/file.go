@@ -1,9 +1,7 @@
 package imports
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -12,9 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/klauspost/compress/zstd"
 
-	"waypost/internal/core/fault"
-	"waypost/internal/links/linkfile"
-	"waypost/internal/links/linksource"
 	"waypost/internal/platform/store"
 )
 
@@ -73,58 +68,4 @@ func (s *Service) fetchFile(ctx context.Context, id uuid.UUID) (*os.File, error)
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
-}
-
-// keepAccount reads an account once into a file of rows, so that its token need not be kept for a second preview.
-func (w *work) keepAccount(ctx context.Context) error {
-	var sealed []byte
-	if err := w.Store.QueryRow(ctx, `SELECT account FROM imports WHERE id = $1`, w.ID).Scan(&sealed); err != nil ||
-		sealed == nil {
-		return err
-	}
-	var account linksource.Account
-	opened, _, err := w.Keys.Open(accountPurpose, sealed)
-	if err != nil || json.Unmarshal(opened, &account) != nil {
-		return fault.New(fault.InvalidInput, "The token can no longer be read. Start the import again.")
-	}
-	file, err := scratchFile()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	buffered := bufio.NewWriter(file)
-	encoder := json.NewEncoder(buffered)
-	err = linksource.Read(ctx, w.Outbound, account, func(row linkfile.Row) error {
-		if written, _ := file.Seek(0, io.SeekCurrent); written > w.mostBytes || w.read.Add(1) > w.mostRows {
-			return w.errTooMany()
-		}
-		return encoder.Encode(row)
-	})
-	if err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
-	return w.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := keepFile(ctx, tx, w.ID, file); err != nil {
-			return err
-		}
-		w.set(ctx, tx, `account = NULL`)
-		return nil
-	})
-}
-
-// eachKept reads what keepAccount wrote.
-func eachKept(file io.Reader, each func(linkfile.Row) error) error {
-	for decoder := json.NewDecoder(bufio.NewReader(file)); decoder.More(); {
-		var row linkfile.Row
-		if err := decoder.Decode(&row); err != nil {
-			return err
-		}
-		if err := each(row); err != nil {
-			return err
-		}
-	}
-	return nil
 }

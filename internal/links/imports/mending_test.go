@@ -131,7 +131,8 @@ func TestASecondImportBringsAllThatChangedAtTheSource(t *testing.T) {
 	require.Equal(t, 1, f.preview(owner, header+"menu,shop.example/m,Other,,,\n").Preview.Present)
 
 	const later = header + "menu,shop.example/m,Other,https://shop.example/new,2023-04-16T00:00:00Z,true\n"
-	require.Contains(t, f.reasons(f.run(owner, f.preview(owner, later), false))[2], "another expiry and rules and state")
+	require.Contains(t, f.reasons(f.run(owner, f.preview(owner, later), false))[2],
+		"another expiry and rules and state")
 	require.Equal(t, 1, f.run(owner, f.preview(owner, later), true).Progress.Updated)
 	got := f.link(owner, "wp.example/menu")
 	require.Equal(t, []any{true, 2023, "https://shop.example/new", "Menu"},

@@ -1,6 +1,7 @@
 package imports_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -66,6 +67,34 @@ func TestFromAnAccount(t *testing.T) {
 			f.run(owner, f.work(owner, begun.ID), false).Progress)
 	}
 	require.EqualValues(t, 7, f.total(f.link(owner, "wp.example/spring")).Imported)
+}
+
+func TestBitlysQuotaGoesToLinksFirstAndWhatWasReadIsKept(t *testing.T) {
+	t.Parallel()
+	var rows []linkfile.Row
+	for i := range 60 {
+		rows = append(rows, linkfile.Row{
+			Code: fmt.Sprint("link-", i), URL: "https://shop.example/", Clicks: new(int64(7)),
+		})
+	}
+	// The check, the groups and the four pages take six calls.
+	for quota, want := range map[int32]struct {
+		progress imports.Progress
+		warning  string
+	}{
+		16: {imports.Progress{Created: 60}, "refused the click totals of 50"},
+		4:  {imports.Progress{Created: 30, Failed: 1}, "Only 30 of the account's links were read. Bitly allows"},
+	} {
+		account := linksourcetest.BitlyWithQuota(t, rows, quota)
+		f := start(t, "OUTBOUND_ALLOW=127.0.0.0/8", "BITLY_URL="+account.URL)
+		owner := f.Tenant(1000)
+		account.URL = ""
+		begun, err := f.Imports.FromAccount(owner, account, imports.Options{})
+		require.NoError(t, err)
+		done := f.run(owner, f.work(owner, begun.ID), false)
+		require.Equal(t, want.progress, done.Progress)
+		require.Contains(t, done.Preview.Warnings[0], want.warning)
+	}
 }
 
 func TestOurExportGivesTheSameLinksInAnEmptyInstall(t *testing.T) {

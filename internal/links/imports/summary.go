@@ -81,7 +81,10 @@ func (p *Preview) countRow(from string, c *links.Candidate) {
 	if len(p.Sheets) > 0 {
 		p.Sheets[max(0, slices.IndexFunc(p.Sheets, func(s Sheet) bool { return s.Name == c.Source.Sheet }))].Rows++
 	}
-	if c.Source.ClicksWithheld {
+	if c.Source.Shortfall {
+		p.Warnings = append(p.Warnings, c.Source.Problem)
+	}
+	if c.Source.UnreadTotal != "" {
 		p.withoutClicks++
 	}
 	i := slices.IndexFunc(p.Domains, func(m Move) bool { return m.From == from })
@@ -139,7 +142,7 @@ func (w *work) summarise(ctx context.Context, p *Preview) error {
 		return err
 	}
 	room, err := w.Wallets.Room(ctx)
-	p.Cost, p.Warnings = room.Cost(p.New), w.warnings(p, room.Quota)
+	p.Cost, p.Warnings = room.Cost(p.New), append(p.Warnings, w.warnings(p, room.Quota)...)
 	return err
 }
 
@@ -160,7 +163,8 @@ func (w *work) settleRepeats(ctx context.Context) error {
 					url_digest = first_value(url_digest) OVER claims AS same
 				FROM import_rows
 				WHERE import_id = $1 AND claim <> '' WINDOW claims AS (PARTITION BY claim ORDER BY number)
-			) repeats WHERE place > 1 AND r.import_id = $1 AND r.number = repeats.number`, w.ID, len(w.Layout.Sheets) > 1)
+			) repeats WHERE place > 1 AND r.import_id = $1 AND r.number = repeats.number`,
+			w.ID, len(w.Layout.Sheets) > 1)
 		w.set(ctx, tx, `touched_at = $3`, w.Now())
 		return nil
 	})
@@ -200,7 +204,8 @@ func (w *work) warnings(p *Preview, quota *int64) (warnings []string) {
 	}
 	warn(p.withoutClicks > 0, "%s refused the click totals of %d of the links, which will start from 0. "+
 		"A later import with updating turned on can bring them.", w.Layout.Source, p.withoutClicks)
-	warn(p.withoutCodes > 0, "Rows with no code: %d. Each gets a new one, so no old address leads to it.", p.withoutCodes)
+	warn(p.withoutCodes > 0, "Rows with no code: %d. Each gets a new one, so no old address leads to it.",
+		p.withoutCodes)
 	warn(p.inExactCase > 0, "Links that match in any case at their source, but are here already in one exact case: "+
 		"%d. An import cannot change that.", p.inExactCase)
 	warn(p.repeats > 0, "Rows that repeat an earlier row: %d. They are counted as here already.", p.repeats)

@@ -49,7 +49,8 @@ func (t *targeting) set(field Field, value string) (wanted string) {
 		}
 		for _, item := range gjson.Parse(value).Array() {
 			weight := cmp.Or(item.Get("percentage").Int(), item.Get("weight").Int())
-			t.options.Variants = append(t.options.Variants, routing.Variant{URL: item.Get("url").Str, Weight: int(weight)})
+			t.options.Variants = append(t.options.Variants,
+				routing.Variant{URL: item.Get("url").Str, Weight: int(weight)})
 		}
 	default:
 		if t.devices == nil {

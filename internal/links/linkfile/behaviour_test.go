@@ -48,7 +48,8 @@ func TestShlinksOptionsComeAlong(t *testing.T) {
 	require.Equal(t, &routing.Options{ForwardQuery: true}, rows[1].Routing)
 	require.Contains(t, rows[1].Losses[0], "redirect rules")
 	require.Equal(t, []routing.Platform{routing.Desktop}, rows[2].Routing.Rules[0].Platforms)
-	require.Equal(t, []routing.Rule{{Number: 1, Platforms: []routing.Platform{routing.Windows}, URL: "https://a.example/w"}},
+	require.Equal(t,
+		[]routing.Rule{{Number: 1, Platforms: []routing.Platform{routing.Windows}, URL: "https://a.example/w"}},
 		rows[3].Routing.Rules)
 	require.Equal(t, []string{`a redirect rule that depends on a condition of the kind "ip-address"`}, rows[3].Losses)
 }
@@ -75,7 +76,8 @@ func TestADateAloneIsAWholeDay(t *testing.T) {
 		"2026-09-06": "2026-09-07T03:00:00Z", "2026-12-29 00:00": "2026-12-29T00:00:00Z",
 		"2026-12-29T00:00:00+01:00": "2026-12-28T23:00:00Z",
 	} {
-		rows, err := tryRead(t, "url;valid from;valid until\nhttps://a.example/;2026-01-02;"+value, Options{HomeZone: santiago})
+		rows, err := tryRead(t, "url;valid from;valid until\nhttps://a.example/;2026-01-02;"+value,
+			Options{HomeZone: santiago})
 		require.NoError(t, err)
 		require.Equal(t, want, rows[0].ExpiresAt.Format(time.RFC3339), value)
 		require.Equal(t, "2026-01-02T03:00:00Z", rows[0].StartsAt.Format(time.RFC3339))

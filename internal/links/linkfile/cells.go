@@ -101,7 +101,8 @@ func (m *rowMaker) set(d *draft, i int, value string) {
 func (m *rowMaker) setCode(d *draft, i int, value string) {
 	// These services' codes can look like links, as "v1.beta/docs" does.
 	if key := m.key(i); m.Source == Own && !strings.Contains(value, "://") ||
-		m.Source == Shlink && key == "shortcode" || m.Source == Dub && key == "key" || m.Source == Kutt && key == "address" {
+		m.Source == Shlink && key == "shortcode" || m.Source == Dub && key == "key" ||
+		m.Source == Kutt && key == "address" {
 		d.Code = value
 	} else if host, code := SplitShortLink(value); host == "" {
 		if value[0] == '/' && (code == "" || strings.Contains(value, "?")) {
@@ -150,7 +151,7 @@ func (m *rowMaker) setTyped(d *draft, i int, value string) (wanted string) {
 		d.Private = d.Private || flag && field == FieldPrivate
 		d.AnyCase = d.AnyCase || flag && field == FieldAnyCase
 	default:
-		return d.targeting.set(field, value)
+		return d.set(field, value)
 	}
 	return ""
 }

@@ -37,9 +37,9 @@ func TestRecognisingColumns(t *testing.T) {
 		"a,https://a.example/,A title,2024-01-02 10:00:00,192.0.2.1,120": {
 			fields: []Field{FieldCode, FieldURL, FieldTitle, FieldCreatedAt, FieldIgnored, FieldClicks},
 		},
-		"Lien court,URL\nhttps://s.example/menu,https://a.example/m":     {fields: []Field{FieldCode, FieldURL}},
-		"Ziel,Verweis\nhttps://a.example/m,s.example/menu":               {fields: []Field{FieldURL, FieldCode}},
-		"Krótki adres,Adres\nhttps://s.example/menu,https://a.example/m": {fields: []Field{FieldCode, FieldURL}},
+		"Lien court,URL\nhttps://s.example/menu,https://a.example/m":         {fields: []Field{FieldCode, FieldURL}},
+		"Ziel,Verweis\nhttps://a.example/m,s.example/menu":                   {fields: []Field{FieldURL, FieldCode}},
+		"Krótki odnośnik,Strona\nhttps://s.example/menu,https://a.example/m": {fields: []Field{FieldCode, FieldURL}},
 		"URL,Σύνδεσμος,Créé le\nhttps://a.example/m?a,https://s.example/menu,2024-01-02": {
 			fields: []Field{FieldURL, FieldCode, FieldCreatedAt},
 		},
@@ -70,7 +70,9 @@ func TestRecognisingColumns(t *testing.T) {
 		},
 		"Numéro,URL\n1001,https://a.example/\n1002,https://b.example/": {fields: []Field{FieldCode, FieldURL}, asks: true},
 		"id,url\n1,https://a.example/\n2,https://b.example/":           {fields: []Field{FieldIgnored, FieldURL}},
-		"code,url,状態\na,https://a.example/,停止中":                        {fields: []Field{FieldCode, FieldURL, FieldIgnored}, asks: true},
+		"code,url,状態\na,https://a.example/,停止中": {
+			fields: []Field{FieldCode, FieldURL, FieldIgnored}, asks: true,
+		},
 		"s.example/a,https://a.example/a,301,TRUE": {
 			fields: []Field{FieldCode, FieldURL, FieldRedirectStatus, FieldIgnored}, asks: true,
 		},
@@ -113,7 +115,8 @@ func TestChosenColumns(t *testing.T) {
 }
 
 func TestIPAddressesAndPasswordsAreNotKept(t *testing.T) {
-	const content = "keyword,url,ip,title,password\na,https://a.example/,192.0.2.1,t,hunter2\nb,https://b.example/?a,b,192.0.2.1,t,\n"
+	const content = "keyword,url,ip,title,password\na,https://a.example/,192.0.2.1,t,hunter2\n" +
+		"b,https://b.example/?a,b,192.0.2.1,t,\n"
 	rows := read(t, content)
 	require.Contains(t, rows[0].Problem, "has a password")
 	kept, err := json.Marshal([]any{rows, inspect(t, content)})

@@ -110,7 +110,8 @@ func TestFaultyFirstRowIsNotTakenForAHeader(t *testing.T) {
 
 func TestSpacesAroundQuotesAreNotPartOfTheCell(t *testing.T) {
 	for _, separator := range []string{",", "\t"} {
-		content := strings.ReplaceAll("url|code|title|notes\nhttps://a.example/|| \"a,\rb\" |12\" \"wide\"\n", "|", separator)
+		content := strings.ReplaceAll("url|code|title|notes\nhttps://a.example/|| \"a,\rb\" |12\" \"wide\"\n",
+			"|", separator)
 		require.Equal(t, []Row{{Line: 2, URL: "https://a.example/", Title: "a,\rb", Notes: `12" "wide"`}},
 			read(t, content))
 	}

@@ -89,7 +89,8 @@ func (d *draft) refuseIfUnmended(unread string) {
 		d.Misaddressed = true
 	}
 	if unread != "" && (checksum == "" || trim(checksum) == checksumOf(d.Row)) {
-		d.fail("The fault in the row's %q cell is not mended. Mend it or, if the row is right, empty that cell.", unreadKey)
+		d.fail("The fault in the row's %q cell is not mended. Mend it or, if the row is right, empty that cell.",
+			unreadKey)
 		d.keepUnread(unreadKey, strings.TrimSuffix(unread, checksum))
 	}
 }

@@ -53,7 +53,7 @@ func tableIn(ctx context.Context, text textFile, start []byte) (table, error) {
 	first := string(bytes.TrimSpace(start))
 	switch {
 	case afterNote.MatchString(first):
-		return nil, invalid("Line 1 is a comment or a code fence, which JSON does not allow. Keep only the JSON itself.")
+		return nil, invalid("Line 1 is a comment or a code fence, which JSON does not allow. Keep only the JSON.")
 	case jsonStart.MatchString(first) && !tomlTable.MatchString(first):
 		return newJSONTable(text, first), nil
 	}
@@ -133,14 +133,15 @@ func refuseBinary(start []byte) error {
 		return unsupported("a SQLite database",
 			`Export its table of links as CSV: sqlite3 -csv -header FILE "SELECT * FROM links".`)
 	case bytes.HasPrefix(start, []byte("PGDMP")):
-		return unsupported("a Postgres dump", `Restore it, and export its links as CSV: \copy links TO FILE CSV HEADER.`)
+		return unsupported("a Postgres dump",
+			`Restore it, and export its links as CSV: \copy links TO FILE CSV HEADER.`)
 	case kind == "application/pdf":
 		return unsupported("a PDF", writeCSV)
 	case kind == "application/x-gzip" || kind == "application/x-rar-compressed":
 		return invalid("This is a compressed file. Unpack it, and import what is inside.")
 	case bytes.HasPrefix(start, []byte(`{\rtf`)):
 		return unsupported("a word processor's document", writeCSV)
-	case strings.HasPrefix(kind, "image/") && bytes.Contains(start, []byte{0, 0}): // Text can begin like one: "BMW" does.
+	case strings.HasPrefix(kind, "image/") && bytes.Contains(start, []byte{0, 0}): // "BMW" begins like one too.
 		return unsupported("a picture", writeCSV)
 	}
 	return nil

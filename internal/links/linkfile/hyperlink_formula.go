@@ -49,7 +49,8 @@ func parseHyperlink(formula string) *hyperlinkCall {
 			call.parts = append(call.parts, addressPart{text: strings.ReplaceAll(token[1:len(token)-1], `""`, `"`)})
 		case reference != nil:
 			call.parts = append(call.parts, addressPart{
-				cell: placeOf(reference[2] + reference[4]), fixedColumn: reference[1] != "", fixedRow: reference[3] != "",
+				cell:        placeOf(reference[2] + reference[4]),
+				fixedColumn: reference[1] != "", fixedRow: reference[3] != "",
 			})
 		case token != "&" && token != "," && token != ";" && !joinsTexts.MatchString(token):
 			understood = false

@@ -21,7 +21,8 @@ func TestRepliesOfOtherServices(t *testing.T) {
 		differs func(*Row)
 	}{
 		"Shlink": {`{"shortUrls":{"data":[{"shortCode":"007","shortUrl":"https://old.example/007","longUrl":"https://a.example/","domain":null,"title":"Sale",
-			"dateCreated":"2024-03-14T10:30:00+01:00","tags":["a, b","c"],"meta":{"validSince":null,"maxVisits":5},"visitsSummary":{"total":120,"bots":3}}],
+			"dateCreated":"2024-03-14T10:30:00+01:00","tags":["a, b","c"],
+			"meta":{"validSince":null,"maxVisits":5},"visitsSummary":{"total":120,"bots":3}}],
 			"pagination":{"currentPage":1}}}`, func(r *Row) { r.ClickCap, r.Routing = new(int64(5)), forwards }},
 		"Bitly": {`{"links":[{"id":"old.example/007","link":"https://old.example/007","long_url":"https://a.example/","title":"Sale","tags":["a, b","c"],"archived":true,` +
 			`"created_at":"2024-03-14T09:30:00+0000","custom_bitlinks":[],"references":{"group":"https://api.example/g"}}],"pagination":{"next":""}}`,

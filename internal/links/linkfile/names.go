@@ -48,12 +48,14 @@ var headers = map[Field]string{
 const stoppedKeys = "disabled isdisabled disabledat deactivated inactive paused banned isbanned bannedat blocked " +
 	"isblocked suspended deleted isdeleted deletedat trashed expired isexpired"
 
+var stops = strings.Fields(stoppedKeys)
+
 // stopWord is such a header in other languages.
-var stopWord = regexp.MustCompile(`^bann(?:ie?|t)$|gesperrt|bloqu|blocca|d[eé]s?a[ck]tiv|disattiv|ina[ck]ti[fv]|supprim|gelöscht|` +
-	`eliminad|заблок|отключ|удал|無効|禁用|停用|차단`)
+var stopWord = regexp.MustCompile(`^bann(?:ie?|t)$|gesperrt|bloqu|blocca|d[eé]s?a[ck]tiv|disattiv|` +
+	`ina[ck]ti[fv]|supprim|gelöscht|eliminad|заблок|отключ|удал|無効|禁用|停用|차단`)
 
 func namesStop(key string) bool {
-	return key != "" && strings.Contains(" "+stoppedKeys+" ", " "+key+" ") || stopWord.MatchString(key)
+	return slices.Contains(stops, key) || stopWord.MatchString(key)
 }
 
 type meaning struct {
@@ -80,8 +82,8 @@ func isVague(key string) bool {
 
 // passwordWord has Polr's secret key, which a visitor needs too.
 var passwordWord = regexp.MustCompile(`passwor[dt]|passcode|^pass$|^pwd$|^secretkey$|kennwort|motdepasse|contraseña|` +
-	`^senha$|palavrapasse|wachtwoord|lösenord|adgangskode|passord|salasana|has[łl]o|heslo|jelszó|[şs]ifre|^parol[aă]$|` +
-	`katasandi|mậtkhẩu|парол|パスワード|暗証|密[码碼]|비밀번호|암호|كلمةالمرور|סיסמה`)
+	`^senha$|palavrapasse|wachtwoord|lösenord|adgangskode|passord|salasana|has[łl]o|heslo|jelszó|[şs]ifre|` +
+	`^parol[aă]$|katasandi|mậtkhẩu|парол|パスワード|暗証|密[码碼]|비밀번호|암호|كلمةالمرور|סיסמה`)
 
 func namesPassword(key string) bool { return passwordWord.MatchString(key) }
 

@@ -186,7 +186,8 @@ func (p *redirectsParser) take(number int, line string) []redirect {
 		return p.hold(r)
 	}
 	if strings.HasPrefix(rule.URL, "/") {
-		r.problem = cmp.Or(r.problem, "A condition leads to a path on the old site. Write its whole address in the routing.")
+		r.problem = cmp.Or(r.problem,
+			"A condition leads to a path on the old site. Write its whole address in the routing.")
 	}
 	if len(rule.Countries)+len(rule.Languages) > 0 && len(r.options.Rules) < maxColumns { // Far too many already.
 		r.options.Rules = append(r.options.Rules, *rule)

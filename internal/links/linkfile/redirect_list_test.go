@@ -16,7 +16,8 @@ func TestAnNginxMap(t *testing.T) {
 		"/menu\thttps://a.example/m;\n/sale\thttps://a.example/s#x;\n",
 		"# Ours\r\n/menu   https://a.example/m ; # the menu\r\n\r\n\"/sale\" 'https://a.example/s#x';",
 		"default \"\";\n/menu https://a.example/m; /sale https://a.example/s#x;",
-		"map $uri $to {\n  default 0;\n  hostnames;\n  /menu\n    https://a.example/m;\n  /sale https://a.example/s#x;\n}\n",
+		"map $uri $to {\n  default 0;\n  hostnames;\n" +
+			"  /menu\n    https://a.example/m;\n  /sale https://a.example/s#x;\n}\n",
 	} {
 		require.Equal(t, want, withoutLines(read(t, content)), content)
 	}
@@ -69,17 +70,20 @@ func TestOtherFormatsAreRefusedByName(t *testing.T) {
 	for content, name := range map[string]string{
 		"-- phpMyAdmin SQL Dump\n\nSET SQL_MODE = \"NO_AUTO_VALUE_ON_ZERO\";\nINSERT INTO `yourls_url` VALUES ('a')": "SQL dump",
 		"-- MySQL dump\n/*!40101 SET NAMES utf8 */;\nDROP TABLE IF EXISTS `yourls_url`;":                             "SQL dump",
-		"insert into yourls_url (keyword, url) values ('a', 'https://a.example/');":                                  "SQL dump",
-		"SQLite format 3\x00\x10\x00":                                                                "SQLite",
-		"RewriteEngine On\nRewriteRule ^a$ https://a.example/":                                       "Apache",
-		"Redirect 301 /a https://a.example/":                                                         "Apache",
-		"location = /a {\n return 301 https://a.example/;\n}":                                        "nginx configuration",
-		"rewrite ^/a$ https://a.example/ permanent;":                                                 "nginx configuration",
-		"go.example {\n redir /a https://a.example/\n}":                                              "Caddyfile",
-		"[[redirects]]\nfrom = \"/a\"":                                                               "TOML",
-		"links:\n  - code: a\n    url: https://a.example/":                                           "YAML",
-		"a: https://a.example/\nb: https://b.example/":                                               "YAML",
-		"<?php\n$yourls_url = array(":                                                                "PHP",
+
+		"insert into yourls_url (keyword, url) values ('a', 'https://a.example/');": "SQL dump",
+
+		"SQLite format 3\x00\x10\x00":                          "SQLite",
+		"RewriteEngine On\nRewriteRule ^a$ https://a.example/": "Apache",
+		"Redirect 301 /a https://a.example/":                   "Apache",
+		"location = /a {\n return 301 https://a.example/;\n}":  "nginx configuration",
+		"rewrite ^/a$ https://a.example/ permanent;":           "nginx configuration",
+		"go.example {\n redir /a https://a.example/\n}":        "Caddyfile",
+		"[[redirects]]\nfrom = \"/a\"":                         "TOML",
+		"links:\n  - code: a\n    url: https://a.example/":     "YAML",
+		"a: https://a.example/\nb: https://b.example/":         "YAML",
+		"<?php\n$yourls_url = array(":                          "PHP",
+
 		"/**\n Export to JSON plugin for PHPMyAdmin\n*/\n\n// Database 'y'\n\n[{\"keyword\":\"a\"}]": "old phpMyAdmin",
 	} {
 		err := CheckSize(t.Context(), fileOf(t, content), "")

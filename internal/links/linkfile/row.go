@@ -43,8 +43,10 @@ type Row struct {
 	Misaddressed bool `json:"misaddressed,omitempty"`
 	// Losses name what the link does at its source, and would not do here.
 	Losses []string `json:"losses,omitempty"`
-	// ClicksWithheld means that the source has a total, and would not give it.
-	ClicksWithheld bool `json:"clicksWithheld,omitempty"`
+	// UnreadTotal is the source's ID for a link whose click total it has not given.
+	UnreadTotal string `json:"unreadTotal,omitempty"`
+	// Shortfall marks a row that stands for all the links that could not be read. Its Problem says why.
+	Shortfall bool `json:"shortfall,omitempty"`
 	// ClicksFromElsewhere marks a total in one of our own files that includes nothing counted by us.
 	ClicksFromElsewhere bool `json:"clicksFromElsewhere,omitempty"`
 }

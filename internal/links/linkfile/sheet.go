@@ -64,9 +64,10 @@ func recognise(ctx context.Context, t table) (*sheet, error) {
 		s.Columns = s.Columns[:min(len(names), maxColumns)] // Cells beyond the header come from a stray separator.
 	}
 	s.assignFields()
-	if _, isJSON := t.(*jsonTable); isJSON && len(s.sample) == 1 && len(names) > 1 && knownNames(record{cells: names}) == 0 &&
+	if _, isJSON := t.(*jsonTable); isJSON && len(s.sample) == 1 && len(names) > 1 &&
+		knownNames(record{cells: names}) == 0 &&
 		!slices.ContainsFunc(s.sample[0].cells, func(cell string) bool { return !isLink(cell) }) {
-		return nil, invalid(`The JSON maps codes to addresses. Make it a list like [{"code": "menu", "url": "https://…"}].`)
+		return nil, invalid(`The JSON maps codes to addresses. Make it a list, as in [{"code": …, "url": …}].`)
 	}
 	return s, nil
 }

@@ -48,8 +48,8 @@ func WithCustomLinks(row Row, links []string) []Row {
 		}) {
 			continue
 		}
-		if rows[0].Clicks, rows[0].ClicksWithheld = nil, false; len(rows) > 1 {
-			custom.Clicks, custom.ClicksWithheld = nil, false
+		if rows[0].Clicks, rows[0].UnreadTotal = nil, ""; len(rows) > 1 {
+			custom.Clicks, custom.UnreadTotal = nil, ""
 		}
 		rows = append(rows, custom)
 	}

@@ -69,7 +69,8 @@ func (t textFile) wrongEncoding(ctx context.Context) (question string, err error
 	in := newLines(transform.NewReader(t.reader(), encoding.UTF8Validator))
 	for next, ok := in.peek(0); ok && !wrong && ctx.Err() == nil; next, ok = in.peek(0) {
 		// A decoder writes U+FFFD for what it cannot read. Taken for UTF-8, ISO-2022 has escapes and UTF-16 has NULs.
-		wrong = t.named != nil && strings.ContainsRune(next.text, utf8.RuneError) || strings.Contains(next.text, "\x1b$") ||
+		wrong = t.named != nil && strings.ContainsRune(next.text, utf8.RuneError) ||
+			strings.Contains(next.text, "\x1b$") ||
 			number == 1 && strings.Count(strings.Trim(next.text, "\x00"), "\x00") > 1
 		if in.drop(1); next.ending != "" && !wrong {
 			number++

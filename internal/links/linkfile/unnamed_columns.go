@@ -24,7 +24,8 @@ var (
 
 func (s *sheet) findShortLinks() {
 	destinations := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Field == FieldURL })
-	codes := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Field == FieldCode || c.Field == FieldCustomLink })
+	codes := slices.IndexFunc(s.Columns,
+		func(c Column) bool { return c.Field == FieldCode || c.Field == FieldCustomLink })
 	for i, column := range s.Columns {
 		values := s.values(i)
 		switch named := column.Field != FieldIgnored; {

@@ -9,11 +9,7 @@ import (
 	"waypost/internal/links/linkfile"
 )
 
-type bitly struct {
-	api
-	// withoutClicks is set once the account may ask for no more totals.
-	withoutClicks bool
-}
+type bitly struct{ api }
 
 type bitlyGroup struct {
 	GUID string `json:"guid"`
@@ -79,7 +75,7 @@ func (b *bitly) readGroup(ctx context.Context, group bitlyGroup, each func(...li
 			if link.Deleted {
 				continue
 			}
-			if err := each(b.rows(ctx, link)...); err != nil {
+			if err := each(link.rows()...); err != nil {
 				return err
 			}
 		}
@@ -94,11 +90,11 @@ func (b *bitly) readGroup(ctx context.Context, group bitlyGroup, each func(...li
 	}
 }
 
-func (b *bitly) rows(ctx context.Context, link bitlink) []linkfile.Row {
-	row := linkfile.Row{URL: link.LongURL, Title: link.Title, Archived: link.Archived, Clicks: b.clicks(ctx, link.ID)}
+func (link bitlink) rows() []linkfile.Row {
+	row := linkfile.Row{URL: link.LongURL, Title: link.Title, Archived: link.Archived, UnreadTotal: link.ID}
 	row.Host, row.Code = linkfile.SplitShortLink(cmp.Or(link.Link, link.ID))
 	row.CreatedAt, row.ExpiresAt = timeOf(&row, link.CreatedAt), timeOf(&row, link.ExpiresAt)
-	if row.ClicksWithheld = row.Clicks == nil; len(link.DeepLinks) > 0 {
+	if len(link.DeepLinks) > 0 {
 		row.Losses = []string{"its deep links into apps"}
 	}
 	if len(link.Tags) > 0 {
@@ -107,20 +103,12 @@ func (b *bitly) rows(ctx context.Context, link bitlink) []linkfile.Row {
 	return linkfile.WithCustomLinks(row, link.CustomLinks)
 }
 
-// clicks is nil if Bitly will not say. The links matter more than their totals.
-func (b *bitly) clicks(ctx context.Context, id string) *int64 {
-	if b.withoutClicks {
-		return nil
-	}
+// total costs a call of the account's monthly quota. more is false once it is of no use to ask for another.
+func (b *bitly) total(ctx context.Context, id string) (clicks *int64, more bool) {
 	var summary struct {
 		Total *int64 `json:"total_clicks"`
 	}
 	status, err := b.get(ctx, "/bitlinks/"+escapePath(id)+"/clicks/summary?unit=month&units=-1", aMinute, &summary)
-	if err != nil {
-		onlyThisLink := status == http.StatusBadRequest || status == http.StatusForbidden ||
-			status == http.StatusNotFound || status == http.StatusGone
-		b.withoutClicks = !onlyThisLink
-		return nil
-	}
-	return summary.Total
+	return summary.Total, err == nil || status == http.StatusBadRequest || status == http.StatusForbidden ||
+		status == http.StatusNotFound || status == http.StatusGone
 }

@@ -3,6 +3,7 @@ package linksource
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -42,26 +43,46 @@ func Check(ctx context.Context, client *outbound.Client, account Account) error 
 }
 
 // Read passes every link to each, and stops at its first error. It waits out rate limits and short
-// outages. A row's Line is its link's place in the account.
+// outages. If the service gives out part of the way, the last row is a Shortfall. A row's Line is its link's place.
 func Read(ctx context.Context, client *outbound.Client, account Account, each func(linkfile.Row) error) error {
 	s, err := connect(client, account)
 	if err != nil {
 		return err
 	}
-	place := 0
-	return s.read(ctx, func(rows ...linkfile.Row) error {
+	var place int
+	var stopped error
+	err = s.read(ctx, func(rows ...linkfile.Row) error {
 		if place++; place > linkfile.MaxRows {
-			return fault.New(fault.InvalidInput,
+			stopped = fault.New(fault.InvalidInput,
 				"The account has more than 5,000,000 links. Import them from files instead.")
 		}
-		for _, row := range rows {
-			row.Line = place
-			if err := each(row); err != nil {
-				return err
+		for i := 0; i < len(rows) && stopped == nil; i++ {
+			rows[i].Line = place
+			stopped = each(rows[i])
+		}
+		return stopped
+	})
+	if stopped != nil || place == 0 || fault.CodeOf(err) != fault.InvalidInput {
+		return err
+	}
+	return each(linkfile.Row{
+		Line: place + 1, Shortfall: true,
+		Problem: fmt.Sprintf("Only %d of the account's links were read. %s", place, err),
+	})
+}
+
+// Totals returns a function that gives a row its unread click total, for as long as the service will.
+func Totals(client *outbound.Client, account Account) func(context.Context, linkfile.Row) linkfile.Row {
+	s, _ := connect(client, account) // Read has been through this.
+	service, more := s.(*bitly)
+	return func(ctx context.Context, row linkfile.Row) linkfile.Row {
+		if more && row.UnreadTotal != "" {
+			if row.Clicks, more = service.total(ctx, row.UnreadTotal); row.Clicks != nil {
+				row.UnreadTotal = ""
 			}
 		}
-		return nil
-	})
+		return row
+	}
 }
 
 func connect(client *outbound.Client, account Account) (source, error) {

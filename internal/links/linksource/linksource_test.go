@@ -33,6 +33,10 @@ func readAll(ctx context.Context, account linksource.Account) (rows []linkfile.R
 		rows = append(rows, row)
 		return nil
 	})
+	addTotal := linksource.Totals(client, account)
+	for i := range rows {
+		rows[i] = addTotal(ctx, rows[i])
+	}
 	return rows, err
 }
 
@@ -46,7 +50,7 @@ func serve(t *testing.T, service string, handler http.HandlerFunc) linksource.Ac
 func manyRows() (rows []linkfile.Row) {
 	for i := range 60 {
 		rows = append(rows, linkfile.Row{
-			Line: i + 1, Host: "old.example", Code: fmt.Sprintf("menü/%d", i),
+			Line: i + 1, Host: "old.example", Code: fmt.Sprintf("menü/%02d", i),
 			URL:   fmt.Sprintf("https://shop.example/%d", i),
 			Title: `C:\u0000`, Tags: []string{"print", "a, b"}, CreatedAt: &march, Clicks: new(int64(i)),
 		})
@@ -57,7 +61,7 @@ func manyRows() (rows []linkfile.Row) {
 func TestBitlyGivesEveryGroupAndPage(t *testing.T) {
 	want := manyRows()
 	want[3].Archived, want[4].Clicks, want[5].ExpiresAt = true, nil, &march
-	want[4].ClicksWithheld = true
+	want[4].UnreadTotal = "old.example/menü/04"
 	got, err := readAll(t.Context(), linksourcetest.Bitly(t, want))
 	require.NoError(t, err)
 	require.Equal(t, want, got)
@@ -103,10 +107,31 @@ func TestBitlyGoesOnWithoutTotalsOnceItsQuotaIsSpent(t *testing.T) {
 		{Line: 1, Host: "bit.ly", Code: "a", URL: "https://a.example/"},
 		{Line: 1, Host: "old.example", Code: "one", URL: "https://a.example/", Clicks: new(int64(9))},
 		{Line: 1, Host: "old.example", Code: "two", URL: "https://a.example/"},
-		{Line: 2, Host: "bit.ly", Code: "b", URL: "https://b.example/", ClicksWithheld: true},
-		{Line: 3, Host: "bit.ly", Code: "c", URL: "https://c.example/", ClicksWithheld: true},
+		{Line: 2, Host: "bit.ly", Code: "b", URL: "https://b.example/", UnreadTotal: "bit.ly/b"},
+		{Line: 3, Host: "bit.ly", Code: "c", URL: "https://c.example/", UnreadTotal: "bit.ly/c"},
 	}, rows)
 	require.EqualValues(t, 2, totals.Load())
+}
+
+func TestShlinkGivesLinksThatTieAtAPagesEnd(t *testing.T) {
+	want := manyRows()
+	want[25].Host, want[25].Code = "other.example", want[24].Code
+	got, err := readAll(t.Context(), linksourcetest.Shlink(t, want))
+	require.NoError(t, err)
+	for i := range got {
+		got[i].Line, want[i].Line = 0, 0
+	}
+	require.ElementsMatch(t, want, got)
+}
+
+func TestShlinksOwnCountIsChecked(t *testing.T) {
+	rows, err := readAll(t.Context(), serve(t, linksource.Shlink, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"shortUrls":{"data":[{"shortCode":"a","hasRedirectRules":false}],
+			"pagination":{"pagesCount":1,"totalItems":2}}}`)
+	}))
+	require.NoError(t, err)
+	require.Len(t, rows, 2)
+	require.Contains(t, rows[1].Problem, "Only 1 of the account's links were read. Shlink says that it has 2.")
 }
 
 func TestShlinkRulesThatDoNotMapAreReported(t *testing.T) {

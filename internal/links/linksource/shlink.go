@@ -3,6 +3,7 @@ package linksource
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"waypost/internal/core/fault"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links/linkfile"
 )
@@ -37,18 +39,27 @@ type shlinkURL struct {
 
 type shlinkPage struct {
 	Data       []shlinkURL
-	Pagination struct{ PagesCount int }
+	Pagination struct{ PagesCount, TotalItems int }
 }
 
 func (s *shlink) check(ctx context.Context) error {
-	_, err := s.page(ctx, 1, 1, once)
+	_, err := s.page(ctx, 1, pass{passes[0].order, 1}, once)
 	return err
 }
 
-// page goes oldest first, so that a link made meanwhile shifts no page.
-func (s *shlink) page(ctx context.Context, number, size int, retries patience) (*shlinkPage, error) {
+// pass is one way through the list.
+type pass struct {
+	order string
+	size  int
+}
+
+// Shlink orders by one field, and none is unique: a code can be on several domains. Links that tie can change places
+// between pages, so what one pass misses is sought by another whose pages end elsewhere.
+var passes = []pass{{"shortCode-ASC", 100}, {"shortCode-DESC", 97}, {"dateCreated-ASC", 89}}
+
+func (s *shlink) page(ctx context.Context, number int, of pass, retries patience) (*shlinkPage, error) {
 	var list struct{ ShortURLs *shlinkPage }
-	if _, err := s.get(ctx, fmt.Sprintf("/short-urls?page=%d&itemsPerPage=%d&orderBy=dateCreated-ASC", number, size),
+	if _, err := s.get(ctx, fmt.Sprintf("/short-urls?page=%d&itemsPerPage=%d&orderBy=%s", number, of.size, of.order),
 		retries, &list); err != nil {
 		return nil, err
 	}
@@ -59,27 +70,54 @@ func (s *shlink) page(ctx context.Context, number, size int, retries patience) (
 }
 
 func (s *shlink) read(ctx context.Context, each func(...linkfile.Row) error) error {
-	for number := 1; ; number++ {
-		page, err := s.page(ctx, number, 100, anHour)
-		if err != nil {
-			return err
-		}
-		for _, link := range page.Data {
-			rules, err := s.rules(ctx, link)
-			row := link.row(rules)
-			if errors.Is(err, errRulesMissing) {
-				row.Losses = append(row.Losses, "its redirect rules, which Shlink did not give")
-			} else if err != nil {
+	given, total := map[[sha256.Size]byte]bool{}, 0
+	for _, way := range passes {
+		// A link that is made or deleted meanwhile shifts the pages, and can hide a miss from the count.
+		steady := true
+		for number, pages := 1, 1; number <= pages; number++ {
+			page, err := s.page(ctx, number, way, anHour)
+			if err == nil {
+				err = s.giveNew(ctx, page.Data, given, each)
+			}
+			if err != nil {
 				return err
 			}
-			if err := each(row); err != nil {
-				return err
+			steady = steady && (number == 1 || page.Pagination.TotalItems == total)
+			if pages, total = page.Pagination.PagesCount, page.Pagination.TotalItems; len(page.Data) == 0 {
+				break
 			}
 		}
-		if number >= page.Pagination.PagesCount || len(page.Data) == 0 {
-			return nil
+		if steady && len(given) >= total {
+			break
 		}
 	}
+	if len(given) < total {
+		return fault.New(fault.InvalidInput, "Shlink says that it has %d. Import again to bring the rest.", total)
+	}
+	return nil
+}
+
+func (s *shlink) giveNew(
+	ctx context.Context, page []shlinkURL, given map[[sha256.Size]byte]bool, each func(...linkfile.Row) error,
+) error {
+	for _, link := range page {
+		key := sha256.Sum256([]byte(link.Domain + "/" + link.ShortCode))
+		if given[key] {
+			continue
+		}
+		given[key] = true
+		rules, err := s.rules(ctx, link)
+		row := link.row(rules)
+		if errors.Is(err, errRulesMissing) {
+			row.Losses = append(row.Losses, "its redirect rules, which Shlink did not give")
+		} else if err != nil {
+			return err
+		}
+		if err := each(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var errRulesMissing = errors.New("the rules were not found")

@@ -22,7 +22,8 @@ const (
 	redisReadOnlyUser = "redirect"
 
 	// ReadOnlyACL is all that a redirect node may do.
-	ReadOnlyACL = "%R~* -@all +get +mget +xread +xrange +xrevrange +xinfo +ping +hello +info +cluster|slots +readonly"
+	ReadOnlyACL = "%R~* -@all +get +mget +xread +xrange +xrevrange +xinfo +ping +hello +select +info " +
+		"+cluster|slots +readonly"
 )
 
 // Redis describes a private Redis server. It saves nothing by itself, since all that it holds is

@@ -51,8 +51,8 @@ func (s *Service) Purge(ctx context.Context) error {
 	_, err := s.Store.Exec(ctx, `
 		UPDATE cases c SET closed_at = $1
 		WHERE closed_at IS NULL AND opened_at < $2 AND sources = '{feed}' AND link_id IS NOT NULL
-			AND NOT EXISTS (SELECT FROM findings WHERE case_id = c.id AND expires_at IS NOT NULL)`, s.Now(),
-		s.Now().Add(-lapse))
+			AND NOT EXISTS (SELECT FROM findings WHERE case_id = c.id AND coalesce(ask_at, expires_at) IS NOT NULL)`,
+		s.Now(), s.Now().Add(-lapse))
 	_, old := s.Store.Exec(ctx, `
 		WITH e AS (DELETE FROM evidence WHERE created_at < now() - interval '2 years'),
 			w AS (DELETE FROM waves WHERE created_at < now() - interval '2 years')

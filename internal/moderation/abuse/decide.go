@@ -187,8 +187,8 @@ func (s *Service) close(ctx context.Context, tx *store.Tx, subjects []uuid.UUID,
 			UPDATE cases SET closed_at = $2, outcome = $3, decided_by = $4, note = $5
 			WHERE subject_id = ANY($1) AND closed_at IS NULL RETURNING id
 		), erased AS (
-			UPDATE findings SET contact = NULL, expires_at = NULL
-			WHERE case_id IN (SELECT id FROM closed) AND (contact IS NOT NULL OR expires_at IS NOT NULL)
+			UPDATE findings SET contact = NULL, expires_at = NULL, ask_at = NULL
+			WHERE case_id IN (SELECT id FROM closed) AND num_nonnulls(contact, expires_at, ask_at) > 0
 		)
 		INSERT INTO clearances (link_id, key)
 		SELECT c.link_id, f.key FROM cases c JOIN findings f ON f.case_id = c.id

@@ -78,13 +78,14 @@ func (s *Service) file(ctx context.Context, tx *store.Tx, found ...finding) erro
 				sources = ARRAY(SELECT DISTINCT unnest(c.sources || excluded.sources) ORDER BY 1)
 			RETURNING id, subject_id
 		)
-		INSERT INTO findings (case_id, key, source, title, detail, contact, location, expires_at, created_at)
-		SELECT o.id, key, source, title, detail, contact, location, expires_at, $2 FROM found
+		INSERT INTO findings (case_id, key, source, title, detail, contact, location, expires_at, ask_at, created_at)
+		SELECT o.id, key, source, title, detail, contact, location, expires_at, expires_at, $2 FROM found
 		JOIN opened o ON o.subject_id = found.subject
 		WHERE source NOT IN ('report', 'appeal')
 			OR (SELECT count(*) FROM findings f WHERE f.case_id = o.id AND f.source = found.source) < $3
 		ON CONFLICT (case_id, key) DO UPDATE SET title = excluded.title, detail = excluded.detail,
-			contact = excluded.contact, expires_at = excluded.expires_at`,
+			contact = excluded.contact, expires_at = excluded.expires_at,
+			ask_at = coalesce(findings.ask_at, excluded.ask_at)`,
 		found, s.Now(), maxFindings)
 }
 

@@ -178,4 +178,40 @@ func TestGooglesAdvisoryIsNotShownPastItsExpiry(t *testing.T) {
 	require.Zero(t, credited())
 	require.Equal(t, []bool{false, true}, []bool{f.Blocked(cleared), f.Blocked(doubtful)})
 	require.Len(t, f.OpenCases(), 1)
+
+	outside.Fail(feeds.WebRisk, 0)
+	outside.Unlist(feeds.WebRisk, "https://two.example/")
+	f.Advance(10 * time.Minute)
+	require.Zero(t, credited())
+	require.False(t, f.Blocked(doubtful), "a lapsed block is lifted too")
+	require.Empty(t, f.OpenCases())
+}
+
+func TestGoogleIsAskedEverMoreRarelyAboutABlock(t *testing.T) {
+	t.Parallel()
+	f, outside := withFeeds(t, webRisk)
+	owner := f.SignUp()
+	l := f.LinkTo(owner, "one.example")
+	outside.List(feeds.WebRisk, "https://one.example/")
+	outside.SetExpiry(f.Now().Add(7 * time.Minute))
+	after(t, f, 2*time.Minute)
+	asked, mailed := outside.Calls(feeds.WebRisk), len(f.Mails(owner.Email))
+	pass := func(span, step time.Duration) {
+		for range span / step {
+			f.Advance(step)
+			outside.SetExpiry(f.Now().Add(5 * time.Minute))
+			require.NoError(t, f.Abuse.RenewAdvisories(t.Context()))
+		}
+	}
+	pass(2*time.Hour, 4*time.Minute)
+	pass(30*24*time.Hour, 6*time.Hour)
+	require.NoError(t, f.Abuse.Purge(t.Context()))
+	require.Less(t, outside.Calls(feeds.WebRisk)-asked, 35)
+	require.True(t, f.Blocked(l))
+	require.Zero(t, f.Count(`SELECT count(block_credit) FROM links`))
+	require.Len(t, f.Mails(owner.Email), mailed)
+
+	outside.Unlist(feeds.WebRisk, "https://one.example/")
+	pass(8*24*time.Hour, 24*time.Hour)
+	require.False(t, f.Blocked(l))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/riverqueue/river"
 	gomail "github.com/wneessen/go-mail"
+	"golang.org/x/oauth2"
 
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -37,6 +38,7 @@ const (
 // Mailer queues and sends.
 type Mailer struct {
 	settings Settings
+	tokens   oauth2.TokenSource
 	service  string
 	app      settings.Origin
 	keys     *keyring.Keyring
@@ -48,7 +50,7 @@ type Mailer struct {
 func New(
 	s Settings, service string, app settings.Origin, keys *keyring.Keyring, now func() time.Time, log *slog.Logger,
 ) *Mailer {
-	return &Mailer{settings: s, service: service, app: app, keys: keys, now: now, log: log}
+	return &Mailer{settings: s, tokens: s.OAuth.tokens(), service: service, app: app, keys: keys, now: now, log: log}
 }
 
 // Job is a queued message. It is sealed, so that the job table holds no address and no usable link.
@@ -152,7 +154,7 @@ func (m *Mailer) Send(ctx context.Context, job Job) error {
 	if m.settings.SMTPURL == "" {
 		return m.keep(ctx, message, rendered)
 	}
-	client, err := m.settings.client()
+	client, err := m.settings.signedIn(m.tokens)
 	if err != nil {
 		return err
 	}

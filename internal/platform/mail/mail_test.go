@@ -83,7 +83,7 @@ func TestTLSIsRequiredOffThisMachine(t *testing.T) {
 	for url, policy := range map[string]string{
 		"smtp://u:p@mail.example": "TLSMandatory", "smtp://127.0.0.1:1025": "NoTLS", "smtp://relay:25?tls=off": "NoTLS",
 	} {
-		client, err := Settings{SMTPURL: url}.client()
+		client, err := Settings{SMTPURL: url}.client("")
 		require.NoError(t, err)
 		require.Equal(t, policy, client.TLSPolicy(), url)
 	}

@@ -11,12 +11,14 @@ import (
 	"strings"
 
 	gomail "github.com/wneessen/go-mail"
+	"golang.org/x/oauth2"
 )
 
 // Settings say how mail leaves.
 type Settings struct {
 	SMTPURL string `env:"SMTP_URL"`
 	From    string `env:"MAIL_FROM" envDefault:"waypost@localhost"`
+	OAuth   OAuth
 	// DataDir holds the outbox, which is used when there is no SMTP server.
 	DataDir string `env:"DATA_DIR"`
 	// APIAddr is where the API listens, which decides whether the outbox may stand in for a server.
@@ -31,13 +33,13 @@ func (s Settings) Check() error {
 	if s.SMTPURL == "" {
 		return nil
 	}
-	_, err := s.client()
-	return err
+	_, err := s.client("")
+	return errors.Join(err, s.OAuth.check(s.SMTPURL))
 }
 
 // Greet connects to the server and signs in, but sends nothing.
 func (s Settings) Greet(ctx context.Context) error {
-	client, err := s.client()
+	client, err := s.signedIn(s.OAuth.tokens())
 	if err != nil {
 		return err
 	}
@@ -50,9 +52,20 @@ func (s Settings) Greet(ctx context.Context) error {
 var errSMTPURL = errors.New(
 	"WAYPOST_SMTP_URL must look like smtp://user:password@host:587 or smtps://user:password@host:465")
 
-// client insists on TLS, since mail carries sign-in links, unless the server is on this machine
-// or the URL says ?tls=off.
-func (s Settings) client() (*gomail.Client, error) {
+// signedIn returns a client with a current token. tokens is nil without OAuth.
+func (s Settings) signedIn(tokens oauth2.TokenSource) (*gomail.Client, error) {
+	if tokens == nil {
+		return s.client("")
+	}
+	token, err := tokens.Token()
+	if err != nil {
+		return nil, fmt.Errorf("get a token from WAYPOST_SMTP_OAUTH_TOKEN_URL: %w", err)
+	}
+	return s.client(token.AccessToken)
+}
+
+// client insists on TLS, since mail carries sign-in links. ?tls=off says otherwise, and is the default on this machine.
+func (s Settings) client(token string) (*gomail.Client, error) {
 	server, err := url.Parse(s.SMTPURL)
 	if err != nil || server.Hostname() == "" {
 		return nil, errSMTPURL
@@ -67,10 +80,14 @@ func (s Settings) client() (*gomail.Client, error) {
 	options, auth := []gomail.Option{gomail.WithPort(port)}, gomail.SMTPAuthAutoDiscover
 	if server.Scheme == "smtps" {
 		options = append(options, gomail.WithSSL())
-	} else if isLoopback(server.Hostname()) || server.Query().Get("tls") == "off" {
+	} else if tls := server.Query().Get("tls"); tls == "off" || tls != "on" && isLoopback(server.Hostname()) {
 		options, auth = append(options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
 	}
-	if password, ok := server.User.Password(); ok {
+	password, signsIn := server.User.Password()
+	if token != "" {
+		password, signsIn, auth = token, true, gomail.SMTPAuthXOAUTH2
+	}
+	if signsIn {
 		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(server.User.Username()),
 			gomail.WithPassword(password))
 	}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"waypost/internal/core/dnscheck"
 	"waypost/internal/core/settings"
 )
 
@@ -35,13 +36,7 @@ type Client struct {
 func New(s Settings, dnsResolver string) *Client {
 	// The check is made on the address being dialled, since a name can resolve differently each time.
 	dialer := &net.Dialer{Timeout: timeout, Control: newGuard(s.Allow).control}
-	if dnsResolver != "" {
-		dialer.Resolver = &net.Resolver{PreferGo: true, Dial: func(
-			ctx context.Context, network, _ string,
-		) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, dnsResolver)
-		}}
-	}
+	dialer.Resolver = dnscheck.Resolver(dnsResolver).ForDialing()
 	return &Client{fetches: bool(s.Fetch), timeout: timeout, transport: &http.Transport{
 		Proxy:                  nil, // A proxy would do the dialling, unguarded.
 		DialContext:            dialer.DialContext,

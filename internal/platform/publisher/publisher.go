@@ -95,6 +95,11 @@ func (p *Publisher) CacheLifetime() time.Duration {
 	return 0
 }
 
+// SetSharing tells the nodes whether they may let a CDN keep redirects.
+func (p *Publisher) SetSharing(ctx context.Context, allowed bool) error {
+	return p.writer.SetSharing(ctx, allowed)
+}
+
 func (p *Publisher) tryNow(ctx context.Context, change Change) error {
 	if !change.Stop && p.redisIsDown() {
 		return ErrRedisDown

@@ -28,7 +28,7 @@ var ofNoTenant = []string{
 	"click_segments", "uncounted_batches", "cdn_lines", "served_tallies", "click_reconciliations", "erased_clicks",
 	// The installation's own state.
 	"installation", "journal", "journal_queue", "journal_own_changes", "nodes", "unbelieved_proxies", "probes",
-	"geoip_database",
+	"geoip_database", "payment_problems", "cdn_faults",
 }
 
 func TestEveryTableHasAPolicyOrAReason(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package probes owns the check that the published bounds hold. It takes a real link through its
-// life, and times each change as a visitor to each redirect address sees it.
+// life, and times each change as a visitor to each redirect address sees it. It also checks a CDN.
 package probes
 
 import (
@@ -16,6 +16,7 @@ import (
 	"waypost/ent"
 	"waypost/ent/probe"
 	"waypost/internal/core/access"
+	"waypost/internal/core/dnscheck"
 	"waypost/internal/core/paging"
 	"waypost/internal/core/settings"
 	"waypost/internal/links"
@@ -37,6 +38,8 @@ type Options struct {
 	Links     *links.Service
 	Publisher *publisher.Publisher
 	Addresses []settings.Origin
+	ShortURL  settings.Origin
+	Resolver  dnscheck.Resolver
 	Now       func() time.Time
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer
@@ -45,9 +48,10 @@ type Options struct {
 // Service runs probes and keeps their results.
 type Service struct {
 	Options
-	client  *http.Client
-	seconds *prometheus.GaugeVec
-	missed  *prometheus.CounterVec
+	client    *http.Client
+	seconds   *prometheus.GaugeVec
+	missed    *prometheus.CounterVec
+	cdnFaults prometheus.Counter
 }
 
 // New returns the service.
@@ -62,7 +66,21 @@ func New(o Options) *Service {
 		missed: promauto.With(o.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "waypost_probe_misses_total", Help: "Probed changes that did not show within their bound.",
 		}, labels),
+		cdnFaults: promauto.With(o.Metrics).NewCounter(prometheus.CounterOpts{
+			Name: "waypost_cdn_faults_total", Help: "Faults in the CDN's setup, counted again by each check.",
+		}),
 	}
+}
+
+// Follow makes a link, and visits it at its public address until it redirects.
+func (s *Service) Follow(ctx context.Context) (shortURL string, err error) {
+	link, err := s.Links.CreateProbe(ctx, firstDestination)
+	if err != nil {
+		return "A new link", err
+	}
+	client := s.publicClient()
+	defer client.CloseIdleConnections()
+	return link.ShortURL, s.watch(ctx, client, s.ShortURL, link.Link, time.Now(), redirectsTo(firstDestination))
 }
 
 // Run probes creation, an edit, a stop and expiry once.
@@ -119,7 +137,7 @@ func (s *Service) await(
 	var group sync.WaitGroup
 	for i, address := range s.Addresses {
 		group.Go(func() {
-			problem := s.watch(ctx, address, link, since, shows)
+			problem := s.watch(ctx, s.client, address, link, since, shows)
 			took := time.Since(since)
 			results[i] = s.Store.Ent.Probe.Create().SetAddress(address.String()).SetStep(step).
 				SetSeconds(took.Seconds()).SetBound(s.bound().Seconds()).SetCreatedAt(s.Now())

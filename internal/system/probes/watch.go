@@ -35,7 +35,8 @@ func newClient() *http.Client {
 
 // watch asks from `since` until the answer is the expected one, and otherwise says what it last got.
 func (s *Service) watch(
-	ctx context.Context, address settings.Origin, link links.Link, since time.Time, shows expectation,
+	ctx context.Context, client *http.Client, address settings.Origin, link links.Link, since time.Time,
+	shows expectation,
 ) error {
 	ctx, cancel := context.WithDeadline(ctx, since.Add(s.bound()+patience))
 	defer cancel()
@@ -46,7 +47,7 @@ func (s *Service) watch(
 			return problem
 		case <-time.After(wait):
 		}
-		err := s.visit(ctx, address, link, shows)
+		err := visit(ctx, client, address, link, shows)
 		if err == nil {
 			return nil
 		}
@@ -56,13 +57,15 @@ func (s *Service) watch(
 	}
 }
 
-func (s *Service) visit(ctx context.Context, address settings.Origin, link links.Link, shows expectation) error {
+func visit(
+	ctx context.Context, client *http.Client, address settings.Origin, link links.Link, shows expectation,
+) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodHead, address.String()+"/"+link.Code, http.NoBody)
 	if err != nil {
 		return err
 	}
 	request.Host = link.Hostname
-	response, err := s.client.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"waypost/internal/links/linkfile"
@@ -15,9 +16,16 @@ import (
 )
 
 // Bitly serves the rows as an account with two groups. A row without a Host is on bit.ly, and one
-// without Clicks has no total to be found.
+// without Clicks has no total to be found. It has the free plan's quota of calls for the month.
 func Bitly(t testing.TB, rows []linkfile.Row) linksource.Account {
 	t.Helper()
+	return BitlyWithQuota(t, rows, 1000)
+}
+
+// BitlyWithQuota is Bitly with so many calls left.
+func BitlyWithQuota(t testing.TB, rows []linkfile.Row, quota int32) linksource.Account {
+	t.Helper()
+	var calls atomic.Int32
 	groups := map[string][]linkfile.Row{"Bg1": rows[:len(rows)/2], "Bg2": rows[len(rows)/2:]}
 	totals := map[string]*int64{}
 	for _, row := range rows {
@@ -43,6 +51,10 @@ func Bitly(t testing.TB, rows []linkfile.Row) linksource.Account {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+token {
 			answer(w, http.StatusForbidden, object{"message": "FORBIDDEN"})
+			return
+		}
+		if calls.Add(1) > quota {
+			answer(w, http.StatusTooManyRequests, object{"message": "API_USAGE_LIMIT_EXCEEDED"})
 			return
 		}
 		mux.ServeHTTP(w, r)

@@ -16,14 +16,14 @@ import (
 
 const atom = "2006-01-02T15:04:05-07:00"
 
-// Shlink serves the rows, in their order, as a Shlink 4 server. A row without a Host is on its default
+// Shlink serves the rows as a Shlink 4 server. A row without a Host is on its default
 // domain, s.example. A rule may have one country, one platform and one language.
 func Shlink(t testing.TB, rows []linkfile.Row) linksource.Account {
 	t.Helper()
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /rest/v3/short-urls", func(w http.ResponseWriter, r *http.Request) {
 		page, size := number(r, "page", 1), min(number(r, "itemsPerPage", 10), maxPage)
-		data := []object{}
+		data, rows := []object{}, ordered(rows, r.URL.Query().Get("orderBy"), page)
 		for _, row := range rows[min((page-1)*size, len(rows)):min(page*size, len(rows))] {
 			data = append(data, shortURL(row))
 		}
@@ -60,6 +60,24 @@ func Shlink(t testing.TB, rows []linkfile.Row) linksource.Account {
 	}))
 	t.Cleanup(server.Close)
 	return linksource.Account{Service: linksource.Shlink, URL: server.URL, Token: token}
+}
+
+// ordered puts rows that tie in another order on every second page, as a database is free to.
+func ordered(rows []linkfile.Row, by string, page int) []linkfile.Row {
+	if rows = slices.Clone(rows); page%2 == 0 {
+		slices.Reverse(rows)
+	}
+	field, direction, _ := strings.Cut(by, "-")
+	slices.SortStableFunc(rows, func(a, b linkfile.Row) int {
+		if direction == "DESC" {
+			a, b = b, a
+		}
+		if field == "shortCode" {
+			return strings.Compare(a.Code, b.Code)
+		}
+		return cmp.Or(a.CreatedAt, &time.Time{}).Compare(*cmp.Or(b.CreatedAt, &time.Time{}))
+	})
+	return rows
 }
 
 func routingOf(row linkfile.Row) *routing.Options { return cmp.Or(row.Routing, new(routing.Options)) }

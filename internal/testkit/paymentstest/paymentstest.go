@@ -66,11 +66,12 @@ func Start(t testing.TB) *Server {
 	return s
 }
 
-// Settings turn one provider on, as "NAME=value".
+// Settings turn one provider on, in a currency that it takes, as "NAME=value".
 func (s *Server) Settings(name string) []string {
 	if name == "stripe" {
 		return []string{
 			"STRIPE_SECRET_KEY=" + secretKey, "STRIPE_WEBHOOK_SECRET=" + webhookSecret, "STRIPE_URL=" + s.URL,
+			"CURRENCY=USD",
 		}
 	}
 	return []string{"PAYSTACK_SECRET_KEY=" + secretKey, "PAYSTACK_URL=" + s.URL}
@@ -100,13 +101,19 @@ func (s *Server) handle(answer func(*http.Request) (Object, bool)) http.HandlerF
 		if r.Header.Get("X-Stripe-Client-Telemetry") != "" {
 			http.Error(w, "Waypost must send no telemetry.", http.StatusBadRequest)
 		} else if r.Header.Get("Authorization") != "Bearer "+secretKey {
-			http.Error(w, `{"status": false, "message": "Invalid key"}`, http.StatusUnauthorized)
+			refuse(w, http.StatusUnauthorized, "Invalid key")
 		} else if reply, ok := answer(r); !ok {
-			http.Error(w, `{"status": false, "message": "Invalid request"}`, http.StatusBadRequest)
+			refuse(w, http.StatusBadRequest, "Invalid request")
 		} else {
 			_ = json.NewEncoder(w).Encode(reply)
 		}
 	}
+}
+
+// refuse answers in both providers' shapes at once.
+func refuse(w http.ResponseWriter, status int, message string) {
+	const body = `{"status": false, "message": %q, "error": {"type": "invalid_request_error", "message": %[1]q}}`
+	http.Error(w, fmt.Sprintf(body, message), status)
 }
 
 func (s *Server) open(order Order) (url string, ok bool) {
@@ -150,6 +157,14 @@ func (s *Server) createSession(r *http.Request) (Object, bool) {
 		!strings.HasPrefix(r.PostFormValue("success_url"), "http") ||
 		order.Currency != strings.ToLower(order.Currency) {
 		return nil, false
+	}
+	// A new account has Managed Payments on, which older versions cannot turn off, and may add tax by default.
+	if r.PostFormValue("managed_payments[enabled]") != "false" || r.Header.Get("Stripe-Version") < "2026-04-22" ||
+		order.Currency == "ghs" || order.Amount < 50 {
+		return nil, false
+	}
+	if r.PostFormValue("automatic_tax[enabled]") != "false" {
+		order.Amount += order.Amount / 5
 	}
 	order.Metadata = map[string]string{provider.TenantField: r.PostFormValue("metadata[" + provider.TenantField + "]")}
 	url, ok := s.open(order)

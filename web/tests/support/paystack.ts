@@ -54,6 +54,7 @@ export async function startPaystack(webhookUrl: string) {
     if (known && request.url?.startsWith("/pay/")) return checkout(known, request, response);
     if (request.headers.authorization !== `Bearer ${paystackKey}`) return reply(response, 401, "Invalid key");
     if (known && route.startsWith("GET /transaction/verify/")) return reply(response, 200, "Verified", known);
+    if (/^GET \/(transaction|refund|dispute)\?/.test(route)) return reply(response, 200, "Retrieved", []);
     if (route !== "POST /transaction/initialize") return reply(response, 404, "Not found");
     if (request.headers["content-type"] !== "application/json") return reply(response, 400, "Send JSON");
     const order: Order = JSON.parse(await text(request));
@@ -76,6 +77,10 @@ export async function startPaystack(webhookUrl: string) {
     /** Completes someone's last payment, and loses its webhook. */
     approveSilently(email: string) {
       latestOf(email).status = "success";
+    },
+    /** Pays someone's last payment short. */
+    underpay(email: string, amount: number) {
+      return notify("charge.success", { ...latestOf(email), status: "success", amount });
     },
     /** Refunds all of someone's last payment. */
     refund(email: string) {

@@ -74,3 +74,17 @@ readinessProbe:
   periodSeconds: 2
   timeoutSeconds: 3
 {{- end }}
+
+{{/* These take the chart's context alone. */}}
+
+{{- define "waypost.behindCDN" -}}
+{{- if eq (toString .Values.settings.CACHING_MODE) "cdn" }}yes{{ end }}
+{{- end }}
+
+{{- define "waypost.geoipVolume" -}}
+{{- with .Values.geoipClaim -}}
+- { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
+{{- else -}}
+- { name: geoip, emptyDir: {} }
+{{- end }}
+{{- end }}

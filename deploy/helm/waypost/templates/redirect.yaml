@@ -21,6 +21,7 @@ spec:
     spec:
       {{- include "waypost.pod" $redirect | nindent 6 }}
       terminationGracePeriodSeconds: {{ add .Values.ship.drainSeconds 30 }}
+      {{- if not (include "waypost.behindCDN" .) }}
       initContainers:
         # It has no readiness probe, so that trouble with the API takes no node out of service.
         - name: ship
@@ -44,6 +45,7 @@ spec:
             - { name: ship-secret, mountPath: /run/secrets/waypost, readOnly: true }
             - { name: clicks, mountPath: {{ $clicks }} }
             - { name: geoip, mountPath: /var/lib/waypost/geoip }
+      {{- end }}
       containers:
         - name: redirect
           image: {{ required "images.redirect is required" .Values.images.redirect | quote }}
@@ -61,12 +63,10 @@ spec:
             - { name: geoip, mountPath: /var/lib/waypost/geoip, readOnly: true }
       volumes:
         {{- include "waypost.secretVolume" $redirect | nindent 8 }}
+        {{- if not (include "waypost.behindCDN" .) }}
         {{- include "waypost.secretVolume" (list . "ship") | nindent 8 }}
-        {{- with .Values.geoipClaim }}
-        - { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
-        {{- else }}
-        - { name: geoip, emptyDir: {} }
         {{- end }}
+        {{- include "waypost.geoipVolume" . | nindent 8 }}
   # A claim outlives its pod, so what a drain could not deliver is shipped when that pod comes back.
   volumeClaimTemplates:
     - metadata: { name: clicks }

@@ -52,11 +52,7 @@ spec:
         {{- with .Values.backup.claim }}
         - { name: backups, persistentVolumeClaim: { claimName: {{ . }} } }
         {{- end }}
-        {{- with .Values.geoipClaim }}
-        - { name: geoip, persistentVolumeClaim: { claimName: {{ . }} } }
-        {{- else }}
-        - { name: geoip, emptyDir: {} }
-        {{- end }}
+        {{- include "waypost.geoipVolume" . | nindent 8 }}
 ---
 apiVersion: v1
 kind: Service

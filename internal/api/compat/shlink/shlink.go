@@ -42,11 +42,15 @@ func NewHandler(services *app.App) http.Handler {
 		mux.Handle("GET "+base+"/{code...}", a.serve(a.read))
 		mux.Handle("PATCH "+base+"/{code...}", a.serve(a.edit))
 		mux.Handle("DELETE "+base+"/{code...}", a.serve(a.remove))
+		mux.Handle("GET "+Prefix+version+"/tags", a.serve(a.tags))
+		mux.Handle("GET "+Prefix+version+"/domains", a.serve(a.domains))
+		mux.HandleFunc("GET "+Prefix+version+"/health", serveHealth)
 	}
+	mux.HandleFunc("GET "+Prefix+"/health", serveHealth)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		refuse(r.Context(), w, problem.Unrouted(mux, w, r))
 	})
-	return mux
+	return forAnyOrigin(mux)
 }
 
 func (a api) serve(run operation) http.HandlerFunc {

@@ -31,6 +31,18 @@ type Paystack struct {
 // Name implements provider.Provider.
 func (Paystack) Name() string { return "paystack" }
 
+// minimums has every currency that Paystack takes.
+var minimums = map[wallet.Currency]int64{
+	"GHS": 10, "KES": 300, "NGN": 5000, "USD": 200, "XOF": 1, "ZAR": 100,
+	"EGP": 1, "RWF": 1, // It publishes no minimum for these.
+}
+
+// Minimum implements provider.Provider.
+func (Paystack) Minimum(currency wallet.Currency) (least int64, taken bool) {
+	least, taken = minimums[currency]
+	return least, taken
+}
+
 // Checkout implements provider.Provider. The account's own settings decide which channels are offered.
 func (p Paystack) Checkout(ctx context.Context, order provider.Order) (provider.Checkout, error) {
 	body, err := json.Marshal(map[string]any{
@@ -92,7 +104,7 @@ func (p Paystack) ReadWebhook(header http.Header, body []byte, _ time.Time) (not
 	case "charge.success":
 		notice.Payment = new(paymentOf(data))
 	case "refund.processed":
-		// Without either ID, two equal refunds of one payment look like a repeat, and count once.
+		// Without either ID, two equal refunds of one payment look like a repeat until its list is read.
 		key := cmp.Or(data.Get("refund_reference").String(), data.Get("id").String(),
 			"amount "+data.Get("amount").String())
 		notice.Claim = &provider.Claim{

@@ -2,6 +2,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"waypost/internal/billing/wallet"
 )
 
@@ -17,6 +20,8 @@ import (
 type Provider interface {
 	// Name is stored with each top-up, and ends the webhook's path.
 	Name() string
+	// Minimum is the least that it takes of a currency, in minor units, if it takes that one at all.
+	Minimum(currency wallet.Currency) (least int64, taken bool)
 	// Checkout makes the page on which the customer pays.
 	Checkout(ctx context.Context, order Order) (Checkout, error)
 	// Look asks what became of an order.
@@ -106,14 +111,17 @@ type Notice struct {
 	Claim   *Claim
 }
 
-// RefusalError is an answer other than 2xx.
+// RefusalError is an answer other than 2xx, with the provider's own reason.
 type RefusalError struct {
 	Status int
-	Body   string
+	Reason string
 }
 
-func (r *RefusalError) Error() string {
-	return fmt.Sprintf("the provider answered %d: %.300s", r.Status, r.Body)
+func (r *RefusalError) Error() string { return fmt.Sprintf("%.300s (status %d)", r.Reason, r.Status) }
+
+// Lasts reports whether asking again would get the same answer.
+func (r *RefusalError) Lasts() bool {
+	return r.Status/100 == 4 && r.Status != http.StatusTooManyRequests
 }
 
 var client = &http.Client{Timeout: 15 * time.Second}
@@ -131,7 +139,7 @@ func Call(request *http.Request, secretKey string, reply any) error {
 		return err
 	}
 	if response.StatusCode/100 != 2 {
-		return &RefusalError{Status: response.StatusCode, Body: string(body)}
+		return &RefusalError{response.StatusCode, cmp.Or(gjson.GetBytes(body, "message").Str, "No reason was given")}
 	}
 	return json.Unmarshal(body, reply)
 }

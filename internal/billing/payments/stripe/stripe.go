@@ -4,6 +4,7 @@ package stripe
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -21,6 +22,7 @@ type Stripe struct {
 	URL           string `env:"STRIPE_URL" envDefault:"https://api.stripe.com"`
 }
 
+// newClient sends the library's own Stripe-Version, so the account's default does not matter.
 func newClient(s Stripe) *stripe.Client {
 	return stripe.NewClient(s.SecretKey, stripe.WithBackends(stripe.NewBackendsWithConfig(&stripe.BackendConfig{
 		URL:             &s.URL,
@@ -46,7 +48,11 @@ func (s Stripe) Checkout(ctx context.Context, order provider.Order) (provider.Ch
 		Params: stripe.Params{IdempotencyKey: &order.Reference},
 		Mode:   new("payment"), ClientReferenceID: &order.Reference, CustomerEmail: &order.Email,
 		SuccessURL: &order.ReturnURL, CancelURL: &order.ReturnURL,
-		Metadata: map[string]string{provider.TenantField: order.Tenant},
+		// An account's defaults would refuse the session, or make its total or currency differ from the top-up's.
+		ManagedPayments: &stripe.CheckoutSessionCreateManagedPaymentsParams{Enabled: new(false)},
+		AutomaticTax:    &stripe.CheckoutSessionCreateAutomaticTaxParams{Enabled: new(false)},
+		AdaptivePricing: &stripe.CheckoutSessionCreateAdaptivePricingParams{Enabled: new(false)},
+		Metadata:        map[string]string{provider.TenantField: order.Tenant},
 		LineItems: []*stripe.CheckoutSessionCreateLineItemParams{{
 			Quantity: new(int64(1)),
 			PriceData: &stripe.CheckoutSessionCreateLineItemPriceDataParams{
@@ -56,7 +62,9 @@ func (s Stripe) Checkout(ctx context.Context, order provider.Order) (provider.Ch
 			},
 		}},
 	})
-	if err != nil {
+	if refusal, ok := errors.AsType[*stripe.Error](err); ok {
+		return provider.Checkout{}, &provider.RefusalError{Status: refusal.HTTPStatusCode, Reason: refusal.Msg}
+	} else if err != nil {
 		return provider.Checkout{}, err
 	}
 	return provider.Checkout{ID: session.ID, URL: session.URL}, nil

@@ -1,8 +1,8 @@
-import { Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { Activity, Server } from "lucide-react";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
-import { Status } from "@/components/Notice";
+import { Notice, Status } from "@/components/Notice";
 import { Empty, QueryState } from "@/components/QueryState";
 import { Row, Rows } from "@/components/Rows";
 import { Time } from "@/components/Time";
@@ -13,11 +13,34 @@ const RecentProbes = graphql(`
   query RecentProbes { probes(first: 250) { at address step seconds boundSeconds ok problem } }
 `);
 const RedirectNodes = graphql(`query RedirectNodes { redirectNodes { name heardAt backlogBytes silent } }`);
+const CdnFaults = graphql(`query CdnFaults { cdnFaults { kind problem remedy stopsSharing } }`);
 
 const steps = { CREATE: "New link", EDIT: "New destination", EXPIRY: "Expiry", STOP: "Deactivation" };
 
 /** Probes run each minute, so one this old says nothing of the present. */
 const staleAfter = 5 * 60_000;
+
+/** Shows nothing while all is well. */
+export function CdnWarning() {
+  const faults = useGraphQuery(CdnFaults, {}, live).data?.cdnFaults;
+  if (!faults?.length) return null;
+  const stopped = faults.some(({ stopsSharing }) => stopsSharing);
+  return (
+    <Notice tone={stopped ? "bad" : "warn"}>
+      <Stack gap="xs" style={{ overflowWrap: "anywhere" }}>
+        <Text fw={600}>The CDN is set up wrongly</Text>
+        {faults.map(({ kind, problem, remedy }) => (
+          <Text key={kind}>
+            {problem} {remedy}
+          </Text>
+        ))}
+        {stopped && (
+          <Text>Until it is mended, the nodes mark every redirect as private. It is checked each minute.</Text>
+        )}
+      </Stack>
+    </Notice>
+  );
+}
 
 export function Probes() {
   const query = useGraphQuery(RecentProbes, {}, live);
