@@ -14,9 +14,9 @@ WEB_PACKAGES = web/node_modules/.package-lock.json
 TEST_PACKAGES = web/tests/node_modules/.package-lock.json
 WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
-WEB_SOURCES = $(shell find web/src) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
+WEB_SOURCES = $(shell find web/src docs) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build dist run test test-go test-web test-scale test-valkey fuzz generate check-generated lint bench soak stores go
+.PHONY: build dist run test test-go test-web pictures test-scale test-valkey fuzz generate check-generated lint bench soak stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -56,6 +56,10 @@ test-go: stores build
 
 test-web: stores build $(TEST_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)
+
+# Draws docs/images again.
+pictures:
+	PICTURES=1 $(MAKE) test-web
 
 SCALE_TOOLS = curl redis pgbouncer promtool
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)

@@ -30,6 +30,7 @@ models:
   Date: { model: waypost/graph/scalars.Date }
   DayRange: { model: waypost/internal/analytics.Days }
   ClickPoint: { model: waypost/internal/analytics.Point }
+  Measurement: { model: waypost/internal/analytics.Measurement }
   SharedStats: { model: waypost/internal/analytics.Shared }
   Import:
     fields: { failures: { resolver: true } }
@@ -86,6 +87,8 @@ models:
       explain: { resolver: true }
       history: { resolver: true }
       qrCode: { resolver: true }
+      routes: { resolver: true }
+      restorePreview: { resolver: true }
     extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
   LinkConnection:
     fields: { totalCount: { resolver: true } }
@@ -95,6 +98,11 @@ models:
   RoutingRuleInput: { model: waypost/internal/edge/routing.Rule }
   VariantInput: { model: waypost/internal/edge/routing.Variant }
   SocialCardInput: { model: waypost/internal/edge/routing.Card }
+  UtmInput: { model: waypost/internal/edge/routing.UTM }
+  Utm: { model: waypost/internal/edge/routing.UTM }
+  Route: { model: waypost/internal/links.Route }
+  BulkFailure: { model: waypost/internal/links.BulkFailure }
+  SiteIcon: { model: waypost/internal/links/pictures.Icon }
   Platform:
     model: waypost/internal/edge/routing.Platform
     enum_values:
@@ -113,6 +121,7 @@ models:
       breakdown: { resolver: true }
       breakdownRest: { resolver: true }
       series: { resolver: true }
+      measure: { resolver: true }
       topLinks: { resolver: true }
       previous: { resolver: true }
       recent: { resolver: true }

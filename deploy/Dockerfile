@@ -7,6 +7,7 @@ WORKDIR /src
 COPY web/package.json web/package-lock.json web/
 RUN npm --prefix web ci --ignore-scripts
 COPY graph graph
+COPY docs docs
 COPY web web
 RUN npm --prefix web run build
 

@@ -11350,6 +11350,8 @@ type TopUpMutation struct {
 	addtaken_back     *int64
 	receipt_number    *int64
 	addreceipt_number *int64
+	payer             *string
+	uncredited        *string
 	seller            *brand.Seller
 	created_at        *time.Time
 	paid_at           *time.Time
@@ -11946,6 +11948,78 @@ func (m *TopUpMutation) ResetReceiptNumber() {
 	delete(m.clearedFields, topup.FieldReceiptNumber)
 }
 
+// SetPayer sets the "payer" field.
+func (m *TopUpMutation) SetPayer(s string) {
+	m.payer = &s
+}
+
+// Payer returns the value of the "payer" field in the mutation.
+func (m *TopUpMutation) Payer() (r string, exists bool) {
+	v := m.payer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPayer returns the old "payer" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldPayer(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPayer is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPayer requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPayer: %w", err)
+	}
+	return oldValue.Payer, nil
+}
+
+// ResetPayer resets all changes to the "payer" field.
+func (m *TopUpMutation) ResetPayer() {
+	m.payer = nil
+}
+
+// SetUncredited sets the "uncredited" field.
+func (m *TopUpMutation) SetUncredited(s string) {
+	m.uncredited = &s
+}
+
+// Uncredited returns the value of the "uncredited" field in the mutation.
+func (m *TopUpMutation) Uncredited() (r string, exists bool) {
+	v := m.uncredited
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUncredited returns the old "uncredited" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldUncredited(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUncredited is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUncredited requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUncredited: %w", err)
+	}
+	return oldValue.Uncredited, nil
+}
+
+// ResetUncredited resets all changes to the "uncredited" field.
+func (m *TopUpMutation) ResetUncredited() {
+	m.uncredited = nil
+}
+
 // SetSeller sets the "seller" field.
 func (m *TopUpMutation) SetSeller(b brand.Seller) {
 	m.seller = &b
@@ -12114,7 +12188,7 @@ func (m *TopUpMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TopUpMutation) Fields() []string {
-	fields := make([]string, 0, 14)
+	fields := make([]string, 0, 16)
 	if m.tenant_id != nil {
 		fields = append(fields, topup.FieldTenantID)
 	}
@@ -12147,6 +12221,12 @@ func (m *TopUpMutation) Fields() []string {
 	}
 	if m.receipt_number != nil {
 		fields = append(fields, topup.FieldReceiptNumber)
+	}
+	if m.payer != nil {
+		fields = append(fields, topup.FieldPayer)
+	}
+	if m.uncredited != nil {
+		fields = append(fields, topup.FieldUncredited)
 	}
 	if m.seller != nil {
 		fields = append(fields, topup.FieldSeller)
@@ -12187,6 +12267,10 @@ func (m *TopUpMutation) Field(name string) (ent.Value, bool) {
 		return m.TakenBack()
 	case topup.FieldReceiptNumber:
 		return m.ReceiptNumber()
+	case topup.FieldPayer:
+		return m.Payer()
+	case topup.FieldUncredited:
+		return m.Uncredited()
 	case topup.FieldSeller:
 		return m.Seller()
 	case topup.FieldCreatedAt:
@@ -12224,6 +12308,10 @@ func (m *TopUpMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldTakenBack(ctx)
 	case topup.FieldReceiptNumber:
 		return m.OldReceiptNumber(ctx)
+	case topup.FieldPayer:
+		return m.OldPayer(ctx)
+	case topup.FieldUncredited:
+		return m.OldUncredited(ctx)
 	case topup.FieldSeller:
 		return m.OldSeller(ctx)
 	case topup.FieldCreatedAt:
@@ -12315,6 +12403,20 @@ func (m *TopUpMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetReceiptNumber(v)
+		return nil
+	case topup.FieldPayer:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPayer(v)
+		return nil
+	case topup.FieldUncredited:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUncredited(v)
 		return nil
 	case topup.FieldSeller:
 		v, ok := value.(brand.Seller)
@@ -12484,6 +12586,12 @@ func (m *TopUpMutation) ResetField(name string) error {
 		return nil
 	case topup.FieldReceiptNumber:
 		m.ResetReceiptNumber()
+		return nil
+	case topup.FieldPayer:
+		m.ResetPayer()
+		return nil
+	case topup.FieldUncredited:
+		m.ResetUncredited()
 		return nil
 	case topup.FieldSeller:
 		m.ResetSeller()

@@ -42,6 +42,10 @@ type TopUp struct {
 	TakenBack int64 `json:"taken_back,omitempty"`
 	// ReceiptNumber holds the value of the "receipt_number" field.
 	ReceiptNumber *int64 `json:"receipt_number,omitempty"`
+	// The tenant's name when it paid. It is erased with the tenant.
+	Payer string `json:"payer,omitempty"`
+	// What was paid, in words, if it could not be credited.
+	Uncredited string `json:"uncredited,omitempty"`
 	// Seller holds the value of the "seller" field.
 	Seller brand.Seller `json:"seller,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -60,7 +64,7 @@ func (*TopUp) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case topup.FieldAmount, topup.FieldTakenBack, topup.FieldReceiptNumber:
 			values[i] = new(sql.NullInt64)
-		case topup.FieldProvider, topup.FieldCurrency, topup.FieldEmail, topup.FieldCheckoutID, topup.FieldCheckoutURL, topup.FieldPaymentID, topup.FieldStatus:
+		case topup.FieldProvider, topup.FieldCurrency, topup.FieldEmail, topup.FieldCheckoutID, topup.FieldCheckoutURL, topup.FieldPaymentID, topup.FieldStatus, topup.FieldPayer, topup.FieldUncredited:
 			values[i] = new(sql.NullString)
 		case topup.FieldCreatedAt, topup.FieldPaidAt:
 			values[i] = new(sql.NullTime)
@@ -155,6 +159,18 @@ func (_m *TopUp) assignValues(columns []string, values []any) error {
 				_m.ReceiptNumber = new(int64)
 				*_m.ReceiptNumber = value.Int64
 			}
+		case topup.FieldPayer:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field payer", values[i])
+			} else if value.Valid {
+				_m.Payer = value.String
+			}
+		case topup.FieldUncredited:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field uncredited", values[i])
+			} else if value.Valid {
+				_m.Uncredited = value.String
+			}
 		case topup.FieldSeller:
 			if value, ok := values[i].(*[]byte); !ok {
 				return fmt.Errorf("unexpected type %T for field seller", values[i])
@@ -248,6 +264,12 @@ func (_m *TopUp) String() string {
 		builder.WriteString("receipt_number=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("payer=")
+	builder.WriteString(_m.Payer)
+	builder.WriteString(", ")
+	builder.WriteString("uncredited=")
+	builder.WriteString(_m.Uncredited)
 	builder.WriteString(", ")
 	builder.WriteString("seller=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Seller))

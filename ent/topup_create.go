@@ -131,6 +131,34 @@ func (_c *TopUpCreate) SetNillableReceiptNumber(v *int64) *TopUpCreate {
 	return _c
 }
 
+// SetPayer sets the "payer" field.
+func (_c *TopUpCreate) SetPayer(v string) *TopUpCreate {
+	_c.mutation.SetPayer(v)
+	return _c
+}
+
+// SetNillablePayer sets the "payer" field if the given value is not nil.
+func (_c *TopUpCreate) SetNillablePayer(v *string) *TopUpCreate {
+	if v != nil {
+		_c.SetPayer(*v)
+	}
+	return _c
+}
+
+// SetUncredited sets the "uncredited" field.
+func (_c *TopUpCreate) SetUncredited(v string) *TopUpCreate {
+	_c.mutation.SetUncredited(v)
+	return _c
+}
+
+// SetNillableUncredited sets the "uncredited" field if the given value is not nil.
+func (_c *TopUpCreate) SetNillableUncredited(v *string) *TopUpCreate {
+	if v != nil {
+		_c.SetUncredited(*v)
+	}
+	return _c
+}
+
 // SetSeller sets the "seller" field.
 func (_c *TopUpCreate) SetSeller(v brand.Seller) *TopUpCreate {
 	_c.mutation.SetSeller(v)
@@ -228,6 +256,14 @@ func (_c *TopUpCreate) defaults() error {
 		v := topup.DefaultTakenBack
 		_c.mutation.SetTakenBack(v)
 	}
+	if _, ok := _c.mutation.Payer(); !ok {
+		v := topup.DefaultPayer
+		_c.mutation.SetPayer(v)
+	}
+	if _, ok := _c.mutation.Uncredited(); !ok {
+		v := topup.DefaultUncredited
+		_c.mutation.SetUncredited(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		if topup.DefaultID == nil {
 			return fmt.Errorf("ent: uninitialized topup.DefaultID (forgotten import ent/runtime?)")
@@ -271,6 +307,12 @@ func (_c *TopUpCreate) check() error {
 	}
 	if _, ok := _c.mutation.TakenBack(); !ok {
 		return &ValidationError{Name: "taken_back", err: errors.New(`ent: missing required field "TopUp.taken_back"`)}
+	}
+	if _, ok := _c.mutation.Payer(); !ok {
+		return &ValidationError{Name: "payer", err: errors.New(`ent: missing required field "TopUp.payer"`)}
+	}
+	if _, ok := _c.mutation.Uncredited(); !ok {
+		return &ValidationError{Name: "uncredited", err: errors.New(`ent: missing required field "TopUp.uncredited"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "TopUp.created_at"`)}
@@ -354,6 +396,14 @@ func (_c *TopUpCreate) createSpec() (*TopUp, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ReceiptNumber(); ok {
 		_spec.SetField(topup.FieldReceiptNumber, field.TypeInt64, value)
 		_node.ReceiptNumber = &value
+	}
+	if value, ok := _c.mutation.Payer(); ok {
+		_spec.SetField(topup.FieldPayer, field.TypeString, value)
+		_node.Payer = value
+	}
+	if value, ok := _c.mutation.Uncredited(); ok {
+		_spec.SetField(topup.FieldUncredited, field.TypeString, value)
+		_node.Uncredited = value
 	}
 	if value, ok := _c.mutation.Seller(); ok {
 		_spec.SetField(topup.FieldSeller, field.TypeJSON, value)
@@ -524,6 +574,30 @@ func (u *TopUpUpsert) AddReceiptNumber(v int64) *TopUpUpsert {
 // ClearReceiptNumber clears the value of the "receipt_number" field.
 func (u *TopUpUpsert) ClearReceiptNumber() *TopUpUpsert {
 	u.SetNull(topup.FieldReceiptNumber)
+	return u
+}
+
+// SetPayer sets the "payer" field.
+func (u *TopUpUpsert) SetPayer(v string) *TopUpUpsert {
+	u.Set(topup.FieldPayer, v)
+	return u
+}
+
+// UpdatePayer sets the "payer" field to the value that was provided on create.
+func (u *TopUpUpsert) UpdatePayer() *TopUpUpsert {
+	u.SetExcluded(topup.FieldPayer)
+	return u
+}
+
+// SetUncredited sets the "uncredited" field.
+func (u *TopUpUpsert) SetUncredited(v string) *TopUpUpsert {
+	u.Set(topup.FieldUncredited, v)
+	return u
+}
+
+// UpdateUncredited sets the "uncredited" field to the value that was provided on create.
+func (u *TopUpUpsert) UpdateUncredited() *TopUpUpsert {
+	u.SetExcluded(topup.FieldUncredited)
 	return u
 }
 
@@ -749,6 +823,34 @@ func (u *TopUpUpsertOne) UpdateReceiptNumber() *TopUpUpsertOne {
 func (u *TopUpUpsertOne) ClearReceiptNumber() *TopUpUpsertOne {
 	return u.Update(func(s *TopUpUpsert) {
 		s.ClearReceiptNumber()
+	})
+}
+
+// SetPayer sets the "payer" field.
+func (u *TopUpUpsertOne) SetPayer(v string) *TopUpUpsertOne {
+	return u.Update(func(s *TopUpUpsert) {
+		s.SetPayer(v)
+	})
+}
+
+// UpdatePayer sets the "payer" field to the value that was provided on create.
+func (u *TopUpUpsertOne) UpdatePayer() *TopUpUpsertOne {
+	return u.Update(func(s *TopUpUpsert) {
+		s.UpdatePayer()
+	})
+}
+
+// SetUncredited sets the "uncredited" field.
+func (u *TopUpUpsertOne) SetUncredited(v string) *TopUpUpsertOne {
+	return u.Update(func(s *TopUpUpsert) {
+		s.SetUncredited(v)
+	})
+}
+
+// UpdateUncredited sets the "uncredited" field to the value that was provided on create.
+func (u *TopUpUpsertOne) UpdateUncredited() *TopUpUpsertOne {
+	return u.Update(func(s *TopUpUpsert) {
+		s.UpdateUncredited()
 	})
 }
 
@@ -1147,6 +1249,34 @@ func (u *TopUpUpsertBulk) UpdateReceiptNumber() *TopUpUpsertBulk {
 func (u *TopUpUpsertBulk) ClearReceiptNumber() *TopUpUpsertBulk {
 	return u.Update(func(s *TopUpUpsert) {
 		s.ClearReceiptNumber()
+	})
+}
+
+// SetPayer sets the "payer" field.
+func (u *TopUpUpsertBulk) SetPayer(v string) *TopUpUpsertBulk {
+	return u.Update(func(s *TopUpUpsert) {
+		s.SetPayer(v)
+	})
+}
+
+// UpdatePayer sets the "payer" field to the value that was provided on create.
+func (u *TopUpUpsertBulk) UpdatePayer() *TopUpUpsertBulk {
+	return u.Update(func(s *TopUpUpsert) {
+		s.UpdatePayer()
+	})
+}
+
+// SetUncredited sets the "uncredited" field.
+func (u *TopUpUpsertBulk) SetUncredited(v string) *TopUpUpsertBulk {
+	return u.Update(func(s *TopUpUpsert) {
+		s.SetUncredited(v)
+	})
+}
+
+// UpdateUncredited sets the "uncredited" field to the value that was provided on create.
+func (u *TopUpUpsertBulk) UpdateUncredited() *TopUpUpsertBulk {
+	return u.Update(func(s *TopUpUpsert) {
+		s.UpdateUncredited()
 	})
 }
 

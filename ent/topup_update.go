@@ -154,6 +154,34 @@ func (_u *TopUpUpdate) ClearReceiptNumber() *TopUpUpdate {
 	return _u
 }
 
+// SetPayer sets the "payer" field.
+func (_u *TopUpUpdate) SetPayer(v string) *TopUpUpdate {
+	_u.mutation.SetPayer(v)
+	return _u
+}
+
+// SetNillablePayer sets the "payer" field if the given value is not nil.
+func (_u *TopUpUpdate) SetNillablePayer(v *string) *TopUpUpdate {
+	if v != nil {
+		_u.SetPayer(*v)
+	}
+	return _u
+}
+
+// SetUncredited sets the "uncredited" field.
+func (_u *TopUpUpdate) SetUncredited(v string) *TopUpUpdate {
+	_u.mutation.SetUncredited(v)
+	return _u
+}
+
+// SetNillableUncredited sets the "uncredited" field if the given value is not nil.
+func (_u *TopUpUpdate) SetNillableUncredited(v *string) *TopUpUpdate {
+	if v != nil {
+		_u.SetUncredited(*v)
+	}
+	return _u
+}
+
 // SetSeller sets the "seller" field.
 func (_u *TopUpUpdate) SetSeller(v brand.Seller) *TopUpUpdate {
 	_u.mutation.SetSeller(v)
@@ -286,6 +314,12 @@ func (_u *TopUpUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ReceiptNumberCleared() {
 		_spec.ClearField(topup.FieldReceiptNumber, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Payer(); ok {
+		_spec.SetField(topup.FieldPayer, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Uncredited(); ok {
+		_spec.SetField(topup.FieldUncredited, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Seller(); ok {
 		_spec.SetField(topup.FieldSeller, field.TypeJSON, value)
@@ -442,6 +476,34 @@ func (_u *TopUpUpdateOne) AddReceiptNumber(v int64) *TopUpUpdateOne {
 // ClearReceiptNumber clears the value of the "receipt_number" field.
 func (_u *TopUpUpdateOne) ClearReceiptNumber() *TopUpUpdateOne {
 	_u.mutation.ClearReceiptNumber()
+	return _u
+}
+
+// SetPayer sets the "payer" field.
+func (_u *TopUpUpdateOne) SetPayer(v string) *TopUpUpdateOne {
+	_u.mutation.SetPayer(v)
+	return _u
+}
+
+// SetNillablePayer sets the "payer" field if the given value is not nil.
+func (_u *TopUpUpdateOne) SetNillablePayer(v *string) *TopUpUpdateOne {
+	if v != nil {
+		_u.SetPayer(*v)
+	}
+	return _u
+}
+
+// SetUncredited sets the "uncredited" field.
+func (_u *TopUpUpdateOne) SetUncredited(v string) *TopUpUpdateOne {
+	_u.mutation.SetUncredited(v)
+	return _u
+}
+
+// SetNillableUncredited sets the "uncredited" field if the given value is not nil.
+func (_u *TopUpUpdateOne) SetNillableUncredited(v *string) *TopUpUpdateOne {
+	if v != nil {
+		_u.SetUncredited(*v)
+	}
 	return _u
 }
 
@@ -607,6 +669,12 @@ func (_u *TopUpUpdateOne) sqlSave(ctx context.Context) (_node *TopUp, err error)
 	}
 	if _u.mutation.ReceiptNumberCleared() {
 		_spec.ClearField(topup.FieldReceiptNumber, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Payer(); ok {
+		_spec.SetField(topup.FieldPayer, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Uncredited(); ok {
+		_spec.SetField(topup.FieldUncredited, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Seller(); ok {
 		_spec.SetField(topup.FieldSeller, field.TypeJSON, value)

@@ -61,6 +61,10 @@ func (r identityAPI) PasswordResetRequest(ctx context.Context, in generated.Emai
 	return outcome(ctx, r.accounts.RequestReset(ctx, in.Email))
 }
 
+func (r identityAPI) PasswordResetOpen(ctx context.Context, token string) (bool, error) {
+	return r.accounts.CanReset(ctx, token)
+}
+
 func (r identityAPI) PasswordReset(ctx context.Context, in generated.PasswordResetInput) (*generated.Outcome, error) {
 	return outcome(ctx, r.accounts.ResetPassword(ctx, in.Token, in.NewPassword))
 }

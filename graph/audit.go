@@ -21,6 +21,7 @@ func (r identityOfTenant) AuditLog(
 			ID: ids.AuditEvent.Format(entry.ID), At: entry.At, ActorKind: toEnum[generated.ActorKind](entry.ActorKind),
 			Actor:  entry.Actor,
 			Action: string(entry.Action), Summary: entry.Action.Summary(), Subject: entry.Subject, Detail: entry.Detail,
+			Changes: each(entry.Changes, presentChange),
 		})
 	}
 	return connection, err

@@ -162,6 +162,12 @@ func (clickStatsResolver) Series(
 	return stats.Report.Series(ctx, fromEnum[calendar.Interval](by))
 }
 
+func (clickStatsResolver) Measure(
+	ctx context.Context, stats *generated.ClickStats, metric generated.ClickMetric, by generated.ClickInterval,
+) ([]analytics.Measurement, error) {
+	return stats.Report.Measure(ctx, fromEnum[calendar.Interval](by), fromEnum[clicks.Metric](metric))
+}
+
 func (clickStatsResolver) CSV(
 	ctx context.Context, stats *generated.ClickStats, by generated.ClickInterval,
 ) (string, error) {

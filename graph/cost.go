@@ -142,7 +142,7 @@ func (e *estimator) workFor(name string, field *ast.Field, arguments map[string]
 
 func lengthFor(name string, field *ast.Field, arguments map[string]any, in setting) int {
 	switch {
-	case name == "ClickStats.series":
+	case name == "ClickStats.series", name == "ClickStats.measure":
 		return points(in.period, arguments["by"])
 	case field.Name == "userErrors":
 		return 1

@@ -39,7 +39,8 @@ var workOf = map[string]int{
 	"ClickStats.clicks": 1, "ClickStats.botClicks": 1, "ClickStats.scans": 1, "ClickStats.estimatedVisitors": 1,
 	"ClickStats.filteredFrom": 1, "ClickStats.series": 10, "ClickStats.breakdown": 10, "ClickStats.breakdownRest": 10,
 
-	"ClickStats.csv": 5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
+	"ClickStats.measure": 5000,
+	"ClickStats.csv":     5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
 	"Tenant.stats": 1000, "Domain.stats": 1000, "SharedStats.stats": 1000, "Query.__schema": 20_000,
 
 	"Mutation.signIn": slowCost, "Mutation.signUpComplete": slowCost, "Mutation.passwordReset": slowCost,
@@ -47,13 +48,16 @@ var workOf = map[string]int{
 	"Mutation.totpDisable": slowCost, "Mutation.recoveryCodesRenew": slowCost, "Mutation.domainVerify": slowCost,
 	"Mutation.certificateUpload": slowCost, "Mutation.webhookTest": slowCost, "Mutation.walletTopUp": slowCost,
 	"Mutation.topUpCheck": slowCost, "Mutation.importFromAccount": slowCost, "Query.waveSearch": slowCost,
+	"Query.picturePreview": slowCost, "Mutation.linksChange": slowCost, "Query.siteIcons": slowCost,
 }
 
 // lengthOf is the most items that a list has, or for one with `first` how many it has without it.
 var lengthOf = map[string]int{
 	"ClickStats.breakdown": paging.MaxSize, "ClickStats.topLinks": 10, "ClickStats.recent": 10,
 	"Link.rules": 20, "Link.variants": 10, "Link.tags": 20, "Link.recentDays": 14, "Link.history": 101,
-	"LinkVersion.changes": 19, "RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
+	"LinkVersion.changes": 20, "Link.restorePreview": 20, "AuditEvent.changes": 20, "Link.routes": 255,
+	"BulkChange.failures": 125, "Query.siteIcons": paging.MaxSize,
+	"RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
 	"Query.unbelievedProxies": 20, "Query.imports": 50, "ImportPreview.domains": 20, "ImportPreview.samples": 5,
 	"ImportColumn.samples": 3, "ImportPreview.losses": 20, "ImportPreview.warnings": 6, "Import.undecoded": 4,

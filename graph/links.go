@@ -26,7 +26,7 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 		StartsAt: l.StartsAt, ClickCap: l.ClickCap, CapReached: l.CapReached, ExpiredURL: orNull(options.ExpiredURL),
 		HasPassword: options.PasswordHash != "",
 		Rules:       each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
-		Card:         presentCard(options.Card),
+		Card: presentCard(options.Card), Utm: options.UTM,
 		ForwardQuery: options.ForwardQuery, ForwardPath: options.ForwardPath,
 		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit,
 		Tags: l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
@@ -41,14 +41,17 @@ func (r linksAPI) Link(ctx context.Context, id string) (*generated.Link, error) 
 	return r.presentLinks(ctx, found)[0], nil
 }
 
+func linkFilter(in generated.LinkFilter) links.Filter {
+	return links.Filter{
+		Search: value(in.Search), State: links.State(value(in.State)), Tags: in.Tags, Archived: in.Archived,
+		Deleted: value(in.Deleted),
+	}
+}
+
 func (r linksAPI) Links(
 	ctx context.Context, first *int, after *string, in *generated.LinkFilter, sort *generated.LinkSort,
 ) (*generated.LinkConnection, error) {
-	given := value(in)
-	filter := links.Filter{
-		Search: value(given.Search), State: links.State(value(given.State)), Tags: given.Tags, Archived: given.Archived,
-		Deleted: value(given.Deleted),
-	}
+	filter := linkFilter(value(in))
 	page, err := r.links.List(ctx, filter, links.Sort(value(sort)), paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err

@@ -14,10 +14,10 @@ func presentWorkspace(w members.Workspace) generated.Workspace {
 	return generated.Workspace{ID: ids.Tenant.Format(w.TenantID), Name: w.Name, Role: toEnum[generated.Role](w.Role)}
 }
 
-func presentInvitation(row *ent.Invitation) generated.Invitation {
+func presentInvitation(row members.Invitation) generated.Invitation {
 	return generated.Invitation{
 		ID: ids.Invitation.Format(row.ID), Email: row.Email, Role: toEnum[generated.Role](row.Role),
-		ExpiresAt: row.ExpiresAt,
+		ExpiresAt: row.ExpiresAt, InvitedBy: row.Maker, Mail: toEnum[generated.MailProgress](row.Mail),
 	}
 }
 
@@ -59,7 +59,7 @@ func (r identityAPI) InvitationCreate(
 		problems, err := userErrors(ctx, err)
 		return &generated.InvitationPayload{UserErrors: problems}, err
 	}
-	return &generated.InvitationPayload{Invitation: new(presentInvitation(row))}, nil
+	return &generated.InvitationPayload{Invitation: new(presentInvitation(*row))}, nil
 }
 
 func (r identityAPI) InvitationRevoke(ctx context.Context, id string) (*generated.Outcome, error) {

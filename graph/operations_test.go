@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"waypost/internal/billing/wallet"
@@ -13,6 +14,7 @@ import (
 	"waypost/internal/core/paging"
 	"waypost/internal/edge/projection"
 	"waypost/internal/identity/apikeys"
+	"waypost/internal/links"
 	"waypost/internal/links/imports"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/webhooks"
@@ -22,14 +24,18 @@ import (
 
 // operations has every query, mutation and relation of a tenant. A mutation with no selection asks for its userErrors.
 var operations = map[string]operation{
-	"Query.service":     {anyone, `{ signUp }`},
-	"Query.signUpToken": {anyone, `(token: "x") { email }`},
-	"Query.challenge":   {anyone, `{ salt }`},
-	"Query.sharedStats": {anyone, `(token: "x") { title }`},
-	"Query.statsShare":  {admin, `(linkId: $link)`},
-	"Query.viewer":      {person, `{ id workspaces { id } }`},
-	"Query.tenant":      {viewer, `{ id }`},
-	"Query.node":        {viewer, `(id: $link) { id }`},
+	"Query.service":           {anyone, `{ signUp }`},
+	"Query.signUpToken":       {anyone, `(token: "x") { email }`},
+	"Query.passwordResetOpen": {anyone, `(token: "x")`},
+	"Query.bulkChange":        {viewer, `(id: $change) { id }`},
+	"Query.siteIcons":         {viewer, `(linkIds: []) { origin }`},
+	"Query.picturePreview":    {member, `(url: "shop.example")`},
+	"Query.challenge":         {anyone, `{ salt }`},
+	"Query.sharedStats":       {anyone, `(token: "x") { title }`},
+	"Query.statsShare":        {admin, `(linkId: $link)`},
+	"Query.viewer":            {person, `{ id workspaces { id } }`},
+	"Query.tenant":            {viewer, `{ id }`},
+	"Query.node":              {viewer, `(id: $link) { id }`},
 	"Query.link": {
 		viewer,
 		`(id: $link) { id clicks recentDays history { author } explain { status } qrCode { text } stats { clicks } }`,
@@ -119,6 +125,7 @@ var operations = map[string]operation{
 	},
 	"Mutation.linksDeactivate":   {member, `(ids: [$link]) { results { code link { id } } userErrors { code } }`},
 	"Mutation.linksDelete":       {member, `(ids: [$link]) { results { code link { id } } userErrors { code } }`},
+	"Mutation.linksChange":       {member, `(input: {action: DEACTIVATE, ids: [$link]})`},
 	"Mutation.utmTemplateSave":   {member, `(input: {name: "x", source: "x"})`},
 	"Mutation.utmTemplateDelete": {member, `(name: "x")`},
 	"Mutation.linkUpdate":        {member, `(id: $link, input: {title: "x"})`},
@@ -194,7 +201,8 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 		TenantID: founder.TenantID, Amount: 100, Note: "Test", IdempotencyKey: rand.Text(),
 	})
 	require.NoError(a.t, err)
-	webhook, _, err := a.Webhooks.Create(founder, "https://hooks.example", "", []webhooks.Type{webhooks.LinkCreated})
+	webhook, _, err := a.Webhooks.Create(founder, "https://hooks.example", "", []webhooks.Type{webhooks.LinkCreated},
+		"")
 	require.NoError(a.t, err)
 	link := a.Link(founder, "")
 	deliveries, err := a.Webhooks.Deliveries(founder, webhook.ID, "", paging.Request{})
@@ -231,7 +239,11 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	a.Count(`INSERT INTO held_credentials VALUES ($1, 'key', $2) RETURNING 1`, key.ID, founder.TenantID)
 	a.Count(`INSERT INTO payment_problems VALUES ($1, 'paystack', $2, $1, 1, 'GHS', '', now()) RETURNING 1`,
 		topUp.ID, rand.Text())
+	change, err := a.Links.ChangeMany(founder,
+		links.BulkRequest{Action: links.BulkUnarchive, IDs: []uuid.UUID{link.ID}})
+	require.NoError(a.t, err)
 	return founder, map[string]string{
+		"$change":  ids.BulkChange.Format(change.ID),
 		"$problem": ids.PaymentProblem.Format(topUp.ID),
 		"$hold":    ids.Hold.Format(key.ID),
 		"$job":     fmt.Sprintf("job_%032d", job),

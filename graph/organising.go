@@ -9,17 +9,28 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/links/qr"
 	"waypost/internal/links/utm"
+	"waypost/internal/platform/audit"
 	"waypost/internal/platform/problem"
 )
 
 func (r linksOfLink) History(ctx context.Context, link *generated.Link) ([]generated.LinkVersion, error) {
 	versions, err := r.links.History(ctx, link.Source.Link)
 	return each(versions, func(v links.Version) generated.LinkVersion {
-		return generated.LinkVersion{Revision: v.Revision, At: v.At, Author: v.Author, URL: v.URL, Changes: each(
-			v.Changes, func(c links.Change) generated.FieldChange {
-				return generated.FieldChange{Field: c.Field, From: orNull(c.From), To: orNull(c.To)}
-			})}
+		return generated.LinkVersion{
+			Revision: v.Revision, At: v.At, Author: v.Author, URL: v.URL, Changes: each(v.Changes, presentChange),
+		}
 	}), err
+}
+
+func presentChange(c audit.Change) generated.FieldChange {
+	return generated.FieldChange{Field: c.Field, From: orNull(c.From), To: orNull(c.To)}
+}
+
+func (r linksOfLink) RestorePreview(
+	ctx context.Context, link *generated.Link, revision int,
+) ([]generated.FieldChange, error) {
+	changes, err := r.links.PreviewRestore(ctx, link.Source.Link, revision)
+	return each(changes, presentChange), err
 }
 
 func (linksOfLink) QRCode(ctx context.Context, link *generated.Link, style *generated.QRStyle) (*qr.Code, error) {

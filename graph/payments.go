@@ -19,12 +19,13 @@ func presentTopUp(row *ent.TopUp) generated.TopUp {
 		ID: ids.TopUp.Format(row.ID), CheckoutURL: row.CheckoutURL, Amount: money(row.Amount),
 		TakenBack: money(row.TakenBack),
 		Status:    toEnum[generated.TopUpStatus](row.Status), CreatedAt: row.CreatedAt,
+		Uncredited: orNull(row.Uncredited),
 	}
 	if seller := row.Seller; row.PaidAt != nil {
 		shown.Receipt = &generated.Receipt{
 			Number: payments.ReceiptNumber(row), PaidAt: *row.PaidAt, Provider: row.Provider, SellerName: seller.Name,
-			SellerAddress: orNull(seller.Address),
-			TaxID:         orNull(seller.TaxID), TaxName: seller.TaxName, TaxPercent: seller.TaxPercent,
+			SellerAddress: orNull(seller.Address), Payer: row.Payer,
+			TaxID: orNull(seller.TaxID), TaxName: seller.TaxName, TaxPercent: seller.TaxPercent,
 			Tax: money(seller.TaxIn(row.Amount)),
 		}
 	}

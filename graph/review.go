@@ -66,10 +66,10 @@ func (r moderationAPI) CaseRelease(ctx context.Context, id string) (*generated.O
 func (r moderationAPI) CaseDecide(
 	ctx context.Context, id string, in generated.CaseDecisionInput,
 ) (*generated.ModerationPayload, error) {
-	within, err := r.abuse.Decide(ctx, ids.Case.Parse(id), abuse.Decision{
+	ruled, err := r.abuse.Decide(ctx, ids.Case.Parse(id), abuse.Decision{
 		Action: fromEnum[abuse.Action](in.Action), Reason: fromEnum[string](value(in.Reason)), Note: value(in.Note),
 	})
-	return moderationPayload(ctx, within, err)
+	return moderationPayload(ctx, ruled, err)
 }
 
 func presentCase(ctx context.Context, c abuse.Case) generated.Case {
@@ -144,15 +144,15 @@ func presentReviewed(l abuse.Reviewed) generated.ReviewedLink {
 		ID: ids.Link.Format(l.ID), ShortURL: l.ShortURL, URL: screening.Defang(l.URL),
 		State: generated.LinkState(l.State), Deleted: l.DeletedAt != nil,
 		BlockReason: toOptionalEnum[generated.BlockReason](l.BlockReason), CreatedAt: l.CreatedAt,
-		TenantID: ids.Tenant.Format(l.TenantID), TenantName: l.TenantName,
+		TenantID: ids.Tenant.Format(l.TenantID), TenantName: l.TenantName, TenantSuspended: l.TenantSuspended,
 	}
 }
 
 func presentEvidence(e abuse.Evidence) generated.Evidence {
 	return generated.Evidence{
 		ID: ids.Evidence.Format(e.ID), At: e.At, Action: toEnum[generated.EvidenceAction](e.Action),
-		TenantID: ids.Tenant.Format(e.TenantID),
-		Link:     e.Link, Destination: defanged(e.Destination), Reason: toOptionalEnum[generated.BlockReason](e.Reason),
+		TenantID: ids.Tenant.Format(e.TenantID), TenantName: e.TenantName, TenantSuspended: e.TenantSuspended,
+		Link: e.Link, Destination: defanged(e.Destination), Reason: toOptionalEnum[generated.BlockReason](e.Reason),
 		Feed: orNull(screening.Title(value(e.Feed))), Match: defanged(e.Match), Score: e.Score, Reviewer: e.Reviewer,
 		Note: e.Note,
 	}

@@ -17,6 +17,7 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/links/explain"
 	"waypost/internal/links/imports"
+	"waypost/internal/links/pictures"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/audit"
@@ -49,6 +50,7 @@ type (
 		links     *links.Service
 		templates *utm.Service
 		explainer *explain.Service
+		pictures  *pictures.Service
 	}
 	linksOfLinkConnection linksAPI
 	linksOfLink           linksAPI
@@ -139,7 +141,7 @@ func newRoot(a *app.App) root {
 	trusted := standings{a.Trust, a.Abuse}
 	return root{
 		identityAPI{a.Accounts, a.Sessions, a.Members, a.Keys, a.Tenants, a.Audit},
-		linksAPI{presenter, a.Links, a.Templates, a.Explainer},
+		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures},
 		importsAPI{a.Wallets, a.Imports},
 		analyticsAPI{a.Analytics},
 		domainsAPI{a.Domains},

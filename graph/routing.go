@@ -5,6 +5,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/edge/routing"
+	"waypost/internal/links"
 	"waypost/internal/links/explain"
 )
 
@@ -27,6 +28,10 @@ func presentCard(card *routing.Card) *generated.SocialCard {
 	return &generated.SocialCard{
 		Title: card.Title, Description: orNull(card.Description), ImageURL: orNull(card.ImageURL),
 	}
+}
+
+func (r linksOfLink) Routes(ctx context.Context, link *generated.Link) ([]links.Route, error) {
+	return r.links.Routes(ctx, link.Source.ID)
 }
 
 func (r linksOfLink) Explain(

@@ -16,7 +16,7 @@ func (r serviceAPI) Service(context.Context) (*generated.Service, error) {
 		RefundURL: orNull(s.Brand.RefundURL),
 		SignUp:    toEnum[generated.SignUpMode](s.SignUp), ShortURL: r.domains.Shared().Origin,
 		MailIsLocal:  r.mail.IsLocal(),
-		PricePerLink: r.money(s.Wallet.PricePerLink), SignUpCredit: r.money(s.Wallet.SignUpCredit),
+		PricePerLink: r.money(s.Wallet.PricePerLink), SignUpCredit: r.money(s.Wallet.Welcome()),
 		MinimumTopUp: r.money(s.Payments.LeastTopUp(s.Wallet.Currency)),
 	}
 	if s.Brand.LogoFile != "" {

@@ -21,6 +21,7 @@ func presentWave(w abuse.Wave) generated.Wave {
 		Reason: toEnum[generated.BlockReason](w.Reason),
 		Count:  w.Count, Reviewer: w.Reviewer, UndoneAt: w.UndoneAt,
 		State: toEnum[generated.WaveState](w.State), Total: w.Total, Remaining: w.Remaining,
+		Reinstated: w.Reinstated, LeftBlocked: w.LeftBlocked,
 	}
 }
 

@@ -67,7 +67,8 @@ func (r webhooksOfWebhook) Deliveries(
 func (r webhooksAPI) WebhookCreate(
 	ctx context.Context, in generated.WebhookCreateInput,
 ) (*generated.WebhookSecretPayload, error) {
-	made, secret, err := r.webhooks.Create(ctx, in.URL, value(in.Description), eventTypes(in.Events))
+	made, secret, err := r.webhooks.Create(ctx, in.URL, value(in.Description), eventTypes(in.Events),
+		value(in.IdempotencyKey))
 	return secretPayload(ctx, made, secret, err)
 }
 

@@ -13,6 +13,7 @@ import (
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
 	"waypost/internal/links/imports"
+	"waypost/internal/links/pictures"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/publisher"
@@ -37,6 +38,8 @@ var queues = map[string]river.QueueConfig{
 	screening.UrgentQueue:  {MaxWorkers: 2, FetchPollInterval: 500 * ms},
 	abuse.WaveQueue:        {MaxWorkers: 2, FetchPollInterval: 200 * ms},
 	links.TitleQueue:       {MaxWorkers: 8, FetchPollInterval: 500 * ms},
+	pictures.Queue:         {MaxWorkers: 8, FetchPollInterval: 500 * ms},
+	links.BulkQueue:        {MaxWorkers: 4, FetchPollInterval: 200 * ms},
 	imports.Queue:          {MaxWorkers: 4, FetchPollInterval: 200 * ms},
 	domains.Queue:          {MaxWorkers: 8},
 	river.QueueDefault:     {MaxWorkers: 16},
@@ -48,6 +51,8 @@ func queuedJobs(a *app.App) []job {
 		// A stop goes to publisher.StopQueue instead.
 		{"publish", publisher.RoutineQueue, 30 * second, snoozing(a.Publisher.Work)},
 		{"fetch_title", links.TitleQueue, minute, once(a.Links.FetchTitle)},
+		{"fetch_icon", pictures.Queue, 5 * minute, once(a.Pictures.FetchIcon)},
+		{"bulk_change", links.BulkQueue, 5 * minute, snoozing(a.Links.WorkBulk).retryEvery(5 * second)},
 		{"import", imports.Queue, day, snoozing(a.Imports.Work)},
 		{"verify_domain", domains.Queue, minute, snoozing(a.Domains.Watch)},
 		{"certificate", certificates.Queue, certificates.JobTimeout, once(a.Certificates.Work)},
@@ -62,7 +67,8 @@ func queuedJobs(a *app.App) []job {
 		})},
 		{"erase_tenant", river.QueueDefault, hour, once(func(ctx context.Context, job tenants.Erasure) error {
 			return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID),
-				a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID))
+				a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID),
+				a.Pictures.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
 		})},
 	}
 }
@@ -109,6 +115,7 @@ func chores(a *app.App) map[string]chore {
 		"purge": {10 * minute, 5 * minute, all(
 			a.Probes.Purge, a.Links.ForgetOldKeys, a.Payments.Purge, a.Reconciler.Purge, a.Sessions.Purge,
 			a.Accounts.Purge, a.Members.Purge, a.Audit.Purge, a.Abuse.Purge, a.Challenges.Purge, a.Nodes.Purge,
+			a.Links.ForgetBulkChanges, a.Pictures.Purge,
 		)},
 	}
 }

@@ -113,11 +113,10 @@ func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 
 func (h *handler) respond(ctx *fasthttp.RequestCtx, r *request, path []byte, given *answer.Answer) {
 	switch {
-	case given.State == answer.Blocked:
-		h.responder.sendBlocked(ctx, given, r.shortURL(ctx))
-	case given.State == answer.Preview:
-		h.responder.sendPreview(ctx, given, r.shortURL(ctx))
-	case !given.Brandable || !h.sendOwn(ctx, r, path, given):
+	case given.Brandable && h.sendOwn(ctx, r, path, given):
+	case namesLink(given):
+		h.responder.sendAboutLink(ctx, given, r.shortURL(ctx))
+	default:
 		h.responder.send(ctx, given)
 	}
 }

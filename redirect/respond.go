@@ -30,30 +30,48 @@ type responder struct {
 	caching        *atomic.Pointer[answer.Caching]
 	referrerPolicy []byte
 
-	appURL, appealContact               string
-	unknown, expired, deactivated, home []byte
+	appURL, appealContact string
+	unknown, home         []byte
 }
 
 func newResponder(s *Settings) responder {
 	r := responder{referrerPolicy: []byte(s.ReferrerPolicy), appURL: s.appURL(), appealContact: s.AppealContact}
 	r.caching = new(atomic.Pointer[answer.Caching])
 	r.caching.Store(answer.NewCaching(s.CachingMode))
-	r.unknown, r.expired = r.reportable(pages.Unknown()), r.reportable(pages.Expired())
-	r.deactivated, r.home = r.reportable(pages.Deactivated()), r.reportable(pages.Home())
+	r.unknown, r.home = r.reportable(pages.Unknown(), ""), r.reportable(pages.Home(), "")
 	return r
 }
 
-func (r *responder) reportable(page []byte) []byte { return pages.WithReportLink(page, r.appURL) }
-
-// sendBlocked renders the page each time, as its appeal names the link.
-func (r *responder) sendBlocked(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
-	sendTerminal(ctx, a, r.reportable(pages.Blocked(pages.Block{
-		Reason: projection.ReasonNames[a.Reason], Credit: string(a.Credit),
-		ShortURL: shortURL, AppURL: r.appURL, Contact: r.appealContact,
-	})))
+func (r *responder) reportable(page []byte, shortURL string) []byte {
+	return pages.WithReportLink(page, r.appURL, shortURL)
 }
 
-// send writes any answer but a block or a preview.
+// namesLink reports whether the answer is a page that offers to report or appeal the link itself.
+func namesLink(a *answer.Answer) bool {
+	return a.State == answer.Blocked || a.State == answer.Preview || a.State == answer.Card ||
+		a.State == answer.Deactivated || a.State == answer.Expired && len(a.Location) == 0
+}
+
+// sendAboutLink renders such a page.
+func (r *responder) sendAboutLink(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
+	switch a.State {
+	case answer.Preview:
+		sendPage(ctx, a.Status, pages.Preview(shortURL, a.Targets, r.appURL))
+	case answer.Card:
+		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Routing.Card, string(a.Location)), shortURL))
+	case answer.Deactivated:
+		sendTerminal(ctx, a, r.reportable(pages.Deactivated(), shortURL))
+	case answer.Expired:
+		sendTerminal(ctx, a, r.reportable(pages.Expired(), shortURL))
+	default:
+		sendTerminal(ctx, a, r.reportable(pages.Blocked(pages.Block{
+			Reason: projection.ReasonNames[a.Reason], Credit: string(a.Credit),
+			ShortURL: shortURL, AppURL: r.appURL, Contact: r.appealContact,
+		}), shortURL))
+	}
+}
+
+// send writes any other answer.
 func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	header := &ctx.Response.Header
 	switch a.State {
@@ -63,16 +81,13 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 		askPassword(ctx, a.Status, "", refererOf(ctx))
 	case answer.Confirm:
 		sendForm(ctx, a.Status, pages.Confirm(carried(refererOf(ctx))))
-	case answer.Card:
-		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Routing.Card, string(a.Location))))
 	case answer.Oversized:
 		refuse(ctx, a.Status)
 	case answer.Unknown:
 		sendTerminal(ctx, a, r.unknown)
 	case answer.Expired:
-		r.sendExpired(ctx, a)
-	case answer.Deactivated:
-		sendTerminal(ctx, a, r.deactivated)
+		r.redirect(ctx, a)
+		header.Set(stateHeader, a.State.String())
 	case answer.Unavailable:
 		sendPage(ctx, a.Status, pages.Unavailable())
 		header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
@@ -91,19 +106,6 @@ func (r *responder) redirect(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	if len(r.referrerPolicy) > 0 {
 		header.SetCanonical(referrerPolicyHeader, r.referrerPolicy)
 	}
-}
-
-func (r *responder) sendExpired(ctx *fasthttp.RequestCtx, a *answer.Answer) {
-	if len(a.Location) == 0 {
-		sendTerminal(ctx, a, r.expired)
-		return
-	}
-	r.redirect(ctx, a)
-	ctx.Response.Header.Set(stateHeader, a.State.String())
-}
-
-func (r *responder) sendPreview(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
-	sendPage(ctx, a.Status, pages.Preview(shortURL, a.Targets, r.appURL))
 }
 
 func refuseMethod(ctx *fasthttp.RequestCtx) {

@@ -68,8 +68,12 @@ func TestPagesLeadToTheReportAndAppealForms(t *testing.T) {
 		"API_URL": "https://app.example/", "APPEAL_CONTACT": "abuse@go.example", "TRUSTED_PROXIES": "127.0.0.1",
 	})
 
-	for path, status := range map[string]int{"/": 200, "/never": 404, "/expired": 410, "/off": 410, "/phish": 403} {
+	for path, status := range map[string]int{"/": 200, "/never": 404} {
 		require.Contains(t, n.await(status, path).body, `href="https://app.example/report"`, path)
+	}
+	for code, status := range map[string]int{"expired": 410, "off": 410, "phish": 403} {
+		require.Contains(t, n.await(status, "/"+code, "Host", "go.example").body,
+			`href="https://app.example/report?link=http%3A%2F%2Fgo.example%2F`+code+`"`)
 	}
 	require.Equal(t, n.await(404, "/never").body, n.await(404, "/deleted").body)
 

@@ -35,7 +35,11 @@ func (h *handler) sendOwn(ctx *fasthttp.RequestCtx, r *request, path []byte, giv
 	if page == (projection.Page{}) {
 		return false
 	}
-	sendTerminal(ctx, given, h.responder.reportable(pages.Custom(given.State.String(), page)))
+	var shortURL string
+	if namesLink(given) {
+		shortURL = r.shortURL(ctx)
+	}
+	sendTerminal(ctx, given, h.responder.reportable(pages.Custom(given.State.String(), page), shortURL))
 	return true
 }
 

@@ -20,6 +20,7 @@ export default defineConfig({
     },
   },
   server: {
+    fs: { allow: [".", "../docs"] },
     proxy: {
       "/graphql": { target: api },
       "/auth/": { target: api },

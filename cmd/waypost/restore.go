@@ -34,7 +34,7 @@ type restoreCommand struct {
 
 	Check    bool      `xor:"mode" help:"Only check that the backup is whole, and that this release can read it."`
 	Keys     bool      `xor:"mode" help:"Only print the secret settings that the backup carries."`
-	Finish   bool      `xor:"mode" help:"Load nothing: bring a database that was restored in another way up to date, as 'serve' would."`
+	Finish   bool      `xor:"mode" help:"Load nothing: bring a database restored another way up to date."`
 	Payments bool      `xor:"mode" help:"Load nothing: ask the payment providers again what has happened --since."`
 	Since    time.Time `placeholder:"TIME" help:"The time that the database was restored to, as 2026-01-31T09:00:00Z (default: its last activity)."`
 }

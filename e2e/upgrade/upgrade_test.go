@@ -34,6 +34,15 @@ var deliberateChanges = map[string]func(*call){
 			",,broken,", ",short.test,broken,",
 			",0,,,", ",,,,", "false,,\n", "false,,,,,\n").Replace(c.Answer.Body.(string))
 	},
+	// The statistics CSV names its filter.
+	"filtered clicks": func(c *call) {
+		stats := c.Answer.Body
+		for _, name := range []string{"data", "link", "stats"} {
+			stats = stats.(map[string]any)[name]
+		}
+		fields := stats.(map[string]any)
+		fields["csv"] = strings.Replace(fields["csv"].(string), "\n", "\nfilter,\"city: Kumasi, GH\",3\n", 1)
+	},
 	"rest.md: no scope": func(c *call) {
 		c.Answer.Body.(map[string]any)["detail"] = "This needs the LINKS_WRITE permission, which you do not have."
 	},

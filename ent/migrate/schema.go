@@ -279,6 +279,8 @@ var (
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"pending", "paid", "failed"}},
 		{Name: "taken_back", Type: field.TypeInt64, Default: 0},
 		{Name: "receipt_number", Type: field.TypeInt64, Nullable: true},
+		{Name: "payer", Type: field.TypeString, Default: ""},
+		{Name: "uncredited", Type: field.TypeString, Default: ""},
 		{Name: "seller", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "paid_at", Type: field.TypeTime, Nullable: true},

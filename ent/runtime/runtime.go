@@ -289,6 +289,14 @@ func init() {
 	topupDescTakenBack := topupFields[8].Descriptor()
 	// topup.DefaultTakenBack holds the default value on creation for the taken_back field.
 	topup.DefaultTakenBack = topupDescTakenBack.Default.(int64)
+	// topupDescPayer is the schema descriptor for payer field.
+	topupDescPayer := topupFields[10].Descriptor()
+	// topup.DefaultPayer holds the default value on creation for the payer field.
+	topup.DefaultPayer = topupDescPayer.Default.(string)
+	// topupDescUncredited is the schema descriptor for uncredited field.
+	topupDescUncredited := topupFields[11].Descriptor()
+	// topup.DefaultUncredited holds the default value on creation for the uncredited field.
+	topup.DefaultUncredited = topupDescUncredited.Default.(string)
 	// topupDescID is the schema descriptor for id field.
 	topupDescID := topupMixinFields0[0].Descriptor()
 	// topup.DefaultID holds the default value on creation for the id field.

@@ -79,6 +79,8 @@ func (TopUp) Fields() []ent.Field {
 		field.Enum("status").Values("pending", "paid", "failed"),
 		field.Int64("taken_back").Default(0),
 		field.Int64("receipt_number").Optional().Nillable(),
+		field.String("payer").Default("").Comment("The tenant's name when it paid. It is erased with the tenant."),
+		field.String("uncredited").Default("").Comment("What was paid, in words, if it could not be credited."),
 		field.JSON("seller", brand.Seller{}).Optional(),
 		field.Time("created_at").Immutable(),
 		field.Time("paid_at").Optional().Nillable(),

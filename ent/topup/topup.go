@@ -37,6 +37,10 @@ const (
 	FieldTakenBack = "taken_back"
 	// FieldReceiptNumber holds the string denoting the receipt_number field in the database.
 	FieldReceiptNumber = "receipt_number"
+	// FieldPayer holds the string denoting the payer field in the database.
+	FieldPayer = "payer"
+	// FieldUncredited holds the string denoting the uncredited field in the database.
+	FieldUncredited = "uncredited"
 	// FieldSeller holds the string denoting the seller field in the database.
 	FieldSeller = "seller"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -61,6 +65,8 @@ var Columns = []string{
 	FieldStatus,
 	FieldTakenBack,
 	FieldReceiptNumber,
+	FieldPayer,
+	FieldUncredited,
 	FieldSeller,
 	FieldCreatedAt,
 	FieldPaidAt,
@@ -90,6 +96,10 @@ var (
 	DefaultCheckoutURL string
 	// DefaultTakenBack holds the default value on creation for the "taken_back" field.
 	DefaultTakenBack int64
+	// DefaultPayer holds the default value on creation for the "payer" field.
+	DefaultPayer string
+	// DefaultUncredited holds the default value on creation for the "uncredited" field.
+	DefaultUncredited string
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -179,6 +189,16 @@ func ByTakenBack(opts ...sql.OrderTermOption) OrderOption {
 // ByReceiptNumber orders the results by the receipt_number field.
 func ByReceiptNumber(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldReceiptNumber, opts...).ToFunc()
+}
+
+// ByPayer orders the results by the payer field.
+func ByPayer(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPayer, opts...).ToFunc()
+}
+
+// ByUncredited orders the results by the uncredited field.
+func ByUncredited(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUncredited, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

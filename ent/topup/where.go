@@ -105,6 +105,16 @@ func ReceiptNumber(v int64) predicate.TopUp {
 	return predicate.TopUp(sql.FieldEQ(FieldReceiptNumber, v))
 }
 
+// Payer applies equality check predicate on the "payer" field. It's identical to PayerEQ.
+func Payer(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldPayer, v))
+}
+
+// Uncredited applies equality check predicate on the "uncredited" field. It's identical to UncreditedEQ.
+func Uncredited(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldUncredited, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.TopUp {
 	return predicate.TopUp(sql.FieldEQ(FieldCreatedAt, v))
@@ -703,6 +713,136 @@ func ReceiptNumberIsNil() predicate.TopUp {
 // ReceiptNumberNotNil applies the NotNil predicate on the "receipt_number" field.
 func ReceiptNumberNotNil() predicate.TopUp {
 	return predicate.TopUp(sql.FieldNotNull(FieldReceiptNumber))
+}
+
+// PayerEQ applies the EQ predicate on the "payer" field.
+func PayerEQ(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldPayer, v))
+}
+
+// PayerNEQ applies the NEQ predicate on the "payer" field.
+func PayerNEQ(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNEQ(FieldPayer, v))
+}
+
+// PayerIn applies the In predicate on the "payer" field.
+func PayerIn(vs ...string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldIn(FieldPayer, vs...))
+}
+
+// PayerNotIn applies the NotIn predicate on the "payer" field.
+func PayerNotIn(vs ...string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNotIn(FieldPayer, vs...))
+}
+
+// PayerGT applies the GT predicate on the "payer" field.
+func PayerGT(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGT(FieldPayer, v))
+}
+
+// PayerGTE applies the GTE predicate on the "payer" field.
+func PayerGTE(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGTE(FieldPayer, v))
+}
+
+// PayerLT applies the LT predicate on the "payer" field.
+func PayerLT(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLT(FieldPayer, v))
+}
+
+// PayerLTE applies the LTE predicate on the "payer" field.
+func PayerLTE(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLTE(FieldPayer, v))
+}
+
+// PayerContains applies the Contains predicate on the "payer" field.
+func PayerContains(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldContains(FieldPayer, v))
+}
+
+// PayerHasPrefix applies the HasPrefix predicate on the "payer" field.
+func PayerHasPrefix(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldHasPrefix(FieldPayer, v))
+}
+
+// PayerHasSuffix applies the HasSuffix predicate on the "payer" field.
+func PayerHasSuffix(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldHasSuffix(FieldPayer, v))
+}
+
+// PayerEqualFold applies the EqualFold predicate on the "payer" field.
+func PayerEqualFold(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEqualFold(FieldPayer, v))
+}
+
+// PayerContainsFold applies the ContainsFold predicate on the "payer" field.
+func PayerContainsFold(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldContainsFold(FieldPayer, v))
+}
+
+// UncreditedEQ applies the EQ predicate on the "uncredited" field.
+func UncreditedEQ(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldUncredited, v))
+}
+
+// UncreditedNEQ applies the NEQ predicate on the "uncredited" field.
+func UncreditedNEQ(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNEQ(FieldUncredited, v))
+}
+
+// UncreditedIn applies the In predicate on the "uncredited" field.
+func UncreditedIn(vs ...string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldIn(FieldUncredited, vs...))
+}
+
+// UncreditedNotIn applies the NotIn predicate on the "uncredited" field.
+func UncreditedNotIn(vs ...string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNotIn(FieldUncredited, vs...))
+}
+
+// UncreditedGT applies the GT predicate on the "uncredited" field.
+func UncreditedGT(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGT(FieldUncredited, v))
+}
+
+// UncreditedGTE applies the GTE predicate on the "uncredited" field.
+func UncreditedGTE(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGTE(FieldUncredited, v))
+}
+
+// UncreditedLT applies the LT predicate on the "uncredited" field.
+func UncreditedLT(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLT(FieldUncredited, v))
+}
+
+// UncreditedLTE applies the LTE predicate on the "uncredited" field.
+func UncreditedLTE(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLTE(FieldUncredited, v))
+}
+
+// UncreditedContains applies the Contains predicate on the "uncredited" field.
+func UncreditedContains(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldContains(FieldUncredited, v))
+}
+
+// UncreditedHasPrefix applies the HasPrefix predicate on the "uncredited" field.
+func UncreditedHasPrefix(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldHasPrefix(FieldUncredited, v))
+}
+
+// UncreditedHasSuffix applies the HasSuffix predicate on the "uncredited" field.
+func UncreditedHasSuffix(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldHasSuffix(FieldUncredited, v))
+}
+
+// UncreditedEqualFold applies the EqualFold predicate on the "uncredited" field.
+func UncreditedEqualFold(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEqualFold(FieldUncredited, v))
+}
+
+// UncreditedContainsFold applies the ContainsFold predicate on the "uncredited" field.
+func UncreditedContainsFold(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldContainsFold(FieldUncredited, v))
 }
 
 // SellerIsNil applies the IsNil predicate on the "seller" field.

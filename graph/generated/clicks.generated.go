@@ -27,6 +27,7 @@ type ClickStatsResolver interface {
 	Breakdown(ctx context.Context, obj *ClickStats, by ClickDimension, first *int) ([]ClickShare, error)
 	BreakdownRest(ctx context.Context, obj *ClickStats, by ClickDimension, first *int) (int64, error)
 	Series(ctx context.Context, obj *ClickStats, by ClickInterval) ([]analytics.Point, error)
+	Measure(ctx context.Context, obj *ClickStats, metric ClickMetric, by ClickInterval) ([]analytics.Measurement, error)
 	TopLinks(ctx context.Context, obj *ClickStats, first *int) ([]LinkShare, error)
 	Previous(ctx context.Context, obj *ClickStats) (*ClickStats, error)
 	Recent(ctx context.Context, obj *ClickStats, first *int) ([]Click, error)
@@ -96,6 +97,28 @@ func (ec *executionContext) field_ClickStats_csv_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["by"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_ClickStats_measure_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metric",
+		func(ctx context.Context, v any) (ClickMetric, error) {
+			return ec.unmarshalNClickMetric2waypostᚋgraphᚋgeneratedᚐClickMetric(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metric"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "by",
+		func(ctx context.Context, v any) (ClickInterval, error) {
+			return ec.unmarshalNClickInterval2waypostᚋgraphᚋgeneratedᚐClickInterval(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["by"] = arg1
 	return args, nil
 }
 
@@ -683,6 +706,50 @@ func (ec *executionContext) fieldContext_ClickStats_series(ctx context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _ClickStats_measure(ctx context.Context, field graphql.CollectedField, obj *ClickStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ClickStats_measure(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.ClickStats().Measure(ctx, obj, fc.Args["metric"].(ClickMetric), fc.Args["by"].(ClickInterval))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []analytics.Measurement) graphql.Marshaler {
+			return ec.marshalNMeasurement2ᚕwaypostᚋinternalᚋanalyticsᚐMeasurementᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ClickStats_measure(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ClickStats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Measurement(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_ClickStats_measure_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _ClickStats_topLinks(ctx context.Context, field graphql.CollectedField, obj *ClickStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -960,6 +1027,52 @@ func (ec *executionContext) _LinkShare_clicks(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_LinkShare_clicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("LinkShare", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _Measurement_at(ctx context.Context, field graphql.CollectedField, obj *analytics.Measurement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measurement_at(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.At, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measurement_at(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measurement", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Measurement_value(ctx context.Context, field graphql.CollectedField, obj *analytics.Measurement) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Measurement_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Measurement_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Measurement", field, false, false, "Int64")
 }
 
 func (ec *executionContext) _SharedStats_title(ctx context.Context, field graphql.CollectedField, obj *analytics.Shared) (ret graphql.Marshaler) {
@@ -1437,6 +1550,12 @@ func (ec *executionContext) _ClickStats(ctx context.Context, sel ast.SelectionSe
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ClickStats_series(ctx, field, obj)
 				})
+		case "measure":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ClickStats_measure(ctx, field, obj)
+				})
 		case "topLinks":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -1512,6 +1631,44 @@ func (ec *executionContext) _LinkShare(ctx context.Context, sel ast.SelectionSet
 			}
 		case "clicks":
 			out.Values[i] = ec._LinkShare_clicks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var measurementImplementors = []string{"Measurement"}
+
+func (ec *executionContext) _Measurement(ctx context.Context, sel ast.SelectionSet, obj *analytics.Measurement) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, measurementImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Measurement")
+		case "at":
+			out.Values[i] = ec._Measurement_at(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "value":
+			out.Values[i] = ec._Measurement_value(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1668,6 +1825,16 @@ func (ec *executionContext) marshalNClickInterval2waypostᚋgraphᚋgeneratedᚐ
 	return v
 }
 
+func (ec *executionContext) unmarshalNClickMetric2waypostᚋgraphᚋgeneratedᚐClickMetric(ctx context.Context, v any) (ClickMetric, error) {
+	var res ClickMetric
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNClickMetric2waypostᚋgraphᚋgeneratedᚐClickMetric(ctx context.Context, sel ast.SelectionSet, v ClickMetric) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNClickPoint2waypostᚋinternalᚋanalyticsᚐPoint(ctx context.Context, sel ast.SelectionSet, v analytics.Point) graphql.Marshaler {
 	return ec._ClickPoint(ctx, sel, &v)
 }
@@ -1739,6 +1906,26 @@ func (ec *executionContext) marshalNLinkShare2ᚕwaypostᚋgraphᚋgeneratedᚐL
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLinkShare2waypostᚋgraphᚋgeneratedᚐLinkShare(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNMeasurement2waypostᚋinternalᚋanalyticsᚐMeasurement(ctx context.Context, sel ast.SelectionSet, v analytics.Measurement) graphql.Marshaler {
+	return ec._Measurement(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNMeasurement2ᚕwaypostᚋinternalᚋanalyticsᚐMeasurementᚄ(ctx context.Context, sel ast.SelectionSet, v []analytics.Measurement) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMeasurement2waypostᚋinternalᚋanalyticsᚐMeasurement(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -107,6 +107,8 @@ type AuditEvent struct {
 	Subject *string `json:"subject,omitempty"`
 	// More about it, such as the new role or the fields that changed.
 	Detail *string `json:"detail,omitempty"`
+	// The old and new values. Those of links need `LINKS_READ`.
+	Changes []FieldChange `json:"changes"`
 }
 
 // How well the installation could be restored, and what a restore has left open.
@@ -119,6 +121,30 @@ type BackupStatus struct {
 	JournalLagSeconds *int `json:"journalLagSeconds,omitempty"`
 	// What needs the operator, each with its remedy.
 	Alarms []string `json:"alarms"`
+}
+
+// A change to many links, and how far it has come.
+type BulkChange struct {
+	// Opaque.
+	ID string `json:"id"`
+	// How many links it is for.
+	Total int `json:"total"`
+	// How many are now as was asked.
+	Done int `json:"done"`
+	// How many were left as they were.
+	Failed int `json:"failed"`
+	// The first hundred or so of those.
+	Failures []links.BulkFailure `json:"failures"`
+	// Whether every link has been tried.
+	Finished bool `json:"finished"`
+}
+
+// The outcome of `linksChange`.
+type BulkChangePayload struct {
+	// Null on failure.
+	Change *BulkChange `json:"change,omitempty"`
+	// Empty if the change was accepted.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // The outcome of bulk work.
@@ -450,6 +476,10 @@ type Evidence struct {
 	Action EvidenceAction `json:"action"`
 	// Whose link it was.
 	TenantID string `json:"tenantId"`
+	// That tenant's name today.
+	TenantName string `json:"tenantName"`
+	// Whether that tenant is suspended today.
+	TenantSuspended bool `json:"tenantSuspended"`
 	// The link's hostname and code. Null for a suspension.
 	Link *string `json:"link,omitempty"`
 	// Where the link led, defanged.
@@ -689,6 +719,10 @@ type Invitation struct {
 	Role Role `json:"role"`
 	// When its link stops working.
 	ExpiresAt time.Time `json:"expiresAt"`
+	// The name of the person who sent it. Null if a key with no maker did.
+	InvitedBy *string `json:"invitedBy,omitempty"`
+	// What became of its mail.
+	Mail MailProgress `json:"mail"`
 }
 
 // An invitation to accept.
@@ -757,7 +791,7 @@ type Link struct {
 	Code string `json:"code"`
 	// The address to share.
 	ShortURL string `json:"shortUrl"`
-	// The destination, exactly as the redirect sends it.
+	// The destination, exactly as the redirect sends it but for any `utm`.
 	URL string `json:"url"`
 	// A name for the owner's own use.
 	Title *string `json:"title,omitempty"`
@@ -803,6 +837,8 @@ type Link struct {
 	ForwardPath bool `json:"forwardPath"`
 	// Null if chat and social apps show the destination's own card.
 	Card *SocialCard `json:"card,omitempty"`
+	// The campaign parameters that every destination gets. Null if there are none.
+	Utm *routing.UTM `json:"utm,omitempty"`
 	// The language of `url`, if the link names it.
 	Language *string `json:"language,omitempty"`
 	// Whether visitors must press a button first.
@@ -821,7 +857,7 @@ type LinkAppealInput struct {
 	ShortURL string `json:"shortUrl"`
 	// Why it is a mistake. At most 2,000 characters.
 	Message string `json:"message"`
-	// Where an analyst can reply.
+	// Where the outcome is sent.
 	Email *string `json:"email,omitempty"`
 }
 
@@ -872,7 +908,7 @@ type LinkEdge struct {
 
 // Narrows a list of links.
 type LinkFilter struct {
-	// Plain text to find in the code, destination or title, in any letter case. A pasted short URL finds its link.
+	// Plain text to find in the code, title, notes, tags or any destination, in any letter case. A pasted short URL finds its link.
 	Search *string `json:"search,omitempty"`
 	// Only links in this state.
 	State *LinkState `json:"state,omitempty"`
@@ -938,6 +974,20 @@ type LinkVersion struct {
 	URL string `json:"url"`
 	// How it differs from the version before. Empty for the first.
 	Changes []FieldChange `json:"changes"`
+}
+
+// A change to many links, which are named by `ids` or by `filter`.
+type LinksChangeInput struct {
+	// What to do.
+	Action BulkAction `json:"action"`
+	// For `TAG` and `UNTAG`.
+	Tags []string `json:"tags,omitempty"`
+	// The links.
+	Ids []string `json:"ids,omitempty"`
+	// All the links that pass it now.
+	Filter *LinkFilter `json:"filter,omitempty"`
+	// With `filter`, the `totalCount` that it gave. The change is refused if more links match.
+	ExpectedCount *int `json:"expectedCount,omitempty"`
 }
 
 // A host or URL on one of the operator's lists.
@@ -1008,6 +1058,8 @@ type MemberUpdateInput struct {
 type ModerationPayload struct {
 	// As in `LinkPayload`.
 	ResolvableWithinSeconds *int `json:"resolvableWithinSeconds,omitempty"`
+	// What changed and what was left as it was, in sentences. Null on failure.
+	Summary *string `json:"summary,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -1138,10 +1190,12 @@ type QRStyle struct {
 type Receipt struct {
 	// One sequence for the whole service, with no gaps.
 	Number string `json:"number"`
-	// When the wallet was credited.
+	// When the wallet was credited. The receipt's date is this day in UTC.
 	PaidAt time.Time `json:"paidAt"`
 	// `paystack` or `stripe`.
 	Provider string `json:"provider"`
+	// The workspace's name when it paid.
+	Payer string `json:"payer"`
 	// Who was paid.
 	SellerName string `json:"sellerName"`
 	// Their address.
@@ -1184,6 +1238,8 @@ type ReviewedLink struct {
 	TenantID string `json:"tenantId"`
 	// Its tenant's name.
 	TenantName string `json:"tenantName"`
+	// Whether its tenant is suspended, which stops it whatever its `state`.
+	TenantSuspended bool `json:"tenantSuspended"`
 }
 
 // A destination for some visitors. Each field is as in `RoutingRuleInput`.
@@ -1346,15 +1402,15 @@ type Statement struct {
 	Opening *wallet.Money `json:"opening"`
 	// The balance after the last line.
 	Closing *wallet.Money `json:"closing"`
-	// Oldest first. A day's link charges are one line.
+	// Oldest first. Link charges that follow each other within a day are one line.
 	Lines []StatementLine `json:"lines"`
 	// The same as a CSV file.
 	CSV string `json:"csv"`
 }
 
-// One transaction, or one day's link charges.
+// One transaction, or a run of link charges.
 type StatementLine struct {
-	// When; for link charges, the day's last.
+	// When; for link charges, the last one's time.
 	At time.Time `json:"at"`
 	// What kind of movement.
 	Kind TransactionKind `json:"kind"`
@@ -1422,7 +1478,7 @@ type TenantAccountConnection struct {
 
 // A confirmation.
 type TenantDeleteInput struct {
-	// The workspace's name, exactly.
+	// The workspace's name. Straight and curly quotes are the same.
 	Name string `json:"name"`
 }
 
@@ -1502,6 +1558,8 @@ type TopUp struct {
 	TakenBack *wallet.Money `json:"takenBack"`
 	// When it was begun.
 	CreatedAt time.Time `json:"createdAt"`
+	// What was paid, such as `GHS 5.00`, if that was not `amount` and so was not credited. The operator has been told.
+	Uncredited *string `json:"uncredited,omitempty"`
 	// Null until it is paid.
 	Receipt *Receipt `json:"receipt,omitempty"`
 }
@@ -1670,6 +1728,10 @@ type Wave struct {
 	Total int `json:"total"`
 	// How many of those are still to come.
 	Remaining int `json:"remaining"`
+	// How many links its undoing has reinstated.
+	Reinstated int `json:"reinstated"`
+	// How many the last undoing left blocked, since an analyst or a list had named them.
+	LeftBlocked int `json:"leftBlocked"`
 }
 
 // A block of many links.
@@ -1750,6 +1812,8 @@ type WebhookCreateInput struct {
 	Description *string `json:"description,omitempty"`
 	// At least one.
 	Events []WebhookEvent `json:"events"`
+	// For an hour, a repeat with the same key and input returns the first webhook and its secret. At most 255 characters.
+	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 }
 
 // One event for one endpoint, and its last attempt.
@@ -1969,6 +2033,82 @@ func (e *BlockReason) UnmarshalJSON(b []byte) error {
 }
 
 func (e BlockReason) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What to do to each link.
+type BulkAction string
+
+const (
+	// Add `tags`.
+	BulkActionTag BulkAction = "TAG"
+	// Remove `tags`.
+	BulkActionUntag BulkAction = "UNTAG"
+	// Archive it.
+	BulkActionArchive BulkAction = "ARCHIVE"
+	// Take it out of the archive.
+	BulkActionUnarchive BulkAction = "UNARCHIVE"
+	// As `linkDeactivate`.
+	BulkActionDeactivate BulkAction = "DEACTIVATE"
+	// As `linkActivate`.
+	BulkActionActivate BulkAction = "ACTIVATE"
+	// As `linkDelete`.
+	BulkActionDelete BulkAction = "DELETE"
+	// As `linkUndelete`.
+	BulkActionUndelete BulkAction = "UNDELETE"
+)
+
+var AllBulkAction = []BulkAction{
+	BulkActionTag,
+	BulkActionUntag,
+	BulkActionArchive,
+	BulkActionUnarchive,
+	BulkActionDeactivate,
+	BulkActionActivate,
+	BulkActionDelete,
+	BulkActionUndelete,
+}
+
+func (e BulkAction) IsValid() bool {
+	switch e {
+	case BulkActionTag, BulkActionUntag, BulkActionArchive, BulkActionUnarchive, BulkActionDeactivate, BulkActionActivate, BulkActionDelete, BulkActionUndelete:
+		return true
+	}
+	return false
+}
+
+func (e BulkAction) String() string {
+	return string(e)
+}
+
+func (e *BulkAction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = BulkAction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid BulkAction", str)
+	}
+	return nil
+}
+
+func (e BulkAction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *BulkAction) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e BulkAction) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -2316,6 +2456,67 @@ func (e *ClickInterval) UnmarshalJSON(b []byte) error {
 }
 
 func (e ClickInterval) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A figure that `measure` can follow.
+type ClickMetric string
+
+const (
+	// Different people within each step.
+	ClickMetricVisitors ClickMetric = "VISITORS"
+	// Scans of QR codes.
+	ClickMetricScans ClickMetric = "SCANS"
+	// Requests by bots.
+	ClickMetricBots ClickMetric = "BOTS"
+)
+
+var AllClickMetric = []ClickMetric{
+	ClickMetricVisitors,
+	ClickMetricScans,
+	ClickMetricBots,
+}
+
+func (e ClickMetric) IsValid() bool {
+	switch e {
+	case ClickMetricVisitors, ClickMetricScans, ClickMetricBots:
+		return true
+	}
+	return false
+}
+
+func (e ClickMetric) String() string {
+	return string(e)
+}
+
+func (e *ClickMetric) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ClickMetric(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ClickMetric", str)
+	}
+	return nil
+}
+
+func (e ClickMetric) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ClickMetric) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ClickMetric) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -2858,7 +3059,7 @@ const (
 	LinkSortNewest LinkSort = "NEWEST"
 	// By creation, earliest first.
 	LinkSortOldest LinkSort = "OLDEST"
-	// By clicks as of the last minute's flush, most first.
+	// By clicks, most first.
 	LinkSortMostClicked LinkSort = "MOST_CLICKED"
 )
 
@@ -3031,6 +3232,67 @@ func (e *ListKind) UnmarshalJSON(b []byte) error {
 }
 
 func (e ListKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How far a mail has come.
+type MailProgress string
+
+const (
+	// It waits for its first attempt.
+	MailProgressSending MailProgress = "SENDING"
+	// The mail server took it.
+	MailProgressSent MailProgress = "SENT"
+	// The mail server refused it, or could not be reached. It is tried again for about eleven hours.
+	MailProgressRefused MailProgress = "REFUSED"
+)
+
+var AllMailProgress = []MailProgress{
+	MailProgressSending,
+	MailProgressSent,
+	MailProgressRefused,
+}
+
+func (e MailProgress) IsValid() bool {
+	switch e {
+	case MailProgressSending, MailProgressSent, MailProgressRefused:
+		return true
+	}
+	return false
+}
+
+func (e MailProgress) String() string {
+	return string(e)
+}
+
+func (e *MailProgress) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = MailProgress(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid MailProgress", str)
+	}
+	return nil
+}
+
+func (e MailProgress) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *MailProgress) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e MailProgress) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -4068,7 +4330,7 @@ type WebhookDeliveryStatus string
 const (
 	// It waits for its first attempt, or for another.
 	WebhookDeliveryStatusPending WebhookDeliveryStatus = "PENDING"
-	// Its last attempt was answered with 2xx.
+	// An attempt was answered with 2xx. A later resend that fails does not undo that.
 	WebhookDeliveryStatusDelivered WebhookDeliveryStatus = "DELIVERED"
 	// Its last attempt failed or it was skipped, and no other will follow unless it is resent.
 	WebhookDeliveryStatusFailed WebhookDeliveryStatus = "FAILED"

@@ -45,6 +45,29 @@ func (ec *executionContext) fieldContext_ModerationPayload_resolvableWithinSecon
 	return graphql.NewScalarFieldContext("ModerationPayload", field, false, false, "Int")
 }
 
+func (ec *executionContext) _ModerationPayload_summary(ctx context.Context, field graphql.CollectedField, obj *ModerationPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ModerationPayload_summary(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Summary, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ModerationPayload_summary(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ModerationPayload", field, false, false, "String")
+}
+
 func (ec *executionContext) _ModerationPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *ModerationPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -256,6 +279,11 @@ func (ec *executionContext) _ModerationPayload(ctx context.Context, sel ast.Sele
 			out.Values[i] = graphql.MarshalString("ModerationPayload")
 		case "resolvableWithinSeconds":
 			out.Values[i] = ec._ModerationPayload_resolvableWithinSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "summary":
+			out.Values[i] = ec._ModerationPayload_summary(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}

@@ -286,6 +286,29 @@ func (ec *executionContext) fieldContext_Receipt_provider(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Receipt", field, false, false, "String")
 }
 
+func (ec *executionContext) _Receipt_payer(ctx context.Context, field graphql.CollectedField, obj *Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_payer(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Payer, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_payer(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, false, false, "String")
+}
+
 func (ec *executionContext) _Receipt_sellerName(ctx context.Context, field graphql.CollectedField, obj *Receipt) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -587,6 +610,29 @@ func (ec *executionContext) _TopUp_createdAt(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_TopUp_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("TopUp", field, false, false, "Time")
+}
+
+func (ec *executionContext) _TopUp_uncredited(ctx context.Context, field graphql.CollectedField, obj *TopUp) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TopUp_uncredited(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Uncredited, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_TopUp_uncredited(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TopUp", field, false, false, "String")
 }
 
 func (ec *executionContext) _TopUp_receipt(ctx context.Context, field graphql.CollectedField, obj *TopUp) (ret graphql.Marshaler) {
@@ -904,6 +950,11 @@ func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "payer":
+			out.Values[i] = ec._Receipt_payer(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "sellerName":
 			out.Values[i] = ec._Receipt_sellerName(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -990,6 +1041,11 @@ func (ec *executionContext) _TopUp(ctx context.Context, sel ast.SelectionSet, ob
 		case "createdAt":
 			out.Values[i] = ec._TopUp_createdAt(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "uncredited":
+			out.Values[i] = ec._TopUp_uncredited(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "receipt":

@@ -82,6 +82,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LinkReinstateInput", ec.unmarshalInputLinkReinstateInput),
 			graphql.NewInputUnmarshaler("LinkReportInput", ec.unmarshalInputLinkReportInput),
 			graphql.NewInputUnmarshaler("LinkUpdateInput", ec.unmarshalInputLinkUpdateInput),
+			graphql.NewInputUnmarshaler("LinksChangeInput", ec.unmarshalInputLinksChangeInput),
 			graphql.NewInputUnmarshaler("ListEntryInput", ec.unmarshalInputListEntryInput),
 			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
@@ -102,6 +103,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("TenantProvisionInput", ec.unmarshalInputTenantProvisionInput),
 			graphql.NewInputUnmarshaler("TenantTermsInput", ec.unmarshalInputTenantTermsInput),
 			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
+			graphql.NewInputUnmarshaler("UtmInput", ec.unmarshalInputUtmInput),
 			graphql.NewInputUnmarshaler("UtmTemplateInput", ec.unmarshalInputUtmTemplateInput),
 			graphql.NewInputUnmarshaler("VariantInput", ec.unmarshalInputVariantInput),
 			graphql.NewInputUnmarshaler("VisitInput", ec.unmarshalInputVisitInput),
@@ -188,6 +190,8 @@ func newExecutionContext(
 
 var sources = []*ast.Source{
 	{Name: "../accounts.graphqls", Input: `extend type Query {
+  "Anyone. Whether the token in a mailed link can still reset a password."
+  passwordResetOpen(token: String!): Boolean!
   "The signed-in person. Null for an API key."
   viewer: Viewer
   "What a mailed sign-up or invitation token is for. It needs no credential, and is null if the token is spent or unknown."
@@ -508,6 +512,8 @@ type AuditEvent {
   subject: String
   "More about it, such as the new role or the fields that changed."
   detail: String
+  "The old and new values. Those of links need ` + "`" + `LINKS_READ` + "`" + `."
+  changes: [FieldChange!]!
 }
 
 "What kind of caller did something."
@@ -518,6 +524,85 @@ enum ActorKind {
   API_KEY
   "The platform's staff, or its own jobs."
   PLATFORM
+}
+`, BuiltIn: false},
+	{Name: "../bulk.graphqls", Input: `extend type Query {
+  "Null if it is unknown, over a week old or another tenant's."
+  bulkChange(id: ID!): BulkChange
+}
+
+extend type Mutation {
+  """
+  Does one thing to up to 100,000 links, each of which succeeds or fails by itself. Up to 100 are normally done when the
+  call returns. A job does the rest, whatever happens to the request: follow it with ` + "`" + `bulkChange` + "`" + `.
+  """
+  linksChange(input: LinksChangeInput!): BulkChangePayload!
+}
+
+"What to do to each link."
+enum BulkAction {
+  "Add ` + "`" + `tags` + "`" + `."
+  TAG
+  "Remove ` + "`" + `tags` + "`" + `."
+  UNTAG
+  "Archive it."
+  ARCHIVE
+  "Take it out of the archive."
+  UNARCHIVE
+  "As ` + "`" + `linkDeactivate` + "`" + `."
+  DEACTIVATE
+  "As ` + "`" + `linkActivate` + "`" + `."
+  ACTIVATE
+  "As ` + "`" + `linkDelete` + "`" + `."
+  DELETE
+  "As ` + "`" + `linkUndelete` + "`" + `."
+  UNDELETE
+}
+
+"A change to many links, which are named by ` + "`" + `ids` + "`" + ` or by ` + "`" + `filter` + "`" + `."
+input LinksChangeInput {
+  "What to do."
+  action: BulkAction!
+  "For ` + "`" + `TAG` + "`" + ` and ` + "`" + `UNTAG` + "`" + `."
+  tags: [String!]
+  "The links."
+  ids: [ID!]
+  "All the links that pass it now."
+  filter: LinkFilter
+  "With ` + "`" + `filter` + "`" + `, the ` + "`" + `totalCount` + "`" + ` that it gave. The change is refused if more links match."
+  expectedCount: Int
+}
+
+"A change to many links, and how far it has come."
+type BulkChange {
+  "Opaque."
+  id: ID!
+  "How many links it is for."
+  total: Int!
+  "How many are now as was asked."
+  done: Int!
+  "How many were left as they were."
+  failed: Int!
+  "The first hundred or so of those."
+  failures: [BulkFailure!]!
+  "Whether every link has been tried."
+  finished: Boolean!
+}
+
+"A link that a change left as it was."
+type BulkFailure {
+  "Which."
+  shortUrl: String!
+  "Why, as a sentence."
+  message: String!
+}
+
+"The outcome of ` + "`" + `linksChange` + "`" + `."
+type BulkChangePayload {
+  "Null on failure."
+  change: BulkChange
+  "Empty if the change was accepted."
+  userErrors: [UserError!]!
 }
 `, BuiltIn: false},
 	{Name: "../clicks.graphqls", Input: `"A day of the calendar, as ` + "`" + `2026-03-31` + "`" + `."
@@ -592,6 +677,8 @@ type ClickStats {
   breakdownRest(by: ClickDimension!, first: Int): Int64!
   "Oldest first, with no gaps, at most 2,500. An open range runs from the first click to now."
   series(by: ClickInterval!): [ClickPoint!]!
+  "As ` + "`" + `series` + "`" + `, for another figure. It needs raw clicks, so it leaves out the steps that begin before those do."
+  measure(metric: ClickMetric!, by: ClickInterval!): [Measurement!]!
   "The most clicked links, at most 50. Empty for a link."
   topLinks(first: Int): [LinkShare!]!
   "The period of the same length just before, up to the same point if this one has not ended. Null if the range has no start, or a filter cannot reach back so far."
@@ -652,6 +739,24 @@ type ClickPoint {
   at: Time!
   "Clicks by people."
   clicks: Int64!
+}
+
+"A figure that ` + "`" + `measure` + "`" + ` can follow."
+enum ClickMetric {
+  "Different people within each step."
+  VISITORS
+  "Scans of QR codes."
+  SCANS
+  "Requests by bots."
+  BOTS
+}
+
+"One step of ` + "`" + `measure` + "`" + `."
+type Measurement {
+  "When it begins."
+  at: Time!
+  "The figure."
+  value: Int64!
 }
 
 "The clicks on one link."
@@ -1399,7 +1504,7 @@ type Link implements Node {
   code: String!
   "The address to share."
   shortUrl: String!
-  "The destination, exactly as the redirect sends it."
+  "The destination, exactly as the redirect sends it but for any ` + "`" + `utm` + "`" + `."
   url: String!
   "A name for the owner's own use."
   title: String
@@ -1433,13 +1538,13 @@ enum LinkSort {
   NEWEST
   "By creation, earliest first."
   OLDEST
-  "By clicks as of the last minute's flush, most first."
+  "By clicks, most first."
   MOST_CLICKED
 }
 
 "Narrows a list of links."
 input LinkFilter {
-  "Plain text to find in the code, destination or title, in any letter case. A pasted short URL finds its link."
+  "Plain text to find in the code, title, notes, tags or any destination, in any letter case. A pasted short URL finds its link."
   search: String
   "Only links in this state."
   state: LinkState
@@ -1503,6 +1608,8 @@ input LinkCreateInput {
   forwardPath: Boolean
   "What chat and social apps show for the link."
   card: SocialCardInput
+  "Campaign parameters for every destination. Each replaces a destination's own of the same name."
+  utm: UtmInput
   "The language of ` + "`" + `url` + "`" + `, such as ` + "`" + `it` + "`" + `. A rule then also takes visitors who put its language anywhere ahead of this one."
   language: String
   "Visitors must press a button first, so that a mail scanner uses no click. On by default if ` + "`" + `clickCap` + "`" + ` is 1."
@@ -1526,7 +1633,7 @@ input LinkUpdateInput {
   url: String
   "At most 500 characters."
   title: String
-  "A time in the past ends the link now."
+  "A time in the past ends the link now. It must be after the start."
   expiresAt: Time
   "301, 302, 307 or 308. Null is 302."
   redirectStatus: Int
@@ -1550,6 +1657,8 @@ input LinkUpdateInput {
   forwardPath: Boolean
   "What chat and social apps show for the link."
   card: SocialCardInput
+  "Campaign parameters for every destination. Each replaces a destination's own of the same name."
+  utm: UtmInput
   "The language of ` + "`" + `url` + "`" + `, such as ` + "`" + `it` + "`" + `. A rule then also takes visitors who put its language anywhere ahead of this one."
   language: String
   "Visitors must press a button first, so that a mail scanner uses no click."
@@ -1663,6 +1772,20 @@ type Invitation {
   role: Role!
   "When its link stops working."
   expiresAt: Time!
+  "The name of the person who sent it. Null if a key with no maker did."
+  invitedBy: String
+  "What became of its mail."
+  mail: MailProgress!
+}
+
+"How far a mail has come."
+enum MailProgress {
+  "It waits for its first attempt."
+  SENDING
+  "The mail server took it."
+  SENT
+  "The mail server refused it, or could not be reached. It is tried again for about eleven hours."
+  REFUSED
 }
 
 "Someone who helps to run the platform."
@@ -1716,11 +1839,11 @@ type InvitationPayload {
 	{Name: "../moderation.graphqls", Input: `extend type Mutation {
   "Analysts and operators. Stops any tenant's link. Its owner cannot lift the block."
   linkBlock(input: LinkBlockInput!): ModerationPayload!
-  "Analysts and operators. The link returns to the state that its owner left it in."
+  "Analysts and operators. The link returns to the state that its owner left it in. It is refused unless the link is blocked."
   linkReinstate(input: LinkReinstateInput!): ModerationPayload!
   "Analysts and operators. Stops all of a tenant's links and keys, its right to change anything, and its owners' new workspaces."
   tenantSuspend(input: TenantModerationInput!): ModerationPayload!
-  "Analysts and operators. Lifts a suspension."
+  "Analysts and operators. Lifts a suspension. It is refused if there is none."
   tenantReinstate(input: TenantModerationInput!): ModerationPayload!
 }
 
@@ -1768,6 +1891,8 @@ input TenantModerationInput {
 type ModerationPayload {
   "As in ` + "`" + `LinkPayload` + "`" + `."
   resolvableWithinSeconds: Int
+  "What changed and what was left as it was, in sentences. Null on failure."
+  summary: String
   "Empty on success."
   userErrors: [UserError!]!
 }
@@ -1863,6 +1988,8 @@ input TenantTermsInput {
   revision: Int!
   "Each version, newest first, from the present one; the last 100 edits."
   history: [LinkVersion!]!
+  "What ` + "`" + `linkRestore` + "`" + ` would change, from the link as it is now."
+  restorePreview(revision: Int!): [FieldChange!]!
   "Its QR code. Scans of it are counted in ` + "`" + `ClickStats.scans` + "`" + `."
   qrCode(style: QrStyle): QrCode!
 }
@@ -2052,6 +2179,8 @@ type TopUp implements Node {
   takenBack: Money!
   "When it was begun."
   createdAt: Time!
+  "What was paid, such as ` + "`" + `GHS 5.00` + "`" + `, if that was not ` + "`" + `amount` + "`" + ` and so was not credited. The operator has been told."
+  uncredited: String
   "Null until it is paid."
   receipt: Receipt
 }
@@ -2070,10 +2199,12 @@ enum TopUpStatus {
 type Receipt {
   "One sequence for the whole service, with no gaps."
   number: String!
-  "When the wallet was credited."
+  "When the wallet was credited. The receipt's date is this day in UTC."
   paidAt: Time!
   "` + "`" + `paystack` + "`" + ` or ` + "`" + `stripe` + "`" + `."
   provider: String!
+  "The workspace's name when it paid."
+  payer: String!
   "Who was paid."
   sellerName: String!
   "Their address."
@@ -2130,6 +2261,26 @@ type PaymentProblem {
   tenantId: ID
   "That tenant's name."
   tenantName: String
+}
+`, BuiltIn: false},
+	{Name: "../pictures.graphqls", Input: `extend type Query {
+  """
+  The icons of the sites that up to 250 links lead to. A site that is new to the tenant is looked at in the background.
+  Private and blocked links have none, and neither has any link where the service fetches no destinations.
+  """
+  siteIcons(linkIds: [ID!]!): [SiteIcon!]!
+  "A social card's picture as a ` + "`" + `data:` + "`" + ` URL, fetched by the service. Null if the address gives no picture of at most 1 MiB."
+  picturePreview(url: String!): String
+}
+
+"A site's icon."
+type SiteIcon {
+  "The site, as ` + "`" + `https://shop.example` + "`" + `."
+  origin: String!
+  "Null while it is pending, and if the site has none."
+  dataUrl: String
+  "Whether it is still being looked for."
+  pending: Boolean!
 }
 `, BuiltIn: false},
 	{Name: "../probes.graphqls", Input: `extend type Query {
@@ -2236,7 +2387,7 @@ enum HeldCredentialKind {
   "Analysts and operators."
   case(id: ID!): Case
   "Analysts and operators. Every block, suspension and lifting of one, newest first. ` + "`" + `GET /exports/evidence.csv` + "`" + ` gives all of it."
-  evidence(first: Int, after: Cursor, "Text in the short URL or the destination." search: String): EvidenceConnection!
+  evidence(first: Int, after: Cursor, "A tenant's ID, or text in its name, the short URL, the destination or the note." search: String): EvidenceConnection!
 }
 
 extend type Mutation {
@@ -2462,6 +2613,8 @@ type ReviewedLink {
   tenantId: ID!
   "Its tenant's name."
   tenantName: String!
+  "Whether its tenant is suspended, which stops it whatever its ` + "`" + `state` + "`" + `."
+  tenantSuspended: Boolean!
 }
 
 "A decision."
@@ -2492,7 +2645,7 @@ input LinkAppealInput {
   shortUrl: String!
   "Why it is a mistake. At most 2,000 characters."
   message: String!
-  "Where an analyst can reply."
+  "Where the outcome is sent."
   email: String
 }
 
@@ -2518,6 +2671,10 @@ type Evidence {
   action: EvidenceAction!
   "Whose link it was."
   tenantId: ID!
+  "That tenant's name today."
+  tenantName: String!
+  "Whether that tenant is suspended today."
+  tenantSuspended: Boolean!
   "The link's hostname and code. Null for a suspension."
   link: String
   "Where the link led, defanged."
@@ -2565,6 +2722,10 @@ type EvidenceConnection {
   forwardPath: Boolean!
   "Null if chat and social apps show the destination's own card."
   card: SocialCard
+  "The campaign parameters that every destination gets. Null if there are none."
+  utm: Utm
+  "Its rules and variants, with the ended ones that its history still knows, to name the ` + "`" + `VARIANT` + "`" + ` breakdown."
+  routes: [Route!]!
   "The language of ` + "`" + `url` + "`" + `, if the link names it."
   language: String
   "Whether visitors must press a button first."
@@ -2667,6 +2828,46 @@ type SocialCard {
   description: String
   "The address of its picture."
   imageUrl: String
+}
+
+"Campaign parameters. Each is at most 200 characters."
+input UtmInput {
+  "` + "`" + `utm_source` + "`" + `."
+  source: String
+  "` + "`" + `utm_medium` + "`" + `."
+  medium: String
+  "` + "`" + `utm_campaign` + "`" + `."
+  campaign: String
+  "` + "`" + `utm_term` + "`" + `."
+  term: String
+  "` + "`" + `utm_content` + "`" + `."
+  content: String
+}
+
+"Campaign parameters. One that is not set is empty."
+type Utm {
+  "` + "`" + `utm_source` + "`" + `."
+  source: String!
+  "` + "`" + `utm_medium` + "`" + `."
+  medium: String!
+  "` + "`" + `utm_campaign` + "`" + `."
+  campaign: String!
+  "` + "`" + `utm_term` + "`" + `."
+  term: String!
+  "` + "`" + `utm_content` + "`" + `."
+  content: String!
+}
+
+"A rule or a variant."
+type Route {
+  "As ` + "`" + `RoutingRule.number` + "`" + `."
+  number: Int!
+  "Such as ` + "`" + `Rule 1` + "`" + ` or ` + "`" + `Variant B` + "`" + `, by the place that it last had."
+  name: String!
+  "Where its visitors went."
+  url: String!
+  "Whether an edit has removed it."
+  ended: Boolean!
 }
 
 "A visit to imagine."
@@ -2991,7 +3192,7 @@ input TenantNameInput {
 
 "A confirmation."
 input TenantDeleteInput {
-  "The workspace's name, exactly."
+  "The workspace's name. Straight and curly quotes are the same."
   name: String!
 }
 
@@ -3152,15 +3353,15 @@ type Statement {
   opening: Money!
   "The balance after the last line."
   closing: Money!
-  "Oldest first. A day's link charges are one line."
+  "Oldest first. Link charges that follow each other within a day are one line."
   lines: [StatementLine!]!
   "The same as a CSV file."
   csv: String!
 }
 
-"One transaction, or one day's link charges."
+"One transaction, or a run of link charges."
 type StatementLine {
-  "When; for link charges, the day's last."
+  "When; for link charges, the last one's time."
   at: Time!
   "What kind of movement."
   kind: TransactionKind!
@@ -3251,7 +3452,7 @@ extend type Mutation {
   waveBlock(input: WaveBlockInput!, wait: Boolean! = true): WavePayload!
   """
   Analysts and operators. Ends the wave's blocking, and reinstates the links that it blocked, but for any that were
-  decided on since. It is finished and waited for as ` + "`" + `waveBlock` + "`" + ` is.
+  decided on since, or that a list still names. It can be run again for those. It is finished and waited for as ` + "`" + `waveBlock` + "`" + ` is.
   """
   waveUndo(id: ID!, wait: Boolean! = true): WavePayload!
   "Analysts and operators. Untrusted tenants then get ` + "`" + `CREATION_PAUSED` + "`" + `; they can still stop and delete links."
@@ -3316,6 +3517,10 @@ type Wave {
   total: Int!
   "How many of those are still to come."
   remaining: Int!
+  "How many links its undoing has reinstated."
+  reinstated: Int!
+  "How many the last undoing left blocked, since an analyst or a list had named them."
+  leftBlocked: Int!
 }
 
 "How far a wave has come."
@@ -3477,7 +3682,7 @@ type WebhookDelivery {
 enum WebhookDeliveryStatus {
   "It waits for its first attempt, or for another."
   PENDING
-  "Its last attempt was answered with 2xx."
+  "An attempt was answered with 2xx. A later resend that fails does not undo that."
   DELIVERED
   "Its last attempt failed or it was skipped, and no other will follow unless it is resent."
   FAILED
@@ -3491,6 +3696,8 @@ input WebhookCreateInput {
   description: String
   "At least one."
   events: [WebhookEvent!]!
+  "For an hour, a repeat with the same key and input returns the first webhook and its secret. At most 255 characters."
+  idempotencyKey: String
 }
 
 "An edit. A field that is absent or null is left as it is."
@@ -3614,6 +3821,8 @@ func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field gr
 		return ec.fieldContext_AuditEvent_subject(ctx, field)
 	case "detail":
 		return ec.fieldContext_AuditEvent_detail(ctx, field)
+	case "changes":
+		return ec.fieldContext_AuditEvent_changes(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
 }
@@ -3642,6 +3851,44 @@ func (ec *executionContext) childFields_BrokenDestination(ctx context.Context, f
 		return ec.fieldContext_BrokenDestination_problem(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BrokenDestination", field.Name)
+}
+
+func (ec *executionContext) childFields_BulkChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_BulkChange_id(ctx, field)
+	case "total":
+		return ec.fieldContext_BulkChange_total(ctx, field)
+	case "done":
+		return ec.fieldContext_BulkChange_done(ctx, field)
+	case "failed":
+		return ec.fieldContext_BulkChange_failed(ctx, field)
+	case "failures":
+		return ec.fieldContext_BulkChange_failures(ctx, field)
+	case "finished":
+		return ec.fieldContext_BulkChange_finished(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BulkChange", field.Name)
+}
+
+func (ec *executionContext) childFields_BulkChangePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "change":
+		return ec.fieldContext_BulkChangePayload_change(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_BulkChangePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BulkChangePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_BulkFailure(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "shortUrl":
+		return ec.fieldContext_BulkFailure_shortUrl(ctx, field)
+	case "message":
+		return ec.fieldContext_BulkFailure_message(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type BulkFailure", field.Name)
 }
 
 func (ec *executionContext) childFields_BulkPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3860,6 +4107,8 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_breakdownRest(ctx, field)
 	case "series":
 		return ec.fieldContext_ClickStats_series(ctx, field)
+	case "measure":
+		return ec.fieldContext_ClickStats_measure(ctx, field)
 	case "topLinks":
 		return ec.fieldContext_ClickStats_topLinks(ctx, field)
 	case "previous":
@@ -4002,6 +4251,10 @@ func (ec *executionContext) childFields_Evidence(ctx context.Context, field grap
 		return ec.fieldContext_Evidence_action(ctx, field)
 	case "tenantId":
 		return ec.fieldContext_Evidence_tenantId(ctx, field)
+	case "tenantName":
+		return ec.fieldContext_Evidence_tenantName(ctx, field)
+	case "tenantSuspended":
+		return ec.fieldContext_Evidence_tenantSuspended(ctx, field)
 	case "link":
 		return ec.fieldContext_Evidence_link(ctx, field)
 	case "destination":
@@ -4358,6 +4611,10 @@ func (ec *executionContext) childFields_Invitation(ctx context.Context, field gr
 		return ec.fieldContext_Invitation_role(ctx, field)
 	case "expiresAt":
 		return ec.fieldContext_Invitation_expiresAt(ctx, field)
+	case "invitedBy":
+		return ec.fieldContext_Invitation_invitedBy(ctx, field)
+	case "mail":
+		return ec.fieldContext_Invitation_mail(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Invitation", field.Name)
 }
@@ -4464,6 +4721,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_revision(ctx, field)
 	case "history":
 		return ec.fieldContext_Link_history(ctx, field)
+	case "restorePreview":
+		return ec.fieldContext_Link_restorePreview(ctx, field)
 	case "qrCode":
 		return ec.fieldContext_Link_qrCode(ctx, field)
 	case "rules":
@@ -4486,6 +4745,10 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_forwardPath(ctx, field)
 	case "card":
 		return ec.fieldContext_Link_card(ctx, field)
+	case "utm":
+		return ec.fieldContext_Link_utm(ctx, field)
+	case "routes":
+		return ec.fieldContext_Link_routes(ctx, field)
 	case "language":
 		return ec.fieldContext_Link_language(ctx, field)
 	case "confirmVisit":
@@ -4614,6 +4877,16 @@ func (ec *executionContext) childFields_ListEntryConnection(ctx context.Context,
 	return nil, fmt.Errorf("no field named %q was found under type ListEntryConnection", field.Name)
 }
 
+func (ec *executionContext) childFields_Measurement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "at":
+		return ec.fieldContext_Measurement_at(ctx, field)
+	case "value":
+		return ec.fieldContext_Measurement_value(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Measurement", field.Name)
+}
+
 func (ec *executionContext) childFields_Member(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -4636,6 +4909,8 @@ func (ec *executionContext) childFields_ModerationPayload(ctx context.Context, f
 	switch field.Name {
 	case "resolvableWithinSeconds":
 		return ec.fieldContext_ModerationPayload_resolvableWithinSeconds(ctx, field)
+	case "summary":
+		return ec.fieldContext_ModerationPayload_summary(ctx, field)
 	case "userErrors":
 		return ec.fieldContext_ModerationPayload_userErrors(ctx, field)
 	}
@@ -4742,6 +5017,8 @@ func (ec *executionContext) childFields_Receipt(ctx context.Context, field graph
 		return ec.fieldContext_Receipt_paidAt(ctx, field)
 	case "provider":
 		return ec.fieldContext_Receipt_provider(ctx, field)
+	case "payer":
+		return ec.fieldContext_Receipt_payer(ctx, field)
 	case "sellerName":
 		return ec.fieldContext_Receipt_sellerName(ctx, field)
 	case "sellerAddress":
@@ -4802,8 +5079,24 @@ func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field 
 		return ec.fieldContext_ReviewedLink_tenantId(ctx, field)
 	case "tenantName":
 		return ec.fieldContext_ReviewedLink_tenantName(ctx, field)
+	case "tenantSuspended":
+		return ec.fieldContext_ReviewedLink_tenantSuspended(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReviewedLink", field.Name)
+}
+
+func (ec *executionContext) childFields_Route(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_Route_number(ctx, field)
+	case "name":
+		return ec.fieldContext_Route_name(ctx, field)
+	case "url":
+		return ec.fieldContext_Route_url(ctx, field)
+	case "ended":
+		return ec.fieldContext_Route_ended(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Route", field.Name)
 }
 
 func (ec *executionContext) childFields_RoutingRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4906,6 +5199,18 @@ func (ec *executionContext) childFields_SignUpToken(ctx context.Context, field g
 		return ec.fieldContext_SignUpToken_hasAccount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SignUpToken", field.Name)
+}
+
+func (ec *executionContext) childFields_SiteIcon(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "origin":
+		return ec.fieldContext_SiteIcon_origin(ctx, field)
+	case "dataUrl":
+		return ec.fieldContext_SiteIcon_dataUrl(ctx, field)
+	case "pending":
+		return ec.fieldContext_SiteIcon_pending(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SiteIcon", field.Name)
 }
 
 func (ec *executionContext) childFields_SocialCard(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5148,6 +5453,8 @@ func (ec *executionContext) childFields_TopUp(ctx context.Context, field graphql
 		return ec.fieldContext_TopUp_takenBack(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_TopUp_createdAt(ctx, field)
+	case "uncredited":
+		return ec.fieldContext_TopUp_uncredited(ctx, field)
 	case "receipt":
 		return ec.fieldContext_TopUp_receipt(ctx, field)
 	}
@@ -5226,6 +5533,22 @@ func (ec *executionContext) childFields_UserError(ctx context.Context, field gra
 		return ec.fieldContext_UserError_message(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserError", field.Name)
+}
+
+func (ec *executionContext) childFields_Utm(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "source":
+		return ec.fieldContext_Utm_source(ctx, field)
+	case "medium":
+		return ec.fieldContext_Utm_medium(ctx, field)
+	case "campaign":
+		return ec.fieldContext_Utm_campaign(ctx, field)
+	case "term":
+		return ec.fieldContext_Utm_term(ctx, field)
+	case "content":
+		return ec.fieldContext_Utm_content(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Utm", field.Name)
 }
 
 func (ec *executionContext) childFields_UtmTemplate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5330,6 +5653,10 @@ func (ec *executionContext) childFields_Wave(ctx context.Context, field graphql.
 		return ec.fieldContext_Wave_total(ctx, field)
 	case "remaining":
 		return ec.fieldContext_Wave_remaining(ctx, field)
+	case "reinstated":
+		return ec.fieldContext_Wave_reinstated(ctx, field)
+	case "leftBlocked":
+		return ec.fieldContext_Wave_leftBlocked(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Wave", field.Name)
 }

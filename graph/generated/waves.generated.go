@@ -253,6 +253,52 @@ func (ec *executionContext) fieldContext_Wave_remaining(_ context.Context, field
 	return graphql.NewScalarFieldContext("Wave", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Wave_reinstated(ctx context.Context, field graphql.CollectedField, obj *Wave) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Wave_reinstated(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Reinstated, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Wave_reinstated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Wave", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Wave_leftBlocked(ctx context.Context, field graphql.CollectedField, obj *Wave) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Wave_leftBlocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LeftBlocked, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Wave_leftBlocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Wave", field, false, false, "Int")
+}
+
 func (ec *executionContext) _WaveMatches_count(ctx context.Context, field graphql.CollectedField, obj *WaveMatches) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -614,6 +660,16 @@ func (ec *executionContext) _Wave(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "remaining":
 			out.Values[i] = ec._Wave_remaining(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "reinstated":
+			out.Values[i] = ec._Wave_reinstated(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "leftBlocked":
+			out.Values[i] = ec._Wave_leftBlocked(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -924,7 +924,7 @@ func (ec *executionContext) unmarshalInputWebhookCreateInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "description", "events"}
+	fieldsInOrder := [...]string{"url", "description", "events", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -952,6 +952,13 @@ func (ec *executionContext) unmarshalInputWebhookCreateInput(ctx context.Context
 				return it, err
 			}
 			it.Events = data
+		case "idempotencyKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IdempotencyKey = data
 		}
 	}
 	return it, nil

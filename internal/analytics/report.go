@@ -139,6 +139,35 @@ func (r *Report) Series(ctx context.Context, by calendar.Interval) (points []Poi
 	return points, nil
 }
 
+// Measurement is one step of a metric's series.
+type Measurement struct {
+	At    time.Time
+	Value int64
+}
+
+// Measure is Series for another metric. It leaves out the steps that begin before the raw clicks do.
+func (r *Report) Measure(ctx context.Context, by calendar.Interval, metric clicks.Metric) ([]Measurement, error) {
+	points, err := r.Series(ctx, by)
+	if err != nil || len(points) == 0 {
+		return nil, err
+	}
+	starts := make([]time.Time, len(points))
+	for i, point := range points {
+		starts[i] = point.At
+	}
+	var known []Measurement
+	err = readings.Do(ctx, r.share(), func() error {
+		values, rawFrom, err := r.service.Clicks.Measure(ctx, r.query, metric, starts)
+		for i, value := range values {
+			if !starts[i].Before(rawFrom) {
+				known = append(known, Measurement{At: starts[i], Value: value})
+			}
+		}
+		return err
+	})
+	return known, err
+}
+
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b

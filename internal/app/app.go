@@ -38,6 +38,7 @@ import (
 	"waypost/internal/links/explain"
 	"waypost/internal/links/exports"
 	"waypost/internal/links/imports"
+	"waypost/internal/links/pictures"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
@@ -94,6 +95,7 @@ type App struct {
 	Rescreening  *rescreening.Service
 	Screener     *screening.Screener
 	Sessions     *sessions.Service
+	Pictures     *pictures.Service
 	Templates    *utm.Service
 	Tenants      *tenants.Service
 	Trust        *trust.Service

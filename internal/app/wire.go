@@ -28,6 +28,7 @@ import (
 	"waypost/internal/links/explain"
 	"waypost/internal/links/exports"
 	"waypost/internal/links/imports"
+	"waypost/internal/links/pictures"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
@@ -79,6 +80,9 @@ func (a *App) wire() (err error) {
 	a.Wallets = wallet.New(wallet.Options{
 		Settings: s.Wallet, Store: a.Store, Audit: a.Audit, Mail: a.Mail, Now: a.Now, Metrics: a.Metrics,
 	})
+	if s.Payments.Current() != nil {
+		a.Wallets.LeastTopUp = s.Payments.LeastTopUp(s.Wallet.Currency)
+	}
 	a.Payments = payments.New(payments.Options{
 		Settings: s.Payments, Brand: s.Brand, App: s.APIURL, Store: a.Store, Wallets: a.Wallets, Audit: a.Audit,
 		Mail:   a.Mail,
@@ -124,6 +128,7 @@ func (a *App) wire() (err error) {
 	}
 	a.Exports = &exports.Service{Store: a.Store, Links: a.Links, Clicks: a.Clicks}
 	a.Explainer = &explain.Service{Store: a.Store, Publisher: a.Publisher, Caching: s.CachingMode, Now: a.Now}
+	a.Pictures = &pictures.Service{Store: a.Store, Outbound: fetcher, Limits: limits, Now: a.Now}
 	a.Templates = &utm.Service{Store: a.Store}
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log,

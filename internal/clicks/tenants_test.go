@@ -17,7 +17,7 @@ func TestAnEventHasTheRealShortURLAndOnlyClicksNotYetAnnounced(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	owner := f.Tenant(100)
-	_, _, err := f.Webhooks.Create(owner, "https://hooks.example/", "", []webhooks.Type{webhooks.ClicksCounted})
+	_, _, err := f.Webhooks.Create(owner, "https://hooks.example/", "", []webhooks.Type{webhooks.ClicksCounted}, "")
 	require.NoError(t, err)
 	l, restoredAt := f.Link(owner, ""), f.Now().Add(-time.Minute)
 	_, err = f.Store.Unscoped.Exec(owner, `

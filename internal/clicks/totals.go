@@ -54,6 +54,19 @@ func (s *Service) Totals(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Co
 	return totals, nil
 }
 
+// Unflushed returns the links of the tenant in the context that have clicks by people which no stored total has yet,
+// and how many.
+func (s *Service) Unflushed(ctx context.Context) (links []uuid.UUID, clicks []int64, err error) {
+	err = s.store.QueryRow(ctx, `
+		SELECT array_agg(link_id), array_agg(people) FROM (
+			SELECT link_id, `+countsSQL+` FROM clicks
+			WHERE batch_id = ANY(ARRAY(SELECT id FROM uncounted_batches))
+				AND at >= (SELECT min(earliest) FROM uncounted_batches)
+			GROUP BY link_id
+		) fresh (link_id, people, bots)`).Scan(&links, &clicks)
+	return links, clicks, err
+}
+
 // addStored needs no snapshot: a batch's rows never change.
 func (s *Service) addStored(
 	ctx context.Context, totals map[uuid.UUID]Counts, links []uuid.UUID, batches []int64,

@@ -175,8 +175,10 @@ func (s *Service) changing(
 	return err
 }
 
-func (s *Service) record(ctx context.Context, tx *store.Tx, action audit.Action, row *ent.Domain) error {
-	event := audit.Event{Action: action, Subject: row.ID}
+func (s *Service) record(
+	ctx context.Context, tx *store.Tx, action audit.Action, row *ent.Domain, changes ...audit.Change,
+) error {
+	event := audit.Event{Action: action, Subject: row.ID, Changes: changes}
 	if caller, _ := access.Caller(ctx); caller.TenantID != row.TenantID {
 		event.Over = row.TenantID
 	}

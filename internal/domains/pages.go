@@ -37,7 +37,7 @@ func (s *Service) Preview(ctx context.Context, state string, page projection.Pag
 	if err != nil {
 		return "", err
 	}
-	return string(pages.WithReportLink(pages.Custom(state, page), s.App.String())), nil
+	return string(pages.WithReportLink(pages.Custom(state, page), s.App.String(), "")), nil
 }
 
 // checkPage names a field at fault by its path, which begins with `within`.

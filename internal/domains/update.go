@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -104,15 +107,42 @@ func (s *Service) changeVerified(ctx context.Context, id uuid.UUID, action audit
 		if row.VerifiedAt == nil {
 			return nil, errUnverified
 		}
-		if err := s.record(owner, tx, action, row); err != nil {
+		made, err := change(owner, tx, row)
+		if err != nil {
 			return nil, err
 		}
-		return change(owner, tx, row)
+		after, err := tx.Ent.Domain.Get(owner, row.ID)
+		if err != nil {
+			return nil, err
+		}
+		return made, s.record(owner, tx, action, row, changesBetween(row, after)...)
 	})
 	if err != nil {
 		return Domain{}, err
 	}
 	return s.Get(ctx, id)
+}
+
+func changesBetween(before, after *ent.Domain) (changes audit.Changes) {
+	changes.Note("default", strconv.FormatBool(before.IsDefault), strconv.FormatBool(after.IsDefault))
+	changes.Note("easy codes", strconv.FormatBool(before.EasyCodes), strconv.FormatBool(after.EasyCodes))
+	changes.Note("code length", strconv.Itoa(before.CodeLength), strconv.Itoa(after.CodeLength))
+	changes.Note("front page", before.RootURL, after.RootURL)
+	changes.Note("fallback", before.FallbackURL, after.FallbackURL)
+	changes.Note("apple-app-site-association", before.AppleAssociation, after.AppleAssociation)
+	changes.Note("assetlinks.json", before.AssetLinks, after.AssetLinks)
+	for _, state := range []string{"unknown", "expired", "deactivated"} {
+		changes.Note(state+" page", pageInWords(before.Pages[state]), pageInWords(after.Pages[state]))
+	}
+	return changes
+}
+
+func pageInWords(page projection.Page) string {
+	if page.Logo != "" {
+		page.Logo = fmt.Sprintf("a logo of %d bytes", len(page.Logo)*3/4)
+	}
+	parts := []string{page.Title, page.Message, page.ButtonLabel, page.ButtonURL, page.Colour, page.Logo}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }
 
 func (s *Service) checkEdit(ctx context.Context, edit Edit) (_ Edit, err error) {

@@ -83,10 +83,14 @@ func (s *Service) DeleteEach(ctx context.Context, ids []uuid.UUID) ([]Outcome, e
 // ArchiveEach archives links, or undoes that. No visitor sees it, so a blocked link can be tidied away too.
 func (s *Service) ArchiveEach(ctx context.Context, ids []uuid.UUID, archived bool) ([]Outcome, error) {
 	return each(ctx, "ids", ids, paging.MaxSize, func(id uuid.UUID) (Result, error) {
-		return s.changeOwn(ctx, id, audit.LinkUpdate, func(_ *store.Tx, row *ent.Link) error {
-			row.Archived = archived
-			return nil
-		})
+		return s.archive(ctx, id, archived)
+	})
+}
+
+func (s *Service) archive(ctx context.Context, id uuid.UUID, archived bool) (Result, error) {
+	return s.changeOwn(ctx, id, audit.LinkUpdate, func(_ *store.Tx, row *ent.Link) error {
+		row.Archived = archived
+		return nil
 	})
 }
 
@@ -99,12 +103,16 @@ func (s *Service) TagEach(ctx context.Context, ids []uuid.UUID, add, remove []st
 		return nil, err
 	}
 	return each(ctx, "ids", ids, paging.MaxSize, func(id uuid.UUID) (Result, error) {
-		return s.changeOwn(ctx, id, audit.LinkUpdate, func(_ *store.Tx, row *ent.Link) (err error) {
-			row.Tags, err = CheckTags("add", slices.DeleteFunc(slices.Concat(row.Tags, add), func(tag string) bool {
-				return slices.Contains(remove, tag)
-			}))
-			return err
-		})
+		return s.retag(ctx, id, add, remove)
+	})
+}
+
+func (s *Service) retag(ctx context.Context, id uuid.UUID, add, remove []string) (Result, error) {
+	return s.changeOwn(ctx, id, audit.LinkUpdate, func(_ *store.Tx, row *ent.Link) (err error) {
+		row.Tags, err = CheckTags("add", slices.DeleteFunc(slices.Concat(row.Tags, add), func(tag string) bool {
+			return slices.Contains(remove, tag)
+		}))
+		return err
 	})
 }
 

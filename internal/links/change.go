@@ -69,6 +69,8 @@ func (s *Service) change(
 		case err != nil || (before.DeletedAt == nil) == (after.DeletedAt == nil):
 			return err
 		case after.DeletedAt != nil:
+			// Whoever had the address of its shared figures must not get them again if the link is brought back.
+			tx.Queue(ctx, `DELETE FROM stats_shares WHERE subject_id = $1`, after.ID)
 			return wallet.ReleaseLink(ctx, tx, after.TenantID)
 		default:
 			return wallet.ReclaimLink(ctx, tx, after.TenantID)
@@ -94,8 +96,8 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 	return nil
 }
 
-func eventOf(action audit.Action, row *ent.Link, changes []Change) audit.Event {
-	event := audit.Event{Action: action, Subject: row.ID}
+func eventOf(action audit.Action, row *ent.Link, changes audit.Changes) audit.Event {
+	event := audit.Event{Action: action, Subject: row.ID, Changes: changes}
 	if action == audit.LinkReachCap {
 		event.Over = row.TenantID
 	}

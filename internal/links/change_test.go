@@ -59,7 +59,7 @@ func TestAnyHistoryLeavesRowListAndProjectionInAgreement(t *testing.T) {
 				blocked = true
 			case "lift":
 				_, err = f.Abuse.Reinstate(f.Platform, l.ShortURL, "")
-				require.NoError(t, err)
+				require.Equal(t, blocked, err == nil, err)
 				blocked = false
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/edge/routing"
+	"waypost/internal/platform/audit"
 )
 
 // snapshot is a link's settings, as they are stored with each version.
@@ -26,17 +27,12 @@ func snapshotOf(row *ent.Link) snapshot {
 	return taken
 }
 
-// Change is one setting that differs between two versions, in words. An empty value is not set.
-type Change struct{ Field, From, To string }
-
-func changesBetween(before, after snapshot) (changes []Change) {
+func changesBetween(before, after snapshot) (changes audit.Changes) {
 	for _, one := range allSettings {
-		if was, now := one.inWords(&before.Settings), one.inWords(&after.Settings); was != now {
-			changes = append(changes, Change{Field: one.label, From: was, To: now})
-		}
+		changes.Note(one.label, one.inWords(&before.Settings), one.inWords(&after.Settings))
 	}
 	if before.Password != after.Password {
-		change := Change{
+		change := audit.Change{
 			Field: "password", From: when(before.Password != 0, "set"), To: when(after.Password != 0, "set"),
 		}
 		if change.From == change.To {
@@ -68,6 +64,14 @@ func (s setting) inWords(settings *Settings) string {
 		return joined(value, "\n", func(v routing.Variant) string {
 			return fmt.Sprintf("%s (weight %d)", v.URL, v.Weight)
 		})
+	case *routing.UTM:
+		var lines []string
+		for i, text := range value.Fields() {
+			if *text != "" {
+				lines = append(lines, routing.UTMNames[i]+": "+*text)
+			}
+		}
+		return strings.Join(lines, "\n")
 	case *routing.Card:
 		return strings.TrimSpace(value.Title + "\n" + value.Description + "\n" + value.ImageURL)
 	}

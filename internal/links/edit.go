@@ -6,6 +6,7 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/core/fault"
+	"waypost/internal/edge/destination"
 	"waypost/internal/edge/routing"
 )
 
@@ -52,14 +53,22 @@ func (e *edit) apply(row *ent.Link) error {
 
 	size := 0
 	for _, location := range destinationsOf(row) {
-		size += len(location)
+		sent := len(options.UTM.On(location))
+		if size += sent; sent > destination.MaxBytes {
+			return fault.At("utm", fault.InvalidInput, "With its UTM parameters, a destination is over %d bytes.",
+				destination.MaxBytes)
+		}
 	}
+	backwards := row.StartsAt != nil && row.ExpiresAt != nil && !row.StartsAt.Before(*row.ExpiresAt)
 	switch {
 	case size > maxDestinationBytes:
 		return fault.At("rules", fault.InvalidInput, "A link's destinations may be %d KiB in all.",
 			maxDestinationBytes>>10)
-	case e.StartsAt != nil && row.ExpiresAt != nil && !row.StartsAt.Before(*row.ExpiresAt):
+	case backwards && e.changes("startsAt"):
 		return fault.At("startsAt", fault.InvalidInput, "The link would start after it expires.")
+	case backwards && e.changes("expiresAt"):
+		return fault.At("expiresAt", fault.InvalidInput,
+			"The link would expire before it starts. To stop it now, deactivate it.")
 	}
 	return nil
 }

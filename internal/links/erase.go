@@ -21,6 +21,9 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 	if _, err := s.Store.Ent.IdempotencyKey.Delete().Exec(ctx); err != nil {
 		return err
 	}
+	if _, err := s.Store.Exec(ctx, `DELETE FROM bulk_changes`); err != nil {
+		return err
+	}
 	for _, unerased := range []predicate.Link{
 		link.DeletedAtIsNil(), link.And(link.DeletedAtNotNil(), link.URLNEQ("")),
 	} {

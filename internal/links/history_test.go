@@ -16,6 +16,7 @@ import (
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
 	"waypost/internal/links/utm"
+	"waypost/internal/platform/audit"
 	"waypost/internal/testkit/apptest"
 )
 
@@ -43,10 +44,10 @@ func TestHistoryNamesEachEditAndARestoreIsScreened(t *testing.T) {
 	require.Len(t, versions, 3)
 	require.Equal(t, []string{"Name of " + colleague.Email, "Name of " + owner.Email},
 		[]string{*versions[1].Author, *versions[2].Author})
-	require.Equal(t, []links.Change{{
+	require.Equal(t, audit.Changes{{
 		Field: "destination", From: "https://one.example", To: "https://two.example",
 	}, {Field: "rules", To: "in GH → https://gh.example"}}, versions[1].Changes)
-	require.Contains(t, versions[0].Changes, links.Change{Field: "password", To: "set"})
+	require.Contains(t, versions[0].Changes, audit.Change{Field: "password", To: "set"})
 
 	list(t, f, "one.example")
 	require.Equal(t, fault.DestinationRefused, refusal(f.Links.Restore(owner, l.ID, 1)))

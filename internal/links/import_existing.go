@@ -19,7 +19,7 @@ import (
 // ofVisits are the settings that decide what a visitor gets. Titles, notes and tags are left as they are here.
 var ofVisits = []string{
 	"url", "startsAt", "expiresAt", "clickCap", "redirectStatus", "rules", "variants", "expiredUrl", "forwardQuery",
-	"forwardPath", "card", "language",
+	"forwardPath", "card", "language", "utm",
 }
 
 // Difference is how a row differs from its link. What a row leaves empty is no difference, as most files cannot say it.

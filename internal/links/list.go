@@ -19,7 +19,7 @@ import (
 
 // Filter narrows a list. Its zero value keeps every link.
 type Filter struct {
-	// Search is a short URL, or text to find in the code, destination, title and tags, in any letter case.
+	// Search is a short URL, or text to find in the code, destinations, title, notes and tags, in any letter case.
 	Search string
 	State  State
 	Domain string
@@ -61,9 +61,8 @@ func (s *Service) List(
 	}
 	order := window.Apply
 	if sort == MostClicked {
-		order = func(links *sql.Selector) {
-			links.AppendSelectExprAs(sql.Raw(flushedClicks), rankColumn)
-			window.ApplyRank(links, flushedClicks)
+		if order, err = s.byClicks(ctx, window); err != nil {
+			return page, err
 		}
 	}
 	var rows []*ent.Link
@@ -82,6 +81,29 @@ func (s *Service) List(
 		listed[i].Cursor = cursorOf(row)
 	}
 	return paging.Cut(window, listed), nil
+}
+
+// byClicks ranks by the figure that the list shows, which has the clicks since the last flush too.
+func (s *Service) byClicks(ctx context.Context, window paging.Window) (func(*sql.Selector), error) {
+	if _, err := access.Require(ctx, access.LinksRead); err != nil {
+		return nil, err
+	}
+	release, err := listings.Take(ctx, fair.Caller(ctx))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	clicked, counts, err := s.Clicks.Unflushed(ctx)
+	return func(links *sql.Selector) {
+		const rank = `(` + flushedClicks + ` + coalesce(fresh_clicks, 0))`
+		fresh := sql.Select("*").FromExpr(sql.ExprFunc(func(b *sql.Builder) {
+			b.WriteString("unnest(").Arg(clicked).WriteString("::uuid[], ").Arg(counts).
+				WriteString("::bigint[]) f (fresh_id, fresh_clicks)")
+		})).As("fresh")
+		links.LeftJoin(fresh).On(links.C(link.FieldID), fresh.C("fresh_id")).AppendSelectExprAs(sql.Raw(rank),
+			rankColumn)
+		window.ApplyRank(links, rank)
+	}, err
 }
 
 func cursorOf(row *ent.Link) string {
@@ -170,7 +192,7 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 	}
 	matches := []predicate.Link{tagContains(text)}
 	for _, spelling := range spellingsOf(text) {
-		matches = append(matches, contains(spelling))
+		matches = append(matches, contains(searchedText, spelling), contains(hasMore+" AND "+alsoSearched, spelling))
 	}
 	return append(conditions, link.Or(matches...)), nil
 }

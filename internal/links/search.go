@@ -17,6 +17,13 @@ import (
 // searchedText must stay the expression of the links_search index.
 const searchedText = `lower(code COLLATE "default" || E'\n' || coalesce(title, '') || E'\n' || url)`
 
+// alsoSearched must stay the expression of the links_more_search index, and hasMore its condition.
+const (
+	alsoSearched = `lower(coalesce(notes, '') || E'\n' ||
+		coalesce(jsonb_path_query_array(plan, 'lax $.*.url')::text, '') || coalesce(plan ->> 'expiredUrl', ''))`
+	hasMore = `(notes IS NOT NULL OR plan IS NOT NULL)`
+)
+
 var (
 	likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 	jsonEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
@@ -62,17 +69,17 @@ func tagContains(text string) predicate.Link {
 
 // CodeContains finds text in codes, in any letter case, through the search index.
 func CodeContains(text string) predicate.Link {
-	return link.And(contains(text), func(links *sql.Selector) {
+	return link.And(contains(searchedText, text), func(links *sql.Selector) {
 		links.Where(sql.P(func(b *sql.Builder) {
 			b.WriteString(`strpos(lower(code COLLATE "default"), lower(`).Arg(text).WriteString(")) > 0")
 		}))
 	})
 }
 
-func contains(text string) predicate.Link {
+func contains(column, text string) predicate.Link {
 	return func(links *sql.Selector) {
 		links.Where(sql.P(func(b *sql.Builder) {
-			b.WriteString(searchedText + " LIKE lower(").Arg("%" + likeEscaper.Replace(text) + "%").WriteString(")")
+			b.WriteString(column + " LIKE lower(").Arg("%" + likeEscaper.Replace(text) + "%").WriteString(")")
 		}))
 	}
 }

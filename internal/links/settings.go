@@ -31,6 +31,7 @@ type Settings struct {
 	ExpiredURL     string            `json:"expiredUrl,omitempty" label:"destination after expiry"`
 	ForwardQuery   bool              `json:"forwardQuery,omitempty" label:"query forwarding"`
 	ForwardPath    bool              `json:"forwardPath,omitempty" label:"path forwarding"`
+	UTM            *routing.UTM      `json:"utm,omitempty" label:"UTM parameters"`
 	Card           *routing.Card     `json:"card,omitempty" label:"social card"`
 	Language       string            `json:"language,omitempty" label:"language"`
 	ConfirmVisit   *bool             `json:"confirmVisit,omitempty" label:"confirming button"`

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/ent"
+	"waypost/internal/edge/routing"
 )
 
 // everyField is in the form whose hash is stored beside idempotency keys.
@@ -25,7 +26,7 @@ func TestARequestHashesAsItWasStored(t *testing.T) {
 }
 
 func TestALinkKeepsEverySettingAndItsHistoryNamesIt(t *testing.T) {
-	given := Settings{Archived: true, Language: "it", ConfirmVisit: new(true)}
+	given := Settings{Archived: true, Language: "it", ConfirmVisit: new(true), UTM: &routing.UTM{Term: "t"}}
 	require.NoError(t, json.Unmarshal([]byte(everyField), &given))
 	row := &ent.Link{}
 	require.NoError(t, (&edit{Settings: given, changed: everySetting}).apply(row))

@@ -31,7 +31,7 @@ const (
 // tidy checks each setting by itself, and returns an edit of the named ones. It asks no store and no feed.
 func tidy(given Settings, changed []string) (*edit, error) {
 	e := &edit{Settings: given, changed: changed}
-	var failures [12]error
+	var failures [13]error
 	e.Title, failures[0] = checkOptionalText("title", e.Title, maxTitleChars)
 	e.Notes, failures[1] = checkOptionalText("notes", e.Notes, maxNotesChars)
 	e.RedirectStatus, failures[2] = checkStatus(e.RedirectStatus)
@@ -40,6 +40,7 @@ func tidy(given Settings, changed []string) (*edit, error) {
 	e.Rules, failures[5] = checkRules(e.Rules)
 	e.Variants, failures[6] = checkVariants(e.Variants)
 	e.Card, failures[7] = checkCard(e.Card)
+	e.UTM, failures[12] = checkUTM(e.UTM)
 	e.Tags, failures[8] = CheckTags("tags", e.Tags)
 	if e.Language = strings.ToLower(strings.TrimSpace(e.Language)); e.Language != "" {
 		failures[11] = checkLanguage("language", e.Language)

@@ -120,6 +120,19 @@ func checkCard(given *routing.Card) (checked *routing.Card, err error) {
 		checkTextAt("card.", "description", card.Description, 500))
 }
 
+// checkUTM returns nil for parameters that are all blank.
+func checkUTM(given *routing.UTM) (checked *routing.UTM, err error) {
+	utm := *cmp.Or(given, &routing.UTM{})
+	for i, value := range utm.Fields() {
+		*value = strings.TrimSpace(*value)
+		err = cmp.Or(err, checkTextAt("utm.", routing.UTMNames[i], *value, maxParamChars))
+	}
+	if utm != (routing.UTM{}) {
+		checked = &utm
+	}
+	return checked, err
+}
+
 // checkTextAt is fault.CheckText for a field within another.
 func checkTextAt(within, field, text string, maxChars int) error {
 	if err := fault.CheckText(field, text, maxChars); err != nil {

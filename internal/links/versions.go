@@ -25,7 +25,7 @@ type Version struct {
 	At       time.Time
 	Author   *string
 	URL      string
-	Changes  []Change
+	Changes  audit.Changes
 }
 
 // keepVersion stores what an edit replaces. The link must be locked.
@@ -72,8 +72,8 @@ func (s *Service) History(ctx context.Context, row *ent.Link) ([]Version, error)
 }
 
 // snapshotAt returns an earlier version, or nil if there is none.
-func snapshotAt(ctx context.Context, tx *store.Tx, link uuid.UUID, revision int) (found *snapshot, err error) {
-	stored, err := store.Column[[]byte](ctx, tx, `
+func snapshotAt(ctx context.Context, db store.DB, link uuid.UUID, revision int) (found *snapshot, err error) {
+	stored, err := store.Column[[]byte](ctx, db, `
 		SELECT fields FROM link_versions WHERE link_id = $1 AND number = $2::bigint`, link, revision)
 	if err != nil || len(stored) == 0 {
 		return found, err
@@ -94,7 +94,7 @@ func refuseOverwrite(ctx context.Context, tx *store.Tx, began int, current, afte
 	}
 	theirs := changesBetween(*base, snapshotOf(current))
 	for _, mine := range changesBetween(snapshotOf(current), snapshotOf(after)) {
-		if slices.ContainsFunc(theirs, func(c Change) bool { return c.Field == mine.Field }) {
+		if slices.ContainsFunc(theirs, func(c audit.Change) bool { return c.Field == mine.Field }) {
 			return fault.At("expectedRevision", fault.EditConflict,
 				"Someone else has changed this link's %s since you opened it.", mine.Field)
 		}
@@ -108,22 +108,38 @@ func (s *Service) Restore(ctx context.Context, id uuid.UUID, revision int) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	earlier := new(snapshotOf(current))
-	if revision != current.Revision {
-		err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-			earlier, err = snapshotAt(ctx, tx, id, revision)
-			return err
-		})
-	}
+	earlier, err := s.restorable(ctx, current, revision)
 	if err != nil {
 		return Result{}, err
-	} else if earlier == nil {
-		return Result{}, fault.At("revision", fault.NotFound, "This link has no such version.")
 	}
-	// Undoing an edit must not uncover the link, and no version holds its password.
+	earlier.Private, earlier.Archived = false, false
 	restored := settingNames(func(one setting) bool {
 		return !slices.Contains([]string{"private", "archived", "password"}, one.name)
 	})
-	earlier.Private, earlier.Archived = false, false
 	return s.edit(ctx, current, audit.LinkRestore, UpdateInput{Settings: earlier.Settings, Sent: restored})
+}
+
+// PreviewRestore returns what Restore would change in a link that the caller has read.
+func (s *Service) PreviewRestore(ctx context.Context, current *ent.Link, revision int) (audit.Changes, error) {
+	earlier, err := s.restorable(ctx, current, revision)
+	if err != nil {
+		return nil, err
+	}
+	return changesBetween(snapshotOf(current), *earlier), nil
+}
+
+// restorable returns a link's settings as they would be after a restore.
+func (s *Service) restorable(ctx context.Context, current *ent.Link, revision int) (earlier *snapshot, err error) {
+	now := snapshotOf(current)
+	if revision == current.Revision {
+		return &now, nil
+	}
+	if earlier, err = snapshotAt(ctx, s.Store, current.ID, revision); err != nil {
+		return nil, err
+	} else if earlier == nil {
+		return nil, fault.At("revision", fault.NotFound, "This link has no such version.")
+	}
+	// Undoing an edit must not uncover the link, and no version holds its password.
+	earlier.Private, earlier.Archived, earlier.Password = now.Private, now.Archived, now.Password
+	return earlier, nil
 }

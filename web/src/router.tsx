@@ -56,6 +56,7 @@ const publicScreens = [
     component: lazy(() => import("@/features/auth/SignInPage")),
   }),
   createRoute({ ...inPublic, path: "/pricing", component: lazy(() => import("@/features/billing/PricingPage")) }),
+  createRoute({ ...inPublic, path: "/manual/{-$page}", component: lazy(() => import("@/features/manual/ManualPage")) }),
   createRoute({ ...inPublic, path: "/sign-up", component: lazy(() => import("@/features/auth/SignUpPage")) }),
   createRoute({ ...inPublic, path: "/sign-up/finish", component: lazy(() => import("@/features/auth/JoinPage")) }),
   createRoute({ ...inPublic, path: "/invitation", component: lazy(() => import("@/features/auth/JoinPage")) }),
@@ -257,6 +258,8 @@ const routeTree = root.addChildren([
 export const router = createRouter({
   routeTree,
   defaultPreload: "intent",
+  defaultPendingMs: 200,
+  defaultPendingMinMs: 0,
   defaultPendingComponent: RoutePending,
   defaultErrorComponent: RouteFailure,
   notFoundMode: "root",

@@ -61,6 +61,8 @@ export const theme = createTheme({
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Paper: { defaultProps: { radius: 12 } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ["label", "input", "description", "error"] } },
+    // Escape closes its picker, and must not close the dialog around it too.
+    ColorInput: { defaultProps: { "data-mantine-stop-propagation": true } },
     Divider: { defaultProps: { color: "var(--line)" } },
     Menu: { defaultProps: { shadow: "md", withInitialFocusPlaceholder: false } },
     Modal: {

@@ -47,11 +47,16 @@ test("an empty wallet is topped up, pays for the link that was typed, and gives 
   api,
   stack,
 }) => {
-  await signIn(page, await api.owner("Ama Mensah", 0));
+  const owner = await api.owner("Ama Mensah", 0);
+  const hostname = await api.domain(owner);
+  await signIn(page, owner);
+  const usual = await field(page, "Domain").inputValue();
+  const chosen = usual === hostname ? "localhost" : hostname;
+  await field(page, "Domain").selectOption(chosen);
   await field(page, "Destination URL").fill(`${stack.siteUrl}/launch`);
   await field(page, "Alias").fill("kept-for-later");
   await button(page, "Shorten").click();
-  await expect(page.getByRole("alert")).toContainText(/Add at least GHS\s0\.05/);
+  await expect(page.getByRole("alert")).toContainText(/Add at least GHS\s5\.00/);
   await link(page, "Add funds").click();
   await expect(wallet(page)).toContainText("Buys 0 links");
 
@@ -77,7 +82,7 @@ test("an empty wallet is topped up, pays for the link that was typed, and gives 
   await link(page, "Finish your link").click();
   await expect(field(page, "Destination URL")).toHaveValue(`${stack.siteUrl}/launch`);
   await button(page, "Shorten").click();
-  await expect(rows(page, "Links")).toHaveText([/kept-for-later/]);
+  await expect(rows(page, "Links")).toHaveText([new RegExp(`^${chosen}.*/kept-for-later`)]);
   await expect(field(page, "Destination URL")).toHaveValue("");
   await page.reload();
   await expect(field(page, "Destination URL")).toHaveValue("");
@@ -89,6 +94,9 @@ test("an empty wallet is topped up, pays for the link that was typed, and gives 
   const receipt = page.getByRole("article");
   await expect(receipt).toContainText("Kente Links12 Ring Road, AccraTax ID C0012345678");
   await expect(receipt).toContainText(/GHS\s17\.38VAT at 15%GHS\s2\.61Total paidGHS\s19\.99/);
+  await api.mutate("tenantUpdate", "TenantNameInput", { name: "Renamed" }, owner.token);
+  await page.reload();
+  await expect(receipt).toContainText("(UTC)Paid byAma’s workspace");
   await checkScreen(page, "receipt");
   await page.emulateMedia({ media: "print" });
   await expect(button(page, "Print")).toBeHidden();
@@ -126,6 +134,8 @@ test("the operator sees a payment that was not credited", async ({ page, api, st
   const owner = await api.owner("Efua Owusu", 0);
   await api.mutate("walletTopUp", "WalletTopUpInput", { amount: 900 }, owner.token);
   await stack.paystack.underpay(owner.email, 800);
+  await signIn(page, owner, `/w/${owner.tenantId}/billing`);
+  await expect(rows(page, "Top-ups")).toHaveText([/GHS 8\.00 was paid instead.*Paid, not credited/]);
   await signIn(page, stack, "/operator/system");
   await expect(rows(page, "Payment problems")).toHaveText([/8\.00 from Efua.*was for GHS 9\.00.*Not credited/]);
   await checkScreen(page, "system-payments");
@@ -179,4 +189,20 @@ test("a stranger sees the operator's name and price, and must accept the terms",
   await page.getByRole("checkbox").check();
   await button(page, "Create account").click();
   await expect(page).toHaveTitle("Links · Kente Links");
+});
+
+test("deleting a workspace or an account first shows the money that goes with it", async ({ page, api }) => {
+  const owner = await api.owner();
+  await api.mutate("walletTopUp", "WalletTopUpInput", { amount: 900 }, owner.token);
+  const atStake = /has GHS\s10\.00 in its wallet, which is lost.*a payment of GHS\s9\.00/;
+  await signIn(page, owner, "/account");
+  await button(page, "Delete").click();
+  await expect(page.getByRole("dialog")).toContainText(atStake);
+  await page.goto(`/w/${owner.tenantId}/settings`);
+  await button(page, "Delete").click();
+  await expect(page.getByRole("dialog")).toContainText(atStake);
+  await checkScreen(page, "workspace-forfeit");
+  await field(page, "Type the workspace’s name to confirm").fill("Ama's workspace");
+  await confirm(page, "Delete workspace");
+  await expect(heading(page)).toHaveText("Create a workspace");
 });

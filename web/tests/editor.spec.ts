@@ -1,6 +1,5 @@
 import type { Page } from "@playwright/test";
 import { readable } from "../src/components/shortUrls";
-import { readUtm, writeUtm } from "../src/features/links/editor/utm";
 import { button, checkScreen, expect, field, signIn, test } from "./support/fixture";
 
 // So that a visit can name its country in a header.
@@ -28,16 +27,6 @@ async function save(page: Page) {
   await expect(page.getByText("Not saved yet")).toBeHidden();
 }
 
-test("the UTM builder leaves the rest of a URL as it is", () => {
-  const url = "HTTP://Example.test:80/a/../%7e?x=%2f+1&bare&&utm_source=a%20b&x=2#top?utm_term=no";
-  expect(readUtm(url)).toEqual({ source: "a b", medium: "", campaign: "", term: "", content: "" });
-  expect(writeUtm(url, readUtm(url))).toBe(url);
-  expect(writeUtm(url, { source: "é&#", term: "t" })).toBe(
-    "HTTP://Example.test:80/a/../%7e?x=%2f+1&bare&&utm_source=%C3%A9%26%23&x=2&utm_term=t#top?utm_term=no",
-  );
-  expect(writeUtm("example.test?utm_term=1&utm_term=2#top", { term: "" })).toBe("example.test#top");
-});
-
 test("each option that the editor sets acts on the redirect", async ({ page, context, api, stack }) => {
   const site = stack.siteUrl;
   const owner = await api.owner();
@@ -48,7 +37,7 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   await button(page, "Options").click();
   await section(page, "Tags and notes").click();
   await field(page, "Tags").fill("spr");
-  await page.getByRole("listbox").getByRole("option", { name: "spring" }).click();
+  await group(page, "Suggestions").getByRole("button", { name: "spring" }).click();
   await field(page, "Notes").fill("For the posters");
   await section(page, "UTM parameters").click();
   await field(page, "Source").fill("poster");
@@ -71,8 +60,8 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   await first.getByLabel("Send them to").fill(`${site}/ios`);
   await button(page, "Add a rule").click();
   await second.getByLabel("Languages").fill("fr");
-  await second.getByLabel("From").fill("2020-01-01T00:00");
-  await second.getByLabel("Until").fill("2099-01-01T00:00");
+  await second.getByLabel("From", { exact: true }).fill("2020-01-01");
+  await second.getByLabel("Until", { exact: true }).fill("2099-01-01");
   await second.getByLabel("Query parameter").fill("via");
   await second.getByLabel("Parameter’s value").fill("mail");
   await second.getByLabel("Send them to").fill("ftp://127.0.0.1/fr");
@@ -96,10 +85,10 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   const { id, shortUrl, tags, notes } = data.links.edges[0].node;
   expect([tags, notes]).toEqual([["spring"], "For the posters"]);
   await answerTo(`${shortUrl}/hats?a=1`).toBe(`${site}/shop/hats?sig=%2f&utm_source=poster&a=1#top`);
-  await answerTo(shortUrl, { "CF-IPCountry": "GH" }).toBe(`${site}/gh`);
+  await answerTo(shortUrl, { "CF-IPCountry": "GH" }).toBe(`${site}/gh?utm_source=poster`);
   const frenchPhone = { "User-Agent": iPhone, "Accept-Language": "fr-CA" };
-  await answerTo(shortUrl, frenchPhone).toBe(`${site}/ios`);
-  await answerTo(`${shortUrl}?via=mail`, frenchPhone).toBe(`${site}/fr?via=mail`);
+  await answerTo(shortUrl, frenchPhone).toBe(`${site}/ios?utm_source=poster`);
+  await answerTo(`${shortUrl}?via=mail`, frenchPhone).toBe(`${site}/fr?utm_source=poster&via=mail`);
   expect(await (await visit(shortUrl, { "User-Agent": "Twitterbot/1.0" })).text()).toContain("Spring sale");
 
   await page.goto(`/w/${owner.tenantId}/links/${id}`);
@@ -111,7 +100,7 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   await group(page, "Variant 2").getByLabel("Weight").fill("150");
   await expect(section(page, "A/B split")).toContainText("25% / 75%");
   await section(page, "Start and expiry").click();
-  await field(page, "Starts").fill("2099-01-01T00:00");
+  await field(page, "Starts").fill("2099-01-01");
   await save(page);
   await answerTo(shortUrl).toBe(404);
 
@@ -129,14 +118,15 @@ test("each option that the editor sets acts on the redirect", async ({ page, con
   }).toPass();
   await visitor.locator("input[type=password]").fill("open sesame");
   await visitor.keyboard.press("Enter");
-  await expect(visitor).toHaveURL(new RegExp(`^${site}/[ab]$`));
+  await expect(visitor).toHaveURL(new RegExp(`^${site}/[ab]\\?utm_source=poster$`));
   await visitor.close();
 
   await field(page, "Ask visitors for a password").uncheck();
   await field(page, "Click cap").fill("1");
   await field(page, "Destination after expiry").fill(`${site}/over`);
   await save(page);
-  await answerTo(shortUrl).toBe(`${site}/over`);
+  await answerTo(shortUrl).toBe(`${site}/over?utm_source=poster`);
+  await expect(page.getByText("Reached its click cap")).toBeVisible();
 });
 
 test("two people who edit at once do not silently overwrite each other", async ({ page, api, stack }) => {
@@ -178,7 +168,8 @@ test("editing one rule leaves the times of the rules exactly as they were", asyn
   });
   await signIn(page, owner, `/w/${owner.tenantId}/links/${id}`);
   await section(page, "Routing rules").click();
-  await group(page, "Rule 2").getByLabel("Until").fill("2032-01-01T12:00");
+  await group(page, "Rule 2").getByLabel("Until", { exact: true }).fill("2032-01-01");
+  await group(page, "Rule 2").getByLabel("Until: time").fill("12:00");
   await save(page);
   const { data } = await api.post("query($id: ID!) { link(id: $id) { rules { from until } } }", { id }, owner.token);
   expect(data.link.rules).toEqual([times, { ...times, until: "2032-01-01T11:00:00Z" }]);

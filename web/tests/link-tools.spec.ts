@@ -36,11 +36,12 @@ test("links are made, tagged, archived and deleted in bulk, and brought back", a
   await field(page, "Select all").click();
   await links.last().getByRole("checkbox").uncheck();
   await button(page, "Tag").click();
-  await page.getByRole("combobox", { name: "Tags to add" }).fill("2027");
+  await field(page, "Tags to add").fill("2027");
   await confirm(page, "Apply");
-  await expect(results).toHaveText([/^Tagged .*bulk-two/, /^Tagged .*bulk-one/]);
+  await expect(page.getByText("Tagged 2 links")).toBeVisible();
   await links.first().getByRole("checkbox").check();
   await checkScreen(page, "links-bulk");
+  await button(page, "Clear").click();
   await links.first().getByRole("link", { name: "2027", exact: true }).click();
   await expect(links).toHaveText([/bulk-two/, /bulk-one/]);
   await expect(field(page, "Tag")).toHaveValue("2027");
@@ -49,11 +50,13 @@ test("links are made, tagged, archived and deleted in bulk, and brought back", a
     await links.filter({ hasText: alias }).getByRole("checkbox").check();
     await button(page, action).click();
     await confirm(page, action);
-    await expect(results).toHaveText([new RegExp(`^${action}d .*${alias}`)]);
+    await expect(page.getByText(`${action}d 1 link`, { exact: true })).toBeVisible();
   }
   await applyTo("bulk-two", "Archive");
   await applyTo("bulk-one", "Deactivate");
   await expect(links).toHaveText([/bulk-one.*Deactivated/]);
+  await applyTo("bulk-one", "Activate");
+  await expect(links).not.toContainText("Deactivated");
   await applyTo("bulk-one", "Delete");
   await field(page, "Show").selectOption("Recently deleted");
   await links.getByRole("button", { name: /^Bring back .*bulk-one/ }).click();
@@ -117,6 +120,9 @@ test("a link is explained, drawn as a QR code, counted by rule and restored", as
   await expect(rows(page, "Versions")).toHaveText([/Ama Mensah.*\/old → .*\/new/, /\/old/]);
   await checkScreen(page, "link-history");
   await confirm(page, "Restore");
+  await expect(dialog).toContainText(/changes this:Destination: .*\/new → .*\/old/);
+  await checkScreen(page, "link-restore");
+  await confirm(page, "Restore this version");
   await expect(rows(page, "Versions")).toHaveText([/\/new → .*\/old/, /\/new/, /\/old/]);
   await confirm(page, "Close");
   await expect(field(page, "Destination URL")).toHaveValue(`${site}/old`);

@@ -122,7 +122,8 @@ test("a link is edited, deactivated and deleted", async ({ page, api, stack }) =
 
   await field(page, "Destination URL").fill(`${stack.siteUrl}/moved`);
   await button(page, "Start and expiry").click();
-  await field(page, "Expires").fill("2099-01-15T12:00");
+  await field(page, "Expires").fill("2099-01-15");
+  await field(page, "Expires: time").fill("12:00");
   await button(page, "Save changes").click();
   await expect.poll(async () => (await visit()).headers.get("location")).toBe(`${stack.siteUrl}/moved`);
   const { data } = await api.post("query($id: ID!) { link(id: $id) { expiresAt } }", { id }, owner.token);
@@ -145,7 +146,7 @@ test("a link is edited, deactivated and deleted", async ({ page, api, stack }) =
 
 test("a list that cannot be loaded says so, and can be tried again", async ({ page, api }) => {
   await page.route("/graphql", (route) =>
-    route.request().postData()?.includes("query Links") ? route.abort() : route.fallback(),
+    route.request().postData()?.includes("query Links(") ? route.abort() : route.fallback(),
   );
   await signIn(page, await api.owner());
   await expect(page.getByRole("alert")).toContainText("cannot be reached");

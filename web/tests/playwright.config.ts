@@ -10,6 +10,7 @@ const chromium = ["chromium-headless-shell", "chromium", "chromium-browser", "go
 if (!chromium) throw new Error("There is no Chromium on PATH. `make test-web` installs one.");
 
 export default defineConfig({
+  testMatch: process.env.PICTURES ? "*.pictures.ts" : "*.spec.ts",
   outputDir: "../test-results",
   // Each worker runs a stack of its own.
   workers: 2,

@@ -7,11 +7,33 @@ async function released(file: string) {
   return JSON.parse(await readFile(new URL(`../../e2e/upgrade/testdata/${file}`, import.meta.url), "utf8"));
 }
 
-/** The API refuses fields that it does not know, so the loss of one from a request is a break too. */
-function breakingChanges(before: object, after: object) {
+type Document = {
+  paths: Record<string, Record<string, { requestBody?: object }>>;
+  components: { schemas: Record<string, object> };
+};
+
+/** The names of the schemas that a request can hold. */
+function sentSchemas({ paths, components }: Document) {
+  const namedIn = (part: unknown) => JSON.stringify(part ?? null).match(/(?<=#\/components\/schemas\/)\w+/g) ?? [];
+  const names = new Set(
+    Object.values(paths)
+      .flatMap(Object.values)
+      .flatMap(({ requestBody }) => namedIn(requestBody)),
+  );
+  for (const name of names) for (const inner of namedIn(components.schemas[name])) names.add(inner);
+  return names;
+}
+
+/** An answer may gain fields. The API refuses those that it does not know, so losing one from a request is a break. */
+function breakingChanges(before: Document, after: Document) {
+  const sent = sentSchemas(after);
+  const ofAnswer = (path: unknown[]) =>
+    path.includes("responses") || (path[1] === "schemas" && !sent.has(String(path[2])));
   return apiCompare(before, after)
     .diffs.filter(
-      ({ type, action, path }) => type === "breaking" || (action === "remove" && path.at(-2) === "properties"),
+      ({ type, action, path }) =>
+        (type === "breaking" && !(action === "add" && ofAnswer(path))) ||
+        (action === "remove" && path.at(-2) === "properties"),
     )
     .map(({ action, path }) => `${action} ${path.join(" ")}`);
 }

@@ -102,6 +102,7 @@ test("a new workspace is paused, asks for more, and once trusted makes a private
     await pause(false);
   }
   await expect(page.getByText(/0 of \d+ links today/)).toBeVisible();
+  await button(page, "Options").click();
   await expect(field(page, "Private")).toBeHidden();
   await button(page, "Ask for more").click();
   await field(page, "What are your links for?").fill("Tickets for our theatre.");
@@ -117,6 +118,7 @@ test("a new workspace is paused, asks for more, and once trusted makes a private
 
   await context.clearCookies();
   await signIn(page, owner);
+  await button(page, "Options").click();
   await field(page, "Private").check();
   await field(page, "Destination URL").fill(stack.siteUrl);
   await button(page, "Shorten").click();
@@ -143,4 +145,47 @@ test("a wave that is under way shows how far it has come", async ({ page, api })
   progress = { state: "BLOCKED", count: 27_001, total: 27_001, remaining: 0 };
   await expect(rows(page, "Waves")).toContainText(/27,001 links.*Blocked/);
   await expect(page.getByRole("progressbar")).toBeHidden();
+});
+
+test("an undo says what it left, and a suspension is found and lifted", async ({ page, api, stack }) => {
+  const [owner, analyst] = await Promise.all([api.owner("Kweku Badu"), api.analyst()]);
+  const host = "toll-fee.example.test";
+  const { shortUrl } = await api.link(owner, { url: `https://${host}/pay` });
+  await api.mutate(
+    "waveBlock",
+    "WaveBlockInput",
+    { filter: { destination: host }, expectedCount: 1, reason: "SPAM" },
+    stack.operatorKey,
+  );
+  await api.mutate("linkBlock", "LinkBlockInput", { shortUrl, reason: "LEGAL" }, stack.operatorKey);
+  await api.mutate("tenantSuspend", "TenantModerationInput", { tenantId: owner.tenantId }, stack.operatorKey);
+  await signIn(page, analyst, "/review/waves");
+  const wave = rows(page, "Waves").filter({ hasText: "toll-fee" });
+  await wave.getByRole("button", { name: "Undo" }).click();
+  await confirm(page, "Undo");
+  await expect(wave).toContainText(/0 reinstated, and 1 left blocked.*Not undone.*Undo again/);
+  await checkScreen(page, "wave-not-undone");
+
+  await openScreen(page, "Queue");
+  async function reinstate() {
+    await button(page, "Reinstate a link").click();
+    await field(page, "Short link").fill(shortUrl);
+    await confirm(page, "Reinstate");
+  }
+  await reinstate();
+  await expect(page.getByText(/block is lifted\. The workspace was suspended already/)).toBeVisible();
+  await reinstate();
+  await expect(field(page, "Short link")).toHaveAccessibleDescription(/its workspace is suspended/);
+  await confirm(page, "Cancel");
+
+  await page.goto(shortUrl);
+  await page.getByRole("link", { name: "Report a harmful link" }).click();
+  await expect(field(page, "Short link")).toHaveValue(shortUrl);
+
+  await page.goto("/review/evidence");
+  await field(page, "Search evidence").fill("kweku");
+  await expect(rows(page, "Evidence").filter({ hasText: "Lift suspension" })).toHaveText([/^Kweku’s workspace/]);
+  await button(page, "Lift suspension").click();
+  await confirm(page, "Lift suspension");
+  await expect.poll(() => status(shortUrl)).toBe(302);
 });

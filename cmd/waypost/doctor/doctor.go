@@ -78,6 +78,8 @@ func examineParts(ctx context.Context, in *Installation) []Finding {
 		{"backups", "DATABASE_URL", in.checkBackups},
 		{"dns", "DNS_RESOLVER", in.checkDNS},
 		{"mail", "SMTP_URL", in.checkMail},
+		{"payments", "", in.checkPayments},
+		{"sign-on", "OIDC_", in.checkSignOn},
 		{"geoip", "GEOIP_DB", in.checkGeoIP},
 	}
 	all := make([]notes, len(checks))

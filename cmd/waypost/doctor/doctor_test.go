@@ -169,6 +169,12 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 	defer stranger.Close()
 	fails("does not redirect: .*404",
 		map[string]string{"SHORT_URL": strings.Replace(stranger.URL, "127.0.0.1", "go.example.com", 1)})
+	fails("sign-on .*404", map[string]string{
+		"OIDC_ISSUER": stranger.URL, "OIDC_CLIENT_ID": "waypost", "OIDC_CLIENT_SECRET": "Zq7",
+	})
+	fails("payments ", map[string]string{"PAYSTACK_URL": stranger.URL, "PAYSTACK_SECRET_KEY": "sk_test_Zq7"})
+	f.Tenant(100)
+	fails("postgres .*USD", map[string]string{"CURRENCY": "USD"})
 	require.Empty(t, redis.Keys(t.Context(), "*doctor*").Val())
 
 	out, err = examine(map[string]string{"REDIRECT_REDIS_URL": cache.ReadOnlyURL + "/3"})

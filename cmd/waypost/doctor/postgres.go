@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"waypost/internal/billing/wallet"
 	"waypost/internal/local/localstack"
 	"waypost/internal/platform/store"
 	"waypost/migrations"
@@ -48,8 +49,23 @@ func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
 				"Run `waypost migrate` for an older schema, or install the release that made a newer one.")
 			return
 		}
-		n.ok(fmt.Sprintf("Postgres %d answers, and the schema is up to date.", major))
+		in.checkContents(ctx, n, db, major)
 	}
+}
+
+func (in *Installation) checkContents(ctx context.Context, n *notes, db *store.Store, major int) {
+	wallets := wallet.Service{Options: wallet.Options{Settings: in.Settings.Wallet, Store: db}}
+	if err := wallets.CheckCurrency(ctx); err != nil && !in.faulty("CURRENCY") {
+		n.fail(err.Error(), "Set WAYPOST_CURRENCY back. Money that tenants hold cannot be relabelled.")
+		return
+	}
+	var indexed bool
+	if db.Unscoped.QueryRow(ctx, `SELECT to_regclass('links_search') IS NOT NULL`).Scan(&indexed) == nil && !indexed {
+		n.fail("The search indexes are gone, as after dropping pg_trgm, so a search reads every link.",
+			"Create the extension again, and the indexes in migrations/ that use gin_trgm_ops.")
+		return
+	}
+	n.ok(fmt.Sprintf("Postgres %d answers, and the schema is up to date.", major))
 }
 
 func checkClientPrograms(ctx context.Context, n *notes, major int) {

@@ -86,7 +86,9 @@ func (in *Installation) checkRedis(ctx context.Context, n *notes) {
 		}
 		return nil
 	})
-	if err != nil {
+	if redis.HasErrorPrefix(err, "NOPERM") {
+		n.fail(err.Error(), "Give the user of WAYPOST_REDIS_URL +info, and the rights that docs/redis.md lists.")
+	} else if err != nil {
 		n.fail(err.Error(), "Start Redis, or correct the host, user and password in WAYPOST_REDIS_URL.")
 	}
 }
@@ -111,6 +113,10 @@ func (in *Installation) checkNodeRedis(ctx context.Context, n *notes) {
 		}
 		if err := server.Info(ctx, "replication", "stats", "memory").Err(); err != nil {
 			return err
+		}
+		follow := send(ctx, server, "XREAD", "STREAMS", "waypost-doctor", "$").Err()
+		if redis.HasErrorPrefix(follow, "NOPERM") {
+			return follow
 		}
 		for _, write := range harmlessWrites() {
 			err := send(ctx, server, write...).Err()

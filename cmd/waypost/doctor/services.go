@@ -2,13 +2,17 @@ package doctor
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/oschwald/maxminddb-golang/v2"
+	"golang.org/x/oauth2"
 
 	"waypost/internal/core/dnscheck"
 )
@@ -50,17 +54,51 @@ func (n *notes) judgeName(host string, report dnscheck.Report, authority string)
 	}
 }
 
+// checkPayments reads the lists that reconciling needs, which a restricted key may not.
+func (in *Installation) checkPayments(ctx context.Context, n *notes) {
+	through := in.Settings.Payments.Current()
+	if through == nil {
+		return
+	}
+	if _, err := through.History(ctx, time.Now(), time.Now()); err != nil {
+		n.fail(err.Error(), "Give "+through.Name()+"'s secret key, with the rights that docs/billing.md lists.")
+	} else {
+		n.ok("The key can list " + through.Name() + "'s payments, refunds and disputes.")
+	}
+}
+
+func (in *Installation) checkSignOn(ctx context.Context, n *notes) {
+	issuer := in.Settings.SSO.Issuer
+	if issuer == "" {
+		return
+	}
+	if _, err := oidc.NewProvider(ctx, issuer); err != nil {
+		n.fail(err.Error(), "Set WAYPOST_OIDC_ISSUER to the issuer exactly as the provider spells it.")
+	} else {
+		n.ok(issuer + " describes itself.")
+	}
+}
+
 func (in *Installation) checkMail(ctx context.Context, n *notes) {
 	if in.Settings.Mail.SMTPURL == "" {
 		n.warn("No server is set, so nobody gets a sign-up link or a receipt.",
 			"Set WAYPOST_SMTP_URL and WAYPOST_MAIL_FROM.")
 	} else if err := in.Settings.Mail.Greet(ctx); err != nil {
-		n.fail(err.Error(),
-			"Correct WAYPOST_SMTP_URL. Microsoft 365 needs OAuth, as docs/sign-in.md shows. "+
-				"Some hosting providers block mail ports until asked.")
+		n.fail(err.Error(), mailRemedy(err))
 	} else {
 		n.ok("The server accepts the connection and any password given. Nothing was sent.")
 	}
+}
+
+func mailRemedy(err error) string {
+	if _, refused := errors.AsType[*oauth2.RetrieveError](err); refused {
+		return "The OAuth client was refused. Check its ID, and whether its secret has expired."
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return "Use the name that is on the mail server's certificate, or have this machine trust its authority."
+	}
+	return "Correct WAYPOST_SMTP_URL. Microsoft 365 needs OAuth, as docs/sign-in.md shows. " +
+		"Some hosting providers block mail ports until asked."
 }
 
 func (in *Installation) checkGeoIP(_ context.Context, n *notes) {

@@ -31,6 +31,7 @@ type LinkOptions struct {
 	Rules          []RoutingRule  `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
 	Variants       []SplitVariant `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
 	Card           *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
+	UTM            *UTM           `json:"utm,omitempty" doc:"Campaign parameters for every destination. Each replaces a destination's own of the same name."`
 	Language       string         `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
 	ConfirmVisit   *bool          `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
 }
@@ -41,7 +42,7 @@ func (in LinkOptions) settings(url string) links.Settings {
 		ExpiredURL: in.ExpiredURL, ClickCap: in.ClickCap, RedirectStatus: in.RedirectStatus, Password: in.Password,
 		Private: in.Private, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card.input(),
 		Rules: each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
-		Language: in.Language, ConfirmVisit: in.ConfirmVisit,
+		Language: in.Language, ConfirmVisit: in.ConfirmVisit, UTM: in.UTM.input(),
 	}
 }
 
@@ -137,4 +138,21 @@ func (c *SocialCard) input() *routing.Card {
 		return nil
 	}
 	return &routing.Card{Title: c.Title, Description: c.Description, ImageURL: c.ImageURL}
+}
+
+// UTM are campaign parameters.
+type UTM struct {
+	_        struct{} `nullable:"true"`
+	Source   string   `json:"source,omitempty" doc:"utm_source. Each is at most 200 characters."`
+	Medium   string   `json:"medium,omitempty" doc:"utm_medium."`
+	Campaign string   `json:"campaign,omitempty" doc:"utm_campaign."`
+	Term     string   `json:"term,omitempty" doc:"utm_term."`
+	Content  string   `json:"content,omitempty" doc:"utm_content."`
+}
+
+func (u *UTM) input() *routing.UTM {
+	if u == nil {
+		return nil
+	}
+	return &routing.UTM{Source: u.Source, Medium: u.Medium, Campaign: u.Campaign, Term: u.Term, Content: u.Content}
 }

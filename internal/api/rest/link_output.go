@@ -18,7 +18,7 @@ type Link struct {
 	ID             string             `json:"id" doc:"Its ID in GraphQL."`
 	ShortKey       string             `json:"shortKey" doc:"Its code: the path of the short URL, without its slash."`
 	ShortURL       string             `json:"shortUrl" doc:"The address to share."`
-	LongURL        string             `json:"longUrl" doc:"The destination, exactly as the redirect sends it."`
+	LongURL        string             `json:"longUrl" doc:"The destination, exactly as the redirect sends it but for any utm."`
 	Domain         string             `json:"domain" doc:"The hostname of the short URL."`
 	DomainVerified bool               `json:"domainVerified" doc:"False while its domain is removed or someone else's. Visitors then get 404."`
 	State          string             `json:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"What a visitor gets now."`
@@ -43,6 +43,7 @@ type Link struct {
 	Rules          []RoutingRule      `json:"rules" doc:"Tried in order."`
 	Variants       []SplitVariant     `json:"variants" doc:"Empty unless it is split."`
 	Card           *SocialCard        `json:"card" doc:"Null if apps show the destination's own card."`
+	UTM            *UTM               `json:"utm" doc:"The campaign parameters that every destination gets. Null if there are none."`
 	Language       *string            `json:"language" doc:"The language of its destination, if it names one."`
 	ConfirmVisit   bool               `json:"confirmVisit" doc:"Whether visitors must press a button first."`
 	Block          *LinkBlock         `json:"block" doc:"Null unless it is blocked."`
@@ -117,6 +118,9 @@ func presentLink(l links.Link) Link {
 	}
 	if card := options.Card; card != nil {
 		shown.Card = &SocialCard{Title: card.Title, Description: card.Description, ImageURL: card.ImageURL}
+	}
+	if u := options.UTM; u != nil {
+		shown.UTM = &UTM{Source: u.Source, Medium: u.Medium, Campaign: u.Campaign, Term: u.Term, Content: u.Content}
 	}
 	if l.BlockReason != nil {
 		shown.Block = &LinkBlock{Reason: strings.ToUpper(*l.BlockReason)}

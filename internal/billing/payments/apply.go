@@ -40,6 +40,15 @@ func (s *Service) applyPayment(ctx context.Context, from string, payment provide
 	}
 	payment.ID = cmp.Or(payment.ID, payment.Reference)
 	return s.inTurn(ctx, from, payment.ID, func(ctx context.Context, tx *store.Tx) error {
+		// The tenant is locked first, as by its deletion, which therefore comes wholly before or after.
+		var payer string
+		var deleted bool
+		err := tx.QueryRow(ctx, `
+			SELECT name, deleted_at IS NOT NULL FROM tenants WHERE id = (SELECT tenant_id FROM top_ups WHERE id = $1)
+			FOR SHARE`, id).Scan(&payer, &deleted)
+		if err != nil && !store.NoRows(err) {
+			return err
+		}
 		row, err := tx.Ent.TopUp.Query().Where(topup.ID(id), topup.Provider(from), topup.StatusNEQ(topup.StatusPaid)).
 			Modify(store.ForNoKeyUpdate).Only(ctx)
 		switch {
@@ -49,21 +58,23 @@ func (s *Service) applyPayment(ctx context.Context, from string, payment provide
 			return nil // Anyone can put our reference on another of the account's pages.
 		case payment.Outcome == provider.Failed:
 			return fail(ctx, tx.Ent, id)
+		case deleted:
+			return s.noteUncredited(ctx, tx, from, id, payment, "Its workspace had been deleted.")
 		case payment.Price != priceOf(row):
 			return s.noteUncredited(ctx, tx, from, id, payment, "The top-up was for "+priceOf(row).String()+".")
 		}
-		return s.credit(access.InTenant(ctx, row.TenantID), tx, row, payment.ID)
+		return s.credit(access.InTenant(ctx, row.TenantID), tx, row, payment.ID, payer)
 	})
 }
 
-func (s *Service) credit(ctx context.Context, tx *store.Tx, unpaid *ent.TopUp, paymentID string) error {
+func (s *Service) credit(ctx context.Context, tx *store.Tx, unpaid *ent.TopUp, paymentID, payer string) error {
 	var number int64
 	if err := tx.QueryRow(ctx, `
 		UPDATE installation SET last_receipt = last_receipt + 1 RETURNING last_receipt`).Scan(&number); err != nil {
 		return err
 	}
 	row, err := unpaid.Update().SetStatus(topup.StatusPaid).SetPaymentID(paymentID).SetPaidAt(s.Now()).
-		SetReceiptNumber(number).SetSeller(s.Brand.Seller()).SetEmail("").Save(ctx)
+		SetReceiptNumber(number).SetSeller(s.Brand.Seller()).SetPayer(payer).SetUncredited("").SetEmail("").Save(ctx)
 	if err != nil {
 		return err
 	}
@@ -102,9 +113,6 @@ func (s *Service) applyClaim(ctx context.Context, from string, claim provider.Cl
 		if err != nil {
 			return err
 		}
-		if err := s.settleIfRefunded(ctx, tx, from, claim.PaymentID); err != nil {
-			return err
-		}
 		row, err := tx.Ent.TopUp.Query().Where(topup.Provider(from), topup.PaymentID(claim.PaymentID)).Only(ctx)
 		if err != nil {
 			return ent.MaskNotFound(err)
@@ -118,12 +126,15 @@ const paidOutAsRefund = `(c.provider = 'paystack' AND c.stage > 0 AND EXISTS (
 	SELECT FROM payment_claims r WHERE (r.provider, r.payment_id, r.amount) = (c.provider, c.payment_id, c.amount)
 		AND r.kind IN ('refund', 'listed_refund')))`
 
-// eachRefundOnce sums a payment's refunds. One that was listed and one that was heard of are the same if their amounts
-// are.
-const eachRefundOnce = `(SELECT coalesce(sum(amount * times), 0) FROM (
-	SELECT amount,
-		greatest(count(*) FILTER (WHERE kind = 'refund'), count(*) FILTER (WHERE kind = 'listed_refund')) AS times
-	FROM payment_claims WHERE provider = $1 AND payment_id = $2 AND stands GROUP BY amount) refunds)`
+// refundsOf is SQL for the sum of a payment's refunds. One that was listed and one that was heard of are the same if
+// their amounts are.
+func refundsOf(provider, paymentID string) string {
+	return `(SELECT coalesce(sum(amount * times), 0) FROM (
+		SELECT amount,
+			greatest(count(*) FILTER (WHERE kind = 'refund'), count(*) FILTER (WHERE kind = 'listed_refund')) AS times
+		FROM payment_claims WHERE provider = ` + provider + ` AND payment_id = ` + paymentID + ` AND stands
+		GROUP BY amount) refunds)`
+}
 
 // takeBack moves the difference between what the claims now come to and what has been taken. So the
 // result depends on neither the order of events nor their repetition, and never passes what was paid.
@@ -131,7 +142,7 @@ func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) er
 	var refunded, disputed, takenForRefunds int64
 	err := tx.QueryRow(ctx, `
 		SELECT greatest(
-				`+eachRefundOnce+`,
+				`+refundsOf("$1", "$2")+`,
 				coalesce(max(amount) FILTER (WHERE kind = 'refund_total'),
 					0) - coalesce(sum(amount) FILTER (WHERE kind = 'refund' AND NOT stands), 0)),
 			coalesce(sum(amount) FILTER (WHERE kind = 'dispute' AND stands AND NOT `+paidOutAsRefund+`), 0),
@@ -175,7 +186,7 @@ func ReceiptNumber(row *ent.TopUp) string { return fmt.Sprintf("%06d", *row.Rece
 
 func receiptLines(row *ent.TopUp) []string {
 	seller, tax := row.Seller, priceOf(row)
-	lines := []string{fmt.Sprintf("Thank you. %s was paid on %s, and added to your wallet.", priceOf(row),
+	lines := []string{fmt.Sprintf("Thank you. %s was paid on %s (UTC), and added to your wallet.", priceOf(row),
 		row.PaidAt.UTC().Format("2 January 2006"))}
 	if tax.Amount = seller.TaxIn(row.Amount); seller.TaxPercent > 0 {
 		lines = append(lines, fmt.Sprintf("It includes %s of %s at %g%%.", tax, seller.TaxName, seller.TaxPercent))

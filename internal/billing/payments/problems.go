@@ -2,6 +2,7 @@ package payments
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -10,6 +11,7 @@ import (
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
 )
 
@@ -25,7 +27,7 @@ type Problem struct {
 	TenantName string
 }
 
-// Problems returns the hundred oldest that are not settled.
+// Problems returns the hundred oldest that are neither dismissed nor refunded. One whose refund fails comes back.
 func (s *Service) Problems(ctx context.Context) ([]Problem, error) {
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return nil, err
@@ -33,7 +35,8 @@ func (s *Service) Problems(ctx context.Context) ([]Problem, error) {
 	return store.Rows[Problem](access.AcrossTenants(ctx), s.Store, `
 		SELECT p.id, p.provider, p.payment_id, p.reason, p.amount, p.currency, p.seen_at, w.id, coalesce(w.name, '')
 		FROM payment_problems p LEFT JOIN top_ups t ON t.id = p.top_up_id LEFT JOIN tenants w ON w.id = t.tenant_id
-		WHERE p.settled_at IS NULL ORDER BY p.seen_at LIMIT 100`)
+		WHERE p.settled_at IS NULL AND p.amount > `+refundsOf("p.provider", "p.payment_id")+`
+		ORDER BY p.seen_at LIMIT 100`)
 }
 
 // DismissProblem is an operator saying that it has been seen to. It moves no money.
@@ -66,14 +69,27 @@ func (s *Service) noteUncredited(
 	s.uncredited.Inc()
 	s.Log.ErrorContext(ctx, "a payment was not credited", "provider", from, "reference", payment.Reference,
 		"paid", payment.Price.String(), "reason", reason)
-	return s.settleIfRefunded(ctx, tx, from, payment.ID)
+	tx.Queue(ctx, `UPDATE top_ups SET uncredited = $2 WHERE id = $1`, topUp, payment.Price.String())
+	return s.tellOfUncredited(ctx, tx, payment, reason)
 }
 
-func (s *Service) settleIfRefunded(ctx context.Context, tx *store.Tx, from, paymentID string) error {
-	return tx.Write(ctx, `
-		UPDATE payment_problems SET settled_at = $3
-		WHERE provider = $1 AND payment_id = $2 AND settled_at IS NULL AND amount <= `+eachRefundOnce,
-		from, paymentID, s.Now())
+// tellOfUncredited takes the payer's address from the provider, since ours is erased with the workspace.
+func (s *Service) tellOfUncredited(ctx context.Context, tx *store.Tx, payment provider.Payment, reason string) error {
+	what := fmt.Sprintf("A payment of %s, with the reference %s, was not added to any wallet. %s", payment.Price,
+		payment.Reference, reason)
+	if payer, err := mail.Address(payment.Email); err == nil {
+		err := s.Mail.Enqueue(ctx, tx, mail.Message{
+			To: payer, Subject: "Your payment could not be credited",
+			Paragraphs: []string{what, "The operator has been told, and can refund it. Keep this mail until then."},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.Mail.EnqueueToAdmins(ctx, tx, access.PlatformTenant, mail.Message{
+		Subject: "A payment was not credited", Paragraphs: []string{what, "Refund it at the payment provider."},
+		Button: "See the payment", Path: "/operator/system",
+	})
 }
 
 func (s *Service) noteRefusal(ctx context.Context, from string, topUp uuid.UUID, price wallet.Money, why string) error {

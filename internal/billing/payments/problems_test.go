@@ -74,6 +74,10 @@ func TestAPaymentThatWasNotCreditedIsShownUntilItIsRefunded(t *testing.T) {
 		}))
 		require.Len(t, s.problems(), left)
 	}
+	s.deliver(s.stripe("refund.failed", stand.Object{
+		"id": "re_b", "payment_intent": order.PaymentIntent(), "amount": 600, "currency": "usd", "status": "failed",
+	}))
+	require.Len(t, s.problems(), 1, "the payer is still owed")
 }
 
 func TestReconcilingFindsWhatNoWebhookTold(t *testing.T) {

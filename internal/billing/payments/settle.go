@@ -92,7 +92,8 @@ func (s *Service) Purge(ctx context.Context) error {
 	ctx = access.AcrossTenants(ctx)
 	_, err := s.Store.Exec(ctx, `
 		DELETE FROM payment_claims c WHERE created_at < $1
-		AND NOT EXISTS (SELECT FROM top_ups t WHERE t.provider = c.provider AND t.payment_id = c.payment_id)`,
+		AND NOT EXISTS (SELECT FROM top_ups t WHERE t.provider = c.provider AND t.payment_id = c.payment_id)
+		AND NOT EXISTS (SELECT FROM payment_problems p WHERE p.provider = c.provider AND p.payment_id = c.payment_id)`,
 		s.Now().Add(-10*lastLook))
 	return err
 }

@@ -128,7 +128,7 @@ func (s *Service) Explain(ctx context.Context, refusal error) error {
 }
 
 func (s *Service) errTooPoor(w Wallet) error {
-	missing := s.Money(max(1, w.PricePerLink.Amount+w.Debt.Amount-w.Balance.Amount))
+	missing := s.Money(max(1, s.LeastTopUp, w.PricePerLink.Amount+w.Debt.Amount-w.Balance.Amount))
 	if w.Debt.Amount > 0 {
 		return fault.New(fault.InsufficientFunds,
 			"A link costs %s, and you owe %s after a refund or dispute. Add at least %s.", w.PricePerLink, w.Debt,

@@ -33,9 +33,16 @@ type Credit struct {
 	IdempotencyKey string
 }
 
-func (c Credit) check() error {
+func (s *Service) errOutOfRange(amount, least int64) error {
+	if amount < least {
+		return fault.At("amount", fault.InvalidInput, "The amount must be at least %s.", s.Money(least))
+	}
+	return fault.At("amount", fault.InvalidInput, "The amount can be at most %s.", s.Money(MaxAmount))
+}
+
+func (s *Service) checkCredit(c Credit) error {
 	if c.Amount <= 0 || c.Amount > MaxAmount {
-		return fault.At("amount", fault.InvalidInput, "The amount must be between 1 and %d minor units.", MaxAmount)
+		return s.errOutOfRange(c.Amount, 1)
 	}
 	return cmp.Or(fault.RequireText("note", c.Note, maxNoteChars),
 		fault.RequireText("idempotencyKey", c.IdempotencyKey, maxKeyChars))
@@ -44,7 +51,7 @@ func (c Credit) check() error {
 // Credit adds to a tenant's balance, once per idempotency key.
 func (s *Service) Credit(ctx context.Context, credit Credit) (Wallet, error) {
 	return s.operate(ctx, credit.TenantID, func(ctx context.Context, tx *store.Tx) error {
-		if err := credit.check(); err != nil {
+		if err := s.checkCredit(credit); err != nil {
 			return err
 		}
 		if err := refuseOwn(ctx, tx); err != nil {
@@ -165,7 +172,7 @@ func refuseOwn(ctx context.Context, tx *store.Tx) error {
 
 // GrantSignUpCredit pays the tenant in the context, unless this verified address has ever been paid.
 func (s *Service) GrantSignUpCredit(ctx context.Context, tx *store.Tx, email string) error {
-	if s.SignUpCredit == 0 {
+	if s.Welcome() == 0 {
 		return nil
 	}
 	result, err := tx.Exec(ctx, `
@@ -177,7 +184,7 @@ func (s *Service) GrantSignUpCredit(ctx context.Context, tx *store.Tx, email str
 		return nil
 	}
 	return s.Move(ctx, tx, Movement{
-		Kind: ledgertransaction.KindSignUpCredit, From: ledgerentry.AccountGrants, Amount: s.SignUpCredit,
+		Kind: ledgertransaction.KindSignUpCredit, From: ledgerentry.AccountGrants, Amount: s.Welcome(),
 	})
 }
 

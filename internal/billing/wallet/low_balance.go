@@ -3,11 +3,11 @@ package wallet
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/google/uuid"
 
 	"waypost/internal/core/access"
-	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/mail"
@@ -31,17 +31,22 @@ func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet
 		return after, err
 	}
 	if !inRange(&amount) {
-		return after, fault.At("amount", fault.InvalidInput,
-			"The amount must be between 0 and %d minor units.", MaxAmount)
+		return after, s.errOutOfRange(amount, 0)
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+		before, err := s.read(ctx, tx.Ent)
+		if err != nil {
+			return err
+		}
 		if err := tx.Ent.Wallet.Update().SetLowBalance(amount).Exec(ctx); err != nil {
 			return err
 		}
 		if after, err = s.read(ctx, tx.Ent); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.LowBalanceUpdate, Detail: after.LowBalance.String()})
+		event := audit.Event{Action: audit.LowBalanceUpdate, Detail: after.LowBalance.String()}
+		event.Changes.Note("threshold", before.LowBalance.String(), after.LowBalance.String())
+		return s.Audit.Record(ctx, tx, event)
 	})
 	return after, err
 }
@@ -70,6 +75,22 @@ func (s *Service) WarnOfLowBalance(ctx context.Context, job LowBalance) error {
 			},
 			Button: "Top up", Path: BillingPath(job.TenantID),
 		})
+	})
+}
+
+func (s *Service) tellOfDebt(ctx context.Context, tx *store.Tx, tenant uuid.UUID, m Movement, debt int64) error {
+	workspace, err := tx.Ent.Tenant.Get(ctx, tenant)
+	if err != nil {
+		return err
+	}
+	return s.Mail.EnqueueToAdmins(ctx, tx, tenant, mail.Message{
+		Subject: "Your workspace owes " + s.Money(debt).String(),
+		Paragraphs: []string{
+			fmt.Sprintf("A %s took %s from the wallet of “%s”, which was more than it held. It now owes %s.",
+				strings.ToLower(Line{Kind: m.Kind}.Description()), s.Money(-m.Amount), workspace.Name, s.Money(debt)),
+			"No new links can be made until that is paid. Existing links keep working.",
+		},
+		Button: "Top up", Path: BillingPath(tenant),
 	})
 }
 

@@ -60,6 +60,11 @@ func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
 	if err := s.announceMovement(ctx, tx, transaction, m.Amount, balance, debt); err != nil {
 		return err
 	}
+	if debt > row.Debt {
+		if err := s.tellOfDebt(ctx, tx, row.TenantID, m, debt); err != nil {
+			return err
+		}
+	}
 	return tx.Ent.Wallet.Update().SetBalance(balance).SetDebt(debt).Exec(ctx)
 }
 

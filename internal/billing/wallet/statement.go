@@ -28,7 +28,7 @@ type Statement struct {
 	Lines []Line
 }
 
-// Line is one transaction, or one day's link charges.
+// Line is one transaction, or the link charges that followed each other within a day.
 type Line struct {
 	At              time.Time
 	Kind            ledgertransaction.Kind
@@ -75,11 +75,12 @@ func (s *Service) Statement(ctx context.Context, month string) (statement Statem
 		}
 		statement.Opening, statement.Closing = s.Money(opening), s.Money(opening)
 		rows, err := tx.Query(ctx, `
-			SELECT max(created_at), kind, count(*), note, top_up_id, sum(`+effect+`)::bigint FROM ledger_transactions t
-			WHERE tenant_id = $1 AND created_at >= $2 AND created_at < $3
-			GROUP BY kind, note, top_up_id,
-				CASE kind WHEN 'link_charge' THEN (created_at AT TIME ZONE 'UTC')::date::text ELSE id::text END
-			ORDER BY 1`, caller.TenantID, start, start.AddDate(0, 1, 0))
+			SELECT max(created_at), kind, count(*), note, top_up_id, sum(amount)::bigint FROM (
+				SELECT created_at, kind, note, top_up_id, `+effect+` AS amount,
+					count(*) FILTER (WHERE kind <> 'link_charge') OVER (ORDER BY created_at, id) AS others_so_far
+				FROM ledger_transactions t WHERE tenant_id = $1 AND created_at >= $2 AND created_at < $3
+			) t GROUP BY others_so_far, kind, note, top_up_id, (created_at AT TIME ZONE 'UTC')::date
+			ORDER BY others_so_far, kind = 'link_charge', 1`, caller.TenantID, start, start.AddDate(0, 1, 0))
 		if err != nil {
 			return err
 		}

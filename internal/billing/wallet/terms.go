@@ -3,6 +3,7 @@ package wallet
 import (
 	"context"
 	"reflect"
+	"strconv"
 
 	"github.com/google/uuid"
 
@@ -47,6 +48,27 @@ func (s *Service) SetTerms(ctx context.Context, tenant uuid.UUID, terms Terms) (
 		if err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TermsUpdate, Over: tenant})
+		return s.Audit.Record(ctx, tx, audit.Event{
+			Action: audit.TermsUpdate, Changes: s.changesBetween(current.Terms, terms), Over: tenant,
+		})
 	})
+}
+
+func (s *Service) changesBetween(before, after Terms) (changes audit.Changes) {
+	note := func(field string, from, to *int64, inWords func(int64) string) {
+		var words [2]string
+		for i, number := range []*int64{from, to} {
+			if number != nil {
+				words[i] = inWords(*number)
+			}
+		}
+		changes.Note(field, words[0], words[1])
+	}
+	count := func(n int64) string { return strconv.FormatInt(n, 10) }
+	note("price of a link", before.PricePerLink, after.PricePerLink,
+		func(n int64) string { return s.Money(n).String() })
+	note("link quota", before.LinkQuota, after.LinkQuota, count)
+	note("domain quota", before.DomainQuota, after.DomainQuota, count)
+	note("member quota", before.MemberQuota, after.MemberQuota, count)
+	return changes
 }

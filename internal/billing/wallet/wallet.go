@@ -25,7 +25,9 @@ type Settings struct {
 	// A PricePerLink of 0 turns billing off.
 	PricePerLink int64    `env:"PRICE_PER_LINK" envDefault:"5"`
 	Currency     Currency `env:"CURRENCY" envDefault:"GHS"`
-	SignUpCredit int64    `env:"SIGN_UP_CREDIT"`
+	// A new address gets the price of FreeLinks, or else SignUpCredit if that is set.
+	FreeLinks    int64  `env:"FREE_LINKS" envDefault:"10"`
+	SignUpCredit *int64 `env:"SIGN_UP_CREDIT"`
 	// The quotas that a workspace starts with when a person makes it.
 	LinkQuota   *int64 `env:"QUOTA_LINKS"`
 	DomainQuota *int64 `env:"QUOTA_DOMAINS"`
@@ -35,7 +37,7 @@ type Settings struct {
 // Check refuses a number that no wallet could hold.
 func (s Settings) Check() (err error) {
 	for name, number := range map[string]*int64{
-		"PRICE_PER_LINK": &s.PricePerLink, "SIGN_UP_CREDIT": &s.SignUpCredit,
+		"PRICE_PER_LINK": &s.PricePerLink, "FREE_LINKS": &s.FreeLinks, "SIGN_UP_CREDIT": s.SignUpCredit,
 		"QUOTA_LINKS": s.LinkQuota, "QUOTA_DOMAINS": s.DomainQuota, "QUOTA_MEMBERS": s.MemberQuota,
 	} {
 		if !inRange(number) {
@@ -45,16 +47,23 @@ func (s Settings) Check() (err error) {
 	return err
 }
 
+// Welcome is the credit that each verified address gets once.
+func (s Settings) Welcome() int64 {
+	return *cmp.Or(s.SignUpCredit, new(Room{Price: s.PricePerLink}.Cost(int(s.FreeLinks))))
+}
+
 func inRange(number *int64) bool { return number == nil || (*number >= 0 && *number <= MaxAmount) }
 
 // Options are what a Service needs.
 type Options struct {
 	Settings
-	Store   *store.Store
-	Audit   *audit.Log
-	Mail    *mail.Mailer
-	Now     func() time.Time
-	Metrics prometheus.Registerer
+	// LeastTopUp is 0 where no payments are taken.
+	LeastTopUp int64
+	Store      *store.Store
+	Audit      *audit.Log
+	Mail       *mail.Mailer
+	Now        func() time.Time
+	Metrics    prometheus.Registerer
 }
 
 // Service keeps the wallets.

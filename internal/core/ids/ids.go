@@ -15,6 +15,7 @@ type Kind string
 const (
 	APIKey         Kind = "key_"
 	AuditEvent     Kind = "event_"
+	BulkChange     Kind = "change_"
 	Case           Kind = "case_"
 	Evidence       Kind = "evidence_"
 	ListEntry      Kind = "entry_"

@@ -18,7 +18,7 @@ import (
 func TestTheOwnersWebhooksHearOfItsCertificate(t *testing.T) {
 	t.Parallel()
 	f := newManaged(t)
-	endpoint, _, err := f.Webhooks.Create(f.owner, "https://hooks.example", "", webhooks.Types)
+	endpoint, _, err := f.Webhooks.Create(f.owner, "https://hooks.example", "", webhooks.Types, "")
 	require.NoError(t, err)
 
 	f.want(host, false)

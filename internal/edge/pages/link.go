@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"html"
-	"net/url"
 	"strings"
 
 	"waypost/internal/edge/codes"
@@ -115,10 +114,6 @@ func Preview(shortURL string, targets []string, appURL string) []byte {
 		body = "<ul>\n" + items.String() + "</ul>\n"
 	}
 	body += "<p>" + anchor(shortURL, "Open "+codes.Readable(shortURL)) + "</p>\n"
-	if appURL != "" {
-		body += "<footer>" + anchor(appURL+"/report?link="+url.QueryEscape(shortURL),
-			"Report a harmful link") + "</footer>\n"
-	}
-	return text.with(
-		"<style>ul{padding-left:1.25rem}li{margin:.5rem 0;font-weight:600;overflow-wrap:anywhere}</style>\n", body)
+	const style = "<style>ul{padding-left:1.25rem}li{margin:.5rem 0;font-weight:600;overflow-wrap:anywhere}</style>\n"
+	return WithReportLink(text.with(style, body), appURL, shortURL)
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	_ "embed"
 	"html"
+	"net/url"
 	"strings"
 )
 
@@ -80,14 +81,18 @@ var (
 )
 
 // WithReportLink returns a copy of a page that links to the report form of the web app at appURL.
-// With no appURL, it returns the page.
-func WithReportLink(page []byte, appURL string) []byte {
+// The form has the short URL filled in, if there is one. With no appURL, it returns the page.
+func WithReportLink(page []byte, appURL, shortURL string) []byte {
 	if appURL == "" {
 		return page
 	}
+	form := appURL + "/report"
+	if shortURL != "" {
+		form += "?link=" + url.QueryEscape(shortURL)
+	}
 	const end = "</main>"
 	return bytes.Replace(page, []byte(end),
-		[]byte("<footer>"+anchor(appURL+"/report", "Report a harmful link")+"</footer>\n"+end), 1)
+		[]byte("<footer>"+anchor(form, "Report a harmful link")+"</footer>\n"+end), 1)
 }
 
 func anchor(href, label string) string {

@@ -32,19 +32,24 @@ const (
 
 var errDamagedRouting = fmt.Errorf("%w: not routing of this format", ErrUnreadable)
 
-// projectRouting turns a row's routing into a record's.
-func projectRouting(stored []byte, state State) []byte {
+// takeRouting gives a record, whose state and location are set, a row's routing.
+func (r *Record) takeRouting(stored []byte) {
 	if len(stored) == 0 {
-		return nil
+		return
 	}
 	var options routing.Options
 	if json.Unmarshal(stored, &options) != nil {
-		return []byte{0x80} // Nodes answer 503: one row must neither fail a build nor lose its password.
+		r.Routing = []byte{0x80} // Nodes answer 503: one row must neither fail a build nor lose its password.
+		return
 	}
-	if state != Live { // It keeps only what says which paths are its own.
+	if r.State != Live { // It keeps only what says which paths are its own.
 		options = routing.Options{ForwardPath: options.ForwardPath}
 	}
-	return EncodeRouting(&options)
+	if options.UTM != nil {
+		r.Location = []byte(options.UTM.On(string(r.Location)))
+		options.ApplyUTM()
+	}
+	r.Routing = EncodeRouting(&options)
 }
 
 // ForwardsPath reports whether the paths under the link's code are its own.

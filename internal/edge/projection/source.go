@@ -136,7 +136,7 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 			record.ExpiresAt, record.StartsAt = microseconds(expiresAt), microseconds(startsAt)
 			record.ClickCap, record.CapReached, record.Private = clickCap, capReached, private
 		}
-		record.Routing = projectRouting(options, record.State)
+		record.takeRouting(options)
 		record.LinkID, record.TenantID = id.Bytes, tenant.Bytes
 		found = append(found, Row{Entry{LinkKey(hostname, code, anyCase), record.Encode()}, id.Bytes})
 		return nil

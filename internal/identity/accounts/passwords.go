@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"context"
+	"errors"
 
 	"github.com/google/uuid"
 
@@ -36,6 +37,15 @@ func (s *Service) RequestReset(ctx context.Context, email string) error {
 				"your password stays as it is.",
 		}
 	})
+}
+
+// CanReset reports whether a mailed token can still reset a password.
+func (s *Service) CanReset(ctx context.Context, token string) (bool, error) {
+	_, err := s.findToken(ctx, mailtoken.PurposeReset, token)
+	if errors.Is(err, errTokenSpent) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // ResetPassword starts no session, so that the mailbox alone does not get past a second factor.

@@ -41,7 +41,7 @@ var (
 )
 
 // Invite mails an offer to join the caller's tenant. It says nothing of whether the address has an account.
-func (s *Service) Invite(ctx context.Context, email string, role access.Role) (row *ent.Invitation, err error) {
+func (s *Service) Invite(ctx context.Context, email string, role access.Role) (made *Invitation, err error) {
 	caller, err := access.Require(ctx, access.MembersWrite)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (s *Service) Invite(ctx context.Context, email string, role access.Role) (r
 			return err
 		}
 		token := rand.Text()
-		row, err = tx.Ent.Invitation.Create().SetEmail(email).SetRole(role).SetSecretHash(keyring.Fingerprint(token)).
+		row, err := tx.Ent.Invitation.Create().SetEmail(email).SetRole(role).SetSecretHash(keyring.Fingerprint(token)).
 			SetExpiresAt(s.Now().Add(invitationLifetime)).SetNillableMakerID(maker).Save(ctx)
 		if err != nil {
 			return err
@@ -88,11 +88,17 @@ func (s *Service) Invite(ctx context.Context, email string, role access.Role) (r
 		if err := s.mailInvitation(ctx, tx, row, token); err != nil {
 			return err
 		}
+		found, err := s.listed(ctx, tx, `id = $1`, row.ID)
+		if err != nil {
+			return err
+		}
+		made = &found[0]
+		made.Mail = mail.Sending
 		return s.Audit.Record(ctx, tx, audit.Event{
 			Action: audit.InvitationCreate, Subject: row.ID, Detail: "as " + string(role),
 		})
 	})
-	return row, err
+	return made, err
 }
 
 func refuseMember(ctx context.Context, tx *store.Tx, email string) error {
@@ -113,7 +119,7 @@ func (s *Service) mailInvitation(ctx context.Context, tx *store.Tx, row *ent.Inv
 		return err
 	}
 	return s.Mail.Enqueue(ctx, tx, mail.Message{
-		To: row.Email, Subject: "You are invited to a workspace",
+		About: row.ID, To: row.Email, Subject: "You are invited to a workspace",
 		Paragraphs: []string{
 			fmt.Sprintf("You are invited to join the workspace “%s”, with the role of %s.", workspace.Name, row.Role),
 		},
@@ -122,8 +128,18 @@ func (s *Service) mailInvitation(ctx context.Context, tx *store.Tx, row *ent.Inv
 	})
 }
 
+// Invitation is an open one, with who sent it and what became of its mail.
+type Invitation struct {
+	ID        uuid.UUID
+	Email     string
+	Role      access.Role
+	ExpiresAt time.Time
+	Maker     *string
+	Mail      mail.Progress
+}
+
 // Invitations returns the open invitations of the caller's tenant, newest first.
-func (s *Service) Invitations(ctx context.Context) ([]*ent.Invitation, error) {
+func (s *Service) Invitations(ctx context.Context) ([]Invitation, error) {
 	caller, err := access.Caller(ctx)
 	if err == nil && !caller.Holds(access.MembersWrite) { // Reading them is no change, so a suspended tenant may.
 		_, err = access.Require(ctx, access.MembersWrite)
@@ -131,7 +147,13 @@ func (s *Service) Invitations(ctx context.Context) ([]*ent.Invitation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Store.Ent.Invitation.Query().Where(s.open()).Order(ent.Desc(invitation.FieldID)).All(ctx)
+	return s.listed(ctx, s.Store, `NOT closed AND expires_at > $1`, s.Now())
+}
+
+func (s *Service) listed(ctx context.Context, db store.DB, condition string, argument any) ([]Invitation, error) {
+	return store.Rows[Invitation](ctx, db, `
+		SELECT id, email, role, expires_at, `+access.NameSQL("i.maker_id")+`, `+mail.ProgressSQL("i.id")+`
+		FROM invitations i WHERE `+condition+` ORDER BY id DESC`, argument)
 }
 
 // Revoke closes an invitation.

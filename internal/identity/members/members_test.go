@@ -161,7 +161,7 @@ func TestTheAuditLogSaysWhoDidWhatAndCannotBeChanged(t *testing.T) {
 	require.Len(t, rest.Items, 2)
 
 	for _, statement := range []string{
-		`UPDATE audit_events SET detail = ''`, `DELETE FROM audit_events`, `TRUNCATE audit_events`,
+		`UPDATE audit_events SET detail = ''`, `DELETE FROM audit_events`, `TRUNCATE audit_events CASCADE`,
 	} {
 		_, err := f.Store.Unscoped.Exec(t.Context(), statement)
 		require.ErrorContains(t, err, "not allowed")

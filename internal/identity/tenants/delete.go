@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/riverqueue/river"
+	"golang.org/x/text/unicode/norm"
 
 	"waypost/ent"
 	"waypost/internal/core/access"
@@ -43,7 +44,7 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if strings.TrimSpace(name) != current.Name {
+	if asTyped(name) != asTyped(current.Name) {
 		return fault.At("name", fault.InvalidInput, "Type the workspace's name exactly, to confirm.")
 	}
 	var change publisher.Change
@@ -55,6 +56,13 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 		s.Publisher.Deliver(ctx, change)
 	}
 	return err
+}
+
+var plainPunctuation = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "“", `"`, "”", `"`, "–", "-", "—", "-")
+
+// asTyped hides what depends on the keyboard: curly quotes, dashes, spaces and how accents are composed.
+func asTyped(name string) string {
+	return strings.Join(strings.Fields(plainPunctuation.Replace(norm.NFKC.String(name))), " ")
 }
 
 // DeleteIn stops the links of the caller's tenant and removes everyone from it. The ledger, the
@@ -80,7 +88,7 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 			return change, err
 		}
 	}
-	if err := tx.Ent.TopUp.Update().SetEmail("").Exec(ctx); err != nil {
+	if err := tx.Ent.TopUp.Update().SetEmail("").SetPayer("").Exec(ctx); err != nil {
 		return change, err
 	}
 	if _, err := tx.Ent.UTMTemplate.Delete().Exec(ctx); err != nil {

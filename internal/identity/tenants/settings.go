@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"waypost/ent"
+	"waypost/ent/tenant"
 	"waypost/internal/core/access"
 	"waypost/internal/core/calendar"
 	"waypost/internal/core/fault"
@@ -41,13 +42,21 @@ func (s *Service) change(ctx context.Context, action audit.Action, edit func(*en
 		return err
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		update := tx.Ent.Tenant.UpdateOneID(caller.TenantID)
+		before, err := tx.Ent.Tenant.Query().Where(tenant.ID(caller.TenantID)).Modify(store.ForNoKeyUpdate).Only(ctx)
+		if err != nil {
+			return err
+		}
+		update := tx.Ent.Tenant.UpdateOne(before)
 		if err := edit(update); err != nil {
 			return err
 		}
-		if err := update.Exec(ctx); err != nil {
+		after, err := update.Save(ctx)
+		if err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: action})
+		event := audit.Event{Action: action}
+		event.Changes.Note("name", before.Name, after.Name)
+		event.Changes.Note("time zone", before.TimeZone, after.TimeZone)
+		return s.Audit.Record(ctx, tx, event)
 	})
 }

@@ -35,7 +35,7 @@ func TestPreviewThenRun(t *testing.T) {
 	f.Link(owner, "mine")
 	f.Link(owner, "moved")
 	require.NoError(t, f.Screener.AddEntry(f.Platform, screening.BlockList, "bad.example", "", ""))
-	hook, _, err := f.Webhooks.Create(owner, "https://hooks.example/", "", []webhooks.Type{webhooks.LinkCreated})
+	hook, _, err := f.Webhooks.Create(owner, "https://hooks.example/", "", []webhooks.Type{webhooks.LinkCreated}, "")
 	require.NoError(t, err)
 	const file = `alias,url,title,tags,created,clicks
 spring,https://shop.example/sale,=Sale,Print|2024,2024-03-14 09:30:00,120

@@ -13,7 +13,8 @@ import (
 
 // These are parts of words, in the languages that files most often come in. They only settle a doubt.
 var (
-	hintsAtShort = regexp.MustCompile(`short|kurz|kort|court|raccourci|abr[eé]|cort[oa]|curt[oa]|breve|lyhyt|kr[aoó]tk|` +
+	hintsAtShort = regexp.MustCompile(`short|kurz|kort|court|` +
+		`raccourci|abr[eé]|cort[oa]|curt[oa]|breve|lyhyt|kr[aoó]tk|` +
 		`skr[aoó]|zkr|rövid|kısa|pendek|ngắn|коротк|сокращ|短|단축|قصير|مختصر`)
 	hintsAtCodes    = regexp.MustCompile(`code|alias|slug|link|hash|^id$|c[oó]dig|kod|код|コード`)
 	hintsAtCreation = regexp.MustCompile(`cr[eé][aeé]|cria[dç]|erstell|angelegt|gemaakt|skapad|utworz|созда|作成|创建`)

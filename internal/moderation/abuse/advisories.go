@@ -102,8 +102,7 @@ func (s *Service) renew(ctx context.Context, a advisory, cleared bool, soon time
 			change, err = s.rule(ctx, tx, subject, ruling{note: "The feed no longer lists it."},
 				link.Or(link.BlockCredit(a.Feed), link.ModerationNote(lapsedNote)))
 			if err == nil && change.Stop {
-				err = tx.Write(ctx, `
-					UPDATE cases SET closed_at = $2 WHERE id = $1 AND closed_at IS NULL`, a.Case, s.Now())
+				err = s.closeUnblocked(ctx, tx, subject, "The feed no longer lists it.")
 			}
 		case a.ExpiresAt == nil:
 			// The owner has been told of this block already, and its evidence stands.

@@ -102,17 +102,17 @@ type Decision struct {
 	Reason, Note string
 }
 
-// Decide acts and closes the case. It returns how soon visitors see the result, if they do.
-func (s *Service) Decide(ctx context.Context, id uuid.UUID, d Decision) (time.Duration, error) {
+// Decide acts and closes the case.
+func (s *Service) Decide(ctx context.Context, id uuid.UUID, d Decision) (Ruled, error) {
 	if err := mayRule(ctx, d.Note); err != nil {
-		return 0, err
+		return Ruled{}, err
 	}
 	ctx = access.AcrossTenants(ctx)
 	c, err := s.Case(ctx, id)
 	if err != nil {
-		return 0, err
+		return Ruled{}, err
 	}
-	return s.stop(ctx, func(tx *store.Tx) (change publisher.Change, err error) {
+	return s.ruled(ctx, c.SubjectID, func(tx *store.Tx) (change publisher.Change, err error) {
 		if err := lockLinks(ctx, tx, c.SubjectID); err != nil {
 			return change, err
 		}
@@ -125,10 +125,13 @@ func (s *Service) Decide(ctx context.Context, id uuid.UUID, d Decision) (time.Du
 		if change, err = s.act(ctx, tx, c, d); err != nil {
 			return change, err
 		}
-		if err := s.answer(ctx, tx, c, d.Action); err != nil {
+		if err := overrule(ctx, tx, c.SubjectID, d.Action); err != nil {
 			return change, err
 		}
-		return change, s.close(ctx, tx, []uuid.UUID{c.SubjectID}, d.Action, d.Note)
+		answers := slices.DeleteFunc(slices.Clone(everySource), func(source Source) bool {
+			return source == Request && d.Action == Reinstate // Whether to trust it is another question.
+		})
+		return change, s.close(ctx, tx, []uuid.UUID{c.SubjectID}, closing{d.Action, d.Note, answers})
 	})
 }
 
@@ -149,7 +152,7 @@ func (s *Service) act(ctx context.Context, tx *store.Tx, c Case, d Decision) (no
 	case d.Action == Reinstate || d.Action == Suspend:
 		return s.suspend(ctx, tx, c.TenantID.UUID, d.Action == Suspend, d.Note)
 	case d.Action == Trust:
-		return none, s.Trust.Set(ctx, tx, c.TenantID.UUID, new(true))
+		return none, s.setTrust(ctx, tx, c.TenantID.UUID, new(true), d.Note)
 	case c.Blocked && c.Link.BlockCredit != nil:
 		// The block stands, and is now the analyst's own rather than the feed's.
 		return s.rule(ctx, tx, []uuid.UUID{c.SubjectID}, ruling{
@@ -157,41 +160,4 @@ func (s *Service) act(ctx context.Context, tx *store.Tx, c Case, d Decision) (no
 		})
 	}
 	return none, nil
-}
-
-// answer mails a tenant that is waiting to hear, where the action itself sends nothing.
-func (s *Service) answer(ctx context.Context, tx *store.Tx, c Case, action Action) error {
-	switch {
-	case slices.Contains(c.Sources, Request) && action != Suspend && !c.Suspended:
-		return s.Mail.EnqueueToAdmins(ctx, tx, c.TenantID.UUID, trustMail(c.TenantID.UUID, action == Trust))
-	case action == Reinstate || !slices.Contains(c.Sources, Appeal):
-		return nil
-	}
-	appeals, err := store.Column[uuid.UUID](ctx, tx, `
-		SELECT key FROM findings WHERE case_id = $1 AND key = $2`, c.ID, ownersAppeal)
-	if err != nil || len(appeals) == 0 {
-		return err
-	}
-	what := "your workspace"
-	if c.Link != nil {
-		what = c.Link.Hostname + "/" + c.Link.Code
-	}
-	return s.Mail.EnqueueToAdmins(ctx, tx, c.TenantID.UUID, appealRefusedMail(c.TenantID.UUID, what))
-}
-
-// close ends the subjects' open cases. Signals that an analyst has seen are not raised again, and
-// after a reinstatement nothing that any feed has said of the link blocks it again.
-func (s *Service) close(ctx context.Context, tx *store.Tx, subjects []uuid.UUID, outcome Action, note string) error {
-	return tx.Write(ctx, `
-		WITH closed AS (
-			UPDATE cases SET closed_at = $2, outcome = $3, decided_by = $4, note = $5
-			WHERE subject_id = ANY($1) AND closed_at IS NULL RETURNING id
-		), erased AS (
-			UPDATE findings SET contact = NULL, expires_at = NULL, ask_at = NULL
-			WHERE case_id IN (SELECT id FROM closed) AND num_nonnulls(contact, expires_at, ask_at) > 0
-		)
-		INSERT INTO clearances (link_id, key)
-		SELECT c.link_id, f.key FROM cases c JOIN findings f ON f.case_id = c.id
-		WHERE c.link_id = ANY($1) AND (f.source = 'signal' OR (f.source = 'feed' AND $3 = 'reinstate'))
-		ON CONFLICT DO NOTHING`, subjects, s.Now(), outcome, access.Actor(ctx), note)
 }

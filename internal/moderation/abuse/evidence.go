@@ -35,11 +35,15 @@ type Evidence struct {
 	ReviewerID                             uuid.NullUUID
 	Reviewer                               *string
 	Note                                   string
+	// These are the tenant's name and state today.
+	TenantName      string
+	TenantSuspended bool
 }
 
 var evidenceColumns = []string{
 	"id", "created_at", "action", "tenant_id", "link", "destination", "reason", "feed", "match", "score", "reviewer_id",
-	access.NameSQL("reviewer_id"), "note",
+	access.NameSQL("reviewer_id"), "note", `coalesce((SELECT name FROM tenants WHERE id = evidence.tenant_id), '')`,
+	`EXISTS (SELECT FROM tenants WHERE id = evidence.tenant_id AND suspended_at IS NOT NULL)`,
 }
 
 func (s *Service) recordEvidence(ctx context.Context, tx *store.Tx, rows []*ent.Link, r ruling) error {
@@ -62,7 +66,8 @@ func (s *Service) recordEvidence(ctx context.Context, tx *store.Tx, rows []*ent.
 		s.Now(), r.Reason, access.Actor(ctx), r.wave, r.note, records, subjects, feeds, matches, scores)
 }
 
-// Evidence returns a page of the records, newest first. The search is text in the short URL or the destination.
+// Evidence returns a page of the records, newest first. The search is a tenant's ID, or text in its name, the short
+// URL, the destination or the note.
 func (s *Service) Evidence(
 	ctx context.Context, search string, request paging.Request,
 ) (page paging.Page[Evidence], err error) {
@@ -74,6 +79,7 @@ func (s *Service) Evidence(
 	if err := fault.CheckText("search", search, destination.MaxBytes); err != nil {
 		return page, err
 	}
+	typed := strings.TrimSpace(search)
 	if search = screening.Refang(search); search == "" {
 		return s.evidence(ctx, request)
 	}
@@ -82,7 +88,9 @@ func (s *Service) Evidence(
 		hostname, _, _ := strings.Cut(origin, ":")
 		short = hostname + "/" + code
 	}
-	return s.evidence(ctx, request, sql.Or(sql.ContainsFold("link", short), sql.ContainsFold("destination", search)))
+	named := sql.Select("id").From(sql.Table("tenants")).Where(sql.ContainsFold("name", typed))
+	return s.evidence(ctx, request, sql.Or(sql.ContainsFold("link", short), sql.ContainsFold("destination", search),
+		sql.ContainsFold("note", typed), sql.EQ("tenant_id", ids.Tenant.Parse(typed)), sql.In("tenant_id", named)))
 }
 
 func (s *Service) evidence(

@@ -41,9 +41,11 @@ const (
 
 // finding is one reason to look at a link, or else at a tenant or a list's entry.
 type finding struct {
-	Subject   uuid.UUID  `json:"subject"`
-	HeldEntry string     `json:"held_entry,omitempty"`
-	Key       uuid.UUID  `json:"key"`
+	Subject   uuid.UUID `json:"subject"`
+	HeldEntry string    `json:"held_entry,omitempty"`
+	Key       uuid.UUID `json:"key"`
+	// Sender is set on a stranger's letter, and stands for their network.
+	Sender    uuid.UUID  `json:"sender,omitzero"`
 	Source    Source     `json:"source"`
 	Severity  Severity   `json:"severity"`
 	Title     string     `json:"title"`
@@ -65,7 +67,7 @@ func (s *Service) file(ctx context.Context, tx *store.Tx, found ...finding) erro
 	return tx.Write(access.AcrossTenants(ctx), `
 		WITH found AS (
 			SELECT DISTINCT ON (subject, key) *
-			FROM jsonb_to_recordset($1) AS f (subject uuid, held_entry text, key uuid, source text,
+			FROM jsonb_to_recordset($1) AS f (subject uuid, held_entry text, key uuid, sender uuid, source text,
 				severity smallint, title text, detail text, contact text, location text, expires_at timestamptz)
 		), opened AS (
 			INSERT INTO cases AS c (id, subject_id, link_id, tenant_id, held_entry, severity, sources, opened_at)
@@ -78,13 +80,18 @@ func (s *Service) file(ctx context.Context, tx *store.Tx, found ...finding) erro
 				sources = ARRAY(SELECT DISTINCT unnest(c.sources || excluded.sources) ORDER BY 1)
 			RETURNING id, subject_id
 		)
-		INSERT INTO findings (case_id, key, source, title, detail, contact, location, expires_at, ask_at, created_at)
-		SELECT o.id, key, source, title, detail, contact, location, expires_at, expires_at, $2 FROM found
+		INSERT INTO findings (case_id, key, sender, source, title, detail, contact, location, expires_at, ask_at,
+			created_at)
+		SELECT o.id, key, sender, source, title, detail, contact, location, expires_at, expires_at, $2 FROM found
 		JOIN opened o ON o.subject_id = found.subject
 		WHERE source NOT IN ('report', 'appeal')
 			OR (SELECT count(*) FROM findings f WHERE f.case_id = o.id AND f.source = found.source) < $3
-		ON CONFLICT (case_id, key) DO UPDATE SET title = excluded.title, detail = excluded.detail,
-			contact = excluded.contact, expires_at = excluded.expires_at,
+		ON CONFLICT (case_id, key) DO UPDATE SET title = excluded.title,
+			-- An owner who writes again adds to what they wrote.
+			detail = CASE WHEN excluded.source NOT IN ('appeal', 'request') THEN excluded.detail
+				WHEN strpos(findings.detail, excluded.detail) > 0 THEN findings.detail
+				ELSE right(findings.detail || E'\n\n' || excluded.detail, 20000) END,
+			contact = coalesce(excluded.contact, findings.contact), expires_at = excluded.expires_at,
 			ask_at = coalesce(findings.ask_at, excluded.ask_at)`,
 		found, s.Now(), maxFindings)
 }

@@ -88,6 +88,22 @@ func appealRefusedMail(tenant uuid.UUID, what string) mail.Message {
 		"An analyst has looked at the appeal for "+what+", and our decision stands.")
 }
 
+// appellantMail is for someone who appealed while signed out. A nil link means a suspension.
+func appellantMail(to string, link *string, stopped bool) mail.Message {
+	what, outcome := "a suspended workspace", "the suspension is lifted"
+	if link != nil {
+		what, outcome = *link, "the block is lifted"
+	}
+	if stopped {
+		outcome = "our decision stands"
+	}
+	return mail.Message{
+		To: to, Subject: "The outcome of your appeal",
+		Paragraphs: []string{"We have looked at the appeal for " + what + ", and " + outcome + "."},
+		Footnote:   "If you sent no appeal, ignore this mail.",
+	}
+}
+
 func toWorkspace(tenant uuid.UUID, subject, text string) mail.Message {
 	return mail.Message{
 		Subject: subject, Paragraphs: []string{text}, Button: "Open the workspace", Path: mail.LinksPath(tenant),

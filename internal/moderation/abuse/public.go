@@ -19,7 +19,11 @@ import (
 	"waypost/internal/safety/screening"
 )
 
-const maxMessageChars = 2000
+const (
+	maxMessageChars = 2000
+	// lettersPerCase is for each network, so that none can fill a case.
+	lettersPerCase = 10
+)
 
 var (
 	reportsPerClient  = ratelimit.Rule{Name: "reports and appeals", Count: 20, Burst: 10, Period: time.Hour}
@@ -36,14 +40,16 @@ func (s *Service) Report(ctx context.Context, letter Letter, reason projection.R
 	if err != nil {
 		return err
 	}
-	if err := s.admitStranger(ctx); err != nil || row.BlockReason != nil {
+	if err := s.admitStranger(ctx); err != nil {
 		return err
 	}
 	f.Title, f.Severity = projection.ReasonNames[reason], Medium
-	if reason == projection.Phishing || reason == projection.Malware {
+	if row.BlockReason != nil { // It harms nobody now, but its block may be appealed or undone.
+		f.Severity = Low
+	} else if reason == projection.Phishing || reason == projection.Malware {
 		f.Severity = High
 	}
-	if err := s.Store.InTx(ctx, func(tx *store.Tx) error { return s.file(ctx, tx, f) }); err != nil {
+	if err := s.fileLetter(ctx, f); err != nil {
 		return err
 	}
 	return s.AlertOfSurge(ctx, []uuid.UUID{row.ID})
@@ -92,7 +98,7 @@ func (s *Service) AppealSuspension(ctx context.Context, message string) error {
 func (s *Service) appeal(ctx context.Context, tenant uuid.UUID, f finding) error {
 	byOwner, err := s.belongsTo(ctx, tenant)
 	if f.Title, f.Severity = "Not shown to be from the owner", Low; byOwner {
-		f.Key, f.Title, f.Severity = ownersAppeal, "From the owner", Medium
+		f.Key, f.Sender, f.Title, f.Severity = ownersAppeal, uuid.Nil, "From the owner", Medium
 		err = s.Limits.Take(ctx, reportsPerClient, tenant.String())
 	} else if err == nil {
 		err = s.admitStranger(ctx)
@@ -100,7 +106,28 @@ func (s *Service) appeal(ctx context.Context, tenant uuid.UUID, f finding) error
 	if err != nil {
 		return err
 	}
-	return s.Store.InTx(ctx, func(tx *store.Tx) error { return s.file(ctx, tx, f) })
+	return s.fileLetter(ctx, f)
+}
+
+// fileLetter keeps each of a stranger's letters by itself, so that none erases another from the same network.
+func (s *Service) fileLetter(ctx context.Context, f finding) error {
+	if f.Sender != uuid.Nil {
+		f.Key = screening.KeyOf(f.Sender.String(), strings.Join([]string{f.Title, f.Contact, f.Detail}, "\n"))
+	}
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		var earlier int
+		err := tx.QueryRow(access.AcrossTenants(ctx), `
+			SELECT count(*) FROM cases c JOIN findings f ON f.case_id = c.id
+			WHERE c.subject_id = $1 AND c.closed_at IS NULL AND f.sender = $2 AND f.key <> $3`,
+			f.Subject, f.Sender, f.Key).Scan(&earlier)
+		if err != nil {
+			return err
+		} else if earlier >= lettersPerCase {
+			return fault.New(fault.QuotaExceeded,
+				"Your network has written %d times about this link. An analyst will read those first.", earlier)
+		}
+		return s.file(ctx, tx, f)
+	})
 }
 
 // A case has at most one finding of each of these kinds.
@@ -112,7 +139,7 @@ func (s *Service) receive(ctx context.Context, letter Letter, source Source) (ro
 	}
 	// Keyed, so that the sender's network cannot be worked out from the case.
 	sender := screening.KeyOf(string(source)+string(s.Keys.Derive("reports")[0]), ratelimit.Client(ctx))
-	f = finding{Key: sender, Source: source, Detail: strings.TrimSpace(letter.Message)}
+	f = finding{Sender: sender, Source: source, Detail: strings.TrimSpace(letter.Message)}
 	if strings.TrimSpace(letter.Email) != "" {
 		if f.Contact, err = mail.Address(letter.Email); err != nil {
 			return nil, f, err

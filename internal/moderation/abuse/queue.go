@@ -47,14 +47,16 @@ type Case struct {
 // Reviewed is any tenant's link.
 type Reviewed struct {
 	links.Link
-	TenantName string
+	TenantName      string
+	TenantSuspended bool
 }
 
 // caseSQL selects Cases from the rows of `cases` that the condition picks.
 func caseSQL(condition, order string) string {
 	return `
 		SELECT c.id, c.subject_id, c.link_id, c.tenant_id, c.held_entry, c.severity, c.sources, c.opened_at,
-			(SELECT count(*) FROM findings WHERE case_id = c.id AND source = 'report'), c.rate, c.claimant, ` +
+			(SELECT count(DISTINCT coalesce(sender, key)) FROM findings WHERE case_id = c.id AND source = 'report'),
+			c.rate, c.claimant, ` +
 		access.NameSQL("c.claimant") + `,
 			c.closed_at, c.outcome, ` + access.NameSQL("c.decided_by") +
 		`, c.note, (SELECT name FROM tenants WHERE id = c.tenant_id),
@@ -138,13 +140,14 @@ func (s *Service) reviewed(ctx context.Context, query *ent.LinkQuery) ([]Reviewe
 		owners[i] = row.TenantID
 	}
 	found, err := s.Store.Ent.Tenant.Query().Where(tenant.IDIn(owners...)).All(ctx)
-	names := map[uuid.UUID]string{}
+	byID := map[uuid.UUID]ent.Tenant{}
 	for _, owner := range found {
-		names[owner.ID] = owner.Name
+		byID[owner.ID] = *owner
 	}
 	reviewed := make([]Reviewed, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
-		reviewed[i].TenantName = names[rows[i].TenantID]
+		owner := byID[rows[i].TenantID]
+		reviewed[i].TenantName, reviewed[i].TenantSuspended = owner.Name, owner.SuspendedAt != nil
 		reviewed[i].Link, err = s.Links.Describe(ctx, rows[i])
 	}
 	return reviewed, err

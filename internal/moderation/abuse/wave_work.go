@@ -12,6 +12,7 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
+	"waypost/internal/safety/screening"
 )
 
 // WaveQueue is the waves' own, so that no block waits behind other work.
@@ -101,20 +102,34 @@ func (s *Service) blockInWave(ctx context.Context, tx *store.Tx, some []uuid.UUI
 	return s.rule(ctx, tx, some, r, link.BlockReasonIsNil())
 }
 
-// reinstateInWave passes over a link that has been ruled on or listed since the wave blocked it.
+// reinstateInWave passes over a link that has been ruled on since the wave blocked it, or that a list has named since
+// and names still. It counts those as left.
 func (s *Service) reinstateInWave(
 	ctx context.Context, tx *store.Tx, some []uuid.UUID, r ruling,
-) (publisher.Change, error) {
-	some, err := store.Column[uuid.UUID](ctx, tx, `
+) (change publisher.Change, err error) {
+	free, err := store.Column[uuid.UUID](ctx, tx, `
 		SELECT e.link_id FROM evidence e WHERE e.link_id = ANY($1) AND e.wave_id = $2 AND e.action = 'block'
 			AND NOT EXISTS (SELECT FROM evidence l
 				WHERE l.link_id = e.link_id AND (l.created_at, l.id) > (e.created_at, e.id))
-			AND NOT EXISTS (SELECT FROM cases c WHERE c.link_id = e.link_id AND (
-				('feed' = ANY(c.sources)
-					AND (c.closed_at IS NULL OR (c.closed_at > e.created_at AND c.outcome IS NULL)))
-				OR (c.closed_at > e.created_at AND c.outcome = 'block')))`, some, r.wave)
+			AND NOT EXISTS (SELECT FROM cases c
+				WHERE c.link_id = e.link_id AND coalesce(c.closed_at > e.created_at, true)
+					AND coalesce(c.outcome, 'block') = 'block'
+					-- Only an analyst's decision has a note.
+					AND (c.note IS NOT NULL OR EXISTS (SELECT FROM findings f
+						WHERE f.case_id = c.id AND f.source = 'feed'
+							AND (f.title <> ALL($3) OR EXISTS (SELECT FROM list_entries WHERE id = f.key)))))`,
+		some, r.wave, []string{screening.BlockList, screening.FileList})
 	if err != nil {
-		return publisher.Change{}, err
+		return change, err
 	}
-	return s.rule(ctx, tx, some, r)
+	if change, err = s.rule(ctx, tx, free, r); err != nil {
+		return change, err
+	}
+	if err := s.closeUnblocked(ctx, tx, free, r.note); err != nil {
+		return change, err
+	}
+	return change, tx.Write(ctx, `
+		UPDATE waves SET left_blocked = left_blocked +
+			(SELECT count(*) FROM links WHERE id = ANY($2) AND block_reason IS NOT NULL)
+		WHERE id = $1`, r.wave, some)
 }

@@ -62,6 +62,8 @@ type Wave struct {
 	State               WaveState
 	// Total and Remaining count the links of the block or, once that is asked for, of its undoing.
 	Total, Remaining int
+	// Reinstated counts what all of its undoings have done, and LeftBlocked what the last one passed over.
+	Reinstated, LeftBlocked int
 }
 
 func (s *Service) matching(ctx context.Context, f WaveFilter) (query *ent.LinkQuery, description string, err error) {
@@ -165,18 +167,20 @@ func (s *Service) BlockWave(
 }
 
 // UndoWave ends a wave's blocking, and begins to reinstate its links, but for those ruled on or listed since.
+// Asked again, it goes through those that are still blocked.
 func (s *Service) UndoWave(ctx context.Context, id uuid.UUID) (Wave, error) {
 	if _, err := access.Require(ctx, access.Moderate); err != nil {
 		return Wave{}, err
 	}
 	ctx = access.AcrossTenants(ctx)
 	return s.beginWave(ctx, id, func(tx *store.Tx) error {
-		var asked bool
+		var undoing bool
 		err := tx.QueryRow(ctx, `
-			SELECT undo_asked_at IS NOT NULL FROM waves WHERE id = $1 FOR NO KEY UPDATE`, id).Scan(&asked)
+			SELECT undo_asked_at IS NOT NULL AND remaining > 0 FROM waves WHERE id = $1 FOR NO KEY UPDATE`, id).
+			Scan(&undoing)
 		if store.NoRows(err) {
 			return errNoWave
-		} else if err != nil || asked {
+		} else if err != nil || undoing {
 			return err
 		}
 		if err := tx.Write(ctx, `DELETE FROM wave_links WHERE wave_id = $1`, id); err != nil {
@@ -184,10 +188,11 @@ func (s *Service) UndoWave(ctx context.Context, id uuid.UUID) (Wave, error) {
 		}
 		return tx.Write(ctx, `
 			WITH queued AS (
-				INSERT INTO wave_links SELECT wave_id, link_id FROM evidence WHERE wave_id = $1 AND action = 'block'
+				INSERT INTO wave_links SELECT wave_id, link_id FROM evidence e JOIN links l ON l.id = e.link_id
+				WHERE wave_id = $1 AND action = 'block' AND l.block_reason IS NOT NULL
 				RETURNING 1
 			)
-			UPDATE waves SET undo_asked_at = $2::timestamptz, undo_asked_by = $3,
+			UPDATE waves SET undo_asked_at = $2::timestamptz, undo_asked_by = $3, left_blocked = 0,
 				total = n, remaining = n, undone_at = CASE n WHEN 0 THEN $2::timestamptz END
 			FROM (SELECT count(*) AS n FROM queued) counted WHERE id = $1`, id, s.Now(), access.Actor(ctx))
 	})
@@ -235,7 +240,8 @@ var waveSQL = `
 		` + access.NameSQL("reviewer_id") + `, undone_at,
 		CASE WHEN undone_at IS NOT NULL THEN 'undone' WHEN undo_asked_at IS NOT NULL THEN 'undoing'
 			WHEN remaining > 0 THEN 'blocking' ELSE 'blocked' END,
-		total, remaining
+		total, remaining,
+		(SELECT count(*) FROM evidence WHERE wave_id = waves.id AND action = 'reinstate'), left_blocked
 	FROM waves`
 
 // Wave returns one wave.

@@ -1,9 +1,10 @@
-// Package audit owns each tenant's append-only log of who did what. It stores IDs; names are looked
+// Package audit owns each tenant's append-only log of who did what. People's names are looked
 // up when it is read, so that erasing a person erases them here too.
 package audit
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
@@ -32,8 +33,28 @@ type Event struct {
 	Subject uuid.UUID
 	// Detail must hold nothing personal.
 	Detail string
+	// Label names a subject whose name can change. It and the Changes are erased with the tenant.
+	Label   string
+	Changes Changes
 	// Over names the tenant when the caller acts by a platform role, rather than as one of its own.
 	Over uuid.UUID
+}
+
+// Change is one field's old and new value, in words. An empty value is not set.
+type Change struct {
+	Field string `json:"field"`
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+}
+
+// Changes are what one edit did.
+type Changes []Change
+
+// Note adds a field, if it has changed.
+func (c *Changes) Note(field, from, to string) {
+	if from != to {
+		*c = append(*c, Change{Field: field, From: from, To: to})
+	}
 }
 
 // Log keeps the events.
@@ -60,11 +81,16 @@ func (l *Log) Record(ctx context.Context, tx *store.Tx, event Event) error {
 			return nil // Probes would fill the log.
 		}
 	}
-	tx.Queue(access.InTenant(ctx, tenant), `
+	ctx, id := access.InTenant(ctx, tenant), uuid.Must(uuid.NewV7())
+	tx.Queue(ctx, `
 		INSERT INTO audit_events (id, tenant_id, actor_kind, actor_id, action, subject_id, detail, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		uuid.Must(uuid.NewV7()), tenant, kind, orNull(actor), event.Action, orNull(event.Subject),
-		event.Detail, l.Now())
+		id, tenant, kind, orNull(actor), event.Action, orNull(event.Subject), event.Detail, l.Now())
+	if event.Label != "" || len(event.Changes) > 0 {
+		tx.Queue(ctx, `
+			INSERT INTO audit_details (event_id, tenant_id, label, changes) VALUES ($1, $2, nullif($3, ''), $4)`,
+			id, tenant, event.Label, event.Changes)
+	}
 	return nil
 }
 
@@ -86,6 +112,7 @@ type Entry struct {
 	ActorKind              ActorKind
 	Action                 Action
 	Actor, Subject, Detail *string
+	Changes                Changes
 }
 
 // List returns a page of the caller's tenant's log, newest first.
@@ -104,18 +131,29 @@ func (l *Log) List(ctx context.Context, request paging.Request) (page paging.Pag
 			CASE e.actor_kind
 				WHEN 'user' THEN (SELECT name FROM users WHERE id = e.actor_id)
 				WHEN 'api_key' THEN (SELECT name FROM api_keys WHERE id = e.actor_id) END,
-			coalesce((SELECT hostname || '/' || code FROM links WHERE id = e.subject_id) COLLATE "default",
+			coalesce(d.label, (SELECT hostname || '/' || code FROM links WHERE id = e.subject_id) COLLATE "default",
 				(SELECT name FROM api_keys WHERE id = e.subject_id), (SELECT name FROM users WHERE id = e.subject_id),
 				(SELECT email FROM invitations WHERE id = e.subject_id),
-					(SELECT hostname FROM domains WHERE id = e.subject_id),
-				(SELECT substring(url FROM '//([^/?#]+)') FROM webhook_endpoints WHERE id = e.subject_id)),
-			nullif(e.detail, '')
-		FROM (`+onePage+`) e ORDER BY e.created_at DESC, e.id DESC`, args...)
+				(SELECT hostname FROM domains WHERE id = e.subject_id)),
+			nullif(e.detail, ''), d.changes
+		FROM (`+onePage+`) e LEFT JOIN audit_details d ON d.event_id = e.id
+		ORDER BY e.created_at DESC, e.id DESC`, args...)
 	if err != nil {
 		return page, err
 	}
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
+	for i, entry := range entries {
+		if strings.HasPrefix(string(entry.Action), "link.") && !caller.Holds(access.LinksRead) {
+			entries[i].Changes = nil
+		}
+	}
 	return paging.Cut(window, entries), err
+}
+
+// Erase leaves only the bare events of a deleted tenant.
+func (l *Log) Erase(ctx context.Context, tenant uuid.UUID) error {
+	_, err := l.Store.Exec(access.InTenant(ctx, tenant), `DELETE FROM audit_details`)
+	return err
 }
 
 // Purge deletes the events that the database no longer protects: those over two years old.

@@ -56,6 +56,8 @@ func New(
 // Job is a queued message. It is sealed, so that the job table holds no address and no usable link.
 type Job struct {
 	Sealed []byte `json:"sealed"`
+	// About is the message's.
+	About uuid.UUID `json:"about,omitzero"`
 }
 
 // Kind implements river.JobArgs.
@@ -93,7 +95,7 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 	if err != nil {
 		return err
 	}
-	return tx.Enqueue(ctx, Job{Sealed: sealed})
+	return tx.Enqueue(ctx, Job{Sealed: sealed, About: message.About})
 }
 
 // EnqueueToAdmins sends the message to each of a tenant's owners and admins. The platform's are its operators.
@@ -118,6 +120,24 @@ func (m *Mailer) enqueueToEach(ctx context.Context, tx *store.Tx, message Messag
 		err = errors.Join(err, m.Enqueue(ctx, tx, message))
 	}
 	return err
+}
+
+// Progress is how far a message has come.
+type Progress string
+
+// A Refused message is tried again for about eleven hours.
+const (
+	Sending Progress = "sending"
+	Sent    Progress = "sent"
+	Refused Progress = "refused"
+)
+
+// ProgressSQL is SQL for the Progress of the message about the ID in a column. River forgets a job that succeeded
+// after a day, and one that failed after a week.
+func ProgressSQL(column string) string {
+	return `coalesce((
+		SELECT CASE WHEN cardinality(errors) > 0 THEN 'refused' ELSE 'sending' END FROM river_job
+		WHERE kind = 'mail' AND args @> jsonb_build_object('about', ` + column + `) AND state <> 'completed'), 'sent')`
 }
 
 // Unseal returns a job's message.

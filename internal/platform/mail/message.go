@@ -19,9 +19,11 @@ import (
 
 // Message is one mail. All of it is plain text, and is escaped where it is rendered.
 type Message struct {
-	To         string   `json:"to"`
-	Subject    string   `json:"subject"`
-	Paragraphs []string `json:"paragraphs"`
+	// About names the message for ProgressSQL, if anyone will ask.
+	About      uuid.UUID `json:"-"`
+	To         string    `json:"to"`
+	Subject    string    `json:"subject"`
+	Paragraphs []string  `json:"paragraphs"`
 	// Button labels the link to Path, in the web app.
 	Button   string `json:"button,omitempty"`
 	Path     string `json:"path,omitempty"`

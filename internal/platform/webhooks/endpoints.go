@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -22,6 +23,7 @@ const (
 	maxEndpoints        = 10
 	maxURLChars         = 2000
 	maxDescriptionChars = 200
+	maxKeyChars         = 255
 	// mostCounted keeps the count of a long backlog cheap.
 	mostCounted = 10_000
 )
@@ -129,16 +131,16 @@ func (in Input) check() (_ Input, err error) {
 	return in, err
 }
 
-// Create adds an endpoint, and returns its secret, which is never shown again.
+// Create adds an endpoint, and returns its secret, which only a repeat with the same idempotency key shows again.
 func (s *Service) Create(
-	ctx context.Context, location, description string, events []Type,
+	ctx context.Context, location, description string, events []Type, idempotencyKey string,
 ) (_ Endpoint, secret string, err error) {
 	caller, err := access.Require(ctx, access.WebhooksWrite)
 	if err != nil {
 		return Endpoint{}, "", err
 	}
 	in, err := Input{URL: &location, Description: &description, Events: append([]Type{}, events...)}.check()
-	if err != nil {
+	if err := cmp.Or(err, fault.CheckText("idempotencyKey", idempotencyKey, maxKeyChars)); err != nil {
 		return Endpoint{}, "", err
 	}
 	secret, sealed, err := s.newSecret()
@@ -149,8 +151,18 @@ func (s *Service) Create(
 		ID: uuid.Must(uuid.NewV7()), URL: *in.URL, Description: *in.Description, Events: in.Events,
 		CreatedAt: s.Now().Truncate(time.Microsecond),
 	}
-	return made, secret, s.Store.InTx(ctx, func(tx *store.Tx) error {
+	if idempotencyKey != "" {
+		made.ID = uuid.NewSHA1(caller.TenantID, []byte(idempotencyKey))
+	}
+	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := tx.Lock(ctx, "webhooks "+caller.TenantID.String()); err != nil {
+			return err
+		}
+		if earlier, err := tx.Ent.WebhookEndpoint.Get(ctx, made.ID); err == nil {
+			made.CreatedAt = earlier.CreatedAt
+			secret, err = s.secretAgain(earlier, made)
+			return err
+		} else if !ent.IsNotFound(err) {
 			return err
 		}
 		live := tx.Ent.WebhookEndpoint.Query().Where(webhookendpoint.DeletedAtIsNil())
@@ -164,8 +176,10 @@ func (s *Service) Create(
 		if err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.WebhookCreate, Subject: made.ID})
+		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.WebhookCreate, Subject: made.ID,
+			Label: hostOf(made.URL)})
 	})
+	return made, secret, err
 }
 
 // Update edits an endpoint. A new URL, or being enabled again, gives it a clean record.
@@ -251,6 +265,10 @@ func (s *Service) change(
 		if err := update.Exec(ctx); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: action, Subject: id})
+		after, err := tx.Ent.WebhookEndpoint.Get(ctx, id)
+		if err != nil {
+			return err
+		}
+		return s.Audit.Record(ctx, tx, eventOf(action, was, after))
 	})
 }

@@ -35,20 +35,20 @@ func testBadInput(f fixture) {
 		"https://hooks.example/100%":                         "%25",
 		"https://hooks.example/" + strings.Repeat("x", 2000): "longer than 2000",
 	} {
-		_, _, err := f.Webhooks.Create(owner, location, "", webhooks.Types)
+		_, _, err := f.Webhooks.Create(owner, location, "", webhooks.Types, "")
 		require.ErrorContains(t, err, problem)
 	}
-	_, _, err := f.Webhooks.Create(owner, "hooks.example", "", nil)
+	_, _, err := f.Webhooks.Create(owner, "hooks.example", "", nil, "")
 	require.ErrorContains(t, err, "at least one event")
-	_, _, err = f.Webhooks.Create(owner, "hooks.example", "a\x00", webhooks.Types)
+	_, _, err = f.Webhooks.Create(owner, "hooks.example", "a\x00", webhooks.Types, "")
 	require.ErrorContains(t, err, "control character")
 
 	for i := range 11 {
-		_, _, err = f.Webhooks.Create(owner, "hooks.example", "", webhooks.Types)
+		_, _, err = f.Webhooks.Create(owner, "hooks.example", "", webhooks.Types, "")
 		require.Equal(t, map[bool]fault.Code{true: fault.QuotaExceeded}[i == 10], fault.CodeOf(err))
 	}
 	require.NoError(t, f.Webhooks.Delete(owner, must(f.Webhooks.List(owner))(t)[0].ID))
-	made, _, err := f.Webhooks.Create(owner, "hooks.example", "", webhooks.Types)
+	made, _, err := f.Webhooks.Create(owner, "hooks.example", "", webhooks.Types, "")
 	require.NoError(t, err)
 	require.Equal(t, "https://hooks.example", made.URL)
 }

@@ -88,7 +88,7 @@ func (f fixture) receiver(owner context.Context, events ...webhooks.Type) *recei
 		events = webhooks.Types
 	}
 	var err error
-	r.Endpoint, r.secret, err = f.Webhooks.Create(owner, server.URL+"/hook?token=hidden", "", events)
+	r.Endpoint, r.secret, err = f.Webhooks.Create(owner, server.URL+"/hook?token=hidden", "", events, "")
 	require.NoError(f.t, err)
 	// Its port may be another server's afterwards.
 	f.t.Cleanup(func() { _ = f.Webhooks.Delete(context.WithoutCancel(owner), r.ID) })

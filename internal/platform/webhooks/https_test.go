@@ -28,7 +28,7 @@ func TestOverHTTPSOnlyAGoodCertificateGetsTheEvent(t *testing.T) {
 		server.StartTLS()
 		t.Cleanup(server.Close)
 		owner := f.Tenant(100)
-		endpoint, _, err := f.Webhooks.Create(owner, server.URL, "", webhooks.Types)
+		endpoint, _, err := f.Webhooks.Create(owner, server.URL, "", webhooks.Types, "")
 		require.NoError(t, err)
 		f.Link(owner, "")
 		f.sendDue()

@@ -93,7 +93,7 @@ func (s *Service) SendTest(ctx context.Context, endpoint uuid.UUID) (Delivery, e
 	return s.sendByHand(ctx, to, id, payload)
 }
 
-// Resend sends a delivery again at once, under the same ID. A failure leaves its retries as they were.
+// Resend sends a delivery again at once, under the same ID. A failure leaves its status and retries as they were.
 func (s *Service) Resend(ctx context.Context, delivery uuid.UUID) (Delivery, error) {
 	to, err := s.targetByHand(ctx, `id = (SELECT endpoint_id FROM webhook_deliveries WHERE id = $3)`, delivery)
 	var payload string

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
 	"time"
 
 	"waypost/internal/core/access"
@@ -89,20 +88,16 @@ func (s *Service) disable(ctx context.Context, to target, reason Reason, now tim
 			return err
 		}
 		if err := s.Audit.Record(access.AsPlatform(ctx), tx, audit.Event{
-			Action: audit.WebhookDisable, Subject: to.id, Detail: string(reason), Over: to.tenant,
+			Action: audit.WebhookDisable, Subject: to.id, Label: hostOf(to.url), Detail: string(reason),
+			Over: to.tenant,
 		}); err != nil {
 			return err
 		}
-		address, err := url.Parse(to.url)
-		if err != nil {
-			return err
-		}
 		why := map[Reason]string{Gone: "answered 410 Gone", Failing: "has failed every request for a day"}[reason]
-		// The mail names only the host, since the rest of such a URL is often a credential.
 		return s.Mail.EnqueueToAdmins(ctx, tx, to.tenant, mail.Message{
-			Subject: "Your webhook at " + address.Host + " was disabled",
+			Subject: "Your webhook at " + hostOf(to.url) + " was disabled",
 			Paragraphs: []string{
-				fmt.Sprintf("The endpoint at %s %s, so nothing more is sent to it.", address.Host, why),
+				fmt.Sprintf("The endpoint at %s %s, so nothing more is sent to it.", hostOf(to.url), why),
 				"Its events are kept for seven days. Once it is mended, send it a test and enable it to get them.",
 			},
 			Button: "See the delivery log",

@@ -7,12 +7,15 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/ent"
 	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
@@ -30,6 +33,20 @@ func (s *Service) newSecret() (shown string, sealed []byte, err error) {
 	_, _ = rand.Read(key) // It never fails.
 	sealed, err = s.Keys.Seal(secretPurpose, key)
 	return secretPrefix + base64.StdEncoding.EncodeToString(key), sealed, err
+}
+
+// repeatWithin is how long a creation can be repeated for its secret.
+const repeatWithin = time.Hour
+
+func (s *Service) secretAgain(earlier *ent.WebhookEndpoint, asked Endpoint) (string, error) {
+	if earlier.URL != asked.URL || earlier.Description != asked.Description ||
+		!slices.Equal(earlier.Events, namesOf(asked.Events)) || earlier.OldSecretUntil != nil ||
+		s.Now().Sub(earlier.CreatedAt) > repeatWithin {
+		return "", fault.At("idempotencyKey", fault.IdempotencyConflict,
+			"This key has already made a webhook. Look for it in the list.")
+	}
+	key, _, err := s.Keys.Open(secretPurpose, earlier.Secret)
+	return secretPrefix + base64.StdEncoding.EncodeToString(key), err
 }
 
 // RotateSecret returns a new secret. For a day, requests are signed with the one before it as well.

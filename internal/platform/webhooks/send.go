@@ -64,7 +64,7 @@ type attempt struct {
 func (a attempt) succeeded() bool { return a.status/100 == 2 }
 
 // attemptColumns stores the values of attempt.columns, which are $2 to $7.
-const attemptColumns = `attempts = attempts + 1, succeeded = $2, attempted_at = $3, duration_ms = $4,
+const attemptColumns = `attempts = attempts + 1, succeeded = succeeded OR $2, attempted_at = $3, duration_ms = $4,
 	response_status = nullif($5, 0), response_body = CASE WHEN $5 > 0 THEN $6 END, problem = nullif($7, '')`
 
 func (a attempt) columns(delivery uuid.UUID) []any {

@@ -44,10 +44,16 @@ func (s *Service) Set(ctx context.Context, tx *store.Tx, id uuid.UUID, trusted *
 	if trusted != nil {
 		ruling = map[bool]Basis{true: Granted, false: Withdrawn}[*trusted]
 	}
+	var earlier string
+	if err := tx.QueryRow(ctx, `SELECT coalesce((SELECT ruling FROM standings), '')`).Scan(&earlier); err != nil {
+		return err
+	}
 	if err := Rule(ctx, tx, id, ruling); err != nil {
 		return err
 	}
-	return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TrustUpdate, Detail: string(ruling), Over: id})
+	event := audit.Event{Action: audit.TrustUpdate, Detail: string(ruling), Over: id}
+	event.Changes.Note("trust", earlier, string(ruling))
+	return s.Audit.Record(ctx, tx, event)
 }
 
 // Pause sets the switch that stops creation and edits by untrusted tenants.

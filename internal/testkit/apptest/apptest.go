@@ -50,7 +50,7 @@ func New(t testing.TB, overrides ...string) *Fixture {
 	defaults := []string{
 		"DATABASE_URL=" + testenv.Postgres(t), "REDIS_URL=" + f.RedisServer.URL, "SHORT_URL=https://" + Host,
 		"API_URL=https://app.example", "SECRET_KEY=" + SecretKey, "RATE_LIMITS=off", "DNS_RESOLVER=" + f.DNS.Addr,
-		"FETCH_DESTINATIONS=off", "CHALLENGE_DIFFICULTY=0", "SMTP_URL=smtp://mail.invalid",
+		"FETCH_DESTINATIONS=off", "CHALLENGE_DIFFICULTY=0", "SMTP_URL=smtp://mail.invalid", "FREE_LINKS=0",
 	}
 	for _, setting := range append(defaults, overrides...) {
 		name, value, _ := strings.Cut(setting, "=")

@@ -185,17 +185,21 @@ func (s *Server) getSession(r *http.Request) (Object, bool) {
 func (o Order) Transaction() Object {
 	status := map[bool]string{true: "success", false: "abandoned"}[o.paid]
 	return Object{
-		"id": o.number, "reference": o.Reference, "status": status, "amount": o.Amount, "requested_amount": o.Amount,
-		"currency": o.Currency,
-		"metadata": o.Metadata, "created_at": o.created,
+		"customer": Object{"email": o.Email},
+		"id":       o.number, "reference": o.Reference, "status": status, "amount": o.Amount,
+		"requested_amount": o.Amount,
+		"currency":         o.Currency,
+		"metadata":         o.Metadata, "created_at": o.created,
 	}
 }
 
 // Session is the order as Stripe shows it.
 func (o Order) Session() Object {
 	session := Object{
-		"id": "cs_" + o.Reference, "client_reference_id": o.Reference, "amount_total": o.Amount, "currency": o.Currency,
-		"status": "open", "payment_status": "unpaid", "payment_intent": nil, "metadata": o.Metadata,
+		"customer_email": o.Email,
+		"id":             "cs_" + o.Reference, "client_reference_id": o.Reference, "amount_total": o.Amount,
+		"currency": o.Currency,
+		"status":   "open", "payment_status": "unpaid", "payment_intent": nil, "metadata": o.Metadata,
 		"created": o.created.Unix(),
 	}
 	if o.paid {

@@ -1,5 +1,6 @@
 import { useParams } from "@tanstack/react-router";
 import { needsProof, prove } from "./challenge";
+import { noteChanges } from "./changes";
 import { getFile, postFile, type Upload } from "./files";
 import type { Operation } from "./graphql";
 import { accessToken, refreshSession } from "./session";
@@ -34,8 +35,12 @@ export async function send<Result, Variables>(
         ...(proof && { "Waypost-Challenge": proof }),
       }),
     );
-  const result = await attempt();
-  return needsProof(result) ? attempt(await prove()) : result;
+  try {
+    const result = await attempt();
+    return needsProof(result) ? await attempt(await prove()) : result;
+  } finally {
+    noteChanges(operation);
+  }
 }
 
 export function fetchFile(path: string, tenantId?: string) {

@@ -6,6 +6,7 @@ import {
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
+import { nameOf, type Topic, takeChanges, topicsOf } from "./changes";
 import { send, useTenantId } from "./client";
 import type { Operation } from "./graphql";
 import { hasCode } from "./transport";
@@ -20,14 +21,29 @@ export const queryClient: QueryClient = new QueryClient({
     // A mutation's variables may hold a password, so none is kept.
     mutations: { gcTime: 0, networkMode: "always" },
   },
-  // After any change, what is on screen is read again. No feature has to know what else it affects.
-  mutationCache: new MutationCache({ onSettled: () => void queryClient.invalidateQueries() }),
+  mutationCache: new MutationCache({
+    // A refusal may mean that the person's role has changed.
+    onSettled: (_, error) =>
+      void readAgain(hasCode(error, "FORBIDDEN") ? [...standing, ...takeChanges()] : takeChanges()),
+  }),
 });
 
-function keyOf(operation: { definitions: readonly object[] }, variables: unknown, tenantId?: string) {
-  const [definition] = operation.definitions as { name?: { value: string } }[];
-  return [tenantId, definition?.name?.value, variables];
+/** Who the person is, and what they may do here. */
+export const standing: Topic[] = ["viewer", "scopes"];
+
+/** What is on screen and reads one of the topics is fetched again now, and the rest when it is next shown. */
+export function readAgain(topics: Topic[]) {
+  return queryClient.invalidateQueries({
+    predicate: ({ meta }) => topics.some((topic) => (meta?.topics as string[] | undefined)?.includes(topic)),
+  });
 }
+
+function identify(operation: { definitions: readonly object[] }, variables: unknown, tenantId?: string) {
+  return { queryKey: [tenantId, nameOf(operation), variables], meta: { topics: topicsOf(operation) } };
+}
+
+/** How long a screen that is left open can miss what someone else has done. Hidden tabs ask nothing. */
+export const pollEvery = 10_000;
 
 export function graphQuery<Result, Variables>(
   operation: Operation<Result, Variables>,
@@ -35,7 +51,7 @@ export function graphQuery<Result, Variables>(
   tenantId?: string,
 ) {
   return queryOptions({
-    queryKey: keyOf(operation, variables, tenantId),
+    ...identify(operation, variables, tenantId),
     queryFn: () => send(operation, variables, tenantId),
   });
 }
@@ -44,9 +60,9 @@ export function graphQuery<Result, Variables>(
 export function useGraphQuery<Result, Variables>(
   operation: Operation<Result, Variables>,
   variables: NoInfer<Variables>,
-  options?: { enabled?: boolean; refetchInterval?: number },
+  options?: { enabled?: boolean; refetchInterval?: number | false },
 ) {
-  return useQuery({ ...graphQuery(operation, variables, useTenantId()), ...options });
+  return useQuery({ ...graphQuery(operation, variables, useTenantId()), refetchInterval: pollEvery, ...options });
 }
 
 /** The same, for an operation that pages with `$after`. */
@@ -57,7 +73,7 @@ export function usePagedQuery<Result, Variables extends { after?: string | null 
 ) {
   const tenantId = useTenantId();
   return useInfiniteQuery({
-    queryKey: keyOf(operation, variables, tenantId),
+    ...identify(operation, variables, tenantId),
     queryFn: ({ pageParam }) => send(operation, { ...variables, after: pageParam }, tenantId),
     initialPageParam: null as string | null,
     getNextPageParam: (page) => (pageInfo(page).hasNextPage ? pageInfo(page).endCursor : null),

@@ -14,10 +14,10 @@ function useCopy(value: string) {
   return { copied, onClick: () => copy(value), icon: copied ? <Check /> : <CopyIcon /> };
 }
 
-export function CopyIconButton({ value, label }: { value: string; label: string }) {
+export function CopyIconButton({ value, label, size }: { value: string; label: string; size?: number }) {
   const { copied, onClick, icon } = useCopy(value);
   return (
-    <ActionIcon onClick={onClick} aria-label={label} c="dimmed">
+    <ActionIcon onClick={onClick} aria-label={label} size={size} c="dimmed">
       {icon}
       <VisuallyHidden aria-live="polite">{copied && "Copied"}</VisuallyHidden>
     </ActionIcon>

@@ -1,8 +1,23 @@
-import { Button, type ButtonProps, Group, Modal, Text } from "@mantine/core";
+import { Button, type ButtonProps, Group, Modal, type ModalProps, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import type { ReactNode } from "react";
-import { type ActionForm, type ActionFormOptions, Form, Submit, useActionForm } from "./Form";
+import { type ReactNode, useState } from "react";
+import { type ActionForm, type ActionFormOptions, Form, OnPending, Submit, useActionForm } from "./Form";
 import type { Payload } from "./useAction";
+
+/** It stays open while a form in it is being sent, since the answer may be shown only once. */
+export function Dialog({ onClose, children, ...props }: ModalProps) {
+  const [pending, setPending] = useState(false);
+  return (
+    <Modal
+      closeOnClickOutside={false}
+      closeButtonProps={{ "aria-label": "Close", disabled: pending }}
+      onClose={() => pending || onClose()}
+      {...props}
+    >
+      <OnPending value={setPending}>{children}</OnPending>
+    </Modal>
+  );
+}
 
 type DialogButtonProps = {
   label: string;
@@ -22,9 +37,9 @@ export function DialogButton({ label, title, size, button, children }: DialogBut
       <Button variant="default" onClick={open} {...button}>
         {label}
       </Button>
-      <Modal opened={opened} onClose={close} title={title} size={size} closeOnClickOutside={false}>
+      <Dialog opened={opened} onClose={close} title={title} size={size}>
         {children(close)}
-      </Modal>
+      </Dialog>
     </>
   );
 }
@@ -49,7 +64,7 @@ export function DialogForm<Values extends Record<string, unknown>, Result extend
     <Form form={form}>
       {children(form)}
       <Group justify="flex-end" gap="xs" mt="xs">
-        <Button variant="default" onClick={close}>
+        <Button variant="default" disabled={form.pending} onClick={close}>
           Cancel
         </Button>
         <Submit form={form} color={danger ? "red" : undefined}>

@@ -1,7 +1,7 @@
 import { Button, type ButtonProps, Stack } from "@mantine/core";
-import { useForm } from "@mantine/form";
+import { type FormErrors, useForm } from "@mantine/form";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, type RefObject, use, useEffect, useRef, useState } from "react";
 import { Notice } from "./Notice";
 import { announce, type Payload, type UserError } from "./useAction";
 
@@ -12,7 +12,7 @@ export type ActionFormOptions<Values, Result> = {
   submit: (values: Values, pressed?: string) => Promise<Result>;
   onSuccess?: (result: Result, values: Values) => unknown;
   /** Announced on success. */
-  done?: string;
+  done?: string | ((result: Result) => string | null | undefined);
 };
 
 const isNested = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
@@ -57,7 +57,8 @@ export function useActionForm<Values extends Record<string, unknown>, Result ext
     onSuccess: async (result, { values }) => {
       if (result.userErrors.length > 0) return show(result.userErrors);
       await options.onSuccess?.(result, values);
-      if (options.done) announce(options.done);
+      const done = typeof options.done === "function" ? options.done(result) : options.done;
+      if (done) announce(done);
     },
   });
 
@@ -70,17 +71,54 @@ export function useActionForm<Values extends Record<string, unknown>, Result ext
 
 export type ActionForm<Values extends Record<string, unknown>> = ReturnType<typeof useActionForm<Values, Payload>>;
 
-type FormState = Pick<ActionForm<Record<string, unknown>>, "problem" | "pending" | "onSubmit">;
+type FormState = Pick<ActionForm<Record<string, unknown>>, "problem" | "pending" | "onSubmit"> & {
+  fields: { errors: FormErrors };
+};
+
+/** Tells whatever holds a form, such as a dialog, that it is being sent. */
+export const OnPending = createContext<(pending: boolean) => void>(() => {});
 
 export function Form({ form, children }: { form: FormState; children: ReactNode }) {
+  const element = useRef<HTMLFormElement>(null);
+  const undrawn = useUndrawnError(element, form.fields.errors);
+  const problem = form.problem ?? undrawn;
+  const onPending = use(OnPending);
+  useEffect(() => {
+    onPending(form.pending);
+    return () => onPending(false);
+  }, [onPending, form.pending]);
   return (
-    <form onSubmit={form.onSubmit} noValidate>
+    <form ref={element} onSubmit={form.onSubmit} noValidate>
       <Stack>
-        {form.problem && <Notice tone="bad">{form.problem}</Notice>}
+        {problem && (
+          <div key={problem} ref={reveal}>
+            <Notice tone="bad">{problem}</Notice>
+          </div>
+        )}
         {children}
       </Stack>
     </form>
   );
+}
+
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "center" });
+}
+
+/** An error whose field the form does not draw, which must still be seen. */
+function useUndrawnError(element: RefObject<HTMLFormElement | null>, errors: FormErrors) {
+  const [undrawn, setUndrawn] = useState<string>();
+  useEffect(() => {
+    setUndrawn(undefined);
+    const messages = Object.values(errors).filter((message) => typeof message === "string");
+    // A closed section takes a moment to open for its error.
+    const timer = setTimeout(
+      () => setUndrawn(messages.find((message) => !element.current?.textContent?.includes(message))),
+      150,
+    );
+    return () => clearTimeout(timer);
+  }, [element, errors]);
+  return undrawn;
 }
 
 export function Submit({ form, ...props }: ButtonProps & { form: FormState }) {

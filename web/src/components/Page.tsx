@@ -7,7 +7,7 @@ type Props = { title: string; description?: ReactNode; actions?: ReactNode; chil
 function Heading({ order, title, description, actions }: Props & { order: 1 | 2 }) {
   return (
     <Group justify="space-between" gap="sm">
-      <Box flex="1 1 15rem" miw={0}>
+      <Box flex={description ? "1 1 15rem" : "1 1 auto"} miw={0}>
         <Title order={order}>{title}</Title>
         {description && (
           <Text c="dimmed" mt={2}>
@@ -24,7 +24,7 @@ function Heading({ order, title, description, actions }: Props & { order: 1 | 2 
 export function Page({ children, ...heading }: Props) {
   useTitle(heading.title);
   return (
-    <Stack gap="lg">
+    <Stack gap="md">
       <Heading order={1} {...heading} />
       {children}
     </Stack>

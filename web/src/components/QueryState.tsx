@@ -7,12 +7,14 @@ import { Tile } from "./Rows";
 
 type Query<Data> = { data: Data | undefined; error: Error | null; refetch: () => unknown };
 
+type Props<Data> = { query: Query<Data>; loading?: ReactNode; children: (data: Data) => ReactNode };
+
 /** Shows a query's loading or error state, or hands its data to `children`. */
-export function QueryState<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
+export function QueryState<Data>({ query, loading = <Loading />, children }: Props<Data>) {
   if (query.error && (query.data === undefined || hasCode(query.error, "FORBIDDEN"))) {
     return <Failure error={query.error} retry={query.refetch} />;
   }
-  if (query.data === undefined) return <Loading />;
+  if (query.data === undefined) return loading;
   return (
     <>
       {query.error && <Notice tone="warn">This may be out of date. {query.error.message}</Notice>}

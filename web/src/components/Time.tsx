@@ -21,14 +21,3 @@ export function Time({ value, precise }: { value: string; precise?: boolean }) {
     </time>
   );
 }
-
-/** An instant as the value of a `datetime-local` input. */
-export function toLocalInput(value: string | null) {
-  if (!value) return "";
-  const date = new Date(value);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
-
-export function fromLocalInput(value: string) {
-  return value ? new Date(value).toISOString() : null;
-}

@@ -6,7 +6,7 @@ export type Payload = { userErrors: UserError[] };
 
 export function announce(message: string) {
   notifications.clean();
-  notifications.show({ message, role: "status" });
+  notifications.show({ message, role: "status", autoClose: 3000 + 50 * message.length });
 }
 
 /** A change that needs no form, such as a button's. Its outcome is told in a notification. */
@@ -21,5 +21,5 @@ export function useAction<Input = void>(run: (input: Input) => Promise<Payload>,
 
 /** The payload for a value that is refused before it is sent. */
 export function refuse(field: string, message: string): Payload {
-  return { userErrors: [{ code: "INVALID_INPUT", field: [field], message }] };
+  return { userErrors: [{ code: "INVALID_INPUT", field: field.split("."), message }] };
 }

@@ -1,7 +1,7 @@
 import { randomId } from "@mantine/hooks";
 import { useRef } from "react";
 
-/** One key for as long as the input stays the same, so that sending again after a lost reply moves money once. */
+/** One key for as long as the input stays the same, so that sending again after a lost reply acts once. */
 export function useIdempotencyKey() {
   const attempt = useRef<{ input: string; key: string }>(undefined);
   return {

@@ -31,10 +31,11 @@ export function AtSupport() {
   );
 }
 
-/** Whichever of the price page, the support contact and the policies this installation has. */
+/** The manual, and whichever of the price page, the support contact and the policies this installation has. */
 export function ServiceLinks(props: GroupProps) {
   const { pricePerLink, supportContact, termsUrl, privacyUrl, refundUrl } = useService();
   const links = {
+    Manual: "/manual",
     Support: supportContact && supportUrl(supportContact),
     Terms: termsUrl,
     Privacy: privacyUrl,

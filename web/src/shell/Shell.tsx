@@ -1,10 +1,13 @@
 import { Box, Burger, Button, Drawer, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { Outlet, useRouter } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
-import { useService } from "@/api/viewer";
+import { pollEvery, readAgain, standing } from "@/api/queries";
+import { useService, viewerQuery } from "@/api/viewer";
 import { RestoreNotices } from "@/features/restore/RestoreNotices";
 import { useCurrentMembership } from "@/features/workspace/current";
+import { Palette } from "./Palette";
 import { Sidebar } from "./Sidebar";
 import classes from "./shell.module.css";
 
@@ -16,6 +19,9 @@ export function Shell() {
   const main = useRef<HTMLElement>(null);
   const router = useRouter();
   useEffect(() => router.subscribe("onBeforeNavigate", close), [router, close]);
+  // Someone else can change a role or delete a workspace at any time.
+  useQuery({ ...viewerQuery, refetchInterval: pollEvery });
+  useEffect(() => router.subscribe("onResolved", ({ pathChanged }) => pathChanged && readAgain(standing)), [router]);
 
   return (
     <div className={classes.shell}>
@@ -44,6 +50,7 @@ export function Shell() {
       >
         <Sidebar />
       </Drawer>
+      <Palette />
       <main ref={main} tabIndex={-1} className={classes.main}>
         <div className={classes.content}>
           <RestoreNotices />

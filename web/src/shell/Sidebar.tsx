@@ -1,31 +1,30 @@
-import { Group, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { Group, Kbd, Stack, Text, UnstyledButton } from "@mantine/core";
+import { spotlight } from "@mantine/spotlight";
 import { Link } from "@tanstack/react-router";
-import { useService, useViewer } from "@/api/viewer";
-import { isBilled } from "@/features/billing/wallet";
-import { useCurrentMembership, workspaceQuery } from "@/features/workspace/current";
+import { Search } from "lucide-react";
+import { useService } from "@/api/viewer";
 import { Logo, ServiceLinks } from "./Brand";
-import { type NavItem, navigation } from "./navigation";
+import { useNavigation } from "./navigation";
 import classes from "./shell.module.css";
 import { UserMenu } from "./UserMenu";
 import { WorkspaceSwitcher } from "./WorkspaceSwitcher";
 
 export function Sidebar() {
-  const { platformRole } = useViewer();
-  const tenantId = useCurrentMembership()?.id;
   const { name } = useService();
-  const tenant = useQuery({ ...workspaceQuery(tenantId), enabled: !!tenantId }).data?.tenant;
-  const allowed = (item: NavItem) =>
-    "scope" in item
-      ? tenant?.scopes.includes(item.scope) && (!item.onlyIfBilled || isBilled(tenant.wallet))
-      : platformRole && item.platformRoles.includes(platformRole);
-  const groups = navigation
-    .map(({ heading, items }) => ({ heading, items: items.filter(allowed) }))
-    .filter(({ items }) => items.length > 0);
+  const groups = useNavigation();
 
   return (
     <Stack h="100%">
-      <WorkspaceSwitcher />
+      <Stack gap={2}>
+        <WorkspaceSwitcher />
+        <UnstyledButton className={classes.item} onClick={spotlight.open} aria-keyshortcuts="Control+K Meta+K">
+          <Search />
+          Go to…
+          <Kbd size="xs" ml="auto" visibleFrom="md" aria-hidden>
+            Ctrl K
+          </Kbd>
+        </UnstyledButton>
+      </Stack>
       <Stack component="nav" aria-label="Main" gap="lg" className={classes.nav}>
         {groups.map(({ heading, items }) => (
           <Stack key={heading ?? ""} gap={2}>
@@ -35,11 +34,7 @@ export function Sidebar() {
               </Text>
             )}
             {items.map(({ label, to, icon: Icon }) => (
-              <Link
-                key={label}
-                to={to.replace("$tenantId", tenantId ?? "")}
-                className={`${classes.item} mantine-focus-auto`}
-              >
+              <Link key={label} to={to} className={`${classes.item} mantine-focus-auto`}>
                 <Icon />
                 {label}
               </Link>

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import type { LinkProps } from "@tanstack/react-router";
 import {
   Activity,
@@ -19,16 +20,19 @@ import {
   Webhook,
 } from "lucide-react";
 import type { PlatformRole, Scope } from "@/api/graphql";
+import { useViewer } from "@/api/viewer";
+import { isBilled } from "@/features/billing/wallet";
+import { useCurrentMembership, workspaceQuery } from "@/features/workspace/current";
 
 /** An item is shown to those who have its `scope` in the workspace, or one of its `platformRoles`. */
-export type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: LucideIcon } & (
+type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: LucideIcon } & (
   | { scope: Scope; onlyIfBilled?: boolean }
   | { platformRoles: PlatformRole[] }
 );
 
 const reviewers: PlatformRole[] = ["ANALYST", "OPERATOR"];
 
-export const navigation: { heading?: string; items: NavItem[] }[] = [
+const navigation: { heading?: string; items: NavItem[] }[] = [
   {
     items: [
       { label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" },
@@ -67,3 +71,20 @@ export const navigation: { heading?: string; items: NavItem[] }[] = [
     ],
   },
 ];
+
+/** The screens that this person can open, each with its address. */
+export function useNavigation() {
+  const { platformRole } = useViewer();
+  const tenantId = useCurrentMembership()?.id;
+  const tenant = useQuery({ ...workspaceQuery(tenantId), enabled: !!tenantId }).data?.tenant;
+  const allowed = (item: NavItem) =>
+    "scope" in item
+      ? tenant?.scopes.includes(item.scope) && (!item.onlyIfBilled || isBilled(tenant.wallet))
+      : platformRole && item.platformRoles.includes(platformRole);
+  return navigation
+    .map(({ heading, items }) => ({
+      heading,
+      items: items.filter(allowed).map((item) => ({ ...item, to: item.to.replace("$tenantId", tenantId ?? "") })),
+    }))
+    .filter(({ items }) => items.length > 0);
+}

@@ -84,6 +84,26 @@ export function apiOf(stack: Stack) {
       await mutate("platformRoleSet", "PlatformRoleInput", { email, role: "ANALYST" }, stack.operatorKey);
       return person;
     },
+    /** A new domain of the person's, verified. It returns the hostname. */
+    async domain(by: Person) {
+      const hostname = `go.${randomUUID().slice(0, 8)}.example`;
+      const { domain } = await mutate(
+        "domainAdd",
+        "DomainAddInput",
+        { hostname },
+        by.token,
+        "domain { id dnsRecords { type name value } }",
+      );
+      const proof = domain.dnsRecords.find(({ type }: { type: string }) => type === "TXT");
+      stack.dns.set("TXT", proof.name, proof.value);
+      const { data } = await post(
+        "mutation($id: ID!) { domainVerify(id: $id) { domain { verified } } }",
+        { id: domain.id },
+        by.token,
+      );
+      expect(data.domainVerify.domain.verified).toBe(true);
+      return hostname;
+    },
     async link(by: Person, input: object = {}): Promise<{ id: string; shortUrl: string }> {
       return (
         await mutate(

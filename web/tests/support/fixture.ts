@@ -49,6 +49,21 @@ export const heading = (page: Page) => page.getByRole("heading", { level: 1 });
 export const rows = (page: Page, list: string) =>
   page.getByRole("list", { name: list, exact: true }).getByRole("listitem");
 
+/** Holds back the replies to an operation. It returns what lets them through. */
+export async function holdReplies(page: Page, operation: string) {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route("/graphql", async (route) => {
+    if (route.request().postDataJSON().operationName !== operation) return route.fallback();
+    const response = await route.fetch();
+    await released;
+    await route.fulfill({ response });
+  });
+  return release;
+}
+
 /** Presses a button of the open dialog. */
 export function confirm(page: Page, name: string) {
   return page.getByRole("dialog").getByRole("button", { name, exact: true }).click();

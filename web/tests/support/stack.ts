@@ -45,6 +45,7 @@ export async function startStack(settings: Record<string, string> = {}) {
     const all = {
       WAYPOST_RATE_LIMITS: "off",
       WAYPOST_FETCH_DESTINATIONS: "off",
+      WAYPOST_FREE_LINKS: "0",
       WAYPOST_BACKUP_EVERY: "0",
       WAYPOST_CHALLENGE_DIFFICULTY: "500",
       WAYPOST_SMTP_URL: mail.smtpUrl,
@@ -55,7 +56,7 @@ export async function startStack(settings: Record<string, string> = {}) {
     };
     cleanups.push(await start(binary, args, all, (output) => output.includes("Waypost is ready")));
     const local: LocalFile = JSON.parse(await readFile(path.join(folder, "local.json"), "utf8"));
-    return { ...local, mail, dns, paystack, siteUrl: site.url, providerUrl: provider.url, stop };
+    return { ...local, folder, mail, dns, paystack, siteUrl: site.url, providerUrl: provider.url, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -141,7 +141,7 @@ func paymentOf(data gjson.Result) provider.Payment {
 		"success": provider.Paid, "failed": provider.Failed, "reversed": provider.Failed,
 	}[data.Get("status").String()]
 	return provider.Payment{
-		Reference: reference, ID: reference, Outcome: outcome,
+		Reference: reference, ID: reference, Outcome: outcome, Email: data.Get("customer.email").String(),
 		Price: wallet.Money{Amount: amount / scale(currency), Currency: currency},
 	}
 }

@@ -80,6 +80,8 @@ type Payment struct {
 	ID, CheckoutID string
 	Outcome        Outcome
 	Price          wallet.Money
+	// Email is the payer's, as the provider knows it.
+	Email string
 }
 
 // ClaimKind is a way in which money goes back. The values are stored.

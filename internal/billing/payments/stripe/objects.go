@@ -13,7 +13,7 @@ import (
 func paymentOf(session *stripe.CheckoutSession) provider.Payment {
 	payment := provider.Payment{
 		Reference: session.ClientReferenceID, ID: idOf(session.PaymentIntent), CheckoutID: session.ID,
-		Price: money(session.AmountTotal, session.Currency),
+		Price: money(session.AmountTotal, session.Currency), Email: session.CustomerEmail,
 	}
 	if session.PaymentStatus == stripe.CheckoutSessionPaymentStatusPaid {
 		payment.Outcome = provider.Paid

@@ -25,7 +25,7 @@ export default function AppealPage() {
       <Form form={form}>
         <ShortUrlField {...form.field("shortUrl")} />
         <MessageField label="Why is this a mistake?" {...form.field("message")} />
-        <EmailField description="Optional, so that an analyst can reply." {...form.field("email")} />
+        <EmailField description="Optional. We send the outcome there." {...form.field("email")} />
         <Submit form={form}>Send appeal</Submit>
       </Form>
     </PublicPage>

@@ -7,6 +7,7 @@ import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Page, Section } from "@/components/Page";
 import { CurrentPasswordField, NewPasswordField } from "@/features/auth/fields";
+import { Forfeit } from "@/features/billing/Forfeit";
 import { PasswordGate } from "./PasswordGate";
 import { TwoStep } from "./TwoStep";
 
@@ -113,12 +114,14 @@ function Sessions() {
 }
 
 function Deletion() {
+  const owned = useViewer().workspaces.filter(({ role }) => role === "OWNER");
   const button = (
     <DialogButton label="Delete" title="Delete your account?" button={{ c: "var(--mantine-color-error)" }}>
       {(close) => (
         <PasswordGate
           submit={async (input) => (await send(AccountDelete, { input })).accountDelete}
           onSuccess={() => leaveSession()}
+          notices={owned.map(({ id }) => <Forfeit key={id} tenantId={id} onlyIfAlone />)}
           action="Delete account"
           danger
           close={close}

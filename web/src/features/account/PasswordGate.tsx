@@ -10,17 +10,19 @@ type Props<Result> = Omit<ActionFormOptions<{ password: string }, Result>, "init
   action: string;
   danger?: boolean;
   close: () => void;
+  notices?: ReactNode;
   children: ReactNode;
 };
 
 /** A dialog's form that asks for the current password, if the account has one. */
-export function PasswordGate<Result extends Payload>({ children, ...props }: Props<Result>) {
+export function PasswordGate<Result extends Payload>({ children, notices, ...props }: Props<Result>) {
   const { hasPassword } = useViewer();
   return (
     <DialogForm initialValues={{ password: "" }} {...props}>
       {(form) => (
         <>
           <Text>{children}</Text>
+          {notices}
           {hasPassword && <CurrentPasswordField data-autofocus {...form.field("password")} />}
         </>
       )}

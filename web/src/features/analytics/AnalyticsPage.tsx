@@ -6,6 +6,7 @@ import { TagPicker } from "@/features/links/TagPicker";
 import { useWorkspace } from "@/features/workspace/current";
 import { Dashboard } from "./Dashboard";
 import { TenantCsv, TenantStats } from "./operations";
+import { SampleUntilClicked } from "./Sample";
 import { ShareButton } from "./ShareButton";
 import { useStatsView } from "./view";
 
@@ -30,6 +31,7 @@ export default function AnalyticsPage() {
           </>
         }
         actions={<ShareButton />}
+        WhenEmpty={SampleUntilClicked}
       />
     </Page>
   );

@@ -10,6 +10,7 @@ import { dimensions } from "./dimensions";
 import { percent } from "./format";
 import type { Stats } from "./operations";
 import { useNameOf } from "./routes";
+import { ValueIcon } from "./ValueIcon";
 import { useStatsView } from "./view";
 
 export function Breakdown({ title, tabs, stats }: { title: string; tabs: ClickDimension[]; stats: Stats }) {
@@ -39,6 +40,7 @@ export function Breakdown({ title, tabs, stats }: { title: string; tabs: ClickDi
               onClick={() => toggle({ by, value })}
             >
               <Share clicks={clicks} total={stats.clicks} largest={shares[0]?.clicks}>
+                <ValueIcon by={by} value={value} />
                 {nameOf(by, value)}
               </Share>
             </UnstyledButton>

@@ -3,6 +3,7 @@ import { CalendarDays, X } from "lucide-react";
 import { useState } from "react";
 import { keyIn, optionsOf } from "@/components/text";
 import { dimensions } from "./dimensions";
+import { metrics } from "./metrics";
 import { type Days, defaultPreset, intervals, intervalsFor, isDay, presets } from "./range";
 import { useNameOf } from "./routes";
 import { type Question, useStatsView } from "./view";
@@ -64,6 +65,19 @@ function CustomDays({ days, today, onApply }: { days: Days; today: string; onApp
   );
 }
 
+export function MetricPicker() {
+  const { view, change } = useStatsView();
+  return (
+    <SegmentedControl
+      aria-label="Metric"
+      size="xs"
+      data={[{ value: "", label: "Clicks" }, ...optionsOf(metrics)]}
+      value={view.metric ?? ""}
+      onChange={(value) => change({ metric: keyIn(metrics, value) })}
+    />
+  );
+}
+
 export function IntervalPicker({ days, by }: Question) {
   const { change } = useStatsView();
   const steps = intervalsFor(days);
@@ -71,7 +85,6 @@ export function IntervalPicker({ days, by }: Question) {
     <SegmentedControl
       aria-label="Step"
       size="xs"
-      ml="auto"
       data={optionsOf(intervals).map((option) => ({ ...option, disabled: !steps.includes(option.value) }))}
       value={by}
       onChange={(value) => change({ by: keyIn(intervals, value) })}

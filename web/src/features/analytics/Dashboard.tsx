@@ -1,24 +1,17 @@
-import { Button, Group, Paper, Stack, Text } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { ChartLine, Download, SearchX } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import { type ComponentType, Fragment, type ReactNode } from "react";
 import { download } from "@/components/download";
 import { Notice, Status } from "@/components/Notice";
 import { Empty, QueryState } from "@/components/QueryState";
 import { OutsideLink } from "@/shell/Brand";
 import classes from "./analytics.module.css";
-import { Breakdown, TopLinks } from "./Breakdowns";
-import { Card } from "./Card";
-import { FilterChips, IntervalPicker, RangePicker } from "./Controls";
-import { cards } from "./dimensions";
-import { Headline } from "./Headline";
+import { FilterChips, IntervalPicker, MetricPicker, RangePicker } from "./Controls";
+import { Figures, FiguresLoading } from "./Figures";
 import type { Stats } from "./operations";
-import { RecentClicks } from "./RecentClicks";
 import { todayIn } from "./range";
-import { type Question, questionOf, useStatsView } from "./view";
-
-const ClickChart = lazy(() => import("./ClickChart"));
-const WorldMap = lazy(() => import("./WorldMap"));
+import { type ChartQuestion, type Question, questionOf, useStatsView } from "./view";
 
 type Props = {
   /** Tells these figures from all others in the cache. */
@@ -28,11 +21,13 @@ type Props = {
   timeZone: string;
   ofLink: boolean;
   /** Each gives nothing once the link or the share has gone. */
-  read: (question: Question) => Promise<Stats | undefined>;
+  read: (question: ChartQuestion) => Promise<Stats | undefined>;
   readCsv: (question: Question) => Promise<string | undefined>;
   /** More controls: beside the range, and beside the export. */
   scope?: ReactNode;
   actions?: ReactNode;
+  /** Wraps the words for no clicks, and may show something else in their place. */
+  WhenEmpty?: ComponentType<{ children: ReactNode }>;
 };
 
 function present<Value>(value: Value | undefined) {
@@ -41,7 +36,17 @@ function present<Value>(value: Value | undefined) {
 }
 
 /** The figures of a link or a workspace, for a member or on a shared page. */
-export function Dashboard({ subject, name, timeZone, ofLink, read, readCsv, scope, actions }: Props) {
+export function Dashboard({
+  subject,
+  name,
+  timeZone,
+  ofLink,
+  read,
+  readCsv,
+  scope,
+  actions,
+  WhenEmpty = Fragment,
+}: Props) {
   const { view } = useStatsView();
   const question = questionOf(view, timeZone);
   const today = todayIn(timeZone);
@@ -51,7 +56,8 @@ export function Dashboard({ subject, name, timeZone, ofLink, read, readCsv, scop
     queryFn: async () => {
       // Worked out afresh, so that a page left open moves on at midnight.
       const asked = questionOf(view, timeZone);
-      return { stats: present(await read(asked)), by: asked.by };
+      const { metric } = view;
+      return { stats: present(await read({ ...asked, metric, measured: !!metric })), by: asked.by, metric };
     },
     placeholderData: keepPreviousData,
     // It pauses while the tab is hidden.
@@ -81,24 +87,24 @@ export function Dashboard({ subject, name, timeZone, ofLink, read, readCsv, scop
       </Group>
       <FilterChips />
       {csv.error && <Notice tone="bad">The export failed. {csv.error.message}</Notice>}
-      <QueryState query={query}>
-        {({ stats, by }) => (
+      <QueryState query={query} loading={<FiguresLoading />}>
+        {({ stats, by, metric }) => (
           <Stack className={classes.figures} aria-busy={query.isPlaceholderData}>
             {stats.filteredFrom && <CutShort from={stats.filteredFrom} timeZone={timeZone} />}
-            <Paper component="section" aria-label="Clicks" withBorder>
-              <Headline stats={stats} />
-              {stats.clicks > 0 && (
-                <div className={classes.chartArea}>
+            <Figures
+              {...{ stats, by, metric, timeZone, ofLink }}
+              controls={
+                <>
+                  <MetricPicker />
                   <IntervalPicker {...question} />
-                  <div className={classes.chart}>
-                    <Suspense>
-                      <ClickChart series={stats.series} by={by} timeZone={timeZone} />
-                    </Suspense>
-                  </div>
-                </div>
-              )}
-            </Paper>
-            {stats.clicks > 0 ? <Cards stats={stats} ofLink={ofLink} timeZone={timeZone} /> : <NoClicks live={live} />}
+                </>
+              }
+            />
+            {stats.clicks === 0 && (
+              <WhenEmpty>
+                <NoClicks live={live} />
+              </WhenEmpty>
+            )}
           </Stack>
         )}
       </QueryState>
@@ -107,23 +113,6 @@ export function Dashboard({ subject, name, timeZone, ofLink, read, readCsv, scop
         <OutsideLink href="https://db-ip.com">IP geolocation by DB-IP</OutsideLink>
       </Text>
     </Stack>
-  );
-}
-
-function Cards({ stats, ofLink, timeZone }: { stats: Stats; ofLink: boolean; timeZone: string }) {
-  return (
-    <div className={classes.cards}>
-      <Card title="Map">
-        <Suspense>
-          <WorldMap shares={stats.COUNTRY} total={stats.clicks} />
-        </Suspense>
-      </Card>
-      {cards.map((card) => (
-        <Breakdown key={card.title} stats={stats} {...card} />
-      ))}
-      {!ofLink && <TopLinks stats={stats} />}
-      {stats.recent.length > 0 && <RecentClicks clicks={stats.recent} ofLink={ofLink} timeZone={timeZone} />}
-    </div>
   );
 }
 

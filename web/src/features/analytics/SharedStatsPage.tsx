@@ -10,7 +10,7 @@ import { Logo, ServiceLinks } from "@/shell/Brand";
 import { PublicPage } from "@/shell/PublicPage";
 import { Dashboard } from "./Dashboard";
 import { SharedCsv, SharedPage, SharedStats } from "./operations";
-import type { Question } from "./view";
+import type { ChartQuestion } from "./view";
 
 export default function SharedStatsPage() {
   const { token } = useParams({ from: "/stats/$token" });
@@ -26,7 +26,7 @@ export default function SharedStatsPage() {
     );
   }
 
-  async function read(question: Question) {
+  async function read(question: ChartQuestion) {
     const { sharedStats } = await send(SharedStats, { token, ...question });
     // It was revoked while the page was open.
     if (!sharedStats) await page.refetch();

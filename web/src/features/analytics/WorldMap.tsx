@@ -1,4 +1,5 @@
-import { geoNaturalEarth1, geoPath } from "d3-geo";
+import { Button } from "@mantine/core";
+import { geoArea, geoNaturalEarth1, geoPath } from "d3-geo";
 import isoCodes from "i18n-iso-countries/codes.json";
 import { useState } from "react";
 import { feature } from "topojson-client";
@@ -15,7 +16,7 @@ const [width, height] = [800, 400];
 // Natural Earth gives these no ISO number. GeoIP databases file them under these codes.
 const unnumbered: Record<string, string> = { Kosovo: "XK", "N. Cyprus": "CY", Somaliland: "SO" };
 
-/** Each country's outline, by its two-letter code. */
+/** Each country's outline, and the corners of its mainland, by its two-letter code. */
 function drawCountries() {
   const world = JSON.parse(atlas);
   const codes = new Map(isoCodes.map(([code, , number]) => [number, code]));
@@ -26,21 +27,45 @@ function drawCountries() {
       .rotate([-11, 0])
       .fitSize([width, height], { ...all, features }),
   ).digits(1);
-  const outlines = new Map<string, string>();
+  const countries = new Map<string, { outline: string; corners: [number, number][] }>();
   for (const shape of features) {
     const code = codes.get(String(shape.id)) ?? unnumbered[shape.properties?.name];
-    if (code) outlines.set(code, (outlines.get(code) ?? "") + path(shape));
+    if (!code) continue;
+    const { outline = "", corners = path.bounds(mainlandOf(shape.geometry)) } = countries.get(code) ?? {};
+    countries.set(code, { outline: outline + path(shape), corners });
   }
-  return [...outlines];
+  return countries;
+}
+
+function mainlandOf(land: GeoJSON.Geometry): GeoJSON.Geometry {
+  if (land.type !== "MultiPolygon") return land;
+  const parts = land.coordinates.map((coordinates) => ({ type: "Polygon" as const, coordinates }));
+  return parts.reduce((largest, part) => (geoArea(part) > geoArea(largest) ? part : largest));
 }
 
 const countries = drawCountries();
+const wholeWorld = `0 0 ${width} ${height}`;
+
+/** The part of the map that holds these countries, with enough around them to tell where they are. */
+function frameOf(codes: string[]) {
+  const corners = codes.flatMap((code) => countries.get(code)?.corners ?? []);
+  if (corners.length === 0) return wholeWorld;
+  const [xs, ys] = [corners.map(([x]) => x), corners.map(([, y]) => y)];
+  const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  const scale = 1.2 * Math.max((right - left) / width, (bottom - top) / height, 0.12);
+  if (scale >= 0.9) return wholeWorld;
+  return [(left + right - width * scale) / 2, (top + bottom - height * scale) / 2, width * scale, height * scale].join(
+    " ",
+  );
+}
 
 export default function WorldMap({ shares, total }: { shares: Stats["COUNTRY"]; total: number }) {
   const { toggle } = useStatsView();
   const [pointed, point] = useState<string>();
   const clicksIn = new Map(shares.flatMap(({ value, clicks }) => (value ? [[value, clicks]] : [])));
   const most = Math.max(0, ...clicksIn.values());
+  const [zoomed, setZoomed] = useState(true);
+  const frame = frameOf([...clicksIn.keys()]);
 
   function shade(code: string) {
     const clicks = clicksIn.get(code);
@@ -58,8 +83,8 @@ export default function WorldMap({ shares, total }: { shares: Stats["COUNTRY"]; 
 
   return (
     <div className={classes.map}>
-      <svg viewBox={`0 0 ${width} ${height}`} role="img" aria-label="Clicks by country, as listed under Locations">
-        {countries.map(([code, outline]) => (
+      <svg viewBox={zoomed ? frame : wholeWorld} role="img" aria-label="Clicks by country, as listed under Locations">
+        {[...countries].map(([code, { outline }]) => (
           // biome-ignore lint/a11y/noStaticElementInteractions: The list of countries does the same from the keyboard.
           <path
             key={code}
@@ -74,6 +99,11 @@ export default function WorldMap({ shares, total }: { shares: Stats["COUNTRY"]; 
       </svg>
       <div className={classes.legend}>
         <span className={pointed ? undefined : classes.aside}>{caption()}</span>
+        {frame !== wholeWorld && (
+          <Button variant="default" size="compact-xs" h={24} ml="auto" flex="none" onClick={() => setZoomed(!zoomed)}>
+            {zoomed ? "Whole world" : "Zoom in"}
+          </Button>
+        )}
         {most > 1 && (
           <span className={classes.scale}>
             1 <i /> {most.toLocaleString()}

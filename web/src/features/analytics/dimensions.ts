@@ -12,13 +12,13 @@ type Dimension = {
 const countries = new Intl.DisplayNames("en", { type: "region" });
 const languages = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
 
-/** Cards and their tabs appear in this order. The first card stands beside the map. */
+/** Cards and their tabs appear in this order. The second card stands beside the map. */
 export const dimensions: Record<ClickDimension, Dimension> = {
+  REFERRER: { label: "Referrer", card: "Sources", none: "Direct" },
+  ENTRY: { label: "Entry", card: "Sources", none: "Followed the link", name: () => "Scanned the QR code" },
   COUNTRY: { label: "Country", card: "Locations", name: (code) => countries.of(code) },
   REGION: { label: "Region", card: "Locations" },
   CITY: { label: "City", card: "Locations" },
-  REFERRER: { label: "Referrer", card: "Sources", none: "Direct" },
-  ENTRY: { label: "Entry", card: "Sources", none: "Followed the link", name: () => "Scanned the QR code" },
   DEVICE: { label: "Device", card: "Audience" },
   BROWSER: { label: "Browser", card: "Audience" },
   OS: { label: "OS", card: "Audience" },

@@ -1,12 +1,20 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
+const Charted = graphql(`
+  fragment Charted on ClickStats {
+    series(by: $by) { at clicks }
+    measure(metric: $metric, by: $by) @include(if: $measured) { at value }
+  }
+`);
+
 // Each breakdown is named after its dimension, which is how the lists find it.
 // `$routed` is for a link that has rules or a split: their numbers mean nothing across links.
-const StatsFields = graphql(`
+const StatsFields = graphql(
+  `
   fragment StatsFields on ClickStats {
     clicks scans botClicks estimatedVisitors filteredFrom
-    previous { clicks estimatedVisitors }
-    series(by: $by) { at clicks }
+    ...Charted
+    previous { clicks estimatedVisitors ...Charted }
     topLinks(first: 20) { id shortUrl title clicks }
     recent(first: 20) { at shortUrl country city referrer device browser os }
     COUNTRY: breakdown(by: COUNTRY, first: 250) { value clicks } COUNTRY_REST: breakdownRest(by: COUNTRY, first: 250)
@@ -21,13 +29,15 @@ const StatsFields = graphql(`
     VARIANT: breakdown(by: VARIANT, first: 50) @include(if: $routed) { value clicks }
     VARIANT_REST: breakdownRest(by: VARIANT, first: 50) @include(if: $routed)
   }
-`);
+`,
+  [Charted],
+);
 
 export type Stats = ResultOf<typeof StatsFields>;
 
 export const TenantStats = graphql(
   `
-  query TenantStats($days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $domain: String, $tag: String, $routed: Boolean! = false) {
+  query TenantStats($days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $domain: String, $tag: String, $routed: Boolean! = false, $metric: ClickMetric! = VISITORS, $measured: Boolean! = false) {
     tenant { stats(days: $days, filter: $filter, domain: $domain, tag: $tag) { ...StatsFields } }
   }
 `,
@@ -42,7 +52,7 @@ export const TenantCsv = graphql(`
 
 export const LinkStats = graphql(
   `
-  query LinkStats($id: ID!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $routed: Boolean! = false) {
+  query LinkStats($id: ID!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $routed: Boolean! = false, $metric: ClickMetric! = VISITORS, $measured: Boolean! = false) {
     link(id: $id) { stats(days: $days, filter: $filter) { ...StatsFields } }
   }
 `,
@@ -61,7 +71,7 @@ export const SharedPage = graphql(`
 
 export const SharedStats = graphql(
   `
-  query SharedStats($token: String!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $routed: Boolean! = false) {
+  query SharedStats($token: String!, $days: DayRange, $filter: [ClickCondition!], $by: ClickInterval!, $routed: Boolean! = false, $metric: ClickMetric! = VISITORS, $measured: Boolean! = false) {
     sharedStats(token: $token) { stats(days: $days, filter: $filter) { ...StatsFields } }
   }
 `,

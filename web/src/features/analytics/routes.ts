@@ -5,17 +5,18 @@ import { withoutScheme } from "@/components/text";
 import { nameOf } from "./dimensions";
 
 const LinkRoutes = graphql(`
-  query LinkRoutes($id: ID!) { link(id: $id) { rules { number url } variants { number url } } }
+  query LinkRoutes($id: ID!) { link(id: $id) { routes { number name url ended } } }
 `);
 
-/** The name of each of a link's rules and variants, by its number. */
+/** The name of each of a link's rules and variants, ended ones too, by its number. */
 export function useRouteNames(id: string) {
-  const { rules = [], variants = [] } = useGraphQuery(LinkRoutes, { id }).data?.link ?? {};
-  const routes = [
-    ...rules.map((rule, place) => ({ ...rule, label: `Rule ${place + 1}` })),
-    ...variants.map((variant, place) => ({ ...variant, label: `Variant ${String.fromCharCode(65 + place)}` })),
-  ];
-  return new Map(routes.map(({ number, label, url }) => [String(number), `${label} · ${withoutScheme(url)}`]));
+  const routes = useGraphQuery(LinkRoutes, { id }).data?.link?.routes ?? [];
+  return new Map(
+    routes.map(({ number, name, url, ended }) => [
+      String(number),
+      `${name}${ended ? " (ended)" : ""} · ${withoutScheme(url)}`,
+    ]),
+  );
 }
 
 export const RouteNames = createContext<ReadonlyMap<string, string>>(new Map());

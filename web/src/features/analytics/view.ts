@@ -2,6 +2,7 @@ import { useNavigate, useSearch } from "@tanstack/react-router";
 import type { ClickDimension, ClickInterval } from "@/api/graphql";
 import { keyIn, searchText } from "@/components/text";
 import { dimensions } from "./dimensions";
+import { type Metric, metrics } from "./metrics";
 import { defaultPreset, intervals, intervalsFor, isDay, type Preset, presets, todayIn } from "./range";
 
 export type Condition = { by: ClickDimension; value: string | null };
@@ -12,6 +13,7 @@ export type StatsView = {
   first?: string;
   last?: string;
   by?: ClickInterval;
+  metric?: Metric;
   filter?: Condition[];
   domain?: string;
   tag?: string;
@@ -19,7 +21,16 @@ export type StatsView = {
 
 const maxConditions = 20;
 
-export function parseStatsView({ range, first, last, by, filter, domain, tag }: Record<string, unknown>): StatsView {
+export function parseStatsView({
+  range,
+  first,
+  last,
+  by,
+  metric,
+  filter,
+  domain,
+  tag,
+}: Record<string, unknown>): StatsView {
   const custom = isDay(first) && isDay(last) && first <= last;
   const conditions = (Array.isArray(filter) ? filter : []).flatMap((item): Condition[] => {
     const by = keyIn(dimensions, item?.by);
@@ -30,6 +41,7 @@ export function parseStatsView({ range, first, last, by, filter, domain, tag }: 
     first: custom ? first : undefined,
     last: custom ? last : undefined,
     by: keyIn(intervals, by),
+    metric: keyIn(metrics, metric),
     filter: conditions.length > 0 ? conditions.slice(-maxConditions) : undefined,
     domain: typeof domain === "string" && domain ? domain : undefined,
     tag: searchText(tag),
@@ -44,6 +56,8 @@ export function questionOf({ range = defaultPreset, first, last, by, filter }: S
 }
 
 export type Question = ReturnType<typeof questionOf>;
+
+export type ChartQuestion = Question & { metric?: Metric; measured: boolean };
 
 export function useStatsView() {
   const view = parseStatsView(useSearch({ strict: false }));

@@ -1,11 +1,11 @@
-import { Button, Checkbox, NativeSelect, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
-import { useState } from "react";
+import { Button, Checkbox, Input, NativeSelect, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { type ReactNode, useState } from "react";
 import { useSend } from "@/api/client";
 import { graphql, Problem, type Scope } from "@/api/graphql";
 import { Copyable } from "@/components/Copy";
 import { DialogForm } from "@/components/Dialog";
 import { useWorkspace } from "@/features/workspace/current";
-import { allScopes, scopeLabels } from "./scopes";
+import { allScopes, broughtBy, scopeLabels } from "./scopes";
 
 const ApiKeyCreate = graphql(
   `
@@ -60,16 +60,38 @@ export function CreateKey({ close }: { close: () => void }) {
             data-autofocus
             {...form.field("name")}
           />
-          <Checkbox.Group label="Permissions" {...form.field("scopes")}>
-            <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs" my={6}>
-              {scopes.map((scope) => (
-                <Checkbox key={scope} value={scope} label={scopeLabels[scope]} radius="sm" />
-              ))}
-            </SimpleGrid>
-          </Checkbox.Group>
+          <Permissions offered={scopes} {...form.field("scopes")} />
           <NativeSelect label="Expires" data={lifetimes} {...form.field("days")} />
         </>
       )}
     </DialogForm>
+  );
+}
+
+type PermissionsProps = { offered: Scope[]; value?: Scope[]; onChange: (scopes: Scope[]) => void; error?: ReactNode };
+
+/** It shows all that the key will have: a permission that another brings is ticked, and says why. */
+function Permissions({ offered, value: chosen = [], onChange, error }: PermissionsProps) {
+  return (
+    <Input.Wrapper label="Permissions" labelElement="div" role="group" aria-label="Permissions" error={error}>
+      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs" my={6}>
+        {offered.map((scope) => {
+          const cause = broughtBy(scope, chosen);
+          return (
+            <Checkbox
+              key={scope}
+              label={scopeLabels[scope]}
+              description={cause && `Comes with “${scopeLabels[cause]}”`}
+              radius="sm"
+              checked={!!cause || chosen.includes(scope)}
+              aria-disabled={!!cause}
+              onChange={({ target }) =>
+                cause || onChange(target.checked ? [...chosen, scope] : chosen.filter((other) => other !== scope))
+              }
+            />
+          );
+        })}
+      </SimpleGrid>
+    </Input.Wrapper>
   );
 }

@@ -19,3 +19,15 @@ export const scopeLabels: Record<Scope, string> = {
 };
 
 export const allScopes = Object.keys(scopeLabels) as Scope[];
+
+const inPayloads: Scope[] = ["LINKS_READ", "ANALYTICS_READ", "WALLET_READ"];
+
+/** What comes with a permission, since its answers reveal as much. */
+const brings: Partial<Record<Scope, Scope[]>> = {
+  LINKS_WRITE: ["LINKS_READ"],
+  WEBHOOKS_READ: inPayloads,
+  WEBHOOKS_WRITE: ["WEBHOOKS_READ", ...inPayloads],
+};
+
+/** The chosen permission that brings this one, if any does. */
+export const broughtBy = (scope: Scope, chosen: Scope[]) => chosen.find((other) => brings[other]?.includes(scope));

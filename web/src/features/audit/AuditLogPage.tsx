@@ -2,6 +2,7 @@ import { Text } from "@mantine/core";
 import { KeyRound, ScrollText, ShieldCheck, UserRound } from "lucide-react";
 import { graphql } from "@/api/graphql";
 import { usePagedQuery } from "@/api/queries";
+import { Changes } from "@/components/Changes";
 import { Page } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { Row, Rows, ShowMore } from "@/components/Rows";
@@ -12,7 +13,7 @@ const AuditLog = graphql(`
   query AuditLog($after: Cursor) {
     tenant {
       auditLog(after: $after) {
-        nodes { id at actorKind actor summary subject detail }
+        nodes { id at actorKind actor summary subject detail changes { field from to } }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -41,7 +42,7 @@ export default function AuditLogPage() {
           }
           return (
             <Rows label="Events">
-              {events.map(({ id, at, actorKind, actor, summary, subject, detail }) => (
+              {events.map(({ id, at, actorKind, actor, summary, subject, detail, changes }) => (
                 <Row
                   key={id}
                   icon={actors[actorKind].icon}
@@ -57,7 +58,8 @@ export default function AuditLogPage() {
                   detail={
                     <>
                       <Time value={at} precise />
-                      {detail && ` · ${detail}`}
+                      {detail && changes.length === 0 && ` · ${detail}`}
+                      <Changes changes={changes} />
                     </>
                   }
                 />

@@ -15,6 +15,7 @@ import { PublicPage } from "@/shell/PublicPage";
 import { EmailField, NewPasswordField } from "./fields";
 import { backToSignIn } from "./MailSent";
 import { Policies } from "./Policies";
+import { SingleSignOn } from "./SingleSignOn";
 import { useEnter, useSignOut } from "./session";
 
 const SignUpToken = graphql(`
@@ -71,7 +72,10 @@ export default function JoinPage() {
       description={offer.role && `You are invited with the role ${roles[offer.role].label}.`}
     >
       {!offer.hasAccount ? (
-        <NewAccount token={token} offer={offer} />
+        <>
+          <NewAccount token={token} offer={offer} />
+          {offer.role && <SingleSignOn next={here} />}
+        </>
       ) : signedIn && offer.role ? (
         <Accept token={token} offer={offer} here={here} />
       ) : (
@@ -80,6 +84,7 @@ export default function JoinPage() {
           <ButtonLink to="/sign-in" search={offer.role ? { next: here } : {}}>
             Sign in to continue
           </ButtonLink>
+          <SingleSignOn next={offer.role ? here : "/"} />
         </>
       )}
     </PublicPage>

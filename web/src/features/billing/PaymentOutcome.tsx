@@ -13,7 +13,7 @@ import { readDraft } from "@/features/links/draft";
 import { useWorkspace } from "@/features/workspace/current";
 
 const TopUpCheck = graphql(`
-  mutation TopUpCheck($id: ID!) { topUpCheck(id: $id) { topUp { status checkoutUrl amount { amount currency } } } }
+  mutation TopUpCheck($id: ID!) { topUpCheck(id: $id) { topUp { status uncredited checkoutUrl amount { amount currency } } } }
 `);
 
 /** Asks about a top-up until it is paid or has failed. Its data is null for an unknown one. */
@@ -23,12 +23,13 @@ function useSettlement(tenantId: string, id: string) {
     queryKey: ["settlement", tenantId, id],
     queryFn: async () => (await send(TopUpCheck, { id })).topUpCheck.topUp,
     refetchInterval: ({ state: { data, error, dataUpdateCount, errorUpdateCount } }) => {
-      if (data === null || (data && data.status !== "PENDING") || hasCode(error, "FORBIDDEN")) return false;
+      if (data === null || (data && (data.status !== "PENDING" || data.uncredited)) || hasCode(error, "FORBIDDEN"))
+        return false;
       // Each check is a call to the provider, so they thin out.
       return Math.min(1500 * 1.3 ** (dataUpdateCount + errorUpdateCount), 20_000);
     },
   });
-  const status = query.data?.status;
+  const status = query.data?.uncredited ?? query.data?.status;
   useEffect(() => {
     if (status && status !== "PENDING") void queryClient.invalidateQueries({ queryKey: [tenantId] });
   }, [status, tenantId]);
@@ -41,6 +42,14 @@ export function PaymentOutcome({ id }: { id: string }) {
   const { data: topUp, error } = useSettlement(tenantId, id);
 
   if (topUp === null) return <Notice tone="bad">This workspace has no such top-up.</Notice>;
+  if (topUp?.uncredited) {
+    return (
+      <Notice tone="bad">
+        {topUp.uncredited} was paid, but this top-up is for <Money {...topUp.amount} />, so it was not credited. The
+        operator has been told, and can refund it. Do not pay again.
+      </Notice>
+    );
+  }
   if (topUp?.status === "FAILED") {
     return <Notice tone="bad">The payment did not go through. If the money does arrive, it will be added.</Notice>;
   }

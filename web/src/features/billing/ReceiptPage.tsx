@@ -8,7 +8,6 @@ import { Money } from "@/components/Money";
 import { Page } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { ButtonLink } from "@/components/RouterLinks";
-import { Time } from "@/components/Time";
 import { useWorkspace } from "@/features/workspace/current";
 import { Logo } from "@/shell/Brand";
 import { providerName } from "./providers";
@@ -20,14 +19,17 @@ const Receipt = graphql(`
     topUp(id: $id) {
       amount { amount currency }
       takenBack { amount currency }
-      receipt { number paidAt provider sellerName sellerAddress taxId taxName taxPercent tax { amount currency } }
+      receipt { number paidAt payer provider sellerName sellerAddress taxId taxName taxPercent tax { amount currency } }
     }
   }
 `);
 
+// A receipt has one date for every reader, and its mail has the same.
+const inUtc = new Intl.DateTimeFormat(undefined, { dateStyle: "long", timeStyle: "short", timeZone: "UTC" });
+
 export default function ReceiptPage() {
   const { topUpId } = useParams({ from: "/signedIn/w/$tenantId/billing/receipts/$topUpId" });
-  const { id: tenantId, name, wallet } = useWorkspace();
+  const { id: tenantId, wallet } = useWorkspace();
   const query = useGraphQuery(Receipt, { id: topUpId });
   const number = query.data?.topUp?.receipt?.number;
   const actions = (
@@ -51,7 +53,7 @@ export default function ReceiptPage() {
           if (!topUp?.receipt) {
             return (
               <Empty icon={<ReceiptText />} title="There is no receipt here">
-                {topUp ? "This top-up has not been paid." : "This workspace has no such top-up."}
+                {topUp ? "This top-up has not been credited." : "This workspace has no such top-up."}
               </Empty>
             );
           }
@@ -73,10 +75,8 @@ export default function ReceiptPage() {
                 </Group>
                 <dl className={classes.lines}>
                   <Line label="Receipt number">{receipt.number}</Line>
-                  <Line label="Paid on">
-                    <Time value={receipt.paidAt} precise />
-                  </Line>
-                  <Line label="Paid by">{name}</Line>
+                  <Line label="Paid on">{inUtc.format(new Date(receipt.paidAt))} (UTC)</Line>
+                  <Line label="Paid by">{receipt.payer}</Line>
                   <Line label="Paid through">{providerName(receipt.provider)}</Line>
                   <Line label="For">Wallet top-up</Line>
                   {receipt.taxPercent > 0 && (

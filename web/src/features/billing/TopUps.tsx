@@ -14,7 +14,7 @@ const TopUpList = graphql(`
   query TopUpList($after: Cursor) {
     tenant {
       topUps(first: 10, after: $after) {
-        nodes { id status createdAt amount { amount currency } takenBack { amount currency } receipt { number } }
+        nodes { id status uncredited createdAt amount { amount currency } takenBack { amount currency } receipt { number } }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -38,7 +38,7 @@ export function TopUps() {
         return (
           <Section title="Top-ups">
             <Rows label="Top-ups">
-              {topUps.map(({ id, status, createdAt, amount, takenBack, receipt }) => (
+              {topUps.map(({ id, status, uncredited, createdAt, amount, takenBack, receipt }) => (
                 <Row
                   key={id}
                   title={<Money {...amount} />}
@@ -46,6 +46,7 @@ export function TopUps() {
                     <>
                       <Time value={createdAt} precise />
                       {takenBack.amount > 0 && ` · ${formatAmount(takenBack)} refunded or disputed`}
+                      {uncredited && ` · ${uncredited} was paid instead. The operator has been told.`}
                     </>
                   }
                 >
@@ -54,12 +55,16 @@ export function TopUps() {
                       Receipt {receipt.number}
                     </TextLink>
                   )}
-                  {status === "PENDING" && (
+                  {status === "PENDING" && !uncredited && (
                     <TextLink to="/w/$tenantId/billing" params={{ tenantId }} search={{ topUp: id }}>
                       Check payment
                     </TextLink>
                   )}
-                  <Status tone={statuses[status].tone}>{statuses[status].label}</Status>
+                  {uncredited ? (
+                    <Status tone="bad">Paid, not credited</Status>
+                  ) : (
+                    <Status tone={statuses[status].tone}>{statuses[status].label}</Status>
+                  )}
                 </Row>
               ))}
             </Rows>

@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { FileUp } from "lucide-react";
 import { type DragEvent, useEffect, useRef, useState } from "react";
 import { uploadFile } from "@/api/client";
+import { readAgain } from "@/api/queries";
 import { Notice } from "@/components/Notice";
 import { Tile } from "@/components/Rows";
 import { useWorkspace } from "@/features/workspace/current";
@@ -20,6 +21,7 @@ function useUpload() {
   useEffect(() => () => attempt.current?.abort(), []);
 
   const upload = useMutation({
+    onSettled: () => void readAgain(["imports"]),
     mutationFn: async ([file, ...others]: File[]) => {
       if (!file || others.length > 0) throw new Error("Drop one file at a time.");
       if (file.size === 0) throw new Error(`${file.name} is empty.`);

@@ -1,7 +1,7 @@
 import { useDidUpdate } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { graphQuery, queryClient } from "@/api/queries";
+import { graphQuery, readAgain } from "@/api/queries";
 import { useWorkspace } from "@/features/workspace/current";
 import { importStates } from "./labels";
 import { OneImport, RecentImports } from "./operations";
@@ -13,7 +13,10 @@ export function useImport(id: string) {
     refetchInterval: ({ state: { data } }) => !!data?.import && !!importStates[data.import.state].atWork && 1000,
   });
   // A run changes the balance, the day's limit and the links with no mutation from this tab.
-  useDidUpdate(() => void queryClient.invalidateQueries(), [query.data?.import?.state]);
+  useDidUpdate(
+    () => void readAgain(["imports", "links", "tags", "wallet", "usage", "standing", "statement", "auditLog"]),
+    [query.data?.import?.state],
+  );
   return query;
 }
 

@@ -1,7 +1,7 @@
 import { Anchor, Group, Paper, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue, useHotkeys } from "@mantine/hooks";
 import { Check, Link2 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useSend } from "@/api/client";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
@@ -11,17 +11,18 @@ import { Money } from "@/components/Money";
 import { Notice } from "@/components/Notice";
 import { ButtonLink } from "@/components/RouterLinks";
 import { readable, shortName } from "@/components/shortUrls";
+import type { Payload } from "@/components/useAction";
 import { useIdempotencyKey } from "@/components/useIdempotencyKey";
 import { isBilled } from "@/features/billing/wallet";
 import { DailyLimit } from "@/features/trust/Limits";
 import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useWorkspace } from "@/features/workspace/current";
 import { DomainChooser, useDomainChoice } from "./DomainChooser";
-import { dropDraft, keepDraft, readDraft } from "./draft";
+import { keepDraft, readDraft } from "./draft";
 import { MoreOptions } from "./editor/MoreOptions";
-import { blankLink, changesBetween, refuseMissingPassword } from "./editor/values";
+import { blankLink, changesBetween, type LinkValues, refuseUnfinished } from "./editor/values";
+import classes from "./links.module.css";
 import { LinkCreate, LinkPrice } from "./operations";
-import { PrivateField } from "./PrivateField";
 
 const AliasProblem = graphql(`
   query AliasProblem($alias: String!, $domain: String) { aliasProblem(alias: $alias, domain: $domain) { message } }
@@ -30,49 +31,59 @@ const AliasProblem = graphql(`
 // There, taking the focus would cover the list with a keyboard.
 const onTouchScreen = matchMedia("(pointer: coarse)").matches;
 
-export function CreateLink() {
+/** The form at the top of the list, which keeps a draft. Given `copyOf`, it starts from that and keeps none. */
+export function CreateLink({ copyOf }: { copyOf?: LinkValues }) {
   const send = useSend();
   const [made, setMade] = useState<string>();
   // As a key, it closes the options for the next link.
   const [linksMade, setLinksMade] = useState(0);
   const { id: tenantId } = useWorkspace();
+  const [initialValues] = useState(() => copyOf ?? readDraft(tenantId));
   const attempt = useIdempotencyKey();
-  const choice = useDomainChoice();
-  const domain = choice.hostname;
-  const standing = useStanding();
-  const trusted = isTrustedOn(standing, choice.chosen);
   const form = useActionForm({
-    initialValues: readDraft(tenantId),
-    submit: async (values) => {
+    initialValues,
+    submit: async (values): Promise<Payload & { link: { shortUrl: string } | null }> => {
       setMade(undefined);
-      const refusal = refuseMissingPassword(blankLink, values);
+      const refusal = refuseUnfinished(blankLink, values);
       if (refusal) return refusal;
       const wanted = {
         ...changesBetween(blankLink, values),
         url: values.url,
-        domain,
+        domain: choice.hostname,
         alias: values.alias.trim() || null,
       };
-      const input = { ...wanted, idempotencyKey: attempt.keyFor(wanted) };
-      const { linkCreate } = await send(LinkCreate, { input });
-      if (linkCreate.userErrors.some(({ code }) => code === "INSUFFICIENT_FUNDS")) keepDraft(tenantId, values);
-      else dropDraft(tenantId);
-      return linkCreate;
+      return (await send(LinkCreate, { input: { ...wanted, idempotencyKey: attempt.keyFor(wanted) } })).linkCreate;
     },
-    onSuccess: ({ link }): void => {
+    onSuccess: ({ link }, { domain }): void => {
       attempt.forget();
-      form.fields.setValues(blankLink);
+      form.fields.setValues({ ...blankLink, domain });
+      // The screen may have been left while the link was being made.
+      if (!copyOf) keepDraft(tenantId, blankLink);
       setLinksMade(linksMade + 1);
       setMade(link?.shortUrl);
     },
   });
-  const verdict = useAliasVerdict(form.fields.values.alias.trim(), domain);
-  useHotkeys([["c", () => form.fields.getInputNode("url")?.focus()]]);
+  const { values, errors } = form.fields;
+  const choice = useDomainChoice(values.domain);
+  const standing = useStanding();
+  const trusted = isTrustedOn(standing, choice.chosen);
+  const verdict = useAliasVerdict(values.alias.trim(), choice.hostname);
+  useHotkeys(copyOf ? [] : [["c", () => form.fields.getInputNode("url")?.focus()]]);
+  useEffect(() => {
+    if (!copyOf) keepDraft(tenantId, { ...values, domain: choice.hostname ?? "" });
+  }, [copyOf, tenantId, values, choice.hostname]);
 
+  if (copyOf && made) return <NewLink shortUrl={made} />;
+  const aside = (
+    <>
+      {standing && !trusted && <DailyLimit standing={standing} />}
+      <Price />
+    </>
+  );
   return (
-    <Paper component="section" aria-label="New link" withBorder p="md" bg="var(--canvas)">
+    <Paper component="section" aria-label={copyOf ? "The copy" : "New link"} withBorder p="sm" bg="var(--canvas)">
       <Form form={form}>
-        <Group gap="xs" align="flex-start">
+        <div className={classes.create} data-begun={!!(values.url || values.alias)}>
           <TextInput
             aria-label="Destination URL"
             placeholder="Paste a long URL"
@@ -81,34 +92,36 @@ export function CreateLink() {
             autoComplete="off"
             autoFocus={!onTouchScreen}
             leftSection={<Link2 />}
-            flex="100 1 18rem"
             {...form.field("url")}
           />
-          <DomainChooser {...choice} onChange={() => form.fields.clearFieldError("alias")} />
-          <TextInput
-            aria-label="Alias"
-            placeholder="Alias (optional)"
-            autoCapitalize="none"
-            autoComplete="off"
-            spellCheck={false}
-            flex="1 1 12rem"
-            miw={0}
-            {...form.field("alias")}
-            error={form.fields.errors.alias ?? verdict?.message}
-            description={verdict === null && !form.fields.errors.alias && "This alias is free."}
-            descriptionProps={{ c: "var(--good)", role: "status" }}
-            rightSection={verdict === null && <Check color="var(--good)" />}
-          />
+          <div className={classes.naming}>
+            <DomainChooser
+              choice={choice}
+              aria-label="Domain"
+              {...form.field("domain")}
+              onChange={({ target }) => {
+                form.fields.setFieldValue("domain", target.value);
+                form.fields.clearFieldError("alias");
+              }}
+            />
+            <TextInput
+              aria-label="Alias"
+              placeholder="Alias (optional)"
+              autoCapitalize="none"
+              autoComplete="off"
+              spellCheck={false}
+              {...form.field("alias")}
+              error={errors.alias ?? verdict?.message}
+              description={verdict === null && !errors.alias && "This alias is free."}
+              descriptionProps={{ c: "var(--good)", role: "status" }}
+              rightSection={verdict === null && <Check color="var(--good)" />}
+            />
+          </div>
           <Submit form={form}>Shorten</Submit>
-        </Group>
-        {(trusted || form.fields.values.private) && <PrivateField {...form.field("private", { type: "checkbox" })} />}
-        <MoreOptions key={linksMade} form={form} />
+        </div>
+        <MoreOptions key={linksMade} form={form} trusted={trusted} aside={aside} />
         {made && <NewLink shortUrl={made} />}
       </Form>
-      <Group mt="xs" gap="xs" justify="space-between" className="hidden-if-empty">
-        <Price />
-        {standing && !trusted && <DailyLimit standing={standing} />}
-      </Group>
     </Paper>
   );
 }
@@ -117,7 +130,11 @@ export function CreateLink() {
 function useAliasVerdict(alias: string, domain?: string) {
   const [settled] = useDebouncedValue(alias, 250);
   const current = alias !== "" && alias === settled;
-  const { data } = useGraphQuery(AliasProblem, { alias: settled, domain }, { enabled: current });
+  const { data } = useGraphQuery(
+    AliasProblem,
+    { alias: settled, domain },
+    { enabled: current, refetchInterval: false },
+  );
   return current ? data?.aliasProblem : undefined;
 }
 
@@ -152,7 +169,7 @@ function Price() {
         <Money {...(owes ? wallet.debt : wallet.balance)} />
       </Text>
       {short && (
-        <ButtonLink to="/w/$tenantId/billing" params={{ tenantId }} variant="default" size="xs">
+        <ButtonLink to="/w/$tenantId/billing" params={{ tenantId }} variant="default" size="compact-xs">
           Add funds
         </ButtonLink>
       )}

@@ -1,5 +1,4 @@
-import { NativeSelect } from "@mantine/core";
-import { useState } from "react";
+import { NativeSelect, type NativeSelectProps } from "@mantine/core";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
 
@@ -9,29 +8,19 @@ export function useUsableDomains() {
   return useGraphQuery(LinkDomains, {}).data?.domains.filter(({ verified }) => verified) ?? [];
 }
 
-/** The domain for a new link. `hostname` is undefined where there is no choice, which leaves it to the server. */
-export function useDomainChoice() {
+/** The domain for a new link. One that was picked is never swapped for another, even if it can no longer be used. */
+export function useDomainChoice(picked: string) {
   const usable = useUsableDomains();
-  const [picked, pick] = useState<string>();
-  const chosen = usable.find(({ hostname }) => hostname === picked) ?? usable.find(({ isDefault }) => isDefault);
-  return { usable, chosen, pick, hostname: usable.length > 1 ? chosen?.hostname : undefined };
+  const chosen = usable.find(({ hostname, isDefault }) => (picked ? hostname === picked : isDefault));
+  const options = usable.map(({ hostname, displayName }) => ({ value: hostname, label: `${displayName}/` }));
+  if (picked && !chosen) options.push({ value: picked, label: `${picked}/` });
+  // Where there is no choice, it is left to the server.
+  return { chosen, options, hostname: picked || (options.length > 1 ? chosen?.hostname : undefined) };
 }
 
-type Props = ReturnType<typeof useDomainChoice> & { labelled?: boolean; onChange: () => void };
+type Props = NativeSelectProps & { choice: ReturnType<typeof useDomainChoice> };
 
-/** Unless it is `labelled`, it stands before the alias and reads as its prefix. */
-export function DomainChooser({ usable, pick, hostname, labelled, onChange }: Props) {
-  if (!hostname) return null;
-  return (
-    <NativeSelect
-      {...(labelled ? { label: "Domain" } : { "aria-label": "Domain", flex: "1 1 12rem" })}
-      data={usable.map((domain) => ({ value: domain.hostname, label: `${domain.displayName}/` }))}
-      value={hostname}
-      onChange={({ target }) => {
-        pick(target.value);
-        onChange();
-      }}
-      miw={0}
-    />
-  );
+export function DomainChooser({ choice: { options, hostname }, ...props }: Props) {
+  if (options.length < 2) return null;
+  return <NativeSelect data={options} miw={0} {...props} value={hostname} />;
 }

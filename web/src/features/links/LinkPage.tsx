@@ -1,7 +1,7 @@
-import { Box, Button, Group, Stack } from "@mantine/core";
+import { Anchor, Button, Group, Stack } from "@mantine/core";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { ArrowLeft, Unlink } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { CopyButton } from "@/components/Copy";
@@ -20,14 +20,21 @@ import { EditLink } from "./EditLink";
 import { LinkNotices } from "./LinkNotices";
 import { type Link, LinkActivate, LinkDeactivate, LinkDelete, type LinkDetail, OneLink } from "./operations";
 import { Archiving, Overview } from "./panels/Overview";
-import { linkStates } from "./view";
+import { lastView, statusOf } from "./view";
 
 export default function LinkPage() {
   const { tenantId, linkId } = useParams({ from: "/signedIn/w/$tenantId/links/$linkId" });
   const query = useGraphQuery(OneLink, { id: linkId });
   return (
     <Stack gap="sm">
-      <TextLink to="/w/$tenantId/links" params={{ tenantId }} activeOptions={{ exact: true }} c="dimmed" mr="auto">
+      <TextLink
+        to="/w/$tenantId/links"
+        params={{ tenantId }}
+        search={lastView(tenantId)}
+        activeOptions={{ exact: true }}
+        c="dimmed"
+        mr="auto"
+      >
         <Group component="span" gap={6}>
           <ArrowLeft /> All links
         </Group>
@@ -53,8 +60,7 @@ function LinkDetails({ link }: { link: LinkDetail }) {
   const { can, suspended } = useWorkspace();
   const canChange = can("LINKS_WRITE") && !suspended;
   const blocked = link.state === "BLOCKED";
-  const { label, tone } = linkStates[link.state];
-  const editor = useRef<HTMLDivElement>(null);
+  const { label, tone } = statusOf(link);
   // The editor starts afresh from a restored version.
   const [restores, setRestores] = useState(0);
   return (
@@ -62,17 +68,15 @@ function LinkDetails({ link }: { link: LinkDetail }) {
       title={shortName(link.shortUrl)}
       description={
         <>
-          Created <Time value={link.createdAt} />
+          Created <Time value={link.createdAt} /> ·{" "}
+          <Anchor href="#clicks" underline="always">
+            {count(link.clicks, "click")}
+          </Anchor>
         </>
       }
       actions={
         <>
           {link.domainVerified ? <Status tone={tone}>{label}</Status> : <Status tone="bad">Domain not verified</Status>}
-          {canChange && !blocked && (
-            <Button variant="default" onClick={() => editor.current?.focus()}>
-              Edit
-            </Button>
-          )}
           <Button component="a" href={link.shortUrl} target="_blank" rel="noreferrer" variant="default">
             Open
           </Button>
@@ -82,6 +86,8 @@ function LinkDetails({ link }: { link: LinkDetail }) {
     >
       <LinkNotices link={link} />
       <Overview link={link} canRestore={canChange && !blocked} onRestored={() => setRestores((n) => n + 1)} />
+      <EditLink key={restores} link={link} readOnly={!canChange || blocked} />
+      <div id="clicks" />
       {can("ANALYTICS_READ") && link.importedClicks > 0 && (
         <Notice tone="plain">
           Of this link’s {count(link.clicks, "click")}, {link.importedClicks.toLocaleString()} came with its import. The
@@ -89,9 +95,6 @@ function LinkDetails({ link }: { link: LinkDetail }) {
         </Notice>
       )}
       {can("ANALYTICS_READ") && <LinkDashboard id={link.id} code={link.code} />}
-      <Box key={restores} ref={editor} tabIndex={-1} style={{ outline: "none" }}>
-        <EditLink link={link} readOnly={!canChange || blocked} />
-      </Box>
       {canChange && !blocked && <Archiving id={link.id} />}
       {canChange && !blocked && <Activation link={link} />}
       {canChange && <Deletion link={link} />}
@@ -125,7 +128,15 @@ function Deletion({ link }: { link: Link }) {
       title={`Delete ${shortName(link.shortUrl)}?`}
       button={{ c: "var(--mantine-color-error)" }}
       submit={async () => (await send(LinkDelete, { id: link.id })).linkDelete}
-      onSuccess={() => navigate({ to: "/w/$tenantId/links", params: { tenantId }, replace: true })}
+      onSuccess={() =>
+        navigate({
+          to: "/w/$tenantId/links",
+          params: { tenantId },
+          search: lastView(tenantId),
+          replace: true,
+          ignoreBlocker: true,
+        })
+      }
       done="Link deleted"
     >
       The link stops working wherever it has been shared. For 30 days you can bring it back from Recently deleted. The

@@ -10,6 +10,12 @@ export const linkStates: Record<LinkState, { label: string; tone: Tone }> = {
   BLOCKED: { label: "Blocked", tone: "bad" },
 };
 
+export function statusOf({ state, capReached }: { state: LinkState; capReached: boolean }) {
+  return state === "EXPIRED" && capReached
+    ? { ...linkStates.EXPIRED, label: "Reached its click cap" }
+    : linkStates[state];
+}
+
 export const linkSorts: Record<LinkSort, { label: string }> = {
   NEWEST: { label: "Newest first" },
   OLDEST: { label: "Oldest first" },
@@ -35,4 +41,15 @@ export function parseLinkView({ q, state, sort, tag, shelf }: Record<string, unk
 export function filterOf({ q, state, tag, shelf }: LinkView) {
   const place = shelf === "deleted" ? { deleted: true } : { archived: shelf === "archived" };
   return { search: q, state, tags: tag ? [tag] : undefined, ...place };
+}
+
+const keyOf = (tenantId: string) => `waypost-link-view-${tenantId}`;
+
+/** The list as this tab last had it, to come back to. */
+export function lastView(tenantId: string) {
+  return parseLinkView(JSON.parse(sessionStorage.getItem(keyOf(tenantId)) ?? "{}"));
+}
+
+export function rememberView(tenantId: string, view: LinkView) {
+  sessionStorage.setItem(keyOf(tenantId), JSON.stringify(view));
 }

@@ -1,9 +1,11 @@
 import { Button, Stack, Text, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { Mail, Plus } from "lucide-react";
-import { useSend } from "@/api/client";
+import { useSend, useTenantId } from "@/api/client";
 import type { Role } from "@/api/graphql";
-import { useGraphQuery } from "@/api/queries";
+import { graphQuery, pollEvery } from "@/api/queries";
 import { DialogButton, DialogForm } from "@/components/Dialog";
+import { Status } from "@/components/Notice";
 import { QueryState } from "@/components/QueryState";
 import { Row, Rows } from "@/components/Rows";
 import { Time } from "@/components/Time";
@@ -23,7 +25,7 @@ export function Invite() {
           initialValues={{ email: "", role: "MEMBER" as Role }}
           submit={async (input) => (await send(InvitationCreate, { input })).invitationCreate}
           action="Send invitation"
-          done="Invitation sent"
+          done="Invitation made. The list shows when its mail has gone."
           close={close}
         >
           {(form) => (
@@ -39,9 +41,19 @@ export function Invite() {
   );
 }
 
+const mails = {
+  SENDING: { label: "Sending", tone: "plain" },
+  SENT: { label: "Sent", tone: "good" },
+  REFUSED: { label: "Not sent", tone: "bad" },
+} as const;
+
 export function PendingInvitations() {
   const send = useSend();
-  const query = useGraphQuery(Invitations, {});
+  const query = useQuery({
+    ...graphQuery(Invitations, {}, useTenantId()),
+    refetchInterval: ({ state }) =>
+      state.data?.tenant.invitations.some(({ mail }) => mail === "SENDING") ? 1000 : pollEvery,
+  });
   const revoke = useAction(
     async (id: string) => (await send(InvitationRevoke, { id })).invitationRevoke,
     "Invitation revoked",
@@ -55,17 +67,22 @@ export function PendingInvitations() {
             <Text c="dimmed">Nobody is waiting to join.</Text>
           ) : (
             <Rows label="Pending invitations">
-              {invitations.map(({ id, email, role, expiresAt }) => (
+              {invitations.map(({ id, email, role, expiresAt, invitedBy, mail }) => (
                 <Row
                   key={id}
                   icon={<Mail />}
                   title={email}
                   detail={
                     <>
-                      {roles[role].label} · Expires <Time value={expiresAt} />
+                      {roles[role].label}
+                      {invitedBy && ` · Invited by ${invitedBy}`} · Expires <Time value={expiresAt} />
+                      {mail === "REFUSED" && (
+                        <div>The mail server did not take it. Check the address; we try again for some hours.</div>
+                      )}
                     </>
                   }
                 >
+                  <Status tone={mails[mail].tone}>{mails[mail].label}</Status>
                   <Button
                     variant="default"
                     size="xs"

@@ -2,7 +2,9 @@ import { graphql, Problem } from "@/api/graphql";
 
 export const Members = graphql(`query Members { tenant { members { id name email role isViewer } } }`);
 
-export const Invitations = graphql(`query Invitations { tenant { invitations { id email role expiresAt } } }`);
+export const Invitations = graphql(
+  `query Invitations { tenant { invitations { id email role expiresAt invitedBy mail } } }`,
+);
 
 export const MemberUpdate = graphql(
   `

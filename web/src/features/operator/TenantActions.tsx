@@ -1,4 +1,4 @@
-import { Text, TextInput } from "@mantine/core";
+import { TextInput } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { send } from "@/api/client";
 import { graphql, Problem } from "@/api/graphql";
@@ -11,20 +11,6 @@ import type { TenantAccount } from "./tenants";
 
 const WalletCredit = graphql(
   `mutation WalletCredit($input: WalletCreditInput!) { walletCredit(input: $input) { userErrors { ...Problem } } }`,
-  [Problem],
-);
-
-const TenantSuspend = graphql(
-  `mutation TenantSuspend($input: TenantModerationInput!) { tenantSuspend(input: $input) { userErrors { ...Problem } } }`,
-  [Problem],
-);
-
-const TenantReinstate = graphql(
-  `
-  mutation TenantReinstate($input: TenantModerationInput!) {
-    tenantReinstate(input: $input) { userErrors { ...Problem } }
-  }
-`,
   [Problem],
 );
 
@@ -59,43 +45,6 @@ export function Credit({ tenant }: { tenant: TenantAccount }) {
             <>
               <MoneyField label="Amount" currency={currency} data-autofocus {...form.field("amount")} />
               <TextInput label="Note" description="Why. The tenant sees it in its statement." {...form.field("note")} />
-            </>
-          )}
-        </DialogForm>
-      )}
-    </DialogButton>
-  );
-}
-
-export function Suspension({ tenant: { id, name, suspended } }: { tenant: TenantAccount }) {
-  const label = suspended ? "Reinstate" : "Suspend";
-
-  async function change({ note }: { note: string }) {
-    const input = { tenantId: id, note: note.trim() || null };
-    return suspended
-      ? (await send(TenantReinstate, { input })).tenantReinstate
-      : (await send(TenantSuspend, { input })).tenantSuspend;
-  }
-
-  return (
-    <DialogButton label={label} title={`${label} ${name}?`}>
-      {(close) => (
-        <DialogForm
-          initialValues={{ note: "" }}
-          submit={change}
-          action={label}
-          danger={!suspended}
-          done={suspended ? "Workspace reinstated" : "Workspace suspended"}
-          close={close}
-        >
-          {(form) => (
-            <>
-              <Text>
-                {suspended
-                  ? "Its links will redirect again, and its members can make changes."
-                  : "All its links will stop redirecting, and its members can change nothing."}
-              </Text>
-              <TextInput label="Note" description="Optional, for other staff." data-autofocus {...form.field("note")} />
             </>
           )}
         </DialogForm>

@@ -1,10 +1,10 @@
-import { Button, type ButtonProps, Group, Kbd, Modal, Text } from "@mantine/core";
+import { Button, type ButtonProps, Group, Kbd, Text } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import { send } from "@/api/client";
 import type { BlockReason } from "@/api/graphql";
-import { DialogForm } from "@/components/Dialog";
+import { Dialog, DialogForm } from "@/components/Dialog";
 import { count } from "@/components/text";
 import { useAction } from "@/components/useAction";
 import { ReasonField } from "@/features/abuse/fields";
@@ -55,14 +55,9 @@ export function CaseActions({ item, view }: { item: Case; view: QueueView }) {
         </KeyButton>
       </Group>
       {chosen && (
-        <Modal
-          opened
-          onClose={close}
-          title={`${caseActions[chosen].label}: ${caseTitle(item)}`}
-          closeOnClickOutside={false}
-        >
+        <Dialog opened onClose={close} title={`${caseActions[chosen].label}: ${caseTitle(item)}`}>
           <Decision item={item} action={chosen} close={close} onDecided={openNext} />
-        </Modal>
+        </Dialog>
       )}
     </Group>
   );
@@ -133,7 +128,7 @@ function Decision({ item, action, close, onDecided }: DecisionProps) {
       submit={decide}
       onSuccess={onDecided}
       action={label}
-      done={done}
+      done={({ summary }) => `${done}. ${summary}`}
       danger={danger}
       close={close}
     >

@@ -43,7 +43,11 @@ export default function EvidencePage() {
       description="Every block, suspension and reinstatement. It cannot be changed, and is kept for two years."
       actions={query.data && exportButton}
     >
-      <SearchField aria-label="Search evidence" placeholder="Short link or destination" onSearch={setSearch} />
+      <SearchField
+        aria-label="Search evidence"
+        placeholder="Short link, destination, workspace or note"
+        onSearch={setSearch}
+      />
       <QueryState query={query}>
         {({ pages }) => {
           const records = pages.flatMap((page) => page.evidence.nodes);

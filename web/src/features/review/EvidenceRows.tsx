@@ -4,6 +4,7 @@ import { Time } from "@/components/Time";
 import { blockReasons } from "@/features/abuse/reasons";
 import type { Evidence } from "./operations";
 import { Defanged } from "./parts";
+import { Suspension } from "./Suspension";
 
 const actions = {
   BLOCK: { label: "Blocked", tone: "bad" },
@@ -12,8 +13,9 @@ const actions = {
   UNSUSPEND: { label: "Suspension lifted", tone: "good" },
 } as const;
 
-function grounds({ reason, feed, match, score, reviewer }: Evidence) {
+function grounds({ link, tenantName, reason, feed, match, score, reviewer }: Evidence) {
   return [
+    link && tenantName,
     reason && blockReasons[reason].label,
     feed && (match ? `${feed}: ${match}` : feed),
     score !== null && `Score ${score}`,
@@ -27,7 +29,7 @@ export function EvidenceRows({ records }: { records: Evidence[] }) {
       {records.map((record) => (
         <Row
           key={record.id}
-          title={record.link ?? `Tenant ${record.tenantId}`}
+          title={record.link ?? record.tenantName}
           detail={
             <>
               {record.destination && <Defanged>{record.destination}</Defanged>}
@@ -38,6 +40,13 @@ export function EvidenceRows({ records }: { records: Evidence[] }) {
           }
         >
           <Status tone={actions[record.action].tone}>{actions[record.action].label}</Status>
+          {record.tenantSuspended &&
+            record === records.find(({ action, tenantId }) => action === "SUSPEND" && tenantId === record.tenantId) && (
+              <Suspension
+                tenant={{ id: record.tenantId, name: record.tenantName, suspended: true }}
+                button={{ size: "xs" }}
+              />
+            )}
         </Row>
       ))}
     </Rows>

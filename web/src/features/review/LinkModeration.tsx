@@ -5,12 +5,12 @@ import { ReasonField, ShortUrlField } from "@/features/abuse/fields";
 import { NoteField } from "./parts";
 
 const LinkBlock = graphql(
-  `mutation LinkBlock($input: LinkBlockInput!) { linkBlock(input: $input) { userErrors { ...Problem } } }`,
+  `mutation LinkBlock($input: LinkBlockInput!) { linkBlock(input: $input) { summary userErrors { ...Problem } } }`,
   [Problem],
 );
 
 const LinkReinstate = graphql(
-  `mutation LinkReinstate($input: LinkReinstateInput!) { linkReinstate(input: $input) { userErrors { ...Problem } } }`,
+  `mutation LinkReinstate($input: LinkReinstateInput!) { linkReinstate(input: $input) { summary userErrors { ...Problem } } }`,
   [Problem],
 );
 
@@ -23,7 +23,7 @@ export function BlockLink() {
           initialValues={{ shortUrl: "", reason: "PHISHING" as BlockReason, note: "" }}
           submit={async (input) => (await send(LinkBlock, { input })).linkBlock}
           action="Block"
-          done="Link blocked"
+          done={({ summary }) => summary}
           danger
           close={close}
         >
@@ -48,7 +48,7 @@ export function ReinstateLink() {
           initialValues={{ shortUrl: "", note: "" }}
           submit={async (input) => (await send(LinkReinstate, { input })).linkReinstate}
           action="Reinstate"
-          done="Link reinstated"
+          done={({ summary }) => summary}
           close={close}
         >
           {(form) => (

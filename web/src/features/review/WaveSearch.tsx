@@ -6,8 +6,9 @@ import { DialogButton, DialogForm } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
-import { fromLocalInput } from "@/components/Time";
+import { TimeField } from "@/components/TimeField";
 import { count } from "@/components/text";
+import { refuseHalfTyped, toInstant } from "@/components/times";
 import { refuse } from "@/components/useAction";
 import { ReasonField } from "@/features/abuse/fields";
 import { ReviewedLinkFields } from "./operations";
@@ -37,11 +38,14 @@ export function WaveSearch() {
     initialValues: { destination: "", alias: "", createdAfter: "", createdBefore: "" },
     submit: async (values) => {
       forget();
+      const { createdAfter, createdBefore } = values;
+      const refusal = refuseHalfTyped({ createdAfter, createdBefore });
+      if (refusal) return refusal;
       const filter = {
         destination: values.destination.trim() || null,
         alias: values.alias.trim() || null,
-        createdAfter: fromLocalInput(values.createdAfter),
-        createdBefore: fromLocalInput(values.createdBefore),
+        createdAfter: toInstant(createdAfter, "start"),
+        createdBefore: toInstant(createdBefore, "end"),
       };
       if (!Object.values(filter).some(Boolean)) return refuse("destination", "Fill in at least one field.");
       setFound({ ...(await send(WaveMatches, { filter })).waveSearch, filter });
@@ -49,7 +53,6 @@ export function WaveSearch() {
     },
   });
   const text = { autoCapitalize: "none", autoComplete: "off", spellCheck: false };
-  const time = { type: "datetime-local", max: "9999-12-31T00:00" };
 
   return (
     <Section title="Find links" description="Searches every tenant’s links that are not blocked or deleted.">
@@ -62,8 +65,12 @@ export function WaveSearch() {
             {...form.field("destination")}
           />
           <TextInput label="Alias contains" {...text} {...form.field("alias")} />
-          <TextInput label="Made after" {...time} {...form.field("createdAfter")} />
-          <TextInput label="Made before" {...time} {...form.field("createdBefore")} />
+          <TimeField label="Made from" {...form.field("createdAfter")} />
+          <TimeField
+            label="Made until"
+            description="A date alone takes in that whole day."
+            {...form.field("createdBefore")}
+          />
         </SimpleGrid>
         <Submit form={form} mr="auto">
           Search

@@ -15,7 +15,7 @@ import { blockReasons } from "@/features/abuse/reasons";
 import { WaveSearch } from "./WaveSearch";
 
 const Waves = graphql(
-  `query Waves { untrustedPaused waves { id at description reason count reviewer state total remaining } }`,
+  `query Waves { untrustedPaused waves { id at description reason count reviewer state total remaining reinstated leftBlocked } }`,
 );
 
 const WaveUndo = graphql(
@@ -88,8 +88,11 @@ const states = {
 } as const;
 
 function WaveRow({ wave }: { wave: ResultOf<typeof Waves>["waves"][number] }) {
-  const { state, total, remaining } = wave;
-  const { tone, label } = states[state];
+  const { state, total, remaining, reinstated, leftBlocked } = wave;
+  const partly = state === "UNDONE" && leftBlocked > 0;
+  const { tone, label } = partly
+    ? ({ tone: "warn", label: reinstated > 0 ? "Partly undone" : "Not undone" } as const)
+    : states[state];
   const done = total - remaining;
   const links = count(wave.count, "link");
   return (
@@ -100,20 +103,39 @@ function WaveRow({ wave }: { wave: ResultOf<typeof Waves>["waves"][number] }) {
           {remaining > 0 ? `${done.toLocaleString()} of ${count(total, "link")} done` : links} ·{" "}
           {blockReasons[wave.reason].label} · <Time value={wave.at} />
           {wave.reviewer && ` by ${wave.reviewer}`}
+          {state === "BLOCKED" && total > wave.count && (
+            <div>
+              {count(total - wave.count, "other link")} had been ruled on meanwhile, and{" "}
+              {total - wave.count === 1 ? "was" : "were"} left alone.
+            </div>
+          )}
+          {state === "UNDONE" && (
+            <div>
+              {reinstated.toLocaleString()} reinstated
+              {partly &&
+                `, and ${leftBlocked.toLocaleString()} left blocked, since an analyst or a list has named them`}
+              .
+            </div>
+          )}
           {remaining > 0 && <Progress aria-label="Links done" value={Math.floor((100 * done) / total)} mt={6} />}
         </>
       }
     >
       <Status tone={tone}>{label}</Status>
-      {(state === "BLOCKING" || state === "BLOCKED") && (
+      {(state === "BLOCKING" || state === "BLOCKED" || partly) && (
         <ConfirmButton
-          label="Undo"
-          title={state === "BLOCKING" ? "Stop this wave and undo it?" : `Reinstate ${links}?`}
+          label={partly ? "Undo again" : "Undo"}
+          title={
+            state === "BLOCKING"
+              ? "Stop this wave and undo it?"
+              : `Reinstate ${partly ? count(leftBlocked, "link") : links}?`
+          }
           button={{ size: "xs" }}
           submit={async () => (await send(WaveUndo, { id: wave.id })).waveUndo}
           done="Undoing has begun"
         >
-          The links that this wave blocked will redirect again, except any that were decided on since.
+          The links that this wave blocked will redirect again, except any that an analyst has decided on since, or that
+          a list still names.
         </ConfirmButton>
       )}
     </Row>

@@ -1,11 +1,11 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 export const ReviewedLinkFields = graphql(`
-  fragment ReviewedLinkFields on ReviewedLink { id shortUrl url state deleted blockReason createdAt tenantName }
+  fragment ReviewedLinkFields on ReviewedLink { id shortUrl url state deleted blockReason createdAt tenantName tenantSuspended }
 `);
 
 export const EvidenceFields = graphql(`
-  fragment EvidenceFields on Evidence { id at action tenantId link destination reason feed match score reviewer note }
+  fragment EvidenceFields on Evidence { id at action tenantId tenantName tenantSuspended link destination reason feed match score reviewer note }
 `);
 
 const CaseFields = graphql(
@@ -66,7 +66,7 @@ export const CaseRelease = graphql(
 export const CaseDecide = graphql(
   `
   mutation CaseDecide($id: ID!, $input: CaseDecisionInput!) {
-    caseDecide(id: $id, input: $input) { userErrors { ...Problem } }
+    caseDecide(id: $id, input: $input) { summary userErrors { ...Problem } }
   }
 `,
   [Problem],

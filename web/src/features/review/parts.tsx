@@ -37,9 +37,10 @@ export function CaseStatus({ closedAt, outcome, severity }: CaseSummary) {
   return <Status tone={severities[severity].tone}>{severities[severity].label}</Status>;
 }
 
-export function LinkStatus({ state, deleted, blockReason }: ReviewedLink) {
+export function LinkStatus({ state, deleted, blockReason, tenantSuspended }: ReviewedLink) {
   if (blockReason) return <Status tone="bad">Blocked: {blockReasons[blockReason].label.toLowerCase()}</Status>;
   if (deleted) return <Status tone="plain">Deleted</Status>;
+  if (tenantSuspended) return <Status tone="bad">Workspace suspended</Status>;
   return <Status tone={linkStates[state].tone}>{linkStates[state].label}</Status>;
 }
 

@@ -11,7 +11,7 @@ import { Row, Rows, ShowMore } from "@/components/Rows";
 import { Time } from "@/components/Time";
 import { useAction } from "@/components/useAction";
 import { useWorkspace } from "@/features/workspace/current";
-import { deliveryState, outcomeOf } from "./labels";
+import { deliveryState, lastSucceeded, outcomeOf } from "./labels";
 import { Deliveries, type Delivery, WebhookDeliveryResend } from "./operations";
 
 const filters = [
@@ -81,6 +81,7 @@ function DeliveryRow({ delivery }: { delivery: Delivery }) {
       detail={
         <div data-wide>
           <Time value={createdAt} precise />
+          {delivery.status === "DELIVERED" && !lastSucceeded(delivery) && " · A later resend failed"}
           {responseStatus && ` · Answered ${responseStatus}`}
           {problem && attempts > 0 && !responseStatus && " · No answer"}
           {attempts > 1 && ` · ${attempts} attempts`}

@@ -9,6 +9,7 @@ import type { ActionForm } from "@/components/Form";
 import { Notice } from "@/components/Notice";
 import { QueryState } from "@/components/QueryState";
 import { count } from "@/components/text";
+import { useIdempotencyKey } from "@/components/useIdempotencyKey";
 import { allEvents, eventLabels, type WebhookEvent } from "./labels";
 import { OneWebhook, type Webhook, WebhookCreate, WebhookRotateSecret, WebhookUpdate } from "./operations";
 
@@ -18,12 +19,15 @@ type Props = { webhook: Webhook; close: () => void };
 export function AddWebhook({ close }: Pick<Props, "close">) {
   const send = useSend();
   const [secret, setSecret] = useState<string | null>(null);
+  const attempt = useIdempotencyKey();
   if (secret) return <Secret secret={secret} close={close} />;
   const initialValues: Values = { url: "", description: "", events: ["LINK_CREATED", "LINK_UPDATED", "LINK_DELETED"] };
   return (
     <DialogForm
       initialValues={initialValues}
-      submit={async (input) => (await send(WebhookCreate, { input })).webhookCreate}
+      submit={async (input) =>
+        (await send(WebhookCreate, { input: { ...input, idempotencyKey: attempt.keyFor(input) } })).webhookCreate
+      }
       onSuccess={(result) => setSecret(result.secret)}
       action="Add webhook"
       close={close}

@@ -48,8 +48,10 @@ export function deliveryState({ status, attempts }: Delivery): State {
   return status === "DELIVERED" ? { tone: "good", label: "Delivered" } : { tone: "bad", label: "Failed" };
 }
 
+export const lastSucceeded = ({ responseStatus }: Delivery) => Math.floor((responseStatus ?? 0) / 100) === 2;
+
 /** The API reports an endpoint's refusal in the delivery. To whoever pressed the button, it is a failure. */
 export function outcomeOf({ delivery, userErrors }: Payload & { delivery: Delivery | null }): Payload {
-  if (!delivery || delivery.status === "DELIVERED") return { userErrors };
+  if (!delivery || lastSucceeded(delivery)) return { userErrors };
   return refuse("url", delivery.problem ?? `The endpoint answered ${delivery.responseStatus}.`);
 }

@@ -6,6 +6,7 @@ import { Copyable } from "@/components/Copy";
 import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Page, Section } from "@/components/Page";
+import { Forfeit } from "@/features/billing/Forfeit";
 import { MemberRemove, Members } from "@/features/members/operations";
 import { OwnStanding } from "@/features/trust/Limits";
 import { useWorkspace } from "./current";
@@ -98,7 +99,7 @@ function Leave() {
 function Delete() {
   const send = useSend();
   const navigate = useNavigate();
-  const { name } = useWorkspace();
+  const { id, name } = useWorkspace();
   return (
     <DialogButton label="Delete" title={`Delete ${name}?`} button={{ c: "var(--mantine-color-error)" }}>
       {(close) => (
@@ -113,10 +114,8 @@ function Delete() {
         >
           {(form) => (
             <>
-              <Text>
-                Every link stops working, and its code can never be used again. Any balance is not paid back. This
-                cannot be undone.
-              </Text>
+              <Text>Every link stops working, and its code can never be used again. This cannot be undone.</Text>
+              <Forfeit tenantId={id} />
               <TextInput
                 label="Type the workspace’s name to confirm"
                 autoComplete="off"

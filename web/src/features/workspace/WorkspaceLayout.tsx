@@ -4,6 +4,7 @@ import { Outlet } from "@tanstack/react-router";
 import { Lock } from "lucide-react";
 import { useEffect } from "react";
 import { useTenantId } from "@/api/client";
+import { pollEvery } from "@/api/queries";
 import { hasCode } from "@/api/transport";
 import { Page } from "@/components/Page";
 import { Empty, Failure, Loading } from "@/components/QueryState";
@@ -12,7 +13,7 @@ import { SuspensionNotice } from "@/features/abuse/SuspensionNotice";
 import { rememberWorkspace, WorkspaceContext, workspaceQuery } from "./current";
 
 export function WorkspaceLayout() {
-  const { data, error, refetch } = useQuery(workspaceQuery(useTenantId()));
+  const { data, error, refetch } = useQuery({ ...workspaceQuery(useTenantId()), refetchInterval: pollEvery });
   const tenant = data?.tenant;
   useEffect(() => {
     if (tenant) rememberWorkspace(tenant.id);

@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { useGraphQuery } from "@/api/queries";
+import { Changes } from "@/components/Changes";
 import { Notice } from "@/components/Notice";
 import { Time } from "@/components/Time";
-import { Changes } from "../panels/History";
 import { LinkHistory } from "../panels/operations";
 
 const mostShown = 3;
@@ -28,7 +28,7 @@ export function Conflict({ id, since, onLoad }: Props) {
               <Time value={version.at} precise />
               {version.author && ` · ${version.author}`}
             </Text>
-            <Changes {...version} />
+            <Changes changes={version.changes} />
           </div>
         ))}
         <Group key={theirs.length} ref={reveal} gap="xs" style={{ scrollMargin: 24 }}>

@@ -19,7 +19,7 @@ export function Options({ form, saved, readOnly }: Props) {
             <Accordion.Item key={id} value={id} style={{ borderColor: "var(--line)" }}>
               <Accordion.Control
                 icon={<Icon color={summary ? accent : "var(--mantine-color-dimmed)"} />}
-                styles={{ label: { paddingBlock: 10 } }}
+                styles={{ label: { paddingBlock: 8 } }}
                 style={{ outlineOffset: -2 }}
               >
                 <Group component="span" justify="space-between" wrap="nowrap" pr="xs">

@@ -15,9 +15,10 @@ import {
 } from "@mantine/core";
 import isoCodes from "i18n-iso-countries/codes.json";
 import { ArrowDown, ArrowUp, Plus, Trash2 } from "lucide-react";
+import { TimeField } from "@/components/TimeField";
 import { optionsOf } from "@/components/text";
 import { nameOf } from "@/features/analytics/dimensions";
-import { TimeField, UrlField } from "./fields";
+import { UrlField } from "./fields";
 import type { Platform } from "./operations";
 import { type LinkForm, newRule } from "./values";
 
@@ -50,7 +51,7 @@ export function RuleFields({ form }: { form: LinkForm }) {
     <>
       <Text c="dimmed">
         The first rule whose conditions all hold wins. Everyone else goes to the destination, or to the split if there
-        is one. Times are in your time zone.
+        is one. Times are in your time zone, and a date alone means that whole day.
       </Text>
       {values.rules.map(({ key }, index) => (
         <Rule key={key} form={form} index={index} />

@@ -1,24 +1,15 @@
-import { Checkbox, NativeSelect, NumberInput, SimpleGrid, TagsInput, Textarea, TextInput } from "@mantine/core";
-import { useGraphQuery } from "@/api/queries";
-import { TimeField, UrlField } from "./fields";
-import { TagSuggestions } from "./operations";
+import { Checkbox, NativeSelect, NumberInput, SimpleGrid, Textarea, TextInput } from "@mantine/core";
+import { TimeField } from "@/components/TimeField";
+import { TagsField } from "../TagsField";
+import { UrlField } from "./fields";
 import { confirmsVisit, type LinkForm, type LinkValues } from "./values";
 
 type Props = { form: LinkForm };
 
 export function TagFields({ form }: Props) {
-  const known = useGraphQuery(TagSuggestions, {}).data?.tenant.tags ?? [];
   return (
     <>
-      <TagsInput
-        label="Tags"
-        description="Press Enter or a comma after each."
-        data={known.map(({ name }) => name)}
-        limit={20}
-        autoCapitalize="none"
-        comboboxProps={{ keepMounted: false }}
-        {...form.field("tags")}
-      />
+      <TagsField label="Tags" {...form.field("tags")} />
       <Textarea
         label="Notes"
         description="Only your team sees them."
@@ -41,7 +32,7 @@ export function LifetimeFields({ form }: Props) {
         />
         <TimeField
           label="Expires"
-          description="Empty means never. On a saved link, a past time ends it now."
+          description="A date alone lasts through that day. Empty means never."
           {...form.field("expiresAt")}
         />
         <NumberInput

@@ -1,46 +1,45 @@
-import { ActionIcon, Button, Group, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { ActionIcon, Button, Group, SimpleGrid, Text, TextInput, type TextInputProps } from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { useAction } from "@/components/useAction";
 import { UtmTemplateDelete, UtmTemplateSave, UtmTemplates } from "./operations";
-import { readUtm, type Utm, utmFields, utmNames, writeUtm } from "./utm";
-import type { LinkForm } from "./values";
+import { type Utm, utmFields, utmIn, utmInput, utmNames } from "./utm";
 
-/** A view of the destination's own parameters. It holds nothing itself. */
-export function UtmFields({ form }: { form: LinkForm }) {
-  const { url } = form.fields.values;
-  const utm = readUtm(url);
-  const noUrl = url.trim() === "";
-  const write = (wanted: Partial<Utm>) => form.fields.setFieldValue("url", writeUtm(url, wanted));
+type Props = {
+  /** Any form that has a `utm`. */
+  form: {
+    field: (path: string) => TextInputProps;
+    fields: { values: { utm: Utm; url?: string }; setValues: (values: { utm: Utm }) => void };
+  };
+};
+
+export function UtmFields({ form }: Props) {
+  const { utm, url = "" } = form.fields.values;
+  const inUrl = utmIn(url);
   return (
     <>
-      <Text c="dimmed">
-        {noUrl
-          ? "Enter the destination URL first."
-          : "These are written into the destination URL above. Rules and variants keep their own URLs."}
-      </Text>
-      <Templates disabled={noUrl} onApply={write} />
+      <Text c="dimmed">Every destination gets these, in rules and splits too. They replace a URL’s own.</Text>
+      <Templates onApply={(utm) => form.fields.setValues({ utm })} />
       <SimpleGrid cols={{ base: 1, xs: 2, md: 3 }}>
         {utmNames.map((name) => (
           <TextInput
             key={name}
             label={utmFields[name].label}
             placeholder={`Such as ${utmFields[name].example}`}
+            description={inUrl[name] && !utm[name] && `Only the main URL has “${inUrl[name]}”.`}
             autoCapitalize="none"
-            disabled={noUrl}
-            value={utm[name]}
-            onChange={({ target }) => write({ [name]: target.value })}
+            {...form.field(`utm.${name}`)}
           />
         ))}
       </SimpleGrid>
-      {Object.values(utm).some(Boolean) && <SaveTemplate utm={utm} />}
+      {utmInput(utm) && <SaveTemplate utm={utm} />}
     </>
   );
 }
 
-function Templates({ disabled, onApply }: { disabled: boolean; onApply: (utm: Utm) => void }) {
+function Templates({ onApply }: { onApply: (utm: Utm) => void }) {
   const send = useSend();
   const templates = useGraphQuery(UtmTemplates, {}).data?.tenant.utmTemplates ?? [];
   const remove = useAction(
@@ -52,7 +51,7 @@ function Templates({ disabled, onApply }: { disabled: boolean; onApply: (utm: Ut
     <Group gap="xs" role="group" aria-label="Templates">
       {templates.map(({ name, ...utm }) => (
         <Group key={name} gap={2} wrap="nowrap" maw="100%">
-          <Button variant="default" size="xs" disabled={disabled} onClick={() => onApply(utm)}>
+          <Button variant="default" size="xs" onClick={() => onApply(utm)}>
             Apply {name}
           </Button>
           <ActionIcon aria-label={`Delete template ${name}`} onClick={() => remove.mutate(name)}>

@@ -4,10 +4,6 @@ export function UrlField(props: TextInputProps) {
   return <TextInput inputMode="url" autoCapitalize="none" autoComplete="off" spellCheck={false} {...props} />;
 }
 
-export function TimeField(props: TextInputProps) {
-  return <TextInput type="datetime-local" max="9999-12-31T00:00" {...props} />;
-}
-
 export function TitleField(props: TextInputProps) {
   return <TextInput label="Title" description="Only your team sees it." autoComplete="off" {...props} />;
 }

@@ -6,6 +6,7 @@ const EditableFields = graphql(`
     startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath language confirmVisit
     rules { countries platforms languages from until queryName queryValue url }
     variants { url weight }
+    utm { source medium campaign term content }
     card { title description imageUrl }
   }
 `);
@@ -26,7 +27,7 @@ export const LinkUpdate = graphql(
   [EditableFields, Problem],
 );
 
-export const TagSuggestions = graphql(`query TagSuggestions { tenant { tags { name } } }`);
+export const PicturePreview = graphql(`query PicturePreview($url: String!) { picturePreview(url: $url) }`);
 
 export const UtmTemplates = graphql(
   `query UtmTemplates { tenant { utmTemplates { name source medium campaign term content } } }`,

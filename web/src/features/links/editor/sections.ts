@@ -11,12 +11,12 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { count } from "@/components/text";
+import { isWhole } from "@/components/times";
 import { CardFields } from "./CardFields";
 import { RuleFields } from "./RuleFields";
 import { ForwardingFields, LifetimeFields, PasswordFields, TagFields } from "./SettingFields";
 import { SplitFields, sharesOf } from "./SplitFields";
 import { UtmFields } from "./UtmFields";
-import { readUtm } from "./utm";
 import { confirmsVisit, hasCard, type LinkForm, type LinkValues } from "./values";
 
 type Section = {
@@ -43,9 +43,9 @@ export const sections: Section[] = [
     id: "utm",
     title: "UTM parameters",
     icon: Megaphone,
-    holds: [],
+    holds: ["utm"],
     Fields: UtmFields,
-    inUse: ({ url }) => Object.values(readUtm(url)),
+    inUse: ({ utm }) => Object.values(utm),
   },
   {
     id: "rules",
@@ -107,8 +107,9 @@ export const sections: Section[] = [
   },
 ];
 
-function dayOf(localTime: string) {
-  return new Date(localTime).toLocaleDateString(undefined, { dateStyle: "medium" });
+function dayOf(typed: string) {
+  if (!isWhole(typed)) return "an unfinished date";
+  return new Date(`${typed.slice(0, 10)}T12:00`).toLocaleDateString(undefined, { dateStyle: "medium" });
 }
 
 /** Empty for a section that is not in use. */

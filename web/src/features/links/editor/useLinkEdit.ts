@@ -3,7 +3,7 @@ import { useSend } from "@/api/client";
 import { useActionForm } from "@/components/Form";
 import { announce } from "@/components/useAction";
 import { type EditableLink, LinkToEdit, LinkUpdate } from "./operations";
-import { changesBetween, differ, type LinkValues, refuseMissingPassword, valuesOf } from "./values";
+import { changesBetween, differ, type LinkValues, refuseUnfinished, valuesOf } from "./values";
 
 /** A saved link's form. It follows `latest` until something is typed, then keeps the version that it began from. */
 export function useLinkEdit(latest: EditableLink) {
@@ -16,7 +16,7 @@ export function useLinkEdit(latest: EditableLink) {
   const form = useActionForm({
     initialValues: saved,
     submit: async (values, pressed) => {
-      const refusal = refuseMissingPassword(saved, values);
+      const refusal = refuseUnfinished(saved, values);
       if (refusal) return refusal;
       const expectedRevision = (pressed === "overwrite" && theirs ? theirs : base).revision;
       const input = { ...changesBetween(saved, values), expectedRevision };

@@ -1,8 +1,9 @@
 import { randomId } from "@mantine/hooks";
 import type { ActionForm } from "@/components/Form";
-import { fromLocalInput, toLocalInput } from "@/components/Time";
+import { type Edge, refuseHalfTyped, toInstant, toTyped } from "@/components/times";
 import { refuse } from "@/components/useAction";
 import type { EditableLink, Platform } from "./operations";
+import { noUtm, utmInput } from "./utm";
 
 export const newRule = () => ({
   key: randomId(),
@@ -24,6 +25,9 @@ export const newVariant = (url = "", weight: number | string = 50) => ({ key: ra
 export const blankLink = {
   url: "",
   alias: "",
+  /** Empty for the workspace's default. */
+  domain: "",
+  utm: noUtm,
   title: "",
   private: false,
   redirectStatus: "302",
@@ -54,19 +58,20 @@ export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkVal
   return {
     ...blankLink,
     ...link,
+    utm: link.utm ?? noUtm,
     title: link.title ?? "",
     redirectStatus: String(link.redirectStatus),
     notes: link.notes ?? "",
-    startsAt: toLocalInput(link.startsAt),
-    expiresAt: toLocalInput(link.expiresAt),
+    startsAt: toTyped(link.startsAt, "start"),
+    expiresAt: toTyped(link.expiresAt, "end"),
     clickCap: link.clickCap ?? "",
     expiredUrl: link.expiredUrl ?? "",
     language: link.language ?? "",
     rules: link.rules.map((rule) => ({
       ...newRule(),
       ...rule,
-      from: toLocalInput(rule.from),
-      until: toLocalInput(rule.until),
+      from: toTyped(rule.from, "start"),
+      until: toTyped(rule.until, "end"),
       savedFrom: rule.from,
       savedUntil: rule.until,
       queryName: rule.queryName ?? "",
@@ -80,8 +85,8 @@ export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkVal
 const orNull = (text: string) => text.trim() || null;
 
 /** Rules are sent all together, so a time that was not touched must go back exactly as it came. */
-const instantOf = (typed: string, saved: string | null) =>
-  typed === toLocalInput(saved) ? saved : fromLocalInput(typed);
+const instantOf = (typed: string, saved: string | null, edge: Edge) =>
+  typed === toTyped(saved, edge) ? saved : toInstant(typed, edge);
 
 /** A new link with a cap of one does, unless that is turned off. */
 export const confirmsVisit = ({ confirmVisit, clickCap }: LinkValues) => confirmVisit ?? Number(clickCap) === 1;
@@ -96,9 +101,10 @@ function inputOf(values: LinkValues) {
     private: values.private,
     redirectStatus: Number(values.redirectStatus),
     tags: values.tags,
+    utm: utmInput(values.utm),
     notes: orNull(values.notes),
-    startsAt: fromLocalInput(values.startsAt),
-    expiresAt: fromLocalInput(values.expiresAt),
+    startsAt: toInstant(values.startsAt, "start"),
+    expiresAt: toInstant(values.expiresAt, "end"),
     clickCap: values.clickCap === "" ? null : Number(values.clickCap),
     expiredUrl: orNull(values.expiredUrl),
     // Absent keeps the present password, and null removes it.
@@ -109,8 +115,8 @@ function inputOf(values: LinkValues) {
     confirmVisit: values.confirmVisit,
     rules: values.rules.map(({ key, savedFrom, savedUntil, ...rule }) => ({
       ...rule,
-      from: instantOf(rule.from, savedFrom),
-      until: instantOf(rule.until, savedUntil),
+      from: instantOf(rule.from, savedFrom, "start"),
+      until: instantOf(rule.until, savedUntil, "end"),
       queryName: orNull(rule.queryName),
       queryValue: rule.queryValue || null,
     })),
@@ -137,8 +143,18 @@ export function differ(before: LinkValues, after: LinkValues) {
   return Object.keys(changesBetween(before, after)).length > 0;
 }
 
-/** The server cannot tell a password that was left out from one that is not wanted. */
-export function refuseMissingPassword(before: LinkValues, after: LinkValues) {
-  if (!after.hasPassword || after.password || before.hasPassword) return undefined;
-  return { ...refuse("password", "Enter a password, or stop asking for one."), link: null };
+/** The server cannot tell what was left unfinished from what is not wanted. */
+export function refuseUnfinished(
+  before: LinkValues,
+  { startsAt, expiresAt, rules, hasPassword, password }: LinkValues,
+) {
+  const inRules = rules.flatMap(({ from, until }, place) => [
+    [`rules.${place}.from`, from],
+    [`rules.${place}.until`, until],
+  ]);
+  const refusal =
+    hasPassword && !password && !before.hasPassword
+      ? refuse("password", "Enter a password, or stop asking for one.")
+      : refuseHalfTyped({ startsAt, expiresAt, ...Object.fromEntries(inRules) });
+  return refusal && { ...refusal, link: null };
 }

@@ -1,108 +1,131 @@
-import { Checkbox, Group, TagsInput, Text } from "@mantine/core";
+import { Button, Checkbox, Group, Text } from "@mantine/core";
 import { useSend } from "@/api/client";
 import { DialogButton, DialogForm } from "@/components/Dialog";
 import { shortName } from "@/components/shortUrls";
 import { count } from "@/components/text";
-import { refuse } from "@/components/useAction";
-import { useTagsInUse } from "../TagPicker";
-import type { Report } from "./BulkReport";
-import { type BulkPayload, LinksArchive, LinksDeactivate, LinksDelete, LinksTag } from "./operations";
+import { TagsField } from "../TagsField";
+import type { LinkView } from "../view";
+import type { Started } from "./BulkProgress";
+import classes from "./list.module.css";
+import { type BulkAction, LinksChange } from "./operations";
 import type { Selection } from "./selection";
 
-type Props = { selection: Selection; archived: boolean; onReport: (report: Report) => void };
+const actions: Record<BulkAction, { label: string; done: string; text?: string }> = {
+  TAG: { label: "Tag", done: "Tagged" },
+  UNTAG: { label: "Untag", done: "Untagged" },
+  ARCHIVE: { label: "Archive", done: "Archived", text: "They leave the main list, and keep redirecting." },
+  UNARCHIVE: { label: "Unarchive", done: "Unarchived", text: "They return to the main list." },
+  DEACTIVATE: {
+    label: "Deactivate",
+    done: "Deactivated",
+    text: "Visitors are told that they are gone, until you activate them.",
+  },
+  ACTIVATE: { label: "Activate", done: "Activated", text: "Those that were deactivated redirect again." },
+  DELETE: {
+    label: "Delete",
+    done: "Deleted",
+    text: "They stop working wherever they have been shared. For 30 days you can bring them back from Recently deleted. Their codes are never reused.",
+  },
+  UNDELETE: { label: "Bring back", done: "Brought back", text: "They return as they were, free of charge." },
+};
 
-/** The bar above the list: it selects everything, and acts on what is selected. */
-export function BulkActions(props: Props) {
-  const { links, full, select, selectAll } = props.selection;
+function offeredOn(shelf: LinkView["shelf"]): BulkAction[] {
+  if (shelf === "deleted") return ["UNDELETE"];
+  return ["TAG", "UNTAG", shelf === "archived" ? "UNARCHIVE" : "ARCHIVE", "DEACTIVATE", "ACTIVATE", "DELETE"];
+}
+
+type Props = {
+  selection: Selection;
+  shelf: LinkView["shelf"];
+  canChange: boolean;
+  onStarted: (started: Started) => void;
+};
+
+/** The bar above the list: it counts the links, selects them all, and acts on what is selected. */
+export function BulkActions({ selection, shelf, canChange, onStarted }: Props) {
+  const { total, count: selected, hidden, full, selectAll, clear } = selection;
+  const words = [
+    total === undefined ? "Counting…" : count(total, "link"),
+    selected > 0 && `${selected.toLocaleString()} selected`,
+    total !== undefined && hidden > 0 && `${hidden.toLocaleString()} of those not shown`,
+  ];
   return (
-    <Group gap="xs" pl={17} mih={30} justify="space-between">
-      <Checkbox
-        label={links.length > 0 ? `${links.length} selected` : "Select all"}
-        checked={full}
-        indeterminate={links.length > 0 && !full}
-        onChange={() => (links.length > 0 ? select([]) : selectAll())}
-      />
-      {links.length > 0 && <Actions {...props} />}
-    </Group>
+    <div className={classes.bar} data-active={selected > 0}>
+      <Group gap={10} wrap="nowrap">
+        {canChange && (
+          <Checkbox
+            aria-label="Select all"
+            size="xs"
+            disabled={total === undefined}
+            checked={full}
+            indeterminate={selected > 0 && !full}
+            onChange={full ? clear : selectAll}
+          />
+        )}
+        <Text fz={13} c={selected > 0 ? undefined : "dimmed"} aria-live="polite">
+          {words.filter(Boolean).join(" · ")}
+        </Text>
+        {selected > 0 && (
+          <Button variant="subtle" size="compact-xs" flex="none" onClick={clear}>
+            Clear
+          </Button>
+        )}
+      </Group>
+      {canChange && selected > 0 && (
+        <Group gap={4} role="group" aria-label="Selected links">
+          {offeredOn(shelf).map((action) => (
+            <Action key={action} action={action} selection={selection} onStarted={onStarted} />
+          ))}
+        </Group>
+      )}
+    </div>
   );
 }
 
-function Actions({ selection: { links, select }, archived, onReport }: Props) {
+const mostNamed = 5;
+
+function Action({ action, selection, onStarted }: Pick<Props, "selection" | "onStarted"> & { action: BulkAction }) {
   const send = useSend();
-  const tagsInUse = useTagsInUse();
-  const ids = links.map(({ id }) => id);
-  const these = count(links.length, "link");
-
-  /** Reports the results, and leaves the links that failed selected for another try. */
-  function report(verb: string, payload: BulkPayload) {
-    const { results, userErrors } = payload;
-    if (userErrors.length > 0) return payload;
-    onReport({ verb, results, names: links.map(({ shortUrl }) => shortName(shortUrl)) });
-    select(links.filter((_, place) => results[place]?.code));
-    return payload;
-  }
-
-  const plainActions = [
-    {
-      label: archived ? "Unarchive" : "Archive",
-      text: archived ? "They return to the main list." : "They leave the main list, and keep redirecting.",
-      run: async () => (await send(LinksArchive, { ids, archived: !archived })).linksArchive,
-    },
-    {
-      label: "Deactivate",
-      text: "Visitors are told that they are gone, until you turn each back on.",
-      run: async () => (await send(LinksDeactivate, { ids })).linksDeactivate,
-    },
-    {
-      label: "Delete",
-      danger: true,
-      text: "They stop working wherever they have been shared. For 30 days you can bring them back from Recently deleted. Their codes are never reused.",
-      run: async () => (await send(LinksDelete, { ids })).linksDelete,
-    },
-  ];
-
+  const { label, done, text } = actions[action];
+  const { ticked, input, clear } = selection;
+  const named = ticked.slice(0, mostNamed).map(({ shortUrl }) => shortName(shortUrl));
+  const more = ticked.length > mostNamed ? ` and ${ticked.length - mostNamed} more` : "";
   return (
-    <Group gap={6} role="group" aria-label="Selected links">
-      <DialogButton label="Tag" title={`Tag ${these}`} button={{ size: "xs" }}>
-        {(close) => (
-          <DialogForm
-            initialValues={{ add: [] as string[], remove: [] as string[] }}
-            action="Apply"
-            close={close}
-            submit={async (tags) =>
-              tags.add.length + tags.remove.length === 0
-                ? refuse("add", "Name a tag to add or to remove.")
-                : report("Tagged", (await send(LinksTag, { ids, ...tags })).linksTag)
-            }
-          >
-            {(form) => (
-              <>
-                <TagsInput label="Tags to add" data={tagsInUse} {...form.field("add")} />
-                <TagsInput
-                  label="Tags to remove"
-                  data={[...new Set(links.flatMap(({ tags }) => tags))]}
-                  {...form.field("remove")}
+    <DialogButton
+      label={label}
+      title={`${label} ${count(selection.count, "link")}${text ? "?" : ""}`}
+      button={{ size: "xs", px: 10 }}
+    >
+      {(close) => (
+        <DialogForm
+          initialValues={{ tags: [] as string[] }}
+          action={text ? label : "Apply"}
+          danger={action === "DELETE"}
+          close={close}
+          submit={async ({ tags }) => (await send(LinksChange, { input: { action, tags, ...input } })).linksChange}
+          onSuccess={({ change }) => {
+            if (change) onStarted({ change, verb: done });
+            clear();
+          }}
+        >
+          {(form) => (
+            <>
+              <Text fw={550} style={{ overflowWrap: "anywhere" }}>
+                {named.length > 0 ? named.join(", ") + more : "All the links in this list, on every page."}
+              </Text>
+              {text ? (
+                <Text>{text}</Text>
+              ) : (
+                <TagsField
+                  label={action === "TAG" ? "Tags to add" : "Tags to remove"}
+                  data-autofocus
+                  {...form.field("tags")}
                 />
-              </>
-            )}
-          </DialogForm>
-        )}
-      </DialogButton>
-      {plainActions.map(({ label, text, danger, run }) => (
-        <DialogButton key={label} label={label} title={`${label} ${these}?`} button={{ size: "xs" }}>
-          {(close) => (
-            <DialogForm
-              initialValues={{}}
-              action={label}
-              danger={danger}
-              close={close}
-              submit={async () => report(`${label}d`, await run())}
-            >
-              {() => <Text>{text}</Text>}
-            </DialogForm>
+              )}
+            </>
           )}
-        </DialogButton>
-      ))}
-    </Group>
+        </DialogForm>
+      )}
+    </DialogButton>
   );
 }

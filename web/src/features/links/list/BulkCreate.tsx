@@ -1,130 +1,176 @@
-import { Box, Button, Group, Stack, Textarea } from "@mantine/core";
+import { Box, Button, Group, Radio, Stack, Text, Textarea } from "@mantine/core";
 import { randomId } from "@mantine/hooks";
 import { useState } from "react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
-import { formatAmount } from "@/components/amounts";
+import { type Amount, formatAmount } from "@/components/amounts";
 import { CopyButton } from "@/components/Copy";
 import { DialogButton } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
+import { Notice } from "@/components/Notice";
 import { readable, shortName } from "@/components/shortUrls";
 import { count, withoutScheme } from "@/components/text";
-import { refuse } from "@/components/useAction";
+import { type Payload, refuse } from "@/components/useAction";
 import { DomainChooser, useDomainChoice } from "../DomainChooser";
+import { UtmFields } from "../editor/UtmFields";
+import { noUtm, utmInput } from "../editor/utm";
 import { LinkPrice } from "../operations";
-import { BulkReport, type Report } from "./BulkReport";
+import { TagsField } from "../TagsField";
+import { type Outcome, Outcomes } from "./Outcomes";
 import { LinksCreate } from "./operations";
+import { type Commas, hasBareComma, linesOf, parseLine } from "./pastedLines";
 
 const maxLines = 100;
 
 export function BulkCreate() {
   return (
-    <DialogButton label="Add many" title="Add many links" size="lg">
+    <DialogButton label="Add many" title="Add many links" size="lg" button={{ px: "sm" }}>
       {(close) => <PasteForm close={close} />}
     </DialogButton>
   );
 }
 
-function linesOf(text: string) {
-  return text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-}
-
-/** A URL may hold a comma, so only a comma and a space part the columns, or the tab of a spreadsheet. */
-function parseLine(line: string) {
-  const separator = line.includes("\t") ? "\t" : ", ";
-  const [url = "", alias, ...title] = line.split(separator);
-  return { url: url.trim(), alias: alias?.trim() || null, title: title.join(separator).trim() || null };
-}
-
-/** A line keeps its key until its link is made, so that sending it again after a lost reply charges once. */
-function useLineKeys() {
+/** An input keeps its key until its link is made, so that sending it again after a lost reply charges once. */
+function useInputKeys() {
   const [keys] = useState(() => new Map<string, string>());
-  return (lines: string[], domain?: string) =>
-    lines.map((line, place) => {
-      const repeat = lines.slice(0, place).filter((other) => other === line).length;
-      const name = JSON.stringify([domain, line, repeat]);
+  return (inputs: object[]) => {
+    const texts = inputs.map((input) => JSON.stringify(input));
+    return texts.map((text, place) => {
+      const name = `${texts.slice(0, place).filter((other) => other === text).length} ${text}`;
       if (!keys.has(name)) keys.set(name, randomId(`web-${Date.now()}-`));
-      return { line, key: keys.get(name), forget: () => keys.delete(name) };
+      return { key: keys.get(name), forget: () => keys.delete(name) };
     });
+  };
 }
+
+function refuseLines(lines: string[], commas?: Commas) {
+  if (lines.length === 0) return refuse("inputs", "Paste at least one URL.");
+  if (lines.length > maxLines) return refuse("inputs", `That is ${lines.length} lines; the most is ${maxLines}.`);
+  for (const line of lines) {
+    const { problem } = parseLine(line, commas);
+    if (problem) return refuse("inputs", `“${line.slice(0, 120)}” ${problem}`);
+  }
+  return !commas && lines.some(hasBareComma) ? refuse("commas", "Choose one.") : undefined;
+}
+
+type Report = { outcomes: Outcome[]; made: string[]; charged: Amount | null };
 
 function PasteForm({ close }: { close: () => void }) {
   const send = useSend();
-  const choice = useDomainChoice();
-  const withKeys = useLineKeys();
-  const pricing = useGraphQuery(LinkPrice, {});
+  const keysOf = useInputKeys();
+  const pricing = useGraphQuery(LinkPrice, {}, { refetchInterval: false });
   const price = pricing.data?.tenant.wallet?.pricePerLink;
   const [report, setReport] = useState<Report>();
+  const [withUtm, setWithUtm] = useState(false);
   const form = useActionForm({
-    initialValues: { inputs: "" },
-    submit: async (values) => {
-      const domain = choice.hostname;
-      const items = withKeys(linesOf(values.inputs), domain);
-      if (items.length === 0) return refuse("inputs", "Paste at least one URL.");
-      if (items.length > maxLines) return refuse("inputs", `That is ${items.length} lines; the most is ${maxLines}.`);
-      const inputs = items.map(({ line, key }) => ({ ...parseLine(line), domain, idempotencyKey: key }));
+    initialValues: {
+      inputs: "",
+      commas: undefined as Commas | undefined,
+      domain: "",
+      tags: [] as string[],
+      utm: noUtm,
+    },
+    submit: async ({ inputs: pasted, commas, tags, utm }): Promise<Payload> => {
+      const lines = linesOf(pasted);
+      const refusal = refuseLines(lines, commas);
+      if (refusal) return refusal;
+      const shared = { domain: choice.hostname, tags, utm: utmInput(utm) };
+      const wanted = lines.map((line) => ({ url: line, ...parseLine(line, commas).link, ...shared }));
+      const keys = keysOf(wanted);
+      const inputs = wanted.map((input, place) => ({ ...input, idempotencyKey: keys[place]?.key }));
       const maxCost = price && price.amount * inputs.length;
       const { results, charged, userErrors } = (await send(LinksCreate, { inputs, maxCost })).linksCreate;
-      if (userErrors.length > 0) {
-        await pricing.refetch();
-        return { userErrors };
-      }
-      const names = inputs.map(({ url }, place) => {
-        const made = results[place]?.link;
-        return made ? `${shortName(made.shortUrl)} → ${withoutScheme(url)}` : url;
+      if (userErrors.length > 0) return { userErrors };
+      const outcomes = results.map(({ link, message }, place) => {
+        const url = inputs[place]?.url ?? "";
+        if (link) keys[place]?.forget();
+        return { name: link ? `${shortName(link.shortUrl)} → ${withoutScheme(url)}` : url, problem: message };
       });
-      setReport({ verb: "Created", names, results, charged });
-      const failed = items.filter((_, place) => results[place]?.code);
-      for (const item of items) if (!failed.includes(item)) item.forget();
-      keepLines(failed.map(({ line }) => line));
+      setReport({ outcomes, made: results.flatMap(({ link }) => link?.shortUrl ?? []), charged });
+      form.fields.setValues({ inputs: lines.filter((_, place) => !results[place]?.link).join("\n") });
       return { userErrors };
     },
   });
-  const keepLines = (lines: string[]): void => form.fields.setValues({ inputs: lines.join("\n") });
-  const left = linesOf(form.fields.values.inputs).length;
-  const made = report?.results.flatMap(({ link }) => link?.shortUrl ?? []) ?? [];
-  const cost =
-    price && left * price.amount > 0 ? ` for ${formatAmount({ ...price, amount: left * price.amount })}` : "";
+  const choice = useDomainChoice(form.fields.values.domain);
+  const lines = linesOf(form.fields.values.inputs);
+  const inDoubt = lines.find(hasBareComma);
+  const cost = price && { ...price, amount: lines.length * price.amount };
   const finished = report && form.fields.values.inputs === "";
 
   return (
     <Stack>
-      {report && <BulkReport {...report} />}
+      {report && <Results {...report} />}
       <Form form={form}>
         {!finished && (
-          <Textarea
-            label={report ? "Lines that failed" : "One URL a line"}
-            description={`Up to ${maxLines}. To add an alias or a title, put a comma and a space before each, or paste three columns from a spreadsheet.`}
-            placeholder={"example.com/a\nexample.com/b, my-alias, A title\nexample.com/c, , Only a title"}
-            rows={report ? 3 : 8}
-            wrap="off"
-            autoCapitalize="none"
-            spellCheck={false}
-            data-autofocus
-            {...form.field("inputs")}
-          />
+          <>
+            <Textarea
+              label={report ? "Lines that failed" : "One URL a line"}
+              description={`Up to ${maxLines}. Each can go on with an alias and a title, after commas or as columns from a spreadsheet.`}
+              placeholder={"example.com/a\nexample.com/b, my-alias, A title\nexample.com/c, , Only a title"}
+              rows={report ? 3 : 6}
+              wrap="off"
+              autoCapitalize="none"
+              spellCheck={false}
+              data-autofocus
+              {...form.field("inputs")}
+            />
+            {inDoubt && (
+              <Radio.Group
+                label={`What are the commas in “${inDoubt.slice(0, 80)}”?`}
+                style={{ overflowWrap: "anywhere" }}
+                {...form.field("commas")}
+              >
+                <Stack gap={6} my={4}>
+                  <Radio value="columns" label="They part the URL, the alias and the title" />
+                  <Radio value="url" label="They belong to the URL" />
+                </Stack>
+              </Radio.Group>
+            )}
+            <DomainChooser choice={choice} label="Domain" {...form.field("domain")} />
+            <TagsField label="Tags" {...form.field("tags")} />
+            {withUtm ? (
+              <UtmFields form={form} />
+            ) : (
+              <Button variant="default" size="xs" mr="auto" onClick={() => setWithUtm(true)}>
+                Add UTM parameters
+              </Button>
+            )}
+          </>
         )}
-        {!finished && <DomainChooser {...choice} labelled onChange={form.fields.clearErrors} />}
         <Group justify="flex-end" gap="xs">
-          {made.length > 0 && (
+          {report && report.made.length > 0 && (
             <Box mr="auto">
-              <CopyButton value={made.map(readable).join("\n")} label={`Copy ${count(made.length, "short link")}`} />
+              <CopyButton
+                value={report.made.map(readable).join("\n")}
+                label={`Copy ${count(report.made.length, "short link")}`}
+              />
             </Box>
           )}
-          <Button variant="default" onClick={close}>
+          <Button variant="default" disabled={form.pending} onClick={close}>
             {report ? "Done" : "Cancel"}
           </Button>
           {!finished && (
             <Submit form={form} disabled={pricing.isPending}>
-              Create {left > 0 ? count(left, "link") : "links"}
-              {cost}
+              Create {lines.length > 0 ? count(lines.length, "link") : "links"}
+              {cost && cost.amount > 0 && ` for ${formatAmount(cost)}`}
             </Submit>
           )}
         </Group>
       </Form>
     </Stack>
+  );
+}
+
+function Results({ outcomes, made, charged }: Report) {
+  const allMade = made.length === outcomes.length;
+  return (
+    <Notice tone={allMade ? "good" : "warn"}>
+      <Text fw={550} role="status">
+        Created {!allMade && `${made.length} of `}
+        {count(outcomes.length, "link")}
+        {charged && charged.amount > 0 && ` for ${formatAmount(charged)}`}
+      </Text>
+      <Outcomes items={outcomes} />
+    </Notice>
   );
 }

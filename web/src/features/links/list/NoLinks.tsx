@@ -18,7 +18,8 @@ export function NoLinks({ view, canCreate, onChange }: Props) {
     );
     return (
       <Empty icon={<SearchX />} title="No links match" action={clear}>
-        Search looks in each link’s code, destination and title. {!view.shelf && "Archived links are listed apart."}
+        Search looks in each link’s code, title, notes, tags and destinations.{" "}
+        {!view.shelf && "Archived links are listed apart."}
       </Empty>
     );
   }

@@ -5,7 +5,7 @@ export const Links = graphql(`
     links(first: 30, after: $after, filter: $filter, sort: $sort) {
       edges {
         node {
-          id shortUrl url title state createdAt deletedAt clicks recentDays domainVerified broken { since }
+          id shortUrl url hostname code title state capReached createdAt deletedAt clicks recentDays domainVerified broken { since }
           tags hasPassword rules { number } variants { number }
         }
       }
@@ -21,39 +21,41 @@ export const LinkUndelete = graphql(
   [Problem],
 );
 
-const Bulk = graphql(
-  `fragment Bulk on BulkPayload { results { link { shortUrl } code message } userErrors { ...Problem } }`,
-  [Problem],
-);
-
-export type BulkPayload = ResultOf<typeof Bulk>;
-
 export const LinksCreate = graphql(
   `
   mutation LinksCreate($inputs: [LinkCreateInput!]!, $maxCost: Int64) {
-    linksCreate(inputs: $inputs, maxCost: $maxCost) { ...Bulk charged { amount currency } }
+    linksCreate(inputs: $inputs, maxCost: $maxCost) {
+      results { link { shortUrl } message } charged { amount currency } userErrors { ...Problem }
+    }
   }
 `,
-  [Bulk],
+  [Problem],
 );
 
-export const LinksTag = graphql(
+export const LinkTotal = graphql(
+  `query LinkTotal($filter: LinkFilter) { links(first: 1, filter: $filter) { totalCount } }`,
+);
+
+export const SiteIcons = graphql(
+  `query SiteIcons($linkIds: [ID!]!) { siteIcons(linkIds: $linkIds) { origin dataUrl pending } }`,
+);
+
+const ChangeFields = graphql(
+  `fragment ChangeFields on BulkChange { id total done failed finished failures { shortUrl message } }`,
+);
+
+export type BulkChange = ResultOf<typeof ChangeFields>;
+export type BulkAction = ReturnType<typeof graphql.scalar<"BulkAction">>;
+
+export const LinksChange = graphql(
   `
-  mutation LinksTag($ids: [ID!]!, $add: [String!], $remove: [String!]) {
-    linksTag(ids: $ids, add: $add, remove: $remove) { ...Bulk }
+  mutation LinksChange($input: LinksChangeInput!) {
+    linksChange(input: $input) { change { ...ChangeFields } userErrors { ...Problem } }
   }
 `,
-  [Bulk],
+  [ChangeFields, Problem],
 );
 
-export const LinksArchive = graphql(
-  `mutation LinksArchive($ids: [ID!]!, $archived: Boolean!) { linksArchive(ids: $ids, archived: $archived) { ...Bulk } }`,
-  [Bulk],
-);
-
-export const LinksDeactivate = graphql(
-  `mutation LinksDeactivate($ids: [ID!]!) { linksDeactivate(ids: $ids) { ...Bulk } }`,
-  [Bulk],
-);
-
-export const LinksDelete = graphql(`mutation LinksDelete($ids: [ID!]!) { linksDelete(ids: $ids) { ...Bulk } }`, [Bulk]);
+export const OneBulkChange = graphql(`query OneBulkChange($id: ID!) { bulkChange(id: $id) { ...ChangeFields } }`, [
+  ChangeFields,
+]);

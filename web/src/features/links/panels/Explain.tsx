@@ -5,8 +5,9 @@ import { Copyable } from "@/components/Copy";
 import { Notice, Status } from "@/components/Notice";
 import { Loading } from "@/components/QueryState";
 import { Row, Rows } from "@/components/Rows";
-import { fromLocalInput } from "@/components/Time";
+import { TimeField } from "@/components/TimeField";
 import { keyIn, optionsOf } from "@/components/text";
+import { halfTyped, isWhole, toInstant } from "@/components/times";
 import { nameOf } from "@/features/analytics/dimensions";
 import { percent } from "@/features/analytics/format";
 import { type ExplainedLink, LinkExplain } from "./operations";
@@ -35,11 +36,12 @@ export function Explain({ id }: { id: string }) {
   const { values, getInputProps: field } = useForm({
     initialValues: { country: "", platform: "WINDOWS", language: "", at: "", query: "", path: "" },
   });
+  const whole = isWhole(values.at);
   const visit = {
     country: values.country || null,
     platform: keyIn(devices, values.platform),
     language: values.language || null,
-    at: fromLocalInput(values.at),
+    at: whole ? toInstant(values.at, "start") : null,
     query: values.query.replace(/^\?/, "") || null,
     path: values.path ? values.path.replace(/^\/?/, "/") : null,
   };
@@ -48,16 +50,15 @@ export function Explain({ id }: { id: string }) {
   return (
     <Stack>
       <Text c="dimmed">Describe a visit to see what it would get. No click is counted.</Text>
-      <SimpleGrid cols={{ base: 1, xs: 2, sm: 3 }} spacing="sm">
+      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
         <NativeSelect label="Country" data={[{ value: "", label: "Unknown" }, ...countries]} {...field("country")} />
         <NativeSelect label="Device" data={optionsOf(devices)} {...field("platform")} />
         <TextInput label="Language" placeholder="fr-CA, en;q=0.8" {...verbatim} {...field("language")} />
-        <TextInput
+        <TimeField
           label="Time"
-          description="In your time zone. Empty is now."
-          type="datetime-local"
-          max="9999-12-31T00:00"
+          description="In your time zone. Empty is now, and a date alone is its start."
           {...field("at")}
+          error={!whole && halfTyped}
         />
         <TextInput label="Query" placeholder="ref=mail" {...verbatim} {...field("query")} />
         {(data?.link?.forwardPath || values.path) && (
@@ -66,7 +67,7 @@ export function Explain({ id }: { id: string }) {
       </SimpleGrid>
       {error && <Notice tone="bad">{error.message}</Notice>}
       {!error && !data && <Loading />}
-      {!error && data?.link && (
+      {!error && whole && data?.link && (
         <Stack component="section" aria-label="Answer" aria-busy={outdated} gap="sm">
           <Answer {...data.link} />
         </Stack>

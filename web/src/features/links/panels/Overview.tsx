@@ -1,5 +1,5 @@
-import { Button, Group, Paper, Stack, Text } from "@mantine/core";
-import { History as HistoryIcon, QrCode, Route } from "lucide-react";
+import { Button, Group, Stack, Text } from "@mantine/core";
+import { History as HistoryIcon, Route } from "lucide-react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
 import { CopyIconButton } from "@/components/Copy";
@@ -14,13 +14,12 @@ import { TagLinks } from "../TagLinks";
 import { Explain } from "./Explain";
 import { History } from "./History";
 import { LinkArchive, LinkOverview } from "./operations";
-import { QrPanel } from "./QrPanel";
 
 const useOverview = (id: string) => useGraphQuery(LinkOverview, { id }).data?.link;
 
 type Props = { link: LinkDetail; canRestore: boolean; onRestored: () => void };
 
-/** The top of a link's page: what the team wrote about it, and its tools. */
+/** What the team wrote about a link, and its tools. */
 export function Overview({ link, canRestore, onRestored }: Props) {
   const about = useOverview(link.id);
   const preview = `${link.shortUrl}+`;
@@ -32,7 +31,7 @@ export function Overview({ link, canRestore, onRestored }: Props) {
         </Notice>
       )}
       {about?.archived && <Notice tone="plain">This link is archived. That changes nothing for its visitors.</Notice>}
-      <Paper component="section" aria-label="Overview" withBorder px="lg" py="md">
+      <section aria-label="Overview">
         <Group gap="sm" align="flex-start">
           <Stack gap={4} flex="1 1 16rem" miw={0} style={{ overflowWrap: "anywhere" }}>
             {link.private ? (
@@ -47,9 +46,6 @@ export function Overview({ link, canRestore, onRestored }: Props) {
             {about && <TagLinks tags={about.tags} view={{ shelf: about.archived ? "archived" : undefined }} />}
           </Stack>
           <Group gap={6}>
-            <DialogButton label="QR code" title="QR code" size="xl" button={{ size: "xs", leftSection: <QrCode /> }}>
-              {() => <QrPanel id={link.id} code={link.code} />}
-            </DialogButton>
             <DialogButton
               label="Explain"
               title="Explain this redirect"
@@ -68,7 +64,7 @@ export function Overview({ link, canRestore, onRestored }: Props) {
             </DialogButton>
           </Group>
         </Group>
-      </Paper>
+      </section>
     </>
   );
 }

@@ -23,6 +23,12 @@ export const LinkHistory = graphql(`
 
 export type Version = NonNullable<ResultOf<typeof LinkHistory>["link"]>["history"][number];
 
+export const RestorePreview = graphql(`
+  query RestorePreview($id: ID!, $revision: Int!) {
+    link(id: $id) { restorePreview(revision: $revision) { field from to } }
+  }
+`);
+
 export const LinkRestore = graphql(
   `
   mutation LinkRestore($id: ID!, $revision: Int!) {

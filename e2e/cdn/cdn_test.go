@@ -1,4 +1,5 @@
-package probes_test
+// Package cdn_test runs the check of a CDN against a real node, behind a stand-in for one.
+package cdn_test
 
 import (
 	"log/slog"

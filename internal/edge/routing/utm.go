@@ -1,0 +1,56 @@
+package routing
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// UTM are the campaign parameters that every destination of a link gets. An empty one is not set.
+type UTM struct {
+	Source   string `json:"source,omitempty"`
+	Medium   string `json:"medium,omitempty"`
+	Campaign string `json:"campaign,omitempty"`
+	Term     string `json:"term,omitempty"`
+	Content  string `json:"content,omitempty"`
+}
+
+// UTMNames are the parameters without their `utm_`, in the order of Fields.
+var UTMNames = [...]string{"source", "medium", "campaign", "term", "content"}
+
+// Fields points to each parameter.
+func (u *UTM) Fields() [len(UTMNames)]*string {
+	return [...]*string{&u.Source, &u.Medium, &u.Campaign, &u.Term, &u.Content}
+}
+
+// On returns a destination with the parameters, which replace its own of the same names. Every other byte of it stays.
+// A nil UTM adds nothing.
+func (u *UTM) On(location string) string {
+	if u == nil || location == "" {
+		return location
+	}
+	beforeFragment, _, _ := strings.Cut(location, "#")
+	page, query, _ := strings.Cut(beforeFragment, "?")
+	var pairs []string
+	if query != "" {
+		pairs = strings.Split(query, "&")
+	}
+	for i, value := range u.Fields() {
+		if name := "utm_" + UTMNames[i]; *value != "" {
+			pairs = slices.DeleteFunc(pairs, func(pair string) bool { return strings.HasPrefix(pair+"=", name+"=") })
+			pairs = append(pairs, name+"="+strings.ReplaceAll(url.QueryEscape(*value), "+", "%20"))
+		}
+	}
+	return page + "?" + strings.Join(pairs, "&") + location[len(beforeFragment):]
+}
+
+// ApplyUTM writes the parameters into the routing's own destinations, so that a visit has nothing to add.
+func (p *Options) ApplyUTM() {
+	for i := range p.Rules {
+		p.Rules[i].URL = p.UTM.On(p.Rules[i].URL)
+	}
+	for i := range p.Variants {
+		p.Variants[i].URL = p.UTM.On(p.Variants[i].URL)
+	}
+	p.ExpiredURL = p.UTM.On(p.ExpiredURL)
+}

@@ -1,0 +1,42 @@
+package links
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"waypost/internal/platform/store"
+)
+
+// Route is a rule or a variant, under the name that it last had.
+type Route struct {
+	Number    int
+	Name, URL string
+	Ended     bool
+}
+
+// Routes returns those that a link has, and those that its history still knows. The caller must have checked the right
+// to read its figures.
+func (s *Service) Routes(ctx context.Context, id uuid.UUID) (routes []Route, err error) {
+	versions, err := store.Column[Settings](ctx, s.Store, `
+		SELECT jsonb_build_object('rules', fields -> 'rules', 'variants', fields -> 'variants') FROM (
+			SELECT revision, plan FROM links WHERE id = $1
+			UNION ALL SELECT number, fields FROM link_versions WHERE link_id = $1
+		) versions (number, fields) ORDER BY number DESC`, id)
+	for age, version := range versions {
+		add := func(number uint8, name, url string) {
+			if !slices.ContainsFunc(routes, func(r Route) bool { return r.Number == int(number) }) {
+				routes = append(routes, Route{Number: int(number), Name: name, URL: url, Ended: age > 0})
+			}
+		}
+		for place, rule := range version.Rules {
+			add(rule.Number, fmt.Sprintf("Rule %d", place+1), rule.URL)
+		}
+		for place, variant := range version.Variants {
+			add(variant.Number, fmt.Sprintf("Variant %c", 'A'+place), variant.URL)
+		}
+	}
+	return routes, err
+}

@@ -1,0 +1,148 @@
+import type { OperationDefinitionNode, SelectionSetNode } from "graphql";
+import type { introspection } from "./schema";
+
+type FieldOf<Type extends "Query" | "Tenant" | "Mutation"> = keyof introspection["types"][Type]["fields"];
+
+/** Something that a query reads: a field of `Query`, or of its `tenant`. */
+export type Topic = Exclude<FieldOf<"Query">, "tenant"> | FieldOf<"Tenant">;
+
+const link: Topic[] = ["link", "links", "tags", "usage", "statsShare"];
+const money: Topic[] = ["wallet", "statement", "ledger", "topUps", "topUp", "tenants", "tenantLedger"];
+const newLinks: Topic[] = ["links", "tags", "usage", "standing", "aliasProblem", "wallet", "statement", "ledger"];
+const imports: Topic[] = ["import", "imports"];
+const domains: Topic[] = ["domain", "domains", "usage", "link", "links"];
+const people: Topic[] = ["members", "invitations", "apiKeys", "usage", "scopes", "viewer"];
+const webhooks: Topic[] = ["webhook", "webhooks"];
+const review: Topic[] = ["case", "cases", "evidence", "waves", "tenants", "link", "links", "suspended", "standing"];
+const lists: Topic[] = ["listEntries", "feeds", "cases"];
+const account: Topic[] = ["viewer"];
+
+/** What each mutation can change. The compiler asks for a line when the schema gains one. */
+const changedBy: Record<FieldOf<"Mutation">, Topic[]> = {
+  linkCreate: newLinks,
+  linksCreate: newLinks,
+  linkUpdate: link,
+  linkRestore: link,
+  linkActivate: link,
+  linkDeactivate: link,
+  linkDelete: link,
+  linkUndelete: link,
+  linksChange: link,
+  linksTag: link,
+  linksArchive: link,
+  linksDeactivate: link,
+  linksDelete: link,
+  utmTemplateSave: ["utmTemplates"],
+  utmTemplateDelete: ["utmTemplates"],
+  statsShareCreate: ["statsShare"],
+  statsShareRevoke: ["statsShare"],
+
+  importFromAccount: imports,
+  importConfigure: imports,
+  importStart: [...imports, ...newLinks],
+  importCancel: [...imports, ...newLinks],
+
+  domainAdd: domains,
+  domainVerify: domains,
+  domainUpdate: domains,
+  domainRemove: domains,
+  certificateUpload: domains,
+  certificateRemove: domains,
+
+  walletTopUp: ["topUps"],
+  topUpCheck: [],
+  lowBalanceSet: ["wallet"],
+  walletCredit: money,
+  ledgerReverse: money,
+  tenantTermsSet: money,
+  paymentProblemDismiss: ["paymentProblems"],
+
+  tenantProvision: ["tenants"],
+  tenantCreate: account,
+  tenantUpdate: ["name", "viewer"],
+  tenantDelete: ["name", "viewer"],
+  timeZoneSet: ["timeZone", "links"],
+  invitationCreate: ["invitations", "usage"],
+  invitationRevoke: ["invitations", "usage"],
+  invitationAccept: people,
+  memberUpdate: people,
+  memberRemove: people,
+  apiKeyCreate: ["apiKeys"],
+  apiKeyRevoke: ["apiKeys", "heldCredentials"],
+  platformRoleSet: ["staff"],
+  heldCredentialsConfirm: ["heldCredentials", "backupStatus", ...people, ...webhooks],
+  jobRetry: ["jobQueues", "failedJobs"],
+
+  webhookCreate: webhooks,
+  webhookUpdate: webhooks,
+  webhookRotateSecret: webhooks,
+  webhookDelete: [...webhooks, "heldCredentials"],
+  webhookTest: webhooks,
+  webhookDeliveryResend: webhooks,
+
+  linkReport: [],
+  linkAppeal: ["link", "standing"],
+  tenantAppeal: ["standing"],
+  trustRequest: ["standing"],
+  linkBlock: review,
+  linkReinstate: review,
+  tenantSuspend: review,
+  tenantReinstate: review,
+  tenantTrustSet: review,
+  caseClaim: ["case", "cases"],
+  caseRelease: ["case", "cases"],
+  caseDecide: review,
+  waveBlock: review,
+  waveUndo: review,
+  untrustedPause: ["untrustedPaused", "standing"],
+  listEntryAdd: lists,
+  listEntryRemove: lists,
+
+  signUp: [],
+  signUpComplete: account,
+  signIn: account,
+  signInSecondFactor: account,
+  sessionRefresh: [],
+  signOut: [],
+  signOutEverywhere: [],
+  passwordResetRequest: [],
+  passwordReset: [],
+  passwordChange: account,
+  accountUpdate: ["viewer", "members"],
+  accountDelete: [],
+  totpBegin: [],
+  totpConfirm: account,
+  totpDisable: account,
+  recoveryCodesRenew: account,
+};
+
+type Document = { definitions: readonly object[] };
+
+const definitionOf = (operation: Document) => operation.definitions[0] as OperationDefinitionNode;
+
+function fieldsIn({ selections }: SelectionSetNode): string[] {
+  return selections.flatMap((selection) => {
+    if (selection.kind !== "Field") return [];
+    const { name, selectionSet } = selection;
+    return name.value === "tenant" && selectionSet ? fieldsIn(selectionSet) : [name.value];
+  });
+}
+
+export const nameOf = (operation: Document) => definitionOf(operation).name?.value;
+
+export const topicsOf = (query: Document) => fieldsIn(definitionOf(query).selectionSet);
+
+const changed = new Set<Topic>();
+
+/** Notes what an operation may have changed. A lost reply counts, since the server may have acted. */
+export function noteChanges(operation: Document) {
+  if (definitionOf(operation).operation !== "mutation") return;
+  for (const field of topicsOf(operation))
+    for (const topic of changedBy[field as FieldOf<"Mutation">]) changed.add(topic).add("auditLog");
+}
+
+export function takeChanges() {
+  const topics = [...changed];
+  changed.clear();
+  return topics;
+}
