@@ -16,7 +16,7 @@ WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src docs) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build dist run test test-go test-web pictures test-scale test-valkey fuzz generate check-generated lint bench soak stores go
+.PHONY: build dist run test test-go test-web pictures test-scale test-valkey fuzz generate check-generated lint bench soak clickhouse chdb stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -47,14 +47,14 @@ test: test-go test-web
 # The end-to-end tests run the binaries, which Go's test cache does not know about.
 # The flags are the build's, so that nothing is compiled twice. `make lint` does the vetting.
 # In WAYPOST_TEST_DIR the packages share one migrated Postgres cluster, of which each runs a copy.
-test-go: stores build
+test-go: stores chdb build
 	shared=$$(mktemp -d) && trap 'rm -rf "$$shared"' EXIT && \
 	WAYPOST_TEST_DIR=$$shared WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) \
 	scripts/with.sh curl pebble -- env $(GO) test -exec 'env -u GOGC' -trimpath -vet=off -count=1 \
 	$(if $(TEST_BINARIES),-ldflags='-s -w' -o $(TEST_BINARIES)/) \
 	$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(PACKAGES)) $(ARGS)
 
-test-web: stores build $(TEST_PACKAGES)
+test-web: stores chdb build $(TEST_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)
 
 # Draws docs/images again.
@@ -64,7 +64,7 @@ pictures:
 SCALE_TOOLS = curl redis pgbouncer promtool
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)
 
-test-scale: stores build test-valkey
+test-scale: stores chdb build test-valkey
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)
 
 # The packages that speak to Redis, with Valkey first on the path under Redis's name.
@@ -87,14 +87,23 @@ check-generated:
 # The linter's cache holds absolute paths, so one shared with another checkout gives wrong results.
 lint: go $(WEB_PACKAGES) $(TEST_PACKAGES)
 	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' scripts/with.sh golangci-lint -- golangci-lint run
+	cd scripts/chdb && GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' ../with.sh golangci-lint -- golangci-lint run
 	scripts/with.sh shellcheck -- shellcheck scripts/*.sh deploy/*/*.sh .ci/run
 	$(NPM) run --silent lint
 
-bench: stores build
+bench: stores chdb build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh nginx wrk -- go run ./bench $(ARGS)
 
 soak: stores build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 go run -trimpath ./e2e/soak $(ARGS)
+
+# Stays in the foreground, and prints a URL for WAYPOST_CLICKHOUSE_URL: make clickhouse ARGS='-data DIR -port 8123'.
+clickhouse: chdb
+	@if [ -n "$$WAYPOST_TEST_CLICKHOUSE_URL" ]; then echo "$$WAYPOST_TEST_CLICKHOUSE_URL" && exec tail -f /dev/null; \
+	else exec .tools/chdb/chdb $(ARGS); fi
+
+chdb: go
+	@[ -n "$$WAYPOST_TEST_CLICKHOUSE_URL" ] || scripts/chdb.sh
 
 stores:
 	@scripts/install.sh postgres redis

@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	storedClicks  = 10_000_000
 	dashboardDays = 90
 	// dashboardZone is off the hour, so that no day is a UTC day.
 	dashboardZone = "Asia/Kolkata"
@@ -38,8 +37,22 @@ var dashboardFields = func() string {
 	return text
 }()
 
-// dashboard gives nine tenths of the clicks to a tenant with 100,000 links, and a tenth to one with 100.
+// history is the clicks of a tenant with 100,000 links and of one with 100, and the targets in milliseconds.
+type history struct {
+	large, small    int
+	whole, filtered float64
+}
+
 func dashboard(ctx context.Context, b *bench) error {
+	return b.inBothStores(ctx, func() error {
+		if b.clickHouse == "" {
+			return b.timeDashboards(ctx, history{9_000_000, 1_000_000, 200, 1000})
+		}
+		return b.timeDashboards(ctx, history{100_000_000, 10_000_000, 300, 2000})
+	})
+}
+
+func (b *bench) timeDashboards(ctx context.Context, h history) error {
 	small, err := b.provision(ctx, "Small")
 	for n := 0; n < 100 && err == nil; n++ {
 		_, err = b.createLink(ctx, small, fields{"url": destination(n)})
@@ -59,34 +72,40 @@ func dashboard(ctx context.Context, b *bench) error {
 	}
 	const stretch = (dashboardDays - 1) * 24 * time.Hour
 	began := time.Now().Add(-stretch)
-	err = b.ship(ctx, storedClicks/batchClicks, func(traffic *demo.Traffic, along float64) clicklog.Event {
-		at := began.Add(time.Duration(along * float64(stretch)))
-		if traffic.IntN(10) == 0 {
-			return traffic.Click(smallID, smallLinks[traffic.Skewed(len(smallLinks))], at)
-		}
-		return traffic.Click(largeID, largeLinks[traffic.Skewed(len(largeLinks))], at)
+	stored := h.large + h.small
+	err = b.ship(ctx, stored/batchClicks, func(n int) clicklog.Batch {
+		return batchOf(n, stored/batchClicks, func(traffic *demo.Traffic, along float64) clicklog.Event {
+			at := began.Add(time.Duration(along * float64(stretch)))
+			if traffic.IntN(stored) < h.small {
+				return traffic.Click(smallID, smallLinks[traffic.Skewed(len(smallLinks))], at)
+			}
+			return traffic.Click(largeID, largeLinks[traffic.Skewed(len(largeLinks))], at)
+		})
 	})
-	if err := errors.Join(err, b.counting(ctx, (*clicks.Service).Flush), b.counting(ctx, (*clicks.Service).Merge),
+	if err := errors.Join(err, b.counting(ctx, (*clicks.Service).Flush), b.merge(ctx),
 		b.settle(ctx, "clicks, click_rollups")); err != nil {
 		return err
 	}
-	var raw, rolled float64
-	err = b.db.QueryRow(ctx, `
-		SELECT sum(pg_total_relation_size(relid))::float8, pg_total_relation_size('click_rollups')::float8
-		FROM pg_partition_tree('clicks')`).Scan(&raw, &rolled)
+	raw, rolled, err := b.clickBytes(ctx)
 	if err != nil {
 		return err
 	}
-	b.show("bytes a click, with indexes", "%.0f raw, and %.0f of rollups", raw/storedClicks, rolled/storedClicks)
+	b.show("bytes a click, with indexes", "%.1f raw, and %.1f of rollups", raw/float64(stored), rolled/float64(stored))
+	ofLink := h.whole
+	if b.clickHouse != "" {
+		b.atMost("bytes a click in all", "%.1f", (raw+rolled)/float64(stored), 50)
+		ofLink = h.filtered // There, a link is read from raw clicks as a filter is.
+	}
 	busiest := fmt.Sprintf("link(id: %q)", ids.Link.Format(largeLinks[0]))
 	return errors.Join(
-		b.timeDashboard(ctx, "the workspace with 9,000,000", b.tenant, "tenant", `[]`, 200),
-		b.timeDashboard(ctx, "its busiest link", b.tenant, busiest, `[]`, 200),
-		b.timeDashboard(ctx, "1,000,000, filtered to a country", small, "tenant", `[{by: COUNTRY, value: "GH"}]`, 1000),
+		b.timeDashboard(ctx, fmt.Sprintf("the workspace with %d", h.large), b.tenant, "tenant", `[]`, h.whole),
+		b.timeDashboard(ctx, "its busiest link", b.tenant, busiest, `[]`, ofLink),
+		b.timeDashboard(ctx, fmt.Sprintf("%d, filtered to a country", h.small), small, "tenant",
+			`[{by: COUNTRY, value: "GH"}]`, h.filtered),
 		b.timeDashboard(ctx, "and to a device and a referrer", small, "tenant",
-			`[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, 1000),
+			`[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, h.filtered),
 		b.timeDashboard(ctx, "a filter that keeps nearly all", small, "tenant",
-			`[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, 1000))
+			`[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, h.filtered))
 }
 
 func (b *bench) timeDashboard(

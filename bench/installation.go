@@ -30,6 +30,8 @@ type installation struct {
 	searchable bool
 	bin, dir   string
 	local      up.Local
+	// clickHouse is the address of the clicks, unless they are in Postgres.
+	clickHouse string
 	db         *pgx.Conn
 	redis      *redis.Client
 	processes  []*process.Process

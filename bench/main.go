@@ -39,8 +39,8 @@ var scenarios = []scenario{
 	{"import", "an import of 1,000,000 rows, while another tenant makes and stops links", importing},
 	{"feed", "creation while an outside feed is slow", slowFeed},
 	{"sweep", "a list of 1,000,000 entries, matched against 1,000,000 links", sweep},
-	{"ingest", "a minute of 12,000 clicks/s, on one link and over 100,000", ingest},
-	{"dashboard", "90 days of figures, with 10,000,000 clicks stored", dashboard},
+	{"ingest", "a minute of the peak in each store of clicks, on one link and over 100,000", ingest},
+	{"dashboard", "90 days of figures, from 10,000,000 clicks in Postgres and 110,000,000 in ClickHouse", dashboard},
 	{"list", "the first page of the list, and searches, for a tenant with 1,000,000 links", list},
 }
 
@@ -49,6 +49,7 @@ type bench struct {
 	*installation
 	rounds int
 	round  time.Duration
+	stores string
 	missed bool
 }
 
@@ -62,6 +63,7 @@ func main() {
 func run() error {
 	rounds := flag.Int("rounds", 5, "alternating rounds in a comparison")
 	seconds := flag.Int("seconds", 3, "length of a round")
+	stores := flag.String("stores", "both", "where ingest and dashboard keep clicks: postgres, clickhouse or both")
 	flag.Usage = usage
 	flag.Parse()
 	if *rounds < 1 || *seconds < 1 {
@@ -86,6 +88,7 @@ func run() error {
 		fmt.Printf("\n%s: %s\n", s.name, s.about)
 		b := &bench{
 			installation: &installation{bin: bin}, rounds: *rounds, round: time.Duration(*seconds) * time.Second,
+			stores: *stores,
 		}
 		if err = b.start(ctx); err == nil {
 			err = s.run(ctx, b)

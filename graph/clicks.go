@@ -64,7 +64,7 @@ func (analyticsOfLink) Clicks(_ context.Context, link *generated.Link) (int64, e
 
 func (analyticsOfLink) RecentDays(_ context.Context, link *generated.Link) ([]int64, error) {
 	days, err := link.Relations.RecentDays()
-	return days[link.Source.ID], err
+	return append([]int64{}, days[link.Source.ID]...), err
 }
 
 func (r analyticsOfLink) Stats(

@@ -110,7 +110,8 @@ func (r moderationOfCase) File(ctx context.Context, c *generated.Case) (*generat
 		Edits: each(file.Edits, func(e abuse.Edit) generated.DestinationEdit {
 			return generated.DestinationEdit{At: e.At, From: screening.Defang(e.From), To: screening.Defang(e.To)}
 		}),
-		Trend: file.Trend, Related: each(file.Related, presentReviewed), RelatedCount: file.RelatedCount,
+		Trend:   each(file.Trend, func(visits int64) int { return int(visits) }),
+		Related: each(file.Related, presentReviewed), RelatedCount: file.RelatedCount,
 	}
 	if err != nil || file.Tenant == nil {
 		return shown, err

@@ -122,7 +122,12 @@ func chores(a *app.App) map[string]chore {
 
 // loops run in every process, beside River. Each says why it is no job.
 func loops(a *app.App, writeJournal loop) []loop {
+	loadClicks := a.Clicks.ObjectToMoves
+	if a.ClickHouse != nil {
+		loadClicks = a.ClickHouse.Run
+	}
 	return []loop{
+		loadClicks,            // A click must show within a second, and each process must know whether ClickHouse is up.
 		a.Publisher.Sync,      // It must mend Redis within a second, even while River has no leader.
 		writeJournal,          // It must act within a second, and notice when River's own tables have gone back.
 		a.Webhooks.Dispatch,   // An event must cost its change no round trip, and a slow endpoint must hold no worker.

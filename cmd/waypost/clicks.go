@@ -2,10 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"waypost/cmd/waypost/demo"
 	"waypost/internal/app"
+	"waypost/internal/clicks"
+	"waypost/internal/clicks/move"
+	"waypost/internal/core/access"
 )
 
 type recountCommand struct{ Installation }
@@ -30,6 +34,31 @@ func (c reclassifyCommand) Run(ctx context.Context) error {
 				changed)
 		}
 		return err
+	})
+}
+
+type moveCommand struct {
+	Installation
+	Cancel bool `help:"Give up a move that has not finished: keep the clicks in Postgres, and empty ClickHouse."`
+}
+
+func (c moveCommand) Run(ctx context.Context) error {
+	return c.with(ctx, func(a *app.App) error {
+		if a.ClickHouse == nil {
+			return errors.New("set WAYPOST_CLICKHOUSE_URL to say where the clicks go")
+		}
+		if c.Cancel {
+			err := a.ClickHouse.Abandon(access.AcrossTenants(ctx))
+			if err == nil {
+				fmt.Println("The clicks stay in Postgres.")
+			}
+			return err
+		}
+		mover := move.Mover{
+			DB: a.Store, From: a.PostgresClicks, To: a.ClickHouse, Patience: 2 * clicks.ObjectEvery,
+			Report: func(format string, args ...any) { fmt.Printf(format+"\n", args...) },
+		}
+		return mover.Run(ctx)
 	})
 }
 

@@ -19,8 +19,9 @@ type Installation struct {
 }
 
 const (
-	defaultData = ".data"
-	databaseURL = settings.Prefix + "DATABASE_URL"
+	defaultData   = ".data"
+	databaseURL   = settings.Prefix + "DATABASE_URL"
+	clickHouseURL = settings.Prefix + "CLICKHOUSE_URL"
 )
 
 // database is the one setting that every operator's command needs.
@@ -45,6 +46,9 @@ func (i Installation) variables() (map[string]string, error) {
 			databaseURL)
 	}
 	variables[databaseURL], variables[settings.Prefix+"REDIS_URL"] = local.DatabaseURL, local.RedisURL
+	if variables[clickHouseURL+"_FILE"] == "" {
+		variables[clickHouseURL] = cmp.Or(variables[clickHouseURL], local.ClickHouseURL)
+	}
 	return variables, err
 }
 

@@ -42,6 +42,7 @@ type commands struct {
 		Recount    recountCommand    `cmd:"" help:"Rebuild the rollups and every link's total from the stored clicks."`
 		Reclassify reclassifyCommand `cmd:"" help:"Tell people from bots again, as this release would, and recount."`
 		Reconcile  reconcileCommand  `cmd:"" help:"Compare the clicks served, stored and shown on recent days."`
+		Move       moveCommand       `cmd:"" help:"Take the clicks from Postgres to WAYPOST_CLICKHOUSE_URL, while the service runs."`
 	} `cmd:"" help:"Stored clicks."`
 	Wallet struct {
 		Verify walletVerifyCommand `cmd:"" help:"Prove that each balance equals its ledger entries."`

@@ -15,6 +15,7 @@ import (
 	"waypost/cmd/waypost/recovery"
 	"waypost/internal/app"
 	"waypost/internal/backups/backup"
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/settings"
 	"waypost/internal/core/vault"
@@ -125,7 +126,7 @@ func (c restoreCommand) load(ctx context.Context) error {
 	if err := checkRestoreSettings(variables); err != nil { // Found before anything is changed.
 		return err
 	}
-	if err := archive.Load(ctx, variables[databaseURL]); err != nil {
+	if err := archive.Load(ctx, variables[databaseURL], clickHouseOf(variables)); err != nil {
 		return err
 	}
 	variables[backupKey] += "," + archive.Secrets.BackupKey // Its journal is under these.
@@ -147,7 +148,7 @@ func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folde
 	if err := checkRestoreSettings(variables); err != nil {
 		return err
 	}
-	if err := archive.Load(ctx, variables[databaseURL]); err != nil {
+	if err := archive.Load(ctx, variables[databaseURL], clickHouseOf(variables)); err != nil {
 		return err
 	}
 	if err := folder.Adopt(secrets); err != nil {
@@ -162,6 +163,11 @@ func restoreFolder(ctx context.Context, archive *backup.Archive, folder up.Folde
 		variables[backupKey] += "," + original.BackupKey
 	}
 	return finishRestore(ctx, variables, options)
+}
+
+func clickHouseOf(variables map[string]string) chclicks.Settings {
+	loaded, _ := settings.Load[app.Settings](variables) // checkRestoreSettings has passed them.
+	return loaded.ClickHouse
 }
 
 func checkRestoreSettings(variables map[string]string) error {

@@ -155,11 +155,14 @@ func (s *Service) RecentDays(ctx context.Context, ids []uuid.UUID) (map[uuid.UUI
 	first := calendar.DateOf(s.Now(), zone).Plus(1 - sparklineDays)
 	found, err := s.Clicks.Slots(ctx, ids, first.Start(zone))
 	days := map[uuid.UUID][]int64{}
+	if fault.CodeOf(err) == fault.Unavailable { // Links can be listed and edited without their figures.
+		return days, nil
+	}
 	for _, id := range ids {
 		days[id] = make([]int64, sparklineDays)
 	}
-	for id, summary := range found {
-		for slot, n := range summary.Slots {
+	for id, slots := range found {
+		for slot, n := range slots {
 			if i := calendar.DateOf(rollup.SlotStart(slot), zone).DaysSince(first); i >= 0 && i < sparklineDays {
 				days[id][i] += n
 			}

@@ -47,7 +47,7 @@ func TestTheCSVNamesItsFilterItsRemainderAndEndedVariants(t *testing.T) {
 	ofLink.WithShares = true
 	file, err = ofLink.CSV(owner, calendar.Day)
 	require.NoError(t, err)
-	require.Contains(t, file, "\nvariant,Variant B (ended) · https://b.example/,1\n")
+	require.Contains(t, file, "\nvariant,Variant B (ended) · https://b.example,1\n")
 }
 
 func TestEachMetricHasItsSeries(t *testing.T) {

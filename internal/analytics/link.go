@@ -38,7 +38,7 @@ func (s *Service) LastSteps(ctx context.Context, by calendar.Interval, steps int
 }
 
 // Visits returns a part of the report's stored requests, and their number. A shared page shows none, as with Recent.
-func (r *Report) Visits(ctx context.Context, part clicks.VisitRange) (visits []clicks.Visit, total int, err error) {
+func (r *Report) Visits(ctx context.Context, part clicks.Listing) (visits []clicks.Row, total int, err error) {
 	if r.public {
 		return nil, 0, nil
 	}

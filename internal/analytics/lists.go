@@ -81,10 +81,10 @@ func (r *Report) Recent(ctx context.Context, first *int) (shown []Click, err err
 	if err != nil {
 		return nil, err
 	}
-	known, err := r.linksNamed(ctx, len(recent), func(i int) string { return recent[i].Values[rollup.Link] })
+	known, err := r.linksNamed(ctx, len(recent), func(i int) string { return string(recent[i].Link[:]) })
 	for _, click := range recent {
 		shown = append(shown, Click{
-			At: click.At, ShortURL: known[click.Values[rollup.Link]].ShortURL, Values: click.Values,
+			At: click.At, ShortURL: known[string(click.Link[:])].ShortURL, Values: click.Values(),
 		})
 	}
 	return shown, err

@@ -22,7 +22,9 @@ import (
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/cdnclicks"
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/clicks/geoupdate"
+	"waypost/internal/clicks/pgclicks"
 	"waypost/internal/clicks/reconcile"
 	"waypost/internal/core/admin"
 	"waypost/internal/domains"
@@ -64,6 +66,9 @@ type App struct {
 	Metrics  *prometheus.Registry
 	Store    *store.Store
 	Redis    projection.Handle
+	// These are the stores of clicks. ClickHouse is nil unless it is set up.
+	PostgresClicks *pgclicks.Store
+	ClickHouse     *chclicks.Store
 
 	Abuse        *abuse.Service
 	Accounts     *accounts.Service
@@ -159,6 +164,9 @@ func (a *App) Prepare(ctx context.Context) error {
 		return err
 	}
 	if err := a.Wallets.CheckCurrency(ctx); err != nil {
+		return err
+	}
+	if err := a.Clicks.Prepare(ctx); err != nil {
 		return err
 	}
 	return a.Domains.EnsureShared(ctx)

@@ -7,6 +7,7 @@ import (
 	"waypost/internal/billing/payments"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/core/brand"
 	"waypost/internal/core/keyring"
@@ -42,6 +43,7 @@ type Settings struct {
 	Feeds        feeds.Settings
 	Imports      imports.Settings
 	Outbound     outbound.Settings
+	ClickHouse   chclicks.Settings
 	Retention    clicks.Retention
 	Rescreening  rescreening.Settings
 	Trust        trust.Settings
@@ -62,5 +64,5 @@ type Settings struct {
 func (s *Settings) Check() error {
 	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(s.Wallet.Currency), s.Certificates.Check(),
 		s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(),
-		s.Challenge.Check())
+		s.Challenge.Check(), s.ClickHouse.Check())
 }

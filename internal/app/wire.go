@@ -13,7 +13,9 @@ import (
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/cdnclicks"
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/clicks/geoupdate"
+	"waypost/internal/clicks/pgclicks"
 	"waypost/internal/clicks/reconcile"
 	"waypost/internal/domains"
 	"waypost/internal/domains/certificates"
@@ -112,10 +114,9 @@ func (a *App) wire() (err error) {
 		Certificates: a.Certificates,
 		Screener:     a.Screener, Trust: a.Trust, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now,
 	})
-	a.Clicks = clicks.New(clicks.Options{
-		Retention: s.Retention, Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics,
-		OnStored: a.clicksStored,
-	})
+	if err := a.wireClicks(); err != nil {
+		return err
+	}
 	a.Links = links.New(links.Options{
 		Store: a.Store, Domains: a.Domains, Screener: a.Screener, Trust: a.Trust, Wallets: a.Wallets, Clicks: a.Clicks,
 		Outbound:  fetcher,
@@ -135,7 +136,7 @@ func (a *App) wire() (err error) {
 		Metrics: a.Metrics, ShortURL: s.Domains.ShortURL, Resolver: s.Domains.Resolver,
 	})
 	a.Abuse = &abuse.Service{
-		Store: a.Store, Links: a.Links, Tenants: a.Tenants, Screener: a.Screener, Trust: a.Trust,
+		Store: a.Store, Links: a.Links, Clicks: a.Clicks, Tenants: a.Tenants, Screener: a.Screener, Trust: a.Trust,
 		Challenges: a.Challenges,
 		Publisher:  a.Publisher, Audit: a.Audit, Mail: a.Mail, Limits: limits, Keys: keys, Now: a.Now,
 	}
@@ -153,6 +154,28 @@ func (a *App) wire() (err error) {
 	a.Analytics = &analytics.Service{
 		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now,
 	}
+	return nil
+}
+
+func (a *App) wireClicks() error {
+	s := a.Settings
+	counter := clicks.NewCounter(clicks.Options{
+		Store: a.Store, Redis: a.Redis, Now: a.Now, Log: a.Log, Metrics: a.Metrics, OnStored: a.clicksStored,
+	})
+	a.PostgresClicks = pgclicks.New(a.Store, counter, s.Retention, a.Now)
+	if s.ClickHouse.URL == "" {
+		a.Clicks = clicks.New(counter, a.PostgresClicks, nil)
+		return nil
+	}
+	database, err := s.ClickHouse.Open()
+	if err != nil {
+		return err
+	}
+	a.ClickHouse = chclicks.New(chclicks.Options{
+		Database: database, Postgres: a.Store, Counter: counter, Retention: s.Retention, Now: a.Now, Log: a.Log,
+		Metrics: a.Metrics,
+	})
+	a.Clicks = clicks.New(counter, a.PostgresClicks, a.ClickHouse)
 	return nil
 }
 

@@ -2,7 +2,6 @@ package clicks
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -28,29 +27,24 @@ type announced struct {
 }
 
 // announce runs in the transaction that adds the batches to the totals, so a link's events sum to what was added.
-func announce(ctx context.Context, tx *store.Tx, added *roller, batches []int64, earliest, now time.Time) error {
-	tenants := map[uuid.UUID]bool{}
-	for _, home := range added.homes {
-		tenants[home.tenant] = true
-	}
-	rows, _ := tx.Query(ctx, webhooks.SubscribersSQL, slices.Collect(maps.Keys(tenants)), webhooks.ClicksCounted)
+func announce(ctx context.Context, tx *store.Tx, tenants []uuid.UUID, batches []int64, now time.Time) error {
+	rows, _ := tx.Query(ctx, webhooks.SubscribersSQL, tenants, webhooks.ClicksCounted)
 	subscribers, err := pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
 	for i := 0; i < len(subscribers) && err == nil; i++ {
-		err = announceTo(ctx, tx, subscribers[i], batches, earliest, now)
+		err = announceTo(ctx, tx, subscribers[i], batches, now)
 	}
 	return err
 }
 
 // announceTo leaves out the clicks that are sent again after a restore, of which the tenant has heard already.
-func announceTo(ctx context.Context, tx *store.Tx, tenant uuid.UUID, batches []int64, earliest, now time.Time) error {
+func announceTo(ctx context.Context, tx *store.Tx, tenant uuid.UUID, batches []int64, now time.Time) error {
 	rows, _ := tx.Query(ctx, `
 		SELECT l.id, l.code, d.origin, c.people, c.bots FROM (
-			SELECT link_id, `+countsSQL+` FROM clicks
-			WHERE tenant_id = $1 AND batch_id = ANY($2) AND at >= $3
-				AND at > (SELECT clicks_announced_until FROM installation)
+			SELECT link_id, sum(people), sum(bots) FROM `+uncountedSQL(`id = ANY($2)`)+`
+			WHERE tenant_id = $1 AND at > (SELECT clicks_announced_until FROM installation)
 			GROUP BY link_id
 		) c (link_id, people, bots) JOIN links l ON l.id = c.link_id JOIN domains d ON d.id = l.domain_id
-		WHERE l.tenant_id = $1 ORDER BY l.id`, tenant, batches, earliest)
+		WHERE l.tenant_id = $1 ORDER BY l.id`, tenant, batches)
 	links, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (link announced, err error) {
 		var id uuid.UUID
 		var origin string

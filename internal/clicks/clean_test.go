@@ -4,9 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
 
 func TestReferrerHost(t *testing.T) {
@@ -44,25 +42,4 @@ func TestCleanText(t *testing.T) {
 	require.Equal(t, "a b é", cleanText(" a\tb\x00 é\xe2\x82"))
 	require.Equal(t, []string{"GH", "", ""},
 		[]string{cleanCountry([2]byte{'g', 'H'}), cleanCountry([2]byte{}), cleanCountry([2]byte{'T', '1'})})
-}
-
-func TestAClickCountsWhateverItsHeadersHold(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	pieces := rapid.OneOf(rapid.SampledFrom([]string{
-		"\x00", "\xff", "\xed\xa0\x80", "https://", "%00", "xn--", "en-", strings.Repeat("€", 400),
-	}), rapid.String())
-	rapid.Check(t, func(t *rapid.T) {
-		text := func() string { return strings.Join(rapid.SliceOfN(pieces, 0, 5).Draw(t, "text"), "") }
-		event := click(uuid.New(), text())
-		event.Referrer, event.Language, event.Region, event.City = []byte(text()), []byte(text()), text(), text()
-		copy(event.Country[:], text())
-		f.deliver(t, segmentOf(event))
-
-		counts, err := f.Read(t.Context(), Query{
-			Scope: Scope{Tenant: event.TenantID, Link: event.LinkID}, From: noon,
-		}, true)
-		require.NoError(t, err)
-		require.EqualValues(t, 1, counts.Clicks+counts.BotClicks)
-	})
 }

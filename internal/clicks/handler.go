@@ -1,8 +1,8 @@
 package clicks
 
 import (
+	"bytes"
 	"encoding/json"
-	"io"
 	"net/http"
 
 	"waypost/internal/edge/clicklog"
@@ -17,7 +17,9 @@ func (s *Service) IngestHandler(tokens string) http.Handler {
 func (s *Service) serveBatch(w http.ResponseWriter, r *http.Request) {
 	batch, err := clicklog.ParseBatch(r.URL.Query())
 	if err == nil {
-		batch.Data, err = io.ReadAll(http.MaxBytesReader(w, r.Body, clicklog.MaxBatchBytes))
+		body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), clicklog.MaxBatchBytes)+bytes.MinRead))
+		_, err = body.ReadFrom(http.MaxBytesReader(w, r.Body, clicklog.MaxBatchBytes))
+		batch.Data = body.Bytes()
 	}
 	if err != nil {
 		ingest.Refuse(w, err)

@@ -1,4 +1,4 @@
-package clicks
+package clicks_test
 
 import (
 	"bytes"
@@ -10,12 +10,13 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/clicks"
 	"waypost/internal/edge/clicklog"
 )
 
 func TestTheHandlerStoresOnlyASoundBatchWithTheToken(t *testing.T) {
 	t.Parallel()
-	f, link := newFixture(t), uuid.New()
+	f, link := newFixture(t, usual, ""), uuid.New()
 	good := segmentOf(click(link, firefox))
 	post := func(token, authorization string, batch clicklog.Batch) *httptest.ResponseRecorder {
 		req := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/?"+batch.Query().Encode(),
@@ -43,5 +44,5 @@ func TestTheHandlerStoresOnlyASoundBatchWithTheToken(t *testing.T) {
 	require.Zero(t, f.total(t, link))
 
 	require.JSONEq(t, fmt.Sprintf(`{"next": %d}`, len(good.Data)), post("secret", "Bearer secret", good).Body.String())
-	require.Equal(t, Counts{Clicks: 1}, f.total(t, link))
+	require.Equal(t, clicks.Counts{Clicks: 1}, f.total(t, link))
 }

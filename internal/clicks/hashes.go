@@ -21,7 +21,7 @@ const (
 )
 
 // hashes keeps each uncounted batch's counts in Redis. A hash is written whole and never changed,
-// and `clicks` can stand in for any, so no failure here is an error.
+// and Postgres can stand in for any, so no failure here is an error.
 type hashes struct{ redis projection.Handle }
 
 func hashKey(token uuid.UUID) string { return hashPrefix + token.String() }
@@ -71,7 +71,7 @@ func (h hashes) addTo(
 		}
 		for j, value := range values[1:] {
 			if encoded, ok := value.(string); ok {
-				totals[links[j]] = totals[links[j]].plus(decodeCounts([]byte(encoded)))
+				totals[links[j]] = totals[links[j]].Plus(decodeCounts([]byte(encoded)))
 			}
 		}
 	}

@@ -17,8 +17,8 @@ func AddImported(ctx context.Context, tx *store.Tx, links []uuid.UUID, totals []
 }
 
 // ReplaceImported is AddImported for links that exist. What was counted here stays.
-func (s *Service) ReplaceImported(ctx context.Context, links []uuid.UUID, totals []int64) error {
-	return s.withTotalsLocked(ctx, func(tx *store.Tx) error {
+func (c *Counter) ReplaceImported(ctx context.Context, links []uuid.UUID, totals []int64) error {
+	return c.Locked(ctx, func(tx *store.Tx) error {
 		_, err := tx.Exec(ctx, `
 			INSERT INTO click_totals AS t (link_id, clicks, bot_clicks, imported_clicks)
 			SELECT link, max(total), 0, max(total) FROM unnest($1::uuid[], $2::bigint[]) imported (link, total)

@@ -1,14 +1,13 @@
 package clicks
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/core/calendar"
 )
 
 // Scope is a tenant's clicks, or those of one of its links, or of its links on one hostname.
@@ -17,15 +16,27 @@ type Scope struct {
 	Hostname     string
 }
 
-func (s Scope) id() uuid.UUID {
+// DomainID names a tenant's links on one hostname. It is stored.
+func DomainID(tenant uuid.UUID, hostname string) uuid.UUID {
+	return uuid.NewSHA1(tenant, []byte(hostname))
+}
+
+// ID is that of the link, the domain or the tenant.
+func (s Scope) ID() uuid.UUID {
 	switch {
 	case s.Link != uuid.Nil:
 		return s.Link
 	case s.Hostname != "":
-		return domainScope(s.Tenant, s.Hostname)
+		return DomainID(s.Tenant, s.Hostname)
 	default:
 		return s.Tenant
 	}
+}
+
+// PeriodOf returns the start of the period that holds a time. A period begins at a local or a UTC midnight and
+// crosses neither, so that a tenant's day is made of whole periods, and so is a partition.
+func PeriodOf(at time.Time, zone *time.Location) time.Time {
+	return time.Unix(max(calendar.Day.Floor(at, zone).Unix(), at.Truncate(day).Unix()), 0)
 }
 
 // Query selects clicks from From up to but not including To. A zero bound is open.
@@ -41,8 +52,8 @@ type Query struct {
 // Filtered reports whether only raw clicks can answer the query.
 func (q Query) Filtered() bool { return len(q.Where) > 0 || q.Tag != "" }
 
-// closed gives open bounds values that Postgres and Go both hold.
-func (q Query) closed() Query {
+// Closed gives open bounds values that every store holds.
+func (q Query) Closed() Query {
 	if q.From.IsZero() {
 		q.From = time.Unix(0, 0)
 	}
@@ -52,52 +63,9 @@ func (q Query) closed() Query {
 	return q
 }
 
-// within narrows a closed query to a stretch of time.
-func (q Query) within(from, to time.Time) Query {
+// Within narrows a closed query to a stretch of time.
+func (q Query) Within(from, to time.Time) Query {
 	q.From, q.To = slices.MaxFunc([]time.Time{q.From, from}, time.Time.Compare), slices.MinFunc([]time.Time{q.To, to},
 		time.Time.Compare)
 	return q
-}
-
-// condition is SQL over rows of clicks, and its arguments.
-type condition struct {
-	parts []string
-	args  []any
-}
-
-// and adds a part, in which each %s stands for the next argument.
-func (c *condition) and(part string, args ...any) *condition {
-	places := make([]any, len(args))
-	for i, arg := range args {
-		c.args = append(c.args, arg)
-		places[i] = fmt.Sprintf("$%d", len(c.args))
-	}
-	c.parts = append(c.parts, fmt.Sprintf(part, places...))
-	return c
-}
-
-func (c *condition) String() string { return strings.Join(c.parts, " AND ") }
-
-func (q Query) condition() *condition {
-	c := new(condition).and(`at >= %s AND at < %s`, q.From, q.To)
-	if q.Link != uuid.Nil {
-		c.and(`link_id = %s`, q.Link)
-	} else {
-		c.and(`tenant_id = %s`, q.Tenant)
-	}
-	if q.Hostname != "" {
-		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND hostname = %s)`, q.Tenant, q.Hostname)
-	}
-	if q.Tag != "" {
-		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND tags @> to_jsonb(%s::text[]))`, q.Tenant,
-			[]string{q.Tag})
-	}
-	for d := range rollup.Dimensions {
-		if values := q.Where[d]; slices.Contains(values, "") {
-			c.and(`coalesce(`+dimensionSQL[d]+`, '') = ANY(%s)`, values)
-		} else if len(values) > 0 {
-			c.and(dimensionSQL[d]+` = ANY(%s)`, values)
-		}
-	}
-	return c
 }

@@ -1,57 +1,107 @@
 package clicks
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgtype"
 
+	"waypost/internal/clicks/rollup"
 	"waypost/internal/edge/agents"
 	"waypost/internal/edge/clicklog"
 )
 
-// row is a click as it is stored. Empty text is unknown.
-type row struct {
-	at               time.Time
-	visitor          int64
-	tenantID, linkID uuid.UUID
+// Row is a click as it is stored. Empty text is unknown.
+type Row struct {
+	At           time.Time
+	Visitor      uint64
+	Tenant, Link uuid.UUID
 	agents.Agent
-	variant                       uint8
-	scanned                       bool
-	country, region, city         string
-	referrer, language, userAgent string
+	Variant                       uint8
+	Scanned                       bool
+	Country, Region, City         string
+	Referrer, Language, UserAgent string
+	// Cursor is set by a list InPages.
+	Cursor int64
 }
 
-// newRow takes any event: what a visitor sent can lose a field, but never the click or its batch.
-func newRow(e *clicklog.Event) row {
-	userAgent := cleanText(string(e.UserAgent))
-	return row{
-		at: e.At, visitor: int64(e.Visitor), tenantID: e.TenantID, linkID: e.LinkID,
-		Agent: agents.Describe(userAgent, e.Head, e.Prefetch), variant: e.Variant, scanned: e.Scanned,
-		country: cleanCountry(e.Country), region: cleanText(e.Region), city: cleanText(e.City),
-		referrer: referrerHost(string(e.Referrer)), language: firstLanguage(string(e.Language)), userAgent: userAgent,
+// Rows takes any events that are not too old: what a visitor sent can lose a field, but never the click or its batch.
+func Rows(events []clicklog.Event, now time.Time) []Row {
+	rows, oldest, latest := make([]Row, 0, len(events)), now.Add(-maxDelay), now.Add(maxSkew)
+	client, referrer, language := once(describe), once(referrerHost), once(firstLanguage)
+	for i := range events {
+		e := &events[i]
+		if e.At.Before(oldest) {
+			continue
+		}
+		r := Row{
+			At: e.At, Visitor: e.Visitor, Tenant: e.TenantID, Link: e.LinkID, Variant: e.Variant, Scanned: e.Scanned,
+			Country: cleanCountry(e.Country), Region: cleanText(e.Region), City: cleanText(e.City),
+			Referrer: referrer(e.Referrer), Language: language(e.Language),
+		}
+		c := client(e.UserAgent)
+		if r.UserAgent, r.Agent = c.userAgent, c.Agent; e.Head || e.Prefetch {
+			r.Agent = agents.Describe(r.UserAgent, e.Head, e.Prefetch)
+		}
+		if r.At.After(latest) {
+			r.At = now
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+type client struct {
+	userAgent string
+	agents.Agent
+}
+
+func describe(header string) client {
+	userAgent := cleanText(header)
+	return client{userAgent, agents.Describe(userAgent, false, false)}
+}
+
+// once cleans each distinct header of a batch one time, since most repeat.
+func once[T any](clean func(string) T) func([]byte) T {
+	known := map[string]T{}
+	return func(header []byte) T {
+		cleaned, found := known[string(header)]
+		if !found {
+			text := string(header)
+			cleaned = clean(text)
+			known[text] = cleaned
+		}
+		return cleaned
 	}
 }
 
-var rowColumns = []string{
-	"batch_id", "at", "visitor", "tenant_id", "link_id", "class", "variant", "scanned",
-	"country", "region", "city", "referrer", "language", "user_agent", "device", "browser", "os",
+// Bot reports whether a program made the request.
+func (r *Row) Bot() bool { return r.Class != agents.Human }
+
+// Counts returns the click as a count of one.
+func (r *Row) Counts() Counts {
+	if r.Bot() {
+		return Counts{BotClicks: 1}
+	}
+	return Counts{Clicks: 1}
 }
 
-func (r *row) values(batchID int64) []any {
-	// As plain arrays, the IDs are not turned into text and back.
-	return []any{
-		batchID, r.at, r.visitor, [16]byte(r.tenantID), [16]byte(r.linkID), int16(r.Class), int16(r.variant), r.scanned,
-		orNull(r.country), orNull(r.region), orNull(r.city), orNull(r.referrer), orNull(r.language), r.userAgent,
-		orNull(r.Device), orNull(r.Browser), orNull(r.OS),
+// Values returns the click's value in each dimension. Places of one name are told apart by their country.
+func (r *Row) Values() [rollup.Dimensions]string {
+	values := [rollup.Dimensions]string{
+		rollup.Link: string(r.Link[:]), rollup.Country: r.Country, rollup.Referrer: r.Referrer, rollup.Device: r.Device,
+		rollup.Browser: r.Browser, rollup.OS: r.OS, rollup.Language: r.Language,
 	}
-}
-
-func orNull(text string) pgtype.Text { return pgtype.Text{String: text, Valid: text != ""} }
-
-func (r *row) counts() Counts {
-	if r.Class == agents.Human {
-		return Counts{Clicks: 1}
+	for d, place := range map[rollup.Dimension]string{rollup.Region: r.Region, rollup.City: r.City} {
+		if place != "" && r.Country != "" {
+			values[d] = place + ", " + r.Country
+		}
 	}
-	return Counts{BotClicks: 1}
+	if r.Variant != 0 {
+		values[rollup.Variant] = strconv.Itoa(int(r.Variant))
+	}
+	if r.Scanned {
+		values[rollup.Entry] = rollup.Scan
+	}
+	return values
 }

@@ -72,8 +72,8 @@ test("an operator credits a tenant, sets its terms, corrects its ledger and susp
   await expect(rows(page, "Cases").filter({ hasText: "Appeal against the suspension of Esi" })).toBeVisible();
   await page.goBack();
 
-  await button(page, "Reinstate").click();
-  await confirm(page, "Reinstate");
+  await button(page, "Lift suspension").click();
+  await confirm(page, "Lift suspension");
   await expect(page.getByText("This workspace is suspended.")).toBeHidden();
 });
 

@@ -35,7 +35,7 @@ func snapshot(t *testing.T, of *apptest.Fixture) (load func(into *apptest.Fixtur
 		})
 		require.NoError(t, err)
 		defer archive.Close()
-		require.NoError(t, archive.Load(t.Context(), f.Settings.DatabaseURL))
+		require.NoError(t, archive.Load(t.Context(), f.Settings.DatabaseURL, f.Settings.ClickHouse))
 		require.NoError(t, migrations.Apply(t.Context(), f.Settings.DatabaseURL))
 	}
 }

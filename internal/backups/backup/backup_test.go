@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/core/vault"
 	"waypost/internal/local/up"
 	"waypost/internal/testkit/testenv"
@@ -93,14 +94,14 @@ func TestAFailedLoadLeavesTheDatabaseEmpty(t *testing.T) {
 	databaseURL := testenv.Postgres(t)
 	archive, err := openPiped(t, fileOf(t, manifest(Format, 1), "not what pg_dump writes"))
 	require.NoError(t, err)
-	require.ErrorContains(t, archive.Load(t.Context(), databaseURL), "the database is not empty")
+	require.ErrorContains(t, archive.Load(t.Context(), databaseURL, chclicks.Settings{}), "the database is not empty")
 
 	db, err := connect(t.Context(), databaseURL)
 	require.NoError(t, err)
 	defer db.close()
 	_, err = db.ExecContext(t.Context(), `DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
 	require.NoError(t, err)
-	require.ErrorContains(t, archive.Load(t.Context(), databaseURL), "pg_restore")
+	require.ErrorContains(t, archive.Load(t.Context(), databaseURL, chclicks.Settings{}), "pg_restore")
 	var tables int
 	require.NoError(t, db.QueryRowContext(t.Context(), `
 		SELECT count(*) FROM pg_tables WHERE schemaname = 'public'`).Scan(&tables))

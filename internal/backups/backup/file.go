@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"waypost/internal/backups/journal"
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/core/vault"
 	"waypost/internal/local/up"
 	"waypost/migrations"
@@ -41,12 +42,15 @@ type Manifest struct {
 	TakenAt  time.Time    `json:"takenAt"`
 	Journal  journal.Mark `json:"journal"`
 	Secrets  up.Secrets   `json:"secrets"`
+	// Clicks is set if they are in ClickHouse. The dump is then the first of several pieces, parted by Boundary.
+	Clicks   *chclicks.Snapshot `json:"clicks,omitempty"`
+	Boundary string             `json:"boundary,omitempty"`
 }
 
 // Archive is a backup that has been read to its end, and found whole.
 type Archive struct {
 	Manifest
-	// dump reads what pg_dump wrote, from its start.
+	// dump reads what follows the manifest, from its start.
 	dump  func() (io.Reader, error)
 	spool *os.File
 }

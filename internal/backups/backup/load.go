@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 	"waypost/migrations"
@@ -15,7 +16,7 @@ import (
 const unfinished = "unfinished_restore"
 
 // Load fills an empty database, all or nothing. Nothing serves from it until MarkFinished.
-func (a *Archive) Load(ctx context.Context, databaseURL string) error {
+func (a *Archive) Load(ctx context.Context, databaseURL string, clickHouse chclicks.Settings) error {
 	db, err := connect(ctx, databaseURL)
 	if err != nil {
 		return err
@@ -46,7 +47,12 @@ func (a *Archive) Load(ctx context.Context, databaseURL string) error {
 	if err != nil {
 		return err
 	}
-	if load.Stdin, err = a.dump(); err != nil {
+	if a.Clicks != nil { // They go first, since loading them can be repeated.
+		if err := a.loadClicks(ctx, clickHouse); err != nil {
+			return err
+		}
+	}
+	if load.Stdin, _, err = a.open(); err != nil {
 		return err
 	}
 	if _, err := db.ExecContext(ctx, markUnfinished); err != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"waypost/internal/clicks/chclicks"
 	"waypost/internal/core/settings"
 	"waypost/internal/core/vault"
 	"waypost/internal/local/up"
@@ -16,7 +17,8 @@ import (
 
 // Settings are all that taking a backup needs.
 type Settings struct {
-	Vault vault.Settings
+	Vault      vault.Settings
+	ClickHouse chclicks.Settings
 	// Every is 0 where Postgres is backed up in another way.
 	Every time.Duration `env:"BACKUP_EVERY" envDefault:"24h"`
 	Keep  int           `env:"BACKUP_KEEP" envDefault:"7"`
@@ -83,10 +85,18 @@ func Take(ctx context.Context, s Settings, out io.Writer) (Manifest, error) {
 	if err != nil {
 		return manifest, err
 	}
-	return manifest, write(out, s.Vault.Keys(), manifest, func(to io.Writer) error {
+	contents := func(to io.Writer) error {
 		dump.Stdout = to
-		return run(dump)
-	})
+		return errors.Join(run(dump), tx.Rollback()) // An open snapshot keeps Postgres from vacuuming.
+	}
+	if manifest.Clicks != nil {
+		clickHouse, err := openClickHouse(s.ClickHouse)
+		if err != nil {
+			return manifest, err
+		}
+		contents = manifest.withClicks(ctx, clickHouse, contents)
+	}
+	return manifest, write(out, s.Vault.Keys(), manifest, contents)
 }
 
 func (m *Manifest) describe(ctx context.Context, tx *sql.Tx) (err error) {
@@ -97,6 +107,9 @@ func (m *Manifest) describe(ctx context.Context, tx *sql.Tx) (err error) {
 		return errors.New("this database holds no Waypost data")
 	}
 	if err := CheckFinished(ctx, migrations.SQL(tx)); err != nil {
+		return err
+	}
+	if err := m.describeClicks(ctx, tx); err != nil {
 		return err
 	}
 	var hasJournal bool // A database that is yet to be upgraded may have none.

@@ -174,7 +174,7 @@ func TestADisputeBecomesDebtThatTheNextTopUpPays(t *testing.T) {
 
 	_, err := s.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: "shop.example"}})
 	require.Equal(t, fault.InsufficientFunds, fault.CodeOf(err))
-	require.ErrorContains(t, err, "you owe GHS 0.05 after a refund or dispute. Add at least GHS 0.10")
+	require.ErrorContains(t, err, "you owe GHS 0.05 after a refund or dispute. Add at least GHS 1.00")
 	record, err := s.Projected(existing.Code)
 	require.NoError(t, err)
 	require.NotEmpty(t, record.Location)

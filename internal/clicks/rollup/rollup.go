@@ -39,8 +39,12 @@ const Scan = "qr"
 // Slot is the finest step of a series. Every time zone's offset is a whole number of them.
 const Slot = 15 * time.Minute
 
-// denseFrom is the count of clicks past which a sketch's compact form is no longer the quicker.
-const denseFrom = 2048
+const (
+	// DenseFrom is the count of clicks past which a sketch's compact form is no longer the quicker.
+	DenseFrom = 2048
+	// RegisterBits of a visitor choose its place in a sketch.
+	RegisterBits = 14
+)
 
 // Click is one click. An empty value is unknown; Link's is the 16 bytes of the ID.
 type Click struct {
@@ -79,9 +83,21 @@ func (s *Summary) Add(c *Click, from Dimension) {
 	s.addSlot(SlotOf(c.At), 1)
 	s.sketch().InsertHash(c.Visitor)
 	for d := from; d < Dimensions; d++ {
-		s.Shares[d].add(c.Values[d], 1)
+		s.Shares[d].Add(c.Values[d], 1)
 	}
 }
+
+// AddSlot counts clicks that a store has summed up itself. It goes with AddVisitor and Tally.Add.
+func (s *Summary) AddSlot(slot, clicks, botClicks int64, first, last time.Time) {
+	s.cover(first, last)
+	if s.Clicks, s.BotClicks = s.Clicks+clicks, s.BotClicks+botClicks; clicks > 0 {
+		s.addSlot(slot, clicks)
+	}
+}
+
+// AddVisitor follows the summary's AddSlot calls. Below DenseFrom clicks it must be given every visitor.
+// From there on it is enough to give the lowest of those that share their first RegisterBits.
+func (s *Summary) AddVisitor(visitor uint64) { s.sketch().InsertHash(visitor) }
 
 // Merge adds another set of clicks.
 func (s *Summary) Merge(other *Summary) {
@@ -130,7 +146,7 @@ func (s *Summary) addSlot(slot, n int64) {
 }
 
 func (s *Summary) sketch() *hyperloglog.Sketch {
-	if !s.dense && s.Clicks >= denseFrom {
+	if !s.dense && s.Clicks >= DenseFrom {
 		sparse := s.visitors
 		s.visitors, s.dense = hyperloglog.NewNoSparse(), true
 		_ = s.visitors.Merge(sparse) // As in Merge.

@@ -55,13 +55,13 @@ func (s *Summary) AddStored(stored *Stored) error {
 	}
 	for d := Link; d < Dimensions && len(stored.Shares) > 0; d++ {
 		if !shares.more() { // It was stored before this dimension was added.
-			s.Shares[d].add(nil, stored.Clicks)
+			s.Shares[d].Add(nil, stored.Clicks)
 			continue
 		}
 		s.Shares[d].Folded += shares.number()
 		for left := shares.number(); left > 0 && !shares.failed; left-- {
 			n := shares.number()
-			s.Shares[d].add(shares.text(), n)
+			s.Shares[d].Add(shares.text(), n)
 		}
 	}
 	if slots.failed || shares.failed {

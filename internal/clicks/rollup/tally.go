@@ -23,7 +23,8 @@ type Tally struct {
 	index  map[string]int
 }
 
-func (t *Tally) add(value []byte, n int64) {
+// Add counts clicks that have a value.
+func (t *Tally) Add(value []byte, n int64) {
 	if i, known := t.index[string(value)]; known {
 		t.shares[i].Clicks += n
 	} else {

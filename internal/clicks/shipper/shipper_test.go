@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"waypost/internal/clicks"
+	"waypost/internal/clicks/pgclicks"
 	"waypost/internal/core/settings"
 	"waypost/internal/edge/clicklog"
 	"waypost/internal/platform/store"
@@ -42,7 +43,8 @@ func newAPI(t *testing.T) *api {
 	db, err := store.Open(t.Context(), testenv.Postgres(t))
 	require.NoError(t, err)
 	t.Cleanup(db.Close)
-	a := &api{db: db, Service: clicks.New(clicks.Options{Store: db, Log: quiet})}
+	counter := clicks.NewCounter(clicks.Options{Store: db, Log: quiet})
+	a := &api{db: db, Service: clicks.New(counter, pgclicks.New(db, counter, clicks.Retention{}, time.Now), nil)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+clicklog.IngestPath, func(w http.ResponseWriter, r *http.Request) {
 		switch a.requests.Add(1) {

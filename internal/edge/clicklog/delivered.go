@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// Delivered files are kept for longer than the day between two backups, so that a restore loses no click.
-const deliveredLife = 26 * time.Hour
+// DeliveredLifetime is longer than the day between two backups, so that a restore loses no click.
+const DeliveredLifetime = 26 * time.Hour
 
 func deliveredDir(dir string) string { return filepath.Join(dir, "delivered") }
 
@@ -40,7 +40,7 @@ func RecallDelivered(dir string) error {
 // ForgetDelivered deletes the delivered files that the last backup has too.
 func ForgetDelivered(dir string, now time.Time) {
 	for _, file := range logFiles(deliveredDir(dir)) {
-		if now.Sub(file.ModTime()) > deliveredLife {
+		if now.Sub(file.ModTime()) > DeliveredLifetime {
 			_ = os.Remove(filepath.Join(deliveredDir(dir), file.Name())) // If it stays, it is tried again.
 		}
 	}

@@ -53,6 +53,7 @@ func TestDeletingAnAccountErasesItAndItsOwnWorkspace(t *testing.T) {
 	require.NoError(t, f.Accounts.Delete(person, apptest.Password))
 	require.EqualValues(t, 1, f.Count(`SELECT count(*) FROM river_job WHERE kind = 'erase_tenant'`))
 	require.NoError(t, f.Links.Erase(t.Context(), person.TenantID))
+	require.NoError(t, f.Audit.Erase(t.Context(), person.TenantID))
 
 	require.Empty(t, tablesHolding(t, f, "private"))
 	require.Empty(t, tablesHolding(t, f, person.Email))

@@ -6,11 +6,14 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/google/uuid"
 
+	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/spreadsheet"
@@ -36,7 +39,7 @@ type click struct {
 	Browser   string    `json:"browser"`
 	OS        string    `json:"os"`
 	UserAgent string    `json:"userAgent"`
-	Batch     int64     `json:"-"`
+	Cursor    int64     `json:"-"`
 }
 
 var clickHeader = []string{
@@ -56,7 +59,7 @@ func (c *click) cells() []string {
 	return cells
 }
 
-// WriteClicks writes the clicks that are still stored one by one, in the order of their arrival.
+// WriteClicks writes the clicks that are still stored one by one.
 // From is included and until is not; either may be zero.
 func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile.Format, from, until time.Time) error {
 	caller, err := access.Require(ctx, access.AnalyticsRead)
@@ -85,7 +88,7 @@ func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile
 			break
 		}
 		for i := 0; i < len(page) && err == nil; i++ {
-			page[i].At, after = page[i].At.UTC(), page[i].Batch
+			page[i].At, after = page[i].At.UTC(), page[i].Cursor
 			err = write(&page[i])
 		}
 	}
@@ -99,22 +102,43 @@ func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile
 	return buffered.Flush()
 }
 
-// clicksAfter returns whole batches.
 func (s *Service) clicksAfter(
-	ctx context.Context, tenant uuid.UUID, batch int64, from, until time.Time,
-) ([]click, error) {
+	ctx context.Context, tenant uuid.UUID, cursor int64, from, until time.Time,
+) (page []click, err error) {
 	release, err := pages.Take(ctx, fair.Caller(ctx))
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	return store.Rows[click](ctx, s.Store, `
-		SELECT at, l.hostname, l.code, class <> 0, scanned, variant, coalesce(country, ''), coalesce(region, ''),
-			coalesce(city, ''), coalesce(referrer, ''),
-			coalesce(language, ''), coalesce(device, ''), coalesce(browser, ''), coalesce(os, ''), user_agent, batch_id
-		FROM (
-			SELECT * FROM clicks WHERE tenant_id = $1 AND batch_id > $2 AND at >= $3 AND at < $4
-			ORDER BY batch_id FETCH FIRST 10000 ROWS WITH TIES
-		) c, LATERAL (SELECT hostname, code FROM links WHERE id = c.link_id OFFSET 0) l ORDER BY batch_id, at`, tenant,
-		batch, from, until)
+	rows, err := s.Clicks.List(ctx, clicks.Query{Scope: clicks.Scope{Tenant: tenant}, From: from, To: until},
+		clicks.Listing{Order: clicks.InPages, After: cursor})
+	if err != nil {
+		return nil, err
+	}
+	type name struct {
+		ID             uuid.UUID
+		Hostname, Code string
+	}
+	names := map[uuid.UUID]name{}
+	for i := range rows {
+		names[rows[i].Link] = name{}
+	}
+	found, err := store.Rows[name](ctx, s.Store, `SELECT id, hostname, code FROM links WHERE id = ANY($1)`,
+		slices.Collect(maps.Keys(names)))
+	if err != nil {
+		return nil, err
+	}
+	for _, link := range found {
+		names[link.ID] = link
+	}
+	for i := range rows {
+		r := &rows[i]
+		page = append(page, click{
+			At: r.At, Domain: names[r.Link].Hostname, Code: names[r.Link].Code, Bot: r.Bot(), QRScan: r.Scanned,
+			Variant: int(r.Variant), Country: r.Country, Region: r.Region, City: r.City, Referrer: r.Referrer,
+			Language: r.Language, Device: r.Device, Browser: r.Browser, OS: r.OS, UserAgent: r.UserAgent,
+			Cursor: r.Cursor,
+		})
+	}
+	return page, nil
 }

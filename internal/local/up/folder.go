@@ -68,6 +68,7 @@ func RunningVariables(dir string) (_ map[string]string, err error) {
 	}
 	variables := Folder{s}.Variables()
 	variables[envAPIURL], variables[envShortURL] = local.APIURL, local.ShortURL
+	variables[envClickHouse] = cmp.Or(variables[envClickHouse], local.ClickHouseURL)
 	return variables, nil
 }
 

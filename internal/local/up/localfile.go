@@ -31,6 +31,7 @@ type Local struct {
 	DatabaseURL      string            `json:"databaseUrl"`
 	RedisURL         string            `json:"redisUrl"`
 	RedirectRedisURL string            `json:"redirectRedisUrl"`
+	ClickHouseURL    string            `json:"clickhouseUrl,omitempty"`
 	AdminURLs        map[string]string `json:"adminUrls"`
 	PIDs             map[string]int    `json:"pids"`
 	// UpPID is the supervisor. If it is not running, it was killed and the file is stale.

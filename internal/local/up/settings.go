@@ -13,14 +13,15 @@ import (
 )
 
 const (
-	envPrefix    = "WAYPOST_"
-	envAdminAddr = "WAYPOST_ADMIN_ADDR"
-	envAPIURL    = "WAYPOST_API_URL"
-	envShortURL  = "WAYPOST_SHORT_URL"
-	envGeoIP     = "WAYPOST_GEOIP_DB"
-	envCertKey   = "WAYPOST_CERTIFICATE_KEY"
-	envBackupKey = "WAYPOST_BACKUP_KEY"
-	envBackupURL = "WAYPOST_BACKUP_URL"
+	envPrefix     = "WAYPOST_"
+	envAdminAddr  = "WAYPOST_ADMIN_ADDR"
+	envClickHouse = "WAYPOST_CLICKHOUSE_URL"
+	envAPIURL     = "WAYPOST_API_URL"
+	envShortURL   = "WAYPOST_SHORT_URL"
+	envGeoIP      = "WAYPOST_GEOIP_DB"
+	envCertKey    = "WAYPOST_CERTIFICATE_KEY"
+	envBackupKey  = "WAYPOST_BACKUP_KEY"
+	envBackupURL  = "WAYPOST_BACKUP_URL"
 )
 
 // env is one program's environment.

@@ -207,6 +207,7 @@ func (s *stack) localFile(settings settings) Local {
 		BackupKey:        s.state.BackupKey,
 		DatabaseURL:      s.postgres().URL(databaseName),
 		RedisURL:         s.redis().URL(),
+		ClickHouseURL:    settings.serve[envClickHouse],
 		RedirectRedisURL: s.redis().ReadOnlyURL(),
 		AdminURLs: map[string]string{
 			Serve:    settings.serve.adminURL(),

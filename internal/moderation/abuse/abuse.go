@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/keyring"
 	"waypost/internal/identity/tenants"
@@ -33,6 +34,7 @@ const (
 type Service struct {
 	Store      *store.Store
 	Links      *links.Service
+	Clicks     *clicks.Service
 	Tenants    *tenants.Service
 	Screener   *screening.Screener
 	Trust      *trust.Service

@@ -9,7 +9,9 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent/link"
+	"waypost/internal/clicks"
 	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/core/paging"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
@@ -24,8 +26,8 @@ const (
 type File struct {
 	Findings     []Finding
 	Destinations []Checked
-	// Trend is the link's visits by the hour, oldest first.
-	Trend        []int
+	// Trend is the link's visits by the hour, oldest first. It is empty while statistics are unavailable.
+	Trend        []int64
 	Edits        []Edit
 	Tenant       *TenantHistory
 	Related      []Reviewed
@@ -79,14 +81,15 @@ func (s *Service) File(ctx context.Context, c Case) (f File, err error) {
 	switch {
 	case err != nil:
 	case c.Link != nil:
-		err = errors.Join(s.aboutLink(ctx, &f, c.Link.ID), s.relate(ctx, &f, screening.HostArea(c.Link.URL), c.Link.ID))
+		err = errors.Join(s.aboutLink(ctx, &f, c.Link), s.relate(ctx, &f, screening.HostArea(c.Link.URL), c.Link.ID))
 	case c.HeldEntry != nil:
 		err = s.relate(ctx, &f, screening.EntryArea(*c.HeldEntry), uuid.Nil)
 	}
 	return f, err
 }
 
-func (s *Service) aboutLink(ctx context.Context, f *File, id uuid.UUID) (err error) {
+func (s *Service) aboutLink(ctx context.Context, f *File, l *Reviewed) (err error) {
+	id := l.ID
 	f.Destinations, err = store.Rows[Checked](ctx, s.Store, `
 		SELECT location, checked_at, chain, problem FROM destinations WHERE subject_id = $1 AND hop_of = 0
 		ORDER BY added_at, location`, id)
@@ -102,11 +105,16 @@ func (s *Service) aboutLink(ctx context.Context, f *File, id uuid.UUID) (err err
 	if err != nil {
 		return err
 	}
-	return s.Store.QueryRow(ctx, `
-		SELECT array_agg(coalesce(visits, 0) ORDER BY ago DESC) FROM generate_series(0, $3 - 1) ago LEFT JOIN (
-			SELECT greatest(floor(extract(epoch FROM $2 - at) / 3600), 0)::integer AS ago, count(*) AS visits
-			FROM clicks WHERE link_id = $1 AND at > $2::timestamptz - $3 * interval '1 hour' GROUP BY 1
-		) hours USING (ago)`, id, s.Now(), trendHours).Scan(&f.Trend)
+	hours := make([]time.Time, trendHours)
+	for i := range hours {
+		hours[i] = s.Now().Add(time.Duration(i-trendHours) * time.Hour)
+	}
+	f.Trend, _, err = s.Clicks.Measure(ctx,
+		clicks.Query{Scope: clicks.Scope{Tenant: l.TenantID, Link: id}, From: hours[0]}, clicks.Everyone, hours)
+	if fault.CodeOf(err) == fault.Unavailable {
+		f.Trend, err = []int64{}, nil
+	}
+	return err
 }
 
 func (s *Service) relate(ctx context.Context, f *File, area screening.Area, except uuid.UUID) (err error) {

@@ -3,6 +3,8 @@ package abuse
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -64,8 +66,10 @@ func caseSQL(condition, order string) string {
 			EXISTS (SELECT FROM tenants WHERE id = c.tenant_id AND suspended_at IS NOT NULL)
 		FROM (
 			SELECT *, CASE WHEN claimed_at > $2 AND closed_at IS NULL THEN claimed_by END AS claimant
-			FROM cases, LATERAL (SELECT count(*)::float8 / ` + fmt.Sprint(rateWindow.Minutes()) +
-		` AS rate FROM clicks WHERE link_id = cases.link_id AND at > $1) recent
+			FROM (
+				SELECT cases.*, coalesce(requests, 0)::float8 / ` + fmt.Sprint(rateWindow.Minutes()) + ` AS rate
+				FROM cases LEFT JOIN unnest($4::uuid[], $5::bigint[]) recent (link_id, requests) USING (link_id)
+			) cases
 			WHERE ` + condition + ` ORDER BY ` + order + ` LIMIT $3
 		) c ORDER BY ` + order
 }
@@ -91,7 +95,7 @@ func (s *Service) Cases(
 		` AND ($1 = '' OR $1 = ANY(sources))`, source).Scan(&total); err != nil {
 		return nil, 0, err
 	}
-	cases, err = s.cases(ctx, caseSQL(state+` AND ($4 = '' OR $4 = ANY(sources))`, order), size, source)
+	cases, err = s.cases(ctx, state+` AND ($1 = '' OR $1 = ANY(sources))`, order, size, source)
 	return cases, total, err
 }
 
@@ -101,7 +105,7 @@ func (s *Service) Case(ctx context.Context, id uuid.UUID) (Case, error) {
 		return Case{}, err
 	}
 	ctx = access.AcrossTenants(ctx)
-	found, err := s.cases(ctx, caseSQL(`id = $4`, `id`), 1, id)
+	found, err := s.cases(ctx, `id = $1`, `id`, 1, id)
 	if err != nil {
 		return Case{}, err
 	} else if len(found) == 0 {
@@ -110,9 +114,26 @@ func (s *Service) Case(ctx context.Context, id uuid.UUID) (Case, error) {
 	return found[0], nil
 }
 
-func (s *Service) cases(ctx context.Context, query string, size int, argument any) ([]Case, error) {
-	now := s.Now()
-	cases, err := store.Rows[Case](ctx, s.Store, query, now.Add(-rateWindow), now.Add(-claimLifetime), size, argument)
+// cases takes a condition with one argument. Open cases are ranked by their links' clicks, so all of those are counted.
+func (s *Service) cases(ctx context.Context, condition, order string, size int, argument any) ([]Case, error) {
+	shown, err := store.Column[uuid.UUID](ctx, s.Store, `
+		SELECT link_id FROM (
+			SELECT link_id FROM cases WHERE closed_at IS NULL AND `+condition+`
+			UNION (SELECT link_id FROM cases WHERE `+condition+` ORDER BY closed_at DESC LIMIT $2)
+		) c WHERE link_id IS NOT NULL`, argument, size)
+	if err != nil {
+		return nil, err
+	}
+	requests, err := s.requests(ctx, shown, rateWindow)
+	if err != nil {
+		return nil, err
+	}
+	clicked, counts := slices.Collect(maps.Keys(requests)), []int64{}
+	for _, link := range clicked {
+		counts = append(counts, requests[link])
+	}
+	cases, err := store.Rows[Case](ctx, s.Store, caseSQL(condition, order), argument, s.Now().Add(-claimLifetime),
+		size, clicked, counts)
 	if err != nil {
 		return nil, err
 	}

@@ -36,11 +36,8 @@ func (s *Service) NoteClicks(ctx context.Context, counts map[uuid.UUID]clicks.Co
 // tally adds to the counts that all processes share, and returns the links that these clicks have made surge.
 // For a batch of 2,000 links it is 14 ms of the 89 ms that storing takes.
 func (s *Service) tally(ctx context.Context, counts map[uuid.UUID]clicks.Counts) ([]uuid.UUID, error) {
-	links, added := make([][16]byte, 0, len(counts)), make([]int64, 0, len(counts))
-	for link, c := range counts {
-		links, added = append(links, link), append(added, c.Clicks+c.BotClicks)
-	}
 	now := s.Now()
+	links, added := s.untallied.take(counts, now)
 	return store.Column[uuid.UUID](ctx, s.Store, `
 		WITH batch AS (SELECT * FROM unnest($1::uuid[], $2::bigint[]) b (link_id, added)),
 		tallied AS (

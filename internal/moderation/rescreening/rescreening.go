@@ -32,4 +32,6 @@ type Service struct {
 	Mail     *mail.Mailer
 	Now      func() time.Time
 	Log      *slog.Logger
+
+	untallied untallied
 }

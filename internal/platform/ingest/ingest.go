@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"strings"
 
+	"waypost/internal/core/fault"
 	"waypost/internal/platform/store"
 )
 
@@ -70,8 +71,11 @@ func Refuse(w http.ResponseWriter, err error) {
 // Fail answers a delivery that was not stored. A shipper waits out a 503, and goes on to other work after a 500.
 func Fail(w http.ResponseWriter, r *http.Request, log *slog.Logger, err error) {
 	if store.Unreachable(err) || r.Context().Err() != nil {
+		err = fault.New(fault.Unavailable, "the database cannot be reached")
+	}
+	if fault.CodeOf(err) == fault.Unavailable {
 		w.Header().Set("Retry-After", "1")
-		http.Error(w, "the database cannot be reached", http.StatusServiceUnavailable)
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	log.ErrorContext(r.Context(), "a shipper's delivery was not stored", "request", r.URL.RequestURI(), "error", err)

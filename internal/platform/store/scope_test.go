@@ -26,6 +26,7 @@ var ofNoTenant = []string{
 	"list_entries", "list_syncs", "unswept_entries", "feed_calls", "waves", "payment_claims",
 	// Counts and offsets of the click pipeline.
 	"click_segments", "uncounted_batches", "cdn_lines", "served_tallies", "click_reconciliations", "erased_clicks",
+	"click_store", "staged_clicks",
 	// The installation's own state.
 	"installation", "journal", "journal_queue", "journal_own_changes", "nodes", "unbelieved_proxies", "probes",
 	"geoip_database", "payment_problems", "cdn_faults",

@@ -48,6 +48,9 @@ func (f *Fixture) Deliver(events ...clicklog.Event) {
 		batch.Data = clicklog.AppendRecord(batch.Data, batch.Segment, &events[i])
 	}
 	_, err := f.Clicks.Ingest(f.t.Context(), batch)
+	if err == nil && f.ClickHouse != nil {
+		err = f.ClickHouse.Load(f.t.Context())
+	}
 	require.NoError(f.t, err)
 }
 

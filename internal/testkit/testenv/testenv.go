@@ -1,8 +1,9 @@
-// Package testenv owns what tests need from outside: private Postgres and Redis servers, free
-// ports and sample inputs.
+// Package testenv owns what tests need from outside: private Postgres, Redis and ClickHouse
+// servers, free ports and sample inputs.
 package testenv
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +25,7 @@ const (
 func Main(m *testing.M) {
 	shared.managed = true
 	code := m.Run()
-	if err := shared.stop(); err != nil {
+	if err := errors.Join(shared.stop(), stopClickHouse()); err != nil {
 		fmt.Fprintln(os.Stderr, "testenv:", err)
 		code = max(code, 1)
 	}

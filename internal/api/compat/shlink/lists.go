@@ -96,7 +96,7 @@ func (a api) visits(ctx context.Context, c call) (any, error) {
 	if request.To != nil {
 		request.To = new(request.To.Add(time.Second)) // Shlink counts in seconds, and includes the last.
 	}
-	part := clicks.VisitRange{Offset: p.offset(), Limit: p.size, PeopleOnly: c.Flag("excludeBots", false)}
+	part := clicks.Listing{Offset: p.offset(), Limit: p.size, PeopleOnly: c.Flag("excludeBots", false)}
 	found, err := a.find(ctx, c, access.AnalyticsRead)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func (a api) visits(ctx context.Context, c call) (any, error) {
 	shown := make([]object, len(visits))
 	for i, v := range visits {
 		shown[i] = object{
-			"date": inWords(&v.At), "referer": "", "userAgent": v.UserAgent, "potentialBot": v.Bot,
+			"date": inWords(&v.At), "referer": "", "userAgent": v.UserAgent, "potentialBot": v.Bot(),
 			"visitLocation": location(v),
 		}
 		if v.Referrer != "" {
@@ -122,7 +122,7 @@ func (a api) visits(ctx context.Context, c call) (any, error) {
 	return p.of("visits", shown, total)
 }
 
-func location(v clicks.Visit) object {
+func location(v clicks.Row) object {
 	country, err := language.ParseRegion(v.Country)
 	if err != nil {
 		return nil

@@ -95,6 +95,13 @@ export function Trend({ item }: { item: Case }) {
   const hours = item.file.trend.map((visits, index, all) => ({ visits, ago: all.length - 1 - index }));
   const peak = Math.max(0, ...item.file.trend);
   const total = item.file.trend.reduce((sum, visits) => sum + visits, 0);
+  if (hours.length === 0) {
+    return (
+      <Section title="Visits">
+        <Text c="dimmed">Statistics are unavailable just now.</Text>
+      </Section>
+    );
+  }
   return (
     <Section title="Visits" description={`${clickRate(item)} a minute now, and ${total.toLocaleString()} in 48 hours.`}>
       <Stack gap={4}>

@@ -46,11 +46,12 @@ function useInputKeys() {
 function refuseLines(lines: string[], commas?: Commas) {
   if (lines.length === 0) return refuse("inputs", "Paste at least one URL.");
   if (lines.length > maxLines) return refuse("inputs", `That is ${lines.length} lines; the most is ${maxLines}.`);
+  if (!commas && lines.some(hasBareComma)) return refuse("commas", "Choose one.");
   for (const line of lines) {
     const { problem } = parseLine(line, commas);
     if (problem) return refuse("inputs", `“${line.slice(0, 120)}” ${problem}`);
   }
-  return !commas && lines.some(hasBareComma) ? refuse("commas", "Choose one.") : undefined;
+  return undefined;
 }
 
 type Report = { outcomes: Outcome[]; made: string[]; charged: Amount | null };

@@ -1,4 +1,4 @@
-package clicks
+package pgclicks
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/access"
 )
@@ -22,7 +23,7 @@ type linkCounts struct {
 // rankLinks ranks by the links' own rollups wherever the wider ones had to drop a link, which may belong in the list.
 func (r *reader) rankLinks(ctx context.Context, periods []time.Time) error {
 	tally := &r.Shares[rollup.Link]
-	leaders, _ := tally.Top(MaxTopLinks)
+	leaders, _ := tally.Top(clicks.MaxTopLinks)
 	if tally.Folded == 0 {
 		r.TopLinks = leaders
 		return nil
@@ -48,7 +49,7 @@ func (r *reader) rankLinks(ctx context.Context, periods []time.Time) error {
 			UNION ALL SELECT * FROM unnest($3::uuid[], $4::bigint[])
 		) counted (link, clicks)
 		WHERE clicks > 0 GROUP BY link HAVING $5 = '' OR (SELECT hostname FROM links WHERE id = link) = $5
-		ORDER BY 2 DESC, link LIMIT $6`, among, periods, raw.links, raw.clicks, r.query.Hostname, MaxTopLinks)
+		ORDER BY 2 DESC, link LIMIT $6`, among, periods, raw.links, raw.clicks, r.query.Hostname, clicks.MaxTopLinks)
 	if err != nil {
 		return err
 	}

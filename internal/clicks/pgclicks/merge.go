@@ -1,4 +1,4 @@
-package clicks
+package pgclicks
 
 import (
 	"context"
@@ -9,16 +9,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/clicks/rollup"
-	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
 // mergeChunk bounds one transaction, so that a flush is never kept waiting for long.
 const mergeChunk = 2000
 
-// Merge joins the rows that flushes have added to each period, so that a query reads few. It changes no figure.
-func (s *Service) Merge(ctx context.Context) error {
-	ctx = access.AcrossTenants(ctx)
+// Merge implements clicks.Writer. It joins the rows that flushes have added to each period.
+func (s *Store) Merge(ctx context.Context) error {
 	for after := uuid.Nil; ; {
 		last, err := s.mergeSome(ctx, ofMergedDay, `
 			WITH periods AS (
@@ -39,7 +37,7 @@ func (s *Service) Merge(ctx context.Context) error {
 }
 
 // mergeIntoMonths joins the days before a time into the months of their tenants' zones.
-func (s *Service) mergeIntoMonths(ctx context.Context, before time.Time) error {
+func (s *Store) mergeIntoMonths(ctx context.Context, before time.Time) error {
 	for {
 		last, err := s.mergeSome(ctx, ofOneMonth, `
 			WITH scopes AS (
@@ -60,8 +58,8 @@ func (s *Service) mergeIntoMonths(ctx context.Context, before time.Time) error {
 
 // mergeSome runs a statement that deletes rollups and returns them period by period, and inserts one for each period.
 // It returns the last scope, or uuid.Nil if there was none.
-func (s *Service) mergeSome(ctx context.Context, level int16, take string, args ...any) (last uuid.UUID, err error) {
-	err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
+func (s *Store) mergeSome(ctx context.Context, level int16, take string, args ...any) (last uuid.UUID, err error) {
+	err = s.counter.Locked(ctx, func(tx *store.Tx) error {
 		rows, err := tx.Query(ctx, take, args...)
 		if err != nil {
 			return err

@@ -1,35 +1,28 @@
-package clicks
+package pgclicks
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
 
-	"waypost/internal/core/access"
+	"waypost/internal/clicks"
 	"waypost/internal/platform/store"
 )
 
-// Erase deletes a tenant's raw clicks, rollups and totals. It is safe to interrupt and run again.
-func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
-	ctx = access.AcrossTenants(ctx)
+// Erase implements clicks.Writer.
+func (s *Store) Erase(ctx context.Context, tenant uuid.UUID) error {
 	days, err := s.partitionDays(ctx)
 	for i := 0; i < len(days) && err == nil; i++ {
-		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error { return eraseDay(ctx, tx, tenant, days[i]) })
-	}
-	if err == nil {
-		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
-			_, err := tx.Exec(ctx, `
-				WITH rollups AS (DELETE FROM click_rollups WHERE tenant_id = $1)
-				DELETE FROM click_totals WHERE link_id IN (SELECT id FROM links WHERE tenant_id = $1)`, tenant)
-			return err
-		})
+		err = s.counter.Locked(ctx, func(tx *store.Tx) error { return eraseDay(ctx, tx, tenant, days[i]) })
 	}
 	if err != nil {
-		return fmt.Errorf("erase clicks: %w", err)
+		return err
 	}
-	return nil
+	return s.counter.Locked(ctx, func(tx *store.Tx) error {
+		tx.Queue(ctx, `DELETE FROM click_rollups WHERE tenant_id = $1`, tenant)
+		return clicks.EraseTotals(ctx, tx, tenant)
+	})
 }
 
 // eraseDay moves a day's clicks into erased_clicks in one step, so that the day adds up throughout.
@@ -46,10 +39,10 @@ func eraseDay(ctx context.Context, tx *store.Tx, tenant uuid.UUID, utcDay time.T
 	return err
 }
 
-// eraseDeleted erases what deleted tenants still have, such as clicks that arrived after their erasure.
-func (s *Service) eraseDeleted(ctx context.Context) error {
+// EraseDeleted erases what deleted tenants still have, such as clicks that arrived after their erasure.
+func (s *Store) EraseDeleted(ctx context.Context) error {
 	var tenants []uuid.UUID
-	err := s.store.QueryRow(ctx, `
+	err := s.db.QueryRow(ctx, `
 		SELECT array_agg(id) FROM tenants t WHERE deleted_at IS NOT NULL AND (
 			EXISTS (SELECT FROM click_rollups WHERE tenant_id = t.id OFFSET 0)
 			OR EXISTS (SELECT FROM clicks WHERE tenant_id = t.id OFFSET 0))`).Scan(&tenants)

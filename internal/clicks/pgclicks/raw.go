@@ -1,4 +1,4 @@
-package clicks
+package pgclicks
 
 import (
 	"context"
@@ -10,12 +10,7 @@ import (
 	"waypost/internal/platform/store"
 )
 
-// plannerSettings suit one transaction's queries of clicks. Only a plan made for its own arguments
-// can leave out partitions, and compiling one takes longer than running it.
-const plannerSettings = `set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
-	set_config('work_mem', '128MB', true), set_config('random_page_cost', '1.1', true)`
-
-// dimensionSQL is each dimension's value in a row of clicks. Places of one name are told apart by their country.
+// dimensionSQL is each dimension's value in a row of clicks. It agrees with clicks.Row.Values.
 var dimensionSQL = [rollup.Dimensions]string{
 	rollup.Link: "link_id", rollup.Country: "country", rollup.Referrer: "referrer", rollup.Device: "device",
 	rollup.Browser: "browser",

@@ -1,4 +1,4 @@
-package clicks
+package pgclicks
 
 import (
 	"context"
@@ -8,25 +8,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
-	"waypost/internal/core/access"
 	"waypost/internal/platform/store"
 )
 
-const (
-	// MaxTopLinks is how many of the most clicked links a reading knows exactly.
-	MaxTopLinks   = 50
-	longestPeriod = 32 * day
-)
-
-// Reading is the answer to a query.
-type Reading struct {
-	rollup.Summary
-	// TopLinks is largest first. A value is the 16 bytes of a link's ID.
-	TopLinks []rollup.Share
-	// CutAt is set if a filter could not see some clicks. It is when the raw clicks begin.
-	CutAt *time.Time
-}
+const longestPeriod = 32 * day
 
 // snapshot is one instant of the database: each click is in a rollup or in an uncounted batch, and never both.
 type snapshot struct {
@@ -36,12 +23,12 @@ type snapshot struct {
 	earliest  time.Time // of the uncounted clicks
 }
 
-func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) error {
-	err := s.store.InSnapshot(ctx, func(tx *store.Tx) error {
+func (s *Store) inSnapshot(ctx context.Context, read func(*snapshot) error) error {
+	err := s.db.InSnapshot(ctx, func(tx *store.Tx) error {
 		now := &snapshot{Tx: tx}
 		err := tx.QueryRow(ctx, `
 			SELECT (SELECT raw_clicks_from FROM installation), array_agg(id), greatest(min(earliest), 'epoch'),
-				`+plannerSettings+` FROM uncounted_batches`).
+				`+clicks.PlannerSettings+` FROM uncounted_batches`).
 			Scan(&now.rawFrom, &now.uncounted, &now.earliest, nil, nil, nil, nil)
 		if err != nil {
 			return err
@@ -54,18 +41,15 @@ func (s *Service) inSnapshot(ctx context.Context, read func(*snapshot) error) er
 	return nil
 }
 
-// Read sums up the clicks that a query selects. Without shares it leaves out the breakdowns and the top links, and is
-// quicker.
-func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, error) {
-	ctx = access.InTenant(ctx, q.Tenant)
-	from := rollup.Dimensions
+// Read implements clicks.Reader.
+func (s *Store) Read(ctx context.Context, q clicks.Query, shares bool) (*clicks.Reading, error) {
+	if q.Filtered() {
+		return s.readFiltered(ctx, q, shares)
+	}
+	r := &reader{query: q, from: rollup.Dimensions, rankAllUpTo: s.RankAllUpTo}
 	if shares {
-		from = rollup.Link
+		r.from = rollup.Link
 	}
-	if q = q.closed(); q.Filtered() {
-		return s.readFiltered(ctx, q, from)
-	}
-	r := &reader{query: q, from: from, rankAllUpTo: s.rankAllUpTo}
 	return &r.Reading, s.inSnapshot(ctx, func(now *snapshot) error {
 		r.snapshot = now
 		return r.readRolled(ctx)
@@ -73,9 +57,9 @@ func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, err
 }
 
 type reader struct {
-	Reading
+	clicks.Reading
 	*snapshot
-	query Query
+	query clicks.Query
 	// from is the first dimension that is wanted.
 	from        rollup.Dimension
 	raw         rollup.Summary
@@ -98,11 +82,11 @@ func (r *reader) readRolled(ctx context.Context) error {
 		err = r.addRollups(ctx, periods)
 	}
 	for i := 0; i < len(rawDays) && err == nil; i++ {
-		err = r.addRaw(ctx, r.query.within(rawDays[i], rawDays[i].Add(day)).condition(), nil)
+		err = r.addRaw(ctx, conditionOf(r.query.Within(rawDays[i], rawDays[i].Add(day))), nil)
 	}
 	if err == nil && len(r.uncounted) > 0 {
 		err = r.addRaw(ctx,
-			r.query.within(r.earliest, r.query.To).condition().and(`batch_id = ANY(%s)`, r.uncounted), rawDays)
+			conditionOf(r.query.Within(r.earliest, r.query.To)).and(`batch_id = ANY(%s)`, r.uncounted), rawDays)
 	}
 	if err != nil {
 		return err
@@ -116,7 +100,7 @@ func (r *reader) plan(ctx context.Context) (periods, rawDays []time.Time, err er
 	rows, err := r.Query(ctx, `
 		SELECT starts_at, min(first_at), max(last_at) FROM click_rollups
 		WHERE scope = $1 AND starts_at > $4 AND starts_at < $3
-		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.id(), q.From, q.To,
+		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.ID(), q.From, q.To,
 		q.From.Add(-longestPeriod))
 	if err != nil {
 		return nil, nil, err
@@ -141,7 +125,7 @@ func (r *reader) plan(ctx context.Context) (periods, rawDays []time.Time, err er
 func (r *reader) addRollups(ctx context.Context, periods []time.Time) error {
 	rows, err := r.Query(ctx, `
 		SELECT first_at, last_at, clicks, bot_clicks, slots, visitors, CASE WHEN $3 THEN shares END
-		FROM click_rollups WHERE scope = $1 AND starts_at = ANY($2)`, r.query.id(), periods, r.from == rollup.Link)
+		FROM click_rollups WHERE scope = $1 AND starts_at = ANY($2)`, r.query.ID(), periods, r.from == rollup.Link)
 	if err != nil {
 		return err
 	}

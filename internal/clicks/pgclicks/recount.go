@@ -1,13 +1,15 @@
-package clicks
+package pgclicks
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"waypost/internal/core/access"
+	"waypost/internal/clicks"
 	"waypost/internal/edge/agents"
 	"waypost/internal/platform/store"
 )
@@ -15,39 +17,22 @@ import (
 // recountBatches bounds the memory that a day's recount takes.
 const recountBatches = 5000
 
-// Recount rebuilds the rollups of each day that still has its raw clicks, and then the totals from
-// all rollups, while ingestion and reading go on. It returns how many links have clicks.
-func (s *Service) Recount(ctx context.Context) (links int64, err error) {
-	ctx = access.AcrossTenants(ctx)
-	if err := s.Flush(ctx); err != nil {
-		return 0, err
-	}
+// Recount implements clicks.Writer. It takes the flush's lock one day at a time.
+func (s *Store) Recount(ctx context.Context) error {
 	days, err := s.partitionDays(ctx)
 	for i := 0; i < len(days) && err == nil; i++ {
-		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error { return rollUpAgain(ctx, tx, days[i]) })
-	}
-	if err == nil {
-		err = s.withTotalsLocked(ctx, func(tx *store.Tx) error {
-			if _, err := tx.Exec(ctx, `
-				UPDATE click_totals
-				SET clicks = archived_clicks + imported_clicks, bot_clicks = archived_bot_clicks`); err != nil {
-				return err
-			}
-			_, err := tx.Exec(ctx, `
-				INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) SELECT scope, sum(clicks), sum(bot_clicks)
-				FROM click_rollups WHERE kind = 0 GROUP BY scope
-				ON CONFLICT (link_id) DO UPDATE SET clicks = t.clicks + excluded.clicks,
-					bot_clicks = t.bot_clicks + excluded.bot_clicks`)
-			if err != nil {
-				return err
-			}
-			return tx.QueryRow(ctx, `SELECT count(*) FROM click_totals WHERE clicks + bot_clicks > 0`).Scan(&links)
-		})
+		err = s.counter.Locked(ctx, func(tx *store.Tx) error { return rollUpAgain(ctx, tx, days[i]) })
 	}
 	if err != nil {
-		return 0, fmt.Errorf("recount clicks: %w", err)
+		return err
 	}
-	return links, s.Merge(ctx)
+	return s.counter.Locked(ctx, func(tx *store.Tx) error {
+		if place, err := clicks.PlaceOf(ctx, tx); err != nil || place == clicks.InClickHouse {
+			return cmp.Or(err, errors.New("the clicks have been moved meanwhile: run it again"))
+		}
+		return clicks.Recounted(ctx, tx, `
+			SELECT scope, sum(clicks), sum(bot_clicks) FROM click_rollups WHERE kind = 0 GROUP BY scope`)
+	})
 }
 
 // rollUpAgain leaves alone a day that has aged out, of which only late arrivals may be left.
@@ -65,7 +50,7 @@ func rollUpAgain(ctx context.Context, tx *store.Tx, from time.Time) error {
 	_, err = tx.Exec(ctx, `
 		DELETE FROM click_rollups WHERE (level = 2) = false AND starts_at >= $1 AND starts_at < $2`, from, to)
 	for ; first <= last && err == nil; first += recountBatches {
-		_, err = rollUp(ctx, tx,
+		err = rollUp(ctx, tx,
 			`at >= $1 AND at < $2 AND batch_id >= $3 AND batch_id < $4
 				AND batch_id NOT IN (SELECT id FROM uncounted_batches)`,
 			from, to, first, first+recountBatches)
@@ -73,27 +58,21 @@ func rollUpAgain(ctx context.Context, tx *store.Tx, from time.Time) error {
 	return err
 }
 
-// Reclassify describes each raw click's user agent as this release would, and recounts. It returns
-// how many clicks changed. It is safe to interrupt and run again.
-func (s *Service) Reclassify(ctx context.Context) (changed int64, err error) {
-	ctx = access.AcrossTenants(ctx)
+// Reclassify implements clicks.Writer.
+func (s *Store) Reclassify(ctx context.Context) (changed int64, err error) {
 	days, err := s.partitionDays(ctx)
 	for i := 0; i < len(days) && err == nil; i++ {
 		var n int64
 		n, err = s.reclassifyDay(ctx, partitionOf(days[i]))
 		changed += n
 	}
-	if err != nil {
-		return changed, fmt.Errorf("reclassify clicks: %w", err)
-	}
-	_, err = s.Recount(ctx)
 	return changed, err
 }
 
 // reclassifyDay writes to the partition itself, since `clicks` refuses every change.
-func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, error) {
+func (s *Store) reclassifyDay(ctx context.Context, partition string) (int64, error) {
 	byAgent := fmt.Sprintf(`class NOT IN (%d, %d)`, agents.Head, agents.Prefetch)
-	rows, err := s.store.Query(ctx, `
+	rows, err := s.db.Query(ctx, `
 		SELECT DISTINCT user_agent, class, coalesce(device, ''), coalesce(browser, ''), coalesce(os, '')
 		FROM `+partition+` WHERE `+byAgent)
 	if err != nil {
@@ -117,7 +96,7 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 	if err != nil || len(names) == 0 {
 		return 0, err
 	}
-	done, err := s.store.Exec(ctx, `
+	done, err := s.db.Exec(ctx, `
 		UPDATE `+partition+` c SET class = a.class_now, device = a.device, browser = a.browser, os = a.os
 		FROM (
 			SELECT DISTINCT name, class AS class_now, nullif(device, '') AS device, nullif(browser, '') AS browser,
@@ -131,12 +110,9 @@ func (s *Service) reclassifyDay(ctx context.Context, partition string) (int64, e
 	return done.RowsAffected(), err
 }
 
-// DayCounts returns a UTC day's clicks of all classes: those stored raw, and those that the figures
-// show. Where the links' and the tenants' figures differ, it gives the one that is further out.
-// Both include the clicks that have been erased since.
-func (s *Service) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown int64, err error) {
-	ctx = access.AcrossTenants(ctx)
-	return stored, shown, s.store.QueryRow(ctx, `
+// DayCounts implements clicks.Reader.
+func (s *Store) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown int64, err error) {
+	return stored, shown, s.db.QueryRow(ctx, `
 		WITH raw AS (
 			SELECT count(*) AS stored, count(*) FILTER (WHERE batch_id IN (SELECT id
 				FROM uncounted_batches)) AS uncounted FROM clicks WHERE at >= $1 AND at < $2

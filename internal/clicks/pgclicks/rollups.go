@@ -1,4 +1,4 @@
-package clicks
+package pgclicks
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/calendar"
 	"waypost/internal/platform/store"
@@ -18,16 +19,11 @@ const (
 	ofOneFlush, ofMergedDay, ofOneMonth int16 = 0, 1, 2
 )
 
-// period names the rollups that can be merged into one. It begins at a local or a UTC midnight and
-// crosses neither, so that a tenant's day is made of whole periods, and so is a partition.
+// period names the rollups that can be merged into one. See clicks.PeriodOf.
 type period struct {
 	scope, tenant uuid.UUID
 	kind          int16
 	startsAt      int64 // Unix seconds
-}
-
-func domainScope(tenant uuid.UUID, hostname string) uuid.UUID {
-	return uuid.NewSHA1(tenant, []byte(hostname))
 }
 
 var rollupColumns = []string{
@@ -71,7 +67,7 @@ func homesOf(ctx context.Context, tx *store.Tx, condition string, args []any) (m
 	var hostname, zoneName string
 	_, err = pgx.ForEachRow(rows, []any{&link, &tenant, &hostname, &zoneName}, func() error {
 		zone, _ := calendar.Zone(zoneName)
-		homes[link] = home{tenant: tenant, domain: domainScope(tenant, hostname), zone: zone}
+		homes[link] = home{tenant: tenant, domain: clicks.DomainID(tenant, hostname), zone: zone}
 		return nil
 	})
 	return homes, err
@@ -88,9 +84,6 @@ type roller struct {
 	starts  map[zoneSlot]int64
 
 	rows [][]any
-	// These three are parallel.
-	links             [][16]byte
-	clicks, botClicks []int64
 }
 
 type zoneSlot struct {
@@ -99,10 +92,10 @@ type zoneSlot struct {
 }
 
 // rollUp only adds rows, so that its cost does not depend on what the day has seen so far. Merge joins them up.
-func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) (*roller, error) {
+func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) error {
 	homes, err := homesOf(ctx, tx, condition, args)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	r := &roller{
 		homes: homes, own: map[int64]*rollup.Summary{}, domains: map[period]*rollup.Summary{},
@@ -112,7 +105,7 @@ func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) (*
 		condition += ` ORDER BY link_id`
 	}
 	if err := eachClick(ctx, tx, condition, args, r.add); err != nil {
-		return nil, err
+		return err
 	}
 	r.endLink()
 	tenants := map[period]*rollup.Summary{}
@@ -123,7 +116,7 @@ func rollUp(ctx context.Context, tx *store.Tx, condition string, args ...any) (*
 	for s, summary := range tenants {
 		r.rows = append(r.rows, s.row(ofOneFlush, summary))
 	}
-	return r, insertRollups(ctx, tx, r.rows)
+	return insertRollups(ctx, tx, r.rows)
 }
 
 func (r *roller) add(click *rollup.Click) {
@@ -143,7 +136,7 @@ func (r *roller) periodStart(at time.Time) int64 {
 	key := zoneSlot{r.home.zone, rollup.SlotOf(at)}
 	start, known := r.starts[key]
 	if !known {
-		start = max(calendar.Day.Floor(at, key.zone).Unix(), at.Truncate(day).Unix())
+		start = clicks.PeriodOf(at, key.zone).Unix()
 		r.starts[key] = start
 	}
 	return start
@@ -153,16 +146,12 @@ func (r *roller) endLink() {
 	if len(r.own) == 0 {
 		return
 	}
-	var total Counts
 	for start, summary := range r.own {
-		total = total.plus(Counts{Clicks: summary.Clicks, BotClicks: summary.BotClicks})
 		r.rows = append(r.rows, period{r.link, r.home.tenant, ofLink, start}.row(ofOneFlush, summary))
 		summary.Reset()
 		r.spare = append(r.spare, summary)
 	}
 	clear(r.own)
-	r.links, r.clicks, r.botClicks = append(r.links, r.link), append(r.clicks, total.Clicks),
-		append(r.botClicks, total.BotClicks)
 }
 
 func summaryIn[K comparable](summaries map[K]*rollup.Summary, key K) *rollup.Summary {

@@ -1,0 +1,133 @@
+package chclicks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"waypost/internal/clicks/rollup"
+)
+
+// A tally counts the clicks that share a key. A key's first byte is a rollup.Dimension or one of these, and the rest is
+// the value. The bytes are stored.
+const (
+	slotKey     = 100 // The value is a rollup.Slot's number. These rows also have bots, first and last.
+	registerKey = 101 // The value is a register of the visitors' sketch. These rows also have its lowest visitor.
+)
+
+// key is one way to count rows of clicks.
+type key struct {
+	kind int
+	// columns begin with one that no later key has.
+	columns, value string
+}
+
+func (k key) sql() string { return fmt.Sprintf(`concat(char(%d), %s)`, k.kind, k.value) }
+
+// filterSQL is a dimension's value in a row of clicks.
+func filterSQL(d rollup.Dimension) string {
+	return shareKeys[slices.IndexFunc(shareKeys, func(k key) bool { return k.kind == int(d) })].value
+}
+
+func place(column string) string {
+	return `if(` + column + ` = '' OR country = '', '', concat(` + column + `, ', ', country))`
+}
+
+// The values agree with clicks.Row.Values.
+var (
+	linkKey   = key{int(rollup.Link), "link", "UUIDToNum(link)"}
+	shareKeys = []key{
+		{int(rollup.Region), "region, country", place("region")},
+		{int(rollup.City), "city, country", place("city")},
+		{int(rollup.Country), "country", "country"},
+		{int(rollup.Referrer), "referrer", "referrer"},
+		{int(rollup.Device), "device", "device"},
+		{int(rollup.Browser), "browser", "browser"},
+		{int(rollup.OS), "os", "os"},
+		{int(rollup.Language), "language", "language"},
+		{int(rollup.Variant), "variant", "if(variant = 0, '', toString(variant))"},
+		{int(rollup.Entry), "scanned", "if(scanned, '" + rollup.Scan + "', '')"},
+	}
+	slotKeys      = key{slotKey, "slot", "toString(slot)"}
+	totalKeys     = []key{slotKeys, {registerKey, "register", "toString(register)"}}
+	breakdownKeys = append([]key{linkKey}, shareKeys...)
+	allKeys       = slices.Concat(totalKeys, breakdownKeys)
+)
+
+// These are over a row of clicks. A row is rolled once it has expired, and stands for all of a link's period.
+const (
+	rolledSQL = `people + robots > 0`
+	peopleSQL = `if(` + rolledSQL + `, people, class = 0)`
+	robotsSQL = `if(` + rolledSQL + `, robots, class != 0)`
+	lastSQL   = `greatest(at, last_at)`
+	slotSQL   = `intDiv(toUnixTimestamp(at), 900)`
+	// Half of a visitor is enough for sketches of up to a billion.
+	visitorSQL  = `toUInt32(bitShiftRight(visitor, 32))`
+	visitorsSQL = `if(` + rolledSQL + `, visitors, if(class = 0, [` + visitorSQL + `], []))`
+)
+
+func registerSQL(visitor string) string {
+	return fmt.Sprintf(`toUInt16(bitShiftRight(%s, %d))`, visitor, 32-rollup.RegisterBits)
+}
+
+// rawTallies selects by, key, clicks, bots, first, last, lowest and newest from clicks that are not rolled.
+// by is empty, or columns and a comma.
+func rawTallies(keys []key, by, from string) string {
+	var sets, choices []string
+	for _, k := range keys {
+		first, _, _ := strings.Cut(k.columns, ",")
+		sets, choices = append(sets, "("+by+k.columns+")"), append(choices, "grouping("+first+") = 0, "+k.sql())
+	}
+	return fmt.Sprintf(`
+		SELECT %s toString(multiIf(%s, '')) AS key, sum(class = 0) AS clicks, sum(class != 0) AS bots, min(at) AS first,
+			max(at) AS last, min(person) AS lowest, max(load) AS newest
+		FROM (
+			SELECT *, %s AS slot, %s AS register, if(class = 0, %s, 0xFFFFFFFF) AS person FROM %s
+		) GROUP BY GROUPING SETS (%s)`,
+		by, strings.Join(choices, ", "), slotSQL, registerSQL(visitorSQL), visitorSQL, from, strings.Join(sets, ", "))
+}
+
+// rolledTallies is rawTallies for rolled clicks.
+func rolledTallies(keys []key, by, from string) string {
+	var kinds []string
+	for _, k := range keys {
+		kinds = append(kinds, fmt.Sprint(k.kind))
+	}
+	return fmt.Sprintf(`
+		SELECT %[1]s entry.1 AS key, sum(entry.2) AS clicks, sum(entry.3) AS bots, min(at) AS first,
+			max(last_at) AS last, min(entry.4) AS lowest, max(load) AS newest
+		FROM (SELECT *, %[2]s AS slot FROM %[3]s) ARRAY JOIN arrayConcat(
+			[(%[4]s, people, robots, toUInt32(0)), (%[5]s, 0, robots, 0)],
+			arrayMap((k, n) -> (k, n, 0, 0), keys, counts),
+			arrayMap(v -> (concat(char(%[6]d), toString(%[7]s)), 1, 0, v), visitors)) AS entry
+		WHERE ascii(key) IN (%[8]s) GROUP BY %[1]s key`,
+		by, slotSQL, from, linkKey.sql(), slotKeys.sql(), registerKey, registerSQL("v"),
+		strings.Join(kinds, ", "))
+}
+
+// anyTallies is rawTallies for the clicks, rolled or not, that meet a condition.
+func anyTallies(keys []key, by, condition string) string {
+	from := `@clicks WHERE (` + condition + `) AND `
+	return rawTallies(keys, by, from+`NOT (`+rolledSQL+`)`) + ` UNION ALL ` + rolledTallies(keys, by, from+rolledSQL)
+}
+
+// rolledClicks selects one row of `clicks` for each link's period among some, which may be rolled already.
+func rolledClicks(from string) string {
+	keys := []string{slotKeys.sql()}
+	for _, k := range shareKeys {
+		keys = append(keys, k.sql())
+	}
+	return fmt.Sprintf(`
+		SELECT newest AS load, tenant, link, earliest AS at, 0 AS visitor, domain, period, month, 0 AS class, 0 AS variant,
+			0 AS scanned, '' AS %[1]s, clicks AS people, bots AS robots, latest AS last_at, summed.1 AS keys,
+			summed.2 AS counts, if(clicks < %[2]d, few, lowest.2) AS visitors
+		FROM (
+			SELECT tenant, link, period, domain, month, max(load) AS newest, min(at) AS earliest, max(%[3]s) AS latest,
+				sum(%[4]s) AS clicks, sum(%[5]s) AS bots,
+				sumMap(if(%[6]s, keys, CAST([%[7]s], 'Array(String)')),
+					if(%[6]s, counts, arrayWithConstant(%[8]d, toUInt64(class = 0)))) AS summed,
+				groupUniqArrayArray(%[2]d)(%[9]s) AS few, minMap(arrayMap(v -> %[10]s, %[9]s), %[9]s) AS lowest
+			FROM (SELECT *, %[11]s AS slot FROM %[12]s) GROUP BY tenant, link, period, domain, month
+		)`, strings.Join(textColumns, ", '' AS "), rollup.DenseFrom, lastSQL, peopleSQL, robotsSQL, rolledSQL,
+		strings.Join(keys, ", "), len(keys), visitorsSQL, registerSQL("v"), slotSQL, from)
+}
