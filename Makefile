@@ -54,7 +54,7 @@ test-go: stores chdb build
 	$(if $(TEST_BINARIES),-ldflags='-s -w' -o $(TEST_BINARIES)/) \
 	$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(PACKAGES)) $(ARGS)
 
-test-web: stores chdb build $(TEST_PACKAGES)
+test-web: stores build $(TEST_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)
 
 # Draws docs/images again.
@@ -64,7 +64,7 @@ pictures:
 SCALE_TOOLS = curl redis pgbouncer promtool
 SCALE_TOOLS += postgres caddy pebble helm docker-compose $(if $(filter Linux,$(shell uname -s)),systemd-analyze)
 
-test-scale: stores chdb build test-valkey
+test-scale: stores build test-valkey
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=0 scripts/with.sh $(SCALE_TOOLS) -- go test -trimpath -vet=off -count=1 -timeout 30m -tags scale ./e2e/scale $(ARGS)
 
 # The packages that speak to Redis, with Valkey first on the path under Redis's name.

@@ -57,7 +57,8 @@ func (b *bench) timeIngestion(ctx context.Context, peak, spread int) error {
 	minute, logged := make([]clicklog.Batch, 60*peak/batchClicks), time.Now().Add(-time.Minute)
 	for n := range minute {
 		minute[n] = batchOf(n, len(minute), func(traffic *demo.Traffic, along float64) clicklog.Event {
-			return traffic.Click(owner, links[traffic.IntN(spread)], logged.Add(time.Duration(along*float64(time.Minute))))
+			return traffic.Click(owner, links[traffic.IntN(spread)],
+				logged.Add(time.Duration(along*float64(time.Minute))))
 		})
 	}
 	began := time.Now()
@@ -71,7 +72,8 @@ func (b *bench) timeIngestion(ctx context.Context, peak, spread int) error {
 		return err
 	}
 	all := time.Since(began)
-	b.show(fmt.Sprintf("%d clicks on %d links", 60*peak, spread), "stored in %.1f s, flushed in %.1f s, merged in %.1f s",
+	b.show(fmt.Sprintf("%d clicks on %d links", 60*peak, spread),
+		"stored in %.1f s, flushed in %.1f s, merged in %.1f s",
 		stored.Seconds(), (flushed - stored).Seconds(), (all - flushed).Seconds())
 	b.atLeast("clicks a second, over all three", "%.0f", float64(60*peak)/all.Seconds(), float64(peak))
 	return nil

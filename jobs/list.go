@@ -127,7 +127,7 @@ func loops(a *app.App, writeJournal loop) []loop {
 		loadClicks = a.ClickHouse.Run
 	}
 	return []loop{
-		loadClicks,            // A click must show within a second, and each process must know whether ClickHouse is up.
+		loadClicks,            // A click must show at once, and each process must know if ClickHouse is up.
 		a.Publisher.Sync,      // It must mend Redis within a second, even while River has no leader.
 		writeJournal,          // It must act within a second, and notice when River's own tables have gone back.
 		a.Webhooks.Dispatch,   // An event must cost its change no round trip, and a slow endpoint must hold no worker.

@@ -20,9 +20,11 @@ printf '%s\n' "API_URL=https://$1" "SHORT_URL=https://$2" "MAIL_FROM=waypost@$1"
 mkdir -m 700 secrets
 cd secrets
 umask 022
-postgres=$(secret) writer=$(secret) reader=$(secret)
+postgres=$(secret) clickhouse=$(secret) writer=$(secret) reader=$(secret)
 echo "$postgres" >postgres_password
 echo "postgres://waypost:$postgres@postgres/waypost" >database_url
+echo "$clickhouse" >clickhouse_password
+echo "http://waypost:$clickhouse@clickhouse:8123" >clickhouse_url
 echo "redis://default:$writer@redis" >redis_url
 echo "redis://redirect:$reader@redis" >redirect_redis_url
 echo "$smtp_url" >smtp_url

@@ -143,6 +143,13 @@ groups:
         annotations:
           summary: A shipper is not delivering its clicks
           runbook: docs/runbook.md#waypostclickswaiting
+      - alert: WaypostClickHouseDown
+        expr: waypost_clickhouse_up == 0
+        for: 5m
+        labels: {severity: page, promise: P5}
+        annotations:
+          summary: ClickHouse takes no clicks
+          runbook: docs/runbook.md#waypostclickhousedown
       - alert: WaypostClicksSkipped
         expr: |
           increase(waypost_clicks_damaged_bytes_total[1h]) > 0

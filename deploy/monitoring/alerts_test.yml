@@ -218,6 +218,17 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'waypost_clickhouse_up{instance="a"}', values: 1x19 0x80}
+    alert_rule_test:
+      - {alertname: WaypostClickHouseDown, eval_time: 24m, exp_alerts: []}
+      - alertname: WaypostClickHouseDown
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: page, promise: P5, instance: a}
+            exp_annotations: {summary: ClickHouse takes no clicks, runbook: docs/runbook.md#waypostclickhousedown}
+
+  - interval: 1m
+    input_series:
       - {series: 'waypost_clicks_drift_ratio{instance="a"}', values: 0.004x19 0.02x80}
     alert_rule_test:
       - {alertname: WaypostClicksDoNotAddUp, eval_time: 24m, exp_alerts: []}

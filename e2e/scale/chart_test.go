@@ -36,6 +36,8 @@ const (
 		"backup.url=s3://backups"
 	everyValue = requiredValues + ",serve.ingress.enabled=true,geoipClaim=geoip,serve.autoscaling.enabled=false," +
 		"backup.credentialsSecret=bucket,backup.claim=backups,redirect.tls=true," +
+		"serve.secretKeys={DATABASE_URL,REDIS_URL,SECRET_KEY,BACKUP_KEY,INGEST_TOKEN,SMTP_URL,CLICKHOUSE_URL}," +
+		"serve.settings.CLICKHOUSE_CLUSTER=main," +
 		"redirect.secretKeys={REDIRECT_REDIS_URL,VISITOR_KEY,CERTIFICATE_KEY}"
 	cdnValues = requiredValues + ",settings.CACHING_MODE=cdn"
 )
@@ -93,6 +95,7 @@ func variablesOf(t *testing.T, pod core.PodSpec, container core.Container) map[s
 		secret, isURL := map[string]string{
 			"DATABASE_URL": "postgres://app" + password + "/app", "REDIS_URL": "redis://app" + password,
 			"REDIRECT_REDIS_URL": "redis://node" + password, "SMTP_URL": "smtp://app" + password,
+			"CLICKHOUSE_URL": "https://app" + password,
 		}[key]
 		if !isURL {
 			secret = rand.Text() + rand.Text()

@@ -60,7 +60,9 @@ func TestTheComposeFileIsValidAndFitForProduction(t *testing.T) {
 		}
 	}
 	require.NoError(t,
-		json.Unmarshal([]byte(outputOf(t, dir, "", "docker-compose", "config", "--format", "json")), &file))
+		json.Unmarshal([]byte(outputOf(t, dir, "", "docker-compose", "-f", "compose.yaml", "-f", "clickhouse.yaml",
+			"config", "--format", "json")), &file))
+	outputOf(t, dir, "", "docker-compose", "config")
 	variablesOf := func(name string) map[string]string {
 		service := file.Services[name]
 		for _, secret := range service.Secrets {
@@ -73,6 +75,7 @@ func TestTheComposeFileIsValidAndFitForProduction(t *testing.T) {
 		return service.Environment
 	}
 	requireAccepted[server.Settings](t, variablesOf("serve"))
+	require.Contains(t, variablesOf("serve"), "WAYPOST_CLICKHOUSE_URL_FILE")
 	requireAccepted[shipper.Settings](t, variablesOf("ship"))
 	requireAccepted[redirect.Settings](t, variablesOf("redirect"))
 	require.Equal(t, []struct{ Source string }{{"redirect_redis_url"}, {"visitor_key"}},

@@ -85,6 +85,7 @@ func TestTheProgramsExportEveryMetricThatIsWatched(t *testing.T) {
 		name, value, _ := strings.Cut(setting, "=")
 		env[name] = value
 	}
+	env["CLICKHOUSE_URL"] = "http://127.0.0.1:1" // Its metrics are there while it is down.
 	up, err := harness.StartUp(ctx, t.TempDir(), env)
 	require.NoError(t, err)
 	defer up.Close()

@@ -90,7 +90,8 @@ func (w *world) deliver(size int) {
 		tenant := pick(w, w.tenants[0], w.tenants[0], w.tenants[1])
 		events[i] = clicklog.Event{
 			At: w.instant(late), TenantID: tenant, LinkID: pick(w, w.links[tenant]...),
-			Visitor: rand.NewPCG(w.Uint64N(uint64(5+size)), 1).Uint64(), Variant: uint8(w.IntN(3)), Scanned: w.IntN(4) == 0,
+			Visitor: rand.NewPCG(w.Uint64N(uint64(5+size)), 1).Uint64(), Variant: uint8(w.IntN(3)),
+			Scanned:   w.IntN(4) == 0,
 			UserAgent: []byte(pick(w, firefox, firefox, firefox, googlebot)), Region: pick(w, "", "Ashanti"),
 			City: pick(w, awkward...), Referrer: []byte(pick(w, "", "https://news.example/")),
 			Language: []byte(pick(w, "", "fr-CI")),

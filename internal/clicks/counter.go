@@ -175,7 +175,8 @@ func (c *Counter) locked(ctx context.Context, first, last int, work func(*store.
 // Recounted sets every total to what is imported or archived, and what a query of link, people and bots selects.
 // The transaction comes from Locked.
 func Recounted(ctx context.Context, tx *store.Tx, query string, args ...any) error {
-	tx.Queue(ctx, `UPDATE click_totals SET clicks = archived_clicks + imported_clicks, bot_clicks = archived_bot_clicks`)
+	tx.Queue(ctx, `UPDATE click_totals SET clicks = archived_clicks + imported_clicks,
+		bot_clicks = archived_bot_clicks`)
 	return tx.Write(ctx, `
 		INSERT INTO click_totals AS t (link_id, clicks, bot_clicks) `+query+`
 		ON CONFLICT (link_id)

@@ -205,7 +205,8 @@ func TestASegmentSentAgainAfterItWasForgottenAddsNothing(t *testing.T) {
 		f.clock = noon.Add(101 * day)
 		require.NoError(t, f.Flush(t.Context()))
 		require.EqualValues(t, len(batch.Data), f.deliver(t, batch))
-		require.EqualValues(t, 1, f.metric(t, "waypost_clicks_too_old_total"), "the segment was forgotten, and read again")
+		require.EqualValues(t, 1, f.metric(t, "waypost_clicks_too_old_total"),
+			"the segment was forgotten, and read again")
 		require.Equal(t, clicks.Counts{Clicks: 1}, f.total(t, link))
 	})
 }

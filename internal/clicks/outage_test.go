@@ -163,7 +163,9 @@ func TestClicksThatPostgresHasForgottenCountOnceWhenSentAgain(t *testing.T) {
 			f.exec(t, `DELETE FROM `+table+`; INSERT INTO `+table+` TABLE saved_`+table)
 		}
 	}
-	later := segmentOf(overDays(link)...)
+	events := overDays(link)
+	events[0].At = noon.AddDate(0, 0, -75) // Its day and its month have no other click.
+	later := segmentOf(events...)
 	sendAgain := func() {
 		f.deliver(t, later)
 		require.NoError(t, f.Flush(t.Context()))

@@ -22,7 +22,8 @@ func TestAWrongClockHeadAndPrefetchAreStoredForWhatTheyAre(t *testing.T) {
 		ahead.At, head.Head, prefetch.Prefetch = noon.Add(400*day), true, true
 		f.deliver(t, segmentOf(ahead, head, prefetch))
 		got := f.read(t, clicks.Query{Scope: scopeOfLink(link), From: noon, To: noon.Add(time.Second)})
-		require.Equal(t, clicks.Counts{Clicks: 1, BotClicks: 2}, clicks.Counts{Clicks: got.Clicks, BotClicks: got.BotClicks})
+		require.Equal(t, clicks.Counts{Clicks: 1, BotClicks: 2},
+			clicks.Counts{Clicks: got.Clicks, BotClicks: got.BotClicks})
 	})
 }
 

@@ -65,7 +65,8 @@ func TestADeletedTenantsClicksGoAndTheDayStillAddsUp(t *testing.T) {
 		today := f.Now().UTC().Truncate(24 * time.Hour)
 		visit := func(l links.Link, times int) {
 			for range times {
-				f.Deliver(clicklog.Event{At: today, TenantID: l.TenantID, LinkID: l.ID, UserAgent: []byte(apptest.Browser)})
+				f.Deliver(clicklog.Event{At: today, TenantID: l.TenantID, LinkID: l.ID,
+					UserAgent: []byte(apptest.Browser)})
 			}
 		}
 		requireErased := func(served int64) {
@@ -111,7 +112,8 @@ func TestDomainsTagsCapsAndExportsFollowTheLinks(t *testing.T) {
 		require.NoError(t, err)
 		tagged, plain := created.Link, f.Link(owner, "plain")
 		for _, l := range []links.Link{tagged, tagged, plain, f.Link(stranger, "")} {
-			f.Deliver(clicklog.Event{At: f.Now(), TenantID: l.TenantID, LinkID: l.ID, UserAgent: []byte(apptest.Browser)})
+			f.Deliver(clicklog.Event{At: f.Now(), TenantID: l.TenantID, LinkID: l.ID,
+				UserAgent: []byte(apptest.Browser)})
 		}
 		require.EqualValues(t, 1, f.Count(`SELECT count(*) FROM links WHERE cap_reached`))
 		for want, q := range []clicks.Query{
@@ -136,6 +138,7 @@ func TestDomainsTagsCapsAndExportsFollowTheLinks(t *testing.T) {
 
 		var file strings.Builder
 		require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.CSV, time.Time{}, time.Time{}))
-		require.Equal(t, []int{4, 2}, []int{strings.Count(file.String(), "\n"), strings.Count(file.String(), ",capped,")})
+		require.Equal(t, []int{4, 2},
+			[]int{strings.Count(file.String(), "\n"), strings.Count(file.String(), ",capped,")})
 	})
 }

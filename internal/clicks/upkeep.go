@@ -120,5 +120,6 @@ func (s *Service) Reclassify(ctx context.Context) (changed int64, err error) {
 
 // EraseTotals is for Writer.Erase, once nothing of the tenant's is left to count.
 func EraseTotals(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
-	return tx.Write(ctx, `DELETE FROM click_totals WHERE link_id IN (SELECT id FROM links WHERE tenant_id = $1)`, tenant)
+	return tx.Write(ctx, `DELETE FROM click_totals WHERE link_id IN (SELECT id FROM links WHERE tenant_id = $1)`,
+		tenant)
 }

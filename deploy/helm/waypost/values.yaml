@@ -29,6 +29,7 @@ geoipClaim: ""
 # Make each Secret yourself. Each key that is listed here reaches its program as a file.
 serve:
   secret: waypost-management
+  # To keep clicks in ClickHouse, add CLICKHOUSE_URL here, and for a cluster CLICKHOUSE_CLUSTER to the settings below.
   secretKeys: [DATABASE_URL, REDIS_URL, SECRET_KEY, BACKUP_KEY, INGEST_TOKEN, SMTP_URL]
   # Required: the CIDRs, with commas, from which your ingress controller connects, or none.
   trustedProxies: ""

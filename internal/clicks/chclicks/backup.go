@@ -62,7 +62,8 @@ func (d *Database) dump(ctx context.Context, table string, p params, out io.Writ
 		condition += ` AND load <= {load:UInt64}`
 	}
 	packed, _ := zstd.NewWriter(out) // Only options fail.
-	err := d.run(ctx, statement{SQL: `SELECT * FROM @` + table + ` WHERE ` + condition + ` FORMAT Native`, Params: p}, packed)
+	err := d.run(ctx, statement{SQL: `SELECT * FROM @` + table + ` WHERE ` + condition + ` FORMAT Native`, Params: p},
+		packed)
 	return errors.Join(err, packed.Close())
 }
 

@@ -31,7 +31,8 @@ type shardCounts struct {
 // countLoad counts a block's first rows.
 func countLoad(ctx context.Context, tx *store.Tx, block *clickhouse.Block, rows int) (*loadCounts, error) {
 	c := &loadCounts{places: [2]map[uuid.UUID]int32{{}, {}}}
-	err := tx.QueryRow(ctx, `SELECT greatest(clicks_announced_until, 'epoch') FROM installation`).Scan(&c.announcedUntil)
+	err := tx.QueryRow(ctx,
+		`SELECT greatest(clicks_announced_until, 'epoch') FROM installation`).Scan(&c.announcedUntil)
 	tenant, link, at, class := block.Column("tenant"), block.Column("link"), block.Column("at"), block.Column("class")
 	for range rows {
 		c.add(tenant.UUID(), link.UUID(), at.Micros(), agents.Class(class.Byte()))

@@ -48,7 +48,8 @@ func (s *Store) erase(ctx context.Context, tenant uuid.UUID, count bool) error {
 		}
 		// The clicks go last, so that they are counted again if this is interrupted before.
 		for _, deletion := range [][2]string{
-			{"history", ofTenant}, {"months", ofTenant + loaded}, {"days", ofTenant + loaded}, {"clicks", ofTenant + loaded},
+			{"history", ofTenant}, {"months", ofTenant + loaded}, {"days", ofTenant + loaded},
+			{"clicks", ofTenant + loaded},
 		} {
 			if err := s.deleteAny(ctx, deletion[0], deletion[1], p); err != nil {
 				return err

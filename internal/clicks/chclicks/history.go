@@ -114,7 +114,8 @@ func (a *question) addHistory(ctx context.Context, sum *rollup.Summary, shares b
 		SELECT starts_at, first, last, clicks, bots, slots, visitors, `+breakdowns+` FROM @history
 		WHERE `+a.ofHistory()+` AND starts_at GLOBAL IN (
 			SELECT starts_at FROM @history WHERE `+a.ofHistory()+` GROUP BY starts_at
-			HAVING min(first) >= fromUnixTimestamp64Micro({from:Int64}) AND min(first) < fromUnixTimestamp64Micro({to:Int64}))`,
+			HAVING min(first) >= fromUnixTimestamp64Micro({from:Int64})
+				AND min(first) < fromUnixTimestamp64Micro({to:Int64}))`,
 		func(r *row) {
 			periods = append(periods, r.Seconds().Unix())
 			unreadable = cmp.Or(unreadable, sum.AddStored(&rollup.Stored{

@@ -110,6 +110,13 @@ func (s *Store) own(ctx context.Context, tx *store.Tx, st *state) (ownership, er
 	if err := s.goBack(ctx, st.loaded); err != nil {
 		return ownership{}, err
 	}
+	// More days may have been rolled since the time that Postgres knows.
+	rolled, err := s.partitions(ctx, "clicks", daySQL, rolledSQL+` AND `+daySQL+` >= `+dayParam, onDay(st.rawFrom))
+	if err != nil {
+		return ownership{}, err
+	} else if len(rolled) > 0 {
+		tx.Queue(ctx, `UPDATE installation SET raw_clicks_from = $1`, rolled[len(rolled)-1].UTC().Add(day))
+	}
 	return ownership{changed: true}, s.sign(ctx, owner{st.installation, st.history, st.loaded, last.number + 1})
 }
 

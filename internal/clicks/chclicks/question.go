@@ -65,7 +65,8 @@ func (s *Store) ask(ctx context.Context, q clicks.Query) (*question, error) {
 		}
 	}
 	if q.Tag != "" {
-		tagged, err := store.Column[uuid.UUID](ctx, s.db, `SELECT id FROM tenant_links WHERE tags @> to_jsonb($1::text[])`,
+		tagged, err := store.Column[uuid.UUID](ctx, s.db,
+			`SELECT id FROM tenant_links WHERE tags @> to_jsonb($1::text[])`,
 			[]string{q.Tag})
 		a.among(tagged)
 		return a, err

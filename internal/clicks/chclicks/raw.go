@@ -88,13 +88,15 @@ func (s *Store) Requests(ctx context.Context, links []uuid.UUID, after time.Time
 	}
 	a.among(links)
 	// The clicks are in the order of their tenants.
-	a.sets["tenants"], err = store.Column[uuid.UUID](ctx, s.db, `SELECT DISTINCT tenant_id FROM links WHERE id = ANY($1)`,
+	a.sets["tenants"],
+		err = store.Column[uuid.UUID](ctx, s.db, `SELECT DISTINCT tenant_id FROM links WHERE id = ANY($1)`,
 		links)
 	if err != nil {
 		return nil, err
 	}
 	counts := map[uuid.UUID]int64{}
-	return counts, a.each(ctx, `SELECT link, count() FROM @clicks WHERE tenant IN tenants AND `+a.raw()+` GROUP BY link`,
+	return counts, a.each(ctx,
+		`SELECT link, count() FROM @clicks WHERE tenant IN tenants AND `+a.raw()+` GROUP BY link`,
 		func(r *row) {
 			link := r.UUID()
 			counts[link] = r.Int()
@@ -111,8 +113,9 @@ func (s *Store) List(ctx context.Context, q clicks.Query, part clicks.Listing) (
 		a.filter += ` AND class = 0`
 	}
 	list := func(rest string) error {
-		return a.each(ctx, `SELECT tenant, link, at, visitor, class, variant, scanned, `+strings.Join(textColumns, ", ")+
-			` FROM @clicks WHERE `+a.raw()+rest, func(r *row) { found = append(found, readRow(r)) })
+		return a.each(ctx,
+			`SELECT tenant, link, at, visitor, class, variant, scanned, `+strings.Join(textColumns, ", ")+
+				` FROM @clicks WHERE `+a.raw()+rest, func(r *row) { found = append(found, readRow(r)) })
 	}
 	if part.Order == clicks.InPages {
 		a.params["from"] = max(a.query.From.UnixMicro(), part.After+1)

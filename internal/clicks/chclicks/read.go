@@ -58,7 +58,8 @@ type stretch struct {
 }
 
 func (a *question) plan(ctx context.Context, p *plan) error {
-	sql := fmt.Sprintf(`min(first), max(last) FROM @months WHERE key >= char(%d) AND key < char(%d)`, slotKey, slotKey+1)
+	sql := fmt.Sprintf(`min(first), max(last) FROM @months WHERE key >= char(%d) AND key < char(%d)`, slotKey,
+		slotKey+1)
 	if a.query.Link != uuid.Nil { // A link's clicks lie together, so it has no tallies while they are raw.
 		if !a.query.From.Before(a.rawFrom) {
 			return nil

@@ -172,7 +172,8 @@ func (s *Store) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown 
 	}
 	var erased, inDays, inMonths int64
 	err = s.query(ctx, statement{
-		SQL: `SELECT sum(` + peopleSQL + ` + ` + robotsSQL + `), assumeNotNull(` + tallied("days") + `), assumeNotNull(` +
+		SQL: `SELECT sum(` + peopleSQL + ` + ` + robotsSQL + `), assumeNotNull(` + tallied("days") +
+			`), assumeNotNull(` +
 			tallied("months") + `) FROM @clicks WHERE ` + daySQL + ` = ` + dayParam,
 		Params: onDay(utcDay),
 	}, func(r *row) { stored, inDays, inMonths = r.Int(), r.Int(), r.Int() })
@@ -182,6 +183,7 @@ func (s *Store) DayCounts(ctx context.Context, utcDay time.Time) (stored, shown 
 	if shown = inDays; max(inMonths-stored, stored-inMonths) > max(inDays-stored, stored-inDays) {
 		shown = inMonths
 	}
-	err = s.db.QueryRow(ctx, `SELECT coalesce((SELECT clicks FROM erased_clicks WHERE day = $1), 0)`, utcDay).Scan(&erased)
+	err = s.db.QueryRow(ctx, `SELECT coalesce((SELECT clicks FROM erased_clicks WHERE day = $1), 0)`,
+		utcDay).Scan(&erased)
 	return stored + erased, shown + erased, err
 }

@@ -34,7 +34,8 @@ const (
 	tallyColumns = `
 		tenant UUID, domain UUID, month DateTime('UTC'), period DateTime('UTC'), key String,
 		clicks SimpleAggregateFunction(sum, UInt64), bots SimpleAggregateFunction(sum, UInt64),
-		first SimpleAggregateFunction(min, DateTime64(6, 'UTC')), last SimpleAggregateFunction(max, DateTime64(6, 'UTC')),
+		first SimpleAggregateFunction(min, DateTime64(6, 'UTC')), last SimpleAggregateFunction(max, DateTime64(6,
+			'UTC')),
 		lowest SimpleAggregateFunction(min, UInt32), load SimpleAggregateFunction(max, UInt64)`
 	tallyOrder = ` ORDER BY (tenant, key, month, period, domain)`
 	byLoad     = `, INDEX by_load load TYPE minmax`
@@ -52,7 +53,8 @@ func tablesFor(r clicks.Retention) []table {
 	tallies := func(name, partition, expiry string) table {
 		return table{
 			name, tallyColumns + byLoad, "AggregatingMergeTree()",
-			"PARTITION BY " + partition + tallyOrder + expiry + " SETTINGS index_granularity = 2048, " + tableSettings, "rand()",
+			"PARTITION BY " + partition + tallyOrder + expiry + " SETTINGS index_granularity = 2048, " + tableSettings,
+			"rand()",
 		}
 	}
 	packed := strings.NewReplacer(
@@ -76,7 +78,8 @@ func tablesFor(r clicks.Retention) []table {
 		tallies("months_anew", "toStartOfMonth(period)", ""),
 		{
 			"history", historyColumns, "MergeTree()",
-			"PARTITION BY toStartOfMonth(starts_at) ORDER BY (tenant, kind, scope, starts_at) SETTINGS " + tableSettings,
+			"PARTITION BY toStartOfMonth(starts_at) ORDER BY (tenant, kind, scope, starts_at) SETTINGS " +
+				tableSettings,
 			"cityHash64(scope)",
 		},
 		{
@@ -102,13 +105,15 @@ func asDays(tallies string) string {
 	return fmt.Sprintf(`
 		SELECT tenant, domain, month, period, key, clicks, bots, if(ascii(key) = %[1]d, t.first, %[2]s) AS first,
 			if(ascii(key) = %[1]d, t.last, %[2]s) AS last, if(ascii(key) = %[3]d, t.lowest, 0) AS lowest, newest AS load
-		FROM (%[4]s) t WHERE clicks > 0 OR ascii(key) = %[1]d`, slotKey, `toDateTime64(0, 6, 'UTC')`, registerKey, tallies)
+		FROM (%[4]s) t WHERE clicks > 0 OR ascii(key) = %[1]d`, slotKey, `toDateTime64(0, 6, 'UTC')`, registerKey,
+		tallies)
 }
 
 // asMonths selects rows of `months` from those of `days`. Slots keep their period, so that a plan needs no other table.
 func asMonths(from string) string {
 	return fmt.Sprintf(`
-		SELECT tenant, domain, month, if(ascii(key) = %d, d.period, toDateTime(toStartOfMonth(d.period), 'UTC')) AS period,
+		SELECT tenant, domain, month, if(ascii(key) = %d, d.period, toDateTime(toStartOfMonth(d.period),
+			'UTC')) AS period,
 			key, clicks, bots, first, last, lowest, load
 		FROM (SELECT * FROM %s) d`, slotKey, from)
 }
@@ -134,8 +139,8 @@ func (d *Database) Schema(r clicks.Retention) []string {
 		all = append(all, fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s%s (%s) ENGINE = %s %s", d.local(t.name),
 			d.onCluster(), t.columns, t.engine, t.layout))
 		if d.cluster != "" && t.shardBy != "" {
-			all = append(all, fmt.Sprintf(
-				"CREATE TABLE IF NOT EXISTS %[1]s.%[2]s%[3]s AS %[4]s ENGINE = Distributed(%[5]s, %[1]s, %[2]s_local, %[6]s)",
+			all = append(all, fmt.Sprintf(`CREATE TABLE IF NOT EXISTS %[1]s.%[2]s%[3]s AS %[4]s
+				ENGINE = Distributed(%[5]s, %[1]s, %[2]s_local, %[6]s)`,
 				name, t.name, d.onCluster(), d.local(t.name), d.cluster, t.shardBy))
 		}
 	}

@@ -98,7 +98,8 @@ func appendRow(to []byte, r *clicks.Row, domain uuid.UUID, periodAndMonth []byte
 
 // textsOf is in the order of textColumns.
 func textsOf(r *clicks.Row) [9]*string {
-	return [...]*string{&r.Country, &r.Region, &r.City, &r.Referrer, &r.Language, &r.Device, &r.Browser, &r.OS, &r.UserAgent}
+	return [...]*string{&r.Country, &r.Region, &r.City, &r.Referrer, &r.Language, &r.Device, &r.Browser, &r.OS,
+		&r.UserAgent}
 }
 
 func zonesOf(ctx context.Context, tx *store.Tx, rows []clicks.Row) (map[uuid.UUID]*time.Location, error) {

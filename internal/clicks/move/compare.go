@@ -37,7 +37,8 @@ func (m *Mover) compare(ctx context.Context) error {
 		err = m.compareDashboards(access.InTenant(ctx, tenants[i]), tenants[i])
 	}
 	if err == nil {
-		m.Report("The figures agree: %d links, %d days of raw clicks, and the dashboards of %d workspaces.", links, days,
+		m.Report("The figures agree: %d links, %d days of raw clicks, and the dashboards of %d workspaces.", links,
+			days,
 			len(tenants))
 	}
 	return err
@@ -51,7 +52,8 @@ func (m *Mover) compareLinks(ctx context.Context) (int, error) {
 	here, err := store.Rows[struct {
 		Link         uuid.UUID
 		People, Bots int64
-	}](ctx, m.DB, `SELECT scope, sum(clicks)::bigint, sum(bot_clicks)::bigint FROM click_rollups WHERE kind = 0 GROUP BY 1`)
+	}](ctx, m.DB, `SELECT scope, sum(clicks)::bigint, sum(bot_clicks)::bigint FROM click_rollups WHERE kind = 0
+		GROUP BY 1`)
 	if err != nil {
 		return 0, err
 	}
@@ -62,7 +64,8 @@ func (m *Mover) compareLinks(ctx context.Context) (int, error) {
 		}
 	}
 	if len(moved) != len(here) {
-		return 0, fmt.Errorf("%d links have clicks in Postgres, and %d in ClickHouse: %s", len(here), len(moved), remedy)
+		return 0, fmt.Errorf("%d links have clicks in Postgres, and %d in ClickHouse: %s", len(here), len(moved),
+			remedy)
 	}
 	return len(here), nil
 }

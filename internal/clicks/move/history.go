@@ -51,7 +51,8 @@ func (m *Mover) copyMonth(ctx context.Context, month time.Time) error {
 		return err
 	}
 	rows, _ := m.DB.Query(ctx, `
-		SELECT r.tenant_id, scope, kind, coalesce(l.hostname, ''), r.starts_at, first_at, last_at, clicks, bot_clicks, slots,
+		SELECT r.tenant_id, scope, kind, coalesce(l.hostname, ''), r.starts_at, first_at, last_at, clicks, bot_clicks,
+			slots,
 			visitors, shares
 		FROM click_rollups r LEFT JOIN links l ON l.id = scope
 		WHERE r.starts_at >= $1 AND r.starts_at < least($2::timestamptz, $3)`, month, month.AddDate(0, 1, 0), m.rawFrom)

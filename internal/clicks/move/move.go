@@ -106,7 +106,7 @@ func (m *Mover) finish(ctx context.Context, tx *store.Tx) error {
 		return err
 	}
 	if err := m.compare(ctx); err != nil {
-		return fmt.Errorf("Postgres still answers, since the figures were not found to agree: %w", err) //nolint:staticcheck // A name.
+		return fmt.Errorf("the clicks stay in Postgres, since the figures were not found to agree: %w", err)
 	}
 	return tx.Write(ctx, `UPDATE click_store SET place = 'clickhouse'`)
 }

@@ -43,7 +43,8 @@ var groups = []struct {
 	dimensions []rollup.Dimension
 }{
 	{"link_id", []rollup.Dimension{rollup.Link}},
-	{"city, region, country, language", []rollup.Dimension{rollup.Country, rollup.Region, rollup.City, rollup.Language}},
+	{"city, region, country, language",
+		[]rollup.Dimension{rollup.Country, rollup.Region, rollup.City, rollup.Language}},
 	{"referrer, variant, scanned", []rollup.Dimension{rollup.Referrer, rollup.Variant, rollup.Entry}},
 	{"device, browser, os", []rollup.Dimension{rollup.Device, rollup.Browser, rollup.OS}},
 }
@@ -65,7 +66,8 @@ func sumSQL(where *condition, shares bool) string {
 			SELECT *, date_bin('%d seconds', at, 'epoch') AS slot, visitor >> %d AS register,
 				CASE WHEN class = 0 THEN visitor END AS person
 			FROM clicks WHERE %s
-		) c GROUP BY GROUPING SETS (%s)`, group, values, int(rollup.Slot.Seconds()), 64-rollup.RegisterBits, where, sets)
+		) c GROUP BY GROUPING SETS (%s)`, group, values, int(rollup.Slot.Seconds()), 64-rollup.RegisterBits, where,
+		sets)
 }
 
 func sumUp(ctx context.Context, now *snapshot, where *condition, shares bool, sum *rollup.Summary) error {

@@ -41,7 +41,8 @@ type Client struct {
 // New takes http[s]://[USER:PASSWORD@]HOST[:PORT][/DATABASE]. It connects when first used.
 func New(address string) (*Client, error) {
 	server, err := url.Parse(address)
-	if err != nil || (server.Scheme != "http" && server.Scheme != "https") || server.Host == "" || server.RawQuery != "" {
+	if err != nil || (server.Scheme != "http" && server.Scheme != "https") || server.Host == "" ||
+		server.RawQuery != "" {
 		return nil, errors.New("must be ClickHouse's HTTP interface, as in http://USER:PASSWORD@HOST:8123/DATABASE")
 	}
 	database := cmp.Or(strings.Trim(server.Path, "/"), defaultDatabase)
@@ -86,8 +87,8 @@ func Absent(err error) bool {
 
 // Unavailable reports whether err is the server's state, and no fault of the statement.
 func Unavailable(err error) bool {
-	// No answer; a timeout; too many queries; the network (twice); memory; read-only; no shard; the password.
-	codes := []int{0, 159, 202, 209, 210, 241, 242, 279, 516}
+	// No answer; a timeout; too many queries; the network (twice); memory; read-only; no shard; the password (twice).
+	codes := []int{0, 159, 202, 209, 210, 241, 242, 279, 194, 516}
 	refused, ok := errors.AsType[*Error](err)
 	return Absent(err) || ok && slices.Contains(codes, refused.Code)
 }

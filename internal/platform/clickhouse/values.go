@@ -36,7 +36,8 @@ var little = binary.LittleEndian
 
 // AppendUUID appends a UUID as RowBinary has it: two halves, each little-endian.
 func AppendUUID(to []byte, id uuid.UUID) []byte {
-	return little.AppendUint64(little.AppendUint64(to, binary.BigEndian.Uint64(id[:8])), binary.BigEndian.Uint64(id[8:]))
+	return little.AppendUint64(little.AppendUint64(to, binary.BigEndian.Uint64(id[:8])),
+		binary.BigEndian.Uint64(id[8:]))
 }
 
 // AppendString appends a String.

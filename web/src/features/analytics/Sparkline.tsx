@@ -2,8 +2,9 @@ import { count } from "@/components/text";
 
 const [width, height] = [72, 24];
 
-/** Clicks on each of the last days, today last. */
+/** Clicks on each of the last days, today last. There are none while statistics are unavailable. */
 export function Sparkline({ days }: { days: number[] }) {
+  if (days.length === 0) return null;
   const peak = Math.max(1, ...days);
   const total = days.reduce((sum, clicks) => sum + clicks, 0);
   const line = days
