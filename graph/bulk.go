@@ -28,7 +28,7 @@ func (r linksAPI) LinksChange(
 ) (*generated.BulkChangePayload, error) {
 	request := links.BulkRequest{
 		Action: fromEnum[links.BulkAction](in.Action), Tags: in.Tags, IDs: each(in.Ids, ids.Link.Parse),
-		ExpectedCount: value(in.ExpectedCount),
+		ExpectedCount: value(in.ExpectedCount), Except: each(in.ExceptIds, ids.Link.Parse),
 	}
 	if in.Filter != nil {
 		request.Filter = new(linkFilter(*in.Filter))

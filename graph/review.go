@@ -143,7 +143,7 @@ func presentStep(step screening.Step) generated.Hop {
 func presentReviewed(l abuse.Reviewed) generated.ReviewedLink {
 	return generated.ReviewedLink{
 		ID: ids.Link.Format(l.ID), ShortURL: l.ShortURL, URL: screening.Defang(l.URL),
-		State: generated.LinkState(l.State), Deleted: l.DeletedAt != nil,
+		State: generated.LinkState(l.State), Deleted: l.DeletedAt != nil || l.TenantDeleted,
 		BlockReason: toOptionalEnum[generated.BlockReason](l.BlockReason), CreatedAt: l.CreatedAt,
 		TenantID: ids.Tenant.Format(l.TenantID), TenantName: l.TenantName, TenantSuspended: l.TenantSuspended,
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
+
 	"waypost/internal/links"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -295,7 +296,7 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"action", "tags", "ids", "filter", "expectedCount"}
+	fieldsInOrder := [...]string{"action", "tags", "ids", "filter", "expectedCount", "exceptIds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -337,6 +338,13 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 				return it, err
 			}
 			it.ExpectedCount = data
+		case "exceptIds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("exceptIds"))
+			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExceptIds = data
 		}
 	}
 	return it, nil

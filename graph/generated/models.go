@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"time"
+
 	"waypost/graph/relations"
 	"waypost/internal/analytics"
 	"waypost/internal/billing/wallet"
@@ -222,7 +223,7 @@ type CaseFile struct {
 	Findings []Finding `json:"findings"`
 	// Each of the link's destinations, as it was last checked.
 	Destinations []CheckedDestination `json:"destinations"`
-	// The link's visits in each of the last 48 hours, oldest first.
+	// The link's visits in each of the last 48 hours, oldest first. Empty while statistics are unavailable.
 	Trend []int `json:"trend"`
 	// Changes of the link's destination, newest first; at most 50.
 	Edits []DestinationEdit `json:"edits"`
@@ -988,6 +989,8 @@ type LinksChangeInput struct {
 	Filter *LinkFilter `json:"filter,omitempty"`
 	// With `filter`, the `totalCount` that it gave. The change is refused if more links match.
 	ExpectedCount *int `json:"expectedCount,omitempty"`
+	// With `filter`, links to leave as they are. `expectedCount` includes them.
+	ExceptIds []string `json:"exceptIds,omitempty"`
 }
 
 // A host or URL on one of the operator's lists.

@@ -571,6 +571,8 @@ input LinksChangeInput {
   filter: LinkFilter
   "With ` + "`" + `filter` + "`" + `, the ` + "`" + `totalCount` + "`" + ` that it gave. The change is refused if more links match."
   expectedCount: Int
+  "With ` + "`" + `filter` + "`" + `, links to leave as they are. ` + "`" + `expectedCount` + "`" + ` includes them."
+  exceptIds: [ID!]
 }
 
 "A change to many links, and how far it has come."
@@ -613,7 +615,7 @@ extend type Link {
   clicks: Int64!
   "All time, unless bounded: by ` + "`" + `from` + "`" + `, which is included, and ` + "`" + `to` + "`" + `, which is not; or by ` + "`" + `days` + "`" + `."
   stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
-  "Human clicks on each of the last 14 days, today last."
+  "Human clicks on each of the last 14 days, today last. Empty while statistics are unavailable."
   recentDays: [Int64!]!
 }
 
@@ -2497,7 +2499,7 @@ type CaseFile {
   findings: [Finding!]!
   "Each of the link's destinations, as it was last checked."
   destinations: [CheckedDestination!]!
-  "The link's visits in each of the last 48 hours, oldest first."
+  "The link's visits in each of the last 48 hours, oldest first. Empty while statistics are unavailable."
   trend: [Int!]!
   "Changes of the link's destination, newest first; at most 50."
   edits: [DestinationEdit!]!

@@ -78,7 +78,8 @@ func (w *world) each(work func(*fixture) error) {
 func (w *world) now() time.Time { return w.fixtures[0].clock }
 
 func (w *world) instant(days int) time.Time {
-	return w.now().Add(-time.Duration(w.IntN(days*24*6)) * 10 * time.Minute).Add(-time.Duration(w.IntN(2)) * time.Microsecond)
+	ago := time.Duration(w.IntN(days*24*6)) * 10 * time.Minute
+	return w.now().Add(-ago - time.Duration(w.IntN(2))*time.Microsecond)
 }
 
 var awkward = []string{"", "Accra", `O'Fallon \ "x"`, "São Paulo", "'); DROP TABLE clicks; --", "{to:Int64} @clicks"}

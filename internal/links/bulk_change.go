@@ -41,6 +41,8 @@ type BulkRequest struct {
 	IDs           []uuid.UUID
 	Filter        *Filter
 	ExpectedCount int
+	// Except are links that pass the filter, and are left as they are.
+	Except []uuid.UUID
 }
 
 // BulkChange is one action on many links, and how far it has come.
@@ -121,7 +123,12 @@ func (s *Service) chosenBy(ctx context.Context, in BulkRequest) (chosen []uuid.U
 	case len(chosen) > in.ExpectedCount:
 		return nil, fault.At("expectedCount", fault.InvalidInput,
 			"More than %d links match now, so none was changed. Look at the list again.", in.ExpectedCount)
-	case len(chosen) == 0:
+	}
+	spared := map[uuid.UUID]bool{}
+	for _, id := range in.Except {
+		spared[id] = true
+	}
+	if chosen = slices.DeleteFunc(chosen, func(id uuid.UUID) bool { return spared[id] }); len(chosen) == 0 {
 		return nil, fault.At("filter", fault.NotFound, "No link matches any more.")
 	}
 	return chosen, nil

@@ -49,12 +49,14 @@ test("the list is dense, counts its links, and changes all that match", async ({
   release();
   await field(page, "Select all").check();
   await expect(page.getByText("120 links · 120 selected")).toBeVisible();
+  await rows(page, "Links").first().getByRole("checkbox").uncheck();
+  await expect(page.getByText("120 links · 119 selected")).toBeVisible();
   await rows(page, "Links").last().scrollIntoViewIfNeeded();
   await expect(button(page, "Deactivate")).toBeInViewport();
   await button(page, "Deactivate").click();
   await confirm(page, "Deactivate");
-  await expect(page.getByText("Deactivated 120 links", { exact: true })).toBeVisible();
-  expect(await stopped()).toBe(120);
+  await expect(page.getByText("Deactivated 119 links", { exact: true })).toBeVisible();
+  expect(await stopped()).toBe(119);
   await expect(rows(page, "Links").last()).toContainText("Deactivated");
 
   await rows(page, "Links").first().getByRole("checkbox").check();

@@ -18,7 +18,7 @@ test("the manual's pictures", async ({ page, api, stack }) => {
     await page.screenshot({ path: path.join(import.meta.dirname, `../../docs/images/${name}.png`) });
   }
 
-  const owner = await api.owner("Your name", 0);
+  const owner = await api.owner("Marketing", 0);
   await signIn(page, owner);
   await field(page, "Destination URL").fill("https://shop.example/menu");
   await field(page, "Alias").fill("our-menu");

@@ -1,4 +1,4 @@
-import { parseLine } from "../src/features/links/list/pastedLines";
+import { linesOf, parseLine } from "../src/features/links/list/pastedLines";
 import {
   button,
   checkScreen,
@@ -75,9 +75,13 @@ test("a pasted line is never guessed at", () => {
     "https://a.example,https://b.example",
     "a.example, www.b.example",
     "a.example\thttps://b.example",
+    '"a.example","menu"',
   ])
     expect(parseLine(line, "url").problem, line).toBeDefined();
   expect(parseLine("a.example/?to=https://b.example,https://c.example", "url").link?.alias).toBeNull();
+  expect(parseLine("a.example/?ids=1,2", "columns").problem).toMatch(/in its query/);
+  expect(parseLine("a.example;menu;Fish", "columns").link?.alias).toBe("menu");
+  expect(linesOf("url,alias,title\nurl.example\n")).toEqual(["url.example"]);
   expect(parseLine("a.example,menu.pdf,Fish,chips", "columns").link).toEqual({
     url: "a.example",
     alias: "menu.pdf",
@@ -93,6 +97,7 @@ test("Add many asks what a comma means, and takes tags and UTM parameters", asyn
   await pasted.fill(`${site}/a ${site}/b`);
   await confirm(page, "Create 1 link for GHS 0.05");
   await expect(pasted).toHaveAccessibleDescription(/has two URLs/);
+  await page.keyboard.press("Escape");
   await pasted.fill(`${site}/a,by-commas,A title`);
   await confirm(page, "Create 1 link for GHS 0.05");
   await expect(page.getByText("Choose one.")).toBeVisible();

@@ -108,3 +108,16 @@ func TestASecondReportFromOneNetworkErasesNothing(t *testing.T) {
 	}
 	require.Equal(t, fault.QuotaExceeded, fault.CodeOf(write("last", projection.Spam)))
 }
+
+func TestALinkOfADeletedWorkspaceIsNotCalledLive(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t, "PRICE_PER_LINK=0")
+	owner := f.Tenant(0)
+	l := f.Link(owner, "")
+	_, err := f.Abuse.Block(f.Platform, l.ShortURL, projection.Spam, "")
+	require.NoError(t, err)
+	require.NoError(t, f.Tenants.Delete(owner, "Test tenant"))
+	ruled, err := f.Abuse.Reinstate(f.Platform, l.ShortURL, "")
+	require.NoError(t, err)
+	require.Contains(t, ruled.Summary, "It stays off, since its workspace is deleted.")
+}

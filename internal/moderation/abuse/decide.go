@@ -41,7 +41,7 @@ func (c Case) Actions() (actions []Action) {
 		{Dismiss, true},
 		{Reinstate, c.Blocked || c.Suspended},
 		{Suspend, c.TenantID.Valid && !c.Suspended},
-		{Trust, c.TenantID.Valid && !c.Suspended && !c.Blocked},
+		{Trust, c.TenantID.Valid && !c.TenantDeleted && !c.Suspended && !c.Blocked},
 	} {
 		if choice.possible && c.ClosedAt == nil {
 			actions = append(actions, choice.Action)

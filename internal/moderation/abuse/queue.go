@@ -42,6 +42,7 @@ type Case struct {
 	DecidedBy, Note    *string
 	TenantName         *string
 	Blocked, Suspended bool
+	TenantDeleted      bool
 
 	Link *Reviewed `db:"-"`
 }
@@ -51,6 +52,7 @@ type Reviewed struct {
 	links.Link
 	TenantName      string
 	TenantSuspended bool
+	TenantDeleted   bool
 }
 
 // caseSQL selects Cases from the rows of `cases` that the condition picks.
@@ -63,7 +65,8 @@ func caseSQL(condition, order string) string {
 			c.closed_at, c.outcome, ` + access.NameSQL("c.decided_by") +
 		`, c.note, (SELECT name FROM tenants WHERE id = c.tenant_id),
 			EXISTS (SELECT FROM links WHERE id = c.link_id AND block_reason IS NOT NULL),
-			EXISTS (SELECT FROM tenants WHERE id = c.tenant_id AND suspended_at IS NOT NULL)
+			EXISTS (SELECT FROM tenants WHERE id = c.tenant_id AND suspended_at IS NOT NULL),
+			EXISTS (SELECT FROM tenants WHERE id = c.tenant_id AND deleted_at IS NOT NULL)
 		FROM (
 			SELECT *, CASE WHEN claimed_at > $2 AND closed_at IS NULL THEN claimed_by END AS claimant
 			FROM (
@@ -169,6 +172,7 @@ func (s *Service) reviewed(ctx context.Context, query *ent.LinkQuery) ([]Reviewe
 	for i := 0; i < len(rows) && err == nil; i++ {
 		owner := byID[rows[i].TenantID]
 		reviewed[i].TenantName, reviewed[i].TenantSuspended = owner.Name, owner.SuspendedAt != nil
+		reviewed[i].TenantDeleted = owner.DeletedAt != nil
 		reviewed[i].Link, err = s.Links.Describe(ctx, rows[i])
 	}
 	return reviewed, err

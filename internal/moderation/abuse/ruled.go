@@ -23,18 +23,18 @@ type Ruled struct {
 // condition is what analysts have done to a link and its tenant, or to a tenant alone.
 type condition struct {
 	// Reason is empty unless the link is blocked.
-	Reason                                 string
-	IsLink, Suspended, OffByOwner, HasCase bool
+	Reason                                          string
+	IsLink, Suspended, OffByOwner, Deleted, HasCase bool
 }
 
 func conditionOf(ctx context.Context, tx *store.Tx, subject uuid.UUID) (c condition, err error) {
 	err = tx.QueryRow(ctx, `
 		SELECT coalesce(l.block_reason, ''), l.id IS NOT NULL, t.suspended_at IS NOT NULL,
-			coalesce(l.deactivated, false) OR l.deleted_at IS NOT NULL,
+			coalesce(l.deactivated, false) OR l.deleted_at IS NOT NULL, t.deleted_at IS NOT NULL,
 			EXISTS (SELECT FROM cases WHERE subject_id = s.id AND closed_at IS NULL)
 		FROM (SELECT $1::uuid AS id) s LEFT JOIN links l ON l.id = s.id
 			LEFT JOIN tenants t ON t.id = coalesce(l.tenant_id, s.id)`, subject).
-		Scan(&c.Reason, &c.IsLink, &c.Suspended, &c.OffByOwner, &c.HasCase)
+		Scan(&c.Reason, &c.IsLink, &c.Suspended, &c.OffByOwner, &c.Deleted, &c.HasCase)
 	return c, err
 }
 
@@ -69,7 +69,8 @@ func summary(before, after condition) string {
 		"The link is now blocked for "+blockedFor[after.Reason]+".")
 	say(after.Reason != "" && after.Reason == before.Reason, "The link was blocked already, and stays so.")
 	say(lifted, "The link’s block is lifted.")
-	say(lifted && after.OffByOwner, "It stays off, as its owner left it.")
+	say(lifted && after.Deleted, "It stays off, since its workspace is deleted.")
+	say(lifted && after.OffByOwner && !after.Deleted, "It stays off, as its owner left it.")
 	say(after.Suspended && !before.Suspended, "The workspace is now suspended.")
 	say(after.Suspended && before.Suspended, "The workspace was suspended already, and its links stay stopped.")
 	say(before.Suspended && !after.Suspended, "The workspace’s suspension is lifted.")

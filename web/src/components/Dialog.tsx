@@ -1,20 +1,33 @@
 import { Button, type ButtonProps, Group, Modal, type ModalProps, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { type ReactNode, useState } from "react";
-import { type ActionForm, type ActionFormOptions, Form, OnPending, Submit, useActionForm } from "./Form";
+import {
+  type ActionForm,
+  type ActionFormOptions,
+  Form,
+  type FormActivity,
+  OnActivity,
+  Submit,
+  useActionForm,
+} from "./Form";
 import type { Payload } from "./useAction";
 
-/** It stays open while a form in it is being sent, since the answer may be shown only once. */
+/**
+ * It stays open while a form in it is being sent, since the answer may be shown only once.
+ * Once something is typed, only a button closes it.
+ */
 export function Dialog({ onClose, children, ...props }: ModalProps) {
-  const [pending, setPending] = useState(false);
+  const [activity, setActivity] = useState<FormActivity>();
+  const pending = activity === "pending";
   return (
     <Modal
       closeOnClickOutside={false}
+      closeOnEscape={!activity}
       closeButtonProps={{ "aria-label": "Close", disabled: pending }}
       onClose={() => pending || onClose()}
       {...props}
     >
-      <OnPending value={setPending}>{children}</OnPending>
+      <OnActivity value={setActivity}>{children}</OnActivity>
     </Modal>
   );
 }

@@ -72,21 +72,25 @@ export function useActionForm<Values extends Record<string, unknown>, Result ext
 export type ActionForm<Values extends Record<string, unknown>> = ReturnType<typeof useActionForm<Values, Payload>>;
 
 type FormState = Pick<ActionForm<Record<string, unknown>>, "problem" | "pending" | "onSubmit"> & {
-  fields: { errors: FormErrors };
+  fields: { errors: FormErrors; isDirty: () => boolean };
 };
 
-/** Tells whatever holds a form, such as a dialog, that it is being sent. */
-export const OnPending = createContext<(pending: boolean) => void>(() => {});
+export type FormActivity = "pending" | "edited" | undefined;
+
+/** Tells whatever holds a form, such as a dialog, that it is being sent or has been typed in. */
+export const OnActivity = createContext<(activity: FormActivity) => void>(() => {});
 
 export function Form({ form, children }: { form: FormState; children: ReactNode }) {
   const element = useRef<HTMLFormElement>(null);
   const undrawn = useUndrawnError(element, form.fields.errors);
   const problem = form.problem ?? undrawn;
-  const onPending = use(OnPending);
+  const onActivity = use(OnActivity);
+  const edited = form.fields.isDirty() ? "edited" : undefined;
+  const activity = form.pending ? "pending" : edited;
   useEffect(() => {
-    onPending(form.pending);
-    return () => onPending(false);
-  }, [onPending, form.pending]);
+    onActivity(activity);
+    return () => onActivity(undefined);
+  }, [onActivity, activity]);
   return (
     <form ref={element} onSubmit={form.onSubmit} noValidate>
       <Stack>

@@ -46,7 +46,8 @@ function useInputKeys() {
 function refuseLines(lines: string[], commas?: Commas) {
   if (lines.length === 0) return refuse("inputs", "Paste at least one URL.");
   if (lines.length > maxLines) return refuse("inputs", `That is ${lines.length} lines; the most is ${maxLines}.`);
-  if (!commas && lines.some(hasBareComma)) return refuse("commas", "Choose one.");
+  if (!commas && lines.some((line) => hasBareComma(line) && !line.startsWith('"')))
+    return refuse("commas", "Choose one.");
   for (const line of lines) {
     const { problem } = parseLine(line, commas);
     if (problem) return refuse("inputs", `“${line.slice(0, 120)}” ${problem}`);
@@ -117,7 +118,7 @@ function PasteForm({ close }: { close: () => void }) {
             />
             {inDoubt && (
               <Radio.Group
-                label={`What are the commas in “${inDoubt.slice(0, 80)}”?`}
+                label={`What are the ${inDoubt.includes(",") ? "commas" : "semicolons"} in “${inDoubt.slice(0, 80)}”?`}
                 style={{ overflowWrap: "anywhere" }}
                 {...form.field("commas")}
               >
