@@ -98,18 +98,20 @@ func (b *bench) timeDashboards(ctx context.Context, h history) error {
 	}
 	busiest := fmt.Sprintf("link(id: %q)", ids.Link.Format(largeLinks[0]))
 	return errors.Join(
-		b.timeDashboard(ctx, fmt.Sprintf("the workspace with %d", h.large), b.tenant, "tenant", `[]`, h.whole),
-		b.timeDashboard(ctx, "its busiest link", b.tenant, busiest, `[]`, ofLink),
+		b.timeDashboard(ctx, fmt.Sprintf("the workspace with %d", h.large), b.tenant, "tenant", `[]`, h.whole,
+			dashboardDays),
+		b.timeDashboard(ctx, "its last 85 days, which cut a month", b.tenant, "tenant", `[]`, h.whole, 85),
+		b.timeDashboard(ctx, "its busiest link", b.tenant, busiest, `[]`, ofLink, dashboardDays),
 		b.timeDashboard(ctx, fmt.Sprintf("%d, filtered to a country", h.small), small, "tenant",
-			`[{by: COUNTRY, value: "GH"}]`, h.filtered),
+			`[{by: COUNTRY, value: "GH"}]`, h.filtered, dashboardDays),
 		b.timeDashboard(ctx, "and to a device and a referrer", small, "tenant",
-			`[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, h.filtered),
+			`[{by: COUNTRY, value: "GH"}, {by: DEVICE, value: "Mobile"}, {by: REFERRER}]`, h.filtered, dashboardDays),
 		b.timeDashboard(ctx, "a filter that keeps nearly all", small, "tenant",
-			`[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, h.filtered))
+			`[{by: DEVICE, value: "Mobile"}, {by: DEVICE, value: "Desktop"}]`, h.filtered, dashboardDays))
 }
 
 func (b *bench) timeDashboard(
-	ctx context.Context, name string, caller tenant, subject, filter string, target float64,
+	ctx context.Context, name string, caller tenant, subject, filter string, target float64, days int,
 ) error {
 	zone, err := time.LoadLocation(dashboardZone)
 	if err != nil {
@@ -118,7 +120,7 @@ func (b *bench) timeDashboard(
 	today := time.Now().In(zone)
 	body, err := json.Marshal(
 		fields{"query": fmt.Sprintf(`{ %s { stats(days: {first: %q, last: %q}, filter: %s) { %s } } }`,
-			subject, today.AddDate(0, 0, 1-dashboardDays).Format(time.DateOnly), today.Format(time.DateOnly), filter,
+			subject, today.AddDate(0, 0, 1-days).Format(time.DateOnly), today.Format(time.DateOnly), filter,
 			dashboardFields)})
 	var latencies []time.Duration
 	for n := 0; n <= 20 && err == nil; n++ {

@@ -257,7 +257,7 @@ func TestBothStoresGiveTheSameAnswers(t *testing.T) {
 				return testenv.InClickHouse(t, there.address, `SELECT count() > 0 FROM clicks WHERE `+condition)
 			}
 			require.Equal(t, "1", rolled(`people > 1`))
-			require.Equal(t, "0", rolled(fmt.Sprintf(`at < %d AND load < %d AND (user_agent != '' OR visitor != 0)`,
+			require.Equal(t, "0", rolled(fmt.Sprintf(`at < %d AND load < %d AND (user_agent != '' OR visitor != 0 OR place != '')`,
 				aWeek.At(w.now()).RawFrom.Unix(), w.now().Add(-day).UnixMilli())))
 			for range 15 {
 				w.ask()

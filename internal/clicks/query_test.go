@@ -113,7 +113,8 @@ func TestReclassifyingCorrectsTheRollups(t *testing.T) {
 		f.deliver(t, segmentOf(click(link, firefox), click(link, googlebot), click(link, googlebot), head))
 		// as a worse classifier left them
 		const worse = `class = 0, browser = 'Mosaic' WHERE class < 4`
-		f.tamper(t, `UPDATE clicks_`+noon.Format("20060102")+` SET `+worse, `ALTER TABLE clicks UPDATE `+worse)
+		f.tamper(t, `UPDATE clicks_`+noon.Format("20060102")+` SET `+worse,
+			`ALTER TABLE clicks UPDATE class = 0, client = '\tMosaic\t\t\t\t' WHERE class < 4`)
 		_, err := f.Recount(t.Context())
 		require.NoError(t, err)
 		require.Equal(t, clicks.Counts{Clicks: 3, BotClicks: 1}, f.total(t, link))

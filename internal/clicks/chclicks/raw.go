@@ -3,12 +3,14 @@ package chclicks
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks"
+	"waypost/internal/clicks/rollup"
 	"waypost/internal/edge/agents"
 	"waypost/internal/platform/store"
 )
@@ -51,7 +53,7 @@ func (s *Store) Slots(
 
 var metricSQL = map[clicks.Metric]string{
 	clicks.Visitors: `uniqCombined64If(visitor, class = 0)`, // exact up to thousands, and then within 1%
-	clicks.Scans:    `countIf(class = 0 AND scanned)`,
+	clicks.Scans:    `countIf(class = 0 AND ` + filterSQL(rollup.Entry) + ` != '')`,
 	clicks.Bots:     `countIf(class != 0)`,
 	clicks.People:   `countIf(class = 0)`,
 	clicks.Everyone: `count()`,
@@ -114,7 +116,7 @@ func (s *Store) List(ctx context.Context, q clicks.Query, part clicks.Listing) (
 	}
 	list := func(rest string) error {
 		return a.each(ctx,
-			`SELECT tenant, link, at, visitor, class, variant, scanned, `+strings.Join(textColumns, ", ")+
+			`SELECT tenant, link, at, visitor, class, `+strings.Join(textColumns, ", ")+
 				` FROM @clicks WHERE `+a.raw()+rest, func(r *row) { found = append(found, readRow(r)) })
 	}
 	if part.Order == clicks.InPages {
@@ -149,11 +151,13 @@ func (a *question) nextDay(ctx context.Context, then func() error) error {
 func readRow(r *row) clicks.Row {
 	click := clicks.Row{
 		Tenant: r.UUID(), Link: r.UUID(), At: r.Micros(), Visitor: uint64(r.Int()),
-		Agent: agents.Agent{Class: agents.Class(r.Byte())}, Variant: r.Byte(), Scanned: r.Byte() != 0,
+		Agent: agents.Agent{Class: agents.Class(r.Byte())},
 	}
-	for _, text := range textsOf(&click) {
-		*text = r.Text()
-	}
+	var variant, entry string
+	readFields(r, &click.Country, &click.Region, &click.City)
+	readFields(r, &click.Device, &click.Browser, &click.OS, &click.Language, &variant, &entry)
+	number, _ := strconv.ParseUint(variant, 10, 8) // It is empty for 0.
+	click.Variant, click.Scanned, click.Referrer, click.UserAgent = uint8(number), entry != "", r.Text(), r.Text()
 	click.Cursor = click.At.UnixMicro()
 	return click
 }

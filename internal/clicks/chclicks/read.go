@@ -15,7 +15,7 @@ import (
 )
 
 // maxValues is how many of a dimension's values a reading has: those with the most clicks.
-const maxValues = 10 * rollup.MaxValues
+const maxValues = 4 * rollup.MaxValues
 
 // plan says where each of a range's clicks is read, as Unix times.
 type plan struct {

@@ -10,15 +10,13 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks"
-	"waypost/internal/edge/agents"
 	"waypost/internal/platform/store"
 )
 
 const (
-	dayParam     = `{day:Date}`
-	daySQL       = `toDate(period)`
-	monthSQL     = `toStartOfMonth(period)`
-	agentsAtOnce = 1000
+	dayParam = `{day:Date}`
+	daySQL   = `toDate(period)`
+	monthSQL = `toStartOfMonth(period)`
 )
 
 func onDay(utcDay time.Time) params { return params{"day": utcDay.UTC().Format(time.DateOnly)} }
@@ -120,48 +118,6 @@ func countsArgs(counts map[uuid.UUID]clicks.Counts) []any {
 		people[i], bots[i] = counts[link].Clicks, counts[link].BotClicks
 	}
 	return []any{links, people, bots}
-}
-
-// Reclassify implements clicks.Writer.
-func (s *Store) Reclassify(ctx context.Context) (changed int64, err error) {
-	if err := s.Load(ctx); err != nil {
-		return 0, err
-	}
-	byAgent := fmt.Sprintf(`class NOT IN (%d, %d) AND NOT (%s)`, agents.Head, agents.Prefetch, rolledSQL)
-	described := map[int64]agents.Agent{}
-	err = s.query(ctx, statement{SQL: `
-		SELECT reinterpretAsInt64(sipHash64(user_agent)), user_agent, class, device, browser, os, count() FROM @clicks
-		WHERE ` + byAgent + ` GROUP BY user_agent, class, device, browser, os`,
-	}, func(r *row) {
-		hash, now := r.Int(), agents.Describe(r.Text(), false, false)
-		stored := agents.Agent{Class: agents.Class(r.Byte()), Device: r.Text(), Browser: r.Text(), OS: r.Text()}
-		if n := r.Int(); now != stored {
-			described[hash], changed = now, changed+n
-		}
-	})
-	if err != nil {
-		return 0, err
-	}
-	const hash = `reinterpretAsInt64(sipHash64(user_agent))`
-	set := func(column, kind string) string {
-		return fmt.Sprintf(`%[1]s = {%[1]s:Array(%[2]s)}[indexOf({agents:Array(Int64)}, %[3]s)]`, column, kind, hash)
-	}
-	update := s.alter("clicks", fmt.Sprintf(`UPDATE %s, %s, %s, %s WHERE %s IN {agents:Array(Int64)} AND %s`,
-		set("class", "UInt8"), set("device", "String"), set("browser", "String"), set("os", "String"), hash, byAgent))
-	for some := range slices.Chunk(slices.Collect(maps.Keys(described)), agentsAtOnce) {
-		var classes []int
-		var devices, browsers, systems []string
-		for _, hash := range some {
-			a := described[hash]
-			classes, devices = append(classes, int(a.Class)), append(devices, a.Device)
-			browsers, systems = append(browsers, a.Browser), append(systems, a.OS)
-		}
-		p := params{"agents": some, "class": classes, "device": devices, "browser": browsers, "os": systems}
-		if err := s.exec(ctx, p, update); err != nil {
-			return 0, err
-		}
-	}
-	return changed, nil
 }
 
 // DayCounts implements clicks.Reader.

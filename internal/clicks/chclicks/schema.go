@@ -9,16 +9,14 @@ import (
 	"waypost/internal/clicks"
 )
 
-// textColumns are in the order of a staged row.
-var textColumns = []string{
-	"country", "region", "city", "referrer", "language", "device", "browser", "os", "user_agent",
-}
+// textColumns are in the order of appendRow.
+var textColumns = []string{"place", "client", "referrer", "user_agent"}
 
 // clickColumns are what a load carries. period is clicks.PeriodOf, and month the start of the tenant's month.
 var clickColumns = func() []string {
 	columns := []string{
 		"load UInt64", "tenant UUID", "link UUID", "at DateTime64(6, 'UTC')", "visitor UInt64", "domain UUID",
-		"period DateTime('UTC')", "month DateTime('UTC')", "class UInt8", "variant UInt8", "scanned UInt8",
+		"period DateTime('UTC')", "month DateTime('UTC')", "class UInt8",
 	}
 	for _, name := range textColumns {
 		columns = append(columns, name+" LowCardinality(String)")
@@ -40,9 +38,12 @@ const (
 	tallyOrder = ` ORDER BY (tenant, key, month, period, domain)`
 	byLoad     = `, INDEX by_load load TYPE minmax`
 
-	// A load is acknowledged only once it is on the disk. Merging more parts at a time rewrites each click less often.
+	// Merging raw clicks saves a reader little. Merging tallies adds them up, and so saves much.
+	seldomMerged = `merge_selector_base = 10, `
+	oftenMerged  = `index_granularity = 2048, merge_selector_base = 3, `
+	// A load is acknowledged only once it is on the disk.
 	tableSettings = `fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
-		non_replicated_deduplication_window = 100, materialize_ttl_recalculate_only = 1, merge_selector_base = 10`
+		non_replicated_deduplication_window = 100, materialize_ttl_recalculate_only = 1`
 )
 
 // table is a table on one server, or one on each shard with a Distributed table before them.
@@ -53,17 +54,18 @@ func tablesFor(r clicks.Retention) []table {
 	tallies := func(name, partition, expiry string) table {
 		return table{
 			name, tallyColumns + byLoad, "AggregatingMergeTree()",
-			"PARTITION BY " + partition + tallyOrder + expiry + " SETTINGS index_granularity = 2048, " + tableSettings,
+			"PARTITION BY " + partition + tallyOrder + expiry + " SETTINGS " + oftenMerged + tableSettings,
 			"rand()",
 		}
 	}
 	packed := strings.NewReplacer(
-		"'UTC'), visitor UInt64", "'UTC') CODEC(Delta, ZSTD), visitor UInt64 CODEC(LZ4)",
-		"load UInt64", "load UInt64 CODEC(Delta, ZSTD)", "(String)", "(String) CODEC(ZSTD)")
+		"'UTC'), visitor UInt64", "'UTC') CODEC(Delta, LZ4), visitor UInt64",
+		"load UInt64", "load UInt64 CODEC(Delta, LZ4)")
 	rows := func(name string) table {
 		return table{
 			name, packed.Replace(loaded) + rolledColumns + byLoad + `, INDEX by_size people + robots TYPE minmax`,
-			"MergeTree()", "PARTITION BY toDate(period) ORDER BY (tenant, link, period, at) SETTINGS " + tableSettings,
+			"MergeTree()", "PARTITION BY toDate(period) ORDER BY (tenant, link, period, at) SETTINGS " + seldomMerged +
+				tableSettings,
 			"cityHash64(link)",
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -85,21 +87,33 @@ func (s *Store) stage(ctx context.Context, tx *store.Tx, rows []clicks.Row, coun
 func appendRow(to []byte, r *clicks.Row, domain uuid.UUID, periodAndMonth []byte) []byte {
 	to = clickhouse.AppendUUID(clickhouse.AppendUUID(clickhouse.AppendInt(to, 0), r.Tenant), r.Link)
 	to = clickhouse.AppendUUID(clickhouse.AppendInt(clickhouse.AppendMicros(to, r.At), int64(r.Visitor)), domain)
-	var scanned byte
+	var variant, entry string
+	if r.Variant != 0 {
+		variant = strconv.Itoa(int(r.Variant))
+	}
 	if r.Scanned {
-		scanned = 1
+		entry = rollup.Scan
 	}
-	to = append(append(to, periodAndMonth...), byte(r.Class), r.Variant, scanned)
-	for _, text := range textsOf(r) {
-		to = clickhouse.AppendString(to, *text)
-	}
-	return to
+	to = appendFields(append(append(to, periodAndMonth...), byte(r.Class)), r.Country, r.Region, r.City)
+	to = appendFields(to, r.Device, r.Browser, r.OS, r.Language, variant, entry)
+	return clickhouse.AppendString(clickhouse.AppendString(to, r.Referrer), r.UserAgent)
 }
 
-// textsOf is in the order of textColumns.
-func textsOf(r *clicks.Row) [9]*string {
-	return [...]*string{&r.Country, &r.Region, &r.City, &r.Referrer, &r.Language, &r.Device, &r.Browser, &r.OS,
-		&r.UserAgent}
+// appendFields joins values that go together with tabs, which no value has. As one column, they are counted and merged
+// several times as fast.
+func appendFields(to []byte, fields ...string) []byte {
+	joined := make([]byte, 0, 128)
+	for _, field := range fields {
+		joined = append(append(joined, field...), '\t')
+	}
+	return clickhouse.AppendString(to, joined[:len(joined)-1])
+}
+
+// readFields undoes appendFields.
+func readFields(r *row, fields ...*string) {
+	for i, value := range strings.SplitN(r.Text(), "\t", len(fields)) {
+		*fields[i] = value
+	}
 }
 
 func zonesOf(ctx context.Context, tx *store.Tx, rows []clicks.Row) (map[uuid.UUID]*time.Location, error) {

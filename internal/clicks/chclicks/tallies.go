@@ -15,11 +15,10 @@ const (
 	registerKey = 101 // The value is a register of the visitors' sketch. These rows also have its lowest visitor.
 )
 
-// key is one way to count rows of clicks.
+// key is one way to count rows of clicks. Its value comes from one column.
 type key struct {
-	kind int
-	// columns begin with one that no later key has.
-	columns, value string
+	kind          int
+	column, value string
 }
 
 func (k key) sql() string { return fmt.Sprintf(`concat(char(%d), %s)`, k.kind, k.value) }
@@ -29,24 +28,28 @@ func filterSQL(d rollup.Dimension) string {
 	return shareKeys[slices.IndexFunc(shareKeys, func(k key) bool { return k.kind == int(d) })].value
 }
 
-func place(column string) string {
-	return `if(` + column + ` = '' OR country = '', '', concat(` + column + `, ', ', country))`
+// field is one of a column's, counted from 1. See appendRow.
+func field(d rollup.Dimension, column string, n int) key {
+	return key{int(d), column, fmt.Sprintf(`substringIndex(substringIndex(%s, '\t', %d), '\t', -1)`, column, n)}
+}
+
+// inCountry is a field of the place and then its country, if both are known. It names the column once, so that
+// ClickHouse works it out for each distinct place, and not for each click.
+func inCountry(d rollup.Dimension, pattern string) key {
+	return key{int(d), "place", `replaceRegexpOne(extract(place, '` + pattern +
+		`'), '^(..)\t.*?([^\t]+)$', '\\2, \\1')`}
 }
 
 // The values agree with clicks.Row.Values.
 var (
 	linkKey   = key{int(rollup.Link), "link", "UUIDToNum(link)"}
 	shareKeys = []key{
-		{int(rollup.Region), "region, country", place("region")},
-		{int(rollup.City), "city, country", place("city")},
-		{int(rollup.Country), "country", "country"},
+		field(rollup.Country, "place", 1),
+		inCountry(rollup.Region, `^[A-Z]{2}\t[^\t]+`),
+		inCountry(rollup.City, `^[A-Z]{2}\t[^\t]*\t.+`),
+		field(rollup.Device, "client", 1), field(rollup.Browser, "client", 2), field(rollup.OS, "client", 3),
+		field(rollup.Language, "client", 4), field(rollup.Variant, "client", 5), field(rollup.Entry, "client", 6),
 		{int(rollup.Referrer), "referrer", "referrer"},
-		{int(rollup.Device), "device", "device"},
-		{int(rollup.Browser), "browser", "browser"},
-		{int(rollup.OS), "os", "os"},
-		{int(rollup.Language), "language", "language"},
-		{int(rollup.Variant), "variant", "if(variant = 0, '', toString(variant))"},
-		{int(rollup.Entry), "scanned", "if(scanned, '" + rollup.Scan + "', '')"},
 	}
 	slotKeys      = key{slotKey, "slot", "toString(slot)"}
 	totalKeys     = []key{slotKeys, {registerKey, "register", "toString(register)"}}
@@ -73,17 +76,29 @@ func registerSQL(visitor string) string {
 // rawTallies selects by, key, clicks, bots, first, last, lowest and newest from clicks that are not rolled.
 // by is empty, or columns and a comma.
 func rawTallies(keys []key, by, from string) string {
-	var sets, choices []string
+	var columns, sets, choices []string
+	byColumn := map[string][]string{}
 	for _, k := range keys {
-		first, _, _ := strings.Cut(k.columns, ",")
-		sets, choices = append(sets, "("+by+k.columns+")"), append(choices, "grouping("+first+") = 0, "+k.sql())
+		if byColumn[k.column] = append(byColumn[k.column], k.sql()); !slices.Contains(columns, k.column) {
+			columns = append(columns, k.column)
+		}
 	}
+	for _, column := range columns {
+		sets = append(sets, "("+by+column+")")
+		choices = append(choices, fmt.Sprintf(`grouping(%s) = 0, CAST([%s], 'Array(String)')`, column,
+			strings.Join(byColumn[column], ", ")))
+	}
+	// It counts by whole columns, and only then takes their values apart.
 	return fmt.Sprintf(`
-		SELECT %s toString(multiIf(%s, '')) AS key, sum(class = 0) AS clicks, sum(class != 0) AS bots, min(at) AS first,
-			max(at) AS last, min(person) AS lowest, max(load) AS newest
+		SELECT %[1]s key, sum(human) AS clicks, toUInt64(sum(total) - sum(human)) AS bots, min(earliest) AS first,
+			max(latest) AS last,
+			min(least) AS lowest, max(loaded) AS newest
 		FROM (
-			SELECT *, %s AS slot, %s AS register, if(class = 0, %s, 0xFFFFFFFF) AS person FROM %s
-		) GROUP BY GROUPING SETS (%s)`,
+			SELECT %[1]s multiIf(%[2]s, []) AS its_keys, sum(class = 0) AS human, count() AS total, min(at) AS earliest,
+				max(at) AS latest, min(person) AS least, max(load) AS loaded
+			FROM (SELECT *, %[3]s AS slot, %[4]s AS register, if(class = 0, %[5]s, 0xFFFFFFFF) AS person FROM %[6]s)
+			GROUP BY GROUPING SETS (%[7]s)
+		) ARRAY JOIN its_keys AS key GROUP BY %[1]s key`,
 		by, strings.Join(choices, ", "), slotSQL, registerSQL(visitorSQL), visitorSQL, from, strings.Join(sets, ", "))
 }
 
@@ -119,8 +134,7 @@ func rolledClicks(from string) string {
 	}
 	return fmt.Sprintf(`
 		SELECT newest AS load, tenant, link, earliest AS at, 0 AS visitor, domain, period, month, 0 AS class,
-			0 AS variant,
-			0 AS scanned, '' AS %[1]s, clicks AS people, bots AS robots, latest AS last_at, summed.1 AS keys,
+			'' AS %[1]s, clicks AS people, bots AS robots, latest AS last_at, summed.1 AS keys,
 			summed.2 AS counts, if(clicks < %[2]d, few, lowest.2) AS visitors
 		FROM (
 			SELECT tenant, link, period, domain, month, max(load) AS newest, min(at) AS earliest, max(%[3]s) AS latest,
