@@ -66,7 +66,7 @@ func TestClicksMoveToClickHouseAndCountOnceThroughCrashesAndRestores(t *testing.
 			"UNAVAILABLE: Statistics are unavailable, because ClickHouse cannot be reached")
 	})
 	require.NoError(t, stack.Tenant().UpdateLink(ctx, link.ID, harness.Object{"title": "Edited meanwhile"}))
-	require.NoError(t, stack.Tenant().Do(ctx, `{ links(sort: MOST_CLICKED) { nodes { clicks recentDays } } }`, nil, nil))
+	require.NoError(t, stack.Tenant().Do(ctx, `{ links(sort: MOST_CLICKED) { edges { node { clicks recentDays } } } }`, nil, nil))
 	awaitMetric(t, harness.Admin(stack.AdminURLs[up.Ship]), "waypost_ship_backlog_bytes")
 	output, _ = harness.Run(ctx, nil, "doctor", "--data", dir)
 	require.Regexp(t, `FAIL +clickhouse`, output)
