@@ -60,6 +60,7 @@ func TestClicksMoveToClickHouseAndCountOnceThroughCrashesAndRestores(t *testing.
 	visitors := startTraffic(t, stack.ShortURL, link)
 	require.Contains(t, run(nil, "clicks", "move", "--data", dir), "The figures agree")
 	visitors.await(100)
+	run(nil, "clicks", "recount", "--data", dir) // What it replaces must not come back.
 	server.Kill()
 	eventually(t, func(c require.TestingT) {
 		require.ErrorContains(c, stack.Tenant().Do(ctx, `{ tenant { stats { clicks } } }`, nil, nil),

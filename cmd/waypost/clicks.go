@@ -12,10 +12,18 @@ import (
 	"waypost/internal/core/access"
 )
 
-type recountCommand struct{ Installation }
+type recountCommand struct {
+	Installation
+	AcceptLoss bool `help:"Go on with a ClickHouse that has lost its latest clicks. The totals lose them too."`
+}
 
 func (c recountCommand) Run(ctx context.Context) error {
 	return c.with(ctx, func(a *app.App) error {
+		if c.AcceptLoss && a.ClickHouse != nil {
+			if err := a.ClickHouse.AcceptLoss(ctx); err != nil {
+				return err
+			}
+		}
 		links, err := a.Clicks.Recount(ctx)
 		if err == nil {
 			fmt.Printf("Recounted the clicks of %d links.\n", links)

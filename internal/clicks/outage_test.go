@@ -195,6 +195,32 @@ func TestClicksThatPostgresHasForgottenCountOnceWhenSentAgain(t *testing.T) {
 	require.Equal(t, fault.Unavailable, fault.CodeOf(err), "and not a dashboard of zeros")
 }
 
+func TestAnInterruptedRecountIsFinishedAndALossIsNotHidden(t *testing.T) {
+	t.Parallel()
+	f, link := newFixture(t, usual, testenv.ClickHouse(t)), uuid.New()
+	f.deliver(t, segmentOf(overDays(link)...))
+	for _, sql := range []string{ // as a crash in the middle of an exchange leaves it
+		`INSERT INTO days_anew SELECT * FROM days WHERE toDate(period) = today()`,
+		`INSERT INTO exchanges SELECT 'days', toDateTime(today(), 'UTC')`,
+		`ALTER TABLE days DELETE WHERE toDate(period) = today()`,
+	} {
+		testenv.InClickHouse(t, f.address,
+			strings.ReplaceAll(sql, "today()", "toDate('"+noon.Format(time.DateOnly)+"')"))
+	}
+	require.NoError(t, f.load())
+	f.requireEverywhere(t, link, 4)
+
+	f.exec(t, `UPDATE click_store SET loaded = loaded + 1`) // ClickHouse has gone back to before a load.
+	require.ErrorContains(t, f.load(), "lacks clicks that Postgres has counted")
+	_, err := f.Recount(t.Context())
+	require.ErrorContains(t, err, "--accept-loss")
+	_, err = f.Read(t.Context(), ofTenant, true)
+	require.Equal(t, fault.Unavailable, fault.CodeOf(err))
+	require.NoError(t, f.clickHouse.AcceptLoss(t.Context()))
+	require.NoError(t, f.load())
+	f.requireEverywhere(t, link, 4)
+}
+
 func TestAChangedRetentionReachesTheTables(t *testing.T) {
 	t.Parallel()
 	f, link := newFixture(t, aWeek, testenv.ClickHouse(t)), uuid.New()

@@ -71,7 +71,7 @@ func examineParts(ctx context.Context, in *Installation) []Finding {
 	}{
 		{"settings", "", in.checkSettings},
 		{"postgres", "DATABASE_URL", in.checkPostgres},
-		{"clickhouse", "CLICKHOUSE_", in.checkClickHouse},
+		{"clickhouse", "CLICKHOUSE_URL", in.checkClickHouse},
 		{"redis", "REDIS_URL", in.checkRedis},
 		{"node's redis", "REDIRECT_REDIS_URL", in.checkNodeRedis},
 		{"node's replica", "REDIRECT_REPLICA_URL", in.checkNodeReplica},

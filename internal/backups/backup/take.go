@@ -94,6 +94,10 @@ func Take(ctx context.Context, s Settings, out io.Writer) (Manifest, error) {
 		if err != nil {
 			return manifest, err
 		}
+		// It ends with the connection, which is this backup's own.
+		if _, err := tx.ExecContext(ctx, chclicks.KeepClicksSQL); err != nil {
+			return manifest, err
+		}
 		contents = manifest.withClicks(ctx, clickHouse, contents)
 	}
 	return manifest, write(out, s.Vault.Keys(), manifest, contents)

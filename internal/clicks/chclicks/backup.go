@@ -1,6 +1,7 @@
 package chclicks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,7 @@ const SnapshotSQL = `
 var backedUp = map[string]string{"clicks": daySQL, "history": `toStartOfMonth(starts_at)`}
 
 // Dump writes the loads that a snapshot has, one partition to each piece. Loading goes on meanwhile.
+// The caller holds KeepClicksSQL.
 func (d *Database) Dump(ctx context.Context, snapshot Snapshot, piece func(name string) (io.Writer, error)) error {
 	ctx = access.AcrossTenants(ctx)
 	owners, err := d.owners(ctx)
@@ -40,6 +42,12 @@ func (d *Database) Dump(ctx context.Context, snapshot Snapshot, piece func(name 
 		return errEmptied
 	case owners[0].installation != snapshot.Installation:
 		return errForeign
+	case owners[0].load < snapshot.Loaded:
+		return errFarBehind
+	}
+	if pending, err := d.exchanges(ctx); err != nil || len(pending) > 0 && pending[0].table == "clicks" {
+		return cmp.Or(err,
+			errors.New("a day of clicks is half replaced, which `serve` finishes: start it, and try again"))
 	}
 	for table, partition := range backedUp {
 		starts, err := d.partitions(ctx, table, partition, "1", nil)

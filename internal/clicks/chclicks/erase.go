@@ -14,6 +14,9 @@ import (
 // erasureLock is held by whatever else replaces raw clicks too.
 const erasureLock = "waypost.click_erasure"
 
+// KeepClicksSQL, in Postgres, keeps raw clicks from being replaced until its session ends.
+const KeepClicksSQL = `SELECT pg_advisory_lock(hashtextextended('` + erasureLock + `', 0))`
+
 // Erase implements clicks.Writer.
 func (s *Store) Erase(ctx context.Context, tenant uuid.UUID) error {
 	if err := s.Flush(ctx); err != nil {
@@ -43,12 +46,10 @@ func (s *Store) erase(ctx context.Context, tenant uuid.UUID, count bool) error {
 		if err != nil {
 			return err
 		}
-		if err := s.exec(ctx, nil, s.truncate("clicks_anew")); err != nil { // An interrupted run may have left some.
-			return err
-		}
 		// The clicks go last, so that they are counted again if this is interrupted before.
 		for _, deletion := range [][2]string{
-			{"history", ofTenant}, {"months", ofTenant + loaded}, {"days", ofTenant + loaded},
+			{"clicks_anew", ofTenant}, {"history", ofTenant}, {"months", ofTenant + loaded},
+			{"days", ofTenant + loaded},
 			{"clicks", ofTenant + loaded},
 		} {
 			if err := s.deleteAny(ctx, deletion[0], deletion[1], p); err != nil {

@@ -128,7 +128,7 @@ func (a *question) addHistory(ctx context.Context, sum *rollup.Summary, shares b
 }
 
 func (a *question) historyOfLinks() string {
-	return `SELECT ` + linkKey.sql() + ` AS key, clicks FROM (SELECT scope AS link, clicks FROM @history
+	return `(SELECT scope AS link, clicks FROM @history
 		WHERE kind = 0 AND ` + a.scope + ` AND starts_at IN {history:Array(UInt32)})`
 }
 

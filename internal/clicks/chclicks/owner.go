@@ -26,6 +26,8 @@ var (
 		"name an empty one at the end of WAYPOST_CLICKHOUSE_URL")
 	errEmptied = errors.New("the ClickHouse database is empty, and should hold this installation's clicks: " +
 		"correct WAYPOST_CLICKHOUSE_URL, or restore a backup")
+	errFarBehind = errors.New("the ClickHouse database lacks clicks that Postgres has counted: correct " +
+		"WAYPOST_CLICKHOUSE_URL, restore a backup, or give them up with `waypost clicks recount --accept-loss`")
 	errFarAhead = errors.New("the ClickHouse database has later clicks than Postgres knows of, and the nodes cannot " +
 		"send them again: restore a newer backup, or restore this one with an empty ClickHouse database")
 )
@@ -63,10 +65,14 @@ func mayWrite(st *state, owners []owner) error {
 		return nil
 	case owners[0].installation != st.installation:
 		return errForeign
+	case owners[0].load < st.loaded && (owners[0].history == st.history || owners[0].history == uuid.Nil):
+		return errFarBehind
 	case owners[0].history == st.history || owners[0].history == uuid.Nil:
 		return nil
 	case !st.live || slices.ContainsFunc(owners, func(o owner) bool { return o.history == st.history }):
 		return ErrCopy // One that has been replaced never takes it back.
+	case owners[0].load < st.loaded:
+		return errFarBehind
 	}
 	return nil
 }
@@ -83,6 +89,25 @@ func (s *Store) Check(ctx context.Context) error {
 		return err
 	}
 	return mayWrite(st, owners)
+}
+
+// AcceptLoss lets a ClickHouse that has gone back in time take clicks again.
+func (s *Store) AcceptLoss(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
+	return s.db.InTx(ctx, func(tx *store.Tx) error {
+		tx.Queue(ctx, store.LockSQL, loadLock)
+		st, err := s.state(ctx, tx)
+		if err != nil {
+			return err
+		}
+		owners, err := s.owners(ctx)
+		if err != nil || !errors.Is(mayWrite(st, owners), errFarBehind) {
+			return err
+		}
+		last := owners[0]
+		last.load, last.number = st.loaded, last.number+1
+		return s.sign(ctx, last)
+	})
 }
 
 type ownership struct {
@@ -102,6 +127,9 @@ func (s *Store) own(ctx context.Context, tx *store.Tx, st *state) (ownership, er
 	}
 	if len(owners) == 0 {
 		return ownership{changed: true}, s.begin(ctx, tx, st)
+	}
+	if err := s.finishExchange(ctx); err != nil {
+		return ownership{}, err
 	}
 	last := owners[0]
 	if last.history == st.history && (last.load <= st.loaded || last.load == st.pending) {

@@ -17,16 +17,6 @@ import (
 // maxValues is how many of a dimension's values a reading has: those with the most clicks.
 const maxValues = 4 * rollup.MaxValues
 
-// plan says where each of a range's clicks is read, as Unix times.
-type plan struct {
-	// whole are all the periods that count whole. Each is read by itself in days, or else with its month.
-	whole, days, months []int64
-	// cut are the periods of which a part counts, from the raw clicks.
-	cut []int64
-	// history are the periods that count from before a move.
-	history []int64
-}
-
 // Read implements clicks.Reader.
 func (s *Store) Read(ctx context.Context, q clicks.Query, shares bool) (*clicks.Reading, error) {
 	a, err := s.ask(ctx, q)
@@ -44,69 +34,13 @@ func (s *Store) Read(ctx context.Context, q clicks.Query, shares bool) (*clicks.
 	}
 	a.params = with(a.params, params{
 		"whole": p.whole, "days": p.days, "months": p.months, "cut": p.cut, "history": p.history,
+		"reduced": p.reduced, "less": p.less,
 	})
 	if err := a.addTallies(ctx, p, &reading.Summary, shares); err != nil {
 		return nil, err
 	}
 	reading.TopLinks, _ = reading.Shares[rollup.Link].Top(clicks.MaxTopLinks)
 	return reading, nil
-}
-
-type stretch struct {
-	start       int64
-	first, last time.Time
-}
-
-func (a *question) plan(ctx context.Context, p *plan) error {
-	sql := fmt.Sprintf(`min(first), max(last) FROM @months WHERE key >= char(%d) AND key < char(%d)`, slotKey,
-		slotKey+1)
-	if a.query.Link != uuid.Nil { // A link's clicks lie together, so it has no tallies while they are raw.
-		if !a.query.From.Before(a.rawFrom) {
-			return nil
-		}
-		sql = `min(at), max(` + lastSQL + `) FROM @clicks WHERE period < {rawFrom:UInt32}`
-	}
-	const around = 32 * day // A month is planned whole.
-	a.params["earliest"] = max(a.query.From.Add(-around).Unix(), 0)
-	a.params["latest"], a.params["archived"] = a.query.To.Add(around).Unix(), a.archivedBefore.Unix()
-	// After a change of zone, one period can be in two months.
-	months, periods := map[int64][]*stretch{}, map[int64]*stretch{}
-	err := a.each(ctx, `SELECT month, period, `+sql+` AND `+a.scope+` AND month >= {archived:UInt32}
-		AND period >= {earliest:UInt32} AND period < {latest:UInt32} GROUP BY month, period ORDER BY 2, 3`,
-		func(r *row) {
-			month, found := r.Seconds().Unix(), &stretch{r.Seconds().Unix(), r.Micros(), r.Micros()}
-			period := cmp.Or(periods[found.start], found)
-			if found.last.After(period.last) {
-				period.last = found.last
-			}
-			periods[found.start], months[month] = period, append(months[month], period)
-		})
-	for month, periods := range months {
-		a.planMonth(p, month, periods)
-	}
-	return err
-}
-
-func (a *question) planMonth(p *plan, month int64, periods []*stretch) {
-	holds := func(t time.Time) bool { return !t.Before(a.query.From) && t.Before(a.query.To) }
-	var whole []int64
-	for _, period := range periods {
-		switch {
-		case month < a.dailyFrom.Unix(): // With no finer figures left, a stretch goes where its first click does.
-			if holds(periods[0].first) {
-				whole = append(whole, period.start)
-			}
-		case holds(period.first) && (holds(period.last) || period.start < a.rawFrom.Unix()):
-			whole = append(whole, period.start)
-		case period.start >= a.rawFrom.Unix() && !period.last.Before(a.query.From) && period.first.Before(a.query.To):
-			p.cut = append(p.cut, period.start)
-		}
-	}
-	if p.whole = append(p.whole, whole...); len(whole) == len(periods) {
-		p.months = append(p.months, month)
-	} else {
-		p.days = append(p.days, whole...)
-	}
 }
 
 // rawPart is the condition for the raw clicks that no tally stands for, or nothing.
@@ -122,43 +56,53 @@ func (a *question) rawPart(p *plan) string {
 
 const inWhole = ` AND period IN {whole:Array(UInt32)}`
 
-// tallies selects some columns of all the tallies that a plan reads, with keys of some kinds.
-func (a *question) tallies(p *plan, keys []key, kinds, columns string) string {
-	var parts []string
-	add := func(needed bool, from string) {
-		if needed {
-			parts = append(parts, `SELECT `+columns+` FROM `+from)
-		}
+// union gathers queries that select the same columns.
+type union []string
+
+func (u *union) add(needed bool, columns, from string) {
+	if needed {
+		*u = append(*u, `SELECT `+columns+` FROM `+from)
 	}
-	ofLink, raw := a.query.Link != uuid.Nil, a.rawPart(p)
-	add(raw != "", `(`+rawTallies(keys, "", `@clicks WHERE `+raw)+`)`)
-	add(ofLink && len(p.whole) > 0, `(`+anyTallies(keys, "", a.scope+inWhole)+`)`)
-	stored := ` WHERE ` + kinds + ` AND ` + a.scope
-	add(!ofLink && len(p.days) > 0, `@days`+stored+`
-		AND period IN {days:Array(UInt32)} AND month NOT IN {months:Array(UInt32)}`)
+}
+
+func (u *union) String() string { return strings.Join(*u, ` UNION ALL `) }
+
+// tallies selects some columns of all the tallies that a plan reads: for the totals, or else for the breakdowns.
+func (a *question) tallies(p *plan, ofTotals bool) *union {
+	keys, kinds, columns := totalKeys, `>=`, `key, clicks, bots, first, last, lowest`
+	months, reduces := `{months:Array(UInt32)}`, !ofTotals && len(p.reduced) > 0
+	if !ofTotals {
+		keys, kinds, columns = breakdownKeys, `<`, `key, toInt64(clicks) AS added`
+		months = `arrayConcat(` + months + `, {reduced:Array(UInt32)})`
+	}
+	parts, raw := &union{}, a.rawPart(p)
+	parts.add(raw != "", columns, `(`+rawTallies(keys, "", `@clicks WHERE `+raw)+`)`)
+	if a.query.Link != uuid.Nil {
+		parts.add(len(p.whole) > 0, columns, `(`+anyTallies(keys, "", a.scope+inWhole)+`)`)
+		return parts
+	}
+	stored := fmt.Sprintf(` WHERE key %s char(%d) AND %s AND `, kinds, slotKey, a.scope)
+	parts.add(len(p.days) > 0, columns, `@days`+stored+`period IN {days:Array(UInt32)} AND month NOT IN `+months)
 	// A month of the tenant's reaches into the UTC month on either side.
-	add(!ofLink && len(p.months) > 0, `@months`+stored+` AND month IN {months:Array(UInt32)}
+	parts.add(len(p.months) > 0 || reduces, columns, `@months`+stored+`month IN `+months+`
 		AND period >= {earliest:UInt32} AND period < {latest:UInt32}`)
-	return strings.Join(parts, ` UNION ALL `)
+	parts.add(reduces, `key, -toInt64(clicks)`,
+		`@days`+stored+`period IN {less:Array(UInt32)} AND month IN {reduced:Array(UInt32)}`)
+	return parts
 }
 
 func (a *question) talliesSQL(p *plan, shares bool) string {
-	var parts []string
-	const ofTotals = `key, clicks, bots, first, last, lowest`
-	if totals := a.tallies(p, totalKeys, fmt.Sprintf(`key >= char(%d)`, slotKey), ofTotals); totals != "" {
-		parts = append(parts, `
-			SELECT key, sum(clicks), sum(bots), min(first), max(last), min(lowest) FROM (`+totals+`) GROUP BY key`)
-	}
-	breakdowns := a.tallies(p, breakdownKeys, fmt.Sprintf(`key < char(%d)`, slotKey), `key, clicks`)
-	if len(p.history) > 0 && a.query.Link == uuid.Nil {
-		breakdowns = strings.TrimPrefix(breakdowns+` UNION ALL `+a.historyOfLinks(), ` UNION ALL `)
-	}
-	if shares && breakdowns != "" {
-		parts = append(parts, fmt.Sprintf(`
-			SELECT key, sum(clicks) AS n, toUInt64(0), toDateTime64(0, 6, 'UTC'), toDateTime64(0, 6, 'UTC'), toUInt32(0)
-			FROM (%s) GROUP BY key HAVING n > 0 ORDER BY n DESC, key LIMIT %d BY ascii(key)`, breakdowns, maxValues))
-	}
-	return strings.Join(parts, ` UNION ALL `)
+	totals, breakdowns, both := a.tallies(p, true), a.tallies(p, false), &union{}
+	both.add(len(*totals) > 0, `key, sum(clicks), sum(bots), min(first), max(last), min(lowest)`,
+		`(`+totals.String()+`) GROUP BY key`)
+	breakdowns.add(len(p.history) > 0 && a.query.Link == uuid.Nil, linkKey.sql()+` AS key, toInt64(clicks) AS added`,
+		a.historyOfLinks())
+	both.add(shares && len(*breakdowns) > 0,
+		`key, toUInt64(sum(added)) AS n, toUInt64(0), toDateTime64(0, 6, 'UTC'), toDateTime64(0, 6, 'UTC'),
+			toUInt32(0)`,
+		fmt.Sprintf(`(%s) GROUP BY key HAVING sum(added) > 0 ORDER BY n DESC, key LIMIT %d BY ascii(key)`, breakdowns,
+			maxValues))
+	return both.String()
 }
 
 // addTallies asks one query, so that the series and the breakdowns are of the same clicks.

@@ -27,13 +27,6 @@ func (d *Database) partitions(ctx context.Context, table, partition, condition s
 		` ORDER BY start`, p, (*row).Seconds)
 }
 
-// replace gives a partition the rows of a query in one step, so that no reader sees it half made.
-func (d *Database) replace(ctx context.Context, table string, partition time.Time, query string) error {
-	anew := table + "_anew"
-	return d.exec(ctx, onDay(partition), d.truncate(anew), `INSERT INTO `+anew+` `+query,
-		d.alter(table, `REPLACE PARTITION `+dayParam+` FROM `+d.local(anew)), d.truncate(anew))
-}
-
 var daysOfClicks = asDays(anyTallies(allKeys, talliedBy, daySQL+` = `+dayParam))
 
 func (d *Database) rebuildDay(ctx context.Context, utcDay time.Time) error {

@@ -42,20 +42,24 @@ func (s *Store) rollOld(ctx context.Context) error {
 			if err := tx.Lock(ctx, erasureLock); err != nil {
 				return err
 			}
-			return s.rollDay(ctx, with(p, onDay(days[i])))
+			return s.rollDay(ctx, days[i], with(p, onDay(days[i])))
 		})
 	}
 	return err
 }
 
 // rollDay keeps loads waiting only for the exchange. If a late click has come meanwhile, the next run tries again.
-func (s *Store) rollDay(ctx context.Context, p params) error {
+func (s *Store) rollDay(ctx context.Context, utcDay time.Time, p params) error {
 	const ofDay, settled = `@clicks WHERE ` + daySQL + ` = ` + dayParam, ` AND load <= {settled:UInt64}`
 	size := func(table string) ([]int64, error) {
 		return column(ctx, s.Database, `SELECT sum(`+peopleSQL+` + `+robotsSQL+`) FROM @`+table+` WHERE `+daySQL+` = `+
 			dayParam, p, (*row).Int)
 	}
-	err := s.exec(ctx, p, s.truncate("clicks_anew"), `INSERT INTO clicks_anew `+rolledClicks(ofDay+settled),
+	err := s.settled(ctx, func(*store.Tx, *state) error { return s.exec(ctx, nil, s.truncate("clicks_anew")) })
+	if err != nil {
+		return err
+	}
+	err = s.exec(ctx, p, `INSERT INTO clicks_anew `+rolledClicks(ofDay+settled),
 		`INSERT INTO clicks_anew SELECT * FROM `+ofDay+` AND load > {settled:UInt64}`)
 	if err != nil {
 		return err
@@ -64,7 +68,7 @@ func (s *Store) rollDay(ctx context.Context, p params) error {
 		was, err := size("clicks")
 		is, failure := size("clicks_anew")
 		if err = errors.Join(err, failure); err == nil && slices.Equal(was, is) {
-			err = s.exec(ctx, p, s.alter("clicks", `REPLACE PARTITION `+dayParam+` FROM `+s.local("clicks_anew")))
+			return s.exchange(ctx, "clicks", utcDay)
 		}
 		return errors.Join(err, s.exec(ctx, nil, s.truncate("clicks_anew")))
 	})

@@ -84,6 +84,8 @@ func tablesFor(r clicks.Retention) []table {
 				tableSettings,
 			"cityHash64(scope)",
 		},
+		{"exchanges", "target String, starts_at DateTime('UTC')", "MergeTree()", "ORDER BY target SETTINGS " +
+			tableSettings, "0"},
 		{
 			"owners", "installation UUID, history UUID, load UInt64, number UInt64", "ReplacingMergeTree(number)",
 			"ORDER BY (installation, history) SETTINGS " + tableSettings, "cityHash64(installation)",
@@ -172,7 +174,7 @@ var tenantsTables = []string{"clicks", "days", "months", "history"}
 // empty deletes all that the tables hold. The owner goes last.
 func (d *Database) empty(ctx context.Context) error {
 	var statements []string
-	for _, name := range slices.Concat(tenantsTables, []string{"owners"}) {
+	for _, name := range slices.Concat(tenantsTables, []string{"exchanges", "owners"}) {
 		statements = append(statements, d.truncate(name))
 	}
 	return d.exec(ctx, nil, statements...)
