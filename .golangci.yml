@@ -74,6 +74,9 @@ linters:
       - path: ^(ent/schema|graph)/
         linters: [revive]
         text: "^exported: exported method"
+      # These are the bodies of subtests, and no helpers.
+      - linters: [thelper]
+        source: '^\s*inBoth(Stores|Apps)\('
       # A struct's tag cannot be broken, and a test's sample is clearest as it is sent.
       - linters: [lll]
         source: '`(json|query|path|header|help|env|cmd|arg|name|default|enum|placeholder):"'

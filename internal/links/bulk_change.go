@@ -28,10 +28,14 @@ type BulkAction string
 
 // Each action, and its reverse.
 const (
-	BulkTag, BulkUntag           BulkAction = "tag", "untag"
-	BulkArchive, BulkUnarchive   BulkAction = "archive", "unarchive"
-	BulkDeactivate, BulkActivate BulkAction = "deactivate", "activate"
-	BulkDelete, BulkUndelete     BulkAction = "delete", "undelete"
+	BulkTag        BulkAction = "tag"
+	BulkUntag      BulkAction = "untag"
+	BulkArchive    BulkAction = "archive"
+	BulkUnarchive  BulkAction = "unarchive"
+	BulkDeactivate BulkAction = "deactivate"
+	BulkActivate   BulkAction = "activate"
+	BulkDelete     BulkAction = "delete"
+	BulkUndelete   BulkAction = "undelete"
 )
 
 // BulkRequest names its links by ID, or by a filter and the count that the caller was shown.

@@ -64,6 +64,18 @@ func TestABulkChangeTakesAllThatMatchAndSaysWhatItLeft(t *testing.T) {
 	require.Zero(t, f.Count(`SELECT count(*) FROM links WHERE deleted_at IS NOT NULL`))
 }
 
+func TestAFilterCanSpareLinks(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.Tenant(100)
+	stopped, spared := f.Link(owner, ""), f.Link(owner, "")
+	_, err := f.Links.ChangeMany(owner, links.BulkRequest{
+		Action: links.BulkDeactivate, Filter: &links.Filter{}, ExpectedCount: 2, Except: []uuid.UUID{spared.ID},
+	})
+	require.NoError(t, err)
+	require.EqualValues(t, 2, f.Count(`SELECT count(*) FROM links WHERE deactivated = (id = $1)`, stopped.ID))
+}
+
 func TestEachBulkActionHasItsReverse(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)

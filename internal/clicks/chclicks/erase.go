@@ -14,7 +14,7 @@ import (
 // erasureLock is held by whatever else replaces raw clicks too.
 const erasureLock = "waypost.click_erasure"
 
-// KeepClicksSQL, in Postgres, keeps raw clicks from being replaced until its session ends.
+// KeepClicksSQL keeps raw clicks from being replaced, until its session of Postgres ends.
 const KeepClicksSQL = `SELECT pg_advisory_lock(hashtextextended('` + erasureLock + `', 0))`
 
 // Erase implements clicks.Writer.

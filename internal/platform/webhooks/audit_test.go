@@ -35,7 +35,8 @@ func TestARepeatedCreationMakesOneWebhook(t *testing.T) {
 		_, secret, err := f.Webhooks.Create(owner, location, "", webhooks.Types, "one key")
 		return secret, err
 	}
-	require.Equal(t, must(create("a.example"))(t), must(create("a.example"))(t))
+	first := must(create("a.example"))(t)
+	require.Equal(t, first, must(create("a.example"))(t))
 	_, err := create("b.example")
 	require.Equal(t, fault.IdempotencyConflict, fault.CodeOf(err))
 	f.Advance(2 * time.Hour)
