@@ -54,7 +54,13 @@ func (s *Store) List(ctx context.Context, q clicks.Query, part clicks.Listing) (
 	})
 	if part.Order == clicks.InPages {
 		slices.SortStableFunc(found, func(a, b clicks.Row) int {
-			return cmp.Or(cmp.Compare(a.Cursor, b.Cursor), a.At.Compare(b.At))
+			order := cmp.Or(cmp.Compare(a.Cursor, b.Cursor), a.At.Compare(b.At))
+			if order != 0 || a.Scanned == b.Scanned {
+				return order
+			} else if a.Scanned { // Of one instant, scans come last.
+				return 1
+			}
+			return -1
 		})
 	}
 	return found, err
