@@ -69,7 +69,7 @@ func TestAPageThatTurnsBadIsBlockedAndNotTwiceForTheSameReason(t *testing.T) {
 	require.Len(t, file.Destinations[0].Chain, 2)
 	require.Equal(t, []screening.Opinion{{Feed: "block", Result: screening.Listed, Detail: "bad.example"}},
 		file.Destinations[0].Chain[1].Opinions)
-	require.Equal(t, 40, file.Trend[47])
+	require.EqualValues(t, 40, file.Trend[47])
 
 	_, err = f.Abuse.Decide(f.Platform, f.CaseOf(l.ID).ID, abuse.Decision{Action: abuse.Reinstate})
 	require.NoError(t, err)
