@@ -7,7 +7,6 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
-
 	"waypost/internal/links"
 
 	"github.com/99designs/gqlgen/graphql"

@@ -8,7 +8,6 @@ import (
 	"io"
 	"strconv"
 	"time"
-
 	"waypost/graph/relations"
 	"waypost/internal/analytics"
 	"waypost/internal/billing/wallet"
