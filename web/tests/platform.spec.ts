@@ -69,6 +69,9 @@ test("GraphiQL reads the schema and runs a query as the signed-in person", async
   const { shortUrl } = await api.link(owner);
   await signIn(page, owner);
   await page.goto("/graphiql");
+  // The editors load after the button, which does nothing until both are there.
+  await expect(page.getByRole("region", { name: "Query Editor" })).toContainText("shortUrl");
+  await expect(page.getByRole("region", { name: "Result Window" }).locator(".CodeMirror")).toBeAttached();
   await page.getByRole("button", { name: "Execute query" }).click();
   await expect(page.getByRole("region", { name: "Result Window" })).toContainText(shortUrl);
   await page.getByRole("button", { name: "Show Documentation Explorer" }).click();

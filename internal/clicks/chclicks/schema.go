@@ -38,9 +38,11 @@ const (
 	tallyOrder = ` ORDER BY (tenant, key, month, period, domain)`
 	byLoad     = `, INDEX by_load load TYPE minmax`
 
-	// Merging raw clicks saves a reader little. Merging tallies adds them up, and so saves much.
+	// Merging raw clicks saves a reader little. Merging tallies adds them up, and so saves much: a day
+	// or month that has gone quiet becomes one part.
 	seldomMerged = `merge_selector_base = 10, `
-	oftenMerged  = `index_granularity = 2048, merge_selector_base = 3, `
+	oftenMerged  = `index_granularity = 2048, merge_selector_base = 3, min_age_to_force_merge_seconds = 60,
+		min_age_to_force_merge_on_partition_only = 1, `
 	// A load is acknowledged only once it is on the disk.
 	tableSettings = `fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
 		non_replicated_deduplication_window = 100, materialize_ttl_recalculate_only = 1`
