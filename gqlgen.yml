@@ -42,6 +42,7 @@ models:
   ImportSample: { model: waypost/internal/links/imports.Sample }
   ImportFailure: { model: waypost/internal/links/imports.Failure }
   RedirectNode: { model: waypost/internal/platform/nodes.Node }
+  RedirectRegion: { model: waypost/internal/platform/nodes.Region }
   JobQueue: { model: waypost/internal/system/queues.Queue }
   FailedJob: { model: waypost/internal/system/queues.Failure }
   Tag: { model: waypost/internal/links.Tag }

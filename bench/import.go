@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -36,6 +38,16 @@ func importing(ctx context.Context, b *bench) error {
 	if _, err := b.timeImport(ctx, importedRows, importedRows/10); err != nil {
 		return err
 	}
+	tables, err := b.databaseBytes(ctx)
+	if err != nil {
+		return err
+	}
+	var perLink float64
+	for _, name := range slices.Sorted(maps.Keys(tables)) {
+		perLink += tables[name] / (importedRows / 10)
+		b.show("bytes a link in "+name, "%.0f", tables[name]/(importedRows/10))
+	}
+	b.atMost("bytes a link in Postgres", "%.0f", perLink, 1200)
 	memoryAtATenth, err := peakMemoryOf(serve)
 	if err != nil {
 		return err
@@ -62,7 +74,7 @@ func importing(ctx context.Context, b *bench) error {
 	if err := errors.Join(err, createErr, stopErr, memoryErr); err != nil {
 		return err
 	}
-	b.atLeast("rows a second", "%.0f", importedRows/took.Seconds(), 2500)
+	b.atLeast("rows a second", "%.0f", importedRows/took.Seconds(), 8000)
 	b.show("peak memory of waypost serve", "%.0f MB after 100,000 rows, %.0f MB after 1,000,000 more",
 		memoryAtATenth/megabyte, memory/megabyte)
 	b.atMost("growth of that peak", "%.2f", memory/memoryAtATenth, 1.25)

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/redis/go-redis/v9"
 
+	"waypost/e2e/harness"
 	"waypost/internal/core/settings"
 	"waypost/internal/local/process"
 	"waypost/internal/local/up"
@@ -35,6 +36,8 @@ type installation struct {
 	db         *pgx.Conn
 	redis      *redis.Client
 	processes  []*process.Process
+	// cluster is set where single processes take the place of `waypost up`.
+	cluster *harness.Cluster
 	// tenant owns the seeded links.
 	tenant tenant
 	seeded int
@@ -63,6 +66,36 @@ func (in *installation) start(ctx context.Context, more ...string) (err error) {
 	if err != nil {
 		return err
 	}
+	return in.connect(ctx)
+}
+
+// restartAsCluster replaces the installation with single processes. beforeServe may change their addresses.
+func (in *installation) restartAsCluster(
+	ctx context.Context, env harness.Env, beforeServe func(*harness.Cluster) error,
+) (err error) {
+	err = errors.Join(in.close(), os.Setenv("WAYPOST_BIN_DIR", in.bin))
+	if *in = (installation{bin: in.bin}); err != nil {
+		return err
+	}
+	if in.dir, err = os.MkdirTemp("", "waypost-bench-"); err != nil {
+		return err
+	}
+	env["SHORT_URL"], env["RATE_LIMITS"] = "http://"+hostname, "off"
+	if in.cluster, err = harness.StartStores(ctx, in.dir, env, harness.Stores{}); err != nil {
+		return err
+	}
+	c := in.cluster
+	if err := errors.Join(beforeServe(c), c.StartAPI(ctx)); err != nil {
+		return err
+	}
+	in.local = up.Local{
+		APIURL: c.Serve.URL, OperatorKey: c.Operator.Key, DatabaseURL: c.DatabaseURL, RedisURL: c.RedisURL,
+		RedirectRedisURL: c.RedirectRedisURL,
+	}
+	return in.connect(ctx)
+}
+
+func (in *installation) connect(ctx context.Context) error {
 	options, err := redis.ParseURL(in.local.RedisURL)
 	if err != nil {
 		return err
@@ -108,6 +141,9 @@ func (in *installation) close() (err error) {
 	}
 	for _, p := range slices.Backward(in.processes) {
 		p.Stop(stopGrace)
+	}
+	if in.cluster != nil {
+		in.cluster.Close()
 	}
 	return errors.Join(err, os.RemoveAll(in.dir))
 }

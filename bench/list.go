@@ -19,6 +19,9 @@ func list(ctx context.Context, b *bench) error {
 	if err := b.copyLinks(ctx, links); err != nil {
 		return err
 	}
+	if err := b.giveTotals(ctx); err != nil {
+		return err
+	}
 	search := func(text string) fields { return fields{"filter": fields{"search": text}} }
 	spreadOut := func(n int) int { return 1 + scramble(n)%links }
 	for _, c := range []struct {
@@ -34,7 +37,7 @@ func list(ctx context.Context, b *bench) error {
 		{"a search for a word in every link", true, func(int) fields { return search("poster") }},
 		{"a search for a word in none", true, func(n int) fields { return search(fmt.Sprintf("autumn %d", n)) }},
 		{"a state that no link is in", false, func(int) fields { return fields{"filter": fields{"state": "BLOCKED"}} }},
-		{"most clicked first", false, func(int) fields { return fields{"sort": "MOST_CLICKED"} }},
+		{"most clicked first", true, func(int) fields { return fields{"sort": "MOST_CLICKED"} }},
 	} {
 		var latencies []time.Duration
 		for n, began := 1, time.Now(); n <= 100 && time.Since(began) < 2*b.round; n++ {

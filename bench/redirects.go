@@ -65,7 +65,7 @@ func zipf(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	b.atLeast("requests/s against nginx", "%.2f", ratios.rate, 0.9)
+	b.atLeast("requests/s against nginx", "%.2f", ratios.rate, 1.05)
 	// Where wrk is the limit, the rates would be level whatever the servers cost.
 	b.atLeast("requests a CPU second against nginx", "%.2f", 1/ratios.cpu, 0.9)
 	b.atMost("p99 against nginx", "%.2f", ratios.p99, 2)
@@ -78,7 +78,10 @@ func hot(ctx context.Context, b *bench) error {
 }
 
 func connect(ctx context.Context, b *bench) error {
-	_, err := b.besideNginx(ctx, load{pattern: "zipf", links: usualLinks, newConnections: true})
+	ratios, err := b.besideNginx(ctx, load{pattern: "zipf", links: usualLinks, newConnections: true})
+	if err == nil {
+		b.atMost("CPU a request against nginx", "%.2f", ratios.cpu, 1.1)
+	}
 	return err
 }
 
@@ -114,6 +117,7 @@ func cold(ctx context.Context, b *bench) error {
 	}
 	b.showRatios(ratios)
 	b.show("read from Redis", "%.1f%%", 100*fromRedis/served)
+	b.atLeast("requests/s against nginx", "%.2f", ratios.rate, 0.6)
 	return nil
 }
 
@@ -139,6 +143,7 @@ func unknown(ctx context.Context, b *bench) error {
 			return err
 		}
 		b.showRatios(ratios)
+		b.atLeast("requests/s against nginx", "%.2f", ratios.rate, 0.95)
 		memory, err := node.peakMemory()
 		if err != nil {
 			return err

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
+	"waypost/e2e/harness"
 	"waypost/internal/safety/feeds"
 	"waypost/internal/testkit/feedstest"
 )
@@ -116,4 +120,33 @@ func (b *bench) await(ctx context.Context, done func(entries, unswept, blocked i
 			return time.Since(began), err
 		}
 	}
+}
+
+// rescreen has every destination take half a second to answer.
+func rescreen(ctx context.Context, b *bench) error {
+	const span = 10 * time.Second
+	var fetched atomic.Int64
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		time.Sleep(500 * time.Millisecond)
+		fetched.Add(1)
+	}))
+	defer site.Close()
+	err := b.restartAsCluster(ctx, harness.Env{"FETCH_DESTINATIONS": "on", "OUTBOUND_ALLOW": "127.0.0.1/32"}, asTheyAre)
+	if err == nil {
+		err = b.makeDue(ctx, site.URL)
+	}
+	for serves := 1; serves <= 3 && err == nil; serves++ {
+		if serves > 1 {
+			var serve *harness.Service
+			if serve, err = b.cluster.AddServe(nil); err == nil {
+				err = serve.Start(ctx)
+			}
+		}
+		time.Sleep(3 * time.Second)
+		before := fetched.Load()
+		time.Sleep(span)
+		b.atLeast(fmt.Sprintf("checks a second, with %d of serve", serves), "%.0f",
+			float64(fetched.Load()-before)/span.Seconds(), 50*float64(serves))
+	}
+	return err
 }

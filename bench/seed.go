@@ -12,6 +12,7 @@ import (
 
 	"waypost/internal/edge/codes"
 	"waypost/internal/edge/projection"
+	"waypost/internal/moderation/rescreening"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/safety/screening"
 )
@@ -100,8 +101,8 @@ func (in *installation) copyLinks(ctx context.Context, links int) error {
 
 // settle does now what Postgres would otherwise do in the middle of a measurement.
 func (in *installation) settle(ctx context.Context, tables string) error {
-	// Journalling the seed would take minutes. What is measured afterwards is journalled as usual.
-	if _, err := in.db.Exec(ctx, "TRUNCATE journal_queue"); err != nil {
+	// Journalling and replaying the seed would take minutes. What is measured afterwards gets both.
+	if _, err := in.db.Exec(ctx, "TRUNCATE journal_queue, projection_changes"); err != nil {
 		return err
 	}
 	if _, err := in.db.Exec(ctx, "VACUUM ANALYZE "+tables); err != nil {
@@ -232,4 +233,40 @@ func (in *installation) sweepState(ctx context.Context) (entries, unswept, block
 			(SELECT count(*) FROM links WHERE ever_stopped AND block_reason IS NOT NULL)`).
 		Scan(&entries, &unswept, &blocked)
 	return entries, unswept, blocked, err
+}
+
+// makeDue seeds links to pages of a site, all due for a check, and calls a worker as the next minute would.
+func (in *installation) makeDue(ctx context.Context, site string) error {
+	if err := in.copyLinks(ctx, usualLinks/5); err != nil {
+		return err
+	}
+	if _, err := in.db.Exec(ctx, `UPDATE links SET url = $1 || '/' || code`, site); err != nil {
+		return err
+	}
+	if err := in.indexDestinations(ctx); err != nil {
+		return err
+	}
+	_, err := in.db.Exec(ctx, `
+		WITH due AS (UPDATE destinations SET due_at = added_at)
+		INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ($1, $2, '{}', 1)`,
+		rescreening.Job{}.Kind(), rescreening.Queue)
+	return err
+}
+
+// giveTotals gives the seeded links clicks that fall off as Zipf's law has it, down to one each.
+func (in *installation) giveTotals(ctx context.Context) error {
+	_, err := in.db.Exec(ctx, `
+		INSERT INTO click_totals (link_id, tenant_id, clicks, bot_clicks)
+		SELECT id, tenant_id, greatest(1, $1 / row_number() OVER (ORDER BY code)), 0 FROM links`, in.seeded)
+	if err != nil {
+		return err
+	}
+	return in.settle(ctx, "click_totals")
+}
+
+// databaseBytes returns what each table takes with its indexes, leaving out those that only hold work in hand.
+func (in *installation) databaseBytes(ctx context.Context) (byTable map[string]float64, err error) {
+	return byTable, in.db.QueryRow(ctx, `
+		SELECT jsonb_object_agg(relname, pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relname IN
+			('links', 'reservations', 'destinations', 'ledger_transactions', 'ledger_entries')`).Scan(&byTable)
 }

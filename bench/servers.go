@@ -56,6 +56,7 @@ func (in *installation) startNode(ctx context.Context, core []string, env ...str
 	s.Process, err = in.run(ctx, "waypost-redirect", append([]string{
 		"WAYPOST_REDIRECT_ADDR=" + s.addr, "WAYPOST_ADMIN_ADDR=" + s.adminAddr,
 		"WAYPOST_REDIRECT_REDIS_URL=" + in.local.RedirectRedisURL,
+		"WAYPOST_REDIRECT_REPLICA_URL=" + in.local.RedirectReplicaURL,
 		"WAYPOST_CLICK_DIR=" + filepath.Join(in.dir, "clicks-"+s.addr), "WAYPOST_VISITOR_KEY=a key for the benchmarks",
 		"WAYPOST_GEOIP_DB=" + geoIP, "WAYPOST_TRUSTED_PROXIES=" + localstack.Loopback, "WAYPOST_DRAIN_DELAY=0s",
 	}, env...), append(slices.Clone(core), filepath.Join(in.bin, "waypost-redirect"))...)
@@ -75,6 +76,7 @@ func (in *installation) startNode(ctx context.Context, core []string, env ...str
 // nginx logs the fields that a click holds. It neither locates nor hashes the visitor.
 const nginxConfig = `daemon off;
 master_process off;
+user root; # Its one process stays who it is, but the default names a group that may not exist.
 pid nginx.pid;
 error_log stderr;
 events { worker_connections 4096; }

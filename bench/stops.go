@@ -71,7 +71,7 @@ func stops(ctx context.Context, b *bench) error {
 	stopLoad := inBackground(ctx, peakRate, func(n int) error {
 		return nodes[n%len(nodes)].follow(zipfRank(usualLinks))
 	})
-	latencies, err := b.timeStops(ctx, nodes[:])
+	latencies, err := b.timeStops(ctx, nodes[:], stopsOfEachKind)
 	served, loadErr := stopLoad()
 	lasted := time.Since(began)
 	waiting, countErr := b.waitingRoutineJobs(ctx)
@@ -84,13 +84,13 @@ func stops(ctx context.Context, b *bench) error {
 	return nil
 }
 
-func (b *bench) timeStops(ctx context.Context, nodes []visitor) (all []time.Duration, err error) {
+func (b *bench) timeStops(ctx context.Context, nodes []visitor, ofEachKind int) (all []time.Duration, err error) {
 	owner, err := b.provision(ctx, "Stopped")
 	if err != nil {
 		return nil, err
 	}
 	for _, kind := range b.stopKinds(ctx, owner) {
-		latencies := make([]time.Duration, stopsOfEachKind)
+		latencies := make([]time.Duration, ofEachKind)
 		for i := range latencies {
 			if latencies[i], err = b.timeStop(ctx, owner, kind, nodes); err != nil {
 				return nil, fmt.Errorf("%s: %w", kind.name, err)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/e2e/harness"
-	"waypost/internal/edge/clientaddr"
+	"waypost/internal/edge/clicklog"
 )
 
 func TestAProxyThatIsNotBelievedIsShownToTheOperator(t *testing.T) {
@@ -23,7 +23,7 @@ func TestAProxyThatIsNotBelievedIsShownToTheOperator(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
 	}
-	eventually(t, func(t require.TestingT) { require.NotNil(t, clientaddr.LeftSighting(node.Env["CLICK_DIR"])) })
+	eventually(t, func(t require.TestingT) { require.NotNil(t, clicklog.LeftStatus(node.Env["CLICK_DIR"]).Unbelieved) })
 	c.startShipper(node)
 
 	eventually(t, func(t require.TestingT) {

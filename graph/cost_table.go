@@ -59,6 +59,7 @@ var lengthOf = map[string]int{
 	"BulkChange.failures": 125, "Query.siteIcons": paging.MaxSize,
 	"RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
+	"Query.redirectRegions":   500,
 	"Query.unbelievedProxies": 20, "Query.imports": 50, "ImportPreview.domains": 20, "ImportPreview.samples": 5,
 	"ImportColumn.samples": 3, "ImportPreview.losses": 20, "ImportPreview.warnings": 6, "Import.undecoded": 4,
 	"Domain.dnsRecords": 5, "Domain.dnsAnswers": 30, "Domain.findings": 10, "Domain.pages": 10,

@@ -63,6 +63,7 @@ var operations = map[string]operation{
 	"Query.tenantLedger":      {operator, `(tenantId: $tenant) { nodes { id } }`},
 	"Query.probes":            {operator, `{ ok }`},
 	"Query.redirectNodes":     {operator, `{ name heardAt backlogBytes silent }`},
+	"Query.redirectRegions":   {operator, `{ name nodes lagSeconds }`},
 	"Query.unbelievedProxies": {operator, `{ address node seenAt }`},
 	"Query.jobQueues":         {operator, `{ name waiting oldestWaitingSeconds }`},
 	"Query.paymentProblems":   {operator, `{ id reason }`},

@@ -10,6 +10,10 @@ import (
 
 func (r systemAPI) RedirectNodes(ctx context.Context) ([]nodes.Node, error) { return r.nodes.List(ctx) }
 
+func (r systemAPI) RedirectRegions(ctx context.Context) ([]nodes.Region, error) {
+	return r.nodes.Regions(ctx)
+}
+
 func (r systemAPI) UnbelievedProxies(ctx context.Context) ([]generated.UnbelievedProxy, error) {
 	proxies, err := r.nodes.UnbelievedProxies(ctx, r.gate.TrustedProxies)
 	return each(proxies, func(p nodes.UnbelievedProxy) generated.UnbelievedProxy {

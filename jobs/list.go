@@ -15,8 +15,10 @@ import (
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
 	"waypost/internal/moderation/abuse"
+	"waypost/internal/moderation/rescreening"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/purge"
 	"waypost/internal/safety/screening"
 )
 
@@ -32,6 +34,8 @@ const (
 var queues = map[string]river.QueueConfig{
 	publisher.StopQueue:    {MaxWorkers: 8, FetchPollInterval: 100 * ms, FetchCooldown: 5 * ms},
 	publisher.RoutineQueue: {MaxWorkers: 200, FetchPollInterval: 200 * ms, FetchCooldown: 100 * ms},
+	purge.Queue:            {MaxWorkers: 4, FetchPollInterval: 200 * ms},
+	rescreening.Queue:      {MaxWorkers: 1},
 	mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * ms},
 	certificates.Queue:     {MaxWorkers: 4, FetchPollInterval: 500 * ms}, // Each holds a connection outside the pool.
 	screening.SweepQueue:   {MaxWorkers: 1, FetchPollInterval: 500 * ms},
@@ -49,7 +53,13 @@ var queues = map[string]river.QueueConfig{
 func queuedJobs(a *app.App) []job {
 	return []job{
 		// A stop goes to publisher.StopQueue instead.
-		{"publish", publisher.RoutineQueue, 30 * second, snoozing(a.Publisher.Work)},
+		{"publish", publisher.RoutineQueue, 30 * second, snoozing(
+			func(ctx context.Context, change publisher.Change) (time.Duration, error) {
+				queueing := a.Purges.Follow(ctx, change)
+				again, err := a.Publisher.Work(ctx, change)
+				return again, errors.Join(err, queueing)
+			})},
+		{"purge_cdn", purge.Queue, minute, snoozing(a.Purges.Work).retryEvery(5 * second)},
 		{"fetch_title", links.TitleQueue, minute, once(a.Links.FetchTitle)},
 		{"fetch_icon", pictures.Queue, 5 * minute, once(a.Pictures.FetchIcon)},
 		{"bulk_change", links.BulkQueue, 5 * minute, snoozing(a.Links.WorkBulk).retryEvery(5 * second)},
@@ -59,6 +69,7 @@ func queuedJobs(a *app.App) []job {
 		{"sweep_lists", screening.SweepQueue, hour, noArgs[screening.SweepJob](a.Rescreening.Sweep)},
 		{"hasten_checks", river.QueueDefault, hour, once(a.Screener.Hasten)},
 		{"rescreen_urgent", screening.UrgentQueue, 5 * minute, noArgs[screening.UrgentJob](a.Rescreening.CheckUrgent)},
+		{"rescreen", rescreening.Queue, 5 * minute, noArgs[rescreening.Job](a.Rescreening.CheckRoutine)},
 		{"wave", abuse.WaveQueue, 20 * second, snoozing(a.Abuse.WorkWave).retryEvery(5 * second)},
 		{"low_balance", river.QueueDefault, minute, once(a.Wallets.WarnOfLowBalance)},
 		{"settle_top_up", river.QueueDefault, minute, snoozing(a.Payments.Settle)},
@@ -90,7 +101,7 @@ func chores(a *app.App) map[string]chore {
 		"sync_lists":       {minute, 30 * minute, a.Screener.SyncLists},
 		"sweep_lists":      {minute, minute, a.Rescreening.QueueSweep},
 		"rescreen_urgent":  {minute, 5 * minute, all(a.Rescreening.HastenBusy, a.Rescreening.CheckUrgent)},
-		"rescreen":         {minute, 5 * minute, a.Rescreening.CheckRoutine},
+		"rescreen":         {minute, minute, a.Rescreening.CallWorker},
 		"renew_advisories": {minute, 2 * minute, a.Abuse.RenewAdvisories},
 		"tell_of_broken":   {day, 15 * minute, a.Rescreening.TellOfBroken},
 
@@ -115,7 +126,7 @@ func chores(a *app.App) map[string]chore {
 		"purge": {10 * minute, 5 * minute, all(
 			a.Probes.Purge, a.Links.ForgetOldKeys, a.Payments.Purge, a.Reconciler.Purge, a.Sessions.Purge,
 			a.Accounts.Purge, a.Members.Purge, a.Audit.Purge, a.Abuse.Purge, a.Challenges.Purge, a.Nodes.Purge,
-			a.Links.ForgetBulkChanges, a.Pictures.Purge,
+			a.Links.ForgetBulkChanges, a.Pictures.Purge, a.Publisher.ForgetOldChanges,
 		)},
 	}
 }

@@ -32,9 +32,7 @@ func confine(ctx context.Context, db *sql.DB) error {
 					RAISE 'the role % must own its database, or be granted a role named waypost_tenant', current_user;
 				END;
 			END IF;
-			CREATE OR REPLACE VIEW tenant_links AS
-				SELECT coalesce(t.clicks, 0) AS flushed_clicks, l.*
-				FROM links l LEFT JOIN click_totals t ON t.link_id = l.id WHERE l.tenant_id = current_tenant();
+			CREATE OR REPLACE VIEW tenant_links AS SELECT * FROM links WHERE tenant_id = current_tenant();
 			IF NOT has_schema_privilege(confined, current_schema, 'USAGE') THEN
 				EXECUTE format('GRANT USAGE ON SCHEMA %I TO %I', current_schema, confined);
 			END IF;

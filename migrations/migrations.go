@@ -21,14 +21,10 @@ var files embed.FS
 
 // Apply brings the database up to date. Two calls at once take turns. It refuses a newer schema.
 func Apply(ctx context.Context, databaseURL string) error {
-	// The pool's parser, since Postgres would refuse the URL's pool_max_conns.
-	config, err := pgxpool.ParseConfig(databaseURL)
+	db, err := open(databaseURL)
 	if err != nil {
-		return fmt.Errorf("open the database: %w", err)
+		return err
 	}
-	// With no prepared statement, and a lock that is a transaction's, this also works through a pooler.
-	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	db := stdlib.OpenDB(*config.ConnConfig)
 	defer func() { _ = db.Close() }()
 
 	turn, err := TakeTurn(ctx, db)
@@ -58,6 +54,17 @@ func Apply(ctx context.Context, databaseURL string) error {
 		return fmt.Errorf("set up row-level security: %w", err)
 	}
 	return nil
+}
+
+func open(databaseURL string) (*sql.DB, error) {
+	// The pool's parser, since Postgres would refuse the URL's pool_max_conns.
+	config, err := pgxpool.ParseConfig(databaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
+	}
+	// With no prepared statement, and a lock that is a transaction's, this also works through a pooler.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	return stdlib.OpenDB(*config.ConnConfig), nil
 }
 
 // TakeTurn keeps every other migration waiting until the transaction that it returns has ended.

@@ -56,7 +56,8 @@ func TestAHotEntryStillAges(t *testing.T) {
 	n.warm("/abc")
 
 	l.Version, l.State = 2, projection.Deactivated
-	_, err := w.writer.Put(t.Context(), projection.Changes, []projection.Entry{l.entry()}) // and nobody is told
+	_, err := w.writer.Put(t.Context(), projection.Changes, projection.Changed,
+		[]projection.Entry{l.entry()}) // and nobody is told
 	require.NoError(t, err)
 	for range 5 {
 		n.get("/abc")
@@ -80,6 +81,8 @@ func TestAStopBeatsAnOlderRecordForTenMinutes(t *testing.T) {
 	require.Equal(t, 1.0, running.metric("waypost_redirect_deny_set_entries"))
 
 	w.advance(11 * time.Minute)
+	_, err := w.writer.Heartbeat(t.Context(), projection.Stops)
+	require.NoError(t, err)
 	running.awaitMetric("waypost_redirect_deny_set_entries", func(entries float64) bool { return entries == 0 })
 	require.InDelta(t, 11*60, running.metric("waypost_redirect_deny_set_age_seconds"), 60)
 }
@@ -122,7 +125,7 @@ func TestAMissedChangePutsTheWholeCacheInDoubt(t *testing.T) {
 	n.warm("/abc")
 
 	l.Version, l.State = 2, projection.Deactivated
-	_, err := w.writer.Put(t.Context(), projection.Changes, []projection.Entry{l.entry()})
+	_, err := w.writer.Put(t.Context(), projection.Changes, projection.Changed, []projection.Entry{l.entry()})
 	require.NoError(t, err)
 	require.NoError(t, w.client.Del(t.Context(), string(projection.Changes)).Err())
 	n.await(410, "/abc")

@@ -4,4 +4,6 @@ package redirect
 
 import "net"
 
-func lean(conn net.Conn) net.Conn { return conn }
+func lean(listener *net.TCPListener) (net.Listener, error) { return listener, nil }
+
+func expectEnd(net.Conn) {}

@@ -63,10 +63,10 @@ func (w *world) beginBuild() *projection.Build {
 		_, err := w.writer.Heartbeat(w.t.Context(), stream)
 		require.NoError(w.t, err)
 	}
-	build, err := w.writer.Begin(w.t.Context(), projection.AllPartitions())
+	build, err := w.writer.Begin(w.t.Context(), projection.Plan{Partitions: projection.AllPartitions()})
 	require.NoError(w.t, err)
 	shared := projection.Host{Version: 1, Shared: true}
-	_, err = w.writer.Put(w.t.Context(), projection.Stops, []projection.Entry{{
+	_, err = w.writer.Put(w.t.Context(), projection.Stops, projection.Changed, []projection.Entry{{
 		Key: projection.HostKey(projection.KindHost, hostname), Record: shared.Encode(),
 	}})
 	require.NoError(w.t, err)

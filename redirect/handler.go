@@ -8,6 +8,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"waypost/internal/core/settings"
 	"waypost/internal/edge/answer"
 	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/clientaddr"
@@ -37,11 +38,13 @@ type handler struct {
 	counts     requestCounts
 	requests   sync.Pool
 	draining   atomic.Bool
+	tagsLinks  bool
 }
 
 func newHandler(s *Settings, now func() time.Time) *handler {
 	h := &handler{now: now, proxies: s.TrustedProxies, cdn: s.CDN, caps: newCapCounts(), responder: newResponder(s)}
 	h.visitors, h.guesses, h.hashing = clicklog.NewVisitorHasher(s.VisitorKey), newGuessLimiter(), newHashingGate()
+	h.tagsLinks = s.CachingMode == settings.CDN
 	if s.RateLimits {
 		h.limiter = newMissLimiter()
 	}
@@ -56,6 +59,8 @@ func newHandler(s *Settings, now func() time.Time) *handler {
 func (h *handler) serve(ctx *fasthttp.RequestCtx) {
 	if h.draining.Load() {
 		ctx.SetConnectionClose()
+	} else if ctx.Request.Header.ConnectionClose() {
+		expectEnd(ctx.Conn())
 	}
 	if !ctx.IsGet() && !ctx.IsHead() && !ctx.IsPost() {
 		refuseMethod(ctx)
@@ -118,6 +123,10 @@ func (h *handler) respond(ctx *fasthttp.RequestCtx, r *request, path []byte, giv
 		h.responder.sendAboutLink(ctx, given, r.shortURL(ctx))
 	default:
 		h.responder.send(ctx, given)
+	}
+	if h.tagsLinks && given.State == answer.Live {
+		r.tags = answer.AppendLinkTag(append(r.tags[:0], answer.EveryLinkTag+","...), &r.search.Link.LinkID)
+		ctx.Response.Header.SetBytesV(answer.CacheTagHeader, r.tags)
 	}
 }
 

@@ -63,6 +63,9 @@ func Start(ctx context.Context, s Settings, options Options) (*Node, error) {
 	for _, listener := range n.listeners {
 		n.running.Go(func() { _ = n.server.Serve(listener) }) // The listener fails only by being closed.
 	}
+	if s.ReplicaURL == "" {
+		options.Log.Warn("WAYPOST_REDIRECT_REPLICA_URL is not set, so no stop arrives while Redis is down")
+	}
 	options.Log.Info("serving redirects", "addr", n.Addr().String(), "admin", n.AdminAddr().String(),
 		"caching", s.CachingMode)
 	return n, nil
@@ -83,7 +86,7 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 	h.places = geoip.Open(s.GeoIPDB, options.Log)
 	n.running.Go(func() { h.places.Watch(ctx) })
 	// Not waited for, as a stuck disk must not hold up a stop.
-	go h.unbelieved.keepTelling(ctx, s.ClickDir, options.Log)
+	go h.keepTelling(ctx, s.ClickDir, options.Log)
 	if s.logsClicks() {
 		log, err := clicklog.Open(clicklog.Options{
 			Dir: s.ClickDir, MaxBytes: s.ClickLogMaxBytes, MaxAge: s.ClickLogMaxAge, Now: options.Now, Log: options.Log,
@@ -106,7 +109,7 @@ func (n *Node) open(ctx context.Context, s *Settings, options Options) (err erro
 		if err != nil {
 			return fmt.Errorf("WAYPOST_REDIRECT_TLS_ADDR: %w", err)
 		}
-		hellos := &handshakes{handler: h}
+		hellos := newHandshakes(h, s.CertificateKey)
 		hellos.register(registry)
 		for _, listener := range listeners {
 			n.listeners = append(n.listeners, hellos.secure(listener))

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/pem"
 	"maps"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -43,7 +44,7 @@ func (w *world) fillDatabase(databaseURL string, aliases ...string) string {
 		INSERT INTO links (id, tenant_id, domain_id, hostname, code, any_case, url, url_digest, created_at, updated_at)
 		SELECT id, $1, $1, hostname, code, true, $4 || code, 0, now(), now() FROM reservations;
 		CREATE ROLE `+role+` LOGIN PASSWORD 'reader';
-		GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts TO `+role,
+		GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts, projected_stops TO `+role,
 		w.tenant.String(), hostname, aliases, destination(""))
 	u, err := url.Parse(databaseURL)
 	require.NoError(w.t, err)
@@ -68,10 +69,71 @@ func TestTheReplicaAnswersWhileRedisIsDown(t *testing.T) {
 	}
 	require.Equal(t, 403, running.get("/stopped").status, "the replica has not seen the stop")
 
-	execute(t, database, `UPDATE tenants SET suspended_at = now(), version = 2`)
-	require.Equal(t, 302, running.get("/sale").status, "a recent copy spares the replica")
+	execute(t, database, `UPDATE links SET url = 'https://example.com/edited', version = 2 WHERE code = 'sale'`)
+	require.Equal(t, destination("sale"), running.get("/sale").location(), "a recent copy spares the replica")
 	w.advance(5 * time.Minute)
-	running.await(403, "/sale")
+	require.Eventually(t, func() bool { return running.get("/sale").location() == destination("edited") }, patience,
+		poll)
+	for _, path := range []string{"/a%00", "/%ff"} {
+		require.Equal(t, 404, running.get(path).status, "Postgres would refuse it, and all that is read with it")
+	}
+}
+
+func TestEachKindOfStopArrivesWithoutRedis(t *testing.T) {
+	for stop, status := range map[string]int{
+		`UPDATE links SET block_reason = 'phishing', ever_stopped = true, version = 2`: 403,
+		`UPDATE tenants SET suspended_at = now(), version = 2`:                         403,
+		`UPDATE hosts SET domain_id = NULL, version = 2`:                               404,
+	} {
+		for _, killed := range []bool{true, false} { // A Redis that answers may be one that nothing can write to.
+			t.Run(stop, func(t *testing.T) {
+				t.Parallel()
+				w, database := newWorld(t), testenv.Postgres(t)
+				w.create("sale", alias("sale"))
+				replica := w.fillDatabase(database, "sale")
+				execute(t, database, `DELETE FROM projection_changes`)
+				n := w.start(env{"REDIRECT_REPLICA_URL": replica})
+				if n.warm("/sale"); killed {
+					w.redis.Kill()
+				}
+				execute(t, database, stop)
+				n.await(status, "/sale")
+			})
+		}
+	}
+}
+
+// leaveCold gives the world a hot set that knows of these aliases, and holds none of them.
+func (w *world) leaveCold(horizon int64, aliases ...string) {
+	ctx := w.t.Context()
+	build, err := w.writer.Begin(ctx,
+		projection.Plan{Partitions: projection.AllPartitions(), Budget: 1 << 20, Position: horizon})
+	require.NoError(w.t, err)
+	for _, name := range aliases {
+		l := link{key: projection.LinkKey(hostname, name, true)}
+		_, err = w.writer.Put(ctx, projection.Changes, projection.Listed, []projection.Entry{l.entry()})
+		require.NoError(w.t, err)
+	}
+	require.NoError(w.t, build.Finish(ctx))
+}
+
+func TestColdLinksComeFromTheReplicaAndAScanDoesNotReachIt(t *testing.T) {
+	w, database := newWorld(t), testenv.Postgres(t)
+	var aliases []string
+	for i := range 1000 { // twice what the replica is asked in a second without a hot set
+		aliases = append(aliases, "cold"+strconv.Itoa(i))
+	}
+	w.leaveCold(0, aliases...)
+	n := w.start(env{"REDIRECT_REPLICA_URL": w.fillDatabase(database, aliases...)})
+	for i, name := range aliases {
+		require.Equal(t, destination(name), n.await(302, "/"+strings.ToUpper(name)).location())
+		n.await(404, "/scan"+strconv.Itoa(i))
+	}
+	require.EqualValues(t, len(aliases), n.served("replica", "live"))
+	require.LessOrEqual(t, n.served("replica", "unknown"), 0.0)
+	n.warm("/cold1")
+
+	require.Equal(t, 503, w.start(nil).get("/cold1").status, "a node with no replica cannot know")
 }
 
 func TestABlockedRowCreditsItsFeed(t *testing.T) {
@@ -148,6 +210,16 @@ func TestAStandbyIsUsedOnlyIfRecentAndProvesNoMiss(t *testing.T) {
 	for range 5 {
 		require.Equal(t, 503, n.get("/sale").status)
 	}
+
+	// However old its last commit, it knows as much as Redis once it has passed the hot set's horizon.
+	w.redis.Start()
+	w.beginBuild()
+	w.leaveCold(math.MaxInt32<<8, "sale")
+	n = w.start(settings)
+	n.await(404, "/never")
+	require.Equal(t, 503, n.get("/sale").status)
+	w.leaveCold(1, "sale")
+	n.await(302, "/sale")
 }
 
 func TestTheReplicaServesADomainsSiteAndCertificate(t *testing.T) {

@@ -23,6 +23,7 @@ type request struct {
 	client netip.Addr
 	// proxied means that the peer is trusted, and so are its headers.
 	proxied bool
+	tags    []byte
 
 	// These point into the server's request.
 	headers      []field

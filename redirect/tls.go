@@ -4,10 +4,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"strconv"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"waypost/internal/core/keyring"
 	"waypost/internal/edge/codes"
 	"waypost/redirect/lookup"
 )
@@ -23,6 +27,46 @@ var (
 type handshakes struct {
 	handler *handler
 	counts  [len(helloResults)]atomic.Uint64
+	config  *tls.Config
+
+	keys keyring.Keyring
+	// period is the one whose ticket keys the config has.
+	mu     sync.Mutex
+	period int64
+}
+
+// A ticket is sealed with the key of its period, and opens during the next ticketPeriods too.
+const (
+	ticketPeriod  = 6 * time.Hour
+	ticketPeriods = 4
+)
+
+func newHandshakes(h *handler, keys keyring.Keyring) *handshakes {
+	t := &handshakes{handler: h, keys: keys}
+	t.config = &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: t.configure}
+	return t
+}
+
+// rotateTickets derives the keys from the time, so that all nodes agree on them with no word between them.
+func (t *handshakes) rotateTickets() {
+	now := t.handler.now().Unix() / int64(ticketPeriod.Seconds())
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.period == now {
+		return
+	}
+	var keys [][32]byte
+	add := func(period int64) {
+		for _, key := range t.keys.Derive("tickets " + strconv.FormatInt(period, 10)) {
+			keys = append(keys, [32]byte(key))
+		}
+	}
+	for age := range int64(ticketPeriods + 1) {
+		add(now - age)
+	}
+	add(now + 1) // Another node's clock may be ahead.
+	t.period = now
+	t.config.SetSessionTicketKeys(keys)
 }
 
 var helloResults = [...]string{
@@ -30,7 +74,7 @@ var helloResults = [...]string{
 }
 
 func (t *handshakes) secure(listener net.Listener) net.Listener {
-	return tls.NewListener(listener, &tls.Config{MinVersion: tls.VersionTLS12, GetConfigForClient: t.configure})
+	return tls.NewListener(listener, t.config)
 }
 
 func (t *handshakes) configure(hello *tls.ClientHelloInfo) (*tls.Config, error) {
@@ -42,6 +86,7 @@ func (t *handshakes) configure(hello *tls.ClientHelloInfo) (*tls.Config, error) 
 	if certificate == nil {
 		return nil, errNoCertificate
 	}
+	t.rotateTickets()
 	return &tls.Config{
 		MinVersion: tls.VersionTLS12, NextProtos: onlyHTTP1, Certificates: []tls.Certificate{*certificate},
 	}, nil

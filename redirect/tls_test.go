@@ -116,6 +116,30 @@ func TestLinksAreServedOverTLS(t *testing.T) {
 	require.NoError(t, n.Close())
 }
 
+func TestAVisitorResumesOnAnotherNodeUntilTheKeysHaveRotated(t *testing.T) {
+	w, ca := newWorld(t), newAuthority(t)
+	w.brand(ca.issue(1, certificateKey))
+	w.create("abc")
+	nodes := []*testNode{w.start(withTLS), w.start(withTLS)}
+	client := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{
+		RootCAs: ca.roots, ServerName: hostname, ClientSessionCache: tls.NewLRUClientSessionCache(1),
+	}}
+	for i, visit := range []struct {
+		after   time.Duration
+		resumed bool
+	}{{0, false}, {0, true}, {24 * time.Hour, true}, {30 * time.Hour, false}, {0, true}} {
+		n := nodes[i%2]
+		w.advance(visit.after)
+		ca.awaitSerial(n, 1)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+n.TLSAddr().String(), nil)
+		require.NoError(t, err)
+		response, err := client.RoundTrip(request)
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		require.Equal(t, visit.resumed, response.TLS.DidResume, i)
+	}
+}
+
 func TestANameWithNoCertificateFailsTheHandshake(t *testing.T) {
 	w, ca := newWorld(t), newAuthority(t)
 	d := w.brand()

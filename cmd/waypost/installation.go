@@ -21,6 +21,7 @@ type Installation struct {
 const (
 	defaultData   = ".data"
 	databaseURL   = settings.Prefix + "DATABASE_URL"
+	replicaURL    = settings.Prefix + "REDIRECT_REPLICA_URL"
 	clickHouseURL = settings.Prefix + "CLICKHOUSE_URL"
 )
 

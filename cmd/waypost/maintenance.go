@@ -27,7 +27,10 @@ func (c migrateCommand) Run(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("The database schema is up to date.")
-	return nil
+	if err := settings.ReadFiles(variables, replicaURL); err != nil || variables[replicaURL] == "" {
+		return err
+	}
+	return migrations.AdmitNodes(ctx, variables[databaseURL], variables[replicaURL])
 }
 
 type geoipUpdateCommand struct {

@@ -56,6 +56,9 @@ func bootstrap(ctx context.Context, variables map[string]string, saved up.Creden
 	if err := migrations.Apply(ctx, loaded.DatabaseURL); err != nil {
 		return saved, err
 	}
+	if err := migrations.AdmitNodes(ctx, loaded.DatabaseURL, variables[replicaURL]); err != nil {
+		return saved, err
+	}
 	a, err := app.Open(ctx, loaded.Settings, time.Now, loaded.Logger())
 	if err != nil {
 		return saved, err

@@ -28,7 +28,7 @@ services:
       POSTGRES_PASSWORD_FILE: /run/secrets/postgres_password
     secrets: [postgres_password]
     volumes: ["postgres:/var/lib/postgresql/data"]
-    networks: [management]
+    networks: [management, redirect]
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, waypost]
       interval: 2s
@@ -47,7 +47,8 @@ services:
     command: [migrate]
     environment:
       WAYPOST_DATABASE_URL_FILE: /run/secrets/database_url
-    secrets: [database_url]
+      WAYPOST_REDIRECT_REPLICA_URL_FILE: /run/secrets/redirect_replica_url
+    secrets: [database_url, redirect_replica_url]
     networks: [management]
     depends_on:
       postgres: { condition: service_healthy }
@@ -101,7 +102,8 @@ services:
       WAYPOST_CLICK_DIR: /var/lib/waypost/clicks
       WAYPOST_REDIRECT_REDIS_URL_FILE: /run/secrets/redirect_redis_url
       WAYPOST_VISITOR_KEY_FILE: /run/secrets/visitor_key
-    secrets: [redirect_redis_url, visitor_key]
+      WAYPOST_REDIRECT_REPLICA_URL_FILE: /run/secrets/redirect_replica_url
+    secrets: [redirect_redis_url, redirect_replica_url, visitor_key]
     volumes: ["clicks:/var/lib/waypost/clicks", "geoip:/var/lib/waypost/geoip:ro"]
     networks: [redirect]
     ports: ["127.0.0.1:8081:8081"]
@@ -127,4 +129,5 @@ secrets:
   smtp_url: { file: secrets/smtp_url }
   ingest_token: { file: secrets/ingest_token }
   redirect_redis_url: { file: secrets/redirect_redis_url }
+  redirect_replica_url: { file: secrets/redirect_replica_url }
   visitor_key: { file: secrets/visitor_key }

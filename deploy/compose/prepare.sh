@@ -27,6 +27,7 @@ echo "$clickhouse" >clickhouse_password
 echo "http://waypost:$clickhouse@clickhouse:8123" >clickhouse_url
 echo "redis://default:$writer@redis" >redis_url
 echo "redis://redirect:$reader@redis" >redirect_redis_url
+echo "postgres://waypost_redirect:$(secret)@postgres/waypost" >redirect_replica_url
 echo "$smtp_url" >smtp_url
 for name in secret_key backup_key ingest_token visitor_key; do secret >"$name"; done
 cat >redis_conf <<-EOF

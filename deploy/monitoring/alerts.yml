@@ -112,6 +112,19 @@ groups:
         annotations:
           summary: The CDN is set up wrongly
           runbook: docs/runbook.md#waypostcdnmisconfigured
+      - alert: WaypostCDNPurgeFailed
+        expr: sum(increase(waypost_cdn_purges_total{outcome="failed"}[10m])) > 0
+        labels: {severity: ticket, promise: P4}
+        annotations:
+          summary: Stopped links could not be purged from the CDN
+          runbook: docs/runbook.md#waypostcdnpurgefailed
+      - alert: WaypostNodeLacksReplica
+        expr: waypost_redirect_replica_poll_age_seconds > 60
+        for: 5m
+        labels: {severity: ticket, promise: P4}
+        annotations:
+          summary: A node cannot read Postgres
+          runbook: docs/runbook.md#waypostnodelacksreplica
       - alert: WaypostProbesStopped
         expr: count(waypost_probe_seconds) unless on () (sum(rate(waypost_job_attempts_total{kind="probe_bounds",outcome="ok"}[10m])) > 0)
         for: 5m

@@ -411,3 +411,21 @@ tests:
           - exp_labels: {severity: page, promise: P4}
             exp_annotations: {summary: The CDN is set up wrongly, runbook: docs/runbook.md#waypostcdnmisconfigured}
       - {alertname: WaypostCDNMisconfigured, eval_time: 40m, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
+      - {series: 'waypost_cdn_purges_total{instance="a",outcome="failed"}', values: 0x19 1x30}
+      - {series: 'waypost_redirect_replica_poll_age_seconds{instance="a"}', values: 1x19 61+60x30}
+    alert_rule_test:
+      - {alertname: WaypostCDNPurgeFailed, eval_time: 19m, exp_alerts: []}
+      - alertname: WaypostCDNPurgeFailed
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: ticket, promise: P4}
+            exp_annotations: {summary: Stopped links could not be purged from the CDN, runbook: docs/runbook.md#waypostcdnpurgefailed}
+      - {alertname: WaypostNodeLacksReplica, eval_time: 24m, exp_alerts: []}
+      - alertname: WaypostNodeLacksReplica
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: ticket, promise: P4, instance: a}
+            exp_annotations: {summary: A node cannot read Postgres, runbook: docs/runbook.md#waypostnodelacksreplica}

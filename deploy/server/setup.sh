@@ -160,7 +160,7 @@ fi
 grep -q '^WAYPOST_BACKUP_URL' "$etc/serve.env" || turn_on_backups
 install_programs
 "$admin" migrate
-sql waypost <<<'GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts TO waypost_redirect'
+sql waypost <<<'GRANT SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts, projected_stops TO waypost_redirect'
 systemctl enable waypost-redirect waypost-ship waypost-serve
 systemctl restart waypost-redirect waypost-ship waypost-serve
 # The note outlives a run that failed half way, so that the next one still makes the operator.

@@ -2,12 +2,9 @@
 package cdn_test
 
 import (
-	"log/slog"
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"strconv"
 	"sync"
@@ -17,11 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"waypost/internal/core/settings"
 	"waypost/internal/system/probes"
-	"waypost/internal/testkit/apptest"
 	"waypost/internal/testkit/testenv"
-	"waypost/redirect"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -44,6 +38,7 @@ type cdn struct {
 	setup
 	origin http.Handler
 	cache  map[string]kept
+	purges int
 }
 
 var sharedFor = regexp.MustCompile(`s-maxage=(\d+)`)
@@ -90,9 +85,7 @@ func (c *cdn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestSharingStopsUntilTheCDNIsMended(t *testing.T) {
 	front := &cdn{}
-	server := httptest.NewServer(front)
-	defer server.Close()
-	f := apptest.New(t, "CACHING_MODE=cdn", "SHORT_URL="+server.URL)
+	f := behindCDN(t, front)
 	owner := f.Tenant(100)
 	link := f.Link(owner, "spring-sale")
 	branded, err := f.Domains.Add(owner, "go.acme.example", false)
@@ -101,15 +94,6 @@ func TestSharingStopsUntilTheCDNIsMended(t *testing.T) {
 	_, err = f.Domains.Verify(owner, branded.ID)
 	require.NoError(t, err)
 
-	nodeSettings, err := settings.Load[redirect.Settings](map[string]string{
-		"WAYPOST_REDIRECT_REDIS_URL": f.RedisServer.ReadOnlyURL, "WAYPOST_CACHING_MODE": "cdn",
-		"WAYPOST_REDIRECT_ADDR": "127.0.0.1:0", "WAYPOST_ADMIN_ADDR": "127.0.0.1:0", "WAYPOST_DRAIN_DELAY": "0s",
-	})
-	require.NoError(t, err)
-	node, err := redirect.Start(t.Context(), nodeSettings, redirect.Options{Log: slog.New(slog.DiscardHandler)})
-	require.NoError(t, err)
-	defer func() { _ = node.Close() }()
-	front.origin = httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: node.Addr().String()})
 	awaitCaching := func(want string) {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {
 			answer := httptest.NewRecorder()

@@ -44,6 +44,9 @@ type Cluster struct {
 	dir, ingestToken, visitorKey, secretKey string
 	env                                     Env
 	services                                []*Service
+	wires                                   []*Wire
+	postgres                                localstack.Postgres
+	redis                                   localstack.Redis
 }
 
 // StartCluster starts the stores and the API, with their files in dir. Every program gets env.
@@ -58,7 +61,15 @@ func StartClusterOn(ctx context.Context, dir string, env Env, stores Stores) (*C
 	if err != nil {
 		return nil, err
 	}
-	return c.take(ctx, c.startServe, c.issueOperatorKey)
+	return c.take(ctx, c.StartAPI)
+}
+
+// StartAPI migrates the database, and starts the first API process.
+func (c *Cluster) StartAPI(ctx context.Context) error {
+	if err := c.startServe(ctx); err != nil {
+		return err
+	}
+	return c.issueOperatorKey(ctx)
 }
 
 // StartStores is StartClusterOn without the API, for a database that is to be filled in another way.
@@ -93,8 +104,8 @@ func (c *Cluster) startPostgres(ctx context.Context) error {
 	postgres := localstack.Postgres{
 		Dir: filepath.Join(c.dir, "postgres"), Port: port, Password: rand.Text(), Disposable: true, Log: log,
 	}
-	c.DatabaseURL = postgres.URL(database)
-	c.Postgres = c.add(&Service{Name: "postgres", Output: log, start: postgres.Start})
+	c.postgres, c.DatabaseURL = postgres, postgres.URL(database)
+	c.Postgres = c.add(&Service{Name: "postgres", Output: log, start: postgres.Start, gently: true})
 	if err := c.Postgres.Start(ctx); err != nil {
 		return err
 	}
@@ -115,7 +126,7 @@ func (c *Cluster) startRedis(ctx context.Context) error {
 		Dir: filepath.Join(c.dir, "redis"), Port: port, Password: rand.Text(), ReadOnlyPassword: rand.Text(), Log: log,
 	}
 	c.RedisURL, c.RedirectRedisURL = redis.URL(), cmp.Or(c.RedirectRedisURL, redis.ReadOnlyURL())
-	c.Redis = c.add(&Service{Name: "redis", Output: log, start: redis.Start})
+	c.redis, c.Redis = redis, c.add(&Service{Name: "redis", Output: log, start: redis.Start})
 	return c.Redis.Start(ctx)
 }
 
@@ -212,10 +223,13 @@ func (c *Cluster) AwaitProjection(ctx context.Context) error {
 // Services lists every process, in the order in which they were added.
 func (c *Cluster) Services() []*Service { return c.services }
 
-// Close ends every process. Only Postgres is asked, so that it releases its shared memory.
+// Close ends every process.
 func (c *Cluster) Close() {
+	for _, wire := range c.wires {
+		wire.close()
+	}
 	for _, s := range slices.Backward(c.services) {
-		if s != c.Postgres && s.Process != nil {
+		if !s.gently && s.Process != nil {
 			s.Kill()
 		}
 		s.Close()

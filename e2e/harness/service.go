@@ -21,7 +21,7 @@ type Service struct {
 	*process.Process
 	Name   string
 	Output *Output
-	// URL is where the API or a node is visited.
+	// URL is where the API or a node is visited, or a replica is reached.
 	URL string
 	// Admin and Env are set for Waypost's own programs. A change to Env applies from the next Start.
 	Admin Admin
@@ -30,6 +30,8 @@ type Service struct {
 	Adjust func(*exec.Cmd)
 
 	start func(context.Context) (*process.Process, error)
+	// gently is for Postgres, which releases its shared memory only if it is asked to end.
+	gently bool
 }
 
 // Start runs the process and waits until it is ready.

@@ -39,6 +39,8 @@ const (
 		"serve.secretKeys={DATABASE_URL,REDIS_URL,SECRET_KEY,BACKUP_KEY,INGEST_TOKEN,SMTP_URL,CLICKHOUSE_URL}," +
 		"serve.settings.CLICKHOUSE_CLUSTER=main," +
 		"redirect.secretKeys={REDIRECT_REDIS_URL,VISITOR_KEY,CERTIFICATE_KEY}"
+	regionValues = "apiURL=https://app.example,images.waypost=a,images.redirect=b,redirect.trustedProxies=none," +
+		"region.name=west,region.redirectOnly=true"
 	cdnValues = requiredValues + ",settings.CACHING_MODE=cdn"
 )
 
@@ -84,7 +86,11 @@ func variablesOf(t *testing.T, pod core.PodSpec, container core.Container) map[s
 	}
 	password := ":" + rand.Text() + "@store.example"
 	for _, variable := range container.Env {
-		if variables[variable.Name] = variable.Value; strings.HasSuffix(variable.Name, "_DIR") {
+		if variable.ValueFrom != nil {
+			continue
+		}
+		if variables[variable.Name] = strings.ReplaceAll(variable.Value, "$(POD)",
+			"pod-0"); strings.HasSuffix(variable.Name, "_DIR") {
 			require.Contains(t, mounted, variable.Value)
 		}
 		if !strings.HasSuffix(variable.Name, "_FILE") {
@@ -95,7 +101,7 @@ func variablesOf(t *testing.T, pod core.PodSpec, container core.Container) map[s
 		secret, isURL := map[string]string{
 			"DATABASE_URL": "postgres://app" + password + "/app", "REDIS_URL": "redis://app" + password,
 			"REDIRECT_REDIS_URL": "redis://node" + password, "SMTP_URL": "smtp://app" + password,
-			"CLICKHOUSE_URL": "https://app" + password,
+			"CLICKHOUSE_URL": "https://app" + password, "REDIRECT_REPLICA_URL": "postgres://node" + password + "/app",
 		}[key]
 		if !isURL {
 			secret = rand.Text() + rand.Text()
@@ -113,6 +119,7 @@ func TestEachWorkloadOfTheChartWouldStart(t *testing.T) {
 	known := slices.Concat(settings.Names[server.Settings](), settings.Names[shipper.Settings](),
 		settings.Names[redirect.Settings]())
 	for values, want := range map[string][]string{
+		regionValues:   {"redirect redirect", "redirect ship"},
 		requiredValues: direct, everyValue: direct, cdnValues + ",cdnLogs.claim=logs": behindCDN,
 		cdnValues + ",cdnLogs.source=:s3:logs,cdnLogs.credentialsSecret=logs": append([]string{"cdn-logs mirror"},
 			behindCDN...),

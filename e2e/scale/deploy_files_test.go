@@ -78,7 +78,7 @@ func TestTheComposeFileIsValidAndFitForProduction(t *testing.T) {
 	require.Contains(t, variablesOf("serve"), "WAYPOST_CLICKHOUSE_URL_FILE")
 	requireAccepted[shipper.Settings](t, variablesOf("ship"))
 	requireAccepted[redirect.Settings](t, variablesOf("redirect"))
-	require.Equal(t, []struct{ Source string }{{"redirect_redis_url"}, {"visitor_key"}},
+	require.Equal(t, []struct{ Source string }{{"redirect_redis_url"}, {"redirect_replica_url"}, {"visitor_key"}},
 		file.Services["redirect"].Secrets)
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,25 +62,8 @@ func (s *pgServer) start() {
 func (s *pgServer) startStandby() *pgServer {
 	t := s.t
 	t.Helper()
-	var programs string
-	runSQL(t.Context(), t, s.url(), `SELECT setting FROM pg_config WHERE name = 'BINDIR'`, &programs)
 	standby := newPgServer(t, s.config.Password)
-	data := filepath.Join(standby.config.Dir, "data")
-	said, err := exec.CommandContext(t.Context(), filepath.Join(programs, "pg_basebackup"),
-		"--dbname", s.url(), "--pgdata", data, "--write-recovery-conf", "--checkpoint", "fast", "--no-sync").
-		CombinedOutput()
-	require.NoError(t, err, "%s", said)
-
-	// Root's Postgres runs under another account.
-	original, err := os.Stat(filepath.Join(s.config.Dir, "data"))
-	require.NoError(t, err)
-	owner := original.Sys().(*syscall.Stat_t)
-	require.NoError(t, filepath.WalkDir(data, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		return os.Lchown(path, int(owner.Uid), int(owner.Gid))
-	}))
+	require.NoError(t, harness.CopyPostgres(t.Context(), s.config, standby.config, s.url()))
 	standby.start()
 	return standby
 }

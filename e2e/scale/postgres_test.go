@@ -148,6 +148,7 @@ func requireReadsOnlyTheViews(t *testing.T, url string) {
 			array_agg(relname) FILTER (WHERE has_table_privilege(oid, 'INSERT, UPDATE, DELETE, TRUNCATE'))
 		FROM pg_class WHERE relnamespace = 'public'::regnamespace`).Scan(&readable, &writable))
 	require.ElementsMatch(t,
-		[]string{"projected_links", "projected_tenants", "projected_codes", "projected_hosts"}, readable)
+		[]string{"projected_links", "projected_tenants", "projected_codes", "projected_hosts", "projected_stops"},
+		readable)
 	require.Empty(t, writable)
 }

@@ -24,7 +24,7 @@ func (f *fleet) awaitWholeProjection() {
 }
 
 // loseRedisPrimary first cuts off its replicas, so that nodes meet stale ones and the successor lacks the last changes.
-// Only the time from the kill to the rebuild excuses an out-of-date answer.
+// Only the time from the kill to the catch-up excuses an out-of-date answer.
 func (f *fleet) loseRedisPrimary(load *checker.Checker, primary *redisProcess) {
 	f.t.Helper()
 	primary.cutReplicas(f.t)
@@ -33,8 +33,16 @@ func (f *fleet) loseRedisPrimary(load *checker.Checker, primary *redisProcess) {
 	primary.process.Kill()
 	f.awaitWholeProjection()
 	load.Outage(killed, time.Now())
+	f.requireOnlyTheFirstRebuild()
 	f.t.Logf("the projection was whole %s after the kill", time.Since(killed).Round(100*time.Millisecond))
 	f.awaitProgress(load)
+}
+
+func (f *fleet) requireOnlyTheFirstRebuild() {
+	f.t.Helper()
+	rebuilds, err := f.Serve.Admin.Metric(f.t.Context(), "waypost_projection_builds_total", "outcome=complete")
+	require.NoError(f.t, err)
+	require.LessOrEqual(f.t, rebuilds, 1.0, "the others catch up")
 }
 
 func (f *fleet) requireRedisEqualsPostgres() {
@@ -56,6 +64,7 @@ func TestRedisCluster(t *testing.T) {
 	load := f.load(checker.Options{Seed: 1})
 	moveAPartition(t, shards)
 	f.awaitWholeProjection()
+	f.requireOnlyTheFirstRebuild()
 	for _, shard := range shards {
 		f.await(func(c require.TestingT) { require.True(c, shard.replica.servedLookups(t)) })
 	}

@@ -102,7 +102,10 @@ func (c *chaos) episode(ctx context.Context, length time.Duration, faults ...fau
 			c.checker.NodeAway(service, began, time.Now())
 		}
 	}
-	if err == nil && slices.ContainsFunc(faults, func(f fault) bool { return f.victim == c.Redis }) {
+	hot := c.Serve.Env["PROJECTION_BYTES"] != "0" // Postgres then has the links that Redis lacks.
+	if err == nil && slices.ContainsFunc(faults, func(f fault) bool {
+		return f.victim == c.Redis || hot && f.victim == c.Postgres
+	}) {
 		err = c.AwaitProjection(ctx)
 		c.checker.Outage(began, time.Now())
 		fmt.Printf("%s redis is whole again\n", time.Now().Format(clock))

@@ -17,8 +17,9 @@ type installation struct {
 	serves, nodes, shippers []*harness.Service
 }
 
-func install(ctx context.Context, dir string) (*installation, error) {
-	cluster, err := harness.StartCluster(ctx, dir, harness.Env{"RATE_LIMITS": "off"})
+func install(ctx context.Context, dir string, budget int) (*installation, error) {
+	cluster, err := harness.StartCluster(ctx, dir,
+		harness.Env{"RATE_LIMITS": "off", "PROJECTION_BYTES": fmt.Sprint(budget)})
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +40,12 @@ func (in *installation) addPrograms(ctx context.Context) error {
 	if err := errors.Join(second.Start(ctx), in.AwaitProjection(ctx)); err != nil {
 		return err
 	}
+	replica, err := in.ReplicaURL(ctx)
+	if err != nil {
+		return err
+	}
 	for i, serve := range in.serves {
-		node, err := in.AddNode(nil)
+		node, err := in.AddNode(harness.Env{"REDIRECT_REPLICA_URL": replica})
 		if err != nil {
 			return err
 		}

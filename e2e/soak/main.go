@@ -24,6 +24,7 @@ const shortest = 1.0
 func main() {
 	minutes := flag.Float64("minutes", 10, "how long the load runs")
 	seed := flag.Uint64("seed", uint64(rand.Uint32()), "chooses the load and the faults; random if absent")
+	budget := flag.Int("budget", 0, "WAYPOST_PROJECTION_BYTES; 100000 leaves most links to Postgres")
 	flag.Parse()
 	if *minutes < shortest {
 		fmt.Fprintln(os.Stderr, "soak: -minutes must be at least", shortest)
@@ -32,7 +33,7 @@ func main() {
 	logging.Disable() // It would tell of each connection that a killed Redis refuses.
 	fmt.Printf("Soaking for %g minutes with -seed %d\n", *minutes, *seed)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, time.Duration(*minutes*float64(time.Minute)), *seed)
+	err := run(ctx, time.Duration(*minutes*float64(time.Minute)), *seed, *budget)
 	stop()
 	if err != nil {
 		fmt.Printf("\nFAILED with -seed %d:\n%v\n", *seed, err)
@@ -41,13 +42,13 @@ func main() {
 	fmt.Println("\nPASSED")
 }
 
-func run(ctx context.Context, length time.Duration, seed uint64) (err error) {
+func run(ctx context.Context, length time.Duration, seed uint64, budget int) (err error) {
 	dir, err := os.MkdirTemp("", "waypost-soak-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	in, err := install(ctx, dir)
+	in, err := install(ctx, dir, budget)
 	if err != nil {
 		return err
 	}

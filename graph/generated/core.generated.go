@@ -150,6 +150,7 @@ type QueryResolver interface {
 	Feeds(ctx context.Context) ([]screening.Feed, error)
 	Service(ctx context.Context) (*Service, error)
 	RedirectNodes(ctx context.Context) ([]nodes.Node, error)
+	RedirectRegions(ctx context.Context) ([]nodes.Region, error)
 	UnbelievedProxies(ctx context.Context) ([]UnbelievedProxy, error)
 	JobQueues(ctx context.Context) ([]queues.Queue, error)
 	FailedJobs(ctx context.Context, first *int) ([]queues.Failure, error)
@@ -7229,6 +7230,38 @@ func (ec *executionContext) fieldContext_Query_redirectNodes(_ context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_redirectRegions(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_redirectRegions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().RedirectRegions(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []nodes.Region) graphql.Marshaler {
+			return ec.marshalNRedirectRegion2ᚕwaypostᚋinternalᚋplatformᚋnodesᚐRegionᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_redirectRegions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedirectRegion(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_unbelievedProxies(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8681,6 +8714,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_redirectNodes(ctx, field)
+				})
+		case "redirectRegions":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_redirectRegions(ctx, field)
 				})
 		case "unbelievedProxies":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

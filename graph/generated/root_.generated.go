@@ -3061,6 +3061,8 @@ type Service {
 	{Name: "../system.graphqls", Input: `extend type Query {
   "Operators. The redirect nodes, as their shippers report them: at most 500, by name, the silent ones last."
   redirectNodes: [RedirectNode!]!
+  "Operators. The same nodes by their ` + "`" + `WAYPOST_REGION` + "`" + `, with how far behind each region is."
+  redirectRegions: [RedirectRegion!]!
   """
   Operators. Private peers whose ` + "`" + `X-Forwarded-For` + "`" + ` was ignored in the last day, because ` + "`" + `WAYPOST_TRUSTED_PROXIES` + "`" + `
   leaves them out: at most 20, the latest first.
@@ -3090,6 +3092,31 @@ type RedirectNode {
   backlogBytes: Int64!
   "Whether that was over a minute ago. The node itself may still be serving."
   silent: Boolean!
+  "Its shipper's ` + "`" + `WAYPOST_REGION` + "`" + `, if it has one."
+  region: String
+  "How long a stop took to reach it through Redis. Null if the node was not running, or had heard nothing."
+  lagSeconds: Float
+}
+
+"The redirect nodes of one region. Its lags are the worst among those that are not silent."
+type RedirectRegion {
+  "Null for the nodes that name none."
+  name: String
+  "How many nodes it has."
+  nodes: Int!
+  "How many of those have not been heard for over a minute."
+  silentNodes: Int!
+  "When any of them last reported."
+  heardAt: Time!
+  "How long a stop takes to arrive through Redis, by the nodes' clocks. Null if no node can say."
+  lagSeconds: Float
+  """
+  The age of the last commit that the nodes' Postgres has replayed: 0 for a primary, and up to 5 on an idle
+  installation. Null if no node can say.
+  """
+  replicaLagSeconds: Float
+  "How much of their click logs had not been delivered."
+  backlogBytes: Int64!
 }
 
 "A peer that acts as a proxy, and is not trusted as one. All who come through it count as one client."
@@ -5057,8 +5084,32 @@ func (ec *executionContext) childFields_RedirectNode(ctx context.Context, field 
 		return ec.fieldContext_RedirectNode_backlogBytes(ctx, field)
 	case "silent":
 		return ec.fieldContext_RedirectNode_silent(ctx, field)
+	case "region":
+		return ec.fieldContext_RedirectNode_region(ctx, field)
+	case "lagSeconds":
+		return ec.fieldContext_RedirectNode_lagSeconds(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RedirectNode", field.Name)
+}
+
+func (ec *executionContext) childFields_RedirectRegion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_RedirectRegion_name(ctx, field)
+	case "nodes":
+		return ec.fieldContext_RedirectRegion_nodes(ctx, field)
+	case "silentNodes":
+		return ec.fieldContext_RedirectRegion_silentNodes(ctx, field)
+	case "heardAt":
+		return ec.fieldContext_RedirectRegion_heardAt(ctx, field)
+	case "lagSeconds":
+		return ec.fieldContext_RedirectRegion_lagSeconds(ctx, field)
+	case "replicaLagSeconds":
+		return ec.fieldContext_RedirectRegion_replicaLagSeconds(ctx, field)
+	case "backlogBytes":
+		return ec.fieldContext_RedirectRegion_backlogBytes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RedirectRegion", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

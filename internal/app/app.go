@@ -49,6 +49,7 @@ import (
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/purge"
 	"waypost/internal/platform/store"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/safety/screening"
@@ -95,6 +96,7 @@ type App struct {
 	Payments     *payments.Service
 	Probes       *probes.Service
 	Publisher    *publisher.Publisher
+	Purges       *purge.Service
 	Queues       *queues.Service
 	Reconciler   *reconcile.Service
 	Rescreening  *rescreening.Service
@@ -167,6 +169,9 @@ func (a *App) Prepare(ctx context.Context) error {
 		return err
 	}
 	if err := a.Clicks.Prepare(ctx); err != nil {
+		return err
+	}
+	if err := a.Publisher.SetBudget(ctx, a.Settings.Projection.Bytes); err != nil {
 		return err
 	}
 	return a.Domains.EnsureShared(ctx)

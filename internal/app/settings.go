@@ -22,6 +22,8 @@ import (
 	"waypost/internal/platform/challenge"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/outbound"
+	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/purge"
 	"waypost/internal/safety/feeds"
 	"waypost/internal/safety/trust"
 )
@@ -43,6 +45,8 @@ type Settings struct {
 	Feeds        feeds.Settings
 	Imports      imports.Settings
 	Outbound     outbound.Settings
+	Projection   publisher.Settings
+	Purge        purge.Settings
 	ClickHouse   chclicks.Settings
 	Retention    clicks.Retention
 	Rescreening  rescreening.Settings
@@ -64,5 +68,6 @@ type Settings struct {
 func (s *Settings) Check() error {
 	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(s.Wallet.Currency), s.Certificates.Check(),
 		s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(),
-		s.Challenge.Check(), s.ClickHouse.Check())
+		s.Challenge.Check(), s.ClickHouse.Check(), s.Projection.Check(), s.Purge.Check(s.CachingMode),
+		s.Rescreening.Check())
 }

@@ -40,6 +40,7 @@ import (
 	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/outbound"
 	"waypost/internal/platform/publisher"
+	"waypost/internal/platform/purge"
 	"waypost/internal/platform/ratelimit"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/safety/screening"
@@ -59,6 +60,10 @@ func (a *App) wire() (err error) {
 	a.Mail = mail.New(s.Mail, s.Brand.ServiceName, s.APIURL, keys, a.Now, a.Log)
 	a.Publisher = publisher.New(publisher.Options{
 		Store: a.Store, Redis: a.Redis, Caching: s.CachingMode, Log: a.Log, Metrics: a.Metrics,
+	})
+	a.Purges = purge.New(purge.Options{
+		Settings: s.Purge, Store: a.Store, Publisher: a.Publisher,
+		Limits: ratelimit.New(projection.Redis(a.Redis), a.Now), Metrics: a.Metrics,
 	})
 
 	fetcher := outbound.New(s.Outbound, string(s.Domains.Resolver))
@@ -185,4 +190,5 @@ func (a *App) clicksStored(ctx context.Context, counts map[uuid.UUID]clicks.Coun
 		a.Log.WarnContext(ctx, "click caps could not be checked, and will be within a minute", "error", err)
 	}
 	a.Rescreening.NoteClicks(ctx, counts)
+	a.Publisher.NoteVisits(maps.Keys(counts))
 }

@@ -137,8 +137,8 @@ func (c *Counter) count(ctx context.Context, tx *store.Tx, shard int, also Also)
 			SELECT link_id, tenant_id, sum(people) AS people, sum(bots) AS bots FROM `+uncountedSQL(`id = ANY($1)`)+`
 			GROUP BY 1, 2
 		), added AS (
-			INSERT INTO click_totals AS t (link_id, clicks, bot_clicks)
-			SELECT link_id, sum(people), sum(bots) FROM sums GROUP BY 1 ORDER BY 1
+			INSERT INTO click_totals AS t (link_id, clicks, bot_clicks, tenant_id)
+			SELECT link_id, sum(people), sum(bots), (array_agg(tenant_id))[1] FROM sums GROUP BY 1 ORDER BY 1
 			ON CONFLICT (link_id)
 			DO UPDATE SET clicks = t.clicks + excluded.clicks, bot_clicks = t.bot_clicks + excluded.bot_clicks
 		)

@@ -11,8 +11,9 @@ import (
 // AddImported gives links that the transaction makes the totals that they had elsewhere. The slices are parallel.
 func AddImported(ctx context.Context, tx *store.Tx, links []uuid.UUID, totals []int64) {
 	tx.Queue(ctx, `
-		INSERT INTO click_totals (link_id, clicks, bot_clicks, imported_clicks)
-		SELECT link, total, 0, total FROM unnest($1::uuid[], $2::bigint[]) imported (link, total) WHERE total > 0`,
+		INSERT INTO click_totals (link_id, clicks, bot_clicks, imported_clicks, tenant_id)
+		SELECT link, total, 0, total, current_tenant()
+		FROM unnest($1::uuid[], $2::bigint[]) imported (link, total) WHERE total > 0`,
 		links, totals)
 }
 

@@ -46,11 +46,6 @@ type Listed struct {
 	Cursor string
 }
 
-const (
-	flushedClicks = "flushed_clicks"
-	rankColumn    = "rank"
-)
-
 // List returns a page of the caller's links.
 func (s *Service) List(
 	ctx context.Context, filter Filter, sort Sort, request paging.Request,
@@ -59,17 +54,15 @@ func (s *Service) List(
 	if err != nil {
 		return page, err
 	}
-	order := window.Apply
-	if sort == MostClicked {
-		if order, err = s.byClicks(ctx, window); err != nil {
-			return page, err
-		}
-	}
 	var rows []*ent.Link
-	err = s.filtered(ctx, filter, func(query *ent.LinkQuery) error {
-		rows, err = query.Modify(order).All(ctx)
-		return err
-	})
+	if sort == MostClicked {
+		rows, err = s.mostClicked(ctx, filter, window)
+	} else {
+		err = s.filtered(ctx, filter, func(query *ent.LinkQuery) error {
+			rows, err = query.Modify(window.Apply).All(ctx)
+			return err
+		})
+	}
 	if err != nil {
 		return page, err
 	}
@@ -78,40 +71,11 @@ func (s *Service) List(
 		if listed[i].Link, err = s.Describe(ctx, row); err != nil {
 			return page, err
 		}
-		listed[i].Cursor = cursorOf(row)
+		if listed[i].Cursor = paging.Cursor(row.CreatedAt, row.ID); sort == MostClicked {
+			listed[i].Cursor = paging.RankCursor(rankOf(row), row.ID)
+		}
 	}
 	return paging.Cut(window, listed), nil
-}
-
-// byClicks ranks by the figure that the list shows, which has the clicks since the last flush too.
-func (s *Service) byClicks(ctx context.Context, window paging.Window) (func(*sql.Selector), error) {
-	if _, err := access.Require(ctx, access.LinksRead); err != nil {
-		return nil, err
-	}
-	release, err := listings.Take(ctx, fair.Caller(ctx))
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	clicked, counts, err := s.Clicks.Unflushed(ctx)
-	return func(links *sql.Selector) {
-		const rank = `(` + flushedClicks + ` + coalesce(fresh_clicks, 0))`
-		fresh := sql.Select("*").FromExpr(sql.ExprFunc(func(b *sql.Builder) {
-			b.WriteString("unnest(").Arg(clicked).WriteString("::uuid[], ").Arg(counts).
-				WriteString("::bigint[]) f (fresh_id, fresh_clicks)")
-		})).As("fresh")
-		links.LeftJoin(fresh).On(links.C(link.FieldID), fresh.C("fresh_id")).AppendSelectExprAs(sql.Raw(rank),
-			rankColumn)
-		window.ApplyRank(links, rank)
-	}, err
-}
-
-func cursorOf(row *ent.Link) string {
-	selected, _ := row.Value(rankColumn)
-	if rank, ranked := selected.(int64); ranked {
-		return paging.RankCursor(rank, row.ID)
-	}
-	return paging.Cursor(row.CreatedAt, row.ID)
 }
 
 // Count returns how many of the caller's links pass the filter.

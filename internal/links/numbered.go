@@ -27,7 +27,7 @@ const (
 var orderSQL = map[Order]string{
 	ByCreation: `"links"."created_at"`, ByCode: `"links"."code"`, ByURL: `"links"."url"`,
 	ByTitle:  `coalesce("links"."title", '')`,
-	ByClicks: flushedClicks, ByRequests: `coalesce("totals"."clicks" + "totals"."bot_clicks", 0)`,
+	ByClicks: `coalesce(totals.clicks, 0)`, ByRequests: `coalesce("totals"."clicks" + "totals"."bot_clicks", 0)`,
 }
 
 // Selection is a part of a list, for the APIs that number their pages. Its caller bounds Limit.

@@ -66,6 +66,14 @@ func (d *denySet) find(q *projection.Query) projection.Entry {
 	return found.Entry
 }
 
+// covers reports whether the set has this stop, or a later one.
+func (d *denySet) covers(entry projection.Entry) bool {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	held, ok := d.stops.Peek(entry.Key)
+	return ok && projection.VersionOf(held.Record) >= projection.VersionOf(entry.Record)
+}
+
 func (d *denySet) forgetOld(now time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

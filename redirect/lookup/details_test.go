@@ -30,7 +30,7 @@ func TestAFloodOfUnknownHostsAddsAndEvictsNothing(t *testing.T) {
 	c, now := testCache(t), time.Now()
 	read := func(q *projection.Query, entry projection.Entry) {
 		f, _ := c.join(q)
-		c.land(f, q, reading{Entry: entry, tier: Redis}, now)
+		c.land(f, q, reading{Entry: entry, tier: Redis, current: true}, now)
 	}
 	link, missing, host := linkQuery("abc"), linkQuery("never"), new(projection.Query)
 	host.SetHost(projection.KindHost, []byte("go.example"))

@@ -2,9 +2,11 @@ package lookup
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 	"time"
 
+	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/projection"
 )
 
@@ -25,7 +27,8 @@ func within(span time.Duration, then, now int64) bool { return then != 0 && now-
 // feedState is how far one feed has got.
 type feedState struct {
 	drainedAt, failedAt atomic.Int64          // uptimes
-	writtenAt           atomic.Int64          // Unix seconds of the newest entry or heartbeat
+	writtenAt           atomic.Int64          // Unix microseconds of the newest entry or heartbeat
+	delay               atomic.Int64          // how long that took to arrive
 	problem             atomic.Pointer[error] // nil while reads succeed
 }
 
@@ -33,9 +36,25 @@ func (s *Store) caughtUp() bool {
 	return within(lease, min(s.changes.drainedAt.Load(), s.stops.drainedAt.Load()), uptime())
 }
 
+// Lag says how far behind the node is, as far as it knows.
+func (s *Store) Lag() (lag clicklog.Lag) {
+	if written := s.stops.writtenAt.Load(); written != 0 {
+		overdue := s.options.Now().Sub(time.UnixMicro(written)) - projection.HeartbeatEvery - lease
+		lag.Seconds = new(max(0, time.Duration(s.stops.delay.Load()), overdue).Seconds())
+	}
+	if s.replica != nil {
+		if p := s.replica.progress.Load(); p != nil && !math.IsInf(p.lag, 0) {
+			unheard := max(0, time.Duration(uptime()-p.askedAt)-lagCheckEvery)
+			lag.ReplicaSeconds = new(max(0, p.lag) + unheard.Seconds())
+		}
+	}
+	return lag
+}
+
 // missesProve reports whether a link that Redis lacks can be taken not to exist.
 func (s *Store) missesProve() bool {
-	return s.changes.problem.Load() == nil && !within(projection.Settling, s.changes.failedAt.Load(), uptime())
+	return s.changes.problem.Load() == nil && !within(projection.Settling, s.changes.failedAt.Load(), uptime()) &&
+		!s.redis.OutOfTouch()
 }
 
 func (s *Store) follow(ctx context.Context, stream projection.Stream, state *feedState) {
@@ -52,15 +71,16 @@ func (s *Store) follow(ctx context.Context, stream projection.Stream, state *fee
 			continue
 		}
 		now := s.options.Now()
-		s.cache.deny.forgetOld(now)
+		if !news.WrittenAt.IsZero() { // A Redis that nothing writes to may lack the stops that came from the replica.
+			s.cache.deny.forgetOld(now)
+			state.writtenAt.Store(news.WrittenAt.UnixMicro())
+			state.delay.Store(int64(now.Sub(news.WrittenAt)))
+		}
 		for _, entry := range news.Entries {
 			s.cache.changed(entry, now)
 		}
 		if news.Missed {
 			s.cache.era.Add(1)
-		}
-		if !news.WrittenAt.IsZero() {
-			state.writtenAt.Store(news.WrittenAt.Unix())
 		}
 		if news.Drained {
 			state.drainedAt.Store(began)

@@ -21,6 +21,10 @@ type reading struct {
 	wasted bool
 	// evicted means that Redis could not say because it has evicted keys.
 	evicted bool
+	// cold is set if Redis leaves the link to the replica.
+	cold *projection.ColdError
+	// current means that no announced change is missing from it.
+	current bool
 }
 
 // Only a tenant that was once suspended has a record. This one is cached for the others.
@@ -43,10 +47,12 @@ func (s *Store) fill(search *Search, held cached) reading {
 	}
 	got := s.readRedis(q, search.began.Add(redisBudget))
 	// A recent copy is served as it is, which saves the replica for the links that have none.
-	if got.tier == NoTier && s.replica != nil && (held == nil || held.aged(search.At) || got.evicted) {
-		evicted := got.evicted
-		got = s.replica.read(q, search.began.Add(searchBudget))
-		got.evicted = evicted
+	wanted := held == nil || held.aged(search.At) || got.evicted || got.cold != nil
+	if evicted := got.evicted; got.tier == NoTier && s.replica != nil && wanted {
+		got = s.replica.read(q, got.cold, search.began.Add(searchBudget))
+		if got.evicted = evicted; got.current && got.Record == nil && !s.missesProve() {
+			got = reading{}
+		}
 	}
 	return s.cache.land(flight, q, got, search.At)
 }
@@ -63,18 +69,21 @@ func (s *Store) readRedis(q *projection.Query, deadline time.Time) reading {
 		return reading{}
 	}
 	s.breaker.reset()
-	switch {
+	switch cold, isCold := errors.AsType[projection.ColdError](err); {
+	case isCold:
+		return reading{cold: &cold}
 	case err != nil:
 		return reading{evicted: errors.Is(err, projection.ErrEvicted)}
 	case entry.Key != "":
 		if entry.Check() != nil {
 			return reading{}
 		}
-		return reading{Entry: entry, tier: Redis}
+		return reading{Entry: entry, tier: Redis, current: true}
 	case q.Kind() == projection.KindTenant:
-		return reading{Entry: projection.Entry{Key: projection.Key(q.Exact), Record: neverSuspended}, tier: Redis}
+		entry = projection.Entry{Key: projection.Key(q.Exact), Record: neverSuspended}
+		return reading{Entry: entry, tier: Redis, current: true}
 	case !s.missesProve():
 		return reading{}
 	}
-	return reading{tier: Redis, wasted: true}
+	return reading{tier: Redis, wasted: true, current: true}
 }

@@ -56,11 +56,11 @@ func (c *cache) land(f *flight, q *projection.Query, got reading, now time.Time)
 
 func (c *cache) remember(s *stripe, f *flight, q *projection.Query, got *reading, now time.Time) {
 	switch {
-	case got.Record == nil && (got.tier == Replica || f.overtaken):
+	case got.Record == nil && (!got.current || f.overtaken):
 	case got.Record == nil:
 		c.forget(s, q)
 		s.rememberMiss(q, f.era, now)
-	case got.tier == Redis && !f.overtaken && f.era == c.era.Load():
+	case got.current && !f.overtaken && f.era == c.era.Load():
 		c.put(s, got.Key, toCached(got.Record, f.era, now))
 	default: // it may be behind what is here already, and is read again once Redis can say
 		if held := c.get(s, got.Key); len(held) > 0 {

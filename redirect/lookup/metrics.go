@@ -16,7 +16,7 @@ func (s *Store) Register(registry prometheus.Registerer) {
 	gauge("deny_set_age_seconds", "Time since the newest stop or heartbeat that the node has read was written.", nil,
 		func() float64 {
 			if written := s.stops.writtenAt.Load(); written != 0 {
-				return max(0, s.options.Now().Sub(time.Unix(written, 0)).Seconds())
+				return max(0, s.options.Now().Sub(time.UnixMicro(written)).Seconds())
 			}
 			return math.Inf(1)
 		})
@@ -38,6 +38,9 @@ func (s *Store) Register(registry prometheus.Registerer) {
 	breakers := map[Tier]*breaker{Redis: &s.breaker}
 	if s.replica != nil {
 		breakers[Replica] = &s.replica.breaker
+		gauge("replica_poll_age_seconds", "Time since the node last read the replica's stops.", nil, func() float64 {
+			return time.Duration(uptime() - s.polledAt.Load()).Seconds()
+		})
 	}
 	for tier, b := range breakers {
 		gauge("breaker_open", "1 while requests skip a failing tier.", prometheus.Labels{"tier": TierNames[tier]},

@@ -2,8 +2,8 @@ package lookup
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -14,23 +14,48 @@ import (
 )
 
 const (
+	// replicaReadsPerSecond bounds the reads of codes that Redis cannot say anything about.
 	replicaReadsPerSecond = 500
 	replicaConnections    = 8
-	lagCheckEvery         = time.Second
-	replicaRetry          = 250 * time.Millisecond
+	// replicaReaders each have one statement out, for up to replicaBatch lookups.
+	replicaReaders = 3
+	replicaBatch   = 128
+	lagCheckEvery  = 2 * time.Second
+	replicaRetry   = 250 * time.Millisecond
 )
 
-var errLagging = errors.New("it lags by more than ten minutes, or has replayed nothing yet")
-
-// replica is the last tier: a Postgres that the node can only read. While Redis answers, it gets no statement.
+// replica is the last tier: a Postgres that the node can only read.
 type replica struct {
-	pool    *pgxpool.Pool
-	log     *slog.Logger
-	reads   *rate.Limiter
-	breaker breaker
+	pool      *pgxpool.Pool
+	log       *slog.Logger
+	reads     *rate.Limiter
+	breaker   breaker
+	questions chan *question
+	progress  atomic.Pointer[progress]
+}
 
-	checkedAt atomic.Int64 // uptime
-	standby   atomic.Bool
+// progress is how far the replica had got when it was last asked.
+type progress struct {
+	askedAt int64 // uptime
+	standby bool
+	// lag is since its last replayed commit, and infinite if there was none. replayed is in the write-ahead log.
+	lag      float64 // seconds
+	replayed int64
+}
+
+// recent is false of a standby that could be missing a stop which the deny-set has already forgotten.
+func (p *progress) recent() bool { return p.lag < (projection.StopMemory - lagCheckEvery).Seconds() }
+
+// question is one lookup on its way.
+type question struct {
+	key      projection.Key
+	deadline time.Time
+	done     chan struct{}
+
+	// These answer the whole batch.
+	records  map[projection.Key][]byte
+	progress *progress
+	err      error
 }
 
 func openReplica(ctx context.Context, url string, log *slog.Logger) (*replica, error) {
@@ -38,73 +63,133 @@ func openReplica(ctx context.Context, url string, log *slog.Logger) (*replica, e
 	if err != nil {
 		return nil, err
 	}
-	// One connection is kept open, as a search that has waited for Redis has little time to make one.
-	config.MinConns, config.MaxConns = 1, replicaConnections
+	// Connections are kept open, as a search that has waited for Redis has little time to make one.
+	config.MinConns, config.MaxConns = 2, replicaConnections
 	config.ConnConfig.ConnectTimeout = 2 * time.Second
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	return &replica{pool: pool, log: log, reads: rate.NewLimiter(replicaReadsPerSecond, replicaReadsPerSecond)}, nil
+	return &replica{
+		pool: pool, log: log, reads: rate.NewLimiter(replicaReadsPerSecond, replicaReadsPerSecond),
+		questions: make(chan *question, 16*replicaBatch),
+	}, nil
 }
 
-func (r *replica) read(q *projection.Query, deadline time.Time) reading {
-	if r.breaker.isOpen() || time.Until(deadline) <= 0 || !r.reads.Allow() {
+// read stands in for Redis. cold is nil unless Redis has said that it leaves this link to the replica.
+func (r *replica) read(q *projection.Query, cold *projection.ColdError, deadline time.Time) reading {
+	if r.breaker.isOpen() || time.Until(deadline) <= 0 || cold == nil && !r.reads.Allow() {
 		return reading{}
 	}
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	asked := &question{key: projection.Key(q.Exact), deadline: deadline, done: make(chan struct{})}
+	select {
+	case r.questions <- asked:
+	default:
+		return reading{}
+	}
+	select {
+	case <-asked.done:
+	case <-time.After(time.Until(deadline)):
+		return reading{}
+	}
+	if asked.err != nil {
+		return reading{}
+	}
+	got := reading{tier: Replica, current: cold != nil && asked.progress.replayed >= cold.Horizon}
+	if !got.current && !asked.progress.recent() {
+		return reading{}
+	}
+	for _, key := range []projection.Key{asked.key, projection.Key(q.Alias)} {
+		if record, found := asked.records[key]; found {
+			got.Entry = projection.Entry{Key: key, Record: record}
+			return got
+		}
+	}
+	if got.wasted = true; !got.current && asked.progress.standby || !namedByVisitor(q) { // the row may be on its way
+		got.tier = NoTier
+	}
+	return got
+}
+
+// keepAnswering reads together the lookups that have queued up, so that the replica's load has a ceiling.
+func (r *replica) keepAnswering(ctx context.Context) {
+	for {
+		var batch []*question
+		select {
+		case <-ctx.Done():
+			return
+		case first := <-r.questions:
+			batch = append(batch, first)
+		}
+		for more := true; more && len(batch) < replicaBatch; {
+			select {
+			case next := <-r.questions:
+				batch = append(batch, next)
+			default:
+				more = false
+			}
+		}
+		r.answer(ctx, batch)
+	}
+}
+
+func (r *replica) answer(ctx context.Context, batch []*question) {
+	var keys []projection.Key
+	for _, asked := range batch {
+		if time.Until(asked.deadline) > 0 {
+			keys = append(keys, asked.key)
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	// It outlasts those who wait, since a statement that is cut short costs its connection.
+	deadline := time.Now().Add(2 * searchBudget)
+	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	var rows []projection.Row
 	var err error
-	if !within(lagCheckEvery, r.checkedAt.Load(), uptime()) {
-		err = r.checkLag(ctx)
+	known := r.progress.Load()
+	if known == nil || !within(lagCheckEvery, known.askedAt, uptime()) {
+		known, err = r.askProgress(ctx)
 	}
 	if err == nil {
-		rows, err = projection.Source{DB: r.pool}.Find(ctx, projection.Key(q.Exact))
+		rows, err = projection.Source{DB: r.pool}.Find(ctx, keys...)
 	}
 	if err != nil {
 		r.breaker.failed(deadline)
-		return reading{}
+	} else {
+		r.breaker.reset()
 	}
-	r.breaker.reset()
+	records := make(map[projection.Key][]byte, len(rows))
 	for _, row := range rows {
-		if string(row.Key) == string(q.Exact) || string(row.Key) == string(q.Alias) {
-			return reading{Entry: row.Entry, tier: Replica}
+		records[row.Key] = row.Record
+	}
+	for _, asked := range batch {
+		if asked.records, asked.progress, asked.err = records, known, err; time.Until(asked.deadline) > 0 {
+			close(asked.done) // One that is late may not have been read.
 		}
 	}
-	if r.standby.Load() || !namedByVisitor(q) { // the row may be on its way
-		return reading{wasted: true}
-	}
-	return reading{tier: Replica, wasted: true}
 }
 
-// checkLag refuses a standby that could be missing a stop which the deny-set has already forgotten.
-func (r *replica) checkLag(ctx context.Context) error {
-	var standby, recent bool
-	err := r.pool.QueryRow(ctx,
-		`SELECT pg_is_in_recovery(), coalesce(now() - pg_last_xact_replay_timestamp() < $1::interval, false)`,
-		projection.StopMemory-lagCheckEvery).Scan(&standby, &recent)
+func (r *replica) askProgress(ctx context.Context) (*progress, error) {
+	now := &progress{askedAt: uptime()}
+	err := r.pool.QueryRow(ctx, `
+		SELECT pg_is_in_recovery(), coalesce(date_part('epoch', now() - pg_last_xact_replay_timestamp()), 'infinity'),
+			coalesce(pg_last_wal_replay_lsn() - '0/0', 0)::bigint`).Scan(&now.standby, &now.lag, &now.replayed)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if standby && !recent {
-		return errLagging
+	if !now.standby {
+		now.lag, now.replayed = 0, math.MaxInt64
 	}
-	r.standby.Store(standby)
-	r.checkedAt.Store(uptime())
-	return nil
+	r.progress.Store(now)
+	return now, nil
 }
 
 // watch closes the breaker once the replica can be used again.
 func (r *replica) watch(ctx context.Context) {
-	ticker := time.NewTicker(replicaRetry)
-	defer ticker.Stop()
-	for reported := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for reported := false; pause(ctx, replicaRetry); {
 		if !r.breaker.isOpen() {
 			continue
 		}
@@ -118,14 +203,21 @@ func (r *replica) watch(ctx context.Context) {
 	}
 }
 
-// probe reads the views as well, so that a missing grant or a held lock keeps the breaker open.
+// probe reads the views, so that a missing grant or a held lock keeps the breaker open.
 func (r *replica) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, searchBudget)
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if err := r.checkLag(ctx); err != nil {
-		return err
-	}
 	_, err := r.pool.Exec(ctx, `
 		SELECT FROM projected_links, projected_codes, projected_tenants, projected_hosts LIMIT 0`)
 	return err
+}
+
+// pause waits, and reports whether ctx is still alive.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(wait):
+		return true
+	}
 }

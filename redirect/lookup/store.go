@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"waypost/internal/core/keyring"
@@ -33,6 +34,8 @@ type Store struct {
 	replica *replica // nil where none is set
 
 	changes, stops feedState
+	// polledAt is the uptime at which the replica's stops were last read.
+	polledAt atomic.Int64
 
 	cancel  context.CancelFunc
 	running sync.WaitGroup
@@ -60,6 +63,10 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 			return nil, fmt.Errorf("WAYPOST_REDIRECT_REPLICA_URL: %w", err)
 		}
 		s.running.Go(func() { s.replica.watch(ctx) })
+		s.running.Go(func() { s.pollStops(ctx) })
+		for range replicaReaders {
+			s.running.Go(func() { s.replica.keepAnswering(ctx) })
+		}
 	}
 	s.running.Go(func() { s.follow(ctx, projection.Changes, &s.changes) })
 	s.running.Go(func() { s.follow(ctx, projection.Stops, &s.stops) })

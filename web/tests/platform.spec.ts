@@ -33,6 +33,7 @@ test("an operator appoints staff and watches the system", async ({ page, api, st
   await openScreen(page, "System");
   await expect(heading(page)).toHaveText("System");
   await expect(rows(page, "Probes").first().or(page.getByText("No probes yet"))).toBeVisible();
+  await expect(rows(page, "Regions")).toContainText("behind");
   await expect(rows(page, "Nodes")).toContainText("Reporting");
   await expect(page.getByRole("table", { name: "Queues" })).toContainText("mail");
   const proxies = page.getByRole("list", { name: "Untrusted proxies" });

@@ -87,7 +87,7 @@ func TestEachFaultIsFoundWithItsRemedy(t *testing.T) {
 		require.NoError(t, err)
 	}
 	execute(`CREATE ROLE node LOGIN PASSWORD 'node'; GRANT
-		SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts TO node`)
+		SELECT ON projected_links, projected_tenants, projected_codes, projected_hosts, projected_stops TO node`)
 	replica, err := url.Parse(database)
 	require.NoError(t, err)
 	replica.User = url.UserPassword("node", "node")

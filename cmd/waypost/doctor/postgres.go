@@ -12,7 +12,7 @@ import (
 
 const (
 	minPostgres = 15
-	replicaRole = "Give it a role that has only SELECT on the four projected_ views, as docs/postgres.md shows."
+	replicaRole = "Give it a role that has only SELECT on the five projected_ views, as docs/postgres.md shows."
 )
 
 func (in *Installation) checkPostgres(ctx context.Context, n *notes) {
@@ -81,7 +81,7 @@ func checkClientPrograms(ctx context.Context, n *notes, major int) {
 const rightsOfRole = `
 WITH relations AS (
 	SELECT c.oid, c.relname,
-		c.relname IN ('projected_links', 'projected_tenants', 'projected_codes', 'projected_hosts') AS needed
+		c.relname ~ '^projected_(links|tenants|codes|hosts|stops)$' AS needed
 	FROM pg_class c JOIN pg_namespace s ON s.oid = c.relnamespace
 	WHERE c.relkind IN ('r', 'p', 'v') AND s.nspname NOT IN ('pg_catalog', 'information_schema')
 ), roles AS (
@@ -94,11 +94,12 @@ SELECT current_user::text,
 			OR has_any_column_privilege(r.oid, t.oid, 'INSERT, UPDATE')),
 	(SELECT coalesce(min(relname::text), '') FROM relations
 		WHERE NOT needed AND relname NOT LIKE 'pg\_%' AND has_any_column_privilege(oid, 'SELECT')),
-	(SELECT count(*) = 4 FROM relations WHERE needed AND has_table_privilege(oid, 'SELECT'))`
+	(SELECT count(*) = 5 FROM relations WHERE needed AND has_table_privilege(oid, 'SELECT'))`
 
 func (in *Installation) checkNodeReplica(ctx context.Context, n *notes) {
 	if in.Node.ReplicaURL == "" {
-		n.ok("None is set, so nodes have no way to Postgres.")
+		n.warn("None is set, so no stop reaches a node while Redis is down.",
+			"Set WAYPOST_REDIRECT_REPLICA_URL for the nodes and for this command, as docs/postgres.md shows.")
 		return
 	}
 	var role, writable, readable string
@@ -116,10 +117,10 @@ func (in *Installation) checkNodeReplica(ctx context.Context, n *notes) {
 	case creates:
 		n.fail(fmt.Sprintf("The role %s may create tables, roles or databases.", role), replicaRole)
 	case !readsViews:
-		n.fail(fmt.Sprintf("The role %s cannot read all four views.", role), replicaRole)
+		n.fail(fmt.Sprintf("The role %s cannot read all five views.", role), replicaRole)
 	case readable != "":
 		n.warn(fmt.Sprintf("The role %s may read %s, which a node does not need.", role, readable), replicaRole)
 	default:
-		n.ok(fmt.Sprintf("The role %s reads the four views, and may write nothing.", role))
+		n.ok(fmt.Sprintf("The role %s reads the five views, and may write nothing.", role))
 	}
 }

@@ -157,6 +157,7 @@ func absorb(ctx context.Context, a *app.App, tx *store.Tx, report *Report, highe
 		return err
 	}
 	tx.Queue(ctx, `UPDATE installation SET restore_conflicts = restore_conflicts || $1::text[]`, report.conflicts())
+	tx.Queue(ctx, `DELETE FROM projection_changes`) // Its transaction IDs may be another server's.
 	if report.Journal.Links+report.LostLinks > 0 {
 		if err := tx.Write(ctx, endImports); err != nil {
 			return err

@@ -3,6 +3,14 @@ apiURL: ""
 shortURL: ""
 mailFrom: ""
 
+# A release in another region has only the redirect plane, and needs only apiURL, the images and what is under redirect.
+region:
+  # Shown on the System screen.
+  name: ""
+  redirectOnly: false
+  # Where its shippers reach the home region's API; apiURL by default.
+  ingestURL: ""
+
 # Where the backups and the journal go.
 backup:
   # Required: s3://BUCKET/PREFIX?endpoint=https://HOST&region=REGION, or file:///var/lib/waypost/backups with a claim.
@@ -44,7 +52,7 @@ serve:
 
 redirect:
   secret: waypost-redirect
-  secretKeys: [REDIRECT_REDIS_URL, VISITOR_KEY]
+  secretKeys: [REDIRECT_REDIS_URL, REDIRECT_REPLICA_URL, VISITOR_KEY]
   # Required: the CIDRs of a load balancer that adds X-Forwarded-For, or none for one that keeps visitors' addresses.
   trustedProxies: ""
   settings: {}

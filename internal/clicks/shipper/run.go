@@ -57,14 +57,13 @@ func Run(ctx context.Context, settings Settings) error {
 	defer server.Close()
 
 	go geoupdate.FollowAPI(ctx, settings.GeoIPDB, s.api.base, settings.IngestToken, s.log)
-	name := settings.nodeName()
-	defer s.tellPresence(ctx, name, true)
+	defer s.tellPresence(ctx, settings, true)
 	ticker := time.NewTicker(shipEvery)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
 		if err := s.pass(ctx); ctx.Err() == nil {
 			s.report(err)
-			s.tellPresence(ctx, name, false)
+			s.tellPresence(ctx, settings, false)
 		}
 		select {
 		case <-ticker.C:

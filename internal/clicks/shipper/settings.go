@@ -31,6 +31,7 @@ type Settings struct {
 	// The default fits in the 30 s that supervisors usually allow for a stop.
 	DrainTimeout time.Duration `env:"DRAIN_TIMEOUT" envDefault:"25s"`
 	NodeName     string        `env:"NODE_NAME"`
+	Region       string        `env:"REGION"`
 }
 
 // Check refuses settings that cannot work.
@@ -46,6 +47,7 @@ func (s *Settings) Check() error {
 		"WAYPOST_INGEST_TOKEN must be this shipper's one token, not the API's list")
 	require(s.DrainTimeout > 0, "WAYPOST_DRAIN_TIMEOUT must be a time above zero, such as 25s")
 	require(s.NodeName == "" || nodes.ValidName(s.NodeName), "WAYPOST_NODE_NAME must be "+nodes.NameRule)
+	require(s.Region == "" || nodes.ValidName(s.Region), "WAYPOST_REGION must be "+nodes.NameRule)
 	if s.behindCDN() {
 		require(s.CDNLogDir != "", "WAYPOST_CDN_LOG_DIR is not set, and in cdn mode only the CDN's log counts")
 		require(len(s.VisitorKey) >= clicklog.MinVisitorKey,

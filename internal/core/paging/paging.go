@@ -77,21 +77,27 @@ func (r Request) Window(oldestFirst bool) (w Window, err error) {
 }
 
 // Apply is a query modifier that orders by created_at. It asks for one row too many, which shows whether more follow.
-func (w Window) Apply(s *sql.Selector) { w.apply(s, s.C("created_at"), time.UnixMicro(w.key)) }
-
-// ApplyRank is Apply for a list that is ordered by a count, given as SQL.
-func (w Window) ApplyRank(s *sql.Selector, rank string) { w.apply(s, rank, w.key) }
-
-func (w Window) apply(s *sql.Selector, column string, key any) {
+func (w Window) Apply(s *sql.Selector) {
 	direction, beyond := " DESC", sql.CompositeLT
 	if w.oldestFirst {
 		direction, beyond = " ASC", sql.CompositeGT
 	}
 	if w.resumes {
-		s.Where(beyond([]string{column, s.C("id")}, key, w.id))
+		s.Where(beyond([]string{s.C("created_at"), s.C("id")}, time.UnixMicro(w.key), w.id))
 	}
-	s.OrderExpr(sql.Expr(column+direction), sql.Expr(s.C("id")+direction)).Limit(w.size + 1)
+	s.OrderExpr(sql.Expr(s.C("created_at")+direction), sql.Expr(s.C("id")+direction)).Limit(w.size + 1)
 }
+
+// ApplyRank is Apply for a list with the highest of a count first. It is given the two columns.
+func (w Window) ApplyRank(s *sql.Selector, rank, id string) {
+	if w.resumes { // Not as a row, which Postgres would not simplify where the rank is a constant.
+		s.Where(sql.And(sql.LTE(rank, w.key), sql.Or(sql.LT(rank, w.key), sql.LT(id, w.id))))
+	}
+	s.OrderExpr(sql.Expr(rank+" DESC"), sql.Expr(id+" DESC")).Limit(w.size + 1)
+}
+
+// Size is how many rows a page holds.
+func (w Window) Size() int { return w.size }
 
 // Cut turns the rows of a query that the window modified into a page.
 func Cut[T any](w Window, rows []T) Page[T] {

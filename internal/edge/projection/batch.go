@@ -2,6 +2,7 @@ package projection
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -13,31 +14,36 @@ const (
 	batchTimeout = 5 * time.Second
 )
 
-// read is one MGET on its way.
+// read is some keys on their way.
 type read struct {
 	names    []string
 	deadline time.Time
-	reply    chan *redis.SliceCmd
+	done     chan struct{}
+
+	values []any
+	// after is how the server stood after the read. It is asked only after a miss, or for a read of no names.
+	after *standing
+	err   error
 }
 
 // mget shares a round trip with the reads that queue up while the last one is out. Most of a read's
 // cost, here and in Redis, is the round trip's system calls.
-func (s *server) mget(ctx context.Context, names []string) ([]any, error) {
-	deadline, ok := ctx.Deadline()
-	if !ok {
-		deadline = time.Now().Add(batchTimeout)
+func (s *server) mget(ctx context.Context, names []string) (*read, error) {
+	r := &read{names: names, done: make(chan struct{})}
+	var bounded bool
+	if r.deadline, bounded = ctx.Deadline(); !bounded {
+		r.deadline = time.Now().Add(batchTimeout)
 	}
-	reply := make(chan *redis.SliceCmd, 1)
 	select {
-	case s.reads <- read{names, deadline, reply}:
+	case s.reads <- r:
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-s.closed:
 		return nil, redis.ErrClosed
 	}
 	select {
-	case cmd := <-reply:
-		return cmd.Result()
+	case <-r.done:
+		return r, r.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-s.closed:
@@ -46,7 +52,7 @@ func (s *server) mget(ctx context.Context, names []string) ([]any, error) {
 }
 
 func (s *server) keepReading(ctx context.Context) {
-	batch := make([]read, 0, maxBatch)
+	batch := make([]*read, 0, maxBatch)
 	for {
 		select {
 		case <-ctx.Done():
@@ -54,6 +60,7 @@ func (s *server) keepReading(ctx context.Context) {
 		case first := <-s.reads:
 			batch = append(batch[:0], first)
 		}
+		runtime.Gosched() // The requests that have arrived with this one get to join it.
 		for len(batch) < maxBatch && len(s.reads) > 0 {
 			batch = append(batch, <-s.reads)
 		}
@@ -62,23 +69,45 @@ func (s *server) keepReading(ctx context.Context) {
 }
 
 // send lasts as long as anyone waits for it.
-func (s *server) send(ctx context.Context, batch []read) {
+func (s *server) send(ctx context.Context, batch []*read) {
 	var deadline time.Time
-	replies := make([]*redis.SliceCmd, len(batch))
-	pipe := s.redis.Pipeline()
+	var names []any
+	var gets []*redis.SliceCmd
+	pipe, withInfo := s.redis.Pipeline(), s.missed.Swap(false)
 	for i, one := range batch {
-		replies[i] = pipe.MGet(ctx, one.names...)
-		if one.deadline.After(deadline) {
+		if withInfo = withInfo || len(one.names) == 0; one.deadline.After(deadline) {
 			deadline = one.deadline
 		}
+		for _, name := range one.names {
+			names = append(names, name)
+		}
+		if len(names) > 0 && (s.sharded || i == len(batch)-1) { // In a cluster, a command stays in one slot.
+			gets, names = append(gets, redis.NewSliceCmd(ctx, append([]any{"mget"}, names...)...)), nil
+			_ = pipe.Process(ctx, gets[len(gets)-1]) // It only queues.
+		}
+	}
+	var info *redis.StringCmd
+	if withInfo {
+		info = pipe.Info(ctx, infoSections...)
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	_, err := pipe.Exec(ctx)
-	for i, one := range batch {
-		if replies[i].Err() == nil && len(replies[i].Val()) == 0 {
-			replies[i].SetErr(err)
+	_, failure := pipe.Exec(ctx)
+	var after *standing
+	if withInfo && info.Val() != "" {
+		after, _ = s.learn(info.Val()) // A caller that needs it is told by a nil, and the feeds report the cause.
+	}
+	var values []any
+	for _, one := range batch {
+		if len(one.names) > 0 && len(gets) > 0 {
+			values, gets = gets[0].Val(), gets[1:]
 		}
-		one.reply <- replies[i]
+		if len(values) >= len(one.names) {
+			one.values, values = values[:len(one.names)], values[len(one.names):]
+		} else {
+			one.err = failure
+		}
+		one.after = after
+		close(one.done)
 	}
 }

@@ -1,8 +1,8 @@
 package projection
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -34,38 +34,42 @@ func evictionsIn(info string) evictions {
 
 func (e evictions) mayIncludeRecords() bool { return e != "" && e != onlyVolatile }
 
-// memory is what each partition's primary says of itself.
-type memory struct {
-	ids       [Partitions]string
-	evictions [Partitions]evictions
-	// policy is one under which some primary evicts, or empty.
+// primaryState is what a partition's primary says of itself.
+type primaryState struct {
+	// formerID is the replication ID of the primary that it replaced.
+	id, formerID string
+	evictions    evictions
+	// policy is the one under which it evicts, or empty.
 	policy string
 }
 
-func (w *Writer) askMemory(ctx context.Context) (m memory, err error) {
-	infos := map[redis.Cmdable]string{}
-	for p := range Partitions {
+func (w *Writer) askPrimaries(ctx context.Context) (states [Partitions]primaryState, err error) {
+	known := map[redis.Cmdable]primaryState{}
+	for p := range states {
 		var primary redis.Cmdable = Redis(w.handle)
 		if cluster, sharded := Redis(w.handle).(*redis.ClusterClient); sharded {
 			if primary, err = cluster.MasterForKey(ctx, markerName(p)); err != nil {
-				return m, err
+				return states, err
 			}
 		}
-		if _, asked := infos[primary]; !asked {
-			if infos[primary], err = primary.Info(ctx, "replication", "stats", "memory").Result(); err != nil {
-				return m, err
+		if _, asked := known[primary]; !asked {
+			info, err := primary.Info(ctx, infoSections...).Result()
+			if err != nil {
+				return states, err
+			}
+			known[primary] = primaryState{
+				infoField(info, "master_replid"), infoField(info, "master_replid2"), evictionsIn(info),
+				strings.TrimPrefix(infoField(info, "maxmemory_policy"), "noeviction"),
 			}
 		}
-		m.ids[p], m.evictions[p] = infoField(infos[primary], "master_replid"), evictionsIn(infos[primary])
-		if m.ids[p] == "" {
-			return m, errNoReplicationID
-		}
-		if policy := infoField(infos[primary], "maxmemory_policy"); policy != "" && policy != "noeviction" {
-			m.policy = policy
+		if states[p] = known[primary]; states[p].id == "" {
+			return states, errNoReplicationID
 		}
 	}
-	return m, nil
+	return states, nil
 }
+
+var infoSections = []string{"replication", "stats", "memory"}
 
 // KEYS: marker. ARGV: the primary's evictions.
 var doubt = redis.NewScript(evenWhenFull + `
@@ -76,60 +80,16 @@ return 1`)
 // WatchEvictions returns the policy under which Redis evicts keys, if it does. It also lowers the markers that
 // evictions have outdated, for the nodes that read only a replica and so cannot see the count.
 func (w *Writer) WatchEvictions(ctx context.Context) (policy string, err error) {
-	now, err := w.askMemory(ctx)
+	now, err := w.askPrimaries(ctx)
 	if err != nil {
 		return "", err
 	}
 	var calls []scriptCall
-	for p, evicted := range now.evictions {
-		if evicted != "" {
-			calls = append(calls, scriptCall{[]string{markerName(p)}, []any{string(evicted)}})
+	for p, primary := range now {
+		if policy = cmp.Or(policy, primary.policy); primary.evictions != "" {
+			calls = append(calls, scriptCall{[]string{markerName(p)}, []any{string(primary.evictions)}})
 		}
 	}
 	_, err = w.runEach(ctx, doubt, calls)
-	return now.policy, err
-}
-
-// recheck asks the server how it stands, with a question sent after this call began. Callers share one.
-func (s *server) recheck(ctx context.Context) (*standing, error) {
-	reply := make(chan *standing, 1)
-	select {
-	case s.rechecks <- reply:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-s.closed:
-		return nil, redis.ErrClosed
-	}
-	select {
-	case now := <-reply:
-		if now == nil {
-			return nil, errors.New("redis did not say whether it has evicted keys")
-		}
-		return now, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-s.closed:
-		return nil, redis.ErrClosed
-	}
-}
-
-func (s *server) keepRechecking(ctx context.Context) {
-	var waiting []chan *standing
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case first := <-s.rechecks:
-			waiting = append(waiting[:0], first)
-		}
-		for len(waiting) < maxBatch && len(s.rechecks) > 0 {
-			waiting = append(waiting, <-s.rechecks)
-		}
-		brief, cancel := context.WithTimeout(ctx, askTimeout)
-		now, _ := s.ask(brief, s.redis) // Each caller is told by a nil, and the feeds report the cause.
-		cancel()
-		for _, reply := range waiting {
-			reply <- now
-		}
-	}
+	return policy, err
 }

@@ -148,9 +148,9 @@ func tooOld(message, newest redis.XMessage) bool {
 }
 
 func writtenAt(message redis.XMessage) time.Time {
-	text, _ := message.Values["t"].(string)
-	seconds, _ := strconv.ParseInt(text, 10, 64)
-	return time.Unix(seconds, 0)
+	seconds, _ := strconv.ParseInt(text(message.Values["t"]), 10, 64)
+	micros, _ := strconv.ParseInt(text(message.Values["u"]), 10, 64)
+	return time.Unix(seconds, 1000*micros)
 }
 
 func newsOf(messages []redis.XMessage) (news News) {

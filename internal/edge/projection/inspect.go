@@ -47,25 +47,27 @@ func eachKeyOn(ctx context.Context, server redis.Cmdable, visit func([]Key) erro
 	}
 }
 
-// KEYS: record. ARGV: the bytes expected there, and their replacement (empty deletes).
-var swap = redis.NewScript(evenWhenFull + `
-if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
-if ARGV[2] == '' then redis.call('DEL', KEYS[1]) else redis.call('SET', KEYS[1], ARGV[2]) end
+// KEYS: cold, record. ARGV: its replacement (empty deletes), and the bytes expected there, if that matters.
+var swap = redis.NewScript(evenWhenFull + hotSetSource + `
+local old, new = redis.call('GET', KEYS[2]), ARGV[1] ~= '' and ARGV[1]
+if ARGV[2] and old ~= ARGV[2] then return 0 end
+if new then redis.call('SET', KEYS[2], new) else redis.call('DEL', KEYS[2]) end
+if buckets and KEYS[2]:match('^......[ca]:') then account(KEYS[2], old, new, tonumber(redis.call('TIME')[1])) end
 return 1`)
 
 // Overrule replaces a record whatever its version, provided that it is still `found`.
 // An entry with no record deletes it.
 func (w *Writer) Overrule(ctx context.Context, found []byte, with Entry) error {
-	if err := swap.Run(ctx, Redis(w.handle), []string{with.Key.RedisName()}, found, with.Record).Err(); err != nil {
-		return err
-	}
-	return w.Announce(ctx, Changes, []Entry{with})
+	return w.swap(ctx, with, with.Record, found)
 }
 
 // Remove deletes a record that has no row any more.
-func (w *Writer) Remove(ctx context.Context, key Key) error {
-	if err := Redis(w.handle).Del(ctx, key.RedisName()).Err(); err != nil {
+func (w *Writer) Remove(ctx context.Context, key Key) error { return w.swap(ctx, Entry{Key: key}, "") }
+
+func (w *Writer) swap(ctx context.Context, with Entry, args ...any) error {
+	keys := []string{coldName(with.Key.Partition()), with.Key.RedisName()}
+	if err := swap.Run(ctx, Redis(w.handle), keys, args...).Err(); err != nil {
 		return err
 	}
-	return w.Announce(ctx, Changes, []Entry{{Key: key}})
+	return w.Announce(ctx, Changes, []Entry{with})
 }

@@ -159,9 +159,11 @@ var partitionTags = func() (tags [Partitions]string) {
 	return tags
 }()
 
-func markerName(partition int) string    { return partitionTags[partition] + "ready" }
-func watermarkName(partition int) string { return partitionTags[partition] + "stamp" }
-func buildName(partition int) string     { return partitionTags[partition] + "build" }
+func markerName(partition int) string     { return partitionTags[partition] + "ready" }
+func watermarkName(partition int) string  { return partitionTags[partition] + "stamp" }
+func buildName(partition int) string      { return partitionTags[partition] + "build" }
+func checkpointName(partition int) string { return partitionTags[partition] + "since" }
+func coldName(partition int) string       { return partitionTags[partition] + "cold" }
 
 // RedisName is the key's full name in Redis.
 func (k Key) RedisName() string { return partitionTags[k.Partition()] + string(k) }

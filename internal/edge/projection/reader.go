@@ -74,6 +74,7 @@ func (r *Reader) Close() error {
 }
 
 // Get returns the entry that answers the query. An entry with no key is a proven miss.
+// A link that is outside the hot set gives a ColdError.
 func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 	known, partition := r.routes.Load(), q.Family%Partitions
 	primary, replica := known.primaries[partition], known.replicas[partition]
@@ -90,7 +91,7 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 		return Entry{}, ErrUnvouched
 	}
 	entry, _, err := primary.get(ctx, q, primary)
-	if r.address.topology == OneServer || errors.Is(err, ErrEvicted) {
+	if _, cold := errors.AsType[ColdError](err); cold || r.address.topology == OneServer || errors.Is(err, ErrEvicted) {
 		return entry, err
 	}
 	// One shard's failure must not open the caller's breaker for all. While any is down, new links wait in the queue.
@@ -99,6 +100,12 @@ func (r *Reader) Get(ctx context.Context, q *Query) (Entry, error) {
 		return Entry{}, ErrUnvouched
 	}
 	return entry, nil
+}
+
+// OutOfTouch reports whether new links may have been made that the reader's Redis has not heard of.
+func (r *Reader) OutOfTouch() bool {
+	followed := r.routes.Load().streams[Changes]
+	return followed != nil && followed.standing.Load().quiet
 }
 
 func (r *Reader) whyLost() error {

@@ -20,9 +20,9 @@ func (r *Reader) Sharing(ctx context.Context) (allowed bool, err error) {
 	if !primary.usable() {
 		return false, ErrUnvouched
 	}
-	values, err := primary.mget(ctx, []string{sharingName})
-	if err != nil || values[0] == nil {
+	got, err := primary.mget(ctx, []string{sharingName})
+	if err != nil || got.values[0] == nil {
 		return false, errors.Join(err, ErrUnvouched)
 	}
-	return values[0] == "on", nil
+	return got.values[0] == "on", nil
 }

@@ -34,6 +34,28 @@ func Entries(rows []Row) []Entry {
 	return entries
 }
 
+// Subject is the kind of row that a record comes from.
+type Subject string
+
+// The values are stored.
+const (
+	OfLink   Subject = "link"
+	OfTenant Subject = "tenant"
+	OfHost   Subject = "host"
+)
+
+// Rows returns the records of the rows with these IDs.
+func (s Source) Rows(ctx context.Context, subject Subject, ids ...uuid.UUID) ([]Row, error) {
+	switch subject {
+	case OfTenant:
+		return s.Tenants(ctx, ids...)
+	case OfHost:
+		return s.Hosts(ctx, ids...)
+	default:
+		return s.Links(ctx, ids...)
+	}
+}
+
 // Links returns the links with these IDs.
 func (s Source) Links(ctx context.Context, ids ...uuid.UUID) ([]Row, error) {
 	if len(ids) == 1 { // a single ID gets a plan that Postgres keeps

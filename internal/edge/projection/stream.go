@@ -22,6 +22,8 @@ const (
 const (
 	// StreamLength bounds each stream. A node that falls further behind doubts its whole cache.
 	StreamLength = 100_000
+	// HeartbeatEvery is how often each `serve` adds an empty entry.
+	HeartbeatEvery = 250 * time.Millisecond
 	// StopMemory is how long a node holds on to a stop, and so how far a replica may lag.
 	StopMemory = 10 * time.Minute
 )
@@ -34,7 +36,8 @@ local last = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1]
 local run = last and last[1]:match('^%d+') or now[1] .. string.format('%06d', now[2])
 local id
 for i = 2, #ARGV, 2 do
-	id = redis.call('XADD', KEYS[1], 'MAXLEN', '~', ARGV[1], run .. '-*', 'k', ARGV[i], 'r', ARGV[i + 1], 't', now[1])
+	id = redis.call('XADD', KEYS[1], 'MAXLEN', '~', ARGV[1], run .. '-*', 'k', ARGV[i], 'r', ARGV[i + 1],
+		't', now[1], 'u', now[2])
 end
 return id`)
 
@@ -52,17 +55,29 @@ func (w *Writer) Heartbeat(ctx context.Context, stream Stream) (Position, error)
 	return w.announce(ctx, stream, []Entry{{}})
 }
 
+// CastDoubt has every node read its cached records again, as it does after any gap in a stream.
+func (w *Writer) CastDoubt(ctx context.Context) error {
+	return Redis(w.handle).Del(ctx, string(Changes)).Err()
+}
+
 func (w *Writer) announce(ctx context.Context, stream Stream, entries []Entry) (Position, error) {
 	args := append(make([]any, 0, 1+2*len(entries)), StreamLength)
 	for _, entry := range entries {
-		// A site or a certificate is large and stops nothing: the host's own record does that.
-		if kind := entry.Key.Kind(); stream != Stops || kind == KindSite || kind == KindCertificate {
+		if entry = entry.asStop(); stream != Stops {
 			entry.Record = nil
 		}
 		args = append(args, string(entry.Key), entry.Record)
 	}
 	id, err := announce.Run(ctx, Redis(w.handle), []string{string(stream)}, args...).Text()
 	return parsePosition(id), err
+}
+
+// asStop leaves out a site or a certificate, which is large and stops nothing: the host's own record does that.
+func (e Entry) asStop() Entry {
+	if kind := e.Key.Kind(); kind == KindSite || kind == KindCertificate {
+		e.Record = nil
+	}
+	return e
 }
 
 // Position is a place in a stream. A stream that was deleted and begun again has a new run.

@@ -25,25 +25,47 @@ const (
 	evenWhenFull = "#!lua flags=allow-oom\n"
 )
 
-// KEYS: marker, build, records. ARGV: whether new links are refused, records.
-// It returns the count refused, then the positions of the records that replaced another.
+// Cause says why a record is written, which decides how long a hot set keeps a live link.
+type Cause string
+
+// The scripts read the values.
+const (
+	// Changed links stay until standbys have had time to follow.
+	Changed Cause = "changed"
+	Visited Cause = "visited"
+	// Listed links only enter the filter, unless they are there already.
+	Listed Cause = "listed"
+)
+
+// KEYS: cold, marker, build, records. ARGV: whether new links are refused, cause, Settled, prints, records.
+// It returns the count refused, then the number of each record that it wrote: negative if it replaced none.
 // An equal version with other bytes can only be damage, so it is replaced too.
-const putSource = `
+const putSource = hotSetSource + `
 local function version(record) return #record >= 7 and struct.unpack('>I6', record, 2) or 0 end
-local result = {0}
-for i = 3, #KEYS do
-	local new, old = ARGV[i - 1], redis.call('GET', KEYS[i])
-	if not old and ARGV[1] == '1' and KEYS[i]:match('}[ca]:') then
+local result, full, cause = {0}, ARGV[1] == '1', ARGV[2]
+local now = buckets and tonumber(redis.call('TIME')[1])
+for n = 1, #KEYS - 3 do
+	local key, new = KEYS[n + 3], ARGV[n + 4]
+	local old, link = redis.call('GET', key), (full or buckets) and key:match('^......[ca]:')
+	local hot, kept = buckets and link, old
+	if hot and (not old or cause == 'listed') then enter(ARGV[4]:sub(7 * n - 6, 7 * n)) end
+	if not old and hot and isLive(new) and (cause == 'listed' or cause == 'visited' and full) then
+		-- It stays cold.
+	elseif not old and full and link then
 		result[1] = result[1] + 1
 	elseif old ~= new and (not old or version(old) <= version(new)) then
-		redis.call('SET', KEYS[i], new)
-		if old then result[#result + 1] = i - 3 end
+		redis.call('SET', key, new)
+		kept, result[#result + 1] = new, old and n or -n
+	end
+	if hot and kept then
+		local changed = cause == 'changed' or old and old ~= kept
+		account(key, old, kept, changed and now or cause == 'visited' and now - ARGV[3] - 2 or 0)
 	end
 end
 if result[1] > 0 then
-	local marker = redis.call('GET', KEYS[1])
-	if marker then redis.call('SET', KEYS[1], (marker:gsub(':complete', ':partial'))) end
-	redis.call('HSET', KEYS[2], 'refused', 1)
+	local marker = redis.call('GET', KEYS[2])
+	if marker then redis.call('SET', KEYS[2], (marker:gsub(':complete', ':partial'):gsub(':hot', ':partial'))) end
+	redis.call('HSET', KEYS[3], 'refused', 1)
 end
 return result`
 
@@ -55,7 +77,7 @@ var (
 // Publish writes the entries and tells the nodes. It tells them even of entries that were already
 // there, since an earlier attempt may have ended between the two steps.
 func (w *Writer) Publish(ctx context.Context, stream Stream, entries ...Entry) error {
-	_, err := w.Put(ctx, stream, entries)
+	_, err := w.Put(ctx, stream, Changed, entries)
 	// A stop carries its record, so it works even while that record's shard is down.
 	if err != nil && !errors.Is(err, ErrRefused) && stream != Stops {
 		return err
@@ -63,25 +85,28 @@ func (w *Writer) Publish(ctx context.Context, stream Stream, entries ...Entry) e
 	return errors.Join(err, w.Announce(ctx, stream, entries))
 }
 
-// Put writes each entry unless Redis holds a newer one, and returns those that replaced another.
-// Stops and hosts' records are written even when Redis is full.
-func (w *Writer) Put(ctx context.Context, stream Stream, entries []Entry) (replaced []Entry, err error) {
+// Written are the entries that Redis did not have: in place of an older record, or of none.
+type Written struct{ Replaced, Added []Entry }
+
+// Put writes each entry unless Redis holds a newer one. Stops and hosts' records are written even when Redis is full.
+func (w *Writer) Put(ctx context.Context, stream Stream, cause Cause, entries []Entry) (written Written, err error) {
 	if stream == Stops {
-		return w.put(ctx, putEvenWhenFull, false, entries)
+		err = w.put(ctx, putEvenWhenFull, false, cause, entries, &written)
+	} else if err = w.put(ctx, putWhileRoom, false, cause, entries, &written); redis.HasErrorPrefix(err, "OOM") {
+		err = w.put(ctx, putEvenWhenFull, true, cause, entries, &written)
 	}
-	replaced, err = w.put(ctx, putWhileRoom, false, entries)
-	if redis.HasErrorPrefix(err, "OOM") {
-		more, err := w.put(ctx, putEvenWhenFull, true, entries)
-		return append(replaced, more...), err
-	}
-	return replaced, err
+	return written, err
 }
 
-func (w *Writer) put(ctx context.Context, script *redis.Script, refuseNew bool, entries []Entry) ([]Entry, error) {
+func (w *Writer) put(
+	ctx context.Context, script *redis.Script, refuseNew bool, cause Cause, entries []Entry, written *Written,
+) error {
 	var groups [Partitions][]Entry
+	var prints [Partitions][]byte
 	for _, entry := range entries {
-		p := entry.Key.Partition()
-		groups[p] = append(groups[p], entry)
+		family := entry.Key.Family()
+		p := family % Partitions
+		groups[p], prints[p] = append(groups[p], entry), appendPrint(prints[p], entry.Key, family)
 	}
 	var calls []scriptCall
 	var sent [][]Entry
@@ -89,7 +114,10 @@ func (w *Writer) put(ctx context.Context, script *redis.Script, refuseNew bool, 
 		if len(group) == 0 {
 			continue
 		}
-		call := scriptCall{keys: []string{markerName(p), buildName(p)}, args: []any{refuseNew}}
+		call := scriptCall{
+			[]string{coldName(p), markerName(p), buildName(p)},
+			[]any{refuseNew, string(cause), int(Settled.Seconds()), prints[p]},
+		}
 		for _, entry := range group {
 			call.keys = append(call.keys, partitionTags[p]+string(entry.Key))
 			call.args = append(call.args, entry.Record)
@@ -97,7 +125,6 @@ func (w *Writer) put(ctx context.Context, script *redis.Script, refuseNew bool, 
 		calls, sent = append(calls, call), append(sent, group)
 	}
 	replies, err := w.runEach(ctx, script, calls)
-	var replaced []Entry
 	for i, reply := range replies {
 		result, failed := reply.Int64Slice()
 		if failed != nil || len(result) == 0 {
@@ -106,11 +133,15 @@ func (w *Writer) put(ctx context.Context, script *redis.Script, refuseNew bool, 
 		if result[0] > 0 && err == nil {
 			err = ErrRefused
 		}
-		for _, position := range result[1:] {
-			replaced = append(replaced, sent[i][position])
+		for _, n := range result[1:] {
+			if n > 0 {
+				written.Replaced = append(written.Replaced, sent[i][n-1])
+			} else {
+				written.Added = append(written.Added, sent[i][-n-1])
+			}
 		}
 	}
-	return replaced, err
+	return err
 }
 
 type scriptCall struct {

@@ -41,10 +41,13 @@ type Postgres struct {
 }
 
 // URL returns the address of one of the server's databases, with the superuser's password.
-func (p Postgres) URL(database string) string {
+func (p Postgres) URL(database string) string { return p.URLAs(postgresUser, p.Password, database) }
+
+// URLAs is URL for another role.
+func (p Postgres) URLAs(role, password, database string) string {
 	u := url.URL{
 		Scheme:   "postgres",
-		User:     url.UserPassword(postgresUser, p.Password),
+		User:     url.UserPassword(role, password),
 		Host:     Addr(Loopback, p.Port),
 		Path:     "/" + database,
 		RawQuery: "sslmode=disable",

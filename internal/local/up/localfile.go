@@ -20,20 +20,21 @@ const (
 
 // Local is the content of local.json. It exists from the end of a start to the beginning of a stop.
 type Local struct {
-	APIURL           string            `json:"apiUrl"`
-	ShortURL         string            `json:"shortUrl"`
-	Email            string            `json:"email,omitempty"`
-	Password         string            `json:"password,omitempty"`
-	APIKey           string            `json:"apiKey"`
-	OperatorKey      string            `json:"operatorKey"`
-	BackupKey        string            `json:"backupKey"`
-	WelcomeLink      string            `json:"welcomeLink,omitempty"`
-	DatabaseURL      string            `json:"databaseUrl"`
-	RedisURL         string            `json:"redisUrl"`
-	RedirectRedisURL string            `json:"redirectRedisUrl"`
-	ClickHouseURL    string            `json:"clickhouseUrl,omitempty"`
-	AdminURLs        map[string]string `json:"adminUrls"`
-	PIDs             map[string]int    `json:"pids"`
+	APIURL             string            `json:"apiUrl"`
+	ShortURL           string            `json:"shortUrl"`
+	Email              string            `json:"email,omitempty"`
+	Password           string            `json:"password,omitempty"`
+	APIKey             string            `json:"apiKey"`
+	OperatorKey        string            `json:"operatorKey"`
+	BackupKey          string            `json:"backupKey"`
+	WelcomeLink        string            `json:"welcomeLink,omitempty"`
+	DatabaseURL        string            `json:"databaseUrl"`
+	RedisURL           string            `json:"redisUrl"`
+	RedirectRedisURL   string            `json:"redirectRedisUrl"`
+	RedirectReplicaURL string            `json:"redirectReplicaUrl"`
+	ClickHouseURL      string            `json:"clickhouseUrl,omitempty"`
+	AdminURLs          map[string]string `json:"adminUrls"`
+	PIDs               map[string]int    `json:"pids"`
 	// UpPID is the supervisor. If it is not running, it was killed and the file is stale.
 	UpPID int `json:"upPid"`
 	// Ready is false while one of the five is being restarted.

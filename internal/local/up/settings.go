@@ -21,6 +21,7 @@ const (
 	envGeoIP      = "WAYPOST_GEOIP_DB"
 	envCertKey    = "WAYPOST_CERTIFICATE_KEY"
 	envBackupKey  = "WAYPOST_BACKUP_KEY"
+	envReplicaURL = "WAYPOST_REDIRECT_REPLICA_URL"
 	envBackupURL  = "WAYPOST_BACKUP_URL"
 )
 
@@ -81,12 +82,18 @@ func (s *stack) settings(environ []string) settings {
 			envAPIURL:                    apiURL,
 			envGeoIP:                     geoIP,
 			envCertKey:                   s.state.CertificateKey,
+			envReplicaURL:                user.or(envReplicaURL, s.replicaURL()),
 			"WAYPOST_REDIRECT_ADDR":      localstack.Addr(s.Host, p.Redirect),
 			"WAYPOST_REDIRECT_REDIS_URL": s.redis().ReadOnlyURL(),
 			"WAYPOST_CLICK_DIR":          clickDir,
 			"WAYPOST_VISITOR_KEY":        s.state.VisitorKey,
 		}),
 	}
+}
+
+// replicaURL is the node's read-only way into Postgres.
+func (s *stack) replicaURL() string {
+	return s.postgres().URLAs("waypost_node", s.state.NodesPassword, databaseName)
 }
 
 // reachableAs returns the hosts by which our programs and people reach a listener on host.

@@ -22,6 +22,7 @@ const stateFile = "state.json"
 // state is what one start leaves for the next.
 type state struct {
 	PostgresPassword      string      `json:"postgresPassword"`
+	NodesPassword         string      `json:"nodesPassword"`
 	RedisPassword         string      `json:"redisPassword"`
 	RedisReadOnlyPassword string      `json:"redisReadOnlyPassword"`
 	IngestToken           string      `json:"ingestToken"`
@@ -55,7 +56,7 @@ func loadState(dir string) (state, error) {
 	}
 	for _, secret := range []*string{
 		&s.PostgresPassword, &s.RedisPassword, &s.RedisReadOnlyPassword, &s.IngestToken, &s.SecretKey, &s.VisitorKey,
-		&s.CertificateKey,
+		&s.CertificateKey, &s.NodesPassword,
 	} {
 		if *secret == "" {
 			*secret = newSecret()

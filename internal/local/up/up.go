@@ -24,7 +24,7 @@ type Options struct {
 	// Out receives progress, the programs' logs and the banner.
 	Out io.Writer
 	// Bootstrap is called on every start, once the stores are up, with the WAYPOST_* settings that
-	// serve will get and with what it returned last time.
+	// serve will get, the node's replica URL and what it returned last time.
 	Bootstrap func(ctx context.Context, env map[string]string, saved Credentials) (Credentials, error)
 }
 
@@ -107,7 +107,8 @@ func (s *stack) start(ctx context.Context) error {
 	if err := s.startStores(ctx); err != nil {
 		return err
 	}
-	if s.state.Credentials, err = s.Bootstrap(ctx, settings.serve.waypostOnly(), s.state.Credentials); err != nil {
+	variables := settings.serve.with(env{envReplicaURL: s.replicaURL()}).waypostOnly()
+	if s.state.Credentials, err = s.Bootstrap(ctx, variables, s.state.Credentials); err != nil {
 		return err
 	}
 	if err := s.state.save(s.DataDir); err != nil {
@@ -197,18 +198,19 @@ func (s *stack) stop() error {
 func (s *stack) localFile(settings settings) Local {
 	credentials := s.state.Credentials
 	return Local{
-		APIURL:           settings.serve[envAPIURL],
-		ShortURL:         settings.serve[envShortURL],
-		Email:            credentials.Email,
-		Password:         credentials.Password,
-		APIKey:           credentials.APIKey,
-		OperatorKey:      credentials.OperatorKey,
-		WelcomeLink:      credentials.WelcomeLink,
-		BackupKey:        s.state.BackupKey,
-		DatabaseURL:      s.postgres().URL(databaseName),
-		RedisURL:         s.redis().URL(),
-		ClickHouseURL:    settings.serve[envClickHouse],
-		RedirectRedisURL: s.redis().ReadOnlyURL(),
+		APIURL:             settings.serve[envAPIURL],
+		ShortURL:           settings.serve[envShortURL],
+		Email:              credentials.Email,
+		Password:           credentials.Password,
+		APIKey:             credentials.APIKey,
+		OperatorKey:        credentials.OperatorKey,
+		WelcomeLink:        credentials.WelcomeLink,
+		BackupKey:          s.state.BackupKey,
+		DatabaseURL:        s.postgres().URL(databaseName),
+		RedisURL:           s.redis().URL(),
+		ClickHouseURL:      settings.serve[envClickHouse],
+		RedirectRedisURL:   s.redis().ReadOnlyURL(),
+		RedirectReplicaURL: settings.redirect[envReplicaURL],
 		AdminURLs: map[string]string{
 			Serve:    settings.serve.adminURL(),
 			Ship:     settings.ship.adminURL(),

@@ -3,6 +3,7 @@
 package rescreening
 
 import (
+	"errors"
 	"log/slog"
 	"time"
 
@@ -18,6 +19,16 @@ import (
 // Settings are the operator's choices.
 type Settings struct {
 	HoldAtTenants uint `env:"HOLD_AT_TENANTS" envDefault:"5"`
+	// A check mostly waits for other people's servers.
+	AtOnce int `env:"RESCREEN_AT_ONCE" envDefault:"32"`
+}
+
+// Check refuses a number with which nothing would be checked.
+func (s Settings) Check() error {
+	if s.AtOnce < 1 {
+		return errors.New("WAYPOST_RESCREEN_AT_ONCE must be at least 1")
+	}
+	return nil
 }
 
 // Service does the watching. Several processes can share the work.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/riverqueue/river"
 	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/core/access"
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	// A check mostly waits for other people's servers.
-	checksAtOnce = 32
+	// Queue has one worker in each process.
+	Queue = "rescreening"
 	// lease is how long a destination is left to the process that took it.
 	lease = 10 * time.Minute
 	// shift ends a run before the next minute's begins.
@@ -38,6 +39,31 @@ type due struct {
 	Live, Private, OnShared bool
 }
 
+// Job is one process's shift of routine checks.
+type Job struct{}
+
+// Kind implements river.JobArgs.
+func (Job) Kind() string { return "rescreen" }
+
+// InsertOpts implements river.JobArgsWithInsertOpts.
+func (Job) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: Queue, MaxAttempts: 1} }
+
+// CallWorker has a Job wait for the next process that is free. One that finds plenty to do calls another, so the
+// checks spread over the fleet.
+func (s *Service) CallWorker(ctx context.Context) error {
+	ctx = access.AcrossTenants(ctx)
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		var waiting bool
+		err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM river_job WHERE state = 'available' AND queue = $1)`,
+			Queue).
+			Scan(&waiting)
+		if err != nil || waiting {
+			return err
+		}
+		return tx.Enqueue(ctx, Job{})
+	})
+}
+
 // CheckUrgent re-screens what is due and cannot wait: surges, the most clicked, edits and doubts.
 func (s *Service) CheckUrgent(ctx context.Context) error { return s.checkDue(ctx, true) }
 
@@ -47,13 +73,16 @@ func (s *Service) CheckRoutine(ctx context.Context) error { return s.checkDue(ct
 func (s *Service) checkDue(ctx context.Context, urgent bool) error {
 	ctx = access.AcrossTenants(ctx)
 	var checks errgroup.Group
-	checks.SetLimit(checksAtOnce)
+	checks.SetLimit(s.AtOnce)
 	var failure error
-	for end := time.Now().Add(shift); time.Now().Before(end); {
+	for end, alone := time.Now().Add(shift), !urgent; time.Now().Before(end); {
 		taken, err := s.take(ctx, urgent)
 		if err != nil || len(taken) == 0 {
-			failure = err
+			failure = errors.Join(failure, err)
 			break
+		}
+		if alone && len(taken) == s.AtOnce {
+			alone, failure = false, s.CallWorker(ctx)
 		}
 		for _, d := range taken {
 			checks.Go(func() error { return s.check(ctx, d) })
@@ -79,7 +108,7 @@ func (s *Service) take(ctx context.Context, urgent bool) ([]due, error) {
 		FROM taken LEFT JOIN links l ON l.id = subject_id,
 			LATERAL (SELECT *, coalesce(l.tenant_id, tenant_id) AS owner FROM domains
 				WHERE id = coalesce(l.domain_id, subject_id)) d
-			JOIN tenants t ON t.id = d.owner`, urgent, now, now.Add(lease), checksAtOnce)
+			JOIN tenants t ON t.id = d.owner`, urgent, now, now.Add(lease), s.AtOnce)
 }
 
 // rest is how long a destination is left after a check. A young one is watched closely, since the

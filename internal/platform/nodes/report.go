@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"time"
 
+	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/clientaddr"
 )
 
@@ -24,8 +25,10 @@ var ValidName = regexp.MustCompile(`^[\w.:-]{1,253}$`).MatchString
 
 // Report is what a shipper says of its node.
 type Report struct {
-	Name         string `json:"name"`
-	BacklogBytes int64  `json:"backlogBytes"`
+	Name         string       `json:"name"`
+	BacklogBytes int64        `json:"backlogBytes"`
+	Region       string       `json:"region,omitempty"`
+	Lag          clicklog.Lag `json:"lag"`
 	// Stopping marks a shipper's last report.
 	Stopping bool `json:"stopping,omitempty"`
 	// Unbelieved is the latest proxy that the node has not believed since it started.
@@ -36,6 +39,9 @@ type Report struct {
 func (r Report) Check() error {
 	if !ValidName(r.Name) {
 		return errors.New("a node's name is " + NameRule)
+	}
+	if r.Region != "" && !ValidName(r.Region) {
+		return errors.New("a region's name is " + NameRule)
 	}
 	if r.BacklogBytes < 0 {
 		return errors.New("a backlog cannot be negative")

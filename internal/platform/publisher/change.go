@@ -13,21 +13,18 @@ const (
 	StopQueue    = "revocations"
 )
 
-// Subject is the kind of row that changed.
-type Subject string
-
-// The values are stored in jobs.
+// What a change can be to.
 const (
-	Link   Subject = "link"
-	Tenant Subject = "tenant"
-	Host   Subject = "host"
+	Link   = projection.OfLink
+	Tenant = projection.OfTenant
+	Host   = projection.OfHost
 )
 
 // Change names a row whose record must be written again. It is queued as a job in the transaction
 // that changes the row.
 type Change struct {
-	Subject Subject   `json:"subject"`
-	ID      uuid.UUID `json:"id"`
+	Subject projection.Subject `json:"subject"`
+	ID      uuid.UUID          `json:"id"`
 	// Version is the row's, where it is known. It lets the job see that it has nothing left to do.
 	Version int `json:"version,omitempty"`
 	// More rows of the same kind share the job, in bulk work.

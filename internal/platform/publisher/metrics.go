@@ -6,7 +6,8 @@ import (
 )
 
 type metrics struct {
-	mended                                            prometheus.Counter
+	hotBytes, budget                                  prometheus.Gauge
+	mended, caughtUp                                  prometheus.Counter
 	deferred, builds, failures                        *prometheus.CounterVec
 	undeliveredStopAge, incomplete, reachable, evicts prometheus.Gauge
 }
@@ -21,7 +22,7 @@ func newMetrics(registry prometheus.Registerer) metrics {
 			Name: "waypost_changes_deferred_total", Help: "Changes that Redis did not take before the call returned.",
 		}, []string{"queue"}),
 		builds: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "waypost_projection_builds_total", Help: "Rebuilds of the projection, by outcome.",
+			Name: "waypost_projection_builds_total", Help: "Rebuilds and catch-ups of the projection, by outcome.",
 		}, []string{"outcome"}),
 		failures: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "waypost_keeper_failures_total",
@@ -31,6 +32,12 @@ func newMetrics(registry prometheus.Registerer) metrics {
 			Name: "waypost_projection_mended_total",
 			Help: "Records that the background check found missing or behind, and wrote.",
 		}),
+		caughtUp: with.NewCounter(prometheus.CounterOpts{
+			Name: "waypost_projection_caught_up_records_total",
+			Help: "Records read from Postgres to catch up after a failover, a restart or a moved slot.",
+		}),
+		hotBytes: gauge("waypost_projection_hot_bytes", "What the hot set takes of Redis; 0 without a budget."),
+		budget:   gauge("waypost_projection_budget_bytes", "WAYPOST_PROJECTION_BYTES."),
 		undeliveredStopAge: gauge("waypost_undelivered_stop_age_seconds",
 			"Age of the oldest stop that Redis has not taken; 0 if there is none."),
 		incomplete: gauge("waypost_projection_incomplete_partitions",

@@ -49,10 +49,13 @@ type Publisher struct {
 	caching settings.CachingMode
 	log     *slog.Logger
 	metrics metrics
+	visits  visits
 	// delivered holds the versions that this process has lately written ahead of their jobs.
 	delivered *lru.Cache[uuid.UUID, int]
 	// failedAt is when Redis last failed, or nil if it has answered since.
 	failedAt atomic.Pointer[time.Time]
+	// budget is the installation's, as last read.
+	budget atomic.Int64
 	// whole is whether every partition was vouched for when last asked.
 	whole atomic.Bool
 	// stopOwedSince is when the oldest stop that is known to be undelivered was made, or nil.
@@ -143,17 +146,10 @@ func (p *Publisher) Withdraw(ctx context.Context, hostname, code string) error {
 }
 
 // publish writes the rows as they are now, so a late or repeated call does no harm.
-func (p *Publisher) publish(ctx context.Context, stream projection.Stream, subject Subject, ids ...uuid.UUID) error {
-	var read func(context.Context, ...uuid.UUID) ([]projection.Row, error)
-	switch subject {
-	case Tenant:
-		read = p.source.Tenants
-	case Host:
-		read = p.source.Hosts
-	default:
-		read = p.source.Links
-	}
-	rows, err := read(ctx, ids...)
+func (p *Publisher) publish(
+	ctx context.Context, stream projection.Stream, subject projection.Subject, ids ...uuid.UUID,
+) error {
+	rows, err := p.source.Rows(ctx, subject, ids...)
 	if err != nil || len(rows) == 0 {
 		return err
 	}

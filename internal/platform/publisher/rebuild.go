@@ -3,7 +3,6 @@ package publisher
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
@@ -15,6 +14,7 @@ import (
 
 const (
 	pageSize  = 5000
+	busyLinks = 100_000
 	buildLock = "waypost.projection_build"
 )
 
@@ -23,23 +23,39 @@ type Progress func(links int)
 
 // Rebuild writes every record from Postgres, stops and hosts first. Edits and redirects go on meanwhile.
 func (p *Publisher) Rebuild(ctx context.Context, progress Progress) error {
-	return p.inTurn(ctx, func() error { return p.build(ctx, projection.AllPartitions(), progress) })
+	return p.inTurn(ctx, func() error {
+		s, err := p.survey(ctx)
+		if err == nil {
+			err = p.build(ctx, s, projection.AllPartitions(), progress)
+		}
+		if err != nil || s.budget == 0 {
+			return err
+		}
+		return p.writer.CastDoubt(ctx) // Redis cannot tell which of the cold links have changed.
+	})
 }
 
-// Complete rebuilds the partitions that are not vouched for, if there are any.
+// Complete makes every partition whole: by catching up where it can, and else by a rebuild.
 func (p *Publisher) Complete(ctx context.Context) error {
-	if partitions, err := p.incomplete(ctx); err != nil || len(partitions) == 0 {
+	if err := p.CatchUp(ctx); err != nil {
+		return err
+	}
+	return p.rebuildLost(ctx)
+}
+
+func (p *Publisher) rebuildLost(ctx context.Context) error {
+	if s, err := p.survey(ctx); err != nil || len(s.lost()) == 0 {
 		return err
 	}
 	return p.inTurn(ctx, func() error {
 		// Another process may have done the work while this one waited.
-		partitions, err := p.incomplete(ctx)
-		if err != nil || len(partitions) == 0 {
+		s, err := p.survey(ctx)
+		if err != nil || len(s.lost()) == 0 {
 			return err
 		}
-		p.log.InfoContext(ctx, "filling Redis from Postgres", "partitions", len(partitions))
+		p.log.InfoContext(ctx, "filling Redis from Postgres", "partitions", len(s.lost()))
 		written := 0
-		if err := p.build(ctx, partitions, func(links int) { written = links }); err != nil {
+		if err := p.build(ctx, s, s.lost(), func(links int) { written = links }); err != nil {
 			p.metrics.builds.WithLabelValues("failed").Inc()
 			return err
 		}
@@ -49,15 +65,14 @@ func (p *Publisher) Complete(ctx context.Context) error {
 	})
 }
 
-func (p *Publisher) incomplete(ctx context.Context) ([]int, error) {
-	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
-	defer cancel()
-	partitions, err := p.writer.Incomplete(ctx)
-	p.whole.Store(err == nil && len(partitions) == 0)
-	if err == nil {
-		p.metrics.incomplete.Set(float64(len(partitions)))
+// lost lists the partitions that only a rebuild can bring up to date.
+func (s survey) lost() (partitions []int) {
+	for _, partition := range s.partitions {
+		if !s.canCatchUp(partition) && (!partition.Whole() || !partition.Fits(s.budget)) {
+			partitions = append(partitions, partition.Number)
+		}
 	}
-	return partitions, p.observe(err)
+	return partitions
 }
 
 // inTurn keeps two builds from taking each other's token.
@@ -70,40 +85,53 @@ func (p *Publisher) inTurn(ctx context.Context, work func() error) error {
 	})
 }
 
-func (p *Publisher) build(ctx context.Context, partitions []int, progress Progress) error {
-	build, err := p.writer.Begin(ctx, partitions)
+func (p *Publisher) begin(ctx context.Context, s survey, partitions []int) (*projection.Build, error) {
+	plan := projection.Plan{Partitions: partitions, Budget: s.budget, From: s.now}
+	if s.budget > 0 {
+		horizon, err := p.horizon(ctx)
+		if err != nil {
+			return nil, err
+		}
+		plan.Position = horizon.Position
+	}
+	return p.writer.Begin(ctx, plan)
+}
+
+func (p *Publisher) build(ctx context.Context, s survey, partitions []int, progress Progress) error {
+	build, err := p.begin(ctx, s, partitions)
 	if err != nil {
 		return err
 	}
-	refused, links := false, 0
-	write := func(stream projection.Stream, rows []projection.Row) error {
-		entries := projection.Entries(rows)
-		if len(partitions) < projection.Partitions {
-			entries = slices.DeleteFunc(entries, func(e projection.Entry) bool {
-				return !slices.Contains(partitions, e.Key.Partition())
-			})
-		}
-		replaced, err := p.writer.Put(ctx, stream, entries)
-		if errors.Is(err, projection.ErrRefused) { // Records that are already there can still be corrected.
-			refused, err = true, nil
-		}
-		return errors.Join(err, p.writer.Announce(ctx, stream, replaced))
+	var wanted [projection.Partitions]bool
+	for _, partition := range partitions {
+		wanted[partition] = true
 	}
-	writeStops := func(rows []projection.Row) error { return write(projection.Stops, rows) }
+	refused, links := false, 0
+	writer := func(stream projection.Stream, cause projection.Cause) func([]projection.Row) error {
+		return func(rows []projection.Row) error {
+			written, err := p.writer.Put(ctx, stream, cause, within(&wanted, rows))
+			if errors.Is(err, projection.ErrRefused) { // Records that are already there can still be corrected.
+				refused, err = true, nil
+			}
+			return errors.Join(err, p.writer.Announce(ctx, stream, written.Replaced))
+		}
+	}
+	writeStops, write := writer(projection.Stops, projection.Listed), writer(projection.Changes, projection.Listed)
 	if err := eachPageOf(ctx, writeStops, p.source.StoppedTenantsAfter, p.source.HostsAfter,
 		p.source.StoppedLinksAfter); err != nil {
 		return err
 	}
-	if err := p.eachRecentEdit(ctx, func(rows []projection.Row) error {
-		return write(projection.Changes, rows)
-	}); err != nil {
+	if err := p.eachRecentEdit(ctx, write); err != nil {
 		return err
 	}
 	if err := build.StopsWritten(ctx); err != nil {
 		return err
 	}
+	if err := p.eachBusyLink(ctx, s.budget, writer(projection.Changes, projection.Visited)); err != nil {
+		return err
+	}
 	err = eachPage(ctx, p.source.LinksAfter, func(rows []projection.Row) error {
-		if err := write(projection.Changes, rows); err != nil {
+		if err := write(rows); err != nil {
 			return err
 		}
 		links += len(rows)
@@ -125,24 +153,43 @@ func (p *Publisher) build(ctx context.Context, partitions []int, progress Progre
 	return projection.ErrRefused
 }
 
-// eachRecentEdit finds the edits that a promoted replica may never have received: the last page of them, and the ten
-// minutes before those. It reads no clock, so it also holds after `serve` has been down for long.
+// eachRecentEdit finds the edits that a Redis with no checkpoint to go by may lack: the last page of them, and the
+// ten minutes before those. It reads no clock, so it also holds after `serve` has been down for long.
 func (p *Publisher) eachRecentEdit(ctx context.Context, use func([]projection.Row) error) error {
 	edited, err := store.Column[uuid.UUID](access.AcrossTenants(ctx), p.store, `
 		SELECT id FROM links WHERE version > 1 AND updated_at >= coalesce((
 			SELECT updated_at - interval '10 minutes' FROM links WHERE version > 1
 			ORDER BY updated_at DESC OFFSET $1 LIMIT 1
 		), '-infinity') ORDER BY updated_at DESC`, pageSize)
-	for page := range slices.Chunk(edited, pageSize) {
-		rows, err := p.source.Links(ctx, page...)
+	if err != nil {
+		return err
+	}
+	return p.eachPageOfLinks(ctx, edited, use)
+}
+
+// eachBusyLink gives the links of the last two minutes' clicks, and then the most clicked of all time.
+func (p *Publisher) eachBusyLink(ctx context.Context, budget projection.Budget,
+	use func([]projection.Row) error) error {
+	most := int64(busyLinks)
+	if budget > 0 {
+		most = min(most, int64(budget)/projection.UsualLinkBytes/2)
+	}
+	for _, query := range []string{
+		`SELECT link_id FROM click_rates ORDER BY greatest(this_minute, last_minute) DESC LIMIT $1`,
+		`SELECT link_id FROM tenants t, LATERAL (
+			SELECT link_id, clicks FROM click_totals WHERE tenant_id = t.id AND clicks > 0
+			ORDER BY clicks DESC LIMIT $1
+		) top ORDER BY clicks DESC LIMIT $1`,
+	} {
+		busy, err := store.Column[uuid.UUID](ctx, p.store.Unscoped, query, most)
+		if err == nil {
+			err = p.eachPageOfLinks(ctx, busy, use)
+		}
 		if err != nil {
 			return err
 		}
-		if err := use(rows); err != nil {
-			return err
-		}
 	}
-	return err
+	return nil
 }
 
 type pager func(ctx context.Context, after uuid.UUID, limit int) ([]projection.Row, error)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -13,7 +12,7 @@ import (
 )
 
 const (
-	syncInterval   = 250 * time.Millisecond
+	syncInterval   = projection.HeartbeatEvery
 	longestBackoff = 30 * time.Second
 	logEvery       = time.Minute
 )
@@ -23,11 +22,11 @@ type syncLoop struct {
 	*Publisher
 	positions map[projection.Stream]projection.Position
 	connected bool
-	// behind is set when Redis returns, until the jobs that waited for it have been written in bulk.
-	behind  atomic.Bool
-	backoff time.Duration
+	backoff   time.Duration
 	// policy is the one under which Redis evicts keys, or empty.
 	policy string
+	// horizons are those of the last seconds, oldest first.
+	horizons []projection.Horizon
 }
 
 // Sync writes heartbeats, puts back what Redis loses and chases late stops, until ctx ends.
@@ -37,7 +36,7 @@ func (p *Publisher) Sync(ctx context.Context) {
 	// Each duty has its own goroutine, so that a long rebuild delays no stop.
 	for name, duty := range map[string]func(context.Context) error{
 		"heartbeat": s.beat, "evictions": s.watchEvictions, "rebuild": s.rebuild,
-		"backlog": s.catchUp, "stops": s.chaseStops,
+		"catch_up": s.CatchUp, "stops": s.chaseStops, "warm": s.warmVisited, "trim": s.trim,
 		"check_tenants": s.patrol("tenants", p.source.StoppedTenantsAfter),
 		"check_hosts":   s.patrol("hosts", p.source.HostsAfter),
 		"check_links":   s.patrol("links", p.source.LinksAfter),
@@ -69,7 +68,6 @@ func (s *syncLoop) beat(ctx context.Context) error {
 		s.log.ErrorContext(ctx, "Redis is unreachable: changes wait in the queue", "error", err)
 		s.metrics.reachable.Set(0)
 	case err == nil && !s.connected:
-		s.behind.Store(true)
 		s.metrics.reachable.Set(1)
 	}
 	s.connected = err == nil
@@ -87,7 +85,7 @@ func (s *syncLoop) writeHeartbeats(ctx context.Context) error {
 		// A snapshot loaded into a running Redis keeps the replication ID, but winds the streams back.
 		if !position.After(s.positions[stream]) {
 			s.log.WarnContext(ctx,
-				"Redis has gone back in time: nothing is served from it until the stops are written again")
+				"Redis has gone back in time: nothing is served from it until it has caught up")
 			if err := s.writer.Disown(ctx); err != nil {
 				return err
 			}
@@ -118,7 +116,7 @@ func (s *syncLoop) watchEvictions(ctx context.Context) error {
 
 func (s *syncLoop) rebuild(ctx context.Context) error {
 	began := time.Now()
-	err := s.Complete(ctx)
+	err := s.rebuildLost(ctx)
 	switch {
 	case err == nil:
 		s.backoff = 0

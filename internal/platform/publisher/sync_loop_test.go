@@ -82,6 +82,8 @@ func TestARedisThatLostAnEditIsNotServedUntilItHasIt(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(5)
 	l := f.Link(owner, "sale")
+	// With no checkpoint, it cannot catch up.
+	require.NoError(t, projection.Redis(f.Redis).Del(t.Context(), keys(t, f, "wp{??}since")...).Err())
 	require.NoError(t, projection.Redis(f.Redis).Save(t.Context()).Err())
 	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{Settings: links.Settings{URL: "https://shop.example/new"}})
 	require.NoError(t, err)

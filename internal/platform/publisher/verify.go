@@ -3,6 +3,7 @@ package publisher
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 
 	"waypost/internal/edge/projection"
@@ -60,21 +61,53 @@ type difference struct {
 	found []byte
 }
 
-func (p *Publisher) compare(ctx context.Context, rows []projection.Row) (differences []difference, err error) {
-	keys := make([]projection.Key, len(rows))
-	for i, row := range rows {
-		keys[i] = row.Key
+// Holds reports whether nodes get these very records. It fails with ErrRedisDown.
+func (p *Publisher) Holds(ctx context.Context, entries ...projection.Entry) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
+	defer cancel()
+	differences, err := p.differing(ctx, entries)
+	if err != nil {
+		return false, fmt.Errorf("%w: %w", ErrRedisDown, err)
+	}
+	return len(differences) == 0, nil
+}
+
+// differing returns the entries that Redis does not hold as they are, but for those that a hot set has left cold.
+func (p *Publisher) differing(ctx context.Context, entries []projection.Entry) (differences []difference, err error) {
+	keys := make([]projection.Key, len(entries))
+	for i, entry := range entries {
+		keys[i] = entry.Key
 	}
 	stored, err := p.writer.Stored(ctx, keys)
 	if err != nil {
 		return nil, err
 	}
+	var absent []projection.Entry
+	for i, entry := range entries {
+		if stored[i] == nil {
+			absent = append(absent, entry)
+		} else if !bytes.Equal(stored[i], entry.Record) {
+			differences = append(differences, difference{entry, stored[i]})
+		}
+	}
+	cold, err := p.writer.LeftCold(ctx, absent)
+	for i := range cold {
+		if !cold[i] {
+			differences = append(differences, difference{Entry: absent[i]})
+		}
+	}
+	return differences, err
+}
+
+func (p *Publisher) compare(ctx context.Context, rows []projection.Row) (differences []difference, err error) {
+	seen, err := p.differing(ctx, projection.Entries(rows))
+	if err != nil {
+		return nil, err
+	}
 	suspects := map[projection.Key][]byte{}
 	var suspectKeys []projection.Key
-	for i, row := range rows {
-		if !bytes.Equal(stored[i], row.Record) {
-			suspects[row.Key], suspectKeys = stored[i], append(suspectKeys, row.Key)
-		}
+	for _, d := range seen {
+		suspects[d.Key], suspectKeys = d.found, append(suspectKeys, d.Key)
 	}
 	// Postgres is read again, after Redis, so that an edit made meanwhile is not taken for damage.
 	current, err := p.source.Find(ctx, suspectKeys...)

@@ -1,4 +1,4 @@
-{{- if include "waypost.behindCDN" . }}
+{{- if and (include "waypost.behindCDN" .) (not .Values.region.redirectOnly) }}
 {{- $self := list . "cdn-logs" }}
 {{- $logs := "/var/lib/waypost/cdn-logs" }}
 {{- if not (or .Values.cdnLogs.source .Values.cdnLogs.claim) }}

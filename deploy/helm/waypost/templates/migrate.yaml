@@ -1,3 +1,4 @@
+{{- if not .Values.region.redirectOnly }}
 {{- $migrate := list . "migrate" }}
 apiVersion: batch/v1
 kind: Job
@@ -23,3 +24,4 @@ spec:
           volumeMounts:
             - { name: serve-secret, mountPath: /run/secrets/waypost, readOnly: true }
       volumes: {{- include "waypost.secretVolume" (list . "serve") | nindent 8 }}
+{{- end }}

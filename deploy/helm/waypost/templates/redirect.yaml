@@ -4,6 +4,7 @@
 {{- $own := dict "REDIRECT_ADDR" ":8081" "ADMIN_ADDR" ":9091" "CLICK_DIR" $clicks "DRAIN_DELAY" "10s" }}
 {{- $_ := set $own "TRUSTED_PROXIES" (required "redirect.trustedProxies is required, if only as none" .Values.redirect.trustedProxies) }}
 {{- if .Values.redirect.tls }}{{ $_ := set $own "REDIRECT_TLS_ADDR" ":8443" }}{{ end }}
+{{- $api := .Values.region.redirectOnly | ternary .Values.apiURL (printf "http://%s-serve" .Release.Name) }}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {{- include "waypost.metadata" $redirect | nindent 2 }}
@@ -29,11 +30,15 @@ spec:
           image: {{ .Values.images.waypost | quote }}
           args: [ship]
           env:
+            # Two regions' pods may have one name.
+            - { name: POD, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             {{- include "waypost.env" (list . "ship" (dict
               "ADMIN_ADDR" ":9092"
               "CLICK_DIR" $clicks
               "DRAIN_TIMEOUT" (printf "%ds" (int .Values.ship.drainSeconds))
-              "INGEST_URL" (printf "http://%s-serve" .Release.Name))) | trim | nindent 12 }}
+              "REGION" .Values.region.name
+              "NODE_NAME" (print .Values.region.name (empty .Values.region.name | ternary "" ".") "$(POD)")
+              "INGEST_URL" (.Values.region.ingestURL | default $api))) | trim | nindent 12 }}
           ports:
             - { name: ship-admin, containerPort: 9092 }
           livenessProbe:

@@ -1,4 +1,6 @@
-{{- range $name, $kind := dict "serve" "Deployment" "redirect" "StatefulSet" }}
+{{- $workloads := dict "redirect" "StatefulSet" }}
+{{- if not .Values.region.redirectOnly }}{{ $_ := set $workloads "serve" "Deployment" }}{{ end }}
+{{- range $name, $kind := $workloads }}
 {{- $part := get $.Values $name }}
 ---
 apiVersion: policy/v1

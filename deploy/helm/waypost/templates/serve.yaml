@@ -1,3 +1,4 @@
+{{- if not .Values.region.redirectOnly }}
 {{- $serve := list . "serve" }}
 {{- if and (hasPrefix "file:" .Values.backup.url) (not .Values.backup.claim) }}
 {{- fail "backup.claim is required for a file: URL" }}
@@ -83,4 +84,5 @@ spec:
             pathType: Prefix
             backend:
               service: { name: {{ .Release.Name }}-serve, port: { name: http } }
+{{- end }}
 {{- end }}

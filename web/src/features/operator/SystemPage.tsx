@@ -5,6 +5,7 @@ import { FailedJobs, Queues } from "./SystemJobs";
 import { PaymentProblems } from "./SystemPayments";
 import { ProxyWarning } from "./SystemProxies";
 import { CdnWarning, Nodes, Probes } from "./SystemRedirects";
+import { Regions } from "./SystemRegions";
 
 function Topic({ title, description, children }: { title: string; description: string; children: ReactNode }) {
   return (
@@ -25,6 +26,9 @@ export default function SystemPage() {
       <CdnWarning />
       <Topic title="Probed bounds" description="How long changes to a real link took to reach visitors.">
         <Probes />
+      </Topic>
+      <Topic title="Regions" description="How long a stop takes to reach each region’s slowest node.">
+        <Regions />
       </Topic>
       <Topic title="Redirect nodes" description="Each node’s shipper reports every 15 seconds.">
         <Nodes />

@@ -12,7 +12,7 @@ import { duration, live, size } from "./system";
 const RecentProbes = graphql(`
   query RecentProbes { probes(first: 250) { at address step seconds boundSeconds ok problem } }
 `);
-const RedirectNodes = graphql(`query RedirectNodes { redirectNodes { name heardAt backlogBytes silent } }`);
+const RedirectNodes = graphql(`query RedirectNodes { redirectNodes { name region heardAt backlogBytes silent } }`);
 const CdnFaults = graphql(`query CdnFaults { cdnFaults { kind problem remedy stopsSharing } }`);
 
 const steps = { CREATE: "New link", EDIT: "New destination", EXPIRY: "Expiry", STOP: "Deactivation" };
@@ -102,13 +102,14 @@ export function Nodes() {
           </Empty>
         ) : (
           <Rows label="Nodes">
-            {redirectNodes.map(({ name, heardAt, backlogBytes, silent }) => (
+            {redirectNodes.map(({ name, region, heardAt, backlogBytes, silent }) => (
               <Row
                 key={name}
                 title={name}
                 detail={
                   <>
-                    Heard <Time value={heardAt} /> · {backlogBytes ? `${size(backlogBytes)} of` : "no"} clicks waiting
+                    {region && `${region} · `}Heard <Time value={heardAt} /> ·{" "}
+                    {backlogBytes ? `${size(backlogBytes)} of` : "no"} clicks waiting
                   </>
                 }
               >

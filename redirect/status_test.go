@@ -3,9 +3,9 @@ package redirect
 import (
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"waypost/internal/edge/clicklog"
 
-	"waypost/internal/edge/clientaddr"
+	"github.com/stretchr/testify/require"
 )
 
 func TestAnUnbelievedProxyIsLeftForTheShipperUntilARestart(t *testing.T) {
@@ -13,14 +13,14 @@ func TestAnUnbelievedProxyIsLeftForTheShipperUntilARestart(t *testing.T) {
 	w.create("abc")
 	n := w.start(env{"TRUSTED_PROXIES": "none"})
 	n.await(302, "/abc", "X-Forwarded-For", "192.0.2.1")
-	require.Eventually(t, func() bool { return clientaddr.LeftSighting(n.clickDir) != nil }, patience, poll)
-	require.Equal(t, "127.0.0.1", clientaddr.LeftSighting(n.clickDir).Peer.String())
+	require.Eventually(t, func() bool { return clicklog.LeftStatus(n.clickDir).Unbelieved != nil }, patience, poll)
+	require.Equal(t, "127.0.0.1", clicklog.LeftStatus(n.clickDir).Unbelieved.Peer.String())
 	require.NoError(t, n.Close())
 
 	mended := w.start(env{"CLICK_DIR": n.clickDir})
 	mended.await(302, "/abc", "X-Forwarded-For", "192.0.2.1")
 	require.Nil(t, mended.handler.unbelieved.latest.Load())
-	require.Eventually(t, func() bool { return clientaddr.LeftSighting(n.clickDir) == nil }, patience, poll)
+	require.Eventually(t, func() bool { return clicklog.LeftStatus(n.clickDir).Unbelieved == nil }, patience, poll)
 }
 
 func TestProductionNeedsItsProxiesNamed(t *testing.T) {

@@ -37,7 +37,7 @@ func TestAQueueThatCannotBeReadIsReportedAndSilencesNoAlarm(t *testing.T) {
 
 	startSync(t, f)
 	eventually(t, "the alarm", func() bool { return gauge(t, f, "waypost_undelivered_stop_age_seconds") > 0 })
-	eventually(t, "the reports", func() bool { return failures(t, f, "stops") > 0 && failures(t, f, "backlog") > 0 })
+	eventually(t, "the report", func() bool { return failures(t, f, "stops") > 0 })
 
 	_, err = f.Store.Unscoped.Exec(t.Context(), `ALTER TABLE away RENAME TO river_job`)
 	require.NoError(t, err)

@@ -7,12 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/clientaddr"
 )
 
 const (
-	sightingEvery = time.Second
-	warnEvery     = time.Hour
+	statusEvery = time.Second
+	warnEvery   = time.Hour
 )
 
 // proxyWatch tells the operator of a proxy that TRUSTED_PROXIES leaves out.
@@ -28,30 +29,28 @@ func (w *proxyWatch) note(peer netip.Addr, at time.Time) {
 	}
 }
 
-// keepTelling logs sightings, and leaves them in dir, if there is one, for the shipper.
-func (w *proxyWatch) keepTelling(ctx context.Context, dir string, log *slog.Logger) {
-	if dir != "" {
-		_ = clientaddr.RemoveSighting(dir) // The click log reports a failing disk.
-	}
-	ticker := time.NewTicker(sightingEvery)
+// keepTelling logs sightings, and leaves the node's status in dir, if there is one, for the shipper.
+func (h *handler) keepTelling(ctx context.Context, dir string, log *slog.Logger) {
+	ticker := time.NewTicker(statusEvery)
 	defer ticker.Stop()
+	var status clicklog.Status
 	for warnedAt := (time.Time{}); ; {
+		if status.At, status.Lag = h.now(), h.store.Lag(); dir != "" {
+			_ = status.Leave(dir) // The click log reports a failing disk.
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		seen := w.latest.Swap(nil)
+		seen := h.unbelieved.latest.Swap(nil)
 		if seen == nil {
 			continue
 		}
-		if seen.At.Sub(warnedAt) >= warnEvery {
+		if status.Unbelieved = seen; seen.At.Sub(warnedAt) >= warnEvery {
 			warnedAt = seen.At
 			log.WarnContext(ctx, "a proxy is not in WAYPOST_TRUSTED_PROXIES, so all its visitors count as one", "peer",
 				seen.Peer)
-		}
-		if dir != "" {
-			_ = seen.Leave(dir) // As above.
 		}
 	}
 }
