@@ -7,16 +7,12 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
 )
-
-var experiment = os.Getenv("X")
 
 // leanConn is a TCP connection without the costs that each visit would otherwise pay. The runtime's poller hears of it
 // only if a call has to wait, so a visitor who asks once and leaves costs accept, recv, send and close. The server
@@ -70,7 +66,7 @@ func (c *leanConn) SetWriteDeadline(t time.Time) error {
 
 // expectEnd is told that the server will close the connection after its next answer.
 func expectEnd(conn net.Conn) {
-	if c, ok := conn.(*leanConn); ok && !strings.Contains(experiment, "m") {
+	if c, ok := conn.(*leanConn); ok {
 		c.ending = true
 	}
 }
@@ -129,9 +125,6 @@ func (c *leanConn) await() error {
 			return err
 		}
 		c.receive = c.tryReceive
-	}
-	if experiment == "g" {
-		runtime.Gosched()
 	}
 	err := c.raw.Read(c.receive)
 	if err != nil && errors.Is(err, os.ErrDeadlineExceeded) && !c.armed.Equal(c.readBy) { // it has moved on since

@@ -41,6 +41,7 @@ func (LedgerTransaction) Fields() []ent.Field {
 		).Immutable(),
 		field.UUID("link_id", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.UUID("top_up_id", uuid.UUID{}).Optional().Nillable().Immutable(),
+		field.Int64("price").Optional().Nillable().Immutable().Comment("Stands for the two entries of a charge."),
 		field.UUID("reverses_id", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.String("idempotency_key").Optional().Nillable().Immutable(),
 		field.String("note").Default("").Immutable(),

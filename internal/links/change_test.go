@@ -186,7 +186,7 @@ func TestOldProbeLinksLeaveNoTrace(t *testing.T) {
 	require.NoError(t, f.Links.PurgeProbes(t.Context()))
 	require.Zero(t, f.Count(`
 		SELECT (SELECT count(*) FROM links) + (SELECT count(*) FROM reservations) + (SELECT count(*)
-			FROM ledger_entries)`))
+			FROM ledger_transactions)`))
 	record, err = f.Projected(probe.Code)
 	require.NoError(t, err)
 	require.Zero(t, record.Version)

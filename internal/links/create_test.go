@@ -48,7 +48,8 @@ func TestCreationChargesQueuesAndPublishes(t *testing.T) {
 	require.Equal(t, "Sale", *created.Title)
 	require.Equal(t, time.Second, created.ResolvableWithin)
 	require.EqualValues(t, 95, f.Balance(owner))
-	require.EqualValues(t, 95, f.Count(`SELECT sum(amount) FROM ledger_entries WHERE account = 'wallet'`))
+	require.EqualValues(t, 95, f.Count(`
+		SELECT sum(amount) - (SELECT sum(price) FROM ledger_transactions) FROM ledger_entries WHERE account = 'wallet'`))
 	require.EqualValues(t, 1, f.Count(`
 		SELECT count(*) FROM river_job WHERE queue = 'projection' AND args->>'id' = $1`, created.ID.String()))
 	record, err := f.Projected(created.Code)

@@ -58,7 +58,8 @@ func TestNoInterleavingLeavesAnOldRecord(t *testing.T) {
 		var reads []read
 		begin := func(tier Tier, version projection.Version) {
 			if f, leads := c.join(q); leads {
-				reads = append(reads, read{f, reading{Entry: entryAt(key, version), tier: tier, current: tier == Redis}})
+				reads = append(reads,
+					read{f, reading{Entry: entryAt(key, version), tier: tier, current: tier == Redis}})
 			}
 		}
 		t.Repeat(map[string]func(*rapid.T){

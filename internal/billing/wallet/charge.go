@@ -30,37 +30,29 @@ var ErrRepriced = fault.New(fault.InvalidInput, "The price of a link has just ch
 func (s *Service) Charge(
 	ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, expected *int64, links ...uuid.UUID,
 ) {
-	charges, debits, revenues := newIDs(len(links)), newIDs(len(links)), newIDs(len(links))
+	charges := newIDs(len(links))
 	// The sub-selects hide the arrays' lengths, so that Postgres keeps one plan.
 	tx.Queue(ctx, `
-		WITH due AS (
-			SELECT coalesce(price_per_link, $7) AS price, made.*
-			FROM wallets, unnest((SELECT $1::uuid[]), (SELECT $3::uuid[]), (SELECT $5::uuid[]),
-				(SELECT $6::uuid[])) made (charge, link, debit, revenue)
-			WHERE tenant_id = $2 AND coalesce(price_per_link, $7) > 0
-		), charge AS (
-			INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at)
-			SELECT charge, $2, 'link_charge', link, $4 FROM due
-		)
-		INSERT INTO ledger_entries (id, tenant_id, transaction_id, account, amount)
-		SELECT side.id, $2, charge, side.account, side.sign * price
-		FROM due, LATERAL (VALUES (debit, 'wallet', -1), (revenue, 'revenue', 1)) side (id, account, sign)`,
-		charges, tenant, links, at, debits, revenues, s.PricePerLink)
+		INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at, price)
+		SELECT charge, $2, 'link_charge', link, $4, coalesce(price_per_link, $5)
+		FROM wallets, unnest((SELECT $1::uuid[]), (SELECT $3::uuid[])) made (charge, link)
+		WHERE tenant_id = $2 AND coalesce(price_per_link, $5) > 0`, charges, tenant, links, at, s.PricePerLink)
 	if expected != nil {
 		tx.Queue(ctx, `
-			SELECT refuse('`+repriced+`') WHERE coalesce((SELECT -amount FROM ledger_entries WHERE id = $1), 0) <> $2`,
-			debits[0], *expected)
+			SELECT refuse('`+repriced+`') WHERE coalesce((SELECT price FROM ledger_transactions
+				WHERE id = $1), 0) <> $2`,
+			charges[0], *expected)
 	}
-	// The amount is an entry's own, so a change of price in between cannot part the two.
+	// The amount is a charge's own, so a change of price in between cannot part the two.
 	tx.Queue(ctx, `
 		WITH after AS (
 			UPDATE wallets SET live_links = live_links + $3,
-				balance = balance + $3 * coalesce((SELECT amount FROM ledger_entries WHERE id = $2), 0)
+				balance = balance - $3 * coalesce((SELECT price FROM ledger_transactions WHERE id = $2), 0)
 			WHERE tenant_id = $1 RETURNING debt, live_links, link_quota
 		)
 		SELECT refuse(CASE WHEN debt > 0 THEN '`+inDebt+`' ELSE '`+overQuota+
 		`' END) FROM after WHERE debt > 0 OR live_links > link_quota`,
-		tenant, debits[0], len(links))
+		tenant, charges[0], len(links))
 }
 
 // Room is how many more links the wallet and the quota allow, and what is said of the one after.

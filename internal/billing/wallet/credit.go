@@ -108,23 +108,21 @@ func (s *Service) Reverse(ctx context.Context, tenant, transaction uuid.UUID, no
 			return fault.At("transactionId", fault.InvalidInput,
 				"Only a credit or a link's charge can be reversed. Refund a top-up at the payment provider.")
 		}
-		side, err := tx.Ent.LedgerEntry.Query().
-			Where(ledgerentry.TransactionID(transaction),
-				ledgerentry.AccountNotIn(ledgerentry.AccountWallet, ledgerentry.AccountDebt)).Only(ctx)
+		back := Movement{Kind: ledgertransaction.KindReversal, Note: note, Reverses: &transaction}
+		err = tx.QueryRow(ctx, `
+			SELECT account, amount FROM `+allEntries+` WHERE transaction_id = $1 AND account NOT IN ('wallet', 'debt')`,
+			transaction).Scan(&back.From, &back.Amount)
 		if err != nil {
 			return err
 		}
-		err = s.Move(ctx, tx, Movement{
-			Kind: ledgertransaction.KindReversal, From: side.Account, Amount: side.Amount, Note: note,
-			Reverses: &transaction,
-		})
+		err = s.Move(ctx, tx, back)
 		if store.Violates(err, "ledger_transactions_one_reversal") {
 			return fault.At("transactionId", fault.InvalidInput, "This transaction has already been reversed.")
 		} else if err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{
-			Action: audit.WalletReverse, Detail: s.Money(side.Amount).String(), Over: tenant,
+			Action: audit.WalletReverse, Detail: s.Money(back.Amount).String(), Over: tenant,
 		})
 	})
 }

@@ -14,9 +14,15 @@ import (
 	"waypost/internal/core/paging"
 )
 
+// allEntries are the ledger's: the stored ones, and the two that each charge's price stands for.
+const allEntries = `(
+	SELECT tenant_id, transaction_id, account, amount FROM ledger_entries
+	UNION ALL SELECT tenant_id, id, 'wallet', -price FROM ledger_transactions WHERE price > 0
+	UNION ALL SELECT tenant_id, id, 'revenue', price FROM ledger_transactions WHERE price > 0) e`
+
 // effect is what the transaction t did to its tenant's balance less its debt.
-const effect = `(SELECT sum(amount) FROM ledger_entries
-	WHERE transaction_id = t.id AND account IN ('wallet', 'debt'))::bigint`
+const effect = `coalesce(-t.price, (SELECT sum(amount) FROM ledger_entries
+	WHERE transaction_id = t.id AND account IN ('wallet', 'debt'))::bigint)`
 
 // Transaction is one line of the ledger, as its tenant sees it.
 type Transaction struct {

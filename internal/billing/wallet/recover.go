@@ -14,7 +14,7 @@ func (s *Service) Recount(ctx context.Context, tx *store.Tx) error {
 	}
 	return tx.Write(ctx, `
 		WITH sums AS (
-			SELECT tenant_id, sum(amount) FILTER (WHERE account IN ('wallet', 'debt')) AS net FROM ledger_entries
+			SELECT tenant_id, sum(amount) FILTER (WHERE account IN ('wallet', 'debt')) AS net FROM `+allEntries+`
 			GROUP BY 1
 		), live AS (
 			SELECT tenant_id, count(*) AS links FROM links WHERE deleted_at IS NULL GROUP BY 1

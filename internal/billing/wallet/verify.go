@@ -20,7 +20,7 @@ func (s *Service) Verify(ctx context.Context) (discrepancies []string, err error
 			SELECT tenant_id, sum(amount) FILTER (WHERE account = 'wallet') AS balance,
 				-sum(amount) FILTER (WHERE account = 'debt') AS debt,
 				-sum(amount) FILTER (WHERE account = 'provider') AS paid
-			FROM ledger_entries GROUP BY tenant_id
+			FROM `+allEntries+` GROUP BY tenant_id
 		), kept AS (
 			SELECT tenant_id, sum(amount - taken_back) AS paid FROM top_ups WHERE status = 'paid' GROUP BY tenant_id
 		)
@@ -31,8 +31,8 @@ func (s *Service) Verify(ctx context.Context) (discrepancies []string, err error
 				('top-up total', coalesce(k.paid, 0), coalesce(s.paid, 0))
 		) figure (what, stored, entered) WHERE stored <> entered
 		UNION ALL
-		SELECT format('transaction %s has %s entries, which sum to %s', t.id, count(e.id), coalesce(sum(e.amount), 0))
-		FROM ledger_transactions t LEFT JOIN ledger_entries e ON e.transaction_id = t.id AND e.tenant_id = t.tenant_id
+		SELECT format('transaction %s has %s entries, which sum to %s', t.id, count(amount), coalesce(sum(amount), 0))
+		FROM ledger_transactions t LEFT JOIN `+allEntries+` ON e.transaction_id = t.id AND e.tenant_id = t.tenant_id
 		GROUP BY t.id HAVING coalesce(sum(e.amount), 1) <> 0
 		LIMIT 1000`)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
 
@@ -54,8 +55,23 @@ func parseAuthority(scheme, typed string, bare bool) (authority, host string, er
 	return authority, host, nil
 }
 
+// knownHosts spares most of a parse, which each new link needs several of. Only a size below 1 fails.
+var knownHosts, _ = lru.New[string, string](4096)
+
 // browserHost reads a host as the WHATWG URL standard does.
 func browserHost(name string) (string, bool) {
+	host, ok := knownHosts.Get(name)
+	if ok {
+		return host, true
+	}
+	name = strings.Clone(name) // The whole URL is not worth keeping.
+	if host, ok = readHost(name); ok && len(name) <= maxHostBytes {
+		knownHosts.Add(name, host)
+	}
+	return host, ok
+}
+
+func readHost(name string) (string, bool) {
 	host, ok := whatwgHost(name)
 	if !ok {
 		return "", false

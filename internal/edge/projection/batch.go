@@ -71,7 +71,7 @@ func (s *server) keepReading(ctx context.Context) {
 // send lasts as long as anyone waits for it.
 func (s *server) send(ctx context.Context, batch []*read) {
 	var deadline time.Time
-	var names []any
+	args := append(make([]any, 0, 1+len(batch)*len(batch[0].names)), "mget")
 	var gets []*redis.SliceCmd
 	pipe, withInfo := s.redis.Pipeline(), s.missed.Swap(false)
 	for i, one := range batch {
@@ -79,10 +79,10 @@ func (s *server) send(ctx context.Context, batch []*read) {
 			deadline = one.deadline
 		}
 		for _, name := range one.names {
-			names = append(names, name)
+			args = append(args, name)
 		}
-		if len(names) > 0 && (s.sharded || i == len(batch)-1) { // In a cluster, a command stays in one slot.
-			gets, names = append(gets, redis.NewSliceCmd(ctx, append([]any{"mget"}, names...)...)), nil
+		if len(args) > 1 && (s.sharded || i == len(batch)-1) { // In a cluster, a command stays in one slot.
+			gets, args = append(gets, redis.NewSliceCmd(ctx, args...)), []any{"mget"}
 			_ = pipe.Process(ctx, gets[len(gets)-1]) // It only queues.
 		}
 	}

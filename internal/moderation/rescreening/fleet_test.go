@@ -12,7 +12,7 @@ import (
 func TestAWorkerWithPlentyToCheckCallsOneMore(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t, "RESCREEN_AT_ONCE=2")
-	owner := f.Tenant(10)
+	owner := f.Tenant(100)
 	called := func(more int) int64 {
 		for range more {
 			f.Link(owner, "")
