@@ -26,6 +26,8 @@ type LedgerTransaction struct {
 	LinkID *uuid.UUID `json:"link_id,omitempty"`
 	// TopUpID holds the value of the "top_up_id" field.
 	TopUpID *uuid.UUID `json:"top_up_id,omitempty"`
+	// Stands for the two entries of a charge.
+	Price *int64 `json:"price,omitempty"`
 	// ReversesID holds the value of the "reverses_id" field.
 	ReversesID *uuid.UUID `json:"reverses_id,omitempty"`
 	// IdempotencyKey holds the value of the "idempotency_key" field.
@@ -44,6 +46,8 @@ func (*LedgerTransaction) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case ledgertransaction.FieldLinkID, ledgertransaction.FieldTopUpID, ledgertransaction.FieldReversesID:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
+		case ledgertransaction.FieldPrice:
+			values[i] = new(sql.NullInt64)
 		case ledgertransaction.FieldKind, ledgertransaction.FieldIdempotencyKey, ledgertransaction.FieldNote:
 			values[i] = new(sql.NullString)
 		case ledgertransaction.FieldCreatedAt:
@@ -96,6 +100,13 @@ func (_m *LedgerTransaction) assignValues(columns []string, values []any) error 
 			} else if value.Valid {
 				_m.TopUpID = new(uuid.UUID)
 				*_m.TopUpID = *value.S.(*uuid.UUID)
+			}
+		case ledgertransaction.FieldPrice:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field price", values[i])
+			} else if value.Valid {
+				_m.Price = new(int64)
+				*_m.Price = value.Int64
 			}
 		case ledgertransaction.FieldReversesID:
 			if value, ok := values[i].(*sql.NullScanner); !ok {
@@ -172,6 +183,11 @@ func (_m *LedgerTransaction) String() string {
 	builder.WriteString(", ")
 	if v := _m.TopUpID; v != nil {
 		builder.WriteString("top_up_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.Price; v != nil {
+		builder.WriteString("price=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")

@@ -64,6 +64,20 @@ func (_c *LedgerTransactionCreate) SetNillableTopUpID(v *uuid.UUID) *LedgerTrans
 	return _c
 }
 
+// SetPrice sets the "price" field.
+func (_c *LedgerTransactionCreate) SetPrice(v int64) *LedgerTransactionCreate {
+	_c.mutation.SetPrice(v)
+	return _c
+}
+
+// SetNillablePrice sets the "price" field if the given value is not nil.
+func (_c *LedgerTransactionCreate) SetNillablePrice(v *int64) *LedgerTransactionCreate {
+	if v != nil {
+		_c.SetPrice(*v)
+	}
+	return _c
+}
+
 // SetReversesID sets the "reverses_id" field.
 func (_c *LedgerTransactionCreate) SetReversesID(v uuid.UUID) *LedgerTransactionCreate {
 	_c.mutation.SetReversesID(v)
@@ -248,6 +262,10 @@ func (_c *LedgerTransactionCreate) createSpec() (*LedgerTransaction, *sqlgraph.C
 		_spec.SetField(ledgertransaction.FieldTopUpID, field.TypeUUID, value)
 		_node.TopUpID = &value
 	}
+	if value, ok := _c.mutation.Price(); ok {
+		_spec.SetField(ledgertransaction.FieldPrice, field.TypeInt64, value)
+		_node.Price = &value
+	}
 	if value, ok := _c.mutation.ReversesID(); ok {
 		_spec.SetField(ledgertransaction.FieldReversesID, field.TypeUUID, value)
 		_node.ReversesID = &value
@@ -344,6 +362,9 @@ func (u *LedgerTransactionUpsertOne) UpdateNewValues() *LedgerTransactionUpsertO
 		}
 		if _, exists := u.create.mutation.TopUpID(); exists {
 			s.SetIgnore(ledgertransaction.FieldTopUpID)
+		}
+		if _, exists := u.create.mutation.Price(); exists {
+			s.SetIgnore(ledgertransaction.FieldPrice)
 		}
 		if _, exists := u.create.mutation.ReversesID(); exists {
 			s.SetIgnore(ledgertransaction.FieldReversesID)
@@ -582,6 +603,9 @@ func (u *LedgerTransactionUpsertBulk) UpdateNewValues() *LedgerTransactionUpsert
 			}
 			if _, exists := b.mutation.TopUpID(); exists {
 				s.SetIgnore(ledgertransaction.FieldTopUpID)
+			}
+			if _, exists := b.mutation.Price(); exists {
+				s.SetIgnore(ledgertransaction.FieldPrice)
 			}
 			if _, exists := b.mutation.ReversesID(); exists {
 				s.SetIgnore(ledgertransaction.FieldReversesID)

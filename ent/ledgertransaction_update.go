@@ -81,6 +81,9 @@ func (_u *LedgerTransactionUpdate) sqlSave(ctx context.Context) (_node int, err 
 	if _u.mutation.TopUpIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldTopUpID, field.TypeUUID)
 	}
+	if _u.mutation.PriceCleared() {
+		_spec.ClearField(ledgertransaction.FieldPrice, field.TypeInt64)
+	}
 	if _u.mutation.ReversesIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldReversesID, field.TypeUUID)
 	}
@@ -191,6 +194,9 @@ func (_u *LedgerTransactionUpdateOne) sqlSave(ctx context.Context) (_node *Ledge
 	}
 	if _u.mutation.TopUpIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldTopUpID, field.TypeUUID)
+	}
+	if _u.mutation.PriceCleared() {
+		_spec.ClearField(ledgertransaction.FieldPrice, field.TypeInt64)
 	}
 	if _u.mutation.ReversesIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldReversesID, field.TypeUUID)

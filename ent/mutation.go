@@ -4355,6 +4355,8 @@ type LedgerTransactionMutation struct {
 	kind            *ledgertransaction.Kind
 	link_id         *uuid.UUID
 	top_up_id       *uuid.UUID
+	price           *int64
+	addprice        *int64
 	reverses_id     *uuid.UUID
 	idempotency_key *string
 	note            *string
@@ -4639,6 +4641,76 @@ func (m *LedgerTransactionMutation) ResetTopUpID() {
 	delete(m.clearedFields, ledgertransaction.FieldTopUpID)
 }
 
+// SetPrice sets the "price" field.
+func (m *LedgerTransactionMutation) SetPrice(i int64) {
+	m.price = &i
+	m.addprice = nil
+}
+
+// Price returns the value of the "price" field in the mutation.
+func (m *LedgerTransactionMutation) Price() (r int64, exists bool) {
+	v := m.price
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrice returns the old "price" field's value of the LedgerTransaction entity.
+// If the LedgerTransaction object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerTransactionMutation) OldPrice(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrice is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrice requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrice: %w", err)
+	}
+	return oldValue.Price, nil
+}
+
+// AddPrice adds i to the "price" field.
+func (m *LedgerTransactionMutation) AddPrice(i int64) {
+	if m.addprice != nil {
+		*m.addprice += i
+	} else {
+		m.addprice = &i
+	}
+}
+
+// AddedPrice returns the value that was added to the "price" field in this mutation.
+func (m *LedgerTransactionMutation) AddedPrice() (r int64, exists bool) {
+	v := m.addprice
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPrice clears the value of the "price" field.
+func (m *LedgerTransactionMutation) ClearPrice() {
+	m.price = nil
+	m.addprice = nil
+	m.clearedFields[ledgertransaction.FieldPrice] = struct{}{}
+}
+
+// PriceCleared returns if the "price" field was cleared in this mutation.
+func (m *LedgerTransactionMutation) PriceCleared() bool {
+	_, ok := m.clearedFields[ledgertransaction.FieldPrice]
+	return ok
+}
+
+// ResetPrice resets all changes to the "price" field.
+func (m *LedgerTransactionMutation) ResetPrice() {
+	m.price = nil
+	m.addprice = nil
+	delete(m.clearedFields, ledgertransaction.FieldPrice)
+}
+
 // SetReversesID sets the "reverses_id" field.
 func (m *LedgerTransactionMutation) SetReversesID(u uuid.UUID) {
 	m.reverses_id = &u
@@ -4843,7 +4915,7 @@ func (m *LedgerTransactionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LedgerTransactionMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 9)
 	if m.tenant_id != nil {
 		fields = append(fields, ledgertransaction.FieldTenantID)
 	}
@@ -4855,6 +4927,9 @@ func (m *LedgerTransactionMutation) Fields() []string {
 	}
 	if m.top_up_id != nil {
 		fields = append(fields, ledgertransaction.FieldTopUpID)
+	}
+	if m.price != nil {
+		fields = append(fields, ledgertransaction.FieldPrice)
 	}
 	if m.reverses_id != nil {
 		fields = append(fields, ledgertransaction.FieldReversesID)
@@ -4884,6 +4959,8 @@ func (m *LedgerTransactionMutation) Field(name string) (ent.Value, bool) {
 		return m.LinkID()
 	case ledgertransaction.FieldTopUpID:
 		return m.TopUpID()
+	case ledgertransaction.FieldPrice:
+		return m.Price()
 	case ledgertransaction.FieldReversesID:
 		return m.ReversesID()
 	case ledgertransaction.FieldIdempotencyKey:
@@ -4909,6 +4986,8 @@ func (m *LedgerTransactionMutation) OldField(ctx context.Context, name string) (
 		return m.OldLinkID(ctx)
 	case ledgertransaction.FieldTopUpID:
 		return m.OldTopUpID(ctx)
+	case ledgertransaction.FieldPrice:
+		return m.OldPrice(ctx)
 	case ledgertransaction.FieldReversesID:
 		return m.OldReversesID(ctx)
 	case ledgertransaction.FieldIdempotencyKey:
@@ -4954,6 +5033,13 @@ func (m *LedgerTransactionMutation) SetField(name string, value ent.Value) error
 		}
 		m.SetTopUpID(v)
 		return nil
+	case ledgertransaction.FieldPrice:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrice(v)
+		return nil
 	case ledgertransaction.FieldReversesID:
 		v, ok := value.(uuid.UUID)
 		if !ok {
@@ -4989,13 +5075,21 @@ func (m *LedgerTransactionMutation) SetField(name string, value ent.Value) error
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *LedgerTransactionMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addprice != nil {
+		fields = append(fields, ledgertransaction.FieldPrice)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *LedgerTransactionMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case ledgertransaction.FieldPrice:
+		return m.AddedPrice()
+	}
 	return nil, false
 }
 
@@ -5004,6 +5098,13 @@ func (m *LedgerTransactionMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *LedgerTransactionMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case ledgertransaction.FieldPrice:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPrice(v)
+		return nil
 	}
 	return fmt.Errorf("unknown LedgerTransaction numeric field %s", name)
 }
@@ -5017,6 +5118,9 @@ func (m *LedgerTransactionMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(ledgertransaction.FieldTopUpID) {
 		fields = append(fields, ledgertransaction.FieldTopUpID)
+	}
+	if m.FieldCleared(ledgertransaction.FieldPrice) {
+		fields = append(fields, ledgertransaction.FieldPrice)
 	}
 	if m.FieldCleared(ledgertransaction.FieldReversesID) {
 		fields = append(fields, ledgertransaction.FieldReversesID)
@@ -5044,6 +5148,9 @@ func (m *LedgerTransactionMutation) ClearField(name string) error {
 	case ledgertransaction.FieldTopUpID:
 		m.ClearTopUpID()
 		return nil
+	case ledgertransaction.FieldPrice:
+		m.ClearPrice()
+		return nil
 	case ledgertransaction.FieldReversesID:
 		m.ClearReversesID()
 		return nil
@@ -5069,6 +5176,9 @@ func (m *LedgerTransactionMutation) ResetField(name string) error {
 		return nil
 	case ledgertransaction.FieldTopUpID:
 		m.ResetTopUpID()
+		return nil
+	case ledgertransaction.FieldPrice:
+		m.ResetPrice()
 		return nil
 	case ledgertransaction.FieldReversesID:
 		m.ResetReversesID()

@@ -23,6 +23,8 @@ const (
 	FieldLinkID = "link_id"
 	// FieldTopUpID holds the string denoting the top_up_id field in the database.
 	FieldTopUpID = "top_up_id"
+	// FieldPrice holds the string denoting the price field in the database.
+	FieldPrice = "price"
 	// FieldReversesID holds the string denoting the reverses_id field in the database.
 	FieldReversesID = "reverses_id"
 	// FieldIdempotencyKey holds the string denoting the idempotency_key field in the database.
@@ -42,6 +44,7 @@ var Columns = []string{
 	FieldKind,
 	FieldLinkID,
 	FieldTopUpID,
+	FieldPrice,
 	FieldReversesID,
 	FieldIdempotencyKey,
 	FieldNote,
@@ -126,6 +129,11 @@ func ByLinkID(opts ...sql.OrderTermOption) OrderOption {
 // ByTopUpID orders the results by the top_up_id field.
 func ByTopUpID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTopUpID, opts...).ToFunc()
+}
+
+// ByPrice orders the results by the price field.
+func ByPrice(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPrice, opts...).ToFunc()
 }
 
 // ByReversesID orders the results by the reverses_id field.

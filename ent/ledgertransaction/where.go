@@ -70,6 +70,11 @@ func TopUpID(v uuid.UUID) predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldEQ(FieldTopUpID, v))
 }
 
+// Price applies equality check predicate on the "price" field. It's identical to PriceEQ.
+func Price(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldPrice, v))
+}
+
 // ReversesID applies equality check predicate on the "reverses_id" field. It's identical to ReversesIDEQ.
 func ReversesID(v uuid.UUID) predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldEQ(FieldReversesID, v))
@@ -248,6 +253,56 @@ func TopUpIDIsNil() predicate.LedgerTransaction {
 // TopUpIDNotNil applies the NotNil predicate on the "top_up_id" field.
 func TopUpIDNotNil() predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldNotNull(FieldTopUpID))
+}
+
+// PriceEQ applies the EQ predicate on the "price" field.
+func PriceEQ(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldPrice, v))
+}
+
+// PriceNEQ applies the NEQ predicate on the "price" field.
+func PriceNEQ(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNEQ(FieldPrice, v))
+}
+
+// PriceIn applies the In predicate on the "price" field.
+func PriceIn(vs ...int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIn(FieldPrice, vs...))
+}
+
+// PriceNotIn applies the NotIn predicate on the "price" field.
+func PriceNotIn(vs ...int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotIn(FieldPrice, vs...))
+}
+
+// PriceGT applies the GT predicate on the "price" field.
+func PriceGT(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGT(FieldPrice, v))
+}
+
+// PriceGTE applies the GTE predicate on the "price" field.
+func PriceGTE(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGTE(FieldPrice, v))
+}
+
+// PriceLT applies the LT predicate on the "price" field.
+func PriceLT(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLT(FieldPrice, v))
+}
+
+// PriceLTE applies the LTE predicate on the "price" field.
+func PriceLTE(v int64) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLTE(FieldPrice, v))
+}
+
+// PriceIsNil applies the IsNil predicate on the "price" field.
+func PriceIsNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIsNull(FieldPrice))
+}
+
+// PriceNotNil applies the NotNil predicate on the "price" field.
+func PriceNotNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotNull(FieldPrice))
 }
 
 // ReversesIDEQ applies the EQ predicate on the "reverses_id" field.

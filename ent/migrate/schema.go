@@ -112,6 +112,7 @@ var (
 		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit", "sign_up_credit", "top_up", "refund", "dispute", "reversal"}},
 		{Name: "link_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "top_up_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "price", Type: field.TypeInt64, Nullable: true},
 		{Name: "reverses_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "idempotency_key", Type: field.TypeString, Nullable: true},
 		{Name: "note", Type: field.TypeString, Default: ""},

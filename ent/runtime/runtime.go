@@ -142,7 +142,7 @@ func init() {
 	ledgertransactionFields := schema.LedgerTransaction{}.Fields()
 	_ = ledgertransactionFields
 	// ledgertransactionDescNote is the schema descriptor for note field.
-	ledgertransactionDescNote := ledgertransactionFields[5].Descriptor()
+	ledgertransactionDescNote := ledgertransactionFields[6].Descriptor()
 	// ledgertransaction.DefaultNote holds the default value on creation for the note field.
 	ledgertransaction.DefaultNote = ledgertransactionDescNote.Default.(string)
 	// ledgertransactionDescID is the schema descriptor for id field.
