@@ -34,7 +34,7 @@ const (
 var queues = map[string]river.QueueConfig{
 	publisher.StopQueue:    {MaxWorkers: 8, FetchPollInterval: 100 * ms, FetchCooldown: 5 * ms},
 	publisher.RoutineQueue: {MaxWorkers: 200, FetchPollInterval: 200 * ms, FetchCooldown: 100 * ms},
-	purge.Queue:            {MaxWorkers: 4, FetchPollInterval: 200 * ms},
+	purge.Queue:            {MaxWorkers: 2, FetchPollInterval: 200 * ms},
 	rescreening.Queue:      {MaxWorkers: 1},
 	mail.Queue:             {MaxWorkers: 4, FetchPollInterval: 500 * ms},
 	certificates.Queue:     {MaxWorkers: 4, FetchPollInterval: 500 * ms}, // Each holds a connection outside the pool.
@@ -59,7 +59,7 @@ func queuedJobs(a *app.App) []job {
 				again, err := a.Publisher.Work(ctx, change)
 				return again, errors.Join(err, queueing)
 			})},
-		{"purge_cdn", purge.Queue, minute, snoozing(a.Purges.Work).retryEvery(5 * second)},
+		{"purge_cdn", purge.Queue, minute, snoozing(a.Purges.Work).retryEvery(10 * second)},
 		{"fetch_title", links.TitleQueue, minute, once(a.Links.FetchTitle)},
 		{"fetch_icon", pictures.Queue, 5 * minute, once(a.Pictures.FetchIcon)},
 		{"bulk_change", links.BulkQueue, 5 * minute, snoozing(a.Links.WorkBulk).retryEvery(5 * second)},

@@ -7,7 +7,7 @@ CREATE TABLE projection_changes (
     changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     subject    text NOT NULL CHECK (subject IN ('link', 'tenant', 'host')),
     stop       boolean NOT NULL, -- it may be a stop, or the lifting of one
-    purged     boolean NOT NULL DEFAULT false,
+    purged     text[] NOT NULL DEFAULT '{}', -- from these caches
     ids        uuid[] NOT NULL
 );
 ALTER TABLE projection_changes ALTER ids SET STORAGE EXTERNAL;

@@ -177,8 +177,11 @@ func TestPurgesAreBatchedWithinTheLimits(t *testing.T) {
 	}
 }
 
-func TestAFailedPurgeSaysWhyAndIsCounted(t *testing.T) {
-	f := behindCDN(t, &cdn{}, "CLOUDFLARE_ZONES=zone", "CLOUDFLARE_TOKEN=revoked")
+func TestAFailedPurgeSaysWhyAndIsRepeatedOnlyWhereItFailed(t *testing.T) {
+	t.Setenv("AWS_ACCESS_KEY_ID", "AKID")
+	t.Setenv("AWS_SECRET_ACCESS_KEY", "secret")
+	front := &cdn{}
+	f := behindCDN(t, front, "CLOUDFLARE_ZONES=zone", "CLOUDFLARE_TOKEN=revoked", "CLOUDFRONT_DISTRIBUTIONS=E1")
 	owner := f.Tenant(10)
 	_, err := f.Links.Deactivate(owner, f.Link(owner, "").ID)
 	require.NoError(t, err)
@@ -186,6 +189,7 @@ func TestAFailedPurgeSaysWhyAndIsCounted(t *testing.T) {
 		_, err = f.Purges.Work(t.Context(), purge.Job{})
 		require.ErrorContains(t, err, "Cloudflare answered 401: Authentication error")
 	}
+	require.Equal(t, 1, front.purged())
 	page := httptest.NewRecorder()
 	promhttp.HandlerFor(f.Metrics, promhttp.HandlerOpts{}).
 		ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))

@@ -90,7 +90,7 @@ func variablesOf(t *testing.T, pod core.PodSpec, container core.Container) map[s
 			continue
 		}
 		if variables[variable.Name] = strings.ReplaceAll(variable.Value, "$(POD)",
-			"pod-0"); strings.HasSuffix(variable.Name, "_DIR") {
+			"pod-0"); strings.HasSuffix(variable.Name, "_DIR") && variable.Value != "none" {
 			require.Contains(t, mounted, variable.Value)
 		}
 		if !strings.HasSuffix(variable.Name, "_FILE") {
@@ -119,7 +119,8 @@ func TestEachWorkloadOfTheChartWouldStart(t *testing.T) {
 	known := slices.Concat(settings.Names[server.Settings](), settings.Names[shipper.Settings](),
 		settings.Names[redirect.Settings]())
 	for values, want := range map[string][]string{
-		regionValues:   {"redirect redirect", "redirect ship"},
+		regionValues: {"redirect redirect", "redirect ship"},
+		regionValues + ",settings.CACHING_MODE=cdn": {"redirect redirect", "redirect ship"},
 		requiredValues: direct, everyValue: direct, cdnValues + ",cdnLogs.claim=logs": behindCDN,
 		cdnValues + ",cdnLogs.source=:s3:logs,cdnLogs.credentialsSecret=logs": append([]string{"cdn-logs mirror"},
 			behindCDN...),

@@ -146,6 +146,7 @@ func TestThreeRegions(t *testing.T) {
 	for _, region := range []*harness.Region{west, east} {
 		f.awaitAnswer(region.Node, last.ShortURL, leadsOn(last))
 		f.awaitAnswer(region.Node, later.ShortURL, deactivated)
+		f.awaitAnswer(region.Node, later.ShortURL+"x", harness.Answer{Status: http.StatusNotFound, State: "unknown"})
 	}
 	f.awaitClicks(owner, printed, 3)
 	f.await(func(c require.TestingT) {

@@ -68,6 +68,6 @@ type Settings struct {
 func (s *Settings) Check() error {
 	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(s.Wallet.Currency), s.Certificates.Check(),
 		s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(),
-		s.Challenge.Check(), s.ClickHouse.Check(), s.Projection.Check(), s.Purge.Check(s.CachingMode),
+		s.Challenge.Check(), s.ClickHouse.Check(), s.Purge.Check(s.CachingMode),
 		s.Rescreening.Check())
 }

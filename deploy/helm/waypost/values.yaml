@@ -75,7 +75,8 @@ ship:
   resources:
     requests: { cpu: 50m, memory: 128Mi }
 
-# With settings.CACHING_MODE set to cdn, one shipper reads the CDN's logs, and the nodes have none. Give a source or a claim.
+# With settings.CACHING_MODE set to cdn, one shipper reads the CDN's logs, and the nodes have one only in a named region.
+# Give a source or a claim.
 cdnLogs:
   # The bucket as rclone names it, such as ":s3,provider=AWS,env_auth,region=us-east-1:BUCKET/waypost".
   source: ""

@@ -36,6 +36,10 @@ func newSource(ctx context.Context, settings Settings, registry prometheus.Regis
 	if !settings.behindCDN() {
 		return source{s, settings.ClickDir, s.shipNode, s.segmentSetAside}, nil
 	}
+	if settings.CDNLogDir == "none" { // It only speaks for its node.
+		return source{s, settings.ClickDir, func(context.Context) error { return nil }, func() error { return nil }},
+			nil
+	}
 	places := geoip.Open(settings.GeoIPDB, s.log)
 	go places.Watch(ctx)
 	reader := &cdnlog.Reader{Visitors: clicklog.NewVisitorHasher(settings.VisitorKey), Places: places}

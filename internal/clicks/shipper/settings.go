@@ -48,7 +48,7 @@ func (s *Settings) Check() error {
 	require(s.DrainTimeout > 0, "WAYPOST_DRAIN_TIMEOUT must be a time above zero, such as 25s")
 	require(s.NodeName == "" || nodes.ValidName(s.NodeName), "WAYPOST_NODE_NAME must be "+nodes.NameRule)
 	require(s.Region == "" || nodes.ValidName(s.Region), "WAYPOST_REGION must be "+nodes.NameRule)
-	if s.behindCDN() {
+	if s.behindCDN() && s.CDNLogDir != "none" {
 		require(s.CDNLogDir != "", "WAYPOST_CDN_LOG_DIR is not set, and in cdn mode only the CDN's log counts")
 		require(len(s.VisitorKey) >= clicklog.MinVisitorKey,
 			fmt.Sprintf("WAYPOST_VISITOR_KEY must be a secret of at least %d characters", clicklog.MinVisitorKey))

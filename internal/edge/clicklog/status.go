@@ -34,6 +34,9 @@ func (s Status) Leave(dir string) error {
 	if err != nil {
 		return err
 	}
+	if err := os.MkdirAll(dir, 0o750); err != nil { // Behind a CDN, no log makes it.
+		return err
+	}
 	path := filepath.Join(dir, statusFile)
 	if err := os.WriteFile(path+".new", data, 0o640); err != nil {
 		return err

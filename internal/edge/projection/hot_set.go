@@ -23,7 +23,7 @@ const (
 	// Settled is how long a change stays in Redis whatever the budget, and so how far a standby may lag unnoticed.
 	Settled = 10 * time.Second
 	// UsualLinkBytes is about what a link with a 100-byte destination counts for.
-	UsualLinkBytes = 360
+	UsualLinkBytes = 380
 	// A bucket then has about 200 links, where a twentieth of them fit the budget.
 	budgetPerBucket = 4 << 10
 	trimPage        = 500
@@ -85,10 +85,10 @@ func appendPrint(to []byte, key Key, family uint64) []byte {
 }
 
 // hotSetSource begins each script that changes a link. KEYS[1] is the partition's `cold`. Without it, nothing applies.
-// The overheads are what Redis 7 was measured to spend on a key and on its place in the sorted set.
+// The overheads allow for what Redis 7 spends on a key, its place in the sorted set, and rounding up.
 const hotSetSource = `
 local tag, buckets = KEYS[1]:sub(1, 6), tonumber((redis.call('GET', KEYS[1]) or ''):match('^%d+'))
-local function cost(key, record) return record and 2 * #key + #record + 160 or 0 end
+local function cost(key, record) return record and 2 * #key + #record + 180 or 0 end
 local function isLive(record) return record:byte(8) == 0 end
 
 local function account(key, old, new, usedAt)
@@ -104,7 +104,7 @@ local function enter(print)
 	local held = redis.call('GET', name)
 	if held and held:find(mark, 1, true) then return end
 	redis.call('SET', name, (held or '') .. mark)
-	redis.call('INCRBY', tag .. 'bytes', held and 3 or 80)
+	redis.call('INCRBY', tag .. 'bytes', held and 4 or 80)
 end
 `
 

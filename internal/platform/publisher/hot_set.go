@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/google/uuid"
 
 	"waypost/internal/edge/projection"
@@ -24,20 +26,24 @@ const (
 
 // Settings are the operator's choices.
 type Settings struct {
-	Bytes projection.Budget `env:"PROJECTION_BYTES"`
+	Bytes Bytes `env:"PROJECTION_BYTES"`
 }
 
-// Check refuses a budget that was probably meant in another unit.
-func (s Settings) Check() error {
-	if s.Bytes != 0 && s.Bytes < leastBudget {
-		return fmt.Errorf("WAYPOST_PROJECTION_BYTES is in bytes: give at least %d, or 0 to keep every link in Redis",
-			leastBudget)
+// Bytes is a budget as an operator writes it.
+type Bytes projection.Budget
+
+// UnmarshalText refuses a number that was probably meant in another unit.
+func (b *Bytes) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if err != nil || bytes > math.MaxInt64 || bytes != 0 && bytes < leastBudget {
+		return fmt.Errorf("%q is not a size of 100kB or more, such as 2GB; 0 keeps every link in Redis", text)
 	}
+	*b = Bytes(bytes)
 	return nil
 }
 
 // SetBudget makes a budget the installation's. The sync loop then brings Redis into line.
-func (p *Publisher) SetBudget(ctx context.Context, budget projection.Budget) error {
+func (p *Publisher) SetBudget(ctx context.Context, budget Bytes) error {
 	_, err := p.store.Unscoped.Exec(ctx, `UPDATE installation SET projection_bytes = $1 WHERE projection_bytes <> $1`,
 		int64(budget))
 	return err

@@ -74,7 +74,7 @@ func TestThroughAnyChangeOfBudgetNoLinkIsTakenForUnknown(t *testing.T) {
 		var err error
 		switch random.IntN(8) {
 		case 0:
-			err = f.Publisher.SetBudget(ctx, []projection.Budget{0, budget, 100 * budget}[random.IntN(3)])
+			err = f.Publisher.SetBudget(ctx, []publisher.Bytes{0, budget, 100 * budget}[random.IntN(3)])
 			err = errors.Join(err, f.Publisher.Complete(ctx))
 		case 1:
 			trim(t, f, 1)
@@ -107,7 +107,12 @@ func TestThroughAnyChangeOfBudgetNoLinkIsTakenForUnknown(t *testing.T) {
 	}
 }
 
-func TestABudgetInAnotherUnitIsRefused(t *testing.T) {
+func TestABudgetMayHaveAUnit(t *testing.T) {
 	t.Parallel()
-	require.ErrorContains(t, publisher.Settings{Bytes: 512}.Check(), "is in bytes")
+	var bytes publisher.Bytes
+	require.NoError(t, bytes.UnmarshalText([]byte("1GiB")))
+	require.EqualValues(t, 1<<30, bytes)
+	for _, wrong := range []string{"512", "-1", "much"} {
+		require.ErrorContains(t, bytes.UnmarshalText([]byte(wrong)), "100kB or more")
+	}
 }

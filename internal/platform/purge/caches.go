@@ -38,6 +38,8 @@ func send(request *http.Request, decode func([]byte, any) error, reply any) (int
 
 type cloudflare struct{ api, zone, token string }
 
+func (c cloudflare) names() (own, limited string) { return "zone " + c.zone, "Cloudflare" }
+
 func (c cloudflare) purge(ctx context.Context, links []uuid.UUID) error {
 	var tags []string
 	for _, link := range links {
@@ -63,7 +65,7 @@ func (c cloudflare) purge(ctx context.Context, links []uuid.UUID) error {
 	}
 	status, err := send(request, json.Unmarshal, &reply)
 	if err == nil && !reply.Success {
-		err = fmt.Errorf("zone %s: Cloudflare answered %d", c.zone, status)
+		err = fmt.Errorf("Cloudflare answered %d", status)
 		for _, reason := range reply.Errors {
 			err = fmt.Errorf("%w: %s", err, reason.Message)
 		}
@@ -74,6 +76,10 @@ func (c cloudflare) purge(ctx context.Context, links []uuid.UUID) error {
 type cloudFront struct {
 	api, distribution string
 	keys              *credentials.Credentials
+}
+
+func (c cloudFront) names() (own, limited string) {
+	return "distribution " + c.distribution, c.distribution
 }
 
 // CloudFront's paths match in one letter case and an alias in any, so only a wildcard for all is sure to find a link.
@@ -104,7 +110,7 @@ func (c cloudFront) purge(ctx context.Context, _ []uuid.UUID) error {
 	}
 	status, err := send(request, xml.Unmarshal, &reply)
 	if err == nil && status != http.StatusCreated {
-		err = fmt.Errorf("distribution %s: CloudFront answered %d: %s: %s", c.distribution, status, reply.Error.Code,
+		err = fmt.Errorf("CloudFront answered %d: %s: %s", status, reply.Error.Code,
 			reply.Error.Message)
 	}
 	return err

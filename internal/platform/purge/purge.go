@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/riverqueue/river"
+	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -32,7 +34,9 @@ const (
 	secondWay = 5 * time.Second
 	// worthPurging is how long after a stop the CDN may still have the link.
 	worthPurging = settings.CDNLifetime + 2*secondWay
-	attempts     = 5
+	attempts     = 3
+	// cachesAtOnce each hold a connection to Postgres.
+	cachesAtOnce = 3
 )
 
 // calls keeps within Cloudflare's free plan, at 25 and then 5 a minute, and CloudFront's 15 wildcards in progress.
@@ -52,6 +56,8 @@ func (Job) InsertOpts() river.InsertOpts {
 // cache is one zone or distribution. Without links, it purges them all.
 type cache interface {
 	purge(ctx context.Context, links []uuid.UUID) error
+	// names returns its own, and that of the caches with which it shares a limit.
+	names() (own, limited string)
 }
 
 // Options are what a Service needs.
@@ -86,41 +92,59 @@ func (s *Service) Follow(ctx context.Context, change publisher.Change) error {
 	return s.Store.InTx(access.AcrossTenants(ctx), func(tx *store.Tx) error { return tx.Enqueue(ctx, Job{}) })
 }
 
-// Work purges in one call to each cache, or says how long the limit has it wait.
+// Work purges each cache in one call, or says how long a limit has it wait. One that fails holds up no other.
 func (s *Service) Work(ctx context.Context, _ Job) (again time.Duration, err error) {
-	ctx = access.AcrossTenants(ctx)
+	waits, failures := make([]time.Duration, len(s.caches)+1), make([]error, len(s.caches))
+	var all errgroup.Group
+	all.SetLimit(cachesAtOnce)
+	for i, c := range s.caches {
+		all.Go(func() error {
+			waits[i], failures[i] = s.work(access.AcrossTenants(ctx), c)
+			return nil
+		})
+	}
+	if err := errors.Join(all.Wait(), errors.Join(failures...)); err != nil {
+		return 0, err
+	}
+	return slices.Max(waits), nil
+}
+
+func (s *Service) work(ctx context.Context, c cache) (again time.Duration, err error) {
+	name, limited := c.names()
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := tx.Lock(ctx, "waypost.cdn_purges"); err != nil {
+		if err := tx.Lock(ctx, "waypost.purge "+name); err != nil {
 			return err
 		}
-		transactions, stopped, err := waiting(ctx, tx)
+		transactions, stopped, err := waiting(ctx, tx, name)
 		if err != nil || len(stopped) == 0 {
 			return err
 		}
-		if limited, ok := errors.AsType[*fault.Error](s.Limits.Take(ctx, calls, "")); ok {
-			again = limited.RetryAfter
+		if refusal, ok := errors.AsType[*fault.Error](s.Limits.Take(ctx, calls, limited)); ok {
+			again = refusal.RetryAfter
 			return nil
 		}
-		if err := s.purge(ctx, stopped); err != nil {
+		if err := s.purge(ctx, c, stopped); err != nil {
 			s.failed.Inc()
-			return fmt.Errorf("purge the CDN: %w", err)
+			return fmt.Errorf("purge %s: %w", name, err)
 		}
 		s.done.Inc()
-		return tx.Write(ctx, `UPDATE projection_changes SET purged = true WHERE xid = ANY($1::text[]::xid8[]) AND stop`,
-			transactions)
+		tx.Queue(ctx, store.LockSQL, "waypost.purged") // Two caches must not lock the same rows in different orders.
+		return tx.Write(ctx, `
+			UPDATE projection_changes SET purged = purged || $2::text WHERE xid = ANY($1::text[]::xid8[]) AND stop`,
+			transactions, name)
 	})
 	return again, err
 }
 
 // waiting leaves out the probes' stops, which measure the bound without a purge, and would be billed each minute.
 func waiting(
-	ctx context.Context, tx *store.Tx,
+	ctx context.Context, tx *store.Tx, cache string,
 ) (transactions []string, stopped map[projection.Subject][]uuid.UUID, err error) {
 	rows, _ := tx.Query(ctx, `
 		SELECT xid::text, subject, ids FROM projection_changes
-		WHERE stop AND NOT purged AND changed_at > now() - $1::interval
+		WHERE stop AND $3::text <> ALL(purged) AND changed_at > now() - $1::interval
 			AND NOT EXISTS (SELECT FROM links WHERE id = ids[1] AND starts_with(code, $2) OFFSET 0)`,
-		worthPurging, codes.ProbePrefix)
+		worthPurging, codes.ProbePrefix, cache)
 	var transaction string
 	var subject projection.Subject
 	var ids []uuid.UUID
@@ -133,7 +157,7 @@ func waiting(
 }
 
 // purge first waits until the nodes have the stops, or the CDN would only fetch the old redirects again.
-func (s *Service) purge(ctx context.Context, stopped map[projection.Subject][]uuid.UUID) (err error) {
+func (s *Service) purge(ctx context.Context, c cache, stopped map[projection.Subject][]uuid.UUID) error {
 	wait := publisher.Bound
 	if s.Publisher.PublishStops(ctx, stopped) != nil {
 		wait = secondWay
@@ -147,8 +171,5 @@ func (s *Service) purge(ctx context.Context, stopped map[projection.Subject][]uu
 	if len(stopped) > 1 || len(links) > MaxLinks {
 		links = nil
 	}
-	for _, c := range s.caches {
-		err = errors.Join(err, c.purge(ctx, links))
-	}
-	return err
+	return c.purge(ctx, links)
 }

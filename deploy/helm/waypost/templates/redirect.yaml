@@ -5,6 +5,8 @@
 {{- $_ := set $own "TRUSTED_PROXIES" (required "redirect.trustedProxies is required, if only as none" .Values.redirect.trustedProxies) }}
 {{- if .Values.redirect.tls }}{{ $_ := set $own "REDIRECT_TLS_ADDR" ":8443" }}{{ end }}
 {{- $api := .Values.region.redirectOnly | ternary .Values.apiURL (printf "http://%s-serve" .Release.Name) }}
+{{- /* Behind a CDN, a node's shipper has no clicks to deliver, and only reports the region's lag. */}}
+{{- $ships := or .Values.region.name (not (include "waypost.behindCDN" .)) }}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {{- include "waypost.metadata" $redirect | nindent 2 }}
@@ -22,7 +24,7 @@ spec:
     spec:
       {{- include "waypost.pod" $redirect | nindent 6 }}
       terminationGracePeriodSeconds: {{ add .Values.ship.drainSeconds 30 }}
-      {{- if not (include "waypost.behindCDN" .) }}
+      {{- if $ships }}
       initContainers:
         # It has no readiness probe, so that trouble with the API takes no node out of service.
         - name: ship
@@ -36,6 +38,7 @@ spec:
               "ADMIN_ADDR" ":9092"
               "CLICK_DIR" $clicks
               "DRAIN_TIMEOUT" (printf "%ds" (int .Values.ship.drainSeconds))
+              "CDN_LOG_DIR" "none"
               "REGION" .Values.region.name
               "NODE_NAME" (print .Values.region.name (empty .Values.region.name | ternary "" ".") "$(POD)")
               "INGEST_URL" (.Values.region.ingestURL | default $api))) | trim | nindent 12 }}
@@ -68,7 +71,7 @@ spec:
             - { name: geoip, mountPath: /var/lib/waypost/geoip, readOnly: true }
       volumes:
         {{- include "waypost.secretVolume" $redirect | nindent 8 }}
-        {{- if not (include "waypost.behindCDN" .) }}
+        {{- if $ships }}
         {{- include "waypost.secretVolume" (list . "ship") | nindent 8 }}
         {{- end }}
         {{- include "waypost.geoipVolume" . | nindent 8 }}
