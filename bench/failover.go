@@ -58,7 +58,7 @@ func (b *bench) timeFailover(ctx context.Context, address *harness.Wire, doomed,
 	defer func() { _ = promoted.Close() }()
 	node, err := b.startNode(ctx, onAnyCore)
 	if err == nil {
-		err = promoted.SlaveOf(ctx, "no", "one").Err()
+		err = promoted.ReplicaOf(ctx, "no", "one").Err()
 	}
 	var last link
 	for n := 0; n < lostLinks && err == nil; n++ {

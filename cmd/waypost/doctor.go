@@ -30,7 +30,9 @@ func (c doctorCommand) Run(ctx context.Context) error {
 		}
 		for name, value := range map[string]string{
 			"API_URL": local.APIURL, "SHORT_URL": local.ShortURL, "REDIRECT_REDIS_URL": local.RedirectRedisURL,
-			"GEOIP_DB": cmp.Or(variables[settings.Prefix+"GEOIP_DB"], filepath.Join(c.folder(), "geoip", "geoip.mmdb")),
+			"REDIRECT_REPLICA_URL": local.RedirectReplicaURL,
+			"GEOIP_DB": cmp.Or(variables[settings.Prefix+"GEOIP_DB"],
+				filepath.Join(c.folder(), "geoip", "geoip.mmdb")),
 		} {
 			variables[settings.Prefix+name] = value
 		}

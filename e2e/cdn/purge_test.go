@@ -48,12 +48,13 @@ func (c *cdn) api() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /client/v4/zones/zone/purge_cache", func(w http.ResponseWriter, r *http.Request) {
 		var asked struct{ Tags []string }
-		if r.Header.Get("Authorization") != "Bearer token" {
+		switch {
+		case r.Header.Get("Authorization") != "Bearer token":
 			http.Error(w, `{"success":false,"errors":[{"code":10000,"message":"Authentication error"}]}`,
 				http.StatusUnauthorized)
-		} else if json.NewDecoder(r.Body).Decode(&asked) != nil || len(asked.Tags) == 0 || len(asked.Tags) > 100 {
+		case json.NewDecoder(r.Body).Decode(&asked) != nil || len(asked.Tags) == 0 || len(asked.Tags) > 100:
 			http.Error(w, `{"success":false,"errors":[{"message":"Bad tags"}]}`, http.StatusBadRequest)
-		} else {
+		default:
 			c.drop(func(answer kept) bool {
 				return slices.ContainsFunc(strings.Split(answer.Header().Get("Cache-Tag"), ","),
 					func(tag string) bool { return slices.Contains(asked.Tags, tag) })
@@ -67,12 +68,13 @@ func (c *cdn) api() http.Handler {
 			Paths           []string `xml:"Paths>Items>Path"`
 			Quantity        int      `xml:"Paths>Quantity"`
 		}
-		if !signedForCloudFront.MatchString(r.Header.Get("Authorization")) {
+		switch {
+		case !signedForCloudFront.MatchString(r.Header.Get("Authorization")):
 			http.Error(w, `<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>`, http.StatusForbidden)
-		} else if xml.NewDecoder(r.Body).Decode(&batch) != nil || batch.CallerReference == "" ||
-			batch.Quantity != len(batch.Paths) {
+		case xml.NewDecoder(r.Body).Decode(&batch) != nil || batch.CallerReference == "" ||
+			batch.Quantity != len(batch.Paths):
 			w.WriteHeader(http.StatusBadRequest)
-		} else {
+		default:
 			c.drop(func(kept) bool { return slices.Contains(batch.Paths, "/*") })
 			w.WriteHeader(http.StatusCreated)
 		}
@@ -152,7 +154,7 @@ func TestPurgesAreBatchedWithinTheLimits(t *testing.T) {
 	}
 	probe, err := f.Links.CreateProbe(t.Context(), "https://probe.invalid/")
 	require.NoError(t, err)
-	f.Count(`UPDATE links SET ever_stopped = true, version = 2 WHERE id = $1 RETURNING version`, probe.Link.ID)
+	f.Count(`UPDATE links SET ever_stopped = true, version = 2 WHERE id = $1 RETURNING version`, probe.ID)
 	require.Zero(t, work())
 	require.Zero(t, front.purged(), "a probe's stop is left to the cache's lifetime")
 
@@ -187,7 +189,7 @@ func TestAFailedPurgeSaysWhyAndIsRepeatedOnlyWhereItFailed(t *testing.T) {
 	require.NoError(t, err)
 	for range 2 { // The stop still waits.
 		_, err = f.Purges.Work(t.Context(), purge.Job{})
-		require.ErrorContains(t, err, "Cloudflare answered 401: Authentication error")
+		require.ErrorContains(t, err, "Cloudflare was 401: Authentication error")
 	}
 	require.Equal(t, 1, front.purged())
 	page := httptest.NewRecorder()

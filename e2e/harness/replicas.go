@@ -90,7 +90,8 @@ func (c *Cluster) StartRedisReplica(ctx context.Context, name, follows string) (
 	defer func() { _, _ = client.Close(), primary.Close() }()
 	host, port, _ := net.SplitHostPort(follows)
 	if err := errors.Join(primary.ConfigSet(ctx, "repl-diskless-sync-delay", "0").Err(),
-		client.ConfigSet(ctx, "masterauth", config.Password).Err(), client.SlaveOf(ctx, host, port).Err()); err != nil {
+		client.ConfigSet(ctx, "masterauth", config.Password).Err(),
+		client.ReplicaOf(ctx, host, port).Err()); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)

@@ -61,7 +61,7 @@ func followRunbook(t *testing.T, block int, variables ...string) {
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", commands)
 	binaries, err := harness.BinDir()
 	require.NoError(t, err)
-	cmd.Env = append(variables, "PATH="+binaries+":"+os.Getenv("PATH"))
+	cmd.Env = append([]string{"PATH=" + binaries + ":" + os.Getenv("PATH")}, variables...)
 	said, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", said)
 }

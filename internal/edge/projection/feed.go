@@ -60,7 +60,7 @@ func (f *Feed) next(ctx context.Context) (News, error) {
 	brief, cancel := context.WithTimeout(ctx, feedTimeout)
 	defer cancel()
 	if time.Since(f.idCheckedAt) > 2*feedWait {
-		if _, err := f.server.ask(brief, f.server.redis); err != nil {
+		if err := f.server.ask(brief, f.server.redis); err != nil {
 			return News{}, err
 		}
 		f.idCheckedAt = time.Now()

@@ -66,8 +66,7 @@ func openServer(a address, addr string, as role) *server {
 				return err
 			}
 		}
-		_, err := s.ask(ctx, conn)
-		return err
+		return s.ask(ctx, conn)
 	}
 	s.redis = redis.NewClient(&options)
 	go s.keepReading(ctx)
@@ -84,12 +83,12 @@ func (s *server) usable() bool { return s != nil && !s.down.Load() }
 func (s *server) currentReplicationID() string { return s.standing.Load().replicationID }
 
 // ask learns the server's standing, and fails if it no longer has its role.
-func (s *server) ask(ctx context.Context, conn redis.Cmdable) (*standing, error) {
+func (s *server) ask(ctx context.Context, conn redis.Cmdable) error {
 	info, err := conn.Info(ctx, infoSections...).Result()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = s.learn(info)
 	}
-	return s.learn(info)
+	return err
 }
 
 func (s *server) learn(info string) (*standing, error) {

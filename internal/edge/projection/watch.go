@@ -88,7 +88,7 @@ func (w *watcher) askAll(ctx context.Context) {
 	for _, s := range w.servers {
 		asking.Go(func() {
 			began := time.Now()
-			_, err := s.ask(ctx, s.redis)
+			err := s.ask(ctx, s.redis)
 			if err == nil {
 				s.roundTrip = min(s.roundTrip, time.Since(began))
 			}

@@ -65,7 +65,7 @@ func (c cloudflare) purge(ctx context.Context, links []uuid.UUID) error {
 	}
 	status, err := send(request, json.Unmarshal, &reply)
 	if err == nil && !reply.Success {
-		err = fmt.Errorf("Cloudflare answered %d", status)
+		err = fmt.Errorf("the answer from Cloudflare was %d", status)
 		for _, reason := range reply.Errors {
 			err = fmt.Errorf("%w: %s", err, reason.Message)
 		}
