@@ -143,8 +143,9 @@ func (c *Checker) credit(ctx context.Context, api int, name string, amount int64
 func (w *writer) change(ctx context.Context, l *link) {
 	next, m := w.choose(l)
 	out, known := w.insist(ctx, w.random.IntN(len(w.options.APIs)), m)
-	if next.deleted && out.doubtful && out.refusal == "NOT_FOUND" {
-		// An earlier attempt deleted it, and the bound was lost with that answer.
+	doneAlready := next.deleted && out.refusal == "NOT_FOUND" || l.latest().blocked && out.refusal == "INVALID_INPUT"
+	if out.doubtful && doneAlready {
+		// An earlier attempt deleted or reinstated it, and the bound was lost with that answer.
 		out.refusal, out.ResolvableWithinSeconds = "", int(undeliveredBound.Seconds())
 	}
 	if out.refusal != "" {
