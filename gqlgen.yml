@@ -32,6 +32,18 @@ models:
   ClickPoint: { model: waypost/internal/analytics.Point }
   Measurement: { model: waypost/internal/analytics.Measurement }
   SharedStats: { model: waypost/internal/analytics.Shared }
+  SplitTest: { model: waypost/internal/analytics.SplitTest }
+  SplitArm: { model: waypost/internal/analytics.Arm }
+  CampaignInput: { model: waypost/internal/links/campaigns.Input }
+  ChannelInput: { model: waypost/internal/links/campaigns.Channel }
+  ScheduleInput: { model: waypost/internal/links/campaigns.Schedule }
+  Schedule: { model: waypost/internal/links/campaigns.Schedule }
+  PlannedLink: { model: waypost/internal/links/campaigns.PlannedLink }
+  Campaign:
+    fields: { links: { resolver: true }, stats: { resolver: true }, comparison: { resolver: true } }
+    extraFields: { Source: { type: waypost/internal/links/campaigns.Campaign } }
+  Customer:
+    fields: { events: { resolver: true } }
   Import:
     fields: { failures: { resolver: true } }
     extraFields: { Row: { type: waypost/internal/links/imports.Import } }
@@ -90,6 +102,7 @@ models:
       qrCode: { resolver: true }
       routes: { resolver: true }
       restorePreview: { resolver: true }
+      splitTest: { resolver: true }
     extraFields: { Source: { type: waypost/internal/links.Link }, Relations: { type: "*waypost/graph/relations.OfLinks" } }
   LinkConnection:
     fields: { totalCount: { resolver: true } }
@@ -128,4 +141,10 @@ models:
       recent: { resolver: true }
       filteredFrom: { resolver: true }
       csv: { resolver: true }
+      rankedLinks: { resolver: true }
+      leads: { resolver: true }
+      sales: { resolver: true }
+      revenue: { resolver: true }
+      converted: { resolver: true }
+      conversionRate: { resolver: true }
     extraFields: { Report: { type: "*waypost/internal/analytics.Report" }, Known: { type: "*waypost/internal/clicks.Counts" } }

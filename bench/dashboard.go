@@ -22,17 +22,17 @@ const (
 
 // dashboardFields are what the web app's dashboard asks for.
 var dashboardFields = func() string {
-	text :=
-		`clicks botClicks scans estimatedVisitors filteredFrom
+	const results = `leads sales conversionRate revenue { amount currency }`
+	text := `clicks botClicks scans estimatedVisitors filteredFrom converted ` + results + `
 		previous { clicks estimatedVisitors } series(by: DAY) { at clicks }
-		topLinks(first: 20) { id shortUrl title clicks }
+		topLinks(first: 20) { id shortUrl title clicks ` + results + ` }
 		recent(first: 20) { at shortUrl country city referrer device browser os }`
 	for _, by := range []string{
 		"COUNTRY", "REGION", "CITY", "REFERRER", "DEVICE", "BROWSER", "OS", "LANGUAGE", "VARIANT", "ENTRY",
+		"UTM_SOURCE", "UTM_MEDIUM", "UTM_CAMPAIGN", "UTM_TERM", "UTM_CONTENT",
 	} {
-		text += fmt.Sprintf(
-			" %[1]s: breakdown(by: %[1]s, first: 50) { value clicks } %[1]s_REST: breakdownRest(by: %[1]s, first: 50)",
-			by)
+		text += fmt.Sprintf(` %[1]s: breakdown(by: %[1]s, first: 50) { value clicks %[2]s }
+			%[1]s_REST: breakdownRest(by: %[1]s, first: 50)`, by, results)
 	}
 	return text
 }()

@@ -1,7 +1,7 @@
 -- wrk's requests. The arguments are those of type load in wrk.go.
 local function scramble(n) return n * 3635633 % 16777216 end
 
-local pick, clients, head, tail, shared, domains
+local pick, clients, head, tail, shared, domains, skip
 local count = 0
 
 function init(args)
@@ -9,7 +9,7 @@ function init(args)
   clients = tonumber(args[3])
   math.randomseed(tonumber(args[4]))
   head, tail = args[5], args[6]
-  shared, domains = args[7], tonumber(args[8])
+  shared, domains, skip = args[7], tonumber(args[8]), tonumber(args[9])
   pick = ({
     zipf = function() return math.floor((links + 1) ^ math.random()) end,
     hot = function() return 1 end,
@@ -22,7 +22,7 @@ end
 function request()
   count = count + 1
   local network = scramble(math.random(clients))
-  local code = scramble(pick())
+  local code = scramble(skip + pick())
   local host = domains > 0 and string.format("go%d.example", code % domains) or shared
   return string.format("GET /K%06x HTTP/1.1\r\nHost: %s%s%d.%d.%d.7%s", code, host, head,
     math.floor(network / 65536), math.floor(network / 256) % 256, network % 256, tail)

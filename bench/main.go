@@ -29,6 +29,7 @@ var scenarios = []scenario{
 	{"connect", "a new connection per request, beside nginx", connect},
 	{"cold", "each link once, so that all come from Redis, beside nginx", cold},
 	{"unknown", "codes that do not exist, beside nginx", unknown},
+	{"tracked", "links that add a click ID, beside links that do not", tracked},
 	{"peak", "latency at 12,000 requests/s", peak},
 	{"million", "memory, start and speed at 1,000,000 links", million},
 	{"domains", "memory and speed with 12,000 domains, each with a certificate", domains},
@@ -45,6 +46,7 @@ var scenarios = []scenario{
 	{"rescreen", "checks of slow destinations, with one to three of serve", rescreen},
 	{"ingest", "a minute of the peak in each store of clicks, on one link and over 100,000", ingest},
 	{"dashboard", "90 days of figures, from 10,000,000 clicks in Postgres and 110,000,000 in ClickHouse", dashboard},
+	{"conversions", "the dashboard with 1,000,000 conversions, and the rate of new ones", withConversions},
 	{"list", "the first page of the list, and searches, for a tenant with 1,000,000 links", list},
 }
 

@@ -23,7 +23,8 @@ var loadScript []byte
 type load struct {
 	// pattern is zipf, hot, each or unknown.
 	pattern string
-	links   int
+	// The links that it asks for follow the first skip.
+	links, skip int
 	// domains is how many branded domains the links are dealt out to. With 0 they are on the shared one.
 	domains int
 	secure  bool
@@ -93,7 +94,7 @@ func (l load) arguments(round int) []string {
 	return []string{
 		l.pattern, strconv.Itoa(l.links), strconv.Itoa(clients), strconv.Itoa(round), head + "X-Forwarded-For: ",
 		"\r\n\r\n",
-		hostname, strconv.Itoa(l.domains),
+		hostname, strconv.Itoa(l.domains), strconv.Itoa(l.skip),
 	}
 }
 

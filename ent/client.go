@@ -23,7 +23,6 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/session"
-	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
@@ -66,8 +65,6 @@ type Client struct {
 	Reservation *ReservationClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
-	// StatsShare is the client for interacting with the StatsShare builders.
-	StatsShare *StatsShareClient
 	// Tenant is the client for interacting with the Tenant builders.
 	Tenant *TenantClient
 	// TopUp is the client for interacting with the TopUp builders.
@@ -103,7 +100,6 @@ func (c *Client) init() {
 	c.Probe = NewProbeClient(c.config)
 	c.Reservation = NewReservationClient(c.config)
 	c.Session = NewSessionClient(c.config)
-	c.StatsShare = NewStatsShareClient(c.config)
 	c.Tenant = NewTenantClient(c.config)
 	c.TopUp = NewTopUpClient(c.config)
 	c.UTMTemplate = NewUTMTemplateClient(c.config)
@@ -214,7 +210,6 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Probe:             NewProbeClient(cfg),
 		Reservation:       NewReservationClient(cfg),
 		Session:           NewSessionClient(cfg),
-		StatsShare:        NewStatsShareClient(cfg),
 		Tenant:            NewTenantClient(cfg),
 		TopUp:             NewTopUpClient(cfg),
 		UTMTemplate:       NewUTMTemplateClient(cfg),
@@ -252,7 +247,6 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Probe:             NewProbeClient(cfg),
 		Reservation:       NewReservationClient(cfg),
 		Session:           NewSessionClient(cfg),
-		StatsShare:        NewStatsShareClient(cfg),
 		Tenant:            NewTenantClient(cfg),
 		TopUp:             NewTopUpClient(cfg),
 		UTMTemplate:       NewUTMTemplateClient(cfg),
@@ -290,7 +284,7 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
 		c.LedgerTransaction, c.Link, c.MailToken, c.Membership, c.Probe, c.Reservation,
-		c.Session, c.StatsShare, c.Tenant, c.TopUp, c.UTMTemplate, c.User, c.Wallet,
+		c.Session, c.Tenant, c.TopUp, c.UTMTemplate, c.User, c.Wallet,
 		c.WebhookEndpoint,
 	} {
 		n.Use(hooks...)
@@ -303,7 +297,7 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Domain, c.IdempotencyKey, c.Invitation, c.LedgerEntry,
 		c.LedgerTransaction, c.Link, c.MailToken, c.Membership, c.Probe, c.Reservation,
-		c.Session, c.StatsShare, c.Tenant, c.TopUp, c.UTMTemplate, c.User, c.Wallet,
+		c.Session, c.Tenant, c.TopUp, c.UTMTemplate, c.User, c.Wallet,
 		c.WebhookEndpoint,
 	} {
 		n.Intercept(interceptors...)
@@ -337,8 +331,6 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Reservation.mutate(ctx, m)
 	case *SessionMutation:
 		return c.Session.mutate(ctx, m)
-	case *StatsShareMutation:
-		return c.StatsShare.mutate(ctx, m)
 	case *TenantMutation:
 		return c.Tenant.mutate(ctx, m)
 	case *TopUpMutation:
@@ -1968,141 +1960,6 @@ func (c *SessionClient) mutate(ctx context.Context, m *SessionMutation) (Value, 
 	}
 }
 
-// StatsShareClient is a client for the StatsShare schema.
-type StatsShareClient struct {
-	config
-}
-
-// NewStatsShareClient returns a client for the StatsShare from the given config.
-func NewStatsShareClient(c config) *StatsShareClient {
-	return &StatsShareClient{config: c}
-}
-
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `statsshare.Hooks(f(g(h())))`.
-func (c *StatsShareClient) Use(hooks ...Hook) {
-	c.hooks.StatsShare = append(c.hooks.StatsShare, hooks...)
-}
-
-// Intercept adds a list of query interceptors to the interceptors stack.
-// A call to `Intercept(f, g, h)` equals to `statsshare.Intercept(f(g(h())))`.
-func (c *StatsShareClient) Intercept(interceptors ...Interceptor) {
-	c.inters.StatsShare = append(c.inters.StatsShare, interceptors...)
-}
-
-// Create returns a builder for creating a StatsShare entity.
-func (c *StatsShareClient) Create() *StatsShareCreate {
-	mutation := newStatsShareMutation(c.config, OpCreate)
-	return &StatsShareCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of StatsShare entities.
-func (c *StatsShareClient) CreateBulk(builders ...*StatsShareCreate) *StatsShareCreateBulk {
-	return &StatsShareCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *StatsShareClient) MapCreateBulk(slice any, setFunc func(*StatsShareCreate, int)) *StatsShareCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &StatsShareCreateBulk{err: fmt.Errorf("calling to StatsShareClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*StatsShareCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &StatsShareCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for StatsShare.
-func (c *StatsShareClient) Update() *StatsShareUpdate {
-	mutation := newStatsShareMutation(c.config, OpUpdate)
-	return &StatsShareUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *StatsShareClient) UpdateOne(_m *StatsShare) *StatsShareUpdateOne {
-	mutation := newStatsShareMutation(c.config, OpUpdateOne, withStatsShare(_m))
-	return &StatsShareUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *StatsShareClient) UpdateOneID(id uuid.UUID) *StatsShareUpdateOne {
-	mutation := newStatsShareMutation(c.config, OpUpdateOne, withStatsShareID(id))
-	return &StatsShareUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for StatsShare.
-func (c *StatsShareClient) Delete() *StatsShareDelete {
-	mutation := newStatsShareMutation(c.config, OpDelete)
-	return &StatsShareDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *StatsShareClient) DeleteOne(_m *StatsShare) *StatsShareDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *StatsShareClient) DeleteOneID(id uuid.UUID) *StatsShareDeleteOne {
-	builder := c.Delete().Where(statsshare.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &StatsShareDeleteOne{builder}
-}
-
-// Query returns a query builder for StatsShare.
-func (c *StatsShareClient) Query() *StatsShareQuery {
-	return &StatsShareQuery{
-		config: c.config,
-		ctx:    &QueryContext{Type: TypeStatsShare},
-		inters: c.Interceptors(),
-	}
-}
-
-// Get returns a StatsShare entity by its id.
-func (c *StatsShareClient) Get(ctx context.Context, id uuid.UUID) (*StatsShare, error) {
-	return c.Query().Where(statsshare.ID(id)).Only(ctx)
-}
-
-// GetX is like Get, but panics if an error occurs.
-func (c *StatsShareClient) GetX(ctx context.Context, id uuid.UUID) *StatsShare {
-	obj, err := c.Get(ctx, id)
-	if err != nil {
-		panic(err)
-	}
-	return obj
-}
-
-// Hooks returns the client hooks.
-func (c *StatsShareClient) Hooks() []Hook {
-	hooks := c.hooks.StatsShare
-	return append(hooks[:len(hooks):len(hooks)], statsshare.Hooks[:]...)
-}
-
-// Interceptors returns the client interceptors.
-func (c *StatsShareClient) Interceptors() []Interceptor {
-	inters := c.inters.StatsShare
-	return append(inters[:len(inters):len(inters)], statsshare.Interceptors[:]...)
-}
-
-func (c *StatsShareClient) mutate(ctx context.Context, m *StatsShareMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&StatsShareCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&StatsShareUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&StatsShareUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&StatsShareDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown StatsShare mutation op: %q", m.Op())
-	}
-}
-
 // TenantClient is a client for the Tenant schema.
 type TenantClient struct {
 	config
@@ -2913,12 +2770,12 @@ func (c *WebhookEndpointClient) mutate(ctx context.Context, m *WebhookEndpointMu
 type (
 	hooks struct {
 		APIKey, Domain, IdempotencyKey, Invitation, LedgerEntry, LedgerTransaction,
-		Link, MailToken, Membership, Probe, Reservation, Session, StatsShare, Tenant,
-		TopUp, UTMTemplate, User, Wallet, WebhookEndpoint []ent.Hook
+		Link, MailToken, Membership, Probe, Reservation, Session, Tenant, TopUp,
+		UTMTemplate, User, Wallet, WebhookEndpoint []ent.Hook
 	}
 	inters struct {
 		APIKey, Domain, IdempotencyKey, Invitation, LedgerEntry, LedgerTransaction,
-		Link, MailToken, Membership, Probe, Reservation, Session, StatsShare, Tenant,
-		TopUp, UTMTemplate, User, Wallet, WebhookEndpoint []ent.Interceptor
+		Link, MailToken, Membership, Probe, Reservation, Session, Tenant, TopUp,
+		UTMTemplate, User, Wallet, WebhookEndpoint []ent.Interceptor
 	}
 )

@@ -20,7 +20,6 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/session"
-	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
@@ -103,7 +102,6 @@ func checkColumn(t, c string) error {
 			probe.Table:             probe.ValidColumn,
 			reservation.Table:       reservation.ValidColumn,
 			session.Table:           session.ValidColumn,
-			statsshare.Table:        statsshare.ValidColumn,
 			tenant.Table:            tenant.ValidColumn,
 			topup.Table:             topup.ValidColumn,
 			utmtemplate.Table:       utmtemplate.ValidColumn,

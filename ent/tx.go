@@ -36,8 +36,6 @@ type Tx struct {
 	Reservation *ReservationClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
-	// StatsShare is the client for interacting with the StatsShare builders.
-	StatsShare *StatsShareClient
 	// Tenant is the client for interacting with the Tenant builders.
 	Tenant *TenantClient
 	// TopUp is the client for interacting with the TopUp builders.
@@ -193,7 +191,6 @@ func (tx *Tx) init() {
 	tx.Probe = NewProbeClient(tx.config)
 	tx.Reservation = NewReservationClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
-	tx.StatsShare = NewStatsShareClient(tx.config)
 	tx.Tenant = NewTenantClient(tx.config)
 	tx.TopUp = NewTopUpClient(tx.config)
 	tx.UTMTemplate = NewUTMTemplateClient(tx.config)

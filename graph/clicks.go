@@ -3,11 +3,9 @@ package graph
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/google/uuid"
 
 	"waypost/graph/generated"
 	"waypost/internal/analytics"
@@ -20,18 +18,21 @@ import (
 type clickStatsResolver struct{}
 
 func dimension(by generated.ClickDimension) rollup.Dimension {
-	return rollup.Dimension(slices.Index(rollup.Names[:],
-		strings.ToLower(string(by)))) //nolint:gosec // The schema has only these names.
+	d, _ := analytics.DimensionNamed(string(by)) // The schema has no other names.
+	return d
+}
+
+func conditions(filter []generated.ClickCondition) []analytics.Condition {
+	return each(filter, func(c generated.ClickCondition) analytics.Condition {
+		return analytics.Condition{By: dimension(c.By), Value: value(c.Value)}
+	})
 }
 
 func statsRequest(from, to *time.Time, days *analytics.Days, filter []generated.ClickCondition) analytics.Request {
-	return analytics.Request{From: from, To: to, Days: days, Filter: each(filter,
-		func(c generated.ClickCondition) analytics.Condition {
-			return analytics.Condition{By: dimension(c.By), Value: value(c.Value)}
-		})}
+	return analytics.Request{From: from, To: to, Days: days, Filter: conditions(filter)}
 }
 
-// asksFor reports whether the ClickStats that is being resolved is asked for any of these fields.
+// asksFor reports whether the object that is being resolved is asked for any of these fields.
 func asksFor(ctx context.Context, fields ...string) bool {
 	return slices.ContainsFunc(graphql.CollectAllFields(ctx), func(name string) bool {
 		return slices.Contains(fields, name)
@@ -39,7 +40,7 @@ func asksFor(ctx context.Context, fields ...string) bool {
 }
 
 func asksForShares(ctx context.Context) bool {
-	return asksFor(ctx, "breakdown", "breakdownRest", "topLinks", "csv", "scans")
+	return asksFor(ctx, "breakdown", "breakdownRest", "topLinks", "rankedLinks", "csv", "scans")
 }
 
 func openStats(
@@ -84,11 +85,11 @@ func (r analyticsOfLink) Stats(
 
 func (r analyticsOfTenant) Stats(
 	ctx context.Context, _ *generated.Tenant, from, to *time.Time, days *analytics.Days,
-	filter []generated.ClickCondition, domain, tag *string,
+	filter []generated.ClickCondition, domain, tag, campaign *string,
 ) (*generated.ClickStats, error) {
 	subject, err := analytics.OfTenant(ctx, value(domain))
 	request := statsRequest(from, to, days, filter)
-	request.Tag = value(tag)
+	request.Tag, request.Campaign = value(tag), optionalID(ids.Campaign, campaign)
 	return openStats(ctx, r.analytics, subject, err, request)
 }
 
@@ -104,7 +105,8 @@ func (r analyticsOfSharedStats) Stats(
 	ctx context.Context, page *analytics.Shared, from, to *time.Time, days *analytics.Days,
 	filter []generated.ClickCondition,
 ) (*generated.ClickStats, error) {
-	return openStats(ctx, r.analytics, page.Subject, nil, statsRequest(from, to, days, filter))
+	subject, err := page.Subject()
+	return openStats(ctx, r.analytics, subject, err, statsRequest(from, to, days, filter))
 }
 
 func countsOf(ctx context.Context, stats *generated.ClickStats) (clicks.Counts, error) {
@@ -143,16 +145,14 @@ func (clickStatsResolver) FilteredFrom(ctx context.Context, stats *generated.Cli
 func (clickStatsResolver) Breakdown(
 	ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int,
 ) ([]generated.ClickShare, error) {
-	top, _, err := stats.Report.Breakdown(ctx, dimension(by), first)
-	return each(top, func(s rollup.Share) generated.ClickShare {
-		return generated.ClickShare{Value: orNull(s.Value), Clicks: s.Clicks}
-	}), err
+	top, _, err := stats.Report.Breakdown(ctx, dimension(by), first, asksFor(ctx, resultFields...))
+	return each(top, presentLine), err
 }
 
 func (clickStatsResolver) BreakdownRest(
 	ctx context.Context, stats *generated.ClickStats, by generated.ClickDimension, first *int,
 ) (int64, error) {
-	_, rest, err := stats.Report.Breakdown(ctx, dimension(by), first)
+	_, rest, err := stats.Report.Breakdown(ctx, dimension(by), first, false)
 	return rest, err
 }
 
@@ -182,19 +182,6 @@ func (clickStatsResolver) Previous(
 		previous = &generated.ClickStats{Report: report}
 	}
 	return previous, err
-}
-
-func (clickStatsResolver) TopLinks(
-	ctx context.Context, stats *generated.ClickStats, first *int,
-) ([]generated.LinkShare, error) {
-	top, err := stats.Report.TopLinks(ctx, first)
-	return each(top, func(l analytics.LinkShare) generated.LinkShare {
-		shown := generated.LinkShare{ShortURL: l.ShortURL, Title: l.Title, Clicks: l.Clicks}
-		if l.ID != uuid.Nil {
-			shown.ID = new(ids.Link.Format(l.ID))
-		}
-		return shown
-	}), err
 }
 
 func (clickStatsResolver) Recent(

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -114,6 +115,9 @@ func (e *estimator) field(field *ast.Field, in setting) {
 	e.eachField(field.SelectionSet, func(child *ast.Field) { e.field(child, within) })
 }
 
+// ofLinks are the dimensions that need every link's clicks.
+var ofLinks = []string{"TAG", "DOMAIN"}
+
 // workFor returns the work of resolving a field once, and the setting of the fields in it.
 func (e *estimator) workFor(name string, field *ast.Field, arguments map[string]any, in setting) (int, setting) {
 	within := setting{times: in.times, period: in.period, reading: in.reading}
@@ -129,6 +133,8 @@ func (e *estimator) workFor(name string, field *ast.Field, arguments map[string]
 	switch {
 	case name == "Link.qrCode":
 		work += pictureCost(arguments["style"])
+	case strings.HasPrefix(name, "ClickStats.breakdown") && slices.Contains(ofLinks, fmt.Sprint(arguments["by"])):
+		work = in.reading
 	case name == "ClickStats.previous" || name == "ClickStats.recent":
 		work = in.reading
 	case field.Definition.Type.Name() == "ClickStats":

@@ -26,6 +26,9 @@ const (
 	// bytesPerValue is for text in arguments, which is read again each time that its field is resolved.
 	bytesPerValue = 256
 
+	// usualCurrencies is what most revenue comes in. The meter stops an answer that outgrows its estimate too far.
+	usualCurrencies = 1
+
 	// unlistedLength is for a list that has no `first` and is not in lengthOf.
 	unlistedLength = 100
 )
@@ -38,6 +41,12 @@ var workOf = map[string]int{
 	// These share the reading that their `stats` pays for.
 	"ClickStats.clicks": 1, "ClickStats.botClicks": 1, "ClickStats.scans": 1, "ClickStats.estimatedVisitors": 1,
 	"ClickStats.filteredFrom": 1, "ClickStats.series": 10, "ClickStats.breakdown": 10, "ClickStats.breakdownRest": 10,
+	"ClickStats.leads": 20, "ClickStats.sales": 20, "ClickStats.revenue": 20, "ClickStats.converted": 20,
+	"ClickStats.conversionRate": 20,
+
+	"Campaign.stats": 500, "Campaign.comparison": 1000, "Link.splitTest": 1000, "ClickStats.rankedLinks": 5000,
+	"Mutation.campaignCreate": 2 * slowCost, "Mutation.campaignSchedule": 2 * slowCost,
+	"Mutation.statsShareCreate": slowCost, "Mutation.statsShareUnlock": slowCost,
 
 	"ClickStats.measure": 5000,
 	"ClickStats.csv":     5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
@@ -56,7 +65,11 @@ var lengthOf = map[string]int{
 	"ClickStats.breakdown": paging.MaxSize, "ClickStats.topLinks": 10, "ClickStats.recent": 10,
 	"Link.rules": 20, "Link.variants": 10, "Link.tags": 20, "Link.recentDays": 14, "Link.history": 101,
 	"LinkVersion.changes": 20, "Link.restorePreview": 20, "AuditEvent.changes": 20, "Link.routes": 255,
-	"BulkChange.failures": 125, "Query.siteIcons": paging.MaxSize,
+	"ClickStats.revenue": usualCurrencies, "ClickShare.revenue": usualCurrencies, "LinkShare.revenue": usualCurrencies,
+	"Customer.revenue": usualCurrencies, "Customer.otherNames": 20, "Campaign.comparison": 20, "Campaign.channels": 20,
+	"Campaign.destinations": 20, "SplitTest.variants": 10, "Query.statsShares": 1000, "Query.digests": 200,
+	"Query.shopConnections": 10,
+	"BulkChange.failures":   125, "Query.siteIcons": paging.MaxSize,
 	"RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
 	"Query.redirectRegions":   500,

@@ -2,11 +2,7 @@ package graph
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
-
-	"github.com/99designs/gqlgen/graphql"
 
 	"waypost/graph/generated"
 	"waypost/graph/relations"
@@ -29,7 +25,8 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 		Card: presentCard(options.Card), Utm: options.UTM,
 		ForwardQuery: options.ForwardQuery, ForwardPath: options.ForwardPath,
 		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit,
-		Tags: l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
+		TrackConversions: options.TrackConversions,
+		Tags:             l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
 	}
 }
 
@@ -84,9 +81,7 @@ func (r linksAPI) LinkCreate(ctx context.Context, in links.CreateInput) (*genera
 }
 
 func (r linksAPI) LinkUpdate(ctx context.Context, id string, in links.UpdateInput) (*generated.LinkPayload, error) {
-	arguments := graphql.GetFieldContext(ctx).Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
-	sent, _ := arguments["input"].(map[string]any)
-	in.Sent = slices.Collect(maps.Keys(sent))
+	in.Sent = fieldsSent(ctx, "input")
 	result, err := r.links.Update(ctx, ids.Link.Parse(id), in)
 	return r.linkPayload(ctx, result, err)
 }

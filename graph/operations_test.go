@@ -3,18 +3,23 @@ package graph_test
 import (
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/analytics"
 	"waypost/internal/billing/wallet"
+	"waypost/internal/conversions"
 	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
 	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 	"waypost/internal/identity/apikeys"
 	"waypost/internal/links"
+	"waypost/internal/links/campaigns"
 	"waypost/internal/links/imports"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/webhooks"
@@ -33,9 +38,20 @@ var operations = map[string]operation{
 	"Query.challenge":         {anyone, `{ salt }`},
 	"Query.sharedStats":       {anyone, `(token: "x") { title }`},
 	"Query.statsShare":        {admin, `(linkId: $link)`},
-	"Query.viewer":            {person, `{ id workspaces { id } }`},
-	"Query.tenant":            {viewer, `{ id }`},
-	"Query.node":              {viewer, `(id: $link) { id }`},
+	"Query.statsShares":       {admin, `{ id url }`},
+	"Query.digests":           {viewer, `{ id }`},
+	"Query.digestWithToken":   {anyone, `(token: "x") { id }`},
+	"Query.campaigns":         {viewer, `{ nodes { id } }`},
+	"Query.campaign": {viewer,
+		`(id: $campaign) { id links { link { id } } stats { sales } comparison { clicks } }`},
+	"Query.campaignPreview":    {member, `(input: ` + campaignInput + `) { cost { amount } }`},
+	"Query.customers":          {viewer, `{ nodes { id } }`},
+	"Query.customer":           {viewer, `(id: $customer) { id events { nodes { kind } } }`},
+	"Query.conversionSettings": {viewer, `{ attribution }`},
+	"Query.shopConnections":    {admin, `{ id }`},
+	"Query.viewer":             {person, `{ id workspaces { id } }`},
+	"Query.tenant":             {viewer, `{ id }`},
+	"Query.node":               {viewer, `(id: $link) { id }`},
 	"Query.link": {
 		viewer,
 		`(id: $link) { id clicks recentDays history { author } explain { status } qrCode { text } stats { clicks } }`,
@@ -156,6 +172,23 @@ var operations = map[string]operation{
 	"Mutation.apiKeyRevoke":      {admin, `(id: $key)`},
 	"Mutation.tenantDelete":      {owner, `(input: {name: "x"})`},
 
+	"Mutation.campaignCreate":           {member, `(input: ` + campaignInput + `)`},
+	"Mutation.campaignSchedule":         {member, `(id: $campaign, schedule: {})`},
+	"Mutation.campaignDelete":           {member, `(id: $campaign)`},
+	"Mutation.conversionRecord":         {member, `(input: {kind: LEAD, eventId: "x", customerId: "x"})`},
+	"Mutation.customerErase":            {member, `(id: $customer)`},
+	"Mutation.splitEnd":                 {member, `(id: $split, winner: 1)`},
+	"Mutation.conversionSettingsUpdate": {admin, `(input: {trackByDefault: true})`},
+	"Mutation.publishableKeyRenew":      {admin, ``},
+	"Mutation.shopConnect":              {admin, `(provider: STRIPE)`},
+	"Mutation.shopSecretSet":            {admin, `(id: $shop, secret: "whsec_0123456789abcdef")`},
+	"Mutation.shopDisconnect":           {admin, `(id: $shop)`},
+	"Mutation.statsShareUnlock":         {anyone, `(token: "x", password: "x") { pass }`},
+	"Mutation.digestCreate":             {viewer, `(input: {cadence: WEEKLY, linkId: $link})`},
+	"Mutation.digestDelete":             {viewer, `(id: $digest) { __typename }`},
+	"Mutation.digestConfirm":            {anyone, `(token: "x") { __typename }`},
+	"Mutation.digestUnsubscribe":        {anyone, `(token: "x")`},
+
 	"Mutation.heldCredentialsConfirm": {owner, `(ids: [$hold])`},
 
 	"Mutation.webhookCreate":         {admin, `(input: {url: "hooks.example", events: [LINK_CREATED]})`},
@@ -165,27 +198,31 @@ var operations = map[string]operation{
 	"Mutation.webhookTest":           {admin, `(id: $webhook)`},
 	"Mutation.webhookDeliveryResend": {admin, `(id: $delivery)`},
 
-	"Mutation.linkBlock":             {analyst, `(input: {shortUrl: $shortUrl, reason: SPAM})`},
-	"Mutation.linkReinstate":         {analyst, `(input: {shortUrl: $shortUrl})`},
-	"Mutation.tenantSuspend":         {analyst, `(input: {tenantId: $tenant})`},
-	"Mutation.tenantReinstate":       {analyst, `(input: {tenantId: $tenant})`},
-	"Mutation.tenantTrustSet":        {analyst, `(tenantId: $tenant, trusted: true)`},
-	"Mutation.caseClaim":             {analyst, `(id: $case)`},
-	"Mutation.caseRelease":           {analyst, `(id: $case)`},
-	"Mutation.caseDecide":            {analyst, `(id: $case, input: {action: DISMISS})`},
-	"Mutation.waveBlock":             {analyst, `(input: {filter: {alias: "x"}, expectedCount: 0, reason: SPAM})`},
-	"Mutation.waveUndo":              {analyst, `(id: $wave)`},
-	"Mutation.untrustedPause":        {analyst, `(paused: false)`},
-	"Mutation.listEntryAdd":          {analyst, `(input: {list: BLOCK, entry: "bad.example"})`},
-	"Mutation.listEntryRemove":       {analyst, `(id: $entry)`},
-	"Mutation.tenantProvision":       {operator, `(input: {name: "x"})`},
-	"Mutation.walletCredit":          {operator, `(input: {tenantId: $tenant, amount: 5, note: "x", idempotencyKey: "x"})`},
-	"Mutation.ledgerReverse":         {operator, `(input: {tenantId: $tenant, transactionId: $transaction, note: "x"})`},
+	"Mutation.linkBlock":       {analyst, `(input: {shortUrl: $shortUrl, reason: SPAM})`},
+	"Mutation.linkReinstate":   {analyst, `(input: {shortUrl: $shortUrl})`},
+	"Mutation.tenantSuspend":   {analyst, `(input: {tenantId: $tenant})`},
+	"Mutation.tenantReinstate": {analyst, `(input: {tenantId: $tenant})`},
+	"Mutation.tenantTrustSet":  {analyst, `(tenantId: $tenant, trusted: true)`},
+	"Mutation.caseClaim":       {analyst, `(id: $case)`},
+	"Mutation.caseRelease":     {analyst, `(id: $case)`},
+	"Mutation.caseDecide":      {analyst, `(id: $case, input: {action: DISMISS})`},
+	"Mutation.waveBlock":       {analyst, `(input: {filter: {alias: "x"}, expectedCount: 0, reason: SPAM})`},
+	"Mutation.waveUndo":        {analyst, `(id: $wave)`},
+	"Mutation.untrustedPause":  {analyst, `(paused: false)`},
+	"Mutation.listEntryAdd":    {analyst, `(input: {list: BLOCK, entry: "bad.example"})`},
+	"Mutation.listEntryRemove": {analyst, `(id: $entry)`},
+	"Mutation.tenantProvision": {operator, `(input: {name: "x"})`},
+	"Mutation.walletCredit": {operator, `(input: {tenantId: $tenant, amount: 5, note: "x",
+		idempotencyKey: "x"})`},
+	"Mutation.ledgerReverse": {operator, `(input: {tenantId: $tenant, transactionId: $transaction,
+		note: "x"})`},
 	"Mutation.tenantTermsSet":        {operator, `(input: {tenantId: $tenant, linkQuota: 5})`},
 	"Mutation.paymentProblemDismiss": {operator, `(id: $problem)`},
 	"Mutation.jobRetry":              {operator, `(id: $job)`},
 	"Mutation.platformRoleSet":       {operator, `(input: {email: "x"})`},
 }
+
+const campaignInput = `{name: "x", destinations: ["shop.example"], channels: [{source: "x"}]}`
 
 // forSharedDomains are open to operators too, for the platform's own domains and keys. They find no tenant's.
 var forSharedDomains = []string{
@@ -243,7 +280,7 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	change, err := a.Links.ChangeMany(founder,
 		links.BulkRequest{Action: links.BulkUnarchive, IDs: []uuid.UUID{link.ID}})
 	require.NoError(a.t, err)
-	return founder, map[string]string{
+	things := map[string]string{
 		"$change":  ids.BulkChange.Format(change.ID),
 		"$problem": ids.PaymentProblem.Format(topUp.ID),
 		"$hold":    ids.Hold.Format(key.ID),
@@ -258,5 +295,30 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 		"$shortUrl": link.ShortURL,
 		"$member":   ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID),
 		"$key": ids.APIKey.Format(key.ID),
+	}
+	maps.Copy(things, a.furnishMarketing(founder))
+	return founder, things
+}
+
+func (a *api) furnishMarketing(founder apptest.Person) map[string]string {
+	campaign, err := a.Campaigns.Create(founder, campaigns.Input{
+		Name: "Spring", Destinations: []string{"shop.example"}, Channels: []campaigns.Channel{{Source: "poster"}},
+	})
+	require.NoError(a.t, err)
+	_, err = a.Links.Update(founder, campaign.LinkIDs[0], links.UpdateInput{Settings: links.Settings{
+		Variants: []routing.Variant{{URL: "a.example", Weight: 1}, {URL: "b.example", Weight: 1}},
+	}})
+	require.NoError(a.t, err)
+	lead, err := a.Conversions.Record(founder, conversions.Event{Kind: conversions.Lead, EventID: "1",
+		CustomerID: "ama"})
+	require.NoError(a.t, err)
+	shop, err := a.Shops.Connect(founder, "stripe")
+	require.NoError(a.t, err)
+	digest, err := a.Analytics.Subscribe(founder, analytics.Digest{Cadence: analytics.Weekly})
+	require.NoError(a.t, err)
+	return map[string]string{
+		"$campaign": ids.Campaign.Format(campaign.ID), "$split": ids.Link.Format(campaign.LinkIDs[0]),
+		"$customer": ids.Customer.Format(*lead.Customer), "$shop": ids.Shop.Format(shop.ID),
+		"$digest": ids.Digest.Format(digest.ID),
 	}
 }

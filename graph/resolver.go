@@ -5,7 +5,12 @@ package graph
 //go:generate go -C .. tool gqlgen generate
 
 import (
+	"context"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
 
 	"waypost/graph/generated"
 	"waypost/internal/core/paging"
@@ -54,4 +59,11 @@ func pageInfo[T any](page paging.Page[T], cursor func(T) string) *generated.Page
 		info.EndCursor = new(cursor(page.Items[n-1]))
 	}
 	return info
+}
+
+// fieldsSent names an input's fields, which tells one that is null from one that is absent.
+func fieldsSent(ctx context.Context, argument string) []string {
+	arguments := graphql.GetFieldContext(ctx).Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
+	sent, _ := arguments[argument].(map[string]any)
+	return slices.Collect(maps.Keys(sent))
 }

@@ -7,6 +7,8 @@ import (
 	"waypost/internal/backups/holds"
 	"waypost/internal/billing/payments"
 	"waypost/internal/billing/wallet"
+	"waypost/internal/conversions"
+	"waypost/internal/conversions/shops"
 	"waypost/internal/domains"
 	"waypost/internal/identity/accounts"
 	"waypost/internal/identity/apikeys"
@@ -15,6 +17,7 @@ import (
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
+	"waypost/internal/links/campaigns"
 	"waypost/internal/links/explain"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
@@ -70,6 +73,18 @@ type (
 	analyticsOfTenant      analyticsAPI
 	analyticsOfDomain      analyticsAPI
 	analyticsOfSharedStats analyticsAPI
+
+	campaignsAPI struct {
+		presenter linkPresenter
+		campaigns *campaigns.Service
+	}
+	campaignsOfCampaign campaignsAPI
+
+	conversionsAPI struct {
+		conversions *conversions.Service
+		shops       *shops.Service
+	}
+	conversionsOfCustomer conversionsAPI
 
 	domainsAPI struct {
 		domains *domains.Service
@@ -127,6 +142,8 @@ type root struct {
 	linksAPI
 	importsAPI
 	analyticsAPI
+	campaignsAPI
+	conversionsAPI
 	domainsAPI
 	billingAPI
 	operatorAPI
@@ -144,6 +161,8 @@ func newRoot(a *app.App) root {
 		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures},
 		importsAPI{a.Wallets, a.Imports},
 		analyticsAPI{a.Analytics},
+		campaignsAPI{presenter, a.Campaigns},
+		conversionsAPI{a.Conversions, a.Shops},
 		domainsAPI{a.Domains},
 		billingAPI{a.Wallets, a.Tenants, a.Payments},
 		operatorAPI{trusted, a.Tenants, a.Wallets},
@@ -165,6 +184,12 @@ func (r resolvers) Case() generated.CaseResolver             { return moderation
 func (r resolvers) Domain() generated.DomainResolver         { return analyticsOfDomain(r.all.analyticsAPI) }
 func (r resolvers) SharedStats() generated.SharedStatsResolver {
 	return analyticsOfSharedStats(r.all.analyticsAPI)
+}
+func (r resolvers) Campaign() generated.CampaignResolver {
+	return campaignsOfCampaign(r.all.campaignsAPI)
+}
+func (r resolvers) Customer() generated.CustomerResolver {
+	return conversionsOfCustomer(r.all.conversionsAPI)
 }
 func (r resolvers) Import() generated.ImportResolver { return importsOfImport(r.all.importsAPI) }
 func (r resolvers) LinkConnection() generated.LinkConnectionResolver {

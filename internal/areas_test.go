@@ -16,8 +16,8 @@ import (
 
 // areas may each import only from those before them. docs/architecture.md draws the same order.
 var areas = []string{
-	"core", "edge", "local", "platform", "safety", "billing", "identity", "domains", "clicks", "links", "analytics",
-	"moderation", "system", "backups", "app", "api", "testkit",
+	"core", "edge", "local", "platform", "safety", "billing", "identity", "domains", "clicks", "links", "conversions",
+	"analytics", "moderation", "system", "backups", "app", "api", "testkit",
 }
 
 // mayImport takes two folders, named from the top of the project.

@@ -8,6 +8,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"waypost/internal/app"
+	"waypost/internal/conversions"
 	"waypost/internal/domains"
 	"waypost/internal/domains/certificates"
 	"waypost/internal/identity/tenants"
@@ -45,6 +46,7 @@ var queues = map[string]river.QueueConfig{
 	pictures.Queue:         {MaxWorkers: 8, FetchPollInterval: 500 * ms},
 	links.BulkQueue:        {MaxWorkers: 4, FetchPollInterval: 200 * ms},
 	imports.Queue:          {MaxWorkers: 4, FetchPollInterval: 200 * ms},
+	conversions.Queue:      {MaxWorkers: 4},
 	domains.Queue:          {MaxWorkers: 8},
 	river.QueueDefault:     {MaxWorkers: 16},
 }
@@ -64,6 +66,8 @@ func queuedJobs(a *app.App) []job {
 		{"fetch_icon", pictures.Queue, 5 * minute, once(a.Pictures.FetchIcon)},
 		{"bulk_change", links.BulkQueue, 5 * minute, snoozing(a.Links.WorkBulk).retryEvery(5 * second)},
 		{"import", imports.Queue, day, snoozing(a.Imports.Work)},
+		{"describe_click", conversions.Queue, minute, snoozing(a.Conversions.Describe)},
+		{"recredit", conversions.Queue, hour, once(a.Conversions.Recredit)},
 		{"verify_domain", domains.Queue, minute, snoozing(a.Domains.Watch)},
 		{"certificate", certificates.Queue, certificates.JobTimeout, once(a.Certificates.Work)},
 		{"sweep_lists", screening.SweepQueue, hour, noArgs[screening.SweepJob](a.Rescreening.Sweep)},
@@ -79,7 +83,9 @@ func queuedJobs(a *app.App) []job {
 		{"erase_tenant", river.QueueDefault, hour, once(func(ctx context.Context, job tenants.Erasure) error {
 			return errors.Join(a.Domains.Erase(ctx, job.TenantID), a.Links.Erase(ctx, job.TenantID),
 				a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID),
-				a.Pictures.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
+				a.Pictures.Erase(ctx, job.TenantID), a.Campaigns.Erase(ctx, job.TenantID),
+				a.Conversions.Erase(ctx, job.TenantID), a.Analytics.Erase(ctx, job.TenantID),
+				a.Audit.Erase(ctx, job.TenantID))
 		})},
 	}
 }
@@ -92,6 +98,7 @@ func chores(a *app.App) map[string]chore {
 		"age_clicks":       {hour, 50 * minute, a.Clicks.Age},
 		"reconcile_clicks": {day, hour, a.Reconciler.Run},
 		"forget_cdn_lines": {hour, 50 * minute, a.CDNClicks.Purge},
+		"send_digests":     {15 * minute, 14 * minute, a.Analytics.SendDigests},
 
 		"enforce_caps":      {minute, minute, a.Links.EnforceAllCaps},
 		"announce_expiries": {10 * second, 5 * minute, a.Links.AnnounceExpiries},
@@ -111,7 +118,7 @@ func chores(a *app.App) map[string]chore {
 		"reseal_certificates": {hour, 15 * minute, a.Certificates.Reseal},
 
 		"purge_webhooks":  {10 * minute, 9 * minute, a.Webhooks.Purge},
-		"reseal_webhooks": {hour, 15 * minute, a.Webhooks.Reseal},
+		"reseal_webhooks": {hour, 15 * minute, all(a.Webhooks.Reseal, a.Shops.Reseal)},
 		"reseal":          {day, 15 * minute, a.Accounts.Reseal},
 
 		"verify_ledger":          {day, hour, a.Wallets.Prove},

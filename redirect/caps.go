@@ -52,5 +52,5 @@ func isClick(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer) bool {
 	if !given.Counted || ctx.IsPost() && !r.visit.Unlocked {
 		return false
 	}
-	return agents.Describe(string(ctx.Request.Header.UserAgent()), ctx.IsHead(), isPrefetch(r)).Class == agents.Human
+	return !ctx.IsHead() && !isPrefetch(r) && agents.IsPerson(ctx.Request.Header.UserAgent())
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"waypost/internal/edge/answer"
+	"waypost/internal/edge/clickid"
 	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/routing"
 )
@@ -15,18 +17,29 @@ type clickRecorder struct {
 	served *clicklog.Counter
 }
 
-func (h *handler) recordClick(ctx *fasthttp.RequestCtx, r *request, variant uint8, referrer []byte) {
+func (h *handler) recordClick(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer, referrer []byte) {
 	h.clicks.served.Add(ctx.ConnID(), r.search.At)
 	header, link, place := &ctx.Request.Header, &r.search.Link, h.locate(r)
 	userAgent := header.UserAgent()
 	h.clicks.log.Append(ctx.ConnID(), &clicklog.Event{
 		At: r.search.At, TenantID: link.TenantID, LinkID: link.LinkID,
 		Visitor: h.visitors.Sum(&link.TenantID, r.client, userAgent),
-		Variant: variant, Scanned: routing.IsScan(r.visit.Query),
+		Variant: given.Number, Scanned: routing.IsScan(r.visit.Query), UTM: routing.UTMPart(given.Location),
 		Head: header.IsHead(), Prefetch: isPrefetch(r),
 		Country: place.Country, Region: place.Region, City: place.City,
 		Referrer: clicklog.ReferrerOrigin(referrer), UserAgent: userAgent,
 		Language: r.header(fasthttp.HeaderAcceptLanguage),
+	})
+}
+
+// addClickID gives a person's destination the ID by which a sale is traced back, unless they have opted out.
+func (h *handler) addClickID(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer) {
+	if given.State != answer.Live || string(r.header("Sec-GPC")) == "1" || !isClick(ctx, r, given) {
+		return
+	}
+	given.Location = r.sealer.AddTo(given.Location, r.search.Link.ClickKey, &clickid.Click{
+		At: r.search.At, Link: r.search.Link.LinkID, Variant: given.Number, Scanned: routing.IsScan(r.visit.Query),
+		Country: h.locate(r).Country,
 	})
 }
 

@@ -117,6 +117,9 @@ func (h *handler) serveLink(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 }
 
 func (h *handler) respond(ctx *fasthttp.RequestCtx, r *request, path []byte, given *answer.Answer) {
+	if len(r.search.Link.ClickKey) > 0 {
+		h.addClickID(ctx, r, given)
+	}
 	switch {
 	case given.Brandable && h.sendOwn(ctx, r, path, given):
 	case namesLink(given):
@@ -132,7 +135,7 @@ func (h *handler) respond(ctx *fasthttp.RequestCtx, r *request, path []byte, giv
 
 func (h *handler) count(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer, referrer []byte) {
 	if given.Counted && h.clicks != nil {
-		h.recordClick(ctx, r, given.Number, referrer)
+		h.recordClick(ctx, r, given, referrer)
 	}
 	h.counts.add(ctx.ConnID(), r.search.Tier, given.State)
 }

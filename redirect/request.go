@@ -10,7 +10,9 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/internal/edge/answer"
+	"waypost/internal/edge/clickid"
 	"waypost/internal/edge/clientaddr"
+	"waypost/internal/edge/geoip"
 	"waypost/redirect/lookup"
 )
 
@@ -24,6 +26,10 @@ type request struct {
 	// proxied means that the peer is trusted, and so are its headers.
 	proxied bool
 	tags    []byte
+	sealer  clickid.Sealer
+	// place is valid once located is set.
+	place   geoip.Place
+	located bool
 
 	// These point into the server's request.
 	headers      []field
@@ -54,7 +60,7 @@ func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
 			r.forwardedFor = append(r.forwardedFor, value)
 		}
 	}
-	r.client = peerOf(ctx.RemoteAddr())
+	r.client, r.located = peerOf(ctx.RemoteAddr()), false
 	if r.proxied = proxies.Trusts(r.client); r.proxied {
 		r.client = proxies.Client(r.client, r.forwardedFor)
 	}

@@ -43,12 +43,15 @@ func (h *handler) describeVisitor(ctx *fasthttp.RequestCtx, r *request) {
 }
 
 func (h *handler) locate(r *request) geoip.Place {
-	place := h.places.Locate(r.client)
+	if r.located {
+		return r.place
+	}
+	r.place, r.located = h.places.Locate(r.client), true
 	if r.proxied && h.cdn.CountryHeader != "" {
 		// Where the two disagree, the database's region and city are in the wrong country.
-		if country, ok := clientaddr.ParseCountry(r.header(h.cdn.CountryHeader)); ok && country != place.Country {
-			return geoip.Place{Country: country}
+		if country, ok := clientaddr.ParseCountry(r.header(h.cdn.CountryHeader)); ok && country != r.place.Country {
+			r.place = geoip.Place{Country: country}
 		}
 	}
-	return place
+	return r.place
 }

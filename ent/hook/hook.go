@@ -152,18 +152,6 @@ func (f SessionFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SessionMutation", m)
 }
 
-// The StatsShareFunc type is an adapter to allow the use of ordinary
-// function as StatsShare mutator.
-type StatsShareFunc func(context.Context, *ent.StatsShareMutation) (ent.Value, error)
-
-// Mutate calls f(ctx, m).
-func (f StatsShareFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
-	if mv, ok := m.(*ent.StatsShareMutation); ok {
-		return f(ctx, mv)
-	}
-	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.StatsShareMutation", m)
-}
-
 // The TenantFunc type is an adapter to allow the use of ordinary
 // function as Tenant mutator.
 type TenantFunc func(context.Context, *ent.TenantMutation) (ent.Value, error)

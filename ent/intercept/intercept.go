@@ -20,7 +20,6 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/reservation"
 	"waypost/ent/session"
-	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
@@ -411,33 +410,6 @@ func (f TraverseSession) Traverse(ctx context.Context, q ent.Query) error {
 	return fmt.Errorf("unexpected query type %T. expect *ent.SessionQuery", q)
 }
 
-// The StatsShareFunc type is an adapter to allow the use of ordinary function as a Querier.
-type StatsShareFunc func(context.Context, *ent.StatsShareQuery) (ent.Value, error)
-
-// Query calls f(ctx, q).
-func (f StatsShareFunc) Query(ctx context.Context, q ent.Query) (ent.Value, error) {
-	if q, ok := q.(*ent.StatsShareQuery); ok {
-		return f(ctx, q)
-	}
-	return nil, fmt.Errorf("unexpected query type %T. expect *ent.StatsShareQuery", q)
-}
-
-// The TraverseStatsShare type is an adapter to allow the use of ordinary function as Traverser.
-type TraverseStatsShare func(context.Context, *ent.StatsShareQuery) error
-
-// Intercept is a dummy implementation of Intercept that returns the next Querier in the pipeline.
-func (f TraverseStatsShare) Intercept(next ent.Querier) ent.Querier {
-	return next
-}
-
-// Traverse calls f(ctx, q).
-func (f TraverseStatsShare) Traverse(ctx context.Context, q ent.Query) error {
-	if q, ok := q.(*ent.StatsShareQuery); ok {
-		return f(ctx, q)
-	}
-	return fmt.Errorf("unexpected query type %T. expect *ent.StatsShareQuery", q)
-}
-
 // The TenantFunc type is an adapter to allow the use of ordinary function as a Querier.
 type TenantFunc func(context.Context, *ent.TenantQuery) (ent.Value, error)
 
@@ -627,8 +599,6 @@ func NewQuery(q ent.Query) (Query, error) {
 		return &query[*ent.ReservationQuery, predicate.Reservation, reservation.OrderOption]{typ: ent.TypeReservation, tq: q}, nil
 	case *ent.SessionQuery:
 		return &query[*ent.SessionQuery, predicate.Session, session.OrderOption]{typ: ent.TypeSession, tq: q}, nil
-	case *ent.StatsShareQuery:
-		return &query[*ent.StatsShareQuery, predicate.StatsShare, statsshare.OrderOption]{typ: ent.TypeStatsShare, tq: q}, nil
 	case *ent.TenantQuery:
 		return &query[*ent.TenantQuery, predicate.Tenant, tenant.OrderOption]{typ: ent.TypeTenant, tq: q}, nil
 	case *ent.TopUpQuery:

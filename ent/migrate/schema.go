@@ -236,19 +236,6 @@ var (
 		Columns:    SessionsColumns,
 		PrimaryKey: []*schema.Column{SessionsColumns[0]},
 	}
-	// StatsSharesColumns holds the columns for the "stats_shares" table.
-	StatsSharesColumns = []*schema.Column{
-		{Name: "subject_id", Type: field.TypeUUID},
-		{Name: "tenant_id", Type: field.TypeUUID},
-		{Name: "token", Type: field.TypeString},
-		{Name: "created_at", Type: field.TypeTime},
-	}
-	// StatsSharesTable holds the schema information for the "stats_shares" table.
-	StatsSharesTable = &schema.Table{
-		Name:       "stats_shares",
-		Columns:    StatsSharesColumns,
-		PrimaryKey: []*schema.Column{StatsSharesColumns[0]},
-	}
 	// TenantsColumns holds the columns for the "tenants" table.
 	TenantsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -388,7 +375,6 @@ var (
 		ProbesTable,
 		ReservationsTable,
 		SessionsTable,
-		StatsSharesTable,
 		TenantsTable,
 		TopUpsTable,
 		UtmTemplatesTable,

@@ -42,9 +42,6 @@ type Reservation func(*sql.Selector)
 // Session is the predicate function for session builders.
 type Session func(*sql.Selector)
 
-// StatsShare is the predicate function for statsshare builders.
-type StatsShare func(*sql.Selector)
-
 // Tenant is the predicate function for tenant builders.
 type Tenant func(*sql.Selector)
 

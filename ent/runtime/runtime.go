@@ -16,7 +16,6 @@ import (
 	"waypost/ent/probe"
 	"waypost/ent/schema"
 	"waypost/ent/session"
-	"waypost/ent/statsshare"
 	"waypost/ent/tenant"
 	"waypost/ent/topup"
 	"waypost/ent/user"
@@ -242,11 +241,6 @@ func init() {
 	sessionDescID := sessionMixinFields0[0].Descriptor()
 	// session.DefaultID holds the default value on creation for the id field.
 	session.DefaultID = sessionDescID.Default.(func() uuid.UUID)
-	statsshareMixin := schema.StatsShare{}.Mixin()
-	statsshareMixinHooks0 := statsshareMixin[0].Hooks()
-	statsshare.Hooks[0] = statsshareMixinHooks0[0]
-	statsshareMixinInters0 := statsshareMixin[0].Interceptors()
-	statsshare.Interceptors[0] = statsshareMixinInters0[0]
 	tenantMixin := schema.Tenant{}.Mixin()
 	tenantMixinFields0 := tenantMixin[0].Fields()
 	_ = tenantMixinFields0

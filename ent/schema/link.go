@@ -88,16 +88,3 @@ func (UTMTemplate) Fields() []ent.Field {
 		field.String("content"),
 	}
 }
-
-// StatsShare opens a page of figures to whoever has its token. Its ID is a link's, or the tenant's own.
-type StatsShare struct{ ent.Schema }
-
-func (StatsShare) Mixin() []ent.Mixin { return []ent.Mixin{TenantOwned{}} }
-
-func (StatsShare) Fields() []ent.Field {
-	return []ent.Field{
-		field.UUID("id", uuid.UUID{}).StorageKey("subject_id"),
-		field.String("token").Immutable().Sensitive(),
-		field.Time("created_at").Immutable(),
-	}
-}

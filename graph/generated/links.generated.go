@@ -25,6 +25,8 @@ type LinkResolver interface {
 	Stats(ctx context.Context, obj *Link, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition) (*ClickStats, error)
 	RecentDays(ctx context.Context, obj *Link) ([]int64, error)
 
+	SplitTest(ctx context.Context, obj *Link) (*analytics.SplitTest, error)
+
 	ImportedClicks(ctx context.Context, obj *Link) (int64, error)
 
 	History(ctx context.Context, obj *Link) ([]LinkVersion, error)
@@ -425,6 +427,61 @@ func (ec *executionContext) _Link_recentDays(ctx context.Context, field graphql.
 }
 func (ec *executionContext) fieldContext_Link_recentDays(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, true, true, "Int64")
+}
+
+func (ec *executionContext) _Link_trackConversions(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_trackConversions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TrackConversions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_trackConversions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_splitTest(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_splitTest(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Link().SplitTest(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *analytics.SplitTest) graphql.Marshaler {
+			return ec.marshalOSplitTest2ᚖwaypostᚋinternalᚋanalyticsᚐSplitTest(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_splitTest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Link",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SplitTest(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Link_hostname(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
@@ -1551,7 +1608,7 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "tags", "notes", "idempotencyKey", "reuseExisting"}
+	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "tags", "notes", "idempotencyKey", "reuseExisting"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1691,6 +1748,13 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 				return it, err
 			}
 			it.ConfirmVisit = data
+		case "trackConversions":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TrackConversions = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -1817,7 +1881,7 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "tags", "notes", "archived", "expectedRevision"}
+	fieldsInOrder := [...]string{"url", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "tags", "notes", "archived", "expectedRevision"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1943,6 +2007,13 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 				return it, err
 			}
 			it.ConfirmVisit = data
+		case "trackConversions":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trackConversions"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TrackConversions = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -2069,6 +2140,17 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Link_recentDays(ctx, field, obj)
+				})
+		case "trackConversions":
+			out.Values[i] = ec._Link_trackConversions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "splitTest":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Link_splitTest(ctx, field, obj)
 				})
 		case "hostname":
 			out.Values[i] = ec._Link_hostname(ctx, field, obj)

@@ -16,6 +16,7 @@ import (
 	"waypost/internal/edge/routing"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
+	"waypost/internal/links/campaigns"
 	"waypost/internal/links/imports"
 	"waypost/internal/moderation/abuse"
 )
@@ -165,6 +166,63 @@ type BulkResult struct {
 	Code *string `json:"code,omitempty"`
 	// Null on success. A sentence to show to a person.
 	Message *string `json:"message,omitempty"`
+}
+
+// Links that were made together, one for each destination and channel.
+type Campaign struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Its name.
+	Name string `json:"name"`
+	// As they were given.
+	Destinations []string `json:"destinations"`
+	// Each channel's name: its source, medium and content.
+	Channels []string `json:"channels"`
+	// What its links do, and when.
+	Schedule *campaigns.Schedule `json:"schedule"`
+	// When it was made.
+	CreatedAt time.Time          `json:"createdAt"`
+	Source    campaigns.Campaign `json:"-"`
+}
+
+// One of a campaign's links.
+type CampaignLink struct {
+	// The link.
+	Link *Link `json:"link"`
+	// Its channel's name.
+	Channel string `json:"channel"`
+	// False if its times or later destinations are not the campaign's. `campaignSchedule` mends that.
+	OnSchedule bool `json:"onSchedule"`
+}
+
+// A page of campaigns.
+type CampaignPage struct {
+	// Newest first.
+	Nodes []Campaign `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// The outcome of making or changing a campaign.
+type CampaignPayload struct {
+	// Null on failure.
+	Campaign *Campaign `json:"campaign,omitempty"`
+	// How soon every visitor gets its links as they now are.
+	ResolvableWithinSeconds *int `json:"resolvableWithinSeconds,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What making a campaign would do.
+type CampaignPreview struct {
+	// Empty if the input is wrong.
+	Links []campaigns.PlannedLink `json:"links"`
+	// For all of them. Null if the input is wrong.
+	Cost *wallet.Money `json:"cost,omitempty"`
+	// Why the wallet or the quota would not allow it, if so.
+	Refusal *string `json:"refusal,omitempty"`
+	// What is wrong with the input.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // Everything that is known against one link, tenant or list entry, until an analyst decides.
@@ -324,12 +382,130 @@ type ClickShare struct {
 	Value *string `json:"value,omitempty"`
 	// Clicks by people.
 	Clicks int64 `json:"clicks"`
+	// Leads in the range that are credited to clicks with this value.
+	Leads int64 `json:"leads"`
+	// Likewise, sales.
+	Sales int64 `json:"sales"`
+	// Those sales less the refunds in the range, for each currency.
+	Revenue []wallet.Money `json:"revenue"`
+	// Clicks that brought their first lead or sale in the range.
+	Converted int64 `json:"converted"`
+	// `converted` over `clicks`. Null without a click.
+	ConversionRate *float64 `json:"conversionRate,omitempty"`
 }
 
 // Figures for a range of time, all read at one instant. They are exact, but for `estimatedVisitors`.
 type ClickStats struct {
 	Known  *clicks.Counts    `json:"-"`
 	Report *analytics.Report `json:"-"`
+}
+
+// A lead, a sale or a refund.
+type Conversion struct {
+	// What happened.
+	Kind ConversionKind `json:"kind"`
+	// Its sender's name for it.
+	EventID string `json:"eventId"`
+	// `API`, `SCRIPT`, or a `ShopProvider`.
+	Source string `json:"source"`
+	// Null once the customer has been erased, and for a refund whose sale has not come.
+	CustomerID *string `json:"customerId,omitempty"`
+	// Null for a lead. A refund's is positive too.
+	Money *wallet.Money `json:"money,omitempty"`
+	// When.
+	OccurredAt time.Time `json:"occurredAt"`
+	// The link that has the credit. Null while no click is known for it.
+	LinkID *string `json:"linkId,omitempty"`
+	// That link's.
+	ShortURL *string `json:"shortUrl,omitempty"`
+	// When it was clicked.
+	ClickedAt *time.Time `json:"clickedAt,omitempty"`
+	// What the visitor was sent on with.
+	Utm *routing.UTM `json:"utm,omitempty"`
+}
+
+// An event to count.
+type ConversionInput struct {
+	// What happened.
+	Kind ConversionKind `json:"kind"`
+	// The tenant's own name for the event, of at most 255 characters. A repeat that differs is IDEMPOTENCY_CONFLICT.
+	EventID string `json:"eventId"`
+	// The tenant's own name for the customer. Only a refund with a `saleEventId` can do without.
+	CustomerID *string `json:"customerId,omitempty"`
+	// The value of `wp_click`, from the address or the script's cookie. It is needed once for a customer. An unknown one is passed over.
+	ClickID *string `json:"clickId,omitempty"`
+	// For a sale or a refund, in whole minor units.
+	Amount *int64 `json:"amount,omitempty"`
+	// The amount's ISO 4217 code.
+	Currency *string `json:"currency,omitempty"`
+	// Now, by default.
+	OccurredAt *time.Time `json:"occurredAt,omitempty"`
+	// The sale that a refund is of. By default, the customer's latest before it.
+	SaleEventID *string `json:"saleEventId,omitempty"`
+}
+
+// A page of events.
+type ConversionPage struct {
+	// Newest first.
+	Nodes []Conversion `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// The outcome of `conversionRecord`.
+type ConversionPayload struct {
+	// As it now stands. Null on failure.
+	Conversion *Conversion `json:"conversion,omitempty"`
+	// Whether it had been counted before.
+	Repeated bool `json:"repeated"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// How a tenant's conversions are counted.
+type ConversionSettings struct {
+	// Which click gets the credit.
+	Attribution Attribution `json:"attribution"`
+	// Whether a new link has `trackConversions` unless it says otherwise.
+	TrackByDefault bool `json:"trackByDefault"`
+	// For the script. It is no secret, and can only report leads. Null until one is made.
+	PublishableKey *string `json:"publishableKey,omitempty"`
+	// Where the script is.
+	ScriptURL string `json:"scriptUrl"`
+}
+
+// A field that is absent stays as it is.
+type ConversionSettingsInput struct {
+	// Which click gets the credit.
+	Attribution *Attribution `json:"attribution,omitempty"`
+	// For new links.
+	TrackByDefault *bool `json:"trackByDefault,omitempty"`
+}
+
+// Someone whom the tenant has reported. The figures are of all their events, credited to a link or not.
+type Customer struct {
+	// Opaque.
+	ID string `json:"id"`
+	// The tenant's own name for them.
+	CustomerID string `json:"customerId"`
+	// Up to 20 more that a payment provider gave for them.
+	OtherNames []string `json:"otherNames"`
+	// When they were first reported.
+	CreatedAt time.Time `json:"createdAt"`
+	// Their leads.
+	Leads int64 `json:"leads"`
+	// Their sales.
+	Sales int64 `json:"sales"`
+	// Net of refunds, for each currency.
+	Revenue []wallet.Money `json:"revenue"`
+}
+
+// A page of customers.
+type CustomerPage struct {
+	// Newest first.
+	Nodes []Customer `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
 }
 
 // A change of a link's destination.
@@ -340,6 +516,48 @@ type DestinationEdit struct {
 	From string `json:"from"`
 	// Defanged.
 	To string `json:"to"`
+}
+
+// A regular mail of figures, with a chart.
+type Digest struct {
+	// Opaque.
+	ID string `json:"id"`
+	// How often.
+	Cadence DigestCadence `json:"cadence"`
+	// Where to.
+	Email string `json:"email"`
+	// False while it waits for that address to confirm.
+	Confirmed bool `json:"confirmed"`
+	// The link's short URL, or the tenant's name.
+	Title string `json:"title"`
+	// Its selection in words.
+	Narrowing []string `json:"narrowing"`
+	// Whether it has leads, sales and revenue.
+	WithConversions bool `json:"withConversions"`
+	// When the next one goes.
+	DueAt time.Time `json:"dueAt"`
+}
+
+// A regular mail to set up.
+type DigestInput struct {
+	// How often.
+	Cadence DigestCadence `json:"cadence"`
+	// The caller's own by default. Any other needs `SETTINGS_WRITE`.
+	Email *string `json:"email,omitempty"`
+	// One link, in place of all.
+	LinkID *string `json:"linkId,omitempty"`
+	// What it covers.
+	Selection *StatsSelection `json:"selection,omitempty"`
+	// Whether it has leads, sales and revenue.
+	WithConversions *bool `json:"withConversions,omitempty"`
+}
+
+// The outcome of `digestCreate`.
+type DigestPayload struct {
+	// Null on failure.
+	Digest *Digest `json:"digest,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // Something wrong with a domain's DNS.
@@ -803,6 +1021,8 @@ type Link struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// From this instant visitors get 410.
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// Whether people are sent on with `wp_click`, so that their leads and sales can be credited to it.
+	TrackConversions bool `json:"trackConversions"`
 	// The hostname of its domain.
 	Hostname string `json:"hostname"`
 	// False while its domain is removed or has passed to another tenant. Visitors then get 404.
@@ -930,6 +1150,16 @@ type LinkPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A page of ranked links.
+type LinkRanking struct {
+	// Highest first.
+	Nodes []LinkShare `json:"nodes"`
+	// How many there are on all pages.
+	TotalCount int `json:"totalCount"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
 // A link to reinstate.
 type LinkReinstateInput struct {
 	// In any spelling that reaches the link.
@@ -960,6 +1190,16 @@ type LinkShare struct {
 	Title *string `json:"title,omitempty"`
 	// Clicks by people.
 	Clicks int64 `json:"clicks"`
+	// Leads in the range that are credited to this link.
+	Leads int64 `json:"leads"`
+	// Likewise, sales.
+	Sales int64 `json:"sales"`
+	// Those sales less the refunds in the range, for each currency.
+	Revenue []wallet.Money `json:"revenue"`
+	// Clicks that brought their first lead or sale in the range.
+	Converted int64 `json:"converted"`
+	// `converted` over `clicks`. Null without a click.
+	ConversionRate *float64 `json:"conversionRate,omitempty"`
 }
 
 // A link as it was from one edit to the next.
@@ -1320,6 +1560,30 @@ type SessionPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A webhook whose payments and refunds become conversions. It never touches the wallet.
+type ShopConnection struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Whose.
+	Provider ShopProvider `json:"provider"`
+	// Where the provider must send its events.
+	URL string `json:"url"`
+	// False until `shopSecretSet`.
+	HasSecret bool `json:"hasSecret"`
+	// When the last event came.
+	HeardAt *time.Time `json:"heardAt,omitempty"`
+	// What became of it, as a sentence.
+	Heard string `json:"heard"`
+}
+
+// The outcome of `shopConnect`.
+type ShopConnectionPayload struct {
+	// Null on failure.
+	Connection *ShopConnection `json:"connection,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A sign-in.
 type SignInInput struct {
 	// In any letter case.
@@ -1426,6 +1690,54 @@ type StatementLine struct {
 	Balance *wallet.Money `json:"balance"`
 	// The top-up that it pays in or takes back.
 	TopUpID *string `json:"topUpId,omitempty"`
+}
+
+// The outcome of `statsShareUnlock`.
+type StatsPassPayload struct {
+	// For `sharedStats`. It lasts 12 hours, or until the password changes.
+	Pass *string `json:"pass,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A part of some figures. Each field is as the argument of `Tenant.stats`.
+type StatsSelection struct {
+	// A hostname.
+	Domain *string `json:"domain,omitempty"`
+	// A tag.
+	Tag *string `json:"tag,omitempty"`
+	// A campaign.
+	CampaignID *string `json:"campaignId,omitempty"`
+	// Conditions.
+	Filter []ClickCondition `json:"filter,omitempty"`
+}
+
+// A page of figures that needs no account.
+type StatsShare struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Its address.
+	URL string `json:"url"`
+	// The link's short URL, or the tenant's name.
+	Title string `json:"title"`
+	// Its selection in words, such as `tag: spring`.
+	Narrowing []string `json:"narrowing"`
+	// Whether visitors must give a password.
+	HasPassword bool `json:"hasPassword"`
+	// Whether it shows leads, sales and revenue.
+	WithConversions bool `json:"withConversions"`
+	// When the address stops working, or stopped.
+	EndsAt *time.Time `json:"endsAt,omitempty"`
+}
+
+// A field that is absent stays as it is.
+type StatsShareOptions struct {
+	// Visitors must give it first. Null removes it.
+	Password *string `json:"password,omitempty"`
+	// The address stops working then. Null removes it.
+	EndsAt *time.Time `json:"endsAt,omitempty"`
+	// Whether the page shows leads, sales and revenue. A new one does not.
+	WithConversions *bool `json:"withConversions,omitempty"`
 }
 
 // The outcome of sharing.
@@ -1973,6 +2285,64 @@ func (e ActorKind) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Which of a customer's clicks in the 90 days before an event gets the credit.
+type Attribution string
+
+const (
+	// The earliest.
+	AttributionFirstClick Attribution = "FIRST_CLICK"
+	// The latest. This is the default.
+	AttributionLastClick Attribution = "LAST_CLICK"
+)
+
+var AllAttribution = []Attribution{
+	AttributionFirstClick,
+	AttributionLastClick,
+}
+
+func (e Attribution) IsValid() bool {
+	switch e {
+	case AttributionFirstClick, AttributionLastClick:
+		return true
+	}
+	return false
+}
+
+func (e Attribution) String() string {
+	return string(e)
+}
+
+func (e *Attribution) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Attribution(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Attribution", str)
+	}
+	return nil
+}
+
+func (e Attribution) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Attribution) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Attribution) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // Why a link is blocked. Visitors are told.
 type BlockReason string
 
@@ -2344,6 +2714,20 @@ const (
 	ClickDimensionVariant ClickDimension = "VARIANT"
 	// `qr` for a scan of the link's QR code; null for any other click.
 	ClickDimensionEntry ClickDimension = "ENTRY"
+	// `utm_source`, as the visitor was sent on with it. A later edit of the link changes no past click.
+	ClickDimensionUtmSource ClickDimension = "UTM_SOURCE"
+	// Likewise `utm_medium`.
+	ClickDimensionUtmMedium ClickDimension = "UTM_MEDIUM"
+	// Likewise `utm_campaign`.
+	ClickDimensionUtmCampaign ClickDimension = "UTM_CAMPAIGN"
+	// Likewise `utm_term`.
+	ClickDimensionUtmTerm ClickDimension = "UTM_TERM"
+	// Likewise `utm_content`.
+	ClickDimensionUtmContent ClickDimension = "UTM_CONTENT"
+	// Each tag that the link has now, so a click can count under several; null is untagged. Not on a shared page.
+	ClickDimensionTag ClickDimension = "TAG"
+	// The link's hostname.
+	ClickDimensionDomain ClickDimension = "DOMAIN"
 )
 
 var AllClickDimension = []ClickDimension{
@@ -2357,11 +2741,18 @@ var AllClickDimension = []ClickDimension{
 	ClickDimensionLanguage,
 	ClickDimensionVariant,
 	ClickDimensionEntry,
+	ClickDimensionUtmSource,
+	ClickDimensionUtmMedium,
+	ClickDimensionUtmCampaign,
+	ClickDimensionUtmTerm,
+	ClickDimensionUtmContent,
+	ClickDimensionTag,
+	ClickDimensionDomain,
 }
 
 func (e ClickDimension) IsValid() bool {
 	switch e {
-	case ClickDimensionCountry, ClickDimensionReferrer, ClickDimensionDevice, ClickDimensionBrowser, ClickDimensionOs, ClickDimensionRegion, ClickDimensionCity, ClickDimensionLanguage, ClickDimensionVariant, ClickDimensionEntry:
+	case ClickDimensionCountry, ClickDimensionReferrer, ClickDimensionDevice, ClickDimensionBrowser, ClickDimensionOs, ClickDimensionRegion, ClickDimensionCity, ClickDimensionLanguage, ClickDimensionVariant, ClickDimensionEntry, ClickDimensionUtmSource, ClickDimensionUtmMedium, ClickDimensionUtmCampaign, ClickDimensionUtmTerm, ClickDimensionUtmContent, ClickDimensionTag, ClickDimensionDomain:
 		return true
 	}
 	return false
@@ -2524,6 +2915,67 @@ func (e ClickMetric) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What happened.
+type ConversionKind string
+
+const (
+	// Someone signed up, or otherwise became known.
+	ConversionKindLead ConversionKind = "LEAD"
+	// They paid.
+	ConversionKindSale ConversionKind = "SALE"
+	// They were paid back.
+	ConversionKindRefund ConversionKind = "REFUND"
+)
+
+var AllConversionKind = []ConversionKind{
+	ConversionKindLead,
+	ConversionKindSale,
+	ConversionKindRefund,
+}
+
+func (e ConversionKind) IsValid() bool {
+	switch e {
+	case ConversionKindLead, ConversionKindSale, ConversionKindRefund:
+		return true
+	}
+	return false
+}
+
+func (e ConversionKind) String() string {
+	return string(e)
+}
+
+func (e *ConversionKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ConversionKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ConversionKind", str)
+	}
+	return nil
+}
+
+func (e ConversionKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ConversionKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ConversionKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // Which comes first in a date.
 type DateOrder string
 
@@ -2577,6 +3029,64 @@ func (e *DateOrder) UnmarshalJSON(b []byte) error {
 }
 
 func (e DateOrder) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How often a mail goes.
+type DigestCadence string
+
+const (
+	// On Monday morning, for the week before.
+	DigestCadenceWeekly DigestCadence = "WEEKLY"
+	// On the morning of the first, for the month before.
+	DigestCadenceMonthly DigestCadence = "MONTHLY"
+)
+
+var AllDigestCadence = []DigestCadence{
+	DigestCadenceWeekly,
+	DigestCadenceMonthly,
+}
+
+func (e DigestCadence) IsValid() bool {
+	switch e {
+	case DigestCadenceWeekly, DigestCadenceMonthly:
+		return true
+	}
+	return false
+}
+
+func (e DigestCadence) String() string {
+	return string(e)
+}
+
+func (e *DigestCadence) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = DigestCadence(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid DigestCadence", str)
+	}
+	return nil
+}
+
+func (e DigestCadence) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *DigestCadence) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e DigestCadence) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -3048,6 +3558,70 @@ func (e *ImportState) UnmarshalJSON(b []byte) error {
 }
 
 func (e ImportState) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What `rankedLinks` puts first.
+type LinkRank string
+
+const (
+	// Clicks by people.
+	LinkRankClicks LinkRank = "CLICKS"
+	// Leads.
+	LinkRankLeads LinkRank = "LEADS"
+	// Sales.
+	LinkRankSales LinkRank = "SALES"
+	// Revenue in the `currency` that is given.
+	LinkRankRevenue LinkRank = "REVENUE"
+)
+
+var AllLinkRank = []LinkRank{
+	LinkRankClicks,
+	LinkRankLeads,
+	LinkRankSales,
+	LinkRankRevenue,
+}
+
+func (e LinkRank) IsValid() bool {
+	switch e {
+	case LinkRankClicks, LinkRankLeads, LinkRankSales, LinkRankRevenue:
+		return true
+	}
+	return false
+}
+
+func (e LinkRank) String() string {
+	return string(e)
+}
+
+func (e *LinkRank) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = LinkRank(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid LinkRank", str)
+	}
+	return nil
+}
+
+func (e LinkRank) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *LinkRank) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e LinkRank) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -3676,8 +4250,10 @@ const (
 	ScopeLinksWrite Scope = "LINKS_WRITE"
 	// Add, change and remove domains.
 	ScopeDomainsWrite Scope = "DOMAINS_WRITE"
-	// Read click figures.
+	// Read click figures, conversions and customers.
 	ScopeAnalyticsRead Scope = "ANALYTICS_READ"
+	// Report leads, sales and refunds, and erase customers.
+	ScopeConversionsWrite Scope = "CONVERSIONS_WRITE"
 	// Read the wallet.
 	ScopeWalletRead Scope = "WALLET_READ"
 	// Top up, and set the low-balance mail.
@@ -3707,6 +4283,7 @@ var AllScope = []Scope{
 	ScopeLinksWrite,
 	ScopeDomainsWrite,
 	ScopeAnalyticsRead,
+	ScopeConversionsWrite,
 	ScopeWalletRead,
 	ScopeWalletWrite,
 	ScopeMembersRead,
@@ -3722,7 +4299,7 @@ var AllScope = []Scope{
 
 func (e Scope) IsValid() bool {
 	switch e {
-	case ScopeLinksRead, ScopeLinksWrite, ScopeDomainsWrite, ScopeAnalyticsRead, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeWebhooksRead, ScopeWebhooksWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
+	case ScopeLinksRead, ScopeLinksWrite, ScopeDomainsWrite, ScopeAnalyticsRead, ScopeConversionsWrite, ScopeWalletRead, ScopeWalletWrite, ScopeMembersRead, ScopeMembersWrite, ScopeKeysRead, ScopeKeysWrite, ScopeWebhooksRead, ScopeWebhooksWrite, ScopeAuditRead, ScopeSettingsWrite, ScopeOwnershipWrite:
 		return true
 	}
 	return false
@@ -3819,6 +4396,67 @@ func (e *Severity) UnmarshalJSON(b []byte) error {
 }
 
 func (e Severity) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A service that takes a tenant's payments.
+type ShopProvider string
+
+const (
+	// Stripe.
+	ShopProviderStripe ShopProvider = "STRIPE"
+	// Paystack.
+	ShopProviderPaystack ShopProvider = "PAYSTACK"
+	// Shopify.
+	ShopProviderShopify ShopProvider = "SHOPIFY"
+)
+
+var AllShopProvider = []ShopProvider{
+	ShopProviderStripe,
+	ShopProviderPaystack,
+	ShopProviderShopify,
+}
+
+func (e ShopProvider) IsValid() bool {
+	switch e {
+	case ShopProviderStripe, ShopProviderPaystack, ShopProviderShopify:
+		return true
+	}
+	return false
+}
+
+func (e ShopProvider) String() string {
+	return string(e)
+}
+
+func (e *ShopProvider) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ShopProvider(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ShopProvider", str)
+	}
+	return nil
+}
+
+func (e ShopProvider) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ShopProvider) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ShopProvider) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -4464,6 +5102,12 @@ const (
 	WebhookEventLinkBlocked WebhookEvent = "LINK_BLOCKED"
 	// New clicks were counted. They come about once a minute, as a count for each link.
 	WebhookEventClicksCounted WebhookEvent = "CLICKS_COUNTED"
+	// A lead was reported.
+	WebhookEventLeadCreated WebhookEvent = "LEAD_CREATED"
+	// A sale was reported.
+	WebhookEventSaleCreated WebhookEvent = "SALE_CREATED"
+	// A refund was reported.
+	WebhookEventRefundCreated WebhookEvent = "REFUND_CREATED"
 	// A domain's proof was found, or found again.
 	WebhookEventDomainVerified WebhookEvent = "DOMAIN_VERIFIED"
 	// A verified domain's proof can no longer be found.
@@ -4493,6 +5137,9 @@ var AllWebhookEvent = []WebhookEvent{
 	WebhookEventLinkExpired,
 	WebhookEventLinkBlocked,
 	WebhookEventClicksCounted,
+	WebhookEventLeadCreated,
+	WebhookEventSaleCreated,
+	WebhookEventRefundCreated,
 	WebhookEventDomainVerified,
 	WebhookEventDomainFailing,
 	WebhookEventDomainLost,
@@ -4507,7 +5154,7 @@ var AllWebhookEvent = []WebhookEvent{
 
 func (e WebhookEvent) IsValid() bool {
 	switch e {
-	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventClicksCounted, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventClicksCounted, WebhookEventLeadCreated, WebhookEventSaleCreated, WebhookEventRefundCreated, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
 		return true
 	}
 	return false

@@ -21,8 +21,10 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	Campaign() CampaignResolver
 	Case() CaseResolver
 	ClickStats() ClickStatsResolver
+	Customer() CustomerResolver
 	Domain() DomainResolver
 	Import() ImportResolver
 	Link() LinkResolver
@@ -63,10 +65,15 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AccountUpdateInput", ec.unmarshalInputAccountUpdateInput),
 			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
+			graphql.NewInputUnmarshaler("CampaignInput", ec.unmarshalInputCampaignInput),
 			graphql.NewInputUnmarshaler("CaseDecisionInput", ec.unmarshalInputCaseDecisionInput),
 			graphql.NewInputUnmarshaler("CertificateInput", ec.unmarshalInputCertificateInput),
+			graphql.NewInputUnmarshaler("ChannelInput", ec.unmarshalInputChannelInput),
 			graphql.NewInputUnmarshaler("ClickCondition", ec.unmarshalInputClickCondition),
+			graphql.NewInputUnmarshaler("ConversionInput", ec.unmarshalInputConversionInput),
+			graphql.NewInputUnmarshaler("ConversionSettingsInput", ec.unmarshalInputConversionSettingsInput),
 			graphql.NewInputUnmarshaler("DayRange", ec.unmarshalInputDayRange),
+			graphql.NewInputUnmarshaler("DigestInput", ec.unmarshalInputDigestInput),
 			graphql.NewInputUnmarshaler("DomainAddInput", ec.unmarshalInputDomainAddInput),
 			graphql.NewInputUnmarshaler("DomainUpdateInput", ec.unmarshalInputDomainUpdateInput),
 			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
@@ -93,10 +100,13 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("PlatformRoleInput", ec.unmarshalInputPlatformRoleInput),
 			graphql.NewInputUnmarshaler("QrStyle", ec.unmarshalInputQrStyle),
 			graphql.NewInputUnmarshaler("RoutingRuleInput", ec.unmarshalInputRoutingRuleInput),
+			graphql.NewInputUnmarshaler("ScheduleInput", ec.unmarshalInputScheduleInput),
 			graphql.NewInputUnmarshaler("SecondFactorInput", ec.unmarshalInputSecondFactorInput),
 			graphql.NewInputUnmarshaler("SignInInput", ec.unmarshalInputSignInInput),
 			graphql.NewInputUnmarshaler("SignUpCompleteInput", ec.unmarshalInputSignUpCompleteInput),
 			graphql.NewInputUnmarshaler("SocialCardInput", ec.unmarshalInputSocialCardInput),
+			graphql.NewInputUnmarshaler("StatsSelection", ec.unmarshalInputStatsSelection),
+			graphql.NewInputUnmarshaler("StatsShareOptions", ec.unmarshalInputStatsShareOptions),
 			graphql.NewInputUnmarshaler("TenantDeleteInput", ec.unmarshalInputTenantDeleteInput),
 			graphql.NewInputUnmarshaler("TenantModerationInput", ec.unmarshalInputTenantModerationInput),
 			graphql.NewInputUnmarshaler("TenantNameInput", ec.unmarshalInputTenantNameInput),
@@ -405,8 +415,10 @@ enum Scope {
   LINKS_WRITE
   "Add, change and remove domains."
   DOMAINS_WRITE
-  "Read click figures."
+  "Read click figures, conversions and customers."
   ANALYTICS_READ
+  "Report leads, sales and refunds, and erase customers."
+  CONVERSIONS_WRITE
   "Read the wallet."
   WALLET_READ
   "Top up, and set the low-balance mail."
@@ -607,6 +619,154 @@ type BulkChangePayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../campaigns.graphqls", Input: `extend type Query {
+  "The caller's campaigns, newest first."
+  campaigns(first: Int, after: Cursor): CampaignPage!
+  "Null if it is unknown or another tenant's."
+  campaign(id: ID!): Campaign
+  "What ` + "`" + `campaignCreate` + "`" + ` would make, and its cost. It screens no destination."
+  campaignPreview(input: CampaignInput!): CampaignPreview!
+}
+
+extend type Mutation {
+  "Makes a link for each destination and channel, and charges for them: all, or none."
+  campaignCreate(input: CampaignInput!): CampaignPayload!
+  "Replaces the schedule of the campaign and of all its links that are not deleted or blocked, at once."
+  campaignSchedule(id: ID!, schedule: ScheduleInput!): CampaignPayload!
+  "Forgets the campaign, with its shared pages and mails. Its links go on as they are."
+  campaignDelete(id: ID!): Outcome!
+}
+
+"A campaign to make. It has at most 100 links."
+input CampaignInput {
+  "At most 100 characters, and no other campaign's."
+  name: String!
+  "Every link's ` + "`" + `utm_campaign` + "`" + `. By default the name in lower case, with hyphens for spaces."
+  utmCampaign: String
+  "At most 20 URLs."
+  destinations: [String!]!
+  "At most 20."
+  channels: [ChannelInput!]!
+  "A shared or verified hostname; the tenant's default when absent."
+  domain: String
+  "When the links start, switch and end."
+  schedule: ScheduleInput
+  "For every link."
+  tags: [String!]
+  "As for a link."
+  trackConversions: Boolean
+  "Make nothing if it would cost more, in minor units."
+  maxCost: Int64
+}
+
+"One way of reaching people."
+input ChannelInput {
+  "Its links' ` + "`" + `utm_source` + "`" + `."
+  source: String!
+  "Their ` + "`" + `utm_medium` + "`" + `."
+  medium: String
+  "Their ` + "`" + `utm_content` + "`" + `."
+  content: String
+}
+
+"Redirect nodes follow it by their own clocks, even with the API down. Any part may be left out."
+input ScheduleInput {
+  "Until then the links are answered as unknown ones."
+  startsAt: Time
+  "From then they lead to ` + "`" + `laterUrls` + "`" + `."
+  switchesAt: Time
+  "One for each destination, in the same order. An empty one leaves that destination as it is."
+  laterUrls: [String!]
+  "From then they have expired."
+  endsAt: Time
+  "Where visitors go after that. Without it they get 410."
+  endedUrl: String
+}
+
+"As ` + "`" + `ScheduleInput` + "`" + `."
+type Schedule {
+  "When the links start."
+  startsAt: Time
+  "When they switch."
+  switchesAt: Time
+  "One for each destination, which is empty if it does not switch."
+  laterUrls: [String!]!
+  "When they end."
+  endsAt: Time
+  "Where visitors go after that. Empty for nowhere."
+  endedUrl: String!
+}
+
+"Links that were made together, one for each destination and channel."
+type Campaign {
+  "Opaque."
+  id: ID!
+  "Its name."
+  name: String!
+  "As they were given."
+  destinations: [String!]!
+  "Each channel's name: its source, medium and content."
+  channels: [String!]!
+  "What its links do, and when."
+  schedule: Schedule!
+  "When it was made."
+  createdAt: Time!
+  "Those that are not deleted."
+  links: [CampaignLink!]!
+  "As ` + "`" + `Link.stats` + "`" + `, for all of its links."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
+  "The same for each channel, in the campaign's order. A ` + "`" + `value` + "`" + ` is the channel's name."
+  comparison(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): [ClickShare!]!
+}
+
+"One of a campaign's links."
+type CampaignLink {
+  "The link."
+  link: Link!
+  "Its channel's name."
+  channel: String!
+  "False if its times or later destinations are not the campaign's. ` + "`" + `campaignSchedule` + "`" + ` mends that."
+  onSchedule: Boolean!
+}
+
+"A page of campaigns."
+type CampaignPage {
+  "Newest first."
+  nodes: [Campaign!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"What making a campaign would do."
+type CampaignPreview {
+  "Empty if the input is wrong."
+  links: [PlannedLink!]!
+  "For all of them. Null if the input is wrong."
+  cost: Money
+  "Why the wallet or the quota would not allow it, if so."
+  refusal: String
+  "What is wrong with the input."
+  userErrors: [UserError!]!
+}
+
+"A link that a campaign would have."
+type PlannedLink {
+  "Its channel's name."
+  channel: String!
+  "Where it would lead, with its UTM parameters."
+  url: String!
+}
+
+"The outcome of making or changing a campaign."
+type CampaignPayload {
+  "Null on failure."
+  campaign: Campaign
+  "How soon every visitor gets its links as they now are."
+  resolvableWithinSeconds: Int
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../clicks.graphqls", Input: `"A day of the calendar, as ` + "`" + `2026-03-31` + "`" + `."
 scalar Date
 
@@ -622,8 +782,8 @@ extend type Link {
 extend type Tenant {
   "The IANA zone in which its days are cut, such as ` + "`" + `Africa/Accra` + "`" + `. ` + "`" + `UTC` + "`" + ` until it is set."
   timeZone: String!
-  "As ` + "`" + `Link.stats` + "`" + `, for all of its links, deleted ones too, or for those on one hostname. ` + "`" + `tag` + "`" + ` keeps the links that have it now, and is a filter."
-  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!], domain: String, tag: String): ClickStats!
+  "As ` + "`" + `Link.stats` + "`" + `, for all of its links, deleted ones too, or for those on one hostname. ` + "`" + `tag` + "`" + ` keeps the links that have it now, and ` + "`" + `campaignId` + "`" + ` a campaign's."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!], domain: String, tag: String, campaignId: ID): ClickStats!
 }
 
 extend type Domain {
@@ -631,20 +791,9 @@ extend type Domain {
   stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
 }
 
-extend type Query {
-  "The address of a link's read-only stats page, or with no link the tenant's. Null if it is not shared."
-  statsShare(linkId: ID): String
-  "Anyone who has the token at the end of that address. Null once it is revoked."
-  sharedStats(token: String!): SharedStats
-}
-
 extend type Mutation {
   "Sets the zone in which the tenant's days are cut."
   timeZoneSet(timeZone: String!): Outcome!
-  "Lets anyone with the address read a link's figures, or with no link the tenant's. Asking again gives the same address."
-  statsShareCreate(linkId: ID): StatsSharePayload!
-  "Ends that address for good."
-  statsShareRevoke(linkId: ID): Outcome!
 }
 
 "Whole days in the tenant's time zone."
@@ -673,9 +822,19 @@ type ClickStats {
   scans: Int64!
   "An estimate of how many different people clicked; 95% of estimates are within 2%."
   estimatedVisitors: Int64!
-  "Largest first, at most 250. A country is its ISO 3166 code, a referrer its host; null is unknown or direct."
+  "Leads in the range that are credited to the selected clicks, whenever those were."
+  leads: Int64!
+  "Likewise, sales."
+  sales: Int64!
+  "Those sales less the refunds in the range, for each currency."
+  revenue: [Money!]!
+  "Clicks that brought their first lead or sale in the range."
+  converted: Int64!
+  "` + "`" + `converted` + "`" + ` over ` + "`" + `clicks` + "`" + `. Null without a click."
+  conversionRate: Float
+  "Most clicks first, at most 250. A country is its ISO 3166 code, a referrer its host; null is unknown or direct. Where leads, sales or revenue are asked for, values that had only those follow."
   breakdown(by: ClickDimension!, first: Int): [ClickShare!]!
-  "The clicks that ` + "`" + `breakdown` + "`" + ` leaves out, beyond its ` + "`" + `first` + "`" + ` values. With them, it sums to ` + "`" + `clicks` + "`" + `."
+  "The clicks that ` + "`" + `breakdown` + "`" + ` leaves out, beyond its ` + "`" + `first` + "`" + ` values. With them, it sums to ` + "`" + `clicks` + "`" + `, but for ` + "`" + `TAG` + "`" + `."
   breakdownRest(by: ClickDimension!, first: Int): Int64!
   "Oldest first, with no gaps, at most 2,500. An open range runs from the first click to now."
   series(by: ClickInterval!): [ClickPoint!]!
@@ -683,6 +842,8 @@ type ClickStats {
   measure(metric: ClickMetric!, by: ClickInterval!): [Measurement!]!
   "The most clicked links, at most 50. Empty for a link."
   topLinks(first: Int): [LinkShare!]!
+  "Every link that had a click or a conversion. ` + "`" + `/v1/exports/ranking` + "`" + ` has the same as a file."
+  rankedLinks(first: Int, after: Cursor, by: LinkRank, currency: String): LinkRanking!
   "The period of the same length just before, up to the same point if this one has not ended. Null if the range has no start, or a filter cannot reach back so far."
   previous: ClickStats
   "The latest clicks by people to be stored, at most 100. Empty on a shared page."
@@ -715,6 +876,20 @@ enum ClickDimension {
   VARIANT
   "` + "`" + `qr` + "`" + ` for a scan of the link's QR code; null for any other click."
   ENTRY
+  "` + "`" + `utm_source` + "`" + `, as the visitor was sent on with it. A later edit of the link changes no past click."
+  UTM_SOURCE
+  "Likewise ` + "`" + `utm_medium` + "`" + `."
+  UTM_MEDIUM
+  "Likewise ` + "`" + `utm_campaign` + "`" + `."
+  UTM_CAMPAIGN
+  "Likewise ` + "`" + `utm_term` + "`" + `."
+  UTM_TERM
+  "Likewise ` + "`" + `utm_content` + "`" + `."
+  UTM_CONTENT
+  "Each tag that the link has now, so a click can count under several; null is untagged. Not on a shared page."
+  TAG
+  "The link's hostname."
+  DOMAIN
 }
 
 "The step of a series, in the tenant's time zone."
@@ -733,6 +908,16 @@ type ClickShare {
   value: String
   "Clicks by people."
   clicks: Int64!
+  "Leads in the range that are credited to clicks with this value."
+  leads: Int64!
+  "Likewise, sales."
+  sales: Int64!
+  "Those sales less the refunds in the range, for each currency."
+  revenue: [Money!]!
+  "Clicks that brought their first lead or sale in the range."
+  converted: Int64!
+  "` + "`" + `converted` + "`" + ` over ` + "`" + `clicks` + "`" + `. Null without a click."
+  conversionRate: Float
 }
 
 "One step of a series."
@@ -771,6 +956,16 @@ type LinkShare {
   title: String
   "Clicks by people."
   clicks: Int64!
+  "Leads in the range that are credited to this link."
+  leads: Int64!
+  "Likewise, sales."
+  sales: Int64!
+  "Those sales less the refunds in the range, for each currency."
+  revenue: [Money!]!
+  "Clicks that brought their first lead or sale in the range."
+  converted: Int64!
+  "` + "`" + `converted` + "`" + ` over ` + "`" + `clicks` + "`" + `. Null without a click."
+  conversionRate: Float
 }
 
 "One click by a person. Each field is as its ` + "`" + `ClickDimension` + "`" + ` describes."
@@ -793,24 +988,253 @@ type Click {
   os: String
 }
 
-"The outcome of sharing."
-type StatsSharePayload {
-  "The page's address. Null on failure."
-  url: String
+"What ` + "`" + `rankedLinks` + "`" + ` puts first."
+enum LinkRank {
+  "Clicks by people."
+  CLICKS
+  "Leads."
+  LEADS
+  "Sales."
+  SALES
+  "Revenue in the ` + "`" + `currency` + "`" + ` that is given."
+  REVENUE
+}
+
+"A page of ranked links."
+type LinkRanking {
+  "Highest first."
+  nodes: [LinkShare!]!
+  "How many there are on all pages."
+  totalCount: Int!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+`, BuiltIn: false},
+	{Name: "../conversions.graphqls", Input: `extend type Query {
+  "The people whom the caller has reported, newest first. ` + "`" + `search` + "`" + ` is a part of a ` + "`" + `customerId` + "`" + `."
+  customers(first: Int, after: Cursor, search: String): CustomerPage!
+  "Null if they are unknown, erased or another tenant's."
+  customer(id: ID!): Customer
+  "How the caller's conversions are counted."
+  conversionSettings: ConversionSettings!
+  "The caller's own payment webhooks, oldest first."
+  shopConnections: [ShopConnection!]!
+}
+
+extend type Mutation {
+  "Counts a lead, a sale or a refund, once for its ` + "`" + `eventId` + "`" + `. Events may come in any order."
+  conversionRecord(input: ConversionInput!): ConversionPayload!
+  "Forgets who a customer is, and their clicks. Their events stay in the figures, with nothing that names them."
+  customerErase(id: ID!): Outcome!
+  "Changes the fields that are given. A job then credits past events anew, if the choice of click has changed."
+  conversionSettingsUpdate(input: ConversionSettingsInput!): Outcome!
+  "Makes the key with which the script reports leads, and ends any earlier one."
+  publishableKeyRenew: Outcome!
+  "Makes an address for a provider's webhook. It works once it has its secret."
+  shopConnect(provider: ShopProvider!): ShopConnectionPayload!
+  "Stores what the provider signs with. It is never shown again."
+  shopSecretSet(id: ID!, secret: String!): Outcome!
+  "Ends that address. What it has brought stays."
+  shopDisconnect(id: ID!): Outcome!
+  "Ends a link's split: the variant with this ` + "`" + `number` + "`" + ` becomes its destination."
+  splitEnd(id: ID!, winner: Int!): LinkPayload!
+}
+
+extend type Link {
+  "Whether people are sent on with ` + "`" + `wp_click` + "`" + `, so that their leads and sales can be credited to it."
+  trackConversions: Boolean!
+  "How its variants convert. Null without a split."
+  splitTest: SplitTest
+}
+
+"What happened."
+enum ConversionKind {
+  "Someone signed up, or otherwise became known."
+  LEAD
+  "They paid."
+  SALE
+  "They were paid back."
+  REFUND
+}
+
+"An event to count."
+input ConversionInput {
+  "What happened."
+  kind: ConversionKind!
+  "The tenant's own name for the event, of at most 255 characters. A repeat that differs is IDEMPOTENCY_CONFLICT."
+  eventId: String!
+  "The tenant's own name for the customer. Only a refund with a ` + "`" + `saleEventId` + "`" + ` can do without."
+  customerId: String
+  "The value of ` + "`" + `wp_click` + "`" + `, from the address or the script's cookie. It is needed once for a customer. An unknown one is passed over."
+  clickId: String
+  "For a sale or a refund, in whole minor units."
+  amount: Int64
+  "The amount's ISO 4217 code."
+  currency: String
+  "Now, by default."
+  occurredAt: Time
+  "The sale that a refund is of. By default, the customer's latest before it."
+  saleEventId: String
+}
+
+"A lead, a sale or a refund."
+type Conversion {
+  "What happened."
+  kind: ConversionKind!
+  "Its sender's name for it."
+  eventId: String!
+  "` + "`" + `API` + "`" + `, ` + "`" + `SCRIPT` + "`" + `, or a ` + "`" + `ShopProvider` + "`" + `."
+  source: String!
+  "Null once the customer has been erased, and for a refund whose sale has not come."
+  customerId: String
+  "Null for a lead. A refund's is positive too."
+  money: Money
+  "When."
+  occurredAt: Time!
+  "The link that has the credit. Null while no click is known for it."
+  linkId: ID
+  "That link's."
+  shortUrl: String
+  "When it was clicked."
+  clickedAt: Time
+  "What the visitor was sent on with."
+  utm: Utm
+}
+
+"The outcome of ` + "`" + `conversionRecord` + "`" + `."
+type ConversionPayload {
+  "As it now stands. Null on failure."
+  conversion: Conversion
+  "Whether it had been counted before."
+  repeated: Boolean!
   "Empty on success."
   userErrors: [UserError!]!
 }
 
-"What a shared stats page shows."
-type SharedStats {
-  "The link's short URL, or the tenant's name."
-  title: String!
-  "Whether it is one link's."
-  ofLink: Boolean!
-  "The zone in which its days are cut."
-  timeZone: String!
-  "As ` + "`" + `Link.stats` + "`" + `."
-  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
+"A page of events."
+type ConversionPage {
+  "Newest first."
+  nodes: [Conversion!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"Someone whom the tenant has reported. The figures are of all their events, credited to a link or not."
+type Customer {
+  "Opaque."
+  id: ID!
+  "The tenant's own name for them."
+  customerId: String!
+  "Up to 20 more that a payment provider gave for them."
+  otherNames: [String!]!
+  "When they were first reported."
+  createdAt: Time!
+  "Their leads."
+  leads: Int64!
+  "Their sales."
+  sales: Int64!
+  "Net of refunds, for each currency."
+  revenue: [Money!]!
+  "Their leads, sales and refunds."
+  events(first: Int, after: Cursor): ConversionPage!
+}
+
+"A page of customers."
+type CustomerPage {
+  "Newest first."
+  nodes: [Customer!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"Which of a customer's clicks in the 90 days before an event gets the credit."
+enum Attribution {
+  "The earliest."
+  FIRST_CLICK
+  "The latest. This is the default."
+  LAST_CLICK
+}
+
+"How a tenant's conversions are counted."
+type ConversionSettings {
+  "Which click gets the credit."
+  attribution: Attribution!
+  "Whether a new link has ` + "`" + `trackConversions` + "`" + ` unless it says otherwise."
+  trackByDefault: Boolean!
+  "For the script. It is no secret, and can only report leads. Null until one is made."
+  publishableKey: String
+  "Where the script is."
+  scriptUrl: String!
+}
+
+"A field that is absent stays as it is."
+input ConversionSettingsInput {
+  "Which click gets the credit."
+  attribution: Attribution
+  "For new links."
+  trackByDefault: Boolean
+}
+
+"A service that takes a tenant's payments."
+enum ShopProvider {
+  "Stripe."
+  STRIPE
+  "Paystack."
+  PAYSTACK
+  "Shopify."
+  SHOPIFY
+}
+
+"A webhook whose payments and refunds become conversions. It never touches the wallet."
+type ShopConnection {
+  "Opaque."
+  id: ID!
+  "Whose."
+  provider: ShopProvider!
+  "Where the provider must send its events."
+  url: String!
+  "False until ` + "`" + `shopSecretSet` + "`" + `."
+  hasSecret: Boolean!
+  "When the last event came."
+  heardAt: Time
+  "What became of it, as a sentence."
+  heard: String!
+}
+
+"The outcome of ` + "`" + `shopConnect` + "`" + `."
+type ShopConnectionPayload {
+  "Null on failure."
+  connection: ShopConnection
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"A link's variants, compared."
+type SplitTest {
+  "When the split or its tracking last changed. Earlier clicks are left out."
+  since: Time!
+  "In the link's order."
+  variants: [SplitArm!]!
+  "The ` + "`" + `number` + "`" + ` of the one that beats each other. Null while there is too little to tell. Equal variants get a winner at most 5% of the time, however often this is read."
+  winner: Int
+}
+
+"One variant's figures."
+type SplitArm {
+  "As in ` + "`" + `Link.variants` + "`" + `."
+  number: Int!
+  "Where it leads."
+  url: String!
+  "Clicks by people."
+  clicks: Int64!
+  "People who became a lead or bought after one of them."
+  converted: Int64!
+  "` + "`" + `converted` + "`" + ` over ` + "`" + `clicks` + "`" + `. Null without a click."
+  rate: Float
+  "The lower end of the rate's 95% interval."
+  low: Float!
+  "Its upper end."
+  high: Float!
 }
 `, BuiltIn: false},
 	{Name: "../core.graphqls", Input: `"An instant, in RFC 3339."
@@ -1616,6 +2040,8 @@ input LinkCreateInput {
   language: String
   "Visitors must press a button first, so that a mail scanner uses no click. On by default if ` + "`" + `clickCap` + "`" + ` is 1."
   confirmVisit: Boolean
+  "Send people on with ` + "`" + `wp_click` + "`" + `, so that their leads and sales can be credited. A new link follows the tenant's default."
+  trackConversions: Boolean
   "At most 20, of at most 50 characters each. They are stored in lower case."
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
@@ -1665,6 +2091,8 @@ input LinkUpdateInput {
   language: String
   "Visitors must press a button first, so that a mail scanner uses no click."
   confirmVisit: Boolean
+  "Send people on with ` + "`" + `wp_click` + "`" + `, so that their leads and sales can be credited. A new link follows the tenant's default."
+  trackConversions: Boolean
   "At most 20, of at most 50 characters each. They are stored in lower case."
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
@@ -3058,6 +3486,160 @@ type Service {
   includedTax: String
 }
 `, BuiltIn: false},
+	{Name: "../shares.graphqls", Input: `extend type Query {
+  "The address of the read-only page of a link's figures, or with no link the tenant's, narrowed by ` + "`" + `selection` + "`" + `. Null if it is not shared."
+  statsShare(linkId: ID, selection: StatsSelection): String
+  "The caller's newest 1,000 shared pages, or only the one of ` + "`" + `linkId` + "`" + ` and ` + "`" + `selection` + "`" + ` if either is given."
+  statsShares(linkId: ID, selection: StatsSelection): [StatsShare!]!
+  "Anyone who has the token at the end of that address, and for a page with a password a ` + "`" + `pass` + "`" + `. Null once it is revoked or has ended."
+  sharedStats(token: String!, pass: String): SharedStats
+  "The regular mails that go to the caller, or all of the tenant's for one who can change its settings."
+  digests: [Digest!]!
+  "Anyone who has the token from one of its mails. Null once it has been stopped."
+  digestWithToken(token: String!): Digest
+}
+
+extend type Mutation {
+  "Lets anyone with the address read a link's figures, or with no link the tenant's, as far as ` + "`" + `selection` + "`" + ` goes. Asking again gives the same address, and applies the options."
+  statsShareCreate(linkId: ID, selection: StatsSelection, options: StatsShareOptions): StatsSharePayload!
+  "Ends that address for good. ` + "`" + `id` + "`" + ` names it in place of the other two."
+  statsShareRevoke(linkId: ID, selection: StatsSelection, id: ID): Outcome!
+  "Anyone. Exchanges a shared page's password for a pass."
+  statsShareUnlock(token: String!, password: String!): StatsPassPayload!
+  "Has figures mailed each week or month. An address that is no member's is first asked to confirm."
+  digestCreate(input: DigestInput!): DigestPayload!
+  "Stops one of ` + "`" + `digests` + "`" + `."
+  digestDelete(id: ID!): Outcome!
+  "Anyone who has the token. Lets the mail begin."
+  digestConfirm(token: String!): Outcome!
+  "Anyone who has the token. Stops the mail."
+  digestUnsubscribe(token: String!): Outcome!
+}
+
+"A part of some figures. Each field is as the argument of ` + "`" + `Tenant.stats` + "`" + `."
+input StatsSelection {
+  "A hostname."
+  domain: String
+  "A tag."
+  tag: String
+  "A campaign."
+  campaignId: ID
+  "Conditions."
+  filter: [ClickCondition!]
+}
+
+"A field that is absent stays as it is."
+input StatsShareOptions {
+  "Visitors must give it first. Null removes it."
+  password: String
+  "The address stops working then. Null removes it."
+  endsAt: Time
+  "Whether the page shows leads, sales and revenue. A new one does not."
+  withConversions: Boolean
+}
+
+"A page of figures that needs no account."
+type StatsShare {
+  "Opaque."
+  id: ID!
+  "Its address."
+  url: String!
+  "The link's short URL, or the tenant's name."
+  title: String!
+  "Its selection in words, such as ` + "`" + `tag: spring` + "`" + `."
+  narrowing: [String!]!
+  "Whether visitors must give a password."
+  hasPassword: Boolean!
+  "Whether it shows leads, sales and revenue."
+  withConversions: Boolean!
+  "When the address stops working, or stopped."
+  endsAt: Time
+}
+
+"The outcome of sharing."
+type StatsSharePayload {
+  "The page's address. Null on failure."
+  url: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"The outcome of ` + "`" + `statsShareUnlock` + "`" + `."
+type StatsPassPayload {
+  "For ` + "`" + `sharedStats` + "`" + `. It lasts 12 hours, or until the password changes."
+  pass: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"What a shared stats page shows."
+type SharedStats {
+  "Whether it needs a pass that was not given. The other fields are then empty, and ` + "`" + `stats` + "`" + ` is refused."
+  locked: Boolean!
+  "The link's short URL, or the tenant's name."
+  title: String!
+  "Its selection in words."
+  narrowing: [String!]!
+  "Whether it is one link's."
+  ofLink: Boolean!
+  "Whether leads, sales and revenue can be asked for."
+  withConversions: Boolean!
+  "The zone in which its days are cut."
+  timeZone: String!
+  "As ` + "`" + `Link.stats` + "`" + `, within the page's selection."
+  stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
+}
+
+"How often a mail goes."
+enum DigestCadence {
+  "On Monday morning, for the week before."
+  WEEKLY
+  "On the morning of the first, for the month before."
+  MONTHLY
+}
+
+"A regular mail to set up."
+input DigestInput {
+  "How often."
+  cadence: DigestCadence!
+  "The caller's own by default. Any other needs ` + "`" + `SETTINGS_WRITE` + "`" + `."
+  email: String
+  "One link, in place of all."
+  linkId: ID
+  "What it covers."
+  selection: StatsSelection
+  "Whether it has leads, sales and revenue."
+  withConversions: Boolean
+}
+
+"A regular mail of figures, with a chart."
+type Digest {
+  "Opaque."
+  id: ID!
+  "How often."
+  cadence: DigestCadence!
+  "Where to."
+  email: String!
+  "False while it waits for that address to confirm."
+  confirmed: Boolean!
+  "The link's short URL, or the tenant's name."
+  title: String!
+  "Its selection in words."
+  narrowing: [String!]!
+  "Whether it has leads, sales and revenue."
+  withConversions: Boolean!
+  "When the next one goes."
+  dueAt: Time!
+}
+
+"The outcome of ` + "`" + `digestCreate` + "`" + `."
+type DigestPayload {
+  "Null on failure."
+  digest: Digest
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../system.graphqls", Input: `extend type Query {
   "Operators. The redirect nodes, as their shippers report them: at most 500, by name, the silent ones last."
   redirectNodes: [RedirectNode!]!
@@ -3639,6 +4221,12 @@ enum WebhookEvent {
   LINK_BLOCKED
   "New clicks were counted. They come about once a minute, as a count for each link."
   CLICKS_COUNTED
+  "A lead was reported."
+  LEAD_CREATED
+  "A sale was reported."
+  SALE_CREATED
+  "A refund was reported."
+  REFUND_CREATED
   "A domain's proof was found, or found again."
   DOMAIN_VERIFIED
   "A verified domain's proof can no longer be found."
@@ -3944,6 +4532,78 @@ func (ec *executionContext) childFields_BulkResult(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type BulkResult", field.Name)
 }
 
+func (ec *executionContext) childFields_Campaign(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Campaign_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Campaign_name(ctx, field)
+	case "destinations":
+		return ec.fieldContext_Campaign_destinations(ctx, field)
+	case "channels":
+		return ec.fieldContext_Campaign_channels(ctx, field)
+	case "schedule":
+		return ec.fieldContext_Campaign_schedule(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Campaign_createdAt(ctx, field)
+	case "links":
+		return ec.fieldContext_Campaign_links(ctx, field)
+	case "stats":
+		return ec.fieldContext_Campaign_stats(ctx, field)
+	case "comparison":
+		return ec.fieldContext_Campaign_comparison(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Campaign", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "link":
+		return ec.fieldContext_CampaignLink_link(ctx, field)
+	case "channel":
+		return ec.fieldContext_CampaignLink_channel(ctx, field)
+	case "onSchedule":
+		return ec.fieldContext_CampaignLink_onSchedule(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CampaignLink", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_CampaignPage_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_CampaignPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CampaignPage", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "campaign":
+		return ec.fieldContext_CampaignPayload_campaign(ctx, field)
+	case "resolvableWithinSeconds":
+		return ec.fieldContext_CampaignPayload_resolvableWithinSeconds(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CampaignPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CampaignPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "links":
+		return ec.fieldContext_CampaignPreview_links(ctx, field)
+	case "cost":
+		return ec.fieldContext_CampaignPreview_cost(ctx, field)
+	case "refusal":
+		return ec.fieldContext_CampaignPreview_refusal(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CampaignPreview_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CampaignPreview", field.Name)
+}
+
 func (ec *executionContext) childFields_Case(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -4116,6 +4776,16 @@ func (ec *executionContext) childFields_ClickShare(ctx context.Context, field gr
 		return ec.fieldContext_ClickShare_value(ctx, field)
 	case "clicks":
 		return ec.fieldContext_ClickShare_clicks(ctx, field)
+	case "leads":
+		return ec.fieldContext_ClickShare_leads(ctx, field)
+	case "sales":
+		return ec.fieldContext_ClickShare_sales(ctx, field)
+	case "revenue":
+		return ec.fieldContext_ClickShare_revenue(ctx, field)
+	case "converted":
+		return ec.fieldContext_ClickShare_converted(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_ClickShare_conversionRate(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickShare", field.Name)
 }
@@ -4130,6 +4800,16 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_scans(ctx, field)
 	case "estimatedVisitors":
 		return ec.fieldContext_ClickStats_estimatedVisitors(ctx, field)
+	case "leads":
+		return ec.fieldContext_ClickStats_leads(ctx, field)
+	case "sales":
+		return ec.fieldContext_ClickStats_sales(ctx, field)
+	case "revenue":
+		return ec.fieldContext_ClickStats_revenue(ctx, field)
+	case "converted":
+		return ec.fieldContext_ClickStats_converted(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_ClickStats_conversionRate(ctx, field)
 	case "breakdown":
 		return ec.fieldContext_ClickStats_breakdown(ctx, field)
 	case "breakdownRest":
@@ -4140,6 +4820,8 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_measure(ctx, field)
 	case "topLinks":
 		return ec.fieldContext_ClickStats_topLinks(ctx, field)
+	case "rankedLinks":
+		return ec.fieldContext_ClickStats_rankedLinks(ctx, field)
 	case "previous":
 		return ec.fieldContext_ClickStats_previous(ctx, field)
 	case "recent":
@@ -4152,6 +4834,100 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
 }
 
+func (ec *executionContext) childFields_Conversion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_Conversion_kind(ctx, field)
+	case "eventId":
+		return ec.fieldContext_Conversion_eventId(ctx, field)
+	case "source":
+		return ec.fieldContext_Conversion_source(ctx, field)
+	case "customerId":
+		return ec.fieldContext_Conversion_customerId(ctx, field)
+	case "money":
+		return ec.fieldContext_Conversion_money(ctx, field)
+	case "occurredAt":
+		return ec.fieldContext_Conversion_occurredAt(ctx, field)
+	case "linkId":
+		return ec.fieldContext_Conversion_linkId(ctx, field)
+	case "shortUrl":
+		return ec.fieldContext_Conversion_shortUrl(ctx, field)
+	case "clickedAt":
+		return ec.fieldContext_Conversion_clickedAt(ctx, field)
+	case "utm":
+		return ec.fieldContext_Conversion_utm(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Conversion", field.Name)
+}
+
+func (ec *executionContext) childFields_ConversionPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ConversionPage_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ConversionPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConversionPage", field.Name)
+}
+
+func (ec *executionContext) childFields_ConversionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "conversion":
+		return ec.fieldContext_ConversionPayload_conversion(ctx, field)
+	case "repeated":
+		return ec.fieldContext_ConversionPayload_repeated(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ConversionPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConversionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ConversionSettings(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "attribution":
+		return ec.fieldContext_ConversionSettings_attribution(ctx, field)
+	case "trackByDefault":
+		return ec.fieldContext_ConversionSettings_trackByDefault(ctx, field)
+	case "publishableKey":
+		return ec.fieldContext_ConversionSettings_publishableKey(ctx, field)
+	case "scriptUrl":
+		return ec.fieldContext_ConversionSettings_scriptUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConversionSettings", field.Name)
+}
+
+func (ec *executionContext) childFields_Customer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Customer_id(ctx, field)
+	case "customerId":
+		return ec.fieldContext_Customer_customerId(ctx, field)
+	case "otherNames":
+		return ec.fieldContext_Customer_otherNames(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Customer_createdAt(ctx, field)
+	case "leads":
+		return ec.fieldContext_Customer_leads(ctx, field)
+	case "sales":
+		return ec.fieldContext_Customer_sales(ctx, field)
+	case "revenue":
+		return ec.fieldContext_Customer_revenue(ctx, field)
+	case "events":
+		return ec.fieldContext_Customer_events(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Customer", field.Name)
+}
+
+func (ec *executionContext) childFields_CustomerPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_CustomerPage_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_CustomerPage_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CustomerPage", field.Name)
+}
+
 func (ec *executionContext) childFields_DestinationEdit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "at":
@@ -4162,6 +4938,38 @@ func (ec *executionContext) childFields_DestinationEdit(ctx context.Context, fie
 		return ec.fieldContext_DestinationEdit_to(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DestinationEdit", field.Name)
+}
+
+func (ec *executionContext) childFields_Digest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Digest_id(ctx, field)
+	case "cadence":
+		return ec.fieldContext_Digest_cadence(ctx, field)
+	case "email":
+		return ec.fieldContext_Digest_email(ctx, field)
+	case "confirmed":
+		return ec.fieldContext_Digest_confirmed(ctx, field)
+	case "title":
+		return ec.fieldContext_Digest_title(ctx, field)
+	case "narrowing":
+		return ec.fieldContext_Digest_narrowing(ctx, field)
+	case "withConversions":
+		return ec.fieldContext_Digest_withConversions(ctx, field)
+	case "dueAt":
+		return ec.fieldContext_Digest_dueAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Digest", field.Name)
+}
+
+func (ec *executionContext) childFields_DigestPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "digest":
+		return ec.fieldContext_DigestPayload_digest(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_DigestPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DigestPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_DnsFinding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -4732,6 +5540,10 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_stats(ctx, field)
 	case "recentDays":
 		return ec.fieldContext_Link_recentDays(ctx, field)
+	case "trackConversions":
+		return ec.fieldContext_Link_trackConversions(ctx, field)
+	case "splitTest":
+		return ec.fieldContext_Link_splitTest(ctx, field)
 	case "hostname":
 		return ec.fieldContext_Link_hostname(ctx, field)
 	case "domainVerified":
@@ -4850,6 +5662,18 @@ func (ec *executionContext) childFields_LinkPayload(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type LinkPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_LinkRanking(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_LinkRanking_nodes(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_LinkRanking_totalCount(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_LinkRanking_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinkRanking", field.Name)
+}
+
 func (ec *executionContext) childFields_LinkShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -4860,6 +5684,16 @@ func (ec *executionContext) childFields_LinkShare(ctx context.Context, field gra
 		return ec.fieldContext_LinkShare_title(ctx, field)
 	case "clicks":
 		return ec.fieldContext_LinkShare_clicks(ctx, field)
+	case "leads":
+		return ec.fieldContext_LinkShare_leads(ctx, field)
+	case "sales":
+		return ec.fieldContext_LinkShare_sales(ctx, field)
+	case "revenue":
+		return ec.fieldContext_LinkShare_revenue(ctx, field)
+	case "converted":
+		return ec.fieldContext_LinkShare_converted(ctx, field)
+	case "conversionRate":
+		return ec.fieldContext_LinkShare_conversionRate(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LinkShare", field.Name)
 }
@@ -5004,6 +5838,16 @@ func (ec *executionContext) childFields_PaymentProblem(ctx context.Context, fiel
 		return ec.fieldContext_PaymentProblem_tenantName(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PaymentProblem", field.Name)
+}
+
+func (ec *executionContext) childFields_PlannedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "channel":
+		return ec.fieldContext_PlannedLink_channel(ctx, field)
+	case "url":
+		return ec.fieldContext_PlannedLink_url(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PlannedLink", field.Name)
 }
 
 func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5176,6 +6020,22 @@ func (ec *executionContext) childFields_RoutingRule(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type RoutingRule", field.Name)
 }
 
+func (ec *executionContext) childFields_Schedule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "startsAt":
+		return ec.fieldContext_Schedule_startsAt(ctx, field)
+	case "switchesAt":
+		return ec.fieldContext_Schedule_switchesAt(ctx, field)
+	case "laterUrls":
+		return ec.fieldContext_Schedule_laterUrls(ctx, field)
+	case "endsAt":
+		return ec.fieldContext_Schedule_endsAt(ctx, field)
+	case "endedUrl":
+		return ec.fieldContext_Schedule_endedUrl(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Schedule", field.Name)
+}
+
 func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -5228,16 +6088,50 @@ func (ec *executionContext) childFields_SessionPayload(ctx context.Context, fiel
 
 func (ec *executionContext) childFields_SharedStats(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "locked":
+		return ec.fieldContext_SharedStats_locked(ctx, field)
 	case "title":
 		return ec.fieldContext_SharedStats_title(ctx, field)
+	case "narrowing":
+		return ec.fieldContext_SharedStats_narrowing(ctx, field)
 	case "ofLink":
 		return ec.fieldContext_SharedStats_ofLink(ctx, field)
+	case "withConversions":
+		return ec.fieldContext_SharedStats_withConversions(ctx, field)
 	case "timeZone":
 		return ec.fieldContext_SharedStats_timeZone(ctx, field)
 	case "stats":
 		return ec.fieldContext_SharedStats_stats(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SharedStats", field.Name)
+}
+
+func (ec *executionContext) childFields_ShopConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ShopConnection_id(ctx, field)
+	case "provider":
+		return ec.fieldContext_ShopConnection_provider(ctx, field)
+	case "url":
+		return ec.fieldContext_ShopConnection_url(ctx, field)
+	case "hasSecret":
+		return ec.fieldContext_ShopConnection_hasSecret(ctx, field)
+	case "heardAt":
+		return ec.fieldContext_ShopConnection_heardAt(ctx, field)
+	case "heard":
+		return ec.fieldContext_ShopConnection_heard(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ShopConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ShopConnectionPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "connection":
+		return ec.fieldContext_ShopConnectionPayload_connection(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ShopConnectionPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ShopConnectionPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_SignUpToken(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5276,6 +6170,38 @@ func (ec *executionContext) childFields_SocialCard(ctx context.Context, field gr
 		return ec.fieldContext_SocialCard_imageUrl(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SocialCard", field.Name)
+}
+
+func (ec *executionContext) childFields_SplitArm(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_SplitArm_number(ctx, field)
+	case "url":
+		return ec.fieldContext_SplitArm_url(ctx, field)
+	case "clicks":
+		return ec.fieldContext_SplitArm_clicks(ctx, field)
+	case "converted":
+		return ec.fieldContext_SplitArm_converted(ctx, field)
+	case "rate":
+		return ec.fieldContext_SplitArm_rate(ctx, field)
+	case "low":
+		return ec.fieldContext_SplitArm_low(ctx, field)
+	case "high":
+		return ec.fieldContext_SplitArm_high(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SplitArm", field.Name)
+}
+
+func (ec *executionContext) childFields_SplitTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "since":
+		return ec.fieldContext_SplitTest_since(ctx, field)
+	case "variants":
+		return ec.fieldContext_SplitTest_variants(ctx, field)
+	case "winner":
+		return ec.fieldContext_SplitTest_winner(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SplitTest", field.Name)
 }
 
 func (ec *executionContext) childFields_StaffMember(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5348,6 +6274,36 @@ func (ec *executionContext) childFields_StatementLine(ctx context.Context, field
 		return ec.fieldContext_StatementLine_topUpId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type StatementLine", field.Name)
+}
+
+func (ec *executionContext) childFields_StatsPassPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "pass":
+		return ec.fieldContext_StatsPassPayload_pass(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_StatsPassPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StatsPassPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_StatsShare(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_StatsShare_id(ctx, field)
+	case "url":
+		return ec.fieldContext_StatsShare_url(ctx, field)
+	case "title":
+		return ec.fieldContext_StatsShare_title(ctx, field)
+	case "narrowing":
+		return ec.fieldContext_StatsShare_narrowing(ctx, field)
+	case "hasPassword":
+		return ec.fieldContext_StatsShare_hasPassword(ctx, field)
+	case "withConversions":
+		return ec.fieldContext_StatsShare_withConversions(ctx, field)
+	case "endsAt":
+		return ec.fieldContext_StatsShare_endsAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StatsShare", field.Name)
 }
 
 func (ec *executionContext) childFields_StatsSharePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -26,7 +26,7 @@ type TenantResolver interface {
 	APIKeys(ctx context.Context, obj *Tenant) ([]APIKey, error)
 	AuditLog(ctx context.Context, obj *Tenant, first *int, after *string) (*AuditConnection, error)
 
-	Stats(ctx context.Context, obj *Tenant, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition, domain *string, tag *string) (*ClickStats, error)
+	Stats(ctx context.Context, obj *Tenant, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition, domain *string, tag *string, campaignID *string) (*ClickStats, error)
 	Members(ctx context.Context, obj *Tenant) ([]Member, error)
 	Invitations(ctx context.Context, obj *Tenant) ([]Invitation, error)
 	Tags(ctx context.Context, obj *Tenant) ([]links.Tag, error)
@@ -152,6 +152,14 @@ func (ec *executionContext) field_Tenant_stats_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["tag"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "campaignId",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["campaignId"] = arg6
 	return args, nil
 }
 
@@ -414,7 +422,7 @@ func (ec *executionContext) _Tenant_stats(ctx context.Context, field graphql.Col
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Tenant().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["days"].(*analytics.Days), fc.Args["filter"].([]ClickCondition), fc.Args["domain"].(*string), fc.Args["tag"].(*string))
+			return ec.Resolvers.Tenant().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["days"].(*analytics.Days), fc.Args["filter"].([]ClickCondition), fc.Args["domain"].(*string), fc.Args["tag"].(*string), fc.Args["campaignId"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *ClickStats) graphql.Marshaler {

@@ -1655,6 +1655,22 @@ func (ec *executionContext) marshalNMoney2waypostᚋinternalᚋbillingᚋwallet�
 	return ec._Money(ctx, sel, &v)
 }
 
+func (ec *executionContext) marshalNMoney2ᚕwaypostᚋinternalᚋbillingᚋwalletᚐMoneyᚄ(ctx context.Context, sel ast.SelectionSet, v []wallet.Money) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMoney2waypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx context.Context, sel ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Money!")

@@ -3,20 +3,24 @@ package analytics
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/conversions"
 	"waypost/internal/core/access"
 	"waypost/internal/core/calendar"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/keyring"
 	"waypost/internal/core/settings"
-	"waypost/internal/edge/codes"
 	"waypost/internal/links"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/fair"
+	"waypost/internal/platform/mail"
+	"waypost/internal/platform/ratelimit"
 	"waypost/internal/platform/store"
 )
 
@@ -31,10 +35,14 @@ var readings = &fair.Pool{Name: "statistics", Size: 7, Share: 3, Queue: 4096}
 
 // Service reads figures for callers.
 type Service struct {
-	Store  *store.Store
-	Clicks *clicks.Service
-	Links  *links.Service
-	Audit  *audit.Log
+	Store       *store.Store
+	Clicks      *clicks.Service
+	Links       *links.Service
+	Conversions *conversions.Service
+	Mail        *mail.Mailer
+	Keys        *keyring.Keyring
+	Limits      *ratelimit.Limiter
+	Audit       *audit.Log
 	// App is where shared pages are.
 	App settings.Origin
 	Now func() time.Time
@@ -42,26 +50,22 @@ type Service struct {
 
 // Subject is what a caller has been found to have the right to read about.
 type Subject struct {
-	scope clicks.Scope
-	// public is true on a shared page.
-	public bool
+	tenant    uuid.UUID
+	selection Selection
+	// public is true on a shared page, and in a mail. Either has conversions only if its maker said so.
+	public, withoutConversions bool
 }
 
 // OfLink is one of the caller's links.
 func OfLink(ctx context.Context, link links.Link) (Subject, error) {
 	_, err := access.Require(ctx, access.AnalyticsRead)
-	return Subject{scope: clicks.Scope{Tenant: link.TenantID, Link: link.ID}}, err
+	return Subject{tenant: link.TenantID, selection: Selection{Link: link.ID}}, err
 }
 
 // OfTenant is all of the caller's links, or those on a hostname if one is given.
 func OfTenant(ctx context.Context, hostname string) (Subject, error) {
 	caller, err := access.Require(ctx, access.AnalyticsRead)
-	if err == nil {
-		err = fault.CheckText("domain", hostname, maxValueChars)
-	}
-	return Subject{
-		scope: clicks.Scope{Tenant: caller.TenantID, Hostname: string(codes.CanonicalHost(nil, []byte(hostname)))},
-	}, err
+	return Subject{tenant: caller.TenantID, selection: Selection{Domain: hostname}}, err
 }
 
 // Request is a range, by instants or by days, and a filter. All are optional.
@@ -70,33 +74,27 @@ type Request struct {
 	Days     *Days
 	Filter   []Condition
 	Tag      string
+	Campaign *uuid.UUID
 }
 
 // Days are whole days in the tenant's zone. Last is included.
 type Days struct{ First, Last calendar.Date }
 
-// Condition keeps the clicks that have a value. The empty value is unknown.
-type Condition struct {
-	By    rollup.Dimension
-	Value string
-}
-
-// Report checks a request. Nothing is read until the report is asked for a figure.
+// Report checks a request. No figure is read until the report is asked for one.
 func (s *Service) Report(ctx context.Context, subject Subject, request Request) (*Report, error) {
-	q := clicks.Query{Scope: subject.scope, Where: map[rollup.Dimension][]string{}}
-	if len(request.Filter) > maxConditions {
-		return nil, fault.At("filter", fault.InvalidInput, "A filter has at most %d conditions.", maxConditions)
-	}
-	for _, c := range request.Filter {
-		if err := fault.CheckText("filter", c.Value, maxValueChars); err != nil {
+	selections := []Selection{subject.selection, {Tag: request.Tag, Campaign: request.Campaign, Filter: request.Filter}}
+	for i := range selections {
+		if err := selections[i].tidy(); err != nil {
 			return nil, err
 		}
-		q.Where[c.By] = append(q.Where[c.By], c.Value)
 	}
-	if tags, err := links.CheckTags("tag", []string{request.Tag}); err != nil {
+	if subject.public && slices.ContainsFunc(request.Filter, func(c Condition) bool { return c.By == ByTag }) {
+		return nil, errTagsNotShared
+	}
+	r := &Report{service: s, Subject: subject, selections: selections}
+	q, err := r.narrowed(ctx)
+	if err != nil {
 		return nil, err
-	} else if len(tags) > 0 {
-		q.Tag = tags[0]
 	}
 	if request.Days != nil {
 		if request.From != nil || request.To != nil {
@@ -115,7 +113,8 @@ func (s *Service) Report(ctx context.Context, subject Subject, request Request) 
 		return nil, fault.At("to", fault.InvalidInput, "The range ends before it begins.")
 	}
 	q.From, q.To = bound(request.From), bound(request.To)
-	return &Report{service: s, query: q, public: subject.public}, nil
+	r.query = q
+	return r, nil
 }
 
 // bound moves a time from before there were clicks up to the epoch, since the zero time means no bound.

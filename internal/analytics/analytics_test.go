@@ -2,7 +2,6 @@ package analytics_test
 
 import (
 	"context"
-	"path"
 	"testing"
 	"time"
 
@@ -112,30 +111,16 @@ func TestASharedPageShowsOnlyFiguresAndCanBeEnded(t *testing.T) {
 	require.NoError(t, err)
 	f.Visit(titled.Link, 2)
 	f.Visit(f.Link(owner, ""), 1)
-	require.Equal(t, fault.Forbidden, fault.CodeOf(f.Analytics.SetShared(f.Invite(owner, access.Member), nil, true)))
-	share := func(link *uuid.UUID) string {
-		require.NoError(t, f.Analytics.SetShared(owner, link, true))
-		address, err := f.Analytics.ShareAddress(owner, link)
-		require.NoError(t, err)
-		return path.Base(address)
-	}
-	open := func(token string) *analytics.Report {
-		page, err := f.Analytics.Shared(t.Context(), token)
-		if fault.CodeOf(err) == fault.NotFound {
-			return nil
-		}
-		require.NoError(t, err)
-		opened, err := f.Analytics.Report(t.Context(), page.Subject, analytics.Request{})
-		require.NoError(t, err)
-		opened.WithShares = true
-		return opened
-	}
-	all, one := share(nil), share(&titled.ID)
-	require.Equal(t, all, share(nil))
+	_, err = f.Analytics.Share(f.Invite(owner, access.Member), analytics.Selection{}, analytics.ShareOptions{})
+	require.Equal(t, fault.Forbidden, fault.CodeOf(err))
+	share := func(link uuid.UUID) string { return tokenOf(owner, t, f, analytics.Selection{Link: link}) }
+	open := func(token string) *analytics.Report { return openPage(t, f, token, "") }
+	all, one := share(uuid.Nil), share(titled.ID)
+	require.Equal(t, all, share(uuid.Nil))
 	require.Equal(t, []int64{3, 2}, []int64{clicksIn(t, open(all)), clicksIn(t, open(one))})
-	top, err := open(all).TopLinks(t.Context(), new(1))
+	top, err := open(all).TopLinks(t.Context(), new(1), false)
 	require.NoError(t, err)
-	require.Equal(t, []analytics.LinkShare{{ShortURL: titled.ShortURL, Clicks: 2}}, top)
+	require.Equal(t, []analytics.LinkShare{{ShortURL: titled.ShortURL, Figures: analytics.Figures{Clicks: 2}}}, top)
 	recent, err := open(all).Recent(t.Context(), nil)
 	require.NoError(t, err)
 	require.Empty(t, recent)
@@ -143,8 +128,8 @@ func TestASharedPageShowsOnlyFiguresAndCanBeEnded(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, titled.ShortURL, recent[1].ShortURL)
 
-	require.NoError(t, f.Analytics.SetShared(owner, nil, false))
-	require.NotEqual(t, all, share(nil))
+	require.NoError(t, f.Analytics.Unshare(owner, owner.TenantID))
+	require.NotEqual(t, all, share(uuid.Nil))
 	require.Nil(t, open(all))
 	_, err = f.Links.Delete(owner, titled.ID)
 	require.NoError(t, err)

@@ -1,7 +1,6 @@
 package analytics_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/calendar"
-	"waypost/internal/core/fault"
 	"waypost/internal/edge/clicklog"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
@@ -77,14 +75,13 @@ func TestAShareEndsWithItsLink(t *testing.T) {
 	f := apptest.New(t)
 	owner := f.Tenant(100)
 	l := f.Link(owner, "")
-	require.NoError(t, f.Analytics.SetShared(owner, &l.ID, true))
-	address, err := f.Analytics.ShareAddress(owner, &l.ID)
-	require.NoError(t, err)
-	_, err = f.Links.Delete(owner, l.ID)
+	inGhana := []analytics.Condition{{By: rollup.Country, Value: "GH"}}
+	whole := tokenOf(owner, t, f, analytics.Selection{Link: l.ID})
+	part := tokenOf(owner, t, f, analytics.Selection{Link: l.ID, Filter: inGhana})
+	_, err := f.Links.Delete(owner, l.ID)
 	require.NoError(t, err)
 	_, err = f.Links.Undelete(owner, l.ID)
 	require.NoError(t, err)
-	_, token, _ := strings.Cut(address, "/stats/")
-	_, err = f.Analytics.Shared(t.Context(), token)
-	require.Equal(t, fault.NotFound, fault.CodeOf(err))
+	require.Nil(t, openPage(t, f, whole, ""))
+	require.Nil(t, openPage(t, f, part, ""))
 }

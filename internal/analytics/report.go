@@ -8,9 +8,9 @@ import (
 
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
+	"waypost/internal/conversions"
 	"waypost/internal/core/calendar"
 	"waypost/internal/core/fault"
-	"waypost/internal/core/paging"
 )
 
 // MaxPoints bounds a series.
@@ -20,45 +20,67 @@ const MaxPoints = 2500
 // It is safe for concurrent use.
 type Report struct {
 	service *Service
-	query   clicks.Query
-	public  bool
+	Subject
+	// selections are the subject's and the request's.
+	selections []Selection
+	query      clicks.Query
 	// WithShares must be set before the first figure is asked for, if breakdowns or top links will be.
 	WithShares bool
 
-	once     sync.Once
-	reading  *clicks.Reading
+	clicked   lazy[*clicks.Reading]
+	converted lazy[*conversions.Reading]
+	ranked    lazy[[]LinkShare]
+	// These come with the clicks.
 	visitors int64
 	zone     *time.Location
-	err      error
+}
+
+// lazy is worked out when it is first asked for.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+	err   error
+}
+
+func (l *lazy[T]) get(work func() (T, error)) (T, error) {
+	l.once.Do(func() { l.value, l.err = work() })
+	return l.value, l.err
+}
+
+// inTurn does a part of the report's reading when the tenant's turn comes.
+func inTurn[T any](ctx context.Context, r *Report, read func() (T, error)) (value T, err error) {
+	err = readings.Do(ctx, r.share(), func() (err error) {
+		value, err = read()
+		return err
+	})
+	return value, err
 }
 
 // IsWhole reports whether the report has no bound and no filter.
 func (r *Report) IsWhole() bool {
-	return r.query.From.IsZero() && r.query.To.IsZero() && !r.query.Filtered()
+	return r.query.From.IsZero() && r.query.To.IsZero() && !r.query.Filtered() && r.query.Among == nil
 }
 
 // share names whose turns the report uses. Strangers on shared pages cannot use up the tenant's own.
 func (r *Report) share() string {
 	if r.public {
-		return "shared by " + r.query.Tenant.String()
+		return "shared by " + r.tenant.String()
 	}
-	return r.query.Tenant.String()
+	return r.tenant.String()
 }
 
 func (r *Report) read(ctx context.Context) (*clicks.Reading, error) {
-	r.once.Do(func() {
-		r.err = readings.Do(ctx, r.share(), func() (err error) {
-			if r.zone, err = r.service.zoneOf(ctx, r.query.Tenant); err != nil {
-				return err
+	return r.clicked.get(func() (*clicks.Reading, error) {
+		return inTurn(ctx, r, func() (reading *clicks.Reading, err error) {
+			if r.zone, err = r.service.zoneOf(ctx, r.tenant); err != nil {
+				return nil, err
 			}
-			if r.reading, err = r.service.Clicks.Read(ctx, r.query, r.WithShares); err != nil {
-				return err
+			if reading, err = r.service.Clicks.Read(ctx, r.query, r.WithShares); err == nil {
+				r.visitors = reading.Visitors()
 			}
-			r.visitors = r.reading.Visitors()
-			return nil
+			return reading, err
 		})
 	})
-	return r.reading, r.err
 }
 
 // Totals are a report's headline figures.
@@ -81,25 +103,6 @@ func (r *Report) Totals(ctx context.Context) (Totals, error) {
 		Counts: clicks.Counts{Clicks: reading.Clicks, BotClicks: reading.BotClicks}, EstimatedVisitors: r.visitors,
 		Scans: reading.Shares[rollup.Entry].Of(rollup.Scan), FilteredFrom: reading.CutAt,
 	}, nil
-}
-
-// Breakdown returns the largest shares first, and the clicks of the rest. With no limit given, it holds every country.
-func (r *Report) Breakdown(
-	ctx context.Context, by rollup.Dimension, first *int,
-) (top []rollup.Share, rest int64, err error) {
-	if first == nil {
-		first = new(paging.MaxSize)
-	}
-	size, err := paging.Size(first)
-	if err != nil {
-		return nil, 0, err
-	}
-	reading, err := r.read(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
-	top, rest = reading.Shares[by].Top(size)
-	return top, rest, nil
 }
 
 // Point is one step of a series.
@@ -205,5 +208,7 @@ func (r *Report) Previous(ctx context.Context, withShares bool) (previous *Repor
 	if cut, err := r.service.Clicks.CutAt(ctx, q); err != nil || cut != nil {
 		return previous, err
 	}
-	return &Report{service: r.service, query: q, public: r.public, WithShares: withShares}, nil
+	return &Report{
+		service: r.service, Subject: r.Subject, selections: r.selections, query: q, WithShares: withShares,
+	}, nil
 }

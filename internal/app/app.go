@@ -26,6 +26,8 @@ import (
 	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/clicks/pgclicks"
 	"waypost/internal/clicks/reconcile"
+	"waypost/internal/conversions"
+	"waypost/internal/conversions/shops"
 	"waypost/internal/core/admin"
 	"waypost/internal/domains"
 	"waypost/internal/domains/certificates"
@@ -37,6 +39,7 @@ import (
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
+	"waypost/internal/links/campaigns"
 	"waypost/internal/links/explain"
 	"waypost/internal/links/exports"
 	"waypost/internal/links/imports"
@@ -76,10 +79,12 @@ type App struct {
 	Analytics    *analytics.Service
 	Audit        *audit.Log
 	Backups      *backup.Schedule
+	Campaigns    *campaigns.Service
 	CDNClicks    *cdnclicks.Service
 	Certificates *certificates.Service
 	Challenges   *challenge.Service
 	Clicks       *clicks.Service
+	Conversions  *conversions.Service
 	Domains      *domains.Service
 	Explainer    *explain.Service
 	Gate         *gate.Gate
@@ -102,6 +107,7 @@ type App struct {
 	Rescreening  *rescreening.Service
 	Screener     *screening.Screener
 	Sessions     *sessions.Service
+	Shops        *shops.Service
 	Pictures     *pictures.Service
 	Templates    *utm.Service
 	Tenants      *tenants.Service

@@ -17,6 +17,9 @@ import (
 	"waypost/internal/clicks/geoupdate"
 	"waypost/internal/clicks/pgclicks"
 	"waypost/internal/clicks/reconcile"
+	"waypost/internal/conversions"
+	"waypost/internal/conversions/shops"
+	"waypost/internal/core/settings"
 	"waypost/internal/domains"
 	"waypost/internal/domains/certificates"
 	"waypost/internal/edge/projection"
@@ -27,6 +30,7 @@ import (
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
+	"waypost/internal/links/campaigns"
 	"waypost/internal/links/explain"
 	"waypost/internal/links/exports"
 	"waypost/internal/links/imports"
@@ -156,10 +160,24 @@ func (a *App) wire() (err error) {
 	a.Metrics.MustRegister(a.Reconciler.Drift())
 	a.Queues = &queues.Service{Store: a.Store, Log: a.Log}
 	a.Metrics.MustRegister(a.Queues)
-	a.Analytics = &analytics.Service{
-		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, App: s.APIURL, Now: a.Now,
-	}
+	a.wireAnalytics(limits)
 	return nil
+}
+
+func (a *App) wireAnalytics(limits *ratelimit.Limiter) {
+	s, keys := a.Settings, &a.Settings.SecretKey
+	a.Campaigns = &campaigns.Service{Store: a.Store, Links: a.Links, Wallets: a.Wallets, Audit: a.Audit, Now: a.Now}
+	a.Conversions = &conversions.Service{
+		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, Limits: limits, Now: a.Now,
+		BehindCDN: s.CachingMode == settings.CDN,
+	}
+	a.Shops = &shops.Service{
+		Store: a.Store, Conversions: a.Conversions, Keys: keys, Audit: a.Audit, App: s.APIURL, Now: a.Now,
+	}
+	a.Analytics = &analytics.Service{
+		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Conversions: a.Conversions, Mail: a.Mail, Keys: keys,
+		Limits: limits, Audit: a.Audit, App: s.APIURL, Now: a.Now,
+	}
 }
 
 func (a *App) wireClicks() error {

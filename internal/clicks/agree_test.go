@@ -31,7 +31,7 @@ func model(rows []clicks.Row, q clicks.Query, from *time.Time) *clicks.Reading {
 			wanted := q.Where[rollup.Dimension(d)]
 			c.Values[d], kept = []byte(value), kept && (wanted == nil || slices.Contains(wanted, value))
 		}
-		if kept && !r.At.Before(q.From) && r.At.Before(q.To) && (q.Link == uuid.Nil || q.Link == r.Link) &&
+		if kept && !r.At.Before(q.From) && r.At.Before(q.To) && (!q.OfLinks() || slices.Contains(q.Scopes(), r.Link)) &&
 			(from == nil || !r.At.Before(*from)) {
 			want.Add(&c, rollup.Link)
 		}
@@ -96,6 +96,7 @@ func (w *world) deliver(size int) {
 			UserAgent: []byte(pick(w, firefox, firefox, firefox, googlebot)), Region: pick(w, "", "Ashanti"),
 			City: pick(w, awkward...), Referrer: []byte(pick(w, "", "https://news.example/")),
 			Language: []byte(pick(w, "", "fr-CI")),
+			UTM:      []byte(pick(w, "", "utm_source=mail&utm_content=a%09b", "utm_source=poster&utm_term=%27%5C%00")),
 		}
 		copy(events[i].Country[:], pick(w, "GH", "NG", ""))
 	}
@@ -134,6 +135,9 @@ func (w *world) pass(time time.Duration) {
 func (w *world) question() clicks.Query {
 	tenant := pick(w, w.tenants[0], w.tenants[0], w.tenants[1])
 	q := clicks.Query{Scope: clicks.Scope{Tenant: tenant, Link: pick(w, uuid.Nil, pick(w, w.links[tenant]...))}}
+	if q.Link == uuid.Nil && w.IntN(3) == 0 {
+		q.Among = w.links[tenant][:w.IntN(3)]
+	}
 	if w.IntN(4) > 0 {
 		q.From = w.instant(pick(w, 2, 7, 40))
 		q.To = pick(w, time.Time{}, q.From.Add(time.Duration(w.IntN(200))*time.Hour))
@@ -171,8 +175,16 @@ func (w *world) ask() {
 
 func (w *world) reading(f *fixture, q clicks.Query) *clicks.Reading {
 	reading := f.read(w.t, q)
+	perLink, err := f.PerLink(context.Background(), q)
+	require.NoError(w.t, err)
 	if q.Link != uuid.Nil {
+		require.Equal(w.t, reading.Clicks, perLink[q.Link], "%+v", q)
 		reading.TopLinks = nil
+	} else {
+		require.Len(w.t, perLink, len(reading.TopLinks), "%+v", q)
+	}
+	for _, share := range reading.TopLinks {
+		require.Equal(w.t, share.Clicks, perLink[uuid.UUID([]byte(share.Value))], "%+v", q)
 	}
 	for d := rollup.Link + 1; d < rollup.Dimensions; d++ {
 		require.Zero(w.t, reading.Shares[d].Folded, "%s of %+v", rollup.Names[d], q)
@@ -257,7 +269,8 @@ func TestBothStoresGiveTheSameAnswers(t *testing.T) {
 				return testenv.InClickHouse(t, there.address, `SELECT count() > 0 FROM clicks WHERE `+condition)
 			}
 			require.Equal(t, "1", rolled(`people > 1`))
-			require.Equal(t, "0", rolled(fmt.Sprintf(`at < %d AND load < %d AND (user_agent != '' OR visitor != 0 OR place != '')`,
+			require.Equal(t, "0", rolled(fmt.Sprintf(`at < %d AND load < %d AND (user_agent != '' OR visitor != 0
+				OR place != '')`,
 				aWeek.At(w.now()).RawFrom.Unix(), w.now().Add(-day).UnixMilli())))
 			for range 15 {
 				w.ask()

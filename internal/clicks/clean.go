@@ -1,6 +1,7 @@
 package clicks
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -9,9 +10,14 @@ import (
 
 	"golang.org/x/net/idna"
 	"golang.org/x/text/language"
+
+	"waypost/internal/edge/routing"
 )
 
-const maxHostname = 253
+const (
+	maxHostname = 253
+	maxUTMChars = 200
+)
 
 // placeholders are what some clients send for no referrer.
 var placeholders = []string{"null", "undefined", "-"}
@@ -27,6 +33,26 @@ func cleanText(text string) string {
 		}
 		return r
 	}, text))
+}
+
+// JoinUTM returns the five parameters with tabs between them, which no value has, or nothing if none is set.
+func JoinUTM(u routing.UTM) string {
+	var values []string
+	for _, value := range u.Fields() {
+		values = append(values, strings.TrimSpace(fmt.Sprintf("%.*s", maxUTMChars, cleanText(*value))))
+	}
+	if joined := strings.Join(values, "\t"); len(joined) >= len(values) {
+		return joined
+	}
+	return ""
+}
+
+// SplitUTM undoes JoinUTM.
+func SplitUTM(joined string) (u routing.UTM) {
+	for i, value := range strings.SplitN(joined, "\t", len(routing.UTMNames)) {
+		*u.Fields()[i] = value
+	}
+	return u
 }
 
 func cleanCountry(code [2]byte) string {

@@ -45,12 +45,26 @@ type Query struct {
 	From, To time.Time
 	// Where lists, for any dimensions, the values of which a click must have one. The empty value is unknown.
 	Where map[rollup.Dimension][]string
-	// Tag keeps the links that have it now.
-	Tag string
+	// Among keeps the clicks of these links, unless it is nil. They must be within the scope.
+	Among []uuid.UUID
 }
 
+// maxRolledLinks is the most links whose own rollups are added up. For more, their raw clicks are quicker.
+const maxRolledLinks = 1000
+
 // Filtered reports whether only raw clicks can answer the query.
-func (q Query) Filtered() bool { return len(q.Where) > 0 || q.Tag != "" }
+func (q Query) Filtered() bool { return len(q.Where) > 0 || len(q.Among) > maxRolledLinks }
+
+// OfLinks reports whether links' own rollups stand for the query's clicks, and not a domain's or the tenant's.
+func (q Query) OfLinks() bool { return q.Link != uuid.Nil || q.Among != nil }
+
+// Scopes are the IDs of those rollups.
+func (q Query) Scopes() []uuid.UUID {
+	if q.Among != nil {
+		return q.Among
+	}
+	return []uuid.UUID{q.ID()}
+}
 
 // Closed gives open bounds values that every store holds.
 func (q Query) Closed() Query {

@@ -77,6 +77,12 @@ func (s *Service) Read(ctx context.Context, q Query, shares bool) (*Reading, err
 	})
 }
 
+// PerLink is Reader's, for the query's tenant.
+func (s *Service) PerLink(ctx context.Context, q Query) (map[uuid.UUID]int64, error) {
+	ctx = access.InTenant(ctx, q.Tenant)
+	return ask(ctx, s, func(r Reader) (map[uuid.UUID]int64, error) { return r.PerLink(ctx, q.Closed()) })
+}
+
 // CutAt returns what Reading.CutAt would.
 func (s *Service) CutAt(ctx context.Context, q Query) (at *time.Time, err error) {
 	if ctx = access.InTenant(ctx, q.Tenant); !q.Filtered() {

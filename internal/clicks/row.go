@@ -2,6 +2,7 @@ package clicks
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -9,6 +10,7 @@ import (
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/edge/agents"
 	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/routing"
 )
 
 // Row is a click as it is stored. Empty text is unknown.
@@ -21,6 +23,8 @@ type Row struct {
 	Scanned                       bool
 	Country, Region, City         string
 	Referrer, Language, UserAgent string
+	// UTM is from JoinUTM.
+	UTM string
 	// Cursor is set by a list InPages.
 	Cursor int64
 }
@@ -29,6 +33,7 @@ type Row struct {
 func Rows(events []clicklog.Event, now time.Time) []Row {
 	rows, oldest, latest := make([]Row, 0, len(events)), now.Add(-maxDelay), now.Add(maxSkew)
 	client, referrer, language := once(describe), once(referrerHost), once(firstLanguage)
+	utm := once(func(query string) string { return JoinUTM(routing.ParseUTM(query)) })
 	for i := range events {
 		e := &events[i]
 		if e.At.Before(oldest) {
@@ -37,7 +42,7 @@ func Rows(events []clicklog.Event, now time.Time) []Row {
 		r := Row{
 			At: e.At, Visitor: e.Visitor, Tenant: e.TenantID, Link: e.LinkID, Variant: e.Variant, Scanned: e.Scanned,
 			Country: cleanCountry(e.Country), Region: cleanText(e.Region), City: cleanText(e.City),
-			Referrer: referrer(e.Referrer), Language: language(e.Language),
+			Referrer: referrer(e.Referrer), Language: language(e.Language), UTM: utm(e.UTM),
 		}
 		c := client(e.UserAgent)
 		if r.UserAgent, r.Agent = c.userAgent, c.Agent; e.Head || e.Prefetch {
@@ -103,5 +108,6 @@ func (r *Row) Values() [rollup.Dimensions]string {
 	if r.Scanned {
 		values[rollup.Entry] = rollup.Scan
 	}
+	copy(values[rollup.UTMSource:], strings.Split(r.UTM, "\t"))
 	return values
 }

@@ -37,6 +37,8 @@ type Writer interface {
 type Reader interface {
 	// Read sums up clicks. Without shares it leaves out the breakdowns and the top links, and is quicker.
 	Read(ctx context.Context, q Query, shares bool) (*Reading, error)
+	// PerLink returns the clicks by people of every link that has any.
+	PerLink(ctx context.Context, q Query) (map[uuid.UUID]int64, error)
 	// CutAt returns when the raw clicks begin, if the range has clicks from before that.
 	CutAt(ctx context.Context, q Query) (*time.Time, error)
 	// Slots returns each link's clicks by people since a time, by rollup.Slot. Some may be from before it.

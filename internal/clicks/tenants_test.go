@@ -73,7 +73,8 @@ func TestADeletedTenantsClicksGoAndTheDayStillAddsUp(t *testing.T) {
 			t.Helper()
 			if address := f.Settings.ClickHouse.URL; address != "" {
 				require.Equal(t, "0", testenv.InClickHouse(t, address,
-					`SELECT count() FROM merge('^(clicks|days|months|history)') WHERE tenant = '`+leaver.ID.String()+`'`))
+					`SELECT count() FROM merge('^(clicks|days|months|history)')
+						WHERE tenant = '`+leaver.ID.String()+`'`))
 			}
 			require.Zero(t, f.Count(`SELECT (SELECT count(*) FROM clicks WHERE tenant_id = $1)
 			+ (SELECT count(*) FROM click_rollups WHERE tenant_id = $1)
@@ -107,7 +108,8 @@ func TestDomainsTagsCapsAndExportsFollowTheLinks(t *testing.T) {
 		owner, stranger := f.Tenant(100), f.Tenant(100)
 		const tag = `it's a \ "tag"`
 		created, err := f.Links.Create(owner, links.CreateInput{
-			Settings: links.Settings{URL: "shop.example", Tags: []string{tag}, ClickCap: new(int64(2))}, Alias: "capped",
+			Settings: links.Settings{URL: "shop.example", Tags: []string{tag}, ClickCap: new(int64(2))},
+			Alias:    "capped",
 		})
 		require.NoError(t, err)
 		tagged, plain := created.Link, f.Link(owner, "plain")
@@ -119,7 +121,7 @@ func TestDomainsTagsCapsAndExportsFollowTheLinks(t *testing.T) {
 		for want, q := range []clicks.Query{
 			0: {Scope: clicks.Scope{Tenant: owner.ID, Hostname: "other.example"}},
 			1: {Scope: clicks.Scope{Tenant: stranger.ID, Hostname: apptest.Host}},
-			2: {Scope: clicks.Scope{Tenant: owner.ID}, Tag: tag},
+			2: {Scope: clicks.Scope{Tenant: owner.ID}, Among: []uuid.UUID{tagged.ID}},
 			3: {Scope: clicks.Scope{Tenant: owner.ID, Hostname: apptest.Host}},
 		} {
 			got, err := f.Clicks.Read(t.Context(), q, true)

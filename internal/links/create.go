@@ -115,6 +115,13 @@ func (s *Service) fill(
 	if in.ConfirmVisit == nil && in.ClickCap != nil && *in.ClickCap == 1 {
 		in.ConfirmVisit = new(true) // A mail scanner would use up the only click.
 	}
+	if in.TrackConversions == nil {
+		err = s.Store.QueryRow(ctx, `SELECT bool_or(track_by_default) FROM conversion_settings`).
+			Scan(&in.TrackConversions)
+	}
+	if err != nil {
+		return entry, err
+	}
 	edit, err := tidy(in.Settings, everySetting)
 	if err != nil {
 		return entry, err

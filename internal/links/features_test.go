@@ -145,7 +145,7 @@ func TestAVariantKeepsItsClicksThroughEdits(t *testing.T) {
 		totals, err := report.Totals(owner)
 		require.NoError(t, err)
 		require.Equal(t, []int64{want, 1}, []int64{totals.Clicks, totals.Scans})
-		shares, _, err := report.Breakdown(owner, rollup.Variant, nil)
+		shares, _, err := report.Breakdown(owner, rollup.Variant, nil, false)
 		require.NoError(t, err)
 		require.Subset(t, shares, []rollup.Share{{Value: "2", Clicks: 2}, {Value: "3", Clicks: 1}})
 	}

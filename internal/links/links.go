@@ -103,6 +103,19 @@ func (s *Service) Describe(ctx context.Context, row *ent.Link) (Link, error) {
 	}, err
 }
 
+// DescribeAll is Describe for the links with these IDs, deleted ones too, of the tenant in the context.
+func (s *Service) DescribeAll(ctx context.Context, ids []uuid.UUID) (map[uuid.UUID]Link, error) {
+	described := map[uuid.UUID]Link{}
+	if len(ids) == 0 {
+		return described, nil
+	}
+	rows, err := s.Store.Ent.Link.Query().Where(link.IDIn(ids...)).All(ctx)
+	for i := 0; i < len(rows) && err == nil; i++ {
+		described[rows[i].ID], err = s.Describe(ctx, rows[i])
+	}
+	return described, err
+}
+
 // deliver publishes a committed change, and describes the link.
 func (s *Service) deliver(ctx context.Context, row *ent.Link, change publisher.Change) (Result, error) {
 	within := s.Publisher.Deliver(ctx, change)

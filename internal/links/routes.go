@@ -4,9 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
+	"waypost/ent"
+	"waypost/internal/core/fault"
+	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
 
@@ -39,4 +43,29 @@ func (s *Service) Routes(ctx context.Context, id uuid.UUID) (routes []Route, err
 		}
 	}
 	return routes, err
+}
+
+// SplitSince returns when the link last began to split and track its visitors as it does now.
+func (s *Service) SplitSince(ctx context.Context, row *ent.Link) (since time.Time, err error) {
+	return since, s.Store.QueryRow(ctx, `
+		SELECT coalesce(max(replaced_at), l.created_at) FROM links l LEFT JOIN link_versions ON link_id = l.id AND (
+			fields -> 'variants' IS DISTINCT FROM l.plan -> 'variants'
+			OR coalesce(fields -> 'trackConversions', 'false') <> coalesce(l.plan -> 'trackConversions', 'false'))
+		WHERE l.id = $1 GROUP BY l.created_at`, row.ID).Scan(&since)
+}
+
+// EndSplit makes one variant the link's destination.
+func (s *Service) EndSplit(ctx context.Context, id uuid.UUID, winner int) (Result, error) {
+	current, err := s.toChange(ctx, id)
+	if err != nil {
+		return Result{}, err
+	}
+	for _, variant := range routingOf(current).Variants {
+		if int(variant.Number) == winner {
+			return s.edit(ctx, current, audit.LinkUpdate, UpdateInput{
+				Settings: Settings{URL: variant.URL}, Sent: []string{"variants"}, ExpectedRevision: &current.Revision,
+			})
+		}
+	}
+	return Result{}, fault.At("winner", fault.NotFound, "The link has no such variant now.")
 }

@@ -16,26 +16,27 @@ import (
 // stored with versions and hashed beside idempotency keys, so an unset one must be left out. The label is the
 // history's.
 type Settings struct {
-	URL            string            `json:"url" label:"destination"`
-	Title          *string           `json:"title,omitempty" label:"title"`
-	Notes          *string           `json:"notes,omitempty" label:"notes"`
-	Tags           []string          `json:"tags,omitempty" label:"tags"`
-	StartsAt       *time.Time        `json:"startsAt,omitempty" label:"start"`
-	ExpiresAt      *time.Time        `json:"expiresAt,omitempty" label:"expiry"`
-	ClickCap       *int64            `json:"clickCap,omitempty" label:"click cap"`
-	RedirectStatus *int              `json:"redirectStatus,omitempty" label:"redirect status"`
-	Private        bool              `json:"private,omitempty" label:"privacy" whenOn:"private"`
-	Archived       bool              `json:"archived,omitempty" label:"archiving" whenOn:"archived"`
-	Rules          []routing.Rule    `json:"rules,omitempty" label:"rules"`
-	Variants       []routing.Variant `json:"variants,omitempty" label:"split"`
-	ExpiredURL     string            `json:"expiredUrl,omitempty" label:"destination after expiry"`
-	ForwardQuery   bool              `json:"forwardQuery,omitempty" label:"query forwarding"`
-	ForwardPath    bool              `json:"forwardPath,omitempty" label:"path forwarding"`
-	UTM            *routing.UTM      `json:"utm,omitempty" label:"UTM parameters"`
-	Card           *routing.Card     `json:"card,omitempty" label:"social card"`
-	Language       string            `json:"language,omitempty" label:"language"`
-	ConfirmVisit   *bool             `json:"confirmVisit,omitempty" label:"confirming button"`
-	Password       string            `json:"password,omitempty" label:"password" keptIn:"PasswordHash"`
+	URL              string            `json:"url" label:"destination"`
+	Title            *string           `json:"title,omitempty" label:"title"`
+	Notes            *string           `json:"notes,omitempty" label:"notes"`
+	Tags             []string          `json:"tags,omitempty" label:"tags"`
+	StartsAt         *time.Time        `json:"startsAt,omitempty" label:"start"`
+	ExpiresAt        *time.Time        `json:"expiresAt,omitempty" label:"expiry"`
+	ClickCap         *int64            `json:"clickCap,omitempty" label:"click cap"`
+	RedirectStatus   *int              `json:"redirectStatus,omitempty" label:"redirect status"`
+	Private          bool              `json:"private,omitempty" label:"privacy" whenOn:"private"`
+	Archived         bool              `json:"archived,omitempty" label:"archiving" whenOn:"archived"`
+	Rules            []routing.Rule    `json:"rules,omitempty" label:"rules"`
+	Variants         []routing.Variant `json:"variants,omitempty" label:"split"`
+	ExpiredURL       string            `json:"expiredUrl,omitempty" label:"destination after expiry"`
+	ForwardQuery     bool              `json:"forwardQuery,omitempty" label:"query forwarding"`
+	ForwardPath      bool              `json:"forwardPath,omitempty" label:"path forwarding"`
+	UTM              *routing.UTM      `json:"utm,omitempty" label:"UTM parameters"`
+	Card             *routing.Card     `json:"card,omitempty" label:"social card"`
+	Language         string            `json:"language,omitempty" label:"language"`
+	ConfirmVisit     *bool             `json:"confirmVisit,omitempty" label:"confirming button"`
+	TrackConversions *bool             `json:"trackConversions,omitempty" label:"conversion tracking"`
+	Password         string            `json:"password,omitempty" label:"password" keptIn:"PasswordHash"`
 }
 
 // setting is one field of Settings.

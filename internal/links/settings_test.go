@@ -26,7 +26,10 @@ func TestARequestHashesAsItWasStored(t *testing.T) {
 }
 
 func TestALinkKeepsEverySettingAndItsHistoryNamesIt(t *testing.T) {
-	given := Settings{Archived: true, Language: "it", ConfirmVisit: new(true), UTM: &routing.UTM{Term: "t"}}
+	given := Settings{
+		Archived: true, Language: "it", ConfirmVisit: new(true), UTM: &routing.UTM{Term: "t"},
+		TrackConversions: new(true),
+	}
 	require.NoError(t, json.Unmarshal([]byte(everyField), &given))
 	row := &ent.Link{}
 	require.NoError(t, (&edit{Settings: given, changed: everySetting}).apply(row))

@@ -32,15 +32,7 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Res
 }
 
 func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Action, in UpdateInput) (Result, error) {
-	by, err := s.editor(ctx, current)
-	if err != nil {
-		return Result{}, err
-	}
-	edit, err := tidy(in.Settings, in.changed())
-	if err != nil {
-		return Result{}, err
-	}
-	err = s.admit(ctx, current, edit, by)
+	edit, err := s.prepare(ctx, current, in)
 	var totals map[uuid.UUID]clicks.Counts
 	if err == nil && in.ClickCap != nil {
 		totals, err = s.Clicks.Totals(ctx, []uuid.UUID{current.ID})
@@ -64,6 +56,19 @@ func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Acti
 		}
 		return refuseOverwrite(ctx, tx, *in.ExpectedRevision, &before, row)
 	})
+}
+
+// prepare checks an edit, and screens what it adds.
+func (s *Service) prepare(ctx context.Context, current *ent.Link, in UpdateInput) (*edit, error) {
+	by, err := s.editor(ctx, current)
+	if err != nil {
+		return nil, err
+	}
+	edit, err := tidy(in.Settings, in.changed())
+	if err != nil {
+		return nil, err
+	}
+	return edit, s.admit(ctx, current, edit, by)
 }
 
 // toChange reads a link ahead of its change, since screening happens outside the transaction.

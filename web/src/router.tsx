@@ -74,8 +74,9 @@ const publicScreens = [
     ...inPublic,
     path: "/stats/$token",
     validateSearch: parseStatsView,
-    component: lazy(() => import("@/features/analytics/SharedStatsPage")),
+    component: lazy(() => import("@/features/sharing/SharedStatsPage")),
   }),
+  createRoute({ ...inPublic, path: "/digests/$token", component: lazy(() => import("@/features/sharing/DigestPage")) }),
   createRoute({
     ...inPublic,
     path: "/report",
@@ -215,6 +216,45 @@ const importScreens = [
   }),
 ];
 
+const marketingScreens = [
+  createRoute({
+    ...inWorkspace,
+    path: "analytics/shared",
+    component: lazy(() => import("@/features/sharing/SharingPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "campaigns",
+    component: lazy(() => import("@/features/campaigns/CampaignsPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "campaigns/new",
+    component: lazy(() => import("@/features/campaigns/NewCampaignPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "campaigns/$campaignId",
+    validateSearch: parseStatsView,
+    component: lazy(() => import("@/features/campaigns/CampaignPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "customers",
+    component: lazy(() => import("@/features/conversions/CustomersPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "customers/tracking",
+    component: lazy(() => import("@/features/conversions/TrackingPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "customers/$customerId",
+    component: lazy(() => import("@/features/conversions/CustomerPage")),
+  }),
+];
+
 const reviewScreens = [
   createRoute({
     ...inShell,
@@ -251,7 +291,7 @@ const routeTree = root.addChildren([
     ...personalScreens,
     ...sharedDomainScreens,
     ...reviewScreens,
-    workspace.addChildren([...workspaceScreens, ...domainScreens, ...importScreens]),
+    workspace.addChildren([...workspaceScreens, ...domainScreens, ...importScreens, ...marketingScreens]),
   ]),
 ]);
 

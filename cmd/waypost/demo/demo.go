@@ -85,6 +85,11 @@ func Fill(ctx context.Context, a *app.App) (result Result, err error) {
 		made[i] = link.ID
 	}
 	result.Clicks, err = visit(ctx, a, result.TenantID, made)
+	if err != nil {
+		return result, err
+	}
+	marketed, err := market(inside, a)
+	result.Clicks += marketed
 	return result, errors.Join(err, a.Clicks.Flush(ctx), a.Clicks.Merge(ctx))
 }
 

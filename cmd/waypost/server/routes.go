@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"waypost/graph"
+	"waypost/internal/analytics"
 	"waypost/internal/api/compat/bitly"
 	"waypost/internal/api/compat/shlink"
 	"waypost/internal/api/compat/yourls"
 	"waypost/internal/api/rest"
 	"waypost/internal/app"
 	"waypost/internal/billing/payments"
+	"waypost/internal/conversions"
+	"waypost/internal/conversions/shops"
 	"waypost/internal/core/brand"
 	"waypost/internal/identity/sso"
 	"waypost/web"
@@ -29,6 +32,12 @@ func routes(a *app.App, settings Settings) http.Handler {
 	mux.Handle(yourls.Path, withDeadline(yourls.NewHandler(a)))
 	routeIngestion(mux, a, settings.IngestToken)
 	mux.Handle(payments.WebhookPattern, withDeadline(http.HandlerFunc(a.Payments.ServeWebhook)))
+	mux.Handle(shops.WebhookPattern, withDeadline(http.HandlerFunc(a.Shops.ServeWebhook)))
+	mux.HandleFunc("GET "+conversions.ScriptPath, conversions.ServeScript)
+	mux.Handle(conversions.LeadsPath, withDeadline(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		a.Conversions.ServeLead(w, r.WithContext(a.Gate.WithClient(r)))
+	})))
+	mux.Handle(analytics.UnsubscribePattern, withDeadline(http.HandlerFunc(a.Analytics.ServeUnsubscribe)))
 	mux.Handle("GET /exports/evidence.csv", evidence(a))
 	if settings.Brand.LogoFile != "" {
 		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)

@@ -16,24 +16,25 @@ import (
 
 // LinkOptions can be set at creation and by an edit.
 type LinkOptions struct {
-	Title          *string        `json:"title,omitempty" doc:"A name for your own use, of at most 500 characters."`
-	Notes          *string        `json:"notes,omitempty" doc:"For your workspace alone. At most 5,000 characters."`
-	Tags           []string       `json:"tags,omitempty" doc:"At most 20, of at most 50 characters each. They are stored in lower case."`
-	StartsAt       *time.Time     `json:"startsAt,omitempty" doc:"Until then the link is answered as an unknown one."`
-	ExpiresAt      *time.Time     `json:"expiresAt,omitempty" doc:"From then visitors get 410. A new link's must be in the future."`
-	ExpiredURL     string         `json:"expiredUrl,omitempty" doc:"Where visitors go once it has expired."`
-	ClickCap       *int64         `json:"clickCap,omitempty" doc:"The link expires after this many clicks by people."`
-	RedirectStatus *int           `json:"redirectStatus,omitempty" doc:"301, 302 (the default), 307 or 308."`
-	Password       string         `json:"password,omitempty" doc:"Visitors must give it first. At most 256 characters."`
-	Private        bool           `json:"private,omitempty" doc:"Never fetch or preview the destination. Only for a trusted workspace."`
-	ForwardQuery   bool           `json:"forwardQuery,omitempty" doc:"Add the visitor's query to the destination's."`
-	ForwardPath    bool           `json:"forwardPath,omitempty" doc:"Add what follows the code in the visitor's path to the destination's."`
-	Rules          []RoutingRule  `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
-	Variants       []SplitVariant `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
-	Card           *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
-	UTM            *UTM           `json:"utm,omitempty" doc:"Campaign parameters for every destination. Each replaces a destination's own of the same name."`
-	Language       string         `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
-	ConfirmVisit   *bool          `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
+	Title            *string        `json:"title,omitempty" doc:"A name for your own use, of at most 500 characters."`
+	Notes            *string        `json:"notes,omitempty" doc:"For your workspace alone. At most 5,000 characters."`
+	Tags             []string       `json:"tags,omitempty" doc:"At most 20, of at most 50 characters each. They are stored in lower case."`
+	StartsAt         *time.Time     `json:"startsAt,omitempty" doc:"Until then the link is answered as an unknown one."`
+	ExpiresAt        *time.Time     `json:"expiresAt,omitempty" doc:"From then visitors get 410. A new link's must be in the future."`
+	ExpiredURL       string         `json:"expiredUrl,omitempty" doc:"Where visitors go once it has expired."`
+	ClickCap         *int64         `json:"clickCap,omitempty" doc:"The link expires after this many clicks by people."`
+	RedirectStatus   *int           `json:"redirectStatus,omitempty" doc:"301, 302 (the default), 307 or 308."`
+	Password         string         `json:"password,omitempty" doc:"Visitors must give it first. At most 256 characters."`
+	Private          bool           `json:"private,omitempty" doc:"Never fetch or preview the destination. Only for a trusted workspace."`
+	ForwardQuery     bool           `json:"forwardQuery,omitempty" doc:"Add the visitor's query to the destination's."`
+	ForwardPath      bool           `json:"forwardPath,omitempty" doc:"Add what follows the code in the visitor's path to the destination's."`
+	Rules            []RoutingRule  `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
+	Variants         []SplitVariant `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
+	Card             *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
+	UTM              *UTM           `json:"utm,omitempty" doc:"Campaign parameters for every destination. Each replaces a destination's own of the same name."`
+	Language         string         `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
+	ConfirmVisit     *bool          `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
+	TrackConversions *bool          `json:"trackConversions,omitempty" doc:"Add wp_click to the destination, so that leads and sales can be credited. A new link follows your workspace's default."`
 }
 
 func (in LinkOptions) settings(url string) links.Settings {
@@ -43,6 +44,7 @@ func (in LinkOptions) settings(url string) links.Settings {
 		Private: in.Private, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card.input(),
 		Rules: each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
 		Language: in.Language, ConfirmVisit: in.ConfirmVisit, UTM: in.UTM.input(),
+		TrackConversions: in.TrackConversions,
 	}
 }
 

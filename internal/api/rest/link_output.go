@@ -15,40 +15,41 @@ import (
 
 // Link is a short link.
 type Link struct {
-	ID             string             `json:"id" doc:"Its ID in GraphQL."`
-	ShortKey       string             `json:"shortKey" doc:"Its code: the path of the short URL, without its slash."`
-	ShortURL       string             `json:"shortUrl" doc:"The address to share."`
-	LongURL        string             `json:"longUrl" doc:"The destination, exactly as the redirect sends it but for any utm."`
-	Domain         string             `json:"domain" doc:"The hostname of the short URL."`
-	DomainVerified bool               `json:"domainVerified" doc:"False while its domain is removed or someone else's. Visitors then get 404."`
-	State          string             `json:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"What a visitor gets now."`
-	Clicks         int64              `json:"clicks" doc:"Clicks by people, of all time, with any that were imported."`
-	ImportedClicks int64              `json:"importedClicks" doc:"Those of the clicks that were counted elsewhere, before an import. Its stats leave them out."`
-	Title          *string            `json:"title" doc:"A name for your own use."`
-	Notes          *string            `json:"notes" doc:"For your workspace alone."`
-	Tags           []string           `json:"tags" doc:"In lower case, in alphabetical order."`
-	CreatedAt      time.Time          `json:"createdAt" doc:"When it was made."`
-	StartsAt       *time.Time         `json:"startsAt" doc:"Null if it works from its creation."`
-	ExpiresAt      *time.Time         `json:"expiresAt" doc:"From this instant visitors get 410."`
-	DeletedAt      *time.Time         `json:"deletedAt" doc:"Null unless it is deleted."`
-	ExpiredURL     *string            `json:"expiredUrl" doc:"Where visitors go once it has expired."`
-	ClickCap       *int64             `json:"clickCap" doc:"Null if there is no cap."`
-	CapReached     bool               `json:"capReached" doc:"Whether it has expired by reaching its cap."`
-	RedirectStatus int                `json:"redirectStatus" doc:"301, 302, 307 or 308."`
-	HasPassword    bool               `json:"hasPassword" doc:"Whether visitors must give a password."`
-	Private        bool               `json:"private" doc:"Whether its destination is never fetched."`
-	Archived       bool               `json:"archived" doc:"An archived link still redirects."`
-	ForwardQuery   bool               `json:"forwardQuery" doc:"Whether the visitor's query is added to the destination's."`
-	ForwardPath    bool               `json:"forwardPath" doc:"Whether the rest of the visitor's path is added to the destination's."`
-	Rules          []RoutingRule      `json:"rules" doc:"Tried in order."`
-	Variants       []SplitVariant     `json:"variants" doc:"Empty unless it is split."`
-	Card           *SocialCard        `json:"card" doc:"Null if apps show the destination's own card."`
-	UTM            *UTM               `json:"utm" doc:"The campaign parameters that every destination gets. Null if there are none."`
-	Language       *string            `json:"language" doc:"The language of its destination, if it names one."`
-	ConfirmVisit   bool               `json:"confirmVisit" doc:"Whether visitors must press a button first."`
-	Block          *LinkBlock         `json:"block" doc:"Null unless it is blocked."`
-	Broken         *BrokenDestination `json:"broken" doc:"Null while its destinations work."`
-	Revision       int                `json:"revision" doc:"Rises with each edit."`
+	ID               string             `json:"id" doc:"Its ID in GraphQL."`
+	ShortKey         string             `json:"shortKey" doc:"Its code: the path of the short URL, without its slash."`
+	ShortURL         string             `json:"shortUrl" doc:"The address to share."`
+	LongURL          string             `json:"longUrl" doc:"The destination, exactly as the redirect sends it but for any utm."`
+	Domain           string             `json:"domain" doc:"The hostname of the short URL."`
+	DomainVerified   bool               `json:"domainVerified" doc:"False while its domain is removed or someone else's. Visitors then get 404."`
+	State            string             `json:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"What a visitor gets now."`
+	Clicks           int64              `json:"clicks" doc:"Clicks by people, of all time, with any that were imported."`
+	ImportedClicks   int64              `json:"importedClicks" doc:"Those of the clicks that were counted elsewhere, before an import. Its stats leave them out."`
+	Title            *string            `json:"title" doc:"A name for your own use."`
+	Notes            *string            `json:"notes" doc:"For your workspace alone."`
+	Tags             []string           `json:"tags" doc:"In lower case, in alphabetical order."`
+	CreatedAt        time.Time          `json:"createdAt" doc:"When it was made."`
+	StartsAt         *time.Time         `json:"startsAt" doc:"Null if it works from its creation."`
+	ExpiresAt        *time.Time         `json:"expiresAt" doc:"From this instant visitors get 410."`
+	DeletedAt        *time.Time         `json:"deletedAt" doc:"Null unless it is deleted."`
+	ExpiredURL       *string            `json:"expiredUrl" doc:"Where visitors go once it has expired."`
+	ClickCap         *int64             `json:"clickCap" doc:"Null if there is no cap."`
+	CapReached       bool               `json:"capReached" doc:"Whether it has expired by reaching its cap."`
+	RedirectStatus   int                `json:"redirectStatus" doc:"301, 302, 307 or 308."`
+	HasPassword      bool               `json:"hasPassword" doc:"Whether visitors must give a password."`
+	Private          bool               `json:"private" doc:"Whether its destination is never fetched."`
+	Archived         bool               `json:"archived" doc:"An archived link still redirects."`
+	ForwardQuery     bool               `json:"forwardQuery" doc:"Whether the visitor's query is added to the destination's."`
+	ForwardPath      bool               `json:"forwardPath" doc:"Whether the rest of the visitor's path is added to the destination's."`
+	Rules            []RoutingRule      `json:"rules" doc:"Tried in order."`
+	Variants         []SplitVariant     `json:"variants" doc:"Empty unless it is split."`
+	Card             *SocialCard        `json:"card" doc:"Null if apps show the destination's own card."`
+	UTM              *UTM               `json:"utm" doc:"The campaign parameters that every destination gets. Null if there are none."`
+	Language         *string            `json:"language" doc:"The language of its destination, if it names one."`
+	ConfirmVisit     bool               `json:"confirmVisit" doc:"Whether visitors must press a button first."`
+	TrackConversions bool               `json:"trackConversions" doc:"Whether the destination gets wp_click."`
+	Block            *LinkBlock         `json:"block" doc:"Null unless it is blocked."`
+	Broken           *BrokenDestination `json:"broken" doc:"Null while its destinations work."`
+	Revision         int                `json:"revision" doc:"Rises with each edit."`
 }
 
 // ChangedLink is a link after a change.
@@ -115,6 +116,7 @@ func presentLink(l links.Link) Link {
 		ForwardPath:  options.ForwardPath,
 		Rules:        each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
 		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit, Revision: l.Revision,
+		TrackConversions: options.TrackConversions,
 	}
 	if card := options.Card; card != nil {
 		shown.Card = &SocialCard{Title: card.Title, Description: card.Description, ImageURL: card.ImageURL}

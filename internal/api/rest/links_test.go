@@ -99,7 +99,8 @@ func TestLinks(t *testing.T) {
 
 		stats := decoded[LinkStats](t, http.StatusOK, c.send(t, "GET /v1/links/page-1/stats", ""))
 		require.Equal(t, []int64{3, 3}, []int64{stats.Clicks, stats.Series[0].Clicks})
-		require.Equal(t, []ClickShare{{Value: new("Chrome"), Clicks: 3}}, stats.Breakdowns["browser"].Top)
+		none := Results{Revenue: []Revenue{}, ConversionRate: new(0.0)}
+		require.Equal(t, []ClickShare{{Value: new("Chrome"), Clicks: 3, Results: none}}, stats.Breakdowns["browser"].Top)
 		require.Zero(t, decoded[LinkStats](t, http.StatusOK,
 			c.send(t, "GET /v1/links/page-1/stats?to=2020-01-01T00:00:00Z", "")).Clicks)
 		requireProblem(t, c.send(t, "GET /v1/links/page-1/stats?from=2001-01-01T00:00:00Z&interval=HOUR", ""), 400,

@@ -39,9 +39,11 @@ type api struct {
 func (a api) operations() {
 	a.linkOperations()
 	a.statsOperations()
+	a.conversionOperations()
 	a.qrOperations()
 	a.importOperations()
 	a.exportOperations()
+	a.rankingOperations()
 }
 
 // NewHandler serves everything beneath Prefix.

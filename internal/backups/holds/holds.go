@@ -36,6 +36,8 @@ func HoldAll(ctx context.Context, tx *store.Tx) error {
 		UNION ALL SELECT id, 'webhook', tenant_id FROM webhook_endpoints WHERE deleted_at IS NULL
 		UNION ALL SELECT id, 'member', tenant_id FROM memberships WHERE role <> 'owner'
 		UNION ALL SELECT subject_id, 'share', tenant_id FROM stats_shares
+		UNION ALL SELECT id, 'share', tenant_id FROM digests
+		UNION ALL SELECT id, 'webhook', tenant_id FROM shop_connections
 		ON CONFLICT DO NOTHING`)
 }
 
@@ -107,8 +109,11 @@ func (s *Service) List(ctx context.Context) ([]Credential, error) {
 			UNION ALL SELECT u.email || ' (' || m.role || ')' FROM memberships m JOIN users u ON u.id = m.user_id
 			WHERE m.id = h.id
 			UNION ALL
-			SELECT coalesce((SELECT hostname || '/' || code FROM links WHERE id = h.id), 'The whole workspace')
+			SELECT coalesce((SELECT hostname || '/' || code FROM links WHERE id = h.id),
+				CASE WHEN selection IS NULL THEN 'The whole workspace' ELSE 'A selection of figures' END)
 				FROM stats_shares WHERE subject_id = h.id
+			UNION ALL SELECT 'Figures mailed to ' || email FROM digests WHERE id = h.id
+			UNION ALL SELECT 'Sales from ' || initcap(provider) FROM shop_connections WHERE id = h.id
 		) named (name) WHERE h.tenant_id = ANY($1) ORDER BY h.kind, h.id LIMIT $2`, tenants, pageSize)
 }
 

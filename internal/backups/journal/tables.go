@@ -29,7 +29,7 @@ func (t table) section() string {
 	return t.name
 }
 
-// tables has each after those that it refers to. Migration 00024 holds the triggers, and a test compares the two.
+// tables has each after those that it refers to. The migrations hold the triggers, and a test compares the two.
 var tables = []table{
 	{name: "tenants"},
 	{name: "wallets", unique: "tenant_id", derived: []string{"balance", "debt", "live_links"}},
@@ -63,6 +63,13 @@ var tables = []table{
 	{name: "ledger_transactions", appendOnly: true},
 	{name: "ledger_entries", follows: "ledger_transactions", join: "t.transaction_id = k", appendOnly: true},
 	{name: "stats_shares", join: "t.subject_id = k", unique: "subject_id", deletedBy: "subject_id"},
+	{name: "digests", deletedBy: "id"},
+	{name: "campaigns", deletedBy: "id"},
+	{name: "conversion_settings", join: "t.tenant_id = k", unique: "tenant_id", deletedBy: "tenant_id"},
+	{name: "shop_connections", deletedBy: "id"},
+	{name: "customers", deletedBy: "id"},
+	{name: "customer_clicks", deletedBy: "id"},
+	{name: "conversions", deletedBy: "id"},
 	{name: "list_entries", deletedBy: "id"},
 	{name: "evidence", appendOnly: true},
 	{name: "held_credentials", deletedBy: "id"},
@@ -73,6 +80,7 @@ const (
 	clicksAnnounced = "webhook_deliveries"
 	// An entry takes about this many keys of the tables that change by the million, and all keys of the rest.
 	// Little refers to the former, so an entry seldom needs a row that only a later one has.
-	bulkTables = "('links', 'evidence', 'link_expiries', 'idempotency_keys')"
-	bulkKeys   = 2000
+	bulkTables = "('links', 'evidence', 'link_expiries', 'idempotency_keys', " +
+		"'customers', 'customer_clicks', 'conversions')"
+	bulkKeys = 2000
 )

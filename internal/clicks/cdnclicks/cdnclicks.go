@@ -17,6 +17,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
+	"waypost/internal/edge/routing"
 	"waypost/internal/platform/store"
 )
 
@@ -58,6 +59,9 @@ func (s *Service) Ingest(ctx context.Context, batch cdnlog.Batch) error {
 		}
 	}
 	found, err := s.resolve(ctx, timely)
+	if err == nil {
+		err = s.addUTM(ctx, found)
+	}
 	if err != nil {
 		return fmt.Errorf("find the links in a CDN's log: %w", err)
 	}
@@ -80,6 +84,19 @@ func (s *Service) Ingest(ctx context.Context, batch cdnlog.Batch) error {
 		s.lines.WithLabelValues(result).Add(float64(count))
 	}
 	return nil
+}
+
+// addUTM gives each line the parameters of its destination, which a CDN does not log.
+func (s *Service) addUTM(ctx context.Context, found []click) error {
+	visits := make([]clicks.PastVisit, len(found))
+	for i, c := range found {
+		visits[i] = clicks.PastVisit{Link: c.linkID, At: c.At, Own: c.UTM}
+	}
+	sent, err := clicks.SentOn(ctx, s.store, visits...)
+	for i := range sent {
+		found[i].UTM = sent[i]
+	}
+	return err
 }
 
 // claim returns the events of the lines that nobody has claimed before.
@@ -108,6 +125,7 @@ func (c click) event(now time.Time) clicklog.Event {
 		At: c.At, TenantID: c.tenantID, LinkID: c.linkID, Visitor: clicklog.ForTenant(c.Visitor, c.tenantID),
 		Scanned: c.Scanned, Head: c.Head, Prefetch: c.Prefetch, Region: c.Region, City: c.City,
 		Referrer: []byte(c.Referrer), UserAgent: []byte(c.UserAgent), Language: []byte(c.Language),
+		UTM: routing.UTMPart([]byte(c.UTM.On("/"))),
 	}
 	if e.At.After(now) {
 		e.At = now

@@ -10,6 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"waypost/internal/edge/cdnlog"
+	"waypost/internal/edge/routing"
+	"waypost/internal/links"
+	"waypost/internal/platform/store"
 	"waypost/internal/testkit/apptest"
 	"waypost/internal/testkit/testenv"
 )
@@ -95,4 +98,22 @@ func TestAForwardedPathCountsAndARedirectAfterExpiryDoesNot(t *testing.T) {
 		require.NoError(t, f.CDNClicks.Ingest(t.Context(), cdnlog.Batch{Lines: []cdnlog.Line{l}}))
 		require.Equal(t, want, f.Count(`SELECT count(*) FROM clicks`)-before, l)
 	}
+}
+
+func TestALineHasTheParametersThatItsLinkHadThen(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	owner := f.Tenant(100)
+	l := f.TrackedLink(owner, "poster")
+	before := line("/"+l.Code, f.Now())
+	_, err := f.Links.Update(owner, l.ID, links.UpdateInput{
+		Settings: links.Settings{UTM: &routing.UTM{Source: "radio"}, ForwardQuery: true},
+	})
+	require.NoError(t, err)
+	after := line("/"+l.Code, f.Now())
+	before.UTM, after.UTM = routing.UTM{Term: "dropped"}, routing.UTM{Source: "loses", Term: "kept & sent"}
+	require.NoError(t, f.CDNClicks.Ingest(t.Context(), cdnlog.Batch{Lines: []cdnlog.Line{before, after}}))
+	stored, err := store.Column[string](t.Context(), f.Store.Unscoped, `SELECT utm FROM clicks ORDER BY at`)
+	require.NoError(t, err)
+	require.Equal(t, []string{"poster\t\t\t\t", "radio\t\t\tkept & sent\t"}, stored)
 }

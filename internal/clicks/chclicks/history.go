@@ -94,7 +94,9 @@ func (s *Store) Abandon(ctx context.Context) error {
 
 func (a *question) ofHistory() string {
 	kind := 2
-	if a.query.Link != uuid.Nil {
+	if a.query.Among != nil {
+		return `kind = 0 AND scope IN among`
+	} else if a.query.Link != uuid.Nil {
 		kind = 0
 	} else if a.query.Hostname != "" {
 		kind = 1

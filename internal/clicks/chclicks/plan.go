@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
 )
 
 // plan says where each of a range's clicks is read, as Unix times.
@@ -30,7 +28,7 @@ type stretch struct {
 func (a *question) plan(ctx context.Context, p *plan) error {
 	sql := fmt.Sprintf(`min(first), max(last) FROM @months WHERE key >= char(%d) AND key < char(%d)`, slotKey,
 		slotKey+1)
-	if a.query.Link != uuid.Nil { // A link's clicks lie together, so it has no tallies while they are raw.
+	if a.query.OfLinks() { // A link's clicks lie together, so it has no tallies while they are raw.
 		if !a.query.From.Before(a.rawFrom) {
 			return nil
 		}

@@ -9,7 +9,6 @@ import (
 
 	"waypost/internal/clicks"
 	"waypost/internal/core/fault"
-	"waypost/internal/platform/store"
 )
 
 const readTimeout = 30 * time.Second
@@ -64,12 +63,8 @@ func (s *Store) ask(ctx context.Context, q clicks.Query) (*question, error) {
 			a.filter, a.params[name] = a.filter+` AND `+filterSQL(d)+` IN {`+name+`:Array(String)}`, values
 		}
 	}
-	if q.Tag != "" {
-		tagged, err := store.Column[uuid.UUID](ctx, s.db,
-			`SELECT id FROM tenant_links WHERE tags @> to_jsonb($1::text[])`,
-			[]string{q.Tag})
-		a.among(tagged)
-		return a, err
+	if q.Among != nil {
+		a.among(q.Among)
 	}
 	return a, nil
 }

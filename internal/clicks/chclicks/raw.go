@@ -158,6 +158,6 @@ func readRow(r *row) clicks.Row {
 	readFields(r, &click.Device, &click.Browser, &click.OS, &click.Language, &variant, &entry)
 	number, _ := strconv.ParseUint(variant, 10, 8) // It is empty for 0.
 	click.Variant, click.Scanned, click.Referrer, click.UserAgent = uint8(number), entry != "", r.Text(), r.Text()
-	click.Cursor = click.At.UnixMicro()
+	click.UTM, click.Cursor = r.Text(), click.At.UnixMicro()
 	return click
 }

@@ -19,34 +19,59 @@ const maxValues = 4 * rollup.MaxValues
 
 // Read implements clicks.Reader.
 func (s *Store) Read(ctx context.Context, q clicks.Query, shares bool) (*clicks.Reading, error) {
-	a, err := s.ask(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	reading, p := &clicks.Reading{}, &plan{}
-	if !q.Filtered() {
-		if err = a.plan(ctx, p); err == nil && a.query.From.Before(a.rawFrom) {
-			p.history, err = a.addHistory(ctx, &reading.Summary, shares)
-		}
+	reading := &clicks.Reading{}
+	a, p, err := s.planned(ctx, q, &reading.Summary, shares)
+	if err == nil {
+		err = a.addTallies(ctx, p, &reading.Summary, shares)
 	}
 	if err != nil {
-		return nil, err
-	}
-	a.params = with(a.params, params{
-		"whole": p.whole, "days": p.days, "months": p.months, "cut": p.cut, "history": p.history,
-		"reduced": p.reduced, "less": p.less,
-	})
-	if err := a.addTallies(ctx, p, &reading.Summary, shares); err != nil {
 		return nil, err
 	}
 	reading.TopLinks, _ = reading.Shares[rollup.Link].Top(clicks.MaxTopLinks)
 	return reading, nil
 }
 
+// PerLink implements clicks.Reader.
+func (s *Store) PerLink(ctx context.Context, q clicks.Query) (map[uuid.UUID]int64, error) {
+	a, p, err := s.planned(ctx, q, &rollup.Summary{}, false)
+	if err != nil {
+		return nil, err
+	}
+	counts, parts := map[uuid.UUID]int64{}, a.breakdowns(p, []key{linkKey}, linkKey.kind+1)
+	if len(*parts) == 0 {
+		return counts, nil
+	}
+	return counts, a.each(ctx, `SELECT key, sum(added) FROM (`+parts.String()+`) GROUP BY key HAVING sum(added) > 0`,
+		func(r *row) {
+			if key, n := r.Bytes(), r.Int(); len(key) > len(uuid.Nil) {
+				counts[uuid.UUID(key[1:])] = n
+			}
+		})
+}
+
+// planned works out where a query's clicks are, and adds those from before a move to the summary.
+func (s *Store) planned(
+	ctx context.Context, q clicks.Query, sum *rollup.Summary, shares bool,
+) (a *question, p *plan, err error) {
+	if a, err = s.ask(ctx, q); err != nil {
+		return nil, nil, err
+	}
+	if p = (&plan{}); !q.Filtered() {
+		if err = a.plan(ctx, p); err == nil && a.query.From.Before(a.rawFrom) {
+			p.history, err = a.addHistory(ctx, sum, shares)
+		}
+	}
+	a.params = with(a.params, params{
+		"whole": p.whole, "days": p.days, "months": p.months, "cut": p.cut, "history": p.history,
+		"reduced": p.reduced, "less": p.less,
+	})
+	return a, p, err
+}
+
 // rawPart is the condition for the raw clicks that no tally stands for, or nothing.
 func (a *question) rawPart(p *plan) string {
 	switch {
-	case a.query.Filtered() || a.query.Link != uuid.Nil:
+	case a.query.Filtered() || a.query.OfLinks():
 		return a.raw()
 	case len(p.cut) > 0:
 		return a.raw() + ` AND period IN {cut:Array(UInt32)}`
@@ -67,21 +92,28 @@ func (u *union) add(needed bool, columns, from string) {
 
 func (u *union) String() string { return strings.Join(*u, ` UNION ALL `) }
 
+// breakdowns selects what each of a plan's tallies adds to these keys, which are all those below a kind.
+func (a *question) breakdowns(p *plan, keys []key, below int) *union {
+	parts := a.tallies(p, keys, fmt.Sprintf(`< char(%d)`, below), false)
+	parts.add(len(p.history) > 0 && a.query.Link == uuid.Nil, linkKey.sql()+` AS key, toInt64(clicks) AS added`,
+		a.historyOfLinks())
+	return parts
+}
+
 // tallies selects some columns of all the tallies that a plan reads: for the totals, or else for the breakdowns.
-func (a *question) tallies(p *plan, ofTotals bool) *union {
-	keys, kinds, columns := totalKeys, `>=`, `key, clicks, bots, first, last, lowest`
+func (a *question) tallies(p *plan, keys []key, kinds string, ofTotals bool) *union {
+	columns := `key, clicks, bots, first, last, lowest`
 	months, reduces := `{months:Array(UInt32)}`, !ofTotals && len(p.reduced) > 0
 	if !ofTotals {
-		keys, kinds, columns = breakdownKeys, `<`, `key, toInt64(clicks) AS added`
-		months = `arrayConcat(` + months + `, {reduced:Array(UInt32)})`
+		columns, months = `key, toInt64(clicks) AS added`, `arrayConcat(`+months+`, {reduced:Array(UInt32)})`
 	}
 	parts, raw := &union{}, a.rawPart(p)
 	parts.add(raw != "", columns, `(`+rawTallies(keys, "", `@clicks WHERE `+raw)+`)`)
-	if a.query.Link != uuid.Nil {
+	if a.query.OfLinks() {
 		parts.add(len(p.whole) > 0, columns, `(`+anyTallies(keys, "", a.scope+inWhole)+`)`)
 		return parts
 	}
-	stored := fmt.Sprintf(` WHERE key %s char(%d) AND %s AND `, kinds, slotKey, a.scope)
+	stored := ` WHERE key ` + kinds + ` AND ` + a.scope + ` AND `
 	parts.add(len(p.days) > 0, columns, `@days`+stored+`period IN {days:Array(UInt32)} AND month NOT IN `+months)
 	// A month of the tenant's reaches into the UTC month on either side.
 	parts.add(len(p.months) > 0 || reduces, columns, `@months`+stored+`month IN `+months+`
@@ -92,11 +124,10 @@ func (a *question) tallies(p *plan, ofTotals bool) *union {
 }
 
 func (a *question) talliesSQL(p *plan, shares bool) string {
-	totals, breakdowns, both := a.tallies(p, true), a.tallies(p, false), &union{}
+	totals := a.tallies(p, totalKeys, fmt.Sprintf(`>= char(%d)`, slotKey), true)
+	breakdowns, both := a.breakdowns(p, breakdownKeys, slotKey), &union{}
 	both.add(len(*totals) > 0, `key, sum(clicks), sum(bots), min(first), max(last), min(lowest)`,
 		`(`+totals.String()+`) GROUP BY key`)
-	breakdowns.add(len(p.history) > 0 && a.query.Link == uuid.Nil, linkKey.sql()+` AS key, toInt64(clicks) AS added`,
-		a.historyOfLinks())
 	both.add(shares && len(*breakdowns) > 0,
 		`key, toUInt64(sum(added)) AS n, toUInt64(0), toDateTime64(0, 6, 'UTC'), toDateTime64(0, 6, 'UTC'),
 			toUInt32(0)`,
@@ -144,7 +175,7 @@ func (a *question) addTallies(ctx context.Context, p *plan, sum *rollup.Summary,
 
 // CutAt implements clicks.Reader.
 func (s *Store) CutAt(ctx context.Context, q clicks.Query) (at *time.Time, err error) {
-	q.Tag = ""
+	q.Among = nil
 	a, err := s.ask(ctx, q)
 	if err != nil || !a.query.From.Before(a.rawFrom) {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 )
 
 // textColumns are in the order of appendRow.
-var textColumns = []string{"place", "client", "referrer", "user_agent"}
+var textColumns = []string{"place", "client", "referrer", "user_agent", "utm"}
 
 // clickColumns are what a load carries. period is clicks.PeriodOf, and month the start of the tenant's month.
 var clickColumns = func() []string {

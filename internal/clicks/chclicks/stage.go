@@ -96,7 +96,8 @@ func appendRow(to []byte, r *clicks.Row, domain uuid.UUID, periodAndMonth []byte
 	}
 	to = appendFields(append(append(to, periodAndMonth...), byte(r.Class)), r.Country, r.Region, r.City)
 	to = appendFields(to, r.Device, r.Browser, r.OS, r.Language, variant, entry)
-	return clickhouse.AppendString(clickhouse.AppendString(to, r.Referrer), r.UserAgent)
+	to = clickhouse.AppendString(clickhouse.AppendString(to, r.Referrer), r.UserAgent)
+	return clickhouse.AppendString(to, r.UTM)
 }
 
 // appendFields joins values that go together with tabs, which no value has. As one column, they are counted and merged

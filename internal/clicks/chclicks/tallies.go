@@ -50,6 +50,8 @@ var (
 		field(rollup.Device, "client", 1), field(rollup.Browser, "client", 2), field(rollup.OS, "client", 3),
 		field(rollup.Language, "client", 4), field(rollup.Variant, "client", 5), field(rollup.Entry, "client", 6),
 		{int(rollup.Referrer), "referrer", "referrer"},
+		field(rollup.UTMSource, "utm", 1), field(rollup.UTMMedium, "utm", 2), field(rollup.UTMCampaign, "utm", 3),
+		field(rollup.UTMTerm, "utm", 4), field(rollup.UTMContent, "utm", 5),
 	}
 	slotKeys      = key{slotKey, "slot", "toString(slot)"}
 	totalKeys     = []key{slotKeys, {registerKey, "register", "toString(register)"}}

@@ -40,9 +40,8 @@ func conditionOf(q clicks.Query) *condition {
 	if q.Hostname != "" {
 		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND hostname = %s)`, q.Tenant, q.Hostname)
 	}
-	if q.Tag != "" {
-		c.and(`link_id IN (SELECT id FROM links WHERE tenant_id = %s AND tags @> to_jsonb(%s::text[]))`, q.Tenant,
-			[]string{q.Tag})
+	if q.Among != nil {
+		c.and(`link_id = ANY(%s)`, q.Among)
 	}
 	for d := range rollup.Dimensions {
 		if values := q.Where[d]; slices.Contains(values, "") {

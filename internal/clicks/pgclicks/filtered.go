@@ -42,7 +42,9 @@ var groups = []struct {
 	columns    string
 	dimensions []rollup.Dimension
 }{
-	{"link_id", []rollup.Dimension{rollup.Link}},
+	{"link_id, utm", []rollup.Dimension{
+		rollup.Link, rollup.UTMSource, rollup.UTMMedium, rollup.UTMCampaign, rollup.UTMTerm, rollup.UTMContent,
+	}},
 	{"city, region, country, language",
 		[]rollup.Dimension{rollup.Country, rollup.Region, rollup.City, rollup.Language}},
 	{"referrer, variant, scanned", []rollup.Dimension{rollup.Referrer, rollup.Variant, rollup.Entry}},

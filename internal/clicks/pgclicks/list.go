@@ -80,13 +80,14 @@ func appendRows(
 	rows, _ := tx.Query(ctx, `
 		SELECT batch_id, at, visitor, tenant_id, link_id, class, variant, scanned, user_agent, coalesce(country, ''),
 			coalesce(region, ''), coalesce(city, ''), coalesce(referrer, ''), coalesce(language, ''),
-			coalesce(device, ''), coalesce(browser, ''), coalesce(os, '')
+			coalesce(device, ''), coalesce(browser, ''), coalesce(os, ''), coalesce(utm, '')
 		FROM clicks WHERE `+condition, args...)
 	var r clicks.Row
 	var visitor int64
 	_, err := pgx.ForEachRow(rows, []any{
 		&r.Cursor, &r.At, &visitor, (*[16]byte)(&r.Tenant), (*[16]byte)(&r.Link), &r.Class, &r.Variant, &r.Scanned,
 		&r.UserAgent, &r.Country, &r.Region, &r.City, &r.Referrer, &r.Language, &r.Device, &r.Browser, &r.OS,
+		&r.UTM,
 	}, func() error {
 		r.Visitor = uint64(visitor)
 		to = append(to, r)

@@ -3,6 +3,7 @@ package pgclicks
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"strings"
 	"time"
 
@@ -17,7 +18,11 @@ var dimensionSQL = [rollup.Dimensions]string{
 	rollup.OS:      "os", rollup.Region: "region || ', ' || country", rollup.City: "city || ', ' || country",
 	rollup.Language: "language",
 	rollup.Variant:  "nullif(variant, 0)::text", rollup.Entry: "CASE WHEN scanned THEN '" + rollup.Scan + "' END",
+	rollup.UTMSource: utmSQL(1), rollup.UTMMedium: utmSQL(2), rollup.UTMCampaign: utmSQL(3), rollup.UTMTerm: utmSQL(4),
+	rollup.UTMContent: utmSQL(5),
 }
+
+func utmSQL(place int) string { return fmt.Sprintf(`split_part(utm, E'\t', %d)`, place) }
 
 var clickSQL = `SELECT at, class, visitor, ` + strings.Join(dimensionSQL[:], ", ") + ` FROM clicks WHERE `
 

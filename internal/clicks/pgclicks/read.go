@@ -52,7 +52,15 @@ func (s *Store) Read(ctx context.Context, q clicks.Query, shares bool) (*clicks.
 	}
 	return &r.Reading, s.inSnapshot(ctx, func(now *snapshot) error {
 		r.snapshot = now
-		return r.readRolled(ctx)
+		periods, err := r.readRaw(ctx)
+		if err == nil && len(periods) > 0 {
+			err = r.addRollups(ctx, periods)
+		}
+		if err != nil {
+			return err
+		}
+		r.Merge(&r.raw)
+		return r.rankLinks(ctx, periods)
 	})
 }
 
@@ -74,13 +82,10 @@ func (r *reader) addRaw(ctx context.Context, where *condition, exceptDays []time
 	})
 }
 
-// readRolled takes whole periods from the rollups, and from the raw clicks only the uncounted, and
+// readRaw returns the whole periods, which the rollups have. From the raw clicks it takes only the uncounted, and
 // the UTC days in which a bound cuts a period.
-func (r *reader) readRolled(ctx context.Context) error {
+func (r *reader) readRaw(ctx context.Context) (periods []time.Time, err error) {
 	periods, rawDays, err := r.plan(ctx)
-	if err == nil && len(periods) > 0 {
-		err = r.addRollups(ctx, periods)
-	}
 	for i := 0; i < len(rawDays) && err == nil; i++ {
 		err = r.addRaw(ctx, conditionOf(r.query.Within(rawDays[i], rawDays[i].Add(day))), nil)
 	}
@@ -88,19 +93,15 @@ func (r *reader) readRolled(ctx context.Context) error {
 		err = r.addRaw(ctx,
 			conditionOf(r.query.Within(r.earliest, r.query.To)).and(`batch_id = ANY(%s)`, r.uncounted), rawDays)
 	}
-	if err != nil {
-		return err
-	}
-	r.Merge(&r.raw)
-	return r.rankLinks(ctx, periods)
+	return periods, err
 }
 
 func (r *reader) plan(ctx context.Context) (periods, rawDays []time.Time, err error) {
 	q := r.query
 	rows, err := r.Query(ctx, `
 		SELECT starts_at, min(first_at), max(last_at) FROM click_rollups
-		WHERE scope = $1 AND starts_at > $4 AND starts_at < $3
-		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.ID(), q.From, q.To,
+		WHERE scope = ANY($1) AND starts_at > $4 AND starts_at < $3
+		GROUP BY starts_at HAVING max(last_at) >= $2 AND min(first_at) < $3`, q.Scopes(), q.From, q.To,
 		q.From.Add(-longestPeriod))
 	if err != nil {
 		return nil, nil, err
@@ -124,12 +125,19 @@ func (r *reader) plan(ctx context.Context) (periods, rawDays []time.Time, err er
 
 func (r *reader) addRollups(ctx context.Context, periods []time.Time) error {
 	rows, err := r.Query(ctx, `
-		SELECT first_at, last_at, clicks, bot_clicks, slots, visitors, CASE WHEN $3 THEN shares END
-		FROM click_rollups WHERE scope = $1 AND starts_at = ANY($2)`, r.query.ID(), periods, r.from == rollup.Link)
+		SELECT first_at, last_at, clicks, bot_clicks, slots, visitors, CASE WHEN $3 THEN shares END, scope
+		FROM click_rollups WHERE scope = ANY($1) AND starts_at = ANY($2)`, r.query.Scopes(), periods,
+		r.from == rollup.Link)
 	if err != nil {
 		return err
 	}
 	var stored rollup.Stored
-	_, err = pgx.ForEachRow(rows, storedTargets(&stored), func() error { return r.AddStored(&stored) })
+	var scope [16]byte
+	_, err = pgx.ForEachRow(rows, append(storedTargets(&stored), &scope), func() error {
+		if r.query.Among != nil && stored.Clicks > 0 { // A link's rollup does not name it.
+			r.Shares[rollup.Link].Add(scope[:], stored.Clicks)
+		}
+		return r.AddStored(&stored)
+	})
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/clicks"
@@ -18,6 +19,43 @@ const maxContenders = 2000
 type linkCounts struct {
 	links  [][16]byte
 	clicks []int64
+}
+
+// PerLink implements clicks.Reader.
+func (s *Store) PerLink(ctx context.Context, q clicks.Query) (map[uuid.UUID]int64, error) {
+	counts := map[uuid.UUID]int64{}
+	return counts, s.inSnapshot(ctx, func(now *snapshot) error {
+		where, from := conditionOf(q.Within(now.rawFrom, q.To)).and(`class = 0`), `link_id, count(*) FROM clicks`
+		if !q.Filtered() {
+			r := &reader{query: q, from: rollup.Link, snapshot: now}
+			periods, err := r.readRaw(ctx)
+			if err != nil {
+				return err
+			}
+			for share := range r.raw.Shares[rollup.Link].All() {
+				counts[uuid.UUID([]byte(share.Value))] = share.Clicks
+			}
+			where, from = rollupsOfLinks(q, periods), `scope, sum(clicks)::bigint FROM click_rollups`
+		}
+		rows, _ := now.Query(ctx, `SELECT `+from+` WHERE `+where.String()+` GROUP BY 1`, where.args...)
+		var link [16]byte
+		var n int64
+		_, err := pgx.ForEachRow(rows, []any{&link, &n}, func() error {
+			counts[link] += n
+			return nil
+		})
+		return err
+	})
+}
+
+func rollupsOfLinks(q clicks.Query, periods []time.Time) *condition {
+	c := new(condition).and(`tenant_id = %s AND kind = 0 AND starts_at = ANY(%s) AND clicks > 0`, q.Tenant, periods)
+	if q.OfLinks() {
+		c.and(`scope = ANY(%s)`, q.Scopes())
+	} else if q.Hostname != "" {
+		c.and(`scope IN (SELECT id FROM links WHERE tenant_id = %s AND hostname = %s)`, q.Tenant, q.Hostname)
+	}
+	return c
 }
 
 // rankLinks ranks by the links' own rollups wherever the wider ones had to drop a link, which may belong in the list.

@@ -24,6 +24,12 @@ const (
 	Language
 	Variant
 	Entry
+	// The five UTM parameters follow in the order of routing.UTMNames.
+	UTMSource
+	UTMMedium
+	UTMCampaign
+	UTMTerm
+	UTMContent
 	// Dimensions is how many there are.
 	Dimensions
 )
@@ -31,6 +37,7 @@ const (
 // Names is indexed by Dimension.
 var Names = [Dimensions]string{
 	"link", "country", "referrer", "device", "browser", "os", "region", "city", "language", "variant", "entry",
+	"utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content",
 }
 
 // Scan is the Entry of a click that came from a QR code.

@@ -20,7 +20,7 @@ func (r Role) Scopes() []Scope {
 		return append(Member.Scopes(), DomainsWrite, WalletWrite, MembersWrite, KeysRead, KeysWrite, WebhooksRead,
 			WebhooksWrite, AuditRead, SettingsWrite)
 	case Member:
-		return append(Viewer.Scopes(), LinksWrite)
+		return append(Viewer.Scopes(), LinksWrite, ConversionsWrite)
 	case Viewer:
 		return []Scope{LinksRead, AnalyticsRead, WalletRead, MembersRead}
 	default:

@@ -7,21 +7,22 @@ type Scope string
 
 // Permissions within a tenant.
 const (
-	LinksRead      Scope = "links:read"
-	LinksWrite     Scope = "links:write"
-	DomainsWrite   Scope = "domains:write"
-	AnalyticsRead  Scope = "analytics:read"
-	WalletRead     Scope = "wallet:read"
-	WalletWrite    Scope = "wallet:write"
-	MembersRead    Scope = "members:read"
-	MembersWrite   Scope = "members:write"
-	KeysRead       Scope = "keys:read"
-	KeysWrite      Scope = "keys:write"
-	WebhooksRead   Scope = "webhooks:read"
-	WebhooksWrite  Scope = "webhooks:write"
-	AuditRead      Scope = "audit:read"
-	SettingsWrite  Scope = "settings:write"
-	OwnershipWrite Scope = "ownership:write"
+	LinksRead        Scope = "links:read"
+	LinksWrite       Scope = "links:write"
+	DomainsWrite     Scope = "domains:write"
+	AnalyticsRead    Scope = "analytics:read"
+	ConversionsWrite Scope = "conversions:write"
+	WalletRead       Scope = "wallet:read"
+	WalletWrite      Scope = "wallet:write"
+	MembersRead      Scope = "members:read"
+	MembersWrite     Scope = "members:write"
+	KeysRead         Scope = "keys:read"
+	KeysWrite        Scope = "keys:write"
+	WebhooksRead     Scope = "webhooks:read"
+	WebhooksWrite    Scope = "webhooks:write"
+	AuditRead        Scope = "audit:read"
+	SettingsWrite    Scope = "settings:write"
+	OwnershipWrite   Scope = "ownership:write"
 )
 
 // Permissions over the whole platform.

@@ -2,6 +2,7 @@
 package paging
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"time"
@@ -77,15 +78,17 @@ func (r Request) Window(oldestFirst bool) (w Window, err error) {
 }
 
 // Apply is a query modifier that orders by created_at. It asks for one row too many, which shows whether more follow.
-func (w Window) Apply(s *sql.Selector) {
+func (w Window) Apply(s *sql.Selector) { w.applyBy("created_at", s) }
+
+func (w Window) applyBy(column string, s *sql.Selector) {
 	direction, beyond := " DESC", sql.CompositeLT
 	if w.oldestFirst {
 		direction, beyond = " ASC", sql.CompositeGT
 	}
 	if w.resumes {
-		s.Where(beyond([]string{s.C("created_at"), s.C("id")}, time.UnixMicro(w.key), w.id))
+		s.Where(beyond([]string{s.C(column), s.C("id")}, time.UnixMicro(w.key), w.id))
 	}
-	s.OrderExpr(sql.Expr(s.C("created_at")+direction), sql.Expr(s.C("id")+direction)).Limit(w.size + 1)
+	s.OrderExpr(sql.Expr(s.C(column)+direction), sql.Expr(s.C("id")+direction)).Limit(w.size + 1)
 }
 
 // ApplyRank is Apply for a list with the highest of a count first. It is given the two columns.
@@ -94,6 +97,11 @@ func (w Window) ApplyRank(s *sql.Selector, rank, id string) {
 		s.Where(sql.And(sql.LTE(rank, w.key), sql.Or(sql.LT(rank, w.key), sql.LT(id, w.id))))
 	}
 	s.OrderExpr(sql.Expr(rank+" DESC"), sql.Expr(id+" DESC")).Limit(w.size + 1)
+}
+
+// Admits is ApplyRank's condition, for a list that is ranked in memory.
+func (w Window) Admits(rank int64, id uuid.UUID) bool {
+	return !w.resumes || rank < w.key || rank == w.key && bytes.Compare(id[:], w.id[:]) < 0
 }
 
 // Size is how many rows a page holds.
@@ -106,6 +114,11 @@ func Cut[T any](w Window, rows []T) Page[T] {
 
 // Query is Apply for a table that ent does not know.
 func (w Window) Query(table string, columns []string, conditions ...*sql.Predicate) (query string, args []any) {
+	return w.QueryBy("created_at", table, columns, conditions...)
+}
+
+// QueryBy is Query for rows that are ordered by another time.
+func (w Window) QueryBy(at, table string, columns []string, conditions ...*sql.Predicate) (query string, args []any) {
 	rows := sql.Dialect(dialect.Postgres).Select().From(sql.Table(table))
 	for _, column := range columns {
 		rows.AppendSelectExpr(sql.Raw(column))
@@ -113,6 +126,6 @@ func (w Window) Query(table string, columns []string, conditions ...*sql.Predica
 	for _, condition := range conditions {
 		rows.Where(condition)
 	}
-	w.Apply(rows)
+	w.applyBy(at, rows)
 	return rows.Query()
 }

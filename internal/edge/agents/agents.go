@@ -3,7 +3,9 @@
 package agents
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 )
@@ -60,4 +62,24 @@ func Describe(userAgent string, head, prefetch bool) Agent {
 		cache.Add(strings.Clone(userAgent), agent)
 	}
 	return agent
+}
+
+// verdicts remember IsPerson's answers without a lock. Each is an agent's hash, whose last bit is the answer.
+var (
+	verdicts [1 << 15]atomic.Uint64
+	seed     = maphash.MakeSeed()
+)
+
+// IsPerson is Describe for a redirect, which has no time to wait for a lock or copy the agent.
+func IsPerson(userAgent []byte) bool {
+	hash := maphash.Bytes(seed, userAgent)
+	slot := &verdicts[hash>>1%uint64(len(verdicts))]
+	verdict := slot.Load()
+	if verdict>>1 != hash>>1 {
+		if verdict = hash &^ 1; Describe(string(userAgent), false, false).Class == Human {
+			verdict |= 1
+		}
+		slot.Store(verdict)
+	}
+	return verdict&1 == 1
 }

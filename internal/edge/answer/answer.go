@@ -127,12 +127,15 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 	if link.ExpiresAt != 0 {
 		sharedFor = min(sharedFor, time.UnixMicro(link.ExpiresAt).Sub(visit.At))
 	}
-	if len(link.Routing) > 0 || visit.Preview {
-		return followRouting(link, visit, sharedFor)
-	}
-	return Answer{
+	a := Answer{
 		State: Live, Status: link.Status, Location: link.Location, SharedFor: sharedFor, Counted: !link.Uncounted,
 	}
+	if len(link.Routing) > 0 || visit.Preview {
+		a = followRouting(link, visit, sharedFor)
+	}
+	// Even an answer with no click ID must not be shared, or people would get it too.
+	a.Personal = a.Personal || len(link.ClickKey) > 0
+	return a
 }
 
 func expired(link *projection.Record, visit *Visit) Answer {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"waypost/internal/edge/routing"
 )
 
 const (
@@ -39,6 +41,8 @@ type Line struct {
 	Referrer  string `json:"referrer,omitempty"`
 	UserAgent string `json:"userAgent,omitempty"`
 	Language  string `json:"language,omitempty"`
+	// UTM are the parameters in the visitor's own query.
+	UTM routing.UTM `json:"utm,omitzero"`
 }
 
 // Batch is lines on their way to the API.

@@ -25,6 +25,7 @@ const (
 	maxReferrer  = 320
 	maxUserAgent = 512
 	maxLanguage  = 48
+	maxQuery     = 2 << 10
 )
 
 func (r *request) isRedirect() bool {
@@ -47,7 +48,7 @@ func (r *Reader) line(req *request) Line {
 	status, _ := strconv.Atoi(req.status)
 	return Line{
 		Key: uuid.UUID(key[:16]), At: req.at, Host: req.host, Path: req.path, Status: status,
-		Scanned:  routing.IsScan([]byte(req.query)),
+		Scanned: routing.IsScan([]byte(req.query)), UTM: routing.ParseUTM(cut(req.query, maxQuery)),
 		Visitor:  r.Visitors.Sum(&uuid.Nil, address, []byte(req.userAgent)),
 		Head:     req.method == http.MethodHead,
 		Prefetch: strings.HasPrefix(req.purpose, "prefetch") || strings.HasPrefix(req.purpose, "preview"),

@@ -20,6 +20,8 @@ type Event struct {
 	Country                       [2]byte
 	Region, City                  string
 	Referrer, UserAgent, Language []byte
+	// UTM is the routing.UTMPart of where the visitor was sent.
+	UTM []byte
 }
 
 // Longer fields are cut to these sizes.
@@ -28,12 +30,13 @@ const (
 	maxReferrer  = 320 // a scheme, the longest hostname and a port
 	maxUserAgent = 512
 	maxLanguage  = 48
+	maxUTM       = 12 << 10 // a destination, and what a visitor may add to it
 )
 
 const (
 	fixedBytes = 8 + 16 + 16 + 8 + 1 + 1 + 2
 	minPayload = fixedBytes + 5*2
-	maxPayload = minPayload + 2*maxPlace + maxReferrer + maxUserAgent + maxLanguage
+	maxPayload = minPayload + 2*maxPlace + maxReferrer + maxUserAgent + maxLanguage + 2 + maxUTM
 )
 
 const (
@@ -64,7 +67,10 @@ func (e *Event) appendPayload(to []byte) []byte {
 	to = appendField(to, e.City, maxPlace)
 	to = appendField(to, e.Referrer, maxReferrer)
 	to = appendField(to, e.UserAgent, maxUserAgent)
-	return appendField(to, e.Language, maxLanguage)
+	if to = appendField(to, e.Language, maxLanguage); len(e.UTM) > 0 {
+		to = appendField(to, e.UTM, maxUTM)
+	}
+	return to
 }
 
 func appendField[T string | []byte](to []byte, field T, limit int) []byte {
@@ -74,10 +80,12 @@ func appendField[T string | []byte](to []byte, field T, limit int) []byte {
 
 // parsePayload needs at least minPayload bytes. The event's slices point into them.
 func parsePayload(payload []byte) (e Event, ok bool) {
-	var fields [5][]byte
+	var fields [6][]byte
 	rest := payload[fixedBytes:]
 	for i := range fields {
-		if len(rest) < 2 {
+		if len(rest) == 0 && i == len(fields)-1 { // The last is left out when it is empty.
+			break
+		} else if len(rest) < 2 {
 			return e, false
 		}
 		end := 2 + int(order.Uint16(rest))
@@ -95,6 +103,6 @@ func parsePayload(payload []byte) (e Event, ok bool) {
 		Variant:  payload[48],
 		Scanned:  flags&flagScanned != 0, Head: flags&flagHead != 0, Prefetch: flags&flagPrefetch != 0,
 		Country: [2]byte(payload[50:52]), Region: string(fields[0]), City: string(fields[1]),
-		Referrer: fields[2], UserAgent: fields[3], Language: fields[4],
+		Referrer: fields[2], UserAgent: fields[3], Language: fields[4], UTM: fields[5],
 	}, true
 }

@@ -79,6 +79,7 @@ func TestLongFieldsAreCut(t *testing.T) {
 	long := strings.Repeat("x", 70_000)
 	record := AppendRecord(nil, testSegment, &Event{
 		Region: long, City: long, Referrer: []byte(long), UserAgent: []byte(long), Language: []byte(long),
+		UTM: []byte(long),
 	})
 	require.Len(t, record, maxRecord)
 	events, _ := scanAll(testSegment, record)

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"waypost/internal/edge/clickid"
 )
 
 // Version orders the writes of one key: a 16-bit epoch above a 32-bit counter.
@@ -67,6 +69,7 @@ type Record struct {
 	ClickCap   int64 // 0 is none, or one that has been reached
 	CapReached bool
 	Private    bool
+	ClickKey   []byte // the tenant's key for click IDs, if the link tracks conversions
 	Routing    []byte // from EncodeRouting; empty for a plain link
 }
 
@@ -133,7 +136,7 @@ func flagIf(set bool, flag byte) byte {
 	return 0
 }
 
-// Decode reads a stored record without allocating: Location, Credit and Routing point into raw.
+// Decode reads a stored record without allocating: its slices point into raw.
 func (r *Record) Decode(raw []byte) error {
 	if len(raw) < headerSize || raw[0] != recordFormat {
 		return fmt.Errorf("%w: unknown format", ErrUnreadable)
@@ -180,11 +183,14 @@ func (r *Record) decodeOptional(flags byte, body []byte) (rest []byte, whole boo
 	return rest, err == nil && r.decodeOptions(options)
 }
 
-func (r *Record) encodeOptions() []byte {
-	if r.ClickCap == 0 {
-		return r.Routing
+func (r *Record) encodeOptions() (options []byte) {
+	if r.ClickCap != 0 {
+		options = binary.AppendUvarint([]byte{capPrefix}, uint64(r.ClickCap))
 	}
-	return append(binary.AppendUvarint([]byte{capPrefix}, uint64(r.ClickCap)), r.Routing...)
+	if len(r.ClickKey) > 0 {
+		options = append(append(options, clickKeyPrefix), r.ClickKey...)
+	}
+	return append(options, r.Routing...)
 }
 
 func (r *Record) decodeOptions(options []byte) (whole bool) {
@@ -194,6 +200,12 @@ func (r *Record) decodeOptions(options []byte) (whole bool) {
 			return false
 		}
 		r.ClickCap, options = int64(limit), options[1+used:]
+	}
+	if len(options) > 0 && options[0] == clickKeyPrefix {
+		if len(options) <= clickid.KeySize {
+			return false
+		}
+		r.ClickKey, options = options[1:1+clickid.KeySize], options[1+clickid.KeySize:]
 	}
 	if len(options) > 0 {
 		r.Routing = options

@@ -21,6 +21,8 @@ const (
 	capPrefix
 	routingHasLanguage
 	routingConfirms
+	// clickKeyPrefix does the same for a click key, which follows any cap.
+	clickKeyPrefix
 	routingFlags = routingForwardsQuery | routingForwardsPath | routingHasCard | routingHasLanguage | routingConfirms
 )
 

@@ -123,27 +123,26 @@ func (s Source) Find(ctx context.Context, keys ...Key) ([]Row, error) {
 func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, error) {
 	rows, err := s.DB.Query(ctx, `SELECT id, tenant_id, hostname, code, any_case, url, redirect_status, expires_at,
 		deactivated, block_reason, block_credit, deleted, epoch, version, plan, starts_at, cap_reached, private,
-		CASE WHEN cap_reached THEN 0 ELSE coalesce(click_cap, 0) END
+		CASE WHEN cap_reached THEN 0 ELSE coalesce(click_cap, 0) END, click_key
 		FROM projected_links `+filter, args...)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		id, tenant                    pgtype.UUID
-		hostname, code, url           string
-		anyCase, deactivated, deleted bool
-		capReached, private           bool
-		status, epoch, counter        int
-		clickCap                      int64
-		expiresAt, startsAt           *time.Time
-		blockReason                   *string
-		blockCredit, options          []byte
-		found                         []Row
+		id, tenant                     pgtype.UUID
+		hostname, code, url            string
+		anyCase, deactivated, deleted  bool
+		capReached, private            bool
+		status, epoch, counter         int
+		clickCap                       int64
+		expiresAt, startsAt            *time.Time
+		blockReason                    *string
+		blockCredit, options, clickKey []byte
+		found                          []Row
 	)
 	targets := []any{&id, &tenant, &hostname, &code, &anyCase, &url, &status, &expiresAt,
 		&deactivated, &blockReason, &blockCredit, &deleted, &epoch, &counter, &options, &startsAt,
-		&capReached, &private,
-		&clickCap}
+		&capReached, &private, &clickCap, &clickKey}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		record := Record{Version: NewVersion(epoch, counter)}
 		switch {
@@ -157,6 +156,7 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 			record.Status, record.Location, record.Uncounted = status, []byte(url), codes.IsProbe(code)
 			record.ExpiresAt, record.StartsAt = microseconds(expiresAt), microseconds(startsAt)
 			record.ClickCap, record.CapReached, record.Private = clickCap, capReached, private
+			record.ClickKey = clickKey
 		}
 		record.takeRouting(options)
 		record.LinkID, record.TenantID = id.Bytes, tenant.Bytes

@@ -22,6 +22,8 @@ type Options struct {
 	Language string `json:"language,omitempty"`
 	// ConfirmVisit makes a visitor press a button first.
 	ConfirmVisit bool `json:"confirmVisit,omitempty"`
+	// TrackConversions is in Redis as the record's ClickKey.
+	TrackConversions bool `json:"trackConversions,omitempty"`
 	// UTM is not in Redis: the destinations there have it already.
 	UTM *UTM `json:"utm,omitempty"`
 }

@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"bytes"
 	"net/url"
 	"slices"
 	"strings"
@@ -53,4 +54,36 @@ func (p *Options) ApplyUTM() {
 		p.Variants[i].URL = p.UTM.On(p.Variants[i].URL)
 	}
 	p.ExpiredURL = p.UTM.On(p.ExpiredURL)
+}
+
+// UTMPart returns the stretch of a destination's query from its first UTM parameter to its last. It does not allocate.
+func UTMPart(location []byte) []byte {
+	beforeFragment, _, _ := bytes.Cut(location, []byte("#"))
+	_, query, _ := bytes.Cut(beforeFragment, []byte("?"))
+	start, end := -1, 0
+	for at := 0; at < len(query); {
+		pair, _, _ := bytes.Cut(query[at:], []byte("&"))
+		if bytes.HasPrefix(pair, []byte("utm_")) {
+			if end = at + len(pair); start < 0 {
+				start = at
+			}
+		}
+		at += len(pair) + 1
+	}
+	return query[max(start, 0):end]
+}
+
+// ParseUTM reads a query. Of two parameters with one name, the first counts.
+func ParseUTM(query string) (u UTM) {
+	for pair := range strings.SplitSeq(query, "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		name, isUTM := strings.CutPrefix(name, "utm_")
+		if i := slices.Index(UTMNames[:], name); isUTM && i >= 0 && *u.Fields()[i] == "" {
+			if decoded, err := url.QueryUnescape(value); err == nil {
+				value = decoded
+			}
+			*u.Fields()[i] = value
+		}
+	}
+	return u
 }

@@ -21,3 +21,15 @@ func TestUTMLeavesTheRestOfADestinationAsItIs(t *testing.T) {
 		require.Equal(t, location, (*UTM)(nil).On(location))
 	}
 }
+
+func TestTheParametersAreReadBackFromADestination(t *testing.T) {
+	for location, want := range map[string]UTM{
+		"https://a.example/utm_source=path#?utm_source=fragment":         {},
+		"https://a.example/?my_utm_source=x&next=/?utm_medium=inner":     {},
+		"https://a.example/?a=1&utm_source=Caf%C3%A9+Nord&b&utm_term=5%": {Source: "Café Nord", Term: "5%"},
+		"https://a.example/?utm_id=7&utm_medium=qr&utm_medium=mail&z=1":  {Medium: "qr"},
+	} {
+		require.Equal(t, want, ParseUTM(string(UTMPart([]byte(location)))), location)
+	}
+	require.Equal(t, "utm_term=a", string(UTMPart([]byte("https://a.example/?key=1&utm_term=a&token=2"))))
+}

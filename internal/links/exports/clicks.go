@@ -17,6 +17,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/spreadsheet"
+	"waypost/internal/edge/routing"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/fair"
 	"waypost/internal/platform/store"
@@ -24,27 +25,29 @@ import (
 
 // click is one stored click. It has no visitor hash, which would let two exports be joined.
 type click struct {
-	At        time.Time `json:"at"`
-	Domain    string    `json:"domain"`
-	Code      string    `json:"code"`
-	Bot       bool      `json:"bot"`
-	QRScan    bool      `json:"qrScan"`
-	Variant   int       `json:"variant"`
-	Country   string    `json:"country"`
-	Region    string    `json:"region"`
-	City      string    `json:"city"`
-	Referrer  string    `json:"referrer"`
-	Language  string    `json:"language"`
-	Device    string    `json:"device"`
-	Browser   string    `json:"browser"`
-	OS        string    `json:"os"`
-	UserAgent string    `json:"userAgent"`
-	Cursor    int64     `json:"-"`
+	At        time.Time   `json:"at"`
+	Domain    string      `json:"domain"`
+	Code      string      `json:"code"`
+	Bot       bool        `json:"bot"`
+	QRScan    bool        `json:"qrScan"`
+	Variant   int         `json:"variant"`
+	Country   string      `json:"country"`
+	Region    string      `json:"region"`
+	City      string      `json:"city"`
+	Referrer  string      `json:"referrer"`
+	Language  string      `json:"language"`
+	Device    string      `json:"device"`
+	Browser   string      `json:"browser"`
+	OS        string      `json:"os"`
+	UserAgent string      `json:"userAgent"`
+	UTM       routing.UTM `json:"utm,omitzero"`
+	Cursor    int64       `json:"-"`
 }
 
 var clickHeader = []string{
 	spreadsheet.BOM + "at", "domain", "code", "bot", "qrScan", "variant", "country", "region", "city", "referrer",
-	"language", "device", "browser", "os", "userAgent",
+	"language", "device", "browser", "os", "userAgent", "utmSource", "utmMedium", "utmCampaign", "utmTerm",
+	"utmContent",
 }
 
 func (c *click) cells() []string {
@@ -52,6 +55,7 @@ func (c *click) cells() []string {
 		c.At.Format(time.RFC3339Nano), c.Domain, c.Code, strconv.FormatBool(c.Bot), strconv.FormatBool(c.QRScan),
 		strconv.Itoa(c.Variant),
 		c.Country, c.Region, c.City, c.Referrer, c.Language, c.Device, c.Browser, c.OS, c.UserAgent,
+		c.UTM.Source, c.UTM.Medium, c.UTM.Campaign, c.UTM.Term, c.UTM.Content,
 	}
 	for i := range cells {
 		cells[i] = spreadsheet.Text(cells[i])
@@ -137,7 +141,7 @@ func (s *Service) clicksAfter(
 			At: r.At, Domain: names[r.Link].Hostname, Code: names[r.Link].Code, Bot: r.Bot(), QRScan: r.Scanned,
 			Variant: int(r.Variant), Country: r.Country, Region: r.Region, City: r.City, Referrer: r.Referrer,
 			Language: r.Language, Device: r.Device, Browser: r.Browser, OS: r.OS, UserAgent: r.UserAgent,
-			Cursor: r.Cursor,
+			UTM: clicks.SplitUTM(r.UTM), Cursor: r.Cursor,
 		})
 	}
 	return page, nil

@@ -26,6 +26,18 @@ const (
 	TimeZoneUpdate  Action = "tenant.time_zone"
 	StatsShare      Action = "stats.share"
 	StatsUnshare    Action = "stats.unshare"
+	DigestCreate    Action = "digest.create"
+	DigestDelete    Action = "digest.delete"
+
+	CampaignCreate      Action = "campaign.create"
+	CampaignSchedule    Action = "campaign.schedule"
+	CampaignDelete      Action = "campaign.delete"
+	ConversionsUpdate   Action = "conversions.update"
+	PublishableKeyRenew Action = "conversions.renew_key"
+	CustomerErase       Action = "customer.erase"
+	ShopConnect         Action = "shop.connect"
+	ShopSecretSet       Action = "shop.set_secret"
+	ShopDisconnect      Action = "shop.disconnect"
 
 	ListEntryAdd       Action = "list.add"
 	ListEntryRemove    Action = "list.remove"
@@ -90,6 +102,18 @@ var summaries = map[Action]string{
 	TimeZoneUpdate:  "changed the time zone",
 	StatsShare:      "shared a stats page",
 	StatsUnshare:    "stopped sharing a stats page",
+	DigestCreate:    "had figures mailed regularly",
+	DigestDelete:    "stopped a regular mail of figures",
+
+	CampaignCreate:      "created the campaign",
+	CampaignSchedule:    "changed the schedule of the campaign",
+	CampaignDelete:      "deleted the campaign",
+	ConversionsUpdate:   "changed how conversions are counted",
+	PublishableKeyRenew: "made a new publishable key",
+	CustomerErase:       "erased a customer",
+	ShopConnect:         "began to connect",
+	ShopSecretSet:       "set the signing secret of",
+	ShopDisconnect:      "disconnected",
 
 	ListEntryAdd:       "added a list entry",
 	ListEntryRemove:    "removed a list entry",

@@ -89,3 +89,24 @@ func TestTLSIsRequiredOffThisMachine(t *testing.T) {
 	}
 	require.ErrorIs(t, Settings{From: "a@example.com", SMTPURL: "mail.example:587"}.Check(), errSMTPURL)
 }
+
+func TestAReportHasItsChartAndOneClickUnsubscribe(t *testing.T) {
+	var app settings.Origin
+	require.NoError(t, app.UnmarshalText([]byte("https://app.example")))
+	mailer := New(Settings{From: "waypost@example.com"}, "Acme Links", app, nil, time.Now, slog.Default())
+	rendered, err := mailer.render(Message{
+		To: "to@example.com", Chart: Chart{{"Mon 4", 10}, {"Tue 5", 5}, {"Wed 6", 0}}, Unsubscribe: "/digests/TOKEN",
+		Lists: []List{{"By source", []Item{{"<b>", "7"}}}},
+	})
+	require.NoError(t, err)
+	var raw strings.Builder
+	_, err = rendered.WriteTo(&raw)
+	require.NoError(t, err)
+	require.Contains(t, raw.String(), "List-Unsubscribe: <https://app.example/digests/TOKEN>\r\n")
+	require.Contains(t, raw.String(), "List-Unsubscribe-Post: List-Unsubscribe=One-Click\r\n")
+	text, _ := rendered.GetParts()[0].GetContent()
+	require.Contains(t, string(text), "Tue 5  "+strings.Repeat("█", 15)+" 5\n")
+	html, _ := rendered.GetParts()[1].GetContent()
+	require.Regexp(t, `(?s)width:100%;height.*width:50%;height.*width:0%;height.*&lt;b&gt;.*/digests/TOKEN`,
+		string(html))
+}

@@ -6,6 +6,7 @@ import (
 	"embed"
 	htmltemplate "html/template"
 	netmail "net/mail"
+	"slices"
 	"strings"
 	texttemplate "text/template"
 
@@ -28,6 +29,37 @@ type Message struct {
 	Button   string `json:"button,omitempty"`
 	Path     string `json:"path,omitempty"`
 	Footnote string `json:"footnote,omitempty"`
+	Chart    Chart  `json:"chart,omitempty"`
+	Lists    []List `json:"lists,omitempty"`
+	// Unsubscribe is a path that shows a page, and to a POST stops such mail.
+	Unsubscribe string `json:"unsubscribe,omitempty"`
+}
+
+// Chart is drawn as a table, since mail programs hold pictures back.
+type Chart []Bar
+
+// Bar is one of a chart's.
+type Bar struct {
+	Label string `json:"label"`
+	Value int64  `json:"value"`
+}
+
+// Scale returns a bar's length, where the longest is full.
+func (c Chart) Scale(bar Bar, full int64) int64 {
+	longest := slices.MaxFunc(c, func(a, b Bar) int { return cmp.Compare(a.Value, b.Value) }).Value
+	return (bar.Value*full + max(longest, 1) - 1) / max(longest, 1)
+}
+
+// List is some figures under a title.
+type List struct {
+	Title string `json:"title"`
+	Items []Item `json:"items"`
+}
+
+// Item is one line of a list.
+type Item struct {
+	Name   string `json:"name"`
+	Figure string `json:"figure"`
 }
 
 //go:embed message.html message.txt
@@ -53,8 +85,12 @@ func (m *Mailer) render(message Message) (*gomail.Msg, error) {
 	out.SetGenHeader("Auto-Submitted", "auto-generated")
 	view := struct {
 		Message
-		Service, URL string
-	}{message, m.service, m.link(message)}
+		Service, URL, UnsubscribeURL string
+	}{message, m.service, m.link(message), m.link(Message{Path: message.Unsubscribe})}
+	if message.Unsubscribe != "" {
+		out.SetGenHeaderPreformatted(gomail.HeaderListUnsubscribe, "<"+view.UnsubscribeURL+">")
+		out.SetGenHeader(gomail.HeaderListUnsubscribePost, "List-Unsubscribe=One-Click")
+	}
 	if err := out.SetBodyTextTemplate(textBody, view); err != nil {
 		return nil, err
 	}

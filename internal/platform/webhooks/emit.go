@@ -23,6 +23,9 @@ const (
 	LinkExpired         Type = "link.expired"
 	LinkBlocked         Type = "link.blocked"
 	ClicksCounted       Type = "clicks.counted"
+	LeadCreated         Type = "lead.created"
+	SaleCreated         Type = "sale.created"
+	RefundCreated       Type = "refund.created"
 	DomainVerified      Type = "domain.verified"
 	DomainFailing       Type = "domain.failing"
 	DomainLost          Type = "domain.lost"
@@ -38,8 +41,8 @@ const (
 
 // Types are those that an endpoint can choose.
 var Types = []Type{
-	LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, ClicksCounted, DomainVerified, DomainFailing,
-	DomainLost, DomainRemoved,
+	LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, ClicksCounted, LeadCreated, SaleCreated,
+	RefundCreated, DomainVerified, DomainFailing, DomainLost, DomainRemoved,
 	CertificateIssued, CertificateFailed, CertificateExpiring, WalletCredited, WalletDebited, WalletLowBalance,
 }
 

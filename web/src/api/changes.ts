@@ -6,7 +6,7 @@ type FieldOf<Type extends "Query" | "Tenant" | "Mutation"> = keyof introspection
 /** Something that a query reads: a field of `Query`, or of its `tenant`. */
 export type Topic = Exclude<FieldOf<"Query">, "tenant"> | FieldOf<"Tenant">;
 
-const link: Topic[] = ["link", "links", "tags", "usage", "statsShare"];
+const link: Topic[] = ["link", "links", "tags", "usage", "statsShares", "digests", "campaign"];
 const money: Topic[] = ["wallet", "statement", "ledger", "topUps", "topUp", "tenants", "tenantLedger"];
 const newLinks: Topic[] = ["links", "tags", "usage", "standing", "aliasProblem", "wallet", "statement", "ledger"];
 const imports: Topic[] = ["import", "imports"];
@@ -34,8 +34,25 @@ const changedBy: Record<FieldOf<"Mutation">, Topic[]> = {
   linksDelete: link,
   utmTemplateSave: ["utmTemplates"],
   utmTemplateDelete: ["utmTemplates"],
-  statsShareCreate: ["statsShare"],
-  statsShareRevoke: ["statsShare"],
+  splitEnd: link,
+  statsShareCreate: ["statsShares"],
+  statsShareRevoke: ["statsShares"],
+  statsShareUnlock: [],
+  digestCreate: ["digests"],
+  digestDelete: ["digests"],
+  digestConfirm: ["digestWithToken"],
+  digestUnsubscribe: ["digestWithToken"],
+
+  campaignCreate: ["campaigns", ...newLinks],
+  campaignSchedule: ["campaigns", ...link],
+  campaignDelete: ["campaigns", "campaign", "statsShares", "digests"],
+  conversionRecord: ["customers", "customer"],
+  customerErase: ["customers", "customer", "webhook"],
+  conversionSettingsUpdate: ["conversionSettings"],
+  publishableKeyRenew: ["conversionSettings"],
+  shopConnect: ["shopConnections"],
+  shopSecretSet: ["shopConnections"],
+  shopDisconnect: ["shopConnections", "heldCredentials"],
 
   importFromAccount: imports,
   importConfigure: imports,

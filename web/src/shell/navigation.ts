@@ -11,9 +11,11 @@ import {
   Link2,
   ListChecks,
   type LucideIcon,
+  Megaphone,
   ScrollText,
   Settings,
   ShieldCheck,
+  UserRound,
   Users,
   Wallet,
   Waves,
@@ -36,7 +38,9 @@ const navigation: { heading?: string; items: NavItem[] }[] = [
   {
     items: [
       { label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" },
+      { label: "Campaigns", to: "/w/$tenantId/campaigns", icon: Megaphone, scope: "LINKS_READ" },
       { label: "Analytics", to: "/w/$tenantId/analytics", icon: ChartLine, scope: "ANALYTICS_READ" },
+      { label: "Customers", to: "/w/$tenantId/customers", icon: UserRound, scope: "ANALYTICS_READ" },
     ],
   },
   {

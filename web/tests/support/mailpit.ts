@@ -20,13 +20,15 @@ export async function startMailpit() {
     const { messages } = await get(`search?${new URLSearchParams({ query: `to:${to}` })}`);
     for (const { ID } of messages) {
       const text: string = (await get(`message/${ID}`)).Text;
-      const link = text.split(/\s+/).find((word) => word.includes(`${path}#`) || word.endsWith(path));
+      const link = text
+        .split(/\s+/)
+        .find((word) => word.includes(path.endsWith("/") ? path : `${path}#`) || word.endsWith(path));
       if (link) return link;
     }
     return "";
   }
 
-  /** Waits for a mail to an address, and returns its link to a path of the app. */
+  /** Waits for a mail to an address, and returns its link to a path of the app, or beneath one that ends in a slash. */
   async function link(to: string, path: string) {
     await expect
       .poll(() => findLink(to, path), { message: `a mail to ${to} that links to ${path}`, intervals: [50] })

@@ -81,7 +81,7 @@ func (a api) summary(ctx context.Context, q question) (object, error) {
 func breakdown(by rollup.Dimension, facet, unknown string) metric {
 	return func(_ api, ctx context.Context, q question) (object, error) {
 		q.report.WithShares = true
-		top, _, err := q.report.Breakdown(ctx, by, &q.size)
+		top, _, err := q.report.Breakdown(ctx, by, &q.size, false)
 		shown := []object{}
 		for _, share := range top {
 			shown = append(shown, object{"value": cmp.Or(share.Value, unknown), "clicks": share.Clicks})

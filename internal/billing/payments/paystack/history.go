@@ -26,7 +26,7 @@ func (p Paystack) History(
 	for _, data := range transactions {
 		metadata := gjson.Parse(data.Get("metadata").String()) // It may be an object, or a string that holds one.
 		history.Checkouts = append(history.Checkouts, provider.PastCheckout{
-			Payment: paymentOf(data), Tenant: metadata.Get(provider.TenantField).String(),
+			Payment: PaymentOf(data), Tenant: metadata.Get(provider.TenantField).String(),
 			CreatedAt: data.Get("created_at").Time(),
 		})
 	}

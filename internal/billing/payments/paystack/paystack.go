@@ -65,7 +65,7 @@ func (p Paystack) Look(ctx context.Context, reference, _ string) (provider.Payme
 		(refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusNotFound) {
 		return provider.Payment{Reference: reference}, nil
 	}
-	payment := paymentOf(data)
+	payment := PaymentOf(data)
 	payment.Reference = cmp.Or(payment.Reference, reference)
 	payment.ID = payment.Reference
 	return payment, err
@@ -91,9 +91,7 @@ func (p Paystack) call(ctx context.Context, method, path string, body []byte) (g
 // ReadWebhook implements provider.Provider. Paystack's amounts are strings in some events and
 // numbers in others, so fields are read loosely.
 func (p Paystack) ReadWebhook(header http.Header, body []byte, _ time.Time) (notice provider.Notice, err error) {
-	mac := hmac.New(sha512.New, []byte(p.SecretKey))
-	mac.Write(body)
-	if signature, _ := hex.DecodeString(header.Get("X-Paystack-Signature")); !hmac.Equal(signature, mac.Sum(nil)) {
+	if !IsSigned(header, body, p.SecretKey) {
 		return notice, provider.ErrSignature
 	}
 	if !gjson.ValidBytes(body) {
@@ -102,19 +100,31 @@ func (p Paystack) ReadWebhook(header http.Header, body []byte, _ time.Time) (not
 	data := gjson.GetBytes(body, "data")
 	switch event := gjson.GetBytes(body, "event").String(); event {
 	case "charge.success":
-		notice.Payment = new(paymentOf(data))
+		notice.Payment = new(PaymentOf(data))
 	case "refund.processed":
-		// Without either ID, two equal refunds of one payment look like a repeat until its list is read.
-		key := cmp.Or(data.Get("refund_reference").String(), data.Get("id").String(),
-			"amount "+data.Get("amount").String())
-		notice.Claim = &provider.Claim{
-			PaymentID: data.Get("transaction_reference").String(), Kind: provider.Refund, Key: key, Stands: true,
-			Amount: data.Get("amount").Int() / scale(currencyOf(data)),
-		}
+		notice.Claim = new(RefundOf(data))
 	case "charge.dispute.create", "charge.dispute.remind", "charge.dispute.resolve":
 		notice.Claim = new(disputeOf(data, event == "charge.dispute.resolve"))
 	}
 	return notice, nil
+}
+
+// IsSigned reports whether Paystack signed an event with an account's secret key.
+func IsSigned(header http.Header, body []byte, secretKey string) bool {
+	mac := hmac.New(sha512.New, []byte(secretKey))
+	mac.Write(body)
+	signature, _ := hex.DecodeString(header.Get("X-Paystack-Signature"))
+	return hmac.Equal(signature, mac.Sum(nil))
+}
+
+// RefundOf reads the data of a refund.processed.
+func RefundOf(data gjson.Result) provider.Claim {
+	// Without either ID, two equal refunds of one payment look like a repeat until its list is read.
+	key := cmp.Or(data.Get("refund_reference").String(), data.Get("id").String(), "amount "+data.Get("amount").String())
+	return provider.Claim{
+		PaymentID: data.Get("transaction_reference").String(), Kind: provider.Refund, Key: key, Stands: true,
+		Amount: data.Get("amount").Int() / scale(currencyOf(data)),
+	}
 }
 
 func disputeOf(data gjson.Result, resolved bool) provider.Claim {
@@ -130,7 +140,8 @@ func disputeOf(data gjson.Result, resolved bool) provider.Claim {
 	return claim
 }
 
-func paymentOf(data gjson.Result) provider.Payment {
+// PaymentOf reads a transaction.
+func PaymentOf(data gjson.Result) provider.Payment {
 	reference, amount, currency := data.Get("reference").String(), data.Get("amount").Int(), currencyOf(data)
 	// Where the customer bears the fee, it is added to what was asked for.
 	if requested := data.Get("requested_amount").Int(); requested > 0 && amount > requested {

@@ -13,7 +13,7 @@ import (
 func paymentOf(session *stripe.CheckoutSession) provider.Payment {
 	payment := provider.Payment{
 		Reference: session.ClientReferenceID, ID: idOf(session.PaymentIntent), CheckoutID: session.ID,
-		Price: money(session.AmountTotal, session.Currency), Email: session.CustomerEmail,
+		Price: Money(session.AmountTotal, session.Currency), Email: session.CustomerEmail,
 	}
 	if session.PaymentStatus == stripe.CheckoutSessionPaymentStatusPaid {
 		payment.Outcome = provider.Paid
@@ -28,7 +28,7 @@ func claimOn(payment *stripe.PaymentIntent, kind provider.ClaimKind, key string,
 }
 
 func refundOf(refund *stripe.Refund) *provider.Claim {
-	claim := claimOn(refund.PaymentIntent, provider.Refund, refund.ID, money(refund.Amount, refund.Currency))
+	claim := claimOn(refund.PaymentIntent, provider.Refund, refund.ID, Money(refund.Amount, refund.Currency))
 	if refund.Status == stripe.RefundStatusFailed || refund.Status == stripe.RefundStatusCanceled {
 		claim.Stands, claim.Stage = false, 1
 	}
@@ -36,7 +36,7 @@ func refundOf(refund *stripe.Refund) *provider.Claim {
 }
 
 func disputeOf(dispute *stripe.Dispute, event string) *provider.Claim {
-	claim := claimOn(dispute.PaymentIntent, provider.Dispute, dispute.ID, money(dispute.Amount, dispute.Currency))
+	claim := claimOn(dispute.PaymentIntent, provider.Dispute, dispute.ID, Money(dispute.Amount, dispute.Currency))
 	switch status := string(dispute.Status); {
 	case event == "charge.dispute.funds_reinstated" || status == "won" || status == "prevented":
 		claim.Stands, claim.Stage = false, 2
@@ -55,7 +55,8 @@ func idOf(payment *stripe.PaymentIntent) string {
 	return payment.ID
 }
 
-func money(amount int64, code stripe.Currency) wallet.Money {
+// Money takes an amount and a currency as Stripe gives them.
+func Money[Code ~string](amount int64, code Code) wallet.Money {
 	currency := wallet.Currency(strings.ToUpper(string(code)))
 	theirs, ours := units(currency)
 	return wallet.Money{Amount: amount * ours / theirs, Currency: currency}

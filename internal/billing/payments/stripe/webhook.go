@@ -22,9 +22,7 @@ const usedFields = "data.object.{id,status,payment_status,payment_intent,client_
 
 // ReadWebhook implements provider.Provider.
 func (s Stripe) ReadWebhook(header http.Header, body []byte, now time.Time) (notice provider.Notice, err error) {
-	signature := header.Get("Stripe-Signature")
-	if !fresh(signature, now) ||
-		stripe.ValidatePayload(body, signature, s.WebhookSecret, stripe.WithIgnoreTolerance()) != nil {
+	if !IsSigned(header, body, s.WebhookSecret, now) {
 		return notice, provider.ErrSignature
 	}
 	if !gjson.ValidBytes(body) {
@@ -46,13 +44,19 @@ func (s Stripe) ReadWebhook(header http.Header, body []byte, now time.Time) (not
 		var charge stripe.Charge
 		err = json.Unmarshal(object, &charge)
 		notice.Claim = claimOn(charge.PaymentIntent, provider.RefundTotal,
-			strconv.FormatInt(charge.AmountRefunded, 10), money(charge.AmountRefunded, charge.Currency))
+			strconv.FormatInt(charge.AmountRefunded, 10), Money(charge.AmountRefunded, charge.Currency))
 	case strings.HasPrefix(kind, "charge.dispute."):
 		var dispute stripe.Dispute
 		err = json.Unmarshal(object, &dispute)
 		notice.Claim = disputeOf(&dispute, kind)
 	}
 	return notice, err
+}
+
+// IsSigned reports whether Stripe has just signed an event with an endpoint's secret.
+func IsSigned(header http.Header, body []byte, secret string, now time.Time) bool {
+	signature := header.Get("Stripe-Signature")
+	return fresh(signature, now) && stripe.ValidatePayload(body, signature, secret, stripe.WithIgnoreTolerance()) == nil
 }
 
 // fresh goes by our clock, which the library cannot be given. Like the library, it takes the last time.

@@ -1,36 +1,33 @@
 import { NativeSelect } from "@mantine/core";
-import { useSend } from "@/api/client";
 import { Page } from "@/components/Page";
+import { ButtonLink } from "@/components/RouterLinks";
 import { useUsableDomains } from "@/features/links/DomainChooser";
 import { TagPicker } from "@/features/links/TagPicker";
 import { useWorkspace } from "@/features/workspace/current";
-import { Dashboard } from "./Dashboard";
-import { TenantCsv, TenantStats } from "./operations";
 import { SampleUntilClicked } from "./Sample";
-import { ShareButton } from "./ShareButton";
 import { useStatsView } from "./view";
+import { WorkspaceDashboard } from "./WorkspaceDashboard";
 
 export default function AnalyticsPage() {
-  const send = useSend();
-  const { id, timeZone } = useWorkspace();
+  const { id: tenantId } = useWorkspace();
   const { view, change } = useStatsView();
   const { domain, tag } = view;
+  const shared = (
+    <ButtonLink to="/w/$tenantId/analytics/shared" params={{ tenantId }} variant="default">
+      Pages and mails
+    </ButtonLink>
+  );
   return (
-    <Page title="Analytics">
-      <Dashboard
-        subject={`tenant ${id}`}
+    <Page title="Analytics" actions={shared}>
+      <WorkspaceDashboard
+        of={{ domain, tag }}
         name={domain ?? "workspace"}
-        timeZone={timeZone}
-        ofLink={false}
-        read={async (question) => (await send(TenantStats, { domain, tag, ...question })).tenant.stats}
-        readCsv={async (question) => (await send(TenantCsv, { domain, tag, ...question })).tenant.stats.csv}
         scope={
           <>
             <DomainPicker />
             <TagPicker maw={220} tag={tag} onChange={(tag) => change({ tag })} />
           </>
         }
-        actions={<ShareButton />}
         WhenEmpty={SampleUntilClicked}
       />
     </Page>

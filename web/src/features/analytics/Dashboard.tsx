@@ -11,6 +11,7 @@ import { FilterChips, IntervalPicker, MetricPicker, RangePicker } from "./Contro
 import { Figures, FiguresLoading } from "./Figures";
 import type { Stats } from "./operations";
 import { todayIn } from "./range";
+import { hasResults } from "./results";
 import { type ChartQuestion, type Question, questionOf, useStatsView } from "./view";
 
 type Props = {
@@ -26,6 +27,8 @@ type Props = {
   /** More controls: beside the range, and beside the export. */
   scope?: ReactNode;
   actions?: ReactNode;
+  /** Stands above the cards. */
+  comparison?: ReactNode;
   /** Wraps the words for no clicks, and may show something else in their place. */
   WhenEmpty?: ComponentType<{ children: ReactNode }>;
 };
@@ -45,6 +48,7 @@ export function Dashboard({
   readCsv,
   scope,
   actions,
+  comparison,
   WhenEmpty = Fragment,
 }: Props) {
   const { view } = useStatsView();
@@ -92,7 +96,7 @@ export function Dashboard({
           <Stack className={classes.figures} aria-busy={query.isPlaceholderData}>
             {stats.filteredFrom && <CutShort from={stats.filteredFrom} timeZone={timeZone} />}
             <Figures
-              {...{ stats, by, metric, timeZone, ofLink }}
+              {...{ stats, by, metric, timeZone, ofLink, comparison }}
               controls={
                 <>
                   <MetricPicker />
@@ -100,7 +104,7 @@ export function Dashboard({
                 </>
               }
             />
-            {stats.clicks === 0 && (
+            {stats.clicks === 0 && !hasResults(stats) && (
               <WhenEmpty>
                 <NoClicks live={live} />
               </WhenEmpty>

@@ -2,13 +2,16 @@ import { Group, Paper, SimpleGrid, Skeleton, Stack, Text } from "@mantine/core";
 import { lazy, type ReactNode, Suspense } from "react";
 import type { ClickInterval } from "@/api/graphql";
 import classes from "./analytics.module.css";
-import { Breakdown, TopLinks } from "./Breakdowns";
+import { Breakdown } from "./Breakdowns";
 import { Card } from "./Card";
 import { cards } from "./dimensions";
+import { Funnel } from "./Funnel";
 import { Headline } from "./Headline";
 import type { Metric } from "./metrics";
 import type { Stats } from "./operations";
 import { RecentClicks } from "./RecentClicks";
+import { hasResults } from "./results";
+import { TopLinks } from "./TopLinks";
 
 const ClickChart = lazy(() => import("./ClickChart"));
 const WorldMap = lazy(() => import("./WorldMap"));
@@ -20,11 +23,15 @@ type Props = {
   timeZone: string;
   ofLink: boolean;
   controls?: ReactNode;
+  /** Stands above the cards. */
+  comparison?: ReactNode;
 };
 
 /** The headline, the chart and the cards. Without a click, there is only the first. */
-export function Figures({ stats, by, metric, timeZone, ofLink, controls }: Props) {
-  const [sources, locations, ...others] = cards.map((card) => <Breakdown key={card.title} stats={stats} {...card} />);
+export function Figures({ stats, by, metric, timeZone, ofLink, controls, comparison }: Props) {
+  const [sources, locations, utm, ...others] = cards.map((card) => (
+    <Breakdown key={card.title} stats={stats} {...card} />
+  ));
   const cutShort = stats.measure && stats.measure.length < stats.series.length;
   return (
     <>
@@ -47,9 +54,12 @@ export function Figures({ stats, by, metric, timeZone, ofLink, controls }: Props
           </div>
         )}
       </Paper>
-      {stats.clicks > 0 && (
+      {hasResults(stats) && <Funnel stats={stats} />}
+      {comparison}
+      {(stats.clicks > 0 || hasResults(stats)) && (
         <div className={classes.cards}>
           {!ofLink && <TopLinks stats={stats} />}
+          {!ofLink && utm}
           {!ofLink && sources}
           <Card title="Map">
             <Suspense fallback={<Skeleton h={260} opacity={0.4} />}>
@@ -58,6 +68,7 @@ export function Figures({ stats, by, metric, timeZone, ofLink, controls }: Props
           </Card>
           {locations}
           {ofLink && sources}
+          {ofLink && utm}
           {others}
           {stats.recent.length > 0 && <RecentClicks clicks={stats.recent} ofLink={ofLink} timeZone={timeZone} />}
         </div>

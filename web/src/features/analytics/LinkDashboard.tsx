@@ -1,9 +1,9 @@
 import { useSend } from "@/api/client";
+import { ShareButton } from "@/features/sharing/ShareButton";
 import { useWorkspace } from "@/features/workspace/current";
 import { Dashboard } from "./Dashboard";
 import { LinkCsv, LinkStats } from "./operations";
 import { RouteNames, useRouteNames } from "./routes";
-import { ShareButton } from "./ShareButton";
 
 export function LinkDashboard({ id, code }: { id: string; code: string }) {
   const send = useSend();

@@ -40,6 +40,8 @@ function sample(): Stats {
     DEVICE: shares("Mobile", "Desktop", "Tablet"),
     ...{ REGION: [], CITY: [], BROWSER: [], OS: [], LANGUAGE: [], ENTRY: [] },
     ...{ COUNTRY_REST: 0, REGION_REST: 0, CITY_REST: 0, REFERRER_REST: 0, DEVICE_REST: 0, BROWSER_REST: 0 },
+    ...{ UTM_SOURCE: [], UTM_MEDIUM: [], UTM_CAMPAIGN: [], UTM_TERM: [], UTM_CONTENT: [] },
+    ...{ UTM_SOURCE_REST: 0, UTM_MEDIUM_REST: 0, UTM_CAMPAIGN_REST: 0, UTM_TERM_REST: 0, UTM_CONTENT_REST: 0 },
     ...{ OS_REST: 0, LANGUAGE_REST: 0, ENTRY_REST: 0 },
   };
 }

@@ -6,11 +6,13 @@ import {
   Languages,
   Link2,
   type LucideIcon,
+  Megaphone,
   Monitor,
   QrCode,
   Signpost,
   Smartphone,
   Tablet,
+  Tag,
   Tv,
 } from "lucide-react";
 import type { ClickDimension } from "@/api/graphql";
@@ -30,6 +32,8 @@ const ofDimension: Partial<Record<ClickDimension, LucideIcon>> = {
   OS: Cpu,
   LANGUAGE: Languages,
   VARIANT: Signpost,
+  TAG: Tag,
+  DOMAIN: Globe,
 };
 const ofDevice: Record<string, LucideIcon> = { Desktop: Monitor, Mobile: Smartphone, Tablet, TV: Tv };
 
@@ -40,6 +44,7 @@ export function ValueIcon({ by, value }: { by: ClickDimension; value: string | n
     ["COUNTRY", "REGION", "CITY"].includes(by) && flags[`/node_modules/country-flag-icons/3x2/${value?.slice(-2)}.svg`];
   if (flag) return <img className={classes.valueIcon} src={flag} alt="" loading="lazy" />;
   const direct = ["REFERRER", "ENTRY", "VARIANT"].includes(by) ? Link2 : undefined;
-  const Icon = (value === null ? direct : by === "DEVICE" ? ofDevice[value] : ofDimension[by]) ?? CircleHelp;
+  const known = by.startsWith("UTM_") ? Megaphone : ofDimension[by];
+  const Icon = (value === null ? direct : by === "DEVICE" ? ofDevice[value] : known) ?? CircleHelp;
   return <Icon className={classes.valueIcon} />;
 }

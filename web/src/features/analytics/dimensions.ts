@@ -12,13 +12,20 @@ type Dimension = {
 const countries = new Intl.DisplayNames("en", { type: "region" });
 const languages = new Intl.DisplayNames("en", { type: "language", languageDisplay: "standard" });
 
-/** Cards and their tabs appear in this order. The second card stands beside the map. */
+export const utmCard = "UTM";
+
+/** Cards and their tabs appear in this order. */
 export const dimensions: Record<ClickDimension, Dimension> = {
   REFERRER: { label: "Referrer", card: "Sources", none: "Direct" },
   ENTRY: { label: "Entry", card: "Sources", none: "Followed the link", name: () => "Scanned the QR code" },
   COUNTRY: { label: "Country", card: "Locations", name: (code) => countries.of(code) },
   REGION: { label: "Region", card: "Locations" },
   CITY: { label: "City", card: "Locations" },
+  UTM_SOURCE: { label: "Source", card: utmCard, none: "Not set" },
+  UTM_MEDIUM: { label: "Medium", card: utmCard, none: "Not set" },
+  UTM_CAMPAIGN: { label: "Campaign", card: utmCard, none: "Not set" },
+  UTM_TERM: { label: "Term", card: utmCard, none: "Not set" },
+  UTM_CONTENT: { label: "Content", card: utmCard, none: "Not set" },
   DEVICE: { label: "Device", card: "Audience" },
   BROWSER: { label: "Browser", card: "Audience" },
   OS: { label: "OS", card: "Audience" },
@@ -29,9 +36,15 @@ export const dimensions: Record<ClickDimension, Dimension> = {
     none: "Main destination",
     name: (number) => `Earlier rule or variant (${number})`,
   },
+  TAG: { label: "Tag", card: "Top links", none: "Untagged" },
+  DOMAIN: { label: "Domain", card: "Top links" },
 };
 
-const all = Object.keys(dimensions) as ClickDimension[];
+/** These two need every link's clicks, so they are read only when asked for. */
+export type LinkGroup = "TAG" | "DOMAIN";
+export type OwnDimension = Exclude<ClickDimension, LinkGroup>;
+
+const all = Object.keys(dimensions).filter((by) => by !== "TAG" && by !== "DOMAIN") as OwnDimension[];
 
 export const cards = [...new Set(all.map((by) => dimensions[by].card))].map((title) => ({
   title,

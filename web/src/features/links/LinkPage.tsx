@@ -15,6 +15,7 @@ import { Time } from "@/components/Time";
 import { count } from "@/components/text";
 import { useAction } from "@/components/useAction";
 import { LinkDashboard } from "@/features/analytics/LinkDashboard";
+import { SplitTest } from "@/features/conversions/SplitTest";
 import { useWorkspace } from "@/features/workspace/current";
 import { EditLink } from "./EditLink";
 import { LinkNotices } from "./LinkNotices";
@@ -94,6 +95,7 @@ function LinkDetails({ link }: { link: LinkDetail }) {
           figures below leave those out.
         </Notice>
       )}
+      {can("ANALYTICS_READ") && <SplitTest id={link.id} canEnd={canChange && !blocked} />}
       {can("ANALYTICS_READ") && <LinkDashboard id={link.id} code={link.code} />}
       {canChange && !blocked && <Archiving id={link.id} />}
       {canChange && !blocked && <Activation link={link} />}

@@ -1,5 +1,7 @@
 import { Checkbox, NativeSelect, NumberInput, SimpleGrid, Textarea, TextInput } from "@mantine/core";
+import { useGraphQuery } from "@/api/queries";
 import { TimeField } from "@/components/TimeField";
+import { ConversionSettings } from "@/features/conversions/operations";
 import { TagsField } from "../TagsField";
 import { UrlField } from "./fields";
 import { confirmsVisit, type LinkForm, type LinkValues } from "./values";
@@ -18,6 +20,18 @@ export function TagFields({ form }: Props) {
         {...form.field("notes")}
       />
     </>
+  );
+}
+
+export function ConversionFields({ form }: Props) {
+  const byDefault = useGraphQuery(ConversionSettings, {}).data?.conversionSettings.trackByDefault;
+  return (
+    <Checkbox
+      label="Track leads and sales"
+      description="Adds wp_click to the address that people arrive at, so that what they do there is credited to this link."
+      checked={form.fields.values.trackConversions ?? byDefault ?? false}
+      onChange={({ target }) => form.fields.setFieldValue("trackConversions", target.checked)}
+    />
   );
 }
 

@@ -4,6 +4,7 @@ const EditableFields = graphql(`
   fragment EditableFields on Link {
     id revision url title private redirectStatus tags notes
     startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath language confirmVisit
+    trackConversions
     rules { countries platforms languages from until queryName queryValue url }
     variants { url weight }
     utm { source medium campaign term content }

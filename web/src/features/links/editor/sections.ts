@@ -1,4 +1,5 @@
 import {
+  Banknote,
   CalendarClock,
   Forward,
   KeyRound,
@@ -14,7 +15,7 @@ import { count } from "@/components/text";
 import { isWhole } from "@/components/times";
 import { CardFields } from "./CardFields";
 import { RuleFields } from "./RuleFields";
-import { ForwardingFields, LifetimeFields, PasswordFields, TagFields } from "./SettingFields";
+import { ConversionFields, ForwardingFields, LifetimeFields, PasswordFields, TagFields } from "./SettingFields";
 import { SplitFields, sharesOf } from "./SplitFields";
 import { UtmFields } from "./UtmFields";
 import { confirmsVisit, hasCard, type LinkForm, type LinkValues } from "./values";
@@ -46,6 +47,14 @@ export const sections: Section[] = [
     holds: ["utm"],
     Fields: UtmFields,
     inUse: ({ utm }) => Object.values(utm),
+  },
+  {
+    id: "conversions",
+    title: "Conversions",
+    icon: Banknote,
+    holds: ["trackConversions"],
+    Fields: ConversionFields,
+    inUse: ({ trackConversions }) => [!!trackConversions && "tracked"],
   },
   {
     id: "rules",

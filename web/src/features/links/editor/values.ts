@@ -45,6 +45,8 @@ export const blankLink = {
   language: "",
   /** Null until it is chosen, for a new link. */
   confirmVisit: null as boolean | null,
+  /** Likewise: the workspace has a default. */
+  trackConversions: null as boolean | null,
   rules: [] as ReturnType<typeof newRule>[],
   variants: [] as ReturnType<typeof newVariant>[],
   card: { title: "", description: "", imageUrl: "" },
@@ -113,6 +115,7 @@ function inputOf(values: LinkValues) {
     forwardPath: values.forwardPath,
     language: orNull(values.language),
     confirmVisit: values.confirmVisit,
+    trackConversions: values.trackConversions,
     rules: values.rules.map(({ key, savedFrom, savedUntil, ...rule }) => ({
       ...rule,
       from: instantOf(rule.from, savedFrom, "start"),

@@ -1,0 +1,5 @@
+import { graphql } from "@/api/graphql";
+
+export const ConversionSettings = graphql(`
+  query ConversionSettings { conversionSettings { attribution trackByDefault publishableKey scriptUrl } }
+`);
