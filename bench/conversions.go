@@ -54,9 +54,8 @@ const seedConversionsSQL = `
 	SELECT gen_random_uuid(), tenant_id, at, CASE WHEN lot < 0.6 THEN 0 ELSE 100 + (visitor & 8191) END,
 		CASE WHEN lot < 0.6 THEN 'lead' WHEN lot < 0.98 THEN 'sale' ELSE 'refund' END,
 		CASE WHEN lot < 0.6 THEN '' WHEN visitor & 3 = 0 THEN 'USD' ELSE 'GHS' END, 'api', '', link_id, at,
-		array_to_string(ARRAY[country, referrer, device, browser, os, region || ', ' || country, city || ',
-			' || country,
-			language, NULL, CASE WHEN scanned THEN 'qr' END, utm], E'\t', ''), lot < 0.7
+		array_to_string(ARRAY[country, referrer, device, browser, os, region || ', ' || country,
+			city || ', ' || country, language, NULL, CASE WHEN scanned THEN 'qr' END, utm], E'\t', ''), lot < 0.7
 	FROM (SELECT *, random() AS lot FROM clicks WHERE class = 0 ORDER BY random() LIMIT $1) chosen ORDER BY at`
 
 func withConversions(ctx context.Context, b *bench) error {

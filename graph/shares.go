@@ -103,8 +103,8 @@ func presentDigest(d analytics.Digest) generated.Digest {
 	return generated.Digest{
 		ID: ids.Digest.Format(d.ID), Cadence: toEnum[generated.DigestCadence](d.Cadence), Email: d.Email,
 		Confirmed: d.Confirmed, Title: d.Caption.Title, Narrowing: d.Caption.Narrowing,
- WithConversions: d.WithConversions,
-		DueAt: d.DueAt,
+		WithConversions: d.WithConversions,
+		DueAt:           d.DueAt,
 	}
 }
 

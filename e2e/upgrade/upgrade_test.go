@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +43,12 @@ var deliberateChanges = map[string]func(*call){
 		}
 		fields := stats.(map[string]any)
 		fields["csv"] = strings.Replace(fields["csv"].(string), "\n", "\nfilter,\"city: Kumasi, GH\",3\n", 1)
+	},
+	// Members may report conversions.
+	"owner reads tenant": func(c *call) {
+		tenant := c.Answer.Body.(map[string]any)["data"].(map[string]any)["tenant"].(map[string]any)
+		scopes := tenant["scopes"].([]any)
+		tenant["scopes"] = slices.Insert(scopes, slices.Index(scopes, any("LINKS_WRITE"))+1, any("CONVERSIONS_WRITE"))
 	},
 	"rest.md: no scope": func(c *call) {
 		c.Answer.Body.(map[string]any)["detail"] = "This needs the LINKS_WRITE permission, which you do not have."

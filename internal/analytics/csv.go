@@ -153,6 +153,9 @@ func (r *Report) addBreakdowns(ctx context.Context, s *sheet, routes map[string]
 			continue // One link's first rule is not another's.
 		}
 		lines, _, err = r.lines(ctx, d, 10*rollup.MaxValues, s.wanted())
+		if d >= rollup.UTMSource && len(lines) == 1 && lines[0].Value == "" {
+			continue
+		}
 		for i := range lines {
 			lines[i].Value = valueName(d, lines[i].Value, routes)
 		}
@@ -163,6 +166,9 @@ func (r *Report) addBreakdowns(ctx context.Context, s *sheet, routes map[string]
 			break
 		}
 		lines, _, err = r.lines(ctx, d, 10*rollup.MaxValues, s.wanted())
+		if len(lines) == 1 && (d == ByDomain || lines[0].Value == "") {
+			continue
+		}
 		for _, line := range lines { // Tags overlap, so they leave no remainder to tell of.
 			s.rows = append(s.rows, s.row(NameOf(d), valueName(d, line.Value, nil), line.Figures))
 		}

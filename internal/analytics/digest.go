@@ -44,7 +44,7 @@ type Digest struct {
 	Member                     *uuid.UUID
 	Confirmed, WithConversions bool
 	DueAt                      time.Time
-	Caption Caption `db:"-"`
+	Caption                    Caption `db:"-"`
 }
 
 const digestSQL = `

@@ -139,7 +139,7 @@ func TestDomainsTagsCapsAndExportsFollowTheLinks(t *testing.T) {
 		require.Equal(t, []int{0, 0, 0}, []int{int(got.Clicks), len(visits), len(slots)}, "another tenant's link")
 
 		var file strings.Builder
-		require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.CSV, time.Time{}, time.Time{}))
+		require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.CSV, time.Time{}, time.Time{}, false))
 		require.Equal(t, []int{4, 2},
 			[]int{strings.Count(file.String(), "\n"), strings.Count(file.String(), ",capped,")})
 	})

@@ -147,7 +147,9 @@ func TestAVariantKeepsItsClicksThroughEdits(t *testing.T) {
 		require.Equal(t, []int64{want, 1}, []int64{totals.Clicks, totals.Scans})
 		shares, _, err := report.Breakdown(owner, rollup.Variant, nil, false)
 		require.NoError(t, err)
-		require.Subset(t, shares, []rollup.Share{{Value: "2", Clicks: 2}, {Value: "3", Clicks: 1}})
+		require.Subset(t, shares, []analytics.Line{
+			{Value: "2", Figures: analytics.Figures{Clicks: 2}}, {Value: "3", Figures: analytics.Figures{Clicks: 1}},
+		})
 	}
 }
 

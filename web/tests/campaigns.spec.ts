@@ -239,5 +239,5 @@ test("a split says when there is too little to tell, and ends on its winner", as
   await rows(page, "Variants").last().getByRole("button").click();
   await confirm(page, "End on this");
   await expect(page.getByRole("region", { name: "A/B test" })).toBeHidden();
-  await expect(field(page, "Destination")).toHaveValue(`${stack.siteUrl}/b`);
+  await expect(field(page, "Destination URL")).toHaveValue(`${stack.siteUrl}/b`);
 });

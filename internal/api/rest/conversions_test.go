@@ -33,7 +33,7 @@ func TestConversionsAreReportedAndReadBack(t *testing.T) {
 		l.ShortURL+",,1,0,1,1.0000,45.00\n")
 	requireProblem(t, c.send(t, "GET /v1/exports/ranking?filter=colour:red", ""), http.StatusBadRequest,
 		fault.InvalidInput, "filter")
-	for _, file := range []string{"conversions", "clicks"} {
+	for _, file := range []string{"conversions", "clicks?utm=true"} {
 		require.Contains(t, c.send(t, "GET /v1/exports/"+file, "").Body.String(), ",'=poster,")
 	}
 }

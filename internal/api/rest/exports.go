@@ -75,10 +75,11 @@ type clicksExportRequest struct {
 	ExportFormat
 	From time.Time `query:"from" doc:"The earliest time, which is included."`
 	To   time.Time `query:"to" doc:"The latest time, which is not."`
+	UTM  bool      `query:"utm" doc:"Add five columns of UTM parameters to a CSV file. JSON Lines always have them."`
 }
 
 func (a api) exportClicks(ctx context.Context, in *clicksExportRequest) (*huma.StreamResponse, error) {
 	return in.stream(ctx, "clicks", func(to io.Writer) error {
-		return a.Exports.WriteClicks(ctx, to, in.Format, in.From, in.To)
+		return a.Exports.WriteClicks(ctx, to, in.Format, in.From, in.To, in.UTM)
 	}), nil
 }

@@ -12,8 +12,10 @@ import (
 	"waypost/internal/testkit/apptest"
 )
 
-const everyOption = `"title": "Sale", "notes": "For May", "tags": ["B", "a"], "startsAt": "2001-01-01T00:00:00Z", "expiresAt": "2999-01-01T01:00:00+01:00",
-	"expiredUrl": "https://shop.example/over", "clickCap": 9, "redirectStatus": 307, "password": "open", "forwardQuery": true, "forwardPath": true,
+const everyOption = `"title": "Sale", "notes": "For May", "tags": ["B", "a"], "startsAt": "2001-01-01T00:00:00Z",
+	"expiresAt": "2999-01-01T01:00:00+01:00",
+	"expiredUrl": "https://shop.example/over", "clickCap": 9, "redirectStatus": 307, "password": "open",
+		"forwardQuery": true, "forwardPath": true,
 	"rules": [{"platforms": ["IOS"], "url": "https://shop.example/ios"}], "card": {"title": "Card"},
 	"variants": [{"url": "https://shop.example/a", "weight": 1}, {"url": "https://shop.example/b", "weight": 2}]`
 
@@ -44,7 +46,8 @@ func TestLinks(t *testing.T) {
 			decoded[ChangedLink](t, http.StatusOK, c.send(t, "PATCH /v1/links/sale-24", `{"archived": true}`)))
 		cleared := decoded[Link](t, http.StatusOK,
 			c.send(t, "PATCH /v1/links/SALE-24.", `{"title": null, "notes": null, "tags": null, "startsAt": null,
-			"expiresAt": null, "expiredUrl": null, "clickCap": null, "redirectStatus": null, "password": null, "forwardQuery": null, "forwardPath": null,
+			"expiresAt": null, "expiredUrl": null, "clickCap": null, "redirectStatus": null, "password": null,
+				"forwardQuery": null, "forwardPath": null,
 			"rules": null, "card": null, "variants": null, "archived": null}`))
 		require.Equal(t, Link{
 			ID: made.ID, ShortKey: "Sale-24", ShortURL: made.ShortURL, LongURL: made.LongURL, Domain: apptest.Host,
@@ -100,7 +103,8 @@ func TestLinks(t *testing.T) {
 		stats := decoded[LinkStats](t, http.StatusOK, c.send(t, "GET /v1/links/page-1/stats", ""))
 		require.Equal(t, []int64{3, 3}, []int64{stats.Clicks, stats.Series[0].Clicks})
 		none := Results{Revenue: []Revenue{}, ConversionRate: new(0.0)}
-		require.Equal(t, []ClickShare{{Value: new("Chrome"), Clicks: 3, Results: none}}, stats.Breakdowns["browser"].Top)
+		require.Equal(t, []ClickShare{{Value: new("Chrome"), Clicks: 3, Results: none}},
+			stats.Breakdowns["browser"].Top)
 		require.Zero(t, decoded[LinkStats](t, http.StatusOK,
 			c.send(t, "GET /v1/links/page-1/stats?to=2020-01-01T00:00:00Z", "")).Clicks)
 		requireProblem(t, c.send(t, "GET /v1/links/page-1/stats?from=2001-01-01T00:00:00Z&interval=HOUR", ""), 400,

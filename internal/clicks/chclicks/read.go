@@ -95,7 +95,7 @@ func (u *union) String() string { return strings.Join(*u, ` UNION ALL `) }
 // breakdowns selects what each of a plan's tallies adds to these keys, which are all those below a kind.
 func (a *question) breakdowns(p *plan, keys []key, below int) *union {
 	parts := a.tallies(p, keys, fmt.Sprintf(`< char(%d)`, below), false)
-	parts.add(len(p.history) > 0 && a.query.Link == uuid.Nil, linkKey.sql()+` AS key, toInt64(clicks) AS added`,
+	parts.add(len(p.history) > 0, linkKey.sql()+` AS key, toInt64(clicks) AS added`,
 		a.historyOfLinks())
 	return parts
 }

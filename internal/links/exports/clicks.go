@@ -46,9 +46,11 @@ type click struct {
 
 var clickHeader = []string{
 	spreadsheet.BOM + "at", "domain", "code", "bot", "qrScan", "variant", "country", "region", "city", "referrer",
-	"language", "device", "browser", "os", "userAgent", "utmSource", "utmMedium", "utmCampaign", "utmTerm",
-	"utmContent",
+	"language", "device", "browser", "os", "userAgent",
 }
+
+// utmHeader follows only when asked for, since a warehouse's table may have just the other columns.
+var utmHeader = []string{"utmSource", "utmMedium", "utmCampaign", "utmTerm", "utmContent"}
 
 func (c *click) cells() []string {
 	cells := []string{
@@ -65,7 +67,9 @@ func (c *click) cells() []string {
 
 // WriteClicks writes the clicks that are still stored one by one.
 // From is included and until is not; either may be zero.
-func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile.Format, from, until time.Time) error {
+func (s *Service) WriteClicks(
+	ctx context.Context, to io.Writer, format linkfile.Format, from, until time.Time, withUTM bool,
+) error {
 	caller, err := access.Require(ctx, access.AnalyticsRead)
 	if err != nil {
 		return err
@@ -84,7 +88,11 @@ func (s *Service) WriteClicks(ctx context.Context, to io.Writer, format linkfile
 	lines, table := json.NewEncoder(buffered), csv.NewWriter(buffered)
 	write := func(c *click) error { return lines.Encode(c) }
 	if format == linkfile.CSV {
-		write, err = func(c *click) error { return table.Write(c.cells()) }, table.Write(clickHeader)
+		header := clickHeader
+		if withUTM {
+			header = slices.Concat(header, utmHeader)
+		}
+		write, err = func(c *click) error { return table.Write(c.cells()[:len(header)]) }, table.Write(header)
 	}
 	for after := int64(-1); err == nil; {
 		var page []click

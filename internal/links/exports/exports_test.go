@@ -37,7 +37,7 @@ func TestExportsHoldEverythingOfOneTenantOnce(t *testing.T) {
 	require.NoError(t, err)
 
 	var file strings.Builder
-	require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.CSV, time.Time{}, time.Time{}))
+	require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.CSV, time.Time{}, time.Time{}, false))
 	records, err := csv.NewReader(strings.NewReader(file.String())).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, records, 1+12_001)
@@ -45,10 +45,11 @@ func TestExportsHoldEverythingOfOneTenantOnce(t *testing.T) {
 	require.NotContains(t, file.String(), "theirs")
 
 	file.Reset()
-	require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.JSONLines, later, time.Time{}))
+	require.NoError(t, f.Exports.WriteClicks(owner, &file, linkfile.JSONLines, later, time.Time{}, false))
 	require.Equal(t, 1, strings.Count(file.String(), "\n"))
 	require.Equal(t, "=cmd()", gjson.Get(file.String(), "userAgent").String())
-	require.Equal(t, fault.InvalidInput, fault.CodeOf(f.Exports.WriteClicks(owner, &file, linkfile.CSV, later, later)))
+	require.Equal(t, fault.InvalidInput, fault.CodeOf(f.Exports.WriteClicks(owner, &file, linkfile.CSV, later, later,
+		false)))
 
 	file.Reset()
 	require.NoError(t, f.Exports.WriteLinks(owner, &file, linkfile.JSONLines))
@@ -92,7 +93,7 @@ func TestSlowReadersUseOnlyTheirOwnTenantsTurns(t *testing.T) {
 		_, err := reader.Read(make([]byte, 1))
 		require.NoError(t, err)
 	}
-	err := f.Exports.WriteClicks(greedy, io.Discard, linkfile.CSV, time.Time{}, time.Time{})
+	err := f.Exports.WriteClicks(greedy, io.Discard, linkfile.CSV, time.Time{}, time.Time{}, false)
 	require.Equal(t, fault.RateLimited, fault.CodeOf(err))
 	require.NoError(t, f.Exports.WriteLinks(f.Tenant(0), io.Discard, linkfile.CSV))
 }

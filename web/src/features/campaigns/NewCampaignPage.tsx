@@ -13,6 +13,7 @@ import { Page, Section } from "@/components/Page";
 import { Row, Rows } from "@/components/Rows";
 import { count } from "@/components/text";
 import type { Payload } from "@/components/useAction";
+import { ConversionSettings } from "@/features/conversions/operations";
 import { DomainChooser, useDomainChoice } from "@/features/links/DomainChooser";
 import { UrlField } from "@/features/links/editor/fields";
 import { TagsField } from "@/features/links/TagsField";
@@ -43,7 +44,7 @@ const blank = () => ({
   utmCampaign: "",
   domain: "",
   tags: [] as string[],
-  trackConversions: true,
+  trackConversions: null as boolean | null,
   destinations: [{ key: randomId(), url: "" }],
   channels: [newChannel()],
   schedule: noSchedule,
@@ -85,6 +86,7 @@ export default function NewCampaignPage() {
   });
   const { values } = form.fields;
   const choice = useDomainChoice(values.domain);
+  const tracksByDefault = useGraphQuery(ConversionSettings, {}).data?.conversionSettings.trackByDefault;
   return (
     <Page title="New campaign" description="Each channel gets its own link to each destination.">
       {form.fields.isDirty() && <LeaveGuard />}
@@ -103,7 +105,8 @@ export default function NewCampaignPage() {
           <Checkbox
             label="Track leads and sales"
             description="Adds wp_click to the address that visitors arrive at."
-            {...form.field("trackConversions", { type: "checkbox" })}
+            checked={values.trackConversions ?? tracksByDefault ?? false}
+            onChange={({ target }) => form.fields.setFieldValue("trackConversions", target.checked)}
           />
         </Section>
         <Destinations form={form} />

@@ -1,4 +1,4 @@
-import { SimpleGrid } from "@mantine/core";
+import { Box, SimpleGrid, Stack } from "@mantine/core";
 import type { UseFormReturnType } from "@mantine/form";
 import { TimeField } from "@/components/TimeField";
 import { withoutScheme } from "@/components/text";
@@ -24,21 +24,26 @@ export function ScheduleFields({
         description="In your time zone. Until then, visitors get 404."
         {...field("schedule.startsAt")}
       />
+      <Box visibleFrom="sm" />
       <TimeField
         label="Switches"
         description="From then, the links lead elsewhere."
         {...field("schedule.switchesAt")}
       />
-      {destinations.map(({ key, url }, place) => (
-        <UrlField
-          key={key}
-          label={destinations.length > 1 ? `Destination ${place + 1} after the switch` : "Destination after the switch"}
-          description={`Empty keeps ${withoutScheme(url).slice(0, 40) || "it as it is"}.`}
-          placeholder="https://"
-          {...field(`schedule.laterUrls.${place}.url`)}
-          error={errors[`schedule.laterUrls.${place}`]}
-        />
-      ))}
+      <Stack>
+        {destinations.map(({ key, url }, place) => (
+          <UrlField
+            key={key}
+            label={
+              destinations.length > 1 ? `Destination ${place + 1} after the switch` : "Destination after the switch"
+            }
+            description={`Empty keeps ${withoutScheme(url).slice(0, 40) || "it as it is"}.`}
+            placeholder="https://"
+            {...field(`schedule.laterUrls.${place}.url`)}
+            error={errors[`schedule.laterUrls.${place}`]}
+          />
+        ))}
+      </Stack>
       <TimeField label="Ends" description="A date alone lasts through that day." {...field("schedule.endsAt")} />
       <UrlField
         label="Destination after the end"
