@@ -56,7 +56,7 @@ func (b *bench) timeIngestion(ctx context.Context, peak, spread int) error {
 	// Nodes would have written these, on other machines.
 	minute, logged := make([]clicklog.Batch, 60*peak/batchClicks), time.Now().Add(-time.Minute)
 	for n := range minute {
-		minute[n] = batchOf(n, len(minute), func(traffic *demo.Traffic, along float64) clicklog.Event {
+		minute[n] = batchOf(n, len(minute), batchClicks, func(traffic *demo.Traffic, along float64) clicklog.Event {
 			return traffic.Click(owner, links[traffic.IntN(spread)],
 				logged.Add(time.Duration(along*float64(time.Minute))))
 		})
@@ -80,11 +80,11 @@ func (b *bench) timeIngestion(ctx context.Context, peak, spread int) error {
 }
 
 // batchOf makes one of so many batches. click is told how far along the whole it is, from 0 to 1.
-func batchOf(n, batches int, click func(*demo.Traffic, float64) clicklog.Event) clicklog.Batch {
-	traffic, events := demo.NewTraffic(uint64(n), 3_000_000), make([]clicklog.Event, batchClicks)
+func batchOf(n, batches, size int, click func(*demo.Traffic, float64) clicklog.Event) clicklog.Batch {
+	traffic, events := demo.NewTraffic(uint64(n), 3_000_000), make([]clicklog.Event, size)
 	traffic.LongTail = longTail
 	for i := range events {
-		events[i] = click(traffic, (float64(n)+float64(i)/batchClicks)/float64(batches))
+		events[i] = click(traffic, (float64(n)+float64(i)/float64(size))/float64(batches))
 	}
 	return demo.Segment(events)
 }

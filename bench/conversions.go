@@ -45,6 +45,8 @@ func tracked(ctx context.Context, b *bench) error {
 const (
 	convertedClicks = 3_000_000
 	conversionCount = 1_000_000
+	// Fewer of these fit in a batch.
+	batchClicksWithUTM = 3000
 )
 
 // seedConversionsSQL credits a conversion to each of some clicks: 60% leads, 38% sales in two currencies, and refunds.
@@ -68,10 +70,10 @@ func withConversions(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	const stretch, batches = (dashboardDays - 1) * 24 * time.Hour, convertedClicks / batchClicks
+	const stretch, batches = (dashboardDays - 1) * 24 * time.Hour, convertedClicks / batchClicksWithUTM
 	began := time.Now().Add(-stretch)
 	err = b.ship(ctx, batches, func(n int) clicklog.Batch {
-		return batchOf(n, batches, func(traffic *demo.Traffic, along float64) clicklog.Event {
+		return batchOf(n, batches, batchClicksWithUTM, func(traffic *demo.Traffic, along float64) clicklog.Event {
 			link := traffic.Skewed(len(links))
 			click := traffic.Click(tenant, links[link], began.Add(time.Duration(along*float64(stretch))))
 			click.UTM = fmt.Appendf(nil, "utm_source=source%d&utm_medium=medium%d&utm_campaign=campaign%d",

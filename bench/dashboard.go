@@ -74,7 +74,7 @@ func (b *bench) timeDashboards(ctx context.Context, h history) error {
 	began := time.Now().Add(-stretch)
 	stored := h.large + h.small
 	err = b.ship(ctx, stored/batchClicks, func(n int) clicklog.Batch {
-		return batchOf(n, stored/batchClicks, func(traffic *demo.Traffic, along float64) clicklog.Event {
+		return batchOf(n, stored/batchClicks, batchClicks, func(traffic *demo.Traffic, along float64) clicklog.Event {
 			at := began.Add(time.Duration(along * float64(stretch)))
 			if traffic.IntN(stored) < h.small {
 				return traffic.Click(smallID, smallLinks[traffic.Skewed(len(smallLinks))], at)
