@@ -51,6 +51,9 @@ func (a Arm) High() float64 { return a.end(1) }
 
 func (a Arm) end(side float64) float64 {
 	n, converted := float64(a.Clicks), float64(min(a.Converted, a.Clicks))
+	if side < 0 && converted == 0 { // Rounding would leave a trace above zero.
+		return 0
+	}
 	spread := z95 * math.Sqrt(converted*(n-converted)/max(n, 1)+z95*z95/4)
 	return min(1, max(0, (converted+z95*z95/2+side*spread)/(n+z95*z95)))
 }

@@ -124,5 +124,6 @@ func TestASplitShowsItsRatesAndEndsOnTheWinner(t *testing.T) {
 func TestARatesIntervalIsWilsons(t *testing.T) {
 	arm := analytics.Arm{Clicks: 100, Converted: 10}
 	require.InDeltaSlice(t, []float64{0.0552, 0.1744}, []float64{arm.Low(), arm.High()}, 0.0001)
+	require.Zero(t, analytics.Arm{Clicks: 49}.Low())
 	require.InDeltaSlice(t, []float64{0, 1}, []float64{analytics.Arm{}.Low(), analytics.Arm{}.High()}, 1e-9)
 }
