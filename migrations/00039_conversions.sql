@@ -73,6 +73,7 @@ CREATE TABLE conversions (
 );
 CREATE INDEX conversions_by_time ON conversions (tenant_id, at);
 CREATE INDEX conversions_by_link ON conversions (link_id, at);
+CREATE INDEX conversions_by_click ON conversions (link_id, clicked_at);
 CREATE INDEX conversions_by_customer ON conversions (customer_id);
 CREATE INDEX conversions_by_sale ON conversions (sale_id) WHERE sale_id IS NOT NULL;
 

@@ -408,7 +408,7 @@ type Conversion struct {
 	EventID string `json:"eventId"`
 	// `API`, `SCRIPT`, or a `ShopProvider`.
 	Source string `json:"source"`
-	// Null once the customer has been erased, and for a refund whose sale has not come.
+	// Null once the customer has been erased, and for a refund that names only a sale which has not come.
 	CustomerID *string `json:"customerId,omitempty"`
 	// Null for a lead. A refund's is positive too.
 	Money *wallet.Money `json:"money,omitempty"`
@@ -428,7 +428,7 @@ type Conversion struct {
 type ConversionInput struct {
 	// What happened.
 	Kind ConversionKind `json:"kind"`
-	// The tenant's own name for the event, of at most 255 characters. A repeat that differs is IDEMPOTENCY_CONFLICT.
+	// The tenant's own name for the event, of at most 255 characters. A repeat with another kind, customer or amount is IDEMPOTENCY_CONFLICT.
 	EventID string `json:"eventId"`
 	// The tenant's own name for the customer. Only a refund with a `saleEventId` can do without.
 	CustomerID *string `json:"customerId,omitempty"`

@@ -1061,7 +1061,7 @@ enum ConversionKind {
 input ConversionInput {
   "What happened."
   kind: ConversionKind!
-  "The tenant's own name for the event, of at most 255 characters. A repeat that differs is IDEMPOTENCY_CONFLICT."
+  "The tenant's own name for the event, of at most 255 characters. A repeat with another kind, customer or amount is IDEMPOTENCY_CONFLICT."
   eventId: String!
   "The tenant's own name for the customer. Only a refund with a ` + "`" + `saleEventId` + "`" + ` can do without."
   customerId: String
@@ -1085,7 +1085,7 @@ type Conversion {
   eventId: String!
   "` + "`" + `API` + "`" + `, ` + "`" + `SCRIPT` + "`" + `, or a ` + "`" + `ShopProvider` + "`" + `."
   source: String!
-  "Null once the customer has been erased, and for a refund whose sale has not come."
+  "Null once the customer has been erased, and for a refund that names only a sale which has not come."
   customerId: String
   "Null for a lead. A refund's is positive too."
   money: Money

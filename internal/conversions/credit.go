@@ -31,6 +31,15 @@ const creditClicksSQL = `
 	FROM chosen k WHERE c.id = k.id AND c.customer_id = ANY($1)
 		AND (c.link_id, c.clicked_at, c.traits, c.converts) IS DISTINCT FROM (k.link_id, k.at, k.traits, k.converts)`
 
+// A click converts once, even where several customers name it.
+const shareClicksSQL = `
+	WITH chosen AS (
+		SELECT c.id, row_number() OVER (PARTITION BY c.link_id, c.clicked_at ORDER BY c.at, c.id) = 1 AS converts
+		FROM (SELECT DISTINCT link_id, at FROM customer_clicks WHERE customer_id = ANY($1)) k
+		JOIN conversions c ON c.link_id = k.link_id AND c.clicked_at = k.at AND c.kind <> 'refund'
+	)
+	UPDATE conversions c SET converts = k.converts FROM chosen k WHERE c.id = k.id AND c.converts <> k.converts`
+
 // followSalesSQL needs a condition on the sales, s, that refunds name.
 const followSalesSQL = `
 	UPDATE conversions r SET customer_id = s.customer_id, link_id = s.link_id, clicked_at = s.clicked_at,
@@ -55,6 +64,7 @@ const guessSalesSQL = `
 // credit works out afresh which click each of the customers' events goes to, so their order of arrival cannot matter.
 func credit(ctx context.Context, tx *store.Tx, customers ...uuid.UUID) {
 	tx.Queue(ctx, creditClicksSQL, customers, Window)
+	tx.Queue(ctx, shareClicksSQL, customers)
 	tx.Queue(ctx, followSalesSQL+`s.customer_id = ANY($1)`, customers)
 	tx.Queue(ctx, guessSalesSQL, customers)
 }

@@ -23,8 +23,8 @@ const (
 	Queue = "conversions"
 	// maxClicksNamed are the first and the latest, which the script keeps.
 	maxClicksNamed = 2
-	// maxScriptCustomers bounds what a stranger can make up with one click.
-	maxScriptCustomers = 10
+	// maxScriptLeads bounds what a stranger can make up with one click.
+	maxScriptLeads = 10
 	// lookFor is as long as a node keeps a click that it cannot ship.
 	lookFor = 7 * 24 * time.Hour
 )
@@ -59,7 +59,7 @@ func openClicks(ctx context.Context, db store.DB, tenant uuid.UUID, ids string) 
 func (s *Service) meet(
 	ctx context.Context, tx *store.Tx, tenant uuid.UUID, r Report, others []uuid.UUID,
 ) (customer *uuid.UUID, err error) {
-	if r.CustomerID == "" || r.SaleEventID != "" { // A refund's is its sale's.
+	if r.CustomerID == "" {
 		return customer, nil
 	}
 	opened, err := openClicks(ctx, tx, tenant, r.ClickID)
@@ -72,9 +72,9 @@ func (s *Service) meet(
 	id, err := s.customerNamed(ctx, tx, tenant, r.CustomerID)
 	for i := 0; i < len(r.OtherNames) && err == nil; i++ {
 		var other uuid.UUID
+		other, err = s.customerNamed(ctx, tx, tenant, r.OtherNames[i])
 		// A name that is someone else's already stays theirs.
-		if other, err = s.customerNamed(ctx, tx, tenant, r.OtherNames[i]); other == customerKey(tenant,
-			r.OtherNames[i]) {
+		if other == customerKey(tenant, r.OtherNames[i]) {
 			others = append(others, other)
 		}
 	}
@@ -96,14 +96,15 @@ func admitStranger(ctx context.Context, tx *store.Tx, opened []clickid.Click) er
 	}
 	for _, click := range opened {
 		var tied int
-		err := tx.QueryRow(ctx, `SELECT count(*) FROM customer_clicks WHERE link_id = $1 AND at = $2`, click.Link,
-			click.At).
-			Scan(&tied)
+		err := tx.QueryRow(ctx, `
+			SELECT count(*) FROM customer_clicks k LEFT JOIN conversions c
+				ON c.customer_id = k.customer_id AND c.source = $3 AND c.at >= k.at - interval '1 minute'
+			WHERE k.link_id = $1 AND k.at = $2`, click.Link, click.At, FromScript).Scan(&tied)
 		if err != nil {
 			return err
-		} else if tied >= maxScriptCustomers {
-			return fault.At("clickId", fault.QuotaExceeded, "A browser can report %d customers for one click.",
-				maxScriptCustomers)
+		} else if tied >= maxScriptLeads {
+			return fault.At("clickId", fault.QuotaExceeded, "A browser can report %d leads for one click.",
+				maxScriptLeads)
 		}
 	}
 	return nil

@@ -32,13 +32,17 @@ const (
 	Refund Kind = "refund"
 )
 
-// Source is who told of an event. Each has event IDs of its own. A shop's provider is one too. The values are stored.
+// Source is who told of an event. Each has event IDs of its own. The values are stored.
 type Source string
 
 // Anyone can send as the script, so it must not be able to take the ID of a sale to come.
 const (
 	FromAPI    Source = "api"
 	FromScript Source = "script"
+
+	FromStripe   Source = "stripe"
+	FromPaystack Source = "paystack"
+	FromShopify  Source = "shopify"
 )
 
 // Event is a lead, a sale or a refund, as it is reported.

@@ -28,7 +28,8 @@ func TestTheOrderOfEventsChangesNoFigure(t *testing.T) {
 		}
 	}
 	var histories [2][]conversions.Event
-	var sales []string
+	var latestClick [2]string
+	var sales []conversions.Event
 	for n := range 80 {
 		inOrder.Advance(time.Duration(1+chance.IntN(100)) * time.Hour)
 		id, customer, currency := fmt.Sprint(n), fmt.Sprint(chance.IntN(8)), []string{"GHS", "USD"}[chance.IntN(2)]
@@ -37,14 +38,18 @@ func TestTheOrderOfEventsChangesNoFigure(t *testing.T) {
 			sale(id, customer, chance.Int64N(1000), currency), refund(id, customer, chance.Int64N(300), currency),
 		}[chance.IntN(4)]
 		if event.Kind == conversions.Sale {
-			sales = append(sales, id)
+			sales = append(sales, event)
 		} else if event.Kind == conversions.Refund && len(sales) > 0 && chance.IntN(2) == 0 {
-			event.SaleEventID = sales[chance.IntN(len(sales))]
+			of := sales[chance.IntN(len(sales))]
+			event.SaleEventID, event.Currency, event.Amount = of.EventID, of.Currency, new(*of.Amount/10)
 		}
 		clicked := chance.IntN(8)
 		for i, s := range shops {
 			if clicked < len(owned[i]) {
-				event.ClickID, _, _ = s.Follow(owned[i][clicked], 1)
+				latestClick[i], _, _ = s.Follow(owned[i][clicked], 1)
+			}
+			if clicked <= len(owned[i]) { // Now and then a click is passed on to another customer.
+				event.ClickID = latestClick[i]
 			}
 			event.OccurredAt = new(s.Now().Truncate(time.Second).Add(time.Second))
 			histories[i] = append(histories[i], event)
@@ -52,8 +57,7 @@ func TestTheOrderOfEventsChangesNoFigure(t *testing.T) {
 	}
 	histories[1] = append(histories[1], histories[1][:20]...)
 	chance.Shuffle(len(histories[1]), func(i, j int) {
-		histories[1][i], histories[1][j] = histories[1][j],
-			histories[1][i]
+		histories[1][i], histories[1][j] = histories[1][j], histories[1][i]
 	})
 	for i, s := range shops {
 		s.record(histories[i]...)

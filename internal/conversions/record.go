@@ -23,7 +23,7 @@ type Conversion struct {
 	Kind    Kind
 	Source  Source
 	EventID string
-	// Customer is nil once erased, and for a refund whose sale has not come yet.
+	// Customer is nil once erased, and for a refund that names only a sale which has not come yet.
 	Customer   *uuid.UUID
 	CustomerID *string
 	Amount     int64
@@ -106,20 +106,31 @@ func (s *Service) take(ctx context.Context, tx *store.Tx, tenant uuid.UUID, r Re
 		if id = earlier.ID; r.Void {
 			tx.Queue(ctx, `UPDATE conversions SET amount = 0 WHERE id = $1`, id)
 		}
-		if earlier.CustomerID == nil { // A repeat must not bring back one who was erased.
+		// A repeat must not bring back one who was erased, nor a retry move the credit.
+		if earlier.CustomerID == nil || r.Source == FromAPI && earlier.Link != nil {
 			return Receipt{*earlier, true}, nil
 		}
 		if others = append(others, *earlier.Customer); !r.KnowsCustomer {
 			r.CustomerID, r.OtherNames = *earlier.CustomerID, nil
 		}
 	}
+	var sale *uuid.UUID
+	if r.SaleEventID != "" {
+		saleID, known, err := saleOf(ctx, tx, tenant, r)
+		if err == nil && known != nil && earlier == nil && r.Source == FromAPI {
+			err = checkRefund(ctx, tx, r, known)
+		}
+		if err != nil {
+			return Receipt{}, err
+		}
+		// A refund has its sale's click, and its sale's customer once that has come.
+		if sale, r.ClickID = &saleID, ""; known != nil {
+			r.CustomerID = ""
+		}
+	}
 	customer, err := s.meet(ctx, tx, tenant, r, others)
 	if err != nil {
 		return Receipt{}, err
-	}
-	var sale *uuid.UUID
-	if r.SaleEventID != "" {
-		sale = new(eventKey(tenant, r.Source, r.SaleEventID))
 	}
 	if r.Void {
 		r.Amount = new(int64)

@@ -57,6 +57,43 @@ func TestAnEventCountsOnceHoweverItIsRaced(t *testing.T) {
 	require.Zero(t, s.Count(`SELECT count(*) FROM ledger_transactions WHERE link_id IS NULL`))
 }
 
+func TestAClickConvertsOnceAndARetryMovesNoCredit(t *testing.T) {
+	s := newShop(t)
+	poster := s.Click(s.TrackedLink(s.owner, "poster"))
+	s.Advance(time.Second)
+	radio := s.Click(s.TrackedLink(s.owner, "radio"))
+	s.record(lead("1", "ama", poster), lead("2", "kofi", poster), lead("3", "yaw", poster), lead("1", "ama", radio))
+	require.Equal(t, conversions.ByValue{"poster": {Leads: 3, Converted: 1}}, s.by(rollup.UTMSource))
+}
+
+func TestARefundIsCheckedAgainstItsSale(t *testing.T) {
+	s := newShop(t)
+	s.record(lead("sign-up", "ama", s.Click(s.TrackedLink(s.owner, "poster"))))
+	_, err := s.Conversions.Take(s.owner,
+		conversions.Report{Source: conversions.FromStripe, Event: sale("pi_1", "ama", 500, "GHS")})
+	require.NoError(t, err)
+	of := func(sale string, event conversions.Event) conversions.Event {
+		event.SaleEventID = sale
+		return event
+	}
+	disputed := of("pi_1", refund("dispute", "", 300, "GHS"))
+	s.record(disputed, disputed)
+	for field, event := range map[string]conversions.Event{
+		"amount": of("pi_1", refund("r", "", 201, "GHS")), "currency": of("pi_1", refund("r", "", 7, "JPY")),
+		"saleEventId": of("sign-up", refund("r", "", 1, "GHS")),
+	} {
+		_, err := s.Conversions.Record(s.owner, event)
+		var refusal *fault.Error
+		require.ErrorAs(t, err, &refusal)
+		require.Equal(t, field, refusal.Field)
+	}
+	early := s.record(of("to come", refund("early", "ama", 50, "GHS")))
+	require.Equal(t, "ama", *early.CustomerID)
+	require.Equal(t, ghs(200), s.total().Revenue)
+	s.record(sale("to come", "ama", 80, "GHS"))
+	require.Equal(t, ghs(230), s.total().Revenue)
+}
+
 func TestBadEventsAreRefusedByField(t *testing.T) {
 	s := newShop(t)
 	withAmount, early, late := lead("1", "a", ""), lead("1", "a", ""), lead("1", "a", "")

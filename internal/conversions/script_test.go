@@ -40,10 +40,10 @@ func TestAPublishableKeyReportsOnlyLeadsThatHaveAClick(t *testing.T) {
 	})
 	require.False(t, s.record(sale("order-1", "kofi", 100, "GHS")).Repeated, "a stranger cannot take a sale's ID")
 	require.True(t, s.record(lead("sign-up-3", "yaw", "")).Repeated)
-	require.Equal(t, conversions.Results{Leads: 3, Sales: 1, Converted: 3, Revenue: ghs(100)}, s.total())
+	require.Equal(t, conversions.Results{Leads: 3, Sales: 1, Converted: 1, Revenue: ghs(100)}, s.total())
 
 	for i := range 7 {
-		require.Equal(t, 204, post(click, fmt.Sprint(i), ""))
+		require.Equal(t, 204, post(click, fmt.Sprint(i%2), fmt.Sprintf(`, "eventId": "%d"`, i)))
 	}
 	require.Equal(t, 403, post(click, "one too many", ""))
 	require.NoError(t, s.Conversions.RenewPublishableKey(s.owner))

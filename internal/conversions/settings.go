@@ -6,15 +6,12 @@ import (
 
 	"waypost/internal/core/access"
 	"waypost/internal/edge/codes"
+	"waypost/internal/identity/apikeys"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
 
-const (
-	// publishablePrefix is not an API key's, so that no scanner takes it for a secret.
-	publishablePrefix = "wp_pub_"
-	publishableLength = 24
-)
+const publishableLength = 24
 
 // Settings are a tenant's choices.
 type Settings struct {
@@ -54,7 +51,7 @@ func (s *Service) Configure(ctx context.Context, firstClick, trackByDefault *boo
 // RenewPublishableKey makes the key that the script sends, and ends any earlier one.
 func (s *Service) RenewPublishableKey(ctx context.Context) error {
 	return s.change(ctx, audit.PublishableKeyRenew, func(settings *Settings) {
-		settings.PublishableKey = new(publishablePrefix + codes.Generate(publishableLength))
+		settings.PublishableKey = new(apikeys.PublishablePrefix + codes.Generate(publishableLength))
 	})
 }
 

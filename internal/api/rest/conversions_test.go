@@ -24,6 +24,8 @@ func TestConversionsAreReportedAndReadBack(t *testing.T) {
 	requireProblem(t, c.send(t, post, body+`"amount": 45.5}`), http.StatusBadRequest, fault.InvalidInput, "amount")
 	require.Equal(t, http.StatusCreated,
 		c.send(t, post, `{"kind": "LEAD", "eventId": "2", "customerId": "kofi", "clickId": null}`).Code)
+	require.Contains(t, caller{c.handler, "wp_pub_1"}.send(t, post, body+`"amount": 1}`).Body.String(),
+		"secret API key")
 
 	stats := decoded[LinkStats](t, http.StatusOK, c.send(t, "GET /v1/links/"+l.Code+"/stats", ""))
 	require.Equal(t, []Revenue{{Amount: 4500, Currency: "GHS"}}, stats.Revenue)

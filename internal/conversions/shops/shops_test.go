@@ -136,6 +136,15 @@ func TestAStripePaymentCountsOnceOverItsEvents(t *testing.T) {
 		event{"customer.created", `{"id": "cus_1"}`})
 }
 
+func TestAnOlderStripeAPIsRefundOfWhatWasNotCapturedIsNotTakenOffTwice(t *testing.T) {
+	requireInAnyOrder(t, "stripe", conversions.Results{Sales: 1, Converted: 1, Revenue: revenue(600, "USD")}, "cus_1",
+		event{"charge.captured", `{"id": "ch_1", "payment_intent": "pi_1", "captured": true, "amount": 1000,
+			"amount_captured": 600, "amount_refunded": 400, "currency": "usd", "customer": "cus_1",
+			"metadata": {"wp_click": "CLICK"}}`},
+		event{"refund.created", `{"id": "re_1", "payment_intent": "pi_1", "amount": 400, "currency": "usd",
+			"status": "succeeded"}`})
+}
+
 func TestAStripeSubscriptionsRenewalsFollowItsCheckout(t *testing.T) {
 	charge := func(n int) event {
 		return event{"charge.succeeded", fmt.Sprintf(`{"id": "ch_%[1]d", "payment_intent": "pi_%[1]d", "captured": true,

@@ -49,7 +49,9 @@ type provider struct {
 	read func(delivery) (conversions.Report, error)
 }
 
-var providers = map[conversions.Source]provider{"stripe": stripeShop, "paystack": paystackShop, "shopify": shopifyShop}
+var providers = map[conversions.Source]provider{
+	conversions.FromStripe: stripeShop, conversions.FromPaystack: paystackShop, conversions.FromShopify: shopifyShop,
+}
 
 // ignoredError says what a sound event was, that is not counted.
 type ignoredError string
@@ -60,7 +62,8 @@ func ignored(format string, args ...any) (conversions.Report, error) {
 	return conversions.Report{}, ignoredError(fmt.Sprintf(format, args...))
 }
 
-var errUnsigned = fault.New(fault.Unauthenticated, "The signature does not match this connection's secret.")
+var errUnsigned = fault.New(fault.Unauthenticated,
+	"The signature does not match this connection's secret, or is too old.")
 
 // ServeWebhook answers 200 only once the event is committed, so that the provider sends it again otherwise.
 func (s *Service) ServeWebhook(w http.ResponseWriter, r *http.Request) {
@@ -128,6 +131,8 @@ func (s *Service) take(ctx context.Context, source conversions.Source, secret st
 	switch {
 	case report.Void:
 		return "Undid a refund that failed.", err
+	case receipt.Repeated && receipt.Kind == conversions.Refund:
+		return "Had heard of this refund already.", err
 	case receipt.Link == nil:
 		return fmt.Sprintf("Kept a %s, for which no click is known yet.", report.Kind), err
 	default:

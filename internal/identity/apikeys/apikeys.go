@@ -20,9 +20,11 @@ import (
 
 const (
 	// Prefix lets people and secret scanners recognise a key.
-	Prefix       = "wpk_"
-	secretLength = 40
-	hintLength   = len(Prefix) + 4
+	Prefix = "wpk_"
+	// PublishablePrefix begins the conversion script's key, which no scanner should take for a secret.
+	PublishablePrefix = "wp_pub_"
+	secretLength      = 40
+	hintLength        = len(Prefix) + 4
 	// A write on every request would make a busy key's row a hot lock.
 	lastUsedPrecision = time.Minute
 )

@@ -110,6 +110,9 @@ func (g *Gate) identify(ctx context.Context, authorization, workspace string) (a
 		return access.Principal{}, fault.New(fault.Unauthenticated, "Send an API key as `Authorization: Bearer KEY`.")
 	case strings.HasPrefix(token, apikeys.Prefix):
 		return g.Keys.Authenticate(ctx, token)
+	case strings.HasPrefix(token, apikeys.PublishablePrefix):
+		return access.Principal{}, fault.New(fault.Unauthenticated,
+			"A publishable key works only in the script. Send a secret API key.")
 	case workspace == "":
 		return g.Sessions.Authenticate(ctx, token, nil)
 	default:
