@@ -146,11 +146,12 @@ func (r *Report) narrowed(ctx context.Context) (q clicks.Query, err error) {
 			}
 		}
 	}
-	if len(ofLinks.args) == 0 {
+	switch {
+	case len(ofLinks.args) == 0:
 		return q, nil
-	} else if q.Link != uuid.Nil {
+	case q.Link != uuid.Nil:
 		ofLinks.and(`id = %s`, q.Link)
-	} else if q.Hostname != "" {
+	case q.Hostname != "":
 		ofLinks.and(`hostname = %s`, q.Hostname)
 	}
 	err = readings.Do(ctx, r.share(), func() error {

@@ -94,11 +94,12 @@ func (s *Store) Abandon(ctx context.Context) error {
 
 func (a *question) ofHistory() string {
 	kind := 2
-	if a.query.Among != nil {
+	switch {
+	case a.query.Among != nil:
 		return `kind = 0 AND scope IN among`
-	} else if a.query.Link != uuid.Nil {
+	case a.query.Link != uuid.Nil:
 		kind = 0
-	} else if a.query.Hostname != "" {
+	case a.query.Hostname != "":
 		kind = 1
 	}
 	return fmt.Sprintf(`kind = %d AND scope = {scope:UUID}`, kind)

@@ -78,7 +78,7 @@ func TestEveryLinkKeepsToTheScheduleWithNoFurtherWrite(t *testing.T) {
 	t.Parallel()
 	f := apptest.New(t)
 	owner, in := f.Tenant(100), spring()
-	after := func(hours time.Duration) *time.Time { return new(f.Now().Add(hours * time.Hour)) }
+	after := func(hours int) *time.Time { return new(f.Now().Add(time.Duration(hours) * time.Hour)) }
 	in.Schedule = &campaigns.Schedule{
 		StartsAt: after(1), SwitchesAt: after(3), LaterURLs: []string{"shop.example/last-pairs"}, EndsAt: after(5),
 		EndedURL: "shop.example/over",
