@@ -60,6 +60,7 @@ test("a campaign is followed from a click to a sign-up, a payment and a refund",
   await openScreen(page, "Campaigns");
   await page.getByRole("link", { name: "New campaign" }).click();
   await field(page, "Name").fill("Spring sale");
+  await field(page, "Track leads and sales").check();
   await field(page, "Destination 1").fill("ftp://shop.example");
   await field(page, "Channel 1 source").fill("poster");
   await button(page, "Add a channel").click();

@@ -134,8 +134,8 @@ test("a link is explained, drawn as a QR code, counted by rule and restored", as
   await expect(rows(page, "Route")).toHaveText([/^Rule 2 · .*\/french 1 100%/]);
 
   await openScreen(page, "Analytics");
-  await field(page, "Tag").selectOption("unclicked");
+  await page.getByRole("combobox", { name: "Tag", exact: true }).selectOption("unclicked");
   await expect(figures).toContainText("Clicks0");
-  await field(page, "Tag").selectOption("print");
+  await page.getByRole("combobox", { name: "Tag", exact: true }).selectOption("print");
   await expect(figures).toContainText("Clicks2");
 });

@@ -37,7 +37,9 @@ test("an invitation brings in a newcomer, who sees only what the role allows", a
   await expect(button(page, "Shorten")).toBeHidden();
   await expect(page.getByRole("navigation").getByRole("link")).toHaveText([
     "Links",
+    "Campaigns",
     "Analytics",
+    "Customers",
     "Members",
     "Billing",
     "Settings",
