@@ -50,7 +50,7 @@ test: test-go test-web
 test-go: stores chdb build
 	shared=$$(mktemp -d) && trap 'rm -rf "$$shared"' EXIT && \
 	WAYPOST_TEST_DIR=$$shared WAYPOST_BIN_DIR='$(CURDIR)/bin' CGO_ENABLED=$(if $(findstring -race,$(ARGS)),1,0) \
-	scripts/with.sh curl pebble -- env $(GO) test -exec 'env -u GOGC' -trimpath -vet=off -count=1 \
+	scripts/with.sh curl pebble nginx pdftoppm -- env $(GO) test -exec 'env -u GOGC' -trimpath -vet=off -count=1 \
 	$(if $(TEST_BINARIES),-ldflags='-s -w' -o $(TEST_BINARIES)/) \
 	$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(PACKAGES)) $(ARGS)
 

@@ -59,6 +59,13 @@ models:
   FailedJob: { model: waypost/internal/system/queues.Failure }
   Tag: { model: waypost/internal/links.Tag }
   UtmTemplate: { model: waypost/internal/links/utm.Template }
+  ReplacementInput: { model: waypost/internal/links.Replacement }
+  ReplacedDestination: { model: waypost/internal/links.Replaced }
+  LinksReserveInput: { model: waypost/internal/links.Batch }
+  LinkPageInput: { model: waypost/internal/edge/routing.Page }
+  PageButtonInput: { model: waypost/internal/edge/routing.Button }
+  ContactInput: { model: waypost/internal/edge/routing.Contact }
+  Contact: { model: waypost/internal/edge/routing.Contact }
   QrCode: { model: waypost/internal/links/qr.Code }
   Domain:
     fields: { stats: { resolver: true } }
@@ -84,6 +91,7 @@ models:
       stats: { resolver: true }
       tags: { resolver: true }
       utmTemplates: { resolver: true }
+      qrStyles: { resolver: true }
       standing: { resolver: true }
   Webhook:
     fields: { deliveries: { resolver: true } }

@@ -47,6 +47,7 @@ var scenarios = []scenario{
 	{"ingest", "a minute of the peak in each store of clicks, on one link and over 100,000", ingest},
 	{"dashboard", "90 days of figures, from 10,000,000 clicks in Postgres and 110,000,000 in ClickHouse", dashboard},
 	{"conversions", "the dashboard with 1,000,000 conversions, and the rate of new ones", withConversions},
+	{"print", "1,000 QR codes as SVG, PNG and PDF", printing},
 	{"list", "the first page of the list, and searches, for a tenant with 1,000,000 links", list},
 }
 

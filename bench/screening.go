@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -126,14 +127,24 @@ func (b *bench) await(ctx context.Context, done func(entries, unswept, blocked i
 func rescreen(ctx context.Context, b *bench) error {
 	const span = 10 * time.Second
 	var fetched atomic.Int64
-	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		time.Sleep(500 * time.Millisecond)
-		fetched.Add(1)
-	}))
-	defer site.Close()
-	err := b.restartAsCluster(ctx, harness.Env{"FETCH_DESTINATIONS": "on", "OUTBOUND_ALLOW": "127.0.0.1/32"}, asTheyAre)
+	var sites []string
+	for host := range 200 { // One host would get only a few fetches at a time.
+		site := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			time.Sleep(500 * time.Millisecond)
+			fetched.Add(1)
+		}))
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.1.%d:0", host+1))
+		if err = errors.Join(err, site.Listener.Close()); err != nil {
+			return err
+		}
+		site.Listener = listener
+		site.Start()
+		defer site.Close()
+		sites = append(sites, site.URL)
+	}
+	err := b.restartAsCluster(ctx, harness.Env{"FETCH_DESTINATIONS": "on", "OUTBOUND_ALLOW": "127.0.1.0/24"}, asTheyAre)
 	if err == nil {
-		err = b.makeDue(ctx, site.URL)
+		err = b.makeDue(ctx, sites)
 	}
 	for serves := 1; serves <= 3 && err == nil; serves++ {
 		if serves > 1 {

@@ -236,11 +236,13 @@ func (in *installation) sweepState(ctx context.Context) (entries, unswept, block
 }
 
 // makeDue seeds links to pages of a site, all due for a check, and calls a worker as the next minute would.
-func (in *installation) makeDue(ctx context.Context, site string) error {
+func (in *installation) makeDue(ctx context.Context, sites []string) error {
 	if err := in.copyLinks(ctx, usualLinks/5); err != nil {
 		return err
 	}
-	if _, err := in.db.Exec(ctx, `UPDATE links SET url = $1 || '/' || code`, site); err != nil {
+	if _, err := in.db.Exec(ctx, `
+		UPDATE links SET url = ($1::text[])[1 + abs(hashtext(code) % cardinality($1))] || '/' || code`,
+		sites); err != nil {
 		return err
 	}
 	if err := in.indexDestinations(ctx); err != nil {

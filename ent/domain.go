@@ -53,6 +53,10 @@ type Domain struct {
 	RootURL string `json:"root_url,omitempty"`
 	// FallbackURL holds the value of the "fallback_url" field.
 	FallbackURL string `json:"fallback_url,omitempty"`
+	// BackupURL holds the value of the "backup_url" field.
+	BackupURL string `json:"backup_url,omitempty"`
+	// AppSchemes holds the value of the "app_schemes" field.
+	AppSchemes []string `json:"app_schemes,omitempty"`
 	// Pages holds the value of the "pages" field.
 	Pages projection.Pages `json:"pages,omitempty"`
 	// AppleAssociation holds the value of the "apple_association" field.
@@ -69,13 +73,13 @@ func (*Domain) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case domain.FieldFindings, domain.FieldPages:
+		case domain.FieldFindings, domain.FieldAppSchemes, domain.FieldPages:
 			values[i] = new([]byte)
 		case domain.FieldShared, domain.FieldIsDefault, domain.FieldEasyCodes:
 			values[i] = new(sql.NullBool)
 		case domain.FieldCodeLength:
 			values[i] = new(sql.NullInt64)
-		case domain.FieldHostname, domain.FieldOrigin, domain.FieldProof, domain.FieldRootURL, domain.FieldFallbackURL, domain.FieldAppleAssociation, domain.FieldAssetLinks:
+		case domain.FieldHostname, domain.FieldOrigin, domain.FieldProof, domain.FieldRootURL, domain.FieldFallbackURL, domain.FieldBackupURL, domain.FieldAppleAssociation, domain.FieldAssetLinks:
 			values[i] = new(sql.NullString)
 		case domain.FieldClaimedAt, domain.FieldVerifiedAt, domain.FieldProofLostAt, domain.FieldRemovedAt, domain.FieldCheckedAt, domain.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -205,6 +209,20 @@ func (_m *Domain) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.FallbackURL = value.String
 			}
+		case domain.FieldBackupURL:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field backup_url", values[i])
+			} else if value.Valid {
+				_m.BackupURL = value.String
+			}
+		case domain.FieldAppSchemes:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field app_schemes", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.AppSchemes); err != nil {
+					return fmt.Errorf("unmarshal field app_schemes: %w", err)
+				}
+			}
 		case domain.FieldPages:
 			if value, ok := values[i].(*[]byte); !ok {
 				return fmt.Errorf("unexpected type %T for field pages", values[i])
@@ -324,6 +342,12 @@ func (_m *Domain) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("fallback_url=")
 	builder.WriteString(_m.FallbackURL)
+	builder.WriteString(", ")
+	builder.WriteString("backup_url=")
+	builder.WriteString(_m.BackupURL)
+	builder.WriteString(", ")
+	builder.WriteString("app_schemes=")
+	builder.WriteString(fmt.Sprintf("%v", _m.AppSchemes))
 	builder.WriteString(", ")
 	builder.WriteString("pages=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Pages))

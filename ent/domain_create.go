@@ -218,6 +218,26 @@ func (_c *DomainCreate) SetNillableFallbackURL(v *string) *DomainCreate {
 	return _c
 }
 
+// SetBackupURL sets the "backup_url" field.
+func (_c *DomainCreate) SetBackupURL(v string) *DomainCreate {
+	_c.mutation.SetBackupURL(v)
+	return _c
+}
+
+// SetNillableBackupURL sets the "backup_url" field if the given value is not nil.
+func (_c *DomainCreate) SetNillableBackupURL(v *string) *DomainCreate {
+	if v != nil {
+		_c.SetBackupURL(*v)
+	}
+	return _c
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (_c *DomainCreate) SetAppSchemes(v []string) *DomainCreate {
+	_c.mutation.SetAppSchemes(v)
+	return _c
+}
+
 // SetPages sets the "pages" field.
 func (_c *DomainCreate) SetPages(v projection.Pages) *DomainCreate {
 	_c.mutation.SetPages(v)
@@ -492,6 +512,14 @@ func (_c *DomainCreate) createSpec() (*Domain, *sqlgraph.CreateSpec) {
 		_spec.SetField(domain.FieldFallbackURL, field.TypeString, value)
 		_node.FallbackURL = value
 	}
+	if value, ok := _c.mutation.BackupURL(); ok {
+		_spec.SetField(domain.FieldBackupURL, field.TypeString, value)
+		_node.BackupURL = value
+	}
+	if value, ok := _c.mutation.AppSchemes(); ok {
+		_spec.SetField(domain.FieldAppSchemes, field.TypeJSON, value)
+		_node.AppSchemes = value
+	}
 	if value, ok := _c.mutation.Pages(); ok {
 		_spec.SetField(domain.FieldPages, field.TypeJSON, value)
 		_node.Pages = value
@@ -755,6 +783,42 @@ func (u *DomainUpsert) SetFallbackURL(v string) *DomainUpsert {
 // UpdateFallbackURL sets the "fallback_url" field to the value that was provided on create.
 func (u *DomainUpsert) UpdateFallbackURL() *DomainUpsert {
 	u.SetExcluded(domain.FieldFallbackURL)
+	return u
+}
+
+// SetBackupURL sets the "backup_url" field.
+func (u *DomainUpsert) SetBackupURL(v string) *DomainUpsert {
+	u.Set(domain.FieldBackupURL, v)
+	return u
+}
+
+// UpdateBackupURL sets the "backup_url" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateBackupURL() *DomainUpsert {
+	u.SetExcluded(domain.FieldBackupURL)
+	return u
+}
+
+// ClearBackupURL clears the value of the "backup_url" field.
+func (u *DomainUpsert) ClearBackupURL() *DomainUpsert {
+	u.SetNull(domain.FieldBackupURL)
+	return u
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (u *DomainUpsert) SetAppSchemes(v []string) *DomainUpsert {
+	u.Set(domain.FieldAppSchemes, v)
+	return u
+}
+
+// UpdateAppSchemes sets the "app_schemes" field to the value that was provided on create.
+func (u *DomainUpsert) UpdateAppSchemes() *DomainUpsert {
+	u.SetExcluded(domain.FieldAppSchemes)
+	return u
+}
+
+// ClearAppSchemes clears the value of the "app_schemes" field.
+func (u *DomainUpsert) ClearAppSchemes() *DomainUpsert {
+	u.SetNull(domain.FieldAppSchemes)
 	return u
 }
 
@@ -1088,6 +1152,48 @@ func (u *DomainUpsertOne) SetFallbackURL(v string) *DomainUpsertOne {
 func (u *DomainUpsertOne) UpdateFallbackURL() *DomainUpsertOne {
 	return u.Update(func(s *DomainUpsert) {
 		s.UpdateFallbackURL()
+	})
+}
+
+// SetBackupURL sets the "backup_url" field.
+func (u *DomainUpsertOne) SetBackupURL(v string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetBackupURL(v)
+	})
+}
+
+// UpdateBackupURL sets the "backup_url" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateBackupURL() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateBackupURL()
+	})
+}
+
+// ClearBackupURL clears the value of the "backup_url" field.
+func (u *DomainUpsertOne) ClearBackupURL() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearBackupURL()
+	})
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (u *DomainUpsertOne) SetAppSchemes(v []string) *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetAppSchemes(v)
+	})
+}
+
+// UpdateAppSchemes sets the "app_schemes" field to the value that was provided on create.
+func (u *DomainUpsertOne) UpdateAppSchemes() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateAppSchemes()
+	})
+}
+
+// ClearAppSchemes clears the value of the "app_schemes" field.
+func (u *DomainUpsertOne) ClearAppSchemes() *DomainUpsertOne {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearAppSchemes()
 	})
 }
 
@@ -1595,6 +1701,48 @@ func (u *DomainUpsertBulk) SetFallbackURL(v string) *DomainUpsertBulk {
 func (u *DomainUpsertBulk) UpdateFallbackURL() *DomainUpsertBulk {
 	return u.Update(func(s *DomainUpsert) {
 		s.UpdateFallbackURL()
+	})
+}
+
+// SetBackupURL sets the "backup_url" field.
+func (u *DomainUpsertBulk) SetBackupURL(v string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetBackupURL(v)
+	})
+}
+
+// UpdateBackupURL sets the "backup_url" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateBackupURL() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateBackupURL()
+	})
+}
+
+// ClearBackupURL clears the value of the "backup_url" field.
+func (u *DomainUpsertBulk) ClearBackupURL() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearBackupURL()
+	})
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (u *DomainUpsertBulk) SetAppSchemes(v []string) *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.SetAppSchemes(v)
+	})
+}
+
+// UpdateAppSchemes sets the "app_schemes" field to the value that was provided on create.
+func (u *DomainUpsertBulk) UpdateAppSchemes() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.UpdateAppSchemes()
+	})
+}
+
+// ClearAppSchemes clears the value of the "app_schemes" field.
+func (u *DomainUpsertBulk) ClearAppSchemes() *DomainUpsertBulk {
+	return u.Update(func(s *DomainUpsert) {
+		s.ClearAppSchemes()
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
 )
 
@@ -256,6 +257,44 @@ func (_u *DomainUpdate) SetNillableFallbackURL(v *string) *DomainUpdate {
 	return _u
 }
 
+// SetBackupURL sets the "backup_url" field.
+func (_u *DomainUpdate) SetBackupURL(v string) *DomainUpdate {
+	_u.mutation.SetBackupURL(v)
+	return _u
+}
+
+// SetNillableBackupURL sets the "backup_url" field if the given value is not nil.
+func (_u *DomainUpdate) SetNillableBackupURL(v *string) *DomainUpdate {
+	if v != nil {
+		_u.SetBackupURL(*v)
+	}
+	return _u
+}
+
+// ClearBackupURL clears the value of the "backup_url" field.
+func (_u *DomainUpdate) ClearBackupURL() *DomainUpdate {
+	_u.mutation.ClearBackupURL()
+	return _u
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (_u *DomainUpdate) SetAppSchemes(v []string) *DomainUpdate {
+	_u.mutation.SetAppSchemes(v)
+	return _u
+}
+
+// AppendAppSchemes appends value to the "app_schemes" field.
+func (_u *DomainUpdate) AppendAppSchemes(v []string) *DomainUpdate {
+	_u.mutation.AppendAppSchemes(v)
+	return _u
+}
+
+// ClearAppSchemes clears the value of the "app_schemes" field.
+func (_u *DomainUpdate) ClearAppSchemes() *DomainUpdate {
+	_u.mutation.ClearAppSchemes()
+	return _u
+}
+
 // SetPages sets the "pages" field.
 func (_u *DomainUpdate) SetPages(v projection.Pages) *DomainUpdate {
 	_u.mutation.SetPages(v)
@@ -402,6 +441,23 @@ func (_u *DomainUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.FallbackURL(); ok {
 		_spec.SetField(domain.FieldFallbackURL, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BackupURL(); ok {
+		_spec.SetField(domain.FieldBackupURL, field.TypeString, value)
+	}
+	if _u.mutation.BackupURLCleared() {
+		_spec.ClearField(domain.FieldBackupURL, field.TypeString)
+	}
+	if value, ok := _u.mutation.AppSchemes(); ok {
+		_spec.SetField(domain.FieldAppSchemes, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedAppSchemes(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, domain.FieldAppSchemes, value)
+		})
+	}
+	if _u.mutation.AppSchemesCleared() {
+		_spec.ClearField(domain.FieldAppSchemes, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.Pages(); ok {
 		_spec.SetField(domain.FieldPages, field.TypeJSON, value)
@@ -662,6 +718,44 @@ func (_u *DomainUpdateOne) SetNillableFallbackURL(v *string) *DomainUpdateOne {
 	return _u
 }
 
+// SetBackupURL sets the "backup_url" field.
+func (_u *DomainUpdateOne) SetBackupURL(v string) *DomainUpdateOne {
+	_u.mutation.SetBackupURL(v)
+	return _u
+}
+
+// SetNillableBackupURL sets the "backup_url" field if the given value is not nil.
+func (_u *DomainUpdateOne) SetNillableBackupURL(v *string) *DomainUpdateOne {
+	if v != nil {
+		_u.SetBackupURL(*v)
+	}
+	return _u
+}
+
+// ClearBackupURL clears the value of the "backup_url" field.
+func (_u *DomainUpdateOne) ClearBackupURL() *DomainUpdateOne {
+	_u.mutation.ClearBackupURL()
+	return _u
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (_u *DomainUpdateOne) SetAppSchemes(v []string) *DomainUpdateOne {
+	_u.mutation.SetAppSchemes(v)
+	return _u
+}
+
+// AppendAppSchemes appends value to the "app_schemes" field.
+func (_u *DomainUpdateOne) AppendAppSchemes(v []string) *DomainUpdateOne {
+	_u.mutation.AppendAppSchemes(v)
+	return _u
+}
+
+// ClearAppSchemes clears the value of the "app_schemes" field.
+func (_u *DomainUpdateOne) ClearAppSchemes() *DomainUpdateOne {
+	_u.mutation.ClearAppSchemes()
+	return _u
+}
+
 // SetPages sets the "pages" field.
 func (_u *DomainUpdateOne) SetPages(v projection.Pages) *DomainUpdateOne {
 	_u.mutation.SetPages(v)
@@ -838,6 +932,23 @@ func (_u *DomainUpdateOne) sqlSave(ctx context.Context) (_node *Domain, err erro
 	}
 	if value, ok := _u.mutation.FallbackURL(); ok {
 		_spec.SetField(domain.FieldFallbackURL, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BackupURL(); ok {
+		_spec.SetField(domain.FieldBackupURL, field.TypeString, value)
+	}
+	if _u.mutation.BackupURLCleared() {
+		_spec.ClearField(domain.FieldBackupURL, field.TypeString)
+	}
+	if value, ok := _u.mutation.AppSchemes(); ok {
+		_spec.SetField(domain.FieldAppSchemes, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedAppSchemes(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, domain.FieldAppSchemes, value)
+		})
+	}
+	if _u.mutation.AppSchemesCleared() {
+		_spec.ClearField(domain.FieldAppSchemes, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.Pages(); ok {
 		_spec.SetField(domain.FieldPages, field.TypeJSON, value)

@@ -1004,6 +1004,9 @@ type DomainMutation struct {
 	easy_codes        *bool
 	root_url          *string
 	fallback_url      *string
+	backup_url        *string
+	app_schemes       *[]string
+	appendapp_schemes []string
 	pages             *projection.Pages
 	apple_association *string
 	asset_links       *string
@@ -1792,6 +1795,120 @@ func (m *DomainMutation) ResetFallbackURL() {
 	m.fallback_url = nil
 }
 
+// SetBackupURL sets the "backup_url" field.
+func (m *DomainMutation) SetBackupURL(s string) {
+	m.backup_url = &s
+}
+
+// BackupURL returns the value of the "backup_url" field in the mutation.
+func (m *DomainMutation) BackupURL() (r string, exists bool) {
+	v := m.backup_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBackupURL returns the old "backup_url" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldBackupURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBackupURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBackupURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBackupURL: %w", err)
+	}
+	return oldValue.BackupURL, nil
+}
+
+// ClearBackupURL clears the value of the "backup_url" field.
+func (m *DomainMutation) ClearBackupURL() {
+	m.backup_url = nil
+	m.clearedFields[domain.FieldBackupURL] = struct{}{}
+}
+
+// BackupURLCleared returns if the "backup_url" field was cleared in this mutation.
+func (m *DomainMutation) BackupURLCleared() bool {
+	_, ok := m.clearedFields[domain.FieldBackupURL]
+	return ok
+}
+
+// ResetBackupURL resets all changes to the "backup_url" field.
+func (m *DomainMutation) ResetBackupURL() {
+	m.backup_url = nil
+	delete(m.clearedFields, domain.FieldBackupURL)
+}
+
+// SetAppSchemes sets the "app_schemes" field.
+func (m *DomainMutation) SetAppSchemes(s []string) {
+	m.app_schemes = &s
+	m.appendapp_schemes = nil
+}
+
+// AppSchemes returns the value of the "app_schemes" field in the mutation.
+func (m *DomainMutation) AppSchemes() (r []string, exists bool) {
+	v := m.app_schemes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAppSchemes returns the old "app_schemes" field's value of the Domain entity.
+// If the Domain object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DomainMutation) OldAppSchemes(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAppSchemes is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAppSchemes requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAppSchemes: %w", err)
+	}
+	return oldValue.AppSchemes, nil
+}
+
+// AppendAppSchemes adds s to the "app_schemes" field.
+func (m *DomainMutation) AppendAppSchemes(s []string) {
+	m.appendapp_schemes = append(m.appendapp_schemes, s...)
+}
+
+// AppendedAppSchemes returns the list of values that were appended to the "app_schemes" field in this mutation.
+func (m *DomainMutation) AppendedAppSchemes() ([]string, bool) {
+	if len(m.appendapp_schemes) == 0 {
+		return nil, false
+	}
+	return m.appendapp_schemes, true
+}
+
+// ClearAppSchemes clears the value of the "app_schemes" field.
+func (m *DomainMutation) ClearAppSchemes() {
+	m.app_schemes = nil
+	m.appendapp_schemes = nil
+	m.clearedFields[domain.FieldAppSchemes] = struct{}{}
+}
+
+// AppSchemesCleared returns if the "app_schemes" field was cleared in this mutation.
+func (m *DomainMutation) AppSchemesCleared() bool {
+	_, ok := m.clearedFields[domain.FieldAppSchemes]
+	return ok
+}
+
+// ResetAppSchemes resets all changes to the "app_schemes" field.
+func (m *DomainMutation) ResetAppSchemes() {
+	m.app_schemes = nil
+	m.appendapp_schemes = nil
+	delete(m.clearedFields, domain.FieldAppSchemes)
+}
+
 // SetPages sets the "pages" field.
 func (m *DomainMutation) SetPages(pr projection.Pages) {
 	m.pages = &pr
@@ -1983,7 +2100,7 @@ func (m *DomainMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DomainMutation) Fields() []string {
-	fields := make([]string, 0, 20)
+	fields := make([]string, 0, 22)
 	if m.tenant_id != nil {
 		fields = append(fields, domain.FieldTenantID)
 	}
@@ -2031,6 +2148,12 @@ func (m *DomainMutation) Fields() []string {
 	}
 	if m.fallback_url != nil {
 		fields = append(fields, domain.FieldFallbackURL)
+	}
+	if m.backup_url != nil {
+		fields = append(fields, domain.FieldBackupURL)
+	}
+	if m.app_schemes != nil {
+		fields = append(fields, domain.FieldAppSchemes)
 	}
 	if m.pages != nil {
 		fields = append(fields, domain.FieldPages)
@@ -2084,6 +2207,10 @@ func (m *DomainMutation) Field(name string) (ent.Value, bool) {
 		return m.RootURL()
 	case domain.FieldFallbackURL:
 		return m.FallbackURL()
+	case domain.FieldBackupURL:
+		return m.BackupURL()
+	case domain.FieldAppSchemes:
+		return m.AppSchemes()
 	case domain.FieldPages:
 		return m.Pages()
 	case domain.FieldAppleAssociation:
@@ -2133,6 +2260,10 @@ func (m *DomainMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldRootURL(ctx)
 	case domain.FieldFallbackURL:
 		return m.OldFallbackURL(ctx)
+	case domain.FieldBackupURL:
+		return m.OldBackupURL(ctx)
+	case domain.FieldAppSchemes:
+		return m.OldAppSchemes(ctx)
 	case domain.FieldPages:
 		return m.OldPages(ctx)
 	case domain.FieldAppleAssociation:
@@ -2262,6 +2393,20 @@ func (m *DomainMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetFallbackURL(v)
 		return nil
+	case domain.FieldBackupURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBackupURL(v)
+		return nil
+	case domain.FieldAppSchemes:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAppSchemes(v)
+		return nil
 	case domain.FieldPages:
 		v, ok := value.(projection.Pages)
 		if !ok {
@@ -2353,6 +2498,12 @@ func (m *DomainMutation) ClearedFields() []string {
 	if m.FieldCleared(domain.FieldFindings) {
 		fields = append(fields, domain.FieldFindings)
 	}
+	if m.FieldCleared(domain.FieldBackupURL) {
+		fields = append(fields, domain.FieldBackupURL)
+	}
+	if m.FieldCleared(domain.FieldAppSchemes) {
+		fields = append(fields, domain.FieldAppSchemes)
+	}
 	if m.FieldCleared(domain.FieldPages) {
 		fields = append(fields, domain.FieldPages)
 	}
@@ -2387,6 +2538,12 @@ func (m *DomainMutation) ClearField(name string) error {
 		return nil
 	case domain.FieldFindings:
 		m.ClearFindings()
+		return nil
+	case domain.FieldBackupURL:
+		m.ClearBackupURL()
+		return nil
+	case domain.FieldAppSchemes:
+		m.ClearAppSchemes()
 		return nil
 	case domain.FieldPages:
 		m.ClearPages()
@@ -2446,6 +2603,12 @@ func (m *DomainMutation) ResetField(name string) error {
 		return nil
 	case domain.FieldFallbackURL:
 		m.ResetFallbackURL()
+		return nil
+	case domain.FieldBackupURL:
+		m.ResetBackupURL()
+		return nil
+	case domain.FieldAppSchemes:
+		m.ResetAppSchemes()
 		return nil
 	case domain.FieldPages:
 		m.ResetPages()

@@ -48,6 +48,10 @@ var workOf = map[string]int{
 	"Mutation.campaignCreate": 2 * slowCost, "Mutation.campaignSchedule": 2 * slowCost,
 	"Mutation.statsShareCreate": slowCost, "Mutation.statsShareUnlock": slowCost,
 
+	"Query.printPreview": 2 * slowCost, "Mutation.printStart": 2 * slowCost, "Mutation.linksReserve": 2 * slowCost,
+	"Query.replacementPreview": 2 * slowCost, "Mutation.replacementUndo": slowCost, "Mutation.qrStyleSave": slowCost,
+	"Query.linkPagePreview": 1000, "Tenant.qrStyles": slowCost,
+
 	"ClickStats.measure": 5000,
 	"ClickStats.csv":     5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
 	"Tenant.stats": 1000, "Domain.stats": 1000, "SharedStats.stats": 1000, "Query.__schema": 20_000,
@@ -68,8 +72,9 @@ var lengthOf = map[string]int{
 	"ClickStats.revenue": usualCurrencies, "ClickShare.revenue": usualCurrencies, "LinkShare.revenue": usualCurrencies,
 	"Customer.revenue": usualCurrencies, "Customer.otherNames": 20, "Campaign.comparison": 20, "Campaign.channels": 20,
 	"Campaign.destinations": 20, "SplitTest.variants": 10, "Query.statsShares": 1000, "Query.digests": 200,
-	"Query.shopConnections": 10,
-	"BulkChange.failures":   125, "Query.siteIcons": paging.MaxSize,
+	"Query.shopConnections": 10, "Query.prints": 10, "Tenant.qrStyles": 50, "LinkPage.buttons": 20,
+	"ReplacementPreview.examples": 10, "Domain.appSchemes": 20,
+	"BulkChange.failures": 125, "Query.siteIcons": paging.MaxSize,
 	"RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,
 	"Query.redirectRegions":   500,

@@ -20,7 +20,8 @@ func presentDomain(d domains.Domain) generated.Domain {
 		ProofLostAt: d.ProofLostAt, CheckedAt: d.CheckedAt, DNSRecords: d.Records,
 		CertificateRecord: d.CertificateRecord, DNSAnswers: d.Report.Answers,
 		IsDefault: d.Default, CodeLength: d.CodeLength, EasyCodes: d.EasyCodes, RootURL: orNull(d.RootURL),
-		FallbackURL:             orNull(d.FallbackURL),
+		FallbackURL: orNull(d.FallbackURL), BackupURL: orNull(d.BackupURL), AppSchemes: d.AppSchemes,
+		Logo: d.Pages[projection.Look].Logo, Colour: d.Pages[projection.Look].Colour,
 		AppleAppSiteAssociation: orNull(d.AppleAssociation), AssetLinks: orNull(d.AssetLinks),
 		Findings: each(d.Report.Findings, func(f dnscheck.Finding) generated.DNSFinding {
 			return generated.DNSFinding{Kind: generated.DNSFindingKind(f.Kind), Message: f.Message}
@@ -86,7 +87,7 @@ func (r domainsAPI) DomainUpdate(
 ) (*generated.DomainPayload, error) {
 	edit := domains.Edit{
 		IsDefault: in.IsDefault, EasyCodes: in.EasyCodes, CodeLength: in.CodeLength, RootURL: in.RootURL,
-		FallbackURL:      in.FallbackURL,
+		FallbackURL: in.FallbackURL, BackupURL: in.BackupURL, AppSchemes: in.AppSchemes,
 		AppleAssociation: in.AppleAppSiteAssociation, AssetLinks: in.AssetLinks, Pages: projection.Pages{},
 	}
 	for state, page := range map[string]*generated.PageInput{
@@ -95,6 +96,9 @@ func (r domainsAPI) DomainUpdate(
 		if page != nil {
 			edit.Pages[state] = pageOf(*page)
 		}
+	}
+	if in.Look != nil {
+		edit.Pages[projection.Look] = projection.Page{Logo: value(in.Look.Logo), Colour: value(in.Look.Colour)}
 	}
 	updated, err := r.domains.Update(ctx, ids.Domain.Parse(id), edit)
 	return domainPayload(ctx, updated, err)

@@ -25,8 +25,10 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 		Card: presentCard(options.Card), Utm: options.UTM,
 		ForwardQuery: options.ForwardQuery, ForwardPath: options.ForwardPath,
 		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit,
-		TrackConversions: options.TrackConversions,
-		Tags:             l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
+		TrackConversions: options.TrackConversions, Kind: generated.LinkKind(l.Kind()), Page: presentPage(options.Page),
+		BackupURL: orNull(options.BackupURL), BackupInUse: orNull(value(options.Detour).To),
+		AppFallbackURL: orNull(options.AppFallbackURL),
+		Tags:           l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
 	}
 }
 
@@ -41,7 +43,7 @@ func (r linksAPI) Link(ctx context.Context, id string) (*generated.Link, error) 
 func linkFilter(in generated.LinkFilter) links.Filter {
 	return links.Filter{
 		Search: value(in.Search), State: links.State(value(in.State)), Tags: in.Tags, Archived: in.Archived,
-		Deleted: value(in.Deleted),
+		Deleted: value(in.Deleted), Kind: links.Kind(value(in.Kind)), Broken: value(in.Broken),
 	}
 }
 

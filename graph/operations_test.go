@@ -94,6 +94,7 @@ var operations = map[string]operation{
 	"Tenant.stats":        {viewer, `{ clicks topLinks { id shortUrl } recent { shortUrl } }`},
 	"Tenant.tags":         {viewer, `{ name }`},
 	"Tenant.utmTemplates": {viewer, `{ name }`},
+	"Tenant.qrStyles":     {viewer, `{ name }`},
 	"Tenant.usage":        {viewer, `{ links }`},
 	"Tenant.statement":    {viewer, `{ csv }`},
 	"Tenant.ledger":       {viewer, `{ nodes { id link } }`},
@@ -177,7 +178,7 @@ var operations = map[string]operation{
 	"Mutation.campaignDelete":           {member, `(id: $campaign)`},
 	"Mutation.conversionRecord":         {member, `(input: {kind: LEAD, eventId: "x", customerId: "x"})`},
 	"Mutation.customerErase":            {member, `(id: $customer)`},
-	"Mutation.splitEnd":                 {member, `(id: $split, winner: 1)`},
+	"Mutation.splitEnd":                 {member, `(id: $split, winner: 2)`},
 	"Mutation.conversionSettingsUpdate": {admin, `(input: {trackByDefault: true})`},
 	"Mutation.publishableKeyRenew":      {admin, ``},
 	"Mutation.shopConnect":              {admin, `(provider: STRIPE)`},
@@ -188,6 +189,16 @@ var operations = map[string]operation{
 	"Mutation.digestDelete":             {viewer, `(id: $digest) { __typename }`},
 	"Mutation.digestConfirm":            {anyone, `(token: "x") { __typename }`},
 	"Mutation.digestUnsubscribe":        {anyone, `(token: "x")`},
+
+	"Query.prints":             {viewer, `{ id }`},
+	"Query.printPreview":       {viewer, `(input: {ids: [$link], format: PDF}) { pages userErrors { code message } }`},
+	"Query.linkPagePreview":    {viewer, `(page: {title: "x"}) { html }`},
+	"Query.replacementPreview": {member, `(input: ` + replaceInput + `) { links userErrors { code message } }`},
+	"Mutation.replacementUndo": {member, `(id: $replaced)`},
+	"Mutation.printStart":      {viewer, `(input: {campaignId: $campaign, format: SVG})`},
+	"Mutation.qrStyleSave":     {member, `(name: "x", style: {frame: true})`},
+	"Mutation.qrStyleDelete":   {member, `(name: "x")`},
+	"Mutation.linksReserve":    {member, `(input: {count: 1})`},
 
 	"Mutation.heldCredentialsConfirm": {owner, `(ids: [$hold])`},
 
@@ -221,6 +232,8 @@ var operations = map[string]operation{
 	"Mutation.jobRetry":              {operator, `(id: $job)`},
 	"Mutation.platformRoleSet":       {operator, `(input: {email: "x"})`},
 }
+
+const replaceInput = `{action: REPLACE, ids: [$link], replacement: {from: "a.example", to: "b.example"}}`
 
 const campaignInput = `{name: "x", destinations: ["shop.example"], channels: [{source: "x"}]}`
 
@@ -309,6 +322,11 @@ func (a *api) furnishMarketing(founder apptest.Person) map[string]string {
 		Variants: []routing.Variant{{URL: "a.example", Weight: 1}, {URL: "b.example", Weight: 1}},
 	}})
 	require.NoError(a.t, err)
+	replaced, err := a.Links.ChangeMany(founder, links.BulkRequest{
+		Action: links.BulkReplace, IDs: campaign.LinkIDs, Replacement: &links.Replacement{From: "a.example",
+			To: "c.example"},
+	})
+	require.NoError(a.t, err)
 	lead, err := a.Conversions.Record(founder, conversions.Event{Kind: conversions.Lead, EventID: "1",
 		CustomerID: "ama"})
 	require.NoError(a.t, err)
@@ -319,6 +337,6 @@ func (a *api) furnishMarketing(founder apptest.Person) map[string]string {
 	return map[string]string{
 		"$campaign": ids.Campaign.Format(campaign.ID), "$split": ids.Link.Format(campaign.LinkIDs[0]),
 		"$customer": ids.Customer.Format(*lead.Customer), "$shop": ids.Shop.Format(shop.ID),
-		"$digest": ids.Digest.Format(digest.ID),
+		"$digest": ids.Digest.Format(digest.ID), "$replaced": ids.BulkChange.Format(replaced.ID),
 	}
 }

@@ -5,9 +5,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/core/ids"
-	"waypost/internal/edge/routing"
 	"waypost/internal/links"
-	"waypost/internal/links/qr"
 	"waypost/internal/links/utm"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/problem"
@@ -31,14 +29,6 @@ func (r linksOfLink) RestorePreview(
 ) ([]generated.FieldChange, error) {
 	changes, err := r.links.PreviewRestore(ctx, link.Source.Link, revision)
 	return each(changes, presentChange), err
-}
-
-func (linksOfLink) QRCode(ctx context.Context, link *generated.Link, style *generated.QRStyle) (*qr.Code, error) {
-	in := value(style)
-	return qr.Draw(ctx, link.ShortURL+"?"+routing.ScanMarker, qr.Style{
-		PNG: value(in.Format) == generated.QRFormatPng, Size: in.Size, Margin: in.Margin,
-		Foreground: value(in.Foreground), Background: value(in.Background), Logo: value(in.Logo),
-	})
 }
 
 func (r linksOfTenant) Tags(ctx context.Context, _ *generated.Tenant) ([]links.Tag, error) {

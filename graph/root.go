@@ -21,6 +21,7 @@ import (
 	"waypost/internal/links/explain"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
+	"waypost/internal/links/prints"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/audit"
@@ -54,6 +55,7 @@ type (
 		templates *utm.Service
 		explainer *explain.Service
 		pictures  *pictures.Service
+		prints    *prints.Service
 	}
 	linksOfLinkConnection linksAPI
 	linksOfLink           linksAPI
@@ -158,7 +160,7 @@ func newRoot(a *app.App) root {
 	trusted := standings{a.Trust, a.Abuse}
 	return root{
 		identityAPI{a.Accounts, a.Sessions, a.Members, a.Keys, a.Tenants, a.Audit},
-		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures},
+		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures, a.Prints},
 		importsAPI{a.Wallets, a.Imports},
 		analyticsAPI{a.Analytics},
 		campaignsAPI{presenter, a.Campaigns},

@@ -15,6 +15,7 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
+	"waypost/internal/links/prints"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
 	"waypost/internal/platform/mail"
@@ -45,6 +46,7 @@ var queues = map[string]river.QueueConfig{
 	links.TitleQueue:       {MaxWorkers: 8, FetchPollInterval: 500 * ms},
 	pictures.Queue:         {MaxWorkers: 8, FetchPollInterval: 500 * ms},
 	links.BulkQueue:        {MaxWorkers: 4, FetchPollInterval: 200 * ms},
+	prints.Queue:           {MaxWorkers: 4, FetchPollInterval: 200 * ms},
 	imports.Queue:          {MaxWorkers: 4, FetchPollInterval: 200 * ms},
 	conversions.Queue:      {MaxWorkers: 4},
 	domains.Queue:          {MaxWorkers: 8},
@@ -65,6 +67,7 @@ func queuedJobs(a *app.App) []job {
 		{"fetch_title", links.TitleQueue, minute, once(a.Links.FetchTitle)},
 		{"fetch_icon", pictures.Queue, 5 * minute, once(a.Pictures.FetchIcon)},
 		{"bulk_change", links.BulkQueue, 5 * minute, snoozing(a.Links.WorkBulk).retryEvery(5 * second)},
+		{"print", prints.Queue, prints.Timeout, snoozing(a.Prints.Work)},
 		{"import", imports.Queue, day, snoozing(a.Imports.Work)},
 		{"describe_click", conversions.Queue, minute, snoozing(a.Conversions.Describe)},
 		{"recredit", conversions.Queue, hour, once(a.Conversions.Recredit)},
@@ -85,7 +88,7 @@ func queuedJobs(a *app.App) []job {
 				a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID),
 				a.Pictures.Erase(ctx, job.TenantID), a.Campaigns.Erase(ctx, job.TenantID),
 				a.Conversions.Erase(ctx, job.TenantID), a.Analytics.Erase(ctx, job.TenantID),
-				a.Audit.Erase(ctx, job.TenantID))
+				a.Prints.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
 		})},
 	}
 }
@@ -110,7 +113,7 @@ func chores(a *app.App) map[string]chore {
 		"rescreen_urgent":  {minute, 5 * minute, all(a.Rescreening.HastenBusy, a.Rescreening.CheckUrgent)},
 		"rescreen":         {minute, minute, a.Rescreening.CallWorker},
 		"renew_advisories": {minute, 2 * minute, a.Abuse.RenewAdvisories},
-		"tell_of_broken":   {day, 15 * minute, a.Rescreening.TellOfBroken},
+		"tell_of_broken":   {30 * minute, 15 * minute, a.Rescreening.TellOfBroken},
 
 		"recheck_domains":     {hour, 50 * minute, a.Domains.Recheck},
 		"order_certificates":  {10 * second, minute, all(a.Certificates.WantShared, a.Certificates.Sweep)},
@@ -133,7 +136,7 @@ func chores(a *app.App) map[string]chore {
 		"purge": {10 * minute, 5 * minute, all(
 			a.Probes.Purge, a.Links.ForgetOldKeys, a.Payments.Purge, a.Reconciler.Purge, a.Sessions.Purge,
 			a.Accounts.Purge, a.Members.Purge, a.Audit.Purge, a.Abuse.Purge, a.Challenges.Purge, a.Nodes.Purge,
-			a.Links.ForgetBulkChanges, a.Pictures.Purge, a.Publisher.ForgetOldChanges,
+			a.Links.ForgetBulkChanges, a.Pictures.Purge, a.Prints.Purge, a.Publisher.ForgetOldChanges,
 		)},
 	}
 }

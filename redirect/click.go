@@ -34,7 +34,8 @@ func (h *handler) recordClick(ctx *fasthttp.RequestCtx, r *request, given *answe
 
 // addClickID gives a person's destination the ID by which a sale is traced back, unless they have opted out.
 func (h *handler) addClickID(ctx *fasthttp.RequestCtx, r *request, given *answer.Answer) {
-	if given.State != answer.Live || string(r.header("Sec-GPC")) == "1" || !isClick(ctx, r, given) {
+	if given.State != answer.Live || !isWeb(given.Location) || string(r.header("Sec-GPC")) == "1" ||
+		!isClick(ctx, r, given) {
 		return
 	}
 	given.Location = r.sealer.AddTo(given.Location, r.search.Link.ClickKey, &clickid.Click{
@@ -42,6 +43,9 @@ func (h *handler) addClickID(ctx *fasthttp.RequestCtx, r *request, given *answer
 		Country: h.locate(r).Country,
 	})
 }
+
+// isWeb can go by the start, since no app's scheme has it.
+func isWeb(location []byte) bool { return bytes.HasPrefix(location, []byte("http")) }
 
 // The standard header, and what Chrome, Safari and Firefox sent before it.
 var purposeHeaders = [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"}

@@ -43,29 +43,26 @@ func (h *handler) serveForm(ctx *fasthttp.RequestCtx, r *request, path []byte) {
 // unlock checks the posted password. If it fails, it has sent the form again.
 func (h *handler) unlock(ctx *fasthttp.RequestCtx, r *request, hash string, referrer []byte) bool {
 	link := r.search.Link.LinkID
+	askAgain := func(status int, problem pages.PasswordProblem) {
+		sendForm(ctx, status, h.visitorOf(ctx, r, true).Password(problem, carried(referrer)))
+	}
 	if !h.guesses.take(r.client, link, r.search.At) {
-		askPassword(ctx, fasthttp.StatusTooManyRequests,
-			"There have been too many attempts. Wait a minute, then try again.", referrer)
+		askAgain(fasthttp.StatusTooManyRequests, pages.TooManyGuesses)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retryLimited)
 		return false
 	}
 	password, matches := string(ctx.PostArgs().Peek(pages.PasswordField)), false
 	ran := h.hashing.run(func() { matches = routing.PasswordMatches(hash, password) })
 	if ran && !matches {
-		askPassword(ctx, fasthttp.StatusForbidden, "That password is not right.", referrer)
+		askAgain(fasthttp.StatusForbidden, pages.WrongPassword)
 		return false
 	}
 	h.guesses.giveBack(r.client, link)
 	if !ran {
-		askPassword(ctx, fasthttp.StatusServiceUnavailable,
-			"We can’t check passwords right now. Please try again shortly.", referrer)
+		askAgain(fasthttp.StatusServiceUnavailable, pages.CannotCheck)
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
 	}
 	return matches
-}
-
-func askPassword(ctx *fasthttp.RequestCtx, status int, problem string, referrer []byte) {
-	sendForm(ctx, status, pages.Password(problem, carried(referrer)))
 }
 
 func carried(referrer []byte) string {
@@ -77,9 +74,9 @@ func sendForm(ctx *fasthttp.RequestCtx, status int, html []byte) {
 	ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, pages.FormSecurityPolicy)
 }
 
-func refererOf(ctx *fasthttp.RequestCtx) []byte {
+func headerOf(ctx *fasthttp.RequestCtx, wanted string) []byte {
 	for name, value := range ctx.Request.Header.All() {
-		if bytes.EqualFold(name, []byte(fasthttp.HeaderReferer)) {
+		if len(name) == len(wanted) && bytes.EqualFold(name, []byte(wanted)) {
 			return value
 		}
 	}

@@ -122,8 +122,8 @@ func (h *handler) respond(ctx *fasthttp.RequestCtx, r *request, path []byte, giv
 	}
 	switch {
 	case given.Brandable && h.sendOwn(ctx, r, path, given):
-	case namesLink(given):
-		h.responder.sendAboutLink(ctx, given, r.shortURL(ctx))
+	case isAboutLink(given):
+		h.responder.sendAboutLink(ctx, given, h.visitorOf(ctx, r, given.State != answer.Blocked))
 	default:
 		h.responder.send(ctx, given)
 	}

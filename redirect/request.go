@@ -68,7 +68,13 @@ func (r *request) read(ctx *fasthttp.RequestCtx, proxies clientaddr.Proxies) {
 
 // shortURL spells the link that was found, for an appeal or a report. It never becomes a redirect.
 func (r *request) shortURL(ctx *fasthttp.RequestCtx) string {
-	link := url.URL{Scheme: "http", Host: string(r.search.Hostname), Path: "/" + string(r.search.Code)}
+	link := r.origin(ctx)
+	link.Path = "/" + string(r.search.Code)
+	return link.String()
+}
+
+func (r *request) origin(ctx *fasthttp.RequestCtx) *url.URL {
+	link := &url.URL{Scheme: "http", Host: string(r.search.Hostname)}
 	if ctx.IsTLS() || r.proxied && string(r.header(fasthttp.HeaderXForwardedProto)) == "https" {
 		link.Scheme = "https"
 	}
@@ -76,7 +82,7 @@ func (r *request) shortURL(ctx *fasthttp.RequestCtx) string {
 	if port := (&url.URL{Host: string(host)}).Port(); port != "" {
 		link.Host += ":" + port
 	}
-	return link.String()
+	return link
 }
 
 func peerOf(remote net.Addr) netip.Addr {

@@ -31,43 +31,64 @@ type responder struct {
 	referrerPolicy []byte
 
 	appURL, appealContact string
-	unknown, home         []byte
+	// common holds the pages that a flood of requests can get, in each language.
+	common map[string]commonPages
 }
+
+type commonPages struct{ unknown, home, unavailable, tooMany []byte }
 
 func newResponder(s *Settings) responder {
 	r := responder{referrerPolicy: []byte(s.ReferrerPolicy), appURL: s.appURL(), appealContact: s.AppealContact}
 	r.caching = new(atomic.Pointer[answer.Caching])
 	r.caching.Store(answer.NewCaching(s.CachingMode))
-	r.unknown, r.home = r.reportable(pages.Unknown(), ""), r.reportable(pages.Home(), "")
+	r.common = map[string]commonPages{}
+	for _, language := range pages.Languages {
+		v := pages.Visitor{Language: language, AppURL: r.appURL}
+		r.common[language] = commonPages{v.Terminal("unknown", projection.Page{}), v.Home(), v.Unavailable(),
+			v.TooMany()}
+	}
 	return r
 }
 
-func (r *responder) reportable(page []byte, shortURL string) []byte {
-	return pages.WithReportLink(page, r.appURL, shortURL)
+func languageOf(ctx *fasthttp.RequestCtx) string {
+	return answer.LanguageAmong(pages.Languages, string(headerOf(ctx, fasthttp.HeaderAcceptLanguage)))
 }
 
-// namesLink reports whether the answer is a page that offers to report or appeal the link itself.
-func namesLink(a *answer.Answer) bool {
-	return a.State == answer.Blocked || a.State == answer.Preview || a.State == answer.Card ||
-		a.State == answer.Deactivated || a.State == answer.Expired && len(a.Location) == 0
+// isAboutLink reports whether the answer is a page that is made for one link.
+func isAboutLink(a *answer.Answer) bool {
+	switch a.State {
+	case answer.Live, answer.Unknown, answer.Unavailable, answer.Limited, answer.Oversized:
+		return false
+	default:
+		return a.State != answer.Expired || len(a.Location) == 0
+	}
 }
 
 // sendAboutLink renders such a page.
-func (r *responder) sendAboutLink(ctx *fasthttp.RequestCtx, a *answer.Answer, shortURL string) {
+func (r *responder) sendAboutLink(ctx *fasthttp.RequestCtx, a *answer.Answer, v pages.Visitor) {
 	switch a.State {
 	case answer.Preview:
-		sendPage(ctx, a.Status, pages.Preview(shortURL, a.Targets, r.appURL))
+		sendPage(ctx, a.Status, v.Preview(a.Targets))
 	case answer.Card:
-		sendPage(ctx, a.Status, r.reportable(pages.Card(a.Routing.Card, string(a.Location)), shortURL))
-	case answer.Deactivated:
-		sendTerminal(ctx, a, r.reportable(pages.Deactivated(), shortURL))
-	case answer.Expired:
-		sendTerminal(ctx, a, r.reportable(pages.Expired(), shortURL))
+		sendPage(ctx, a.Status, v.Card(a.Routing.Card, string(a.Location)))
+	case answer.Locked:
+		sendForm(ctx, a.Status, v.Password(pages.NoProblem, carried(headerOf(ctx, fasthttp.HeaderReferer))))
+	case answer.Confirm:
+		sendForm(ctx, a.Status, v.Confirm(carried(headerOf(ctx, fasthttp.HeaderReferer))))
+	case answer.OwnPage:
+		sendPage(ctx, a.Status, v.Own(a.Routing.Page))
+	case answer.ContactCard:
+		sendBody(ctx, a.Status, "text/vcard; charset=utf-8", "no-store", pages.VCard(a.Routing.Page.Contact))
+		ctx.Response.Header.Set(fasthttp.HeaderContentDisposition, `attachment; filename="contact.vcf"`)
+	case answer.Handoff:
+		sendPage(ctx, a.Status, v.Handoff(string(a.Location), a.Routing.AppFallbackURL))
+		ctx.Response.Header.Set(fasthttp.HeaderContentSecurityPolicy, pages.HandoffSecurityPolicy)
+	case answer.Blocked:
+		sendTerminal(ctx, a, v.Blocked(pages.Block{
+			Reason: projection.ReasonNames[a.Reason], Credit: string(a.Credit), Contact: r.appealContact,
+		}))
 	default:
-		sendTerminal(ctx, a, r.reportable(pages.Blocked(pages.Block{
-			Reason: projection.ReasonNames[a.Reason], Credit: string(a.Credit),
-			ShortURL: shortURL, AppURL: r.appURL, Contact: r.appealContact,
-		}), shortURL))
+		sendTerminal(ctx, a, v.Terminal(a.State.String(), projection.Page{}))
 	}
 }
 
@@ -77,23 +98,19 @@ func (r *responder) send(ctx *fasthttp.RequestCtx, a *answer.Answer) {
 	switch a.State {
 	case answer.Live:
 		r.redirect(ctx, a)
-	case answer.Locked:
-		askPassword(ctx, a.Status, "", refererOf(ctx))
-	case answer.Confirm:
-		sendForm(ctx, a.Status, pages.Confirm(carried(refererOf(ctx))))
 	case answer.Oversized:
 		refuse(ctx, a.Status)
 	case answer.Unknown:
-		sendTerminal(ctx, a, r.unknown)
+		sendTerminal(ctx, a, r.common[languageOf(ctx)].unknown)
 	case answer.Expired:
 		r.redirect(ctx, a)
 		header.Set(stateHeader, a.State.String())
-	case answer.Unavailable:
-		sendPage(ctx, a.Status, pages.Unavailable())
-		header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
 	case answer.Limited:
-		sendPage(ctx, a.Status, pages.TooMany())
+		sendPage(ctx, a.Status, r.common[languageOf(ctx)].tooMany)
 		header.Set(fasthttp.HeaderRetryAfter, retryLimited)
+	default:
+		sendPage(ctx, a.Status, r.common[languageOf(ctx)].unavailable)
+		header.Set(fasthttp.HeaderRetryAfter, retryUnavailable)
 	}
 }
 

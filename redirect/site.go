@@ -8,38 +8,50 @@ import (
 	"waypost/internal/edge/answer"
 	"waypost/internal/edge/pages"
 	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 	"waypost/redirect/lookup"
 )
 
 const challengePath = "/.well-known/acme-challenge/"
 
+// visitorOf says whom a page about the link that was found is for. A look that cannot be read is done without.
+func (h *handler) visitorOf(ctx *fasthttp.RequestCtx, r *request, branded bool) pages.Visitor {
+	v := pages.Visitor{Language: languageOf(ctx), AppURL: h.responder.appURL, ShortURL: r.shortURL(ctx)}
+	if branded && h.store.FindOwnersSite(&r.search) == lookup.Found {
+		v.Look = r.search.Site.Page(projection.Look)
+	}
+	return v
+}
+
 // sendOwn sends the domain's fallback or page in place of the platform's, if it has one.
 // It may change the answer to one that it could not tell.
 func (h *handler) sendOwn(ctx *fasthttp.RequestCtx, r *request, path []byte, given *answer.Answer) (sent bool) {
-	search := &r.search
-	outcome := h.store.FindOwnersSite(search)
-	if outcome == lookup.Unavailable && given.State == answer.Unknown { // a fallback may know the code
+	search, unknown := &r.search, given.State == answer.Unknown
+	v := pages.Visitor{AppURL: h.responder.appURL}
+	var own projection.Page
+	switch outcome := h.store.FindOwnersSite(search); {
+	case outcome == lookup.Unavailable && unknown: // a fallback may know the code
 		*given = answer.CannotTell
-	}
-	if outcome != lookup.Found {
 		return false
-	}
-	if given.State == answer.Unknown {
-		if location, ok := answer.Fallback(string(search.Site.FallbackURL), string(path), r.visit.Query); ok {
+	case outcome == lookup.Found:
+		location, ok := answer.Fallback(string(search.Site.FallbackURL), string(path), r.visit.Query)
+		if ok && unknown && !given.Unassigned {
 			h.responder.sendElsewhere(ctx, []byte(location))
 			ctx.Response.Header.Set(stateHeader, given.State.String())
 			return true
 		}
+		own, v.Look = search.Site.Page(given.State.String()), search.Site.Page(projection.Look)
 	}
-	page := search.Site.Page(given.State.String())
-	if page == (projection.Page{}) {
+	switch {
+	case !unknown:
+		v.ShortURL = r.shortURL(ctx)
+	case routing.IsScan(r.visit.Query): // For any unknown code, so that the page gives no unassigned one away.
+		v.ScannedURL = r.origin(ctx).String() + string(path)
+	case own == projection.Page{} && v.Look == projection.Page{}:
 		return false
 	}
-	var shortURL string
-	if namesLink(given) {
-		shortURL = r.shortURL(ctx)
-	}
-	sendTerminal(ctx, given, h.responder.reportable(pages.Custom(given.State.String(), page), shortURL))
+	v.Language = languageOf(ctx)
+	sendTerminal(ctx, given, v.Terminal(given.State.String(), own))
 	return true
 }
 
@@ -49,7 +61,7 @@ func (h *handler) serveRoot(ctx *fasthttp.RequestCtx, r *request) {
 		h.responder.sendElsewhere(ctx, []byte(answer.WithQuery(string(r.search.Site.RootURL), r.visit.Query)))
 		return
 	}
-	sendPage(ctx, fasthttp.StatusOK, h.responder.home)
+	sendPage(ctx, fasthttp.StatusOK, h.responder.common[languageOf(ctx)].home)
 }
 
 // serveAppFile sends a file of the site's, which field points to.

@@ -53,7 +53,7 @@ func furnished(d *domain) {
 
 func (n *testNode) awaitPlain404(path string) {
 	n.t.Helper()
-	require.Equal(n.t, string(pages.Unknown()), n.await(404, path).body, path)
+	require.Equal(n.t, string(pages.Visitor{}.Terminal("unknown", projection.Page{})), n.await(404, path).body, path)
 }
 
 func TestADomainAnswersInItsOwnWay(t *testing.T) {
@@ -92,7 +92,7 @@ func TestADomainAnswersInItsOwnWay(t *testing.T) {
 	require.Contains(t, n.await(404, "/never").body, "Acme: lost")
 
 	w.changeDomain(projection.Changes, d, func(d *domain) { d.site = projection.Site{} })
-	require.Equal(t, string(pages.Home()), n.await(200, "/").body)
+	require.Equal(t, string(pages.Visitor{}.Home()), n.await(200, "/").body)
 	for _, path := range []string{"/never", "/.well-known/assetlinks.json", challengePath, challengePath + "token"} {
 		n.awaitPlain404(path)
 	}
@@ -139,7 +139,7 @@ func TestAStoppedOwnerSendsNobodyAnywhere(t *testing.T) {
 		w.setTenant(w.tenant, 2, stopped)
 		n.awaitPlain404("/never")
 		n.awaitPlain404("/.well-known/assetlinks.json")
-		require.Equal(t, string(pages.Home()), n.await(200, "/").body)
+		require.Equal(t, string(pages.Visitor{}.Home()), n.await(200, "/").body)
 		n.await(200, challengePath+"token")
 	}
 }

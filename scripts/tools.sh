@@ -65,6 +65,7 @@ describe() {
 	docker-compose) conda=docker-compose brew=docker-compose ;;
 	systemd-analyze) apt=systemd ;;
 	nginx) conda=nginx apt=nginx-light brew=nginx ;;
+	pdftoppm) conda=poppler apt=poppler-utils brew=poppler ;;
 	pgbouncer) apt=pgbouncer brew=pgbouncer ;;
 	promtool) unpack=(promtool prometheus) places=("$prefix/usr/bin") brew=prometheus ;;
 	wrk) apt=wrk brew=wrk ;;

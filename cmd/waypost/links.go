@@ -73,7 +73,7 @@ type linksCreateCommand struct {
 func (c linksCreateCommand) Run(ctx context.Context) error {
 	var made rest.ChangedLink
 	err := c.call(ctx, http.MethodPost, "/links", rest.NewLink{
-		URL: c.URL, Alias: c.Alias, Domain: c.Domain, IdempotencyKey: c.IdempotencyKey,
+		URL: &c.URL, Alias: c.Alias, Domain: c.Domain, IdempotencyKey: c.IdempotencyKey,
 		LinkOptions: rest.LinkOptions{Title: c.Title, Tags: c.Tag, ExpiresAt: c.ExpiresAt},
 	}, &made)
 	if err != nil {

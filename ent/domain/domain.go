@@ -45,6 +45,10 @@ const (
 	FieldRootURL = "root_url"
 	// FieldFallbackURL holds the string denoting the fallback_url field in the database.
 	FieldFallbackURL = "fallback_url"
+	// FieldBackupURL holds the string denoting the backup_url field in the database.
+	FieldBackupURL = "backup_url"
+	// FieldAppSchemes holds the string denoting the app_schemes field in the database.
+	FieldAppSchemes = "app_schemes"
 	// FieldPages holds the string denoting the pages field in the database.
 	FieldPages = "pages"
 	// FieldAppleAssociation holds the string denoting the apple_association field in the database.
@@ -76,6 +80,8 @@ var Columns = []string{
 	FieldEasyCodes,
 	FieldRootURL,
 	FieldFallbackURL,
+	FieldBackupURL,
+	FieldAppSchemes,
 	FieldPages,
 	FieldAppleAssociation,
 	FieldAssetLinks,
@@ -201,6 +207,11 @@ func ByRootURL(opts ...sql.OrderTermOption) OrderOption {
 // ByFallbackURL orders the results by the fallback_url field.
 func ByFallbackURL(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldFallbackURL, opts...).ToFunc()
+}
+
+// ByBackupURL orders the results by the backup_url field.
+func ByBackupURL(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBackupURL, opts...).ToFunc()
 }
 
 // ByAppleAssociation orders the results by the apple_association field.

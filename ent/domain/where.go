@@ -130,6 +130,11 @@ func FallbackURL(v string) predicate.Domain {
 	return predicate.Domain(sql.FieldEQ(FieldFallbackURL, v))
 }
 
+// BackupURL applies equality check predicate on the "backup_url" field. It's identical to BackupURLEQ.
+func BackupURL(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldBackupURL, v))
+}
+
 // AppleAssociation applies equality check predicate on the "apple_association" field. It's identical to AppleAssociationEQ.
 func AppleAssociation(v string) predicate.Domain {
 	return predicate.Domain(sql.FieldEQ(FieldAppleAssociation, v))
@@ -838,6 +843,91 @@ func FallbackURLEqualFold(v string) predicate.Domain {
 // FallbackURLContainsFold applies the ContainsFold predicate on the "fallback_url" field.
 func FallbackURLContainsFold(v string) predicate.Domain {
 	return predicate.Domain(sql.FieldContainsFold(FieldFallbackURL, v))
+}
+
+// BackupURLEQ applies the EQ predicate on the "backup_url" field.
+func BackupURLEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEQ(FieldBackupURL, v))
+}
+
+// BackupURLNEQ applies the NEQ predicate on the "backup_url" field.
+func BackupURLNEQ(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldNEQ(FieldBackupURL, v))
+}
+
+// BackupURLIn applies the In predicate on the "backup_url" field.
+func BackupURLIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldIn(FieldBackupURL, vs...))
+}
+
+// BackupURLNotIn applies the NotIn predicate on the "backup_url" field.
+func BackupURLNotIn(vs ...string) predicate.Domain {
+	return predicate.Domain(sql.FieldNotIn(FieldBackupURL, vs...))
+}
+
+// BackupURLGT applies the GT predicate on the "backup_url" field.
+func BackupURLGT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGT(FieldBackupURL, v))
+}
+
+// BackupURLGTE applies the GTE predicate on the "backup_url" field.
+func BackupURLGTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldGTE(FieldBackupURL, v))
+}
+
+// BackupURLLT applies the LT predicate on the "backup_url" field.
+func BackupURLLT(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLT(FieldBackupURL, v))
+}
+
+// BackupURLLTE applies the LTE predicate on the "backup_url" field.
+func BackupURLLTE(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldLTE(FieldBackupURL, v))
+}
+
+// BackupURLContains applies the Contains predicate on the "backup_url" field.
+func BackupURLContains(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContains(FieldBackupURL, v))
+}
+
+// BackupURLHasPrefix applies the HasPrefix predicate on the "backup_url" field.
+func BackupURLHasPrefix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasPrefix(FieldBackupURL, v))
+}
+
+// BackupURLHasSuffix applies the HasSuffix predicate on the "backup_url" field.
+func BackupURLHasSuffix(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldHasSuffix(FieldBackupURL, v))
+}
+
+// BackupURLIsNil applies the IsNil predicate on the "backup_url" field.
+func BackupURLIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldBackupURL))
+}
+
+// BackupURLNotNil applies the NotNil predicate on the "backup_url" field.
+func BackupURLNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldBackupURL))
+}
+
+// BackupURLEqualFold applies the EqualFold predicate on the "backup_url" field.
+func BackupURLEqualFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldEqualFold(FieldBackupURL, v))
+}
+
+// BackupURLContainsFold applies the ContainsFold predicate on the "backup_url" field.
+func BackupURLContainsFold(v string) predicate.Domain {
+	return predicate.Domain(sql.FieldContainsFold(FieldBackupURL, v))
+}
+
+// AppSchemesIsNil applies the IsNil predicate on the "app_schemes" field.
+func AppSchemesIsNil() predicate.Domain {
+	return predicate.Domain(sql.FieldIsNull(FieldAppSchemes))
+}
+
+// AppSchemesNotNil applies the NotNil predicate on the "app_schemes" field.
+func AppSchemesNotNil() predicate.Domain {
+	return predicate.Domain(sql.FieldNotNull(FieldAppSchemes))
 }
 
 // PagesIsNil applies the IsNil predicate on the "pages" field.

@@ -47,6 +47,8 @@ var (
 		{Name: "easy_codes", Type: field.TypeBool, Default: false},
 		{Name: "root_url", Type: field.TypeString, Default: ""},
 		{Name: "fallback_url", Type: field.TypeString, Default: ""},
+		{Name: "backup_url", Type: field.TypeString, Nullable: true},
+		{Name: "app_schemes", Type: field.TypeJSON, Nullable: true},
 		{Name: "pages", Type: field.TypeJSON, Nullable: true},
 		{Name: "apple_association", Type: field.TypeString, Default: ""},
 		{Name: "asset_links", Type: field.TypeString, Default: ""},

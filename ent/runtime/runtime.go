@@ -77,11 +77,11 @@ func init() {
 	// domain.DefaultFallbackURL holds the default value on creation for the fallback_url field.
 	domain.DefaultFallbackURL = domainDescFallbackURL.Default.(string)
 	// domainDescAppleAssociation is the schema descriptor for apple_association field.
-	domainDescAppleAssociation := domainFields[16].Descriptor()
+	domainDescAppleAssociation := domainFields[18].Descriptor()
 	// domain.DefaultAppleAssociation holds the default value on creation for the apple_association field.
 	domain.DefaultAppleAssociation = domainDescAppleAssociation.Default.(string)
 	// domainDescAssetLinks is the schema descriptor for asset_links field.
-	domainDescAssetLinks := domainFields[17].Descriptor()
+	domainDescAssetLinks := domainFields[19].Descriptor()
 	// domain.DefaultAssetLinks holds the default value on creation for the asset_links field.
 	domain.DefaultAssetLinks = domainDescAssetLinks.Default.(string)
 	// domainDescID is the schema descriptor for id field.

@@ -31,6 +31,8 @@ func (Domain) Fields() []ent.Field {
 		field.Bool("easy_codes").Default(false),
 		field.String("root_url").Default(""),
 		field.String("fallback_url").Default(""),
+		field.String("backup_url").Optional(),
+		field.Strings("app_schemes").Optional(),
 		field.JSON("pages", projection.Pages{}).Optional(),
 		field.String("apple_association").Default(""),
 		field.String("asset_links").Default(""),

@@ -280,6 +280,162 @@ func (ec *executionContext) fieldContext_BulkFailure_message(_ context.Context, 
 	return graphql.NewScalarFieldContext("BulkFailure", field, false, false, "String")
 }
 
+func (ec *executionContext) _ReplacedDestination_shortUrl(ctx context.Context, field graphql.CollectedField, obj *links.Replaced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReplacedDestination_shortUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ShortURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReplacedDestination_shortUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReplacedDestination", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReplacedDestination_from(ctx context.Context, field graphql.CollectedField, obj *links.Replaced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReplacedDestination_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReplacedDestination_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReplacedDestination", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReplacedDestination_to(ctx context.Context, field graphql.CollectedField, obj *links.Replaced) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReplacedDestination_to(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.To, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReplacedDestination_to(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReplacedDestination", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReplacementPreview_links(ctx context.Context, field graphql.CollectedField, obj *ReplacementPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReplacementPreview_links(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Links, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReplacementPreview_links(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReplacementPreview", field, false, false, "Int")
+}
+
+func (ec *executionContext) _ReplacementPreview_examples(ctx context.Context, field graphql.CollectedField, obj *ReplacementPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReplacementPreview_examples(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Examples, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []links.Replaced) graphql.Marshaler {
+			return ec.marshalNReplacedDestination2ᚕwaypostᚋinternalᚋlinksᚐReplacedᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReplacementPreview_examples(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReplacementPreview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReplacedDestination(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReplacementPreview_userErrors(ctx context.Context, field graphql.CollectedField, obj *ReplacementPreview) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReplacementPreview_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []UserError) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕwaypostᚋgraphᚋgeneratedᚐUserErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReplacementPreview_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReplacementPreview",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -295,7 +451,7 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"action", "tags", "ids", "filter", "expectedCount", "exceptIds"}
+	fieldsInOrder := [...]string{"action", "tags", "replacement", "ids", "filter", "expectedCount", "exceptIds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -316,6 +472,13 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 				return it, err
 			}
 			it.Tags = data
+		case "replacement":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("replacement"))
+			data, err := ec.unmarshalOReplacementInput2ᚖwaypostᚋinternalᚋlinksᚐReplacement(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Replacement = data
 		case "ids":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ids"))
 			data, err := ec.unmarshalOID2ᚕstringᚄ(ctx, v)
@@ -358,6 +521,55 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 func UnmarshalLinksChangeInput(ctx context.Context, raw any) (LinksChangeInput, error) {
 	var out LinksChangeInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "LinksChangeInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputReplacementInput(ctx context.Context, obj any) (links.Replacement, error) {
+	var it links.Replacement
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"from", "to"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "from":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("from"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.From = data
+		case "to":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("to"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.To = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalReplacementInput unmarshals raw into the ReplacementInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalReplacementInput(ctx context.Context, raw any) (links.Replacement, error) {
+	var out links.Replacement
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ReplacementInput", raw, &out)
 	return out, err
 }
 
@@ -503,6 +715,92 @@ func (ec *executionContext) _BulkFailure(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
+var replacedDestinationImplementors = []string{"ReplacedDestination"}
+
+func (ec *executionContext) _ReplacedDestination(ctx context.Context, sel ast.SelectionSet, obj *links.Replaced) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, replacedDestinationImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReplacedDestination")
+		case "shortUrl":
+			out.Values[i] = ec._ReplacedDestination_shortUrl(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "from":
+			out.Values[i] = ec._ReplacedDestination_from(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "to":
+			out.Values[i] = ec._ReplacedDestination_to(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var replacementPreviewImplementors = []string{"ReplacementPreview"}
+
+func (ec *executionContext) _ReplacementPreview(ctx context.Context, sel ast.SelectionSet, obj *ReplacementPreview) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, replacementPreviewImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReplacementPreview")
+		case "links":
+			out.Values[i] = ec._ReplacementPreview_links(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "examples":
+			out.Values[i] = ec._ReplacementPreview_examples(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._ReplacementPreview_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
@@ -550,11 +848,47 @@ func (ec *executionContext) unmarshalNLinksChangeInput2waypostᚋgraphᚋgenerat
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNReplacedDestination2waypostᚋinternalᚋlinksᚐReplaced(ctx context.Context, sel ast.SelectionSet, v links.Replaced) graphql.Marshaler {
+	return ec._ReplacedDestination(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReplacedDestination2ᚕwaypostᚋinternalᚋlinksᚐReplacedᚄ(ctx context.Context, sel ast.SelectionSet, v []links.Replaced) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReplacedDestination2waypostᚋinternalᚋlinksᚐReplaced(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNReplacementPreview2ᚖwaypostᚋgraphᚋgeneratedᚐReplacementPreview(ctx context.Context, sel ast.SelectionSet, v *ReplacementPreview) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "ReplacementPreview!")
+		return graphql.Null
+	}
+	return ec._ReplacementPreview(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOBulkChange2ᚖwaypostᚋgraphᚋgeneratedᚐBulkChange(ctx context.Context, sel ast.SelectionSet, v *BulkChange) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
 	return ec._BulkChange(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOReplacementInput2ᚖwaypostᚋinternalᚋlinksᚐReplacement(ctx context.Context, v any) (*links.Replacement, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputReplacementInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 // endregion ***************************** type.gotpl *****************************

@@ -947,6 +947,98 @@ func (ec *executionContext) fieldContext_Domain_stats(ctx context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _Domain_backupUrl(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Domain_backupUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BackupURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Domain_backupUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
+}
+
+func (ec *executionContext) _Domain_appSchemes(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Domain_appSchemes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AppSchemes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Domain_appSchemes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
+}
+
+func (ec *executionContext) _Domain_logo(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Domain_logo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Logo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Domain_logo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
+}
+
+func (ec *executionContext) _Domain_colour(ctx context.Context, field graphql.CollectedField, obj *Domain) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Domain_colour(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Colour, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Domain_colour(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Domain", field, false, false, "String")
+}
+
 func (ec *executionContext) _DomainPage_state(ctx context.Context, field graphql.CollectedField, obj *DomainPage) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1340,7 +1432,7 @@ func (ec *executionContext) unmarshalInputDomainUpdateInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"isDefault", "codeLength", "easyCodes", "rootUrl", "fallbackUrl", "unknownPage", "expiredPage", "deactivatedPage", "appleAppSiteAssociation", "assetLinks"}
+	fieldsInOrder := [...]string{"isDefault", "codeLength", "easyCodes", "rootUrl", "fallbackUrl", "backupUrl", "appSchemes", "look", "unknownPage", "expiredPage", "deactivatedPage", "appleAppSiteAssociation", "assetLinks"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1382,6 +1474,27 @@ func (ec *executionContext) unmarshalInputDomainUpdateInput(ctx context.Context,
 				return it, err
 			}
 			it.FallbackURL = data
+		case "backupUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("backupUrl"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BackupURL = data
+		case "appSchemes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("appSchemes"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AppSchemes = data
+		case "look":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("look"))
+			data, err := ec.unmarshalOLookInput2ᚖwaypostᚋgraphᚋgeneratedᚐLookInput(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Look = data
 		case "unknownPage":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("unknownPage"))
 			data, err := ec.unmarshalOPageInput2ᚖwaypostᚋgraphᚋgeneratedᚐPageInput(ctx, v)
@@ -1431,6 +1544,55 @@ func (ec *executionContext) unmarshalInputDomainUpdateInput(ctx context.Context,
 func UnmarshalDomainUpdateInput(ctx context.Context, raw any) (DomainUpdateInput, error) {
 	var out DomainUpdateInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "DomainUpdateInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputLookInput(ctx context.Context, obj any) (LookInput, error) {
+	var it LookInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"logo", "colour"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "logo":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("logo"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Logo = data
+		case "colour":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("colour"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Colour = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalLookInput unmarshals raw into the LookInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalLookInput(ctx context.Context, raw any) (LookInput, error) {
+	var out LookInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "LookInput", raw, &out)
 	return out, err
 }
 
@@ -1790,6 +1952,26 @@ func (ec *executionContext) _Domain(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Domain_stats(ctx, field, obj)
 				})
+		case "backupUrl":
+			out.Values[i] = ec._Domain_backupUrl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "appSchemes":
+			out.Values[i] = ec._Domain_appSchemes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "logo":
+			out.Values[i] = ec._Domain_logo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "colour":
+			out.Values[i] = ec._Domain_colour(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -2115,6 +2297,14 @@ func (ec *executionContext) marshalODomain2ᚖwaypostᚋgraphᚋgeneratedᚐDoma
 		return graphql.Null
 	}
 	return ec._Domain(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOLookInput2ᚖwaypostᚋgraphᚋgeneratedᚐLookInput(ctx context.Context, v any) (*LookInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputLookInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalOPageInput2ᚖwaypostᚋgraphᚋgeneratedᚐPageInput(ctx context.Context, v any) (*PageInput, error) {

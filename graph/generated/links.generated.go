@@ -31,6 +31,7 @@ type LinkResolver interface {
 
 	History(ctx context.Context, obj *Link) ([]LinkVersion, error)
 	RestorePreview(ctx context.Context, obj *Link, revision int) ([]FieldChange, error)
+
 	QRCode(ctx context.Context, obj *Link, style *QRStyle) (*qr.Code, error)
 
 	Routes(ctx context.Context, obj *Link) ([]links.Route, error)
@@ -744,6 +745,61 @@ func (ec *executionContext) fieldContext_Link_restorePreview(ctx context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _Link_kind(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_kind(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Kind, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v LinkKind) graphql.Marshaler {
+			return ec.marshalNLinkKind2waypostᚋgraphᚋgeneratedᚐLinkKind(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_kind(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "LinkKind")
+}
+
+func (ec *executionContext) _Link_page(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_page(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Page, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *LinkPage) graphql.Marshaler {
+			return ec.marshalOLinkPage2ᚖwaypostᚋgraphᚋgeneratedᚐLinkPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_page(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Link",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LinkPage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Link_qrCode(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -941,6 +997,75 @@ func (ec *executionContext) _Link_expiredUrl(ctx context.Context, field graphql.
 	)
 }
 func (ec *executionContext) fieldContext_Link_expiredUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "String")
+}
+
+func (ec *executionContext) _Link_backupUrl(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_backupUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BackupURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_backupUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "String")
+}
+
+func (ec *executionContext) _Link_backupInUse(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_backupInUse(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BackupInUse, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_backupInUse(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "String")
+}
+
+func (ec *executionContext) _Link_appFallbackUrl(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_appFallbackUrl(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AppFallbackURL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_appFallbackUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "String")
 }
 
@@ -1608,7 +1733,11 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "tags", "notes", "idempotencyKey", "reuseExisting"}
+	if _, present := asMap["url"]; !present {
+		asMap["url"] = ""
+	}
+
+	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "page", "backupUrl", "appFallbackUrl", "tags", "notes", "idempotencyKey", "reuseExisting"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1755,6 +1884,27 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 				return it, err
 			}
 			it.TrackConversions = data
+		case "page":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("page"))
+			data, err := ec.unmarshalOLinkPageInput2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Page = data
+		case "backupUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("backupUrl"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BackupURL = data
+		case "appFallbackUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("appFallbackUrl"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AppFallbackURL = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -1811,7 +1961,7 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"search", "state", "tags", "archived", "deleted"}
+	fieldsInOrder := [...]string{"search", "state", "tags", "archived", "deleted", "kind", "broken"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1853,6 +2003,20 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.Deleted = data
+		case "kind":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("kind"))
+			data, err := ec.unmarshalOLinkKind2ᚖwaypostᚋgraphᚋgeneratedᚐLinkKind(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Kind = data
+		case "broken":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("broken"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Broken = data
 		}
 	}
 	return it, nil
@@ -1881,7 +2045,7 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "tags", "notes", "archived", "expectedRevision"}
+	fieldsInOrder := [...]string{"url", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "page", "backupUrl", "appFallbackUrl", "tags", "notes", "archived", "expectedRevision"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -2014,6 +2178,27 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 				return it, err
 			}
 			it.TrackConversions = data
+		case "page":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("page"))
+			data, err := ec.unmarshalOLinkPageInput2ᚖwaypostᚋinternalᚋedgeᚋroutingᚐPage(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Page = data
+		case "backupUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("backupUrl"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BackupURL = data
+		case "appFallbackUrl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("appFallbackUrl"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AppFallbackURL = data
 		case "tags":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -2205,6 +2390,16 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Link_restorePreview(ctx, field, obj)
 				})
+		case "kind":
+			out.Values[i] = ec._Link_kind(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "page":
+			out.Values[i] = ec._Link_page(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "qrCode":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -2238,6 +2433,21 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "expiredUrl":
 			out.Values[i] = ec._Link_expiredUrl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "backupUrl":
+			out.Values[i] = ec._Link_backupUrl(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "backupInUse":
+			out.Values[i] = ec._Link_backupInUse(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "appFallbackUrl":
+			out.Values[i] = ec._Link_appFallbackUrl(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

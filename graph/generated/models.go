@@ -616,6 +616,14 @@ type Domain struct {
 	AppleAppSiteAssociation *string `json:"appleAppSiteAssociation,omitempty"`
 	// Served at `/.well-known/assetlinks.json`.
 	AssetLinks *string `json:"assetLinks,omitempty"`
+	// Where links with no backup of their own lead while their destination is gone.
+	BackupURL *string `json:"backupUrl,omitempty"`
+	// The schemes of the apps that its links may open.
+	AppSchemes []string `json:"appSchemes"`
+	// The logo of its pages, as a `data:` URL. Empty for none.
+	Logo string `json:"logo"`
+	// Their colour, as `#rrggbb`. Empty for the platform's.
+	Colour string `json:"colour"`
 }
 
 func (Domain) IsNode() {}
@@ -666,6 +674,12 @@ type DomainUpdateInput struct {
 	RootURL *string `json:"rootUrl,omitempty"`
 	// A destination, which may have `{code}` anywhere after its host.
 	FallbackURL *string `json:"fallbackUrl,omitempty"`
+	// A destination, for links that have no backup of their own while theirs is gone.
+	BackupURL *string `json:"backupUrl,omitempty"`
+	// At most 20, such as `myshop`. Links of a trusted tenant may use them, beside `mailto`, `tel` and `sms`.
+	AppSchemes []string `json:"appSchemes,omitempty"`
+	// The logo and colour of the domain's pages, apart from a blocked link's.
+	Look *LookInput `json:"look,omitempty"`
 	// The page for unknown codes. One with every field empty restores the platform's.
 	UnknownPage *PageInput `json:"unknownPage,omitempty"`
 	// The page for expired links.
@@ -1037,6 +1051,10 @@ type Link struct {
 	DeletedAt *time.Time `json:"deletedAt,omitempty"`
 	// Rises with each edit.
 	Revision int `json:"revision"`
+	// What it does for a visitor.
+	Kind LinkKind `json:"kind"`
+	// Null unless it is a page.
+	Page *LinkPage `json:"page,omitempty"`
 	// Tried in order.
 	Rules []RoutingRule `json:"rules"`
 	// Empty unless the link is split.
@@ -1049,6 +1067,12 @@ type Link struct {
 	CapReached bool `json:"capReached"`
 	// Where visitors go once it has expired.
 	ExpiredURL *string `json:"expiredUrl,omitempty"`
+	// Where visitors go while a destination is gone, if the link names its own.
+	BackupURL *string `json:"backupUrl,omitempty"`
+	// The backup that visitors are being sent to now, if any.
+	BackupInUse *string `json:"backupInUse,omitempty"`
+	// Where visitors go who lack the app that it opens.
+	AppFallbackURL *string `json:"appFallbackUrl,omitempty"`
 	// Whether visitors must give a password.
 	HasPassword bool `json:"hasPassword"`
 	// Whether the visitor's query is added to the destination's.
@@ -1138,6 +1162,24 @@ type LinkFilter struct {
 	Archived *bool `json:"archived,omitempty"`
 	// In place of the others, the deleted links that can still be brought back.
 	Deleted *bool `json:"deleted,omitempty"`
+	// Only links of this kind.
+	Kind *LinkKind `json:"kind,omitempty"`
+	// Only links that are `broken`.
+	Broken *bool `json:"broken,omitempty"`
+}
+
+// As `LinkPageInput`. A field that is not set is empty.
+type LinkPage struct {
+	// Its heading.
+	Title string `json:"title"`
+	// Its lines.
+	Text string `json:"text"`
+	// A `data:` URL.
+	Picture string `json:"picture"`
+	// In order.
+	Buttons []PageButton `json:"buttons"`
+	// Null if it offers none.
+	Contact *routing.Contact `json:"contact,omitempty"`
 }
 
 // The outcome of a change to a link.
@@ -1222,6 +1264,8 @@ type LinksChangeInput struct {
 	Action BulkAction `json:"action"`
 	// For `TAG` and `UNTAG`.
 	Tags []string `json:"tags,omitempty"`
+	// For `REPLACE`.
+	Replacement *links.Replacement `json:"replacement,omitempty"`
 	// The links.
 	Ids []string `json:"ids,omitempty"`
 	// All the links that pass it now.
@@ -1230,6 +1274,14 @@ type LinksChangeInput struct {
 	ExpectedCount *int `json:"expectedCount,omitempty"`
 	// With `filter`, links to leave as they are. `expectedCount` includes them.
 	ExceptIds []string `json:"exceptIds,omitempty"`
+}
+
+// The outcome of `linksReserve`.
+type LinksReservePayload struct {
+	// The new links, in order.
+	Ids []string `json:"ids"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
 }
 
 // A host or URL on one of the operator's lists.
@@ -1264,6 +1316,14 @@ type ListEntryInput struct {
 	Reason *BlockReason `json:"reason,omitempty"`
 	// For other analysts. At most 1,000 characters.
 	Note *string `json:"note,omitempty"`
+}
+
+// A domain's look. An empty field is the platform's.
+type LookInput struct {
+	// As in `PageInput`.
+	Logo *string `json:"logo,omitempty"`
+	// `#rrggbb`.
+	Colour *string `json:"colour,omitempty"`
 }
 
 // A threshold.
@@ -1310,6 +1370,16 @@ type ModerationPayload struct {
 type Outcome struct {
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// One of a page's buttons.
+type PageButton struct {
+	// Names it in the `VARIANT` breakdown. It stays the same while its `url` does.
+	Number int `json:"number"`
+	// Its words.
+	Label string `json:"label"`
+	// Where it leads.
+	URL string `json:"url"`
 }
 
 // Where a page ends.
@@ -1394,6 +1464,68 @@ type PlatformRoleInput struct {
 	Role *PlatformRole `json:"role,omitempty"`
 }
 
+// A file of codes.
+type Print struct {
+	// Opaque.
+	ID string `json:"id"`
+	// The kind of file.
+	Format PrintFormat `json:"format"`
+	// How many codes it has.
+	Codes int `json:"codes"`
+	// As in `PrintPreview`.
+	Warnings []string `json:"warnings"`
+	// Whether it is ready, or has failed.
+	Finished bool `json:"finished"`
+	// Its size, once it is ready.
+	Bytes *int `json:"bytes,omitempty"`
+	// Why it failed, if it did.
+	Problem *string `json:"problem,omitempty"`
+	// When it was asked for.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// Codes to print. They are named by one of `ids`, `campaignId` and `filter`.
+type PrintInput struct {
+	// In this order.
+	Ids []string `json:"ids,omitempty"`
+	// All of a campaign's links.
+	CampaignID *string `json:"campaignId,omitempty"`
+	// The links that pass it, oldest first.
+	Filter *LinkFilter `json:"filter,omitempty"`
+	// Links to leave out.
+	ExceptIds []string `json:"exceptIds,omitempty"`
+	// The kind of file.
+	Format PrintFormat `json:"format"`
+	// The tenant's default if it is absent.
+	Style *QRStyle `json:"style,omitempty"`
+	// For a PDF; `LABELS` by default.
+	Layout *PrintLayout `json:"layout,omitempty"`
+	// For a PDF; `A4` by default.
+	Paper *Paper `json:"paper,omitempty"`
+	// For cards and posters: crop marks, and a bleed of 3 mm.
+	CropMarks *bool `json:"cropMarks,omitempty"`
+}
+
+// The outcome of `printStart`.
+type PrintPayload struct {
+	// Null on failure.
+	Print *Print `json:"print,omitempty"`
+	// Empty if the print was accepted.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What a print would be.
+type PrintPreview struct {
+	// How many codes it would have.
+	Codes int `json:"codes"`
+	// How many pages, if it is a PDF.
+	Pages int `json:"pages"`
+	// Why some phones may not read them, such as their size.
+	Warnings []string `json:"warnings"`
+	// What is wrong with the input.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // How long one change to a real link took to show at one redirect address.
 type Probe struct {
 	// When it was measured.
@@ -1412,11 +1544,13 @@ type Probe struct {
 	Problem *string `json:"problem,omitempty"`
 }
 
-// How a QR code looks.
+// How a QR code looks. A field that is absent is as in the saved style, or else takes its default.
 type QRStyle struct {
-	// `SVG` by default.
+	// The saved style to begin from: the tenant's default if this is absent, and none if it is empty.
+	Saved *string `json:"saved,omitempty"`
+	// `SVG` by default. A print has its own.
 	Format *QRFormat `json:"format,omitempty"`
-	// Its width and height in pixels, from 128 to 4,096; 512 by default.
+	// Its width in pixels, from 128 to 4,096; 512 by default. A caption adds to its height.
 	Size *int `json:"size,omitempty"`
 	// `#rrggbb`; black by default.
 	Foreground *string `json:"foreground,omitempty"`
@@ -1424,8 +1558,12 @@ type QRStyle struct {
 	Background *string `json:"background,omitempty"`
 	// The border, in squares, from 0 to 16; 4 by default.
 	Margin *int `json:"margin,omitempty"`
-	// A `data:` URL of a PNG, JPEG or WebP of at most 256 KiB and 2,048 pixels a side, for the middle.
+	// A `data:` URL of a PNG, JPEG or WebP of at most 256 KiB and 2,048 pixels a side, for the middle. Empty for none.
 	Logo *string `json:"logo,omitempty"`
+	// A line round the border.
+	Frame *bool `json:"frame,omitempty"`
+	// At most 200 characters, in any script. `{title}` and `{link}` stand for the link's own.
+	Caption *string `json:"caption,omitempty"`
 }
 
 // The record of a payment. Later changes to the operator's details do not alter it.
@@ -1457,6 +1595,16 @@ type RecoveryCodesPayload struct {
 	// Shown this once.
 	RecoveryCodes []string `json:"recoveryCodes,omitempty"`
 	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// What a replacement would change.
+type ReplacementPreview struct {
+	// How many links.
+	Links int `json:"links"`
+	// The first ten destinations.
+	Examples []links.Replaced `json:"examples"`
+	// What is wrong with the input.
 	UserErrors []UserError `json:"userErrors"`
 }
 
@@ -1504,6 +1652,28 @@ type RoutingRule struct {
 	QueryValue *string `json:"queryValue,omitempty"`
 	// Where those visitors go.
 	URL string `json:"url"`
+}
+
+// A saved look. Each field is as in `QrStyle`.
+type SavedQRStyle struct {
+	// What it is called.
+	Name string `json:"name"`
+	// Whether codes take it unless another is named.
+	IsDefault bool `json:"isDefault"`
+	// In pixels.
+	Size int `json:"size"`
+	// `#rrggbb`.
+	Foreground string `json:"foreground"`
+	// `#rrggbb`.
+	Background string `json:"background"`
+	// In squares.
+	Margin int `json:"margin"`
+	// Empty for none.
+	Logo string `json:"logo"`
+	// Whether it has one.
+	Frame bool `json:"frame"`
+	// Empty for none.
+	Caption string `json:"caption"`
 }
 
 // The second step of a sign-in.
@@ -2430,6 +2600,8 @@ const (
 	BulkActionDelete BulkAction = "DELETE"
 	// As `linkUndelete`.
 	BulkActionUndelete BulkAction = "UNDELETE"
+	// Apply `replacement` to each of its destinations. Links that it would not change are left out.
+	BulkActionReplace BulkAction = "REPLACE"
 )
 
 var AllBulkAction = []BulkAction{
@@ -2441,11 +2613,12 @@ var AllBulkAction = []BulkAction{
 	BulkActionActivate,
 	BulkActionDelete,
 	BulkActionUndelete,
+	BulkActionReplace,
 }
 
 func (e BulkAction) IsValid() bool {
 	switch e {
-	case BulkActionTag, BulkActionUntag, BulkActionArchive, BulkActionUnarchive, BulkActionDeactivate, BulkActionActivate, BulkActionDelete, BulkActionUndelete:
+	case BulkActionTag, BulkActionUntag, BulkActionArchive, BulkActionUnarchive, BulkActionDeactivate, BulkActionActivate, BulkActionDelete, BulkActionUndelete, BulkActionReplace:
 		return true
 	}
 	return false
@@ -3563,6 +3736,67 @@ func (e ImportState) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// What a link does for a visitor.
+type LinkKind string
+
+const (
+	// It sends them on.
+	LinkKindRedirect LinkKind = "REDIRECT"
+	// It shows a page of its own. Its `url` is `about:page`.
+	LinkKindPage LinkKind = "PAGE"
+	// It has no destination yet, and is answered as an unknown one. Its `url` is `about:blank`.
+	LinkKindUnassigned LinkKind = "UNASSIGNED"
+)
+
+var AllLinkKind = []LinkKind{
+	LinkKindRedirect,
+	LinkKindPage,
+	LinkKindUnassigned,
+}
+
+func (e LinkKind) IsValid() bool {
+	switch e {
+	case LinkKindRedirect, LinkKindPage, LinkKindUnassigned:
+		return true
+	}
+	return false
+}
+
+func (e LinkKind) String() string {
+	return string(e)
+}
+
+func (e *LinkKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = LinkKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid LinkKind", str)
+	}
+	return nil
+}
+
+func (e LinkKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *LinkKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e LinkKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What `rankedLinks` puts first.
 type LinkRank string
 
@@ -3935,6 +4169,64 @@ func (e PageState) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// A size of paper.
+type Paper string
+
+const (
+	// 210 by 297 mm.
+	PaperA4 Paper = "A4"
+	// 8.5 by 11 inches.
+	PaperLetter Paper = "LETTER"
+)
+
+var AllPaper = []Paper{
+	PaperA4,
+	PaperLetter,
+}
+
+func (e Paper) IsValid() bool {
+	switch e {
+	case PaperA4, PaperLetter:
+		return true
+	}
+	return false
+}
+
+func (e Paper) String() string {
+	return string(e)
+}
+
+func (e *Paper) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Paper(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Paper", str)
+	}
+	return nil
+}
+
+func (e Paper) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Paper) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Paper) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What a person may do across all tenants.
 type PlatformRole string
 
@@ -3988,6 +4280,131 @@ func (e *PlatformRole) UnmarshalJSON(b []byte) error {
 }
 
 func (e PlatformRole) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// The kind of a print's file.
+type PrintFormat string
+
+const (
+	// A ZIP of SVG files, with a CSV index.
+	PrintFormatSVG PrintFormat = "SVG"
+	// A ZIP of PNG files, with a CSV index.
+	PrintFormatPng PrintFormat = "PNG"
+	// Pages of vector drawings.
+	PrintFormatPDF PrintFormat = "PDF"
+)
+
+var AllPrintFormat = []PrintFormat{
+	PrintFormatSVG,
+	PrintFormatPng,
+	PrintFormatPDF,
+}
+
+func (e PrintFormat) IsValid() bool {
+	switch e {
+	case PrintFormatSVG, PrintFormatPng, PrintFormatPDF:
+		return true
+	}
+	return false
+}
+
+func (e PrintFormat) String() string {
+	return string(e)
+}
+
+func (e *PrintFormat) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PrintFormat(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PrintFormat", str)
+	}
+	return nil
+}
+
+func (e PrintFormat) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *PrintFormat) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e PrintFormat) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What a PDF is cut into.
+type PrintLayout string
+
+const (
+	// 21 on A4 (63.5 by 38.1 mm), or 10 on Letter (4 by 2 inches).
+	PrintLayoutLabels PrintLayout = "LABELS"
+	// 65 on A4 (38.1 by 21.2 mm), or 30 on Letter (2.625 by 1 inch).
+	PrintLayoutSmallLabels PrintLayout = "SMALL_LABELS"
+	// Four of 74 by 105 mm.
+	PrintLayoutCards PrintLayout = "CARDS"
+	// One for each page.
+	PrintLayoutPoster PrintLayout = "POSTER"
+)
+
+var AllPrintLayout = []PrintLayout{
+	PrintLayoutLabels,
+	PrintLayoutSmallLabels,
+	PrintLayoutCards,
+	PrintLayoutPoster,
+}
+
+func (e PrintLayout) IsValid() bool {
+	switch e {
+	case PrintLayoutLabels, PrintLayoutSmallLabels, PrintLayoutCards, PrintLayoutPoster:
+		return true
+	}
+	return false
+}
+
+func (e PrintLayout) String() string {
+	return string(e)
+}
+
+func (e *PrintLayout) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PrintLayout(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PrintLayout", str)
+	}
+	return nil
+}
+
+func (e PrintLayout) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *PrintLayout) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e PrintLayout) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil
@@ -5100,6 +5517,8 @@ const (
 	WebhookEventLinkExpired WebhookEvent = "LINK_EXPIRED"
 	// A link was blocked.
 	WebhookEventLinkBlocked WebhookEvent = "LINK_BLOCKED"
+	// One of a link's destinations has stayed broken.
+	WebhookEventLinkBroken WebhookEvent = "LINK_BROKEN"
 	// New clicks were counted. They come about once a minute, as a count for each link.
 	WebhookEventClicksCounted WebhookEvent = "CLICKS_COUNTED"
 	// A lead was reported.
@@ -5136,6 +5555,7 @@ var AllWebhookEvent = []WebhookEvent{
 	WebhookEventLinkDeleted,
 	WebhookEventLinkExpired,
 	WebhookEventLinkBlocked,
+	WebhookEventLinkBroken,
 	WebhookEventClicksCounted,
 	WebhookEventLeadCreated,
 	WebhookEventSaleCreated,
@@ -5154,7 +5574,7 @@ var AllWebhookEvent = []WebhookEvent{
 
 func (e WebhookEvent) IsValid() bool {
 	switch e {
-	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventClicksCounted, WebhookEventLeadCreated, WebhookEventSaleCreated, WebhookEventRefundCreated, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkBroken, WebhookEventClicksCounted, WebhookEventLeadCreated, WebhookEventSaleCreated, WebhookEventRefundCreated, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
 		return true
 	}
 	return false

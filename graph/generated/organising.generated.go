@@ -10,7 +10,6 @@ import (
 	"time"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/links"
-	"waypost/internal/links/qr"
 	"waypost/internal/links/utm"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -394,75 +393,6 @@ func (ec *executionContext) fieldContext_LinkVersion_changes(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _QrCode_dataUrl(ctx context.Context, field graphql.CollectedField, obj *qr.Code) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_QrCode_dataUrl(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.DataURL(), nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNString2string(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_QrCode_dataUrl(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("QrCode", field, true, false, "String")
-}
-
-func (ec *executionContext) _QrCode_text(ctx context.Context, field graphql.CollectedField, obj *qr.Code) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_QrCode_text(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Text, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
-			return ec.marshalNString2string(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_QrCode_text(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("QrCode", field, false, false, "String")
-}
-
-func (ec *executionContext) _QrCode_warnings(ctx context.Context, field graphql.CollectedField, obj *qr.Code) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_QrCode_warnings(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Warnings, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
-			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_QrCode_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("QrCode", field, false, false, "String")
-}
-
 func (ec *executionContext) _Tag_name(ctx context.Context, field graphql.CollectedField, obj *links.Tag) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -650,83 +580,6 @@ func (ec *executionContext) fieldContext_UtmTemplate_content(_ context.Context, 
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
-
-func (ec *executionContext) unmarshalInputQrStyle(ctx context.Context, obj any) (QRStyle, error) {
-	var it QRStyle
-	if obj == nil {
-		return it, nil
-	}
-
-	asMap := map[string]any{}
-	for k, v := range obj.(map[string]any) {
-		asMap[k] = v
-	}
-
-	fieldsInOrder := [...]string{"format", "size", "foreground", "background", "margin", "logo"}
-	for _, k := range fieldsInOrder {
-		v, ok := asMap[k]
-		if !ok {
-			continue
-		}
-		switch k {
-		case "format":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("format"))
-			data, err := ec.unmarshalOQrFormat2ᚖwaypostᚋgraphᚋgeneratedᚐQRFormat(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Format = data
-		case "size":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("size"))
-			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Size = data
-		case "foreground":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("foreground"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Foreground = data
-		case "background":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("background"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Background = data
-		case "margin":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("margin"))
-			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Margin = data
-		case "logo":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("logo"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Logo = data
-		}
-	}
-	return it, nil
-}
-
-// UnmarshalQrStyle unmarshals raw into the QrStyle input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalQrStyle(ctx context.Context, raw any) (QRStyle, error) {
-	var out QRStyle
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "QrStyle", raw, &out)
-	return out, err
-}
 
 func (ec *executionContext) unmarshalInputUtmTemplateInput(ctx context.Context, obj any) (UtmTemplateInput, error) {
 	var it UtmTemplateInput
@@ -995,49 +848,6 @@ func (ec *executionContext) _LinkVersion(ctx context.Context, sel ast.SelectionS
 	return out
 }
 
-var qrCodeImplementors = []string{"QrCode"}
-
-func (ec *executionContext) _QrCode(ctx context.Context, sel ast.SelectionSet, obj *qr.Code) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, qrCodeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("QrCode")
-		case "dataUrl":
-			out.Values[i] = ec._QrCode_dataUrl(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "text":
-			out.Values[i] = ec._QrCode_text(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "warnings":
-			out.Values[i] = ec._QrCode_warnings(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
 var tagImplementors = []string{"Tag"}
 
 func (ec *executionContext) _Tag(ctx context.Context, sel ast.SelectionSet, obj *links.Tag) graphql.Marshaler {
@@ -1206,14 +1016,6 @@ func (ec *executionContext) marshalNLinkVersion2ᚕwaypostᚋgraphᚋgenerated�
 	return ret
 }
 
-func (ec *executionContext) marshalNQrCode2ᚖwaypostᚋinternalᚋlinksᚋqrᚐCode(ctx context.Context, sel ast.SelectionSet, v *qr.Code) graphql.Marshaler {
-	if v == nil {
-		graphql.AddInvalidNullError(ctx, "QrCode!")
-		return graphql.Null
-	}
-	return ec._QrCode(ctx, sel, v)
-}
-
 func (ec *executionContext) marshalNTag2waypostᚋinternalᚋlinksᚐTag(ctx context.Context, sel ast.SelectionSet, v links.Tag) graphql.Marshaler {
 	return ec._Tag(ctx, sel, &v)
 }
@@ -1257,30 +1059,6 @@ func (ec *executionContext) marshalNUtmTemplate2ᚕwaypostᚋinternalᚋlinksᚋ
 func (ec *executionContext) unmarshalNUtmTemplateInput2waypostᚋgraphᚋgeneratedᚐUtmTemplateInput(ctx context.Context, v any) (UtmTemplateInput, error) {
 	res, err := ec.unmarshalInputUtmTemplateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) unmarshalOQrFormat2ᚖwaypostᚋgraphᚋgeneratedᚐQRFormat(ctx context.Context, v any) (*QRFormat, error) {
-	if v == nil {
-		return nil, nil
-	}
-	var res = new(QRFormat)
-	err := res.UnmarshalGQL(v)
-	return res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) marshalOQrFormat2ᚖwaypostᚋgraphᚋgeneratedᚐQRFormat(ctx context.Context, sel ast.SelectionSet, v *QRFormat) graphql.Marshaler {
-	if v == nil {
-		return graphql.Null
-	}
-	return v
-}
-
-func (ec *executionContext) unmarshalOQrStyle2ᚖwaypostᚋgraphᚋgeneratedᚐQRStyle(ctx context.Context, v any) (*QRStyle, error) {
-	if v == nil {
-		return nil, nil
-	}
-	res, err := ec.unmarshalInputQrStyle(ctx, v)
-	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 // endregion ***************************** type.gotpl *****************************

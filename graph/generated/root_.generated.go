@@ -70,6 +70,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CertificateInput", ec.unmarshalInputCertificateInput),
 			graphql.NewInputUnmarshaler("ChannelInput", ec.unmarshalInputChannelInput),
 			graphql.NewInputUnmarshaler("ClickCondition", ec.unmarshalInputClickCondition),
+			graphql.NewInputUnmarshaler("ContactInput", ec.unmarshalInputContactInput),
 			graphql.NewInputUnmarshaler("ConversionInput", ec.unmarshalInputConversionInput),
 			graphql.NewInputUnmarshaler("ConversionSettingsInput", ec.unmarshalInputConversionSettingsInput),
 			graphql.NewInputUnmarshaler("DayRange", ec.unmarshalInputDayRange),
@@ -86,19 +87,25 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LinkBlockInput", ec.unmarshalInputLinkBlockInput),
 			graphql.NewInputUnmarshaler("LinkCreateInput", ec.unmarshalInputLinkCreateInput),
 			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
+			graphql.NewInputUnmarshaler("LinkPageInput", ec.unmarshalInputLinkPageInput),
 			graphql.NewInputUnmarshaler("LinkReinstateInput", ec.unmarshalInputLinkReinstateInput),
 			graphql.NewInputUnmarshaler("LinkReportInput", ec.unmarshalInputLinkReportInput),
 			graphql.NewInputUnmarshaler("LinkUpdateInput", ec.unmarshalInputLinkUpdateInput),
 			graphql.NewInputUnmarshaler("LinksChangeInput", ec.unmarshalInputLinksChangeInput),
+			graphql.NewInputUnmarshaler("LinksReserveInput", ec.unmarshalInputLinksReserveInput),
 			graphql.NewInputUnmarshaler("ListEntryInput", ec.unmarshalInputListEntryInput),
+			graphql.NewInputUnmarshaler("LookInput", ec.unmarshalInputLookInput),
 			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
+			graphql.NewInputUnmarshaler("PageButtonInput", ec.unmarshalInputPageButtonInput),
 			graphql.NewInputUnmarshaler("PageInput", ec.unmarshalInputPageInput),
 			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
 			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
 			graphql.NewInputUnmarshaler("PasswordResetInput", ec.unmarshalInputPasswordResetInput),
 			graphql.NewInputUnmarshaler("PlatformRoleInput", ec.unmarshalInputPlatformRoleInput),
+			graphql.NewInputUnmarshaler("PrintInput", ec.unmarshalInputPrintInput),
 			graphql.NewInputUnmarshaler("QrStyle", ec.unmarshalInputQrStyle),
+			graphql.NewInputUnmarshaler("ReplacementInput", ec.unmarshalInputReplacementInput),
 			graphql.NewInputUnmarshaler("RoutingRuleInput", ec.unmarshalInputRoutingRuleInput),
 			graphql.NewInputUnmarshaler("ScheduleInput", ec.unmarshalInputScheduleInput),
 			graphql.NewInputUnmarshaler("SecondFactorInput", ec.unmarshalInputSecondFactorInput),
@@ -541,6 +548,8 @@ enum ActorKind {
 	{Name: "../bulk.graphqls", Input: `extend type Query {
   "Null if it is unknown, over a week old or another tenant's."
   bulkChange(id: ID!): BulkChange
+  "What ` + "`" + `linksChange` + "`" + ` would do with ` + "`" + `REPLACE` + "`" + `. It screens no destination."
+  replacementPreview(input: LinksChangeInput!): ReplacementPreview!
 }
 
 extend type Mutation {
@@ -549,6 +558,8 @@ extend type Mutation {
   call returns. A job does the rest, whatever happens to the request: follow it with ` + "`" + `bulkChange` + "`" + `.
   """
   linksChange(input: LinksChangeInput!): BulkChangePayload!
+  "Puts back the destinations that a finished ` + "`" + `REPLACE` + "`" + ` changed, within a week. It leaves those that were edited since."
+  replacementUndo(id: ID!): BulkChangePayload!
 }
 
 "What to do to each link."
@@ -569,6 +580,8 @@ enum BulkAction {
   DELETE
   "As ` + "`" + `linkUndelete` + "`" + `."
   UNDELETE
+  "Apply ` + "`" + `replacement` + "`" + ` to each of its destinations. Links that it would not change are left out."
+  REPLACE
 }
 
 "A change to many links, which are named by ` + "`" + `ids` + "`" + ` or by ` + "`" + `filter` + "`" + `."
@@ -577,6 +590,8 @@ input LinksChangeInput {
   action: BulkAction!
   "For ` + "`" + `TAG` + "`" + ` and ` + "`" + `UNTAG` + "`" + `."
   tags: [String!]
+  "For ` + "`" + `REPLACE` + "`" + `."
+  replacement: ReplacementInput
   "The links."
   ids: [ID!]
   "All the links that pass it now."
@@ -617,6 +632,34 @@ type BulkChangePayload {
   change: BulkChange
   "Empty if the change was accepted."
   userErrors: [UserError!]!
+}
+
+"A move of destinations. Each field is a host, or a host and the start of a path, and keeps the scheme unless it has one."
+input ReplacementInput {
+  "It matches whole segments: ` + "`" + `example.com/shop` + "`" + ` leaves ` + "`" + `/shopping` + "`" + ` alone."
+  from: String!
+  "What takes its place."
+  to: String!
+}
+
+"What a replacement would change."
+type ReplacementPreview {
+  "How many links."
+  links: Int!
+  "The first ten destinations."
+  examples: [ReplacedDestination!]!
+  "What is wrong with the input."
+  userErrors: [UserError!]!
+}
+
+"One destination that would change."
+type ReplacedDestination {
+  "Whose."
+  shortUrl: String!
+  "As it is."
+  from: String!
+  "As it would be."
+  to: String!
 }
 `, BuiltIn: false},
 	{Name: "../campaigns.graphqls", Input: `extend type Query {
@@ -1539,6 +1582,12 @@ input DomainUpdateInput {
   rootUrl: String
   "A destination, which may have ` + "`" + `{code}` + "`" + ` anywhere after its host."
   fallbackUrl: String
+  "A destination, for links that have no backup of their own while theirs is gone."
+  backupUrl: String
+  "At most 20, such as ` + "`" + `myshop` + "`" + `. Links of a trusted tenant may use them, beside ` + "`" + `mailto` + "`" + `, ` + "`" + `tel` + "`" + ` and ` + "`" + `sms` + "`" + `."
+  appSchemes: [String!]
+  "The logo and colour of the domain's pages, apart from a blocked link's."
+  look: LookInput
   "The page for unknown codes. One with every field empty restores the platform's."
   unknownPage: PageInput
   "The page for expired links."
@@ -1581,6 +1630,25 @@ type DomainPayload {
   domain: Domain
   "Empty on success."
   userErrors: [UserError!]!
+}
+
+extend type Domain {
+  "Where links with no backup of their own lead while their destination is gone."
+  backupUrl: String
+  "The schemes of the apps that its links may open."
+  appSchemes: [String!]!
+  "The logo of its pages, as a ` + "`" + `data:` + "`" + ` URL. Empty for none."
+  logo: String!
+  "Their colour, as ` + "`" + `#rrggbb` + "`" + `. Empty for the platform's."
+  colour: String!
+}
+
+"A domain's look. An empty field is the platform's."
+input LookInput {
+  "As in ` + "`" + `PageInput` + "`" + `."
+  logo: String
+  "` + "`" + `#rrggbb` + "`" + `."
+  colour: String
 }
 `, BuiltIn: false},
 	{Name: "../imports.graphqls", Input: `extend type Query {
@@ -1980,6 +2048,10 @@ input LinkFilter {
   archived: Boolean
   "In place of the others, the deleted links that can still be brought back."
   deleted: Boolean
+  "Only links of this kind."
+  kind: LinkKind
+  "Only links that are ` + "`" + `broken` + "`" + `."
+  broken: Boolean
 }
 
 "A page of links."
@@ -2002,8 +2074,8 @@ type LinkEdge {
 
 "A link to make."
 input LinkCreateInput {
-  "An http or https URL of at most 8,192 bytes. A bare ` + "`" + `example.com/x` + "`" + ` gets ` + "`" + `https://` + "`" + `."
-  url: String!
+  "An http or https URL of at most 8,192 bytes, or an app link where the domain takes it. A bare ` + "`" + `example.com/x` + "`" + ` gets ` + "`" + `https://` + "`" + `. Only a page has none."
+  url: String! = ""
   "The code to use in place of a random one. It matches in any letter case."
   alias: String
   "A shared or verified hostname; the tenant's default when absent."
@@ -2042,6 +2114,12 @@ input LinkCreateInput {
   confirmVisit: Boolean
   "Send people on with ` + "`" + `wp_click` + "`" + `, so that their leads and sales can be credited. A new link follows the tenant's default."
   trackConversions: Boolean
+  "A page to show in place of a redirect."
+  page: LinkPageInput
+  "Where visitors go while a destination is gone. By default, the domain's backup."
+  backupUrl: String
+  "Where visitors go who lack the app that the link opens."
+  appFallbackUrl: String
   "At most 20, of at most 50 characters each. They are stored in lower case."
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
@@ -2093,6 +2171,12 @@ input LinkUpdateInput {
   confirmVisit: Boolean
   "Send people on with ` + "`" + `wp_click` + "`" + `, so that their leads and sales can be credited. A new link follows the tenant's default."
   trackConversions: Boolean
+  "A page to show in place of a redirect."
+  page: LinkPageInput
+  "Where visitors go while a destination is gone. By default, the domain's backup."
+  backupUrl: String
+  "Where visitors go who lack the app that the link opens."
+  appFallbackUrl: String
   "At most 20, of at most 50 characters each. They are stored in lower case."
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
@@ -2420,8 +2504,6 @@ input TenantTermsInput {
   history: [LinkVersion!]!
   "What ` + "`" + `linkRestore` + "`" + ` would change, from the link as it is now."
   restorePreview(revision: Int!): [FieldChange!]!
-  "Its QR code. Scans of it are counted in ` + "`" + `ClickStats.scans` + "`" + `."
-  qrCode(style: QrStyle): QrCode!
 }
 
 extend type Tenant {
@@ -2539,39 +2621,105 @@ type UtmTemplate {
   "` + "`" + `utm_content` + "`" + `."
   content: String!
 }
-
-"The kind of file."
-enum QrFormat {
-  "It scales to any size."
-  SVG
-  "Pixels."
-  PNG
+`, BuiltIn: false},
+	{Name: "../pages.graphqls", Input: `extend type Query {
+  "The HTML that a visitor would get for this page on a domain, or on the caller's default."
+  linkPagePreview(page: LinkPageInput!, domain: String): PagePreview!
 }
 
-"How a QR code looks."
-input QrStyle {
-  "` + "`" + `SVG` + "`" + ` by default."
-  format: QrFormat
-  "Its width and height in pixels, from 128 to 4,096; 512 by default."
-  size: Int
-  "` + "`" + `#rrggbb` + "`" + `; black by default."
-  foreground: String
-  "` + "`" + `#rrggbb` + "`" + `; white by default."
-  background: String
-  "The border, in squares, from 0 to 16; 4 by default."
-  margin: Int
-  "A ` + "`" + `data:` + "`" + ` URL of a PNG, JPEG or WebP of at most 256 KiB and 2,048 pixels a side, for the middle."
-  logo: String
+extend type Link {
+  "What it does for a visitor."
+  kind: LinkKind!
+  "Null unless it is a page."
+  page: LinkPage
 }
 
-"A QR code."
-type QrCode {
-  "The file, as a ` + "`" + `data:` + "`" + ` URL."
-  dataUrl: String!
-  "What it encodes."
+"What a link does for a visitor."
+enum LinkKind {
+  "It sends them on."
+  REDIRECT
+  "It shows a page of its own. Its ` + "`" + `url` + "`" + ` is ` + "`" + `about:page` + "`" + `."
+  PAGE
+  "It has no destination yet, and is answered as an unknown one. Its ` + "`" + `url` + "`" + ` is ` + "`" + `about:blank` + "`" + `."
+  UNASSIGNED
+}
+
+"A small page, in plain text."
+input LinkPageInput {
+  "At most 100 characters."
+  title: String!
+  "At most 1,000 characters, on 40 lines."
+  text: String
+  "A ` + "`" + `data:` + "`" + ` URL of a PNG, JPEG or WebP of at most 24 KiB."
+  picture: String
+  "At most 20."
+  buttons: [PageButtonInput!]
+  "A card that visitors can download."
+  contact: ContactInput
+}
+
+"One of a page's buttons."
+input PageButtonInput {
+  "At most 60 characters."
+  label: String!
+  "A destination, which is screened like any other."
+  url: String!
+}
+
+"A contact card. Each field is at most 200 characters."
+input ContactInput {
+  "The person's, or the business's."
+  name: String!
+  "Where they work."
+  organisation: String
+  "What they do there."
+  role: String
+  "A telephone number."
+  phone: String
+  "An e-mail address."
+  email: String
+  "A postal address."
+  address: String
+}
+
+"As ` + "`" + `LinkPageInput` + "`" + `. A field that is not set is empty."
+type LinkPage {
+  "Its heading."
+  title: String!
+  "Its lines."
   text: String!
-  "Why some phones may not read it, such as low contrast. Empty if there is no reason."
-  warnings: [String!]!
+  "A ` + "`" + `data:` + "`" + ` URL."
+  picture: String!
+  "In order."
+  buttons: [PageButton!]!
+  "Null if it offers none."
+  contact: Contact
+}
+
+"One of a page's buttons."
+type PageButton {
+  "Names it in the ` + "`" + `VARIANT` + "`" + ` breakdown. It stays the same while its ` + "`" + `url` + "`" + ` does."
+  number: Int!
+  "Its words."
+  label: String!
+  "Where it leads."
+  url: String!
+}
+
+"As ` + "`" + `ContactInput` + "`" + `. A field that is not set is empty."
+type Contact {
+  "The person's, or the business's."
+  name: String!
+  "Where they work."
+  organisation: String!
+  "What they do there."
+  role: String!
+  "A telephone number."
+  phone: String!
+  "An e-mail address."
+  email: String!
+  "A postal address."
+  address: String!
 }
 `, BuiltIn: false},
 	{Name: "../payments.graphqls", Input: `extend type Query {
@@ -2711,6 +2859,210 @@ type SiteIcon {
   dataUrl: String
   "Whether it is still being looked for."
   pending: Boolean!
+}
+`, BuiltIn: false},
+	{Name: "../prints.graphqls", Input: `extend type Query {
+  "The caller's last ten prints, newest first. Each is kept for a day."
+  prints: [Print!]!
+  "What ` + "`" + `printStart` + "`" + ` would make, and what might keep it from being scanned."
+  printPreview(input: PrintInput!): PrintPreview!
+}
+
+extend type Mutation {
+  "Has a job make a file of up to 5,000 codes. Follow it with ` + "`" + `prints` + "`" + `, and fetch it from ` + "`" + `/v1/prints/{id}/file` + "`" + `."
+  printStart(input: PrintInput!): PrintPayload!
+  "Saves a style, replacing any of the same name. A tenant has at most 50."
+  qrStyleSave(name: String!, style: QrStyle!, isDefault: Boolean): Outcome!
+  "Removes a style."
+  qrStyleDelete(name: String!): Outcome!
+  "Makes codes with no destination, and charges for them: all, or none. ` + "`" + `linkUpdate` + "`" + ` or an import assigns them later."
+  linksReserve(input: LinksReserveInput!): LinksReservePayload!
+}
+
+extend type Link {
+  "Its QR code. Scans of it are counted in ` + "`" + `ClickStats.scans` + "`" + `."
+  qrCode(style: QrStyle): QrCode!
+}
+
+extend type Tenant {
+  "Its saved QR styles, by name."
+  qrStyles: [SavedQrStyle!]!
+}
+
+"The kind of file."
+enum QrFormat {
+  "It scales to any size."
+  SVG
+  "Pixels."
+  PNG
+}
+
+"How a QR code looks. A field that is absent is as in the saved style, or else takes its default."
+input QrStyle {
+  "The saved style to begin from: the tenant's default if this is absent, and none if it is empty."
+  saved: String
+  "` + "`" + `SVG` + "`" + ` by default. A print has its own."
+  format: QrFormat
+  "Its width in pixels, from 128 to 4,096; 512 by default. A caption adds to its height."
+  size: Int
+  "` + "`" + `#rrggbb` + "`" + `; black by default."
+  foreground: String
+  "` + "`" + `#rrggbb` + "`" + `; white by default."
+  background: String
+  "The border, in squares, from 0 to 16; 4 by default."
+  margin: Int
+  "A ` + "`" + `data:` + "`" + ` URL of a PNG, JPEG or WebP of at most 256 KiB and 2,048 pixels a side, for the middle. Empty for none."
+  logo: String
+  "A line round the border."
+  frame: Boolean
+  "At most 200 characters, in any script. ` + "`" + `{title}` + "`" + ` and ` + "`" + `{link}` + "`" + ` stand for the link's own."
+  caption: String
+}
+
+"A saved look. Each field is as in ` + "`" + `QrStyle` + "`" + `."
+type SavedQrStyle {
+  "What it is called."
+  name: String!
+  "Whether codes take it unless another is named."
+  isDefault: Boolean!
+  "In pixels."
+  size: Int!
+  "` + "`" + `#rrggbb` + "`" + `."
+  foreground: String!
+  "` + "`" + `#rrggbb` + "`" + `."
+  background: String!
+  "In squares."
+  margin: Int!
+  "Empty for none."
+  logo: String!
+  "Whether it has one."
+  frame: Boolean!
+  "Empty for none."
+  caption: String!
+}
+
+"A QR code."
+type QrCode {
+  "The file, as a ` + "`" + `data:` + "`" + ` URL."
+  dataUrl: String!
+  "What it encodes."
+  text: String!
+  "Why some phones may not read it, such as low contrast. Empty if there is no reason."
+  warnings: [String!]!
+}
+
+"The kind of a print's file."
+enum PrintFormat {
+  "A ZIP of SVG files, with a CSV index."
+  SVG
+  "A ZIP of PNG files, with a CSV index."
+  PNG
+  "Pages of vector drawings."
+  PDF
+}
+
+"What a PDF is cut into."
+enum PrintLayout {
+  "21 on A4 (63.5 by 38.1 mm), or 10 on Letter (4 by 2 inches)."
+  LABELS
+  "65 on A4 (38.1 by 21.2 mm), or 30 on Letter (2.625 by 1 inch)."
+  SMALL_LABELS
+  "Four of 74 by 105 mm."
+  CARDS
+  "One for each page."
+  POSTER
+}
+
+"A size of paper."
+enum Paper {
+  "210 by 297 mm."
+  A4
+  "8.5 by 11 inches."
+  LETTER
+}
+
+"Codes to print. They are named by one of ` + "`" + `ids` + "`" + `, ` + "`" + `campaignId` + "`" + ` and ` + "`" + `filter` + "`" + `."
+input PrintInput {
+  "In this order."
+  ids: [ID!]
+  "All of a campaign's links."
+  campaignId: ID
+  "The links that pass it, oldest first."
+  filter: LinkFilter
+  "Links to leave out."
+  exceptIds: [ID!]
+  "The kind of file."
+  format: PrintFormat!
+  "The tenant's default if it is absent."
+  style: QrStyle
+  "For a PDF; ` + "`" + `LABELS` + "`" + ` by default."
+  layout: PrintLayout
+  "For a PDF; ` + "`" + `A4` + "`" + ` by default."
+  paper: Paper
+  "For cards and posters: crop marks, and a bleed of 3 mm."
+  cropMarks: Boolean
+}
+
+"What a print would be."
+type PrintPreview {
+  "How many codes it would have."
+  codes: Int!
+  "How many pages, if it is a PDF."
+  pages: Int!
+  "Why some phones may not read them, such as their size."
+  warnings: [String!]!
+  "What is wrong with the input."
+  userErrors: [UserError!]!
+}
+
+"A file of codes."
+type Print {
+  "Opaque."
+  id: ID!
+  "The kind of file."
+  format: PrintFormat!
+  "How many codes it has."
+  codes: Int!
+  "As in ` + "`" + `PrintPreview` + "`" + `."
+  warnings: [String!]!
+  "Whether it is ready, or has failed."
+  finished: Boolean!
+  "Its size, once it is ready."
+  bytes: Int
+  "Why it failed, if it did."
+  problem: String
+  "When it was asked for."
+  createdAt: Time!
+}
+
+"The outcome of ` + "`" + `printStart` + "`" + `."
+type PrintPayload {
+  "Null on failure."
+  print: Print
+  "Empty if the print was accepted."
+  userErrors: [UserError!]!
+}
+
+"Codes to print before they have a destination."
+input LinksReserveInput {
+  "From 1 to 1,000."
+  count: Int!
+  "A shared or verified hostname; the tenant's default when absent."
+  domain: String
+  "Each link's title is this and its number."
+  title: String
+  "For every link."
+  tags: [String!]
+  "Make nothing if it would cost more, in minor units."
+  maxCost: Int64
+}
+
+"The outcome of ` + "`" + `linksReserve` + "`" + `."
+type LinksReservePayload {
+  "The new links, in order."
+  ids: [ID!]!
+  "Empty on success."
+  userErrors: [UserError!]!
 }
 `, BuiltIn: false},
 	{Name: "../probes.graphqls", Input: `extend type Query {
@@ -3144,6 +3496,12 @@ type EvidenceConnection {
   capReached: Boolean!
   "Where visitors go once it has expired."
   expiredUrl: String
+  "Where visitors go while a destination is gone, if the link names its own."
+  backupUrl: String
+  "The backup that visitors are being sent to now, if any."
+  backupInUse: String
+  "Where visitors go who lack the app that it opens."
+  appFallbackUrl: String
   "Whether visitors must give a password."
   hasPassword: Boolean!
   "Whether the visitor's query is added to the destination's."
@@ -3428,7 +3786,7 @@ type LinkBlock {
   appealed: Boolean!
 }
 
-"A destination that has failed every check for two days or more."
+"A destination that has been missing for two hours, or has failed in some other way for two days."
 type BrokenDestination {
   "Which one."
   url: String!
@@ -4219,6 +4577,8 @@ enum WebhookEvent {
   LINK_EXPIRED
   "A link was blocked."
   LINK_BLOCKED
+  "One of a link's destinations has stayed broken."
+  LINK_BROKEN
   "New clicks were counted. They come about once a minute, as a count for each link."
   CLICKS_COUNTED
   "A lead was reported."
@@ -4834,6 +5194,24 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
 }
 
+func (ec *executionContext) childFields_Contact(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Contact_name(ctx, field)
+	case "organisation":
+		return ec.fieldContext_Contact_organisation(ctx, field)
+	case "role":
+		return ec.fieldContext_Contact_role(ctx, field)
+	case "phone":
+		return ec.fieldContext_Contact_phone(ctx, field)
+	case "email":
+		return ec.fieldContext_Contact_email(ctx, field)
+	case "address":
+		return ec.fieldContext_Contact_address(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Contact", field.Name)
+}
+
 func (ec *executionContext) childFields_Conversion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -5044,6 +5422,14 @@ func (ec *executionContext) childFields_Domain(ctx context.Context, field graphq
 		return ec.fieldContext_Domain_assetLinks(ctx, field)
 	case "stats":
 		return ec.fieldContext_Domain_stats(ctx, field)
+	case "backupUrl":
+		return ec.fieldContext_Domain_backupUrl(ctx, field)
+	case "appSchemes":
+		return ec.fieldContext_Domain_appSchemes(ctx, field)
+	case "logo":
+		return ec.fieldContext_Domain_logo(ctx, field)
+	case "colour":
+		return ec.fieldContext_Domain_colour(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Domain", field.Name)
 }
@@ -5564,6 +5950,10 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_history(ctx, field)
 	case "restorePreview":
 		return ec.fieldContext_Link_restorePreview(ctx, field)
+	case "kind":
+		return ec.fieldContext_Link_kind(ctx, field)
+	case "page":
+		return ec.fieldContext_Link_page(ctx, field)
 	case "qrCode":
 		return ec.fieldContext_Link_qrCode(ctx, field)
 	case "rules":
@@ -5578,6 +5968,12 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_capReached(ctx, field)
 	case "expiredUrl":
 		return ec.fieldContext_Link_expiredUrl(ctx, field)
+	case "backupUrl":
+		return ec.fieldContext_Link_backupUrl(ctx, field)
+	case "backupInUse":
+		return ec.fieldContext_Link_backupInUse(ctx, field)
+	case "appFallbackUrl":
+		return ec.fieldContext_Link_appFallbackUrl(ctx, field)
 	case "hasPassword":
 		return ec.fieldContext_Link_hasPassword(ctx, field)
 	case "forwardQuery":
@@ -5650,6 +6046,22 @@ func (ec *executionContext) childFields_LinkEdge(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type LinkEdge", field.Name)
 }
 
+func (ec *executionContext) childFields_LinkPage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "title":
+		return ec.fieldContext_LinkPage_title(ctx, field)
+	case "text":
+		return ec.fieldContext_LinkPage_text(ctx, field)
+	case "picture":
+		return ec.fieldContext_LinkPage_picture(ctx, field)
+	case "buttons":
+		return ec.fieldContext_LinkPage_buttons(ctx, field)
+	case "contact":
+		return ec.fieldContext_LinkPage_contact(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinkPage", field.Name)
+}
+
 func (ec *executionContext) childFields_LinkPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "link":
@@ -5712,6 +6124,16 @@ func (ec *executionContext) childFields_LinkVersion(ctx context.Context, field g
 		return ec.fieldContext_LinkVersion_changes(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type LinkVersion", field.Name)
+}
+
+func (ec *executionContext) childFields_LinksReservePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ids":
+		return ec.fieldContext_LinksReservePayload_ids(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_LinksReservePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinksReservePayload", field.Name)
 }
 
 func (ec *executionContext) childFields_ListEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5798,6 +6220,18 @@ func (ec *executionContext) childFields_Outcome(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Outcome", field.Name)
 }
 
+func (ec *executionContext) childFields_PageButton(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "number":
+		return ec.fieldContext_PageButton_number(ctx, field)
+	case "label":
+		return ec.fieldContext_PageButton_label(ctx, field)
+	case "url":
+		return ec.fieldContext_PageButton_url(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PageButton", field.Name)
+}
+
 func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "hasNextPage":
@@ -5848,6 +6282,52 @@ func (ec *executionContext) childFields_PlannedLink(ctx context.Context, field g
 		return ec.fieldContext_PlannedLink_url(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PlannedLink", field.Name)
+}
+
+func (ec *executionContext) childFields_Print(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Print_id(ctx, field)
+	case "format":
+		return ec.fieldContext_Print_format(ctx, field)
+	case "codes":
+		return ec.fieldContext_Print_codes(ctx, field)
+	case "warnings":
+		return ec.fieldContext_Print_warnings(ctx, field)
+	case "finished":
+		return ec.fieldContext_Print_finished(ctx, field)
+	case "bytes":
+		return ec.fieldContext_Print_bytes(ctx, field)
+	case "problem":
+		return ec.fieldContext_Print_problem(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Print_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Print", field.Name)
+}
+
+func (ec *executionContext) childFields_PrintPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "print":
+		return ec.fieldContext_PrintPayload_print(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_PrintPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PrintPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_PrintPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "codes":
+		return ec.fieldContext_PrintPreview_codes(ctx, field)
+	case "pages":
+		return ec.fieldContext_PrintPreview_pages(ctx, field)
+	case "warnings":
+		return ec.fieldContext_PrintPreview_warnings(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_PrintPreview_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PrintPreview", field.Name)
 }
 
 func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5956,6 +6436,30 @@ func (ec *executionContext) childFields_RedirectRegion(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type RedirectRegion", field.Name)
 }
 
+func (ec *executionContext) childFields_ReplacedDestination(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "shortUrl":
+		return ec.fieldContext_ReplacedDestination_shortUrl(ctx, field)
+	case "from":
+		return ec.fieldContext_ReplacedDestination_from(ctx, field)
+	case "to":
+		return ec.fieldContext_ReplacedDestination_to(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReplacedDestination", field.Name)
+}
+
+func (ec *executionContext) childFields_ReplacementPreview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "links":
+		return ec.fieldContext_ReplacementPreview_links(ctx, field)
+	case "examples":
+		return ec.fieldContext_ReplacementPreview_examples(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ReplacementPreview_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReplacementPreview", field.Name)
+}
+
 func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -6018,6 +6522,30 @@ func (ec *executionContext) childFields_RoutingRule(ctx context.Context, field g
 		return ec.fieldContext_RoutingRule_url(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type RoutingRule", field.Name)
+}
+
+func (ec *executionContext) childFields_SavedQrStyle(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SavedQrStyle_name(ctx, field)
+	case "isDefault":
+		return ec.fieldContext_SavedQrStyle_isDefault(ctx, field)
+	case "size":
+		return ec.fieldContext_SavedQrStyle_size(ctx, field)
+	case "foreground":
+		return ec.fieldContext_SavedQrStyle_foreground(ctx, field)
+	case "background":
+		return ec.fieldContext_SavedQrStyle_background(ctx, field)
+	case "margin":
+		return ec.fieldContext_SavedQrStyle_margin(ctx, field)
+	case "logo":
+		return ec.fieldContext_SavedQrStyle_logo(ctx, field)
+	case "frame":
+		return ec.fieldContext_SavedQrStyle_frame(ctx, field)
+	case "caption":
+		return ec.fieldContext_SavedQrStyle_caption(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SavedQrStyle", field.Name)
 }
 
 func (ec *executionContext) childFields_Schedule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6356,6 +6884,8 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_utmTemplates(ctx, field)
 	case "topUps":
 		return ec.fieldContext_Tenant_topUps(ctx, field)
+	case "qrStyles":
+		return ec.fieldContext_Tenant_qrStyles(ctx, field)
 	case "standing":
 		return ec.fieldContext_Tenant_standing(ctx, field)
 	case "statement":

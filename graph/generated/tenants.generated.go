@@ -32,6 +32,7 @@ type TenantResolver interface {
 	Tags(ctx context.Context, obj *Tenant) ([]links.Tag, error)
 	UtmTemplates(ctx context.Context, obj *Tenant) ([]utm.Template, error)
 	TopUps(ctx context.Context, obj *Tenant, first *int, after *string) (*TopUpConnection, error)
+	QRStyles(ctx context.Context, obj *Tenant) ([]SavedQRStyle, error)
 	Standing(ctx context.Context, obj *Tenant) (*Standing, error)
 	Statement(ctx context.Context, obj *Tenant, month *string) (*Statement, error)
 	Ledger(ctx context.Context, obj *Tenant, first *int, after *string) (*LedgerConnection, error)
@@ -628,6 +629,38 @@ func (ec *executionContext) fieldContext_Tenant_topUps(ctx context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Tenant_qrStyles(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_qrStyles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().QRStyles(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []SavedQRStyle) graphql.Marshaler {
+			return ec.marshalNSavedQrStyle2ᚕwaypostᚋgraphᚋgeneratedᚐSavedQRStyleᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_qrStyles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SavedQrStyle(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Tenant_standing(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1182,6 +1215,12 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tenant_topUps(ctx, field, obj)
+				})
+		case "qrStyles":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_qrStyles(ctx, field, obj)
 				})
 		case "standing":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

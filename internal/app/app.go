@@ -44,6 +44,7 @@ import (
 	"waypost/internal/links/exports"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
+	"waypost/internal/links/prints"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
@@ -109,6 +110,7 @@ type App struct {
 	Sessions     *sessions.Service
 	Shops        *shops.Service
 	Pictures     *pictures.Service
+	Prints       *prints.Service
 	Templates    *utm.Service
 	Tenants      *tenants.Service
 	Trust        *trust.Service

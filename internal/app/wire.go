@@ -35,6 +35,7 @@ import (
 	"waypost/internal/links/exports"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
+	"waypost/internal/links/prints"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
@@ -139,6 +140,7 @@ func (a *App) wire() (err error) {
 	a.Exports = &exports.Service{Store: a.Store, Links: a.Links, Clicks: a.Clicks}
 	a.Explainer = &explain.Service{Store: a.Store, Publisher: a.Publisher, Caching: s.CachingMode, Now: a.Now}
 	a.Pictures = &pictures.Service{Store: a.Store, Outbound: fetcher, Limits: limits, Now: a.Now}
+	a.Prints = &prints.Service{Store: a.Store, Links: a.Links, Now: a.Now}
 	a.Templates = &utm.Service{Store: a.Store}
 	a.Probes = probes.New(probes.Options{
 		Store: a.Store, Links: a.Links, Publisher: a.Publisher, Addresses: s.ProbeURLs, Now: a.Now, Log: a.Log,
@@ -151,8 +153,7 @@ func (a *App) wire() (err error) {
 	}
 	a.Rescreening = &rescreening.Service{
 		Settings: s.Rescreening, Store: a.Store, Screener: a.Screener, Outbound: fetcher, Abuse: a.Abuse,
-		Domains: a.Domains,
-		Trust:   a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
+		Domains: a.Domains, Links: a.Links, Trust: a.Trust, Mail: a.Mail, Now: a.Now, Log: a.Log,
 	}
 	a.Metrics.MustRegister(a.Rescreening.Overdue())
 	a.CDNClicks = cdnclicks.New(a.Store, a.Clicks, a.Now, a.Metrics)

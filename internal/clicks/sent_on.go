@@ -61,5 +61,10 @@ func (v *version) destination(visit PastVisit) string {
 			return variant.URL
 		}
 	}
+	for i := 0; v.Page != nil && i < len(v.Page.Buttons); i++ {
+		if button := v.Page.Buttons[i]; button.Number == visit.Variant {
+			return button.URL
+		}
+	}
 	return v.URL
 }

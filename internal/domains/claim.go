@@ -132,7 +132,7 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 	}
 	return errors.Join(err, s.Store.Ent.Domain.Update().
 		SetRootURL("").SetFallbackURL("").ClearPages().SetAppleAssociation("").SetAssetLinks("").
-		ClearFindings().Exec(ctx))
+		ClearBackupURL().ClearAppSchemes().ClearFindings().Exec(ctx))
 }
 
 func (s *Service) remove(ctx context.Context, row *ent.Domain) error {

@@ -116,6 +116,9 @@ func without(row *ent.Domain, unwanted func(location string) bool) *ent.DomainUp
 	if unwanted(row.FallbackURL) {
 		update.SetFallbackURL("")
 	}
+	if unwanted(row.BackupURL) {
+		update.ClearBackupURL()
+	}
 	for state, page := range row.Pages {
 		if unwanted(page.ButtonURL) {
 			page.ButtonLabel, page.ButtonURL = "", ""
@@ -127,11 +130,18 @@ func without(row *ent.Domain, unwanted func(location string) bool) *ent.DomainUp
 }
 
 func destinationsOf(row *ent.Domain) []string {
-	locations := []string{row.RootURL, row.FallbackURL}
+	locations := []string{row.RootURL, row.FallbackURL, row.BackupURL}
 	for _, page := range row.Pages {
 		locations = append(locations, page.ButtonURL)
 	}
 	return slices.DeleteFunc(locations, func(location string) bool { return location == "" })
+}
+
+// reconsiderDetours has the gone destinations of a domain's links checked now, which settles where each link leads.
+func (s *Service) reconsiderDetours(ctx context.Context, tx *store.Tx, id uuid.UUID) {
+	tx.Queue(ctx, `
+		UPDATE destinations SET due_at = least(due_at, $2) WHERE broken_since IS NOT NULL AND gone
+			AND EXISTS (SELECT FROM links WHERE id = subject_id AND domain_id = $1)`, id, s.Now())
 }
 
 // DropListed takes a destination that has turned out harmful off a domain, and tells its owner.
@@ -153,8 +163,8 @@ func (s *Service) DropListed(ctx context.Context, id uuid.UUID, location string)
 			return nil, err
 		}
 		if err := s.warn(ctx, tx, row, "A redirect was removed from "+row.Hostname,
-			"The root redirect, the fallback or a page's button of %s led to a page that is listed as harmful, "+
-				"so we removed it. Your links are not affected."); err != nil {
+			"The root redirect, the fallback, the backup or a page's button of %s led to a page that is listed "+
+				"as harmful, so we removed it. Your links are not affected."); err != nil {
 			return nil, err
 		}
 		return republish(ctx, tx, row)

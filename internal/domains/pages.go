@@ -37,7 +37,7 @@ func (s *Service) Preview(ctx context.Context, state string, page projection.Pag
 	if err != nil {
 		return "", err
 	}
-	return string(pages.WithReportLink(pages.Custom(state, page), s.App.String(), "")), nil
+	return string(pages.Visitor{AppURL: s.App.String()}.Terminal(state, page)), nil
 }
 
 // checkPage names a field at fault by its path, which begins with `within`.
@@ -63,15 +63,19 @@ func checkLooks(page projection.Page) error {
 		return fault.At("buttonLabel", fault.InvalidInput, "Give the button its words.")
 	case page.ButtonLabel != "" && page.ButtonURL == "":
 		return fault.At("buttonUrl", fault.InvalidURL, "Say where the button leads.")
-	case page.Logo == "":
-		return nil
+	case page.Logo != "" && !IsPicture(page.Logo, maxLogoBytes):
+		return fault.At("logo", fault.InvalidInput, "The logo must be a PNG, JPEG or WebP of at most %d KiB.",
+			maxLogoBytes>>10)
 	}
-	if parts := logoSyntax.FindStringSubmatch(page.Logo); parts != nil {
-		image, err := base64.StdEncoding.DecodeString(parts[2])
-		if err == nil && len(image) <= maxLogoBytes && http.DetectContentType(image) == parts[1] {
-			return nil
-		}
+	return nil
+}
+
+// IsPicture reports whether a data: URL is one that a visitor's page can show.
+func IsPicture(dataURL string, maxBytes int) bool {
+	parts := logoSyntax.FindStringSubmatch(dataURL)
+	if parts == nil {
+		return false
 	}
-	return fault.At("logo", fault.InvalidInput, "The logo must be a PNG, JPEG or WebP of at most %d KiB.",
-		maxLogoBytes>>10)
+	image, err := base64.StdEncoding.DecodeString(parts[2])
+	return err == nil && len(image) <= maxBytes && http.DetectContentType(image) == parts[1]
 }

@@ -44,7 +44,7 @@ func (s *Service) recoverOwned(ctx context.Context, tx *store.Tx, hostname strin
 		return err
 	}
 	site, pages := &records.Site, projection.Pages{}
-	for _, state := range []string{"unknown", "expired", "deactivated"} {
+	for _, state := range projection.PageNames {
 		if page := site.Page(state); page != (projection.Page{}) {
 			pages[state] = page
 		}

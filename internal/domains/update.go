@@ -25,11 +25,12 @@ const maxFileBytes = 32 << 10
 
 // Edit is a change to a domain's settings. Nil leaves a field as it is, and an empty text or page clears it.
 type Edit struct {
-	IsDefault, EasyCodes         *bool
-	CodeLength                   *int
-	RootURL, FallbackURL         *string
-	AppleAssociation, AssetLinks *string
-	Pages                        projection.Pages
+	IsDefault, EasyCodes            *bool
+	CodeLength                      *int
+	RootURL, FallbackURL, BackupURL *string
+	AppSchemes                      []string
+	AppleAssociation, AssetLinks    *string
+	Pages                           projection.Pages
 }
 
 var errUnverified = fault.At("id", fault.DomainNotVerified,
@@ -56,11 +57,21 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, edit Edit) (Domain, 
 				return nil, err
 			}
 		}
+		if row.Shared && (len(edit.AppSchemes) > 0 || *cmp.Or(edit.BackupURL, new("")) != "") {
+			return nil, fault.New(fault.InvalidInput, "A shared domain has no backup destination and no app schemes.")
+		}
 		pages := projection.Pages{}
 		maps.Copy(pages, row.Pages)
 		maps.Copy(pages, edit.Pages)
 		maps.DeleteFunc(pages, func(_ string, page projection.Page) bool { return page == projection.Page{} })
-		row, err := row.Update().SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).
+		if edit.BackupURL != nil && *edit.BackupURL != row.BackupURL {
+			s.reconsiderDetours(ctx, tx, row.ID)
+		}
+		if edit.AppSchemes != nil {
+			row.AppSchemes = edit.AppSchemes
+		}
+		row, err := row.Update().SetNillableBackupURL(edit.BackupURL).SetAppSchemes(row.AppSchemes).
+			SetNillableIsDefault(edit.IsDefault).SetNillableEasyCodes(edit.EasyCodes).
 			SetNillableCodeLength(edit.CodeLength).
 			SetNillableRootURL(edit.RootURL).SetNillableFallbackURL(edit.FallbackURL).SetPages(pages).
 			SetNillableAppleAssociation(edit.AppleAssociation).SetNillableAssetLinks(edit.AssetLinks).Save(ctx)
@@ -129,9 +140,11 @@ func changesBetween(before, after *ent.Domain) (changes audit.Changes) {
 	changes.Note("code length", strconv.Itoa(before.CodeLength), strconv.Itoa(after.CodeLength))
 	changes.Note("front page", before.RootURL, after.RootURL)
 	changes.Note("fallback", before.FallbackURL, after.FallbackURL)
+	changes.Note("backup destination", before.BackupURL, after.BackupURL)
+	changes.Note("app schemes", strings.Join(before.AppSchemes, ", "), strings.Join(after.AppSchemes, ", "))
 	changes.Note("apple-app-site-association", before.AppleAssociation, after.AppleAssociation)
 	changes.Note("assetlinks.json", before.AssetLinks, after.AssetLinks)
-	for _, state := range []string{"unknown", "expired", "deactivated"} {
+	for _, state := range projection.PageNames {
 		changes.Note(state+" page", pageInWords(before.Pages[state]), pageInWords(after.Pages[state]))
 	}
 	return changes
@@ -164,8 +177,21 @@ func (s *Service) checkEdit(ctx context.Context, edit Edit) (_ Edit, err error) 
 			return edit, err
 		}
 	}
+	if edit.BackupURL != nil {
+		backup, err := s.admitRedirect(ctx, "backupUrl", *edit.BackupURL)
+		if *edit.BackupURL = backup.Location; err != nil {
+			return edit, err
+		}
+	}
+	if edit.AppSchemes, err = checkSchemes(edit.AppSchemes); err != nil {
+		return edit, err
+	}
 	for state, page := range edit.Pages {
-		if edit.Pages[state], err = s.checkPage(ctx, state+"Page.", page); err != nil {
+		within := state + "Page."
+		if state == projection.Look {
+			within = "look."
+		}
+		if edit.Pages[state], err = s.checkPage(ctx, within, page); err != nil {
 			return edit, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"waypost/ent"
@@ -27,8 +28,12 @@ type target struct {
 	location *string
 }
 
+// webOnly targets are where visitors go when something else has failed.
+func (t target) webOnly() bool { return strings.HasSuffix(t.field, "Url") }
+
+// targets are in an order that bulk_replacements stores.
 func (e *edit) targets() (all []target) {
-	if e.changes("url") {
+	if e.changes("url") && kindOf(e.URL) == Redirect {
 		all = append(all, target{"url", &e.URL})
 	}
 	for i := range e.Rules {
@@ -37,10 +42,30 @@ func (e *edit) targets() (all []target) {
 	for i := range e.Variants {
 		all = append(all, target{fmt.Sprintf("variants.%d.url", i), &e.Variants[i].URL})
 	}
-	if e.ExpiredURL != "" {
-		all = append(all, target{"expiredUrl", &e.ExpiredURL})
+	for i := 0; e.Page != nil && i < len(e.Page.Buttons); i++ {
+		all = append(all, target{fmt.Sprintf("page.buttons.%d.url", i), &e.Page.Buttons[i].URL})
+	}
+	for _, t := range []target{
+		{"expiredUrl", &e.ExpiredURL}, {"backupUrl", &e.BackupURL}, {"appFallbackUrl", &e.AppFallbackURL},
+	} {
+		if *t.location != "" {
+			all = append(all, t)
+		}
 	}
 	return all
+}
+
+// unfold checks that the link's domain takes any app links, and puts the web addresses within them in their place.
+func (s *Service) unfold(ctx context.Context, row *ent.Link, targets []target, trusted bool) (web []target, _ error) {
+	for _, t := range targets {
+		if err := s.Domains.AllowAppLink(ctx, t.field, *t.location, row.DomainID, trusted); err != nil {
+			return nil, err
+		}
+		for _, address := range destination.WebIn(*t.location) {
+			web = append(web, target{t.field, &address})
+		}
+	}
+	return web, nil
 }
 
 // admit does the slow part of an edit, outside any transaction: it screens each destination that the link does not
@@ -49,9 +74,12 @@ func (s *Service) admit(ctx context.Context, current *ent.Link, e *edit, by doma
 	if e.Private && !current.Private && !by.Trusted {
 		return errPrivateNeedsTrust
 	}
-	targets := slices.DeleteFunc(e.targets(), func(t target) bool {
-		return slices.Contains(destinationsOf(current), *t.location)
-	})
+	targets, err := s.unfold(ctx, current, slices.DeleteFunc(e.targets(), func(t target) bool {
+		return slices.Contains(locationsOf(current), *t.location)
+	}), by.Trusted)
+	if err != nil {
+		return err
+	}
 	if e.doubtful, err = s.screen(ctx, targets, by); err != nil {
 		return err
 	}

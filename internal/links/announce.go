@@ -141,6 +141,10 @@ func (s *Service) announceChange(ctx context.Context, tx *store.Tx, before, afte
 		all = append(all, news{webhooks.LinkUpdated, "ACTIVATED"})
 	case after.Revision != before.Revision:
 		all = append(all, linkEdited)
+	case routingOf(after).Detour != nil && routingOf(before).Detour == nil:
+		all = append(all, news{webhooks.LinkUpdated, "BACKUP_BEGAN"})
+	case routingOf(after).Detour == nil && routingOf(before).Detour != nil:
+		all = append(all, news{webhooks.LinkUpdated, "BACKUP_ENDED"})
 	}
 	if after.CapReached && !before.CapReached && !hasLapsed(before, after.UpdatedAt) {
 		all = append(all, news{webhooks.LinkExpired, "CLICK_CAP"})

@@ -36,6 +36,8 @@ const (
 	BulkActivate   BulkAction = "activate"
 	BulkDelete     BulkAction = "delete"
 	BulkUndelete   BulkAction = "undelete"
+	BulkReplace    BulkAction = "replace"
+	bulkUnreplace  BulkAction = "unreplace"
 )
 
 // BulkRequest names its links by ID, or by a filter and the count that the caller was shown.
@@ -47,6 +49,9 @@ type BulkRequest struct {
 	ExpectedCount int
 	// Except are links that pass the filter, and are left as they are.
 	Except []uuid.UUID
+	// Replacement is for BulkReplace, which leaves out the links that it would not change.
+	Replacement *Replacement
+	undoes      *uuid.UUID
 }
 
 // BulkChange is one action on many links, and how far it has come.
@@ -78,15 +83,28 @@ func (s *Service) ChangeMany(ctx context.Context, in BulkRequest) (BulkChange, e
 		return BulkChange{}, fault.At("tags", fault.InvalidInput, "Name at least one tag.")
 	}
 	chosen, err := s.chosenBy(ctx, in)
+	if err == nil && in.Action == BulkReplace {
+		if chosen, _, err = s.replaceable(ctx, chosen, in.Replacement); err == nil && len(chosen) == 0 {
+			err = fault.At("replacement.from", fault.NotFound, "None of these links leads there.")
+		}
+	}
 	if err != nil {
 		return BulkChange{}, err
 	}
+	return s.beginBulk(ctx, caller, in, chosen)
+}
+
+func (s *Service) beginBulk(
+	ctx context.Context, caller access.Principal, in BulkRequest, chosen []uuid.UUID,
+) (BulkChange, error) {
 	job := BulkJob{TenantID: caller.TenantID, ID: uuid.Must(uuid.NewV7()), standingBy: len(chosen) <= bulkAtOnce}
-	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
+	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
 		tx.Queue(ctx, `
-			INSERT INTO bulk_changes (id, tenant_id, user_id, key_id, action, tags, link_ids, total, created_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-			job.ID, caller.TenantID, caller.UserID, caller.KeyID, in.Action, in.Tags, chosen, len(chosen), s.now())
+			INSERT INTO bulk_changes (id, tenant_id, user_id, key_id, action, tags, link_ids, total, created_at,
+				replacement, undoes)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+			job.ID, caller.TenantID, caller.UserID, caller.KeyID, in.Action, in.Tags, chosen, len(chosen), s.now(),
+			in.Replacement, in.undoes)
 		return tx.Enqueue(ctx, job)
 	})
 	if err != nil {

@@ -54,6 +54,9 @@ type bulkStep struct {
 	AskedAt       time.Time
 	Tried         int
 	Links         []uuid.UUID
+	Replacement   *Replacement
+	// Replacing is the change that replaces, or whose replacements are undone.
+	Replacing uuid.UUID
 }
 
 // WorkBulk returns how soon it wants to be called again, if at all. Each action is safe to repeat.
@@ -62,7 +65,7 @@ func (s *Service) WorkBulk(ctx context.Context, job BulkJob) (again time.Duratio
 	for end := time.Now().Add(bulkShift); time.Now().Before(end); {
 		next, err := store.Rows[bulkStep](ctx, s.Store, `
 			SELECT user_id, key_id, t.suspended_at IS NOT NULL, action, tags, c.created_at, done + failed,
-				link_ids[done + failed + 1 : done + failed + $2]
+				link_ids[done + failed + 1 : done + failed + $2], replacement, coalesce(undoes, c.id)
 			FROM bulk_changes c JOIN tenants t ON t.id = c.tenant_id
 			WHERE c.id = $1 AND done + failed < total`, job.ID, bulkChunk)
 		if err != nil || len(next) == 0 {
@@ -131,6 +134,10 @@ func (s *Service) changeOneOfMany(ctx context.Context, step bulkStep, row *ent.L
 		_, err = s.Activate(ctx, row.ID)
 	case BulkUndelete:
 		_, err = s.Undelete(ctx, row.ID)
+	case BulkReplace:
+		err = s.replace(ctx, step, row)
+	case bulkUnreplace:
+		err = s.unreplace(ctx, step, row)
 	case BulkDelete:
 		if _, err = s.Delete(ctx, row.ID); errors.Is(err, ErrNotFound) {
 			return nil

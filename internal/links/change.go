@@ -111,7 +111,7 @@ func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.
 
 func eventOf(action audit.Action, row *ent.Link, changes audit.Changes) audit.Event {
 	event := audit.Event{Action: action, Subject: row.ID, Changes: changes}
-	if action == audit.LinkReachCap {
+	if action == audit.LinkReachCap || action == audit.LinkReroute {
 		event.Over = row.TenantID
 	}
 	var changed []string

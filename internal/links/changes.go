@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,6 +73,8 @@ func (s setting) inWords(settings *Settings) string {
 			}
 		}
 		return strings.Join(lines, "\n")
+	case *routing.Page:
+		return pageInWords(value)
 	case *routing.Card:
 		return strings.TrimSpace(value.Title + "\n" + value.Description + "\n" + value.ImageURL)
 	}
@@ -84,6 +87,18 @@ func joined[T any](items []T, separator string, inWords func(T) string) string {
 		texts[i] = inWords(item)
 	}
 	return strings.Join(texts, separator)
+}
+
+func pageInWords(page *routing.Page) string {
+	lines := []string{page.Title, page.Text, when(page.Picture != "", fmt.Sprintf("picture %08x",
+		uint32(digest(page.Picture))))}
+	for _, button := range page.Buttons {
+		lines = append(lines, button.Label+" → "+button.URL)
+	}
+	for i, text := range cmp.Or(page.Contact, &routing.Contact{}).Fields() {
+		lines = append(lines, when(*text != "", routing.ContactFields[i]+": "+*text))
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
 func ruleInWords(rule routing.Rule) string {

@@ -12,6 +12,7 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
 	"waypost/internal/edge/codes"
+	"waypost/internal/edge/destination"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/aliases"
@@ -38,6 +39,9 @@ func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
 	}
 	if err := fault.CheckText("idempotencyKey", in.IdempotencyKey, maxKeyChars); err != nil {
 		return Result{}, err
+	}
+	if kindOf(in.URL) == Unassigned {
+		return Result{}, errNoDestination
 	}
 	row, err := s.create(ctx, caller.TenantID, in)
 	// A repeat gets its link whatever else is wrong: what was valid the first time may not be now.
@@ -112,7 +116,7 @@ func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 func (s *Service) fill(
 	ctx context.Context, row *ent.Link, on *ent.Domain, in CreateInput,
 ) (entry admission, err error) {
-	if in.ConfirmVisit == nil && in.ClickCap != nil && *in.ClickCap == 1 {
+	if in.ConfirmVisit == nil && in.Page == nil && in.ClickCap != nil && *in.ClickCap == 1 {
 		in.ConfirmVisit = new(true) // A mail scanner would use up the only click.
 	}
 	if in.TrackConversions == nil {
@@ -170,7 +174,8 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.LinkCreate, Subject: row.ID}); err != nil {
 			return err
 		}
-		if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && row.Title == nil && s.Outbound.Fetches() {
+		if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && row.Title == nil &&
+			s.Outbound.Fetches() && destination.IsWeb(row.URL) {
 			return tx.Enqueue(ctx, TitleJob{LinkID: row.ID})
 		}
 		return nil

@@ -46,13 +46,19 @@ func (e *edit) apply(row *ent.Link) error {
 			assign(one.keptIn(row, &options), one.in(&e.Settings))
 		}
 	}
+	if options.BackupURL != earlier.BackupURL { // The check that follows an edit makes another, if need be.
+		options.Detour = nil
+	}
+	if err := refuseMixedKinds(row.URL, &options); err != nil {
+		return err
+	}
 	number(&options, &earlier)
 	if row.Routing = &options; reflect.ValueOf(options).IsZero() {
 		row.Routing = nil
 	}
 
 	size := 0
-	for _, location := range destinationsOf(row) {
+	for _, location := range locationsOf(row) {
 		sent := len(options.UTM.On(location))
 		if size += sent; sent > destination.MaxBytes {
 			return fault.At("utm", fault.InvalidInput, "With its UTM parameters, a destination is over %d bytes.",
@@ -73,22 +79,25 @@ func (e *edit) apply(row *ent.Link) error {
 	return nil
 }
 
-// number lets each rule and variant keep its number, and so its clicks, for as long as it keeps its destination.
-// One that is restored gets its old number back.
+// number lets each rule, variant and button keep its number, and so its clicks, for as long as it keeps its
+// destination. One that is restored gets its old number back.
 func number(options, earlier *routing.Options) {
 	options.Rules, options.Variants = slices.Clone(options.Rules), slices.Clone(options.Variants)
-	type target struct {
-		isRule bool
-		url    string
+	options.Page = clonePage(options.Page)
+	type target struct{ kind, url string }
+	each := func(o *routing.Options, visit func(target, *uint8)) {
+		for i := range o.Rules {
+			visit(target{"rule", o.Rules[i].URL}, &o.Rules[i].Number)
+		}
+		for i := range o.Variants {
+			visit(target{"variant", o.Variants[i].URL}, &o.Variants[i].Number)
+		}
+		for i := 0; o.Page != nil && i < len(o.Page.Buttons); i++ {
+			visit(target{"button", o.Page.Buttons[i].URL}, &o.Page.Buttons[i].Number)
+		}
 	}
-	kept, taken := map[target][]uint8{}, map[uint8]bool{0: true}
-	for _, rule := range earlier.Rules {
-		kept[target{true, rule.URL}], taken[rule.Number] = append(kept[target{true, rule.URL}], rule.Number), true
-	}
-	for _, variant := range earlier.Variants {
-		kept[target{false, variant.URL}], taken[variant.Number] = append(kept[target{false, variant.URL}],
-			variant.Number), true
-	}
+	kept, taken := map[target][]uint8{}, map[uint8]bool{0: true, routing.ContactNumber: options.Page != nil}
+	each(earlier, func(t target, number *uint8) { kept[t], taken[*number] = append(kept[t], *number), true })
 	next := func(t target, restored uint8) uint8 {
 		if numbers := kept[t]; len(numbers) > 0 {
 			kept[t] = numbers[1:]
@@ -103,20 +112,24 @@ func number(options, earlier *routing.Options) {
 		}
 		return options.Numbered
 	}
-	for i := range options.Rules {
-		options.Rules[i].Number = next(target{true, options.Rules[i].URL}, options.Rules[i].Number)
-	}
-	for i := range options.Variants {
-		options.Variants[i].Number = next(target{false, options.Variants[i].URL}, options.Variants[i].Number)
-	}
+	each(options, func(t target, number *uint8) { *number = next(t, *number) })
 }
 
-// destinationsOf lists everywhere that a link can send a visitor, each once.
-func destinationsOf(row *ent.Link) []string {
+// locationsOf lists everywhere that a link can send a visitor, as it is stored, each once.
+func locationsOf(row *ent.Link) []string {
 	if row.Routing == nil {
 		return []string{row.URL}
 	}
 	locations := append(row.Routing.Destinations(), row.URL)
 	slices.Sort(locations)
 	return slices.Compact(locations)
+}
+
+// destinationsOf lists the web addresses among and within those, which are what is screened.
+func destinationsOf(row *ent.Link) (addresses []string) {
+	for _, location := range locationsOf(row) {
+		addresses = append(addresses, destination.WebIn(location)...)
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
 }

@@ -146,6 +146,9 @@ func (s *Service) draftImported(
 		}
 		c.Source.Code = row.Code
 	}
+	if _, err := s.unfold(ctx, row, edit.targets(), c.trusted); err != nil {
+		return err
+	}
 	if err := edit.apply(row); err != nil {
 		return err
 	}

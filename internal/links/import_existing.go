@@ -19,7 +19,7 @@ import (
 // ofVisits are the settings that decide what a visitor gets. Titles, notes and tags are left as they are here.
 var ofVisits = []string{
 	"url", "startsAt", "expiresAt", "clickCap", "redirectStatus", "rules", "variants", "expiredUrl", "forwardQuery",
-	"forwardPath", "card", "language", "utm",
+	"forwardPath", "card", "language", "utm", "page", "backupUrl", "appFallbackUrl",
 }
 
 // Difference is how a row differs from its link. What a row leaves empty is no difference, as most files cannot say it.
@@ -62,6 +62,9 @@ func (c *Candidate) differenceFrom(existing *ent.Link) Difference {
 	d := Difference{ExactCase: c.Link.AnyCase && !existing.AnyCase, stops: c.Link.Deactivated && !existing.Deactivated}
 	theirs, ours := comparableSettings(c.Link), comparableSettings(existing)
 	theirs.RedirectStatus = c.Source.RedirectStatus
+	if kindOf(theirs.URL) == Unassigned {
+		theirs.URL = ""
+	}
 	for _, one := range allSettings {
 		given := one.in(&theirs)
 		if slices.Contains(ofVisits, one.name) && !given.IsZero() && !sameJSON(given, one.in(&ours)) {
@@ -85,6 +88,10 @@ func comparableSettings(row *ent.Link) Settings {
 	settings.Variants = append([]routing.Variant(nil), settings.Variants...)
 	for i := range settings.Variants {
 		settings.Variants[i].Number = 0
+	}
+	settings.Page = clonePage(settings.Page)
+	for i := 0; settings.Page != nil && i < len(settings.Page.Buttons); i++ {
+		settings.Page.Buttons[i].Number = 0
 	}
 	for _, at := range []**time.Time{&settings.StartsAt, &settings.ExpiresAt} {
 		if *at != nil {

@@ -28,6 +28,9 @@ type Filter struct {
 	Archived *bool
 	// Deleted asks for the links that can be brought back, in place of the others.
 	Deleted bool
+	Kind    Kind
+	// Broken keeps the links of which a destination has stayed broken.
+	Broken bool
 }
 
 // Sort is the order of a list.
@@ -144,6 +147,20 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 	}
 	if filter.State != "" {
 		conditions = append(conditions, inState(filter.State, s.Now()))
+	}
+	switch filter.Kind {
+	case Redirect:
+		conditions = append(conditions, link.URLNotIn(destination.Unassigned, destination.OwnPage))
+	case Page:
+		conditions = append(conditions, link.URLDigest(digest(destination.OwnPage)))
+	case Unassigned:
+		conditions = append(conditions, link.URLDigest(digest(destination.Unassigned)))
+	}
+	if filter.Broken {
+		conditions = append(conditions, func(links *sql.Selector) {
+			links.Where(sql.ExprP(links.C(link.FieldID) + ` IN (SELECT subject_id FROM destinations WHERE ` +
+				BrokenSQL + `)`))
+		})
 	}
 	text := strings.TrimSpace(filter.Search)
 	if err := fault.CheckText("search", text, destination.MaxBytes); err != nil || text == "" {

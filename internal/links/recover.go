@@ -15,6 +15,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/edge/codes"
 	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
 )
@@ -131,24 +132,28 @@ func (s *Service) applyRecord(row *ent.Link, record *projection.Record) error {
 		row.DeletedAt, row.Deactivated = nil, true
 	case projection.Live:
 		row.DeletedAt, row.Deactivated = nil, false
-		row.URL, row.RedirectStatus, row.Private, row.CapReached = string(record.Location), record.Status,
-			record.Private, record.CapReached
+		if backup := routingOf(row).BackupURL; string(record.Location) != backup { // or else it is on a detour
+			row.URL = string(record.Location)
+		}
+		row.RedirectStatus, row.Private, row.CapReached = record.Status, record.Private, record.CapReached
 		row.StartsAt, row.ExpiresAt = instant(record.StartsAt), instant(record.ExpiresAt)
 		if record.ClickCap > 0 {
 			row.ClickCap = new(record.ClickCap)
 		}
-		return applyRouting(row, record.Routing)
+		return applyRouting(row, record)
 	}
 	return nil
 }
 
-func applyRouting(row *ent.Link, encoded []byte) error {
-	options, err := projection.DecodeRouting(encoded)
-	if err != nil || (row.Routing == nil && len(encoded) == 0) {
+func applyRouting(row *ent.Link, record *projection.Record) error {
+	options, err := projection.DecodeRouting(record.Routing)
+	if err != nil || (row.Routing == nil && len(record.Routing)+len(record.ClickKey) == 0) {
 		return err
 	}
-	if row.Routing != nil {
-		options.Numbered = row.Routing.Numbered
+	options.Numbered, options.BackupURL = routingOf(row).Numbered, routingOf(row).BackupURL
+	options.TrackConversions = len(record.ClickKey) > 0
+	for _, button := range cmp.Or(options.Page, &routing.Page{}).Buttons {
+		options.Numbered = max(options.Numbered, button.Number)
 	}
 	for _, rule := range options.Rules {
 		options.Numbered = max(options.Numbered, rule.Number)

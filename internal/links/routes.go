@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,11 +11,12 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/core/fault"
+	"waypost/internal/edge/routing"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
 
-// Route is a rule or a variant, under the name that it last had.
+// Route is a rule, a variant or a button, under the name that it last had.
 type Route struct {
 	Number    int
 	Name, URL string
@@ -25,7 +27,8 @@ type Route struct {
 // to read its figures.
 func (s *Service) Routes(ctx context.Context, id uuid.UUID) (routes []Route, err error) {
 	versions, err := store.Column[Settings](ctx, s.Store, `
-		SELECT jsonb_build_object('rules', fields -> 'rules', 'variants', fields -> 'variants') FROM (
+		SELECT jsonb_build_object('rules', fields -> 'rules', 'variants', fields -> 'variants',
+			'page', (fields -> 'page') - 'picture') FROM (
 			SELECT revision, plan FROM links WHERE id = $1
 			UNION ALL SELECT number, fields FROM link_versions WHERE link_id = $1
 		) versions (number, fields) ORDER BY number DESC`, id)
@@ -40,6 +43,13 @@ func (s *Service) Routes(ctx context.Context, id uuid.UUID) (routes []Route, err
 		}
 		for place, variant := range version.Variants {
 			add(variant.Number, fmt.Sprintf("Variant %c", 'A'+place), variant.URL)
+		}
+		page := cmp.Or(version.Page, &routing.Page{})
+		for _, button := range page.Buttons {
+			add(button.Number, "Button: "+button.Label, button.URL)
+		}
+		if page.Contact != nil {
+			add(routing.ContactNumber, "Contact card", "contact.vcf")
 		}
 	}
 	return routes, err

@@ -36,6 +36,9 @@ type Settings struct {
 	Language         string            `json:"language,omitempty" label:"language"`
 	ConfirmVisit     *bool             `json:"confirmVisit,omitempty" label:"confirming button"`
 	TrackConversions *bool             `json:"trackConversions,omitempty" label:"conversion tracking"`
+	Page             *routing.Page     `json:"page,omitempty" label:"page"`
+	BackupURL        string            `json:"backupUrl,omitempty" label:"backup destination"`
+	AppFallbackURL   string            `json:"appFallbackUrl,omitempty" label:"fallback without the app"`
 	Password         string            `json:"password,omitempty" label:"password" keptIn:"PasswordHash"`
 }
 

@@ -28,13 +28,13 @@ func TestARequestHashesAsItWasStored(t *testing.T) {
 func TestALinkKeepsEverySettingAndItsHistoryNamesIt(t *testing.T) {
 	given := Settings{
 		Archived: true, Language: "it", ConfirmVisit: new(true), UTM: &routing.UTM{Term: "t"},
-		TrackConversions: new(true),
+		TrackConversions: new(true), BackupURL: "b", AppFallbackURL: "a",
 	}
 	require.NoError(t, json.Unmarshal([]byte(everyField), &given))
 	row := &ent.Link{}
 	require.NoError(t, (&edit{Settings: given, changed: everySetting}).apply(row))
 	require.Equal(t, given, settingsOf(row))
-	require.Len(t, changesBetween(snapshotOf(&ent.Link{}), snapshotOf(row)), len(allSettings))
+	require.Len(t, changesBetween(snapshotOf(&ent.Link{}), snapshotOf(row)), len(allSettings)-1, "all but a page")
 
 	stored, err := json.Marshal(snapshotOf(row))
 	require.NoError(t, err)

@@ -28,6 +28,9 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Res
 	if err != nil {
 		return Result{}, err
 	}
+	if kindOf(in.URL) == Unassigned && in.URL != current.URL {
+		return Result{}, errNoDestination
+	}
 	return s.edit(ctx, current, audit.LinkUpdate, in)
 }
 

@@ -31,7 +31,7 @@ const (
 // tidy checks each setting by itself, and returns an edit of the named ones. It asks no store and no feed.
 func tidy(given Settings, changed []string) (*edit, error) {
 	e := &edit{Settings: given, changed: changed}
-	var failures [13]error
+	var failures [14]error
 	e.Title, failures[0] = checkOptionalText("title", e.Title, maxTitleChars)
 	e.Notes, failures[1] = checkOptionalText("notes", e.Notes, maxNotesChars)
 	e.RedirectStatus, failures[2] = checkStatus(e.RedirectStatus)
@@ -41,6 +41,7 @@ func tidy(given Settings, changed []string) (*edit, error) {
 	e.Variants, failures[6] = checkVariants(e.Variants)
 	e.Card, failures[7] = checkCard(e.Card)
 	e.UTM, failures[12] = checkUTM(e.UTM)
+	e.Page, failures[13] = checkPage(e.Page)
 	e.Tags, failures[8] = CheckTags("tags", e.Tags)
 	if e.Language = strings.ToLower(strings.TrimSpace(e.Language)); e.Language != "" {
 		failures[11] = checkLanguage("language", e.Language)
@@ -54,11 +55,16 @@ func tidy(given Settings, changed []string) (*edit, error) {
 	if err := cmp.Or(failures[:]...); err != nil {
 		return nil, err
 	}
-	if strings.TrimSpace(e.ExpiredURL) == "" {
-		e.ExpiredURL = ""
+	for _, optional := range []*string{&e.ExpiredURL, &e.BackupURL, &e.AppFallbackURL} {
+		*optional = strings.TrimSpace(*optional)
 	}
+	e.settlePage()
 	for _, t := range e.targets() {
-		parsed, err := destination.Parse(*t.location)
+		parse := destination.ParseAny
+		if t.webOnly() {
+			parse = destination.Parse
+		}
+		parsed, err := parse(*t.location)
 		if *t.location = parsed.Location; err != nil {
 			return nil, fault.At(t.field, fault.InvalidURL, "%s", err)
 		}

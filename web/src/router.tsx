@@ -92,6 +92,12 @@ const publicScreens = [
 ];
 
 const personalScreens = [
+  createRoute({
+    ...inShell,
+    path: "/assign",
+    validateSearch: parseLinkParam,
+    component: lazy(() => import("@/features/print/AssignPage")),
+  }),
   createRoute({ ...inShell, path: "/account", component: lazy(() => import("@/features/account/AccountPage")) }),
   createRoute({
     ...inShell,
@@ -238,6 +244,7 @@ const marketingScreens = [
     validateSearch: parseStatsView,
     component: lazy(() => import("@/features/campaigns/CampaignPage")),
   }),
+  createRoute({ ...inWorkspace, path: "print", component: lazy(() => import("@/features/print/PrintPage")) }),
   createRoute({
     ...inWorkspace,
     path: "customers",

@@ -185,10 +185,10 @@ test("a domain's page, fallback, settings and app files reach visitors", async (
   expect((await visit(stack, host, "/")).location).toBe(`${stack.siteUrl}/home`);
 
   await field(page, "assetlinks.json").fill("{}");
-  await button(page, "Save files").click();
+  await button(page, "Save app settings").click();
   await expect(field(page, "assetlinks.json")).toHaveAccessibleDescription(/valid JSON/);
   await field(page, "assetlinks.json").fill('[{"relation":[]}]');
-  await button(page, "Save files").click();
+  await button(page, "Save app settings").click();
   await expect
     .poll(async () => (await visit(stack, host, "/.well-known/assetlinks.json")).body)
     .toBe('[{"relation":[]}]');

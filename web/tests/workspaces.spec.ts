@@ -38,6 +38,7 @@ test("an invitation brings in a newcomer, who sees only what the role allows", a
   await expect(page.getByRole("navigation").getByRole("link")).toHaveText([
     "Links",
     "Campaigns",
+    "Print",
     "Analytics",
     "Customers",
     "Members",

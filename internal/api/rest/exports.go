@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"waypost/internal/links/exports"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/problem"
 )
@@ -40,6 +41,12 @@ func (a api) exportOperations() {
 		Metadata:    within(problem.DownloadTimeout),
 		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
 	}, a.exportClicks)
+	register(a, huma.Operation{
+		OperationID: "exportRedirects", Method: http.MethodGet, Path: "/exports/redirects", Tags: movingTag,
+		Summary:     "Export a domain's links for a web server",
+		Description: "So that they can outlive this installation. Needs `LINKS_READ`.",
+		Metadata:    within(problem.DownloadTimeout), Responses: fileResponse("The file, streamed.", "text/plain"),
+	}, a.exportRedirects)
 }
 
 // ExportFormat is exported, since huma reads the parameters of no other embedded struct.
@@ -52,9 +59,13 @@ func (f ExportFormat) stream(ctx context.Context, name string, write func(io.Wri
 	if f.Format == linkfile.JSONLines {
 		contentType = jsonLines
 	}
+	return download(ctx, name+"."+string(f.Format), contentType, write)
+}
+
+func download(ctx context.Context, name, contentType string, write func(io.Writer) error) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(request huma.Context) {
 		_, w := humago.Unwrap(request)
-		problem.Download(ctx, w, name+"."+string(f.Format), contentType, write)
+		problem.Download(ctx, w, name, contentType, write)
 	}}
 }
 
@@ -81,5 +92,17 @@ type clicksExportRequest struct {
 func (a api) exportClicks(ctx context.Context, in *clicksExportRequest) (*huma.StreamResponse, error) {
 	return in.stream(ctx, "clicks", func(to io.Writer) error {
 		return a.Exports.WriteClicks(ctx, to, in.Format, in.From, in.To, in.UTM)
+	}), nil
+}
+
+type redirectsExportRequest struct {
+	Domain string         `query:"domain" doc:"The hostname; your default when absent."`
+	Format exports.Server `query:"format" default:"nginx" enum:"nginx,redirects" doc:"A file for nginx's conf.d, or a _redirects file."`
+}
+
+func (a api) exportRedirects(ctx context.Context, in *redirectsExportRequest) (*huma.StreamResponse, error) {
+	name := map[exports.Server]string{exports.Nginx: "links.conf", exports.StaticHost: "_redirects"}[in.Format]
+	return download(ctx, name, "text/plain; charset=utf-8", func(to io.Writer) error {
+		return a.Exports.WriteRedirects(ctx, to, in.Domain, in.Format)
 	}), nil
 }

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -35,6 +36,9 @@ type LinkOptions struct {
 	Language         string         `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
 	ConfirmVisit     *bool          `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
 	TrackConversions *bool          `json:"trackConversions,omitempty" doc:"Add wp_click to the destination, so that leads and sales can be credited. A new link follows your workspace's default."`
+	Page             *Page          `json:"page,omitempty" doc:"A page to show in place of a redirect."`
+	BackupURL        string         `json:"backupUrl,omitempty" doc:"Where visitors go while a destination is gone. By default, the domain's backup."`
+	AppFallbackURL   string         `json:"appFallbackUrl,omitempty" doc:"Where visitors go who lack the app that the link opens."`
 }
 
 func (in LinkOptions) settings(url string) links.Settings {
@@ -44,24 +48,26 @@ func (in LinkOptions) settings(url string) links.Settings {
 		Private: in.Private, ForwardQuery: in.ForwardQuery, ForwardPath: in.ForwardPath, Card: in.Card.input(),
 		Rules: each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
 		Language: in.Language, ConfirmVisit: in.ConfirmVisit, UTM: in.UTM.input(),
-		TrackConversions: in.TrackConversions,
+		TrackConversions: in.TrackConversions, Page: in.Page.input(), BackupURL: in.BackupURL,
+		AppFallbackURL: in.AppFallbackURL,
 	}
 }
 
 // NewLink is a link to make.
 type NewLink struct {
-	URL            string `json:"url" doc:"An http or https URL of at most 8,192 bytes."`
-	Alias          string `json:"alias,omitempty" doc:"The code to use in place of a random one. It matches in any letter case."`
-	Domain         string `json:"domain,omitempty" doc:"A shared or verified hostname; your default when absent."`
-	IdempotencyKey string `json:"idempotencyKey,omitempty" doc:"For seven days, a repeat with the same key and input returns the first link, free."`
-	ReuseExisting  bool   `json:"reuseExisting,omitempty" doc:"Return your live link that has all that is asked for, free, where there is one."`
+	URL            *string `json:"url,omitempty" doc:"An http or https URL of at most 8,192 bytes, or an app link where the domain takes it. Only a page has none."`
+	Alias          string  `json:"alias,omitempty" doc:"The code to use in place of a random one. It matches in any letter case."`
+	Domain         string  `json:"domain,omitempty" doc:"A shared or verified hostname; your default when absent."`
+	IdempotencyKey string  `json:"idempotencyKey,omitempty" doc:"For seven days, a repeat with the same key and input returns the first link, free."`
+	ReuseExisting  bool    `json:"reuseExisting,omitempty" doc:"Return your live link that has all that is asked for, free, where there is one."`
 	LinkOptions
 }
 
 func (in NewLink) input() links.CreateInput {
 	return links.CreateInput{
-		Settings: in.settings(in.URL), Alias: in.Alias, Domain: in.Domain, IdempotencyKey: in.IdempotencyKey,
-		ReuseExisting: in.ReuseExisting,
+		Settings: in.settings(*cmp.Or(in.URL, new(""))), Alias: in.Alias, Domain: in.Domain,
+		IdempotencyKey: in.IdempotencyKey,
+		ReuseExisting:  in.ReuseExisting,
 	}
 }
 

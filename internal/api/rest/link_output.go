@@ -47,6 +47,11 @@ type Link struct {
 	Language         *string            `json:"language" doc:"The language of its destination, if it names one."`
 	ConfirmVisit     bool               `json:"confirmVisit" doc:"Whether visitors must press a button first."`
 	TrackConversions bool               `json:"trackConversions" doc:"Whether the destination gets wp_click."`
+	Kind             string             `json:"kind" enum:"REDIRECT,PAGE,UNASSIGNED" doc:"The longUrl of the last two is about:page and about:blank."`
+	Page             *Page              `json:"page" doc:"Null unless it is a page."`
+	BackupURL        *string            `json:"backupUrl" doc:"Where visitors go while a destination is gone, if it names its own."`
+	BackupInUse      *string            `json:"backupInUse" doc:"The backup that visitors are being sent to now."`
+	AppFallbackURL   *string            `json:"appFallbackUrl" doc:"Where visitors go who lack the app that it opens."`
 	Block            *LinkBlock         `json:"block" doc:"Null unless it is blocked."`
 	Broken           *BrokenDestination `json:"broken" doc:"Null while its destinations work."`
 	Revision         int                `json:"revision" doc:"Rises with each edit."`
@@ -65,7 +70,7 @@ type LinkBlock struct {
 	Appealed bool     `json:"appealed" doc:"Whether an appeal is waiting for an analyst."`
 }
 
-// BrokenDestination has failed every check for two days or more.
+// BrokenDestination has been missing for two hours, or has failed in some other way for two days.
 type BrokenDestination struct {
 	_       struct{}  `nullable:"true"`
 	URL     string    `json:"url" doc:"Which one."`
@@ -116,7 +121,9 @@ func presentLink(l links.Link) Link {
 		ForwardPath:  options.ForwardPath,
 		Rules:        each(options.Rules, presentRule), Variants: each(options.Variants, presentVariant),
 		Language: orNull(options.Language), ConfirmVisit: options.ConfirmVisit, Revision: l.Revision,
-		TrackConversions: options.TrackConversions,
+		TrackConversions: options.TrackConversions, Kind: string(l.Kind()), Page: presentPage(options.Page),
+		BackupURL: orNull(options.BackupURL), BackupInUse: orNull(cmp.Or(options.Detour, &routing.Detour{}).To),
+		AppFallbackURL: orNull(options.AppFallbackURL),
 	}
 	if card := options.Card; card != nil {
 		shown.Card = &SocialCard{Title: card.Title, Description: card.Description, ImageURL: card.ImageURL}

@@ -68,6 +68,9 @@ type createReply struct {
 }
 
 func (a api) createLink(ctx context.Context, in *createRequest) (*createReply, error) {
+	if in.Body.URL == nil && in.Body.Page == nil {
+		return nil, fault.At("url", fault.InvalidInput, "Give the link a url, or a page.")
+	}
 	input := in.Body.input()
 	input.IdempotencyKey = cmp.Or(input.IdempotencyKey, in.IdempotencyKey)
 	if in.IdempotencyKey != "" && in.IdempotencyKey != input.IdempotencyKey {

@@ -50,7 +50,8 @@ func TestLinks(t *testing.T) {
 				"forwardQuery": null, "forwardPath": null,
 			"rules": null, "card": null, "variants": null, "archived": null}`))
 		require.Equal(t, Link{
-			ID: made.ID, ShortKey: "Sale-24", ShortURL: made.ShortURL, LongURL: made.LongURL, Domain: apptest.Host,
+			Kind: "REDIRECT",
+			ID:   made.ID, ShortKey: "Sale-24", ShortURL: made.ShortURL, LongURL: made.LongURL, Domain: apptest.Host,
 			DomainVerified: true, State: "ACTIVE",
 			CreatedAt: made.CreatedAt, RedirectStatus: 302, Tags: []string{}, Rules: []RoutingRule{},
 			Variants: []SplitVariant{}, Revision: 3,

@@ -7,8 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"waypost/internal/core/access"
-	"waypost/internal/edge/routing"
-	"waypost/internal/links/qr"
+	"waypost/internal/links/prints"
 )
 
 func (a api) qrOperations() {
@@ -26,10 +25,11 @@ func (a api) qrOperations() {
 type qrRequest struct {
 	LinkAddress
 	Format     string        `query:"format" default:"svg" enum:"svg,png" doc:"The kind of file."`
-	Size       optional[int] `query:"size" doc:"Its width and height in pixels, from 128 to 4,096; 512 by default."`
+	Size       optional[int] `query:"size" doc:"Its width in pixels, from 128 to 4,096; 512 by default."`
 	Margin     optional[int] `query:"margin" doc:"The border, in squares, from 0 to 16; 4 by default."`
 	Foreground string        `query:"foreground" doc:"As rrggbb; black by default."`
 	Background string        `query:"background" doc:"As rrggbb; white by default."`
+	Style      string        `query:"style" doc:"A saved style, which sets the defaults. Without it, your workspace's default style does."`
 }
 
 type qrReply struct {
@@ -43,9 +43,9 @@ func (a api) linkQR(ctx context.Context, in *qrRequest) (*qrReply, error) {
 	if err != nil {
 		return nil, err
 	}
-	code, err := qr.Draw(ctx, found.ShortURL+"?"+routing.ScanMarker, qr.Style{
-		PNG: in.Format == "png", Size: in.Size.orNil(), Margin: in.Margin.orNil(), Foreground: in.Foreground,
-		Background: in.Background,
+	code, err := a.Prints.Draw(ctx, found, prints.Choice{
+		Saved: orNull(in.Style), PNG: in.Format == "png", Size: in.Size.orNil(), Margin: in.Margin.orNil(),
+		Foreground: orNull(in.Foreground), Background: orNull(in.Background),
 	})
 	if err != nil {
 		return nil, err

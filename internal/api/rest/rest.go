@@ -41,6 +41,7 @@ func (a api) operations() {
 	a.statsOperations()
 	a.conversionOperations()
 	a.qrOperations()
+	a.printOperations()
 	a.importOperations()
 	a.exportOperations()
 	a.rankingOperations()

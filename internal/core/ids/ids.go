@@ -19,6 +19,7 @@ const (
 	Campaign       Kind = "campaign_"
 	Customer       Kind = "customer_"
 	Digest         Kind = "digest_"
+	Print          Kind = "print_"
 	Share          Kind = "share_"
 	Shop           Kind = "shop_"
 	Case           Kind = "case_"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waypost/internal/core/settings"
+	"waypost/internal/edge/destination"
 	"waypost/internal/edge/projection"
 	"waypost/internal/edge/routing"
 )
@@ -35,12 +36,17 @@ const (
 	Oversized
 	// Confirm asks the visitor to press a button.
 	Confirm
+	// OwnPage is the link's own page, and ContactCard the file that it offers.
+	OwnPage
+	ContactCard
+	// Handoff is a page that tries an app, and goes on to the fallback.
+	Handoff
 )
 
 // StateNames is indexed by State.
 var StateNames = [...]string{
 	"live", "unknown", "expired", "deactivated", "blocked", "unavailable", "limited", "locked", "card",
-	"preview", "oversized", "confirm",
+	"preview", "oversized", "confirm", "page", "contact", "handoff",
 }
 
 func (s State) String() string { return StateNames[s] }
@@ -92,6 +98,8 @@ type Answer struct {
 	Counted bool
 	// Brandable means that the domain's own fallback or page may stand in for the platform's.
 	Brandable bool
+	// Unassigned keeps the visitor from the domain's fallback, where the code may be a stranger's.
+	Unassigned bool
 }
 
 // The answers that need no record.
@@ -122,6 +130,8 @@ func Resolve(link, tenant *projection.Record, host *projection.Host, visit *Visi
 		return expired(link, visit)
 	case len(link.Location) == 0:
 		return CannotTell
+	case string(link.Location) == destination.Unassigned:
+		return Answer{State: Unknown, Status: http.StatusNotFound, Brandable: true, Unassigned: true}
 	}
 	sharedFor := settings.CDNLifetime
 	if link.ExpiresAt != 0 {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"waypost/internal/edge/destination"
 	"waypost/internal/edge/routing"
 )
 
@@ -32,10 +33,14 @@ func refuseToForward(options *routing.Options, visit *Visit) (refusal Answer, re
 }
 
 // Forward adds to a stored destination what the routing passes on, of a visit that Resolve has accepted.
-func Forward(options *routing.Options, destination string, visit *Visit) string {
-	fragmentAt := strings.IndexByte(destination+"#", '#')
-	queryAt := strings.IndexByte(destination[:fragmentAt]+"?", '?')
-	base, query, fragment := destination[:queryAt], destination[queryAt:fragmentAt], destination[fragmentAt:]
+// An app link gets nothing, since an app may act on any parameter.
+func Forward(options *routing.Options, stored string, visit *Visit) string {
+	if !destination.IsWeb(stored) {
+		return stored
+	}
+	fragmentAt := strings.IndexByte(stored+"#", '#')
+	queryAt := strings.IndexByte(stored[:fragmentAt]+"?", '?')
+	base, query, fragment := stored[:queryAt], stored[queryAt:fragmentAt], stored[fragmentAt:]
 	if options.ForwardPath && len(visit.Path) > 0 {
 		base = strings.TrimSuffix(base, "/") + escapeUnsafe(string(visit.Path))
 	}

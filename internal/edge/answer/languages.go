@@ -94,6 +94,16 @@ func PreferredLanguage(options *routing.Options, visit *Visit) string {
 	return accepted[0]
 }
 
+// LanguageAmong returns the first of some languages, such as "fr", that a header accepts, or else the first of them.
+func LanguageAmong(offered []string, header string) string {
+	for _, tag := range acceptedLanguages(header) {
+		if base, _, _ := strings.Cut(tag, "-"); slices.Contains(offered, base) {
+			return base
+		}
+	}
+	return offered[0]
+}
+
 // acceptedLanguages reads an Accept-Language header, best first. language.ParseAcceptLanguage would parse every tag
 // on every visit, and gives up the whole header for one bad tag.
 func acceptedLanguages(header string) []string {

@@ -15,6 +15,15 @@ func reachable(options *routing.Options, location string, now time.Time) (target
 			targets = append(targets, target)
 		}
 	}
+	if options.AppFallbackURL != "" {
+		defer add(options.AppFallbackURL)
+	}
+	if options.Page != nil {
+		for _, button := range options.Page.Buttons {
+			add(button.URL)
+		}
+		return targets
+	}
 	var open []*routing.Rule
 	for i := range options.Rules {
 		if rule := &options.Rules[i]; unmetTime(rule, now) == NoCondition && getsPast(open, rule) {

@@ -33,6 +33,8 @@ func followRouting(link *projection.Record, visit *Visit, sharedFor time.Duratio
 		a.State, a.Status = Card, http.StatusOK
 	}
 	switch {
+	case options.Page != nil:
+		return a.onPage(visit)
 	case !options.HasForm():
 	case visit.Unlocked:
 		a.Status = http.StatusSeeOther // Any other could post the form on to the destination.
@@ -44,6 +46,9 @@ func followRouting(link *projection.Record, visit *Visit, sharedFor time.Duratio
 		return Answer{State: Locked, Status: http.StatusOK, Routing: options}
 	}
 	a.Location = []byte(Forward(options, a.choose(link, visit), visit))
+	if options.AppFallbackURL != "" && a.State == Live {
+		a.handOff(visit)
+	}
 	if a.Personal = isPersonal(options); !a.Personal {
 		a.SharedFor = untilNextWindow(options.Rules, visit.At, sharedFor)
 	}
@@ -87,7 +92,8 @@ func isPersonal(options *routing.Options) bool {
 			return true
 		}
 	}
-	return len(options.Variants) > 0 || options.ForwardQuery || options.HasForm() || options.Card != nil
+	return len(options.Variants) > 0 || options.ForwardQuery || options.HasForm() || options.Card != nil ||
+		options.AppFallbackURL != ""
 }
 
 func untilNextWindow(rules []routing.Rule, now time.Time, limit time.Duration) time.Duration {

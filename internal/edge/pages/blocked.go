@@ -2,67 +2,51 @@ package pages
 
 import (
 	"cmp"
+	"html"
 	"net/mail"
 	"net/url"
 	"strings"
+
+	"waypost/internal/edge/projection"
 )
 
-const blockedTitle = "This link has been blocked"
-
-var blockedFor = map[string]page{
-	"phishing": {
-		Message: "It was blocked for phishing: posing as someone you trust to get your password, " +
-			"money or personal details.",
-		Advice: "If you opened it earlier and entered a password, change that password. " +
-			"If you gave payment details, tell your bank or provider.",
-	},
-	"malware": {
-		Message: "It was blocked for spreading malware: software that can harm your device or steal from it.",
-		Advice:  "If you downloaded something from it earlier, don’t open it, and run a security check on your device.",
-	},
-	"spam":      {Message: "It was blocked for being used in spam."},
-	"legal":     {Message: "It was blocked to comply with a legal order."},
-	"suspended": {Message: "The account that it belongs to has been suspended."},
-	"other":     {Message: "It was blocked for breaking this service’s rules."},
-}
+const blockedStyle = "svg{fill:var(--stop)}\n.credit{font-size:.875rem}\n" +
+	".appeal{margin-top:1.75rem;padding-top:1.25rem;border-top:1px solid var(--line)}\n"
 
 // Block is what a blocked link's page tells.
 type Block struct {
 	// An unknown Reason reads as "other".
 	Reason string
 	// Credit names the feed whose listing led to the block, if one did.
-	Credit   string
-	ShortURL string
-	// AppURL is the web app's origin, and Contact the operator's https URL or e-mail address.
-	// Each is a way to appeal, and may be empty.
-	AppURL, Contact string
+	Credit string
+	// Contact is the operator's https URL or e-mail address, and may be empty.
+	Contact string
 }
 
-// Blocked renders the page for a link that the platform stopped.
-func Blocked(b Block) []byte {
-	p, known := blockedFor[b.Reason]
-	if !known {
-		p = blockedFor["other"]
-	}
+// Blocked renders the page for a link that the platform stopped. It never takes the domain's look.
+func (v Visitor) Blocked(b Block) []byte {
+	v.Look = projection.Page{}
+	message, credit := cmp.Or(v.say(b.Reason+".message"), v.say("other.message")), ""
 	if b.Credit != "" {
-		p.Message = cmp.Or(suspicions[b.Reason].message, p.Message)
-		p.BlockNotes = credit(b.Credit, b.Reason) + "\n"
+		message, credit = cmp.Or(v.say(b.Reason+".suspected"), message), v.credit(b.Credit, b.Reason)
 	}
-	p.Title = blockedTitle
-	p.BlockNotes += `<p class="appeal">Is this a mistake? ` + b.howToAppeal() + "</p>"
-	return p.render()
+	return v.render(page{
+		title: v.say("blocked.title"), style: blockedStyle, reportable: true,
+		body: paragraphs(message, v.say(b.Reason+".advice")) + credit +
+			`<p class="appeal">` + v.sayAround("appeal.question", "") + " " + v.howToAppeal(b.Contact) + "</p>\n",
+	})
 }
 
-func (b Block) howToAppeal() string {
-	contact := contactLink(b.Contact)
-	if b.AppURL == "" {
-		return "To appeal, send this link’s address to " + cmp.Or(contact, "the operator of this service") + "."
+func (v Visitor) howToAppeal(contact string) string {
+	contact = contactLink(contact)
+	if v.AppURL == "" {
+		return v.sayAround("appeal.send", cmp.Or(contact, html.EscapeString(v.say("appeal.operator"))))
 	}
-	form := anchor(b.AppURL+"/appeal?link="+url.QueryEscape(b.ShortURL), "Appeal this block")
+	form := anchor(v.AppURL+"/appeal?link="+url.QueryEscape(v.ShortURL), v.say("appeal.form"))
 	if contact == "" {
 		return form + "."
 	}
-	return form + ", or send this link’s address to " + contact + "."
+	return form + v.sayAround("appeal.orSend", contact)
 }
 
 // IsContact reports whether a blocked page can link to contact.

@@ -2,9 +2,7 @@ package pages
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
-	"html"
 	"math"
 	"net/url"
 	"strconv"
@@ -15,54 +13,32 @@ import (
 
 const defaultColour = 0x0f6b62
 
-//go:embed custom.html
-var customLayout string
-
-var wording = map[string]page{"unknown": unknownText, "expired": expiredText, "deactivated": deactivatedText}
-
-// Custom renders a domain's own page for "unknown", "expired" or "deactivated". A field that is
-// empty or malformed takes the platform's default.
-func Custom(state string, own projection.Page) []byte {
-	text, known := wording[state]
-	if !known {
-		text = unknownText
-	}
-	if own == (projection.Page{}) {
-		return text.render()
-	}
-	paragraphs := []string{text.Message, text.Advice}
+// Terminal renders the page for "unknown", "expired" or "deactivated", with any fields of the domain's own. One that is
+// empty or malformed takes the default.
+func (v Visitor) Terminal(state string, own projection.Page) []byte {
+	p := v.notice(state)
+	p.title, p.reportable = cmp.Or(own.Title, p.title), true
 	if own.Message != "" {
-		paragraphs = strings.Split(own.Message, "\n")
-	}
-	title := html.EscapeString(cmp.Or(own.Title, text.Title))
-
-	var content strings.Builder
-	if isLogo(own.Logo) {
-		content.WriteString(`<img alt="" src="` + html.EscapeString(own.Logo) + "\">\n")
-	}
-	content.WriteString(`<h1 dir="auto">` + title + "</h1>\n")
-	for _, paragraph := range paragraphs {
-		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
-			content.WriteString(`<p dir="auto">` + html.EscapeString(paragraph) + "</p>\n")
-		}
+		p.body = paragraphs(strings.Split(own.Message, "\n")...)
 	}
 	if to, err := url.Parse(own.ButtonURL); err == nil && (to.Scheme == "https" || to.Scheme == "http") &&
 		to.Host != "" {
-		label := cmp.Or(own.ButtonLabel, "Go to "+to.Hostname())
-		content.WriteString(`<a dir="auto" href="` + html.EscapeString(own.ButtonURL) + `">` +
-			html.EscapeString(label) + "</a>\n")
+		p.style = buttonStyle
+		p.body += button(own.ButtonURL, cmp.Or(own.ButtonLabel, strings.Replace(v.say("goTo"), "{}", to.Hostname(), 1)))
 	}
-	colour := parseColour(own.Colour)
-	colours := fmt.Sprintf("--brand:#%06x;--on-brand:%s", colour, inkOn(colour))
-	// The content goes in last, so that a placeholder in the owner's text stays text.
-	head, tail, _ := strings.Cut(customLayout, "{{content}}")
-	head = strings.Replace(strings.Replace(head, "{{colours}}", colours, 1), "{{title}}", title, 1)
-	return []byte(head + content.String() + tail)
+	if own != (projection.Page{}) {
+		v.Look.Logo = cmp.Or(own.Logo, v.Look.Logo)
+		v.Look.Colour = cmp.Or(own.Colour, v.Look.Colour, fmt.Sprintf("#%06x", defaultColour))
+	}
+	return v.render(p)
 }
 
-func isLogo(logo string) bool {
-	kind, _, found := strings.Cut(logo, ";base64,")
-	return found && (kind == "data:image/png" || kind == "data:image/jpeg" || kind == "data:image/webp")
+// styleOf keeps to a white page, which is what logos are drawn for.
+func styleOf(look projection.Page) string {
+	colour := parseColour(look.Colour)
+	return fmt.Sprintf(":root{color-scheme:only light;--page:#fff;--text:#1d2524;--soft:#525d5b;--accent:#525d5b;"+
+		"--stop:#b03a26;--brand:#%06x;--on-brand:%s}\nbody{border-top:.5rem solid var(--brand)}\n"+
+		".logo{display:block;max-width:min(14rem,100%%);max-height:4rem;margin-bottom:1.5rem}\n", colour, inkOn(colour))
 }
 
 func parseColour(text string) uint64 {

@@ -10,7 +10,7 @@ import (
 
 func TestAnOwnersTextStaysText(t *testing.T) {
 	const text = `"></title><script>{{content}}{{colours}}`
-	html := string(Custom("expired", projection.Page{
+	html := string(english.Terminal("expired", projection.Page{
 		Title: text, Message: text + "\n\nSecond", ButtonLabel: text, ButtonURL: "https://acme.example/?" + text,
 		Logo: "data:image/png;base64," + text, Colour: "#fff;}" + text,
 	}))
@@ -21,15 +21,14 @@ func TestAnOwnersTextStaysText(t *testing.T) {
 
 	for _, url := range []string{"javascript:alert(1)", "data:image/svg+xml;base64,AAAA", "//acme.example"} {
 		require.NotContains(t,
-			string(Custom("expired", projection.Page{Logo: url, ButtonLabel: "Go", ButtonURL: url})), url)
+			string(english.Terminal("expired", projection.Page{Logo: url, ButtonLabel: "Go", ButtonURL: url})), url)
 	}
 }
 
 func TestEmptyFieldsTakeTheDefaults(t *testing.T) {
-	require.Equal(t, Deactivated(), Custom("deactivated", projection.Page{}))
-	html := string(Custom("expired", projection.Page{ButtonURL: "https://acme.example/shop"}))
-	require.Contains(t, html, expiredText.Title)
-	require.Contains(t, html, expiredText.Message)
+	html := string(english.Terminal("expired", projection.Page{ButtonURL: "https://acme.example/shop"}))
+	require.Contains(t, html, "This link has expired")
+	require.Contains(t, html, "that time has passed")
 	require.Contains(t, html, ">Go to acme.example</a>")
 }
 
@@ -38,6 +37,7 @@ func TestTheButtonIsReadableInAnyColour(t *testing.T) {
 		"#ffffff": "#000", "#FFE600": "#000", "#ff0000": "#000", "#767676": "#000", "#747474": "#fff",
 		"#0000ff": "#fff", "#000000": "#fff",
 	} {
-		require.Contains(t, string(Custom("unknown", projection.Page{Colour: colour})), "--on-brand:"+ink, colour)
+		require.Contains(t, string(english.Terminal("unknown", projection.Page{Colour: colour})), "--on-brand:"+ink,
+			colour)
 	}
 }

@@ -2,8 +2,6 @@ package pages
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
 	"html"
 	"strings"
 
@@ -17,62 +15,87 @@ const (
 	ReferrerField = "from"
 )
 
-// oneSubmit keeps a double click from using up a link's last visit on an answer that the browser throws away.
-const oneSubmit = `let at=0;onsubmit=e=>{Date.now()-at<3000?e.preventDefault():at=Date.now()}`
+const (
+	// oneSubmit keeps a double click from using up a link's last visit on an answer that the browser throws away.
+	oneSubmit = `let at=0;onsubmit=e=>{Date.now()-at<3000?e.preventDefault():at=Date.now()}`
+	// tryApp goes on to the fallback unless the app, or the question whether to open it, has taken the focus.
+	tryApp = `let[a,f]=document.links,t=setTimeout(()=>location.replace(f.href),2000);` +
+		`onblur=onpagehide=document.onvisibilitychange=()=>clearTimeout(t);location=a.href`
+)
 
-// FormSecurityPolicy has no form-action, since browsers apply that to the redirect after a post too.
-var FormSecurityPolicy = func() string {
-	sum := sha256.Sum256([]byte(oneSubmit))
-	return "default-src 'none'; style-src 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; " +
-		"frame-ancestors 'none'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}()
+// The policies of the pages that have a script.
+var (
+	FormSecurityPolicy    = allowing(oneSubmit)
+	HandoffSecurityPolicy = allowing(tryApp)
+)
 
-const formStyle = `<style>
-label{display:block;margin:1.25rem 0 .375rem;font-weight:600}
-input,button{box-sizing:border-box;width:100%;padding:.625rem .75rem;border-radius:.5rem;font:inherit}
-input{border:1px solid var(--soft)}
-button{margin-top:.75rem;border:0;background:var(--accent);color:var(--page);font-weight:600;cursor:pointer}
+const formStyle = buttonStyle + `label{display:block;margin:1.25rem 0 .375rem;font-weight:600}
+input{box-sizing:border-box;width:100%;padding:.625rem .75rem;border:1px solid var(--soft);
+border-radius:.5rem;font:inherit}
 #problem{margin:.5rem 0 0;color:var(--stop)}
-</style>
 `
 
-// with renders the page with more HTML at the end of its head and of its text.
-func (p page) with(head, body string) []byte {
-	return []byte(strings.NewReplacer("</head>", head+"</head>", "</main>", body+"</main>").Replace(string(p.render())))
-}
+// PasswordProblem is why a password is asked for again. It names a phrase.
+type PasswordProblem string
+
+// The first time, there is none.
+const (
+	NoProblem      PasswordProblem = ""
+	WrongPassword  PasswordProblem = "password.wrong"
+	TooManyGuesses PasswordProblem = "password.limited"
+	CannotCheck    PasswordProblem = "password.busy"
+)
 
 // Password renders the form that asks for one.
-func Password(problem, referrer string) []byte {
-	var invalid string
-	if problem != "" {
+func (v Visitor) Password(problem PasswordProblem, referrer string) []byte {
+	var invalid, alert string
+	if problem != NoProblem {
 		invalid = ` aria-invalid="true" aria-describedby="problem"`
-		problem = `<p id="problem" role="alert">` + html.EscapeString(problem) + "</p>\n"
+		alert = `<p id="problem" role="alert">` + v.sayAround(string(problem), "") + "</p>\n"
 	}
-	return page{
-		Title: "This link needs a password", Message: "Enter the one that you were given with the link.",
-	}.withForm(`<label for="password">Password</label>
+	return v.withForm(v.notice("password"), `<label for="password">`+v.sayAround("password.label", "")+`</label>
 <input id="password" name="`+PasswordField+`" type="password" autocomplete="off" required autofocus`+
-		invalid+">\n"+problem, referrer)
+		invalid+">\n"+alert, referrer)
 }
 
 // Confirm renders a form with only a button, which a mail scanner does not press.
-func Confirm(referrer string) []byte {
-	return page{
-		Title: "Open this link?", Message: "It may work only once. Go on when you are ready.",
-	}.withForm("", referrer)
+func (v Visitor) Confirm(referrer string) []byte {
+	return v.withForm(v.notice("confirm"), "", referrer)
 }
 
 // withForm adds a form that posts to its own address, and carries the visit's referrer along.
-func (p page) withForm(fields, referrer string) []byte {
-	return p.with(formStyle+"<script>"+oneSubmit+"</script>\n", `<form method="post">
-`+fields+`<input name="`+ReferrerField+`" type="hidden" value="`+html.EscapeString(referrer)+`">
-<button>Continue</button>
+func (v Visitor) withForm(p page, fields, referrer string) []byte {
+	p.style, p.head = formStyle, "<script>"+oneSubmit+"</script>\n"
+	p.body += `<form method="post">
+` + fields + `<input name="` + ReferrerField + `" type="hidden" value="` + html.EscapeString(referrer) + `">
+<button>` + v.sayAround("continue", "") + `</button>
 </form>
-`)
+`
+	return v.render(p)
+}
+
+// Handoff renders the page that opens an app, or else its fallback.
+func (v Visitor) Handoff(app, fallback string) []byte {
+	p := v.notice("handoff")
+	p.style, p.reportable = buttonStyle, true
+	p.body += button(app, v.say("handoff.app")) + button(fallback, v.say("handoff.fallback")) +
+		"<script>" + tryApp + "</script>\n"
+	return v.render(p)
 }
 
 // Card renders a social card. A person taken for an unfurler can go on to the location, if there is one.
-func Card(card *routing.Card, location string) []byte {
+func (v Visitor) Card(card *routing.Card, location string) []byte {
+	onward := v.sayAround("card.closed", "")
+	if location != "" {
+		onward = anchor(location, v.say("card.onward"))
+	}
+	return v.render(page{
+		title: card.Title, head: cardTags(card), reportable: true,
+		body: paragraphs(cmp.Or(card.Description, v.say("card.message"))) + "<p>" + onward + "</p>\n",
+	})
+}
+
+func cardTags(card *routing.Card) string {
 	size := "summary"
 	if card.ImageURL != "" {
 		size = "summary_large_image"
@@ -85,12 +108,7 @@ func Card(card *routing.Card, location string) []byte {
 			head += meta("property", "og:"+tag[0], tag[1]) + meta("name", "twitter:"+tag[0], tag[1])
 		}
 	}
-	onward := "Open this link in a browser to go on."
-	if location != "" {
-		onward = anchor(location, "Continue to the page")
-	}
-	text := page{Title: card.Title, Message: cmp.Or(card.Description, "This is a short link.")}
-	return text.with(head+"<style>main{overflow-wrap:anywhere}</style>\n", "<p>"+onward+"</p>\n")
+	return head
 }
 
 func meta(attribute, name, content string) string {
@@ -98,22 +116,19 @@ func meta(attribute, name, content string) string {
 }
 
 // Preview renders where a link goes. With no targets, it says that this is not shown.
-func Preview(shortURL string, targets []string, appURL string) []byte {
-	text, body := page{
-		Title: "This link has no preview", Message: "Its owner has chosen not to show where it goes.",
-	}, ""
+func (v Visitor) Preview(targets []string) []byte {
+	p := v.notice("hidden")
 	if len(targets) > 0 {
-		text = page{Title: "Where this link goes", Message: "It leads to this address:"}
-		if len(targets) > 1 {
-			text.Message = "It leads to one of these addresses, depending on who opens it:"
+		if p = v.notice("preview"); len(targets) > 1 {
+			p.body = paragraphs(v.say("preview.several"))
 		}
 		var items strings.Builder
 		for _, target := range targets {
 			items.WriteString("<li>" + html.EscapeString(target) + "</li>\n")
 		}
-		body = "<ul>\n" + items.String() + "</ul>\n"
+		p.body += "<ul dir=\"ltr\">\n" + items.String() + "</ul>\n"
 	}
-	body += "<p>" + anchor(shortURL, "Open "+codes.Readable(shortURL)) + "</p>\n"
-	const style = "<style>ul{padding-left:1.25rem}li{margin:.5rem 0;font-weight:600;overflow-wrap:anywhere}</style>\n"
-	return WithReportLink(text.with(style, body), appURL, shortURL)
+	p.style, p.reportable = "ul{padding-left:1.25rem}li{margin:.5rem 0;font-weight:600}\n", true
+	p.body += "<p>" + anchor(v.ShortURL, strings.Replace(v.say("open"), "{}", codes.Readable(v.ShortURL), 1)) + "</p>\n"
+	return v.render(p)
 }

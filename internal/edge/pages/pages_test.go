@@ -6,25 +6,52 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"waypost/internal/edge/projection"
+	"waypost/internal/edge/routing"
 
 	"github.com/stretchr/testify/require"
 )
 
+var english Visitor
+
+func TestTheCatalogueHasEveryPhraseInEveryLanguage(t *testing.T) {
+	require.Contains(t, string(catalogueFile), "model-made")
+	for name, phrase := range phrases {
+		require.Len(t, phrase, len(Languages), name)
+		for _, language := range Languages[1:] {
+			require.NotContains(t, []string{"", phrase["en"]}, phrase[language], name)
+			require.Equal(t, strings.Count(phrase["en"], "{}"), strings.Count(phrase[language], "{}"), name)
+		}
+	}
+}
+
+func TestAVCardKeepsTextAsText(t *testing.T) {
+	card := string(VCard(&routing.Contact{Name: "Ama; \r\nURL:x", Address: strings.Repeat("ɛ", 50)}))
+	require.Contains(t, card, "FN:Ama\\; \\nURL:x\r\n")
+	for line := range strings.SplitSeq(card, "\r\n") {
+		require.True(t, len(line) <= 75 && utf8.ValidString(line), line)
+	}
+	require.Contains(t, strings.ReplaceAll(card, "\r\n ", ""), strings.Repeat("ɛ", 50))
+}
+
 func TestEachPageSaysWhatHappened(t *testing.T) {
 	for want, html := range map[string][]byte{
-		"not found": Unknown(), "expired": Expired(), "deactivated": Deactivated(),
-		"try again shortly": Unavailable(), "Too many": TooMany(), "short links": Home(),
-		"phishing": Blocked(Block{Reason: "phishing"}), "malware": Blocked(Block{Reason: "malware"}),
-		"spam":  Blocked(Block{Reason: "spam"}),
-		"legal": Blocked(Block{Reason: "legal"}), "suspended": Blocked(Block{Reason: "suspended"}),
-		"rules": Blocked(Block{Reason: "other"}),
+		"not found": english.Terminal("unknown", projection.Page{}), "expired": english.Terminal("expired",
+			projection.Page{}), "deactivated": english.Terminal("deactivated", projection.Page{}),
+		"try again shortly": english.Unavailable(), "Too many": english.TooMany(), "short links": english.Home(),
+		"phishing": english.Blocked(Block{Reason: "phishing"}), "malware": english.Blocked(Block{Reason: "malware"}),
+		"spam":  english.Blocked(Block{Reason: "spam"}),
+		"legal": english.Blocked(Block{Reason: "legal"}), "suspended": english.Blocked(Block{Reason: "suspended"}),
+		"rules": english.Blocked(Block{Reason: "other"}),
 	} {
 		require.Contains(t, string(html), want)
 		require.Contains(t, string(html), `content="noindex"`)
 		require.NotContains(t, string(html), "://", "a page loads nothing from elsewhere")
 		require.Less(t, len(html), 3000)
 	}
-	require.Equal(t, Blocked(Block{Reason: "other"}), Blocked(Block{Reason: "unheard of"}))
+	require.Equal(t, english.Blocked(Block{Reason: "other"}), english.Blocked(Block{Reason: "unheard of"}))
 }
 
 func TestAppeal(t *testing.T) {
@@ -35,7 +62,7 @@ func TestAppeal(t *testing.T) {
 		"https://go.example/a":   `<a href="https://go.example/a">go.example/a</a>`,
 		`https://go.example/"<b`: `<a href="https://go.example/%22%3Cb">go.example/&#34;&lt;b</a>`,
 	} {
-		require.Contains(t, string(Blocked(Block{Reason: "spam", Contact: contact})), want)
+		require.Contains(t, string(english.Blocked(Block{Reason: "spam", Contact: contact})), want)
 	}
 }
 
@@ -46,7 +73,7 @@ func TestAFeedsBlockIsHedgedAndCredited(t *testing.T) {
 		"openphish": "OpenPhish", "dnsbl": "a domain blocklist", "<script>": "a security feed",
 	} {
 		for _, reason := range []string{"phishing", "malware"} {
-			html := string(Blocked(Block{Reason: reason, Credit: feed}))
+			html := string(english.Blocked(Block{Reason: reason, Credit: feed}))
 			require.Contains(t, html, want)
 			require.Contains(t, html, "suspected "+reason)
 			require.Contains(t, html, "wrong both ways")
@@ -55,7 +82,7 @@ func TestAFeedsBlockIsHedgedAndCredited(t *testing.T) {
 			require.Equal(t, feed == "webrisk", strings.Contains(html, "Learn more about "+reason))
 		}
 	}
-	require.NotContains(t, string(Blocked(Block{Reason: "phishing"})), "suspected")
+	require.NotContains(t, string(english.Blocked(Block{Reason: "phishing"})), "suspected")
 }
 
 func TestFavicon(t *testing.T) {

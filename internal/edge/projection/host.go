@@ -72,20 +72,20 @@ type Site struct {
 	AppleAssociation, AssetLinks    []byte
 	ChallengeToken, ChallengeAnswer []byte
 
-	pages [len(pageStates)][pageFields][]byte
+	pages [len(PageNames)][pageFields][]byte
 }
 
-// The order is stored.
-var pageStates = [...]string{"unknown", "expired", "deactivated"}
+// PageNames are the entries of Pages. The order is stored, and the last is left out while it is empty.
+var PageNames = [...]string{"unknown", "expired", "deactivated", Look}
 
 const (
 	pageFields = 6
-	siteFields = 6 + len(pageStates)*pageFields
+	siteFields = 6 + len(PageNames)*pageFields
 )
 
 // SetPages replaces the site's pages.
 func (s *Site) SetPages(pages Pages) {
-	for i, state := range pageStates {
+	for i, state := range PageNames {
 		p := pages[state]
 		for j, text := range [pageFields]string{p.Title, p.Message, p.Logo, p.Colour, p.ButtonLabel, p.ButtonURL} {
 			s.pages[i][j] = []byte(text)
@@ -95,7 +95,7 @@ func (s *Site) SetPages(pages Pages) {
 
 // Page returns the page for a state, which is zero if the domain has none.
 func (s *Site) Page(state string) Page {
-	for i, name := range pageStates {
+	for i, name := range PageNames {
 		if f := &s.pages[i]; name == state {
 			return Page{string(f[0]), string(f[1]), string(f[2]), string(f[3]), string(f[4]), string(f[5])}
 		}
@@ -107,7 +107,7 @@ func (s *Site) fields() [siteFields]*[]byte {
 	all := [siteFields]*[]byte{
 		&s.RootURL, &s.FallbackURL, &s.AppleAssociation, &s.AssetLinks, &s.ChallengeToken, &s.ChallengeAnswer,
 	}
-	pages := all[siteFields-len(pageStates)*pageFields:]
+	pages := all[siteFields-len(PageNames)*pageFields:]
 	for i := range pages {
 		pages[i] = &s.pages[i/pageFields][i%pageFields]
 	}
@@ -126,7 +126,10 @@ func (s *Site) isEmpty() bool {
 // Encode returns the record's stored form.
 func (s *Site) Encode() []byte {
 	out := append(appendVersion(nil, s.Version), s.Owner[:]...)
-	for _, field := range s.fields() {
+	for i, field := range s.fields() {
+		if i == siteFields-pageFields && s.Page(Look) == (Page{}) {
+			break
+		}
 		out = appendField(out, *field)
 	}
 	return out
@@ -139,7 +142,11 @@ func (s *Site) Decode(raw []byte) (err error) {
 	}
 	s.Version, s.Owner = VersionOf(raw), uuid.UUID(raw[versionEnd:ownerEnd])
 	rest := raw[ownerEnd:]
-	for _, field := range s.fields() {
+	for i, field := range s.fields() {
+		if i == siteFields-pageFields && len(rest) == 0 {
+			clear(s.pages[len(PageNames)-1][:])
+			break
+		}
 		if *field, rest, err = cutField(rest); err != nil {
 			return err
 		}

@@ -3,6 +3,9 @@ package projection
 // Pages are a domain's own answers, by Waypost-State: "unknown", "expired" or "deactivated".
 type Pages map[string]Page
 
+// Look is the entry in Pages whose logo and colour all of the domain's pages take.
+const Look = "look"
+
 // Page is a few fields of plain text, never HTML. An empty field takes the platform's default.
 type Page struct {
 	Title   string `json:"title,omitempty"`

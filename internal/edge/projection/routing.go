@@ -23,7 +23,10 @@ const (
 	routingConfirms
 	// clickKeyPrefix does the same for a click key, which follows any cap.
 	clickKeyPrefix
-	routingFlags = routingForwardsQuery | routingForwardsPath | routingHasCard | routingHasLanguage | routingConfirms
+	// routingHasMore says that an app fallback and a page follow the variants.
+	routingHasMore
+	routingFlags = routingForwardsQuery | routingForwardsPath | routingHasCard | routingHasLanguage | routingConfirms |
+		routingHasMore
 )
 
 const (
@@ -41,15 +44,18 @@ func (r *Record) takeRouting(stored []byte) {
 	}
 	var options routing.Options
 	if json.Unmarshal(stored, &options) != nil {
-		r.Routing = []byte{0x80} // Nodes answer 503: one row must neither fail a build nor lose its password.
+		r.Routing = []byte{routingHasMore} // Nodes answer 503: one row must neither fail a build nor lose its password.
 		return
 	}
 	if r.State != Live { // It keeps only what says which paths are its own.
 		options = routing.Options{ForwardPath: options.ForwardPath}
 	}
-	if options.UTM != nil {
-		r.Location = []byte(options.UTM.On(string(r.Location)))
-		options.ApplyUTM()
+	// So that a visit has nothing to work out.
+	if options.UTM != nil || options.Detour != nil {
+		r.Location = []byte(options.UTM.On(options.Detour.Around(string(r.Location))))
+		for _, location := range options.Served() {
+			*location = options.UTM.On(options.Detour.Around(*location))
+		}
 	}
 	r.Routing = EncodeRouting(&options)
 }
@@ -63,8 +69,8 @@ func (r *Record) ForwardsPath() bool {
 func EncodeRouting(p *routing.Options) []byte {
 	flags := flagIf(p.ForwardQuery, routingForwardsQuery) | flagIf(p.ForwardPath, routingForwardsPath) |
 		flagIf(p.Card != nil, routingHasCard) | flagIf(p.Language != "", routingHasLanguage) |
-		flagIf(p.ConfirmVisit, routingConfirms)
-	if flags == 0 && p.PasswordHash == "" && len(p.Destinations()) == 0 {
+		flagIf(p.ConfirmVisit, routingConfirms) | flagIf(p.Page != nil || p.AppFallbackURL != "", routingHasMore)
+	if flags == 0 && p.PasswordHash == "" && len(p.Served()) == 0 {
 		return nil
 	}
 	out := appendTexts([]byte{flags}, p.ExpiredURL, p.PasswordHash)
@@ -81,6 +87,21 @@ func EncodeRouting(p *routing.Options) []byte {
 	out = binary.AppendUvarint(out, uint64(len(p.Variants)))
 	for _, v := range p.Variants {
 		out = appendTexts(appendNumbers(out, int64(v.Number), int64(v.Weight)), v.URL)
+	}
+	if flags&routingHasMore != 0 {
+		out = appendPage(appendTexts(out, p.AppFallbackURL), cmp.Or(p.Page, &routing.Page{}))
+	}
+	return out
+}
+
+// appendPage writes no page as one without a title, and no contact card as one without a name.
+func appendPage(out []byte, page *routing.Page) []byte {
+	out = appendNumbers(appendTexts(out, page.Title, page.Text, page.Picture), int64(len(page.Buttons)))
+	for _, b := range page.Buttons {
+		out = appendTexts(appendNumbers(out, int64(b.Number)), b.Label, b.URL)
+	}
+	for _, field := range cmp.Or(page.Contact, &routing.Contact{}).Fields() {
+		out = appendTexts(out, *field)
 	}
 	return out
 }
@@ -135,6 +156,9 @@ func DecodeRouting(raw []byte) (*routing.Options, error) {
 		p.Variants = append(p.Variants, routing.Variant{
 			Number: uint8(in.number()), Weight: int(in.number()), URL: in.text(),
 		})
+	}
+	if flags&routingHasMore != 0 {
+		p.AppFallbackURL, p.Page = in.text(), in.page()
 	}
 	if in.failed || in.at != len(raw) || flags&^routingFlags != 0 {
 		return nil, errDamagedRouting
@@ -200,4 +224,22 @@ func (in *routingReader) rule() routing.Rule {
 	}
 	r.URL = in.text()
 	return r
+}
+
+func (in *routingReader) page() *routing.Page {
+	page, contact := &routing.Page{Title: in.text(), Text: in.text(), Picture: in.text()}, &routing.Contact{}
+	for range in.size() {
+		page.Buttons = append(page.Buttons, routing.Button{Number: uint8(in.number()), Label: in.text(),
+			URL: in.text()})
+	}
+	for _, field := range contact.Fields() {
+		*field = in.text()
+	}
+	if contact.Name != "" {
+		page.Contact = contact
+	}
+	if page.Title == "" {
+		return nil
+	}
+	return page
 }

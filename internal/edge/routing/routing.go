@@ -26,6 +26,13 @@ type Options struct {
 	TrackConversions bool `json:"trackConversions,omitempty"`
 	// UTM is not in Redis: the destinations there have it already.
 	UTM *UTM `json:"utm,omitempty"`
+	// Page is shown in place of a redirect.
+	Page *Page `json:"page,omitempty"`
+	// AppFallbackURL is for a visitor who lacks the app that the link opens.
+	AppFallbackURL string `json:"appFallbackUrl,omitempty"`
+	// BackupURL and Detour are not in Redis either: a destination there is the one to go to now.
+	BackupURL string  `json:"backupUrl,omitempty"`
+	Detour    *Detour `json:"detour,omitempty"`
 }
 
 // HasForm reports whether only a posted form reveals the destination.
@@ -82,16 +89,51 @@ type Card struct {
 // ScanMarker is the bare query parameter that a link's QR code adds.
 const ScanMarker = "qr"
 
+// Detour sends visitors to a backup while some of a link's destinations are gone. Only the platform sets it.
+type Detour struct {
+	From []string `json:"from"`
+	To   string   `json:"to"`
+}
+
+// Around returns where a visitor goes in a destination's place. A nil Detour changes nothing.
+func (d *Detour) Around(location string) string {
+	if d != nil && slices.Contains(d.From, location) {
+		return d.To
+	}
+	return location
+}
+
+// Served points to each of the routing's destinations that a visitor is sent to in the ordinary way.
+func (p *Options) Served() (locations []*string) {
+	for i := range p.Rules {
+		locations = append(locations, &p.Rules[i].URL)
+	}
+	for i := range p.Variants {
+		locations = append(locations, &p.Variants[i].URL)
+	}
+	if p.Page != nil {
+		for i := range p.Page.Buttons {
+			locations = append(locations, &p.Page.Buttons[i].URL)
+		}
+	}
+	for _, optional := range []*string{&p.ExpiredURL, &p.AppFallbackURL} {
+		if *optional != "" {
+			locations = append(locations, optional)
+		}
+	}
+	return locations
+}
+
 // Destinations lists everywhere that the routing can send a visitor.
 func (p *Options) Destinations() (locations []string) {
-	for _, rule := range p.Rules {
-		locations = append(locations, rule.URL)
+	for _, location := range p.Served() {
+		locations = append(locations, *location)
 	}
-	for _, variant := range p.Variants {
-		locations = append(locations, variant.URL)
+	if p.BackupURL != "" {
+		locations = append(locations, p.BackupURL)
 	}
-	if p.ExpiredURL != "" {
-		locations = append(locations, p.ExpiredURL)
+	if p.Detour != nil {
+		locations = append(locations, p.Detour.To)
 	}
 	return locations
 }

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"waypost/internal/edge/destination"
 )
 
 // UTM are the campaign parameters that every destination of a link gets. An empty one is not set.
@@ -25,9 +27,9 @@ func (u *UTM) Fields() [len(UTMNames)]*string {
 }
 
 // On returns a destination with the parameters, which replace its own of the same names. Every other byte of it stays.
-// A nil UTM adds nothing.
+// A nil UTM adds nothing, and only a web address gets any.
 func (u *UTM) On(location string) string {
-	if u == nil || location == "" {
+	if u == nil || !destination.IsWeb(location) {
 		return location
 	}
 	beforeFragment, _, _ := strings.Cut(location, "#")
@@ -43,17 +45,6 @@ func (u *UTM) On(location string) string {
 		}
 	}
 	return page + "?" + strings.Join(pairs, "&") + location[len(beforeFragment):]
-}
-
-// ApplyUTM writes the parameters into the routing's own destinations, so that a visit has nothing to add.
-func (p *Options) ApplyUTM() {
-	for i := range p.Rules {
-		p.Rules[i].URL = p.UTM.On(p.Rules[i].URL)
-	}
-	for i := range p.Variants {
-		p.Variants[i].URL = p.UTM.On(p.Variants[i].URL)
-	}
-	p.ExpiredURL = p.UTM.On(p.ExpiredURL)
 }
 
 // UTMPart returns the stretch of a destination's query from its first UTM parameter to its last. It does not allocate.

@@ -88,7 +88,7 @@ func (r *records) resolve(visit *answer.Visit, path string) answer.Answer {
 	if len(visit.Path) == 0 || r.link.ForwardsPath() {
 		given = answer.Resolve(&r.link, &r.tenant, &r.host, visit)
 	}
-	if given.State == answer.Unknown && given.Brandable && r.owner.State == projection.Live {
+	if given.State == answer.Unknown && given.Brandable && !given.Unassigned && r.owner.State == projection.Live {
 		if location, ok := answer.Fallback(string(r.site.FallbackURL), path, visit.Query); ok {
 			given.Status, given.Location = http.StatusFound, []byte(location)
 		}

@@ -23,6 +23,14 @@ func (r *records) summary(given *answer.Answer, visit *answer.Visit) string {
 		return "The visitor is asked for the password, and then redirected with a 303. " + r.whyThere(given)
 	case given.State == answer.Live:
 		return r.whyThere(given)
+	case given.State == answer.OwnPage:
+		return "The visitor gets the link's page."
+	case given.State == answer.ContactCard:
+		return "The visitor gets the page's contact card."
+	case given.State == answer.Handoff:
+		return "The visitor gets a page that tries the app, and then the fallback. " + r.whyThere(given)
+	case given.Unassigned:
+		return "The link has no destination yet."
 	case len(given.Location) == 0:
 		return r.whyNot(given, visit) + "."
 	case given.State == answer.Expired:
@@ -34,6 +42,8 @@ func (r *records) summary(given *answer.Answer, visit *answer.Visit) string {
 func (r *records) whyThere(given *answer.Answer) string {
 	ruled, split := len(r.options.Rules) > 0, len(r.options.Variants) > 0
 	switch {
+	case r.options.Page != nil:
+		return "The visitor has pressed one of the page's buttons."
 	case given.Rule > 0:
 		return fmt.Sprintf("Rule %d is the first that holds.", given.Rule)
 	case ruled && split:
@@ -86,7 +96,7 @@ func verdicts(options *routing.Options, given *answer.Answer, visit *answer.Visi
 	said := make([]string, len(rules))
 	for i, unmet := range answer.Judge(options, visit) {
 		switch {
-		case given.State != answer.Live:
+		case given.State != answer.Live && given.State != answer.Handoff:
 			said[i] = "Not reached: the link does not serve this visit."
 		case given.Rule > 0 && i >= given.Rule:
 			said[i] = fmt.Sprintf("Not reached: rule %d wins first.", given.Rule)

@@ -12,6 +12,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
+	"waypost/ent/predicate"
 	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -71,6 +72,9 @@ func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.
 			return file.Close()
 		}
 		for _, row := range page {
+			if row.Routing != nil {
+				row.Routing.Detour = nil // It is no setting.
+			}
 			if !withHashes {
 				row.Routing.WithholdPassword()
 			}
@@ -82,15 +86,19 @@ func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.
 	}
 }
 
-func (s *Service) linksAfter(ctx context.Context, after *ent.Link) ([]*ent.Link, map[uuid.UUID]clicks.Counts, error) {
+func (s *Service) pageAfter(ctx context.Context, after *ent.Link, conditions ...predicate.Link) ([]*ent.Link, error) {
 	release, err := pages.Take(ctx, fair.Caller(ctx))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer release()
-	page, err := s.Store.Ent.Link.Query().Where(link.DeletedAtIsNil(), func(rows *sql.Selector) {
+	return s.Store.Ent.Link.Query().Where(conditions...).Where(link.DeletedAtIsNil(), func(rows *sql.Selector) {
 		rows.Where(sql.CompositeGT([]string{link.FieldCreatedAt, link.FieldID}, after.CreatedAt, after.ID))
 	}).Order(link.ByCreatedAt(), link.ByID()).Limit(pageSize).All(ctx)
+}
+
+func (s *Service) linksAfter(ctx context.Context, after *ent.Link) ([]*ent.Link, map[uuid.UUID]clicks.Counts, error) {
+	page, err := s.pageAfter(ctx, after)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,6 +3,7 @@ package imports
 // This file sums up the staged rows for a person who must decide whether to go ahead.
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -178,8 +179,9 @@ func (w *work) samples(ctx context.Context) ([]Sample, error) {
 	for i := 0; i < len(staged) && err == nil; i++ {
 		var row linkfile.Row
 		err = json.Unmarshal(staged[i].Content, &row)
-		parsed, _ := destination.Parse(row.URL) // It has been parsed before.
-		samples[i] = Sample{staged[i].Hostname, row.Code, parsed.Location, row.Title, row.CreatedAt, row.Clicks}
+		parsed, _ := destination.ParseAny(row.URL) // It has been parsed before, unless it is no redirect's.
+		location := cmp.Or(parsed.Location, row.URL)
+		samples[i] = Sample{staged[i].Hostname, row.Code, location, row.Title, row.CreatedAt, row.Clicks}
 	}
 	return samples, err
 }

@@ -24,6 +24,8 @@ import (
 
 var red = color.RGBA{R: 200, A: 255}
 
+func subjectOf(text string) qr.Subject { return qr.Subject{ShortURL: strings.TrimSuffix(text, "?qr")} }
+
 func logo(t *testing.T, width int) string {
 	t.Helper()
 	picture := image.NewRGBA(image.Rect(0, 0, width, 50))
@@ -67,9 +69,9 @@ func TestAnotherLibraryReadsEveryKind(t *testing.T) {
 	} {
 		for _, style := range []qr.Style{{}, {
 			Foreground: "#0f3b62", Background: "#FFF8E0", Size: new(333),
-		}, {Logo: logo(t, 50)}, {Logo: logo(t, 150), Margin: new(8)}} {
+		}, {Frame: true}, {Logo: logo(t, 50)}, {Logo: logo(t, 150), Margin: new(8)}} {
 			for _, style.PNG = range []bool{false, true} {
-				code, err := qr.Draw(t.Context(), text, style)
+				code, err := qr.Draw(t.Context(), subjectOf(text), style)
 				require.NoError(t, err)
 				require.Empty(t, code.Warnings)
 				size := 512
@@ -102,9 +104,9 @@ func TestWarningsAndRefusals(t *testing.T) {
 	t.Parallel()
 	for want, style := range map[string]qr.Style{
 		"low contrast": {Foreground: "#aaaaaa"}, "light code": {Foreground: "#ffffff", Background: "#000000"},
-		"clear space": {Margin: new(0)},
+		"clear space": {Margin: new(0)}, "no font here has: 🥖": {Caption: "Bread 🥖"},
 	} {
-		code, err := qr.Draw(t.Context(), "https://wp.example/x", style)
+		code, err := qr.Draw(t.Context(), subjectOf("https://wp.example/x"), style)
 		require.NoError(t, err)
 		require.Len(t, code.Warnings, 1)
 		require.Contains(t, code.Warnings[0], want)
@@ -114,7 +116,7 @@ func TestWarningsAndRefusals(t *testing.T) {
 		{Logo: logo(t, 3000)},
 		{Logo: "data:image/svg+xml;base64,PHN2Zy8+"}, {PNG: true, Size: new(128), Margin: new(16)},
 	} {
-		_, err := qr.Draw(t.Context(), "https://wp.example/"+strings.Repeat("x", 60), style)
+		_, err := qr.Draw(t.Context(), subjectOf("https://wp.example/"+strings.Repeat("x", 60)), style)
 		require.Equal(t, fault.InvalidInput, fault.CodeOf(err))
 	}
 }
@@ -124,7 +126,7 @@ func TestAPNGHasTheMarginThatWasAskedFor(t *testing.T) {
 	const text, squares = "https://wp.example/abc1234?qr", 29
 	for _, size := range []int{128, 333, 512} {
 		for _, margin := range []int{0, 1, 4} {
-			code, err := qr.Draw(t.Context(), text, qr.Style{PNG: true, Size: &size, Margin: &margin})
+			code, err := qr.Draw(t.Context(), subjectOf(text), qr.Style{PNG: true, Size: &size, Margin: &margin})
 			require.NoError(t, err)
 			picture, err := png.Decode(bytes.NewReader(code.File))
 			require.NoError(t, err)

@@ -16,30 +16,48 @@ import (
 )
 
 const (
-	maxLogoBytes  = 256 << 10
-	maxLogoPixels = 2048
+	maxLogoBytes    = 256 << 10
+	maxLogoPixels   = 2048
+	maxCaptionChars = 200
 )
 
-// Style is how a code looks. Its zero value is a black and white SVG.
+// Style is how a code looks. Its zero value is a black and white SVG. Its JSON form is stored.
 type Style struct {
-	PNG bool
-	// Size is in pixels, and Margin in squares.
-	Size, Margin *int
+	PNG bool `json:"png,omitempty"`
+	// Size is the width in pixels, and Margin is in squares.
+	Size   *int `json:"size,omitempty"`
+	Margin *int `json:"margin,omitempty"`
 	// The colours are #rrggbb, and Logo is a data: URL.
-	Foreground, Background, Logo string
+	Foreground string `json:"foreground,omitempty"`
+	Background string `json:"background,omitempty"`
+	Logo       string `json:"logo,omitempty"`
+	// Frame is a line round the margin.
+	Frame bool `json:"frame,omitempty"`
+	// Caption may have {title} and {link}.
+	Caption string `json:"caption,omitempty"`
 }
 
-func (s Style) check() (*drawing, error) {
-	d := &drawing{size: *cmp.Or(s.Size, new(512)), margin: *cmp.Or(s.Margin, new(quietZone))}
-	var failures [5]error
+// WithDefaults fills in what is not set.
+func (s Style) WithDefaults() Style {
+	s.Size, s.Margin = cmp.Or(s.Size, new(512)), cmp.Or(s.Margin, new(quietZone))
+	s.Foreground, s.Background = cmp.Or(s.Foreground, "#000000"), cmp.Or(s.Background, "#ffffff")
+	return s
+}
+
+// NewPainter checks the style.
+func (s Style) NewPainter() (*Painter, error) {
+	s = s.WithDefaults()
+	d := &Painter{style: s, size: *s.Size, margin: *s.Margin}
+	var failures [6]error
+	failures[5] = fault.CheckText("caption", s.Caption, maxCaptionChars)
 	if d.size < 128 || d.size > 4096 {
 		failures[0] = fault.At("size", fault.InvalidInput, "The size must be between 128 and 4,096 pixels.")
 	}
 	if d.margin < 0 || d.margin > 16 {
 		failures[1] = fault.At("margin", fault.InvalidInput, "The margin must be between 0 and 16 squares.")
 	}
-	d.dark, failures[2] = colour("foreground", cmp.Or(s.Foreground, "#000000"))
-	d.light, failures[3] = colour("background", cmp.Or(s.Background, "#ffffff"))
+	d.Dark, failures[2] = colour("foreground", s.Foreground)
+	d.Light, failures[3] = colour("background", s.Background)
 	if s.Logo != "" {
 		d.logo, failures[4] = readLogo(s.Logo)
 	}

@@ -1,6 +1,7 @@
 package rescreening
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,7 +27,12 @@ func (s *Service) check(ctx context.Context, d due) error {
 	if !d.Live {
 		return s.postpone(ctx, d)
 	}
+	leave, admitted := s.takeTurn(ctx, d)
+	if !admitted {
+		return s.comeBackLater(ctx, d)
+	}
 	found, err := s.inspect(ctx, d)
+	leave()
 	if err != nil {
 		return err
 	}
@@ -34,12 +40,16 @@ func (s *Service) check(ctx context.Context, d due) error {
 	if err := s.Store.InTx(ctx, func(tx *store.Tx) error { return s.record(ctx, tx, d, found) }); err != nil {
 		return err
 	}
-	return s.act(ctx, d, found)
+	if err = s.act(ctx, d, found); err == nil && d.Link.Valid && (d.GoneSince != nil || d.Detoured) {
+		err = s.Links.Reroute(access.AcrossTenants(access.AsPlatform(ctx)), d.Subject)
+	}
+	return err
 }
 
 func (s *Service) postpone(ctx context.Context, d due) error {
 	_, err := s.Store.Exec(ctx, `
-		UPDATE destinations SET due_at = $3, urgent = false, broken_since = NULL, place = $4
+		UPDATE destinations SET due_at = $3, urgent = false, broken_since = NULL, gone_since = NULL, gone = false,
+			place = $4
 		WHERE subject_id = $1 AND hop_of = 0 AND location = $2`,
 		d.Subject, d.Location, s.Now().Add(screening.LongestRest), screening.PlaceKey(d.Location))
 	return err
@@ -89,14 +99,23 @@ func (s *Service) record(ctx context.Context, tx *store.Tx, d due, found inspect
 	})
 	now := s.Now()
 	age := now.Sub(d.AddedAt)
+	next := rest(age, unsettled, found.Broken)
+	if found.Gone {
+		next = min(next, restWhileGone(now.Sub(*cmp.Or(d.GoneSince, &now))))
+	}
+	// A check that got no answer leaves a gone destination gone.
+	unanswered := found.Broken || found.Problem != "" && found.Hops[len(found.Hops)-1].Status == 0
 	// A surge that came during the check has made it due again, and that is kept.
 	tracked, err := store.Column[int64](ctx, tx, `
 		UPDATE destinations SET checked_at = $3, chain = $4, problem = nullif($5, ''), place = $6,
-			broken_since = CASE WHEN $7 THEN coalesce(broken_since, $3) END, owner_told = owner_told AND $7,
+			broken_since = CASE WHEN $7 OR gone AND $11 THEN coalesce(broken_since, $3) END,
+			owner_told = owner_told AND ($7 OR gone AND $11),
+			gone_since = CASE WHEN $10 THEN coalesce(gone_since, $3) END,
+			gone = gone AND $11 OR $10 AND coalesce(gone_since <= $12, false),
 			due_at = CASE WHEN due_at <= $3 THEN due_at ELSE $8 END, urgent = due_at <= $3 OR $9
 		WHERE subject_id = $1 AND hop_of = 0 AND location = $2 RETURNING digest`,
 		d.Subject, d.Location, now, steps, found.Problem, screening.PlaceKey(d.Location), found.Broken,
-		now.Add(rest(age, unsettled, found.Broken)), d.Urgent && unsettled && age < time.Hour)
+		now.Add(next), d.Urgent && unsettled && age < time.Hour, found.Gone, unanswered, now.Add(-goneAfter))
 	if err != nil || len(tracked) == 0 {
 		return err
 	}

@@ -145,7 +145,7 @@ func TestADestinationThatStaysBrokenIsFlaggedOnce(t *testing.T) {
 		require.NoError(t, err)
 		return broken[l.ID] != nil, len(f.Mails(owner.Email)) - 1
 	}
-	for day, want := range []int{0, 0, 1, 1} {
+	for day, want := range []int{0, 1, 1} {
 		shown, mails := flagged(25 * time.Hour)
 		require.Equal(t, want, mails, day)
 		require.Equal(t, want == 1, shown, day)

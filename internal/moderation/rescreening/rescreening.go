@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waypost/internal/domains"
+	"waypost/internal/links"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/outbound"
@@ -39,10 +40,12 @@ type Service struct {
 	Outbound *outbound.Client
 	Abuse    *abuse.Service
 	Domains  *domains.Service
+	Links    *links.Service
 	Trust    *trust.Service
 	Mail     *mail.Mailer
 	Now      func() time.Time
 	Log      *slog.Logger
 
 	untallied untallied
+	visits    visits
 }

@@ -28,15 +28,16 @@ const (
 
 // due is a destination that has been taken for checking.
 type due struct {
-	Subject  uuid.UUID
-	Location string
-	AddedAt  time.Time
-	Urgent   bool
+	Subject   uuid.UUID
+	Location  string
+	AddedAt   time.Time
+	Urgent    bool
+	GoneSince *time.Time
 	// Link is the subject, or null if that is a domain.
 	Link     uuid.NullUUID
 	TenantID uuid.UUID
 	// Live is false if no visitor can be sent there now.
-	Live, Private, OnShared bool
+	Live, Private, OnShared, Detoured bool
 }
 
 // Job is one process's shift of routine checks.
@@ -98,13 +99,13 @@ func (s *Service) take(ctx context.Context, urgent bool) ([]due, error) {
 			UPDATE destinations SET due_at = $3 WHERE ctid = ANY(ARRAY(
 				SELECT ctid FROM destinations WHERE urgent = $1 AND due_at <= $2 ORDER BY due_at
 				LIMIT $4 FOR UPDATE SKIP LOCKED))
-			RETURNING subject_id, location, added_at, urgent
+			RETURNING subject_id, location, added_at, urgent, gone_since
 		)
 		SELECT taken.*, l.id, d.owner,
 			coalesce(d.verified_at IS NOT NULL AND t.suspended_at IS NULL AND t.deleted_at IS NULL
 				AND (l.id IS NULL OR (`+links.UnstoppedSQL+`
 					AND (l.plan ? 'expiredUrl' OR `+links.UnexpiredSQL("$2")+`))), false),
-			coalesce(l.private, false), d.shared
+			coalesce(l.private, false), d.shared, coalesce(l.plan ? 'detour', false)
 		FROM taken LEFT JOIN links l ON l.id = subject_id,
 			LATERAL (SELECT *, coalesce(l.tenant_id, tenant_id) AS owner FROM domains
 				WHERE id = coalesce(l.domain_id, subject_id)) d

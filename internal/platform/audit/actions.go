@@ -14,6 +14,7 @@ const (
 	LinkUndelete   Action = "link.undelete"
 	LinkRestore    Action = "link.restore"
 	LinkReachCap   Action = "link.reach_cap"
+	LinkReroute    Action = "link.reroute"
 	LinkBlock      Action = "link.block"
 	LinkReinstate  Action = "link.reinstate"
 
@@ -90,6 +91,7 @@ var summaries = map[Action]string{
 	LinkUndelete:   "brought back the link",
 	LinkRestore:    "restored an earlier version of the link",
 	LinkReachCap:   "ended, at its click cap, the link",
+	LinkReroute:    "switched to or from the backup destination of the link",
 	LinkBlock:      "blocked the link",
 	LinkReinstate:  "reinstated the link",
 

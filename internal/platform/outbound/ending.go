@@ -11,16 +11,17 @@ import (
 
 // ending is how a chain stops. Its sentence quotes nothing of the site's or of our network's.
 type ending struct {
-	problem string
-	broken  bool
+	problem      string
+	broken, gone bool
 }
 
 var (
-	noSuchHost = ending{"The site's name does not exist.", true}
-	refused    = ending{"The site refused the connection.", true}
-	timedOut   = ending{"The site did not answer in time.", true}
-	badTLS     = ending{"The site's secure connection or certificate is not valid.", true}
-	loop       = ending{"The page redirects in a loop.", true}
+	noSuchHost     = ending{"The site's name does not exist.", true, true}
+	badCertificate = ending{"The site's secure connection or certificate is not valid.", true, true}
+	refused        = ending{"The site refused the connection.", true, false}
+	timedOut       = ending{"The site did not answer in time.", true, false}
+	badTLS         = ending{badCertificate.problem, true, false}
+	loop           = ending{"The page redirects in a loop.", true, false}
 
 	notPublic   = ending{problem: "The address is not on the public internet, so it was not checked."}
 	notWeb      = ending{problem: "The page leads on to something that is not a web address."}
@@ -39,6 +40,7 @@ func endingOfError(err error) ending {
 		return noLookup // The fault may be our resolver's.
 	}
 	network, isNetwork := errors.AsType[net.Error](err)
+	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case errors.Is(err, ErrRefused):
 		return notPublic
@@ -46,6 +48,8 @@ func endingOfError(err error) ending {
 		return refused
 	case isNetwork && network.Timeout():
 		return timedOut
+	case isCertificate:
+		return badCertificate
 	case isTLS(err):
 		return badTLS
 	default:
@@ -54,10 +58,9 @@ func endingOfError(err error) ending {
 }
 
 func isTLS(err error) bool {
-	_, certificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	operation, isOperation := errors.AsType[*net.OpError](err)
-	return certificate || notTLS || isOperation && operation.Op == "remote error" // how crypto/tls reports an alert
+	return notTLS || isOperation && operation.Op == "remote error" // how crypto/tls reports an alert
 }
 
 func endingOfStatus(status int) ending {
@@ -65,9 +68,9 @@ func endingOfStatus(status int) ending {
 	case status < http.StatusBadRequest:
 		return ending{}
 	case status == http.StatusNotFound || status == http.StatusGone:
-		return ending{fmt.Sprintf("The page was not found (status %d).", status), true}
+		return ending{fmt.Sprintf("The page was not found (status %d).", status), true, true}
 	case status/100 == 5 && status != http.StatusServiceUnavailable:
-		return ending{fmt.Sprintf("The site answered with an error (status %d).", status), true}
+		return ending{fmt.Sprintf("The site answered with an error (status %d).", status), true, false}
 	default:
 		return ending{problem: fmt.Sprintf("The site turned the check away (status %d).", status)}
 	}

@@ -29,6 +29,8 @@ type Chain struct {
 	Problem string
 	// Broken means that a visitor would fail too. A site that only turns us away is not broken.
 	Broken bool
+	// Gone means that the page, the host or a valid certificate is not there, which a busy site would not say.
+	Gone bool
 }
 
 // Hop is one address on the way. Status is 0 if it was not fetched, or did not answer.
@@ -55,7 +57,7 @@ func (c *Client) Follow(ctx context.Context, start destination.URL, mayFetch fun
 		case next == nil && ctx.Err() != nil: // The caller gave up, which says nothing of the site.
 			return Chain{Hops: hops, Problem: interrupted.problem}
 		case next == nil:
-			return Chain{hops, end.problem, end.broken}
+			return Chain{hops, end.problem, end.broken, end.gone}
 		case len(hops) == maxHops:
 			return Chain{Hops: hops, Problem: tooLong.problem}
 		}

@@ -142,7 +142,7 @@ func TestHowAChainEnds(t *testing.T) {
 	defer selfSigned.Close()
 	ends := func(url string, want ending, hops int) {
 		chain := s.follow(url)
-		require.Equal(t, want, ending{chain.Problem, chain.Broken}, url)
+		require.Equal(t, want, ending{chain.Problem, chain.Broken, chain.Gone}, url)
 		require.Len(t, chain.Hops, hops, url)
 	}
 	ends(s.URL+"/ping", loop, 2)
@@ -150,7 +150,7 @@ func TestHowAChainEnds(t *testing.T) {
 	ends(s.URL+"/x", tooLong, maxHops)
 	ends(s.URL+"/app", notWeb, 1)
 	ends(s.named("gone.test"), noSuchHost, 1)
-	ends(selfSigned.URL, badTLS, 1)
+	ends(selfSigned.URL, badCertificate, 1)
 	ends(strings.Replace(s.URL, "http", "https", 1), badTLS, 1)
 	selfSigned.Close()
 	ends(selfSigned.URL, refused, 1)

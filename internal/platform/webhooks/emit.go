@@ -22,6 +22,7 @@ const (
 	LinkDeleted         Type = "link.deleted"
 	LinkExpired         Type = "link.expired"
 	LinkBlocked         Type = "link.blocked"
+	LinkBroken          Type = "link.broken"
 	ClicksCounted       Type = "clicks.counted"
 	LeadCreated         Type = "lead.created"
 	SaleCreated         Type = "sale.created"
@@ -41,8 +42,8 @@ const (
 
 // Types are those that an endpoint can choose.
 var Types = []Type{
-	LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, ClicksCounted, LeadCreated, SaleCreated,
-	RefundCreated, DomainVerified, DomainFailing, DomainLost, DomainRemoved,
+	LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, LinkBroken, ClicksCounted, LeadCreated,
+	SaleCreated, RefundCreated, DomainVerified, DomainFailing, DomainLost, DomainRemoved,
 	CertificateIssued, CertificateFailed, CertificateExpiring, WalletCredited, WalletDebited, WalletLowBalance,
 }
 

@@ -11,6 +11,7 @@ import (
 	"waypost/internal/edge/projection"
 	"waypost/internal/links"
 	"waypost/internal/moderation/abuse"
+	"waypost/internal/safety/screening"
 )
 
 // Browser is a person's user agent.
@@ -69,4 +70,10 @@ func (f *Fixture) CaseOf(subject uuid.UUID) abuse.Case {
 	i := slices.IndexFunc(cases, func(c abuse.Case) bool { return c.SubjectID == subject })
 	require.GreaterOrEqual(f.t, i, 0, "there is no open case")
 	return cases[i]
+}
+
+// BlockHost puts a host on the block list.
+func (f *Fixture) BlockHost(host string) {
+	f.t.Helper()
+	require.NoError(f.t, f.Screener.AddEntry(f.Platform, screening.BlockList, host, "phishing", ""))
 }

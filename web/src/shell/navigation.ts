@@ -12,6 +12,7 @@ import {
   ListChecks,
   type LucideIcon,
   Megaphone,
+  Printer,
   ScrollText,
   Settings,
   ShieldCheck,
@@ -39,6 +40,7 @@ const navigation: { heading?: string; items: NavItem[] }[] = [
     items: [
       { label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" },
       { label: "Campaigns", to: "/w/$tenantId/campaigns", icon: Megaphone, scope: "LINKS_READ" },
+      { label: "Print", to: "/w/$tenantId/print", icon: Printer, scope: "LINKS_READ" },
       { label: "Analytics", to: "/w/$tenantId/analytics", icon: ChartLine, scope: "ANALYTICS_READ" },
       { label: "Customers", to: "/w/$tenantId/customers", icon: UserRound, scope: "ANALYTICS_READ" },
     ],

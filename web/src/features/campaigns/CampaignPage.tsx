@@ -17,6 +17,7 @@ import { FigureTable } from "@/features/analytics/FigureTable";
 import { Line } from "@/features/analytics/operations";
 import { useSource } from "@/features/analytics/source";
 import { WorkspaceDashboard } from "@/features/analytics/WorkspaceDashboard";
+import { PrintButton } from "@/features/print/PrintForm";
 import { useWorkspace } from "@/features/workspace/current";
 import { ScheduleFields } from "./ScheduleFields";
 import { inputOf, refuseUnfinished, stateOf, valuesOf } from "./schedule";
@@ -103,6 +104,7 @@ function Details({ campaign }: { campaign: Campaign }) {
       actions={
         <>
           <Status tone={tone}>{label}</Status>
+          <PrintButton links={{ campaignId: campaign.id }} />
           {canChange && <Reschedule campaign={campaign} />}
         </>
       }

@@ -18,6 +18,7 @@ import { type Domain, OneDomain } from "./operations";
 import { AppFiles, LinkSettings } from "./Settings";
 import { pollInterval, stateOf } from "./state";
 import { VisitorPages } from "./VisitorPages";
+import { WayOut } from "./WayOut";
 
 const DomainRemove = graphql(
   `mutation DomainRemove($id: ID!) { domainRemove(id: $id) { userErrors { ...Problem } } }`,
@@ -99,6 +100,7 @@ function Management({ domain }: { domain: Domain }) {
           <LinkSettings domain={domain} />
           <VisitorPages domain={domain} />
           <AppFiles domain={domain} />
+          {!domain.shared && <WayOut hostname={domain.hostname} />}
         </>
       )}
       {!builtIn && <Removal domain={domain} />}

@@ -1,4 +1,4 @@
-import { ColorInput, FileInput, SimpleGrid, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { ColorInput, SimpleGrid, Stack, Text, Textarea, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -6,10 +6,9 @@ import { useTenantId } from "@/api/client";
 import { graphql, Problem } from "@/api/graphql";
 import { graphQuery } from "@/api/queries";
 import type { ActionForm } from "@/components/Form";
-import { styleNonce } from "@/mount";
-import classes from "./domains.module.css";
+import { PageFrame } from "@/components/PageFrame";
+import { PictureField } from "@/components/PictureField";
 import { urlField } from "./fields";
-import { fitLogo } from "./logo";
 import type { PageContent, PageState } from "./operations";
 
 const PagePreview = graphql(
@@ -49,53 +48,23 @@ export function PageEditor({ form, state }: { form: PageForm; state: PageState }
           {...field("title")}
         />
         <Textarea label="Message" rows={3} resize="vertical" {...field("message")} />
-        <LogoField form={form} error={field("logo").error} />
+        <PictureField
+          label="Logo"
+          value={form.fields.values.logo}
+          onChange={(logo) => form.fields.setFieldValue("logo", logo)}
+          error={field("logo").error}
+        />
         <ColorInput label="Colour" placeholder="#rrggbb" withEyeDropper={false} {...field("colour")} />
         <TextInput label="Button text" {...field("buttonLabel")} />
         <TextInput label="Button URL" {...urlField} {...field("buttonUrl")} />
       </Stack>
       <Stack gap={4}>
         <Text fw={500}>Preview</Text>
-        <Preview html={html} />
+        <PageFrame html={html} />
         <Text size="xs" c="dimmed" role="status" mih="1lh">
           {error?.message ?? (problems.length > 0 && "The preview waits for the marked field.")}
         </Text>
       </Stack>
     </SimpleGrid>
-  );
-}
-
-/**
- * The frame inherits the app's content security policy, so the page's stylesheet needs our nonce.
- * Its button is aimed at a new window, which the sandbox refuses, so that it cannot replace the preview.
- */
-function Preview({ html }: { html: string }) {
-  const page = html.replace("<style>", `<base target="_blank"><style nonce="${styleNonce}">`);
-  // The key makes a new frame each time: loading into the old one would add to the browser's history.
-  return <iframe key={page} title="Preview" sandbox="" srcDoc={page} className={classes.preview} />;
-}
-
-function LogoField({ form: { fields }, error }: { form: PageForm; error: React.ReactNode }) {
-  const [file, setFile] = useState(fields.values.logo ? new File([], "The saved logo") : null);
-  async function pick(picked: File | null) {
-    try {
-      fields.setFieldValue("logo", picked ? await fitLogo(picked) : "");
-      setFile(picked);
-    } catch {
-      fields.setFieldError("logo", "That file cannot be read as a picture. Try a PNG, JPEG, WebP or SVG.");
-    }
-  }
-  return (
-    <FileInput
-      label="Logo"
-      placeholder="Choose a picture"
-      description="It is scaled down to fit."
-      accept="image/png,image/jpeg,image/webp,image/svg+xml"
-      clearable
-      clearButtonProps={{ "aria-label": "Remove the logo" }}
-      value={file}
-      onChange={pick}
-      error={error}
-    />
   );
 }

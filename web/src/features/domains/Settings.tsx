@@ -1,10 +1,12 @@
-import { Checkbox, SimpleGrid, Textarea, TextInput } from "@mantine/core";
+import { Checkbox, SimpleGrid, TagsInput, Textarea, TextInput } from "@mantine/core";
 import { Form, Submit, useActionForm } from "@/components/Form";
 import { Section } from "@/components/Page";
 import { codeField, urlField } from "./fields";
 import { type Domain, type DomainSettings, useDomainUpdate } from "./operations";
 
-type Values = Partial<{ [Name in keyof DomainSettings]: NonNullable<DomainSettings[Name]> }>;
+type Values = Partial<{
+  [Name in Exclude<keyof DomainSettings, "logo" | "colour">]: NonNullable<DomainSettings[Name]>;
+}>;
 
 /** Only what was edited is sent, so that a teammate's change to another field survives. */
 function useSettingsForm(domain: Domain, valuesOf: (settings: DomainSettings) => Values, done: string) {
@@ -28,12 +30,13 @@ function useSettingsForm(domain: Domain, valuesOf: (settings: DomainSettings) =>
 export function LinkSettings({ domain }: { domain: Domain }) {
   const form = useSettingsForm(
     domain,
-    ({ isDefault, easyCodes, codeLength, rootUrl, fallbackUrl }) => ({
+    ({ isDefault, easyCodes, codeLength, rootUrl, fallbackUrl, backupUrl }) => ({
       isDefault,
       easyCodes,
       codeLength,
       rootUrl: rootUrl ?? "",
       fallbackUrl: fallbackUrl ?? "",
+      backupUrl: backupUrl ?? "",
     }),
     "Settings saved",
   );
@@ -76,6 +79,15 @@ export function LinkSettings({ domain }: { domain: Domain }) {
           {...urlField}
           {...form.field("fallbackUrl")}
         />
+        {!domain.shared && (
+          <TextInput
+            label="Backup destination"
+            placeholder="https://example.com"
+            description="For a link whose page is gone, and that has no backup of its own."
+            {...urlField}
+            {...form.field("backupUrl")}
+          />
+        )}
         <Submit form={form} mr="auto">
           Save settings
         </Submit>
@@ -87,8 +99,12 @@ export function LinkSettings({ domain }: { domain: Domain }) {
 export function AppFiles({ domain }: { domain: Domain }) {
   const form = useSettingsForm(
     domain,
-    (saved) => ({ appleAppSiteAssociation: saved.appleAppSiteAssociation ?? "", assetLinks: saved.assetLinks ?? "" }),
-    "Files saved",
+    (saved) => ({
+      appleAppSiteAssociation: saved.appleAppSiteAssociation ?? "",
+      assetLinks: saved.assetLinks ?? "",
+      appSchemes: saved.appSchemes,
+    }),
+    "Saved",
   );
   return (
     <Section title="Mobile apps" description="These files, served under /.well-known/, let links open in your app.">
@@ -107,8 +123,16 @@ export function AppFiles({ domain }: { domain: Domain }) {
             {...form.field("assetLinks")}
           />
         </SimpleGrid>
+        {!domain.shared && (
+          <TagsInput
+            label="App schemes"
+            placeholder="myshop"
+            description="A trusted workspace’s links can open these, as well as mailto, tel and sms."
+            {...form.field("appSchemes")}
+          />
+        )}
         <Submit form={form} mr="auto">
-          Save files
+          Save app settings
         </Submit>
       </Form>
     </Section>

@@ -1,5 +1,7 @@
+import { ColorInput } from "@mantine/core";
 import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
 import { Section } from "@/components/Page";
+import { PictureField } from "@/components/PictureField";
 import { Row, Rows } from "@/components/Rows";
 import { optionsOf } from "@/components/text";
 import { type Domain, type PageContent, type PageState, useDomainUpdate } from "./operations";
@@ -15,13 +17,52 @@ const blank: PageContent = { title: "", message: "", logo: "", colour: "", butto
 
 export function VisitorPages({ domain }: { domain: Domain }) {
   return (
-    <Section title="Pages" description="What visitors see when a link leads nowhere.">
+    <Section title="Pages" description="What visitors see when there is no redirect, in their own language.">
       <Rows label="Pages">
         {optionsOf(pages).map(({ value }) => (
           <PageRow key={value} domain={domain} state={value} />
         ))}
+        <LookRow domain={domain} />
       </Rows>
     </Section>
+  );
+}
+
+function LookRow({ domain: { id, logo, colour } }: { domain: Domain }) {
+  const update = useDomainUpdate(id);
+  return (
+    <Row
+      title="Logo and colour"
+      detail={`${logo || colour ? "Your own" : "The standard ones"}, on every page but a blocked link’s`}
+    >
+      <DialogButton
+        label="Edit"
+        title="Logo and colour"
+        button={{ size: "xs", "aria-label": "Edit the logo and colour" }}
+      >
+        {(close) => (
+          <DialogForm
+            initialValues={{ look: { logo, colour } }}
+            submit={update}
+            done="Saved"
+            action="Save"
+            close={close}
+          >
+            {({ field, fields }) => (
+              <>
+                <PictureField
+                  label="Logo"
+                  value={fields.values.look.logo}
+                  onChange={(chosen) => fields.setFieldValue("look.logo", chosen)}
+                  error={fields.errors["look.logo"]}
+                />
+                <ColorInput label="Colour" placeholder="#rrggbb" withEyeDropper={false} {...field("look.colour")} />
+              </>
+            )}
+          </DialogForm>
+        )}
+      </DialogButton>
+    </Row>
   );
 }
 

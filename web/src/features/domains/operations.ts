@@ -11,7 +11,7 @@ const DomainSummary = graphql(`
 
 const DomainSettings = graphql(`
   fragment DomainSettings on Domain {
-    isDefault codeLength easyCodes rootUrl fallbackUrl appleAppSiteAssociation assetLinks
+    isDefault codeLength easyCodes rootUrl fallbackUrl backupUrl appSchemes logo colour appleAppSiteAssociation assetLinks
   }
 `);
 

@@ -92,6 +92,7 @@ export function CreateLink({ copyOf }: { copyOf?: LinkValues }) {
             autoComplete="off"
             autoFocus={!onTouchScreen}
             leftSection={<Link2 />}
+            disabled={form.fields.values.page.shown}
             {...form.field("url")}
           />
           <div className={classes.naming}>

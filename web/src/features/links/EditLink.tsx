@@ -44,6 +44,8 @@ function EditForm({ link, code, trusted, readOnly }: Props) {
           <UrlField
             label="Destination URL"
             description={values.variants.length > 0 && "While the link is split, its variants take this one’s place."}
+            placeholder={values.page.shown ? "The link shows its page" : "No destination yet"}
+            disabled={values.page.shown}
             readOnly={readOnly}
             autoFocus={askedToEdit}
             {...form.field("url")}

@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from "react";
 import { optionsOf } from "@/components/text";
 import classes from "./links.module.css";
 import { TagPicker } from "./TagPicker";
-import { type LinkView, linkSorts, linkStates, parseLinkView, shelves } from "./view";
+import { type LinkView, linkSorts, listedStates, parseLinkView, shelves } from "./view";
 
 export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (patch: LinkView) => void }) {
   const input = useRef<HTMLInputElement>(null);
@@ -62,7 +62,7 @@ export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (pat
         <NativeSelect
           aria-label="State"
           flex="1 1 9rem"
-          data={[{ value: "", label: "All states" }, ...optionsOf(linkStates)]}
+          data={[{ value: "", label: "All states" }, ...optionsOf(listedStates)]}
           value={view.state ?? ""}
           onChange={({ target }) => onChange({ state: parseLinkView({ state: target.value }).state })}
         />

@@ -6,7 +6,7 @@ import { PausedNotice } from "@/features/trust/Limits";
 import type { LinkDetail } from "./operations";
 
 /** What is wrong with a link, and what its owner can do about it. */
-export function LinkNotices({ link: { shortUrl, block, broken, domainVerified } }: { link: LinkDetail }) {
+export function LinkNotices({ link: { shortUrl, block, broken, backupInUse, domainVerified } }: { link: LinkDetail }) {
   return (
     <>
       {block ? (
@@ -20,6 +20,7 @@ export function LinkNotices({ link: { shortUrl, block, broken, domainVerified } 
       {broken && (
         <Notice tone="warn">
           The destination {broken.url} has been failing since <Time value={broken.since} precise />. {broken.problem}
+          {backupInUse && ` Until it is back, visitors go to ${backupInUse}.`}
         </Notice>
       )}
       {!domainVerified && (

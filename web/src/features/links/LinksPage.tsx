@@ -65,7 +65,7 @@ function LinkList({ view, canChange, onChange }: ListProps) {
   const isNew = total !== undefined && total < 5 && !(view.q || view.state || view.tag || view.shelf);
   return (
     <>
-      {started && <BulkProgress key={started.change.id} {...started} onDismiss={() => setStarted(undefined)} />}
+      {started && <BulkProgress key={started.change.id} {...started} onReplaced={setStarted} />}
       {(links.length > 0 || selection.count > 0) && (
         <BulkActions selection={selection} shelf={view.shelf} canChange={canChange} onStarted={setStarted} />
       )}

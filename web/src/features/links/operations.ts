@@ -1,7 +1,8 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 const LinkFields = graphql(`
-  fragment LinkFields on Link { id code shortUrl url title state capReached redirectStatus createdAt expiresAt clicks domainVerified broken { url since problem } }
+  fragment LinkFields on Link { id code shortUrl url title state capReached redirectStatus createdAt expiresAt clicks domainVerified backupInUse
+    broken { url since problem } }
 `);
 
 export type Link = ResultOf<typeof LinkFields>;

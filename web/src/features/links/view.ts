@@ -1,6 +1,6 @@
 import type { LinkSort, LinkState } from "@/api/graphql";
 import type { Tone } from "@/components/Notice";
-import { keyIn, searchText } from "@/components/text";
+import { keyIn, searchText, withoutScheme } from "@/components/text";
 
 export const linkStates: Record<LinkState, { label: string; tone: Tone }> = {
   ACTIVE: { label: "Active", tone: "good" },
@@ -10,7 +10,24 @@ export const linkStates: Record<LinkState, { label: string; tone: Tone }> = {
   BLOCKED: { label: "Blocked", tone: "bad" },
 };
 
-export function statusOf({ state, capReached }: { state: LinkState; capReached: boolean }) {
+/** What the list can be narrowed to beside a state. */
+const conditions = {
+  BROKEN: { label: "Broken destination", filter: { broken: true } },
+  UNASSIGNED: { label: "Not assigned", filter: { kind: "UNASSIGNED" } },
+  PAGE: { label: "Pages", filter: { kind: "PAGE" } },
+} as const;
+
+export const listedStates = { ...linkStates, ...conditions };
+
+export const [unassignedUrl, pageUrl] = ["about:blank", "about:page"];
+
+/** Where a link leads, for a list. */
+export function destinationInWords(url: string) {
+  return { [unassignedUrl]: "No destination yet", [pageUrl]: "A page" }[url] ?? withoutScheme(url);
+}
+
+export function statusOf({ state, capReached, url }: { state: LinkState; capReached: boolean; url?: string }) {
+  if (state === "ACTIVE" && url === unassignedUrl) return { label: "Not assigned", tone: "plain" as Tone };
   return state === "EXPIRED" && capReached
     ? { ...linkStates.EXPIRED, label: "Reached its click cap" }
     : linkStates[state];
@@ -26,12 +43,18 @@ export const linkSorts: Record<LinkSort, { label: string }> = {
 export const shelves = { archived: { label: "Archived" }, deleted: { label: "Recently deleted" } };
 
 /** What the list shows. It lives in the address, so it can be bookmarked and shared. */
-export type LinkView = { q?: string; state?: LinkState; sort?: LinkSort; tag?: string; shelf?: keyof typeof shelves };
+export type LinkView = {
+  q?: string;
+  state?: keyof typeof listedStates;
+  sort?: LinkSort;
+  tag?: string;
+  shelf?: keyof typeof shelves;
+};
 
 export function parseLinkView({ q, state, sort, tag, shelf }: Record<string, unknown>): LinkView {
   return {
     q: searchText(q),
-    state: keyIn(linkStates, state),
+    state: keyIn(listedStates, state),
     sort: keyIn(linkSorts, sort),
     tag: searchText(tag),
     shelf: keyIn(shelves, shelf),
@@ -40,7 +63,9 @@ export function parseLinkView({ q, state, sort, tag, shelf }: Record<string, unk
 
 export function filterOf({ q, state, tag, shelf }: LinkView) {
   const place = shelf === "deleted" ? { deleted: true } : { archived: shelf === "archived" };
-  return { search: q, state, tags: tag ? [tag] : undefined, ...place };
+  const condition = keyIn(conditions, state);
+  const narrowed = condition ? conditions[condition].filter : { state: keyIn(linkStates, state) };
+  return { search: q, ...narrowed, tags: tag ? [tag] : undefined, ...place };
 }
 
 const keyOf = (tenantId: string) => `waypost-link-view-${tenantId}`;

@@ -10,6 +10,7 @@ export const eventLabels: Record<WebhookEvent, string> = {
   LINK_DELETED: "Link deleted",
   LINK_EXPIRED: "Link expired",
   LINK_BLOCKED: "Link blocked",
+  LINK_BROKEN: "Destination broken",
   CLICKS_COUNTED: "Clicks, each minute",
   LEAD_CREATED: "Lead",
   SALE_CREATED: "Sale",

@@ -6,7 +6,7 @@ import { graphQuery, queryClient } from "@/api/queries";
 import { useViewer, viewerQuery } from "@/api/viewer";
 
 const Workspace = graphql(`
-  query Workspace { tenant { id name suspended timeZone scopes wallet { pricePerLink { amount } debt { amount } } } }
+  query Workspace { tenant { id name suspended timeZone scopes wallet { pricePerLink { amount currency } debt { amount } } } }
 `);
 
 export const workspaceQuery = (tenantId?: string) => graphQuery(Workspace, {}, tenantId);

@@ -119,3 +119,22 @@ export function ForwardingFields({ form }: Props) {
     </>
   );
 }
+
+export function FallbackFields({ form }: { form: LinkForm }) {
+  return (
+    <>
+      <UrlField
+        label="Backup destination"
+        description="Visitors go here while the destination is gone. Without one, they go to the domain’s."
+        placeholder="https://"
+        {...form.field("backupUrl")}
+      />
+      <UrlField
+        label="Without the app"
+        description="For a link that opens an app: its store or web page."
+        placeholder="https://"
+        {...form.field("appFallbackUrl")}
+      />
+    </>
+  );
+}

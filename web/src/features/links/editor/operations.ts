@@ -2,9 +2,10 @@ import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 const EditableFields = graphql(`
   fragment EditableFields on Link {
-    id revision url title private redirectStatus tags notes
+    id revision hostname url title private redirectStatus tags notes
     startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath language confirmVisit
-    trackConversions
+    trackConversions backupUrl appFallbackUrl
+    page { title text picture buttons { label url } contact { name organisation role phone email address } }
     rules { countries platforms languages from until queryName queryValue url }
     variants { url weight }
     utm { source medium campaign term content }
@@ -43,3 +44,9 @@ export const UtmTemplateDelete = graphql(
   `mutation UtmTemplateDelete($name: String!) { utmTemplateDelete(name: $name) { userErrors { ...Problem } } }`,
   [Problem],
 );
+
+export const LinkPagePreview = graphql(`
+  query LinkPagePreview($page: LinkPageInput!, $domain: String) {
+    linkPagePreview(page: $page, domain: $domain) { html userErrors { message } }
+  }
+`);

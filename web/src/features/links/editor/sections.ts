@@ -3,9 +3,11 @@ import {
   CalendarClock,
   Forward,
   KeyRound,
+  LifeBuoy,
   type LucideIcon,
   Megaphone,
   MessageSquareText,
+  PanelTop,
   Signpost,
   Split,
   Tag,
@@ -14,8 +16,16 @@ import type { ComponentType } from "react";
 import { count } from "@/components/text";
 import { isWhole } from "@/components/times";
 import { CardFields } from "./CardFields";
+import { PageFields } from "./PageFields";
 import { RuleFields } from "./RuleFields";
-import { ConversionFields, ForwardingFields, LifetimeFields, PasswordFields, TagFields } from "./SettingFields";
+import {
+  ConversionFields,
+  FallbackFields,
+  ForwardingFields,
+  LifetimeFields,
+  PasswordFields,
+  TagFields,
+} from "./SettingFields";
 import { SplitFields, sharesOf } from "./SplitFields";
 import { UtmFields } from "./UtmFields";
 import { confirmsVisit, hasCard, type LinkForm, type LinkValues } from "./values";
@@ -105,6 +115,25 @@ export const sections: Section[] = [
       forwardPath && "path",
       redirectStatus !== "302" && `${redirectStatus} redirect`,
     ],
+  },
+  {
+    id: "fallbacks",
+    title: "Fallbacks",
+    icon: LifeBuoy,
+    holds: ["backupUrl", "appFallbackUrl"],
+    Fields: FallbackFields,
+    inUse: ({ backupUrl, appFallbackUrl }) => [
+      backupUrl.trim() && "backup",
+      appFallbackUrl.trim() && "without the app",
+    ],
+  },
+  {
+    id: "page",
+    title: "Page",
+    icon: PanelTop,
+    holds: ["page"],
+    Fields: PageFields,
+    inUse: ({ page }) => [page.shown && (page.title.trim() || "untitled")],
   },
   {
     id: "card",

@@ -2,7 +2,9 @@ import { randomId } from "@mantine/hooks";
 import type { ActionForm } from "@/components/Form";
 import { type Edge, refuseHalfTyped, toInstant, toTyped } from "@/components/times";
 import { refuse } from "@/components/useAction";
+import { pageUrl, unassignedUrl } from "../view";
 import type { EditableLink, Platform } from "./operations";
+import { noPage, pageInput, pageValues } from "./page";
 import { noUtm, utmInput } from "./utm";
 
 export const newRule = () => ({
@@ -50,16 +52,24 @@ export const blankLink = {
   rules: [] as ReturnType<typeof newRule>[],
   variants: [] as ReturnType<typeof newVariant>[],
   card: { title: "", description: "", imageUrl: "" },
+  page: noPage,
+  backupUrl: "",
+  appFallbackUrl: "",
 };
 
 /** A link as the form's fields hold it. */
 export type LinkValues = typeof blankLink;
 export type LinkForm = ActionForm<LinkValues>;
 
-export function valuesOf({ id, revision, card, ...link }: EditableLink): LinkValues {
+export function valuesOf({ id, revision, hostname, card, ...link }: EditableLink): LinkValues {
   return {
     ...blankLink,
     ...link,
+    url: link.page || link.url === unassignedUrl ? "" : link.url,
+    domain: hostname,
+    page: pageValues(link.page),
+    backupUrl: link.backupUrl ?? "",
+    appFallbackUrl: link.appFallbackUrl ?? "",
     utm: link.utm ?? noUtm,
     title: link.title ?? "",
     redirectStatus: String(link.redirectStatus),
@@ -91,14 +101,18 @@ const instantOf = (typed: string, saved: string | null, edge: Edge) =>
   typed === toTyped(saved, edge) ? saved : toInstant(typed, edge);
 
 /** A new link with a cap of one does, unless that is turned off. */
-export const confirmsVisit = ({ confirmVisit, clickCap }: LinkValues) => confirmVisit ?? Number(clickCap) === 1;
+export const confirmsVisit = ({ confirmVisit, clickCap, page }: LinkValues) =>
+  confirmVisit ?? (Number(clickCap) === 1 && !page.shown);
 
 export const hasCard = ({ card }: LinkValues) => Object.values(card).some(orNull);
 
 function inputOf(values: LinkValues) {
   const { card } = values;
   return {
-    url: values.url,
+    url: values.page.shown ? pageUrl : values.url,
+    page: values.page.shown ? pageInput(values.page) : null,
+    backupUrl: orNull(values.backupUrl),
+    appFallbackUrl: orNull(values.appFallbackUrl),
     title: orNull(values.title),
     private: values.private,
     redirectStatus: Number(values.redirectStatus),

@@ -3,14 +3,18 @@ import { useSend } from "@/api/client";
 import { DialogButton, DialogForm } from "@/components/Dialog";
 import { shortName } from "@/components/shortUrls";
 import { count } from "@/components/text";
+import { PrintButton } from "@/features/print/PrintForm";
 import { TagsField } from "../TagsField";
 import type { LinkView } from "../view";
 import type { Started } from "./BulkProgress";
 import classes from "./list.module.css";
 import { type BulkAction, LinksChange } from "./operations";
+import { Replace } from "./Replace";
 import type { Selection } from "./selection";
 
-const actions: Record<BulkAction, { label: string; done: string; text?: string }> = {
+type PlainAction = Exclude<BulkAction, "REPLACE">;
+
+const actions: Record<PlainAction, { label: string; done: string; text?: string }> = {
   TAG: { label: "Tag", done: "Tagged" },
   UNTAG: { label: "Untag", done: "Untagged" },
   ARCHIVE: { label: "Archive", done: "Archived", text: "They leave the main list, and keep redirecting." },
@@ -29,7 +33,7 @@ const actions: Record<BulkAction, { label: string; done: string; text?: string }
   UNDELETE: { label: "Bring back", done: "Brought back", text: "They return as they were, free of charge." },
 };
 
-function offeredOn(shelf: LinkView["shelf"]): BulkAction[] {
+function offeredOn(shelf: LinkView["shelf"]): PlainAction[] {
   if (shelf === "deleted") return ["UNDELETE"];
   return ["TAG", "UNTAG", shelf === "archived" ? "UNARCHIVE" : "ARCHIVE", "DEACTIVATE", "ACTIVATE", "DELETE"];
 }
@@ -44,6 +48,8 @@ type Props = {
 /** The bar above the list: it counts the links, selects them all, and acts on what is selected. */
 export function BulkActions({ selection, shelf, canChange, onStarted }: Props) {
   const { total, count: selected, hidden, full, selectAll, clear } = selection;
+  const { input } = selection;
+  const printed = "ids" in input ? input : { filter: input.filter, exceptIds: input.exceptIds };
   const words = [
     total === undefined ? "Counting…" : count(total, "link"),
     selected > 0 && `${selected.toLocaleString()} selected`,
@@ -73,6 +79,12 @@ export function BulkActions({ selection, shelf, canChange, onStarted }: Props) {
       </Group>
       {canChange && selected > 0 && (
         <Group gap={4} role="group" aria-label="Selected links">
+          {shelf !== "deleted" && (
+            <>
+              <PrintButton size="xs" links={printed} />
+              <Replace selection={selection} onStarted={onStarted} />
+            </>
+          )}
           {offeredOn(shelf).map((action) => (
             <Action key={action} action={action} selection={selection} onStarted={onStarted} />
           ))}
@@ -84,7 +96,7 @@ export function BulkActions({ selection, shelf, canChange, onStarted }: Props) {
 
 const mostNamed = 5;
 
-function Action({ action, selection, onStarted }: Pick<Props, "selection" | "onStarted"> & { action: BulkAction }) {
+function Action({ action, selection, onStarted }: Pick<Props, "selection" | "onStarted"> & { action: PlainAction }) {
   const send = useSend();
   const { label, done, text } = actions[action];
   const { ticked, input, clear } = selection;

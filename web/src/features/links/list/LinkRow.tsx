@@ -7,12 +7,12 @@ import { Status } from "@/components/Notice";
 import { TextLink } from "@/components/RouterLinks";
 import { readable, shortName } from "@/components/shortUrls";
 import { Time } from "@/components/Time";
-import { count, withoutScheme } from "@/components/text";
+import { count } from "@/components/text";
 import { useAction } from "@/components/useAction";
 import { Sparkline } from "@/features/analytics/Sparkline";
 import { useWorkspace } from "@/features/workspace/current";
 import { TagLinks } from "../TagLinks";
-import { type LinkView, statusOf } from "../view";
+import { destinationInWords, type LinkView, statusOf } from "../view";
 import classes from "./list.module.css";
 import { LinkUndelete, type ListedLink } from "./operations";
 import { RowMenu } from "./RowMenu";
@@ -120,7 +120,7 @@ function Frame({ link, icon, view, selection, title, children }: Props & { title
         <div className={classes.line}>{title}</div>
         <Text c="dimmed" inherit truncate>
           {link.title && `${link.title} · `}
-          {withoutScheme(link.url)}
+          {destinationInWords(link.url)}
         </Text>
       </div>
       <Group gap={4} wrap="nowrap" maw="30%" visibleFrom="sm" className="hidden-if-empty">

@@ -59,3 +59,16 @@ export const LinksChange = graphql(
 export const OneBulkChange = graphql(`query OneBulkChange($id: ID!) { bulkChange(id: $id) { ...ChangeFields } }`, [
   ChangeFields,
 ]);
+
+export const ReplacementPreview = graphql(`
+  query ReplacementPreview($input: LinksChangeInput!) {
+    replacementPreview(input: $input) { links examples { shortUrl from to } userErrors { message } }
+  }
+`);
+
+export const ReplacementUndo = graphql(
+  `
+  mutation ReplacementUndo($id: ID!) { replacementUndo(id: $id) { change { ...ChangeFields } userErrors { ...Problem } } }
+`,
+  [ChangeFields, Problem],
+);

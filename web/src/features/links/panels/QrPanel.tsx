@@ -1,24 +1,39 @@
-import { Button, ColorInput, FileInput, Group, NativeSelect, SimpleGrid, Skeleton, Stack, Text } from "@mantine/core";
+import { Button, Group, NativeSelect, SimpleGrid, Skeleton, Stack, Text } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { useState } from "react";
 import { useSend } from "@/api/client";
+import { useGraphQuery } from "@/api/queries";
 import { download } from "@/components/download";
 import { Notice } from "@/components/Notice";
-import { fitLogo } from "@/features/domains/logo";
+import { QueryState } from "@/components/QueryState";
+import { QrStyles, type SavedStyle } from "@/features/print/operations";
+import { SaveStyle } from "@/features/print/SaveStyle";
+import { plainStyle, StyleFields, styleOf } from "@/features/print/StyleFields";
 import classes from "../links.module.css";
 import { LinkQrCode } from "./operations";
 import { useLiveQuery } from "./useLiveQuery";
 
-const sizes = [128, 256, 512, 1024, 2048, 4096].map((size) => ({ value: String(size), label: `${size} pixels` }));
-const margins = Array.from({ length: 17 }, (_, squares) => String(squares));
-const logoLimits = { width: 512, height: 512, maxBytes: 128 * 1024 };
-const plain = { size: 512, margin: 4, foreground: "#000000", background: "#ffffff", logo: null as string | null };
+type Props = { id: string; code: string };
 
-export function QrPanel({ id, code }: { id: string; code: string }) {
+export function QrPanel(props: Props) {
+  return (
+    <QueryState query={useGraphQuery(QrStyles, {}, { refetchInterval: false })}>
+      {({ tenant }) => <Studio {...props} saved={tenant.qrStyles} />}
+    </QueryState>
+  );
+}
+
+function Studio({ id, code, saved }: Props & { saved: SavedStyle[] }) {
   const send = useSend();
-  const [style, setStyle] = useSetState(plain);
+  const [base, setBase] = useState(saved.find(({ isDefault }) => isDefault));
+  const [style, setStyle] = useSetState(base ? styleOf(base) : plainStyle);
+  function beginFrom(name: string) {
+    const chosen = saved.find((one) => one.name === name);
+    setBase(chosen);
+    setStyle(chosen ? styleOf(chosen) : plainStyle);
+  }
   const { data, error, outdated } = useLiveQuery(LinkQrCode, { id, style });
   const qrCode = data?.link?.qrCode;
   const save = useMutation({
@@ -44,23 +59,17 @@ export function QrPanel({ id, code }: { id: string; code: string }) {
           </Text>
         </Stack>
         <Stack gap="sm">
-          <SimpleGrid cols={2} spacing="sm">
+          {saved.length > 0 && (
             <NativeSelect
-              label="Size"
-              data={sizes}
-              value={style.size}
-              onChange={({ target }) => setStyle({ size: Number(target.value) })}
+              label="Style"
+              data={[{ value: "", label: "Plain" }, ...saved.map(({ name }) => name)]}
+              value={base?.name ?? ""}
+              onChange={({ target }) => beginFrom(target.value)}
             />
-            <NativeSelect
-              label="Margin, in squares"
-              data={margins}
-              value={style.margin}
-              onChange={({ target }) => setStyle({ margin: Number(target.value) })}
-            />
-            <Colour label="Colour" initial={plain.foreground} onChange={(foreground) => setStyle({ foreground })} />
-            <Colour label="Background" initial={plain.background} onChange={(background) => setStyle({ background })} />
-          </SimpleGrid>
-          <Logo onChange={(logo) => setStyle({ logo })} />
+          )}
+          <Stack key={base?.name} gap="sm">
+            <StyleFields style={style} onChange={setStyle} />
+          </Stack>
           <Group gap="xs" grow mt="xs">
             {(["SVG", "PNG"] as const).map((format) => (
               <Button
@@ -76,6 +85,7 @@ export function QrPanel({ id, code }: { id: string; code: string }) {
           </Group>
         </Stack>
       </SimpleGrid>
+      <SaveStyle key={base?.name} style={style} base={base} first={saved.length === 0} />
       {problem && <Notice tone="bad">{problem.message}</Notice>}
       <Stack gap="xs" role="status">
         {qrCode?.warnings.map((warning) => (
@@ -85,35 +95,6 @@ export function QrPanel({ id, code }: { id: string; code: string }) {
         ))}
       </Stack>
     </Stack>
-  );
-}
-
-/** Tells only of whole colours, so that a half-typed one does not blank the preview. */
-function Colour({ label, initial, onChange }: { label: string; initial: string; onChange: (hex: string) => void }) {
-  return <ColorInput label={label} defaultValue={initial} withEyeDropper={false} onChangeEnd={onChange} />;
-}
-
-function Logo({ onChange }: { onChange: (logo: string | null) => void }) {
-  const [problem, setProblem] = useState<string>();
-  async function choose(file: File | null) {
-    setProblem(undefined);
-    try {
-      onChange(file && (await fitLogo(file, logoLimits)));
-    } catch {
-      onChange(null);
-      setProblem("That file is not a picture that this browser can read.");
-    }
-  }
-  return (
-    <FileInput
-      label="Logo"
-      placeholder="Choose a picture"
-      accept="image/*"
-      clearable
-      clearButtonProps={{ "aria-label": "Remove the logo" }}
-      error={problem}
-      onChange={choose}
-    />
   );
 }
 

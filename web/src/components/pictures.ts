@@ -5,7 +5,7 @@ const pageLimits = { width: 448, height: 128, maxBytes: 16 * 1024 };
 const encodings = [["image/png"], ["image/webp", 0.9], ["image/webp", 0.7]] as const;
 
 /** Returns a picture as a `data:` URL that the API accepts, as large and as exact as fits. */
-export async function fitLogo(file: File, { width, height, maxBytes } = pageLimits) {
+export async function fitPicture(file: File, { width, height, maxBytes } = pageLimits) {
   const image = new Image();
   image.src = await readAsDataUrl(file);
   await image.decode();
