@@ -22,8 +22,7 @@ type commands struct {
 	Ship    shipCommand    `cmd:"" help:"Deliver a redirect node's click log to the API."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database schema up to date."`
 	Doctor  doctorCommand  `cmd:"" help:"Check the settings, stores, backups, DNS, mail, GeoIP and a real visit."`
-	Backup  backupCommand  `cmd:"" help:"Write an encrypted snapshot of the database to a file,
-		a pipe or the place for backups."`
+	Backup  backupCommand  `cmd:"" help:"Write an encrypted snapshot of the database to a file, a pipe or the place for backups."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into an empty database, and recover what has happened since."`
 	Import  importCommand  `cmd:"" help:"Import links from a file, or from a Bitly or Shlink account."`
 	Demo    demoCommand    `cmd:"" help:"Fill a separate workspace with synthetic links and clicks."`
@@ -35,19 +34,16 @@ type commands struct {
 		Stats  linksStatsCommand  `cmd:"" help:"Show a link's clicks."`
 	} `cmd:"" help:"A workspace's links, on the server at WAYPOST_API_URL."`
 	Operator struct {
-		Add operatorAddCommand `cmd:"" help:"Make an operator's account,
-			or give an existing account that role and a new password."`
+		Add operatorAddCommand `cmd:"" help:"Make an operator's account, or give an existing account that role and a new password."`
 	} `cmd:"" help:"The people who run the platform."`
 	GeoIP struct {
-		Update geoipUpdateCommand `cmd:"" help:"Download GeoLite2 if WAYPOST_MAXMIND_LICENSE_KEY is set,
-			and DB-IP Lite if not."`
+		Update geoipUpdateCommand `cmd:"" help:"Download GeoLite2 if WAYPOST_MAXMIND_LICENSE_KEY is set, and DB-IP Lite if not."`
 	} `cmd:"" name:"geoip" help:"The database that gives clicks their country."`
 	Clicks struct {
 		Recount    recountCommand    `cmd:"" help:"Rebuild the rollups and every link's total from the stored clicks."`
 		Reclassify reclassifyCommand `cmd:"" help:"Tell people from bots again, as this release would, and recount."`
 		Reconcile  reconcileCommand  `cmd:"" help:"Compare the clicks served, stored and shown on recent days."`
-		Move       moveCommand       `cmd:"" help:"Take the clicks from Postgres to WAYPOST_CLICKHOUSE_URL,
-			while the service runs."`
+		Move       moveCommand       `cmd:"" help:"Take the clicks from Postgres to WAYPOST_CLICKHOUSE_URL, while the service runs."`
 	} `cmd:"" help:"Stored clicks."`
 	Wallet struct {
 		Verify walletVerifyCommand `cmd:"" help:"Prove that each balance equals its ledger entries."`

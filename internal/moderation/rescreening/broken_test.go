@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 	"waypost/internal/domains"
 	"waypost/internal/links"
+	"waypost/internal/platform/mail"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/testkit/apptest"
 )
@@ -51,8 +53,9 @@ func TestVisitorsGoToTheBackupOnlyWhileThePageIsReallyGone(t *testing.T) {
 	require.Equal(t, []string{backup.URL, shy.URL}, leadTo(1))
 
 	require.NoError(t, f.Rescreening.TellOfBroken(t.Context()))
-	mails := f.Mails(owner.Email)
-	require.True(t, strings.HasSuffix(busy.ShortURL, mails[len(mails)-1].Lists[0].Items[0].Name))
+	mails := slices.DeleteFunc(f.Mails(owner.Email), func(m mail.Message) bool { return len(m.Lists) == 0 })
+	require.Len(t, mails, 1)
+	require.True(t, strings.HasSuffix(busy.ShortURL, mails[0].Lists[0].Items[0].Name))
 	require.EqualValues(t, 2, f.Count(`SELECT count(*) FROM webhook_deliveries WHERE payload LIKE '%link.broken%'`))
 	listed, err := f.Links.Count(owner, links.Filter{Broken: true})
 	require.NoError(t, err)
