@@ -110,6 +110,7 @@ func (r moderationOfCase) File(ctx context.Context, c *generated.Case) (*generat
 		Edits: each(file.Edits, func(e abuse.Edit) generated.DestinationEdit {
 			return generated.DestinationEdit{At: e.At, From: screening.Defang(e.From), To: screening.Defang(e.To)}
 		}),
+		Content: defanged(&file.Content),
 		Trend:   each(file.Trend, func(visits int64) int { return int(visits) }),
 		Related: each(file.Related, presentReviewed), RelatedCount: file.RelatedCount,
 	}

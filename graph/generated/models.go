@@ -280,6 +280,8 @@ type CaseFile struct {
 	Findings []Finding `json:"findings"`
 	// Each of the link's destinations, as it was last checked.
 	Destinations []CheckedDestination `json:"destinations"`
+	// The words of the link's own page, and its app links, defanged. Null if it has neither.
+	Content *string `json:"content,omitempty"`
 	// The link's visits in each of the last 48 hours, oldest first. Empty while statistics are unavailable.
 	Trend []int `json:"trend"`
 	// Changes of the link's destination, newest first; at most 50.
@@ -1374,7 +1376,7 @@ type Outcome struct {
 
 // One of a page's buttons.
 type PageButton struct {
-	// Names it in the `VARIANT` breakdown. It stays the same while its `url` does.
+	// Names it in the `VARIANT` breakdown. It stays the same while its `label` does.
 	Number int `json:"number"`
 	// Its words.
 	Label string `json:"label"`

@@ -2698,7 +2698,7 @@ type LinkPage {
 
 "One of a page's buttons."
 type PageButton {
-  "Names it in the ` + "`" + `VARIANT` + "`" + ` breakdown. It stays the same while its ` + "`" + `url` + "`" + ` does."
+  "Names it in the ` + "`" + `VARIANT` + "`" + ` breakdown. It stays the same while its ` + "`" + `label` + "`" + ` does."
   number: Int!
   "Its words."
   label: String!
@@ -3279,6 +3279,8 @@ type CaseFile {
   findings: [Finding!]!
   "Each of the link's destinations, as it was last checked."
   destinations: [CheckedDestination!]!
+  "The words of the link's own page, and its app links, defanged. Null if it has neither."
+  content: String
   "The link's visits in each of the last 48 hours, oldest first. Empty while statistics are unavailable."
   trend: [Int!]!
   "Changes of the link's destination, newest first; at most 50."
@@ -5012,6 +5014,8 @@ func (ec *executionContext) childFields_CaseFile(ctx context.Context, field grap
 		return ec.fieldContext_CaseFile_findings(ctx, field)
 	case "destinations":
 		return ec.fieldContext_CaseFile_destinations(ctx, field)
+	case "content":
+		return ec.fieldContext_CaseFile_content(ctx, field)
 	case "trend":
 		return ec.fieldContext_CaseFile_trend(ctx, field)
 	case "edits":

@@ -120,6 +120,8 @@ func (s *Service) chosenBy(ctx context.Context, in BulkRequest) (chosen []uuid.U
 	switch count := cmp.Or(len(in.IDs), in.ExpectedCount); {
 	case (in.Filter == nil) == (len(in.IDs) == 0):
 		return nil, fault.At("ids", fault.InvalidInput, "Give either IDs or a filter.")
+	case in.Filter != nil && count == 0:
+		return nil, fault.At("expectedCount", fault.InvalidInput, "With a filter, give the totalCount that it gave.")
 	case count < 1 || count > maxBulkChange:
 		return nil, fault.At("expectedCount", fault.InvalidInput,
 			"One change takes between 1 and %d links. Narrow the list.", maxBulkChange)

@@ -80,11 +80,11 @@ func (e *edit) apply(row *ent.Link) error {
 }
 
 // number lets each rule, variant and button keep its number, and so its clicks, for as long as it keeps its
-// destination. One that is restored gets its old number back.
+// destination, or a button its label. One that is restored gets its old number back.
 func number(options, earlier *routing.Options) {
 	options.Rules, options.Variants = slices.Clone(options.Rules), slices.Clone(options.Variants)
 	options.Page = clonePage(options.Page)
-	type target struct{ kind, url string }
+	type target struct{ kind, knownBy string }
 	each := func(o *routing.Options, visit func(target, *uint8)) {
 		for i := range o.Rules {
 			visit(target{"rule", o.Rules[i].URL}, &o.Rules[i].Number)
@@ -93,7 +93,7 @@ func number(options, earlier *routing.Options) {
 			visit(target{"variant", o.Variants[i].URL}, &o.Variants[i].Number)
 		}
 		for i := 0; o.Page != nil && i < len(o.Page.Buttons); i++ {
-			visit(target{"button", o.Page.Buttons[i].URL}, &o.Page.Buttons[i].Number)
+			visit(target{"button", o.Page.Buttons[i].Label}, &o.Page.Buttons[i].Number)
 		}
 	}
 	kept, taken := map[target][]uint8{}, map[uint8]bool{0: true, routing.ContactNumber: options.Page != nil}

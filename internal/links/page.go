@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"waypost/ent"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
@@ -119,4 +120,18 @@ func (s *Service) PreviewPage(ctx context.Context, page *routing.Page, domain st
 	var own projection.Pages
 	err = s.Store.QueryRow(ctx, `SELECT pages FROM domains WHERE id = $1`, on.ID).Scan(&own)
 	return string(pages.Visitor{Look: own[projection.Look], AppURL: s.Domains.App.String()}.Own(page)), err
+}
+
+// ContentOf returns in words what a link shows or opens that is no web address: its page, and its app links.
+func ContentOf(row *ent.Link) string {
+	var lines []string
+	if page := routingOf(row).Page; page != nil {
+		lines = append(lines, pageInWords(page))
+	}
+	for _, location := range locationsOf(row) {
+		if len(destination.SchemesIn(location)) > 0 {
+			lines = append(lines, location)
+		}
+	}
+	return strings.Join(lines, "\n")
 }

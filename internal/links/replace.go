@@ -53,7 +53,7 @@ func (r *Replacement) function() (func(string) string, error) {
 		scheme, rest, _ := strings.Cut(location, "://")
 		tail, begins := strings.CutPrefix(rest, from.rest)
 		if !destination.IsWeb(location) || !begins || cmp.Or(from.scheme, scheme) != scheme ||
-			tail != "" && !strings.Contains("/?#", tail[:1]) {
+			tail != "" && strings.IndexAny(tail, "/?#") != 0 {
 			return location
 		}
 		return cmp.Or(to.scheme, scheme) + "://" + to.rest + tail

@@ -200,6 +200,39 @@ test("a domain's page, fallback, settings and app files reach visitors", async (
   await expect(rows(page, "Links").getByRole("link")).toHaveText(/^go\.pages\.example\/[a-z0-9]{9}$/);
 });
 
+test("an app link takes the domain's look, and falls back without the app", async ({ page, api, stack }) => {
+  const host = "go.apps.example";
+  const owner = await api.owner();
+  const trust = "mutation($id: ID!) { tenantTrustSet(tenantId: $id, trusted: true) { userErrors { code } } }";
+  await api.post(trust, { id: owner.tenantId }, stack.operatorKey);
+  await signIn(page, owner, await provenDomain(api, stack, owner, host));
+  await button(page, "Edit the logo and colour").click();
+  await field(page, "Colour").fill("#aa3300");
+  await page.locator("input[type=file]").setInputFiles({ name: "a.bmp", mimeType: "image/bmp", buffer: noise(90, 30) });
+  await expect(button(page, "Remove the logo")).toBeAttached();
+  await checkScreen(page, "domain-look");
+  await confirm(page, "Save");
+  await page.getByPlaceholder("myshop").fill("myshop://");
+  await page.keyboard.press("Enter");
+  await button(page, "Save app settings").click();
+  await expect(page.getByText("myshop", { exact: true })).toBeVisible();
+  await checkScreen(page, "domain-apps");
+  await api.link(owner, {
+    domain: host,
+    alias: "app",
+    url: "myshop://item/1",
+    appFallbackUrl: `${stack.siteUrl}/store`,
+  });
+  const [file] = await Promise.all([page.waitForEvent("download"), button(page, "As _redirects").click()]);
+  expect(await text(await file.createReadStream())).toContain(`/app ${stack.siteUrl}/store 302`);
+
+  await expect.poll(async () => (await visit(stack, host, "/app")).body).toMatch(/#aa3300.*data:image/s);
+  const link = `${stack.shortUrl}/app`;
+  await page.route(link, async (route) => route.fulfill({ response: await route.fetch({ headers: { host } }) }));
+  await page.goto(link, { waitUntil: "commit" });
+  await expect(page).toHaveURL(`${stack.siteUrl}/store`);
+});
+
 test("a certificate is uploaded and removed", async ({ page, api, stack }) => {
   const host = "go.secure.example";
   const owner = await api.owner();

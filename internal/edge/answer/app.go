@@ -3,7 +3,6 @@ package answer
 import (
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"waypost/internal/edge/destination"
@@ -16,7 +15,7 @@ func (a *Answer) handOff(visit *Visit) {
 	scheme, rest, _ := strings.Cut(location, ":")
 	orElse := "S.browser_fallback_url=" + url.QueryEscape(fallback) + ";"
 	switch onAndroid := visit.Platform == routing.Android; {
-	case destination.IsWeb(location) || slices.Contains(destination.ContactSchemes, scheme):
+	case !destination.OpensApp(location):
 	case scheme == "intent" && !onAndroid:
 		a.Location = []byte(fallback)
 	case scheme == "intent":

@@ -44,6 +44,12 @@ func IsWeb(location string) bool {
 	return strings.HasPrefix(location, "https://") || strings.HasPrefix(location, "http://")
 }
 
+// OpensApp reports whether a stored location needs an app that a phone may lack.
+func OpensApp(location string) bool {
+	scheme, _, _ := strings.Cut(location, ":")
+	return !IsWeb(location) && !slices.Contains(ContactSchemes, scheme)
+}
+
 // CheckScheme refuses a scheme, in lower case, that no domain may list.
 func CheckScheme(scheme string) error {
 	switch {
@@ -81,7 +87,7 @@ func ParseAny(raw string) (URL, error) {
 	case len(location) > MaxBytes:
 		return URL{}, errTooLong
 	case rest == "":
-		return URL{}, errNotURL
+		return URL{}, problem("The destination has nothing after " + scheme + ":.")
 	case err != nil:
 		return URL{}, err
 	}

@@ -37,7 +37,7 @@ func (c *Contact) Fields() [len(ContactFields)]*string {
 }
 
 const (
-	// ButtonParameter, in the query of a page's own address, has the number of the button that was pressed.
+	// ButtonParameter has the number of the button that was pressed, in the query of the page's own address.
 	ButtonParameter = "b"
 	// ContactNumber is that of the button which gives the contact card.
 	ContactNumber = 255

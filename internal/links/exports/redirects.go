@@ -117,12 +117,12 @@ func plainRedirect(l links.Link, now time.Time) (location, note string) {
 			location = r.URL
 		}
 	}
-	if !destination.IsWeb(location) && options.AppFallbackURL != "" {
-		location = options.AppFallbackURL
-	}
 	if len(options.Rules)+len(options.Variants) > 0 || options.ForwardPath || options.ForwardQuery ||
-		options.AppFallbackURL != "" || l.ExpiresAt != nil || l.ClickCap != nil {
+		l.ExpiresAt != nil || l.ClickCap != nil {
 		note = "always leads to one place, with no rules, forwarding or end"
+	}
+	if destination.OpensApp(location) && options.AppFallbackURL != "" {
+		location, note = options.AppFallbackURL, "leads to its fallback, and no longer tries the app"
 	}
 	return options.UTM.On(options.Detour.Around(location)), note
 }
@@ -197,6 +197,7 @@ func (f *nginxFile) end() {
 	fmt.Fprintf(f.out, `server {
   listen 80;
   server_name %[1]s;
+  rewrite ^(/.+)/$ $1;
   if ($%[2]s) { return 302 $%[2]s; }
   return 404;
 }

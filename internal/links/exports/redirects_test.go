@@ -55,6 +55,8 @@ func TestNginxServesAnExportedDomain(t *testing.T) {
 	want["/twinAb"], want["/twinaB"] = "https://shop.example/1", "https://shop.example/2"
 	want["/MENU"] = f.Link(owner, "menu").URL
 
+	want["/menu/"] = want["/MENU"]
+
 	var file strings.Builder
 	require.NoError(t, f.Exports.WriteRedirects(owner, &file, "", exports.Nginx))
 	require.NotContains(t, file.String(), "secret")

@@ -51,7 +51,7 @@ func (s *Service) Icons(ctx context.Context, links []uuid.UUID) (icons []Icon, e
 		return nil, fault.At("linkIds", fault.InvalidInput, "Ask for at most %d links at once.", paging.MaxSize)
 	}
 	const origins = `SELECT DISTINCT substring(url FROM '^https?://[^/?#]+') AS origin FROM links
-		WHERE id = ANY($1) AND NOT private AND block_reason IS NULL AND url <> ''`
+		WHERE id = ANY($1) AND NOT private AND block_reason IS NULL AND url ~ '^https?://'`
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
 		unknown, err := store.Column[string](ctx, tx, `
 			INSERT INTO site_icons (tenant_id, origin, asked_at) SELECT $2, origin, $3 FROM (`+origins+`) sites

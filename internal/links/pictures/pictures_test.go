@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"waypost/internal/edge/routing"
 	"waypost/internal/links"
 	"waypost/internal/links/pictures"
 	"waypost/internal/testkit/apptest"
@@ -40,6 +41,9 @@ func TestIconsComeFromTheSitesFrontPageAndStayEachTenantsOwn(t *testing.T) {
 	private, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{URL: site.URL, Private: true}})
 	require.NoError(t, err)
 	require.Empty(t, iconsOf(owner, private.Link))
+	page, err := f.Links.Create(owner, links.CreateInput{Settings: links.Settings{Page: &routing.Page{Title: "Menu"}}})
+	require.NoError(t, err)
+	require.Empty(t, iconsOf(owner, page.Link))
 
 	l, pending := f.LinkTo(owner, site.URL+"/page"), []pictures.Icon{{Origin: site.URL, Pending: true}}
 	require.Equal(t, pending, iconsOf(owner, l))

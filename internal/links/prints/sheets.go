@@ -8,11 +8,11 @@ import (
 	"waypost/internal/links/qr/lettering"
 )
 
-// Layout is what a PDF is cut into, and Paper what it is printed on. The values are stored.
-type (
-	Layout string
-	Paper  string
-)
+// Layout is what a PDF is cut into. The values are stored.
+type Layout string
+
+// Paper is what it is printed on. These values are stored too.
+type Paper string
 
 // Every layout and paper.
 const (

@@ -113,7 +113,11 @@ func (p *Painter) Draw(subject Subject) (*Code, error) {
 
 func (p *Painter) captionOf(subject Subject) string {
 	_, link, _ := strings.Cut(codes.Readable(subject.ShortURL), "://")
-	return strings.NewReplacer("{title}", fmt.Sprintf("%.120s", subject.Title), "{link}", link).Replace(p.style.Caption)
+	title := fmt.Sprintf("%.120s", subject.Title)
+	if title != subject.Title {
+		title += "…"
+	}
+	return strings.NewReplacer("{title}", title, "{link}", link).Replace(p.style.Caption)
 }
 
 // Pattern encodes a link's address, marked as a scan.

@@ -13,6 +13,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/paging"
+	"waypost/internal/links"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
 )
@@ -26,6 +27,8 @@ const (
 type File struct {
 	Findings     []Finding
 	Destinations []Checked
+	// Content is what the link shows or opens beside those.
+	Content string
 	// Trend is the link's visits by the hour, oldest first. It is empty while statistics are unavailable.
 	Trend        []int64
 	Edits        []Edit
@@ -90,6 +93,7 @@ func (s *Service) File(ctx context.Context, c Case) (f File, err error) {
 
 func (s *Service) aboutLink(ctx context.Context, f *File, l *Reviewed) (err error) {
 	id := l.ID
+	f.Content = links.ContentOf(l.Link.Link)
 	f.Destinations, err = store.Rows[Checked](ctx, s.Store, `
 		SELECT location, checked_at, chain, problem FROM destinations WHERE subject_id = $1 AND hop_of = 0
 		ORDER BY added_at, location`, id)

@@ -7,11 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-text/typesetting/di"
 	ot "github.com/go-text/typesetting/font/opentype"
 	"github.com/go-text/typesetting/shaping"
 	"golang.org/x/image/math/fixed"
-	"golang.org/x/text/unicode/bidi"
 )
 
 const (
@@ -56,19 +54,21 @@ func Printable(text string) (kept string, dropped []rune) {
 	return strings.TrimSpace(kept), dropped
 }
 
-// Set draws the text centred in the box, as large as fits up to a size. It breaks lines only between words.
+// Set draws the text centred in the box, as large as fits up to a size. It breaks a word only to stay readable, as it
+// must in a script that has no spaces.
 func (s *Setter) Set(text string, box Box, size float64, pen Pen) {
 	text, _ = Printable(text)
-	lines := s.wrap(text, box.Width/size)
+	lines, breaking, wholeWordsFrom := s.wrap(text, box.Width/size, shaping.Never), shaping.Never, size*0.55
 	tooWide := func(line shaping.Line) bool { return widthOf(line)*size > box.Width }
 	for float64(len(lines))*lineHeight*size > box.Height || slices.ContainsFunc(lines, tooWide) {
-		size *= shrinkBy
-		lines = s.wrap(text, box.Width/size)
+		if size *= shrinkBy; size < wholeWordsFrom && breaking == shaping.Never {
+			size, breaking = wholeWordsFrom/shrinkBy/shrinkBy, shaping.WhenNecessary
+		}
+		lines = s.wrap(text, box.Width/size, breaking)
 	}
 	y := box.Y + (box.Height-float64(len(lines))*lineHeight*size)/2 + baseline*size
 	for _, line := range lines {
 		x := box.X + (box.Width-widthOf(line)*size)/2
-		slices.SortFunc(line, func(a, b shaping.Output) int { return int(a.VisualIndex - b.VisualIndex) })
 		for _, run := range line {
 			for _, glyph := range run.Glyphs {
 				outline, _ := run.Face.GlyphDataOutline(glyph.GlyphID) // A space has none.
@@ -81,7 +81,8 @@ func (s *Setter) Set(text string, box Box, size float64, pen Pen) {
 	}
 }
 
-func (s *Setter) wrap(text string, ems float64) (lines []shaping.Line) {
+// wrap returns each line's runs from left to right.
+func (s *Setter) wrap(text string, ems float64, breaking shaping.LineBreakPolicy) (lines []shaping.Line) {
 	if s.faces == nil {
 		s.faces = faces{}
 	}
@@ -93,28 +94,21 @@ func (s *Setter) wrap(text string, ems float64) (lines []shaping.Line) {
 		whole := shaping.Input{Text: runes, RunEnd: len(runes), Direction: directionOf(runes), Size: fixed.I(em)}
 		var runs []shaping.Output
 		for _, input := range s.segmenter.Split(whole, s.faces) {
+			if end := numberEnd(runes, input.RunStart, input.RunEnd); input.RunStart < end && end < input.RunEnd {
+				number := input
+				number.RunEnd, input.RunStart = end, end
+				runs = append(runs, s.shaper.Shape(number))
+			}
 			runs = append(runs, s.shaper.Shape(input))
 		}
 		wrapped, _ := s.wrapper.WrapParagraph(shaping.WrapConfig{Direction: whole.Direction,
-			BreakPolicy: shaping.Never},
+			BreakPolicy: breaking},
 			int(ems*em), runes, shaping.NewSliceIterator(runs))
 		for _, line := range wrapped {
-			lines = append(lines, slices.Clone(line)) // The wrapper uses its memory again.
+			lines = append(lines, inVisualOrder(line, runes, whole.Direction))
 		}
 	}
 	return lines
-}
-
-// directionOf goes by the first letter that has one.
-func directionOf(text []rune) di.Direction {
-	for _, r := range text {
-		if properties, _ := bidi.LookupRune(r); properties.Class() == bidi.L {
-			break
-		} else if properties.Class() == bidi.R || properties.Class() == bidi.AL {
-			return di.DirectionRTL
-		}
-	}
-	return di.DirectionLTR
 }
 
 func inEms(length fixed.Int26_6) float64 { return float64(length) / float64(fixed.I(em)) }

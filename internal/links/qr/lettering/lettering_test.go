@@ -2,8 +2,11 @@ package lettering
 
 import (
 	"image"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/go-text/typesetting/shaping"
 	"github.com/stretchr/testify/require"
 )
 
@@ -29,7 +32,7 @@ func TestEveryScriptIsSetWithinItsBox(t *testing.T) {
 		setter.Set(text, Box{X: 1, Y: 1, Width: 10, Height: 4}, 2, &ink)
 		require.Greater(t, ink.Dx(), 100, text)
 		require.True(t, ink.In(image.Rect(80, 80, 1120, 520)), "%s: %v", text, ink)
-		for _, line := range setter.wrap(text, 100) {
+		for _, line := range setter.wrap(text, 100, shaping.Never) {
 			for _, run := range line {
 				for _, glyph := range run.Glyphs {
 					require.NotZero(t, glyph.GlyphID, text)
@@ -41,8 +44,28 @@ func TestEveryScriptIsSetWithinItsBox(t *testing.T) {
 
 func TestArabicIsJoinedAndRunsFromTheRight(t *testing.T) {
 	var setter Setter
-	glyphs := setter.wrap("ببب", 100)[0][0].Glyphs
-	require.Greater(t, glyphs[0].ClusterIndex, glyphs[len(glyphs)-1].ClusterIndex)
-	alone := setter.wrap("ب", 100)[0]
-	require.Less(t, widthOf(setter.wrap("ببب", 100)[0]), 2*widthOf(alone))
+	glyphs := setter.wrap("ببب", 100, shaping.Never)[0][0].Glyphs
+	require.Greater(t, glyphs[0].TextIndex(), glyphs[len(glyphs)-1].TextIndex())
+	alone := setter.wrap("ب", 100, shaping.Never)[0]
+	require.Less(t, widthOf(setter.wrap("ببب", 100, shaping.Never)[0]), 2*widthOf(alone))
+}
+
+func TestANumberStaysWithItsArabicWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"At متجر (فرع 12) now": "At )12 عرف( رجتم now", "At فرع 12 now": "At 12 عرف now", "فرع 12 now": "now 12 عرف",
+	} {
+		var shown []rune
+		for _, run := range new(Setter).wrap(text, 100, shaping.Never)[0] {
+			for _, glyph := range run.Glyphs {
+				shown = append(shown, []rune(text)[glyph.TextIndex()])
+			}
+		}
+		require.Equal(t, want, string(slices.Compact(shown)))
+	}
+}
+
+func TestAScriptWithoutSpacesIsWrapped(t *testing.T) {
+	var ink extent
+	new(Setter).Set(strings.Repeat("ร้านน้ำผึ้ง", 5), Box{Width: 25, Height: 33}, 3.5, &ink)
+	require.Greater(t, ink.Dy(), 400)
 }

@@ -74,6 +74,14 @@ export function Destinations({ destinations }: Pick<File, "destinations">) {
   );
 }
 
+export function Content({ content }: Pick<File, "content">) {
+  return (
+    <Section title="Page and app links" description="What the link itself shows or opens.">
+      <Text style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>{content}</Text>
+    </Section>
+  );
+}
+
 function Hop({ step, hop }: { step: number; hop: File["destinations"][number]["chain"][number] }) {
   const details = hop.verdicts.filter(({ detail }) => detail).map(({ feed, detail }) => `${feed}: ${detail}`);
   return (

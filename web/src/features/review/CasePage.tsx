@@ -8,7 +8,7 @@ import { Empty, QueryState } from "@/components/QueryState";
 import { TextLink } from "@/components/RouterLinks";
 import { Time } from "@/components/Time";
 import { CaseActions } from "./CaseActions";
-import { Destinations, Edits, Findings, Related, TenantRecord, Trend } from "./CaseFile";
+import { Content, Destinations, Edits, Findings, Related, TenantRecord, Trend } from "./CaseFile";
 import type { QueueView } from "./labels";
 import { type Case, OneCase } from "./operations";
 import { CaseStatus, caseTitle, LinkStatus } from "./parts";
@@ -74,6 +74,7 @@ function CaseDetails({ item, view }: { item: Case; view: QueueView }) {
       <CaseActions item={item} view={view} />
       <Findings findings={file.findings} />
       {file.destinations.length > 0 && <Destinations destinations={file.destinations} />}
+      {file.content && <Content content={file.content} />}
       {link && <Trend item={item} />}
       {file.edits.length > 0 && <Edits edits={file.edits} />}
       {file.tenant && <TenantRecord item={item} tenant={file.tenant} />}

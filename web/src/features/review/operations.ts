@@ -35,7 +35,7 @@ export const OneCase = graphql(
       file {
         findings { source at title detail contact }
         destinations { url checkedAt problem chain { url status verdicts { feed result detail } } }
-        trend
+        content trend
         edits { at from to }
         tenant {
           createdAt suspended links blockedLinks otherCases standing { trusted basis } evidence { ...EvidenceFields }

@@ -10,7 +10,7 @@ import { hasCard, type LinkValues } from "./values";
 
 export function CardPreview({ values }: { values: LinkValues }) {
   const { title, description, imageUrl } = values.card;
-  const site = withoutScheme(values.url.trim()).split(/[/?#]/)[0] || "The destination";
+  const site = withoutScheme(values.url.trim()).split(/[/?#]/)[0] || "the destination";
   return (
     <Paper component="figure" aria-label="Card preview" withBorder m={0} mb="auto" style={{ overflow: "hidden" }}>
       {imageUrl.trim() && <Picture address={imageUrl.trim()} />}
