@@ -208,6 +208,7 @@ test("an app link takes the domain's look, and falls back without the app", asyn
   await signIn(page, owner, await provenDomain(api, stack, owner, host));
   await button(page, "Edit the logo and colour").click();
   await field(page, "Colour").fill("#aa3300");
+  await field(page, "Colour").blur();
   await page.locator("input[type=file]").setInputFiles({ name: "a.bmp", mimeType: "image/bmp", buffer: noise(90, 30) });
   await expect(button(page, "Remove the logo")).toBeAttached();
   await checkScreen(page, "domain-look");

@@ -34,7 +34,9 @@ export const test = base.extend<object, PerWorker>({
     context.on("weberror", (error) => faults.push(String(error.error())));
     context.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
     context.on("request", (request) => {
-      if (!ours.includes(new URL(request.url()).origin)) faults.push(`A request to ${request.url()}`);
+      const { origin, protocol } = new URL(request.url());
+      // The tests' made-up app is no host.
+      if (!ours.includes(origin) && protocol !== "myshop:") faults.push(`A request to ${request.url()}`);
     });
     await use(context);
     expect(faults).toEqual([]);
