@@ -17,7 +17,7 @@ import (
 	"waypost/internal/platform/store"
 )
 
-// MaxTogether is the most links that are made or changed in one transaction.
+// MaxTogether is the most links with destinations, which take time to screen, to make or change in one transaction.
 const MaxTogether = 100
 
 // ItemError says which of several links is at fault.

@@ -33,6 +33,7 @@ func TestTheDemoIsMadeOnceInAWorkspaceOfItsOwn(t *testing.T) {
 	require.EqualValues(t, made.Clicks, clicksOf(f.Again(operator, &made.TenantID)))
 	require.Zero(t, clicksOf(operator))
 	require.EqualValues(t, 3, f.Count(`SELECT count(DISTINCT kind) FROM conversions WHERE link_id IS NOT NULL`))
+	require.Positive(t, f.Count(`SELECT count(utm) FROM clicks`))
 	again, err := demo.Fill(t.Context(), f.App)
 	require.NoError(t, err)
 	require.Equal(t, demo.Result{TenantID: made.TenantID}, again)

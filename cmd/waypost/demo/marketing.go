@@ -57,7 +57,7 @@ func market(ctx context.Context, a *app.App) (total int, err error) {
 		utm := &routing.UTM{Source: c.Source, Medium: c.Medium, Campaign: "harvest-sale"}
 		clicks, err := shop.visit(ctx, made.LinkIDs[i], c.perDay*campaignDays, func(e *clicklog.Event) float64 {
 			e.At = a.Now().Add(-time.Duration(shop.Float64() * campaignDays * float64(day)))
-			e.UTM, e.Scanned = routing.UTMPart([]byte(utm.On("/"))), c.Medium == "print"
+			e.UTM, e.Scanned = utm.Query(), c.Medium == "print"
 			return c.signUp
 		})
 		if total += clicks; err != nil {

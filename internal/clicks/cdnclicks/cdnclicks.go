@@ -17,7 +17,6 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/edge/cdnlog"
 	"waypost/internal/edge/clicklog"
-	"waypost/internal/edge/routing"
 	"waypost/internal/platform/store"
 )
 
@@ -125,7 +124,7 @@ func (c click) event(now time.Time) clicklog.Event {
 		At: c.At, TenantID: c.tenantID, LinkID: c.linkID, Visitor: clicklog.ForTenant(c.Visitor, c.tenantID),
 		Scanned: c.Scanned, Head: c.Head, Prefetch: c.Prefetch, Region: c.Region, City: c.City,
 		Referrer: []byte(c.Referrer), UserAgent: []byte(c.UserAgent), Language: []byte(c.Language),
-		UTM: routing.UTMPart([]byte(c.UTM.On("/"))),
+		UTM: c.UTM.Query(),
 	}
 	if e.At.After(now) {
 		e.At = now

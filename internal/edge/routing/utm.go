@@ -47,6 +47,9 @@ func (u *UTM) On(location string) string {
 	return page + "?" + strings.Join(pairs, "&") + location[len(beforeFragment):]
 }
 
+// Query returns the parameters as the click log has them.
+func (u *UTM) Query() []byte { return UTMPart([]byte(u.On("https://"))) }
+
 // UTMPart returns the stretch of a destination's query from its first UTM parameter to its last. It does not allocate.
 func UTMPart(location []byte) []byte {
 	beforeFragment, _, _ := bytes.Cut(location, []byte("#"))
