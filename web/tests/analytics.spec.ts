@@ -32,7 +32,7 @@ test("clicks arrive live, and are filtered, ranged and exported", async ({ page,
   await button(page, "Save time zone").click();
   await expect(page.getByText("Time zone saved")).toBeVisible();
   await openScreen(page, "Analytics");
-  await expect(page.getByText("No clicks in this range")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Sample" })).toBeVisible();
   await expect(page.getByText("Times are in Pacific/Chatham.")).toBeVisible();
 
   await visit(shortUrl, { Referer: "https://news.example/a" });

@@ -48,7 +48,9 @@ function sample(): Stats {
 
 /** What the dashboard will look like, for a workspace that has never had a click. Any other gets the children. */
 export function SampleUntilClicked({ children }: { children: React.ReactNode }) {
-  if (useGraphQuery(EverClicked, {}).data?.tenant.stats.clicks !== 0) return children;
+  const { data, isPending } = useGraphQuery(EverClicked, {});
+  if (isPending) return null;
+  if (data?.tenant.stats.clicks !== 0) return children;
   return (
     <Stack component="section" aria-label="Sample">
       <Notice tone="warn">
