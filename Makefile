@@ -12,11 +12,13 @@ GO = GOGC=400 go
 NPM = scripts/with.sh node -- npm --prefix web
 WEB_PACKAGES = web/node_modules/.package-lock.json
 TEST_PACKAGES = web/tests/node_modules/.package-lock.json
+CLIENT_NPM = scripts/with.sh node -- npm --prefix clients/typescript
+CLIENT_PACKAGES = clients/typescript/node_modules/.package-lock.json
 WEB_APP = web/dist/app/index.html
 # Folders are listed too, so that removing a file counts as a change.
 WEB_SOURCES = $(shell find web/src docs) $(wildcard web/*.html) web/vite.config.ts web/package-lock.json
 
-.PHONY: build dist run test test-go test-web pictures test-scale test-valkey fuzz generate check-generated lint bench soak clickhouse chdb stores go
+.PHONY: build dist clients run test test-go test-web pictures test-scale test-valkey fuzz generate check-generated lint bench soak clickhouse chdb stores go
 
 build: go $(WEB_APP)
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags=-w -o bin/ ./cmd/waypost ./cmd/waypost-redirect
@@ -39,6 +41,16 @@ $(WEB_PACKAGES): web/package-lock.json
 $(TEST_PACKAGES): web/tests/package-lock.json
 	$(NPM)/tests ci --ignore-scripts
 
+$(CLIENT_PACKAGES): clients/typescript/package-lock.json
+	$(CLIENT_NPM) ci --ignore-scripts
+
+# Packs the TypeScript and Go clients of the REST API.
+clients: $(CLIENT_PACKAGES)
+	mkdir -p '$(DIST)'
+	$(CLIENT_NPM) run --silent build
+	$(CLIENT_NPM) pack --silent --pack-destination '$(DIST)' ./clients/typescript
+	tar -czf '$(DIST)/waypost-client-go.tar.gz' -C clients go
+
 run: stores build
 	@exec bin/waypost up $(ARGS)
 
@@ -54,7 +66,7 @@ test-go: stores chdb build
 	$(if $(TEST_BINARIES),-ldflags='-s -w' -o $(TEST_BINARIES)/) \
 	$$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $(PACKAGES)) $(ARGS)
 
-test-web: stores build $(TEST_PACKAGES)
+test-web: stores build $(TEST_PACKAGES) $(CLIENT_PACKAGES)
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh chromium mailpit openssl -- $(NPM)/tests test -- $(WEB_ARGS)
 
 # Draws docs/images again.
@@ -77,19 +89,24 @@ test-valkey:
 fuzz: go
 	scripts/fuzz.sh $(ARGS)
 
-generate: go $(WEB_PACKAGES)
+generate: go $(WEB_PACKAGES) $(CLIENT_PACKAGES)
 	go generate ./ent ./graph
+	CGO_ENABLED=0 go run -trimpath ./scripts/openapi > clients/openapi.json
+	go generate -C clients/go
+	$(CLIENT_NPM) run --silent generate
 	$(NPM) run --silent generate
 
 check-generated:
 	scripts/check-generated.sh
 
 # The linter's cache holds absolute paths, so one shared with another checkout gives wrong results.
-lint: go $(WEB_PACKAGES) $(TEST_PACKAGES)
+lint: go $(WEB_PACKAGES) $(TEST_PACKAGES) $(CLIENT_PACKAGES)
 	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' scripts/with.sh golangci-lint -- golangci-lint run
 	cd scripts/chdb && GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' ../with.sh golangci-lint -- golangci-lint run
+	cd clients/go && GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' ../../scripts/with.sh golangci-lint -- golangci-lint run
 	scripts/with.sh shellcheck -- shellcheck scripts/*.sh deploy/*/*.sh .ci/run
 	$(NPM) run --silent lint
+	$(CLIENT_NPM) run --silent lint
 
 bench: stores chdb build
 	WAYPOST_BIN_DIR='$(CURDIR)/bin' scripts/with.sh nginx wrk -- go run ./bench $(ARGS)

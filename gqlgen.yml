@@ -21,6 +21,8 @@ models:
   Int: { model: github.com/99designs/gqlgen/graphql.Int }
   Int64: { model: waypost/graph/scalars.Int64 }
   Time: { model: waypost/graph/scalars.Time }
+  JSONObject: { model: waypost/graph/scalars.Object }
+  MetadataCondition: { model: waypost/internal/links.MetadataCondition }
   Cursor: { model: github.com/99designs/gqlgen/graphql.String }
   Money: { model: waypost/internal/billing/wallet.Money, fields: { currency: { fieldName: CurrencyCode } } }
   Wallet: { model: waypost/internal/billing/wallet.Wallet }
@@ -86,6 +88,7 @@ models:
       members: { resolver: true }
       invitations: { resolver: true }
       apiKeys: { resolver: true }
+      connectedApps: { resolver: true }
       webhooks: { resolver: true }
       auditLog: { resolver: true }
       stats: { resolver: true }

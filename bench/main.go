@@ -40,6 +40,7 @@ var scenarios = []scenario{
 	{"regions", "stops in two regions that are 150 ms away, with Redis and without", regions},
 	{"stops", "stops on three nodes under load, with 100,000 routine jobs waiting", stops},
 	{"create", "500 creations/s by one tenant", create},
+	{"bulk", "billed links through the bulk call, by one tenant", bulk},
 	{"import", "an import of 1,000,000 rows, while another tenant makes and stops links", importing},
 	{"feed", "creation while an outside feed is slow", slowFeed},
 	{"sweep", "a list of 1,000,000 entries, matched against 1,000,000 links", sweep},

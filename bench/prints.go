@@ -9,11 +9,10 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"net/http"
 	"time"
 
+	"waypost/client"
 	"waypost/internal/api/apiclient"
-	"waypost/internal/api/rest"
 )
 
 const printedCodes = 1000
@@ -37,18 +36,18 @@ func printing(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	client, err := apiclient.Flags{APIURL: b.local.APIURL, APIKey: b.tenant.key}.Client()
-	for _, format := range []string{"svg", "png", "pdf"} {
-		var made rest.Print
+	api, err := client.New(b.local.APIURL, b.tenant.key)
+	if err != nil {
+		return err
+	}
+	for _, format := range []client.NewPrintFormat{"svg", "png", "pdf"} {
 		began := time.Now()
-		if err == nil {
-			err = client.JSON(ctx, http.MethodPost, "/v1/prints", rest.NewPrint{Format: format}, &made)
-		}
-		for ; err == nil && !made.Finished; err = client.JSON(ctx, http.MethodGet, "/v1/prints/"+made.ID, nil, &made) {
+		made, err := apiclient.Read[client.Print](api.StartPrint(ctx, client.NewPrint{Format: format}))
+		for ; err == nil && !made.Finished; made, err = apiclient.Read[client.Print](api.GetPrint(ctx, made.ID)) {
 			time.Sleep(100 * time.Millisecond)
 		}
 		if file.Reset(); err == nil {
-			err = client.JSON(ctx, http.MethodGet, "/v1/prints/"+made.ID+"/file", nil, &file)
+			err = apiclient.Save(&file)(api.GetPrintFile(ctx, made.ID))
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"waypost/ent/link"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 
 	"entgo.io/ent"
@@ -52,6 +53,12 @@ type Link struct {
 	Tags []string `json:"tags,omitempty"`
 	// Notes holds the value of the "notes" field.
 	Notes *string `json:"notes,omitempty"`
+	// The tenant's own name for it. It is set once.
+	ExternalID *string `json:"external_id,omitempty"`
+	// Metadata holds the value of the "metadata" field.
+	Metadata metadata.Object `json:"metadata,omitempty"`
+	// Origin holds the value of the "origin" field.
+	Origin string `json:"origin,omitempty"`
 	// Archived holds the value of the "archived" field.
 	Archived bool `json:"archived,omitempty"`
 	// Counts its owner's edits, where version counts what visitors see.
@@ -88,13 +95,13 @@ func (*Link) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case link.FieldCreatedBy:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
-		case link.FieldRouting, link.FieldTags:
+		case link.FieldRouting, link.FieldTags, link.FieldMetadata:
 			values[i] = new([]byte)
 		case link.FieldAnyCase, link.FieldCapReached, link.FieldArchived, link.FieldDeactivated, link.FieldPrivate, link.FieldEverStopped:
 			values[i] = new(sql.NullBool)
 		case link.FieldURLDigest, link.FieldRedirectStatus, link.FieldClickCap, link.FieldRevision, link.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case link.FieldHostname, link.FieldCode, link.FieldURL, link.FieldTitle, link.FieldNotes, link.FieldBlockReason, link.FieldBlockCredit, link.FieldModerationNote:
+		case link.FieldHostname, link.FieldCode, link.FieldURL, link.FieldTitle, link.FieldNotes, link.FieldExternalID, link.FieldOrigin, link.FieldBlockReason, link.FieldBlockCredit, link.FieldModerationNote:
 			values[i] = new(sql.NullString)
 		case link.FieldExpiresAt, link.FieldStartsAt, link.FieldDeletedAt, link.FieldCreatedAt, link.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
@@ -225,6 +232,27 @@ func (_m *Link) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Notes = new(string)
 				*_m.Notes = value.String
+			}
+		case link.FieldExternalID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field external_id", values[i])
+			} else if value.Valid {
+				_m.ExternalID = new(string)
+				*_m.ExternalID = value.String
+			}
+		case link.FieldMetadata:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field metadata", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Metadata); err != nil {
+					return fmt.Errorf("unmarshal field metadata: %w", err)
+				}
+			}
+		case link.FieldOrigin:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field origin", values[i])
+			} else if value.Valid {
+				_m.Origin = value.String
 			}
 		case link.FieldArchived:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -401,6 +429,17 @@ func (_m *Link) String() string {
 		builder.WriteString("notes=")
 		builder.WriteString(*v)
 	}
+	builder.WriteString(", ")
+	if v := _m.ExternalID; v != nil {
+		builder.WriteString("external_id=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	builder.WriteString("metadata=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Metadata))
+	builder.WriteString(", ")
+	builder.WriteString("origin=")
+	builder.WriteString(_m.Origin)
 	builder.WriteString(", ")
 	builder.WriteString("archived=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Archived))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 	"waypost/ent/link"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 
 	"entgo.io/ent/dialect"
@@ -173,6 +174,40 @@ func (_c *LinkCreate) SetNotes(v string) *LinkCreate {
 func (_c *LinkCreate) SetNillableNotes(v *string) *LinkCreate {
 	if v != nil {
 		_c.SetNotes(*v)
+	}
+	return _c
+}
+
+// SetExternalID sets the "external_id" field.
+func (_c *LinkCreate) SetExternalID(v string) *LinkCreate {
+	_c.mutation.SetExternalID(v)
+	return _c
+}
+
+// SetNillableExternalID sets the "external_id" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableExternalID(v *string) *LinkCreate {
+	if v != nil {
+		_c.SetExternalID(*v)
+	}
+	return _c
+}
+
+// SetMetadata sets the "metadata" field.
+func (_c *LinkCreate) SetMetadata(v metadata.Object) *LinkCreate {
+	_c.mutation.SetMetadata(v)
+	return _c
+}
+
+// SetOrigin sets the "origin" field.
+func (_c *LinkCreate) SetOrigin(v string) *LinkCreate {
+	_c.mutation.SetOrigin(v)
+	return _c
+}
+
+// SetNillableOrigin sets the "origin" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableOrigin(v *string) *LinkCreate {
+	if v != nil {
+		_c.SetOrigin(*v)
 	}
 	return _c
 }
@@ -402,6 +437,10 @@ func (_c *LinkCreate) defaults() error {
 		v := link.DefaultCapReached
 		_c.mutation.SetCapReached(v)
 	}
+	if _, ok := _c.mutation.Origin(); !ok {
+		v := link.DefaultOrigin
+		_c.mutation.SetOrigin(v)
+	}
 	if _, ok := _c.mutation.Archived(); !ok {
 		v := link.DefaultArchived
 		_c.mutation.SetArchived(v)
@@ -468,6 +507,9 @@ func (_c *LinkCreate) check() error {
 	}
 	if _, ok := _c.mutation.CapReached(); !ok {
 		return &ValidationError{Name: "cap_reached", err: errors.New(`ent: missing required field "Link.cap_reached"`)}
+	}
+	if _, ok := _c.mutation.Origin(); !ok {
+		return &ValidationError{Name: "origin", err: errors.New(`ent: missing required field "Link.origin"`)}
 	}
 	if _, ok := _c.mutation.Archived(); !ok {
 		return &ValidationError{Name: "archived", err: errors.New(`ent: missing required field "Link.archived"`)}
@@ -595,6 +637,18 @@ func (_c *LinkCreate) createSpec() (*Link, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Notes(); ok {
 		_spec.SetField(link.FieldNotes, field.TypeString, value)
 		_node.Notes = &value
+	}
+	if value, ok := _c.mutation.ExternalID(); ok {
+		_spec.SetField(link.FieldExternalID, field.TypeString, value)
+		_node.ExternalID = &value
+	}
+	if value, ok := _c.mutation.Metadata(); ok {
+		_spec.SetField(link.FieldMetadata, field.TypeJSON, value)
+		_node.Metadata = value
+	}
+	if value, ok := _c.mutation.Origin(); ok {
+		_spec.SetField(link.FieldOrigin, field.TypeString, value)
+		_node.Origin = value
 	}
 	if value, ok := _c.mutation.Archived(); ok {
 		_spec.SetField(link.FieldArchived, field.TypeBool, value)
@@ -892,6 +946,42 @@ func (u *LinkUpsert) ClearNotes() *LinkUpsert {
 	return u
 }
 
+// SetExternalID sets the "external_id" field.
+func (u *LinkUpsert) SetExternalID(v string) *LinkUpsert {
+	u.Set(link.FieldExternalID, v)
+	return u
+}
+
+// UpdateExternalID sets the "external_id" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateExternalID() *LinkUpsert {
+	u.SetExcluded(link.FieldExternalID)
+	return u
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (u *LinkUpsert) ClearExternalID() *LinkUpsert {
+	u.SetNull(link.FieldExternalID)
+	return u
+}
+
+// SetMetadata sets the "metadata" field.
+func (u *LinkUpsert) SetMetadata(v metadata.Object) *LinkUpsert {
+	u.Set(link.FieldMetadata, v)
+	return u
+}
+
+// UpdateMetadata sets the "metadata" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateMetadata() *LinkUpsert {
+	u.SetExcluded(link.FieldMetadata)
+	return u
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (u *LinkUpsert) ClearMetadata() *LinkUpsert {
+	u.SetNull(link.FieldMetadata)
+	return u
+}
+
 // SetArchived sets the "archived" field.
 func (u *LinkUpsert) SetArchived(v bool) *LinkUpsert {
 	u.Set(link.FieldArchived, v)
@@ -1085,6 +1175,9 @@ func (u *LinkUpsertOne) UpdateNewValues() *LinkUpsertOne {
 		}
 		if _, exists := u.create.mutation.AnyCase(); exists {
 			s.SetIgnore(link.FieldAnyCase)
+		}
+		if _, exists := u.create.mutation.Origin(); exists {
+			s.SetIgnore(link.FieldOrigin)
 		}
 		if _, exists := u.create.mutation.CreatedBy(); exists {
 			s.SetIgnore(link.FieldCreatedBy)
@@ -1344,6 +1437,48 @@ func (u *LinkUpsertOne) UpdateNotes() *LinkUpsertOne {
 func (u *LinkUpsertOne) ClearNotes() *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearNotes()
+	})
+}
+
+// SetExternalID sets the "external_id" field.
+func (u *LinkUpsertOne) SetExternalID(v string) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetExternalID(v)
+	})
+}
+
+// UpdateExternalID sets the "external_id" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateExternalID() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateExternalID()
+	})
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (u *LinkUpsertOne) ClearExternalID() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearExternalID()
+	})
+}
+
+// SetMetadata sets the "metadata" field.
+func (u *LinkUpsertOne) SetMetadata(v metadata.Object) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetMetadata(v)
+	})
+}
+
+// UpdateMetadata sets the "metadata" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateMetadata() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateMetadata()
+	})
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (u *LinkUpsertOne) ClearMetadata() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearMetadata()
 	})
 }
 
@@ -1734,6 +1869,9 @@ func (u *LinkUpsertBulk) UpdateNewValues() *LinkUpsertBulk {
 			if _, exists := b.mutation.AnyCase(); exists {
 				s.SetIgnore(link.FieldAnyCase)
 			}
+			if _, exists := b.mutation.Origin(); exists {
+				s.SetIgnore(link.FieldOrigin)
+			}
 			if _, exists := b.mutation.CreatedBy(); exists {
 				s.SetIgnore(link.FieldCreatedBy)
 			}
@@ -1993,6 +2131,48 @@ func (u *LinkUpsertBulk) UpdateNotes() *LinkUpsertBulk {
 func (u *LinkUpsertBulk) ClearNotes() *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearNotes()
+	})
+}
+
+// SetExternalID sets the "external_id" field.
+func (u *LinkUpsertBulk) SetExternalID(v string) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetExternalID(v)
+	})
+}
+
+// UpdateExternalID sets the "external_id" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateExternalID() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateExternalID()
+	})
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (u *LinkUpsertBulk) ClearExternalID() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearExternalID()
+	})
+}
+
+// SetMetadata sets the "metadata" field.
+func (u *LinkUpsertBulk) SetMetadata(v metadata.Object) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetMetadata(v)
+	})
+}
+
+// UpdateMetadata sets the "metadata" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateMetadata() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateMetadata()
+	})
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (u *LinkUpsertBulk) ClearMetadata() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearMetadata()
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 
 	"entgo.io/ent/dialect/sql"
@@ -235,6 +236,38 @@ func (_u *LinkUpdate) SetNillableNotes(v *string) *LinkUpdate {
 // ClearNotes clears the value of the "notes" field.
 func (_u *LinkUpdate) ClearNotes() *LinkUpdate {
 	_u.mutation.ClearNotes()
+	return _u
+}
+
+// SetExternalID sets the "external_id" field.
+func (_u *LinkUpdate) SetExternalID(v string) *LinkUpdate {
+	_u.mutation.SetExternalID(v)
+	return _u
+}
+
+// SetNillableExternalID sets the "external_id" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableExternalID(v *string) *LinkUpdate {
+	if v != nil {
+		_u.SetExternalID(*v)
+	}
+	return _u
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (_u *LinkUpdate) ClearExternalID() *LinkUpdate {
+	_u.mutation.ClearExternalID()
+	return _u
+}
+
+// SetMetadata sets the "metadata" field.
+func (_u *LinkUpdate) SetMetadata(v metadata.Object) *LinkUpdate {
+	_u.mutation.SetMetadata(v)
+	return _u
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (_u *LinkUpdate) ClearMetadata() *LinkUpdate {
+	_u.mutation.ClearMetadata()
 	return _u
 }
 
@@ -539,6 +572,18 @@ func (_u *LinkUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.NotesCleared() {
 		_spec.ClearField(link.FieldNotes, field.TypeString)
 	}
+	if value, ok := _u.mutation.ExternalID(); ok {
+		_spec.SetField(link.FieldExternalID, field.TypeString, value)
+	}
+	if _u.mutation.ExternalIDCleared() {
+		_spec.ClearField(link.FieldExternalID, field.TypeString)
+	}
+	if value, ok := _u.mutation.Metadata(); ok {
+		_spec.SetField(link.FieldMetadata, field.TypeJSON, value)
+	}
+	if _u.mutation.MetadataCleared() {
+		_spec.ClearField(link.FieldMetadata, field.TypeJSON)
+	}
 	if value, ok := _u.mutation.Archived(); ok {
 		_spec.SetField(link.FieldArchived, field.TypeBool, value)
 	}
@@ -816,6 +861,38 @@ func (_u *LinkUpdateOne) SetNillableNotes(v *string) *LinkUpdateOne {
 // ClearNotes clears the value of the "notes" field.
 func (_u *LinkUpdateOne) ClearNotes() *LinkUpdateOne {
 	_u.mutation.ClearNotes()
+	return _u
+}
+
+// SetExternalID sets the "external_id" field.
+func (_u *LinkUpdateOne) SetExternalID(v string) *LinkUpdateOne {
+	_u.mutation.SetExternalID(v)
+	return _u
+}
+
+// SetNillableExternalID sets the "external_id" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableExternalID(v *string) *LinkUpdateOne {
+	if v != nil {
+		_u.SetExternalID(*v)
+	}
+	return _u
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (_u *LinkUpdateOne) ClearExternalID() *LinkUpdateOne {
+	_u.mutation.ClearExternalID()
+	return _u
+}
+
+// SetMetadata sets the "metadata" field.
+func (_u *LinkUpdateOne) SetMetadata(v metadata.Object) *LinkUpdateOne {
+	_u.mutation.SetMetadata(v)
+	return _u
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (_u *LinkUpdateOne) ClearMetadata() *LinkUpdateOne {
+	_u.mutation.ClearMetadata()
 	return _u
 }
 
@@ -1149,6 +1226,18 @@ func (_u *LinkUpdateOne) sqlSave(ctx context.Context) (_node *Link, err error) {
 	}
 	if _u.mutation.NotesCleared() {
 		_spec.ClearField(link.FieldNotes, field.TypeString)
+	}
+	if value, ok := _u.mutation.ExternalID(); ok {
+		_spec.SetField(link.FieldExternalID, field.TypeString, value)
+	}
+	if _u.mutation.ExternalIDCleared() {
+		_spec.ClearField(link.FieldExternalID, field.TypeString)
+	}
+	if value, ok := _u.mutation.Metadata(); ok {
+		_spec.SetField(link.FieldMetadata, field.TypeJSON, value)
+	}
+	if _u.mutation.MetadataCleared() {
+		_spec.ClearField(link.FieldMetadata, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.Archived(); ok {
 		_spec.SetField(link.FieldArchived, field.TypeBool, value)

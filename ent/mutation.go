@@ -30,6 +30,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/brand"
 	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/projection"
 	"waypost/internal/edge/routing"
 
@@ -81,6 +82,10 @@ type APIKeyMutation struct {
 	scopes        *[]access.Scope
 	appendscopes  []access.Scope
 	expires_at    *time.Time
+	test          *bool
+	app_id        *uuid.UUID
+	generation    *int
+	addgeneration *int
 	last_used_at  *time.Time
 	revoked_at    *time.Time
 	maker_id      *uuid.UUID
@@ -439,6 +444,147 @@ func (m *APIKeyMutation) ResetExpiresAt() {
 	delete(m.clearedFields, apikey.FieldExpiresAt)
 }
 
+// SetTest sets the "test" field.
+func (m *APIKeyMutation) SetTest(b bool) {
+	m.test = &b
+}
+
+// Test returns the value of the "test" field in the mutation.
+func (m *APIKeyMutation) Test() (r bool, exists bool) {
+	v := m.test
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTest returns the old "test" field's value of the APIKey entity.
+// If the APIKey object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *APIKeyMutation) OldTest(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTest is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTest requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTest: %w", err)
+	}
+	return oldValue.Test, nil
+}
+
+// ResetTest resets all changes to the "test" field.
+func (m *APIKeyMutation) ResetTest() {
+	m.test = nil
+}
+
+// SetAppID sets the "app_id" field.
+func (m *APIKeyMutation) SetAppID(u uuid.UUID) {
+	m.app_id = &u
+}
+
+// AppID returns the value of the "app_id" field in the mutation.
+func (m *APIKeyMutation) AppID() (r uuid.UUID, exists bool) {
+	v := m.app_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAppID returns the old "app_id" field's value of the APIKey entity.
+// If the APIKey object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *APIKeyMutation) OldAppID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAppID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAppID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAppID: %w", err)
+	}
+	return oldValue.AppID, nil
+}
+
+// ClearAppID clears the value of the "app_id" field.
+func (m *APIKeyMutation) ClearAppID() {
+	m.app_id = nil
+	m.clearedFields[apikey.FieldAppID] = struct{}{}
+}
+
+// AppIDCleared returns if the "app_id" field was cleared in this mutation.
+func (m *APIKeyMutation) AppIDCleared() bool {
+	_, ok := m.clearedFields[apikey.FieldAppID]
+	return ok
+}
+
+// ResetAppID resets all changes to the "app_id" field.
+func (m *APIKeyMutation) ResetAppID() {
+	m.app_id = nil
+	delete(m.clearedFields, apikey.FieldAppID)
+}
+
+// SetGeneration sets the "generation" field.
+func (m *APIKeyMutation) SetGeneration(i int) {
+	m.generation = &i
+	m.addgeneration = nil
+}
+
+// Generation returns the value of the "generation" field in the mutation.
+func (m *APIKeyMutation) Generation() (r int, exists bool) {
+	v := m.generation
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGeneration returns the old "generation" field's value of the APIKey entity.
+// If the APIKey object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *APIKeyMutation) OldGeneration(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGeneration is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGeneration requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGeneration: %w", err)
+	}
+	return oldValue.Generation, nil
+}
+
+// AddGeneration adds i to the "generation" field.
+func (m *APIKeyMutation) AddGeneration(i int) {
+	if m.addgeneration != nil {
+		*m.addgeneration += i
+	} else {
+		m.addgeneration = &i
+	}
+}
+
+// AddedGeneration returns the value that was added to the "generation" field in this mutation.
+func (m *APIKeyMutation) AddedGeneration() (r int, exists bool) {
+	v := m.addgeneration
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetGeneration resets all changes to the "generation" field.
+func (m *APIKeyMutation) ResetGeneration() {
+	m.generation = nil
+	m.addgeneration = nil
+}
+
 // SetLastUsedAt sets the "last_used_at" field.
 func (m *APIKeyMutation) SetLastUsedAt(t time.Time) {
 	m.last_used_at = &t
@@ -656,7 +802,7 @@ func (m *APIKeyMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *APIKeyMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 13)
 	if m.tenant_id != nil {
 		fields = append(fields, apikey.FieldTenantID)
 	}
@@ -674,6 +820,15 @@ func (m *APIKeyMutation) Fields() []string {
 	}
 	if m.expires_at != nil {
 		fields = append(fields, apikey.FieldExpiresAt)
+	}
+	if m.test != nil {
+		fields = append(fields, apikey.FieldTest)
+	}
+	if m.app_id != nil {
+		fields = append(fields, apikey.FieldAppID)
+	}
+	if m.generation != nil {
+		fields = append(fields, apikey.FieldGeneration)
 	}
 	if m.last_used_at != nil {
 		fields = append(fields, apikey.FieldLastUsedAt)
@@ -707,6 +862,12 @@ func (m *APIKeyMutation) Field(name string) (ent.Value, bool) {
 		return m.Scopes()
 	case apikey.FieldExpiresAt:
 		return m.ExpiresAt()
+	case apikey.FieldTest:
+		return m.Test()
+	case apikey.FieldAppID:
+		return m.AppID()
+	case apikey.FieldGeneration:
+		return m.Generation()
 	case apikey.FieldLastUsedAt:
 		return m.LastUsedAt()
 	case apikey.FieldRevokedAt:
@@ -736,6 +897,12 @@ func (m *APIKeyMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldScopes(ctx)
 	case apikey.FieldExpiresAt:
 		return m.OldExpiresAt(ctx)
+	case apikey.FieldTest:
+		return m.OldTest(ctx)
+	case apikey.FieldAppID:
+		return m.OldAppID(ctx)
+	case apikey.FieldGeneration:
+		return m.OldGeneration(ctx)
 	case apikey.FieldLastUsedAt:
 		return m.OldLastUsedAt(ctx)
 	case apikey.FieldRevokedAt:
@@ -795,6 +962,27 @@ func (m *APIKeyMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetExpiresAt(v)
 		return nil
+	case apikey.FieldTest:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTest(v)
+		return nil
+	case apikey.FieldAppID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAppID(v)
+		return nil
+	case apikey.FieldGeneration:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGeneration(v)
+		return nil
 	case apikey.FieldLastUsedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -830,13 +1018,21 @@ func (m *APIKeyMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *APIKeyMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addgeneration != nil {
+		fields = append(fields, apikey.FieldGeneration)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *APIKeyMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case apikey.FieldGeneration:
+		return m.AddedGeneration()
+	}
 	return nil, false
 }
 
@@ -845,6 +1041,13 @@ func (m *APIKeyMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *APIKeyMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case apikey.FieldGeneration:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddGeneration(v)
+		return nil
 	}
 	return fmt.Errorf("unknown APIKey numeric field %s", name)
 }
@@ -855,6 +1058,9 @@ func (m *APIKeyMutation) ClearedFields() []string {
 	var fields []string
 	if m.FieldCleared(apikey.FieldExpiresAt) {
 		fields = append(fields, apikey.FieldExpiresAt)
+	}
+	if m.FieldCleared(apikey.FieldAppID) {
+		fields = append(fields, apikey.FieldAppID)
 	}
 	if m.FieldCleared(apikey.FieldLastUsedAt) {
 		fields = append(fields, apikey.FieldLastUsedAt)
@@ -881,6 +1087,9 @@ func (m *APIKeyMutation) ClearField(name string) error {
 	switch name {
 	case apikey.FieldExpiresAt:
 		m.ClearExpiresAt()
+		return nil
+	case apikey.FieldAppID:
+		m.ClearAppID()
 		return nil
 	case apikey.FieldLastUsedAt:
 		m.ClearLastUsedAt()
@@ -916,6 +1125,15 @@ func (m *APIKeyMutation) ResetField(name string) error {
 		return nil
 	case apikey.FieldExpiresAt:
 		m.ResetExpiresAt()
+		return nil
+	case apikey.FieldTest:
+		m.ResetTest()
+		return nil
+	case apikey.FieldAppID:
+		m.ResetAppID()
+		return nil
+	case apikey.FieldGeneration:
+		m.ResetGeneration()
 		return nil
 	case apikey.FieldLastUsedAt:
 		m.ResetLastUsedAt()
@@ -5431,6 +5649,9 @@ type LinkMutation struct {
 	tags               *[]string
 	appendtags         []string
 	notes              *string
+	external_id        *string
+	metadata           *metadata.Object
+	origin             *string
 	archived           *bool
 	revision           *int
 	addrevision        *int
@@ -6300,6 +6521,140 @@ func (m *LinkMutation) ResetNotes() {
 	delete(m.clearedFields, link.FieldNotes)
 }
 
+// SetExternalID sets the "external_id" field.
+func (m *LinkMutation) SetExternalID(s string) {
+	m.external_id = &s
+}
+
+// ExternalID returns the value of the "external_id" field in the mutation.
+func (m *LinkMutation) ExternalID() (r string, exists bool) {
+	v := m.external_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExternalID returns the old "external_id" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldExternalID(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExternalID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExternalID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExternalID: %w", err)
+	}
+	return oldValue.ExternalID, nil
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (m *LinkMutation) ClearExternalID() {
+	m.external_id = nil
+	m.clearedFields[link.FieldExternalID] = struct{}{}
+}
+
+// ExternalIDCleared returns if the "external_id" field was cleared in this mutation.
+func (m *LinkMutation) ExternalIDCleared() bool {
+	_, ok := m.clearedFields[link.FieldExternalID]
+	return ok
+}
+
+// ResetExternalID resets all changes to the "external_id" field.
+func (m *LinkMutation) ResetExternalID() {
+	m.external_id = nil
+	delete(m.clearedFields, link.FieldExternalID)
+}
+
+// SetMetadata sets the "metadata" field.
+func (m *LinkMutation) SetMetadata(value metadata.Object) {
+	m.metadata = &value
+}
+
+// Metadata returns the value of the "metadata" field in the mutation.
+func (m *LinkMutation) Metadata() (r metadata.Object, exists bool) {
+	v := m.metadata
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMetadata returns the old "metadata" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldMetadata(ctx context.Context) (v metadata.Object, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMetadata is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMetadata requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMetadata: %w", err)
+	}
+	return oldValue.Metadata, nil
+}
+
+// ClearMetadata clears the value of the "metadata" field.
+func (m *LinkMutation) ClearMetadata() {
+	m.metadata = nil
+	m.clearedFields[link.FieldMetadata] = struct{}{}
+}
+
+// MetadataCleared returns if the "metadata" field was cleared in this mutation.
+func (m *LinkMutation) MetadataCleared() bool {
+	_, ok := m.clearedFields[link.FieldMetadata]
+	return ok
+}
+
+// ResetMetadata resets all changes to the "metadata" field.
+func (m *LinkMutation) ResetMetadata() {
+	m.metadata = nil
+	delete(m.clearedFields, link.FieldMetadata)
+}
+
+// SetOrigin sets the "origin" field.
+func (m *LinkMutation) SetOrigin(s string) {
+	m.origin = &s
+}
+
+// Origin returns the value of the "origin" field in the mutation.
+func (m *LinkMutation) Origin() (r string, exists bool) {
+	v := m.origin
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrigin returns the old "origin" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldOrigin(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrigin is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrigin requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrigin: %w", err)
+	}
+	return oldValue.Origin, nil
+}
+
+// ResetOrigin resets all changes to the "origin" field.
+func (m *LinkMutation) ResetOrigin() {
+	m.origin = nil
+}
+
 // SetArchived sets the "archived" field.
 func (m *LinkMutation) SetArchived(b bool) {
 	m.archived = &b
@@ -6894,7 +7249,7 @@ func (m *LinkMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LinkMutation) Fields() []string {
-	fields := make([]string, 0, 29)
+	fields := make([]string, 0, 32)
 	if m.tenant_id != nil {
 		fields = append(fields, link.FieldTenantID)
 	}
@@ -6942,6 +7297,15 @@ func (m *LinkMutation) Fields() []string {
 	}
 	if m.notes != nil {
 		fields = append(fields, link.FieldNotes)
+	}
+	if m.external_id != nil {
+		fields = append(fields, link.FieldExternalID)
+	}
+	if m.metadata != nil {
+		fields = append(fields, link.FieldMetadata)
+	}
+	if m.origin != nil {
+		fields = append(fields, link.FieldOrigin)
 	}
 	if m.archived != nil {
 		fields = append(fields, link.FieldArchived)
@@ -7022,6 +7386,12 @@ func (m *LinkMutation) Field(name string) (ent.Value, bool) {
 		return m.Tags()
 	case link.FieldNotes:
 		return m.Notes()
+	case link.FieldExternalID:
+		return m.ExternalID()
+	case link.FieldMetadata:
+		return m.Metadata()
+	case link.FieldOrigin:
+		return m.Origin()
 	case link.FieldArchived:
 		return m.Archived()
 	case link.FieldRevision:
@@ -7089,6 +7459,12 @@ func (m *LinkMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldTags(ctx)
 	case link.FieldNotes:
 		return m.OldNotes(ctx)
+	case link.FieldExternalID:
+		return m.OldExternalID(ctx)
+	case link.FieldMetadata:
+		return m.OldMetadata(ctx)
+	case link.FieldOrigin:
+		return m.OldOrigin(ctx)
 	case link.FieldArchived:
 		return m.OldArchived(ctx)
 	case link.FieldRevision:
@@ -7235,6 +7611,27 @@ func (m *LinkMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetNotes(v)
+		return nil
+	case link.FieldExternalID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExternalID(v)
+		return nil
+	case link.FieldMetadata:
+		v, ok := value.(metadata.Object)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMetadata(v)
+		return nil
+	case link.FieldOrigin:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrigin(v)
 		return nil
 	case link.FieldArchived:
 		v, ok := value.(bool)
@@ -7441,6 +7838,12 @@ func (m *LinkMutation) ClearedFields() []string {
 	if m.FieldCleared(link.FieldNotes) {
 		fields = append(fields, link.FieldNotes)
 	}
+	if m.FieldCleared(link.FieldExternalID) {
+		fields = append(fields, link.FieldExternalID)
+	}
+	if m.FieldCleared(link.FieldMetadata) {
+		fields = append(fields, link.FieldMetadata)
+	}
 	if m.FieldCleared(link.FieldCreatedBy) {
 		fields = append(fields, link.FieldCreatedBy)
 	}
@@ -7487,6 +7890,12 @@ func (m *LinkMutation) ClearField(name string) error {
 		return nil
 	case link.FieldNotes:
 		m.ClearNotes()
+		return nil
+	case link.FieldExternalID:
+		m.ClearExternalID()
+		return nil
+	case link.FieldMetadata:
+		m.ClearMetadata()
 		return nil
 	case link.FieldCreatedBy:
 		m.ClearCreatedBy()
@@ -7555,6 +7964,15 @@ func (m *LinkMutation) ResetField(name string) error {
 		return nil
 	case link.FieldNotes:
 		m.ResetNotes()
+		return nil
+	case link.FieldExternalID:
+		m.ResetExternalID()
+		return nil
+	case link.FieldMetadata:
+		m.ResetMetadata()
+		return nil
+	case link.FieldOrigin:
+		m.ResetOrigin()
 		return nil
 	case link.FieldArchived:
 		m.ResetArchived()
@@ -10439,6 +10857,7 @@ type TenantMutation struct {
 	suspended_at  *time.Time
 	suspend_note  *string
 	deleted_at    *time.Time
+	sandbox_of    *uuid.UUID
 	version       *int
 	addversion    *int
 	created_at    *time.Time
@@ -10758,6 +11177,55 @@ func (m *TenantMutation) ResetDeletedAt() {
 	delete(m.clearedFields, tenant.FieldDeletedAt)
 }
 
+// SetSandboxOf sets the "sandbox_of" field.
+func (m *TenantMutation) SetSandboxOf(u uuid.UUID) {
+	m.sandbox_of = &u
+}
+
+// SandboxOf returns the value of the "sandbox_of" field in the mutation.
+func (m *TenantMutation) SandboxOf() (r uuid.UUID, exists bool) {
+	v := m.sandbox_of
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSandboxOf returns the old "sandbox_of" field's value of the Tenant entity.
+// If the Tenant object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TenantMutation) OldSandboxOf(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSandboxOf is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSandboxOf requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSandboxOf: %w", err)
+	}
+	return oldValue.SandboxOf, nil
+}
+
+// ClearSandboxOf clears the value of the "sandbox_of" field.
+func (m *TenantMutation) ClearSandboxOf() {
+	m.sandbox_of = nil
+	m.clearedFields[tenant.FieldSandboxOf] = struct{}{}
+}
+
+// SandboxOfCleared returns if the "sandbox_of" field was cleared in this mutation.
+func (m *TenantMutation) SandboxOfCleared() bool {
+	_, ok := m.clearedFields[tenant.FieldSandboxOf]
+	return ok
+}
+
+// ResetSandboxOf resets all changes to the "sandbox_of" field.
+func (m *TenantMutation) ResetSandboxOf() {
+	m.sandbox_of = nil
+	delete(m.clearedFields, tenant.FieldSandboxOf)
+}
+
 // SetVersion sets the "version" field.
 func (m *TenantMutation) SetVersion(i int) {
 	m.version = &i
@@ -10884,7 +11352,7 @@ func (m *TenantMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TenantMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 8)
 	if m.name != nil {
 		fields = append(fields, tenant.FieldName)
 	}
@@ -10899,6 +11367,9 @@ func (m *TenantMutation) Fields() []string {
 	}
 	if m.deleted_at != nil {
 		fields = append(fields, tenant.FieldDeletedAt)
+	}
+	if m.sandbox_of != nil {
+		fields = append(fields, tenant.FieldSandboxOf)
 	}
 	if m.version != nil {
 		fields = append(fields, tenant.FieldVersion)
@@ -10924,6 +11395,8 @@ func (m *TenantMutation) Field(name string) (ent.Value, bool) {
 		return m.SuspendNote()
 	case tenant.FieldDeletedAt:
 		return m.DeletedAt()
+	case tenant.FieldSandboxOf:
+		return m.SandboxOf()
 	case tenant.FieldVersion:
 		return m.Version()
 	case tenant.FieldCreatedAt:
@@ -10947,6 +11420,8 @@ func (m *TenantMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldSuspendNote(ctx)
 	case tenant.FieldDeletedAt:
 		return m.OldDeletedAt(ctx)
+	case tenant.FieldSandboxOf:
+		return m.OldSandboxOf(ctx)
 	case tenant.FieldVersion:
 		return m.OldVersion(ctx)
 	case tenant.FieldCreatedAt:
@@ -10994,6 +11469,13 @@ func (m *TenantMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetDeletedAt(v)
+		return nil
+	case tenant.FieldSandboxOf:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSandboxOf(v)
 		return nil
 	case tenant.FieldVersion:
 		v, ok := value.(int)
@@ -11060,6 +11542,9 @@ func (m *TenantMutation) ClearedFields() []string {
 	if m.FieldCleared(tenant.FieldDeletedAt) {
 		fields = append(fields, tenant.FieldDeletedAt)
 	}
+	if m.FieldCleared(tenant.FieldSandboxOf) {
+		fields = append(fields, tenant.FieldSandboxOf)
+	}
 	return fields
 }
 
@@ -11079,6 +11564,9 @@ func (m *TenantMutation) ClearField(name string) error {
 		return nil
 	case tenant.FieldDeletedAt:
 		m.ClearDeletedAt()
+		return nil
+	case tenant.FieldSandboxOf:
+		m.ClearSandboxOf()
 		return nil
 	}
 	return fmt.Errorf("unknown Tenant nullable field %s", name)
@@ -11102,6 +11590,9 @@ func (m *TenantMutation) ResetField(name string) error {
 		return nil
 	case tenant.FieldDeletedAt:
 		m.ResetDeletedAt()
+		return nil
+	case tenant.FieldSandboxOf:
+		m.ResetSandboxOf()
 		return nil
 	case tenant.FieldVersion:
 		m.ResetVersion()

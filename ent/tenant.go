@@ -28,6 +28,8 @@ type Tenant struct {
 	SuspendNote string `json:"suspend_note,omitempty"`
 	// DeletedAt holds the value of the "deleted_at" field.
 	DeletedAt *time.Time `json:"deleted_at,omitempty"`
+	// SandboxOf holds the value of the "sandbox_of" field.
+	SandboxOf *uuid.UUID `json:"sandbox_of,omitempty"`
 	// Version holds the value of the "version" field.
 	Version int `json:"version,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -40,6 +42,8 @@ func (*Tenant) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case tenant.FieldSandboxOf:
+			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
 		case tenant.FieldVersion:
 			values[i] = new(sql.NullInt64)
 		case tenant.FieldName, tenant.FieldTimeZone, tenant.FieldSuspendNote:
@@ -100,6 +104,13 @@ func (_m *Tenant) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.DeletedAt = new(time.Time)
 				*_m.DeletedAt = value.Time
+			}
+		case tenant.FieldSandboxOf:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field sandbox_of", values[i])
+			} else if value.Valid {
+				_m.SandboxOf = new(uuid.UUID)
+				*_m.SandboxOf = *value.S.(*uuid.UUID)
 			}
 		case tenant.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -166,6 +177,11 @@ func (_m *Tenant) String() string {
 	if v := _m.DeletedAt; v != nil {
 		builder.WriteString("deleted_at=")
 		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.SandboxOf; v != nil {
+		builder.WriteString("sandbox_of=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")
 	builder.WriteString("version=")

@@ -86,6 +86,20 @@ func (_c *TenantCreate) SetNillableDeletedAt(v *time.Time) *TenantCreate {
 	return _c
 }
 
+// SetSandboxOf sets the "sandbox_of" field.
+func (_c *TenantCreate) SetSandboxOf(v uuid.UUID) *TenantCreate {
+	_c.mutation.SetSandboxOf(v)
+	return _c
+}
+
+// SetNillableSandboxOf sets the "sandbox_of" field if the given value is not nil.
+func (_c *TenantCreate) SetNillableSandboxOf(v *uuid.UUID) *TenantCreate {
+	if v != nil {
+		_c.SetSandboxOf(*v)
+	}
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *TenantCreate) SetVersion(v int) *TenantCreate {
 	_c.mutation.SetVersion(v)
@@ -245,6 +259,10 @@ func (_c *TenantCreate) createSpec() (*Tenant, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.DeletedAt(); ok {
 		_spec.SetField(tenant.FieldDeletedAt, field.TypeTime, value)
 		_node.DeletedAt = &value
+	}
+	if value, ok := _c.mutation.SandboxOf(); ok {
+		_spec.SetField(tenant.FieldSandboxOf, field.TypeUUID, value)
+		_node.SandboxOf = &value
 	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)
@@ -412,6 +430,9 @@ func (u *TenantUpsertOne) UpdateNewValues() *TenantUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
 		if _, exists := u.create.mutation.ID(); exists {
 			s.SetIgnore(tenant.FieldID)
+		}
+		if _, exists := u.create.mutation.SandboxOf(); exists {
+			s.SetIgnore(tenant.FieldSandboxOf)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(tenant.FieldCreatedAt)
@@ -734,6 +755,9 @@ func (u *TenantUpsertBulk) UpdateNewValues() *TenantUpsertBulk {
 		for _, b := range u.create.builders {
 			if _, exists := b.mutation.ID(); exists {
 				s.SetIgnore(tenant.FieldID)
+			}
+			if _, exists := b.mutation.SandboxOf(); exists {
+				s.SetIgnore(tenant.FieldSandboxOf)
 			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(tenant.FieldCreatedAt)

@@ -200,6 +200,9 @@ func (_u *TenantUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.DeletedAtCleared() {
 		_spec.ClearField(tenant.FieldDeletedAt, field.TypeTime)
 	}
+	if _u.mutation.SandboxOfCleared() {
+		_spec.ClearField(tenant.FieldSandboxOf, field.TypeUUID)
+	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)
 	}
@@ -428,6 +431,9 @@ func (_u *TenantUpdateOne) sqlSave(ctx context.Context) (_node *Tenant, err erro
 	}
 	if _u.mutation.DeletedAtCleared() {
 		_spec.ClearField(tenant.FieldDeletedAt, field.TypeTime)
+	}
+	if _u.mutation.SandboxOfCleared() {
+		_spec.ClearField(tenant.FieldSandboxOf, field.TypeUUID)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)

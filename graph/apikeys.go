@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -34,7 +33,7 @@ func presentKey(row *ent.APIKey, makers map[uuid.UUID]apikeys.Maker) generated.A
 	key := generated.APIKey{
 		ID: ids.APIKey.Format(row.ID), Name: row.Name, Hint: row.Hint, Scopes: presentScopes(row.Scopes),
 		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, LastUsedAt: row.LastUsedAt,
-		LeastRole: toEnum[generated.Role](leastRole(row.Scopes)),
+		Test: row.Test, LeastRole: toEnum[generated.Role](leastRole(row.Scopes)),
 	}
 	if maker, known := makers[value(row.MakerID)]; known {
 		key.Maker = &generated.APIKeyMaker{Name: maker.Name}
@@ -57,10 +56,9 @@ func (r identityOfTenant) APIKeys(ctx context.Context, _ *generated.Tenant) ([]g
 func (r identityAPI) APIKeyCreate(
 	ctx context.Context, in generated.APIKeyCreateInput,
 ) (*generated.APIKeyCreatePayload, error) {
-	scopes := each(in.Scopes, func(scope generated.Scope) access.Scope {
-		return fromEnum[access.Scope](strings.Replace(string(scope), "_", ":", 1))
-	})
-	row, secret, err := r.keys.Create(ctx, apikeys.Input{Name: in.Name, Scopes: scopes, ExpiresAt: in.ExpiresAt})
+	scopes := each(in.Scopes, func(scope generated.Scope) access.Scope { return access.ScopeNamed(string(scope)) })
+	row, secret, err := r.tenants.CreateKey(ctx,
+		apikeys.Input{Name: in.Name, Scopes: scopes, ExpiresAt: in.ExpiresAt, Test: value(in.Test)})
 	if err != nil {
 		problems, err := userErrors(ctx, err)
 		return &generated.APIKeyCreatePayload{UserErrors: problems}, err

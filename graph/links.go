@@ -15,7 +15,7 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 	options := value(l.Routing)
 	return &generated.Link{
 		Source: l, Relations: shared, ID: ids.Link.Format(l.ID), Code: l.Code, ShortURL: l.ShortURL, URL: l.URL,
-		Title: l.Title,
+		Title: l.Title, ExternalID: l.ExternalID, Metadata: l.Metadata, Origin: toEnum[generated.LinkOrigin](l.Origin),
 		State: generated.LinkState(l.State), RedirectStatus: l.RedirectStatus, CreatedAt: l.CreatedAt,
 		ExpiresAt: l.ExpiresAt,
 		Hostname:  l.Hostname, DomainVerified: l.DomainVerified, Private: l.Private,
@@ -44,6 +44,7 @@ func linkFilter(in generated.LinkFilter) links.Filter {
 	return links.Filter{
 		Search: value(in.Search), State: links.State(value(in.State)), Tags: in.Tags, Archived: in.Archived,
 		Deleted: value(in.Deleted), Kind: links.Kind(value(in.Kind)), Broken: value(in.Broken),
+		Origin: fromEnum[links.Origin](value(in.Origin)), ExternalID: value(in.ExternalID), Metadata: in.Metadata,
 	}
 }
 

@@ -11,7 +11,10 @@ import (
 )
 
 func presentWorkspace(w members.Workspace) generated.Workspace {
-	return generated.Workspace{ID: ids.Tenant.Format(w.TenantID), Name: w.Name, Role: toEnum[generated.Role](w.Role)}
+	return generated.Workspace{
+		ID: ids.Tenant.Format(w.TenantID), Name: w.Name, Role: toEnum[generated.Role](w.Role),
+		SandboxID: ids.Tenant.FormatOptional(w.SandboxID),
+	}
 }
 
 func presentInvitation(row members.Invitation) generated.Invitation {

@@ -89,6 +89,11 @@ var operations = map[string]operation{
 	"Query.heldCredentials":   {person, `{ id kind name }`},
 	"Query.staff":             {operator, `{ email }`},
 
+	"Query.appRequest":       {person, `(request: "x") { appName }`},
+	"Mutation.appAnswer":     {person, `(request: "x", approved: true)`},
+	"Mutation.appDisconnect": {viewer, `(id: "x")`},
+	"Tenant.connectedApps":   {viewer, `{ id }`},
+
 	"Tenant.wallet":       {viewer, `{ balance { amount } }`},
 	"Tenant.standing":     {viewer, `{ trusted }`},
 	"Tenant.stats":        {viewer, `{ clicks topLinks { id shortUrl } recent { shortUrl } }`},

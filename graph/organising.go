@@ -63,7 +63,7 @@ func (r linksAPI) LinkUndelete(ctx context.Context, id string) (*generated.LinkP
 func (r linksAPI) LinksCreate(
 	ctx context.Context, inputs []links.CreateInput, maxCost *int64,
 ) (*generated.BulkPayload, error) {
-	outcomes, charged, err := r.links.CreateEach(ctx, inputs, maxCost)
+	outcomes, charged, err := r.links.CreateEach(ctx, links.Bulk{Inputs: inputs, MaxCost: maxCost})
 	payload, err := r.bulkPayload(ctx, outcomes, err)
 	payload.Charged = &charged
 	return payload, err

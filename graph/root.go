@@ -14,6 +14,7 @@ import (
 	"waypost/internal/identity/apikeys"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/members"
+	"waypost/internal/identity/oauth"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
@@ -45,6 +46,7 @@ type (
 		keys     *apikeys.Service
 		tenants  *tenants.Service
 		audit    *audit.Log
+		apps     *oauth.Service
 	}
 	identityOfViewer identityAPI
 	identityOfTenant identityAPI
@@ -159,7 +161,7 @@ func newRoot(a *app.App) root {
 	presenter := linkPresenter{a.Clicks, a.Analytics, a.Abuse, a.Rescreening}
 	trusted := standings{a.Trust, a.Abuse}
 	return root{
-		identityAPI{a.Accounts, a.Sessions, a.Members, a.Keys, a.Tenants, a.Audit},
+		identityAPI{a.Accounts, a.Sessions, a.Members, a.Keys, a.Tenants, a.Audit, a.Apps},
 		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures, a.Prints},
 		importsAPI{a.Wallets, a.Imports},
 		analyticsAPI{a.Analytics},

@@ -25,6 +25,8 @@ func mayImport(from, to string, inTest bool) bool {
 	fromTop, fromArea := placeOf(from)
 	toTop, toArea := placeOf(to)
 	switch {
+	case to == "client": // The Go client is a module of its own.
+		return from == "internal/api/apiclient"
 	case toTop != "internal":
 		usesPostgres := fromArea >= slices.Index(areas, "local") && (toTop == "ent" || toTop == "migrations")
 		return toTop == fromTop || usesPostgres || (inTest && fromTop == "redirect" && toTop == "migrations")

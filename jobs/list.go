@@ -88,7 +88,7 @@ func queuedJobs(a *app.App) []job {
 				a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID),
 				a.Pictures.Erase(ctx, job.TenantID), a.Campaigns.Erase(ctx, job.TenantID),
 				a.Conversions.Erase(ctx, job.TenantID), a.Analytics.Erase(ctx, job.TenantID),
-				a.Prints.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
+				a.Prints.Erase(ctx, job.TenantID), a.Events.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
 		})},
 	}
 }
@@ -120,7 +120,10 @@ func chores(a *app.App) map[string]chore {
 		"alarm_certificates":  {minute, minute, a.Certificates.Alarm},
 		"reseal_certificates": {hour, 15 * minute, a.Certificates.Reseal},
 
-		"purge_webhooks":  {10 * minute, 9 * minute, a.Webhooks.Purge},
+		"purge_webhooks": {10 * minute, 9 * minute, a.Webhooks.Purge},
+		"purge_events": {hour, 50 * minute, all(a.Events.Purge, func(ctx context.Context) error {
+			return a.Links.PurgeTests(ctx, a.Events.Kept())
+		})},
 		"reseal_webhooks": {hour, 15 * minute, all(a.Webhooks.Reseal, a.Shops.Reseal)},
 		"reseal":          {day, 15 * minute, a.Accounts.Reseal},
 
@@ -136,7 +139,7 @@ func chores(a *app.App) map[string]chore {
 		"purge": {10 * minute, 5 * minute, all(
 			a.Probes.Purge, a.Links.ForgetOldKeys, a.Payments.Purge, a.Reconciler.Purge, a.Sessions.Purge,
 			a.Accounts.Purge, a.Members.Purge, a.Audit.Purge, a.Abuse.Purge, a.Challenges.Purge, a.Nodes.Purge,
-			a.Links.ForgetBulkChanges, a.Pictures.Purge, a.Prints.Purge, a.Publisher.ForgetOldChanges,
+			a.Links.ForgetBulkChanges, a.Pictures.Purge, a.Prints.Purge, a.Publisher.ForgetOldChanges, a.Apps.Purge,
 		)},
 	}
 }

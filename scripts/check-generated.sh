@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-checksums() { find ent graph web/src/api/schema.d.ts -type f -exec cksum {} + | sort -k 3; }
+checksums() { find ent graph web/src/api/schema.d.ts clients/go clients/typescript/src -type f -exec cksum {} + | sort -k 3; }
 
 before=$(checksums)
 make generate

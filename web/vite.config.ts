@@ -26,6 +26,7 @@ export default defineConfig({
       "/auth/": { target: api },
       "/exports/": { target: api },
       "/v1/": { target: api },
+      "/oauth/": { target: api },
     },
   },
 });

@@ -8,20 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"waypost/client"
 	"waypost/internal/api/apiclient"
 	"waypost/internal/api/rest"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/linkfile"
-	"waypost/internal/platform/problem"
 )
 
 const (
@@ -54,7 +53,7 @@ type importCommand struct {
 // importSession follows one import on the server.
 type importSession struct {
 	*importCommand
-	client *apiclient.Client
+	client *client.Client
 	now    rest.Import
 	// notes is for people, and so out of the way of JSON.
 	notes   io.Writer
@@ -91,16 +90,16 @@ func (s *importSession) begin(ctx context.Context) error {
 		return errors.New("give one of: a file, --from or --resume")
 	case s.Resume != "":
 		s.now.ID = s.Resume
-		if err := s.call(ctx, http.MethodGet, ""); err != nil || s.options().Encode() == s.chosen().Encode() {
+		if err := s.note(s.client.GetImport(ctx, s.Resume)); err != nil || reflect.DeepEqual(s.options(), s.chosen()) {
 			return err
 		}
 		return s.configure(ctx)
 	case s.From != "":
-		account := rest.ImportAccount{
-			Service: strings.ToUpper(s.From), URL: s.Server, Token: s.Token, Domain: s.Domain,
-			AcceptLosses: s.AcceptLosses,
-		}
-		return s.client.JSON(ctx, http.MethodPost, "/v1/imports/account", account, &s.now)
+		return s.note(s.client.ImportAccount(ctx, client.ImportAccount{
+			Service: client.ImportAccountService(strings.ToUpper(s.From)), URL: apiclient.Given(s.Server),
+			Token:  s.Token,
+			Domain: apiclient.Given(s.Domain), AcceptLosses: &s.AcceptLosses,
+		}))
 	}
 	file := os.Stdin
 	if s.File != "-" {
@@ -115,53 +114,46 @@ func (s *importSession) begin(ctx context.Context) error {
 	} else if err == nil && info.Size() > linkfile.MaxBytes {
 		return fmt.Errorf("%s is larger than 1 GB: split it, and import each part", s.File)
 	}
-	query := s.options()
-	query.Set("name", filepath.Base(s.File))
-	return s.client.Do(ctx, http.MethodPost, "/v1/imports?"+query.Encode(), "application/octet-stream", file, &s.now)
+	o := s.options()
+	return s.note(s.client.UploadImportWithBody(ctx, &client.UploadImportParams{
+		Name: new(filepath.Base(s.File)), Domain: o.Domain, Columns: o.Columns, TimeZone: o.TimeZone,
+		Encoding:  o.Encoding,
+		DateOrder: (*client.UploadImportParamsDateOrder)(o.DateOrder), AcceptLosses: o.AcceptLosses,
+	}, "application/octet-stream", file))
 }
 
 // chosen returns the options that the server has for the import.
-func (s *importSession) chosen() url.Values {
-	o := s.now.Options
-	var columns []string
-	for _, field := range o.Columns {
-		columns = append(columns, string(field))
-	}
-	return optionsQuery(rest.ImportOptions{
-		Domain: o.Domain, Columns: columns, DateOrder: string(o.DateOrder), TimeZone: o.TimeZone, Encoding: o.Encoding,
-		AcceptLosses: o.AcceptLosses,
-	})
+func (s *importSession) chosen() client.ConfigureImportParams {
+	return (&importSession{importCommand: &importCommand{}, now: s.now}).options()
 }
 
 // options lays the flags over what has been chosen.
-func (s *importSession) options() url.Values {
-	query := s.chosen()
-	maps.Copy(query, optionsQuery(rest.ImportOptions{
-		Domain: s.Domain, Columns: s.Columns, DateOrder: strings.ReplaceAll(s.DateOrder, "-", "_"),
-		TimeZone: s.TimeZone, Encoding: s.Encoding, AcceptLosses: s.AcceptLosses,
-	}))
-	return query
-}
-
-func optionsQuery(o rest.ImportOptions) url.Values {
-	query := url.Values{
-		"domain": {o.Domain}, "columns": {strings.ToUpper(strings.Join(o.Columns, ","))}, "timeZone": {o.TimeZone},
-		"dateOrder": {strings.ToUpper(o.DateOrder)}, "encoding": {o.Encoding},
+func (s *importSession) options() client.ConfigureImportParams {
+	o := s.now.Options
+	var columns []string
+	for _, name := range s.Columns {
+		columns = append(columns, strings.ToUpper(name))
 	}
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
-	if o.AcceptLosses {
-		query.Set("acceptLosses", "true")
+	for i := 0; i < len(o.Columns) && len(s.Columns) == 0; i++ {
+		columns = append(columns, string(o.Columns[i]))
 	}
-	return query
+	order := cmp.Or(strings.ToUpper(strings.ReplaceAll(s.DateOrder, "-", "_")), string(o.DateOrder))
+	return client.ConfigureImportParams{
+		Domain: apiclient.Given(cmp.Or(s.Domain, o.Domain)), Columns: apiclient.GivenList(columns),
+		DateOrder: apiclient.Given(client.ConfigureImportParamsDateOrder(order)),
+		TimeZone:  apiclient.Given(cmp.Or(s.TimeZone, o.TimeZone)), Encoding: apiclient.Given(cmp.Or(s.Encoding,
+			o.Encoding)),
+		AcceptLosses: apiclient.Given(s.AcceptLosses || o.AcceptLosses),
+	}
 }
 
 func (s *importSession) configure(ctx context.Context) error {
-	return s.call(ctx, http.MethodPost, "/configure?"+s.options().Encode())
+	return s.note(s.client.ConfigureImport(ctx, s.now.ID, new(s.options())))
 }
 
-func (s *importSession) call(ctx context.Context, method, action string) error {
-	var answer rest.Import
-	err := s.client.JSON(ctx, method, "/v1/imports/"+url.PathEscape(s.now.ID)+action, nil, &answer)
+// note takes the server's word on the import.
+func (s *importSession) note(response *http.Response, err error) error {
+	answer, err := apiclient.Read[rest.Import](response, err)
 	if err == nil {
 		s.now = answer
 	}
@@ -188,11 +180,10 @@ func (s *importSession) carryOut(ctx context.Context) error {
 	if s.DryRun || !s.Yes && !s.ask("Go ahead?") {
 		return s.leave(ctx)
 	}
-	start := fmt.Sprintf("/start?maxCost=%d", s.now.Preview.Cost-*cmp.Or(s.now.Charged, new(int64)))
-	if s.Update {
-		start += "&updateChanged=true"
+	start := &client.StartImportParams{
+		MaxCost: new(s.now.Preview.Cost - *cmp.Or(s.now.Charged, new(int64))), UpdateChanged: apiclient.Given(s.Update),
 	}
-	if err := s.call(ctx, http.MethodPost, start); err != nil {
+	if err := s.note(s.client.StartImport(ctx, s.now.ID, start)); err != nil {
 		return err
 	}
 	if err := s.await(ctx); err != nil {
@@ -232,12 +223,9 @@ func (s *importSession) await(ctx context.Context) error {
 			return ctx.Err()
 		case <-time.After(pollInterval):
 		}
-		err := s.call(ctx, http.MethodGet, "")
-		refusal, refused := errors.AsType[*problem.Details](err)
-		if err == nil {
+		if err := s.note(s.client.GetImport(ctx, s.now.ID)); err == nil {
 			heard = time.Now()
-		} else if time.Since(heard) > patience ||
-			(refused && refusal.Status < 500 && refusal.Status != http.StatusTooManyRequests) {
+		} else if givesUp(err, heard) {
 			return err
 		}
 		if time.Since(shown) > 5*time.Second {

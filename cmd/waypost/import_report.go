@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"os"
 	"strings"
 
 	"golang.org/x/net/idna"
@@ -101,17 +99,13 @@ func (s *importSession) conclude(ctx context.Context) error {
 
 // reportFailures saves them all if it was asked to, and else shows the first few.
 func (s *importSession) reportFailures(ctx context.Context) error {
-	path := "/v1/imports/" + url.PathEscape(s.now.ID) + "/failures.csv"
+	download := func() (*http.Response, error) { return s.client.GetImportFailures(ctx, s.now.ID) }
 	if s.Failures != "" {
-		file, err := os.Create(s.Failures)
-		if err != nil {
-			return err
-		}
-		return errors.Join(s.client.Do(ctx, http.MethodGet, path, "", nil, file), file.Close())
+		return saveAs(s.Failures, download)
 	}
 	from, to := io.Pipe()
 	defer func() { _ = from.Close() }()
-	go func() { _ = to.CloseWithError(s.client.Do(ctx, http.MethodGet, path, "", nil, to)) }()
+	go func() { _ = to.CloseWithError(apiclient.Save(to)(download())) }()
 	table := csv.NewReader(from)
 	for row := 0; ; row++ {
 		switch cells, err := table.Read(); {

@@ -6,22 +6,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"os"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 
+	"github.com/alecthomas/kong"
+
+	"waypost/client"
 	"waypost/internal/api/apiclient"
 	"waypost/internal/api/compat"
 	"waypost/internal/api/rest"
+	"waypost/internal/core/metadata"
 	"waypost/internal/core/paging"
 )
-
-// callTimeout is a little longer than the server's own.
-const callTimeout = 40 * time.Second
 
 // LinksClient is the flags that every `waypost links` command has.
 type LinksClient struct {
@@ -29,14 +27,21 @@ type LinksClient struct {
 	JSON bool `name:"json" help:"Print JSON, as the REST API gives it."`
 }
 
-func (c LinksClient) call(ctx context.Context, method, path string, input, result any) error {
-	client, err := c.Client()
-	if err != nil {
-		return err
+// AfterApply gives kong the client, for each command that takes one.
+func (c LinksClient) AfterApply(parsed *kong.Context) error { return parsed.BindToProvider(c.Client) }
+
+// NamedLink is the argument of a command on one link.
+type NamedLink struct {
+	Link   string `arg:"" help:"A code, or a whole short URL."`
+	Domain string `help:"The code's hostname, where you have the code on several."`
+}
+
+func (n NamedLink) address() (code string, domain *string, err error) {
+	host, code := compat.Address(n.Link)
+	if code == "" {
+		return "", nil, errors.New("give a link's code, or its whole short URL")
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	return client.JSON(ctx, method, rest.Prefix+path, input, result)
+	return code, apiclient.Given(cmp.Or(host, n.Domain)), nil
 }
 
 // show prints the value as JSON, or else the rows in columns.
@@ -67,20 +72,31 @@ type linksCreateCommand struct {
 	Title          *string    `help:"A name for your own use."`
 	Tag            []string   `help:"A tag. Repeat it for several."`
 	ExpiresAt      *time.Time `placeholder:"TIME" help:"When it ends, as 2030-01-31T09:00:00Z."`
+	ExternalID     string     `placeholder:"TEXT" help:"Your own name for it."`
+	Metadata       jsonObject `placeholder:"JSON" help:"Your own object."`
 	IdempotencyKey string     `placeholder:"TEXT" help:"A repeat with the same key gives the first link, free."`
 }
 
-func (c linksCreateCommand) Run(ctx context.Context) error {
-	var made rest.ChangedLink
-	err := c.call(ctx, http.MethodPost, "/links", rest.NewLink{
-		URL: &c.URL, Alias: c.Alias, Domain: c.Domain, IdempotencyKey: c.IdempotencyKey,
-		LinkOptions: rest.LinkOptions{Title: c.Title, Tags: c.Tag, ExpiresAt: c.ExpiresAt},
-	}, &made)
+func (c linksCreateCommand) Run(ctx context.Context, api *client.Client) error {
+	wanted := client.NewLink{
+		URL: &c.URL, Alias: apiclient.Given(c.Alias), Domain: apiclient.Given(c.Domain), Title: c.Title,
+		IdempotencyKey: apiclient.Given(c.IdempotencyKey), Tags: apiclient.GivenList(c.Tag), ExpiresAt: c.ExpiresAt,
+		ExternalID: apiclient.Given(c.ExternalID),
+	}
+	if c.Metadata.fields != nil {
+		wanted.Metadata = new(map[string]any(c.Metadata.fields))
+	}
+	made, err := apiclient.Read[rest.ChangedLink](api.CreateLink(ctx, nil, wanted))
 	if err != nil {
 		return err
 	}
 	return c.show(made, []any{made.ShortURL})
 }
+
+// jsonObject is a flag's value.
+type jsonObject struct{ fields metadata.Object }
+
+func (o *jsonObject) UnmarshalText(text []byte) error { return json.Unmarshal(text, &o.fields) }
 
 type linksListCommand struct {
 	LinksClient
@@ -89,8 +105,9 @@ type linksListCommand struct {
 	Limit  uint32   `default:"50" help:"How many to list; 0 lists all."`
 }
 
-func (c linksListCommand) Run(ctx context.Context) error {
-	query, found := url.Values{"search": {c.Search}, "tag": c.Tag}, []rest.Link{}
+func (c linksListCommand) Run(ctx context.Context, api *client.Client) error {
+	query, found := client.ListLinksParams{Search: apiclient.Given(c.Search), Tag: apiclient.GivenList(c.Tag)},
+		[]rest.Link{}
 	for {
 		size := paging.MaxSize
 		if c.Limit > 0 {
@@ -100,15 +117,14 @@ func (c linksListCommand) Run(ctx context.Context) error {
 			fmt.Fprintln(os.Stderr, "There are more links than these. --limit 0 lists all.")
 			break
 		}
-		query.Set("limit", strconv.Itoa(size))
-		var page rest.LinkPage
-		if err := c.call(ctx, http.MethodGet, "/links?"+query.Encode(), nil, &page); err != nil {
+		query.Limit = new(int64(size))
+		page, err := apiclient.Read[rest.LinkPage](api.ListLinks(ctx, &query))
+		if err != nil {
 			return err
 		}
-		if found = append(found, page.Items...); page.NextCursor == nil {
+		if found, query.Cursor = append(found, page.Items...), page.NextCursor; page.NextCursor == nil {
 			break
 		}
-		query.Set("cursor", *page.NextCursor)
 	}
 	rows := [][]any{{"SHORT URL", "CLICKS", "STATE", "CREATED", "TITLE", "DESTINATION"}}
 	for _, l := range found {
@@ -121,26 +137,24 @@ func (c linksListCommand) Run(ctx context.Context) error {
 
 type linksStatsCommand struct {
 	LinksClient
-	Link     string `arg:"" help:"A code, or a whole short URL."`
-	Domain   string `help:"The code's hostname, where you have the code on several."`
-	From     string `placeholder:"TIME" help:"The first instant that counts, as 2030-01-31T09:00:00Z."`
-	To       string `placeholder:"TIME" help:"The first instant that does not count."`
-	Interval string `enum:"hour,day,month" default:"day" help:"The step of the series in JSON: hour, day or month."`
+	NamedLink
+	From     *time.Time `placeholder:"TIME" help:"The first instant that counts, as 2030-01-31T09:00:00Z."`
+	To       *time.Time `placeholder:"TIME" help:"The first instant that does not count."`
+	Interval string     `enum:"hour,day,month" default:"day" help:"The step of the series in JSON: hour, day or month."`
 }
 
 const sharesShown = 5
 
-func (c linksStatsCommand) Run(ctx context.Context) error {
-	if strings.Contains(c.Link, "://") {
-		c.Domain, c.Link = compat.SplitShortURL(compat.Unescaped(c.Link))
+func (c linksStatsCommand) Run(ctx context.Context, api *client.Client) error {
+	code, domain, err := c.address()
+	if err != nil {
+		return err
 	}
-	if c.Link == "" {
-		return errors.New("give a link's code, or its whole short URL")
-	}
-	query := url.Values{"domain": {c.Domain}, "from": {c.From}, "to": {c.To}, "interval": {strings.ToUpper(c.Interval)}}
-	var stats rest.LinkStats
-	if err := c.call(ctx, http.MethodGet, "/links/"+url.PathEscape(c.Link)+"/stats?"+query.Encode(), nil,
-		&stats); err != nil {
+	stats, err := apiclient.Read[rest.LinkStats](api.GetLinkStats(ctx, code, &client.GetLinkStatsParams{
+		Domain: domain, From: c.From, To: c.To,
+		Interval: new(client.GetLinkStatsParamsInterval(strings.ToUpper(c.Interval))),
+	}))
+	if err != nil {
 		return err
 	}
 	rows := [][]any{{"Link", stats.ShortURL}, {"Clicks", stats.Clicks}, {

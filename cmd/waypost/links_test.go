@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -29,14 +30,15 @@ func TestLinksListFollowsPagesAndPrintsNoControlCharacter(t *testing.T) {
 	t.Setenv("WAYPOST_API_KEY", "key")
 	list := func(flags ...string) string {
 		var cli commands
-		_, err := kong.Must(&cli).Parse(append([]string{"links", "list"}, flags...))
+		parsed, err := kong.Must(&cli, kong.BindTo(t.Context(),
+			(*context.Context)(nil))).Parse(append([]string{"links", "list"}, flags...))
 		require.NoError(t, err)
 		file, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
 		require.NoError(t, err)
 		defer file.Close()
 		defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
 		os.Stdout = file
-		require.NoError(t, cli.Links.List.Run(t.Context()))
+		require.NoError(t, parsed.Run())
 		printed, err := os.ReadFile(file.Name())
 		require.NoError(t, err)
 		require.False(t, strings.ContainsAny(string(printed), "\x1b\u009b\u202e\x7f\r"))

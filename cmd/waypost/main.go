@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"waypost/internal/core/admin"
 	"waypost/internal/core/settings"
@@ -25,13 +26,19 @@ type commands struct {
 	Backup  backupCommand  `cmd:"" help:"Write an encrypted snapshot of the database to a file, a pipe or the place for backups."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into an empty database, and recover what has happened since."`
 	Import  importCommand  `cmd:"" help:"Import links from a file, or from a Bitly or Shlink account."`
+	Export  exportCommand  `cmd:"" help:"Save a workspace's links, clicks or conversions."`
+	Events  eventsCommand  `cmd:"" help:"Print a workspace's clicks, conversions and changes, a line of JSON for each."`
 	Demo    demoCommand    `cmd:"" help:"Fill a separate workspace with synthetic links and clicks."`
 
 	Links struct {
-		Create linksCreateCommand `cmd:"" help:"Make a link, and print its short URL."`
-		List   linksListCommand   `cmd:"" help:"List links, newest first."`
-		QR     linksQRCommand     `cmd:"" name:"qr" help:"Save many links' QR codes, as a ZIP or a PDF."`
-		Stats  linksStatsCommand  `cmd:"" help:"Show a link's clicks."`
+		Create     linksCreateCommand     `cmd:"" help:"Make a link, and print its short URL."`
+		List       linksListCommand       `cmd:"" help:"List links, newest first."`
+		Edit       linksEditCommand       `cmd:"" help:"Change a link."`
+		Deactivate linksDeactivateCommand `cmd:"" help:"Stop a link, until it is activated."`
+		Activate   linksActivateCommand   `cmd:"" help:"Undo a deactivation."`
+		Delete     linksDeleteCommand     `cmd:"" help:"Delete a link. Its code is never issued again."`
+		QR         linksQRCommand         `cmd:"" name:"qr" help:"Save a link's QR code, or many as a ZIP or a PDF."`
+		Stats      linksStatsCommand      `cmd:"" help:"Show a link's clicks."`
 	} `cmd:"" help:"A workspace's links, on the server at WAYPOST_API_URL."`
 	Operator struct {
 		Add operatorAddCommand `cmd:"" help:"Make an operator's account, or give an existing account that role and a new password."`
@@ -52,6 +59,8 @@ type commands struct {
 		Verify  verifyCommand  `cmd:"" help:"Compare Redis with Postgres, and repair it."`
 		Rebuild rebuildCommand `cmd:"" help:"Write every record from Postgres to Redis, stops first."`
 	} `cmd:"" help:"The copy of the links in Redis that redirects are served from."`
+
+	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete these commands."`
 }
 
 func main() {
@@ -71,11 +80,15 @@ func run() error {
 	if err := settings.AdoptFiles("WAYPOST_API_URL", "WAYPOST_API_KEY", "WAYPOST_IMPORT_TOKEN"); err != nil {
 		return err
 	}
-	return kong.Parse(&commands{},
+	parser := kong.Must(&commands{},
 		kong.Name("waypost"),
 		kong.Description("A link platform. Settings are WAYPOST_* variables; docs/settings.md lists them."),
 		kong.Vars{"version": "waypost " + admin.Version()},
 		kong.ShortUsageOnError(),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	).Run()
+	)
+	kongplete.Complete(parser)
+	parsed, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
+	return parsed.Run()
 }

@@ -45,6 +45,12 @@ const (
 	FieldTags = "tags"
 	// FieldNotes holds the string denoting the notes field in the database.
 	FieldNotes = "notes"
+	// FieldExternalID holds the string denoting the external_id field in the database.
+	FieldExternalID = "external_id"
+	// FieldMetadata holds the string denoting the metadata field in the database.
+	FieldMetadata = "metadata"
+	// FieldOrigin holds the string denoting the origin field in the database.
+	FieldOrigin = "origin"
 	// FieldArchived holds the string denoting the archived field in the database.
 	FieldArchived = "archived"
 	// FieldRevision holds the string denoting the revision field in the database.
@@ -94,6 +100,9 @@ var Columns = []string{
 	FieldRouting,
 	FieldTags,
 	FieldNotes,
+	FieldExternalID,
+	FieldMetadata,
+	FieldOrigin,
 	FieldArchived,
 	FieldRevision,
 	FieldCreatedBy,
@@ -131,6 +140,8 @@ var (
 	DefaultRedirectStatus int
 	// DefaultCapReached holds the default value on creation for the "cap_reached" field.
 	DefaultCapReached bool
+	// DefaultOrigin holds the default value on creation for the "origin" field.
+	DefaultOrigin string
 	// DefaultArchived holds the default value on creation for the "archived" field.
 	DefaultArchived bool
 	// DefaultRevision holds the default value on creation for the "revision" field.
@@ -225,6 +236,16 @@ func ByCapReached(opts ...sql.OrderTermOption) OrderOption {
 // ByNotes orders the results by the notes field.
 func ByNotes(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldNotes, opts...).ToFunc()
+}
+
+// ByExternalID orders the results by the external_id field.
+func ByExternalID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldExternalID, opts...).ToFunc()
+}
+
+// ByOrigin orders the results by the origin field.
+func ByOrigin(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrigin, opts...).ToFunc()
 }
 
 // ByArchived orders the results by the archived field.

@@ -39,6 +39,14 @@ func init() {
 	_ = apikeyMixinFields0
 	apikeyFields := schema.APIKey{}.Fields()
 	_ = apikeyFields
+	// apikeyDescTest is the schema descriptor for test field.
+	apikeyDescTest := apikeyFields[5].Descriptor()
+	// apikey.DefaultTest holds the default value on creation for the test field.
+	apikey.DefaultTest = apikeyDescTest.Default.(bool)
+	// apikeyDescGeneration is the schema descriptor for generation field.
+	apikeyDescGeneration := apikeyFields[7].Descriptor()
+	// apikey.DefaultGeneration holds the default value on creation for the generation field.
+	apikey.DefaultGeneration = apikeyDescGeneration.Default.(int)
 	// apikeyDescID is the schema descriptor for id field.
 	apikeyDescID := apikeyMixinFields0[0].Descriptor()
 	// apikey.DefaultID holds the default value on creation for the id field.
@@ -165,32 +173,36 @@ func init() {
 	linkDescCapReached := linkFields[11].Descriptor()
 	// link.DefaultCapReached holds the default value on creation for the cap_reached field.
 	link.DefaultCapReached = linkDescCapReached.Default.(bool)
+	// linkDescOrigin is the schema descriptor for origin field.
+	linkDescOrigin := linkFields[17].Descriptor()
+	// link.DefaultOrigin holds the default value on creation for the origin field.
+	link.DefaultOrigin = linkDescOrigin.Default.(string)
 	// linkDescArchived is the schema descriptor for archived field.
-	linkDescArchived := linkFields[15].Descriptor()
+	linkDescArchived := linkFields[18].Descriptor()
 	// link.DefaultArchived holds the default value on creation for the archived field.
 	link.DefaultArchived = linkDescArchived.Default.(bool)
 	// linkDescRevision is the schema descriptor for revision field.
-	linkDescRevision := linkFields[16].Descriptor()
+	linkDescRevision := linkFields[19].Descriptor()
 	// link.DefaultRevision holds the default value on creation for the revision field.
 	link.DefaultRevision = linkDescRevision.Default.(int)
 	// linkDescDeactivated is the schema descriptor for deactivated field.
-	linkDescDeactivated := linkFields[18].Descriptor()
+	linkDescDeactivated := linkFields[21].Descriptor()
 	// link.DefaultDeactivated holds the default value on creation for the deactivated field.
 	link.DefaultDeactivated = linkDescDeactivated.Default.(bool)
 	// linkDescPrivate is the schema descriptor for private field.
-	linkDescPrivate := linkFields[21].Descriptor()
+	linkDescPrivate := linkFields[24].Descriptor()
 	// link.DefaultPrivate holds the default value on creation for the private field.
 	link.DefaultPrivate = linkDescPrivate.Default.(bool)
 	// linkDescModerationNote is the schema descriptor for moderation_note field.
-	linkDescModerationNote := linkFields[22].Descriptor()
+	linkDescModerationNote := linkFields[25].Descriptor()
 	// link.DefaultModerationNote holds the default value on creation for the moderation_note field.
 	link.DefaultModerationNote = linkDescModerationNote.Default.(string)
 	// linkDescEverStopped is the schema descriptor for ever_stopped field.
-	linkDescEverStopped := linkFields[24].Descriptor()
+	linkDescEverStopped := linkFields[27].Descriptor()
 	// link.DefaultEverStopped holds the default value on creation for the ever_stopped field.
 	link.DefaultEverStopped = linkDescEverStopped.Default.(bool)
 	// linkDescVersion is the schema descriptor for version field.
-	linkDescVersion := linkFields[25].Descriptor()
+	linkDescVersion := linkFields[28].Descriptor()
 	// link.DefaultVersion holds the default value on creation for the version field.
 	link.DefaultVersion = linkDescVersion.Default.(int)
 	// linkDescID is the schema descriptor for id field.
@@ -255,7 +267,7 @@ func init() {
 	// tenant.DefaultSuspendNote holds the default value on creation for the suspend_note field.
 	tenant.DefaultSuspendNote = tenantDescSuspendNote.Default.(string)
 	// tenantDescVersion is the schema descriptor for version field.
-	tenantDescVersion := tenantFields[5].Descriptor()
+	tenantDescVersion := tenantFields[6].Descriptor()
 	// tenant.DefaultVersion holds the default value on creation for the version field.
 	tenant.DefaultVersion = tenantDescVersion.Default.(int)
 	// tenantDescID is the schema descriptor for id field.

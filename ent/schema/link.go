@@ -5,6 +5,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"github.com/google/uuid"
 
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 )
 
@@ -31,6 +32,9 @@ func (Link) Fields() []ent.Field {
 			Comment("Nil for a plain link."),
 		field.Strings("tags").Optional(),
 		field.String("notes").Optional().Nillable(),
+		field.String("external_id").Optional().Nillable().Comment("The tenant's own name for it. It is set once."),
+		field.JSON("metadata", metadata.Object{}).Optional(),
+		field.String("origin").Default("key").Immutable(),
 		field.Bool("archived").Default(false),
 		field.Int("revision").Default(1).Comment("Counts its owner's edits, where version counts what visitors see."),
 		field.UUID("created_by", uuid.UUID{}).Optional().Nillable().Immutable(),

@@ -22,6 +22,8 @@ const (
 	FieldSuspendNote = "suspend_note"
 	// FieldDeletedAt holds the string denoting the deleted_at field in the database.
 	FieldDeletedAt = "deleted_at"
+	// FieldSandboxOf holds the string denoting the sandbox_of field in the database.
+	FieldSandboxOf = "sandbox_of"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -38,6 +40,7 @@ var Columns = []string{
 	FieldSuspendedAt,
 	FieldSuspendNote,
 	FieldDeletedAt,
+	FieldSandboxOf,
 	FieldVersion,
 	FieldCreatedAt,
 }
@@ -94,6 +97,11 @@ func BySuspendNote(opts ...sql.OrderTermOption) OrderOption {
 // ByDeletedAt orders the results by the deleted_at field.
 func ByDeletedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDeletedAt, opts...).ToFunc()
+}
+
+// BySandboxOf orders the results by the sandbox_of field.
+func BySandboxOf(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSandboxOf, opts...).ToFunc()
 }
 
 // ByVersion orders the results by the version field.

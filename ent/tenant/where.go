@@ -80,6 +80,11 @@ func DeletedAt(v time.Time) predicate.Tenant {
 	return predicate.Tenant(sql.FieldEQ(FieldDeletedAt, v))
 }
 
+// SandboxOf applies equality check predicate on the "sandbox_of" field. It's identical to SandboxOfEQ.
+func SandboxOf(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldSandboxOf, v))
+}
+
 // Version applies equality check predicate on the "version" field. It's identical to VersionEQ.
 func Version(v int) predicate.Tenant {
 	return predicate.Tenant(sql.FieldEQ(FieldVersion, v))
@@ -383,6 +388,56 @@ func DeletedAtIsNil() predicate.Tenant {
 // DeletedAtNotNil applies the NotNil predicate on the "deleted_at" field.
 func DeletedAtNotNil() predicate.Tenant {
 	return predicate.Tenant(sql.FieldNotNull(FieldDeletedAt))
+}
+
+// SandboxOfEQ applies the EQ predicate on the "sandbox_of" field.
+func SandboxOfEQ(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldSandboxOf, v))
+}
+
+// SandboxOfNEQ applies the NEQ predicate on the "sandbox_of" field.
+func SandboxOfNEQ(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldNEQ(FieldSandboxOf, v))
+}
+
+// SandboxOfIn applies the In predicate on the "sandbox_of" field.
+func SandboxOfIn(vs ...uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldIn(FieldSandboxOf, vs...))
+}
+
+// SandboxOfNotIn applies the NotIn predicate on the "sandbox_of" field.
+func SandboxOfNotIn(vs ...uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldNotIn(FieldSandboxOf, vs...))
+}
+
+// SandboxOfGT applies the GT predicate on the "sandbox_of" field.
+func SandboxOfGT(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldGT(FieldSandboxOf, v))
+}
+
+// SandboxOfGTE applies the GTE predicate on the "sandbox_of" field.
+func SandboxOfGTE(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldGTE(FieldSandboxOf, v))
+}
+
+// SandboxOfLT applies the LT predicate on the "sandbox_of" field.
+func SandboxOfLT(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldLT(FieldSandboxOf, v))
+}
+
+// SandboxOfLTE applies the LTE predicate on the "sandbox_of" field.
+func SandboxOfLTE(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldLTE(FieldSandboxOf, v))
+}
+
+// SandboxOfIsNil applies the IsNil predicate on the "sandbox_of" field.
+func SandboxOfIsNil() predicate.Tenant {
+	return predicate.Tenant(sql.FieldIsNull(FieldSandboxOf))
+}
+
+// SandboxOfNotNil applies the NotNil predicate on the "sandbox_of" field.
+func SandboxOfNotNil() predicate.Tenant {
+	return predicate.Tenant(sql.FieldNotNull(FieldSandboxOf))
 }
 
 // VersionEQ applies the EQ predicate on the "version" field.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
 	"waypost/internal/links/qr"
@@ -338,6 +339,75 @@ func (ec *executionContext) _Link_expiresAt(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Link_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Time")
+}
+
+func (ec *executionContext) _Link_externalId(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_externalId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExternalID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_externalId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "String")
+}
+
+func (ec *executionContext) _Link_metadata(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_metadata(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metadata, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v metadata.Object) graphql.Marshaler {
+			return ec.marshalOJSONObject2waypostᚋinternalᚋcoreᚋmetadataᚐObject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Link_metadata(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "JSONObject")
+}
+
+func (ec *executionContext) _Link_origin(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_origin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Origin, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v LinkOrigin) graphql.Marshaler {
+			return ec.marshalNLinkOrigin2waypostᚋgraphᚋgeneratedᚐLinkOrigin(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_origin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "LinkOrigin")
 }
 
 func (ec *executionContext) _Link_clicks(ctx context.Context, field graphql.CollectedField, obj *Link) (ret graphql.Marshaler) {
@@ -1737,7 +1807,7 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 		asMap["url"] = ""
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "page", "backupUrl", "appFallbackUrl", "tags", "notes", "idempotencyKey", "reuseExisting"}
+	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "page", "backupUrl", "appFallbackUrl", "tags", "notes", "externalId", "metadata", "idempotencyKey", "reuseExisting"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1919,6 +1989,20 @@ func (ec *executionContext) unmarshalInputLinkCreateInput(ctx context.Context, o
 				return it, err
 			}
 			it.Notes = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOJSONObject2waypostᚋinternalᚋcoreᚋmetadataᚐObject(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metadata = data
 		case "idempotencyKey":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
 			data, err := ec.unmarshalOString2string(ctx, v)
@@ -1961,7 +2045,7 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"search", "state", "tags", "archived", "deleted", "kind", "broken"}
+	fieldsInOrder := [...]string{"search", "state", "tags", "archived", "deleted", "kind", "broken", "origin", "externalId", "metadata"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -2017,6 +2101,27 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.Broken = data
+		case "origin":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("origin"))
+			data, err := ec.unmarshalOLinkOrigin2ᚖwaypostᚋgraphᚋgeneratedᚐLinkOrigin(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Origin = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOMetadataCondition2ᚕwaypostᚋinternalᚋlinksᚐMetadataConditionᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metadata = data
 		}
 	}
 	return it, nil
@@ -2045,7 +2150,7 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "page", "backupUrl", "appFallbackUrl", "tags", "notes", "archived", "expectedRevision"}
+	fieldsInOrder := [...]string{"url", "title", "expiresAt", "redirectStatus", "private", "rules", "variants", "startsAt", "clickCap", "expiredUrl", "password", "forwardQuery", "forwardPath", "card", "utm", "language", "confirmVisit", "trackConversions", "page", "backupUrl", "appFallbackUrl", "tags", "notes", "externalId", "metadata", "archived", "expectedRevision"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -2213,6 +2318,20 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 				return it, err
 			}
 			it.Notes = data
+		case "externalId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("externalId"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExternalID = data
+		case "metadata":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metadata"))
+			data, err := ec.unmarshalOJSONObject2waypostᚋinternalᚋcoreᚋmetadataᚐObject(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metadata = data
 		case "archived":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("archived"))
 			data, err := ec.unmarshalOBoolean2bool(ctx, v)
@@ -2241,6 +2360,55 @@ func (ec *executionContext) unmarshalInputLinkUpdateInput(ctx context.Context, o
 func UnmarshalLinkUpdateInput(ctx context.Context, raw any) (links.UpdateInput, error) {
 	var out links.UpdateInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "LinkUpdateInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputMetadataCondition(ctx context.Context, obj any) (links.MetadataCondition, error) {
+	var it links.MetadataCondition
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"key", "value"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "key":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("key"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Key = data
+		case "value":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("value"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Value = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalMetadataCondition unmarshals raw into the MetadataCondition input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalMetadataCondition(ctx context.Context, raw any) (links.MetadataCondition, error) {
+	var out links.MetadataCondition
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "MetadataCondition", raw, &out)
 	return out, err
 }
 
@@ -2306,6 +2474,21 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 		case "expiresAt":
 			out.Values[i] = ec._Link_expiresAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "externalId":
+			out.Values[i] = ec._Link_externalId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "metadata":
+			out.Values[i] = ec._Link_metadata(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "origin":
+			out.Values[i] = ec._Link_origin(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "clicks":
@@ -2767,6 +2950,16 @@ func (ec *executionContext) marshalNLinkEdge2ᚕwaypostᚋgraphᚋgeneratedᚐLi
 	return ret
 }
 
+func (ec *executionContext) unmarshalNLinkOrigin2waypostᚋgraphᚋgeneratedᚐLinkOrigin(ctx context.Context, v any) (LinkOrigin, error) {
+	var res LinkOrigin
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLinkOrigin2waypostᚋgraphᚋgeneratedᚐLinkOrigin(ctx context.Context, sel ast.SelectionSet, v LinkOrigin) graphql.Marshaler {
+	return v
+}
+
 func (ec *executionContext) marshalNLinkPayload2ᚖwaypostᚋgraphᚋgeneratedᚐLinkPayload(ctx context.Context, sel ast.SelectionSet, v *LinkPayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "LinkPayload!")
@@ -2790,6 +2983,11 @@ func (ec *executionContext) unmarshalNLinkUpdateInput2waypostᚋinternalᚋlinks
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNMetadataCondition2waypostᚋinternalᚋlinksᚐMetadataCondition(ctx context.Context, v any) (links.MetadataCondition, error) {
+	res, err := ec.unmarshalInputMetadataCondition(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOLink2ᚖwaypostᚋgraphᚋgeneratedᚐLink(ctx context.Context, sel ast.SelectionSet, v *Link) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -2803,6 +3001,22 @@ func (ec *executionContext) unmarshalOLinkFilter2ᚖwaypostᚋgraphᚋgenerated�
 	}
 	res, err := ec.unmarshalInputLinkFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOLinkOrigin2ᚖwaypostᚋgraphᚋgeneratedᚐLinkOrigin(ctx context.Context, v any) (*LinkOrigin, error) {
+	if v == nil {
+		return nil, nil
+	}
+	var res = new(LinkOrigin)
+	err := res.UnmarshalGQL(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOLinkOrigin2ᚖwaypostᚋgraphᚋgeneratedᚐLinkOrigin(ctx context.Context, sel ast.SelectionSet, v *LinkOrigin) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return v
 }
 
 func (ec *executionContext) unmarshalOLinkSort2ᚖwaypostᚋgraphᚋgeneratedᚐLinkSort(ctx context.Context, v any) (*LinkSort, error) {
@@ -2835,6 +3049,23 @@ func (ec *executionContext) marshalOLinkState2ᚖwaypostᚋgraphᚋgeneratedᚐL
 		return graphql.Null
 	}
 	return v
+}
+
+func (ec *executionContext) unmarshalOMetadataCondition2ᚕwaypostᚋinternalᚋlinksᚐMetadataConditionᚄ(ctx context.Context, v any) ([]links.MetadataCondition, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]links.MetadataCondition, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNMetadataCondition2waypostᚋinternalᚋlinksᚐMetadataCondition(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 // endregion ***************************** type.gotpl *****************************

@@ -13,6 +13,7 @@ import (
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/core/dnscheck"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
@@ -52,6 +53,8 @@ type APIKey struct {
 	Maker *APIKeyMaker `json:"maker,omitempty"`
 	// The lowest role that has all of its scopes. It is revoked if its maker falls below that.
 	LeastRole Role `json:"leastRole"`
+	// Whether it acts in the sandbox.
+	Test bool `json:"test"`
 }
 
 // A key to make.
@@ -62,6 +65,8 @@ type APIKeyCreateInput struct {
 	Scopes []Scope `json:"scopes"`
 	// Never, when absent.
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// A key to the tenant's sandbox, which is opened if need be. Its links are free, last a day and lead nowhere.
+	Test *bool `json:"test,omitempty"`
 }
 
 // The outcome of `apiKeyCreate`.
@@ -80,6 +85,24 @@ type APIKeyMaker struct {
 	MemberID *string `json:"memberId,omitempty"`
 	// Null if their account is gone.
 	Name *string `json:"name,omitempty"`
+}
+
+// The outcome of `appAnswer`.
+type AppAnswerPayload struct {
+	// Where the browser goes next.
+	RedirectURL *string `json:"redirectUrl,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// An app's request for access.
+type AppRequest struct {
+	// What the app calls itself. Nobody has checked it.
+	AppName string `json:"appName"`
+	// The host, or the app's own scheme, to which the answer goes.
+	ReturnsTo string `json:"returnsTo"`
+	// What it asks for.
+	Scopes []Scope `json:"scopes"`
 }
 
 // A page of the audit log.
@@ -400,6 +423,24 @@ type ClickShare struct {
 type ClickStats struct {
 	Known  *clicks.Counts    `json:"-"`
 	Report *analytics.Report `json:"-"`
+}
+
+// A person's grant to an app.
+type ConnectedApp struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What the app calls itself.
+	Name string `json:"name"`
+	// As in `AppRequest`.
+	ReturnsTo string `json:"returnsTo"`
+	// What was granted. It has only those that its giver has now.
+	Scopes []Scope `json:"scopes"`
+	// Who gave it.
+	Giver *string `json:"giver,omitempty"`
+	// When.
+	CreatedAt time.Time `json:"createdAt"`
+	// To the minute.
+	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
 }
 
 // A lead, a sale or a refund.
@@ -1037,6 +1078,12 @@ type Link struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// From this instant visitors get 410.
 	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	// The tenant's own name for it.
+	ExternalID *string `json:"externalId,omitempty"`
+	// The tenant's own. Null if it has none.
+	Metadata metadata.Object `json:"metadata,omitempty"`
+	// Where it came from.
+	Origin LinkOrigin `json:"origin"`
 	// Whether people are sent on with `wp_click`, so that their leads and sales can be credited to it.
 	TrackConversions bool `json:"trackConversions"`
 	// The hostname of its domain.
@@ -1154,7 +1201,7 @@ type LinkEdge struct {
 
 // Narrows a list of links.
 type LinkFilter struct {
-	// Plain text to find in the code, title, notes, tags or any destination, in any letter case. A pasted short URL finds its link.
+	// Plain text to find in the code, title, notes, tags or any destination, in any letter case. A pasted short URL or external ID finds its link.
 	Search *string `json:"search,omitempty"`
 	// Only links in this state.
 	State *LinkState `json:"state,omitempty"`
@@ -1168,6 +1215,12 @@ type LinkFilter struct {
 	Kind *LinkKind `json:"kind,omitempty"`
 	// Only links that are `broken`.
 	Broken *bool `json:"broken,omitempty"`
+	// Only links that came from there.
+	Origin *LinkOrigin `json:"origin,omitempty"`
+	// Only the link that has this external ID.
+	ExternalID *string `json:"externalId,omitempty"`
+	// Links that meet all of these. At most 10.
+	Metadata []links.MetadataCondition `json:"metadata,omitempty"`
 }
 
 // As `LinkPageInput`. A field that is not set is empty.
@@ -2386,6 +2439,8 @@ type Workspace struct {
 	Name string `json:"name"`
 	// The viewer's role there.
 	Role Role `json:"role"`
+	// Its sandbox, once it has had a test key. The `Waypost-Tenant` header can name that too.
+	SandboxID *string `json:"sandboxId,omitempty"`
 }
 
 // The outcome of making or joining a workspace.
@@ -3489,6 +3544,10 @@ const (
 	ImportFieldTitle ImportField = "TITLE"
 	// Notes.
 	ImportFieldNotes ImportField = "NOTES"
+	// The tenant's own name for the link.
+	ImportFieldExternalID ImportField = "EXTERNAL_ID"
+	// A JSON object.
+	ImportFieldMetadata ImportField = "METADATA"
 	// Tags.
 	ImportFieldTags ImportField = "TAGS"
 	// When it was made.
@@ -3539,6 +3598,8 @@ var AllImportField = []ImportField{
 	ImportFieldDomain,
 	ImportFieldTitle,
 	ImportFieldNotes,
+	ImportFieldExternalID,
+	ImportFieldMetadata,
 	ImportFieldTags,
 	ImportFieldCreatedAt,
 	ImportFieldStartsAt,
@@ -3563,7 +3624,7 @@ var AllImportField = []ImportField{
 
 func (e ImportField) IsValid() bool {
 	switch e {
-	case ImportFieldIgnored, ImportFieldURL, ImportFieldCode, ImportFieldCustomLink, ImportFieldDomain, ImportFieldTitle, ImportFieldNotes, ImportFieldTags, ImportFieldCreatedAt, ImportFieldStartsAt, ImportFieldExpiresAt, ImportFieldClicks, ImportFieldClickCap, ImportFieldRedirectStatus, ImportFieldState, ImportFieldArchived, ImportFieldPrivate, ImportFieldAnyCase, ImportFieldRouting, ImportFieldForwardQuery, ImportFieldExpiredURL, ImportFieldIosURL, ImportFieldAndroidURL, ImportFieldDesktopURL, ImportFieldCountryURLS, ImportFieldVariants, ImportFieldRedirectRules:
+	case ImportFieldIgnored, ImportFieldURL, ImportFieldCode, ImportFieldCustomLink, ImportFieldDomain, ImportFieldTitle, ImportFieldNotes, ImportFieldExternalID, ImportFieldMetadata, ImportFieldTags, ImportFieldCreatedAt, ImportFieldStartsAt, ImportFieldExpiresAt, ImportFieldClicks, ImportFieldClickCap, ImportFieldRedirectStatus, ImportFieldState, ImportFieldArchived, ImportFieldPrivate, ImportFieldAnyCase, ImportFieldRouting, ImportFieldForwardQuery, ImportFieldExpiredURL, ImportFieldIosURL, ImportFieldAndroidURL, ImportFieldDesktopURL, ImportFieldCountryURLS, ImportFieldVariants, ImportFieldRedirectRules:
 		return true
 	}
 	return false
@@ -3799,6 +3860,67 @@ func (e LinkKind) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Where a link came from.
+type LinkOrigin string
+
+const (
+	// A person made it.
+	LinkOriginApp LinkOrigin = "APP"
+	// An API key or a connected app made it.
+	LinkOriginKey LinkOrigin = "KEY"
+	// It was imported.
+	LinkOriginImport LinkOrigin = "IMPORT"
+)
+
+var AllLinkOrigin = []LinkOrigin{
+	LinkOriginApp,
+	LinkOriginKey,
+	LinkOriginImport,
+}
+
+func (e LinkOrigin) IsValid() bool {
+	switch e {
+	case LinkOriginApp, LinkOriginKey, LinkOriginImport:
+		return true
+	}
+	return false
+}
+
+func (e LinkOrigin) String() string {
+	return string(e)
+}
+
+func (e *LinkOrigin) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = LinkOrigin(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid LinkOrigin", str)
+	}
+	return nil
+}
+
+func (e LinkOrigin) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *LinkOrigin) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e LinkOrigin) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // What `rankedLinks` puts first.
 type LinkRank string
 
@@ -3873,17 +3995,20 @@ const (
 	LinkSortOldest LinkSort = "OLDEST"
 	// By clicks, most first.
 	LinkSortMostClicked LinkSort = "MOST_CLICKED"
+	// Those that people made, and then the rest. Each part is latest first.
+	LinkSortHandMadeFirst LinkSort = "HAND_MADE_FIRST"
 )
 
 var AllLinkSort = []LinkSort{
 	LinkSortNewest,
 	LinkSortOldest,
 	LinkSortMostClicked,
+	LinkSortHandMadeFirst,
 }
 
 func (e LinkSort) IsValid() bool {
 	switch e {
-	case LinkSortNewest, LinkSortOldest, LinkSortMostClicked:
+	case LinkSortNewest, LinkSortOldest, LinkSortMostClicked, LinkSortHandMadeFirst:
 		return true
 	}
 	return false
@@ -5189,6 +5314,8 @@ const (
 	UserErrorCodeCaseTaken UserErrorCode = "CASE_TAKEN"
 	// Someone else has changed the same field since the edit began.
 	UserErrorCodeEditConflict UserErrorCode = "EDIT_CONFLICT"
+	// Another link has the external ID, or once had.
+	UserErrorCodeExternalIDTaken UserErrorCode = "EXTERNAL_ID_TAKEN"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -5213,11 +5340,12 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeCreationPaused,
 	UserErrorCodeCaseTaken,
 	UserErrorCodeEditConflict,
+	UserErrorCodeExternalIDTaken,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner, UserErrorCodeChallengeRequired, UserErrorCodeCreationPaused, UserErrorCodeCaseTaken, UserErrorCodeEditConflict:
+	case UserErrorCodeInvalidURL, UserErrorCodeInvalidAlias, UserErrorCodeInvalidInput, UserErrorCodeAliasTaken, UserErrorCodeAliasReserved, UserErrorCodeExhausted, UserErrorCodeNotFound, UserErrorCodeInsufficientFunds, UserErrorCodeQuotaExceeded, UserErrorCodeIdempotencyConflict, UserErrorCodeDestinationRefused, UserErrorCodeLinkBlocked, UserErrorCodeDomainNotVerified, UserErrorCodeInvalidCredentials, UserErrorCodeInvalidToken, UserErrorCodeSignUpClosed, UserErrorCodeLastOwner, UserErrorCodeChallengeRequired, UserErrorCodeCreationPaused, UserErrorCodeCaseTaken, UserErrorCodeEditConflict, UserErrorCodeExternalIDTaken:
 		return true
 	}
 	return false
@@ -5521,6 +5649,8 @@ const (
 	WebhookEventLinkBlocked WebhookEvent = "LINK_BLOCKED"
 	// One of a link's destinations has stayed broken.
 	WebhookEventLinkBroken WebhookEvent = "LINK_BROKEN"
+	// People clicked links. The events of the feed come within seconds, up to 100 at a time.
+	WebhookEventLinkClicked WebhookEvent = "LINK_CLICKED"
 	// New clicks were counted. They come about once a minute, as a count for each link.
 	WebhookEventClicksCounted WebhookEvent = "CLICKS_COUNTED"
 	// A lead was reported.
@@ -5558,6 +5688,7 @@ var AllWebhookEvent = []WebhookEvent{
 	WebhookEventLinkExpired,
 	WebhookEventLinkBlocked,
 	WebhookEventLinkBroken,
+	WebhookEventLinkClicked,
 	WebhookEventClicksCounted,
 	WebhookEventLeadCreated,
 	WebhookEventSaleCreated,
@@ -5576,7 +5707,7 @@ var AllWebhookEvent = []WebhookEvent{
 
 func (e WebhookEvent) IsValid() bool {
 	switch e {
-	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkBroken, WebhookEventClicksCounted, WebhookEventLeadCreated, WebhookEventSaleCreated, WebhookEventRefundCreated, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
+	case WebhookEventLinkCreated, WebhookEventLinkUpdated, WebhookEventLinkDeleted, WebhookEventLinkExpired, WebhookEventLinkBlocked, WebhookEventLinkBroken, WebhookEventLinkClicked, WebhookEventClicksCounted, WebhookEventLeadCreated, WebhookEventSaleCreated, WebhookEventRefundCreated, WebhookEventDomainVerified, WebhookEventDomainFailing, WebhookEventDomainLost, WebhookEventDomainRemoved, WebhookEventCertificateIssued, WebhookEventCertificateFailed, WebhookEventCertificateExpiring, WebhookEventWalletCredited, WebhookEventWalletDebited, WebhookEventWalletLowBalance:
 		return true
 	}
 	return false

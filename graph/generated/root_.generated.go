@@ -97,6 +97,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LookInput", ec.unmarshalInputLookInput),
 			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
+			graphql.NewInputUnmarshaler("MetadataCondition", ec.unmarshalInputMetadataCondition),
 			graphql.NewInputUnmarshaler("PageButtonInput", ec.unmarshalInputPageButtonInput),
 			graphql.NewInputUnmarshaler("PageInput", ec.unmarshalInputPageInput),
 			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
@@ -288,6 +289,8 @@ type Workspace {
   name: String!
   "The viewer's role there."
   role: Role!
+  "Its sandbox, once it has had a test key. The ` + "`" + `Waypost-Tenant` + "`" + ` header can name that too."
+  sandboxId: ID
 }
 
 "What a mailed token is for."
@@ -470,6 +473,8 @@ type ApiKey {
   maker: ApiKeyMaker
   "The lowest role that has all of its scopes. It is revoked if its maker falls below that."
   leastRole: Role!
+  "Whether it acts in the sandbox."
+  test: Boolean!
 }
 
 "The person who made a key or took it over. A key that is made by a key has that key's maker."
@@ -488,6 +493,8 @@ input ApiKeyCreateInput {
   scopes: [Scope!]!
   "Never, when absent."
   expiresAt: Time
+  "A key to the tenant's sandbox, which is opened if need be. Its links are free, last a day and lead nowhere."
+  test: Boolean
 }
 
 "The outcome of ` + "`" + `apiKeyCreate` + "`" + `."
@@ -498,6 +505,59 @@ type ApiKeyCreatePayload {
   secret: String
   "Empty on success."
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../apps.graphqls", Input: `extend type Query {
+  "People. What an OAuth app asks for. Null once the request has expired."
+  appRequest(request: String!): AppRequest
+}
+
+extend type Tenant {
+  "Newest first: the caller's own, or with ` + "`" + `KEYS_READ` + "`" + ` everyone's."
+  connectedApps: [ConnectedApp!]!
+}
+
+extend type Mutation {
+  "People. If approved, the app gets those of its scopes that the caller has, in the caller's tenant."
+  appAnswer(request: String!, approved: Boolean!): AppAnswerPayload!
+  "Ends a grant from its next request: the caller's own, or with ` + "`" + `KEYS_WRITE` + "`" + ` anyone's."
+  appDisconnect(id: ID!): Outcome!
+}
+
+"An app's request for access."
+type AppRequest {
+  "What the app calls itself. Nobody has checked it."
+  appName: String!
+  "The host, or the app's own scheme, to which the answer goes."
+  returnsTo: String!
+  "What it asks for."
+  scopes: [Scope!]!
+}
+
+"The outcome of ` + "`" + `appAnswer` + "`" + `."
+type AppAnswerPayload {
+  "Where the browser goes next."
+  redirectUrl: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"A person's grant to an app."
+type ConnectedApp {
+  "Opaque."
+  id: ID!
+  "What the app calls itself."
+  name: String!
+  "As in ` + "`" + `AppRequest` + "`" + `."
+  returnsTo: String!
+  "What was granted. It has only those that its giver has now."
+  scopes: [Scope!]!
+  "Who gave it."
+  giver: String
+  "When."
+  createdAt: Time!
+  "To the minute."
+  lastUsedAt: Time
 }
 `, BuiltIn: false},
 	{Name: "../audit.graphqls", Input: `extend type Tenant {
@@ -1284,6 +1344,9 @@ type SplitArm {
 scalar Time
 "A whole JSON number."
 scalar Int64
+"A JSON object."
+scalar JSONObject
+
 "A place in a list. It is opaque."
 scalar Cursor
 
@@ -1359,6 +1422,8 @@ enum UserErrorCode {
   CASE_TAKEN
   "Someone else has changed the same field since the edit began."
   EDIT_CONFLICT
+  "Another link has the external ID, or once had."
+  EXTERNAL_ID_TAKEN
 }
 
 "The outcome of a change that has nothing to return."
@@ -1742,6 +1807,10 @@ enum ImportField {
   TITLE
   "Notes."
   NOTES
+  "The tenant's own name for the link."
+  EXTERNAL_ID
+  "A JSON object."
+  METADATA
   "Tags."
   TAGS
   "When it was made."
@@ -2010,6 +2079,30 @@ type Link implements Node {
   createdAt: Time!
   "From this instant visitors get 410."
   expiresAt: Time
+  "The tenant's own name for it."
+  externalId: String
+  "The tenant's own. Null if it has none."
+  metadata: JSONObject
+  "Where it came from."
+  origin: LinkOrigin!
+}
+
+"Where a link came from."
+enum LinkOrigin {
+  "A person made it."
+  APP
+  "An API key or a connected app made it."
+  KEY
+  "It was imported."
+  IMPORT
+}
+
+"Holds for a link whose metadata has this text, number or truth value under a key at its top."
+input MetadataCondition {
+  "The key."
+  key: String!
+  "The value."
+  value: String!
 }
 
 "What a visitor to a link gets."
@@ -2034,11 +2127,13 @@ enum LinkSort {
   OLDEST
   "By clicks, most first."
   MOST_CLICKED
+  "Those that people made, and then the rest. Each part is latest first."
+  HAND_MADE_FIRST
 }
 
 "Narrows a list of links."
 input LinkFilter {
-  "Plain text to find in the code, title, notes, tags or any destination, in any letter case. A pasted short URL finds its link."
+  "Plain text to find in the code, title, notes, tags or any destination, in any letter case. A pasted short URL or external ID finds its link."
   search: String
   "Only links in this state."
   state: LinkState
@@ -2052,6 +2147,12 @@ input LinkFilter {
   kind: LinkKind
   "Only links that are ` + "`" + `broken` + "`" + `."
   broken: Boolean
+  "Only links that came from there."
+  origin: LinkOrigin
+  "Only the link that has this external ID."
+  externalId: String
+  "Links that meet all of these. At most 10."
+  metadata: [MetadataCondition!]
 }
 
 "A page of links."
@@ -2124,6 +2225,10 @@ input LinkCreateInput {
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
   notes: String
+  "The tenant's own name for it, of at most 255 characters. It is unique in the tenant for good, and never changes."
+  externalId: String
+  "At most 2,048 bytes. An edit replaces all of it."
+  metadata: JSONObject
   "For seven days, a repeat with the same key and input returns the first link, free. At most 255 characters."
   idempotencyKey: String
   """
@@ -2181,6 +2286,10 @@ input LinkUpdateInput {
   tags: [String!]
   "For the tenant alone. At most 5,000 characters."
   notes: String
+  "The tenant's own name for it, of at most 255 characters. It is unique in the tenant for good, and never changes."
+  externalId: String
+  "At most 2,048 bytes. An edit replaces all of it."
+  metadata: JSONObject
   "An archived link still redirects."
   archived: Boolean
   "The ` + "`" + `revision` + "`" + ` that the edit began from. If it would overwrite a field that has changed since, it fails with ` + "`" + `EDIT_CONFLICT` + "`" + `."
@@ -2518,7 +2627,7 @@ extend type Mutation {
   linkRestore(id: ID!, revision: Int!): LinkPayload!
   "Brings back a link that was deleted in the last 30 days, free, as the same link. It is screened again."
   linkUndelete(id: ID!): LinkPayload!
-  "Makes up to 100 links, in order. Each succeeds or fails by itself."
+  "Makes links in order, as many as the price of a query allows and at most 1,000. Each succeeds or fails by itself."
   linksCreate(
     inputs: [LinkCreateInput!]!
     "In minor units. If the links could cost more at today's price, none is made."
@@ -4581,6 +4690,8 @@ enum WebhookEvent {
   LINK_BLOCKED
   "One of a link's destinations has stayed broken."
   LINK_BROKEN
+  "People clicked links. The events of the feed come within seconds, up to 100 at a time."
+  LINK_CLICKED
   "New clicks were counted. They come about once a minute, as a count for each link."
   CLICKS_COUNTED
   "A lead was reported."
@@ -4746,6 +4857,8 @@ func (ec *executionContext) childFields_ApiKey(ctx context.Context, field graphq
 		return ec.fieldContext_ApiKey_maker(ctx, field)
 	case "leastRole":
 		return ec.fieldContext_ApiKey_leastRole(ctx, field)
+	case "test":
+		return ec.fieldContext_ApiKey_test(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ApiKey", field.Name)
 }
@@ -4770,6 +4883,28 @@ func (ec *executionContext) childFields_ApiKeyMaker(ctx context.Context, field g
 		return ec.fieldContext_ApiKeyMaker_name(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ApiKeyMaker", field.Name)
+}
+
+func (ec *executionContext) childFields_AppAnswerPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "redirectUrl":
+		return ec.fieldContext_AppAnswerPayload_redirectUrl(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_AppAnswerPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AppAnswerPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_AppRequest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "appName":
+		return ec.fieldContext_AppRequest_appName(ctx, field)
+	case "returnsTo":
+		return ec.fieldContext_AppRequest_returnsTo(ctx, field)
+	case "scopes":
+		return ec.fieldContext_AppRequest_scopes(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AppRequest", field.Name)
 }
 
 func (ec *executionContext) childFields_AuditConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5196,6 +5331,26 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_csv(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
+}
+
+func (ec *executionContext) childFields_ConnectedApp(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ConnectedApp_id(ctx, field)
+	case "name":
+		return ec.fieldContext_ConnectedApp_name(ctx, field)
+	case "returnsTo":
+		return ec.fieldContext_ConnectedApp_returnsTo(ctx, field)
+	case "scopes":
+		return ec.fieldContext_ConnectedApp_scopes(ctx, field)
+	case "giver":
+		return ec.fieldContext_ConnectedApp_giver(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ConnectedApp_createdAt(ctx, field)
+	case "lastUsedAt":
+		return ec.fieldContext_ConnectedApp_lastUsedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ConnectedApp", field.Name)
 }
 
 func (ec *executionContext) childFields_Contact(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5924,6 +6079,12 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_createdAt(ctx, field)
 	case "expiresAt":
 		return ec.fieldContext_Link_expiresAt(ctx, field)
+	case "externalId":
+		return ec.fieldContext_Link_externalId(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Link_metadata(ctx, field)
+	case "origin":
+		return ec.fieldContext_Link_origin(ctx, field)
 	case "clicks":
 		return ec.fieldContext_Link_clicks(ctx, field)
 	case "stats":
@@ -6872,6 +7033,8 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_wallet(ctx, field)
 	case "apiKeys":
 		return ec.fieldContext_Tenant_apiKeys(ctx, field)
+	case "connectedApps":
+		return ec.fieldContext_Tenant_connectedApps(ctx, field)
 	case "auditLog":
 		return ec.fieldContext_Tenant_auditLog(ctx, field)
 	case "timeZone":
@@ -7338,6 +7501,8 @@ func (ec *executionContext) childFields_Workspace(ctx context.Context, field gra
 		return ec.fieldContext_Workspace_name(ctx, field)
 	case "role":
 		return ec.fieldContext_Workspace_role(ctx, field)
+	case "sandboxId":
+		return ec.fieldContext_Workspace_sandboxId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Workspace", field.Name)
 }

@@ -24,6 +24,7 @@ type TenantResolver interface {
 	Scopes(ctx context.Context, obj *Tenant) ([]Scope, error)
 	Wallet(ctx context.Context, obj *Tenant) (*wallet.Wallet, error)
 	APIKeys(ctx context.Context, obj *Tenant) ([]APIKey, error)
+	ConnectedApps(ctx context.Context, obj *Tenant) ([]ConnectedApp, error)
 	AuditLog(ctx context.Context, obj *Tenant, first *int, after *string) (*AuditConnection, error)
 
 	Stats(ctx context.Context, obj *Tenant, from *time.Time, to *time.Time, days *analytics.Days, filter []ClickCondition, domain *string, tag *string, campaignID *string) (*ClickStats, error)
@@ -341,6 +342,38 @@ func (ec *executionContext) fieldContext_Tenant_apiKeys(_ context.Context, field
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ApiKey(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Tenant_connectedApps(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_connectedApps(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().ConnectedApps(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []ConnectedApp) graphql.Marshaler {
+			return ec.marshalNConnectedApp2ᚕwaypostᚋgraphᚋgeneratedᚐConnectedAppᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_connectedApps(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ConnectedApp(ctx, field)
 		},
 	}
 	return fc, nil
@@ -1168,6 +1201,12 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tenant_apiKeys(ctx, field, obj)
+				})
+		case "connectedApps":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_connectedApps(ctx, field, obj)
 				})
 		case "auditLog":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

@@ -11,6 +11,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"waypost/internal/core/calendar"
+	"waypost/internal/core/metadata"
 )
 
 var (
@@ -77,4 +78,16 @@ func UnmarshalDate(value any) (calendar.Date, error) {
 		return calendar.Date{}, errNotDate
 	}
 	return calendar.DateOf(t, time.UTC), nil
+}
+
+// MarshalObject writes metadata.
+func MarshalObject(o metadata.Object) graphql.Marshaler { return graphql.MarshalMap(o.OrEmpty()) }
+
+// UnmarshalObject takes an object, as a literal or a variable.
+func UnmarshalObject(value any) (metadata.Object, error) {
+	object, ok := value.(map[string]any)
+	if !ok {
+		return nil, errors.New("expected a JSON object")
+	}
+	return object, nil
 }

@@ -80,6 +80,19 @@ type Request struct {
 // Days are whole days in the tenant's zone. Last is included.
 type Days struct{ First, Last calendar.Date }
 
+// DaysNamed reads two days such as 2030-03-31. It returns nil if both are empty.
+func DaysNamed(first, last string) (days *Days, err error) {
+	if first+last == "" {
+		return days, nil
+	}
+	from, fromErr := time.Parse(time.DateOnly, first)
+	to, toErr := time.Parse(time.DateOnly, last)
+	if fromErr != nil || toErr != nil {
+		return nil, fault.At("first", fault.InvalidInput, "Give both first and last, as days like 2030-03-31.")
+	}
+	return &Days{First: calendar.DateOf(from, time.UTC), Last: calendar.DateOf(to, time.UTC)}, nil
+}
+
 // Report checks a request. No figure is read until the report is asked for one.
 func (s *Service) Report(ctx context.Context, subject Subject, request Request) (*Report, error) {
 	selections := []Selection{subject.selection, {Tag: request.Tag, Campaign: request.Campaign, Filter: request.Filter}}

@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"waypost/internal/analytics"
+	"waypost/internal/analytics/feed"
 	"waypost/internal/backups/backup"
 	"waypost/internal/backups/holds"
 	"waypost/internal/backups/journal"
@@ -36,6 +37,7 @@ import (
 	"waypost/internal/identity/apikeys"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/members"
+	"waypost/internal/identity/oauth"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
@@ -50,6 +52,7 @@ import (
 	"waypost/internal/moderation/rescreening"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/eventlog"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/publisher"
@@ -78,6 +81,7 @@ type App struct {
 	Abuse        *abuse.Service
 	Accounts     *accounts.Service
 	Analytics    *analytics.Service
+	Apps         *oauth.Service
 	Audit        *audit.Log
 	Backups      *backup.Schedule
 	Campaigns    *campaigns.Service
@@ -87,6 +91,8 @@ type App struct {
 	Clicks       *clicks.Service
 	Conversions  *conversions.Service
 	Domains      *domains.Service
+	Events       *eventlog.Log
+	Feed         *feed.Service
 	Explainer    *explain.Service
 	Gate         *gate.Gate
 	GeoIP        *geoupdate.Service

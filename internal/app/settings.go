@@ -20,6 +20,7 @@ import (
 	"waypost/internal/links/imports"
 	"waypost/internal/moderation/rescreening"
 	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/eventlog"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/outbound"
 	"waypost/internal/platform/publisher"
@@ -42,6 +43,7 @@ type Settings struct {
 	Mail         mail.Settings
 	SSO          sso.Settings
 	Challenge    challenge.Settings
+	Events       eventlog.Settings
 	Feeds        feeds.Settings
 	Imports      imports.Settings
 	Outbound     outbound.Settings
@@ -69,5 +71,5 @@ func (s *Settings) Check() error {
 	return errors.Join(s.Backup.Check(), s.Brand.Check(), s.Payments.Check(s.Wallet.Currency), s.Certificates.Check(),
 		s.Domains.Check(), s.Wallet.Check(), s.Mail.Check(), s.SSO.Check(), s.Feeds.Check(), s.Retention.Check(),
 		s.Challenge.Check(), s.ClickHouse.Check(), s.Purge.Check(s.CachingMode),
-		s.Rescreening.Check())
+		s.Rescreening.Check(), s.Events.Check())
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/analytics"
+	"waypost/internal/analytics/feed"
 	"waypost/internal/billing/payments"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
@@ -27,6 +28,7 @@ import (
 	"waypost/internal/identity/apikeys"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/members"
+	"waypost/internal/identity/oauth"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
@@ -41,6 +43,7 @@ import (
 	"waypost/internal/moderation/rescreening"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/challenge"
+	"waypost/internal/platform/eventlog"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/outbound"
@@ -105,7 +108,12 @@ func (a *App) wire() (err error) {
 	a.Sessions = &sessions.Service{Store: a.Store, Keys: keys, Now: a.Now}
 	a.GeoIP = &geoupdate.Service{Settings: s.GeoIP, Store: a.Store, Now: a.Now, Log: a.Log}
 	a.Nodes = &nodes.Service{Store: a.Store, Now: a.Now}
-	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Limits: limits, Nodes: a.Nodes}
+	a.Apps = &oauth.Service{
+		Store: a.Store, APIKeys: a.Keys, Keyring: keys, Audit: a.Audit, Limits: limits, Issuer: s.APIURL.String(),
+		Now: a.Now,
+	}
+	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Apps: a.Apps, Limits: limits,
+		Nodes: a.Nodes}
 	a.Tenants = &tenants.Service{
 		Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now,
 	}
@@ -172,6 +180,8 @@ func (a *App) wireAnalytics(limits *ratelimit.Limiter) {
 		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, Limits: limits, Now: a.Now,
 		BehindCDN: s.CachingMode == settings.CDN,
 	}
+	a.Events = &eventlog.Log{Settings: s.Events, Store: a.Store, Now: a.Now}
+	a.Feed = &feed.Service{Store: a.Store, Log: a.Events, Conversions: a.Conversions}
 	a.Shops = &shops.Service{
 		Store: a.Store, Conversions: a.Conversions, Keys: keys, Audit: a.Audit, App: s.APIURL, Now: a.Now,
 	}

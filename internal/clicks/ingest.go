@@ -3,6 +3,7 @@ package clicks
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"time"
 
 	"waypost/internal/edge/clicklog"
@@ -35,9 +36,10 @@ func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (receipt cli
 		if err != nil || known < 0 || known >= int64(len(batch.Data)) {
 			return nil, err
 		}
-		var used int
+		used, first := 0, crc32.ChecksumIEEE(batch.Segment[:])+uint32(receipt.Next)
 		events = make([]clicklog.Event, 0, len(batch.Data)/usualRecordBytes)
-		used, damaged = clicklog.Scan(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event) {
+		used, damaged = clicklog.ScanAt(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event, at int) {
+			e.Tiebreak = first + uint32(at)
 			events = append(events, e)
 		})
 		receipt.Next += int64(used)
@@ -70,7 +72,10 @@ func (s *Service) Store(ctx context.Context, pick func(*store.Tx) ([]clicklog.Ev
 		if stored, tooOld = len(rows), len(events)-len(rows); stored == 0 {
 			return nil
 		}
-		return current.Add(ctx, tx, rows)
+		if err := current.Add(ctx, tx, rows); err != nil {
+			return err
+		}
+		return logEvents(ctx, tx, rows, s.now())
 	})
 	if err != nil {
 		return fmt.Errorf("store clicks: %w", err)

@@ -1,6 +1,8 @@
 package clicks
 
 import (
+	"cmp"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +27,8 @@ type Row struct {
 	Referrer, Language, UserAgent string
 	// UTM is from JoinUTM.
 	UTM string
+	// Tiebreak tells apart one link's clicks at one instant. It is 0 for those that were stored without one.
+	Tiebreak uint32
 	// Cursor is set by a list InPages.
 	Cursor int64
 }
@@ -41,7 +45,8 @@ func Rows(events []clicklog.Event, now time.Time) []Row {
 		}
 		r := Row{
 			At: e.At, Visitor: e.Visitor, Tenant: e.TenantID, Link: e.LinkID, Variant: e.Variant, Scanned: e.Scanned,
-			Country: cleanCountry(e.Country), Region: cleanText(e.Region), City: cleanText(e.City),
+			Tiebreak: cmp.Or(e.Tiebreak, rand.Uint32(), 1),
+			Country:  cleanCountry(e.Country), Region: cleanText(e.Region), City: cleanText(e.City),
 			Referrer: referrer(e.Referrer), Language: language(e.Language), UTM: utm(e.UTM),
 		}
 		c := client(e.UserAgent)

@@ -14,7 +14,6 @@ import (
 	"waypost/internal/core/ids"
 	"waypost/internal/edge/routing"
 	"waypost/internal/platform/store"
-	"waypost/internal/platform/webhooks"
 )
 
 // Conversion is a stored event.
@@ -30,15 +29,17 @@ type Conversion struct {
 	Currency   wallet.Currency
 	OccurredAt time.Time
 	// These are of the click that has the credit, if one does.
-	Link      *uuid.UUID
-	ShortURL  *string
-	ClickedAt *time.Time
-	Traits    *string
+	Link       *uuid.UUID
+	ShortURL   *string
+	ClickedAt  *time.Time
+	Traits     *string
+	ExternalID *string
 }
 
 var conversionColumns = []string{
 	"id", "kind", "source", "event_id", "customer_id", "(SELECT name FROM customers WHERE id = customer_id)", "amount",
 	"currency", "at", "link_id", "NULL::text", "clicked_at", "traits",
+	"(SELECT external_id FROM links WHERE id = link_id)",
 }
 
 func findConversions(ctx context.Context, db store.DB, condition string, args ...any) ([]Conversion, error) {
@@ -181,18 +182,9 @@ func findEarlier(ctx context.Context, tx *store.Tx, tenant uuid.UUID, r Report) 
 	return earlier, err
 }
 
-var announced = map[Kind]webhooks.Type{
-	Lead: webhooks.LeadCreated, Sale: webhooks.SaleCreated, Refund: webhooks.RefundCreated,
-}
-
-func (s *Service) announce(ctx context.Context, tx *store.Tx, tenant uuid.UUID, c Conversion) error {
-	return webhooks.Emit(ctx, tx, tenant, s.Now(), webhooks.Event{
-		Type: announced[c.Kind], Key: c.ID.String(), Data: c.Public(),
-	})
-}
-
 // Public is a conversion as webhooks, REST and exports give it.
 type Public struct {
+	ID         string     `json:"id" doc:"Also the ID of its event, in the feed."`
 	Kind       string     `json:"kind" enum:"LEAD,SALE,REFUND" doc:"What happened."`
 	EventID    string     `json:"eventId" doc:"Empty once its customer has been erased."`
 	Source     string     `json:"source" enum:"API,SCRIPT,STRIPE,PAYSTACK,SHOPIFY" doc:"Who reported it."`
@@ -201,6 +193,7 @@ type Public struct {
 	Currency   *string    `json:"currency" doc:"Null for a lead."`
 	OccurredAt time.Time  `json:"occurredAt" doc:"When."`
 	LinkID     *string    `json:"linkId" doc:"The link that has the credit. Null while no click is known for it."`
+	ExternalID *string    `json:"externalId" doc:"That link's."`
 	ClickedAt  *time.Time `json:"clickedAt" doc:"When that link was clicked."`
 	UTM        SentUTM    `json:"utm" doc:"The parameters that the visitor was sent on with."`
 }
@@ -212,7 +205,7 @@ type SentUTM routing.UTM
 func (c Conversion) Public() Public {
 	p := Public{
 		Kind: strings.ToUpper(string(c.Kind)), EventID: c.EventID, Source: strings.ToUpper(string(c.Source)),
-		CustomerID: c.CustomerID, OccurredAt: c.OccurredAt.UTC(),
+		CustomerID: c.CustomerID, OccurredAt: c.OccurredAt.UTC(), ID: ids.Event.Format(c.ID), ExternalID: c.ExternalID,
 	}
 	if c.Kind != Lead {
 		p.Amount, p.Currency = &c.Amount, new(string(c.Currency))

@@ -18,6 +18,7 @@ import (
 	"waypost/internal/core/paging"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
+	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/testkit/testenv"
 )
@@ -230,7 +231,7 @@ func TestAnErasedCustomerLeavesTheFiguresAndNoName(t *testing.T) {
 	require.True(t, s.record(bought).Repeated)
 	require.Equal(t, before, s.total())
 	var file strings.Builder
-	require.NoError(t, s.Conversions.WriteCSV(s.owner, &file, time.Time{}, time.Time{}))
+	require.NoError(t, s.Conversions.Export(s.owner, &file, linkfile.CSV, time.Time{}, time.Time{}))
 	require.Regexp(t, `,SALE,,API,,4500,GHS,https://wp.example/\w+,.*,poster,`, file.String())
 	for _, table := range []string{"customers", "conversions", "webhook_deliveries", "audit_details", "river_job"} {
 		require.Zero(t, s.Count(`SELECT count(*) FROM `+table+` t WHERE t::text LIKE '%ama@%'`), table)

@@ -22,7 +22,7 @@ func (s *Service) ForNewLink(ctx context.Context, named string) (*ent.Domain, er
 	// The tenant's own default comes before the platform's, and that before the one in the settings.
 	filter, subject := `(is_default AND tenant_id IN ($1, $2)) OR id = $3 ORDER BY shared, NOT is_default`,
 		any(s.shared.ID)
-	if strings.TrimSpace(named) != "" {
+	if strings.TrimSpace(named) != "" && !caller.InSandbox { // A program under test names the domain that it will use.
 		host, ok := readHost(named)
 		if !ok {
 			return nil, fault.At("domain", fault.InvalidInput, "The domain is not a hostname.")

@@ -37,6 +37,9 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 	)
 	for _, one := range fresh {
 		rows, ids = append(rows, one.Link), append(ids, one.ID)
+		if isTest(one.Link) { // Nobody is sent to its destinations.
+			continue
+		}
 		for _, location := range destinationsOf(one.Link) {
 			tracked = append(tracked, screening.Tracked{Link: one.ID, Location: location, Urgent: one.doubtful})
 		}
@@ -46,6 +49,9 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 	}
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
 		if err := first(tx); err != nil {
+			return err
+		}
+		if err := limitSandbox(ctx, tx, rows); err != nil {
 			return err
 		}
 		reserve(ctx, tx, fresh...)

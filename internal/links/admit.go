@@ -161,7 +161,8 @@ func (s *Service) editor(ctx context.Context, row *ent.Link) (by domains.Applica
 	if err != nil {
 		return domains.Applicant{}, err
 	}
-	return domains.Applicant{Trusted: standing.TrustedOn(home.Shared), Link: row.ID}, standing.MayEdit(home.Shared)
+	by = domains.Applicant{Trusted: standing.TrustedOn(home.Shared), Link: row.ID, ListsOnly: isTest(row)}
+	return by, standing.MayEdit(home.Shared)
 }
 
 // readmit screens a link that is about to serve again.

@@ -11,6 +11,7 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/core/ids"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/codes"
 	"waypost/internal/platform/store"
 	"waypost/internal/platform/webhooks"
@@ -18,23 +19,27 @@ import (
 
 // announced is a link as webhooks show it. It names each field, so that nothing secret can slip in.
 type announced struct {
-	ID             string     `json:"id"`
-	ShortKey       string     `json:"shortKey"`
-	ShortURL       string     `json:"shortUrl"`
-	LongURL        string     `json:"longUrl"`
-	Domain         string     `json:"domain"`
-	Title          *string    `json:"title"`
-	Tags           []string   `json:"tags"`
-	State          State      `json:"state"`
-	RedirectStatus int        `json:"redirectStatus"`
-	Archived       bool       `json:"archived"`
-	HasPassword    bool       `json:"hasPassword"`
-	ClickCap       *int64     `json:"clickCap"`
-	StartsAt       *time.Time `json:"startsAt"`
-	ExpiresAt      *time.Time `json:"expiresAt"`
-	CreatedAt      time.Time  `json:"createdAt"`
-	UpdatedAt      time.Time  `json:"updatedAt"`
-	Cause          string     `json:"cause,omitempty"`
+	ID             string          `json:"id"`
+	LinkID         string          `json:"linkId"`
+	ExternalID     *string         `json:"externalId"`
+	Metadata       metadata.Object `json:"metadata"`
+	Origin         string          `json:"origin"`
+	ShortKey       string          `json:"shortKey"`
+	ShortURL       string          `json:"shortUrl"`
+	LongURL        string          `json:"longUrl"`
+	Domain         string          `json:"domain"`
+	Title          *string         `json:"title"`
+	Tags           []string        `json:"tags"`
+	State          State           `json:"state"`
+	RedirectStatus int             `json:"redirectStatus"`
+	Archived       bool            `json:"archived"`
+	HasPassword    bool            `json:"hasPassword"`
+	ClickCap       *int64          `json:"clickCap"`
+	StartsAt       *time.Time      `json:"startsAt"`
+	ExpiresAt      *time.Time      `json:"expiresAt"`
+	CreatedAt      time.Time       `json:"createdAt"`
+	UpdatedAt      time.Time       `json:"updatedAt"`
+	Cause          string          `json:"cause,omitempty"`
 }
 
 // news is what an event says of a link: its type and, for some types, its cause.
@@ -57,8 +62,9 @@ func (s *Service) webhookEvent(what news, row *ent.Link, origin string) webhooks
 	}
 	return webhooks.Event{Type: what.kind, Key: key, Data: announced{
 		ID: ids.Link.Format(row.ID), ShortKey: row.Code, ShortURL: origin + codes.Path(row.Code), LongURL: row.URL,
-		Domain: row.Hostname,
-		Title:  row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()),
+		Domain: row.Hostname, LinkID: ids.Link.Format(row.ID), ExternalID: row.ExternalID,
+		Metadata: row.Metadata.OrEmpty(), Origin: strings.ToUpper(row.Origin),
+		Title: row.Title, Tags: append([]string{}, row.Tags...), State: stateOf(row, s.Now()),
 		RedirectStatus: row.RedirectStatus,
 		Archived:       row.Archived, HasPassword: routingOf(row).PasswordHash != "", ClickCap: row.ClickCap,
 		StartsAt:  inUTC(row.StartsAt),
@@ -100,12 +106,8 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, what news, rows ..
 			tenants = append(tenants, row.TenantID)
 		}
 	}
-	subscribers, err := store.Column[uuid.UUID](ctx, tx, webhooks.SubscribersSQL, tenants, what.kind)
-	if err != nil {
-		return err
-	}
 	origins := map[uuid.UUID]string{}
-	for _, tenant := range subscribers {
+	for _, tenant := range tenants {
 		var events []webhooks.Event
 		for _, row := range owned[tenant] {
 			origin, known := origins[row.DomainID]

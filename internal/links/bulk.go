@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/paging"
@@ -16,12 +15,16 @@ import (
 	"waypost/internal/platform/store"
 )
 
-const maxBulkCreations = 100
-
 // Outcome is one item of bulk work.
 type Outcome struct {
-	Link Link
+	Result
+	// Made is true of a link that the call has created, and not found or edited.
+	Made bool
 	Err  error
+}
+
+func errTooMany(field string, most, given int) error {
+	return fault.At(field, fault.InvalidInput, "At most %d links can be done at once, not %d.", most, given)
 }
 
 // each works in order, so that of two items that clash the earlier wins, and a wallet runs out at the end.
@@ -32,42 +35,14 @@ func each[T any](
 		return nil, err
 	}
 	if len(items) > most {
-		return nil, fault.At(field, fault.InvalidInput, "At most %d links can be done at once, not %d.", most,
-			len(items))
+		return nil, errTooMany(field, most, len(items))
 	}
 	outcomes := make([]Outcome, len(items))
 	for i, item := range items {
 		result, err := work(item)
-		outcomes[i] = Outcome{result.Link, err}
+		outcomes[i] = Outcome{Result: result, Err: err}
 	}
 	return outcomes, nil
-}
-
-// bill holds bulk work to one price, and adds up its charges.
-type bill struct{ price, total int64 }
-
-// CreateEach makes links, each of which succeeds or fails by itself. It makes none if they could cost over maxCost.
-func (s *Service) CreateEach(
-	ctx context.Context, inputs []CreateInput, maxCost *int64,
-) (outcomes []Outcome, charged wallet.Money, err error) {
-	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
-		return nil, charged, err
-	}
-	room, err := s.Wallets.Room(ctx)
-	if cost := room.Cost(len(inputs)); err == nil && maxCost != nil && cost > *maxCost {
-		err = s.Wallets.ErrCostsMore(cost, *maxCost)
-	}
-	if err == nil && len(inputs) <= maxBulkCreations {
-		ctx, err = s.Trust.BeginBulk(ctx)
-	}
-	b := &bill{price: room.Price}
-	if err == nil {
-		outcomes, err = each(ctx, "inputs", inputs, maxBulkCreations, func(in CreateInput) (Result, error) {
-			in.bill = b
-			return s.Create(ctx, in)
-		})
-	}
-	return outcomes, s.Wallets.Money(b.total), err
 }
 
 // DeactivateEach deactivates links.

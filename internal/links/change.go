@@ -28,7 +28,7 @@ func (s *Service) change(
 		return err
 	})
 	if err != nil {
-		return Result{}, err
+		return Result{}, explainExternalID(err)
 	}
 	return s.deliver(ctx, after, change)
 }
@@ -98,7 +98,7 @@ func (s *Service) saveChange(ctx context.Context, tx *store.Tx, before, after *e
 // retrack has whatever a link newly leads to screened again at once, redirects and all.
 func (s *Service) retrack(ctx context.Context, tx *store.Tx, before, after *ent.Link) error {
 	switch {
-	case codes.IsProbe(after.Code):
+	case codes.IsProbe(after.Code), isTest(after):
 		return nil
 	case after.DeletedAt != nil:
 		return screening.Untrack(ctx, tx, after.ID)

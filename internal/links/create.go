@@ -12,7 +12,6 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
 	"waypost/internal/edge/codes"
-	"waypost/internal/edge/destination"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/aliases"
@@ -27,21 +26,19 @@ type CreateInput struct {
 	Domain         string `json:"domain,omitempty"`
 	ReuseExisting  bool   `json:"reuseExisting,omitempty"`
 	IdempotencyKey string `json:"-"`
-	// bill is set within bulk work.
-	bill *bill
+	// These are set within bulk work.
+	bill           *bill
+	trackByDefault *bool
 }
 
 // Create reserves a code, writes the link, queues its publication and charges for it, all or nothing.
 func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
 	caller, err := access.Require(ctx, access.LinksWrite)
+	if err == nil {
+		err = in.check()
+	}
 	if err != nil {
 		return Result{}, err
-	}
-	if err := fault.CheckText("idempotencyKey", in.IdempotencyKey, maxKeyChars); err != nil {
-		return Result{}, err
-	}
-	if kindOf(in.URL) == Unassigned {
-		return Result{}, errNoDestination
 	}
 	row, err := s.create(ctx, caller.TenantID, in)
 	// A repeat gets its link whatever else is wrong: what was valid the first time may not be now.
@@ -56,6 +53,13 @@ func (s *Service) Create(ctx context.Context, in CreateInput) (Result, error) {
 	return s.deliver(ctx, row, changeTo(row))
 }
 
+func (in *CreateInput) check() error {
+	if kindOf(in.URL) == Unassigned {
+		return errNoDestination
+	}
+	return fault.CheckText("idempotencyKey", in.IdempotencyKey, maxKeyChars)
+}
+
 func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) (*ent.Link, error) {
 	on, err := s.Domains.ForNewLink(ctx, in.Domain)
 	if err != nil {
@@ -66,20 +70,20 @@ func (s *Service) create(ctx context.Context, tenant uuid.UUID, in CreateInput) 
 	if err != nil {
 		return nil, err
 	}
-	chosen := row.Code != ""
+	chosen := row.AnyCase
 	for range createAttempts {
 		if in.ReuseExisting {
 			if existing, err := s.reuse(ctx, row, in); !ent.IsNotFound(err) {
 				return existing, err
 			}
 		}
-		if !chosen && !generate(row, on) {
+		if !chosen && !generate(ctx, row, on) {
 			continue
 		}
 		switch err := s.commit(ctx, row, in, entry); {
 		case store.Violates(err, reusableExists):
 		case !store.Violates(err, codeIsTaken):
-			return row, err
+			return row, explainExternalID(err)
 		case chosen:
 			return nil, errAliasTaken
 		default:
@@ -95,21 +99,29 @@ func errExhausted(on *ent.Domain) error {
 }
 
 // generate reports whether the code that it drew is fit to use.
-func generate(row *ent.Link, on *ent.Domain) bool {
+func generate(ctx context.Context, row *ent.Link, on *ent.Domain) bool {
 	if row.AnyCase = on.EasyCodes; on.EasyCodes {
 		row.Code = codes.GenerateEasy(on.CodeLength)
 	} else {
 		row.Code = codes.Generate(on.CodeLength)
 	}
-	return !aliases.Unsuitable(row.Code)
+	fit := !aliases.Unsuitable(row.Code)
+	row.Code = codePrefix(ctx, row.TenantID) + row.Code
+	return fit
 }
 
 func (s *Service) draft(tenant uuid.UUID, on *ent.Domain) *ent.Link {
 	now := s.now()
 	return &ent.Link{
 		ID: uuid.Must(uuid.NewV7()), TenantID: tenant, DomainID: on.ID, Hostname: on.Hostname,
-		RedirectStatus: defaultStatus, Version: 1, Revision: 1, CreatedAt: now, UpdatedAt: now,
+		Origin: string(FromKey), RedirectStatus: defaultStatus, Version: 1, Revision: 1, CreatedAt: now, UpdatedAt: now,
 	}
+}
+
+func (s *Service) tracksByDefault(ctx context.Context) (*bool, error) {
+	var tracks bool
+	return &tracks, s.Store.QueryRow(ctx, `SELECT EXISTS (SELECT FROM conversion_settings WHERE track_by_default)`).
+		Scan(&tracks)
 }
 
 // fill checks the request, the cheapest checks first, and copies it into the row.
@@ -119,9 +131,10 @@ func (s *Service) fill(
 	if in.ConfirmVisit == nil && in.Page == nil && in.ClickCap != nil && *in.ClickCap == 1 {
 		in.ConfirmVisit = new(true) // A mail scanner would use up the only click.
 	}
-	if in.TrackConversions == nil {
-		err = s.Store.QueryRow(ctx, `SELECT bool_or(track_by_default) FROM conversion_settings`).
-			Scan(&in.TrackConversions)
+	if in.TrackConversions == nil && in.trackByDefault != nil {
+		in.TrackConversions = in.trackByDefault
+	} else if in.TrackConversions == nil {
+		in.TrackConversions, err = s.tracksByDefault(ctx)
 	}
 	if err != nil {
 		return entry, err
@@ -141,6 +154,7 @@ func (s *Service) fill(
 			return entry, err
 		}
 	}
+	row.Code, row.Origin = codePrefix(ctx, row.TenantID)+row.Code, string(originOf(ctx))
 	standing, err := s.Trust.ForNewLink(ctx)
 	if err == nil {
 		err = s.Trust.MayCreate(ctx, standing, on.Shared)
@@ -149,7 +163,7 @@ func (s *Service) fill(
 		return entry, err
 	}
 	entry.trusted = standing.TrustedOn(on.Shared)
-	if err := s.admit(ctx, row, edit, domains.Applicant{Trusted: entry.trusted}); err != nil {
+	if err := s.admit(ctx, row, edit, domains.Applicant{Trusted: entry.trusted, ListsOnly: isTest(row)}); err != nil {
 		return entry, err
 	}
 	if actor := access.Actor(ctx); actor.Valid {
@@ -167,18 +181,14 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 		if in.ReuseExisting {
 			refuseIfReusable(ctx, tx, row, in)
 		}
-		claimKey(ctx, tx, in, row)
+		claimKeys(ctx, tx, keyed{in, row})
 		return nil
 	}
 	c.also = func(tx *store.Tx) error {
 		if err := s.Audit.Record(ctx, tx, audit.Event{Action: audit.LinkCreate, Subject: row.ID}); err != nil {
 			return err
 		}
-		if caller, _ := access.Caller(ctx); caller.UserID != uuid.Nil && row.Title == nil &&
-			s.Outbound.Fetches() && destination.IsWeb(row.URL) {
-			return tx.Enqueue(ctx, TitleJob{LinkID: row.ID})
-		}
-		return nil
+		return s.queueTitles(ctx, tx, row)
 	}
 	if in.bill != nil {
 		c.price = &in.bill.price

@@ -40,12 +40,16 @@ func (e *edit) changes(name string) bool { return slices.Contains(e.changed, nam
 // apply makes the edit, and checks what depends on more than one setting. It changes nothing that the row shares.
 func (e *edit) apply(row *ent.Link) error {
 	earlier := routingOf(row)
-	options := earlier
+	options, named := earlier, row.ExternalID
 	for _, one := range allSettings {
 		if e.changes(one.name) {
 			assign(one.keptIn(row, &options), one.in(&e.Settings))
 		}
 	}
+	if named != nil && (row.ExternalID == nil || *row.ExternalID != *named) {
+		return errExternalIDStays
+	}
+	limitTestLife(row)
 	if options.BackupURL != earlier.BackupURL { // The check that follows an edit makes another, if need be.
 		options.Detour = nil
 	}

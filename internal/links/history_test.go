@@ -128,17 +128,17 @@ func TestBulkWorkAnswersForEachItem(t *testing.T) {
 		}
 		return all
 	}
-	made, charged, err := f.Links.CreateEach(owner, []links.CreateInput{{
+	made, charged, err := f.Links.CreateEach(owner, links.Bulk{MaxCost: new(int64(25)), Inputs: []links.CreateInput{{
 		Settings: links.Settings{URL: shop, Tags: []string{"old"}}, Alias: "one",
 	}, {Settings: links.Settings{URL: shop}, Alias: "ONE"}, {Settings: links.Settings{URL: "not a URL"}}, {
 		Settings: links.Settings{URL: shop},
-	}, {Settings: links.Settings{URL: shop}}}, new(int64(25)))
+	}, {Settings: links.Settings{URL: shop}}}})
 	require.EqualValues(t, 10, charged.Amount)
 	require.Equal(t, []fault.Code{"", fault.AliasTaken, fault.InvalidURL, "", fault.InsufficientFunds},
 		codes(made, err))
-	_, _, err = f.Links.CreateEach(owner, make([]links.CreateInput, 101), nil)
+	_, _, err = f.Links.CreateEach(owner, links.Bulk{Inputs: make([]links.CreateInput, 1001)})
 	require.Equal(t, fault.InvalidInput, fault.CodeOf(err))
-	_, _, err = f.Links.CreateEach(owner, make([]links.CreateInput, 2), new(int64(9)))
+	_, _, err = f.Links.CreateEach(owner, links.Bulk{Inputs: make([]links.CreateInput, 2), MaxCost: new(int64(9))})
 	require.ErrorContains(t, err, "now costs GHS 0.10, which is more than the GHS 0.09")
 
 	first, second := made[0].Link.ID, made[3].Link.ID

@@ -70,14 +70,34 @@ func (s *Service) refuseOtherPassword(ctx context.Context, earlier *ent.Idempote
 	return err
 }
 
-// claimKey waits for any transaction that holds the same key, and fails if that one commits.
-func claimKey(ctx context.Context, tx *store.Tx, in CreateInput, row *ent.Link) {
-	if in.IdempotencyKey != "" {
+// keyed is a request and the link that answers it.
+type keyed struct {
+	in  CreateInput
+	row *ent.Link
+}
+
+// claimKeys waits for any transaction that holds one of the same keys, and fails if that one commits.
+func claimKeys(ctx context.Context, tx *store.Tx, all ...keyed) {
+	var (
+		ids, links      []uuid.UUID
+		keys, passwords []string
+		hashes          [][]byte
+	)
+	for _, one := range all {
+		if one.in.IdempotencyKey != "" {
+			ids, links = append(ids, uuid.Must(uuid.NewV7())), append(links, one.row.ID)
+			keys, hashes = append(keys, one.in.IdempotencyKey), append(hashes, one.in.hash())
+			passwords = append(passwords, routingOf(one.row).PasswordHash)
+		}
+	}
+	if len(ids) > 0 { // The sub-selects hide the arrays' length, so that Postgres keeps one plan.
 		tx.Queue(ctx, `
 			INSERT INTO idempotency_keys (id, tenant_id, key, input_hash, link_id, created_at, password_hash)
-			VALUES ($1, $2, $3, $4, $5, $6, nullif($7, ''))`,
-			uuid.Must(uuid.NewV7()), row.TenantID, in.IdempotencyKey, in.hash(), row.ID, row.CreatedAt,
-			routingOf(row).PasswordHash)
+			SELECT id, $1, key, hash, link, $2, nullif(password, '') FROM unnest((SELECT $3::uuid[]),
+				(SELECT $4::text[]),
+				(SELECT $5::bytea[]), (SELECT $6::uuid[]), (SELECT $7::text[])) claimed (id, key, hash, link,
+					password)`,
+			all[0].row.TenantID, all[0].row.CreatedAt, ids, keys, hashes, links, passwords)
 	}
 }
 

@@ -66,6 +66,8 @@ func (c *Candidate) Claim() (claim string, urlDigest int64) {
 	switch {
 	case c.Verdict == Invalid || c.Verdict == Conflict:
 		return "", 0
+	case c.Source.Code == "" && c.Source.ExternalID != "":
+		return "#" + c.Source.ExternalID, digest(c.Link.URL)
 	case c.Source.Code == "":
 		return c.Link.Hostname + " " + c.Link.URL, digest(c.Link.URL)
 	case c.Link.AnyCase:
@@ -95,6 +97,9 @@ func (s *Service) Assess(ctx context.Context, candidates []*Candidate, forRun bo
 	if err := s.findOwners(ctx, without(candidates, Invalid)); err != nil {
 		return err
 	}
+	if err := s.findByExternalID(ctx, without(candidates, Invalid, Conflict)); err != nil {
+		return err
+	}
 	if err := s.compareWithExisting(ctx, without(candidates, Invalid)); err != nil {
 		return err
 	}
@@ -118,9 +123,11 @@ func (s *Service) draftImported(
 	ctx context.Context, tenant uuid.UUID, standing trust.Standing, c *Candidate, codeChecked bool,
 ) error {
 	from, row := c.Source, s.draft(tenant, c.On)
+	row.Origin = string(FromImport)
 	options := *cmp.Or(from.Routing, &routing.Options{})
 	c.Verdict, c.Link, c.trusted = Fresh, row, standing.TrustedOn(c.On.Shared)
 	given := settingsOf(&ent.Link{
+		ExternalID: &from.ExternalID, Metadata: from.Metadata,
 		URL: from.URL, Title: &from.Title, Notes: &from.Notes, Tags: from.Tags, StartsAt: from.StartsAt,
 		ExpiresAt: from.ExpiresAt, ClickCap: from.ClickCap, Private: from.Private, Archived: from.Archived,
 		RedirectStatus: *cmp.Or(from.RedirectStatus, new(defaultStatus)), Routing: from.Routing,

@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/ent"
+	"waypost/ent/link"
 	"waypost/internal/core/access"
 	"waypost/internal/edge/codes"
 	"waypost/internal/platform/store"
@@ -24,7 +26,7 @@ func (s *Service) findOwners(ctx context.Context, candidates []*Candidate) error
 	var hostnames, folded []string
 	for _, c := range candidates {
 		for fit := c.Source.Code != ""; !fit; {
-			fit = generate(c.Link, c.On)
+			fit = generate(ctx, c.Link, c.On)
 		}
 		hostnames, folded = append(hostnames, c.Link.Hostname), append(folded, codes.Fold(c.Link.Code))
 	}
@@ -86,7 +88,9 @@ func (c *Candidate) setAgainst(holders []holder) {
 
 // findByDestination keeps a row with no code from being made again by a repeated import.
 func (s *Service) findByDestination(ctx context.Context, tenant uuid.UUID, candidates []*Candidate) error {
-	candidates = slices.DeleteFunc(candidates, func(c *Candidate) bool { return c.Source.Code != "" })
+	candidates = slices.DeleteFunc(candidates, func(c *Candidate) bool {
+		return c.Source.Code != "" || c.Source.ExternalID != ""
+	})
 	if len(candidates) == 0 {
 		return nil
 	}
@@ -104,6 +108,38 @@ func (s *Service) findByDestination(ctx context.Context, tenant uuid.UUID, candi
 		) l`, tenant, digests, hostnames, urls)
 	for _, match := range found {
 		candidates[match.Place].Verdict = Present
+	}
+	return err
+}
+
+// findByExternalID lets a row with no code stand for the link that has its external ID, and refuses any other row
+// whose external ID is another link's.
+func (s *Service) findByExternalID(ctx context.Context, candidates []*Candidate) error {
+	candidates = slices.DeleteFunc(candidates, func(c *Candidate) bool { return c.Source.ExternalID == "" })
+	if len(candidates) == 0 {
+		return nil
+	}
+	wanted := make([]string, len(candidates))
+	for i, c := range candidates {
+		wanted[i] = c.Source.ExternalID
+	}
+	rows, err := s.Store.Ent.Link.Query().Where(link.ExternalIDIn(wanted...)).All(ctx)
+	holders, claims := map[string]*ent.Link{}, map[string]string{}
+	for _, row := range rows {
+		holders[*row.ExternalID] = row
+	}
+	for _, c := range candidates {
+		claim, _ := c.Claim()
+		holder, earlier := holders[c.Source.ExternalID], claims[c.Source.ExternalID]
+		switch {
+		case holder == nil && (earlier == "" || earlier == claim):
+			claims[c.Source.ExternalID] = claim
+		case holder != nil && holder.ID == c.Existing:
+		case holder != nil && holder.DeletedAt == nil && c.Source.Code == "":
+			c.Verdict, c.Existing = Present, holder.ID
+		default:
+			c.Verdict, c.Existing, c.Reason = Conflict, uuid.Nil, errExternalIDTaken.Message
+		}
 	}
 	return err
 }

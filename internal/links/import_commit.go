@@ -69,7 +69,8 @@ func (s *Service) CommitImported(
 		clicks.AddImported(ctx, tx, ids, totals)
 		return nil
 	})
-	if store.Violates(err, codeIsTaken) || store.Deadlocked(err) || errors.Is(err, wallet.ErrRepriced) {
+	if store.Violates(err, codeIsTaken) || store.Violates(err, externalIDIsTaken) || store.Deadlocked(err) ||
+		errors.Is(err, wallet.ErrRepriced) {
 		return ErrRaced
 	}
 	return err

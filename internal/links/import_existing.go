@@ -16,10 +16,10 @@ import (
 	"waypost/internal/edge/routing"
 )
 
-// ofVisits are the settings that decide what a visitor gets. Titles, notes and tags are left as they are here.
-var ofVisits = []string{
+// compared are the settings that decide what a visitor or a program gets. Titles, notes and tags are left alone.
+var compared = []string{
 	"url", "startsAt", "expiresAt", "clickCap", "redirectStatus", "rules", "variants", "expiredUrl", "forwardQuery",
-	"forwardPath", "card", "language", "utm", "page", "backupUrl", "appFallbackUrl",
+	"forwardPath", "card", "language", "utm", "page", "backupUrl", "appFallbackUrl", "externalId", "metadata",
 }
 
 // Difference is how a row differs from its link. What a row leaves empty is no difference, as most files cannot say it.
@@ -67,7 +67,7 @@ func (c *Candidate) differenceFrom(existing *ent.Link) Difference {
 	}
 	for _, one := range allSettings {
 		given := one.in(&theirs)
-		if slices.Contains(ofVisits, one.name) && !given.IsZero() && !sameJSON(given, one.in(&ours)) {
+		if slices.Contains(compared, one.name) && !given.IsZero() && !sameJSON(given, one.in(&ours)) {
 			one.in(&d.edit).Set(given)
 			d.Labels = append(d.Labels, one.label)
 		}

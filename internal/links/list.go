@@ -19,7 +19,7 @@ import (
 
 // Filter narrows a list. Its zero value keeps every link.
 type Filter struct {
-	// Search is a short URL, or text to find in the code, destinations, title, notes and tags, in any letter case.
+	// Search is a short URL, an external ID, or text to find in the code, destinations, title, notes and tags.
 	Search string
 	State  State
 	Domain string
@@ -30,7 +30,11 @@ type Filter struct {
 	Deleted bool
 	Kind    Kind
 	// Broken keeps the links of which a destination has stayed broken.
-	Broken bool
+	Broken     bool
+	Origin     Origin `json:",omitempty"`
+	ExternalID string `json:",omitempty"`
+	// Metadata conditions must all hold.
+	Metadata []MetadataCondition `json:",omitempty"`
 }
 
 // Sort is the order of a list.
@@ -41,6 +45,8 @@ const (
 	Newest      Sort = "NEWEST"
 	Oldest      Sort = "OLDEST"
 	MostClicked Sort = "MOST_CLICKED"
+	// HandMadeFirst is Newest, with the links that were made in the app ahead of the rest.
+	HandMadeFirst Sort = "HAND_MADE_FIRST"
 )
 
 // Listed is a link and its place in a list.
@@ -53,14 +59,21 @@ type Listed struct {
 func (s *Service) List(
 	ctx context.Context, filter Filter, sort Sort, request paging.Request,
 ) (page paging.Page[Listed], err error) {
+	inSecond := sort == HandMadeFirst && request.After != nil && strings.HasPrefix(*request.After, afterHandMade)
+	if inSecond {
+		request.After = new((*request.After)[len(afterHandMade):])
+	}
 	window, err := request.Window(sort == Oldest)
 	if err != nil {
 		return page, err
 	}
 	var rows []*ent.Link
-	if sort == MostClicked {
+	switch sort {
+	case MostClicked:
 		rows, err = s.mostClicked(ctx, filter, window)
-	} else {
+	case HandMadeFirst:
+		rows, err = s.handMadeFirst(ctx, filter, request, inSecond)
+	default:
 		err = s.filtered(ctx, filter, func(query *ent.LinkQuery) error {
 			rows, err = query.Modify(window.Apply).All(ctx)
 			return err
@@ -76,6 +89,8 @@ func (s *Service) List(
 		}
 		if listed[i].Cursor = paging.Cursor(row.CreatedAt, row.ID); sort == MostClicked {
 			listed[i].Cursor = paging.RankCursor(rankOf(row), row.ID)
+		} else if sort == HandMadeFirst && row.Origin != string(FromApp) {
+			listed[i].Cursor = afterHandMade + listed[i].Cursor
 		}
 	}
 	return paging.Cut(window, listed), nil
@@ -162,6 +177,11 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 				BrokenSQL + `)`))
 		})
 	}
+	more, err := filter.ofPrograms()
+	if err != nil {
+		return nil, err
+	}
+	conditions = append(conditions, more...)
 	text := strings.TrimSpace(filter.Search)
 	if err := fault.CheckText("search", text, destination.MaxBytes); err != nil || text == "" {
 		return conditions, err
@@ -171,9 +191,31 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 			return append(conditions, link.ID(id)), err
 		}
 	}
-	matches := []predicate.Link{tagContains(text)}
+	matches := []predicate.Link{tagContains(text), link.ExternalID(text)}
 	for _, spelling := range spellingsOf(text) {
 		matches = append(matches, contains(searchedText, spelling), contains(hasMore+" AND "+alsoSearched, spelling))
 	}
 	return append(conditions, link.Or(matches...)), nil
+}
+
+const maxMetadataConditions = 10
+
+func (f Filter) ofPrograms() (conditions []predicate.Link, err error) {
+	if f.Origin != "" {
+		conditions = append(conditions, link.Origin(string(f.Origin)))
+	}
+	if f.ExternalID != "" {
+		conditions = append(conditions, link.ExternalID(f.ExternalID))
+	}
+	if len(f.Metadata) > maxMetadataConditions {
+		return nil, fault.At("metadata", fault.InvalidInput, "A filter has at most %d of these.", maxMetadataConditions)
+	}
+	for _, one := range f.Metadata {
+		condition, err := one.predicate()
+		if err != nil {
+			return nil, err
+		}
+		conditions = append(conditions, condition)
+	}
+	return conditions, fault.CheckText("externalId", f.ExternalID, maxExternalIDChars)
 }

@@ -52,7 +52,7 @@ func (s *Service) PurgeProbes(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			return s.Publisher.Withdraw(ctx, row.Hostname, row.Code)
+			return s.Publisher.Withdraw(ctx, row.Hostname, row.Code, row.AnyCase)
 		})
 		if err != nil {
 			return err

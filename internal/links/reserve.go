@@ -20,7 +20,8 @@ var errAliasTaken = fault.At("alias", fault.AliasTaken,
 
 // CheckAlias says what a creation with this alias would be told now.
 func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error {
-	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+	caller, err := access.Require(ctx, access.LinksWrite)
+	if err != nil {
 		return err
 	}
 	on, err := s.Domains.ForNewLink(ctx, hostname)
@@ -33,7 +34,7 @@ func (s *Service) CheckAlias(ctx context.Context, alias, hostname string) error 
 	if err := s.refuseHeldAlias(ctx, on); err != nil {
 		return err
 	}
-	holders, err := holdersOf(ctx, s.Store.Ent, on.Hostname, codes.Fold(alias))
+	holders, err := holdersOf(ctx, s.Store.Ent, on.Hostname, codes.Fold(codePrefix(ctx, caller.TenantID)+alias))
 	if len(holders) > 0 {
 		return errAliasTaken
 	}

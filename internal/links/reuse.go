@@ -15,7 +15,7 @@ import (
 const reusableExists = "reusable_link_exists"
 
 // reusableLinks are the tenant's active links that answer visitors as the wanted one would, and that have its alias,
-// title, notes and tags where it has any. Its arguments come from reuseTerms.
+// title, notes, tags, external ID and metadata where it has any. Its arguments come from reuseTerms.
 var reusableLinks = `
 	SELECT id FROM links
 	WHERE tenant_id = $1 AND url_digest = $2 AND url = $3 AND hostname = $4 AND (private OR NOT $8)
@@ -23,6 +23,7 @@ var reusableLinks = `
 			IS NOT DISTINCT FROM ($9::jsonb, $10::timestamptz, $5::timestamptz, $11::bigint, $12::integer)
 		AND ($13::text IS NULL OR title = $13) AND ($14::text IS NULL OR notes = $14)
 		AND (coalesce(cardinality($15::text[]), 0) = 0 OR tags = to_jsonb($15::text[]))
+		AND ($17::text IS NULL OR external_id = $17) AND ($18::text = '' OR metadata = nullif($18, '')::jsonb)
 		AND deleted_at IS NULL AND ` + UnstoppedSQL + ` AND ` + UnexpiredSQL("$16") + `
 		AND ($6::text = ''
 			OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
@@ -35,7 +36,7 @@ func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 	return []any{
 		wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.ExpiresAt, alias, codes.Fold(alias),
 		wanted.Private, wanted.Routing, wanted.StartsAt, wanted.ClickCap, wanted.RedirectStatus,
-		wanted.Title, wanted.Notes, wanted.Tags, wanted.CreatedAt,
+		wanted.Title, wanted.Notes, wanted.Tags, wanted.CreatedAt, wanted.ExternalID, wanted.Metadata.String(),
 	}
 }
 
@@ -52,7 +53,8 @@ func (s *Service) reuse(ctx context.Context, wanted *ent.Link, in CreateInput) (
 		return existing, err
 	}
 	return existing, s.Store.InTx(ctx, func(tx *store.Tx) error {
-		claimKey(ctx, tx, in, &ent.Link{ID: existing.ID, TenantID: existing.TenantID, CreatedAt: wanted.CreatedAt})
+		claimKeys(ctx, tx, keyed{in, &ent.Link{ID: existing.ID, TenantID: existing.TenantID,
+			CreatedAt: wanted.CreatedAt}})
 		return nil
 	})
 }

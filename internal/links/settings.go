@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waypost/ent"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 )
 
@@ -20,6 +21,8 @@ type Settings struct {
 	Title            *string           `json:"title,omitempty" label:"title"`
 	Notes            *string           `json:"notes,omitempty" label:"notes"`
 	Tags             []string          `json:"tags,omitempty" label:"tags"`
+	ExternalID       *string           `json:"externalId,omitempty" label:"external ID"`
+	Metadata         metadata.Object   `json:"metadata,omitempty" label:"metadata"`
 	StartsAt         *time.Time        `json:"startsAt,omitempty" label:"start"`
 	ExpiresAt        *time.Time        `json:"expiresAt,omitempty" label:"expiry"`
 	ClickCap         *int64            `json:"clickCap,omitempty" label:"click cap"`

@@ -55,3 +55,14 @@ func (s *Service) FetchTitle(ctx context.Context, job TitleJob) error {
 		return s.announce(ctx, tx, news{webhooks.LinkUpdated, "TITLE_FETCHED"}, titled)
 	})
 }
+
+// queueTitles is for people's links alone: a program would not look at a title.
+func (s *Service) queueTitles(ctx context.Context, tx *store.Tx, rows ...*ent.Link) (err error) {
+	for i := 0; i < len(rows) && err == nil; i++ {
+		if row := rows[i]; row.Origin == string(FromApp) && row.Title == nil && !isTest(row) && s.Outbound.Fetches() &&
+			destination.IsWeb(row.URL) {
+			err = tx.Enqueue(ctx, TitleJob{LinkID: row.ID})
+		}
+	}
+	return err
+}

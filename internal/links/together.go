@@ -62,7 +62,7 @@ func (s *Service) CreateTogether(
 	}
 	for range createAttempts {
 		for _, row := range rows {
-			for !generate(row, on) { //nolint:revive // Nearly every code is fit.
+			for !generate(ctx, row, on) { //nolint:revive // Nearly every code is fit.
 			}
 		}
 		err = s.add(ctx, fresh, 0, func(tx *store.Tx) error { return also(tx, made) },

@@ -12,6 +12,7 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/destination"
 	"waypost/internal/edge/projection"
 	"waypost/internal/edge/routing"
@@ -31,7 +32,7 @@ const (
 // tidy checks each setting by itself, and returns an edit of the named ones. It asks no store and no feed.
 func tidy(given Settings, changed []string) (*edit, error) {
 	e := &edit{Settings: given, changed: changed}
-	var failures [14]error
+	var failures [16]error
 	e.Title, failures[0] = checkOptionalText("title", e.Title, maxTitleChars)
 	e.Notes, failures[1] = checkOptionalText("notes", e.Notes, maxNotesChars)
 	e.RedirectStatus, failures[2] = checkStatus(e.RedirectStatus)
@@ -42,6 +43,8 @@ func tidy(given Settings, changed []string) (*edit, error) {
 	e.Card, failures[7] = checkCard(e.Card)
 	e.UTM, failures[12] = checkUTM(e.UTM)
 	e.Page, failures[13] = checkPage(e.Page)
+	e.ExternalID, failures[14] = checkExternalID(e.ExternalID)
+	e.Metadata, failures[15] = metadata.Check(e.Metadata)
 	e.Tags, failures[8] = CheckTags("tags", e.Tags)
 	if e.Language = strings.ToLower(strings.TrimSpace(e.Language)); e.Language != "" {
 		failures[11] = checkLanguage("language", e.Language)

@@ -141,5 +141,6 @@ func (s *Service) restorable(ctx context.Context, current *ent.Link, revision in
 	}
 	// Undoing an edit must not uncover the link, and no version holds its password.
 	earlier.Private, earlier.Archived, earlier.Password = now.Private, now.Archived, now.Password
+	earlier.ExternalID = now.ExternalID
 	return earlier, nil
 }

@@ -16,15 +16,17 @@ import { Shell } from "@/shell/Shell";
 
 const root = createRootRoute({ notFoundComponent: NotFound });
 
+async function requireSession({ location }: { location: { href: string } }) {
+  if (!(await accessToken()))
+    throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href } });
+  await Promise.all([queryClient.ensureQueryData(viewerQuery), queryClient.ensureQueryData(serviceQuery)]);
+}
+
 const signedIn = createRoute({
   getParentRoute: () => root,
   id: "signedIn",
   component: Shell,
-  beforeLoad: async ({ location }) => {
-    if (!(await accessToken()))
-      throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href } });
-    await Promise.all([queryClient.ensureQueryData(viewerQuery), queryClient.ensureQueryData(serviceQuery)]);
-  },
+  beforeLoad: requireSession,
 });
 
 const home = createRoute({
@@ -54,6 +56,13 @@ const publicScreens = [
       if (!location.hash && (await accessToken())) throw redirect({ href: search.next ?? "/" });
     },
     component: lazy(() => import("@/features/auth/SignInPage")),
+  }),
+  createRoute({
+    ...inPublic,
+    path: "/connect",
+    validateSearch: ({ request }): { request?: string } => ({ request: String(request ?? "") }),
+    beforeLoad: requireSession,
+    component: lazy(() => import("@/features/apps/ConnectPage")),
   }),
   createRoute({ ...inPublic, path: "/pricing", component: lazy(() => import("@/features/billing/PricingPage")) }),
   createRoute({ ...inPublic, path: "/manual/{-$page}", component: lazy(() => import("@/features/manual/ManualPage")) }),
@@ -169,6 +178,7 @@ const workspaceScreens = [
     path: "api-keys",
     component: lazy(() => import("@/features/apikeys/ApiKeysPage")),
   }),
+  createRoute({ ...inWorkspace, path: "apps", component: lazy(() => import("@/features/apps/AppsPage")) }),
   createRoute({ ...inWorkspace, path: "webhooks", component: lazy(() => import("@/features/webhooks/WebhooksPage")) }),
   createRoute({
     ...inWorkspace,

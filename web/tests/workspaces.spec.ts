@@ -43,6 +43,7 @@ test("an invitation brings in a newcomer, who sees only what the role allows", a
     "Customers",
     "Members",
     "Billing",
+    "Connected apps",
     "Settings",
   ]);
   await page.goto(`/w/${owner.tenantId}/audit-log`);

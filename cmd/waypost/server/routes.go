@@ -5,28 +5,50 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/rs/cors"
+
 	"waypost/graph"
 	"waypost/internal/analytics"
 	"waypost/internal/api/compat/bitly"
 	"waypost/internal/api/compat/shlink"
 	"waypost/internal/api/compat/yourls"
+	"waypost/internal/api/mcp"
 	"waypost/internal/api/rest"
 	"waypost/internal/app"
 	"waypost/internal/billing/payments"
 	"waypost/internal/conversions"
 	"waypost/internal/conversions/shops"
 	"waypost/internal/core/brand"
+	"waypost/internal/identity/oauth"
 	"waypost/internal/identity/sso"
+	"waypost/internal/platform/problem"
 	"waypost/web"
 )
 
 const requestTimeout = 30 * time.Second
 
+// anyOrigin lets any page call with a bearer key. It allows no credentials, and none of its routes reads the cookie.
+var anyOrigin = cors.New(cors.Options{
+	AllowedOrigins: []string{"*"}, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
+	AllowedMethods: []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
+	ExposedHeaders: []string{
+		"Location", "Retry-After", "RateLimit", "RateLimit-Policy", "RateLimit-Limit", "RateLimit-Remaining",
+		"RateLimit-Reset", "Content-Disposition", "WWW-Authenticate", "Waypost-Warning",
+	},
+})
+
 func routes(a *app.App, settings Settings) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", web.Handler())
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
-	mux.Handle(rest.Prefix+"/", rest.NewHandler(a))
+	mux.Handle(rest.Prefix+"/", anyOrigin.Handler(rest.NewHandler(a)))
+	mux.Handle(mcp.Path, anyOrigin.Handler(withDeadline(mcp.NewHandler(a))))
+	mux.Handle(mcp.MetadataPath, mcp.Metadata(a))
+	mux.Handle(mcp.MetadataPath+mcp.Path, mcp.Metadata(a))
+	authorizer := anyOrigin.Handler(withDeadline(asAnyone(a, a.Apps.Handler())))
+	mux.Handle(oauth.Prefix+"/", authorizer)
+	mux.Handle(oauth.MetadataPath, authorizer)
+	mux.Handle("/.well-known/", http.NotFoundHandler()) // A client that looks for other metadata must not get the app.
 	mux.Handle(shlink.Prefix+"/", withDeadline(shlink.NewHandler(a)))
 	mux.Handle(bitly.Prefix+"/", withDeadline(bitly.NewHandler(a)))
 	mux.Handle(yourls.Path, withDeadline(yourls.NewHandler(a)))
@@ -60,5 +82,16 @@ func withDeadline(next http.Handler) http.Handler {
 		timed := r.WithContext(ctx)
 		defer func() { r.Pattern = timed.Pattern }() // An inner mux knows the route better.
 		next.ServeHTTP(w, timed)
+	})
+}
+
+func asAnyone(a *app.App, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		if ctx, err := a.Gate.AdmitAnyone(r); err != nil {
+			problem.Write(ctx, w, err)
+		} else {
+			next.ServeHTTP(w, r.WithContext(ctx))
+		}
 	})
 }

@@ -2,23 +2,17 @@
 package apiclient
 
 import (
-	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
-	"waypost/internal/platform/problem"
+	"waypost/client"
 )
-
-const maxProblemBytes = 64 << 10
 
 // Flags say which server to call, and as whom. A kong command embeds them.
 type Flags struct {
@@ -26,14 +20,8 @@ type Flags struct {
 	APIKey string `name:"api-key" env:"WAYPOST_API_KEY" placeholder:"KEY" help:"An API key. Prefer the variable, since other users can see a flag."`
 }
 
-// Client calls one server. A call lasts as long as its context allows.
-type Client struct {
-	base, key string
-	http      http.Client
-}
-
 // Client checks the flags.
-func (f Flags) Client() (*Client, error) {
+func (f Flags) Client() (*client.Client, error) {
 	base, key := strings.TrimRight(strings.TrimSpace(f.APIURL), "/"), strings.TrimSpace(f.APIKey)
 	if parsed, err := url.Parse(base); err != nil || parsed.Host == "" ||
 		(parsed.Scheme != "http" && parsed.Scheme != "https") {
@@ -42,67 +30,55 @@ func (f Flags) Client() (*Client, error) {
 	if key == "" {
 		return nil, errors.New("set WAYPOST_API_KEY to an API key")
 	}
-	// Following a redirect would turn a POST into a GET.
-	return &Client{base: base, key: key, http: http.Client{
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	return client.New(base, key)
 }
 
-// Do sends a body, which may be nil, to a path such as "/v1/links?limit=5". The answer is copied to result if
-// that is an io.Writer, and else decoded into it unless it is nil. A refusal is a *problem.Details.
-func (c *Client) Do(ctx context.Context, method, path, contentType string, body io.Reader, result any) error {
-	request, err := http.NewRequestWithContext(ctx, method, c.base+path, body)
-	if err != nil {
-		return err
+// Save copies the answer of one of the client's calls.
+func Save(to io.Writer) func(*http.Response, error) error {
+	return func(response *http.Response, err error) error {
+		return read(response, err, func(body io.Reader) error {
+			_, err := io.Copy(to, body)
+			return err
+		})
 	}
-	request.Header.Set("Authorization", "Bearer "+c.key)
-	if contentType != "" {
-		request.Header.Set("Content-Type", contentType)
-	}
-	response, err := c.http.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("no answer from %s (WAYPOST_API_URL): %w", request.URL.Host, failure.Err)
+}
+
+// Read decodes it into one of the server's own types, so that a command's JSON is exactly the API's.
+func Read[T any](response *http.Response, err error) (value T, _ error) {
+	err = read(response, err, func(body io.Reader) error { return json.NewDecoder(body).Decode(&value) })
+	return value, err
+}
+
+func read(response *http.Response, err error, use func(io.Reader) error) error {
+	if refusal, ok := errors.AsType[*client.Problem](err); ok {
+		refusal.Code, refusal.Detail = Printable(refusal.Code), Printable(refusal.Detail)
+		return refusal
+	} else if failure, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("no answer from WAYPOST_API_URL: %w", failure.Err)
 	} else if err != nil {
-		return err
+		return fmt.Errorf("%w: check WAYPOST_API_URL", err)
 	}
 	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return refusalIn(response)
-	}
-	if to, streams := result.(io.Writer); streams {
-		_, err = io.Copy(to, response.Body)
-	} else if result != nil {
-		err = json.NewDecoder(response.Body).Decode(result)
-	}
-	if err != nil {
-		return fmt.Errorf("read the answer from %s (WAYPOST_API_URL): %w", request.URL.Host, err)
+	if err := use(response.Body); err != nil {
+		return fmt.Errorf("read the answer from %s (WAYPOST_API_URL): %w", response.Request.URL.Host, err)
 	}
 	return nil
 }
 
-// JSON is Do with a body that is encoded from input, unless that is nil.
-func (c *Client) JSON(ctx context.Context, method, path string, input, result any) error {
-	if input == nil {
-		return c.Do(ctx, method, path, "", nil, result)
+// Given returns nil for a flag that was not given.
+func Given[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
 	}
-	body, err := json.Marshal(input)
-	if err != nil {
-		return err
-	}
-	return c.Do(ctx, method, path, "application/json", bytes.NewReader(body), result)
+	return &value
 }
 
-func refusalIn(response *http.Response) error {
-	var details problem.Details
-	if json.NewDecoder(io.LimitReader(response.Body, maxProblemBytes)).Decode(&details) != nil || details.Code == "" {
-		return fmt.Errorf("%s answered %d %s, which is not Waypost's API speaking: check WAYPOST_API_URL",
-			response.Request.URL.Host, response.StatusCode, http.StatusText(response.StatusCode))
+// GivenList is Given for a flag that repeats.
+func GivenList(values []string) *[]string {
+	if len(values) == 0 {
+		return nil
 	}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-		details.RetryAfter = time.Duration(seconds) * time.Second
-	}
-	details.Detail = Printable(details.Detail)
-	return fmt.Errorf("%s: %w", Printable(string(details.Code)), &details)
+	return &values
 }
 
 // Printable returns a server's text on one line, without the characters that a terminal would obey.

@@ -94,3 +94,11 @@ func Unescaped(path string) string {
 	}
 	return path
 }
+
+// Address reads what a person gives for a link: its code, or its whole short URL.
+func Address(text string) (domain, code string) {
+	if strings.Contains(text, "://") {
+		return SplitShortURL(Unescaped(text))
+	}
+	return "", text
+}

@@ -11,7 +11,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"waypost/internal/conversions"
-	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/problem"
 )
 
@@ -20,7 +19,7 @@ var conversionsTag = []string{"Conversions"}
 func (a api) conversionOperations() {
 	register(a, huma.Operation{
 		OperationID: "recordConversion", Method: http.MethodPost, Path: "/conversions", Tags: conversionsTag,
-		DefaultStatus: http.StatusCreated, Summary: "Report a lead, a sale or a refund",
+		Metadata: alsoCreates, Summary: "Report a lead, a sale or a refund",
 		Description: "An `eventId` counts once: a repeat gets 200, or 409 if it differs. " +
 			"Events may come in any order. Needs `CONVERSIONS_WRITE`.",
 	}, a.recordConversion)
@@ -28,7 +27,7 @@ func (a api) conversionOperations() {
 		OperationID: "exportConversions", Method: http.MethodGet, Path: "/exports/conversions", Tags: conversionsTag,
 		Summary:     "Export leads, sales and refunds",
 		Description: "One row for each, oldest first, with amounts in minor units. Needs `ANALYTICS_READ`.",
-		Metadata:    within(problem.DownloadTimeout), Responses: fileResponse("The file, streamed.", "text/csv"),
+		Metadata:    within(problem.DownloadTimeout), Responses: exportResponse(),
 	}, a.exportConversions)
 }
 
@@ -74,12 +73,13 @@ func (a api) recordConversion(ctx context.Context, in *struct{ Body NewConversio
 }
 
 type conversionsExportRequest struct {
+	ExportFormat
 	From time.Time `query:"from" doc:"The earliest time, which is included."`
 	To   time.Time `query:"to" doc:"The latest time, which is not."`
 }
 
 func (a api) exportConversions(ctx context.Context, in *conversionsExportRequest) (*huma.StreamResponse, error) {
-	return ExportFormat{linkfile.CSV}.stream(ctx, "conversions", func(to io.Writer) error {
-		return a.Conversions.WriteCSV(ctx, to, in.From, in.To)
+	return in.stream(ctx, "conversions", func(to io.Writer) error {
+		return a.Conversions.Export(ctx, to, in.Format, in.From, in.To)
 	}), nil
 }

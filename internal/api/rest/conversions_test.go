@@ -28,7 +28,7 @@ func TestConversionsAreReportedAndReadBack(t *testing.T) {
 		"secret API key")
 
 	stats := decoded[LinkStats](t, http.StatusOK, c.send(t, "GET /v1/links/"+l.Code+"/stats", ""))
-	require.Equal(t, []Revenue{{Amount: 4500, Currency: "GHS"}}, stats.Revenue)
+	require.Equal(t, []Money{{Amount: 4500, Currency: "GHS"}}, stats.Revenue)
 	require.Equal(t, stats.Results, stats.Breakdowns["utm_source"].Top[0].Results)
 	require.Contains(t, c.send(t, "GET /v1/exports/ranking?tag=print&filter=country:GH&filter=utm_term:",
 		"").Body.String(),

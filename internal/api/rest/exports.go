@@ -14,7 +14,16 @@ import (
 	"waypost/internal/platform/problem"
 )
 
-const jsonLines = "application/jsonl"
+// exportTypes are the media types of the formats.
+var exportTypes = map[linkfile.Format]string{
+	linkfile.CSV: problem.CSV, linkfile.JSONLines: "application/jsonl",
+	linkfile.Parquet: "application/vnd.apache.parquet",
+}
+
+func exportResponse() map[string]*huma.Response {
+	return fileResponse("The file, streamed.", "text/csv", exportTypes[linkfile.JSONLines],
+		exportTypes[linkfile.Parquet])
+}
 
 var movingTag = []string{"Import and export"}
 
@@ -32,14 +41,14 @@ func (a api) exportOperations() {
 		Summary:     "Export all links",
 		Description: "Oldest first, with every option, in a form that can be imported. Needs `LINKS_READ`.",
 		Metadata:    within(problem.DownloadTimeout),
-		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
+		Responses:   exportResponse(),
 	}, a.exportLinks)
 	register(a, huma.Operation{
 		OperationID: "exportClicks", Method: http.MethodGet, Path: "/exports/clicks", Tags: movingTag,
 		Summary:     "Export clicks",
 		Description: "One row for each stored click, those of bots included. Needs `ANALYTICS_READ`.",
 		Metadata:    within(problem.DownloadTimeout),
-		Responses:   fileResponse("The file, streamed.", "text/csv", jsonLines),
+		Responses:   exportResponse(),
 	}, a.exportClicks)
 	register(a, huma.Operation{
 		OperationID: "exportRedirects", Method: http.MethodGet, Path: "/exports/redirects", Tags: movingTag,
@@ -51,15 +60,11 @@ func (a api) exportOperations() {
 
 // ExportFormat is exported, since huma reads the parameters of no other embedded struct.
 type ExportFormat struct {
-	Format linkfile.Format `query:"format" default:"csv" enum:"csv,jsonl" doc:"CSV, or JSON Lines."`
+	Format linkfile.Format `query:"format" default:"csv" enum:"csv,jsonl,parquet" doc:"CSV, JSON Lines or Parquet."`
 }
 
 func (f ExportFormat) stream(ctx context.Context, name string, write func(io.Writer) error) *huma.StreamResponse {
-	contentType := problem.CSV
-	if f.Format == linkfile.JSONLines {
-		contentType = jsonLines
-	}
-	return download(ctx, name+"."+string(f.Format), contentType, write)
+	return download(ctx, name+"."+string(f.Format), exportTypes[f.Format], write)
 }
 
 func download(ctx context.Context, name, contentType string, write func(io.Writer) error) *huma.StreamResponse {
@@ -86,7 +91,7 @@ type clicksExportRequest struct {
 	ExportFormat
 	From time.Time `query:"from" doc:"The earliest time, which is included."`
 	To   time.Time `query:"to" doc:"The latest time, which is not."`
-	UTM  bool      `query:"utm" doc:"Add five columns of UTM parameters to a CSV file. JSON Lines always have them."`
+	UTM  bool      `query:"utm" doc:"Add five columns of UTM parameters to a CSV file. The other formats always have them."`
 }
 
 func (a api) exportClicks(ctx context.Context, in *clicksExportRequest) (*huma.StreamResponse, error) {

@@ -11,34 +11,37 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
 )
 
 // LinkOptions can be set at creation and by an edit.
 type LinkOptions struct {
-	Title            *string        `json:"title,omitempty" doc:"A name for your own use, of at most 500 characters."`
-	Notes            *string        `json:"notes,omitempty" doc:"For your workspace alone. At most 5,000 characters."`
-	Tags             []string       `json:"tags,omitempty" doc:"At most 20, of at most 50 characters each. They are stored in lower case."`
-	StartsAt         *time.Time     `json:"startsAt,omitempty" doc:"Until then the link is answered as an unknown one."`
-	ExpiresAt        *time.Time     `json:"expiresAt,omitempty" doc:"From then visitors get 410. A new link's must be in the future."`
-	ExpiredURL       string         `json:"expiredUrl,omitempty" doc:"Where visitors go once it has expired."`
-	ClickCap         *int64         `json:"clickCap,omitempty" doc:"The link expires after this many clicks by people."`
-	RedirectStatus   *int           `json:"redirectStatus,omitempty" doc:"301, 302 (the default), 307 or 308."`
-	Password         string         `json:"password,omitempty" doc:"Visitors must give it first. At most 256 characters."`
-	Private          bool           `json:"private,omitempty" doc:"Never fetch or preview the destination. Only for a trusted workspace."`
-	ForwardQuery     bool           `json:"forwardQuery,omitempty" doc:"Add the visitor's query to the destination's."`
-	ForwardPath      bool           `json:"forwardPath,omitempty" doc:"Add what follows the code in the visitor's path to the destination's."`
-	Rules            []RoutingRule  `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
-	Variants         []SplitVariant `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
-	Card             *SocialCard    `json:"card,omitempty" doc:"What chat and social apps show for the link."`
-	UTM              *UTM           `json:"utm,omitempty" doc:"Campaign parameters for every destination. Each replaces a destination's own of the same name."`
-	Language         string         `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
-	ConfirmVisit     *bool          `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
-	TrackConversions *bool          `json:"trackConversions,omitempty" doc:"Add wp_click to the destination, so that leads and sales can be credited. A new link follows your workspace's default."`
-	Page             *Page          `json:"page,omitempty" doc:"A page to show in place of a redirect."`
-	BackupURL        string         `json:"backupUrl,omitempty" doc:"Where visitors go while a destination is gone. By default, the domain's backup."`
-	AppFallbackURL   string         `json:"appFallbackUrl,omitempty" doc:"Where visitors go who lack the app that the link opens."`
+	Title            *string         `json:"title,omitempty" doc:"A name for your own use, of at most 500 characters."`
+	Notes            *string         `json:"notes,omitempty" doc:"For your workspace alone. At most 5,000 characters."`
+	Tags             []string        `json:"tags,omitempty" doc:"At most 20, of at most 50 characters each. They are stored in lower case."`
+	ExternalID       *string         `json:"externalId,omitempty" doc:"Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes."`
+	Metadata         metadata.Object `json:"metadata,omitempty" doc:"Any JSON object of at most 2,048 bytes. An edit replaces all of it."`
+	StartsAt         *time.Time      `json:"startsAt,omitempty" doc:"Until then the link is answered as an unknown one."`
+	ExpiresAt        *time.Time      `json:"expiresAt,omitempty" doc:"From then visitors get 410. A new link's must be in the future."`
+	ExpiredURL       string          `json:"expiredUrl,omitempty" doc:"Where visitors go once it has expired."`
+	ClickCap         *int64          `json:"clickCap,omitempty" doc:"The link expires after this many clicks by people."`
+	RedirectStatus   *int            `json:"redirectStatus,omitempty" doc:"301, 302 (the default), 307 or 308."`
+	Password         string          `json:"password,omitempty" doc:"Visitors must give it first. At most 256 characters."`
+	Private          bool            `json:"private,omitempty" doc:"Never fetch or preview the destination. Only for a trusted workspace."`
+	ForwardQuery     bool            `json:"forwardQuery,omitempty" doc:"Add the visitor's query to the destination's."`
+	ForwardPath      bool            `json:"forwardPath,omitempty" doc:"Add what follows the code in the visitor's path to the destination's."`
+	Rules            []RoutingRule   `json:"rules,omitempty" doc:"The first whose conditions all hold wins. At most 20."`
+	Variants         []SplitVariant  `json:"variants,omitempty" doc:"Between 2 and 10 destinations that share the visitors whom no rule takes."`
+	Card             *SocialCard     `json:"card,omitempty" doc:"What chat and social apps show for the link."`
+	UTM              *UTM            `json:"utm,omitempty" doc:"Campaign parameters for every destination. Each replaces a destination's own of the same name."`
+	Language         string          `json:"language,omitempty" doc:"The language of url, such as it. A rule then also takes visitors who put its language anywhere ahead of this one."`
+	ConfirmVisit     *bool           `json:"confirmVisit,omitempty" doc:"Visitors must press a button first, so that a mail scanner uses no click. On by default for a new link whose clickCap is 1."`
+	TrackConversions *bool           `json:"trackConversions,omitempty" doc:"Add wp_click to the destination, so that leads and sales can be credited. A new link follows your workspace's default."`
+	Page             *Page           `json:"page,omitempty" doc:"A page to show in place of a redirect."`
+	BackupURL        string          `json:"backupUrl,omitempty" doc:"Where visitors go while a destination is gone. By default, the domain's backup."`
+	AppFallbackURL   string          `json:"appFallbackUrl,omitempty" doc:"Where visitors go who lack the app that the link opens."`
 }
 
 func (in LinkOptions) settings(url string) links.Settings {
@@ -49,7 +52,7 @@ func (in LinkOptions) settings(url string) links.Settings {
 		Rules: each(in.Rules, RoutingRule.input), Variants: each(in.Variants, SplitVariant.input),
 		Language: in.Language, ConfirmVisit: in.ConfirmVisit, UTM: in.UTM.input(),
 		TrackConversions: in.TrackConversions, Page: in.Page.input(), BackupURL: in.BackupURL,
-		AppFallbackURL: in.AppFallbackURL,
+		AppFallbackURL: in.AppFallbackURL, ExternalID: in.ExternalID, Metadata: in.Metadata,
 	}
 }
 
@@ -87,8 +90,12 @@ func (in *linkEdit) UnmarshalJSON(body []byte) error {
 
 // TransformSchema says that null clears a field.
 func (*linkEdit) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	return clearable(schema)
+}
+
+func clearable(schema *huma.Schema) *huma.Schema {
 	for name, property := range schema.Properties {
-		property.Nullable = name != "url" && property.Ref == ""
+		property.Nullable = !slices.Contains([]string{"url", "alias", "domain"}, name) && property.Ref == ""
 	}
 	return schema
 }
@@ -103,7 +110,7 @@ func (in *linkEdit) input() links.UpdateInput {
 
 // RoutingRule is a destination for some visitors.
 type RoutingRule struct {
-	Number     int        `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. Waypost gives it."`
+	Number     int        `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. It is given for you."`
 	Countries  []string   `json:"countries,omitempty" doc:"ISO 3166 codes, such as GH."`
 	Platforms  []string   `json:"platforms,omitempty" enum:"ANDROID,IOS,DESKTOP,WINDOWS,MACOS,LINUX" doc:"Kinds of device. DESKTOP covers the three after it."`
 	Languages  []string   `json:"languages,omitempty" doc:"Tags such as fr, which covers fr-CA."`
@@ -126,7 +133,7 @@ func (r RoutingRule) input() routing.Rule {
 
 // SplitVariant is one side of a split.
 type SplitVariant struct {
-	Number int    `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. Waypost gives it."`
+	Number int    `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. It is given for you."`
 	URL    string `json:"url" doc:"Where its visitors go."`
 	Weight int    `json:"weight" doc:"Its share, against the sum of all. From 1 to 1,000."`
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/core/ids"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links"
 )
@@ -27,6 +28,9 @@ type Link struct {
 	Title            *string            `json:"title" doc:"A name for your own use."`
 	Notes            *string            `json:"notes" doc:"For your workspace alone."`
 	Tags             []string           `json:"tags" doc:"In lower case, in alphabetical order."`
+	ExternalID       *string            `json:"externalId" doc:"Your own name for it."`
+	Metadata         metadata.Object    `json:"metadata" doc:"Yours. Empty if it has none."`
+	Origin           string             `json:"origin" enum:"APP,KEY,IMPORT" doc:"Whether a person, a program or an import made it."`
 	CreatedAt        time.Time          `json:"createdAt" doc:"When it was made."`
 	StartsAt         *time.Time         `json:"startsAt" doc:"Null if it works from its creation."`
 	ExpiresAt        *time.Time         `json:"expiresAt" doc:"From this instant visitors get 410."`
@@ -110,8 +114,9 @@ func presentLink(l links.Link) Link {
 	options := cmp.Or(l.Routing, &routing.Options{})
 	shown := Link{
 		ID: ids.Link.Format(l.ID), ShortKey: l.Code, ShortURL: l.ShortURL, LongURL: l.URL, Domain: l.Hostname,
-		DomainVerified: l.DomainVerified,
-		State:          string(l.State), Title: l.Title, Notes: l.Notes, Tags: append([]string{}, l.Tags...),
+		DomainVerified: l.DomainVerified, ExternalID: l.ExternalID, Metadata: l.Metadata.OrEmpty(),
+		Origin: strings.ToUpper(l.Origin),
+		State:  string(l.State), Title: l.Title, Notes: l.Notes, Tags: append([]string{}, l.Tags...),
 		CreatedAt: l.CreatedAt.UTC(), StartsAt: inUTC(l.StartsAt), ExpiresAt: inUTC(l.ExpiresAt),
 		DeletedAt:  inUTC(l.DeletedAt),
 		ExpiredURL: orNull(options.ExpiredURL), ClickCap: l.ClickCap, CapReached: l.CapReached,

@@ -14,7 +14,7 @@ type Page struct {
 
 // PageButton leads on from a page.
 type PageButton struct {
-	Number uint8  `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. Waypost gives it."`
+	Number uint8  `json:"number,omitempty" readOnly:"true" doc:"Names it in the variant breakdown. It is given for you."`
 	Label  string `json:"label" doc:"At most 60 characters."`
 	URL    string `json:"url" doc:"A destination."`
 }

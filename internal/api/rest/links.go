@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -82,17 +83,19 @@ func (a api) createLink(ctx context.Context, in *createRequest) (*createReply, e
 	if err != nil {
 		return nil, err
 	}
-	created := &createReply{
-		Location: Prefix + "/links/" + url.PathEscape(result.Code) + "?domain=" + url.QueryEscape(result.Hostname),
+	return &createReply{locationOf(result), a.presentResult(ctx, result, !result.CreatedAt.Before(began))}, nil
+}
+
+func locationOf(l links.Result) string {
+	return Prefix + "/links/" + url.PathEscape(l.Code) + "?domain=" + url.QueryEscape(l.Hostname)
+}
+
+// presentResult reads nothing for a link that has just been made, which has no relations.
+func (a api) presentResult(ctx context.Context, result links.Result, made bool) ChangedLink {
+	if made {
+		return ChangedLink{presentLink(result.Link), int(result.ResolvableWithin / time.Second)}
 	}
-	if result.CreatedAt.Before(began) { // Only a replayed or reused link has relations to read.
-		created.Body = a.presentChange(ctx, result)
-	} else {
-		created.Body = ChangedLink{
-			Link: presentLink(result.Link), ResolvableWithinSeconds: int(result.ResolvableWithin / time.Second),
-		}
-	}
-	return created, nil
+	return a.presentChange(ctx, result)
 }
 
 // presentChange cannot fail, since the change is committed and its caller must learn that.
@@ -105,15 +108,18 @@ func (a api) presentChange(ctx context.Context, result links.Result) ChangedLink
 }
 
 type listRequest struct {
-	Limit    int            `query:"limit" default:"50" minimum:"1" maximum:"250" doc:"How many links a page holds, up to 250."`
-	Cursor   string         `query:"cursor" doc:"The nextCursor of the page before, with the same sort."`
-	Sort     string         `query:"sort" default:"NEWEST" enum:"NEWEST,OLDEST,MOST_CLICKED" doc:"The order."`
-	Search   string         `query:"search" doc:"Plain text to find in the code, destination or title; or a short URL."`
-	State    string         `query:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"Only links in this state."`
-	Domain   string         `query:"domain" doc:"Only links on this hostname."`
-	Tags     []string       `query:"tag,explode" doc:"Only links with this tag. Repeat it to ask for several at once."`
-	Archived optional[bool] `query:"archived" doc:"Only archived links, or only the others. Both by default."`
-	Deleted  bool           `query:"deleted" doc:"In place of the others, the links deleted in the last 30 days."`
+	Limit      int            `query:"limit" default:"50" minimum:"1" maximum:"250" doc:"How many links a page holds, up to 250."`
+	Cursor     string         `query:"cursor" doc:"The nextCursor of the page before, with the same sort."`
+	Sort       string         `query:"sort" default:"NEWEST" enum:"NEWEST,OLDEST,MOST_CLICKED,HAND_MADE_FIRST" doc:"The order."`
+	Search     string         `query:"search" doc:"Plain text to find in the code, destination or title; or a short URL."`
+	State      string         `query:"state" enum:"ACTIVE,SCHEDULED,EXPIRED,DEACTIVATED,BLOCKED" doc:"Only links in this state."`
+	Domain     string         `query:"domain" doc:"Only links on this hostname."`
+	Tags       []string       `query:"tag,explode" doc:"Only links with this tag. Repeat it to ask for several at once."`
+	Archived   optional[bool] `query:"archived" doc:"Only archived links, or only the others. Both by default."`
+	ExternalID string         `query:"externalId" doc:"Only the link that has this external ID."`
+	Metadata   []string       `query:"metadata,explode" doc:"A key, a colon and a value, as order:1042. It can be repeated."`
+	Origin     string         `query:"origin" enum:"APP,KEY,IMPORT" doc:"Only links that came from there."`
+	Deleted    bool           `query:"deleted" doc:"In place of the others, the links deleted in the last 30 days."`
 }
 
 // LinkPage is a page of links.
@@ -125,17 +131,22 @@ type LinkPage struct {
 func (a api) listLinks(ctx context.Context, in *listRequest) (*reply[LinkPage], error) {
 	filter := links.Filter{
 		Search: in.Search, Domain: in.Domain, State: links.State(in.State), Tags: in.Tags,
-		Archived: in.Archived.orNil(), Deleted: in.Deleted,
+		Archived: in.Archived.orNil(), Deleted: in.Deleted, ExternalID: in.ExternalID,
+		Origin: links.Origin(strings.ToLower(in.Origin)),
+	}
+	for _, condition := range in.Metadata {
+		key, value, whole := strings.Cut(condition, ":")
+		if !whole {
+			return nil, fault.At("metadata", fault.InvalidInput, "Write a key, a colon and a value, as order:1042.")
+		}
+		filter.Metadata = append(filter.Metadata, links.MetadataCondition{Key: key, Value: value})
 	}
 	page, err := a.Links.List(ctx, filter, links.Sort(in.Sort),
 		paging.Request{First: &in.Limit, After: orNull(in.Cursor)})
 	if err != nil {
-		return nil, renamed(renamed(err, "after", "cursor"), "tags", "tag")
+		return nil, renamed(err, "tags", "tag")
 	}
-	var shown LinkPage
-	if page.HasMore {
-		shown.NextCursor = &page.Items[len(page.Items)-1].Cursor
-	}
+	shown := LinkPage{NextCursor: nextCursor(page, func(l links.Listed) string { return l.Cursor })}
 	shown.Items, err = a.presentLinks(ctx, each(page.Items, func(l links.Listed) links.Link { return l.Link })...)
 	return &reply[LinkPage]{shown}, err
 }

@@ -103,7 +103,7 @@ func TestLinks(t *testing.T) {
 
 		stats := decoded[LinkStats](t, http.StatusOK, c.send(t, "GET /v1/links/page-1/stats", ""))
 		require.Equal(t, []int64{3, 3}, []int64{stats.Clicks, stats.Series[0].Clicks})
-		none := Results{Revenue: []Revenue{}, ConversionRate: new(0.0)}
+		none := Results{Revenue: []Money{}, ConversionRate: new(0.0)}
 		require.Equal(t, []ClickShare{{Value: new("Chrome"), Clicks: 3, Results: none}},
 			stats.Breakdowns["browser"].Top)
 		require.Zero(t, decoded[LinkStats](t, http.StatusOK,

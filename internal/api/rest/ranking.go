@@ -11,7 +11,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"waypost/internal/analytics"
-	"waypost/internal/core/calendar"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 	"waypost/internal/links/linkfile"
@@ -27,28 +26,28 @@ func (a api) rankingOperations() {
 	}, a.exportRanking)
 }
 
-type rankingRequest struct {
+// Selection is the parameters that choose some of a workspace's clicks.
+type Selection struct {
 	First    string   `query:"first" format:"date" doc:"The first day, in your workspace's time zone. Without it and last, all time."`
 	Last     string   `query:"last" format:"date" doc:"The last day, which is included."`
 	Domain   string   `query:"domain" doc:"Only the links on this hostname."`
 	Tag      string   `query:"tag" doc:"Only the links that have this tag now."`
 	Campaign string   `query:"campaignId" doc:"Only this campaign's links."`
 	Filter   []string `query:"filter,explode" doc:"A dimension, a colon and a value, as country:GH or utm_source:poster. It can be repeated."`
-	By       string   `query:"by" default:"CLICKS" enum:"CLICKS,LEADS,SALES,REVENUE" doc:"What to rank by."`
-	Currency string   `query:"currency" doc:"For REVENUE."`
 }
 
-func (in *rankingRequest) request() (request analytics.Request, err error) {
+type rankingRequest struct {
+	Selection
+	By       string `query:"by" default:"CLICKS" enum:"CLICKS,LEADS,SALES,REVENUE" doc:"What to rank by."`
+	Currency string `query:"currency" doc:"For REVENUE."`
+}
+
+func (in *Selection) request() (request analytics.Request, err error) {
 	if request.Tag = in.Tag; in.Campaign != "" {
 		request.Campaign = new(ids.Campaign.Parse(in.Campaign))
 	}
-	if in.First+in.Last != "" {
-		first, firstErr := time.Parse(time.DateOnly, in.First)
-		last, lastErr := time.Parse(time.DateOnly, in.Last)
-		if firstErr != nil || lastErr != nil {
-			return request, fault.At("first", fault.InvalidInput, "Give both first and last, as days like 2030-03-31.")
-		}
-		request.Days = &analytics.Days{First: calendar.DateOf(first, time.UTC), Last: calendar.DateOf(last, time.UTC)}
+	if request.Days, err = analytics.DaysNamed(in.First, in.Last); err != nil {
+		return request, err
 	}
 	for _, condition := range in.Filter {
 		name, value, _ := strings.Cut(condition, ":")
@@ -61,13 +60,18 @@ func (in *rankingRequest) request() (request analytics.Request, err error) {
 	return request, nil
 }
 
-func (a api) exportRanking(ctx context.Context, in *rankingRequest) (*huma.StreamResponse, error) {
+func (in *Selection) report(ctx context.Context, a api, from, to *time.Time) (*analytics.Report, error) {
 	subject, refusal := analytics.OfTenant(ctx, in.Domain)
 	request, err := in.request()
 	if err := cmp.Or(refusal, err); err != nil {
 		return nil, err
 	}
-	report, err := a.Analytics.Report(ctx, subject, request)
+	request.From, request.To = from, to
+	return a.Analytics.Report(ctx, subject, request)
+}
+
+func (a api) exportRanking(ctx context.Context, in *rankingRequest) (*huma.StreamResponse, error) {
+	report, err := in.report(ctx, a, nil, nil)
 	if err != nil {
 		return nil, err
 	}

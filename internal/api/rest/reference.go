@@ -26,6 +26,7 @@ type referenceOperation struct {
 	*huma.Operation
 	Parameters []referenceField
 	Bodies     []referenceBody
+	Sample     sample
 }
 
 // referenceBody is a request's body, or an answer.
@@ -78,7 +79,7 @@ func renderReference(document *huma.OpenAPI) ([]byte, error) {
 }
 
 func describeOperation(registry huma.Registry, op *huma.Operation) referenceOperation {
-	described := referenceOperation{Operation: op}
+	described := referenceOperation{Operation: op, Sample: sampleOf(op.OperationID)}
 	for _, p := range op.Parameters {
 		field := referenceField{
 			Name: p.Name, In: p.In, Description: p.Description, Required: p.Required,

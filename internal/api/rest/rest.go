@@ -15,6 +15,7 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/identity/gate"
 	"waypost/internal/platform/problem"
 )
 
@@ -25,6 +26,7 @@ const (
 	defaultTimeout   = 30 * time.Second
 	defaultBodyBytes = 1 << 20
 	timeoutKey       = "timeout"
+	createsKey       = "creates"
 	failureStatuses  = "400 for bad input, 401 without a valid key, 402 for an empty wallet, 403 without the right, " +
 		"404 for what is not yours, 409 for a conflict, or 429 with `Retry-After`."
 )
@@ -38,6 +40,13 @@ type api struct {
 // operations has a line for each file of operations.
 func (a api) operations() {
 	a.linkOperations()
+	a.externalOperations()
+	a.bulkOperations()
+	a.eventOperations()
+	a.workspaceOperations()
+	a.domainOperations()
+	a.campaignOperations()
+	a.webhookOperations()
 	a.statsOperations()
 	a.conversionOperations()
 	a.qrOperations()
@@ -50,10 +59,7 @@ func (a api) operations() {
 // NewHandler serves everything beneath Prefix.
 func NewHandler(services *app.App) http.Handler {
 	mux := http.NewServeMux()
-	a := api{App: services, huma: humago.New(mux, config(services))}
-	a.huma.UseMiddleware(a.admit)
-	a.operations()
-	serveDocument(mux, a.huma.OpenAPI())
+	serveDocument(mux, build(mux, services))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		problem.Write(r.Context(), w, problem.Unrouted(mux, w, r))
 	})
@@ -64,11 +70,23 @@ func NewHandler(services *app.App) http.Handler {
 	})
 }
 
+func build(mux *http.ServeMux, services *app.App) *huma.OpenAPI {
+	a := api{App: services, huma: humago.New(mux, config(services))}
+	a.huma.UseMiddleware(a.admit)
+	a.operations()
+	return a.huma.OpenAPI()
+}
+
+// Document is the OpenAPI document of an installation with these settings.
+func Document(settings app.Settings) *huma.OpenAPI {
+	return build(http.NewServeMux(), &app.App{Settings: settings})
+}
+
 func config(services *app.App) huma.Config {
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{
-				Title: "Waypost REST API", Version: "1",
+				Title: services.Settings.Brand.ServiceName + " REST API", Version: "1",
 				Description: "Send an API key as `Authorization: Bearer KEY`. Times are RFC 3339. " +
 					"A failure is an RFC 9457 problem, whose `code` is the one that GraphQL gives. " +
 					"Its status is " + failureStatuses + " An unknown field or parameter is refused.",
@@ -85,10 +103,11 @@ func config(services *app.App) huma.Config {
 }
 
 func schemaName(t reflect.Type, hint string) string {
-	if t == reflect.TypeFor[refusal]() {
-		return "Problem"
+	name := huma.DefaultSchemaNamer(t, hint)
+	if item, isList := strings.CutPrefix(name, "List"); isList {
+		return item + "List"
 	}
-	return huma.DefaultSchemaNamer(t, hint)
+	return strings.Replace(name, "Details", "Problem", 1)
 }
 
 // register adds an operation, whose path is beneath Prefix and whose handler returns services' errors as they are.
@@ -100,18 +119,24 @@ func register[In, Out any](a api, op huma.Operation, handle func(context.Context
 	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if err != nil {
-			return nil, refusal{problem.Of(ctx, err)}
+			return nil, refusal{problem.Of(ctx, renamed(err, "after", "cursor"))}
 		}
 		return out, nil
 	})
 	documented := operationsOf(a.huma.OpenAPI().Paths[op.Path])[strings.ToUpper(op.Method)]
+	if op.Metadata[createsKey] != nil {
+		documented.Responses["201"] = documented.Responses["200"]
+	}
 	documented.Responses["default"] = &huma.Response{
 		Description: failureStatuses,
 		Content: map[string]*huma.MediaType{problem.MediaType: {
-			Schema: a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[refusal](), true, ""),
+			Schema: a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[problem.Details](), true, ""),
 		}},
 	}
 }
+
+// alsoCreates is the Metadata of an operation that answers 201 or 200.
+var alsoCreates = map[string]any{createsKey: true}
 
 // within is the Metadata of an operation that has its own deadline.
 func within(timeout time.Duration) map[string]any { return map[string]any{timeoutKey: timeout} }
@@ -127,7 +152,7 @@ func (a api) admit(request huma.Context, next func(huma.Context)) {
 	op := request.Operation()
 	timed, cancel := context.WithTimeout(r.Context(), timeoutOf(op))
 	defer cancel()
-	ctx, err := a.Gate.Admit(r.WithContext(timed))
+	ctx, err := a.Gate.Admit(r.WithContext(gate.WithLimitHeaders(timed, w.Header())))
 	if err == nil {
 		_, err = access.Caller(ctx)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -77,4 +78,15 @@ func TestOperations(t *testing.T) {
 		require.ElementsMatch(t, document.Components.Schemas["ChangedLink"].Required, slices.Collect(maps.Keys(made)))
 		require.Equal(t, []string{"status", "title", "detail", "code"}, document.Components.Schemas["Problem"].Required)
 	})
+}
+
+func TestAnswersSayHowManyRequestsAreLeft(t *testing.T) {
+	f := apptest.New(t, "RATE_LIMITS=on", "RATE_PER_KEY=12")
+	c := caller{NewHandler(f.App), f.Tenant(0).Key}
+	for _, want := range [][]string{{"200", "1", `"default";r=1;t=5`}, {"200", "0", `"default";r=0;t=10`}, {"429", "0",
+		`"default";r=0;t=10`}} {
+		answer := c.send(t, "GET /v1/me", "")
+		require.Equal(t, want, []string{strconv.Itoa(answer.Code), answer.Header().Get("RateLimit-Remaining"),
+			answer.Header().Get("RateLimit")})
+	}
 }

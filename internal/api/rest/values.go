@@ -4,6 +4,8 @@ import (
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"waypost/internal/core/paging"
 )
 
 // optional is a parameter whose absence differs from its zero value.
@@ -45,3 +47,39 @@ func orNull(text string) *string {
 	}
 	return &text
 }
+
+// Paging is the parameters of a list.
+type Paging struct {
+	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"250" doc:"How many a page holds, up to 250."`
+	Cursor string `query:"cursor" doc:"The nextCursor of the page before."`
+}
+
+func (p *Paging) request() paging.Request {
+	return paging.Request{First: &p.Limit, After: orNull(p.Cursor)}
+}
+
+// List is a page of anything.
+type List[T any] struct {
+	Items      []T     `json:"items" doc:"Those on this page."`
+	NextCursor *string `json:"nextCursor" doc:"Pass it as cursor to go on. Null on the last page."`
+}
+
+func nextCursor[T any](page paging.Page[T], cursorOf func(T) string) *string {
+	if !page.HasMore {
+		return nil
+	}
+	return new(cursorOf(page.Items[len(page.Items)-1]))
+}
+
+// whole is a list that is never longer than a page.
+func whole[From, To any](all []From, present func(From) To, err error) (*reply[List[To]], error) {
+	return &reply[List[To]]{List[To]{Items: each(all, present)}}, err
+}
+
+// Identified names one thing.
+type Identified struct {
+	ID string `path:"id" doc:"Its ID."`
+}
+
+// noContent is the answer to a removal.
+type noContent struct{}

@@ -39,6 +39,7 @@ var tables = []table{
 	{name: "sessions", deletedBy: "id"},
 	{name: "mail_tokens", deletedBy: "id"},
 	{name: "invitations", deletedBy: "id"},
+	{name: "oauth_apps", deletedBy: "id"},
 	{name: "api_keys", deletedBy: "id"},
 	{name: "webhook_endpoints", deletedBy: "id", derived: []string{"leased_until"}},
 	{name: "domains", deletedBy: "id"},

@@ -129,7 +129,7 @@ func (s *Service) Describe(row *ent.Wallet) Wallet {
 
 // Open gives the new tenant in the context an empty wallet.
 func (s *Service) Open(ctx context.Context, tx *store.Tx, terms Terms) error {
-	return tx.Ent.Wallet.Create().SetCurrency(string(s.Currency)).
+	return tx.Ent.Wallet.Create().SetCurrency(string(s.Currency)).SetNillablePricePerLink(terms.PricePerLink).
 		SetNillableLinkQuota(terms.LinkQuota).SetNillableDomainQuota(terms.DomainQuota).
 		SetNillableMemberQuota(terms.MemberQuota).Exec(ctx)
 }

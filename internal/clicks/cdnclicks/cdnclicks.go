@@ -5,6 +5,7 @@ package cdnclicks
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"time"
 
 	"github.com/google/uuid"
@@ -124,7 +125,7 @@ func (c click) event(now time.Time) clicklog.Event {
 		At: c.At, TenantID: c.tenantID, LinkID: c.linkID, Visitor: clicklog.ForTenant(c.Visitor, c.tenantID),
 		Scanned: c.Scanned, Head: c.Head, Prefetch: c.Prefetch, Region: c.Region, City: c.City,
 		Referrer: []byte(c.Referrer), UserAgent: []byte(c.UserAgent), Language: []byte(c.Language),
-		UTM: c.UTM.Query(),
+		UTM: c.UTM.Query(), Tiebreak: crc32.ChecksumIEEE(c.Key[:]),
 	}
 	if e.At.After(now) {
 		e.At = now

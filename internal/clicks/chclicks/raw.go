@@ -116,7 +116,7 @@ func (s *Store) List(ctx context.Context, q clicks.Query, part clicks.Listing) (
 	}
 	list := func(rest string) error {
 		return a.each(ctx,
-			`SELECT tenant, link, at, visitor, class, `+strings.Join(textColumns, ", ")+
+			`SELECT tenant, link, at, visitor, class, tiebreak, `+strings.Join(textColumns, ", ")+
 				` FROM @clicks WHERE `+a.raw()+rest, func(r *row) { found = append(found, readRow(r)) })
 	}
 	if part.Order == clicks.InPages {
@@ -151,7 +151,7 @@ func (a *question) nextDay(ctx context.Context, then func() error) error {
 func readRow(r *row) clicks.Row {
 	click := clicks.Row{
 		Tenant: r.UUID(), Link: r.UUID(), At: r.Micros(), Visitor: uint64(r.Int()),
-		Agent: agents.Agent{Class: agents.Class(r.Byte())},
+		Agent: agents.Agent{Class: agents.Class(r.Byte())}, Tiebreak: r.Uint32(),
 	}
 	var variant, entry string
 	readFields(r, &click.Country, &click.Region, &click.City)

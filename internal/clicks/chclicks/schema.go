@@ -16,7 +16,7 @@ var textColumns = []string{"place", "client", "referrer", "user_agent", "utm"}
 var clickColumns = func() []string {
 	columns := []string{
 		"load UInt64", "tenant UUID", "link UUID", "at DateTime64(6, 'UTC')", "visitor UInt64", "domain UUID",
-		"period DateTime('UTC')", "month DateTime('UTC')", "class UInt8",
+		"period DateTime('UTC')", "month DateTime('UTC')", "class UInt8", "tiebreak UInt32",
 	}
 	for _, name := range textColumns {
 		columns = append(columns, name+" LowCardinality(String)")

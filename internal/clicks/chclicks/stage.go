@@ -2,6 +2,7 @@ package chclicks
 
 import (
 	"context"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strconv"
@@ -94,7 +95,8 @@ func appendRow(to []byte, r *clicks.Row, domain uuid.UUID, periodAndMonth []byte
 	if r.Scanned {
 		entry = rollup.Scan
 	}
-	to = appendFields(append(append(to, periodAndMonth...), byte(r.Class)), r.Country, r.Region, r.City)
+	to = binary.LittleEndian.AppendUint32(append(append(to, periodAndMonth...), byte(r.Class)), r.Tiebreak)
+	to = appendFields(to, r.Country, r.Region, r.City)
 	to = appendFields(to, r.Device, r.Browser, r.OS, r.Language, variant, entry)
 	to = clickhouse.AppendString(clickhouse.AppendString(to, r.Referrer), r.UserAgent)
 	return clickhouse.AppendString(to, r.UTM)

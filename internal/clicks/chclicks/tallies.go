@@ -136,6 +136,7 @@ func rolledClicks(from string) string {
 	}
 	return fmt.Sprintf(`
 		SELECT newest AS load, tenant, link, earliest AS at, 0 AS visitor, domain, period, month, 0 AS class,
+			0 AS tiebreak,
 			'' AS %[1]s, clicks AS people, bots AS robots, latest AS last_at, summed.1 AS keys,
 			summed.2 AS counts, if(clicks < %[2]d, few, lowest.2) AS visitors
 		FROM (

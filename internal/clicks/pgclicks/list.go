@@ -80,16 +80,17 @@ func appendRows(
 	rows, _ := tx.Query(ctx, `
 		SELECT batch_id, at, visitor, tenant_id, link_id, class, variant, scanned, user_agent, coalesce(country, ''),
 			coalesce(region, ''), coalesce(city, ''), coalesce(referrer, ''), coalesce(language, ''),
-			coalesce(device, ''), coalesce(browser, ''), coalesce(os, ''), coalesce(utm, '')
+			coalesce(device, ''), coalesce(browser, ''), coalesce(os, ''), coalesce(utm, ''), coalesce(tiebreak, 0)
 		FROM clicks WHERE `+condition, args...)
 	var r clicks.Row
 	var visitor int64
+	var tiebreak int32
 	_, err := pgx.ForEachRow(rows, []any{
 		&r.Cursor, &r.At, &visitor, (*[16]byte)(&r.Tenant), (*[16]byte)(&r.Link), &r.Class, &r.Variant, &r.Scanned,
 		&r.UserAgent, &r.Country, &r.Region, &r.City, &r.Referrer, &r.Language, &r.Device, &r.Browser, &r.OS,
-		&r.UTM,
+		&r.UTM, &tiebreak,
 	}, func() error {
-		r.Visitor = uint64(visitor)
+		r.Visitor, r.Tiebreak = uint64(visitor), uint32(tiebreak)
 		to = append(to, r)
 		return nil
 	})

@@ -38,7 +38,7 @@ func New(db *store.Store, counter *clicks.Counter, retention clicks.Retention, n
 
 var rowColumns = []string{
 	"batch_id", "at", "visitor", "tenant_id", "link_id", "class", "variant", "scanned",
-	"country", "region", "city", "referrer", "language", "user_agent", "device", "browser", "os", "utm",
+	"country", "region", "city", "referrer", "language", "user_agent", "device", "browser", "os", "utm", "tiebreak",
 }
 
 // Add implements clicks.Writer.
@@ -70,7 +70,7 @@ func (s *Store) Add(ctx context.Context, tx *store.Tx, rows []clicks.Row) error 
 		return []any{
 			batch, r.At, int64(r.Visitor), [16]byte(r.Tenant), [16]byte(r.Link), int16(r.Class), int16(r.Variant),
 			r.Scanned, orNull(r.Country), orNull(r.Region), orNull(r.City), orNull(r.Referrer), orNull(r.Language),
-			r.UserAgent, orNull(r.Device), orNull(r.Browser), orNull(r.OS), orNull(r.UTM),
+			r.UserAgent, orNull(r.Device), orNull(r.Browser), orNull(r.OS), orNull(r.UTM), int32(r.Tiebreak),
 		}, nil
 	}))
 }

@@ -27,6 +27,8 @@ type Principal struct {
 	KeyExpiresAt *time.Time
 	// Suspended callers may look, but not change anything.
 	Suspended bool
+	// InSandbox means that the tenant is a workspace's sandbox.
+	InSandbox bool
 }
 
 type (
@@ -104,12 +106,26 @@ func (p Principal) Holds(scopes ...Scope) bool {
 	return !slices.ContainsFunc(scopes, func(scope Scope) bool { return !slices.Contains(p.Scopes, scope) })
 }
 
+// Entering returns the principal as it acts in its workspace's sandbox.
+func (p Principal) Entering(sandbox uuid.UUID) Principal {
+	p.TenantID, p.InSandbox, p.Scopes = sandbox, true, Within(p.Scopes, SandboxScopes)
+	return p
+}
+
+// Within returns those of the scopes that are also in a limit.
+func Within(scopes, limit []Scope) []Scope {
+	return slices.DeleteFunc(slices.Clone(scopes), func(scope Scope) bool { return !slices.Contains(limit, scope) })
+}
+
 // Require returns the caller if it holds the scope.
 func Require(ctx context.Context, scope Scope) (Principal, error) {
 	p, err := Caller(ctx)
 	switch {
 	case err != nil:
 		return p, err
+	case p.InSandbox && !p.Holds(scope) && !slices.Contains(SandboxScopes, scope):
+		return p, fault.New(fault.Forbidden, "This needs the %s permission, which nobody has in a sandbox.",
+			scope.Name())
 	case !p.Holds(scope):
 		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope.Name())
 	case p.Suspended && !scope.readsOnly() && !slices.Contains(PlatformScopes, scope):

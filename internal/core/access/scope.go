@@ -1,6 +1,9 @@
 package access
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Scope is one permission. The values are stored with API keys.
 type Scope string
@@ -40,6 +43,11 @@ var (
 	PlatformScopes = []Scope{Moderate, Operate}
 )
 
+// SandboxScopes are the most that anyone has in a sandbox. Its people and keys are its workspace's.
+var SandboxScopes = []Scope{
+	LinksRead, LinksWrite, AnalyticsRead, ConversionsWrite, WalletRead, WebhooksRead, WebhooksWrite,
+}
+
 // Expand replaces EveryTenantScope with the scopes that it stands for.
 func Expand(stored []Scope) []Scope {
 	var scopes []Scope
@@ -52,6 +60,20 @@ func Expand(stored []Scope) []Scope {
 	}
 	return scopes
 }
+
+// Complete returns the tenant scopes among those asked for, with the ones that they reveal anyway.
+func Complete(asked []Scope) []Scope {
+	if slices.Contains(asked, LinksWrite) { // A change answers with the link.
+		asked = append(slices.Clone(asked), LinksRead)
+	}
+	if slices.Contains(asked, WebhooksRead) || slices.Contains(asked, WebhooksWrite) { // Payloads hold all of these.
+		asked = append(slices.Clone(asked), WebhooksRead, LinksRead, AnalyticsRead, WalletRead)
+	}
+	return Within(TenantScopes, asked)
+}
+
+// ScopeNamed undoes Name. What it returns may be no scope.
+func ScopeNamed(name string) Scope { return Scope(strings.Replace(strings.ToLower(name), "_", ":", 1)) }
 
 // Name is the scope as the API, its messages and the docs spell it.
 func (s Scope) Name() string { return strings.ToUpper(strings.ReplaceAll(string(s), ":", "_")) }

@@ -37,6 +37,8 @@ const (
 	CreationPaused      Code = "CREATION_PAUSED"
 	CaseTaken           Code = "CASE_TAKEN"
 	EditConflict        Code = "EDIT_CONFLICT"
+	ExternalIDTaken     Code = "EXTERNAL_ID_TAKEN"
+	CursorExpired       Code = "CURSOR_EXPIRED"
 )
 
 // What no change to the input mends.

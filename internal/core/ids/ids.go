@@ -14,6 +14,8 @@ type Kind string
 // Every kind.
 const (
 	APIKey         Kind = "key_"
+	App            Kind = "app_"
+	Event          Kind = "evt_"
 	AuditEvent     Kind = "event_"
 	BulkChange     Kind = "change_"
 	Campaign       Kind = "campaign_"
@@ -43,6 +45,14 @@ const (
 
 // Format writes an ID.
 func (k Kind) Format(id uuid.UUID) string { return string(k) + hex.EncodeToString(id[:]) }
+
+// FormatOptional gives nil for nil.
+func (k Kind) FormatOptional(id *uuid.UUID) *string {
+	if id == nil {
+		return nil
+	}
+	return new(k.Format(*id))
+}
 
 // Parse gives uuid.Nil, which no row has, for anything that is not an ID of this kind.
 func (k Kind) Parse(id string) uuid.UUID {

@@ -22,6 +22,9 @@ type Event struct {
 	Referrer, UserAgent, Language []byte
 	// UTM is the routing.UTMPart of where the visitor was sent.
 	UTM []byte
+	// Tiebreak is not logged. Its reader works it out from where the click stands in its log, so that it is the same
+	// each time.
+	Tiebreak uint32
 }
 
 // Longer fields are cut to these sizes.

@@ -60,6 +60,11 @@ func AppendRecord(to []byte, segment uuid.UUID, e *Event) []byte {
 // done with, and how many of those were damaged. A record that the stretch cuts short is left for the
 // next call, unless final says that nothing follows. So the events do not depend on where the cuts fall.
 func Scan(segment uuid.UUID, data []byte, final bool, visit func(Event)) (used, damaged int) {
+	return ScanAt(segment, data, final, func(e Event, _ int) { visit(e) })
+}
+
+// ScanAt is Scan for a caller who wants to know where in the data each record begins.
+func ScanAt(segment uuid.UUID, data []byte, final bool, visit func(Event, int)) (used, damaged int) {
 	seed := checksumSeed(segment)
 	for used < len(data) {
 		rest := data[used:]
@@ -70,7 +75,7 @@ func Scan(segment uuid.UUID, data []byte, final bool, visit func(Event)) (used, 
 		if plausible && size <= len(rest) &&
 			crc32.Update(seed, castagnoli, rest[headerBytes:size]) == order.Uint32(rest[4:]) {
 			if event, ok := parsePayload(rest[headerBytes:size]); ok {
-				visit(event)
+				visit(event, used)
 				used += size
 				continue
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"waypost/internal/edge/destination"
 	"waypost/internal/edge/routing"
 )
 
@@ -58,6 +59,16 @@ func (r *Record) takeRouting(stored []byte) {
 		}
 	}
 	r.Routing = EncodeRouting(&options)
+}
+
+// becomeTestPage leaves a sandbox's link nothing that a node could redirect to. The page names only the destination's
+// host, so that it cannot pass a long address on either.
+func (r *Record) becomeTestPage() {
+	page := &routing.Page{Title: "Test link", Text: "This link was made in a sandbox, so it leads nowhere."}
+	if parsed, err := destination.Parse(string(r.Location)); err == nil {
+		page.Text += " A real one would go to a page on " + parsed.Host + "."
+	}
+	r.Location, r.ClickKey, r.Routing = []byte(destination.OwnPage), nil, EncodeRouting(&routing.Options{Page: page})
 }
 
 // ForwardsPath reports whether the paths under the link's code are its own.

@@ -158,7 +158,9 @@ func (s Source) links(ctx context.Context, filter string, args ...any) ([]Row, e
 			record.ClickCap, record.CapReached, record.Private = clickCap, capReached, private
 			record.ClickKey = clickKey
 		}
-		record.takeRouting(options)
+		if record.takeRouting(options); record.State == Live && codes.IsTest(code, tenant.Bytes) {
+			record.becomeTestPage()
+		}
 		record.LinkID, record.TenantID = id.Bytes, tenant.Bytes
 		found = append(found, Row{Entry{LinkKey(hostname, code, anyCase), record.Encode()}, id.Bytes})
 		return nil

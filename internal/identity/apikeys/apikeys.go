@@ -14,6 +14,7 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
 	"waypost/internal/edge/codes"
+	"waypost/internal/identity/authority"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
@@ -21,10 +22,12 @@ import (
 const (
 	// Prefix lets people and secret scanners recognise a key.
 	Prefix = "wpk_"
+	// TestPrefix begins a key to a sandbox. A real key has no second underscore.
+	TestPrefix = Prefix + "test_"
 	// PublishablePrefix begins the conversion script's key, which no scanner should take for a secret.
 	PublishablePrefix = "wp_pub_"
 	secretLength      = 40
-	hintLength        = len(Prefix) + 4
+	hintLength        = 4
 	// A write on every request would make a busy key's row a hot lock.
 	lastUsedPrecision = time.Minute
 )
@@ -43,8 +46,9 @@ func (s *Service) Issue(ctx context.Context, db *ent.Client, name string, scopes
 }
 
 func (s *Service) issue(ctx context.Context, db *ent.Client, in Input, maker *uuid.UUID) (*ent.APIKey, string, error) {
-	secret := Prefix + codes.Generate(secretLength)
-	row, err := db.APIKey.Create().SetName(in.Name).SetHint(secret[:hintLength]).
+	prefix := map[bool]string{false: Prefix, true: TestPrefix}[in.Test]
+	secret := prefix + codes.Generate(secretLength)
+	row, err := db.APIKey.Create().SetName(in.Name).SetHint(secret[:len(prefix)+hintLength]).SetTest(in.Test).
 		SetSecretHash(keyring.Fingerprint(secret)).SetNillableMakerID(maker).
 		SetScopes(in.Scopes).SetNillableExpiresAt(in.ExpiresAt).SetCreatedAt(s.Now()).Save(ctx)
 	return row, secret, err
@@ -52,16 +56,31 @@ func (s *Service) issue(ctx context.Context, db *ent.Client, in Input, maker *uu
 
 // Authenticate returns who holds the key. Nothing is cached, so a change applies to the next request.
 func (s *Service) Authenticate(ctx context.Context, secret string) (access.Principal, error) {
+	return s.authenticate(ctx, `k.secret_hash = $1`, keyring.Fingerprint(secret))
+}
+
+// AuthenticateGrant is Authenticate for an app whose token has been checked.
+func (s *Service) AuthenticateGrant(ctx context.Context, id uuid.UUID) (access.Principal, error) {
+	return s.authenticate(ctx, `k.id = $1`, id)
+}
+
+func (s *Service) authenticate(ctx context.Context, condition string, value any) (access.Principal, error) {
 	ctx = access.AcrossTenants(ctx)
-	var p access.Principal
-	var lastUsed *time.Time
-	var held bool
+	var (
+		p        access.Principal
+		lastUsed *time.Time
+		held     bool
+		ceiling  access.Role
+		sandbox  uuid.NullUUID
+	)
 	err := s.Store.QueryRow(ctx, `
 		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL,
-			EXISTS (SELECT FROM held_credentials WHERE id = k.id)
+			EXISTS (SELECT FROM held_credentials WHERE id = k.id), `+authority.CeilingSQL+`,
+			CASE WHEN k.test THEN coalesce((SELECT id FROM tenants WHERE sandbox_of = t.id),
+				'00000000-0000-0000-0000-000000000000') END
 		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id
-		WHERE k.secret_hash = $1 AND k.revoked_at IS NULL AND t.deleted_at IS NULL`, keyring.Fingerprint(secret),
-	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended, &held)
+		WHERE `+condition+` AND k.revoked_at IS NULL AND t.deleted_at IS NULL`, value,
+	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended, &held, &ceiling, &sandbox)
 	now := s.Now()
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
@@ -82,6 +101,8 @@ func (s *Service) Authenticate(ctx context.Context, secret string) (access.Princ
 			UPDATE api_keys SET last_used_at = $2 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $3`, p.KeyID,
 			now, lastUsed)
 	}
-	p.Scopes = access.Expand(p.Scopes)
+	if p.Scopes = authority.ScopesOf(p.Scopes, ceiling); sandbox.Valid {
+		p = p.Entering(sandbox.UUID)
+	}
 	return p, err
 }

@@ -23,6 +23,8 @@ type Input struct {
 	Name      string
 	Scopes    []access.Scope
 	ExpiresAt *time.Time
+	// Test makes a key to the sandbox, which must be open.
+	Test bool
 }
 
 // Create makes a key that has no more than its maker has.
@@ -42,7 +44,8 @@ func (s *Service) Create(ctx context.Context, in Input) (row *ent.APIKey, secret
 		if err != nil {
 			return err
 		}
-		if held, err := tx.Ent.APIKey.Query().Where(apikey.RevokedAtIsNil()).Count(ctx); err != nil {
+		if held, err := tx.Ent.APIKey.Query().Where(apikey.RevokedAtIsNil(),
+			apikey.AppIDIsNil()).Count(ctx); err != nil {
 			return err
 		} else if held >= maxKeys {
 			return fault.New(fault.QuotaExceeded, "A workspace can have %d API keys. Revoke one first.", maxKeys)
@@ -64,22 +67,13 @@ func (s *Service) check(caller access.Principal, in Input) (_ Input, err error) 
 	if in.Name, err = fault.Name("name", in.Name); err != nil {
 		return in, err
 	}
-	asked := in.Scopes
-	// A change answers with the link, so writing links is also reading them.
-	if slices.Contains(asked, access.LinksWrite) {
-		asked = append(slices.Clone(asked), access.LinksRead)
-	}
-	// Payloads hold links, clicks and money.
-	if slices.Contains(asked, access.WebhooksRead) || slices.Contains(asked, access.WebhooksWrite) {
-		asked = append(slices.Clone(asked), access.WebhooksRead, access.LinksRead, access.AnalyticsRead,
-			access.WalletRead)
-	}
-	in.Scopes = slices.DeleteFunc(slices.Clone(access.TenantScopes), func(scope access.Scope) bool {
-		return !slices.Contains(asked, scope)
-	})
+	in.Scopes = access.Complete(in.Scopes)
 	switch {
 	case len(in.Scopes) == 0:
 		return in, fault.At("scopes", fault.InvalidInput, "Choose at least one permission.")
+	case in.Test && len(access.Within(in.Scopes, access.SandboxScopes)) < len(in.Scopes):
+		return in, fault.At("scopes", fault.InvalidInput,
+			"A test key is only for links, analytics, conversions, webhooks and reading the wallet.")
 	case !caller.Holds(in.Scopes...):
 		return in, fault.New(fault.Forbidden, "A key cannot have a permission that you do not have.")
 	case in.ExpiresAt != nil && (!in.ExpiresAt.After(s.Now()) || in.ExpiresAt.UTC().Year() > 9999):
@@ -97,7 +91,8 @@ func (s *Service) List(ctx context.Context) ([]*ent.APIKey, error) {
 	if _, err := access.Require(ctx, access.KeysRead); err != nil {
 		return nil, err
 	}
-	return s.Store.Ent.APIKey.Query().Where(apikey.RevokedAtIsNil()).Order(ent.Desc(apikey.FieldCreatedAt)).All(ctx)
+	return s.Store.Ent.APIKey.Query().Where(apikey.RevokedAtIsNil(),
+		apikey.AppIDIsNil()).Order(ent.Desc(apikey.FieldCreatedAt)).All(ctx)
 }
 
 // Maker is the person on whose membership a key rests.

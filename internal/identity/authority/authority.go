@@ -3,7 +3,7 @@ package authority
 
 import (
 	"context"
-	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,7 +20,7 @@ var ErrLapsed = fault.New(fault.Forbidden, "You no longer have the permission th
 // answers for the caller: a person, or a key's maker. A key that was provisioned with its tenant has none.
 func Confirm(ctx context.Context, db store.DB, now time.Time, scopes ...access.Scope) (user *uuid.UUID, err error) {
 	caller, err := access.Caller(ctx)
-	switch {
+	switch ctx = access.AcrossTenants(ctx); { // A sandbox's people and keys are its workspace's.
 	case err != nil:
 		return nil, err
 	case caller.UserID != uuid.Nil:
@@ -38,21 +38,29 @@ func Confirm(ctx context.Context, db store.DB, now time.Time, scopes ...access.S
 func ofMember(ctx context.Context, db store.DB, person access.Principal) ([]access.Scope, error) {
 	var role access.Role
 	err := db.QueryRow(ctx, `
-		SELECT role FROM memberships m WHERE tenant_id = $1 AND user_id = $2
+		SELECT role FROM memberships m
+		WHERE tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $1) AND user_id = $2
 			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)`, person.TenantID, person.UserID).Scan(&role)
 	return role.Scopes(), err
 }
 
+// CeilingSQL is the role that bounds the key k. That is its giver's present one for a grant to an app.
+const CeilingSQL = `CASE WHEN k.app_id IS NULL THEN 'owner' ELSE coalesce((
+	SELECT role FROM memberships m WHERE m.tenant_id = k.tenant_id AND m.user_id = k.maker_id
+		AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)), '') END`
+
+// ScopesOf returns what a key may do, given its stored scopes and its CeilingSQL.
+func ScopesOf(stored []access.Scope, ceiling access.Role) []access.Scope {
+	return access.Within(access.Expand(stored), slices.Concat(ceiling.Scopes(), access.PlatformScopes))
+}
+
 func ofKey(ctx context.Context, db store.DB, id uuid.UUID, now time.Time) ([]access.Scope, *uuid.UUID, error) {
-	var stored []byte
+	var stored []access.Scope
+	var ceiling access.Role
 	var maker *uuid.UUID
 	err := db.QueryRow(ctx, `
-		SELECT scopes, maker_id FROM api_keys WHERE id = $1 AND revoked_at IS NULL AND coalesce(expires_at > $2, true)
-			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = $1)`, id, now).Scan(&stored, &maker)
-	if err != nil {
-		return nil, nil, err
-	}
-	var scopes []access.Scope
-	err = json.Unmarshal(stored, &scopes)
-	return access.Expand(scopes), maker, err
+		SELECT scopes, maker_id, `+CeilingSQL+` FROM api_keys k
+		WHERE id = $1 AND revoked_at IS NULL AND coalesce(expires_at > $2, true)
+			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = $1)`, id, now).Scan(&stored, &maker, &ceiling)
+	return ScopesOf(stored, ceiling), maker, err
 }

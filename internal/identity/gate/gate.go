@@ -18,6 +18,7 @@ import (
 	"waypost/internal/core/ids"
 	"waypost/internal/edge/clientaddr"
 	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/oauth"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/platform/challenge"
 	"waypost/internal/platform/nodes"
@@ -45,6 +46,7 @@ type Gate struct {
 	Settings
 	Keys     *apikeys.Service
 	Sessions *sessions.Service
+	Apps     *oauth.Service
 	Limits   *ratelimit.Limiter
 	Nodes    *nodes.Service
 
@@ -72,6 +74,19 @@ func (g *Gate) Admit(r *http.Request) (context.Context, error) {
 		err = g.limit(ctx, g.PerKey, caller.KeyID.String())
 	}
 	return access.As(ctx, caller), err
+}
+
+// AdmitAnyone is Admit for a request whose Authorization header is not the gate's to read.
+func (g *Gate) AdmitAnyone(r *http.Request) (context.Context, error) {
+	ctx := g.WithClient(r)
+	return ctx, g.limit(ctx, g.PerClient, ratelimit.Client(ctx))
+}
+
+type headerKey struct{}
+
+// WithLimitHeaders has the request's allowance written to a header, by whatever admits it.
+func WithLimitHeaders(ctx context.Context, header http.Header) context.Context {
+	return context.WithValue(ctx, headerKey{}, header)
 }
 
 // WithClient returns the request's context, with the address that it came from.
@@ -110,6 +125,8 @@ func (g *Gate) identify(ctx context.Context, authorization, workspace string) (a
 		return access.Principal{}, fault.New(fault.Unauthenticated, "Send an API key as `Authorization: Bearer KEY`.")
 	case strings.HasPrefix(token, apikeys.Prefix):
 		return g.Keys.Authenticate(ctx, token)
+	case strings.HasPrefix(token, oauth.TokenPrefix):
+		return g.Apps.Authenticate(ctx, token)
 	case strings.HasPrefix(token, apikeys.PublishablePrefix):
 		return access.Principal{}, fault.New(fault.Unauthenticated,
 			"A publishable key works only in the script. Send a secret API key.")
@@ -124,7 +141,11 @@ func (g *Gate) limit(ctx context.Context, perMinute uint, who string) error {
 	if perMinute == 0 {
 		return nil
 	}
-	return g.Limits.Take(ctx, ratelimit.Rule{
-		Name: "requests", Count: int(perMinute), Burst: max(1, int(perMinute)/6), Period: time.Minute,
-	}, who)
+	rule := ratelimit.Rule{Name: "requests", Count: int(perMinute), Burst: max(1, int(perMinute)/6),
+		Period: time.Minute}
+	left, err := g.Limits.Count(ctx, rule, who)
+	if header, wanted := ctx.Value(headerKey{}).(http.Header); wanted && g.Limits != nil {
+		rule.SetHeaders(header, left)
+	}
+	return err
 }

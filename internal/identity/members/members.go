@@ -37,9 +37,10 @@ type Member struct {
 
 // Workspace is a membership and its tenant.
 type Workspace struct {
-	TenantID uuid.UUID
-	Name     string
-	Role     access.Role
+	TenantID  uuid.UUID
+	Name      string
+	Role      access.Role
+	SandboxID *uuid.UUID
 }
 
 var errNoMember = fault.At("id", fault.NotFound, "There is no such member.")
@@ -67,8 +68,9 @@ func (s *Service) Workspaces(ctx context.Context) ([]Workspace, error) {
 		return nil, err
 	}
 	rows, err := s.Store.Query(ctx, `
-		SELECT t.id, t.name, m.role FROM memberships m JOIN tenants t ON t.id = m.tenant_id
-		WHERE m.user_id = $1 ORDER BY m.created_at`, caller.UserID)
+		SELECT t.id, t.name, m.role, (SELECT id FROM tenants WHERE sandbox_of = t.id)
+		FROM memberships m JOIN tenants t ON t.id = m.tenant_id WHERE m.user_id = $1 ORDER BY m.created_at`,
+		caller.UserID)
 	if err != nil {
 		return nil, err
 	}

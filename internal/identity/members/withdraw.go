@@ -36,7 +36,8 @@ func (s *Service) Withdraw(ctx context.Context, tx *store.Tx, member *ent.Member
 	}
 	var names []string
 	for _, key := range keys {
-		if after.Holds(access.Expand(key.Scopes)...) {
+		// A grant to an app shrinks with the role.
+		if after.Holds(access.Expand(key.Scopes)...) || key.AppID != nil && role != "" {
 			continue
 		}
 		if err := key.Update().SetRevokedAt(s.Now()).Exec(ctx); err != nil {
@@ -46,7 +47,9 @@ func (s *Service) Withdraw(ctx context.Context, tx *store.Tx, member *ent.Member
 		if err := s.Audit.Record(ctx, tx, event); err != nil {
 			return err
 		}
-		names = append(names, "“"+key.Name+"”")
+		if key.AppID == nil {
+			names = append(names, "“"+key.Name+"”")
+		}
 	}
 	if len(names) == 0 {
 		return nil
@@ -114,7 +117,7 @@ func (s *Service) takeOver(ctx context.Context, tx *store.Tx, member *ent.Member
 		return err
 	}
 	for _, id := range wanted {
-		if !slices.ContainsFunc(keys, func(key *ent.APIKey) bool { return key.ID == id }) {
+		if !slices.ContainsFunc(keys, func(key *ent.APIKey) bool { return key.ID == id && key.AppID == nil }) {
 			return fault.At(field, fault.NotFound, "This member has no such API key.")
 		}
 	}

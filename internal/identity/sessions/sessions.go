@@ -127,15 +127,19 @@ func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.U
 	err = s.Store.QueryRow(ctx, `
 		SELECT s.id, u.id, coalesce(u.platform_role, ''), m.tenant_id, coalesce(m.role, ''), t.suspended_at IS NOT NULL
 		FROM sessions s JOIN users u ON u.id = s.user_id
-		LEFT JOIN memberships m ON m.user_id = u.id AND ($2::uuid IS NULL OR m.tenant_id = $2)
-			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)
+		LEFT JOIN memberships m ON m.user_id = u.id AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)
+			AND ($2::uuid IS NULL OR m.tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $2))
 		LEFT JOIN tenants t ON t.id = m.tenant_id
 		WHERE s.id = $1 ORDER BY m.created_at LIMIT 1`, shown.Session, tenant,
 	).Scan(&p.SessionID, &p.UserID, &platformRole, &member, &role, &p.Suspended)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, ErrEnded
 	}
-	p.TenantID, p.Scopes = member.UUID, slices.Concat(role.Scopes(), platformRole.Scopes())
+	p.TenantID, p.Scopes = member.UUID, role.Scopes()
+	if member.Valid && tenant != nil && *tenant != member.UUID {
+		p = p.Entering(*tenant)
+	}
+	p.Scopes = slices.Concat(p.Scopes, platformRole.Scopes())
 	return p, err
 }
 

@@ -75,6 +75,13 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 	if err := members.Lock(ctx, tx, caller.TenantID); err != nil {
 		return change, err
 	}
+	sandbox, err := sandboxOf(ctx, tx, caller.TenantID)
+	if err == nil && sandbox != uuid.Nil {
+		_, err = s.DeleteIn(access.As(ctx, access.Principal{TenantID: sandbox, UserID: caller.UserID}), tx)
+	}
+	if err != nil {
+		return change, err
+	}
 	change, err = project(ctx, tx, caller.TenantID, func(update *ent.TenantUpdateOne) {
 		update.SetDeletedAt(s.Now()).SetName("Deleted workspace")
 	})

@@ -66,7 +66,8 @@ func (s *Service) Directory(
 	if err := fault.CheckText("search", search, maxNoteChars); err != nil {
 		return page, err
 	}
-	query := s.Store.Ent.Tenant.Query().Where(tenant.DeletedAtIsNil(), tenant.IDNEQ(access.PlatformTenant))
+	query := s.Store.Ent.Tenant.Query().Where(tenant.DeletedAtIsNil(), tenant.IDNEQ(access.PlatformTenant),
+		tenant.SandboxOfIsNil())
 	if search = strings.TrimSpace(search); search != "" {
 		query.Where(tenant.Or(tenant.ID(ids.Tenant.Parse(search)), tenant.NameContainsFold(search), hasMember(search)))
 	}

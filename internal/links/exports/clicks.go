@@ -1,68 +1,76 @@
 package exports
 
 import (
-	"bufio"
+	"cmp"
 	"context"
-	"encoding/csv"
-	"encoding/json"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/google/uuid"
-
 	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
-	"waypost/internal/core/spreadsheet"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/fair"
-	"waypost/internal/platform/store"
 )
 
 // click is one stored click. It has no visitor hash, which would let two exports be joined.
 type click struct {
-	At        time.Time   `json:"at"`
-	Domain    string      `json:"domain"`
-	Code      string      `json:"code"`
-	Bot       bool        `json:"bot"`
-	QRScan    bool        `json:"qrScan"`
-	Variant   int         `json:"variant"`
-	Country   string      `json:"country"`
-	Region    string      `json:"region"`
-	City      string      `json:"city"`
-	Referrer  string      `json:"referrer"`
-	Language  string      `json:"language"`
-	Device    string      `json:"device"`
-	Browser   string      `json:"browser"`
-	OS        string      `json:"os"`
-	UserAgent string      `json:"userAgent"`
-	UTM       routing.UTM `json:"utm,omitzero"`
-	Cursor    int64       `json:"-"`
+	At         time.Time   `json:"at" parquet:"at,timestamp(microsecond)"`
+	Domain     string      `json:"domain" parquet:"domain,dict"`
+	Code       string      `json:"code" parquet:"code,dict"`
+	Bot        bool        `json:"bot" parquet:"bot"`
+	QRScan     bool        `json:"qrScan" parquet:"qrScan"`
+	Variant    int         `json:"variant" parquet:"variant"`
+	Country    string      `json:"country" parquet:"country,dict"`
+	Region     string      `json:"region" parquet:"region,dict"`
+	City       string      `json:"city" parquet:"city,dict"`
+	Referrer   string      `json:"referrer" parquet:"referrer,dict"`
+	Language   string      `json:"language" parquet:"language,dict"`
+	Device     string      `json:"device" parquet:"device,dict"`
+	Browser    string      `json:"browser" parquet:"browser,dict"`
+	OS         string      `json:"os" parquet:"os,dict"`
+	UserAgent  string      `json:"userAgent" parquet:"userAgent,dict"`
+	UTM        routing.UTM `json:"utm,omitzero" parquet:"-"`
+	FlatUTM    `json:"-"`
+	ID         string  `json:"id" parquet:"id"`
+	LinkID     string  `json:"linkId" parquet:"linkId,dict"`
+	ExternalID *string `json:"externalId" parquet:"externalId"`
 }
 
-var clickHeader = []string{
-	spreadsheet.BOM + "at", "domain", "code", "bot", "qrScan", "variant", "country", "region", "city", "referrer",
-	"language", "device", "browser", "os", "userAgent",
+// FlatUTM is a routing.UTM as columns.
+type FlatUTM struct {
+	Source   string `parquet:"utmSource,dict"`
+	Medium   string `parquet:"utmMedium,dict"`
+	Campaign string `parquet:"utmCampaign,dict"`
+	Term     string `parquet:"utmTerm,dict"`
+	Content  string `parquet:"utmContent,dict"`
 }
 
-// utmHeader follows only when asked for, since a warehouse's table may have just the other columns.
-var utmHeader = []string{"utmSource", "utmMedium", "utmCampaign", "utmTerm", "utmContent"}
+// UTMHeader names FlatUTM's cells.
+var UTMHeader = []string{"utmSource", "utmMedium", "utmCampaign", "utmTerm", "utmContent"}
 
-func (c *click) cells() []string {
-	cells := []string{
-		c.At.Format(time.RFC3339Nano), c.Domain, c.Code, strconv.FormatBool(c.Bot), strconv.FormatBool(c.QRScan),
-		strconv.Itoa(c.Variant),
-		c.Country, c.Region, c.City, c.Referrer, c.Language, c.Device, c.Browser, c.OS, c.UserAgent,
-		c.UTM.Source, c.UTM.Medium, c.UTM.Campaign, c.UTM.Term, c.UTM.Content,
+// Cells are for a CSV file.
+func (u FlatUTM) Cells() []string { return []string{u.Source, u.Medium, u.Campaign, u.Term, u.Content} }
+
+func clickTable(to io.Writer, format linkfile.Format, withUTM bool) Table[click] {
+	header, utmColumns := []string{
+		"at", "domain", "code", "bot", "qrScan", "variant", "country", "region", "city", "referrer", "language",
+		"device", "browser", "os", "userAgent",
+	}, 0
+	if withUTM {
+		utmColumns = len(UTMHeader)
 	}
-	for i := range cells {
-		cells[i] = spreadsheet.Text(cells[i])
-	}
-	return cells
+	header = slices.Concat(header, UTMHeader[:utmColumns], []string{"id", "linkId", "externalId"})
+	return NewTable(to, format, header, func(c *click) []string {
+		return slices.Concat([]string{
+			c.At.Format(time.RFC3339Nano), c.Domain, c.Code, strconv.FormatBool(c.Bot), strconv.FormatBool(c.QRScan),
+			strconv.Itoa(c.Variant), c.Country, c.Region, c.City, c.Referrer, c.Language, c.Device, c.Browser, c.OS,
+			c.UserAgent,
+		}, c.Cells()[:utmColumns], []string{c.ID, c.LinkID, *cmp.Or(c.ExternalID, new(""))})
+	})
 }
 
 // WriteClicks writes the clicks that are still stored one by one.
@@ -84,73 +92,34 @@ func (s *Service) WriteClicks(
 		return err
 	}
 	defer release()
-	buffered := bufio.NewWriterSize(to, 64<<10)
-	lines, table := json.NewEncoder(buffered), csv.NewWriter(buffered)
-	write := func(c *click) error { return lines.Encode(c) }
-	if format == linkfile.CSV {
-		header := clickHeader
-		if withUTM {
-			header = slices.Concat(header, utmHeader)
+	table := clickTable(to, format, withUTM)
+	query := clicks.Query{Scope: clicks.Scope{Tenant: caller.TenantID}, From: from, To: until}
+	for after := int64(-1); ; {
+		var rows []clicks.Row
+		var events []clicks.Event
+		err := pages.Do(ctx, fair.Caller(ctx), func() (err error) {
+			if rows, err = s.Clicks.List(ctx, query, clicks.Listing{Order: clicks.InPages, After: after}); err == nil {
+				events, err = clicks.Describe(ctx, s.Store, rows)
+			}
+			return err
+		})
+		for i := 0; i < len(events) && err == nil; i++ {
+			after, err = rows[i].Cursor, table.Write(clickOf(&events[i]))
 		}
-		write, err = func(c *click) error { return table.Write(c.cells()[:len(header)]) }, table.Write(header)
-	}
-	for after := int64(-1); err == nil; {
-		var page []click
-		if page, err = s.clicksAfter(ctx, caller.TenantID, after, from, until); len(page) == 0 {
-			break
-		}
-		for i := 0; i < len(page) && err == nil; i++ {
-			page[i].At, after = page[i].At.UTC(), page[i].Cursor
-			err = write(&page[i])
+		if err != nil {
+			return err
+		} else if len(rows) == 0 {
+			return table.Close()
 		}
 	}
-	if err != nil {
-		return err
-	}
-	table.Flush()
-	if err := table.Error(); err != nil {
-		return err
-	}
-	return buffered.Flush()
 }
 
-func (s *Service) clicksAfter(
-	ctx context.Context, tenant uuid.UUID, cursor int64, from, until time.Time,
-) (page []click, err error) {
-	release, err := pages.Take(ctx, fair.Caller(ctx))
-	if err != nil {
-		return nil, err
+func clickOf(e *clicks.Event) *click {
+	c := &e.Data
+	return &click{
+		At: e.Timestamp, Domain: c.Domain, Code: c.ShortKey, Bot: c.Bot, QRScan: c.QRScan, Variant: c.Variant,
+		Country: c.Country, Region: c.Region, City: c.City, Referrer: c.Referrer, Language: c.Language,
+		Device: c.Device, Browser: c.Browser, OS: c.OS, UserAgent: c.UserAgent, UTM: c.UTM, FlatUTM: FlatUTM(c.UTM),
+		ID: e.ID, LinkID: c.LinkID, ExternalID: c.ExternalID,
 	}
-	defer release()
-	rows, err := s.Clicks.List(ctx, clicks.Query{Scope: clicks.Scope{Tenant: tenant}, From: from, To: until},
-		clicks.Listing{Order: clicks.InPages, After: cursor})
-	if err != nil {
-		return nil, err
-	}
-	type name struct {
-		ID             uuid.UUID
-		Hostname, Code string
-	}
-	names := map[uuid.UUID]name{}
-	for i := range rows {
-		names[rows[i].Link] = name{}
-	}
-	found, err := store.Rows[name](ctx, s.Store, `SELECT id, hostname, code FROM links WHERE id = ANY($1)`,
-		slices.Collect(maps.Keys(names)))
-	if err != nil {
-		return nil, err
-	}
-	for _, link := range found {
-		names[link.ID] = link
-	}
-	for i := range rows {
-		r := &rows[i]
-		page = append(page, click{
-			At: r.At, Domain: names[r.Link].Hostname, Code: names[r.Link].Code, Bot: r.Bot(), QRScan: r.Scanned,
-			Variant: int(r.Variant), Country: r.Country, Region: r.Region, City: r.City, Referrer: r.Referrer,
-			Language: r.Language, Device: r.Device, Browser: r.Browser, OS: r.OS, UserAgent: r.UserAgent,
-			UTM: clicks.SplitUTM(r.UTM), Cursor: r.Cursor,
-		})
-	}
-	return page, nil
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
@@ -16,6 +17,7 @@ import (
 	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
 	"waypost/internal/links"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/fair"
@@ -63,7 +65,10 @@ func (s *Service) writeLinks(ctx context.Context, to io.Writer, format linkfile.
 		return err
 	}
 	defer release()
-	file := linkfile.NewWriter(to, format)
+	var file linkWriter = linkfile.NewWriter(to, format)
+	if format == linkfile.Parquet {
+		file = parquetLinks{NewTable[parquetLink](to, format, nil, nil)}
+	}
 	for after := (&ent.Link{}); ; {
 		page, totals, err := s.linksAfter(ctx, after)
 		if err != nil {
@@ -102,15 +107,15 @@ func (s *Service) linksAfter(ctx context.Context, after *ent.Link) ([]*ent.Link,
 	if err != nil {
 		return nil, nil, err
 	}
-	ids := make([]uuid.UUID, len(page))
+	listed := make([]uuid.UUID, len(page))
 	for i, row := range page {
-		ids[i] = row.ID
+		listed[i] = row.ID
 	}
-	totals, err := s.Clicks.Totals(ctx, ids)
+	totals, err := s.Clicks.Totals(ctx, listed)
 	return page, totals, err
 }
 
-func (s *Service) writeLink(ctx context.Context, file *linkfile.Writer, row *ent.Link, total clicks.Counts) error {
+func (s *Service) writeLink(ctx context.Context, file linkWriter, row *ent.Link, total clicks.Counts) error {
 	l, err := s.Links.Describe(ctx, row)
 	if err != nil {
 		return err
@@ -122,7 +127,8 @@ func (s *Service) writeLink(ctx context.Context, file *linkfile.Writer, row *ent
 func rowOf(l *ent.Link, clicks int64) linkfile.Row {
 	return linkfile.Row{
 		Host: l.Hostname, Code: l.Code, URL: l.URL, Title: *cmp.Or(l.Title, new("")), Notes: *cmp.Or(l.Notes, new("")),
-		Tags:      l.Tags,
+		Tags: l.Tags, ExternalID: *cmp.Or(l.ExternalID, new("")), Metadata: l.Metadata, ID: ids.Link.Format(l.ID),
+		Origin:    strings.ToUpper(l.Origin),
 		CreatedAt: &l.CreatedAt, StartsAt: l.StartsAt, ExpiresAt: l.ExpiresAt, Clicks: &clicks, ClickCap: l.ClickCap,
 		RedirectStatus: &l.RedirectStatus,
 		Deactivated:    l.Deactivated || l.BlockReason != nil, Archived: l.Archived, Private: l.Private,

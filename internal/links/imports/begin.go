@@ -14,6 +14,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/calendar"
 	"waypost/internal/core/fault"
+	"waypost/internal/links"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/links/linksource"
 	"waypost/internal/platform/store"
@@ -167,8 +168,10 @@ func (s *Service) makeRoom(ctx context.Context, tx *store.Tx, tenant uuid.UUID) 
 
 // check refuses a caller who may not import, and options that cannot work.
 func (s *Service) check(ctx context.Context, o Options) error {
-	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+	if caller, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return err
+	} else if caller.InSandbox {
+		return links.ErrNotInSandbox
 	}
 	if err := linkfile.CheckEncoding(o.Encoding); err != nil {
 		return err

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"waypost/internal/core/calendar"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 )
 
@@ -74,6 +76,8 @@ func (m *rowMaker) set(d *draft, i int, value string) {
 		d.Title = value
 	case FieldNotes:
 		d.Notes = value
+	case FieldExternalID:
+		d.ExternalID = value
 	case FieldDomain:
 		d.Host = hostOf(value)
 	case FieldCode:
@@ -142,6 +146,15 @@ func (m *rowMaker) setTyped(d *draft, i int, value string) (wanted string) {
 			return "routing as an export has it"
 		}
 		d.Routing = options
+	case FieldMetadata:
+		var given metadata.Object
+		err := json.Unmarshal([]byte(value), &given)
+		if err == nil {
+			d.Metadata, err = metadata.Check(given)
+		}
+		if err != nil {
+			return fmt.Sprintf("a JSON object of at most %d bytes", metadata.MaxBytes)
+		}
 	case FieldArchived, FieldPrivate, FieldAnyCase:
 		flag, ok := parseFlag(value)
 		if !ok {

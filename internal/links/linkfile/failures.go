@@ -27,7 +27,8 @@ const (
 )
 
 var failureHeader = slices.Concat(
-	[]string{"line", "reason"}, exportHeader[1:], []string{unreadKey, passwordKey, losesKey, "timeZone"})
+	[]string{"line", "reason"}, exportHeader[1:len(exportHeader)-onlyExported], []string{unreadKey, passwordKey,
+		losesKey, "timeZone"})
 
 // FailureWriter writes rows that did not go in, as CSV that can be mended and imported.
 type FailureWriter struct {
@@ -46,7 +47,7 @@ func (w FailureWriter) WriteFailure(row Row, reason string) error {
 	if err != nil {
 		return err
 	}
-	cells := slices.Concat([]string{strconv.Itoa(row.Line), escape(reason)}, exported[1:],
+	cells := slices.Concat([]string{strconv.Itoa(row.Line), escape(reason)}, exported[1:len(exported)-onlyExported],
 		[]string{"", "", escape(strings.Join(row.Losses, "|")), w.timeZone})
 	for i, name := range failureHeader {
 		switch text, unread := row.Unread[keyOf(name)]; {

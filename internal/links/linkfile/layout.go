@@ -20,6 +20,8 @@ const (
 	FieldDomain         Field = "DOMAIN"
 	FieldTitle          Field = "TITLE"
 	FieldNotes          Field = "NOTES"
+	FieldExternalID     Field = "EXTERNAL_ID"
+	FieldMetadata       Field = "METADATA"
 	FieldTags           Field = "TAGS"
 	FieldCreatedAt      Field = "CREATED_AT"
 	FieldStartsAt       Field = "STARTS_AT"
@@ -51,6 +53,7 @@ var Fields = []Field{
 	FieldCreatedAt, FieldStartsAt, FieldExpiresAt, FieldClicks, FieldClickCap, FieldRedirectStatus,
 	FieldState, FieldArchived, FieldPrivate, FieldAnyCase, FieldRouting, FieldForwardQuery, FieldExpiredURL,
 	FieldIOSURL, FieldAndroidURL, FieldDesktopURL, FieldCountryURLs, FieldVariants, FieldRedirectRules,
+	FieldExternalID, FieldMetadata,
 }
 
 func (f Field) isDate() bool {
@@ -58,7 +61,8 @@ func (f Field) isDate() bool {
 }
 
 func (f Field) isJSON() bool {
-	return f == FieldRouting || f == FieldCountryURLs || f == FieldVariants || f == FieldRedirectRules
+	return f == FieldRouting || f == FieldCountryURLs || f == FieldVariants || f == FieldRedirectRules ||
+		f == FieldMetadata
 }
 
 func (f Field) isAddress() bool {

@@ -18,6 +18,8 @@ var headers = map[Field]string{
 	FieldDomain:     "domain shortdomain host hostname",
 	FieldTitle:      "title linktitle pagetitle titel titre título titulo name linkname label",
 	FieldNotes:      "notes note comments comment description",
+	FieldExternalID: "externalid",
+	FieldMetadata:   "metadata",
 	FieldTags:       "tags tag labels",
 	FieldCreatedAt: "createdat created datecreated createddate creationdate createdon creationtime createdtime " +
 		"timestamp dateadded added erstellt date datum",

@@ -4,6 +4,7 @@ package linkfile
 import (
 	"time"
 
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 )
 
@@ -17,14 +18,18 @@ type Row struct {
 	// Host is the short domain at the source, in lower case, if the source names one.
 	Host string `json:"host,omitempty"`
 	// Code is decoded, and keeps its inner slashes. A row without one is given a new code.
-	Code      string     `json:"code,omitempty"`
-	URL       string     `json:"url"`
-	Title     string     `json:"title,omitempty"`
-	Notes     string     `json:"notes,omitempty"`
-	Tags      []string   `json:"tags,omitempty"`
-	CreatedAt *time.Time `json:"createdAt,omitempty"`
-	StartsAt  *time.Time `json:"startsAt,omitempty"`
-	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+	Code       string          `json:"code,omitempty"`
+	URL        string          `json:"url"`
+	Title      string          `json:"title,omitempty"`
+	Notes      string          `json:"notes,omitempty"`
+	ExternalID string          `json:"externalId,omitempty"`
+	Metadata   metadata.Object `json:"metadata,omitempty"`
+	// ID and Origin are only written, by an export.
+	ID, Origin string     `json:"-"`
+	Tags       []string   `json:"tags,omitempty"`
+	CreatedAt  *time.Time `json:"createdAt,omitempty"`
+	StartsAt   *time.Time `json:"startsAt,omitempty"`
+	ExpiresAt  *time.Time `json:"expiresAt,omitempty"`
 	// Clicks is nil where the source gives no total.
 	Clicks         *int64 `json:"clicks,omitempty"`
 	ClickCap       *int64 `json:"clickCap,omitempty"`

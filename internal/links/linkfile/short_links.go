@@ -51,6 +51,9 @@ func WithCustomLinks(row Row, links []string) []Row {
 		if rows[0].Clicks, rows[0].UnreadTotal = nil, ""; len(rows) > 1 {
 			custom.Clicks, custom.UnreadTotal = nil, ""
 		}
+		if row.Code != "" || len(rows) > 1 { // Only one link can have it.
+			custom.ExternalID = ""
+		}
 		rows = append(rows, custom)
 	}
 	if row.Code == "" && len(rows) > 1 {

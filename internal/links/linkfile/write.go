@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"waypost/internal/core/metadata"
 	"waypost/internal/core/spreadsheet"
 	"waypost/internal/edge/routing"
 )
@@ -22,6 +23,8 @@ type Format string
 const (
 	CSV       Format = "csv"
 	JSONLines Format = "jsonl"
+	// Parquet is for warehouses, and is not read back.
+	Parquet Format = "parquet"
 )
 
 // exported is a line of JSON. Its names are exportHeader's.
@@ -45,12 +48,20 @@ type exported struct {
 	Private        bool             `json:"private"`
 	AnyCase        bool             `json:"anyCase"`
 	Routing        *routing.Options `json:"routing"`
+	ExternalID     string           `json:"externalId"`
+	Metadata       metadata.Object  `json:"metadata"`
+	ID             string           `json:"id"`
+	Origin         string           `json:"origin"`
 }
 
 var exportHeader = []string{
 	"shortUrl", "domain", "code", "url", "title", "notes", "tags", "createdAt", "startsAt", "expiresAt", "clicks",
 	"importedClicks", "clickCap", "redirectStatus", "state", "archived", "private", "anyCase", "routing",
+	"externalId", "metadata", "id", "origin",
 }
+
+// onlyExported is how many of the last columns no import reads.
+const onlyExported = 2
 
 // Writer streams an export, which Read gives back row for row.
 type Writer struct {
@@ -89,6 +100,7 @@ func (w *Writer) Write(row Row, shortURL string, importedClicks int64) error {
 			shortURL, row.Host, row.Code, row.URL, row.Title, row.Notes, append([]string{}, row.Tags...),
 			inUTC(row.CreatedAt), inUTC(row.StartsAt), inUTC(row.ExpiresAt), row.Clicks, importedClicks,
 			row.ClickCap, row.RedirectStatus, stateOf(row), row.Archived, row.Private, row.AnyCase, row.Routing,
+			row.ExternalID, row.Metadata.OrEmpty(), row.ID, row.Origin,
 		})
 	}
 	cells, err := cellsOf(row, shortURL, importedClicks)
@@ -117,7 +129,7 @@ func cellsOf(row Row, shortURL string, importedClicks int64) (cells []string, er
 		numberCell(&importedClicks),
 		numberCell(row.ClickCap), numberCell(row.RedirectStatus), stateOf(row),
 		strconv.FormatBool(row.Archived), strconv.FormatBool(row.Private), strconv.FormatBool(row.AnyCase),
-		string(options),
+		string(options), escape(row.ExternalID), row.Metadata.String(), row.ID, row.Origin,
 	}, err
 }
 

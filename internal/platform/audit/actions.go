@@ -65,6 +65,10 @@ const (
 	KeyRevoke   Action = "key.revoke"
 	KeyTakeOver Action = "key.take_over"
 
+	SandboxCreate Action = "sandbox.create"
+	AppConnect    Action = "app.connect"
+	AppDisconnect Action = "app.disconnect"
+
 	CredentialConfirm Action = "credential.confirm"
 
 	WebhookCreate  Action = "webhook.create"
@@ -141,6 +145,10 @@ var summaries = map[Action]string{
 	KeyCreate:   "created the API key",
 	KeyRevoke:   "revoked the API key",
 	KeyTakeOver: "took over the API key",
+
+	SandboxCreate: "opened the sandbox",
+	AppConnect:    "connected the app",
+	AppDisconnect: "disconnected the app",
 
 	CredentialConfirm: "confirmed, after a restore, a key, webhook, member or shared page",
 

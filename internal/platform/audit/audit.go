@@ -94,6 +94,22 @@ func (l *Log) Record(ctx context.Context, tx *store.Tx, event Event) error {
 	return nil
 }
 
+// RecordEach is Record for what a person or a key did to many things of its own tenant.
+func (l *Log) RecordEach(ctx context.Context, tx *store.Tx, action Action, subjects []uuid.UUID) {
+	caller, _ := access.Caller(ctx)
+	kind, events := User, make([]uuid.UUID, len(subjects))
+	if caller.UserID == uuid.Nil {
+		kind = APIKey
+	}
+	for i := range events {
+		events[i] = uuid.Must(uuid.NewV7())
+	}
+	tx.Queue(ctx, `
+		INSERT INTO audit_events (id, tenant_id, actor_kind, actor_id, action, subject_id, created_at)
+		SELECT id, $1, $2, $3, $4, subject, $5 FROM unnest($6::uuid[], $7::uuid[]) e (id, subject)`,
+		caller.TenantID, kind, access.Actor(ctx), action, l.Now(), events, subjects)
+}
+
 // RecordOver is Record for what a platform role did to many tenants' things at once. The slices are parallel.
 func (l *Log) RecordOver(ctx context.Context, tx *store.Tx, action Action, tenants, subjects []uuid.UUID) error {
 	return tx.Write(access.AcrossTenants(ctx), `

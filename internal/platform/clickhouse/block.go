@@ -27,7 +27,7 @@ type column struct {
 const text = "LowCardinality(String)"
 
 var sizes = map[string]int{
-	"UInt8": 1, "DateTime('UTC')": 4, "UInt64": 8, "DateTime64(6, 'UTC')": 8, "UUID": 16, text: 0,
+	"UInt8": 1, "UInt32": 4, "DateTime('UTC')": 4, "UInt64": 8, "DateTime64(6, 'UTC')": 8, "UUID": 16, text: 0,
 }
 
 // NewBlock takes each column as its name, a space and its type. It makes room for so many rows.

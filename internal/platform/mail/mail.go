@@ -100,10 +100,10 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 
 // EnqueueToAdmins sends the message to each of a tenant's owners and admins. The platform's are its operators.
 func (m *Mailer) EnqueueToAdmins(ctx context.Context, tx *store.Tx, tenant uuid.UUID, message Message) error {
-	ctx = access.InTenant(ctx, tenant)
-	return m.enqueueToEach(ctx, tx, message, `
+	return m.enqueueToEach(access.AcrossTenants(ctx), tx, message, `
 		SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id
-		WHERE m.tenant_id = $1 AND m.role IN ('owner', 'admin')
+		WHERE m.tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $1) AND m.role IN ('owner',
+			'admin')
 		UNION SELECT email FROM users WHERE platform_role = 'operator' AND $1 = $2`, tenant, access.PlatformTenant)
 }
 

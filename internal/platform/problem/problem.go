@@ -44,8 +44,10 @@ func Status(code fault.Code) int {
 		return http.StatusForbidden
 	case fault.NotFound:
 		return http.StatusNotFound
-	case fault.AliasTaken, fault.IdempotencyConflict, fault.EditConflict, fault.Exhausted:
+	case fault.AliasTaken, fault.IdempotencyConflict, fault.EditConflict, fault.Exhausted, fault.ExternalIDTaken:
 		return http.StatusConflict
+	case fault.CursorExpired:
+		return http.StatusGone
 	case fault.RateLimited:
 		return http.StatusTooManyRequests
 	case fault.Unavailable:
@@ -95,7 +97,7 @@ func (d *Details) SetHeaders(header http.Header) {
 	if d.RetryAfter > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(d.RetryAfter.Seconds())))
 	}
-	if d.Status == http.StatusUnauthorized {
+	if d.Status == http.StatusUnauthorized && header.Get("WWW-Authenticate") == "" {
 		header.Set("WWW-Authenticate", "Bearer")
 	}
 }

@@ -141,8 +141,8 @@ func (p *Publisher) Apply(ctx context.Context, change Change) error {
 }
 
 // Withdraw removes the record of a link whose row is gone.
-func (p *Publisher) Withdraw(ctx context.Context, hostname, code string) error {
-	return p.writer.Remove(ctx, projection.LinkKey(hostname, code, false))
+func (p *Publisher) Withdraw(ctx context.Context, hostname, code string, anyCase bool) error {
+	return p.writer.Remove(ctx, projection.LinkKey(hostname, code, anyCase))
 }
 
 // publish writes the rows as they are now, so a late or repeated call does no harm.

@@ -5,8 +5,11 @@ package ratelimit
 import (
 	"context"
 	"encoding/hex"
+	"fmt"
 	"math"
+	"net/http"
 	"net/netip"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -52,22 +55,40 @@ func New(client redis.UniversalClient, now func() time.Time) *Limiter {
 
 // Take counts one use by `who`, or refuses it and says how long to wait.
 func (l *Limiter) Take(ctx context.Context, rule Rule, who string) error {
+	_, err := l.Count(ctx, rule, who)
+	return err
+}
+
+// SetHeaders says how much of a burst is left, and in how many seconds it is whole again. The IETF's drafts have
+// spelled that in two ways, and clients know one or the other.
+func (r Rule) SetHeaders(header http.Header, left int) {
+	each := r.Period.Seconds() / float64(r.Count)
+	reset := int(math.Ceil(each * float64(r.Burst-left)))
+	header.Set("RateLimit-Policy", fmt.Sprintf(`"default";q=%d;w=%.0f`, r.Burst, math.Ceil(each*float64(r.Burst))))
+	header.Set("RateLimit", fmt.Sprintf(`"default";r=%d;t=%d`, left, reset))
+	header.Set("RateLimit-Limit", strconv.Itoa(r.Burst))
+	header.Set("RateLimit-Remaining", strconv.Itoa(left))
+	header.Set("RateLimit-Reset", strconv.Itoa(reset))
+}
+
+// Count is Take for a caller who wants to know how many more uses could follow at once.
+func (l *Limiter) Count(ctx context.Context, rule Rule, who string) (left int, _ error) {
 	if l == nil {
-		return nil
+		return rule.Burst, nil
 	}
 	key := keyOf(rule, who)
-	wait, answered := l.takeShared(ctx, rule, key)
+	left, wait, answered := l.takeShared(ctx, rule, key)
 	if !answered {
-		wait = l.takeLocal(rule, key)
+		left, wait = l.takeLocal(rule, key)
 	}
 	if wait <= 0 {
-		return nil
+		return left, nil
 	}
 	seconds := math.Ceil(wait.Seconds())
 	refusal := fault.New(fault.RateLimited, "Too many %s. Try again in %s.", rule.Name,
 		time.Duration(seconds)*time.Second)
 	refusal.RetryAfter = time.Duration(seconds) * time.Second
-	return refusal
+	return 0, refusal
 }
 
 // Forgive forgets what `who` has used.
@@ -82,16 +103,18 @@ func (l *Limiter) Forgive(ctx context.Context, rule Rule, who string) {
 	l.local.Remove(key)
 }
 
-func (l *Limiter) takeShared(ctx context.Context, rule Rule, key string) (wait time.Duration, answered bool) {
+func (l *Limiter) takeShared(ctx context.Context, rule Rule, key string) (left int, wait time.Duration, answered bool) {
 	answered = l.withRedis(ctx, func(ctx context.Context) error {
 		result, err := l.shared.Allow(ctx, key,
 			redis_rate.Limit{Rate: rule.Count, Burst: rule.Burst, Period: rule.Period})
 		if err == nil && result.Allowed == 0 {
 			wait = max(result.RetryAfter, time.Millisecond)
+		} else if err == nil {
+			left = result.Remaining
 		}
 		return err
 	})
-	return wait, answered
+	return left, wait, answered
 }
 
 func (l *Limiter) withRedis(ctx context.Context, call func(context.Context) error) bool {
@@ -107,7 +130,7 @@ func (l *Limiter) withRedis(ctx context.Context, call func(context.Context) erro
 	return err == nil
 }
 
-func (l *Limiter) takeLocal(rule Rule, key string) time.Duration {
+func (l *Limiter) takeLocal(rule Rule, key string) (left int, wait time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	bucket, ok := l.local.Get(key)
@@ -117,11 +140,11 @@ func (l *Limiter) takeLocal(rule Rule, key string) time.Duration {
 	}
 	now := l.now()
 	reservation := bucket.ReserveN(now, 1)
-	wait := reservation.DelayFrom(now)
+	wait = reservation.DelayFrom(now)
 	if wait > 0 {
 		reservation.CancelAt(now)
 	}
-	return wait
+	return int(bucket.TokensAt(now)), wait
 }
 
 // keyOf keeps addresses out of Redis, and every key short.

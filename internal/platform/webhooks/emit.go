@@ -2,13 +2,17 @@ package webhooks
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
+	"waypost/internal/platform/eventlog"
 	"waypost/internal/platform/store"
 )
 
@@ -23,6 +27,7 @@ const (
 	LinkExpired         Type = "link.expired"
 	LinkBlocked         Type = "link.blocked"
 	LinkBroken          Type = "link.broken"
+	LinkClicked         Type = "link.clicked"
 	ClicksCounted       Type = "clicks.counted"
 	LeadCreated         Type = "lead.created"
 	SaleCreated         Type = "sale.created"
@@ -42,7 +47,8 @@ const (
 
 // Types are those that an endpoint can choose.
 var Types = []Type{
-	LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, LinkBroken, ClicksCounted, LeadCreated,
+	LinkCreated, LinkUpdated, LinkDeleted, LinkExpired, LinkBlocked, LinkBroken, LinkClicked, ClicksCounted,
+	LeadCreated,
 	SaleCreated, RefundCreated, DomainVerified, DomainFailing, DomainLost, DomainRemoved,
 	CertificateIssued, CertificateFailed, CertificateExpiring, WalletCredited, WalletDebited, WalletLowBalance,
 }
@@ -54,31 +60,49 @@ type Event struct {
 	// Key names an occurrence that a restored database could find a second time. Events of one type and key have
 	// one ID, so the receiver knows the second for a repeat.
 	Key string
+	// ID is for an event that has one already.
+	ID uuid.UUID
 }
 
 func (e Event) payload(at time.Time) (string, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // A URL reads better with its & intact.
-	err := encoder.Encode(struct {
-		Type      Type      `json:"type"`
-		Timestamp time.Time `json:"timestamp"`
-		Data      any       `json:"data"`
-	}{e.Type, at.UTC().Truncate(time.Microsecond), e.Data})
+	err := encoder.Encode(eventlog.Event[any]{
+		ID: ids.Event.Format(cmp.Or(e.ID, uuid.Must(uuid.NewV7()))), Type: string(e.Type),
+		Timestamp: at.UTC().Truncate(time.Microsecond), Data: e.Data,
+	})
 	return string(bytes.TrimSpace(body.Bytes())), err
 }
 
-// Emit queues one tenant's events for each of its endpoints that wants them, enabled or not, in the transaction
-// of the change itself. It is one statement, which reads nothing back and waits for no lock.
-func Emit(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, events ...Event) (err error) {
+// Emit adds one tenant's events to its log, and queues them for each of its endpoints that wants them, enabled or not,
+// in the transaction of the change itself. It reads nothing back and waits for no lock.
+func Emit(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, events ...Event) error {
+	payloads, err := queue(ctx, tx, tenant, at, events)
+	if len(payloads) > 0 {
+		eventlog.Append(ctx, tx, tenant, at, eventlog.Changes, []byte(strings.Join(payloads, "\n")))
+	}
+	return err
+}
+
+// Queue is Emit for what the log has in another form.
+func Queue(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, events ...Event) error {
+	_, err := queue(ctx, tx, tenant, at, events)
+	return err
+}
+
+func queue(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, events []Event) (_ []string, err error) {
 	if len(events) == 0 || tenant == access.PlatformTenant {
-		return nil
+		return nil, nil
 	}
 	types, keys, payloads := make([]string, len(events)), make([]string, len(events)), make([]string, len(events))
 	for i, event := range events {
 		types[i], keys[i] = string(event.Type), event.Key
+		if event.ID == uuid.Nil && event.Key != "" {
+			event.ID = uuid.NewSHA1(tenant, []byte(types[i]+" "+event.Key))
+		}
 		if payloads[i], err = event.payload(at); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	// The inner SELECTs hide the arrays' length, for which Postgres would plan the statement afresh each time.
@@ -92,7 +116,7 @@ func Emit(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, eve
 			JOIN unnest((SELECT $3::text[]), (SELECT $4::text[]), (SELECT $5::text[])) event (type, key, payload)
 				ON event.type = ANY(e.events)
 		WHERE e.tenant_id = $1 AND e.deleted_at IS NULL ON CONFLICT (id) DO NOTHING`, tenant, at, types, keys, payloads)
-	return nil
+	return payloads, nil
 }
 
 // SubscribersSQL selects those of the tenants in $1 that want events of the type in $2, so that

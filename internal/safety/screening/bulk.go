@@ -51,6 +51,18 @@ func (s *Screener) Suspects(ctx context.Context, locations []string) (map[string
 	return suspects, err
 }
 
+type unlistedKey struct{}
+
+// ReadAhead returns a context in which screening these destinations reads the lists only for the Suspects.
+func (s *Screener) ReadAhead(ctx context.Context, locations []string) context.Context {
+	suspects, err := s.Suspects(ctx, locations)
+	unlisted := make(map[string]bool, len(locations))
+	for _, location := range locations {
+		unlisted[location] = err == nil && !suspects[location]
+	}
+	return context.WithValue(ctx, unlistedKey{}, unlisted)
+}
+
 // Tracked is one destination of a new link.
 type Tracked struct {
 	Link     uuid.UUID

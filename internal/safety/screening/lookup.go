@@ -56,6 +56,9 @@ func (s *Screener) activeLists() []string {
 // lookUp matches a URL against every list, and our own short domains. The allow list beats the feeds, and the
 // operator's block lists beat it.
 func (s *Screener) lookUp(ctx context.Context, url destination.URL) (hits []Hit, allowed, short bool, err error) {
+	if unlisted, _ := ctx.Value(unlistedKey{}).(map[string]bool); unlisted[url.Location] {
+		return nil, false, false, nil
+	}
 	target := placeOf(url)
 	// The file itself decides, since its copy in Postgres may be a moment behind.
 	uncopied := map[string]bool{}

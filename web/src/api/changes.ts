@@ -11,7 +11,7 @@ const money: Topic[] = ["wallet", "statement", "ledger", "topUps", "topUp", "ten
 const newLinks: Topic[] = ["links", "tags", "usage", "standing", "aliasProblem", "wallet", "statement", "ledger"];
 const imports: Topic[] = ["import", "imports"];
 const domains: Topic[] = ["domain", "domains", "usage", "link", "links"];
-const people: Topic[] = ["members", "invitations", "apiKeys", "usage", "scopes", "viewer"];
+const people: Topic[] = ["members", "invitations", "apiKeys", "connectedApps", "usage", "scopes", "viewer"];
 const webhooks: Topic[] = ["webhook", "webhooks"];
 const review: Topic[] = ["case", "cases", "evidence", "waves", "tenants", "link", "links", "suspended", "standing"];
 const lists: Topic[] = ["listEntries", "feeds", "cases"];
@@ -89,7 +89,9 @@ const changedBy: Record<FieldOf<"Mutation">, Topic[]> = {
   invitationAccept: people,
   memberUpdate: people,
   memberRemove: people,
-  apiKeyCreate: ["apiKeys"],
+  appAnswer: ["connectedApps"],
+  appDisconnect: ["connectedApps", "heldCredentials"],
+  apiKeyCreate: ["apiKeys", "viewer"],
   apiKeyRevoke: ["apiKeys", "heldCredentials"],
   platformRoleSet: ["staff"],
   heldCredentialsConfirm: ["heldCredentials", "backupStatus", ...people, ...webhooks],

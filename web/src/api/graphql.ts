@@ -5,7 +5,14 @@ import type { introspection } from "./schema";
 export const graphql = initGraphQLTada<{
   introspection: introspection;
   disableMasking: true;
-  scalars: { ID: string; Time: string; Date: string; Cursor: string; Int64: number };
+  scalars: {
+    ID: string;
+    Time: string;
+    Date: string;
+    Cursor: string;
+    Int64: number;
+    JSONObject: Record<string, unknown>;
+  };
 }>();
 
 export type { ResultOf, TadaDocumentNode as Operation } from "gql.tada";

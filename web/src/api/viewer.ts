@@ -5,7 +5,7 @@ import { graphQuery } from "./queries";
 export const viewerQuery = graphQuery(
   graphql(`
     query Viewer {
-      viewer { id name email hasPassword totpEnabled recoveryCodesLeft platformRole workspaces { id name role } }
+      viewer { id name email hasPassword totpEnabled recoveryCodesLeft platformRole workspaces { id name role sandboxId } }
     }
   `),
   {},

@@ -1,13 +1,13 @@
 import { Avatar, Menu, Text, UnstyledButton } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import { Check, ChevronsUpDown, Plus } from "lucide-react";
-import { useService, useViewer } from "@/api/viewer";
+import { useService } from "@/api/viewer";
 import { initial } from "@/components/Rows";
-import { useCurrentMembership } from "@/features/workspace/current";
+import { useCurrentMembership, usePlaces } from "@/features/workspace/current";
 import classes from "./shell.module.css";
 
 export function WorkspaceSwitcher() {
-  const { workspaces } = useViewer();
+  const workspaces = usePlaces();
   const current = useCurrentMembership();
   const service = useService();
   const navigate = useNavigate();

@@ -3,6 +3,7 @@ import type { LinkProps } from "@tanstack/react-router";
 import {
   Activity,
   Archive,
+  Blocks,
   Building2,
   ChartLine,
   Globe,
@@ -52,6 +53,7 @@ const navigation: { heading?: string; items: NavItem[] }[] = [
       { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
       { label: "Billing", to: "/w/$tenantId/billing", icon: Wallet, scope: "WALLET_READ", onlyIfBilled: true },
       { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
+      { label: "Connected apps", to: "/w/$tenantId/apps", icon: Blocks, scope: "MEMBERS_READ" },
       { label: "Webhooks", to: "/w/$tenantId/webhooks", icon: Webhook, scope: "WEBHOOKS_READ" },
       { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
       // Every member can leave from here.

@@ -64,6 +64,9 @@ export function apiOf(stack: Stack) {
     mutate,
     credit,
     invite,
+    /** A trusted workspace with no member, and a key that has every scope. */
+    provision: (): Promise<{ tenantId: string; apiKey: string }> =>
+      mutate("tenantProvision", "TenantProvisionInput", { name: "Programs" }, stack.operatorKey, "tenantId apiKey"),
     /** A new person, who owns a workspace with GHS 10.00 in its wallet unless `funds` differs. */
     async owner(name = "Ama Mensah", funds = 1000) {
       const email = newAddress();

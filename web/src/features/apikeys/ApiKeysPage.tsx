@@ -3,10 +3,12 @@ import { KeyRound, Plus } from "lucide-react";
 import { useSend } from "@/api/client";
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
+import { useViewer } from "@/api/viewer";
 import { ConfirmButton, DialogButton } from "@/components/Dialog";
 import { Status } from "@/components/Notice";
 import { Page } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
+import { ButtonLink } from "@/components/RouterLinks";
 import { Row, Rows } from "@/components/Rows";
 import { Time } from "@/components/Time";
 import { useWorkspace } from "@/features/workspace/current";
@@ -14,7 +16,7 @@ import { CreateKey } from "./CreateKey";
 import { allScopes, scopeLabels } from "./scopes";
 
 const ApiKeys = graphql(
-  `query ApiKeys { tenant { apiKeys { id name hint scopes expiresAt lastUsedAt maker { memberId name } } } }`,
+  `query ApiKeys { tenant { apiKeys { id name hint test scopes expiresAt lastUsedAt maker { memberId name } } } }`,
 );
 
 const ApiKeyRevoke = graphql(
@@ -24,7 +26,9 @@ const ApiKeyRevoke = graphql(
 
 export default function ApiKeysPage() {
   const query = useGraphQuery(ApiKeys, {});
-  const create = useWorkspace().can("KEYS_WRITE") && (
+  const { id, can } = useWorkspace();
+  const sandboxId = useViewer().workspaces.find((workspace) => workspace.id === id)?.sandboxId;
+  const create = can("KEYS_WRITE") && (
     <DialogButton label="Create key" title="Create an API key" button={{ variant: "filled", leftSection: <Plus /> }}>
       {(close) => <CreateKey close={close} />}
     </DialogButton>
@@ -45,7 +49,16 @@ export default function ApiKeysPage() {
           .
         </>
       }
-      actions={create}
+      actions={
+        <>
+          {sandboxId && (
+            <ButtonLink to="/w/$tenantId/links" params={{ tenantId: sandboxId }} variant="default">
+              Open the sandbox
+            </ButtonLink>
+          )}
+          {create}
+        </>
+      }
     >
       <QueryState query={query}>
         {({ tenant: { apiKeys } }) =>
@@ -104,6 +117,7 @@ function KeyRow({ apiKey }: { apiKey: ResultOf<typeof ApiKeys>["tenant"]["apiKey
       }
     >
       {maker && !maker.memberId && <Status tone="warn">Its maker has left</Status>}
+      {apiKey.test && <Status tone="plain">Test key</Status>}
       {expired && <Status tone="warn">Expired</Status>}
       {can("KEYS_WRITE") && (
         <ConfirmButton

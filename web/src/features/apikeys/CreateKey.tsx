@@ -5,7 +5,7 @@ import { graphql, Problem, type Scope } from "@/api/graphql";
 import { Copyable } from "@/components/Copy";
 import { DialogForm } from "@/components/Dialog";
 import { useWorkspace } from "@/features/workspace/current";
-import { allScopes, broughtBy, scopeLabels } from "./scopes";
+import { allScopes, broughtBy, offered, scopeLabels } from "./scopes";
 
 const ApiKeyCreate = graphql(
   `
@@ -42,10 +42,17 @@ export function CreateKey({ close }: { close: () => void }) {
   }
   return (
     <DialogForm
-      initialValues={{ name: "", scopes: ["LINKS_READ", "LINKS_WRITE", "ANALYTICS_READ"] as Scope[], days: "" }}
+      initialValues={{
+        name: "",
+        scopes: ["LINKS_READ", "LINKS_WRITE", "ANALYTICS_READ"] as Scope[],
+        days: "",
+        test: false,
+      }}
       submit={async ({ days, ...values }) => {
         const expiresAt = days ? new Date(Date.now() + Number(days) * 86_400_000).toISOString() : null;
-        return (await send(ApiKeyCreate, { input: { ...values, expiresAt } })).apiKeyCreate;
+        return (
+          await send(ApiKeyCreate, { input: { ...values, scopes: offered(values.scopes, values.test), expiresAt } })
+        ).apiKeyCreate;
       }}
       onSuccess={(result) => setSecret(result.secret)}
       action="Create key"
@@ -60,7 +67,13 @@ export function CreateKey({ close }: { close: () => void }) {
             data-autofocus
             {...form.field("name")}
           />
-          <Permissions offered={scopes} {...form.field("scopes")} />
+          <Checkbox
+            label="Test key"
+            description="It works in a sandbox, whose links are free, last a day and lead only to a test page."
+            radius="sm"
+            {...form.field("test", { type: "checkbox" })}
+          />
+          <Permissions offered={offered(scopes, form.fields.values.test)} {...form.field("scopes")} />
           <NativeSelect label="Expires" data={lifetimes} {...form.field("days")} />
         </>
       )}

@@ -32,3 +32,7 @@ const brings: Partial<Record<Scope, Scope[]>> = {
 
 /** The chosen permission that brings this one, if any does. */
 export const broughtBy = (scope: Scope, chosen: Scope[]) => chosen.find((other) => brings[other]?.includes(scope));
+
+/** Those of the scopes that a real key, or a test key, can have. */
+export const offered = (scopes: Scope[], test: boolean) =>
+  scopes.filter((scope) => !test || /^(LINKS|ANALYTICS|CONVERSIONS|WEBHOOKS|WALLET_READ)/.test(scope));

@@ -27,7 +27,7 @@ export function DownloadButton({ path, name, ...props }: DownloadProps) {
   );
 }
 
-const formats = { csv: "CSV", jsonl: "JSON Lines" };
+const formats = { csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
 
 type FormatsProps = { of: "links" | "clicks"; query?: Record<string, string>; disabled?: boolean };
 
@@ -50,7 +50,7 @@ export function ExportLinks() {
   return (
     <Section
       title="Export links"
-      description="Every link, with its options and its click total. Either file can be imported again, but a link with a password imports only if an owner includes the hashes."
+      description="Every link, with its options and its click total. CSV and JSON Lines can be imported again, but a link with a password imports only if an owner includes the hashes."
     >
       {isOwner && (
         <Checkbox

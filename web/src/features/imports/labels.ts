@@ -21,6 +21,8 @@ export const importFields: Record<ImportField, { label: string; repeats?: true }
   DOMAIN: { label: "Short domain" },
   TITLE: { label: "Title" },
   NOTES: { label: "Notes" },
+  EXTERNAL_ID: { label: "External ID" },
+  METADATA: { label: "Metadata" },
   TAGS: { label: "Tags", repeats: true },
   CREATED_AT: { label: "Date created" },
   STARTS_AT: { label: "Start date" },

@@ -5,7 +5,7 @@ import { useEffect, useRef, useState } from "react";
 import { optionsOf } from "@/components/text";
 import classes from "./links.module.css";
 import { TagPicker } from "./TagPicker";
-import { type LinkView, linkSorts, listedStates, parseLinkView, shelves } from "./view";
+import { type LinkView, linkSorts, listedStates, parseLinkView, shelves, usualSort } from "./view";
 
 export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (patch: LinkView) => void }) {
   const input = useRef<HTMLInputElement>(null);
@@ -70,7 +70,7 @@ export function LinkFilters({ view, onChange }: { view: LinkView; onChange: (pat
           aria-label="Sort"
           flex="1 1 9rem"
           data={optionsOf(linkSorts)}
-          value={view.sort ?? "NEWEST"}
+          value={view.sort ?? usualSort}
           onChange={({ target }) => onChange({ sort: parseLinkView({ sort: target.value }).sort })}
         />
       </div>

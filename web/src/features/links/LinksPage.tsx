@@ -19,7 +19,7 @@ import { NoLinks } from "./list/NoLinks";
 import { Links, LinkTotal } from "./list/operations";
 import { useSelection } from "./list/selection";
 import { useSiteIcons } from "./list/useSiteIcons";
-import { filterOf, type LinkView, rememberView } from "./view";
+import { filterOf, type LinkView, rememberView, usualSort } from "./view";
 
 export default function LinksPage() {
   const { id: tenantId, can, suspended } = useWorkspace();
@@ -53,7 +53,7 @@ type ListProps = { view: LinkView; canChange: boolean; onChange: (patch: LinkVie
 
 function LinkList({ view, canChange, onChange }: ListProps) {
   const filter = filterOf(view);
-  const query = usePagedQuery(Links, { filter, sort: view.sort ?? "NEWEST" }, (page) => page.links.pageInfo);
+  const query = usePagedQuery(Links, { filter, sort: view.sort ?? usualSort }, (page) => page.links.pageInfo);
   const total = useGraphQuery(LinkTotal, { filter }, { refetchInterval: false }).data?.links.totalCount;
   const links = query.data?.pages.flatMap((page) => page.links.edges.map(({ node }) => node)) ?? [];
   // Until a new filter's rows arrive, the old ones are only a picture.

@@ -15,6 +15,9 @@ const conditions = {
   BROKEN: { label: "Broken destination", filter: { broken: true } },
   UNASSIGNED: { label: "Not assigned", filter: { kind: "UNASSIGNED" } },
   PAGE: { label: "Pages", filter: { kind: "PAGE" } },
+  APP: { label: "Made by hand", filter: { origin: "APP" } },
+  KEY: { label: "Made by a program", filter: { origin: "KEY" } },
+  IMPORT: { label: "Imported", filter: { origin: "IMPORT" } },
 } as const;
 
 export const listedStates = { ...linkStates, ...conditions };
@@ -33,7 +36,10 @@ export function statusOf({ state, capReached, url }: { state: LinkState; capReac
     : linkStates[state];
 }
 
+export const usualSort = "HAND_MADE_FIRST";
+
 export const linkSorts: Record<LinkSort, { label: string }> = {
+  HAND_MADE_FIRST: { label: "Hand-made first" },
   NEWEST: { label: "Newest first" },
   OLDEST: { label: "Oldest first" },
   MOST_CLICKED: { label: "Most clicked" },

@@ -11,6 +11,7 @@ export const eventLabels: Record<WebhookEvent, string> = {
   LINK_EXPIRED: "Link expired",
   LINK_BLOCKED: "Link blocked",
   LINK_BROKEN: "Destination broken",
+  LINK_CLICKED: "Each click, in batches",
   CLICKS_COUNTED: "Clicks, each minute",
   LEAD_CREATED: "Lead",
   SALE_CREATED: "Sale",

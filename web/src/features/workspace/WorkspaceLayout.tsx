@@ -6,18 +6,20 @@ import { useEffect } from "react";
 import { useTenantId } from "@/api/client";
 import { pollEvery } from "@/api/queries";
 import { hasCode } from "@/api/transport";
+import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
 import { Empty, Failure, Loading } from "@/components/QueryState";
 import { ButtonLink } from "@/components/RouterLinks";
 import { SuspensionNotice } from "@/features/abuse/SuspensionNotice";
-import { rememberWorkspace, WorkspaceContext, workspaceQuery } from "./current";
+import { rememberWorkspace, useCurrentMembership, WorkspaceContext, workspaceQuery } from "./current";
 
 export function WorkspaceLayout() {
   const { data, error, refetch } = useQuery({ ...workspaceQuery(useTenantId()), refetchInterval: pollEvery });
   const tenant = data?.tenant;
+  const sandboxOf = useCurrentMembership()?.sandboxOf;
   useEffect(() => {
-    if (tenant) rememberWorkspace(tenant.id);
-  }, [tenant]);
+    if (tenant) rememberWorkspace(sandboxOf ?? tenant.id);
+  }, [tenant, sandboxOf]);
 
   if (hasCode(error, "FORBIDDEN")) {
     const home = (
@@ -39,6 +41,9 @@ export function WorkspaceLayout() {
     <WorkspaceContext key={tenant.id} value={tenant}>
       <Stack gap="lg">
         {tenant.suspended && <SuspensionNotice />}
+        {sandboxOf && (
+          <Notice tone="warn">This is a sandbox. Its links are free, last a day and lead only to a test page.</Notice>
+        )}
         <Outlet />
       </Stack>
     </WorkspaceContext>

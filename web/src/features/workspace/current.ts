@@ -33,7 +33,17 @@ export function preferredMembership<Membership extends { id: string }>(membershi
 
 /** The workspace that the sidebar shows: the one in the address, or else the last one visited. */
 export function useCurrentMembership() {
-  return preferredMembership(useViewer().workspaces, useTenantId());
+  return preferredMembership(usePlaces(), useTenantId());
+}
+
+/** The viewer's workspaces, each followed by its sandbox if it has one. */
+export function usePlaces() {
+  return useViewer().workspaces.flatMap(({ sandboxId, ...workspace }) => [
+    { ...workspace, sandboxOf: undefined as string | undefined },
+    ...(sandboxId
+      ? [{ ...workspace, id: sandboxId, name: `${workspace.name} (sandbox)`, sandboxOf: workspace.id }]
+      : []),
+  ]);
 }
 
 /** Returns what to call with the payload of making or joining a workspace. */

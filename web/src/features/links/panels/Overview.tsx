@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text } from "@mantine/core";
+import { Button, Code, Group, Stack, Text } from "@mantine/core";
 import { History as HistoryIcon, Route } from "lucide-react";
 import { useSend } from "@/api/client";
 import { useGraphQuery } from "@/api/queries";
@@ -41,6 +41,19 @@ export function Overview({ link, canRestore, onRestored }: Props) {
                 <Text c="dimmed">Preview page: {shortName(preview)}</Text>
                 <CopyIconButton value={readable(preview)} label="Copy the preview address" />
               </Group>
+            )}
+            {about && about.origin !== "APP" && (
+              <Text c="dimmed">{about.origin === "KEY" ? "Made by a program" : "Imported"}</Text>
+            )}
+            {about?.externalId && (
+              <Text c="dimmed">
+                External ID: <Code>{about.externalId}</Code>
+              </Text>
+            )}
+            {about?.metadata && (
+              <Text c="dimmed">
+                Metadata: <Code>{JSON.stringify(about.metadata)}</Code>
+              </Text>
             )}
             {about?.notes && <Text style={{ whiteSpace: "pre-wrap" }}>{about.notes}</Text>}
             {about && <TagLinks tags={about.tags} view={{ shelf: about.archived ? "archived" : undefined }} />}

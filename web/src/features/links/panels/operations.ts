@@ -1,7 +1,7 @@
 import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 export const LinkOverview = graphql(`
-  query LinkOverview($id: ID!) { link(id: $id) { tags notes archived startsAt } }
+  query LinkOverview($id: ID!) { link(id: $id) { tags notes archived startsAt origin externalId metadata } }
 `);
 
 export const LinkArchive = graphql(
