@@ -40,7 +40,7 @@ func manual(t *testing.T) map[string]string {
 var (
 	example = regexp.MustCompile("(?ms)^ *```(\\w+)\n(.*?)^ *```")
 	// callsTheAPI tells a customer's shell example from an operator's, which make test-scale covers where it can.
-	callsTheAPI = regexp.MustCompile(`(?m)^\s*(curl .*localhost|waypost (links|import) )`)
+	callsTheAPI = regexp.MustCompile(`(?m)^\s*(curl .*localhost|waypost (links|import|export|events) )`)
 	reference   = regexp.MustCompile(`\]\(([^):]*?)(?:#([^)]+))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
 	notInAnchor = regexp.MustCompile(`[^\pL\d _-]`)

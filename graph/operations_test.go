@@ -91,7 +91,7 @@ var operations = map[string]operation{
 
 	"Query.appRequest":       {person, `(request: "x") { appName }`},
 	"Mutation.appAnswer":     {person, `(request: "x", approved: true)`},
-	"Mutation.appDisconnect": {viewer, `(id: "x")`},
+	"Mutation.appDisconnect": {viewer, `(id: $grant) { __typename }`},
 	"Tenant.connectedApps":   {viewer, `{ id }`},
 
 	"Tenant.wallet":       {viewer, `{ balance { amount } }`},
@@ -298,6 +298,12 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 	change, err := a.Links.ChangeMany(founder,
 		links.BulkRequest{Action: links.BulkUnarchive, IDs: []uuid.UUID{link.ID}})
 	require.NoError(a.t, err)
+	grant := uuid.New()
+	a.Count(`
+		WITH app AS (INSERT INTO oauth_apps VALUES ($1, 'App', '{}', NULL, now()))
+		INSERT INTO api_keys (id, tenant_id, name, hint, secret_hash, scopes, created_at, app_id, maker_id, generation)
+		VALUES ($1, $2, 'App', '', uuid_send($1), '[]', now(), $1, $3, 1) RETURNING 1`, grant, founder.TenantID,
+		founder.UserID)
 	things := map[string]string{
 		"$change":  ids.BulkChange.Format(change.ID),
 		"$problem": ids.PaymentProblem.Format(topUp.ID),
@@ -312,7 +318,7 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 		"$tenant":      ids.Tenant.Format(founder.TenantID), "$link": ids.Link.Format(link.ID),
 		"$shortUrl": link.ShortURL,
 		"$member":   ids.Member.Format(people[1].ID), "$invitation": ids.Invitation.Format(invitation.ID),
-		"$key": ids.APIKey.Format(key.ID),
+		"$key": ids.APIKey.Format(key.ID), "$grant": ids.APIKey.Format(grant),
 	}
 	maps.Copy(things, a.furnishMarketing(founder))
 	return founder, things

@@ -89,6 +89,9 @@ func (in *installation) replay(server string, calls []call, same sameText) {
 			change(&c)
 		}
 		got := c.send(in.t, server, in.secrets)
+		if added := appended[c.Name]; added != nil {
+			got.Body = added.ReplaceAllString(fmt.Sprint(got.Body), "$2")
+		}
 		found := differences("status", c.Answer.Status, got.Status, same)
 		for _, name := range comparedHeaders {
 			found = append(found, differences(name, c.Answer.Header[name], got.Header[name], same)...)

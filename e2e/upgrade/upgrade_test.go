@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,9 +32,9 @@ var deliberateChanges = map[string]func(*call){
 	"read another's link": func(c *call) { c.Answer.Body.(map[string]any)["detail"] = "You have no such link." },
 	// Failed rows keep their domain and time zone, and what could not be read.
 	"read an import's failures": func(c *call) {
-		c.Answer.Body = strings.NewReplacer("unread\n", "unread,password,loses,timeZone\n",
+		c.Answer.Body = strings.NewReplacer("unread\n", "externalId,metadata,unread,password,loses,timeZone\n",
 			",,broken,", ",short.test,broken,",
-			",0,,,", ",,,,", "false,,\n", "false,,,,,\n").Replace(c.Answer.Body.(string))
+			",0,,,", ",,,,", "false,,\n", "false,,,,,,,\n").Replace(c.Answer.Body.(string))
 	},
 	// The statistics CSV names its filter.
 	"filtered clicks": func(c *call) {
@@ -53,6 +54,13 @@ var deliberateChanges = map[string]func(*call){
 	"rest.md: no scope": func(c *call) {
 		c.Answer.Body.(map[string]any)["detail"] = "This needs the LINKS_WRITE permission, which you do not have."
 	},
+}
+
+// appended match what each line of a file has gained at its end, where the values are new and so were not recorded.
+var appended = map[string]*regexp.Regexp{
+	"export clicks":              regexp.MustCompile(`(?m),(id,linkId,externalId|evt_\w+,link_\w+,)($)`),
+	"export links as CSV":        regexp.MustCompile(`(?m),(externalId,metadata,id,origin|,,link_\w+,[A-Z]+)($)`),
+	"export links as JSON Lines": regexp.MustCompile(`(?m),("externalId":.*)(}$)`),
 }
 
 func withPasswordHashes(c *call) {

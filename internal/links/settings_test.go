@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"waypost/ent"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 )
 
@@ -29,6 +30,7 @@ func TestALinkKeepsEverySettingAndItsHistoryNamesIt(t *testing.T) {
 	given := Settings{
 		Archived: true, Language: "it", ConfirmVisit: new(true), UTM: &routing.UTM{Term: "t"},
 		TrackConversions: new(true), BackupURL: "b", AppFallbackURL: "a",
+		ExternalID: new("x"), Metadata: metadata.Object{"a": "b"},
 	}
 	require.NoError(t, json.Unmarshal([]byte(everyField), &given))
 	row := &ent.Link{}

@@ -9,6 +9,7 @@ import (
 
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/metadata"
 	"waypost/internal/testkit/apptest"
 )
 
@@ -50,8 +51,8 @@ func TestLinks(t *testing.T) {
 				"forwardQuery": null, "forwardPath": null,
 			"rules": null, "card": null, "variants": null, "archived": null}`))
 		require.Equal(t, Link{
-			Kind: "REDIRECT",
-			ID:   made.ID, ShortKey: "Sale-24", ShortURL: made.ShortURL, LongURL: made.LongURL, Domain: apptest.Host,
+			Kind: "REDIRECT", Metadata: metadata.Object{}, Origin: "KEY",
+			ID: made.ID, ShortKey: "Sale-24", ShortURL: made.ShortURL, LongURL: made.LongURL, Domain: apptest.Host,
 			DomainVerified: true, State: "ACTIVE",
 			CreatedAt: made.CreatedAt, RedirectStatus: 302, Tags: []string{}, Rules: []RoutingRule{},
 			Variants: []SplitVariant{}, Revision: 3,

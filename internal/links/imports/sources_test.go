@@ -124,7 +124,8 @@ func TestOurExportGivesTheSameLinksInAnEmptyInstall(t *testing.T) {
 	stored := func(f fixture) (all []string) {
 		require.NoError(t, f.Clicks.Flush(t.Context()))
 		require.NoError(t, f.Store.Unscoped.QueryRow(t.Context(), `
-			SELECT array_agg((to_jsonb(l) - '{id,tenant_id,domain_id,created_by,updated_at,version}'::text[])::text
+			SELECT array_agg((to_jsonb(l)
+				- '{id,tenant_id,domain_id,created_by,updated_at,version,origin}'::text[])::text
 				|| coalesce(clicks, 0) ORDER BY code)
 			FROM links l LEFT JOIN click_totals ON link_id = id`).Scan(&all))
 		return all

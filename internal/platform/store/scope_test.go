@@ -29,7 +29,7 @@ var ofNoTenant = []string{
 	"click_store", "staged_clicks",
 	// The installation's own state.
 	"installation", "journal", "journal_queue", "journal_own_changes", "nodes", "unbelieved_proxies", "probes",
-	"geoip_database", "payment_problems", "cdn_faults", "projection_changes",
+	"geoip_database", "payment_problems", "cdn_faults", "projection_changes", "oauth_apps",
 }
 
 func TestEveryTableHasAPolicyOrAReason(t *testing.T) {

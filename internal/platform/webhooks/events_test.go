@@ -50,7 +50,9 @@ func testLinkLife(f fixture) {
 	require.JSONEq(t, `{
 		"id": "`+ids.Link.Format(l.ID)+
 		`", "shortKey": "spring", "shortUrl": "https://wp.example/spring", "longUrl": "https://shop.example/?a=1&b=2",
-		"domain": "wp.example", "title": "\"Été\" <b>", "tags": ["print"], "state": "ACTIVE", "redirectStatus": 302, "archived": false, "hasPassword": true,
+		"domain": "wp.example", "title": "\"Été\" <b>", "tags": ["print"], "state": "ACTIVE", "redirectStatus": 302,
+			"archived": false, "hasPassword": true,
+		"linkId": "`+ids.Link.Format(l.ID)+`", "externalId": null, "metadata": {}, "origin": "KEY",
 		"clickCap": null, "startsAt": null, "expiresAt": null, "createdAt": "`+created+`", "updatedAt": "`+created+`"
 	}`, r.expect("link.created").Raw)
 
@@ -244,7 +246,8 @@ func testWallet(f fixture) {
 	}
 	credit := r.expect("wallet.credited")
 	require.JSONEq(t,
-		`{"kind": "CREDIT", "amount": {"amount": 90, "currency": "GHS"}, "balance": {"amount": 100, "currency": "GHS"}}`,
+		`{"kind": "CREDIT", "amount": {"amount": 90, "currency": "GHS"}, "balance": {"amount": 100,
+			"currency": "GHS"}}`,
 		credit.Get("{kind,amount,balance}").Raw)
 
 	must(f.Wallets.SetLowBalance(owner, 50))(t)
