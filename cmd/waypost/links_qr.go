@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"waypost/client"
@@ -20,7 +22,7 @@ type linksQRCommand struct {
 	Search    string   `help:"Text to find in the code, destination or title."`
 	Domain    string   `help:"Only links on this hostname."`
 	Campaign  string   `placeholder:"ID" help:"A campaign's links, in place of those three."`
-	Format    string   `enum:"svg,png,pdf" default:"svg" help:"A ZIP of svg or png files, or a pdf."`
+	Format    string   `enum:",svg,png,pdf" default:"" placeholder:"svg|png|pdf" help:"By default, as the file's name ends, or else svg."`
 	Out       string   `required:"" type:"path" placeholder:"FILE" help:"Where to save it."`
 	Style     *string  `placeholder:"NAME" help:"A saved style, in place of your default."`
 	Size      *int64   `placeholder:"PIXELS" help:"A picture's width."`
@@ -31,6 +33,7 @@ type linksQRCommand struct {
 }
 
 func (c linksQRCommand) Run(ctx context.Context, api *client.Client) error {
+	c.Format = cmp.Or(c.Format, map[string]string{".png": "png", ".pdf": "pdf"}[filepath.Ext(c.Out)], "svg")
 	if c.Link != "" {
 		return c.drawOne(ctx, api)
 	}

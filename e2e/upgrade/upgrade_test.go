@@ -58,7 +58,7 @@ var deliberateChanges = map[string]func(*call){
 
 // appended match what each line of a file has gained at its end, where the values are new and so were not recorded.
 var appended = map[string]*regexp.Regexp{
-	"export clicks":              regexp.MustCompile(`(?m),(id,linkId,externalId|evt_\w+,link_\w+,)($)`),
+	"export clicks":              regexp.MustCompile(`(?m),(id,linkId,externalId,metadata|evt_\w+,link_\w+,,)($)`),
 	"export links as CSV":        regexp.MustCompile(`(?m),(externalId,metadata,id,origin|,,link_\w+,[A-Z]+)($)`),
 	"export links as JSON Lines": regexp.MustCompile(`(?m),("externalId":.*)(}$)`),
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -32,6 +33,8 @@ type Bulk struct {
 	Upsert bool
 	// No link is made if they could cost over MaxCost.
 	MaxCost *int64
+	// IdempotencyKey is the whole call's. It stands for each input that has none of its own.
+	IdempotencyKey string
 }
 
 // bill holds bulk work to one price, and adds up its charges.
@@ -46,9 +49,10 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 	if len(bulk.Inputs) > MaxBulk {
 		return nil, s.Wallets.Money(0), errTooMany("inputs", MaxBulk, len(bulk.Inputs))
 	}
+	bulk.Inputs = slices.Clone(bulk.Inputs)
 	room, err := s.Wallets.Room(ctx)
-	if cost := room.Cost(len(bulk.Inputs)); err == nil && bulk.MaxCost != nil && cost > *bulk.MaxCost {
-		err = s.Wallets.ErrCostsMore(cost, *bulk.MaxCost)
+	if err = cmp.Or(err, s.shareKey(ctx, bulk)); err == nil && bulk.MaxCost != nil {
+		err = s.keepToCost(ctx, bulk, room)
 	}
 	var tracks *bool
 	if err == nil {
@@ -61,7 +65,7 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 		return nil, s.Wallets.Money(0), err
 	}
 	b := &bill{price: room.Price}
-	for chunk := range slices.Chunk(slices.Clone(bulk.Inputs), createdAtOnce) {
+	for chunk := range slices.Chunk(bulk.Inputs, createdAtOnce) {
 		for i := range chunk {
 			chunk[i].bill, chunk[i].trackByDefault = b, tracks
 		}
@@ -75,9 +79,29 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 	return outcomes, s.Wallets.Money(b.total), nil
 }
 
+// keepToCost leaves out the links that are there already, which cost nothing.
+func (s *Service) keepToCost(ctx context.Context, bulk Bulk, room wallet.Room) error {
+	var externalIDs, keys []string
+	for _, in := range bulk.Inputs {
+		if bulk.Upsert && in.ExternalID != nil {
+			externalIDs = append(externalIDs, strings.ToValidUTF8(strings.ReplaceAll(*in.ExternalID, "\x00", ""), ""))
+		} else if in.check() == nil {
+			keys = append(keys, in.IdempotencyKey)
+		}
+	}
+	var there int
+	err := s.Store.QueryRow(ctx, `
+		SELECT (SELECT count(*) FROM links WHERE external_id = ANY($1)) +
+			(SELECT count(*) FROM idempotency_keys WHERE key = ANY($2))`, externalIDs, keys).Scan(&there)
+	if cost := room.Cost(len(bulk.Inputs) - there); err == nil && cost > *bulk.MaxCost {
+		return s.Wallets.ErrCostsMore(cost, *bulk.MaxCost)
+	}
+	return err
+}
+
 func (s *Service) createAlone(ctx context.Context, in CreateInput, upsert bool) (o *Outcome) {
 	o = &Outcome{}
-	if upsert && in.ExternalID != nil {
+	if upsert {
 		o.Result, o.Made, o.Err = s.Upsert(ctx, in, nil)
 		return o
 	}
@@ -104,7 +128,10 @@ func (s *Service) createAtOnce(
 	)
 	drafts, refusals := s.draftAll(ctx, caller.TenantID, chunk)
 	for i, in := range chunk {
-		mayExist := in.IdempotencyKey != "" || upsert && in.ExternalID != nil
+		if upsert && *cmp.Or(in.ExternalID, new("")) == "" {
+			refusals[i] = errNoExternalID
+		}
+		mayExist := in.IdempotencyKey != "" || upsert
 		if refusals[i] == nil {
 			fresh, claims = append(fresh, drafts[i]), append(claims, keyed{in, drafts[i].Link})
 			rows, ids = append(rows, drafts[i].Link), append(ids, drafts[i].ID)

@@ -27,6 +27,7 @@ const (
 var (
 	errExternalIDTaken = fault.At("externalId", fault.ExternalIDTaken,
 		"Another link has this external ID, or had it before it was deleted.")
+	errNoExternalID    = fault.At("externalId", fault.InvalidInput, "An upsert needs an external ID.")
 	errExternalIDStays = fault.At("externalId", fault.InvalidInput, "A link's external ID never changes.")
 )
 
@@ -78,7 +79,7 @@ func (s *Service) Upsert(ctx context.Context, in CreateInput, sent []string) (re
 		return result, false, err
 	}
 	if in.ExternalID == nil || *in.ExternalID == "" {
-		return result, false, fault.At("externalId", fault.InvalidInput, "An upsert needs an external ID.")
+		return result, false, errNoExternalID
 	}
 	in.IdempotencyKey, in.ReuseExisting = "", false
 	row, err := s.holderOf(ctx, *in.ExternalID)

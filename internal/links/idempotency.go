@@ -2,12 +2,15 @@ package links
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -65,6 +68,28 @@ func (s *Service) refuseOtherPassword(ctx context.Context, earlier *ent.Idempote
 	}
 	matches, err := passwordMatches(ctx, hash, password)
 	if err == nil && !matches {
+		return errKeyUsed
+	}
+	return err
+}
+
+// shareKey gives each input a key that names the whole call, so that any other call under the same key is refused.
+func (s *Service) shareKey(ctx context.Context, bulk Bulk) error {
+	if err := fault.CheckText("idempotencyKey", bulk.IdempotencyKey, maxKeyChars); err != nil ||
+		bulk.IdempotencyKey == "" {
+		return err
+	}
+	whole := sha256.New()
+	for _, in := range bulk.Inputs {
+		whole.Write(in.hash())
+	}
+	prefix := fmt.Sprintf("%s #%.8x ", bulk.IdempotencyKey, whole.Sum(nil))
+	for i := range bulk.Inputs {
+		bulk.Inputs[i].IdempotencyKey = cmp.Or(bulk.Inputs[i].IdempotencyKey, prefix+strconv.Itoa(i))
+	}
+	earlier, err := store.Column[string](ctx, s.Store, `
+		SELECT key FROM idempotency_keys WHERE key > $1 || ' #' AND key < $1 || ' $' LIMIT 1`, bulk.IdempotencyKey)
+	if len(earlier) > 0 && !strings.HasPrefix(earlier[0], prefix) {
 		return errKeyUsed
 	}
 	return err

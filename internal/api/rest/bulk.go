@@ -1,10 +1,8 @@
 package rest
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -62,17 +60,15 @@ type LinkOutcome struct {
 }
 
 type bulkRequest struct {
-	IdempotencyKey string `header:"Idempotency-Key" maxLength:"240" doc:"Makes a repeat of the whole call safe. It stands for each item that has no key of its own."`
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"200" doc:"Makes a repeat of the whole call safe. It stands for each item that has no key of its own."`
 	Body           NewLinks
 }
 
 func (a api) createLinks(ctx context.Context, in *bulkRequest) (*reply[BulkOutcome], error) {
-	inputs := each(in.Body.Links, NewLink.input)
-	for i := 0; i < len(inputs) && in.IdempotencyKey != ""; i++ {
-		inputs[i].IdempotencyKey = cmp.Or(inputs[i].IdempotencyKey, in.IdempotencyKey+" #"+strconv.Itoa(i))
-	}
-	outcomes, charged, err := a.Links.CreateEach(ctx,
-		links.Bulk{Inputs: inputs, Upsert: in.Body.Upsert, MaxCost: in.Body.MaxCost})
+	outcomes, charged, err := a.Links.CreateEach(ctx, links.Bulk{
+		Inputs: each(in.Body.Links, NewLink.input), Upsert: in.Body.Upsert, MaxCost: in.Body.MaxCost,
+		IdempotencyKey: in.IdempotencyKey,
+	})
 	shown := BulkOutcome{Charged: presentMoney(charged)}
 	shown.Items = each(outcomes, func(o links.Outcome) LinkOutcome {
 		if o.Err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
@@ -185,4 +187,31 @@ func TestLinksThatBelongToRecords(t *testing.T) {
 				"https://shop.example/new", nil},
 		}, rows)
 	})
+}
+
+func TestABulkCallIsKeyedAndPricedAsAWhole(t *testing.T) {
+	t.Parallel()
+	f := apptest.New(t)
+	tenant := f.Tenant(100)
+	send := func(body string) (int, gjson.Result) {
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1/links/bulk",
+			strings.NewReader(body))
+		request.Header = http.Header{"Authorization": {"Bearer " + tenant.Key}, "Idempotency-Key": {"send"}}
+		answer := httptest.NewRecorder()
+		NewHandler(f.App).ServeHTTP(answer, request)
+		return answer.Code, gjson.Parse(answer.Body.String())
+	}
+	send(`{"links": [{"url": "a.example", "externalId": "a"}]}`)
+	status, again := send(`{"maxCost": 0, "links": [{"url": "a.example", "externalId": "a"}]}`)
+	require.Equal(t, http.StatusOK, status)
+	require.Equal(t, "[200]", again.Get("items.#.status").Raw)
+	status, _ = send(`{"links": [{"url": "a.example", "externalId": "a"}, {"url": "b.example"}]}`)
+	require.Equal(t, http.StatusConflict, status)
+
+	c := caller{NewHandler(f.App), tenant.Key}
+	upserted := c.send(t, "POST /v1/links/bulk", `{"upsert": true, "maxCost": 5,
+		"links": [{"url": "c.example", "externalId": "a"}, {"url": "c.example", "externalId": ""}]}`)
+	require.Equal(t, "[200,400]", gjson.Get(upserted.Body.String(), "items.#.status").Raw)
+	require.Equal(t, http.StatusBadRequest, c.send(t, "GET /v1/links?externalId=", "").Code)
+	require.EqualValues(t, 95, f.Balance(tenant))
 }

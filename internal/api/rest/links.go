@@ -122,6 +122,14 @@ type listRequest struct {
 	Deleted    bool           `query:"deleted" doc:"In place of the others, the links deleted in the last 30 days."`
 }
 
+// Resolve refuses an empty external ID, since a program that has lost one must not get another message's link.
+func (*listRequest) Resolve(request huma.Context) []error {
+	if address := request.URL(); address.Query().Has("externalId") && request.Query("externalId") == "" {
+		return []error{&huma.ErrorDetail{Location: "query.externalId", Message: "expected an external ID"}}
+	}
+	return nil
+}
+
 // LinkPage is a page of links.
 type LinkPage struct {
 	Items      []Link  `json:"items" doc:"The links on this page."`

@@ -54,7 +54,7 @@ type Me struct {
 	Workspace Workspace  `json:"workspace" doc:"Where the key acts."`
 	KeyID     *string    `json:"keyId" doc:"The key's, or the connected app's. Null for a person."`
 	Scopes    []string   `json:"scopes" doc:"What it may do."`
-	ExpiresAt *time.Time `json:"expiresAt" doc:"When it stops working, if ever."`
+	ExpiresAt *time.Time `json:"expiresAt" doc:"When the key or the grant ends, if ever. An OAuth access token ends sooner."`
 }
 
 // Workspace is a tenant.

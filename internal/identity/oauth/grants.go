@@ -136,7 +136,7 @@ func (s *Service) Connected(ctx context.Context) ([]*ent.APIKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	query := s.grants(s.Store.Ent).Order(ent.Desc(apikey.FieldCreatedAt)).Limit(1000)
+	query := s.grants(s.Store.Ent).Where(apikey.GenerationGT(0)).Order(ent.Desc(apikey.FieldCreatedAt)).Limit(1000)
 	if !caller.Holds(access.KeysRead) {
 		query.Where(apikey.MakerID(caller.UserID))
 	}

@@ -11,6 +11,7 @@ import (
 	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/metadata"
 	"waypost/internal/edge/routing"
 	"waypost/internal/links/linkfile"
 	"waypost/internal/platform/fair"
@@ -18,26 +19,28 @@ import (
 
 // click is one stored click. It has no visitor hash, which would let two exports be joined.
 type click struct {
-	At         time.Time   `json:"at" parquet:"at,timestamp(microsecond)"`
-	Domain     string      `json:"domain" parquet:"domain,dict"`
-	Code       string      `json:"code" parquet:"code,dict"`
-	Bot        bool        `json:"bot" parquet:"bot"`
-	QRScan     bool        `json:"qrScan" parquet:"qrScan"`
-	Variant    int         `json:"variant" parquet:"variant"`
-	Country    string      `json:"country" parquet:"country,dict"`
-	Region     string      `json:"region" parquet:"region,dict"`
-	City       string      `json:"city" parquet:"city,dict"`
-	Referrer   string      `json:"referrer" parquet:"referrer,dict"`
-	Language   string      `json:"language" parquet:"language,dict"`
-	Device     string      `json:"device" parquet:"device,dict"`
-	Browser    string      `json:"browser" parquet:"browser,dict"`
-	OS         string      `json:"os" parquet:"os,dict"`
-	UserAgent  string      `json:"userAgent" parquet:"userAgent,dict"`
-	UTM        routing.UTM `json:"utm,omitzero" parquet:"-"`
-	FlatUTM    `json:"-"`
-	ID         string  `json:"id" parquet:"id"`
-	LinkID     string  `json:"linkId" parquet:"linkId,dict"`
-	ExternalID *string `json:"externalId" parquet:"externalId"`
+	At           time.Time   `json:"at" parquet:"at,timestamp(microsecond)"`
+	Domain       string      `json:"domain" parquet:"domain,dict"`
+	Code         string      `json:"code" parquet:"code,dict"`
+	Bot          bool        `json:"bot" parquet:"bot"`
+	QRScan       bool        `json:"qrScan" parquet:"qrScan"`
+	Variant      int         `json:"variant" parquet:"variant"`
+	Country      string      `json:"country" parquet:"country,dict"`
+	Region       string      `json:"region" parquet:"region,dict"`
+	City         string      `json:"city" parquet:"city,dict"`
+	Referrer     string      `json:"referrer" parquet:"referrer,dict"`
+	Language     string      `json:"language" parquet:"language,dict"`
+	Device       string      `json:"device" parquet:"device,dict"`
+	Browser      string      `json:"browser" parquet:"browser,dict"`
+	OS           string      `json:"os" parquet:"os,dict"`
+	UserAgent    string      `json:"userAgent" parquet:"userAgent,dict"`
+	UTM          routing.UTM `json:"utm,omitzero" parquet:"-"`
+	FlatUTM      `json:"-"`
+	ID           string          `json:"id" parquet:"id"`
+	LinkID       string          `json:"linkId" parquet:"linkId,dict"`
+	ExternalID   *string         `json:"externalId" parquet:"externalId"`
+	Metadata     metadata.Object `json:"metadata" parquet:"-"`
+	MetadataText string          `json:"-" parquet:"metadata,dict"`
 }
 
 // FlatUTM is a routing.UTM as columns.
@@ -63,13 +66,13 @@ func clickTable(to io.Writer, format linkfile.Format, withUTM bool) Table[click]
 	if withUTM {
 		utmColumns = len(UTMHeader)
 	}
-	header = slices.Concat(header, UTMHeader[:utmColumns], []string{"id", "linkId", "externalId"})
+	header = slices.Concat(header, UTMHeader[:utmColumns], []string{"id", "linkId", "externalId", "metadata"})
 	return NewTable(to, format, header, func(c *click) []string {
 		return slices.Concat([]string{
 			c.At.Format(time.RFC3339Nano), c.Domain, c.Code, strconv.FormatBool(c.Bot), strconv.FormatBool(c.QRScan),
 			strconv.Itoa(c.Variant), c.Country, c.Region, c.City, c.Referrer, c.Language, c.Device, c.Browser, c.OS,
 			c.UserAgent,
-		}, c.Cells()[:utmColumns], []string{c.ID, c.LinkID, *cmp.Or(c.ExternalID, new(""))})
+		}, c.Cells()[:utmColumns], []string{c.ID, c.LinkID, *cmp.Or(c.ExternalID, new("")), c.MetadataText})
 	})
 }
 
@@ -120,6 +123,6 @@ func clickOf(e *clicks.Event) *click {
 		At: e.Timestamp, Domain: c.Domain, Code: c.ShortKey, Bot: c.Bot, QRScan: c.QRScan, Variant: c.Variant,
 		Country: c.Country, Region: c.Region, City: c.City, Referrer: c.Referrer, Language: c.Language,
 		Device: c.Device, Browser: c.Browser, OS: c.OS, UserAgent: c.UserAgent, UTM: c.UTM, FlatUTM: FlatUTM(c.UTM),
-		ID: e.ID, LinkID: c.LinkID, ExternalID: c.ExternalID,
+		ID: e.ID, LinkID: c.LinkID, ExternalID: c.ExternalID, Metadata: c.Metadata, MetadataText: c.Metadata.String(),
 	}
 }
