@@ -33,7 +33,9 @@ models:
   DayRange: { model: waypost/internal/analytics.Days }
   ClickPoint: { model: waypost/internal/analytics.Point }
   Measurement: { model: waypost/internal/analytics.Measurement }
-  SharedStats: { model: waypost/internal/analytics.Shared }
+  SharedStats: { model: waypost/internal/analytics.Shared, fields: { branding: { fieldName: Look } } }
+  Branding: { model: waypost/internal/core/brand.Look }
+  BrandingInput: { model: waypost/internal/core/brand.Look }
   SplitTest: { model: waypost/internal/analytics.SplitTest }
   SplitArm: { model: waypost/internal/analytics.Arm }
   CampaignInput: { model: waypost/internal/links/campaigns.Input }
@@ -81,6 +83,8 @@ models:
     fields:
       wallet: { resolver: true }
       usage: { resolver: true }
+      isBilled: { resolver: true }
+      linkCost: { resolver: true }
       statement: { resolver: true }
       ledger: { resolver: true }
       topUps: { resolver: true }
@@ -96,10 +100,16 @@ models:
       utmTemplates: { resolver: true }
       qrStyles: { resolver: true }
       standing: { resolver: true }
+      organisation: { resolver: true }
+      overview: { resolver: true }
+      branding: { resolver: true }
+      companySignIn: { resolver: true }
+      folders: { resolver: true }
+      people: { resolver: true }
   Webhook:
     fields: { deliveries: { resolver: true } }
   Viewer:
-    fields: { workspaces: { resolver: true } }
+    fields: { workspaces: { resolver: true }, organisations: { resolver: true }, passkeys: { resolver: true } }
   Link:
     fields:
       clicks: { resolver: true }

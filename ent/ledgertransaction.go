@@ -24,6 +24,8 @@ type LedgerTransaction struct {
 	Kind ledgertransaction.Kind `json:"kind,omitempty"`
 	// LinkID holds the value of the "link_id" field.
 	LinkID *uuid.UUID `json:"link_id,omitempty"`
+	// SpenderID holds the value of the "spender_id" field.
+	SpenderID *uuid.UUID `json:"spender_id,omitempty"`
 	// TopUpID holds the value of the "top_up_id" field.
 	TopUpID *uuid.UUID `json:"top_up_id,omitempty"`
 	// Stands for the two entries of a charge.
@@ -44,7 +46,7 @@ func (*LedgerTransaction) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case ledgertransaction.FieldLinkID, ledgertransaction.FieldTopUpID, ledgertransaction.FieldReversesID:
+		case ledgertransaction.FieldLinkID, ledgertransaction.FieldSpenderID, ledgertransaction.FieldTopUpID, ledgertransaction.FieldReversesID:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
 		case ledgertransaction.FieldPrice:
 			values[i] = new(sql.NullInt64)
@@ -93,6 +95,13 @@ func (_m *LedgerTransaction) assignValues(columns []string, values []any) error 
 			} else if value.Valid {
 				_m.LinkID = new(uuid.UUID)
 				*_m.LinkID = *value.S.(*uuid.UUID)
+			}
+		case ledgertransaction.FieldSpenderID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field spender_id", values[i])
+			} else if value.Valid {
+				_m.SpenderID = new(uuid.UUID)
+				*_m.SpenderID = *value.S.(*uuid.UUID)
 			}
 		case ledgertransaction.FieldTopUpID:
 			if value, ok := values[i].(*sql.NullScanner); !ok {
@@ -178,6 +187,11 @@ func (_m *LedgerTransaction) String() string {
 	builder.WriteString(", ")
 	if v := _m.LinkID; v != nil {
 		builder.WriteString("link_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.SpenderID; v != nil {
+		builder.WriteString("spender_id=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")

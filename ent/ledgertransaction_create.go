@@ -50,6 +50,20 @@ func (_c *LedgerTransactionCreate) SetNillableLinkID(v *uuid.UUID) *LedgerTransa
 	return _c
 }
 
+// SetSpenderID sets the "spender_id" field.
+func (_c *LedgerTransactionCreate) SetSpenderID(v uuid.UUID) *LedgerTransactionCreate {
+	_c.mutation.SetSpenderID(v)
+	return _c
+}
+
+// SetNillableSpenderID sets the "spender_id" field if the given value is not nil.
+func (_c *LedgerTransactionCreate) SetNillableSpenderID(v *uuid.UUID) *LedgerTransactionCreate {
+	if v != nil {
+		_c.SetSpenderID(*v)
+	}
+	return _c
+}
+
 // SetTopUpID sets the "top_up_id" field.
 func (_c *LedgerTransactionCreate) SetTopUpID(v uuid.UUID) *LedgerTransactionCreate {
 	_c.mutation.SetTopUpID(v)
@@ -258,6 +272,10 @@ func (_c *LedgerTransactionCreate) createSpec() (*LedgerTransaction, *sqlgraph.C
 		_spec.SetField(ledgertransaction.FieldLinkID, field.TypeUUID, value)
 		_node.LinkID = &value
 	}
+	if value, ok := _c.mutation.SpenderID(); ok {
+		_spec.SetField(ledgertransaction.FieldSpenderID, field.TypeUUID, value)
+		_node.SpenderID = &value
+	}
 	if value, ok := _c.mutation.TopUpID(); ok {
 		_spec.SetField(ledgertransaction.FieldTopUpID, field.TypeUUID, value)
 		_node.TopUpID = &value
@@ -359,6 +377,9 @@ func (u *LedgerTransactionUpsertOne) UpdateNewValues() *LedgerTransactionUpsertO
 		}
 		if _, exists := u.create.mutation.LinkID(); exists {
 			s.SetIgnore(ledgertransaction.FieldLinkID)
+		}
+		if _, exists := u.create.mutation.SpenderID(); exists {
+			s.SetIgnore(ledgertransaction.FieldSpenderID)
 		}
 		if _, exists := u.create.mutation.TopUpID(); exists {
 			s.SetIgnore(ledgertransaction.FieldTopUpID)
@@ -600,6 +621,9 @@ func (u *LedgerTransactionUpsertBulk) UpdateNewValues() *LedgerTransactionUpsert
 			}
 			if _, exists := b.mutation.LinkID(); exists {
 				s.SetIgnore(ledgertransaction.FieldLinkID)
+			}
+			if _, exists := b.mutation.SpenderID(); exists {
+				s.SetIgnore(ledgertransaction.FieldSpenderID)
 			}
 			if _, exists := b.mutation.TopUpID(); exists {
 				s.SetIgnore(ledgertransaction.FieldTopUpID)

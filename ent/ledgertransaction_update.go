@@ -78,6 +78,9 @@ func (_u *LedgerTransactionUpdate) sqlSave(ctx context.Context) (_node int, err 
 	if _u.mutation.LinkIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldLinkID, field.TypeUUID)
 	}
+	if _u.mutation.SpenderIDCleared() {
+		_spec.ClearField(ledgertransaction.FieldSpenderID, field.TypeUUID)
+	}
 	if _u.mutation.TopUpIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldTopUpID, field.TypeUUID)
 	}
@@ -191,6 +194,9 @@ func (_u *LedgerTransactionUpdateOne) sqlSave(ctx context.Context) (_node *Ledge
 	}
 	if _u.mutation.LinkIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldLinkID, field.TypeUUID)
+	}
+	if _u.mutation.SpenderIDCleared() {
+		_spec.ClearField(ledgertransaction.FieldSpenderID, field.TypeUUID)
 	}
 	if _u.mutation.TopUpIDCleared() {
 		_spec.ClearField(ledgertransaction.FieldTopUpID, field.TypeUUID)

@@ -59,6 +59,8 @@ type Link struct {
 	Metadata metadata.Object `json:"metadata,omitempty"`
 	// Origin holds the value of the "origin" field.
 	Origin string `json:"origin,omitempty"`
+	// FolderID holds the value of the "folder_id" field.
+	FolderID *uuid.UUID `json:"folder_id,omitempty"`
 	// Archived holds the value of the "archived" field.
 	Archived bool `json:"archived,omitempty"`
 	// Counts its owner's edits, where version counts what visitors see.
@@ -93,7 +95,7 @@ func (*Link) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case link.FieldCreatedBy:
+		case link.FieldFolderID, link.FieldCreatedBy:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
 		case link.FieldRouting, link.FieldTags, link.FieldMetadata:
 			values[i] = new([]byte)
@@ -253,6 +255,13 @@ func (_m *Link) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field origin", values[i])
 			} else if value.Valid {
 				_m.Origin = value.String
+			}
+		case link.FieldFolderID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field folder_id", values[i])
+			} else if value.Valid {
+				_m.FolderID = new(uuid.UUID)
+				*_m.FolderID = *value.S.(*uuid.UUID)
 			}
 		case link.FieldArchived:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -440,6 +449,11 @@ func (_m *Link) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("origin=")
 	builder.WriteString(_m.Origin)
+	builder.WriteString(", ")
+	if v := _m.FolderID; v != nil {
+		builder.WriteString("folder_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
 	builder.WriteString(", ")
 	builder.WriteString("archived=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Archived))

@@ -212,6 +212,20 @@ func (_c *LinkCreate) SetNillableOrigin(v *string) *LinkCreate {
 	return _c
 }
 
+// SetFolderID sets the "folder_id" field.
+func (_c *LinkCreate) SetFolderID(v uuid.UUID) *LinkCreate {
+	_c.mutation.SetFolderID(v)
+	return _c
+}
+
+// SetNillableFolderID sets the "folder_id" field if the given value is not nil.
+func (_c *LinkCreate) SetNillableFolderID(v *uuid.UUID) *LinkCreate {
+	if v != nil {
+		_c.SetFolderID(*v)
+	}
+	return _c
+}
+
 // SetArchived sets the "archived" field.
 func (_c *LinkCreate) SetArchived(v bool) *LinkCreate {
 	_c.mutation.SetArchived(v)
@@ -650,6 +664,10 @@ func (_c *LinkCreate) createSpec() (*Link, *sqlgraph.CreateSpec) {
 		_spec.SetField(link.FieldOrigin, field.TypeString, value)
 		_node.Origin = value
 	}
+	if value, ok := _c.mutation.FolderID(); ok {
+		_spec.SetField(link.FieldFolderID, field.TypeUUID, value)
+		_node.FolderID = &value
+	}
 	if value, ok := _c.mutation.Archived(); ok {
 		_spec.SetField(link.FieldArchived, field.TypeBool, value)
 		_node.Archived = value
@@ -979,6 +997,24 @@ func (u *LinkUpsert) UpdateMetadata() *LinkUpsert {
 // ClearMetadata clears the value of the "metadata" field.
 func (u *LinkUpsert) ClearMetadata() *LinkUpsert {
 	u.SetNull(link.FieldMetadata)
+	return u
+}
+
+// SetFolderID sets the "folder_id" field.
+func (u *LinkUpsert) SetFolderID(v uuid.UUID) *LinkUpsert {
+	u.Set(link.FieldFolderID, v)
+	return u
+}
+
+// UpdateFolderID sets the "folder_id" field to the value that was provided on create.
+func (u *LinkUpsert) UpdateFolderID() *LinkUpsert {
+	u.SetExcluded(link.FieldFolderID)
+	return u
+}
+
+// ClearFolderID clears the value of the "folder_id" field.
+func (u *LinkUpsert) ClearFolderID() *LinkUpsert {
+	u.SetNull(link.FieldFolderID)
 	return u
 }
 
@@ -1479,6 +1515,27 @@ func (u *LinkUpsertOne) UpdateMetadata() *LinkUpsertOne {
 func (u *LinkUpsertOne) ClearMetadata() *LinkUpsertOne {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearMetadata()
+	})
+}
+
+// SetFolderID sets the "folder_id" field.
+func (u *LinkUpsertOne) SetFolderID(v uuid.UUID) *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetFolderID(v)
+	})
+}
+
+// UpdateFolderID sets the "folder_id" field to the value that was provided on create.
+func (u *LinkUpsertOne) UpdateFolderID() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateFolderID()
+	})
+}
+
+// ClearFolderID clears the value of the "folder_id" field.
+func (u *LinkUpsertOne) ClearFolderID() *LinkUpsertOne {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearFolderID()
 	})
 }
 
@@ -2173,6 +2230,27 @@ func (u *LinkUpsertBulk) UpdateMetadata() *LinkUpsertBulk {
 func (u *LinkUpsertBulk) ClearMetadata() *LinkUpsertBulk {
 	return u.Update(func(s *LinkUpsert) {
 		s.ClearMetadata()
+	})
+}
+
+// SetFolderID sets the "folder_id" field.
+func (u *LinkUpsertBulk) SetFolderID(v uuid.UUID) *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.SetFolderID(v)
+	})
+}
+
+// UpdateFolderID sets the "folder_id" field to the value that was provided on create.
+func (u *LinkUpsertBulk) UpdateFolderID() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.UpdateFolderID()
+	})
+}
+
+// ClearFolderID clears the value of the "folder_id" field.
+func (u *LinkUpsertBulk) ClearFolderID() *LinkUpsertBulk {
+	return u.Update(func(s *LinkUpsert) {
+		s.ClearFolderID()
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
 )
 
 // LinkUpdate is the builder for updating Link entities.
@@ -268,6 +269,26 @@ func (_u *LinkUpdate) SetMetadata(v metadata.Object) *LinkUpdate {
 // ClearMetadata clears the value of the "metadata" field.
 func (_u *LinkUpdate) ClearMetadata() *LinkUpdate {
 	_u.mutation.ClearMetadata()
+	return _u
+}
+
+// SetFolderID sets the "folder_id" field.
+func (_u *LinkUpdate) SetFolderID(v uuid.UUID) *LinkUpdate {
+	_u.mutation.SetFolderID(v)
+	return _u
+}
+
+// SetNillableFolderID sets the "folder_id" field if the given value is not nil.
+func (_u *LinkUpdate) SetNillableFolderID(v *uuid.UUID) *LinkUpdate {
+	if v != nil {
+		_u.SetFolderID(*v)
+	}
+	return _u
+}
+
+// ClearFolderID clears the value of the "folder_id" field.
+func (_u *LinkUpdate) ClearFolderID() *LinkUpdate {
+	_u.mutation.ClearFolderID()
 	return _u
 }
 
@@ -584,6 +605,12 @@ func (_u *LinkUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.MetadataCleared() {
 		_spec.ClearField(link.FieldMetadata, field.TypeJSON)
 	}
+	if value, ok := _u.mutation.FolderID(); ok {
+		_spec.SetField(link.FieldFolderID, field.TypeUUID, value)
+	}
+	if _u.mutation.FolderIDCleared() {
+		_spec.ClearField(link.FieldFolderID, field.TypeUUID)
+	}
 	if value, ok := _u.mutation.Archived(); ok {
 		_spec.SetField(link.FieldArchived, field.TypeBool, value)
 	}
@@ -893,6 +920,26 @@ func (_u *LinkUpdateOne) SetMetadata(v metadata.Object) *LinkUpdateOne {
 // ClearMetadata clears the value of the "metadata" field.
 func (_u *LinkUpdateOne) ClearMetadata() *LinkUpdateOne {
 	_u.mutation.ClearMetadata()
+	return _u
+}
+
+// SetFolderID sets the "folder_id" field.
+func (_u *LinkUpdateOne) SetFolderID(v uuid.UUID) *LinkUpdateOne {
+	_u.mutation.SetFolderID(v)
+	return _u
+}
+
+// SetNillableFolderID sets the "folder_id" field if the given value is not nil.
+func (_u *LinkUpdateOne) SetNillableFolderID(v *uuid.UUID) *LinkUpdateOne {
+	if v != nil {
+		_u.SetFolderID(*v)
+	}
+	return _u
+}
+
+// ClearFolderID clears the value of the "folder_id" field.
+func (_u *LinkUpdateOne) ClearFolderID() *LinkUpdateOne {
+	_u.mutation.ClearFolderID()
 	return _u
 }
 
@@ -1238,6 +1285,12 @@ func (_u *LinkUpdateOne) sqlSave(ctx context.Context) (_node *Link, err error) {
 	}
 	if _u.mutation.MetadataCleared() {
 		_spec.ClearField(link.FieldMetadata, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.FolderID(); ok {
+		_spec.SetField(link.FieldFolderID, field.TypeUUID, value)
+	}
+	if _u.mutation.FolderIDCleared() {
+		_spec.ClearField(link.FieldFolderID, field.TypeUUID)
 	}
 	if value, ok := _u.mutation.Archived(); ok {
 		_spec.SetField(link.FieldArchived, field.TypeBool, value)

@@ -4733,6 +4733,7 @@ type LedgerTransactionMutation struct {
 	tenant_id       *uuid.UUID
 	kind            *ledgertransaction.Kind
 	link_id         *uuid.UUID
+	spender_id      *uuid.UUID
 	top_up_id       *uuid.UUID
 	price           *int64
 	addprice        *int64
@@ -4969,6 +4970,55 @@ func (m *LedgerTransactionMutation) LinkIDCleared() bool {
 func (m *LedgerTransactionMutation) ResetLinkID() {
 	m.link_id = nil
 	delete(m.clearedFields, ledgertransaction.FieldLinkID)
+}
+
+// SetSpenderID sets the "spender_id" field.
+func (m *LedgerTransactionMutation) SetSpenderID(u uuid.UUID) {
+	m.spender_id = &u
+}
+
+// SpenderID returns the value of the "spender_id" field in the mutation.
+func (m *LedgerTransactionMutation) SpenderID() (r uuid.UUID, exists bool) {
+	v := m.spender_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSpenderID returns the old "spender_id" field's value of the LedgerTransaction entity.
+// If the LedgerTransaction object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LedgerTransactionMutation) OldSpenderID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSpenderID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSpenderID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSpenderID: %w", err)
+	}
+	return oldValue.SpenderID, nil
+}
+
+// ClearSpenderID clears the value of the "spender_id" field.
+func (m *LedgerTransactionMutation) ClearSpenderID() {
+	m.spender_id = nil
+	m.clearedFields[ledgertransaction.FieldSpenderID] = struct{}{}
+}
+
+// SpenderIDCleared returns if the "spender_id" field was cleared in this mutation.
+func (m *LedgerTransactionMutation) SpenderIDCleared() bool {
+	_, ok := m.clearedFields[ledgertransaction.FieldSpenderID]
+	return ok
+}
+
+// ResetSpenderID resets all changes to the "spender_id" field.
+func (m *LedgerTransactionMutation) ResetSpenderID() {
+	m.spender_id = nil
+	delete(m.clearedFields, ledgertransaction.FieldSpenderID)
 }
 
 // SetTopUpID sets the "top_up_id" field.
@@ -5294,7 +5344,7 @@ func (m *LedgerTransactionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LedgerTransactionMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.tenant_id != nil {
 		fields = append(fields, ledgertransaction.FieldTenantID)
 	}
@@ -5303,6 +5353,9 @@ func (m *LedgerTransactionMutation) Fields() []string {
 	}
 	if m.link_id != nil {
 		fields = append(fields, ledgertransaction.FieldLinkID)
+	}
+	if m.spender_id != nil {
+		fields = append(fields, ledgertransaction.FieldSpenderID)
 	}
 	if m.top_up_id != nil {
 		fields = append(fields, ledgertransaction.FieldTopUpID)
@@ -5336,6 +5389,8 @@ func (m *LedgerTransactionMutation) Field(name string) (ent.Value, bool) {
 		return m.Kind()
 	case ledgertransaction.FieldLinkID:
 		return m.LinkID()
+	case ledgertransaction.FieldSpenderID:
+		return m.SpenderID()
 	case ledgertransaction.FieldTopUpID:
 		return m.TopUpID()
 	case ledgertransaction.FieldPrice:
@@ -5363,6 +5418,8 @@ func (m *LedgerTransactionMutation) OldField(ctx context.Context, name string) (
 		return m.OldKind(ctx)
 	case ledgertransaction.FieldLinkID:
 		return m.OldLinkID(ctx)
+	case ledgertransaction.FieldSpenderID:
+		return m.OldSpenderID(ctx)
 	case ledgertransaction.FieldTopUpID:
 		return m.OldTopUpID(ctx)
 	case ledgertransaction.FieldPrice:
@@ -5404,6 +5461,13 @@ func (m *LedgerTransactionMutation) SetField(name string, value ent.Value) error
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetLinkID(v)
+		return nil
+	case ledgertransaction.FieldSpenderID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSpenderID(v)
 		return nil
 	case ledgertransaction.FieldTopUpID:
 		v, ok := value.(uuid.UUID)
@@ -5495,6 +5559,9 @@ func (m *LedgerTransactionMutation) ClearedFields() []string {
 	if m.FieldCleared(ledgertransaction.FieldLinkID) {
 		fields = append(fields, ledgertransaction.FieldLinkID)
 	}
+	if m.FieldCleared(ledgertransaction.FieldSpenderID) {
+		fields = append(fields, ledgertransaction.FieldSpenderID)
+	}
 	if m.FieldCleared(ledgertransaction.FieldTopUpID) {
 		fields = append(fields, ledgertransaction.FieldTopUpID)
 	}
@@ -5524,6 +5591,9 @@ func (m *LedgerTransactionMutation) ClearField(name string) error {
 	case ledgertransaction.FieldLinkID:
 		m.ClearLinkID()
 		return nil
+	case ledgertransaction.FieldSpenderID:
+		m.ClearSpenderID()
+		return nil
 	case ledgertransaction.FieldTopUpID:
 		m.ClearTopUpID()
 		return nil
@@ -5552,6 +5622,9 @@ func (m *LedgerTransactionMutation) ResetField(name string) error {
 		return nil
 	case ledgertransaction.FieldLinkID:
 		m.ResetLinkID()
+		return nil
+	case ledgertransaction.FieldSpenderID:
+		m.ResetSpenderID()
 		return nil
 	case ledgertransaction.FieldTopUpID:
 		m.ResetTopUpID()
@@ -5652,6 +5725,7 @@ type LinkMutation struct {
 	external_id        *string
 	metadata           *metadata.Object
 	origin             *string
+	folder_id          *uuid.UUID
 	archived           *bool
 	revision           *int
 	addrevision        *int
@@ -6655,6 +6729,55 @@ func (m *LinkMutation) ResetOrigin() {
 	m.origin = nil
 }
 
+// SetFolderID sets the "folder_id" field.
+func (m *LinkMutation) SetFolderID(u uuid.UUID) {
+	m.folder_id = &u
+}
+
+// FolderID returns the value of the "folder_id" field in the mutation.
+func (m *LinkMutation) FolderID() (r uuid.UUID, exists bool) {
+	v := m.folder_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFolderID returns the old "folder_id" field's value of the Link entity.
+// If the Link object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LinkMutation) OldFolderID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFolderID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFolderID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFolderID: %w", err)
+	}
+	return oldValue.FolderID, nil
+}
+
+// ClearFolderID clears the value of the "folder_id" field.
+func (m *LinkMutation) ClearFolderID() {
+	m.folder_id = nil
+	m.clearedFields[link.FieldFolderID] = struct{}{}
+}
+
+// FolderIDCleared returns if the "folder_id" field was cleared in this mutation.
+func (m *LinkMutation) FolderIDCleared() bool {
+	_, ok := m.clearedFields[link.FieldFolderID]
+	return ok
+}
+
+// ResetFolderID resets all changes to the "folder_id" field.
+func (m *LinkMutation) ResetFolderID() {
+	m.folder_id = nil
+	delete(m.clearedFields, link.FieldFolderID)
+}
+
 // SetArchived sets the "archived" field.
 func (m *LinkMutation) SetArchived(b bool) {
 	m.archived = &b
@@ -7249,7 +7372,7 @@ func (m *LinkMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LinkMutation) Fields() []string {
-	fields := make([]string, 0, 32)
+	fields := make([]string, 0, 33)
 	if m.tenant_id != nil {
 		fields = append(fields, link.FieldTenantID)
 	}
@@ -7306,6 +7429,9 @@ func (m *LinkMutation) Fields() []string {
 	}
 	if m.origin != nil {
 		fields = append(fields, link.FieldOrigin)
+	}
+	if m.folder_id != nil {
+		fields = append(fields, link.FieldFolderID)
 	}
 	if m.archived != nil {
 		fields = append(fields, link.FieldArchived)
@@ -7392,6 +7518,8 @@ func (m *LinkMutation) Field(name string) (ent.Value, bool) {
 		return m.Metadata()
 	case link.FieldOrigin:
 		return m.Origin()
+	case link.FieldFolderID:
+		return m.FolderID()
 	case link.FieldArchived:
 		return m.Archived()
 	case link.FieldRevision:
@@ -7465,6 +7593,8 @@ func (m *LinkMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldMetadata(ctx)
 	case link.FieldOrigin:
 		return m.OldOrigin(ctx)
+	case link.FieldFolderID:
+		return m.OldFolderID(ctx)
 	case link.FieldArchived:
 		return m.OldArchived(ctx)
 	case link.FieldRevision:
@@ -7632,6 +7762,13 @@ func (m *LinkMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetOrigin(v)
+		return nil
+	case link.FieldFolderID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFolderID(v)
 		return nil
 	case link.FieldArchived:
 		v, ok := value.(bool)
@@ -7844,6 +7981,9 @@ func (m *LinkMutation) ClearedFields() []string {
 	if m.FieldCleared(link.FieldMetadata) {
 		fields = append(fields, link.FieldMetadata)
 	}
+	if m.FieldCleared(link.FieldFolderID) {
+		fields = append(fields, link.FieldFolderID)
+	}
 	if m.FieldCleared(link.FieldCreatedBy) {
 		fields = append(fields, link.FieldCreatedBy)
 	}
@@ -7896,6 +8036,9 @@ func (m *LinkMutation) ClearField(name string) error {
 		return nil
 	case link.FieldMetadata:
 		m.ClearMetadata()
+		return nil
+	case link.FieldFolderID:
+		m.ClearFolderID()
 		return nil
 	case link.FieldCreatedBy:
 		m.ClearCreatedBy()
@@ -7973,6 +8116,9 @@ func (m *LinkMutation) ResetField(name string) error {
 		return nil
 	case link.FieldOrigin:
 		m.ResetOrigin()
+		return nil
+	case link.FieldFolderID:
+		m.ResetFolderID()
 		return nil
 	case link.FieldArchived:
 		m.ResetArchived()
@@ -10297,18 +10443,20 @@ func (m *ReservationMutation) ResetEdge(name string) error {
 // SessionMutation represents an operation that mutates the Session nodes in the graph.
 type SessionMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *uuid.UUID
-	user_id       *uuid.UUID
-	generation    *int64
-	addgeneration *int64
-	rotated_at    *time.Time
-	expires_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Session, error)
-	predicates    []predicate.Session
+	op              Op
+	typ             string
+	id              *uuid.UUID
+	user_id         *uuid.UUID
+	generation      *int64
+	addgeneration   *int64
+	organisation_id *uuid.UUID
+	by_passkey      *bool
+	rotated_at      *time.Time
+	expires_at      *time.Time
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*Session, error)
+	predicates      []predicate.Session
 }
 
 var _ ent.Mutation = (*SessionMutation)(nil)
@@ -10507,6 +10655,91 @@ func (m *SessionMutation) ResetGeneration() {
 	m.addgeneration = nil
 }
 
+// SetOrganisationID sets the "organisation_id" field.
+func (m *SessionMutation) SetOrganisationID(u uuid.UUID) {
+	m.organisation_id = &u
+}
+
+// OrganisationID returns the value of the "organisation_id" field in the mutation.
+func (m *SessionMutation) OrganisationID() (r uuid.UUID, exists bool) {
+	v := m.organisation_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrganisationID returns the old "organisation_id" field's value of the Session entity.
+// If the Session object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SessionMutation) OldOrganisationID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrganisationID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrganisationID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrganisationID: %w", err)
+	}
+	return oldValue.OrganisationID, nil
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (m *SessionMutation) ClearOrganisationID() {
+	m.organisation_id = nil
+	m.clearedFields[session.FieldOrganisationID] = struct{}{}
+}
+
+// OrganisationIDCleared returns if the "organisation_id" field was cleared in this mutation.
+func (m *SessionMutation) OrganisationIDCleared() bool {
+	_, ok := m.clearedFields[session.FieldOrganisationID]
+	return ok
+}
+
+// ResetOrganisationID resets all changes to the "organisation_id" field.
+func (m *SessionMutation) ResetOrganisationID() {
+	m.organisation_id = nil
+	delete(m.clearedFields, session.FieldOrganisationID)
+}
+
+// SetByPasskey sets the "by_passkey" field.
+func (m *SessionMutation) SetByPasskey(b bool) {
+	m.by_passkey = &b
+}
+
+// ByPasskey returns the value of the "by_passkey" field in the mutation.
+func (m *SessionMutation) ByPasskey() (r bool, exists bool) {
+	v := m.by_passkey
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldByPasskey returns the old "by_passkey" field's value of the Session entity.
+// If the Session object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SessionMutation) OldByPasskey(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldByPasskey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldByPasskey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldByPasskey: %w", err)
+	}
+	return oldValue.ByPasskey, nil
+}
+
+// ResetByPasskey resets all changes to the "by_passkey" field.
+func (m *SessionMutation) ResetByPasskey() {
+	m.by_passkey = nil
+}
+
 // SetRotatedAt sets the "rotated_at" field.
 func (m *SessionMutation) SetRotatedAt(t time.Time) {
 	m.rotated_at = &t
@@ -10626,12 +10859,18 @@ func (m *SessionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SessionMutation) Fields() []string {
-	fields := make([]string, 0, 4)
+	fields := make([]string, 0, 6)
 	if m.user_id != nil {
 		fields = append(fields, session.FieldUserID)
 	}
 	if m.generation != nil {
 		fields = append(fields, session.FieldGeneration)
+	}
+	if m.organisation_id != nil {
+		fields = append(fields, session.FieldOrganisationID)
+	}
+	if m.by_passkey != nil {
+		fields = append(fields, session.FieldByPasskey)
 	}
 	if m.rotated_at != nil {
 		fields = append(fields, session.FieldRotatedAt)
@@ -10651,6 +10890,10 @@ func (m *SessionMutation) Field(name string) (ent.Value, bool) {
 		return m.UserID()
 	case session.FieldGeneration:
 		return m.Generation()
+	case session.FieldOrganisationID:
+		return m.OrganisationID()
+	case session.FieldByPasskey:
+		return m.ByPasskey()
 	case session.FieldRotatedAt:
 		return m.RotatedAt()
 	case session.FieldExpiresAt:
@@ -10668,6 +10911,10 @@ func (m *SessionMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldUserID(ctx)
 	case session.FieldGeneration:
 		return m.OldGeneration(ctx)
+	case session.FieldOrganisationID:
+		return m.OldOrganisationID(ctx)
+	case session.FieldByPasskey:
+		return m.OldByPasskey(ctx)
 	case session.FieldRotatedAt:
 		return m.OldRotatedAt(ctx)
 	case session.FieldExpiresAt:
@@ -10694,6 +10941,20 @@ func (m *SessionMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetGeneration(v)
+		return nil
+	case session.FieldOrganisationID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrganisationID(v)
+		return nil
+	case session.FieldByPasskey:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetByPasskey(v)
 		return nil
 	case session.FieldRotatedAt:
 		v, ok := value.(time.Time)
@@ -10754,6 +11015,9 @@ func (m *SessionMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *SessionMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(session.FieldOrganisationID) {
+		fields = append(fields, session.FieldOrganisationID)
+	}
 	if m.FieldCleared(session.FieldRotatedAt) {
 		fields = append(fields, session.FieldRotatedAt)
 	}
@@ -10771,6 +11035,9 @@ func (m *SessionMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *SessionMutation) ClearField(name string) error {
 	switch name {
+	case session.FieldOrganisationID:
+		m.ClearOrganisationID()
+		return nil
 	case session.FieldRotatedAt:
 		m.ClearRotatedAt()
 		return nil
@@ -10787,6 +11054,12 @@ func (m *SessionMutation) ResetField(name string) error {
 		return nil
 	case session.FieldGeneration:
 		m.ResetGeneration()
+		return nil
+	case session.FieldOrganisationID:
+		m.ResetOrganisationID()
+		return nil
+	case session.FieldByPasskey:
+		m.ResetByPasskey()
 		return nil
 	case session.FieldRotatedAt:
 		m.ResetRotatedAt()
@@ -10849,22 +11122,25 @@ func (m *SessionMutation) ResetEdge(name string) error {
 // TenantMutation represents an operation that mutates the Tenant nodes in the graph.
 type TenantMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *uuid.UUID
-	name          *string
-	time_zone     *string
-	suspended_at  *time.Time
-	suspend_note  *string
-	deleted_at    *time.Time
-	sandbox_of    *uuid.UUID
-	version       *int
-	addversion    *int
-	created_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Tenant, error)
-	predicates    []predicate.Tenant
+	op                Op
+	typ               string
+	id                *uuid.UUID
+	name              *string
+	time_zone         *string
+	suspended_at      *time.Time
+	suspend_note      *string
+	deleted_at        *time.Time
+	sandbox_of        *uuid.UUID
+	is_organisation   *bool
+	organisation_id   *uuid.UUID
+	requires_two_step *bool
+	version           *int
+	addversion        *int
+	created_at        *time.Time
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*Tenant, error)
+	predicates        []predicate.Tenant
 }
 
 var _ ent.Mutation = (*TenantMutation)(nil)
@@ -11226,6 +11502,127 @@ func (m *TenantMutation) ResetSandboxOf() {
 	delete(m.clearedFields, tenant.FieldSandboxOf)
 }
 
+// SetIsOrganisation sets the "is_organisation" field.
+func (m *TenantMutation) SetIsOrganisation(b bool) {
+	m.is_organisation = &b
+}
+
+// IsOrganisation returns the value of the "is_organisation" field in the mutation.
+func (m *TenantMutation) IsOrganisation() (r bool, exists bool) {
+	v := m.is_organisation
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIsOrganisation returns the old "is_organisation" field's value of the Tenant entity.
+// If the Tenant object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TenantMutation) OldIsOrganisation(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIsOrganisation is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIsOrganisation requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIsOrganisation: %w", err)
+	}
+	return oldValue.IsOrganisation, nil
+}
+
+// ResetIsOrganisation resets all changes to the "is_organisation" field.
+func (m *TenantMutation) ResetIsOrganisation() {
+	m.is_organisation = nil
+}
+
+// SetOrganisationID sets the "organisation_id" field.
+func (m *TenantMutation) SetOrganisationID(u uuid.UUID) {
+	m.organisation_id = &u
+}
+
+// OrganisationID returns the value of the "organisation_id" field in the mutation.
+func (m *TenantMutation) OrganisationID() (r uuid.UUID, exists bool) {
+	v := m.organisation_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrganisationID returns the old "organisation_id" field's value of the Tenant entity.
+// If the Tenant object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TenantMutation) OldOrganisationID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrganisationID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrganisationID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrganisationID: %w", err)
+	}
+	return oldValue.OrganisationID, nil
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (m *TenantMutation) ClearOrganisationID() {
+	m.organisation_id = nil
+	m.clearedFields[tenant.FieldOrganisationID] = struct{}{}
+}
+
+// OrganisationIDCleared returns if the "organisation_id" field was cleared in this mutation.
+func (m *TenantMutation) OrganisationIDCleared() bool {
+	_, ok := m.clearedFields[tenant.FieldOrganisationID]
+	return ok
+}
+
+// ResetOrganisationID resets all changes to the "organisation_id" field.
+func (m *TenantMutation) ResetOrganisationID() {
+	m.organisation_id = nil
+	delete(m.clearedFields, tenant.FieldOrganisationID)
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (m *TenantMutation) SetRequiresTwoStep(b bool) {
+	m.requires_two_step = &b
+}
+
+// RequiresTwoStep returns the value of the "requires_two_step" field in the mutation.
+func (m *TenantMutation) RequiresTwoStep() (r bool, exists bool) {
+	v := m.requires_two_step
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRequiresTwoStep returns the old "requires_two_step" field's value of the Tenant entity.
+// If the Tenant object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TenantMutation) OldRequiresTwoStep(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRequiresTwoStep is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRequiresTwoStep requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRequiresTwoStep: %w", err)
+	}
+	return oldValue.RequiresTwoStep, nil
+}
+
+// ResetRequiresTwoStep resets all changes to the "requires_two_step" field.
+func (m *TenantMutation) ResetRequiresTwoStep() {
+	m.requires_two_step = nil
+}
+
 // SetVersion sets the "version" field.
 func (m *TenantMutation) SetVersion(i int) {
 	m.version = &i
@@ -11352,7 +11749,7 @@ func (m *TenantMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TenantMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 11)
 	if m.name != nil {
 		fields = append(fields, tenant.FieldName)
 	}
@@ -11370,6 +11767,15 @@ func (m *TenantMutation) Fields() []string {
 	}
 	if m.sandbox_of != nil {
 		fields = append(fields, tenant.FieldSandboxOf)
+	}
+	if m.is_organisation != nil {
+		fields = append(fields, tenant.FieldIsOrganisation)
+	}
+	if m.organisation_id != nil {
+		fields = append(fields, tenant.FieldOrganisationID)
+	}
+	if m.requires_two_step != nil {
+		fields = append(fields, tenant.FieldRequiresTwoStep)
 	}
 	if m.version != nil {
 		fields = append(fields, tenant.FieldVersion)
@@ -11397,6 +11803,12 @@ func (m *TenantMutation) Field(name string) (ent.Value, bool) {
 		return m.DeletedAt()
 	case tenant.FieldSandboxOf:
 		return m.SandboxOf()
+	case tenant.FieldIsOrganisation:
+		return m.IsOrganisation()
+	case tenant.FieldOrganisationID:
+		return m.OrganisationID()
+	case tenant.FieldRequiresTwoStep:
+		return m.RequiresTwoStep()
 	case tenant.FieldVersion:
 		return m.Version()
 	case tenant.FieldCreatedAt:
@@ -11422,6 +11834,12 @@ func (m *TenantMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldDeletedAt(ctx)
 	case tenant.FieldSandboxOf:
 		return m.OldSandboxOf(ctx)
+	case tenant.FieldIsOrganisation:
+		return m.OldIsOrganisation(ctx)
+	case tenant.FieldOrganisationID:
+		return m.OldOrganisationID(ctx)
+	case tenant.FieldRequiresTwoStep:
+		return m.OldRequiresTwoStep(ctx)
 	case tenant.FieldVersion:
 		return m.OldVersion(ctx)
 	case tenant.FieldCreatedAt:
@@ -11476,6 +11894,27 @@ func (m *TenantMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSandboxOf(v)
+		return nil
+	case tenant.FieldIsOrganisation:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIsOrganisation(v)
+		return nil
+	case tenant.FieldOrganisationID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrganisationID(v)
+		return nil
+	case tenant.FieldRequiresTwoStep:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRequiresTwoStep(v)
 		return nil
 	case tenant.FieldVersion:
 		v, ok := value.(int)
@@ -11545,6 +11984,9 @@ func (m *TenantMutation) ClearedFields() []string {
 	if m.FieldCleared(tenant.FieldSandboxOf) {
 		fields = append(fields, tenant.FieldSandboxOf)
 	}
+	if m.FieldCleared(tenant.FieldOrganisationID) {
+		fields = append(fields, tenant.FieldOrganisationID)
+	}
 	return fields
 }
 
@@ -11567,6 +12009,9 @@ func (m *TenantMutation) ClearField(name string) error {
 		return nil
 	case tenant.FieldSandboxOf:
 		m.ClearSandboxOf()
+		return nil
+	case tenant.FieldOrganisationID:
+		m.ClearOrganisationID()
 		return nil
 	}
 	return fmt.Errorf("unknown Tenant nullable field %s", name)
@@ -11593,6 +12038,15 @@ func (m *TenantMutation) ResetField(name string) error {
 		return nil
 	case tenant.FieldSandboxOf:
 		m.ResetSandboxOf()
+		return nil
+	case tenant.FieldIsOrganisation:
+		m.ResetIsOrganisation()
+		return nil
+	case tenant.FieldOrganisationID:
+		m.ResetOrganisationID()
+		return nil
+	case tenant.FieldRequiresTwoStep:
+		m.ResetRequiresTwoStep()
 		return nil
 	case tenant.FieldVersion:
 		m.ResetVersion()
@@ -14644,6 +15098,11 @@ type WalletMutation struct {
 	adddomain_quota   *int64
 	member_quota      *int64
 	addmember_quota   *int64
+	monthly_limit     *int64
+	addmonthly_limit  *int64
+	month             *time.Time
+	month_spent       *int64
+	addmonth_spent    *int64
 	clearedFields     map[string]struct{}
 	done              bool
 	oldValue          func(context.Context) (*Wallet, error)
@@ -15330,6 +15789,181 @@ func (m *WalletMutation) ResetMemberQuota() {
 	delete(m.clearedFields, wallet.FieldMemberQuota)
 }
 
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (m *WalletMutation) SetMonthlyLimit(i int64) {
+	m.monthly_limit = &i
+	m.addmonthly_limit = nil
+}
+
+// MonthlyLimit returns the value of the "monthly_limit" field in the mutation.
+func (m *WalletMutation) MonthlyLimit() (r int64, exists bool) {
+	v := m.monthly_limit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonthlyLimit returns the old "monthly_limit" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldMonthlyLimit(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonthlyLimit is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonthlyLimit requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonthlyLimit: %w", err)
+	}
+	return oldValue.MonthlyLimit, nil
+}
+
+// AddMonthlyLimit adds i to the "monthly_limit" field.
+func (m *WalletMutation) AddMonthlyLimit(i int64) {
+	if m.addmonthly_limit != nil {
+		*m.addmonthly_limit += i
+	} else {
+		m.addmonthly_limit = &i
+	}
+}
+
+// AddedMonthlyLimit returns the value that was added to the "monthly_limit" field in this mutation.
+func (m *WalletMutation) AddedMonthlyLimit() (r int64, exists bool) {
+	v := m.addmonthly_limit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearMonthlyLimit clears the value of the "monthly_limit" field.
+func (m *WalletMutation) ClearMonthlyLimit() {
+	m.monthly_limit = nil
+	m.addmonthly_limit = nil
+	m.clearedFields[wallet.FieldMonthlyLimit] = struct{}{}
+}
+
+// MonthlyLimitCleared returns if the "monthly_limit" field was cleared in this mutation.
+func (m *WalletMutation) MonthlyLimitCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldMonthlyLimit]
+	return ok
+}
+
+// ResetMonthlyLimit resets all changes to the "monthly_limit" field.
+func (m *WalletMutation) ResetMonthlyLimit() {
+	m.monthly_limit = nil
+	m.addmonthly_limit = nil
+	delete(m.clearedFields, wallet.FieldMonthlyLimit)
+}
+
+// SetMonth sets the "month" field.
+func (m *WalletMutation) SetMonth(t time.Time) {
+	m.month = &t
+}
+
+// Month returns the value of the "month" field in the mutation.
+func (m *WalletMutation) Month() (r time.Time, exists bool) {
+	v := m.month
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonth returns the old "month" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldMonth(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonth is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonth requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonth: %w", err)
+	}
+	return oldValue.Month, nil
+}
+
+// ClearMonth clears the value of the "month" field.
+func (m *WalletMutation) ClearMonth() {
+	m.month = nil
+	m.clearedFields[wallet.FieldMonth] = struct{}{}
+}
+
+// MonthCleared returns if the "month" field was cleared in this mutation.
+func (m *WalletMutation) MonthCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldMonth]
+	return ok
+}
+
+// ResetMonth resets all changes to the "month" field.
+func (m *WalletMutation) ResetMonth() {
+	m.month = nil
+	delete(m.clearedFields, wallet.FieldMonth)
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (m *WalletMutation) SetMonthSpent(i int64) {
+	m.month_spent = &i
+	m.addmonth_spent = nil
+}
+
+// MonthSpent returns the value of the "month_spent" field in the mutation.
+func (m *WalletMutation) MonthSpent() (r int64, exists bool) {
+	v := m.month_spent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonthSpent returns the old "month_spent" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldMonthSpent(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonthSpent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonthSpent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonthSpent: %w", err)
+	}
+	return oldValue.MonthSpent, nil
+}
+
+// AddMonthSpent adds i to the "month_spent" field.
+func (m *WalletMutation) AddMonthSpent(i int64) {
+	if m.addmonth_spent != nil {
+		*m.addmonth_spent += i
+	} else {
+		m.addmonth_spent = &i
+	}
+}
+
+// AddedMonthSpent returns the value that was added to the "month_spent" field in this mutation.
+func (m *WalletMutation) AddedMonthSpent() (r int64, exists bool) {
+	v := m.addmonth_spent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMonthSpent resets all changes to the "month_spent" field.
+func (m *WalletMutation) ResetMonthSpent() {
+	m.month_spent = nil
+	m.addmonth_spent = nil
+}
+
 // Where appends a list predicates to the WalletMutation builder.
 func (m *WalletMutation) Where(ps ...predicate.Wallet) {
 	m.predicates = append(m.predicates, ps...)
@@ -15364,7 +15998,7 @@ func (m *WalletMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WalletMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 13)
 	if m.tenant_id != nil {
 		fields = append(fields, wallet.FieldTenantID)
 	}
@@ -15395,6 +16029,15 @@ func (m *WalletMutation) Fields() []string {
 	if m.member_quota != nil {
 		fields = append(fields, wallet.FieldMemberQuota)
 	}
+	if m.monthly_limit != nil {
+		fields = append(fields, wallet.FieldMonthlyLimit)
+	}
+	if m.month != nil {
+		fields = append(fields, wallet.FieldMonth)
+	}
+	if m.month_spent != nil {
+		fields = append(fields, wallet.FieldMonthSpent)
+	}
 	return fields
 }
 
@@ -15423,6 +16066,12 @@ func (m *WalletMutation) Field(name string) (ent.Value, bool) {
 		return m.DomainQuota()
 	case wallet.FieldMemberQuota:
 		return m.MemberQuota()
+	case wallet.FieldMonthlyLimit:
+		return m.MonthlyLimit()
+	case wallet.FieldMonth:
+		return m.Month()
+	case wallet.FieldMonthSpent:
+		return m.MonthSpent()
 	}
 	return nil, false
 }
@@ -15452,6 +16101,12 @@ func (m *WalletMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldDomainQuota(ctx)
 	case wallet.FieldMemberQuota:
 		return m.OldMemberQuota(ctx)
+	case wallet.FieldMonthlyLimit:
+		return m.OldMonthlyLimit(ctx)
+	case wallet.FieldMonth:
+		return m.OldMonth(ctx)
+	case wallet.FieldMonthSpent:
+		return m.OldMonthSpent(ctx)
 	}
 	return nil, fmt.Errorf("unknown Wallet field %s", name)
 }
@@ -15531,6 +16186,27 @@ func (m *WalletMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetMemberQuota(v)
 		return nil
+	case wallet.FieldMonthlyLimit:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonthlyLimit(v)
+		return nil
+	case wallet.FieldMonth:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonth(v)
+		return nil
+	case wallet.FieldMonthSpent:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonthSpent(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Wallet field %s", name)
 }
@@ -15563,6 +16239,12 @@ func (m *WalletMutation) AddedFields() []string {
 	if m.addmember_quota != nil {
 		fields = append(fields, wallet.FieldMemberQuota)
 	}
+	if m.addmonthly_limit != nil {
+		fields = append(fields, wallet.FieldMonthlyLimit)
+	}
+	if m.addmonth_spent != nil {
+		fields = append(fields, wallet.FieldMonthSpent)
+	}
 	return fields
 }
 
@@ -15587,6 +16269,10 @@ func (m *WalletMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedDomainQuota()
 	case wallet.FieldMemberQuota:
 		return m.AddedMemberQuota()
+	case wallet.FieldMonthlyLimit:
+		return m.AddedMonthlyLimit()
+	case wallet.FieldMonthSpent:
+		return m.AddedMonthSpent()
 	}
 	return nil, false
 }
@@ -15652,6 +16338,20 @@ func (m *WalletMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddMemberQuota(v)
 		return nil
+	case wallet.FieldMonthlyLimit:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMonthlyLimit(v)
+		return nil
+	case wallet.FieldMonthSpent:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMonthSpent(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Wallet numeric field %s", name)
 }
@@ -15671,6 +16371,12 @@ func (m *WalletMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(wallet.FieldMemberQuota) {
 		fields = append(fields, wallet.FieldMemberQuota)
+	}
+	if m.FieldCleared(wallet.FieldMonthlyLimit) {
+		fields = append(fields, wallet.FieldMonthlyLimit)
+	}
+	if m.FieldCleared(wallet.FieldMonth) {
+		fields = append(fields, wallet.FieldMonth)
 	}
 	return fields
 }
@@ -15697,6 +16403,12 @@ func (m *WalletMutation) ClearField(name string) error {
 		return nil
 	case wallet.FieldMemberQuota:
 		m.ClearMemberQuota()
+		return nil
+	case wallet.FieldMonthlyLimit:
+		m.ClearMonthlyLimit()
+		return nil
+	case wallet.FieldMonth:
+		m.ClearMonth()
 		return nil
 	}
 	return fmt.Errorf("unknown Wallet nullable field %s", name)
@@ -15735,6 +16447,15 @@ func (m *WalletMutation) ResetField(name string) error {
 		return nil
 	case wallet.FieldMemberQuota:
 		m.ResetMemberQuota()
+		return nil
+	case wallet.FieldMonthlyLimit:
+		m.ResetMonthlyLimit()
+		return nil
+	case wallet.FieldMonth:
+		m.ResetMonth()
+		return nil
+	case wallet.FieldMonthSpent:
+		m.ResetMonthSpent()
 		return nil
 	}
 	return fmt.Errorf("unknown Wallet field %s", name)

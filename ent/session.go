@@ -22,6 +22,10 @@ type Session struct {
 	UserID uuid.UUID `json:"user_id,omitempty"`
 	// Of the one refresh token that is current.
 	Generation int64 `json:"generation,omitempty"`
+	// Whose provider began it.
+	OrganisationID *uuid.UUID `json:"organisation_id,omitempty"`
+	// ByPasskey holds the value of the "by_passkey" field.
+	ByPasskey bool `json:"by_passkey,omitempty"`
 	// RotatedAt holds the value of the "rotated_at" field.
 	RotatedAt *time.Time `json:"rotated_at,omitempty"`
 	// ExpiresAt holds the value of the "expires_at" field.
@@ -34,6 +38,10 @@ func (*Session) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case session.FieldOrganisationID:
+			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
+		case session.FieldByPasskey:
+			values[i] = new(sql.NullBool)
 		case session.FieldGeneration:
 			values[i] = new(sql.NullInt64)
 		case session.FieldRotatedAt, session.FieldExpiresAt:
@@ -72,6 +80,19 @@ func (_m *Session) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field generation", values[i])
 			} else if value.Valid {
 				_m.Generation = value.Int64
+			}
+		case session.FieldOrganisationID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field organisation_id", values[i])
+			} else if value.Valid {
+				_m.OrganisationID = new(uuid.UUID)
+				*_m.OrganisationID = *value.S.(*uuid.UUID)
+			}
+		case session.FieldByPasskey:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field by_passkey", values[i])
+			} else if value.Valid {
+				_m.ByPasskey = value.Bool
 			}
 		case session.FieldRotatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -127,6 +148,14 @@ func (_m *Session) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("generation=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Generation))
+	builder.WriteString(", ")
+	if v := _m.OrganisationID; v != nil {
+		builder.WriteString("organisation_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("by_passkey=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ByPasskey))
 	builder.WriteString(", ")
 	if v := _m.RotatedAt; v != nil {
 		builder.WriteString("rotated_at=")

@@ -44,6 +44,34 @@ func (_c *SessionCreate) SetNillableGeneration(v *int64) *SessionCreate {
 	return _c
 }
 
+// SetOrganisationID sets the "organisation_id" field.
+func (_c *SessionCreate) SetOrganisationID(v uuid.UUID) *SessionCreate {
+	_c.mutation.SetOrganisationID(v)
+	return _c
+}
+
+// SetNillableOrganisationID sets the "organisation_id" field if the given value is not nil.
+func (_c *SessionCreate) SetNillableOrganisationID(v *uuid.UUID) *SessionCreate {
+	if v != nil {
+		_c.SetOrganisationID(*v)
+	}
+	return _c
+}
+
+// SetByPasskey sets the "by_passkey" field.
+func (_c *SessionCreate) SetByPasskey(v bool) *SessionCreate {
+	_c.mutation.SetByPasskey(v)
+	return _c
+}
+
+// SetNillableByPasskey sets the "by_passkey" field if the given value is not nil.
+func (_c *SessionCreate) SetNillableByPasskey(v *bool) *SessionCreate {
+	if v != nil {
+		_c.SetByPasskey(*v)
+	}
+	return _c
+}
+
 // SetRotatedAt sets the "rotated_at" field.
 func (_c *SessionCreate) SetRotatedAt(v time.Time) *SessionCreate {
 	_c.mutation.SetRotatedAt(v)
@@ -117,6 +145,10 @@ func (_c *SessionCreate) defaults() {
 		v := session.DefaultGeneration
 		_c.mutation.SetGeneration(v)
 	}
+	if _, ok := _c.mutation.ByPasskey(); !ok {
+		v := session.DefaultByPasskey
+		_c.mutation.SetByPasskey(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := session.DefaultID()
 		_c.mutation.SetID(v)
@@ -130,6 +162,9 @@ func (_c *SessionCreate) check() error {
 	}
 	if _, ok := _c.mutation.Generation(); !ok {
 		return &ValidationError{Name: "generation", err: errors.New(`ent: missing required field "Session.generation"`)}
+	}
+	if _, ok := _c.mutation.ByPasskey(); !ok {
+		return &ValidationError{Name: "by_passkey", err: errors.New(`ent: missing required field "Session.by_passkey"`)}
 	}
 	if _, ok := _c.mutation.ExpiresAt(); !ok {
 		return &ValidationError{Name: "expires_at", err: errors.New(`ent: missing required field "Session.expires_at"`)}
@@ -177,6 +212,14 @@ func (_c *SessionCreate) createSpec() (*Session, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Generation(); ok {
 		_spec.SetField(session.FieldGeneration, field.TypeInt64, value)
 		_node.Generation = value
+	}
+	if value, ok := _c.mutation.OrganisationID(); ok {
+		_spec.SetField(session.FieldOrganisationID, field.TypeUUID, value)
+		_node.OrganisationID = &value
+	}
+	if value, ok := _c.mutation.ByPasskey(); ok {
+		_spec.SetField(session.FieldByPasskey, field.TypeBool, value)
+		_node.ByPasskey = value
 	}
 	if value, ok := _c.mutation.RotatedAt(); ok {
 		_spec.SetField(session.FieldRotatedAt, field.TypeTime, value)
@@ -305,6 +348,12 @@ func (u *SessionUpsertOne) UpdateNewValues() *SessionUpsertOne {
 		}
 		if _, exists := u.create.mutation.UserID(); exists {
 			s.SetIgnore(session.FieldUserID)
+		}
+		if _, exists := u.create.mutation.OrganisationID(); exists {
+			s.SetIgnore(session.FieldOrganisationID)
+		}
+		if _, exists := u.create.mutation.ByPasskey(); exists {
+			s.SetIgnore(session.FieldByPasskey)
 		}
 	}))
 	return u
@@ -578,6 +627,12 @@ func (u *SessionUpsertBulk) UpdateNewValues() *SessionUpsertBulk {
 			}
 			if _, exists := b.mutation.UserID(); exists {
 				s.SetIgnore(session.FieldUserID)
+			}
+			if _, exists := b.mutation.OrganisationID(); exists {
+				s.SetIgnore(session.FieldOrganisationID)
+			}
+			if _, exists := b.mutation.ByPasskey(); exists {
+				s.SetIgnore(session.FieldByPasskey)
 			}
 		}
 	}))

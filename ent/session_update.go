@@ -137,6 +137,9 @@ func (_u *SessionUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedGeneration(); ok {
 		_spec.AddField(session.FieldGeneration, field.TypeInt64, value)
 	}
+	if _u.mutation.OrganisationIDCleared() {
+		_spec.ClearField(session.FieldOrganisationID, field.TypeUUID)
+	}
 	if value, ok := _u.mutation.RotatedAt(); ok {
 		_spec.SetField(session.FieldRotatedAt, field.TypeTime, value)
 	}
@@ -305,6 +308,9 @@ func (_u *SessionUpdateOne) sqlSave(ctx context.Context) (_node *Session, err er
 	}
 	if value, ok := _u.mutation.AddedGeneration(); ok {
 		_spec.AddField(session.FieldGeneration, field.TypeInt64, value)
+	}
+	if _u.mutation.OrganisationIDCleared() {
+		_spec.ClearField(session.FieldOrganisationID, field.TypeUUID)
 	}
 	if value, ok := _u.mutation.RotatedAt(); ok {
 		_spec.SetField(session.FieldRotatedAt, field.TypeTime, value)

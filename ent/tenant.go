@@ -30,6 +30,12 @@ type Tenant struct {
 	DeletedAt *time.Time `json:"deleted_at,omitempty"`
 	// SandboxOf holds the value of the "sandbox_of" field.
 	SandboxOf *uuid.UUID `json:"sandbox_of,omitempty"`
+	// IsOrganisation holds the value of the "is_organisation" field.
+	IsOrganisation bool `json:"is_organisation,omitempty"`
+	// OrganisationID holds the value of the "organisation_id" field.
+	OrganisationID *uuid.UUID `json:"organisation_id,omitempty"`
+	// RequiresTwoStep holds the value of the "requires_two_step" field.
+	RequiresTwoStep bool `json:"requires_two_step,omitempty"`
 	// Version holds the value of the "version" field.
 	Version int `json:"version,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
@@ -42,8 +48,10 @@ func (*Tenant) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case tenant.FieldSandboxOf:
+		case tenant.FieldSandboxOf, tenant.FieldOrganisationID:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
+		case tenant.FieldIsOrganisation, tenant.FieldRequiresTwoStep:
+			values[i] = new(sql.NullBool)
 		case tenant.FieldVersion:
 			values[i] = new(sql.NullInt64)
 		case tenant.FieldName, tenant.FieldTimeZone, tenant.FieldSuspendNote:
@@ -111,6 +119,25 @@ func (_m *Tenant) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.SandboxOf = new(uuid.UUID)
 				*_m.SandboxOf = *value.S.(*uuid.UUID)
+			}
+		case tenant.FieldIsOrganisation:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field is_organisation", values[i])
+			} else if value.Valid {
+				_m.IsOrganisation = value.Bool
+			}
+		case tenant.FieldOrganisationID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field organisation_id", values[i])
+			} else if value.Valid {
+				_m.OrganisationID = new(uuid.UUID)
+				*_m.OrganisationID = *value.S.(*uuid.UUID)
+			}
+		case tenant.FieldRequiresTwoStep:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field requires_two_step", values[i])
+			} else if value.Valid {
+				_m.RequiresTwoStep = value.Bool
 			}
 		case tenant.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -183,6 +210,17 @@ func (_m *Tenant) String() string {
 		builder.WriteString("sandbox_of=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("is_organisation=")
+	builder.WriteString(fmt.Sprintf("%v", _m.IsOrganisation))
+	builder.WriteString(", ")
+	if v := _m.OrganisationID; v != nil {
+		builder.WriteString("organisation_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("requires_two_step=")
+	builder.WriteString(fmt.Sprintf("%v", _m.RequiresTwoStep))
 	builder.WriteString(", ")
 	builder.WriteString("version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Version))

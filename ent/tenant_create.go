@@ -100,6 +100,48 @@ func (_c *TenantCreate) SetNillableSandboxOf(v *uuid.UUID) *TenantCreate {
 	return _c
 }
 
+// SetIsOrganisation sets the "is_organisation" field.
+func (_c *TenantCreate) SetIsOrganisation(v bool) *TenantCreate {
+	_c.mutation.SetIsOrganisation(v)
+	return _c
+}
+
+// SetNillableIsOrganisation sets the "is_organisation" field if the given value is not nil.
+func (_c *TenantCreate) SetNillableIsOrganisation(v *bool) *TenantCreate {
+	if v != nil {
+		_c.SetIsOrganisation(*v)
+	}
+	return _c
+}
+
+// SetOrganisationID sets the "organisation_id" field.
+func (_c *TenantCreate) SetOrganisationID(v uuid.UUID) *TenantCreate {
+	_c.mutation.SetOrganisationID(v)
+	return _c
+}
+
+// SetNillableOrganisationID sets the "organisation_id" field if the given value is not nil.
+func (_c *TenantCreate) SetNillableOrganisationID(v *uuid.UUID) *TenantCreate {
+	if v != nil {
+		_c.SetOrganisationID(*v)
+	}
+	return _c
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (_c *TenantCreate) SetRequiresTwoStep(v bool) *TenantCreate {
+	_c.mutation.SetRequiresTwoStep(v)
+	return _c
+}
+
+// SetNillableRequiresTwoStep sets the "requires_two_step" field if the given value is not nil.
+func (_c *TenantCreate) SetNillableRequiresTwoStep(v *bool) *TenantCreate {
+	if v != nil {
+		_c.SetRequiresTwoStep(*v)
+	}
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *TenantCreate) SetVersion(v int) *TenantCreate {
 	_c.mutation.SetVersion(v)
@@ -177,6 +219,14 @@ func (_c *TenantCreate) defaults() {
 		v := tenant.DefaultSuspendNote
 		_c.mutation.SetSuspendNote(v)
 	}
+	if _, ok := _c.mutation.IsOrganisation(); !ok {
+		v := tenant.DefaultIsOrganisation
+		_c.mutation.SetIsOrganisation(v)
+	}
+	if _, ok := _c.mutation.RequiresTwoStep(); !ok {
+		v := tenant.DefaultRequiresTwoStep
+		_c.mutation.SetRequiresTwoStep(v)
+	}
 	if _, ok := _c.mutation.Version(); !ok {
 		v := tenant.DefaultVersion
 		_c.mutation.SetVersion(v)
@@ -197,6 +247,12 @@ func (_c *TenantCreate) check() error {
 	}
 	if _, ok := _c.mutation.SuspendNote(); !ok {
 		return &ValidationError{Name: "suspend_note", err: errors.New(`ent: missing required field "Tenant.suspend_note"`)}
+	}
+	if _, ok := _c.mutation.IsOrganisation(); !ok {
+		return &ValidationError{Name: "is_organisation", err: errors.New(`ent: missing required field "Tenant.is_organisation"`)}
+	}
+	if _, ok := _c.mutation.RequiresTwoStep(); !ok {
+		return &ValidationError{Name: "requires_two_step", err: errors.New(`ent: missing required field "Tenant.requires_two_step"`)}
 	}
 	if _, ok := _c.mutation.Version(); !ok {
 		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "Tenant.version"`)}
@@ -263,6 +319,18 @@ func (_c *TenantCreate) createSpec() (*Tenant, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.SandboxOf(); ok {
 		_spec.SetField(tenant.FieldSandboxOf, field.TypeUUID, value)
 		_node.SandboxOf = &value
+	}
+	if value, ok := _c.mutation.IsOrganisation(); ok {
+		_spec.SetField(tenant.FieldIsOrganisation, field.TypeBool, value)
+		_node.IsOrganisation = value
+	}
+	if value, ok := _c.mutation.OrganisationID(); ok {
+		_spec.SetField(tenant.FieldOrganisationID, field.TypeUUID, value)
+		_node.OrganisationID = &value
+	}
+	if value, ok := _c.mutation.RequiresTwoStep(); ok {
+		_spec.SetField(tenant.FieldRequiresTwoStep, field.TypeBool, value)
+		_node.RequiresTwoStep = value
 	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)
@@ -396,6 +464,36 @@ func (u *TenantUpsert) ClearDeletedAt() *TenantUpsert {
 	return u
 }
 
+// SetOrganisationID sets the "organisation_id" field.
+func (u *TenantUpsert) SetOrganisationID(v uuid.UUID) *TenantUpsert {
+	u.Set(tenant.FieldOrganisationID, v)
+	return u
+}
+
+// UpdateOrganisationID sets the "organisation_id" field to the value that was provided on create.
+func (u *TenantUpsert) UpdateOrganisationID() *TenantUpsert {
+	u.SetExcluded(tenant.FieldOrganisationID)
+	return u
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (u *TenantUpsert) ClearOrganisationID() *TenantUpsert {
+	u.SetNull(tenant.FieldOrganisationID)
+	return u
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (u *TenantUpsert) SetRequiresTwoStep(v bool) *TenantUpsert {
+	u.Set(tenant.FieldRequiresTwoStep, v)
+	return u
+}
+
+// UpdateRequiresTwoStep sets the "requires_two_step" field to the value that was provided on create.
+func (u *TenantUpsert) UpdateRequiresTwoStep() *TenantUpsert {
+	u.SetExcluded(tenant.FieldRequiresTwoStep)
+	return u
+}
+
 // SetVersion sets the "version" field.
 func (u *TenantUpsert) SetVersion(v int) *TenantUpsert {
 	u.Set(tenant.FieldVersion, v)
@@ -433,6 +531,9 @@ func (u *TenantUpsertOne) UpdateNewValues() *TenantUpsertOne {
 		}
 		if _, exists := u.create.mutation.SandboxOf(); exists {
 			s.SetIgnore(tenant.FieldSandboxOf)
+		}
+		if _, exists := u.create.mutation.IsOrganisation(); exists {
+			s.SetIgnore(tenant.FieldIsOrganisation)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(tenant.FieldCreatedAt)
@@ -549,6 +650,41 @@ func (u *TenantUpsertOne) UpdateDeletedAt() *TenantUpsertOne {
 func (u *TenantUpsertOne) ClearDeletedAt() *TenantUpsertOne {
 	return u.Update(func(s *TenantUpsert) {
 		s.ClearDeletedAt()
+	})
+}
+
+// SetOrganisationID sets the "organisation_id" field.
+func (u *TenantUpsertOne) SetOrganisationID(v uuid.UUID) *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetOrganisationID(v)
+	})
+}
+
+// UpdateOrganisationID sets the "organisation_id" field to the value that was provided on create.
+func (u *TenantUpsertOne) UpdateOrganisationID() *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateOrganisationID()
+	})
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (u *TenantUpsertOne) ClearOrganisationID() *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.ClearOrganisationID()
+	})
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (u *TenantUpsertOne) SetRequiresTwoStep(v bool) *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetRequiresTwoStep(v)
+	})
+}
+
+// UpdateRequiresTwoStep sets the "requires_two_step" field to the value that was provided on create.
+func (u *TenantUpsertOne) UpdateRequiresTwoStep() *TenantUpsertOne {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateRequiresTwoStep()
 	})
 }
 
@@ -759,6 +895,9 @@ func (u *TenantUpsertBulk) UpdateNewValues() *TenantUpsertBulk {
 			if _, exists := b.mutation.SandboxOf(); exists {
 				s.SetIgnore(tenant.FieldSandboxOf)
 			}
+			if _, exists := b.mutation.IsOrganisation(); exists {
+				s.SetIgnore(tenant.FieldIsOrganisation)
+			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(tenant.FieldCreatedAt)
 			}
@@ -875,6 +1014,41 @@ func (u *TenantUpsertBulk) UpdateDeletedAt() *TenantUpsertBulk {
 func (u *TenantUpsertBulk) ClearDeletedAt() *TenantUpsertBulk {
 	return u.Update(func(s *TenantUpsert) {
 		s.ClearDeletedAt()
+	})
+}
+
+// SetOrganisationID sets the "organisation_id" field.
+func (u *TenantUpsertBulk) SetOrganisationID(v uuid.UUID) *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetOrganisationID(v)
+	})
+}
+
+// UpdateOrganisationID sets the "organisation_id" field to the value that was provided on create.
+func (u *TenantUpsertBulk) UpdateOrganisationID() *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateOrganisationID()
+	})
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (u *TenantUpsertBulk) ClearOrganisationID() *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.ClearOrganisationID()
+	})
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (u *TenantUpsertBulk) SetRequiresTwoStep(v bool) *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.SetRequiresTwoStep(v)
+	})
+}
+
+// UpdateRequiresTwoStep sets the "requires_two_step" field to the value that was provided on create.
+func (u *TenantUpsertBulk) UpdateRequiresTwoStep() *TenantUpsertBulk {
+	return u.Update(func(s *TenantUpsert) {
+		s.UpdateRequiresTwoStep()
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
 )
 
 // TenantUpdate is the builder for updating Tenant entities.
@@ -111,6 +112,40 @@ func (_u *TenantUpdate) ClearDeletedAt() *TenantUpdate {
 	return _u
 }
 
+// SetOrganisationID sets the "organisation_id" field.
+func (_u *TenantUpdate) SetOrganisationID(v uuid.UUID) *TenantUpdate {
+	_u.mutation.SetOrganisationID(v)
+	return _u
+}
+
+// SetNillableOrganisationID sets the "organisation_id" field if the given value is not nil.
+func (_u *TenantUpdate) SetNillableOrganisationID(v *uuid.UUID) *TenantUpdate {
+	if v != nil {
+		_u.SetOrganisationID(*v)
+	}
+	return _u
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (_u *TenantUpdate) ClearOrganisationID() *TenantUpdate {
+	_u.mutation.ClearOrganisationID()
+	return _u
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (_u *TenantUpdate) SetRequiresTwoStep(v bool) *TenantUpdate {
+	_u.mutation.SetRequiresTwoStep(v)
+	return _u
+}
+
+// SetNillableRequiresTwoStep sets the "requires_two_step" field if the given value is not nil.
+func (_u *TenantUpdate) SetNillableRequiresTwoStep(v *bool) *TenantUpdate {
+	if v != nil {
+		_u.SetRequiresTwoStep(*v)
+	}
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *TenantUpdate) SetVersion(v int) *TenantUpdate {
 	_u.mutation.ResetVersion()
@@ -202,6 +237,15 @@ func (_u *TenantUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.SandboxOfCleared() {
 		_spec.ClearField(tenant.FieldSandboxOf, field.TypeUUID)
+	}
+	if value, ok := _u.mutation.OrganisationID(); ok {
+		_spec.SetField(tenant.FieldOrganisationID, field.TypeUUID, value)
+	}
+	if _u.mutation.OrganisationIDCleared() {
+		_spec.ClearField(tenant.FieldOrganisationID, field.TypeUUID)
+	}
+	if value, ok := _u.mutation.RequiresTwoStep(); ok {
+		_spec.SetField(tenant.FieldRequiresTwoStep, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)
@@ -310,6 +354,40 @@ func (_u *TenantUpdateOne) SetNillableDeletedAt(v *time.Time) *TenantUpdateOne {
 // ClearDeletedAt clears the value of the "deleted_at" field.
 func (_u *TenantUpdateOne) ClearDeletedAt() *TenantUpdateOne {
 	_u.mutation.ClearDeletedAt()
+	return _u
+}
+
+// SetOrganisationID sets the "organisation_id" field.
+func (_u *TenantUpdateOne) SetOrganisationID(v uuid.UUID) *TenantUpdateOne {
+	_u.mutation.SetOrganisationID(v)
+	return _u
+}
+
+// SetNillableOrganisationID sets the "organisation_id" field if the given value is not nil.
+func (_u *TenantUpdateOne) SetNillableOrganisationID(v *uuid.UUID) *TenantUpdateOne {
+	if v != nil {
+		_u.SetOrganisationID(*v)
+	}
+	return _u
+}
+
+// ClearOrganisationID clears the value of the "organisation_id" field.
+func (_u *TenantUpdateOne) ClearOrganisationID() *TenantUpdateOne {
+	_u.mutation.ClearOrganisationID()
+	return _u
+}
+
+// SetRequiresTwoStep sets the "requires_two_step" field.
+func (_u *TenantUpdateOne) SetRequiresTwoStep(v bool) *TenantUpdateOne {
+	_u.mutation.SetRequiresTwoStep(v)
+	return _u
+}
+
+// SetNillableRequiresTwoStep sets the "requires_two_step" field if the given value is not nil.
+func (_u *TenantUpdateOne) SetNillableRequiresTwoStep(v *bool) *TenantUpdateOne {
+	if v != nil {
+		_u.SetRequiresTwoStep(*v)
+	}
 	return _u
 }
 
@@ -434,6 +512,15 @@ func (_u *TenantUpdateOne) sqlSave(ctx context.Context) (_node *Tenant, err erro
 	}
 	if _u.mutation.SandboxOfCleared() {
 		_spec.ClearField(tenant.FieldSandboxOf, field.TypeUUID)
+	}
+	if value, ok := _u.mutation.OrganisationID(); ok {
+		_spec.SetField(tenant.FieldOrganisationID, field.TypeUUID, value)
+	}
+	if _u.mutation.OrganisationIDCleared() {
+		_spec.ClearField(tenant.FieldOrganisationID, field.TypeUUID)
+	}
+	if value, ok := _u.mutation.RequiresTwoStep(); ok {
+		_spec.SetField(tenant.FieldRequiresTwoStep, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(tenant.FieldVersion, field.TypeInt, value)

@@ -5,6 +5,7 @@ package ent
 import (
 	"fmt"
 	"strings"
+	"time"
 	"waypost/ent/wallet"
 
 	"entgo.io/ent"
@@ -36,7 +37,13 @@ type Wallet struct {
 	// DomainQuota holds the value of the "domain_quota" field.
 	DomainQuota *int64 `json:"domain_quota,omitempty"`
 	// MemberQuota holds the value of the "member_quota" field.
-	MemberQuota  *int64 `json:"member_quota,omitempty"`
+	MemberQuota *int64 `json:"member_quota,omitempty"`
+	// On what it spends of its organisation's money.
+	MonthlyLimit *int64 `json:"monthly_limit,omitempty"`
+	// The one that the counts by month are of.
+	Month *time.Time `json:"month,omitempty"`
+	// MonthSpent holds the value of the "month_spent" field.
+	MonthSpent   int64 `json:"month_spent,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -45,10 +52,12 @@ func (*Wallet) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case wallet.FieldBalance, wallet.FieldDebt, wallet.FieldPricePerLink, wallet.FieldLowBalance, wallet.FieldLiveLinks, wallet.FieldLinkQuota, wallet.FieldDomainQuota, wallet.FieldMemberQuota:
+		case wallet.FieldBalance, wallet.FieldDebt, wallet.FieldPricePerLink, wallet.FieldLowBalance, wallet.FieldLiveLinks, wallet.FieldLinkQuota, wallet.FieldDomainQuota, wallet.FieldMemberQuota, wallet.FieldMonthlyLimit, wallet.FieldMonthSpent:
 			values[i] = new(sql.NullInt64)
 		case wallet.FieldCurrency:
 			values[i] = new(sql.NullString)
+		case wallet.FieldMonth:
+			values[i] = new(sql.NullTime)
 		case wallet.FieldID, wallet.FieldTenantID:
 			values[i] = new(uuid.UUID)
 		default:
@@ -136,6 +145,26 @@ func (_m *Wallet) assignValues(columns []string, values []any) error {
 				_m.MemberQuota = new(int64)
 				*_m.MemberQuota = value.Int64
 			}
+		case wallet.FieldMonthlyLimit:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field monthly_limit", values[i])
+			} else if value.Valid {
+				_m.MonthlyLimit = new(int64)
+				*_m.MonthlyLimit = value.Int64
+			}
+		case wallet.FieldMonth:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field month", values[i])
+			} else if value.Valid {
+				_m.Month = new(time.Time)
+				*_m.Month = value.Time
+			}
+		case wallet.FieldMonthSpent:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field month_spent", values[i])
+			} else if value.Valid {
+				_m.MonthSpent = value.Int64
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -209,6 +238,19 @@ func (_m *Wallet) String() string {
 		builder.WriteString("member_quota=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
+	builder.WriteString(", ")
+	if v := _m.MonthlyLimit; v != nil {
+		builder.WriteString("monthly_limit=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.Month; v != nil {
+		builder.WriteString("month=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("month_spent=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MonthSpent))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 	"waypost/ent/wallet"
 
 	"entgo.io/ent/dialect"
@@ -147,6 +148,48 @@ func (_c *WalletCreate) SetNillableMemberQuota(v *int64) *WalletCreate {
 	return _c
 }
 
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (_c *WalletCreate) SetMonthlyLimit(v int64) *WalletCreate {
+	_c.mutation.SetMonthlyLimit(v)
+	return _c
+}
+
+// SetNillableMonthlyLimit sets the "monthly_limit" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableMonthlyLimit(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetMonthlyLimit(*v)
+	}
+	return _c
+}
+
+// SetMonth sets the "month" field.
+func (_c *WalletCreate) SetMonth(v time.Time) *WalletCreate {
+	_c.mutation.SetMonth(v)
+	return _c
+}
+
+// SetNillableMonth sets the "month" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableMonth(v *time.Time) *WalletCreate {
+	if v != nil {
+		_c.SetMonth(*v)
+	}
+	return _c
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (_c *WalletCreate) SetMonthSpent(v int64) *WalletCreate {
+	_c.mutation.SetMonthSpent(v)
+	return _c
+}
+
+// SetNillableMonthSpent sets the "month_spent" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableMonthSpent(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetMonthSpent(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *WalletCreate) SetID(v uuid.UUID) *WalletCreate {
 	_c.mutation.SetID(v)
@@ -214,6 +257,10 @@ func (_c *WalletCreate) defaults() error {
 		v := wallet.DefaultLiveLinks
 		_c.mutation.SetLiveLinks(v)
 	}
+	if _, ok := _c.mutation.MonthSpent(); !ok {
+		v := wallet.DefaultMonthSpent
+		_c.mutation.SetMonthSpent(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		if wallet.DefaultID == nil {
 			return fmt.Errorf("ent: uninitialized wallet.DefaultID (forgotten import ent/runtime?)")
@@ -243,6 +290,9 @@ func (_c *WalletCreate) check() error {
 	}
 	if _, ok := _c.mutation.LiveLinks(); !ok {
 		return &ValidationError{Name: "live_links", err: errors.New(`ent: missing required field "Wallet.live_links"`)}
+	}
+	if _, ok := _c.mutation.MonthSpent(); !ok {
+		return &ValidationError{Name: "month_spent", err: errors.New(`ent: missing required field "Wallet.month_spent"`)}
 	}
 	return nil
 }
@@ -319,6 +369,18 @@ func (_c *WalletCreate) createSpec() (*Wallet, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.MemberQuota(); ok {
 		_spec.SetField(wallet.FieldMemberQuota, field.TypeInt64, value)
 		_node.MemberQuota = &value
+	}
+	if value, ok := _c.mutation.MonthlyLimit(); ok {
+		_spec.SetField(wallet.FieldMonthlyLimit, field.TypeInt64, value)
+		_node.MonthlyLimit = &value
+	}
+	if value, ok := _c.mutation.Month(); ok {
+		_spec.SetField(wallet.FieldMonth, field.TypeTime, value)
+		_node.Month = &value
+	}
+	if value, ok := _c.mutation.MonthSpent(); ok {
+		_spec.SetField(wallet.FieldMonthSpent, field.TypeInt64, value)
+		_node.MonthSpent = value
 	}
 	return _node, _spec
 }
@@ -537,6 +599,66 @@ func (u *WalletUpsert) AddMemberQuota(v int64) *WalletUpsert {
 // ClearMemberQuota clears the value of the "member_quota" field.
 func (u *WalletUpsert) ClearMemberQuota() *WalletUpsert {
 	u.SetNull(wallet.FieldMemberQuota)
+	return u
+}
+
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (u *WalletUpsert) SetMonthlyLimit(v int64) *WalletUpsert {
+	u.Set(wallet.FieldMonthlyLimit, v)
+	return u
+}
+
+// UpdateMonthlyLimit sets the "monthly_limit" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateMonthlyLimit() *WalletUpsert {
+	u.SetExcluded(wallet.FieldMonthlyLimit)
+	return u
+}
+
+// AddMonthlyLimit adds v to the "monthly_limit" field.
+func (u *WalletUpsert) AddMonthlyLimit(v int64) *WalletUpsert {
+	u.Add(wallet.FieldMonthlyLimit, v)
+	return u
+}
+
+// ClearMonthlyLimit clears the value of the "monthly_limit" field.
+func (u *WalletUpsert) ClearMonthlyLimit() *WalletUpsert {
+	u.SetNull(wallet.FieldMonthlyLimit)
+	return u
+}
+
+// SetMonth sets the "month" field.
+func (u *WalletUpsert) SetMonth(v time.Time) *WalletUpsert {
+	u.Set(wallet.FieldMonth, v)
+	return u
+}
+
+// UpdateMonth sets the "month" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateMonth() *WalletUpsert {
+	u.SetExcluded(wallet.FieldMonth)
+	return u
+}
+
+// ClearMonth clears the value of the "month" field.
+func (u *WalletUpsert) ClearMonth() *WalletUpsert {
+	u.SetNull(wallet.FieldMonth)
+	return u
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (u *WalletUpsert) SetMonthSpent(v int64) *WalletUpsert {
+	u.Set(wallet.FieldMonthSpent, v)
+	return u
+}
+
+// UpdateMonthSpent sets the "month_spent" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateMonthSpent() *WalletUpsert {
+	u.SetExcluded(wallet.FieldMonthSpent)
+	return u
+}
+
+// AddMonthSpent adds v to the "month_spent" field.
+func (u *WalletUpsert) AddMonthSpent(v int64) *WalletUpsert {
+	u.Add(wallet.FieldMonthSpent, v)
 	return u
 }
 
@@ -787,6 +909,76 @@ func (u *WalletUpsertOne) UpdateMemberQuota() *WalletUpsertOne {
 func (u *WalletUpsertOne) ClearMemberQuota() *WalletUpsertOne {
 	return u.Update(func(s *WalletUpsert) {
 		s.ClearMemberQuota()
+	})
+}
+
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (u *WalletUpsertOne) SetMonthlyLimit(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonthlyLimit(v)
+	})
+}
+
+// AddMonthlyLimit adds v to the "monthly_limit" field.
+func (u *WalletUpsertOne) AddMonthlyLimit(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMonthlyLimit(v)
+	})
+}
+
+// UpdateMonthlyLimit sets the "monthly_limit" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateMonthlyLimit() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonthlyLimit()
+	})
+}
+
+// ClearMonthlyLimit clears the value of the "monthly_limit" field.
+func (u *WalletUpsertOne) ClearMonthlyLimit() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearMonthlyLimit()
+	})
+}
+
+// SetMonth sets the "month" field.
+func (u *WalletUpsertOne) SetMonth(v time.Time) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonth(v)
+	})
+}
+
+// UpdateMonth sets the "month" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateMonth() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonth()
+	})
+}
+
+// ClearMonth clears the value of the "month" field.
+func (u *WalletUpsertOne) ClearMonth() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearMonth()
+	})
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (u *WalletUpsertOne) SetMonthSpent(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonthSpent(v)
+	})
+}
+
+// AddMonthSpent adds v to the "month_spent" field.
+func (u *WalletUpsertOne) AddMonthSpent(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMonthSpent(v)
+	})
+}
+
+// UpdateMonthSpent sets the "month_spent" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateMonthSpent() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonthSpent()
 	})
 }
 
@@ -1204,6 +1396,76 @@ func (u *WalletUpsertBulk) UpdateMemberQuota() *WalletUpsertBulk {
 func (u *WalletUpsertBulk) ClearMemberQuota() *WalletUpsertBulk {
 	return u.Update(func(s *WalletUpsert) {
 		s.ClearMemberQuota()
+	})
+}
+
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (u *WalletUpsertBulk) SetMonthlyLimit(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonthlyLimit(v)
+	})
+}
+
+// AddMonthlyLimit adds v to the "monthly_limit" field.
+func (u *WalletUpsertBulk) AddMonthlyLimit(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMonthlyLimit(v)
+	})
+}
+
+// UpdateMonthlyLimit sets the "monthly_limit" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateMonthlyLimit() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonthlyLimit()
+	})
+}
+
+// ClearMonthlyLimit clears the value of the "monthly_limit" field.
+func (u *WalletUpsertBulk) ClearMonthlyLimit() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearMonthlyLimit()
+	})
+}
+
+// SetMonth sets the "month" field.
+func (u *WalletUpsertBulk) SetMonth(v time.Time) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonth(v)
+	})
+}
+
+// UpdateMonth sets the "month" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateMonth() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonth()
+	})
+}
+
+// ClearMonth clears the value of the "month" field.
+func (u *WalletUpsertBulk) ClearMonth() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearMonth()
+	})
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (u *WalletUpsertBulk) SetMonthSpent(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonthSpent(v)
+	})
+}
+
+// AddMonthSpent adds v to the "month_spent" field.
+func (u *WalletUpsertBulk) AddMonthSpent(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMonthSpent(v)
+	})
+}
+
+// UpdateMonthSpent sets the "month_spent" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateMonthSpent() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonthSpent()
 	})
 }
 

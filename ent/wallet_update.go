@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 	"waypost/ent/predicate"
 	"waypost/ent/wallet"
 
@@ -220,6 +221,74 @@ func (_u *WalletUpdate) ClearMemberQuota() *WalletUpdate {
 	return _u
 }
 
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (_u *WalletUpdate) SetMonthlyLimit(v int64) *WalletUpdate {
+	_u.mutation.ResetMonthlyLimit()
+	_u.mutation.SetMonthlyLimit(v)
+	return _u
+}
+
+// SetNillableMonthlyLimit sets the "monthly_limit" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableMonthlyLimit(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetMonthlyLimit(*v)
+	}
+	return _u
+}
+
+// AddMonthlyLimit adds value to the "monthly_limit" field.
+func (_u *WalletUpdate) AddMonthlyLimit(v int64) *WalletUpdate {
+	_u.mutation.AddMonthlyLimit(v)
+	return _u
+}
+
+// ClearMonthlyLimit clears the value of the "monthly_limit" field.
+func (_u *WalletUpdate) ClearMonthlyLimit() *WalletUpdate {
+	_u.mutation.ClearMonthlyLimit()
+	return _u
+}
+
+// SetMonth sets the "month" field.
+func (_u *WalletUpdate) SetMonth(v time.Time) *WalletUpdate {
+	_u.mutation.SetMonth(v)
+	return _u
+}
+
+// SetNillableMonth sets the "month" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableMonth(v *time.Time) *WalletUpdate {
+	if v != nil {
+		_u.SetMonth(*v)
+	}
+	return _u
+}
+
+// ClearMonth clears the value of the "month" field.
+func (_u *WalletUpdate) ClearMonth() *WalletUpdate {
+	_u.mutation.ClearMonth()
+	return _u
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (_u *WalletUpdate) SetMonthSpent(v int64) *WalletUpdate {
+	_u.mutation.ResetMonthSpent()
+	_u.mutation.SetMonthSpent(v)
+	return _u
+}
+
+// SetNillableMonthSpent sets the "month_spent" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableMonthSpent(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetMonthSpent(*v)
+	}
+	return _u
+}
+
+// AddMonthSpent adds value to the "month_spent" field.
+func (_u *WalletUpdate) AddMonthSpent(v int64) *WalletUpdate {
+	_u.mutation.AddMonthSpent(v)
+	return _u
+}
+
 // Mutation returns the WalletMutation object of the builder.
 func (_u *WalletUpdate) Mutation() *WalletMutation {
 	return _u.mutation
@@ -326,6 +395,27 @@ func (_u *WalletUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.MemberQuotaCleared() {
 		_spec.ClearField(wallet.FieldMemberQuota, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.MonthlyLimit(); ok {
+		_spec.SetField(wallet.FieldMonthlyLimit, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMonthlyLimit(); ok {
+		_spec.AddField(wallet.FieldMonthlyLimit, field.TypeInt64, value)
+	}
+	if _u.mutation.MonthlyLimitCleared() {
+		_spec.ClearField(wallet.FieldMonthlyLimit, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Month(); ok {
+		_spec.SetField(wallet.FieldMonth, field.TypeTime, value)
+	}
+	if _u.mutation.MonthCleared() {
+		_spec.ClearField(wallet.FieldMonth, field.TypeTime)
+	}
+	if value, ok := _u.mutation.MonthSpent(); ok {
+		_spec.SetField(wallet.FieldMonthSpent, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMonthSpent(); ok {
+		_spec.AddField(wallet.FieldMonthSpent, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -541,6 +631,74 @@ func (_u *WalletUpdateOne) ClearMemberQuota() *WalletUpdateOne {
 	return _u
 }
 
+// SetMonthlyLimit sets the "monthly_limit" field.
+func (_u *WalletUpdateOne) SetMonthlyLimit(v int64) *WalletUpdateOne {
+	_u.mutation.ResetMonthlyLimit()
+	_u.mutation.SetMonthlyLimit(v)
+	return _u
+}
+
+// SetNillableMonthlyLimit sets the "monthly_limit" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableMonthlyLimit(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetMonthlyLimit(*v)
+	}
+	return _u
+}
+
+// AddMonthlyLimit adds value to the "monthly_limit" field.
+func (_u *WalletUpdateOne) AddMonthlyLimit(v int64) *WalletUpdateOne {
+	_u.mutation.AddMonthlyLimit(v)
+	return _u
+}
+
+// ClearMonthlyLimit clears the value of the "monthly_limit" field.
+func (_u *WalletUpdateOne) ClearMonthlyLimit() *WalletUpdateOne {
+	_u.mutation.ClearMonthlyLimit()
+	return _u
+}
+
+// SetMonth sets the "month" field.
+func (_u *WalletUpdateOne) SetMonth(v time.Time) *WalletUpdateOne {
+	_u.mutation.SetMonth(v)
+	return _u
+}
+
+// SetNillableMonth sets the "month" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableMonth(v *time.Time) *WalletUpdateOne {
+	if v != nil {
+		_u.SetMonth(*v)
+	}
+	return _u
+}
+
+// ClearMonth clears the value of the "month" field.
+func (_u *WalletUpdateOne) ClearMonth() *WalletUpdateOne {
+	_u.mutation.ClearMonth()
+	return _u
+}
+
+// SetMonthSpent sets the "month_spent" field.
+func (_u *WalletUpdateOne) SetMonthSpent(v int64) *WalletUpdateOne {
+	_u.mutation.ResetMonthSpent()
+	_u.mutation.SetMonthSpent(v)
+	return _u
+}
+
+// SetNillableMonthSpent sets the "month_spent" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableMonthSpent(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetMonthSpent(*v)
+	}
+	return _u
+}
+
+// AddMonthSpent adds value to the "month_spent" field.
+func (_u *WalletUpdateOne) AddMonthSpent(v int64) *WalletUpdateOne {
+	_u.mutation.AddMonthSpent(v)
+	return _u
+}
+
 // Mutation returns the WalletMutation object of the builder.
 func (_u *WalletUpdateOne) Mutation() *WalletMutation {
 	return _u.mutation
@@ -677,6 +835,27 @@ func (_u *WalletUpdateOne) sqlSave(ctx context.Context) (_node *Wallet, err erro
 	}
 	if _u.mutation.MemberQuotaCleared() {
 		_spec.ClearField(wallet.FieldMemberQuota, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.MonthlyLimit(); ok {
+		_spec.SetField(wallet.FieldMonthlyLimit, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMonthlyLimit(); ok {
+		_spec.AddField(wallet.FieldMonthlyLimit, field.TypeInt64, value)
+	}
+	if _u.mutation.MonthlyLimitCleared() {
+		_spec.ClearField(wallet.FieldMonthlyLimit, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Month(); ok {
+		_spec.SetField(wallet.FieldMonth, field.TypeTime, value)
+	}
+	if _u.mutation.MonthCleared() {
+		_spec.ClearField(wallet.FieldMonth, field.TypeTime)
+	}
+	if value, ok := _u.mutation.MonthSpent(); ok {
+		_spec.SetField(wallet.FieldMonthSpent, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMonthSpent(); ok {
+		_spec.AddField(wallet.FieldMonthSpent, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Wallet{config: _u.config}

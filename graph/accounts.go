@@ -14,7 +14,8 @@ import (
 )
 
 func (r identityAPI) Viewer(ctx context.Context) (*generated.Viewer, error) {
-	if caller, err := access.Caller(ctx); err != nil || caller.UserID == uuid.Nil {
+	caller, err := access.Caller(ctx)
+	if err != nil || caller.UserID == uuid.Nil {
 		return nil, err
 	}
 	person, err := r.accounts.Viewer(ctx)
@@ -24,8 +25,9 @@ func (r identityAPI) Viewer(ctx context.Context) (*generated.Viewer, error) {
 	viewer := &generated.Viewer{
 		ID: ids.User.Format(person.ID), Email: person.Email, Name: person.Name, HasPassword: person.PasswordHash != nil,
 		TotpEnabled: person.TotpEnabled, RecoveryCodesLeft: len(person.RecoveryCodes),
+		ThroughCompany: caller.ConfinedTo != uuid.Nil,
 	}
-	if person.PlatformRole != nil {
+	if person.PlatformRole != nil && !viewer.ThroughCompany {
 		viewer.PlatformRole = new(toEnum[generated.PlatformRole](*person.PlatformRole))
 	}
 	return viewer, nil

@@ -27,6 +27,7 @@ func bulkRequest(in generated.LinksChangeInput) links.BulkRequest {
 	request := links.BulkRequest{
 		Action: fromEnum[links.BulkAction](in.Action), Tags: in.Tags, IDs: each(in.Ids, ids.Link.Parse),
 		ExpectedCount: value(in.ExpectedCount), Except: each(in.ExceptIds, ids.Link.Parse), Replacement: in.Replacement,
+		FolderID: value(in.FolderID),
 	}
 	if in.Filter != nil {
 		request.Filter = new(linkFilter(*in.Filter))

@@ -2,7 +2,9 @@ package graph_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -12,6 +14,7 @@ import (
 
 	"waypost/graph"
 	"waypost/internal/core/access"
+	"waypost/internal/core/ids"
 	"waypost/internal/testkit/apptest"
 	"waypost/internal/testkit/paymentstest"
 )
@@ -65,3 +68,18 @@ func (a *api) do(token, query string, variables vars) gjson.Result {
 }
 
 func errorCode(reply gjson.Result) string { return reply.Get("errors.0.extensions.code").String() }
+
+// ask is try for a person, in the tenant that they act in.
+func (a *api) ask(who apptest.Person, query string, arguments ...any) gjson.Result {
+	a.t.Helper()
+	return a.try(who.AccessToken, fmt.Sprintf(query, arguments...), nil, "Waypost-Tenant", idOf(who))
+}
+
+// change runs a mutation's call, and returns the code of its first error.
+func (a *api) change(who apptest.Person, call string, arguments ...any) string {
+	a.t.Helper()
+	reply := a.ask(who, "mutation { "+call+" { userErrors { code } } }", arguments...)
+	return cmp.Or(errorCode(reply), reply.Get("data.@values.0.userErrors.0.code").String())
+}
+
+func idOf(who apptest.Person) string { return ids.Tenant.Format(who.TenantID) }

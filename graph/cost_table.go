@@ -52,6 +52,8 @@ var workOf = map[string]int{
 	"Query.replacementPreview": 2 * slowCost, "Mutation.replacementUndo": slowCost, "Mutation.qrStyleSave": slowCost,
 	"Query.linkPagePreview": 1000, "Tenant.qrStyles": slowCost,
 
+	"Tenant.overview": 2 * slowCost, "Mutation.passkeyBegin": slowCost, "Mutation.mailDomainVerify": slowCost,
+	"Mutation.signInProviderSet": slowCost, "Mutation.transferOffer": slowCost, "Mutation.organisationJoin": slowCost,
 	"ClickStats.measure": 5000,
 	"ClickStats.csv":     5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
 	"Tenant.stats": 1000, "Domain.stats": 1000, "SharedStats.stats": 1000, "Query.__schema": 20_000,
@@ -74,6 +76,8 @@ var lengthOf = map[string]int{
 	"Campaign.destinations": 20, "SplitTest.variants": 10, "Query.statsShares": 1000, "Query.digests": 200,
 	"Query.shopConnections": 10, "Query.prints": 10, "Tenant.qrStyles": 50, "LinkPage.buttons": 20,
 	"ReplacementPreview.examples": 10, "Domain.appSchemes": 20,
+	"Tenant.folders": 500, "Folder.granteeIds": 1000, "Viewer.workspaces": 1000, "Tenant.people": 1000,
+	"Statement.byWorkspace": 500, "Transfer.examples": 5, "Viewer.passkeys": 20,
 	"BulkChange.failures": 125, "Query.siteIcons": paging.MaxSize,
 	"RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,

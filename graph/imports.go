@@ -12,7 +12,7 @@ import (
 	"waypost/internal/links/linksource"
 )
 
-func presentImport(wallets *wallet.Service, i imports.Import) generated.Import {
+func presentImport(ctx context.Context, wallets *wallet.Service, i imports.Import) generated.Import {
 	shown := generated.Import{
 		Row: i, ID: ids.Import.Format(i.ID), Name: i.Name, State: generated.ImportState(i.State),
 		Message: orNull(i.Message), CreatedAt: i.CreatedAt,
@@ -33,12 +33,12 @@ func presentImport(wallets *wallet.Service, i imports.Import) generated.Import {
 	if p := i.Preview; p != nil {
 		shown.Preview = &generated.ImportPreview{
 			New: p.New, Present: p.Present, Changed: p.Changed, Conflicts: p.Conflicts, Invalid: p.Invalid,
-			Cost: new(wallets.Money(p.Cost)), Domains: p.Domains, Samples: p.Samples,
+			Cost: new(wallets.Shown(ctx, p.Cost)), Domains: p.Domains, Samples: p.Samples,
 			Sheets: p.Sheets, Losses: p.Losses, Warnings: p.Warnings,
 		}
 	}
 	if i.Charged != nil {
-		shown.Charged = new(wallets.Money(*i.Charged))
+		shown.Charged = new(wallets.Shown(ctx, *i.Charged))
 	}
 	return shown
 }
@@ -50,12 +50,12 @@ func (r importsAPI) importPayload(
 		problems, err := userErrors(ctx, err)
 		return &generated.ImportPayload{UserErrors: problems}, err
 	}
-	return &generated.ImportPayload{Import: new(presentImport(r.wallets, changed))}, nil
+	return &generated.ImportPayload{Import: new(presentImport(ctx, r.wallets, changed))}, nil
 }
 
 func (r importsAPI) Imports(ctx context.Context) ([]generated.Import, error) {
 	found, err := r.imports.List(ctx)
-	return each(found, func(i imports.Import) generated.Import { return presentImport(r.wallets, i) }), err
+	return each(found, func(i imports.Import) generated.Import { return presentImport(ctx, r.wallets, i) }), err
 }
 
 func (r importsAPI) Import(ctx context.Context, id string) (*generated.Import, error) {
@@ -63,7 +63,7 @@ func (r importsAPI) Import(ctx context.Context, id string) (*generated.Import, e
 	if err != nil {
 		return nil, nullIfNotFound(err)
 	}
-	return new(presentImport(r.wallets, found)), nil
+	return new(presentImport(ctx, r.wallets, found)), nil
 }
 
 func (r importsOfImport) Failures(ctx context.Context, shown *generated.Import) ([]imports.Failure, error) {

@@ -29,6 +29,7 @@ func presentLink(l links.Link, shared *relations.OfLinks) *generated.Link {
 		BackupURL: orNull(options.BackupURL), BackupInUse: orNull(value(options.Detour).To),
 		AppFallbackURL: orNull(options.AppFallbackURL),
 		Tags:           l.Tags, Notes: l.Notes, Archived: l.Archived, DeletedAt: l.DeletedAt, Revision: l.Revision,
+		FolderID: ids.Folder.FormatOptional(l.FolderID),
 	}
 }
 
@@ -45,7 +46,8 @@ func linkFilter(in generated.LinkFilter) links.Filter {
 		Search: value(in.Search), State: links.State(value(in.State)), Tags: in.Tags, Archived: in.Archived,
 		Deleted: value(in.Deleted), Kind: links.Kind(value(in.Kind)), Broken: value(in.Broken),
 		Origin: fromEnum[links.Origin](value(in.Origin)), ExternalID: value(in.ExternalID), Metadata: in.Metadata,
-	}
+		Domain: value(in.Domain),
+	}.By(value(in.FolderID), value(in.CreatedBy))
 }
 
 func (r linksAPI) Links(

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"slices"
 
 	"waypost/ent"
 	"waypost/graph/generated"
@@ -13,7 +14,8 @@ import (
 func presentWorkspace(w members.Workspace) generated.Workspace {
 	return generated.Workspace{
 		ID: ids.Tenant.Format(w.TenantID), Name: w.Name, Role: toEnum[generated.Role](w.Role),
-		SandboxID: ids.Tenant.FormatOptional(w.SandboxID),
+		SandboxID: ids.Tenant.FormatOptional(w.SandboxID), OrganisationID: ids.Tenant.FormatOptional(w.OrganisationID),
+		NeedsTwoStep: w.NeedsTwoStep,
 	}
 }
 
@@ -26,7 +28,8 @@ func presentInvitation(row members.Invitation) generated.Invitation {
 
 func (r identityOfViewer) Workspaces(ctx context.Context, _ *generated.Viewer) ([]generated.Workspace, error) {
 	found, err := r.members.Workspaces(ctx)
-	return each(found, presentWorkspace), err
+	return each(slices.DeleteFunc(found, func(w members.Workspace) bool { return w.IsOrganisation }),
+		presentWorkspace), err
 }
 
 func (r identityOfTenant) Members(ctx context.Context, _ *generated.Tenant) ([]generated.Member, error) {

@@ -20,7 +20,9 @@ import (
 	"waypost/internal/identity/apikeys"
 	"waypost/internal/links"
 	"waypost/internal/links/campaigns"
+	"waypost/internal/links/folders"
 	"waypost/internal/links/imports"
+	"waypost/internal/links/transfers"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/safety/screening"
@@ -205,6 +207,37 @@ var operations = map[string]operation{
 	"Mutation.qrStyleDelete":   {member, `(name: "x")`},
 	"Mutation.linksReserve":    {member, `(input: {count: 1})`},
 
+	"Tenant.organisation":         {viewer, `{ id }`},
+	"Tenant.overview":             {admin, `{ nodes { id clicks } }`},
+	"Tenant.branding":             {viewer, `{ logo }`},
+	"Tenant.companySignIn":        {admin, `{ protocol mailDomains { id } }`},
+	"Tenant.folders":              {viewer, `{ id }`},
+	"Tenant.people":               {viewer, `{ id }`},
+	"Tenant.linkCost":             {member, `(links: 2) { amount }`},
+	"Query.transfers":             {admin, `{ id }`},
+	"Mutation.organisationCreate": {person, `(input: {name: "x"})`},
+	"Mutation.organisationJoin":   {owner, `(organisationId: $organisation)`},
+	"Mutation.organisationLeave":  {owner, ``},
+	"Mutation.monthlyLimitSet":    {admin, `(tenantId: $tenant, amount: -1)`},
+	"Mutation.twoStepRequire":     {admin, `(required: false)`},
+	"Mutation.brandingSet":        {admin, `(input: {colour: "#112233"})`},
+	"Mutation.mailDomainAdd":      {owner, `(name: "example.com")`},
+	"Mutation.mailDomainVerify":   {owner, `(id: "x")`},
+	"Mutation.mailDomainRemove":   {owner, `(id: "x")`},
+	"Mutation.signInProviderSet":  {owner, ``},
+	"Mutation.scimTokenRenew":     {owner, ``},
+	"Mutation.scimTokenRevoke":    {owner, ``},
+	"Mutation.folderSave":         {admin, `(id: $folder, input: {name: "x"})`},
+	"Mutation.folderDelete":       {admin, `(id: $folder)`},
+	"Mutation.transferOffer":      {admin, `(input: {toTenantId: $receiver, ids: [$link]})`},
+	"Mutation.transferAccept":     {admin, `(id: $transfer)`},
+	"Mutation.transferRefuse":     {admin, `(id: $transfer)`},
+	"Mutation.passkeyBegin":       {person, `(input: {})`},
+	"Mutation.passkeyAdd":         {person, `(input: {token: "x", credential: "x"}, name: "x")`},
+	"Mutation.passkeyRemove":      {person, `(id: $passkey)`},
+	"Mutation.signInPasskeyBegin": {anyone, ``},
+	"Mutation.signInPasskey":      {anyone, `(input: {token: "x", credential: "x"})`},
+
 	"Mutation.heldCredentialsConfirm": {owner, `(ids: [$hold])`},
 
 	"Mutation.webhookCreate":         {admin, `(input: {url: "hooks.example", events: [LINK_CREATED]})`},
@@ -321,6 +354,7 @@ func (a *api) furnishedTenant() (apptest.Person, map[string]string) {
 		"$key": ids.APIKey.Format(key.ID), "$grant": ids.APIKey.Format(grant),
 	}
 	maps.Copy(things, a.furnishMarketing(founder))
+	maps.Copy(things, a.furnishAgency(founder, link))
 	return founder, things
 }
 
@@ -349,5 +383,25 @@ func (a *api) furnishMarketing(founder apptest.Person) map[string]string {
 		"$campaign": ids.Campaign.Format(campaign.ID), "$split": ids.Link.Format(campaign.LinkIDs[0]),
 		"$customer": ids.Customer.Format(*lead.Customer), "$shop": ids.Shop.Format(shop.ID),
 		"$digest": ids.Digest.Format(digest.ID), "$replaced": ids.BulkChange.Format(replaced.ID),
+	}
+}
+
+func (a *api) furnishAgency(founder apptest.Person, link links.Link) map[string]string {
+	organisation, err := a.Tenants.CreateOrganisation(founder, "Agency")
+	require.NoError(a.t, err)
+	folder, err := a.Folders.Save(founder, nil, folders.Folder{Name: "Press"})
+	require.NoError(a.t, err)
+	receiver := a.Tenant(0)
+	transfer, err := a.Transfers.Offer(founder, transfers.Offer{
+		Receiver: receiver.ID, Links: links.BulkRequest{IDs: []uuid.UUID{link.ID}},
+	})
+	require.NoError(a.t, err)
+	a.Count(`
+		INSERT INTO passkeys (id, user_id, credential_id, credential, name, created_at)
+		VALUES ($1, $2, uuid_send($1), '{}', 'Laptop', now()) RETURNING 1`, folder.ID, founder.UserID)
+	return map[string]string{
+		"$organisation": ids.Tenant.Format(organisation.ID), "$folder": ids.Folder.Format(folder.ID),
+		"$receiver": ids.Tenant.Format(receiver.ID), "$transfer": ids.Transfer.Format(transfer.ID),
+		"$passkey": ids.Passkey.Format(folder.ID),
 	}
 }

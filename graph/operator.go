@@ -26,7 +26,7 @@ func (r operatorAPI) Tenants(
 			return generated.TenantAccount{
 				ID: ids.Tenant.Format(a.ID), Name: a.Name, CreatedAt: a.CreatedAt, Suspended: a.SuspendedAt != nil,
 				Owners: a.Owners, Wallet: &a.Wallet, Usage: &a.Usage,
-				Standing: standings[a.ID],
+				Standing: standings[a.ID], IsOrganisation: a.IsOrganisation,
 			}
 		}),
 	}, err

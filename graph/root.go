@@ -12,6 +12,7 @@ import (
 	"waypost/internal/domains"
 	"waypost/internal/identity/accounts"
 	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/company"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/members"
 	"waypost/internal/identity/oauth"
@@ -20,9 +21,11 @@ import (
 	"waypost/internal/links"
 	"waypost/internal/links/campaigns"
 	"waypost/internal/links/explain"
+	"waypost/internal/links/folders"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
 	"waypost/internal/links/prints"
+	"waypost/internal/links/transfers"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/platform/audit"
@@ -47,6 +50,7 @@ type (
 		tenants  *tenants.Service
 		audit    *audit.Log
 		apps     *oauth.Service
+		company  *company.Service
 	}
 	identityOfViewer identityAPI
 	identityOfTenant identityAPI
@@ -58,6 +62,8 @@ type (
 		explainer *explain.Service
 		pictures  *pictures.Service
 		prints    *prints.Service
+		folders   *folders.Service
+		transfers *transfers.Service
 	}
 	linksOfLinkConnection linksAPI
 	linksOfLink           linksAPI
@@ -161,8 +167,8 @@ func newRoot(a *app.App) root {
 	presenter := linkPresenter{a.Clicks, a.Analytics, a.Abuse, a.Rescreening}
 	trusted := standings{a.Trust, a.Abuse}
 	return root{
-		identityAPI{a.Accounts, a.Sessions, a.Members, a.Keys, a.Tenants, a.Audit, a.Apps},
-		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures, a.Prints},
+		identityAPI{a.Accounts, a.Sessions, a.Members, a.Keys, a.Tenants, a.Audit, a.Apps, a.Company},
+		linksAPI{presenter, a.Links, a.Templates, a.Explainer, a.Pictures, a.Prints, a.Folders, a.Transfers},
 		importsAPI{a.Wallets, a.Imports},
 		analyticsAPI{a.Analytics},
 		campaignsAPI{presenter, a.Campaigns},

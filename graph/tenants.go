@@ -6,6 +6,7 @@ import (
 	"waypost/ent"
 	"waypost/graph/generated"
 	"waypost/internal/core/access"
+	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 	"waypost/internal/identity/members"
 )
@@ -13,6 +14,7 @@ import (
 func presentTenant(row *ent.Tenant) *generated.Tenant {
 	return &generated.Tenant{
 		ID: ids.Tenant.Format(row.ID), Name: row.Name, TimeZone: row.TimeZone, Suspended: row.SuspendedAt != nil,
+		IsOrganisation: row.IsOrganisation, RequiresTwoStep: row.RequiresTwoStep,
 	}
 }
 
@@ -38,6 +40,10 @@ func (r identityAPI) TenantProvision(
 func (r identityAPI) TenantCreate(
 	ctx context.Context, in generated.TenantNameInput,
 ) (*generated.WorkspacePayload, error) {
+	if in.OrganisationID != nil {
+		made, err := r.tenants.CreateIn(ctx, ids.Tenant.Parse(*in.OrganisationID), in.Name)
+		return workspacePayload(ctx, made, err)
+	}
 	row, err := r.tenants.Create(ctx, in.Name)
 	if err != nil {
 		return workspacePayload(ctx, members.Workspace{}, err)
@@ -46,6 +52,10 @@ func (r identityAPI) TenantCreate(
 }
 
 func (r identityAPI) TenantUpdate(ctx context.Context, in generated.TenantNameInput) (*generated.Outcome, error) {
+	if in.OrganisationID != nil {
+		return outcome(ctx, fault.At("organisationId", fault.InvalidInput,
+			"A workspace joins one with organisationJoin."))
+	}
 	return outcome(ctx, r.tenants.Rename(ctx, in.Name))
 }
 
@@ -55,7 +65,7 @@ func (r identityAPI) TenantDelete(ctx context.Context, in generated.TenantDelete
 
 func (identityOfTenant) Scopes(ctx context.Context, _ *generated.Tenant) ([]generated.Scope, error) {
 	caller, err := access.Caller(ctx)
-	return presentScopes(caller.Scopes), err
+	return presentScopes(caller.Usable()), err
 }
 
 func (r identityAPI) TimeZoneSet(ctx context.Context, timeZone string) (*generated.Outcome, error) {

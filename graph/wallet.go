@@ -5,6 +5,7 @@ import (
 
 	"waypost/graph/generated"
 	"waypost/internal/billing/wallet"
+	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
 	"waypost/internal/identity/tenants"
@@ -13,6 +14,18 @@ import (
 func (r billingOfTenant) Wallet(ctx context.Context, _ *generated.Tenant) (*wallet.Wallet, error) {
 	found, err := r.wallets.Get(ctx)
 	return &found, err
+}
+
+func (r billingOfTenant) IsBilled(ctx context.Context, _ *generated.Tenant) (bool, error) {
+	if caller, _ := access.Caller(ctx); !caller.Holds(access.WalletRead) {
+		return false, nil
+	}
+	return r.wallets.IsBilled(ctx)
+}
+
+func (r billingOfTenant) LinkCost(ctx context.Context, _ *generated.Tenant, links int) (*wallet.Money, error) {
+	cost, err := r.wallets.Quote(ctx, links)
+	return &cost, err
 }
 
 func (r billingOfTenant) Usage(ctx context.Context, _ *generated.Tenant) (*tenants.Usage, error) {
@@ -31,12 +44,16 @@ func (r billingOfTenant) Statement(
 	shown.Lines = each(statement.Lines, func(line wallet.Line) generated.StatementLine {
 		presented := generated.StatementLine{
 			At: line.At, Kind: toEnum[generated.TransactionKind](line.Kind), Description: line.Description(),
-			Note: line.Note, Amount: &line.Amount, Balance: &line.Balance,
+			Note: line.Note, Amount: &line.Amount, Balance: &line.Balance, Workspace: line.Workspace,
 		}
 		if line.TopUp != nil {
 			presented.TopUpID = new(ids.TopUp.Format(*line.TopUp))
 		}
 		return presented
+	})
+	shown.ByWorkspace = each(statement.ByWorkspace, func(s wallet.Spending) generated.Spending {
+		return generated.Spending{TenantID: ids.Tenant.Format(s.WorkspaceID), Name: s.Name, Links: s.Links,
+			Amount: &s.Amount}
 	})
 	shown.CSV, err = statement.CSV()
 	return shown, err

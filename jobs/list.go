@@ -67,6 +67,7 @@ func queuedJobs(a *app.App) []job {
 		{"fetch_title", links.TitleQueue, minute, once(a.Links.FetchTitle)},
 		{"fetch_icon", pictures.Queue, 5 * minute, once(a.Pictures.FetchIcon)},
 		{"bulk_change", links.BulkQueue, 5 * minute, snoozing(a.Links.WorkBulk).retryEvery(5 * second)},
+		{"transfer", links.BulkQueue, 6 * hour, snoozing(a.Transfers.Work).retryEvery(5 * second)},
 		{"print", prints.Queue, prints.Timeout, snoozing(a.Prints.Work)},
 		{"import", imports.Queue, day, snoozing(a.Imports.Work)},
 		{"describe_click", conversions.Queue, minute, snoozing(a.Conversions.Describe)},
@@ -88,7 +89,8 @@ func queuedJobs(a *app.App) []job {
 				a.Imports.Erase(ctx, job.TenantID), a.Clicks.Erase(ctx, job.TenantID),
 				a.Pictures.Erase(ctx, job.TenantID), a.Campaigns.Erase(ctx, job.TenantID),
 				a.Conversions.Erase(ctx, job.TenantID), a.Analytics.Erase(ctx, job.TenantID),
-				a.Prints.Erase(ctx, job.TenantID), a.Events.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
+				a.Prints.Erase(ctx, job.TenantID), a.Folders.Erase(ctx, job.TenantID),
+				a.Events.Erase(ctx, job.TenantID), a.Audit.Erase(ctx, job.TenantID))
 		})},
 	}
 }
@@ -101,6 +103,7 @@ func chores(a *app.App) map[string]chore {
 		"age_clicks":       {hour, 50 * minute, a.Clicks.Age},
 		"reconcile_clicks": {day, hour, a.Reconciler.Run},
 		"forget_cdn_lines": {hour, 50 * minute, a.CDNClicks.Purge},
+		"follow_links":     {minute, 6 * hour, a.Clicks.FollowLinks},
 		"send_digests":     {15 * minute, 14 * minute, a.Analytics.SendDigests},
 
 		"enforce_caps":      {minute, minute, a.Links.EnforceAllCaps},
@@ -125,7 +128,7 @@ func chores(a *app.App) map[string]chore {
 			return a.Links.PurgeTests(ctx, a.Events.Kept())
 		})},
 		"reseal_webhooks": {hour, 15 * minute, all(a.Webhooks.Reseal, a.Shops.Reseal)},
-		"reseal":          {day, 15 * minute, a.Accounts.Reseal},
+		"reseal":          {day, 15 * minute, all(a.Accounts.Reseal, a.Company.Reseal)},
 
 		"verify_ledger":          {day, hour, a.Wallets.Prove},
 		"reconcile_payments":     {hour, 30 * minute, a.Payments.ReconcileRecent},

@@ -68,6 +68,7 @@ const (
 	AccountRevenue  Account = "revenue"
 	AccountGrants   Account = "grants"
 	AccountProvider Account = "provider"
+	AccountPool     Account = "pool"
 )
 
 func (a Account) String() string {
@@ -77,7 +78,7 @@ func (a Account) String() string {
 // AccountValidator is a validator for the "account" field enum values. It is called by the builders before save.
 func AccountValidator(a Account) error {
 	switch a {
-	case AccountWallet, AccountDebt, AccountRevenue, AccountGrants, AccountProvider:
+	case AccountWallet, AccountDebt, AccountRevenue, AccountGrants, AccountProvider, AccountPool:
 		return nil
 	default:
 		return fmt.Errorf("ledgerentry: invalid enum value for account field: %q", a)

@@ -21,6 +21,8 @@ const (
 	FieldKind = "kind"
 	// FieldLinkID holds the string denoting the link_id field in the database.
 	FieldLinkID = "link_id"
+	// FieldSpenderID holds the string denoting the spender_id field in the database.
+	FieldSpenderID = "spender_id"
 	// FieldTopUpID holds the string denoting the top_up_id field in the database.
 	FieldTopUpID = "top_up_id"
 	// FieldPrice holds the string denoting the price field in the database.
@@ -43,6 +45,7 @@ var Columns = []string{
 	FieldTenantID,
 	FieldKind,
 	FieldLinkID,
+	FieldSpenderID,
 	FieldTopUpID,
 	FieldPrice,
 	FieldReversesID,
@@ -87,6 +90,7 @@ const (
 	KindRefund       Kind = "refund"
 	KindDispute      Kind = "dispute"
 	KindReversal     Kind = "reversal"
+	KindPooling      Kind = "pooling"
 )
 
 func (k Kind) String() string {
@@ -96,7 +100,7 @@ func (k Kind) String() string {
 // KindValidator is a validator for the "kind" field enum values. It is called by the builders before save.
 func KindValidator(k Kind) error {
 	switch k {
-	case KindLinkCharge, KindCredit, KindSignUpCredit, KindTopUp, KindRefund, KindDispute, KindReversal:
+	case KindLinkCharge, KindCredit, KindSignUpCredit, KindTopUp, KindRefund, KindDispute, KindReversal, KindPooling:
 		return nil
 	default:
 		return fmt.Errorf("ledgertransaction: invalid enum value for kind field: %q", k)
@@ -124,6 +128,11 @@ func ByKind(opts ...sql.OrderTermOption) OrderOption {
 // ByLinkID orders the results by the link_id field.
 func ByLinkID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLinkID, opts...).ToFunc()
+}
+
+// BySpenderID orders the results by the spender_id field.
+func BySpenderID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSpenderID, opts...).ToFunc()
 }
 
 // ByTopUpID orders the results by the top_up_id field.

@@ -65,6 +65,11 @@ func LinkID(v uuid.UUID) predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldEQ(FieldLinkID, v))
 }
 
+// SpenderID applies equality check predicate on the "spender_id" field. It's identical to SpenderIDEQ.
+func SpenderID(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldSpenderID, v))
+}
+
 // TopUpID applies equality check predicate on the "top_up_id" field. It's identical to TopUpIDEQ.
 func TopUpID(v uuid.UUID) predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldEQ(FieldTopUpID, v))
@@ -203,6 +208,56 @@ func LinkIDIsNil() predicate.LedgerTransaction {
 // LinkIDNotNil applies the NotNil predicate on the "link_id" field.
 func LinkIDNotNil() predicate.LedgerTransaction {
 	return predicate.LedgerTransaction(sql.FieldNotNull(FieldLinkID))
+}
+
+// SpenderIDEQ applies the EQ predicate on the "spender_id" field.
+func SpenderIDEQ(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldEQ(FieldSpenderID, v))
+}
+
+// SpenderIDNEQ applies the NEQ predicate on the "spender_id" field.
+func SpenderIDNEQ(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNEQ(FieldSpenderID, v))
+}
+
+// SpenderIDIn applies the In predicate on the "spender_id" field.
+func SpenderIDIn(vs ...uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIn(FieldSpenderID, vs...))
+}
+
+// SpenderIDNotIn applies the NotIn predicate on the "spender_id" field.
+func SpenderIDNotIn(vs ...uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotIn(FieldSpenderID, vs...))
+}
+
+// SpenderIDGT applies the GT predicate on the "spender_id" field.
+func SpenderIDGT(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGT(FieldSpenderID, v))
+}
+
+// SpenderIDGTE applies the GTE predicate on the "spender_id" field.
+func SpenderIDGTE(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldGTE(FieldSpenderID, v))
+}
+
+// SpenderIDLT applies the LT predicate on the "spender_id" field.
+func SpenderIDLT(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLT(FieldSpenderID, v))
+}
+
+// SpenderIDLTE applies the LTE predicate on the "spender_id" field.
+func SpenderIDLTE(v uuid.UUID) predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldLTE(FieldSpenderID, v))
+}
+
+// SpenderIDIsNil applies the IsNil predicate on the "spender_id" field.
+func SpenderIDIsNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldIsNull(FieldSpenderID))
+}
+
+// SpenderIDNotNil applies the NotNil predicate on the "spender_id" field.
+func SpenderIDNotNil() predicate.LedgerTransaction {
+	return predicate.LedgerTransaction(sql.FieldNotNull(FieldSpenderID))
 }
 
 // TopUpIDEQ applies the EQ predicate on the "top_up_id" field.

@@ -51,6 +51,8 @@ const (
 	FieldMetadata = "metadata"
 	// FieldOrigin holds the string denoting the origin field in the database.
 	FieldOrigin = "origin"
+	// FieldFolderID holds the string denoting the folder_id field in the database.
+	FieldFolderID = "folder_id"
 	// FieldArchived holds the string denoting the archived field in the database.
 	FieldArchived = "archived"
 	// FieldRevision holds the string denoting the revision field in the database.
@@ -103,6 +105,7 @@ var Columns = []string{
 	FieldExternalID,
 	FieldMetadata,
 	FieldOrigin,
+	FieldFolderID,
 	FieldArchived,
 	FieldRevision,
 	FieldCreatedBy,
@@ -246,6 +249,11 @@ func ByExternalID(opts ...sql.OrderTermOption) OrderOption {
 // ByOrigin orders the results by the origin field.
 func ByOrigin(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldOrigin, opts...).ToFunc()
+}
+
+// ByFolderID orders the results by the folder_id field.
+func ByFolderID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFolderID, opts...).ToFunc()
 }
 
 // ByArchived orders the results by the archived field.

@@ -135,6 +135,11 @@ func Origin(v string) predicate.Link {
 	return predicate.Link(sql.FieldEQ(FieldOrigin, v))
 }
 
+// FolderID applies equality check predicate on the "folder_id" field. It's identical to FolderIDEQ.
+func FolderID(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldFolderID, v))
+}
+
 // Archived applies equality check predicate on the "archived" field. It's identical to ArchivedEQ.
 func Archived(v bool) predicate.Link {
 	return predicate.Link(sql.FieldEQ(FieldArchived, v))
@@ -1043,6 +1048,56 @@ func OriginEqualFold(v string) predicate.Link {
 // OriginContainsFold applies the ContainsFold predicate on the "origin" field.
 func OriginContainsFold(v string) predicate.Link {
 	return predicate.Link(sql.FieldContainsFold(FieldOrigin, v))
+}
+
+// FolderIDEQ applies the EQ predicate on the "folder_id" field.
+func FolderIDEQ(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldEQ(FieldFolderID, v))
+}
+
+// FolderIDNEQ applies the NEQ predicate on the "folder_id" field.
+func FolderIDNEQ(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldNEQ(FieldFolderID, v))
+}
+
+// FolderIDIn applies the In predicate on the "folder_id" field.
+func FolderIDIn(vs ...uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldIn(FieldFolderID, vs...))
+}
+
+// FolderIDNotIn applies the NotIn predicate on the "folder_id" field.
+func FolderIDNotIn(vs ...uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldNotIn(FieldFolderID, vs...))
+}
+
+// FolderIDGT applies the GT predicate on the "folder_id" field.
+func FolderIDGT(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldGT(FieldFolderID, v))
+}
+
+// FolderIDGTE applies the GTE predicate on the "folder_id" field.
+func FolderIDGTE(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldGTE(FieldFolderID, v))
+}
+
+// FolderIDLT applies the LT predicate on the "folder_id" field.
+func FolderIDLT(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldLT(FieldFolderID, v))
+}
+
+// FolderIDLTE applies the LTE predicate on the "folder_id" field.
+func FolderIDLTE(v uuid.UUID) predicate.Link {
+	return predicate.Link(sql.FieldLTE(FieldFolderID, v))
+}
+
+// FolderIDIsNil applies the IsNil predicate on the "folder_id" field.
+func FolderIDIsNil() predicate.Link {
+	return predicate.Link(sql.FieldIsNull(FieldFolderID))
+}
+
+// FolderIDNotNil applies the NotNil predicate on the "folder_id" field.
+func FolderIDNotNil() predicate.Link {
+	return predicate.Link(sql.FieldNotNull(FieldFolderID))
 }
 
 // ArchivedEQ applies the EQ predicate on the "archived" field.

@@ -101,7 +101,7 @@ var (
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "tenant_id", Type: field.TypeUUID},
 		{Name: "transaction_id", Type: field.TypeUUID},
-		{Name: "account", Type: field.TypeEnum, Enums: []string{"wallet", "debt", "revenue", "grants", "provider"}},
+		{Name: "account", Type: field.TypeEnum, Enums: []string{"wallet", "debt", "revenue", "grants", "provider", "pool"}},
 		{Name: "amount", Type: field.TypeInt64},
 	}
 	// LedgerEntriesTable holds the schema information for the "ledger_entries" table.
@@ -114,8 +114,9 @@ var (
 	LedgerTransactionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "tenant_id", Type: field.TypeUUID},
-		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit", "sign_up_credit", "top_up", "refund", "dispute", "reversal"}},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit", "sign_up_credit", "top_up", "refund", "dispute", "reversal", "pooling"}},
 		{Name: "link_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "spender_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "top_up_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "price", Type: field.TypeInt64, Nullable: true},
 		{Name: "reverses_id", Type: field.TypeUUID, Nullable: true},
@@ -151,6 +152,7 @@ var (
 		{Name: "external_id", Type: field.TypeString, Nullable: true},
 		{Name: "metadata", Type: field.TypeJSON, Nullable: true},
 		{Name: "origin", Type: field.TypeString, Default: "key"},
+		{Name: "folder_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "archived", Type: field.TypeBool, Default: false},
 		{Name: "revision", Type: field.TypeInt, Default: 1},
 		{Name: "created_by", Type: field.TypeUUID, Nullable: true},
@@ -235,6 +237,8 @@ var (
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "user_id", Type: field.TypeUUID},
 		{Name: "generation", Type: field.TypeInt64, Default: 0},
+		{Name: "organisation_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "by_passkey", Type: field.TypeBool, Default: false},
 		{Name: "rotated_at", Type: field.TypeTime, Nullable: true},
 		{Name: "expires_at", Type: field.TypeTime},
 	}
@@ -253,6 +257,9 @@ var (
 		{Name: "suspend_note", Type: field.TypeString, Default: ""},
 		{Name: "deleted_at", Type: field.TypeTime, Nullable: true},
 		{Name: "sandbox_of", Type: field.TypeUUID, Nullable: true},
+		{Name: "is_organisation", Type: field.TypeBool, Default: false},
+		{Name: "organisation_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "requires_two_step", Type: field.TypeBool, Default: false},
 		{Name: "version", Type: field.TypeInt, Default: 1},
 		{Name: "created_at", Type: field.TypeTime},
 	}
@@ -338,6 +345,9 @@ var (
 		{Name: "link_quota", Type: field.TypeInt64, Nullable: true},
 		{Name: "domain_quota", Type: field.TypeInt64, Nullable: true},
 		{Name: "member_quota", Type: field.TypeInt64, Nullable: true},
+		{Name: "monthly_limit", Type: field.TypeInt64, Nullable: true},
+		{Name: "month", Type: field.TypeTime, Nullable: true},
+		{Name: "month_spent", Type: field.TypeInt64, Default: 0},
 	}
 	// WalletsTable holds the schema information for the "wallets" table.
 	WalletsTable = &schema.Table{

@@ -149,7 +149,7 @@ func init() {
 	ledgertransactionFields := schema.LedgerTransaction{}.Fields()
 	_ = ledgertransactionFields
 	// ledgertransactionDescNote is the schema descriptor for note field.
-	ledgertransactionDescNote := ledgertransactionFields[6].Descriptor()
+	ledgertransactionDescNote := ledgertransactionFields[7].Descriptor()
 	// ledgertransaction.DefaultNote holds the default value on creation for the note field.
 	ledgertransaction.DefaultNote = ledgertransactionDescNote.Default.(string)
 	// ledgertransactionDescID is the schema descriptor for id field.
@@ -178,31 +178,31 @@ func init() {
 	// link.DefaultOrigin holds the default value on creation for the origin field.
 	link.DefaultOrigin = linkDescOrigin.Default.(string)
 	// linkDescArchived is the schema descriptor for archived field.
-	linkDescArchived := linkFields[18].Descriptor()
+	linkDescArchived := linkFields[19].Descriptor()
 	// link.DefaultArchived holds the default value on creation for the archived field.
 	link.DefaultArchived = linkDescArchived.Default.(bool)
 	// linkDescRevision is the schema descriptor for revision field.
-	linkDescRevision := linkFields[19].Descriptor()
+	linkDescRevision := linkFields[20].Descriptor()
 	// link.DefaultRevision holds the default value on creation for the revision field.
 	link.DefaultRevision = linkDescRevision.Default.(int)
 	// linkDescDeactivated is the schema descriptor for deactivated field.
-	linkDescDeactivated := linkFields[21].Descriptor()
+	linkDescDeactivated := linkFields[22].Descriptor()
 	// link.DefaultDeactivated holds the default value on creation for the deactivated field.
 	link.DefaultDeactivated = linkDescDeactivated.Default.(bool)
 	// linkDescPrivate is the schema descriptor for private field.
-	linkDescPrivate := linkFields[24].Descriptor()
+	linkDescPrivate := linkFields[25].Descriptor()
 	// link.DefaultPrivate holds the default value on creation for the private field.
 	link.DefaultPrivate = linkDescPrivate.Default.(bool)
 	// linkDescModerationNote is the schema descriptor for moderation_note field.
-	linkDescModerationNote := linkFields[25].Descriptor()
+	linkDescModerationNote := linkFields[26].Descriptor()
 	// link.DefaultModerationNote holds the default value on creation for the moderation_note field.
 	link.DefaultModerationNote = linkDescModerationNote.Default.(string)
 	// linkDescEverStopped is the schema descriptor for ever_stopped field.
-	linkDescEverStopped := linkFields[27].Descriptor()
+	linkDescEverStopped := linkFields[28].Descriptor()
 	// link.DefaultEverStopped holds the default value on creation for the ever_stopped field.
 	link.DefaultEverStopped = linkDescEverStopped.Default.(bool)
 	// linkDescVersion is the schema descriptor for version field.
-	linkDescVersion := linkFields[28].Descriptor()
+	linkDescVersion := linkFields[29].Descriptor()
 	// link.DefaultVersion holds the default value on creation for the version field.
 	link.DefaultVersion = linkDescVersion.Default.(int)
 	// linkDescID is the schema descriptor for id field.
@@ -249,6 +249,10 @@ func init() {
 	sessionDescGeneration := sessionFields[1].Descriptor()
 	// session.DefaultGeneration holds the default value on creation for the generation field.
 	session.DefaultGeneration = sessionDescGeneration.Default.(int64)
+	// sessionDescByPasskey is the schema descriptor for by_passkey field.
+	sessionDescByPasskey := sessionFields[3].Descriptor()
+	// session.DefaultByPasskey holds the default value on creation for the by_passkey field.
+	session.DefaultByPasskey = sessionDescByPasskey.Default.(bool)
 	// sessionDescID is the schema descriptor for id field.
 	sessionDescID := sessionMixinFields0[0].Descriptor()
 	// session.DefaultID holds the default value on creation for the id field.
@@ -266,8 +270,16 @@ func init() {
 	tenantDescSuspendNote := tenantFields[3].Descriptor()
 	// tenant.DefaultSuspendNote holds the default value on creation for the suspend_note field.
 	tenant.DefaultSuspendNote = tenantDescSuspendNote.Default.(string)
+	// tenantDescIsOrganisation is the schema descriptor for is_organisation field.
+	tenantDescIsOrganisation := tenantFields[6].Descriptor()
+	// tenant.DefaultIsOrganisation holds the default value on creation for the is_organisation field.
+	tenant.DefaultIsOrganisation = tenantDescIsOrganisation.Default.(bool)
+	// tenantDescRequiresTwoStep is the schema descriptor for requires_two_step field.
+	tenantDescRequiresTwoStep := tenantFields[8].Descriptor()
+	// tenant.DefaultRequiresTwoStep holds the default value on creation for the requires_two_step field.
+	tenant.DefaultRequiresTwoStep = tenantDescRequiresTwoStep.Default.(bool)
 	// tenantDescVersion is the schema descriptor for version field.
-	tenantDescVersion := tenantFields[6].Descriptor()
+	tenantDescVersion := tenantFields[9].Descriptor()
 	// tenant.DefaultVersion holds the default value on creation for the version field.
 	tenant.DefaultVersion = tenantDescVersion.Default.(int)
 	// tenantDescID is the schema descriptor for id field.
@@ -354,6 +366,10 @@ func init() {
 	walletDescLiveLinks := walletFields[5].Descriptor()
 	// wallet.DefaultLiveLinks holds the default value on creation for the live_links field.
 	wallet.DefaultLiveLinks = walletDescLiveLinks.Default.(int64)
+	// walletDescMonthSpent is the schema descriptor for month_spent field.
+	walletDescMonthSpent := walletFields[11].Descriptor()
+	// wallet.DefaultMonthSpent holds the default value on creation for the month_spent field.
+	wallet.DefaultMonthSpent = walletDescMonthSpent.Default.(int64)
 	// walletDescID is the schema descriptor for id field.
 	walletDescID := walletMixinFields0[0].Descriptor()
 	// wallet.DefaultID holds the default value on creation for the id field.

@@ -38,6 +38,9 @@ func (Session) Fields() []ent.Field {
 	return []ent.Field{
 		field.UUID("user_id", uuid.UUID{}).Immutable(),
 		field.Int64("generation").Default(0).Comment("Of the one refresh token that is current."),
+		field.UUID("organisation_id",
+			uuid.UUID{}).Optional().Nillable().Immutable().Comment("Whose provider began it."),
+		field.Bool("by_passkey").Default(false).Immutable(),
 		field.Time("rotated_at").Optional().Nillable(),
 		field.Time("expires_at"),
 	}

@@ -35,6 +35,7 @@ func (Link) Fields() []ent.Field {
 		field.String("external_id").Optional().Nillable().Comment("The tenant's own name for it. It is set once."),
 		field.JSON("metadata", metadata.Object{}).Optional(),
 		field.String("origin").Default("key").Immutable(),
+		field.UUID("folder_id", uuid.UUID{}).Optional().Nillable(),
 		field.Bool("archived").Default(false),
 		field.Int("revision").Default(1).Comment("Counts its owner's edits, where version counts what visitors see."),
 		field.UUID("created_by", uuid.UUID{}).Optional().Nillable().Immutable(),

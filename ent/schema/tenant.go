@@ -21,6 +21,9 @@ func (Tenant) Fields() []ent.Field {
 		field.String("suspend_note").Default(""),
 		field.Time("deleted_at").Optional().Nillable(),
 		field.UUID("sandbox_of", uuid.UUID{}).Optional().Nillable().Immutable(),
+		field.Bool("is_organisation").Default(false).Immutable(),
+		field.UUID("organisation_id", uuid.UUID{}).Optional().Nillable(),
+		field.Bool("requires_two_step").Default(false),
 		field.Int("version").Default(1),
 		field.Time("created_at").Immutable(),
 	}

@@ -25,6 +25,9 @@ func (Wallet) Fields() []ent.Field {
 		field.Int64("link_quota").Optional().Nillable(),
 		field.Int64("domain_quota").Optional().Nillable(),
 		field.Int64("member_quota").Optional().Nillable(),
+		field.Int64("monthly_limit").Optional().Nillable().Comment("On what it spends of its organisation's money."),
+		field.Time("month").Optional().Nillable().Comment("The one that the counts by month are of."),
+		field.Int64("month_spent").Default(0),
 	}
 }
 
@@ -37,9 +40,10 @@ func (LedgerTransaction) Fields() []ent.Field {
 	return []ent.Field{
 		field.Enum("kind").NamedValues(
 			"LinkCharge", "link_charge", "Credit", "credit", "SignUpCredit", "sign_up_credit", "TopUp", "top_up",
-			"Refund", "refund", "Dispute", "dispute", "Reversal", "reversal",
+			"Refund", "refund", "Dispute", "dispute", "Reversal", "reversal", "Pooling", "pooling",
 		).Immutable(),
 		field.UUID("link_id", uuid.UUID{}).Optional().Nillable().Immutable(),
+		field.UUID("spender_id", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.UUID("top_up_id", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.Int64("price").Optional().Nillable().Immutable().Comment("Stands for the two entries of a charge."),
 		field.UUID("reverses_id", uuid.UUID{}).Optional().Nillable().Immutable(),
@@ -57,7 +61,7 @@ func (LedgerEntry) Mixin() []ent.Mixin { return []ent.Mixin{Identified{}, Tenant
 func (LedgerEntry) Fields() []ent.Field {
 	return []ent.Field{
 		field.UUID("transaction_id", uuid.UUID{}).Immutable(),
-		field.Enum("account").Values("wallet", "debt", "revenue", "grants", "provider").Immutable(),
+		field.Enum("account").Values("wallet", "debt", "revenue", "grants", "provider", "pool").Immutable(),
 		field.Int64("amount").Immutable(),
 	}
 }

@@ -16,6 +16,10 @@ const (
 	FieldUserID = "user_id"
 	// FieldGeneration holds the string denoting the generation field in the database.
 	FieldGeneration = "generation"
+	// FieldOrganisationID holds the string denoting the organisation_id field in the database.
+	FieldOrganisationID = "organisation_id"
+	// FieldByPasskey holds the string denoting the by_passkey field in the database.
+	FieldByPasskey = "by_passkey"
 	// FieldRotatedAt holds the string denoting the rotated_at field in the database.
 	FieldRotatedAt = "rotated_at"
 	// FieldExpiresAt holds the string denoting the expires_at field in the database.
@@ -29,6 +33,8 @@ var Columns = []string{
 	FieldID,
 	FieldUserID,
 	FieldGeneration,
+	FieldOrganisationID,
+	FieldByPasskey,
 	FieldRotatedAt,
 	FieldExpiresAt,
 }
@@ -46,6 +52,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultGeneration holds the default value on creation for the "generation" field.
 	DefaultGeneration int64
+	// DefaultByPasskey holds the default value on creation for the "by_passkey" field.
+	DefaultByPasskey bool
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -66,6 +74,16 @@ func ByUserID(opts ...sql.OrderTermOption) OrderOption {
 // ByGeneration orders the results by the generation field.
 func ByGeneration(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldGeneration, opts...).ToFunc()
+}
+
+// ByOrganisationID orders the results by the organisation_id field.
+func ByOrganisationID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrganisationID, opts...).ToFunc()
+}
+
+// ByByPasskey orders the results by the by_passkey field.
+func ByByPasskey(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldByPasskey, opts...).ToFunc()
 }
 
 // ByRotatedAt orders the results by the rotated_at field.

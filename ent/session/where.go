@@ -65,6 +65,16 @@ func Generation(v int64) predicate.Session {
 	return predicate.Session(sql.FieldEQ(FieldGeneration, v))
 }
 
+// OrganisationID applies equality check predicate on the "organisation_id" field. It's identical to OrganisationIDEQ.
+func OrganisationID(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldOrganisationID, v))
+}
+
+// ByPasskey applies equality check predicate on the "by_passkey" field. It's identical to ByPasskeyEQ.
+func ByPasskey(v bool) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldByPasskey, v))
+}
+
 // RotatedAt applies equality check predicate on the "rotated_at" field. It's identical to RotatedAtEQ.
 func RotatedAt(v time.Time) predicate.Session {
 	return predicate.Session(sql.FieldEQ(FieldRotatedAt, v))
@@ -153,6 +163,66 @@ func GenerationLT(v int64) predicate.Session {
 // GenerationLTE applies the LTE predicate on the "generation" field.
 func GenerationLTE(v int64) predicate.Session {
 	return predicate.Session(sql.FieldLTE(FieldGeneration, v))
+}
+
+// OrganisationIDEQ applies the EQ predicate on the "organisation_id" field.
+func OrganisationIDEQ(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldOrganisationID, v))
+}
+
+// OrganisationIDNEQ applies the NEQ predicate on the "organisation_id" field.
+func OrganisationIDNEQ(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldNEQ(FieldOrganisationID, v))
+}
+
+// OrganisationIDIn applies the In predicate on the "organisation_id" field.
+func OrganisationIDIn(vs ...uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldIn(FieldOrganisationID, vs...))
+}
+
+// OrganisationIDNotIn applies the NotIn predicate on the "organisation_id" field.
+func OrganisationIDNotIn(vs ...uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldNotIn(FieldOrganisationID, vs...))
+}
+
+// OrganisationIDGT applies the GT predicate on the "organisation_id" field.
+func OrganisationIDGT(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldGT(FieldOrganisationID, v))
+}
+
+// OrganisationIDGTE applies the GTE predicate on the "organisation_id" field.
+func OrganisationIDGTE(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldGTE(FieldOrganisationID, v))
+}
+
+// OrganisationIDLT applies the LT predicate on the "organisation_id" field.
+func OrganisationIDLT(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldLT(FieldOrganisationID, v))
+}
+
+// OrganisationIDLTE applies the LTE predicate on the "organisation_id" field.
+func OrganisationIDLTE(v uuid.UUID) predicate.Session {
+	return predicate.Session(sql.FieldLTE(FieldOrganisationID, v))
+}
+
+// OrganisationIDIsNil applies the IsNil predicate on the "organisation_id" field.
+func OrganisationIDIsNil() predicate.Session {
+	return predicate.Session(sql.FieldIsNull(FieldOrganisationID))
+}
+
+// OrganisationIDNotNil applies the NotNil predicate on the "organisation_id" field.
+func OrganisationIDNotNil() predicate.Session {
+	return predicate.Session(sql.FieldNotNull(FieldOrganisationID))
+}
+
+// ByPasskeyEQ applies the EQ predicate on the "by_passkey" field.
+func ByPasskeyEQ(v bool) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldByPasskey, v))
+}
+
+// ByPasskeyNEQ applies the NEQ predicate on the "by_passkey" field.
+func ByPasskeyNEQ(v bool) predicate.Session {
+	return predicate.Session(sql.FieldNEQ(FieldByPasskey, v))
 }
 
 // RotatedAtEQ applies the EQ predicate on the "rotated_at" field.

@@ -24,6 +24,12 @@ const (
 	FieldDeletedAt = "deleted_at"
 	// FieldSandboxOf holds the string denoting the sandbox_of field in the database.
 	FieldSandboxOf = "sandbox_of"
+	// FieldIsOrganisation holds the string denoting the is_organisation field in the database.
+	FieldIsOrganisation = "is_organisation"
+	// FieldOrganisationID holds the string denoting the organisation_id field in the database.
+	FieldOrganisationID = "organisation_id"
+	// FieldRequiresTwoStep holds the string denoting the requires_two_step field in the database.
+	FieldRequiresTwoStep = "requires_two_step"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
@@ -41,6 +47,9 @@ var Columns = []string{
 	FieldSuspendNote,
 	FieldDeletedAt,
 	FieldSandboxOf,
+	FieldIsOrganisation,
+	FieldOrganisationID,
+	FieldRequiresTwoStep,
 	FieldVersion,
 	FieldCreatedAt,
 }
@@ -60,6 +69,10 @@ var (
 	DefaultTimeZone string
 	// DefaultSuspendNote holds the default value on creation for the "suspend_note" field.
 	DefaultSuspendNote string
+	// DefaultIsOrganisation holds the default value on creation for the "is_organisation" field.
+	DefaultIsOrganisation bool
+	// DefaultRequiresTwoStep holds the default value on creation for the "requires_two_step" field.
+	DefaultRequiresTwoStep bool
 	// DefaultVersion holds the default value on creation for the "version" field.
 	DefaultVersion int
 	// DefaultID holds the default value on creation for the "id" field.
@@ -102,6 +115,21 @@ func ByDeletedAt(opts ...sql.OrderTermOption) OrderOption {
 // BySandboxOf orders the results by the sandbox_of field.
 func BySandboxOf(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSandboxOf, opts...).ToFunc()
+}
+
+// ByIsOrganisation orders the results by the is_organisation field.
+func ByIsOrganisation(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldIsOrganisation, opts...).ToFunc()
+}
+
+// ByOrganisationID orders the results by the organisation_id field.
+func ByOrganisationID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrganisationID, opts...).ToFunc()
+}
+
+// ByRequiresTwoStep orders the results by the requires_two_step field.
+func ByRequiresTwoStep(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRequiresTwoStep, opts...).ToFunc()
 }
 
 // ByVersion orders the results by the version field.

@@ -85,6 +85,21 @@ func SandboxOf(v uuid.UUID) predicate.Tenant {
 	return predicate.Tenant(sql.FieldEQ(FieldSandboxOf, v))
 }
 
+// IsOrganisation applies equality check predicate on the "is_organisation" field. It's identical to IsOrganisationEQ.
+func IsOrganisation(v bool) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldIsOrganisation, v))
+}
+
+// OrganisationID applies equality check predicate on the "organisation_id" field. It's identical to OrganisationIDEQ.
+func OrganisationID(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldOrganisationID, v))
+}
+
+// RequiresTwoStep applies equality check predicate on the "requires_two_step" field. It's identical to RequiresTwoStepEQ.
+func RequiresTwoStep(v bool) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldRequiresTwoStep, v))
+}
+
 // Version applies equality check predicate on the "version" field. It's identical to VersionEQ.
 func Version(v int) predicate.Tenant {
 	return predicate.Tenant(sql.FieldEQ(FieldVersion, v))
@@ -438,6 +453,76 @@ func SandboxOfIsNil() predicate.Tenant {
 // SandboxOfNotNil applies the NotNil predicate on the "sandbox_of" field.
 func SandboxOfNotNil() predicate.Tenant {
 	return predicate.Tenant(sql.FieldNotNull(FieldSandboxOf))
+}
+
+// IsOrganisationEQ applies the EQ predicate on the "is_organisation" field.
+func IsOrganisationEQ(v bool) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldIsOrganisation, v))
+}
+
+// IsOrganisationNEQ applies the NEQ predicate on the "is_organisation" field.
+func IsOrganisationNEQ(v bool) predicate.Tenant {
+	return predicate.Tenant(sql.FieldNEQ(FieldIsOrganisation, v))
+}
+
+// OrganisationIDEQ applies the EQ predicate on the "organisation_id" field.
+func OrganisationIDEQ(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldOrganisationID, v))
+}
+
+// OrganisationIDNEQ applies the NEQ predicate on the "organisation_id" field.
+func OrganisationIDNEQ(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldNEQ(FieldOrganisationID, v))
+}
+
+// OrganisationIDIn applies the In predicate on the "organisation_id" field.
+func OrganisationIDIn(vs ...uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldIn(FieldOrganisationID, vs...))
+}
+
+// OrganisationIDNotIn applies the NotIn predicate on the "organisation_id" field.
+func OrganisationIDNotIn(vs ...uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldNotIn(FieldOrganisationID, vs...))
+}
+
+// OrganisationIDGT applies the GT predicate on the "organisation_id" field.
+func OrganisationIDGT(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldGT(FieldOrganisationID, v))
+}
+
+// OrganisationIDGTE applies the GTE predicate on the "organisation_id" field.
+func OrganisationIDGTE(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldGTE(FieldOrganisationID, v))
+}
+
+// OrganisationIDLT applies the LT predicate on the "organisation_id" field.
+func OrganisationIDLT(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldLT(FieldOrganisationID, v))
+}
+
+// OrganisationIDLTE applies the LTE predicate on the "organisation_id" field.
+func OrganisationIDLTE(v uuid.UUID) predicate.Tenant {
+	return predicate.Tenant(sql.FieldLTE(FieldOrganisationID, v))
+}
+
+// OrganisationIDIsNil applies the IsNil predicate on the "organisation_id" field.
+func OrganisationIDIsNil() predicate.Tenant {
+	return predicate.Tenant(sql.FieldIsNull(FieldOrganisationID))
+}
+
+// OrganisationIDNotNil applies the NotNil predicate on the "organisation_id" field.
+func OrganisationIDNotNil() predicate.Tenant {
+	return predicate.Tenant(sql.FieldNotNull(FieldOrganisationID))
+}
+
+// RequiresTwoStepEQ applies the EQ predicate on the "requires_two_step" field.
+func RequiresTwoStepEQ(v bool) predicate.Tenant {
+	return predicate.Tenant(sql.FieldEQ(FieldRequiresTwoStep, v))
+}
+
+// RequiresTwoStepNEQ applies the NEQ predicate on the "requires_two_step" field.
+func RequiresTwoStepNEQ(v bool) predicate.Tenant {
+	return predicate.Tenant(sql.FieldNEQ(FieldRequiresTwoStep, v))
 }
 
 // VersionEQ applies the EQ predicate on the "version" field.

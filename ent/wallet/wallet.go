@@ -33,6 +33,12 @@ const (
 	FieldDomainQuota = "domain_quota"
 	// FieldMemberQuota holds the string denoting the member_quota field in the database.
 	FieldMemberQuota = "member_quota"
+	// FieldMonthlyLimit holds the string denoting the monthly_limit field in the database.
+	FieldMonthlyLimit = "monthly_limit"
+	// FieldMonth holds the string denoting the month field in the database.
+	FieldMonth = "month"
+	// FieldMonthSpent holds the string denoting the month_spent field in the database.
+	FieldMonthSpent = "month_spent"
 	// Table holds the table name of the wallet in the database.
 	Table = "wallets"
 )
@@ -50,6 +56,9 @@ var Columns = []string{
 	FieldLinkQuota,
 	FieldDomainQuota,
 	FieldMemberQuota,
+	FieldMonthlyLimit,
+	FieldMonth,
+	FieldMonthSpent,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -78,6 +87,8 @@ var (
 	DefaultLowBalance int64
 	// DefaultLiveLinks holds the default value on creation for the "live_links" field.
 	DefaultLiveLinks int64
+	// DefaultMonthSpent holds the default value on creation for the "month_spent" field.
+	DefaultMonthSpent int64
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -138,4 +149,19 @@ func ByDomainQuota(opts ...sql.OrderTermOption) OrderOption {
 // ByMemberQuota orders the results by the member_quota field.
 func ByMemberQuota(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMemberQuota, opts...).ToFunc()
+}
+
+// ByMonthlyLimit orders the results by the monthly_limit field.
+func ByMonthlyLimit(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMonthlyLimit, opts...).ToFunc()
+}
+
+// ByMonth orders the results by the month field.
+func ByMonth(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMonth, opts...).ToFunc()
+}
+
+// ByMonthSpent orders the results by the month_spent field.
+func ByMonthSpent(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMonthSpent, opts...).ToFunc()
 }

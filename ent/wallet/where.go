@@ -3,6 +3,7 @@
 package wallet
 
 import (
+	"time"
 	"waypost/ent/predicate"
 
 	"entgo.io/ent/dialect/sql"
@@ -102,6 +103,21 @@ func DomainQuota(v int64) predicate.Wallet {
 // MemberQuota applies equality check predicate on the "member_quota" field. It's identical to MemberQuotaEQ.
 func MemberQuota(v int64) predicate.Wallet {
 	return predicate.Wallet(sql.FieldEQ(FieldMemberQuota, v))
+}
+
+// MonthlyLimit applies equality check predicate on the "monthly_limit" field. It's identical to MonthlyLimitEQ.
+func MonthlyLimit(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonthlyLimit, v))
+}
+
+// Month applies equality check predicate on the "month" field. It's identical to MonthEQ.
+func Month(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonth, v))
+}
+
+// MonthSpent applies equality check predicate on the "month_spent" field. It's identical to MonthSpentEQ.
+func MonthSpent(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonthSpent, v))
 }
 
 // TenantIDEQ applies the EQ predicate on the "tenant_id" field.
@@ -567,6 +583,146 @@ func MemberQuotaIsNil() predicate.Wallet {
 // MemberQuotaNotNil applies the NotNil predicate on the "member_quota" field.
 func MemberQuotaNotNil() predicate.Wallet {
 	return predicate.Wallet(sql.FieldNotNull(FieldMemberQuota))
+}
+
+// MonthlyLimitEQ applies the EQ predicate on the "monthly_limit" field.
+func MonthlyLimitEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonthlyLimit, v))
+}
+
+// MonthlyLimitNEQ applies the NEQ predicate on the "monthly_limit" field.
+func MonthlyLimitNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldMonthlyLimit, v))
+}
+
+// MonthlyLimitIn applies the In predicate on the "monthly_limit" field.
+func MonthlyLimitIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldMonthlyLimit, vs...))
+}
+
+// MonthlyLimitNotIn applies the NotIn predicate on the "monthly_limit" field.
+func MonthlyLimitNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldMonthlyLimit, vs...))
+}
+
+// MonthlyLimitGT applies the GT predicate on the "monthly_limit" field.
+func MonthlyLimitGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldMonthlyLimit, v))
+}
+
+// MonthlyLimitGTE applies the GTE predicate on the "monthly_limit" field.
+func MonthlyLimitGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldMonthlyLimit, v))
+}
+
+// MonthlyLimitLT applies the LT predicate on the "monthly_limit" field.
+func MonthlyLimitLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldMonthlyLimit, v))
+}
+
+// MonthlyLimitLTE applies the LTE predicate on the "monthly_limit" field.
+func MonthlyLimitLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldMonthlyLimit, v))
+}
+
+// MonthlyLimitIsNil applies the IsNil predicate on the "monthly_limit" field.
+func MonthlyLimitIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldMonthlyLimit))
+}
+
+// MonthlyLimitNotNil applies the NotNil predicate on the "monthly_limit" field.
+func MonthlyLimitNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldMonthlyLimit))
+}
+
+// MonthEQ applies the EQ predicate on the "month" field.
+func MonthEQ(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonth, v))
+}
+
+// MonthNEQ applies the NEQ predicate on the "month" field.
+func MonthNEQ(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldMonth, v))
+}
+
+// MonthIn applies the In predicate on the "month" field.
+func MonthIn(vs ...time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldMonth, vs...))
+}
+
+// MonthNotIn applies the NotIn predicate on the "month" field.
+func MonthNotIn(vs ...time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldMonth, vs...))
+}
+
+// MonthGT applies the GT predicate on the "month" field.
+func MonthGT(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldMonth, v))
+}
+
+// MonthGTE applies the GTE predicate on the "month" field.
+func MonthGTE(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldMonth, v))
+}
+
+// MonthLT applies the LT predicate on the "month" field.
+func MonthLT(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldMonth, v))
+}
+
+// MonthLTE applies the LTE predicate on the "month" field.
+func MonthLTE(v time.Time) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldMonth, v))
+}
+
+// MonthIsNil applies the IsNil predicate on the "month" field.
+func MonthIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldMonth))
+}
+
+// MonthNotNil applies the NotNil predicate on the "month" field.
+func MonthNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldMonth))
+}
+
+// MonthSpentEQ applies the EQ predicate on the "month_spent" field.
+func MonthSpentEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonthSpent, v))
+}
+
+// MonthSpentNEQ applies the NEQ predicate on the "month_spent" field.
+func MonthSpentNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldMonthSpent, v))
+}
+
+// MonthSpentIn applies the In predicate on the "month_spent" field.
+func MonthSpentIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldMonthSpent, vs...))
+}
+
+// MonthSpentNotIn applies the NotIn predicate on the "month_spent" field.
+func MonthSpentNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldMonthSpent, vs...))
+}
+
+// MonthSpentGT applies the GT predicate on the "month_spent" field.
+func MonthSpentGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldMonthSpent, v))
+}
+
+// MonthSpentGTE applies the GTE predicate on the "month_spent" field.
+func MonthSpentGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldMonthSpent, v))
+}
+
+// MonthSpentLT applies the LT predicate on the "month_spent" field.
+func MonthSpentLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldMonthSpent, v))
+}
+
+// MonthSpentLTE applies the LTE predicate on the "month_spent" field.
+func MonthSpentLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldMonthSpent, v))
 }
 
 // And groups predicates with the AND operator between them.

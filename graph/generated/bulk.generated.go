@@ -451,7 +451,7 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"action", "tags", "replacement", "ids", "filter", "expectedCount", "exceptIds"}
+	fieldsInOrder := [...]string{"action", "tags", "replacement", "ids", "filter", "expectedCount", "exceptIds", "folderId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -507,6 +507,13 @@ func (ec *executionContext) unmarshalInputLinksChangeInput(ctx context.Context, 
 				return it, err
 			}
 			it.ExceptIds = data
+		case "folderId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("folderId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.FolderID = data
 		}
 	}
 	return it, nil

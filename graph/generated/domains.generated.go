@@ -2197,6 +2197,14 @@ func (ec *executionContext) marshalNDnsRecord2ᚕwaypostᚋinternalᚋcoreᚋdns
 	return ret
 }
 
+func (ec *executionContext) marshalNDnsRecord2ᚖwaypostᚋinternalᚋcoreᚋdnscheckᚐRecord(ctx context.Context, sel ast.SelectionSet, v *dnscheck.Record) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "DnsRecord!")
+		return graphql.Null
+	}
+	return ec._DnsRecord(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNDomain2waypostᚋgraphᚋgeneratedᚐDomain(ctx context.Context, sel ast.SelectionSet, v Domain) graphql.Marshaler {
 	return ec._Domain(ctx, sel, &v)
 }

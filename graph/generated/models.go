@@ -337,6 +337,16 @@ type CdnFault struct {
 	StopsSharing bool `json:"stopsSharing"`
 }
 
+// What a browser asks its authenticator.
+type CeremonyPayload struct {
+	// WebAuthn's options, in JSON.
+	Options *string `json:"options,omitempty"`
+	// It comes back with the answer, once and within five minutes.
+	Token *string `json:"token,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A domain's certificate.
 type Certificate struct {
 	// Where it stands.
@@ -423,6 +433,56 @@ type ClickShare struct {
 type ClickStats struct {
 	Known  *clicks.Counts    `json:"-"`
 	Report *analytics.Report `json:"-"`
+}
+
+// How one of an organisation's workspaces is doing.
+type Client struct {
+	// The workspace's.
+	ID string `json:"id"`
+	// Its name.
+	Name string `json:"name"`
+	// Those that are not deleted.
+	Links int64 `json:"links"`
+	// By people, in the last 30 UTC days. Null while the statistics cannot be read.
+	Clicks *int64 `json:"clicks,omitempty"`
+	// In this UTC month.
+	Spent *wallet.Money `json:"spent"`
+	// The most that it may spend in a month.
+	MonthlyLimit *wallet.Money `json:"monthlyLimit,omitempty"`
+	// Links that the service has blocked.
+	BlockedLinks int `json:"blockedLinks"`
+	// Links of which a destination has stayed broken.
+	BrokenLinks int `json:"brokenLinks"`
+	// Domains that are not verified, or whose proof is gone.
+	FailingDomains int `json:"failingDomains"`
+	// Webhooks that are off.
+	DisabledWebhooks int `json:"disabledWebhooks"`
+}
+
+// A page of an organisation's workspaces.
+type ClientConnection struct {
+	// The workspaces on this page.
+	Nodes []Client `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// An organisation's mail domains, provider and directory. A browser signs in by going to `/auth/sso?email=ADDRESS`.
+type CompanySignIn struct {
+	// By name.
+	MailDomains []MailDomain `json:"mailDomains"`
+	// Null while there is no provider.
+	Protocol *SignInProtocol `json:"protocol,omitempty"`
+	// The issuer or, with SAML, the provider's entity ID.
+	Issuer string `json:"issuer"`
+	// With OpenID Connect.
+	ClientID string `json:"clientId"`
+	// With SAML.
+	Metadata string `json:"metadata"`
+	// The staff role of someone who has no place yet. With none, they must be invited or listed over SCIM.
+	NewcomerRole *Role `json:"newcomerRole,omitempty"`
+	// Whether there is a SCIM token. Only the directory then adds staff.
+	UsesScim bool `json:"usesScim"`
 }
 
 // A person's grant to an app.
@@ -837,6 +897,38 @@ type Finding struct {
 	Contact *string `json:"contact,omitempty"`
 }
 
+// It holds links. To those from whom it is hidden, its links are as another tenant's.
+type Folder struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What it is called.
+	Name string `json:"name"`
+	// If so, it is seen only by its grantees and by those who have `SETTINGS_WRITE`.
+	Limited bool `json:"limited"`
+	// People's and API keys' IDs. It is empty without `SETTINGS_WRITE`.
+	GranteeIds []string `json:"granteeIds"`
+	// How many it holds.
+	Links int `json:"links"`
+}
+
+// A folder's name and limit.
+type FolderInput struct {
+	// At most 100 characters.
+	Name string `json:"name"`
+	// Whether to hide it from all but its grantees, admins and owners.
+	Limited *bool `json:"limited,omitempty"`
+	// IDs from `people` and `apiKeys`. Any other is left out.
+	GranteeIds []string `json:"granteeIds,omitempty"`
+}
+
+// The outcome of `folderSave`.
+type FolderPayload struct {
+	// Null on failure.
+	Folder *Folder `json:"folder,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // Something that may have been withdrawn after the backup, and so does not work until it is confirmed.
 type HeldCredential struct {
 	// For `heldCredentialsConfirm`.
@@ -1084,6 +1176,8 @@ type Link struct {
 	Metadata metadata.Object `json:"metadata,omitempty"`
 	// Where it came from.
 	Origin LinkOrigin `json:"origin"`
+	// The folder that it is in.
+	FolderID *string `json:"folderId,omitempty"`
 	// Whether people are sent on with `wp_click`, so that their leads and sales can be credited to it.
 	TrackConversions bool `json:"trackConversions"`
 	// The hostname of its domain.
@@ -1221,6 +1315,12 @@ type LinkFilter struct {
 	ExternalID *string `json:"externalId,omitempty"`
 	// Links that meet all of these. At most 10.
 	Metadata []links.MetadataCondition `json:"metadata,omitempty"`
+	// Only links in this folder, or with `none` those in no folder.
+	FolderID *string `json:"folderId,omitempty"`
+	// Only links on this hostname.
+	Domain *string `json:"domain,omitempty"`
+	// Only links that this person or API key made.
+	CreatedBy *string `json:"createdBy,omitempty"`
 }
 
 // As `LinkPageInput`. A field that is not set is empty.
@@ -1329,6 +1429,8 @@ type LinksChangeInput struct {
 	ExpectedCount *int `json:"expectedCount,omitempty"`
 	// With `filter`, links to leave as they are. `expectedCount` includes them.
 	ExceptIds []string `json:"exceptIds,omitempty"`
+	// For `MOVE`. Without it, links leave their folder.
+	FolderID *string `json:"folderId,omitempty"`
 }
 
 // The outcome of `linksReserve`.
@@ -1387,6 +1489,18 @@ type LowBalanceInput struct {
 	Amount int64 `json:"amount"`
 }
 
+// A claim to the addresses that end in a name.
+type MailDomain struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What follows the @.
+	Name string `json:"name"`
+	// Whether the provider may speak for it.
+	Verified bool `json:"verified"`
+	// What proves it.
+	Record *dnscheck.Record `json:"record"`
+}
+
 // A person's place in a workspace.
 type Member struct {
 	// Of the membership.
@@ -1417,6 +1531,32 @@ type ModerationPayload struct {
 	ResolvableWithinSeconds *int `json:"resolvableWithinSeconds,omitempty"`
 	// What changed and what was left as it was, in sentences. Null on failure.
 	Summary *string `json:"summary,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The owner of workspaces.
+type Organisation struct {
+	// Its tenant's ID. The `Waypost-Tenant` header can name it, for its members, wallet, audit log and settings.
+	ID string `json:"id"`
+	// What it is called.
+	Name string `json:"name"`
+	// The viewer's role in it and in all of its workspaces. It is given in `viewer.organisations`.
+	Role *Role `json:"role,omitempty"`
+	// Whether the viewer must turn on two-step verification to open it.
+	NeedsTwoStep bool `json:"needsTwoStep"`
+}
+
+// An organisation to make.
+type OrganisationCreateInput struct {
+	// At most 100 characters.
+	Name string `json:"name"`
+}
+
+// The outcome of `organisationCreate`.
+type OrganisationPayload struct {
+	// Null on failure.
+	Organisation *Organisation `json:"organisation,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -1469,6 +1609,26 @@ type PagePreview struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A way to sign in with a device's own lock.
+type Passkey struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What its owner calls it.
+	Name string `json:"name"`
+	// When it was added.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it last signed in.
+	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
+}
+
+// What an authenticator answered.
+type PasskeyAnswer struct {
+	// The ceremony's.
+	Token string `json:"token"`
+	// The `PublicKeyCredential`, in JSON.
+	Credential string `json:"credential"`
+}
+
 // A new password.
 type PasswordChangeInput struct {
 	// The current one.
@@ -1509,6 +1669,16 @@ type PaymentProblem struct {
 	TenantID *string `json:"tenantId,omitempty"`
 	// That tenant's name.
 	TenantName *string `json:"tenantName,omitempty"`
+}
+
+// Someone who has a role in a tenant.
+type Person struct {
+	// For `granteeIds` and `createdBy`.
+	ID string `json:"id"`
+	// Their name.
+	Name string `json:"name"`
+	// Their highest role here.
+	Role Role `json:"role"`
 }
 
 // An appointment.
@@ -1731,6 +1901,14 @@ type SavedQRStyle struct {
 	Caption string `json:"caption"`
 }
 
+// The outcome of `scimTokenRenew`.
+type ScimTokenPayload struct {
+	// Shown this once.
+	Token *string `json:"token,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // The second step of a sign-in.
 type SecondFactorInput struct {
 	// The `secondFactorToken`, which lasts five minutes.
@@ -1817,6 +1995,22 @@ type SignInInput struct {
 	Password string `json:"password"`
 }
 
+// An organisation's provider.
+type SignInProviderInput struct {
+	// Which of the other fields count.
+	Protocol SignInProtocol `json:"protocol"`
+	// With OpenID Connect.
+	Issuer *string `json:"issuer,omitempty"`
+	// With OpenID Connect.
+	ClientID *string `json:"clientId,omitempty"`
+	// With OpenID Connect. An absent one keeps the last, if the issuer is the same.
+	ClientSecret *string `json:"clientSecret,omitempty"`
+	// With SAML: the provider's metadata, in XML.
+	Metadata *string `json:"metadata,omitempty"`
+	// As in `CompanySignIn`. It cannot be `OWNER`.
+	NewcomerRole *Role `json:"newcomerRole,omitempty"`
+}
+
 // A new account.
 type SignUpCompleteInput struct {
 	// From the mailed link.
@@ -1851,6 +2045,18 @@ type SocialCard struct {
 	Description *string `json:"description,omitempty"`
 	// The address of its picture.
 	ImageURL *string `json:"imageUrl,omitempty"`
+}
+
+// One workspace's link charges in a month.
+type Spending struct {
+	// The workspace's.
+	TenantID string `json:"tenantId"`
+	// Its name.
+	Name string `json:"name"`
+	// How many it made.
+	Links int `json:"links"`
+	// What they cost.
+	Amount *wallet.Money `json:"amount"`
 }
 
 // Someone who helps to run the platform.
@@ -1897,6 +2103,8 @@ type Statement struct {
 	Lines []StatementLine `json:"lines"`
 	// The same as a CSV file.
 	CSV string `json:"csv"`
+	// In an organisation's: what each workspace spent on links, the most first.
+	ByWorkspace []Spending `json:"byWorkspace"`
 }
 
 // One transaction, or a run of link charges.
@@ -1915,6 +2123,8 @@ type StatementLine struct {
 	Balance *wallet.Money `json:"balance"`
 	// The top-up that it pays in or takes back.
 	TopUpID *string `json:"topUpId,omitempty"`
+	// In an organisation's statement, the name of the workspace that made the links.
+	Workspace *string `json:"workspace,omitempty"`
 }
 
 // The outcome of `statsShareUnlock`.
@@ -1983,6 +2193,10 @@ type Tenant struct {
 	Suspended bool `json:"suspended"`
 	// The IANA zone in which its days are cut, such as `Africa/Accra`. `UTC` until it is set.
 	TimeZone string `json:"timeZone"`
+	// An organisation is a tenant with no links. Its members are its staff, and its workspaces draw on its wallet.
+	IsOrganisation bool `json:"isOrganisation"`
+	// Whether this organisation keeps out people who signed in with one step.
+	RequiresTwoStep bool `json:"requiresTwoStep"`
 }
 
 func (Tenant) IsNode() {}
@@ -2003,6 +2217,8 @@ type TenantAccount struct {
 	Wallet *wallet.Wallet `json:"wallet"`
 	// What it has.
 	Usage *tenants.Usage `json:"usage"`
+	// Whether it is an organisation. A workspace in one shows that one's money.
+	IsOrganisation bool `json:"isOrganisation"`
 	// How far it is trusted.
 	Standing *Standing `json:"standing"`
 }
@@ -2051,6 +2267,8 @@ type TenantModerationInput struct {
 type TenantNameInput struct {
 	// At most 100 characters.
 	Name string `json:"name"`
+	// For `tenantCreate`: an organisation of which the viewer is an admin. The workspace then has no member of its own.
+	OrganisationID *string `json:"organisationId,omitempty"`
 }
 
 // A tenant to make.
@@ -2137,6 +2355,54 @@ type TotpConfirmInput struct {
 	Code string `json:"code"`
 }
 
+// The giving of links from one workspace to another.
+type Transfer struct {
+	// Opaque.
+	ID string `json:"id"`
+	// Whether the caller's workspace is the receiver.
+	Incoming bool `json:"incoming"`
+	// The other workspace.
+	OtherTenantID string `json:"otherTenantId"`
+	// Its name, which a giver learns once it has accepted.
+	OtherName *string `json:"otherName,omitempty"`
+	// The domain, if one goes along.
+	Hostname *string `json:"hostname,omitempty"`
+	// How far it has come.
+	State TransferState `json:"state"`
+	// How many links were offered.
+	Total int `json:"total"`
+	// How many have moved. One that was deleted meanwhile stays.
+	Moved int `json:"moved"`
+	// A few of the links, where no domain goes along.
+	Examples []string `json:"examples"`
+	// When it was offered.
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A domain, or else links on shared domains, which are named as for `linksChange`.
+type TransferOfferInput struct {
+	// The receiving workspace.
+	ToTenantID string `json:"toTenantId"`
+	// A verified domain of the caller's.
+	DomainID *string `json:"domainId,omitempty"`
+	// The links.
+	Ids []string `json:"ids,omitempty"`
+	// All the links that pass it now.
+	Filter *LinkFilter `json:"filter,omitempty"`
+	// With `filter`, the `totalCount` that it gave.
+	ExpectedCount *int `json:"expectedCount,omitempty"`
+	// With `filter`, links to keep.
+	ExceptIds []string `json:"exceptIds,omitempty"`
+}
+
+// The outcome of a change to a transfer.
+type TransferPayload struct {
+	// Null on failure.
+	Transfer *Transfer `json:"transfer,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
 // A peer that acts as a proxy, and is not trusted as one. All who come through it count as one client.
 type UnbelievedProxy struct {
 	// Its IP address.
@@ -2199,6 +2465,8 @@ type Viewer struct {
 	RecoveryCodesLeft int `json:"recoveryCodesLeft"`
 	// The person's part in running the platform, if any.
 	PlatformRole *PlatformRole `json:"platformRole,omitempty"`
+	// Whether a company's provider began the session. It then opens that organisation alone, and cannot change the account.
+	ThroughCompany bool `json:"throughCompany"`
 }
 
 // A visit to imagine.
@@ -2441,6 +2709,10 @@ type Workspace struct {
 	Role Role `json:"role"`
 	// Its sandbox, once it has had a test key. The `Waypost-Tenant` header can name that too.
 	SandboxID *string `json:"sandboxId,omitempty"`
+	// The organisation that it is in.
+	OrganisationID *string `json:"organisationId,omitempty"`
+	// Whether the viewer must turn on two-step verification to open it.
+	NeedsTwoStep bool `json:"needsTwoStep"`
 }
 
 // The outcome of making or joining a workspace.
@@ -2659,6 +2931,8 @@ const (
 	BulkActionUndelete BulkAction = "UNDELETE"
 	// Apply `replacement` to each of its destinations. Links that it would not change are left out.
 	BulkActionReplace BulkAction = "REPLACE"
+	// Move it to `folderId`.
+	BulkActionMove BulkAction = "MOVE"
 )
 
 var AllBulkAction = []BulkAction{
@@ -2671,11 +2945,12 @@ var AllBulkAction = []BulkAction{
 	BulkActionDelete,
 	BulkActionUndelete,
 	BulkActionReplace,
+	BulkActionMove,
 }
 
 func (e BulkAction) IsValid() bool {
 	switch e {
-	case BulkActionTag, BulkActionUntag, BulkActionArchive, BulkActionUnarchive, BulkActionDeactivate, BulkActionActivate, BulkActionDelete, BulkActionUndelete, BulkActionReplace:
+	case BulkActionTag, BulkActionUntag, BulkActionArchive, BulkActionUnarchive, BulkActionDeactivate, BulkActionActivate, BulkActionDelete, BulkActionUndelete, BulkActionReplace, BulkActionMove:
 		return true
 	}
 	return false
@@ -5006,6 +5281,64 @@ func (e ShopProvider) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// How a provider is spoken to.
+type SignInProtocol string
+
+const (
+	// OpenID Connect.
+	SignInProtocolOidc SignInProtocol = "OIDC"
+	// SAML 2.0.
+	SignInProtocolSaml SignInProtocol = "SAML"
+)
+
+var AllSignInProtocol = []SignInProtocol{
+	SignInProtocolOidc,
+	SignInProtocolSaml,
+}
+
+func (e SignInProtocol) IsValid() bool {
+	switch e {
+	case SignInProtocolOidc, SignInProtocolSaml:
+		return true
+	}
+	return false
+}
+
+func (e SignInProtocol) String() string {
+	return string(e)
+}
+
+func (e *SignInProtocol) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SignInProtocol(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SignInProtocol", str)
+	}
+	return nil
+}
+
+func (e SignInProtocol) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *SignInProtocol) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e SignInProtocol) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // Who may make an account.
 type SignUpMode string
 
@@ -5146,6 +5479,8 @@ const (
 	TransactionKindDispute TransactionKind = "DISPUTE"
 	// An operator's correction of a credit or a charge.
 	TransactionKindReversal TransactionKind = "REVERSAL"
+	// A workspace's balance or debt passed to the organisation that it joined.
+	TransactionKindPooling TransactionKind = "POOLING"
 )
 
 var AllTransactionKind = []TransactionKind{
@@ -5156,11 +5491,12 @@ var AllTransactionKind = []TransactionKind{
 	TransactionKindRefund,
 	TransactionKindDispute,
 	TransactionKindReversal,
+	TransactionKindPooling,
 }
 
 func (e TransactionKind) IsValid() bool {
 	switch e {
-	case TransactionKindLinkCharge, TransactionKindCredit, TransactionKindSignUpCredit, TransactionKindTopUp, TransactionKindRefund, TransactionKindDispute, TransactionKindReversal:
+	case TransactionKindLinkCharge, TransactionKindCredit, TransactionKindSignUpCredit, TransactionKindTopUp, TransactionKindRefund, TransactionKindDispute, TransactionKindReversal, TransactionKindPooling:
 		return true
 	}
 	return false
@@ -5196,6 +5532,76 @@ func (e *TransactionKind) UnmarshalJSON(b []byte) error {
 }
 
 func (e TransactionKind) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// How far a transfer has come.
+type TransferState string
+
+const (
+	// It waits for the receiver.
+	TransferStateOffered TransferState = "OFFERED"
+	// Links and clicks are on their way. Visitors notice nothing.
+	TransferStateMoving TransferState = "MOVING"
+	// All of it is the receiver's.
+	TransferStateDone TransferState = "DONE"
+	// The receiver said no.
+	TransferStateDeclined TransferState = "DECLINED"
+	// The giver took it back, or lost the domain.
+	TransferStateWithdrawn TransferState = "WITHDRAWN"
+	// Nobody answered in time.
+	TransferStateExpired TransferState = "EXPIRED"
+)
+
+var AllTransferState = []TransferState{
+	TransferStateOffered,
+	TransferStateMoving,
+	TransferStateDone,
+	TransferStateDeclined,
+	TransferStateWithdrawn,
+	TransferStateExpired,
+}
+
+func (e TransferState) IsValid() bool {
+	switch e {
+	case TransferStateOffered, TransferStateMoving, TransferStateDone, TransferStateDeclined, TransferStateWithdrawn, TransferStateExpired:
+		return true
+	}
+	return false
+}
+
+func (e TransferState) String() string {
+	return string(e)
+}
+
+func (e *TransferState) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TransferState(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TransferState", str)
+	}
+	return nil
+}
+
+func (e TransferState) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TransferState) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TransferState) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -204,6 +204,29 @@ func (ec *executionContext) fieldContext_TenantAccount_usage(_ context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _TenantAccount_isOrganisation(ctx context.Context, field graphql.CollectedField, obj *TenantAccount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TenantAccount_isOrganisation(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.IsOrganisation, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TenantAccount_isOrganisation(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TenantAccount", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _TenantAccount_standing(ctx context.Context, field graphql.CollectedField, obj *TenantAccount) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -544,6 +567,11 @@ func (ec *executionContext) _TenantAccount(ctx context.Context, sel ast.Selectio
 			}
 		case "usage":
 			out.Values[i] = ec._TenantAccount_usage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "isOrganisation":
+			out.Values[i] = ec._TenantAccount_isOrganisation(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -65,6 +65,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AccountUpdateInput", ec.unmarshalInputAccountUpdateInput),
 			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
+			graphql.NewInputUnmarshaler("BrandingInput", ec.unmarshalInputBrandingInput),
 			graphql.NewInputUnmarshaler("CampaignInput", ec.unmarshalInputCampaignInput),
 			graphql.NewInputUnmarshaler("CaseDecisionInput", ec.unmarshalInputCaseDecisionInput),
 			graphql.NewInputUnmarshaler("CertificateInput", ec.unmarshalInputCertificateInput),
@@ -78,6 +79,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DomainAddInput", ec.unmarshalInputDomainAddInput),
 			graphql.NewInputUnmarshaler("DomainUpdateInput", ec.unmarshalInputDomainUpdateInput),
 			graphql.NewInputUnmarshaler("EmailInput", ec.unmarshalInputEmailInput),
+			graphql.NewInputUnmarshaler("FolderInput", ec.unmarshalInputFolderInput),
 			graphql.NewInputUnmarshaler("ImportAccountInput", ec.unmarshalInputImportAccountInput),
 			graphql.NewInputUnmarshaler("ImportOptionsInput", ec.unmarshalInputImportOptionsInput),
 			graphql.NewInputUnmarshaler("InvitationAcceptInput", ec.unmarshalInputInvitationAcceptInput),
@@ -98,8 +100,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LowBalanceInput", ec.unmarshalInputLowBalanceInput),
 			graphql.NewInputUnmarshaler("MemberUpdateInput", ec.unmarshalInputMemberUpdateInput),
 			graphql.NewInputUnmarshaler("MetadataCondition", ec.unmarshalInputMetadataCondition),
+			graphql.NewInputUnmarshaler("OrganisationCreateInput", ec.unmarshalInputOrganisationCreateInput),
 			graphql.NewInputUnmarshaler("PageButtonInput", ec.unmarshalInputPageButtonInput),
 			graphql.NewInputUnmarshaler("PageInput", ec.unmarshalInputPageInput),
+			graphql.NewInputUnmarshaler("PasskeyAnswer", ec.unmarshalInputPasskeyAnswer),
 			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
 			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
 			graphql.NewInputUnmarshaler("PasswordResetInput", ec.unmarshalInputPasswordResetInput),
@@ -111,6 +115,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ScheduleInput", ec.unmarshalInputScheduleInput),
 			graphql.NewInputUnmarshaler("SecondFactorInput", ec.unmarshalInputSecondFactorInput),
 			graphql.NewInputUnmarshaler("SignInInput", ec.unmarshalInputSignInInput),
+			graphql.NewInputUnmarshaler("SignInProviderInput", ec.unmarshalInputSignInProviderInput),
 			graphql.NewInputUnmarshaler("SignUpCompleteInput", ec.unmarshalInputSignUpCompleteInput),
 			graphql.NewInputUnmarshaler("SocialCardInput", ec.unmarshalInputSocialCardInput),
 			graphql.NewInputUnmarshaler("StatsSelection", ec.unmarshalInputStatsSelection),
@@ -121,6 +126,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("TenantProvisionInput", ec.unmarshalInputTenantProvisionInput),
 			graphql.NewInputUnmarshaler("TenantTermsInput", ec.unmarshalInputTenantTermsInput),
 			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
+			graphql.NewInputUnmarshaler("TransferOfferInput", ec.unmarshalInputTransferOfferInput),
 			graphql.NewInputUnmarshaler("UtmInput", ec.unmarshalInputUtmInput),
 			graphql.NewInputUnmarshaler("UtmTemplateInput", ec.unmarshalInputUtmTemplateInput),
 			graphql.NewInputUnmarshaler("VariantInput", ec.unmarshalInputVariantInput),
@@ -279,6 +285,8 @@ type Viewer {
   platformRole: PlatformRole
   "Oldest membership first."
   workspaces: [Workspace!]!
+  "Whether a company's provider began the session. It then opens that organisation alone, and cannot change the account."
+  throughCompany: Boolean!
 }
 
 "A tenant that the viewer belongs to."
@@ -291,6 +299,10 @@ type Workspace {
   role: Role!
   "Its sandbox, once it has had a test key. The ` + "`" + `Waypost-Tenant` + "`" + ` header can name that too."
   sandboxId: ID
+  "The organisation that it is in."
+  organisationId: ID
+  "Whether the viewer must turn on two-step verification to open it."
+  needsTwoStep: Boolean!
 }
 
 "What a mailed token is for."
@@ -642,6 +654,8 @@ enum BulkAction {
   UNDELETE
   "Apply ` + "`" + `replacement` + "`" + ` to each of its destinations. Links that it would not change are left out."
   REPLACE
+  "Move it to ` + "`" + `folderId` + "`" + `."
+  MOVE
 }
 
 "A change to many links, which are named by ` + "`" + `ids` + "`" + ` or by ` + "`" + `filter` + "`" + `."
@@ -660,6 +674,8 @@ input LinksChangeInput {
   expectedCount: Int
   "With ` + "`" + `filter` + "`" + `, links to leave as they are. ` + "`" + `expectedCount` + "`" + ` includes them."
   exceptIds: [ID!]
+  "For ` + "`" + `MOVE` + "`" + `. Without it, links leave their folder."
+  folderId: ID
 }
 
 "A change to many links, and how far it has come."
@@ -1111,6 +1127,88 @@ type LinkRanking {
   totalCount: Int!
   "Where the page ends."
   pageInfo: PageInfo!
+}
+`, BuiltIn: false},
+	{Name: "../company.graphqls", Input: `extend type Tenant {
+  "An organisation's own sign-in. It needs ` + "`" + `KEYS_READ` + "`" + `."
+  companySignIn: CompanySignIn!
+}
+
+extend type Mutation {
+  "In an organisation, for its owners, as are the next five. Claims the addresses that end in a name."
+  mailDomainAdd(name: String!): Outcome!
+  "Asks DNS for the domain's record now."
+  mailDomainVerify(id: ID!): Outcome!
+  "Signs out those whom the provider let in."
+  mailDomainRemove(id: ID!): Outcome!
+  "Replaces the provider, or with null removes it. A change of provider signs out those whom the last one let in."
+  signInProviderSet(input: SignInProviderInput): Outcome!
+  "Makes the directory's token for ` + "`" + `/scim/v2` + "`" + `, and ends the one before."
+  scimTokenRenew: ScimTokenPayload!
+  "Ends the token. Nobody loses their place."
+  scimTokenRevoke: Outcome!
+}
+
+"How a provider is spoken to."
+enum SignInProtocol {
+  "OpenID Connect."
+  OIDC
+  "SAML 2.0."
+  SAML
+}
+
+"An organisation's mail domains, provider and directory. A browser signs in by going to ` + "`" + `/auth/sso?email=ADDRESS` + "`" + `."
+type CompanySignIn {
+  "By name."
+  mailDomains: [MailDomain!]!
+  "Null while there is no provider."
+  protocol: SignInProtocol
+  "The issuer or, with SAML, the provider's entity ID."
+  issuer: String!
+  "With OpenID Connect."
+  clientId: String!
+  "With SAML."
+  metadata: String!
+  "The staff role of someone who has no place yet. With none, they must be invited or listed over SCIM."
+  newcomerRole: Role
+  "Whether there is a SCIM token. Only the directory then adds staff."
+  usesScim: Boolean!
+}
+
+"A claim to the addresses that end in a name."
+type MailDomain {
+  "Opaque."
+  id: ID!
+  "What follows the @."
+  name: String!
+  "Whether the provider may speak for it."
+  verified: Boolean!
+  "What proves it."
+  record: DnsRecord!
+}
+
+"An organisation's provider."
+input SignInProviderInput {
+  "Which of the other fields count."
+  protocol: SignInProtocol!
+  "With OpenID Connect."
+  issuer: String
+  "With OpenID Connect."
+  clientId: String
+  "With OpenID Connect. An absent one keeps the last, if the issuer is the same."
+  clientSecret: String
+  "With SAML: the provider's metadata, in XML."
+  metadata: String
+  "As in ` + "`" + `CompanySignIn` + "`" + `. It cannot be ` + "`" + `OWNER` + "`" + `."
+  newcomerRole: Role
+}
+
+"The outcome of ` + "`" + `scimTokenRenew` + "`" + `."
+type ScimTokenPayload {
+  "Shown this once."
+  token: String
+  "Empty on success."
+  userErrors: [UserError!]!
 }
 `, BuiltIn: false},
 	{Name: "../conversions.graphqls", Input: `extend type Query {
@@ -1716,6 +1814,62 @@ input LookInput {
   colour: String
 }
 `, BuiltIn: false},
+	{Name: "../folders.graphqls", Input: `extend type Tenant {
+  "Those that the caller sees, by name."
+  folders: [Folder!]!
+  "Everyone who has a role here, an organisation's staff included, by name."
+  people: [Person!]!
+}
+
+extend type Mutation {
+  "Needs ` + "`" + `SETTINGS_WRITE` + "`" + `. Makes a folder or, given an ID, replaces its name and its limit."
+  folderSave(id: ID, input: FolderInput!): FolderPayload!
+  "Needs ` + "`" + `SETTINGS_WRITE` + "`" + `. It must be empty."
+  folderDelete(id: ID!): Outcome!
+}
+
+"It holds links. To those from whom it is hidden, its links are as another tenant's."
+type Folder {
+  "Opaque."
+  id: ID!
+  "What it is called."
+  name: String!
+  "If so, it is seen only by its grantees and by those who have ` + "`" + `SETTINGS_WRITE` + "`" + `."
+  limited: Boolean!
+  "People's and API keys' IDs. It is empty without ` + "`" + `SETTINGS_WRITE` + "`" + `."
+  granteeIds: [ID!]!
+  "How many it holds."
+  links: Int!
+}
+
+"Someone who has a role in a tenant."
+type Person {
+  "For ` + "`" + `granteeIds` + "`" + ` and ` + "`" + `createdBy` + "`" + `."
+  id: ID!
+  "Their name."
+  name: String!
+  "Their highest role here."
+  role: Role!
+}
+
+"A folder's name and limit."
+input FolderInput {
+  "At most 100 characters."
+  name: String!
+  "Whether to hide it from all but its grantees, admins and owners."
+  limited: Boolean
+  "IDs from ` + "`" + `people` + "`" + ` and ` + "`" + `apiKeys` + "`" + `. Any other is left out."
+  granteeIds: [ID!]
+}
+
+"The outcome of ` + "`" + `folderSave` + "`" + `."
+type FolderPayload {
+  "Null on failure."
+  folder: Folder
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../imports.graphqls", Input: `extend type Query {
   "This tenant's imports of the last 30 days, newest first. At most 50."
   imports: [Import!]!
@@ -2085,6 +2239,8 @@ type Link implements Node {
   metadata: JSONObject
   "Where it came from."
   origin: LinkOrigin!
+  "The folder that it is in."
+  folderId: ID
 }
 
 "Where a link came from."
@@ -2153,6 +2309,12 @@ input LinkFilter {
   externalId: String
   "Links that meet all of these. At most 10."
   metadata: [MetadataCondition!]
+  "Only links in this folder, or with ` + "`" + `none` + "`" + ` those in no folder."
+  folderId: ID
+  "Only links on this hostname."
+  domain: String
+  "Only links that this person or API key made."
+  createdBy: ID
 }
 
 "A page of links."
@@ -2236,6 +2398,8 @@ input LinkCreateInput {
   the same routing, start, expiry, cap and status, and any alias, title, notes and tags that are given.
   """
   reuseExisting: Boolean
+  "The folder to put it in. A sandbox ignores it."
+  folderId: ID
 }
 
 "An edit. An absent field is left as it is; null clears it."
@@ -2294,6 +2458,8 @@ input LinkUpdateInput {
   archived: Boolean
   "The ` + "`" + `revision` + "`" + ` that the edit began from. If it would overwrite a field that has changed since, it fails with ` + "`" + `EDIT_CONFLICT` + "`" + `."
   expectedRevision: Int
+  "The folder to move it to. Null takes it out of its folder."
+  folderId: ID
 }
 
 "The outcome of a change to a link."
@@ -2560,6 +2726,8 @@ type TenantAccount {
   wallet: Wallet!
   "What it has."
   usage: Usage!
+  "Whether it is an organisation. A workspace in one shows that one's money."
+  isOrganisation: Boolean!
 }
 
 "Money to add to a wallet."
@@ -2596,6 +2764,116 @@ input TenantTermsInput {
   domainQuota: Int64
   "Members and open invitations together."
   memberQuota: Int64
+}
+`, BuiltIn: false},
+	{Name: "../organisations.graphqls", Input: `extend type Viewer {
+  "Those of which the viewer is staff, oldest membership first."
+  organisations: [Organisation!]!
+}
+
+extend type Tenant {
+  "An organisation is a tenant with no links. Its members are its staff, and its workspaces draw on its wallet."
+  isOrganisation: Boolean!
+  "The one that this workspace is in."
+  organisation: Organisation
+  "Whether this organisation keeps out people who signed in with one step."
+  requiresTwoStep: Boolean!
+  "For an organisation's admins: its workspaces, oldest first; 50 a page by default."
+  overview(first: Int, after: Cursor): ClientConnection!
+  "What its shared pages and mailed reports carry."
+  branding: Branding!
+}
+
+extend type Mutation {
+  "People. Makes an organisation that the viewer owns."
+  organisationCreate(input: OrganisationCreateInput!): OrganisationPayload!
+  "For the workspace's owner, who must be an admin of the organisation. Its balance or debt passes to the organisation."
+  organisationJoin(organisationId: ID!): Outcome!
+  """
+  For an owner. Takes the workspace out of its organisation, with its links and domains and an empty wallet. If it has no
+  owner of its own, the caller becomes one.
+  """
+  organisationLeave: Outcome!
+  "Bounds what a workspace of the caller's organisation spends in each UTC month, in minor units. Null is no limit."
+  monthlyLimitSet(tenantId: ID!, amount: Int64): Outcome!
+  "In an organisation. It holds in all of its workspaces, from each person's next request."
+  twoStepRequire(required: Boolean!): Outcome!
+  "Replaces the logo and the colour."
+  brandingSet(input: BrandingInput!): Outcome!
+}
+
+"The owner of workspaces."
+type Organisation {
+  "Its tenant's ID. The ` + "`" + `Waypost-Tenant` + "`" + ` header can name it, for its members, wallet, audit log and settings."
+  id: ID!
+  "What it is called."
+  name: String!
+  "The viewer's role in it and in all of its workspaces. It is given in ` + "`" + `viewer.organisations` + "`" + `."
+  role: Role
+  "Whether the viewer must turn on two-step verification to open it."
+  needsTwoStep: Boolean!
+}
+
+"An organisation to make."
+input OrganisationCreateInput {
+  "At most 100 characters."
+  name: String!
+}
+
+"The outcome of ` + "`" + `organisationCreate` + "`" + `."
+type OrganisationPayload {
+  "Null on failure."
+  organisation: Organisation
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"A page of an organisation's workspaces."
+type ClientConnection {
+  "The workspaces on this page."
+  nodes: [Client!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"How one of an organisation's workspaces is doing."
+type Client {
+  "The workspace's."
+  id: ID!
+  "Its name."
+  name: String!
+  "Those that are not deleted."
+  links: Int64!
+  "By people, in the last 30 UTC days. Null while the statistics cannot be read."
+  clicks: Int64
+  "In this UTC month."
+  spent: Money!
+  "The most that it may spend in a month."
+  monthlyLimit: Money
+  "Links that the service has blocked."
+  blockedLinks: Int!
+  "Links of which a destination has stayed broken."
+  brokenLinks: Int!
+  "Domains that are not verified, or whose proof is gone."
+  failingDomains: Int!
+  "Webhooks that are off."
+  disabledWebhooks: Int!
+}
+
+"A logo and a colour. Each is empty while it is not set."
+type Branding {
+  "A ` + "`" + `data:` + "`" + ` URL."
+  logo: String!
+  "` + "`" + `#rrggbb` + "`" + `."
+  colour: String!
+}
+
+"A logo and a colour. One that is absent or empty is removed."
+input BrandingInput {
+  "A ` + "`" + `data:` + "`" + ` URL of a PNG, JPEG or WebP of at most 16 KiB."
+  logo: String
+  "` + "`" + `#rrggbb` + "`" + `."
+  colour: String
 }
 `, BuiltIn: false},
 	{Name: "../organising.graphqls", Input: `extend type Link {
@@ -2829,6 +3107,54 @@ type Contact {
   email: String!
   "A postal address."
   address: String!
+}
+`, BuiltIn: false},
+	{Name: "../passkeys.graphqls", Input: `extend type Viewer {
+  "Oldest first."
+  passkeys: [Passkey!]!
+}
+
+extend type Mutation {
+  "Begins to add a passkey to the viewer's account."
+  passkeyBegin(input: PasswordInput!): CeremonyPayload!
+  "Takes the authenticator's answer to ` + "`" + `passkeyBegin` + "`" + `."
+  passkeyAdd(input: PasskeyAnswer!, name: String!): Outcome!
+  "Also ends the viewer's other sessions that a passkey began."
+  passkeyRemove(id: ID!): Outcome!
+  "Anyone. Begins a sign-in that needs no address, password or code."
+  signInPasskeyBegin: CeremonyPayload!
+  "Takes the authenticator's answer to ` + "`" + `signInPasskeyBegin` + "`" + `."
+  signInPasskey(input: PasskeyAnswer!): SessionPayload!
+}
+
+"A way to sign in with a device's own lock."
+type Passkey {
+  "Opaque."
+  id: ID!
+  "What its owner calls it."
+  name: String!
+  "When it was added."
+  createdAt: Time!
+  "When it last signed in."
+  lastUsedAt: Time
+}
+
+"What a browser asks its authenticator."
+type CeremonyPayload {
+  "WebAuthn's options, in JSON."
+  options: String
+  "It comes back with the answer, once and within five minutes."
+  token: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"What an authenticator answered."
+input PasskeyAnswer {
+  "The ceremony's."
+  token: String!
+  "The ` + "`" + `PublicKeyCredential` + "`" + `, in JSON."
+  credential: String!
 }
 `, BuiltIn: false},
 	{Name: "../payments.graphqls", Input: `extend type Query {
@@ -4057,6 +4383,8 @@ type SharedStats {
   timeZone: String!
   "As ` + "`" + `Link.stats` + "`" + `, within the page's selection."
   stats(from: Time, to: Time, days: DayRange, filter: [ClickCondition!]): ClickStats!
+  "The workspace's logo and colour."
+  branding: Branding!
 }
 
 "How often a mail goes."
@@ -4268,6 +4596,8 @@ type TenantProvisionPayload {
 input TenantNameInput {
   "At most 100 characters."
   name: String!
+  "For ` + "`" + `tenantCreate` + "`" + `: an organisation of which the viewer is an admin. The workspace then has no member of its own."
+  organisationId: ID
 }
 
 "A confirmation."
@@ -4280,6 +4610,84 @@ input TenantDeleteInput {
 type WorkspacePayload {
   "The viewer's place in it."
   workspace: Workspace
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../transfers.graphqls", Input: `extend type Query {
+  "For admins, as are the three mutations. The newest hundred that the workspace gives or gets."
+  transfers: [Transfer!]!
+}
+
+extend type Mutation {
+  "Offers links, or a domain with its links, to another workspace for seven days."
+  transferOffer(input: TransferOfferInput!): TransferPayload!
+  "In the receiving workspace. A job moves the links and their clicks, and nothing is charged."
+  transferAccept(id: ID!): TransferPayload!
+  "Declines an offer or, in the giving workspace, withdraws it."
+  transferRefuse(id: ID!): TransferPayload!
+}
+
+"How far a transfer has come."
+enum TransferState {
+  "It waits for the receiver."
+  OFFERED
+  "Links and clicks are on their way. Visitors notice nothing."
+  MOVING
+  "All of it is the receiver's."
+  DONE
+  "The receiver said no."
+  DECLINED
+  "The giver took it back, or lost the domain."
+  WITHDRAWN
+  "Nobody answered in time."
+  EXPIRED
+}
+
+"The giving of links from one workspace to another."
+type Transfer {
+  "Opaque."
+  id: ID!
+  "Whether the caller's workspace is the receiver."
+  incoming: Boolean!
+  "The other workspace."
+  otherTenantId: ID!
+  "Its name, which a giver learns once it has accepted."
+  otherName: String
+  "The domain, if one goes along."
+  hostname: String
+  "How far it has come."
+  state: TransferState!
+  "How many links were offered."
+  total: Int!
+  "How many have moved. One that was deleted meanwhile stays."
+  moved: Int!
+  "A few of the links, where no domain goes along."
+  examples: [String!]!
+  "When it was offered."
+  createdAt: Time!
+}
+
+"A domain, or else links on shared domains, which are named as for ` + "`" + `linksChange` + "`" + `."
+input TransferOfferInput {
+  "The receiving workspace."
+  toTenantId: ID!
+  "A verified domain of the caller's."
+  domainId: ID
+  "The links."
+  ids: [ID!]
+  "All the links that pass it now."
+  filter: LinkFilter
+  "With ` + "`" + `filter` + "`" + `, the ` + "`" + `totalCount` + "`" + ` that it gave."
+  expectedCount: Int
+  "With ` + "`" + `filter` + "`" + `, links to keep."
+  exceptIds: [ID!]
+}
+
+"The outcome of a change to a transfer."
+type TransferPayload {
+  "Null on failure."
+  transfer: Transfer
   "Empty on success."
   userErrors: [UserError!]!
 }
@@ -4366,6 +4774,10 @@ enum TrustBasis {
   ledger(first: Int, after: Cursor): LedgerConnection!
   "What it has, to set beside the quotas in ` + "`" + `wallet.terms` + "`" + `."
   usage: Usage!
+  "Whether it has a price or a debt, and the caller may see its money."
+  isBilled: Boolean!
+  "What so many new links would cost now. It is zero for an organisation's client."
+  linkCost(links: Int!): Money!
 }
 
 extend type Mutation {
@@ -4387,6 +4799,12 @@ type Wallet {
   lowBalance: Money!
   "What the operator has set for this tenant."
   terms: Terms!
+  "Whether the money is an organisation's, which this workspace draws on."
+  isPooled: Boolean!
+  "What this tenant has spent on links in this UTC month."
+  spentThisMonth: Money!
+  "The most that its organisation lets it spend in a month."
+  monthlyLimit: Money
 }
 
 "One tenant's price and quotas. A null quota is no limit."
@@ -4437,6 +4855,8 @@ type Statement {
   lines: [StatementLine!]!
   "The same as a CSV file."
   csv: String!
+  "In an organisation's: what each workspace spent on links, the most first."
+  byWorkspace: [Spending!]!
 }
 
 "One transaction, or a run of link charges."
@@ -4455,6 +4875,8 @@ type StatementLine {
   balance: Money!
   "The top-up that it pays in or takes back."
   topUpId: ID
+  "In an organisation's statement, the name of the workspace that made the links."
+  workspace: String
 }
 
 "Why money moved."
@@ -4473,6 +4895,8 @@ enum TransactionKind {
   DISPUTE
   "An operator's correction of a credit or a charge."
   REVERSAL
+  "A workspace's balance or debt passed to the organisation that it joined."
+  POOLING
 }
 
 "A page of the ledger."
@@ -4513,6 +4937,18 @@ type WalletPayload {
   wallet: Wallet
   "Empty on success."
   userErrors: [UserError!]!
+}
+
+"One workspace's link charges in a month."
+type Spending {
+  "The workspace's."
+  tenantId: ID!
+  "Its name."
+  name: String!
+  "How many it made."
+  links: Int!
+  "What they cost."
+  amount: Money!
 }
 `, BuiltIn: false},
 	{Name: "../waves.graphqls", Input: `extend type Query {
@@ -4955,6 +5391,16 @@ func (ec *executionContext) childFields_BackupStatus(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type BackupStatus", field.Name)
 }
 
+func (ec *executionContext) childFields_Branding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "logo":
+		return ec.fieldContext_Branding_logo(ctx, field)
+	case "colour":
+		return ec.fieldContext_Branding_colour(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Branding", field.Name)
+}
+
 func (ec *executionContext) childFields_BrokenDestination(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "url":
@@ -5189,6 +5635,18 @@ func (ec *executionContext) childFields_CdnFault(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type CdnFault", field.Name)
 }
 
+func (ec *executionContext) childFields_CeremonyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "options":
+		return ec.fieldContext_CeremonyPayload_options(ctx, field)
+	case "token":
+		return ec.fieldContext_CeremonyPayload_token(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CeremonyPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CeremonyPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Certificate(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "state":
@@ -5331,6 +5789,62 @@ func (ec *executionContext) childFields_ClickStats(ctx context.Context, field gr
 		return ec.fieldContext_ClickStats_csv(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ClickStats", field.Name)
+}
+
+func (ec *executionContext) childFields_Client(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Client_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Client_name(ctx, field)
+	case "links":
+		return ec.fieldContext_Client_links(ctx, field)
+	case "clicks":
+		return ec.fieldContext_Client_clicks(ctx, field)
+	case "spent":
+		return ec.fieldContext_Client_spent(ctx, field)
+	case "monthlyLimit":
+		return ec.fieldContext_Client_monthlyLimit(ctx, field)
+	case "blockedLinks":
+		return ec.fieldContext_Client_blockedLinks(ctx, field)
+	case "brokenLinks":
+		return ec.fieldContext_Client_brokenLinks(ctx, field)
+	case "failingDomains":
+		return ec.fieldContext_Client_failingDomains(ctx, field)
+	case "disabledWebhooks":
+		return ec.fieldContext_Client_disabledWebhooks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Client", field.Name)
+}
+
+func (ec *executionContext) childFields_ClientConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ClientConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ClientConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ClientConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_CompanySignIn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "mailDomains":
+		return ec.fieldContext_CompanySignIn_mailDomains(ctx, field)
+	case "protocol":
+		return ec.fieldContext_CompanySignIn_protocol(ctx, field)
+	case "issuer":
+		return ec.fieldContext_CompanySignIn_issuer(ctx, field)
+	case "clientId":
+		return ec.fieldContext_CompanySignIn_clientId(ctx, field)
+	case "metadata":
+		return ec.fieldContext_CompanySignIn_metadata(ctx, field)
+	case "newcomerRole":
+		return ec.fieldContext_CompanySignIn_newcomerRole(ctx, field)
+	case "usesScim":
+		return ec.fieldContext_CompanySignIn_usesScim(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CompanySignIn", field.Name)
 }
 
 func (ec *executionContext) childFields_ConnectedApp(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5773,6 +6287,32 @@ func (ec *executionContext) childFields_Finding(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Finding", field.Name)
 }
 
+func (ec *executionContext) childFields_Folder(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Folder_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Folder_name(ctx, field)
+	case "limited":
+		return ec.fieldContext_Folder_limited(ctx, field)
+	case "granteeIds":
+		return ec.fieldContext_Folder_granteeIds(ctx, field)
+	case "links":
+		return ec.fieldContext_Folder_links(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Folder", field.Name)
+}
+
+func (ec *executionContext) childFields_FolderPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "folder":
+		return ec.fieldContext_FolderPayload_folder(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_FolderPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FolderPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_HeldCredential(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -6085,6 +6625,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_metadata(ctx, field)
 	case "origin":
 		return ec.fieldContext_Link_origin(ctx, field)
+	case "folderId":
+		return ec.fieldContext_Link_folderId(ctx, field)
 	case "clicks":
 		return ec.fieldContext_Link_clicks(ctx, field)
 	case "stats":
@@ -6327,6 +6869,20 @@ func (ec *executionContext) childFields_ListEntryConnection(ctx context.Context,
 	return nil, fmt.Errorf("no field named %q was found under type ListEntryConnection", field.Name)
 }
 
+func (ec *executionContext) childFields_MailDomain(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_MailDomain_id(ctx, field)
+	case "name":
+		return ec.fieldContext_MailDomain_name(ctx, field)
+	case "verified":
+		return ec.fieldContext_MailDomain_verified(ctx, field)
+	case "record":
+		return ec.fieldContext_MailDomain_record(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MailDomain", field.Name)
+}
+
 func (ec *executionContext) childFields_Measurement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "at":
@@ -6377,6 +6933,30 @@ func (ec *executionContext) childFields_Money(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Money", field.Name)
 }
 
+func (ec *executionContext) childFields_Organisation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Organisation_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Organisation_name(ctx, field)
+	case "role":
+		return ec.fieldContext_Organisation_role(ctx, field)
+	case "needsTwoStep":
+		return ec.fieldContext_Organisation_needsTwoStep(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Organisation", field.Name)
+}
+
+func (ec *executionContext) childFields_OrganisationPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "organisation":
+		return ec.fieldContext_OrganisationPayload_organisation(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_OrganisationPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrganisationPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Outcome(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "userErrors":
@@ -6417,6 +6997,20 @@ func (ec *executionContext) childFields_PagePreview(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type PagePreview", field.Name)
 }
 
+func (ec *executionContext) childFields_Passkey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Passkey_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Passkey_name(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Passkey_createdAt(ctx, field)
+	case "lastUsedAt":
+		return ec.fieldContext_Passkey_lastUsedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Passkey", field.Name)
+}
+
 func (ec *executionContext) childFields_PaymentProblem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -6437,6 +7031,18 @@ func (ec *executionContext) childFields_PaymentProblem(ctx context.Context, fiel
 		return ec.fieldContext_PaymentProblem_tenantName(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PaymentProblem", field.Name)
+}
+
+func (ec *executionContext) childFields_Person(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Person_id(ctx, field)
+	case "name":
+		return ec.fieldContext_Person_name(ctx, field)
+	case "role":
+		return ec.fieldContext_Person_role(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Person", field.Name)
 }
 
 func (ec *executionContext) childFields_PlannedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6729,6 +7335,16 @@ func (ec *executionContext) childFields_Schedule(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type Schedule", field.Name)
 }
 
+func (ec *executionContext) childFields_ScimTokenPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "token":
+		return ec.fieldContext_ScimTokenPayload_token(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ScimTokenPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ScimTokenPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -6795,6 +7411,8 @@ func (ec *executionContext) childFields_SharedStats(ctx context.Context, field g
 		return ec.fieldContext_SharedStats_timeZone(ctx, field)
 	case "stats":
 		return ec.fieldContext_SharedStats_stats(ctx, field)
+	case "branding":
+		return ec.fieldContext_SharedStats_branding(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SharedStats", field.Name)
 }
@@ -6863,6 +7481,20 @@ func (ec *executionContext) childFields_SocialCard(ctx context.Context, field gr
 		return ec.fieldContext_SocialCard_imageUrl(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SocialCard", field.Name)
+}
+
+func (ec *executionContext) childFields_Spending(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tenantId":
+		return ec.fieldContext_Spending_tenantId(ctx, field)
+	case "name":
+		return ec.fieldContext_Spending_name(ctx, field)
+	case "links":
+		return ec.fieldContext_Spending_links(ctx, field)
+	case "amount":
+		return ec.fieldContext_Spending_amount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Spending", field.Name)
 }
 
 func (ec *executionContext) childFields_SplitArm(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6945,6 +7577,8 @@ func (ec *executionContext) childFields_Statement(ctx context.Context, field gra
 		return ec.fieldContext_Statement_lines(ctx, field)
 	case "csv":
 		return ec.fieldContext_Statement_csv(ctx, field)
+	case "byWorkspace":
+		return ec.fieldContext_Statement_byWorkspace(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Statement", field.Name)
 }
@@ -6965,6 +7599,8 @@ func (ec *executionContext) childFields_StatementLine(ctx context.Context, field
 		return ec.fieldContext_StatementLine_balance(ctx, field)
 	case "topUpId":
 		return ec.fieldContext_StatementLine_topUpId(ctx, field)
+	case "workspace":
+		return ec.fieldContext_StatementLine_workspace(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type StatementLine", field.Name)
 }
@@ -7041,10 +7677,26 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_timeZone(ctx, field)
 	case "stats":
 		return ec.fieldContext_Tenant_stats(ctx, field)
+	case "companySignIn":
+		return ec.fieldContext_Tenant_companySignIn(ctx, field)
+	case "folders":
+		return ec.fieldContext_Tenant_folders(ctx, field)
+	case "people":
+		return ec.fieldContext_Tenant_people(ctx, field)
 	case "members":
 		return ec.fieldContext_Tenant_members(ctx, field)
 	case "invitations":
 		return ec.fieldContext_Tenant_invitations(ctx, field)
+	case "isOrganisation":
+		return ec.fieldContext_Tenant_isOrganisation(ctx, field)
+	case "organisation":
+		return ec.fieldContext_Tenant_organisation(ctx, field)
+	case "requiresTwoStep":
+		return ec.fieldContext_Tenant_requiresTwoStep(ctx, field)
+	case "overview":
+		return ec.fieldContext_Tenant_overview(ctx, field)
+	case "branding":
+		return ec.fieldContext_Tenant_branding(ctx, field)
 	case "tags":
 		return ec.fieldContext_Tenant_tags(ctx, field)
 	case "utmTemplates":
@@ -7061,6 +7713,10 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_ledger(ctx, field)
 	case "usage":
 		return ec.fieldContext_Tenant_usage(ctx, field)
+	case "isBilled":
+		return ec.fieldContext_Tenant_isBilled(ctx, field)
+	case "linkCost":
+		return ec.fieldContext_Tenant_linkCost(ctx, field)
 	case "webhooks":
 		return ec.fieldContext_Tenant_webhooks(ctx, field)
 	}
@@ -7083,6 +7739,8 @@ func (ec *executionContext) childFields_TenantAccount(ctx context.Context, field
 		return ec.fieldContext_TenantAccount_wallet(ctx, field)
 	case "usage":
 		return ec.fieldContext_TenantAccount_usage(ctx, field)
+	case "isOrganisation":
+		return ec.fieldContext_TenantAccount_isOrganisation(ctx, field)
 	case "standing":
 		return ec.fieldContext_TenantAccount_standing(ctx, field)
 	}
@@ -7199,6 +7857,42 @@ func (ec *executionContext) childFields_TotpBeginPayload(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type TotpBeginPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Transfer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Transfer_id(ctx, field)
+	case "incoming":
+		return ec.fieldContext_Transfer_incoming(ctx, field)
+	case "otherTenantId":
+		return ec.fieldContext_Transfer_otherTenantId(ctx, field)
+	case "otherName":
+		return ec.fieldContext_Transfer_otherName(ctx, field)
+	case "hostname":
+		return ec.fieldContext_Transfer_hostname(ctx, field)
+	case "state":
+		return ec.fieldContext_Transfer_state(ctx, field)
+	case "total":
+		return ec.fieldContext_Transfer_total(ctx, field)
+	case "moved":
+		return ec.fieldContext_Transfer_moved(ctx, field)
+	case "examples":
+		return ec.fieldContext_Transfer_examples(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Transfer_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Transfer", field.Name)
+}
+
+func (ec *executionContext) childFields_TransferPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "transfer":
+		return ec.fieldContext_TransferPayload_transfer(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_TransferPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TransferPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_UnbelievedProxy(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "address":
@@ -7305,6 +7999,12 @@ func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphq
 		return ec.fieldContext_Viewer_platformRole(ctx, field)
 	case "workspaces":
 		return ec.fieldContext_Viewer_workspaces(ctx, field)
+	case "throughCompany":
+		return ec.fieldContext_Viewer_throughCompany(ctx, field)
+	case "organisations":
+		return ec.fieldContext_Viewer_organisations(ctx, field)
+	case "passkeys":
+		return ec.fieldContext_Viewer_passkeys(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
 }
@@ -7323,6 +8023,12 @@ func (ec *executionContext) childFields_Wallet(ctx context.Context, field graphq
 		return ec.fieldContext_Wallet_lowBalance(ctx, field)
 	case "terms":
 		return ec.fieldContext_Wallet_terms(ctx, field)
+	case "isPooled":
+		return ec.fieldContext_Wallet_isPooled(ctx, field)
+	case "spentThisMonth":
+		return ec.fieldContext_Wallet_spentThisMonth(ctx, field)
+	case "monthlyLimit":
+		return ec.fieldContext_Wallet_monthlyLimit(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Wallet", field.Name)
 }
@@ -7503,6 +8209,10 @@ func (ec *executionContext) childFields_Workspace(ctx context.Context, field gra
 		return ec.fieldContext_Workspace_role(ctx, field)
 	case "sandboxId":
 		return ec.fieldContext_Workspace_sandboxId(ctx, field)
+	case "organisationId":
+		return ec.fieldContext_Workspace_organisationId(ctx, field)
+	case "needsTwoStep":
+		return ec.fieldContext_Workspace_needsTwoStep(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Workspace", field.Name)
 }

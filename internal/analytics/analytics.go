@@ -54,6 +54,8 @@ type Subject struct {
 	selection Selection
 	// public is true on a shared page, and in a mail. Either has conversions only if its maker said so.
 	public, withoutConversions bool
+	// hidden are the folders whose links are left out, unless the selection is one link.
+	hidden []uuid.UUID
 }
 
 // OfLink is one of the caller's links.
@@ -65,7 +67,7 @@ func OfLink(ctx context.Context, link links.Link) (Subject, error) {
 // OfTenant is all of the caller's links, or those on a hostname if one is given.
 func OfTenant(ctx context.Context, hostname string) (Subject, error) {
 	caller, err := access.Require(ctx, access.AnalyticsRead)
-	return Subject{tenant: caller.TenantID, selection: Selection{Domain: hostname}}, err
+	return Subject{tenant: caller.TenantID, selection: Selection{Domain: hostname}, hidden: caller.Hidden}, err
 }
 
 // Request is a range, by instants or by days, and a filter. All are optional.

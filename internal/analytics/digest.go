@@ -53,7 +53,7 @@ const digestSQL = `
 
 // isCurrentSQL is false once a digest's link has been deleted, or its member has left.
 const isCurrentSQL = `(user_id IS NULL OR EXISTS (
-		SELECT FROM memberships m WHERE m.tenant_id = digests.tenant_id AND m.user_id = digests.user_id))
+		SELECT FROM places m WHERE m.tenant_id = digests.tenant_id AND m.user_id = digests.user_id))
 	AND NOT EXISTS (SELECT FROM links WHERE id = (selection ->> 'link')::uuid AND deleted_at IS NOT NULL)`
 
 func (s *Service) findDigests(ctx context.Context, condition string, args ...any) ([]Digest, error) {
@@ -122,7 +122,7 @@ func (s *Service) address(ctx context.Context, caller access.Principal, d *Diges
 		}
 	}
 	err = s.Store.QueryRow(ctx, `
-		SELECT u.id, u.email FROM memberships m JOIN users u ON u.id = m.user_id
+		SELECT u.id, u.email FROM places m JOIN users u ON u.id = m.user_id
 		WHERE u.email = $1 OR $1 = '' AND u.id = $2`, d.Email, caller.UserID).Scan(&d.Member, &d.Email)
 	if store.NoRows(err) || err == nil && *d.Member != caller.UserID {
 		_, err = access.Require(ctx, access.SettingsWrite)

@@ -8,13 +8,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/access"
+	"waypost/internal/core/brand"
 	"waypost/internal/core/calendar"
+	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
+	"waypost/internal/identity/authority"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
 )
@@ -65,9 +70,9 @@ func (s *Service) SendDigests(ctx context.Context) error {
 		return err
 	}
 	due, err := store.Rows[Digest](ctx, s.Store, digestSQL+`due_at <= $1 AND confirmed AND `+inGoodStandingSQL+`
-		AND NOT EXISTS (SELECT FROM held_credentials h
-			WHERE h.id = digests.id OR h.id IN (SELECT id FROM memberships m
-				WHERE m.tenant_id = digests.tenant_id AND m.user_id = digests.user_id))
+		AND NOT EXISTS (SELECT FROM held_credentials h WHERE h.id = digests.id)
+		AND NOT EXISTS (SELECT FROM places p
+			WHERE p.tenant_id = digests.tenant_id AND p.user_id = digests.user_id AND usable_role IS NULL)
 		ORDER BY random()`, now)
 	for i := 0; i < len(due) && ctx.Err() == nil; i++ {
 		err = errors.Join(err, s.sendDigest(access.InTenant(ctx, due[i].Tenant), due[i], now))
@@ -87,7 +92,10 @@ func (s *Service) sendDigest(ctx context.Context, d Digest, now time.Time) error
 	}
 	days := d.Cadence.periodOf(d.Cadence.current(now, zone).First.Plus(-1))
 	letter, err := s.compose(ctx, d, days)
-	if err != nil {
+	if fault.CodeOf(err) == fault.NotFound { // Its member may no longer see its link or campaign.
+		_, err = s.Store.Exec(ctx, `DELETE FROM digests WHERE id = $1`, d.ID)
+		return err
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", ids.Digest.Format(d.ID), err)
 	}
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
@@ -103,6 +111,11 @@ var english = message.NewPrinter(language.English)
 
 func (s *Service) compose(ctx context.Context, d Digest, days Days) (letter mail.Message, err error) {
 	subject := Subject{tenant: d.Tenant, selection: d.Selection, public: true, withoutConversions: !d.WithConversions}
+	if subject.hidden, err = authority.HiddenFrom(ctx, s.Store, d.Tenant, d.Member); err != nil {
+		return letter, err
+	} else if d.Member != nil {
+		ctx = access.Hiding(ctx, subject.hidden)
+	}
 	r, err := s.Report(ctx, subject, Request{Days: &days})
 	if err != nil {
 		return letter, err
@@ -129,7 +142,15 @@ func (s *Service) compose(ctx context.Context, d Digest, days Days) (letter mail
 		letter.Chart = append(letter.Chart, mail.Bar{Label: point.At.In(r.zone).Format("Mon 2"), Value: point.Clicks})
 	}
 	letter.Lists, err = r.leaders(ctx)
-	return letter, err
+	return letter, cmp.Or(err, s.brand(ctx, d.Tenant, &letter))
+}
+
+// brand puts a workspace's name on a mail if it has a look of its own.
+func (s *Service) brand(ctx context.Context, tenant uuid.UUID, letter *mail.Message) (err error) {
+	if letter.Look, err = tenants.LookOf(ctx, s.Store, tenant); err != nil || letter.Look == (brand.Look{}) {
+		return err
+	}
+	return s.Store.QueryRow(ctx, `SELECT name FROM tenants WHERE id = $1`, tenant).Scan(&letter.Sender)
 }
 
 func (r *Report) headline(ctx context.Context) ([]string, error) {

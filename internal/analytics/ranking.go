@@ -15,6 +15,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/paging"
+	"waypost/internal/links"
 	"waypost/internal/links/campaigns"
 )
 
@@ -48,7 +49,8 @@ func (r *Report) name(ctx context.Context, shares []LinkShare) error {
 	known, err := r.service.Links.DescribeAll(access.InTenant(ctx, r.tenant), ids)
 	for i, id := range ids {
 		l, found := known[id]
-		if shares[i].ID, shares[i].ShortURL = uuid.Nil, l.ShortURL; found && !r.public && l.DeletedAt == nil {
+		if shares[i].ID, shares[i].ShortURL = uuid.Nil, cmp.Or(l.ShortURL, links.Gone); found && !r.public &&
+			l.DeletedAt == nil {
 			shares[i].ID, shares[i].Title = id, l.Title
 		}
 	}

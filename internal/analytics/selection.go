@@ -121,6 +121,16 @@ func (s *Selection) tests() (all []test) {
 func (r *Report) narrowed(ctx context.Context) (q clicks.Query, err error) {
 	q.Tenant, q.Link, q.Where = r.tenant, r.selection.Link, map[rollup.Dimension][]string{}
 	var ofLinks linkConditions
+	if ctx = access.InTenant(ctx, r.tenant); q.Link != uuid.Nil {
+		ctx = access.Hiding(ctx, nil)
+	} else {
+		ctx = access.Hiding(ctx, r.hidden)
+	}
+	if hides, err := r.service.Links.AnyHidden(ctx); err != nil {
+		return q, err
+	} else if hides {
+		ofLinks.and(`%s`, true)
+	}
 	for _, selection := range r.selections {
 		if selection.Campaign != nil {
 			ofLinks.and(`id IN (SELECT unnest(link_ids) FROM campaigns WHERE id = %s)`, *selection.Campaign)
@@ -155,8 +165,8 @@ func (r *Report) narrowed(ctx context.Context) (q clicks.Query, err error) {
 		ofLinks.and(`hostname = %s`, q.Hostname)
 	}
 	err = readings.Do(ctx, r.share(), func() error {
-		among, err := store.Column[uuid.UUID](access.InTenant(ctx, r.tenant), r.service.Store,
-			`SELECT id FROM tenant_links WHERE true`+ofLinks.sql, ofLinks.args...)
+		among, err := store.Column[uuid.UUID](ctx, r.service.Store,
+			`SELECT id FROM `+links.Searchable(ctx)+` WHERE true`+ofLinks.sql, ofLinks.args...)
 		q.Among = append([]uuid.UUID{}, among...)
 		return err
 	})
@@ -219,7 +229,8 @@ func (s *Service) caption(ctx context.Context, tenant uuid.UUID, selection Selec
 	}
 	if c.Title = row.Name; selection.Link != uuid.Nil {
 		link, err := s.Links.Get(access.As(ctx,
-			access.Principal{TenantID: tenant, Scopes: []access.Scope{access.LinksRead}}), selection.Link)
+			access.Principal{TenantID: tenant, Scopes: []access.Scope{access.LinksRead}, Hidden: access.Hidden(ctx)}),
+			selection.Link)
 		if c.Title = link.ShortURL; err != nil {
 			return c, err
 		}

@@ -10,9 +10,12 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/core/access"
+	"waypost/internal/core/brand"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
 	"waypost/internal/edge/routing"
+	"waypost/internal/identity/authority"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/platform/fair"
 	"waypost/internal/platform/ratelimit"
 )
@@ -35,6 +38,7 @@ var (
 type Shared struct {
 	Caption
 	TimeZone                        string
+	Look                            brand.Look
 	Locked, OfLink, WithConversions bool
 	subject                         Subject
 }
@@ -89,8 +93,11 @@ func (s *Service) Shared(ctx context.Context, token, pass string) (page Shared, 
 			tenant: share.Tenant, selection: *share.Selection, public: true, withoutConversions: !share.WithConversions,
 		},
 	}
-	page.Caption, err = s.caption(ctx, share.Tenant, *share.Selection)
-	return page, err
+	var failures [3]error
+	page.subject.hidden, failures[0] = authority.HiddenFrom(ctx, s.Store, share.Tenant, nil)
+	page.Look, failures[1] = tenants.LookOf(ctx, s.Store, share.Tenant)
+	page.Caption, failures[2] = s.caption(access.Hiding(ctx, nil), share.Tenant, *share.Selection)
+	return page, cmp.Or(failures[:]...)
 }
 
 // Unlock exchanges a page's password for a pass.

@@ -35,6 +35,7 @@ import (
 	"waypost/internal/edge/projection"
 	"waypost/internal/identity/accounts"
 	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/company"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/members"
 	"waypost/internal/identity/oauth"
@@ -44,9 +45,11 @@ import (
 	"waypost/internal/links/campaigns"
 	"waypost/internal/links/explain"
 	"waypost/internal/links/exports"
+	"waypost/internal/links/folders"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
 	"waypost/internal/links/prints"
+	"waypost/internal/links/transfers"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
@@ -89,6 +92,9 @@ type App struct {
 	Certificates *certificates.Service
 	Challenges   *challenge.Service
 	Clicks       *clicks.Service
+	Company      *company.Service
+	Folders      *folders.Service
+	Transfers    *transfers.Service
 	Conversions  *conversions.Service
 	Domains      *domains.Service
 	Events       *eventlog.Log

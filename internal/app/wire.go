@@ -26,6 +26,7 @@ import (
 	"waypost/internal/edge/projection"
 	"waypost/internal/identity/accounts"
 	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/company"
 	"waypost/internal/identity/gate"
 	"waypost/internal/identity/members"
 	"waypost/internal/identity/oauth"
@@ -35,9 +36,11 @@ import (
 	"waypost/internal/links/campaigns"
 	"waypost/internal/links/explain"
 	"waypost/internal/links/exports"
+	"waypost/internal/links/folders"
 	"waypost/internal/links/imports"
 	"waypost/internal/links/pictures"
 	"waypost/internal/links/prints"
+	"waypost/internal/links/transfers"
 	"waypost/internal/links/utm"
 	"waypost/internal/moderation/abuse"
 	"waypost/internal/moderation/rescreening"
@@ -114,13 +117,18 @@ func (a *App) wire() (err error) {
 	}
 	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Apps: a.Apps, Limits: limits,
 		Nodes: a.Nodes}
-	a.Tenants = &tenants.Service{
-		Store: a.Store, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit, Now: a.Now,
-	}
 	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
+	a.Tenants = &tenants.Service{
+		Store: a.Store, Members: a.Members, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit,
+		Now: a.Now,
+	}
 	a.Accounts = &accounts.Service{
 		Store: a.Store, Sessions: a.Sessions, Tenants: a.Tenants, Members: a.Members, Mail: a.Mail, Audit: a.Audit,
-		Challenges: a.Challenges, Limits: limits, Keys: keys, Mode: s.SignUp, Brand: s.Brand, Now: a.Now,
+		Challenges: a.Challenges, Limits: limits, Keys: keys, Mode: s.SignUp, Brand: s.Brand, App: s.APIURL, Now: a.Now,
+	}
+	a.Company = &company.Service{
+		Store: a.Store, Accounts: a.Accounts, Members: a.Members, Sessions: a.Sessions, Keys: keys, Audit: a.Audit,
+		Limits: limits, Outbound: fetcher, Resolver: s.Domains.Resolver, Now: a.Now,
 	}
 
 	a.Certificates = certificates.New(certificates.Options{
@@ -176,6 +184,11 @@ func (a *App) wire() (err error) {
 func (a *App) wireAnalytics(limits *ratelimit.Limiter) {
 	s, keys := a.Settings, &a.Settings.SecretKey
 	a.Campaigns = &campaigns.Service{Store: a.Store, Links: a.Links, Wallets: a.Wallets, Audit: a.Audit, Now: a.Now}
+	a.Folders = &folders.Service{Store: a.Store, Audit: a.Audit, Now: a.Now}
+	a.Transfers = &transfers.Service{
+		Store: a.Store, Links: a.Links, Domains: a.Domains, Clicks: a.Clicks, Wallets: a.Wallets, Audit: a.Audit,
+		Mail: a.Mail, Now: a.Now,
+	}
 	a.Conversions = &conversions.Service{
 		Store: a.Store, Clicks: a.Clicks, Links: a.Links, Audit: a.Audit, Limits: limits, Now: a.Now,
 		BehindCDN: s.CachingMode == settings.CDN,

@@ -72,6 +72,9 @@ func (s *Service) Store(ctx context.Context, pick func(*store.Tx) ([]clicklog.Ev
 		if stored, tooOld = len(rows), len(events)-len(rows); stored == 0 {
 			return nil
 		}
+		if err := underPresentOwners(ctx, tx, rows); err != nil {
+			return err
+		}
 		if err := current.Add(ctx, tx, rows); err != nil {
 			return err
 		}

@@ -27,6 +27,9 @@ type Writer interface {
 	Age(ctx context.Context) error
 	// Erase deletes a tenant's clicks and rollups.
 	Erase(ctx context.Context, tenant uuid.UUID) error
+	// HandOver gives one tenant's clicks of some links to another, and makes both tenants' rollups agree. It follows
+	// Flush.
+	HandOver(ctx context.Context, h Handover) error
 	// Recount rebuilds the rollups from the raw clicks, and then the totals.
 	Recount(ctx context.Context) error
 	// Reclassify describes each raw click's user agent as this release would. It returns how many clicks changed.

@@ -125,6 +125,7 @@ func (s *Service) EraseCustomer(ctx context.Context, id uuid.UUID) error {
 	if err != nil {
 		return err
 	}
+	ctx = access.Hiding(ctx, nil)
 	return s.inTurn(ctx, caller.TenantID, func(tx *store.Tx) error {
 		names, err := store.Column[string](ctx, tx, `
 			DELETE FROM customers WHERE id = $1 AND same_as IS NULL OR same_as = $1 RETURNING name`, id)

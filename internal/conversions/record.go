@@ -13,6 +13,7 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 	"waypost/internal/edge/routing"
+	"waypost/internal/links"
 	"waypost/internal/platform/store"
 )
 
@@ -87,7 +88,7 @@ func (s *Service) Take(ctx context.Context, r Report) (receipt Receipt, err erro
 		return receipt, err
 	}
 	err = s.inTurn(ctx, caller.TenantID, func(tx *store.Tx) (err error) {
-		receipt, err = s.take(ctx, tx, caller.TenantID, r)
+		receipt, err = s.take(access.Hiding(ctx, nil), tx, caller.TenantID, r)
 		return err
 	})
 	if err != nil {
@@ -226,8 +227,12 @@ func (s *Service) nameLinks(ctx context.Context, all ...*Conversion) error {
 	}
 	named, err := s.Links.DescribeAll(ctx, wanted)
 	for _, c := range all {
-		if c.Link != nil {
-			c.ShortURL = new(named[*c.Link].ShortURL)
+		if c.Link == nil {
+			continue
+		}
+		link, shown := named[*c.Link]
+		if c.ShortURL = new(cmp.Or(link.ShortURL, links.Gone)); !shown && len(access.Hidden(ctx)) > 0 {
+			c.Link, c.ShortURL, c.ClickedAt, c.Traits, c.ExternalID = nil, nil, nil, nil, nil
 		}
 	}
 	return err

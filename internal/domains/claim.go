@@ -82,7 +82,7 @@ func (s *Service) claim(ctx context.Context, tx *store.Tx, hostname string, shar
 	if err != nil {
 		return uuid.Nil, err
 	}
-	if err := keepToQuota(ctx, tx); err != nil {
+	if err := keepToQuota(ctx, tx, 0); err != nil {
 		return uuid.Nil, err
 	}
 	if err := tx.Enqueue(ctx, Verification{DomainID: row.ID}); err != nil {
@@ -91,7 +91,8 @@ func (s *Service) claim(ctx context.Context, tx *store.Tx, hostname string, shar
 	return row.ID, s.record(ctx, tx, audit.DomainAdd, row)
 }
 
-func keepToQuota(ctx context.Context, tx *store.Tx) error {
+// keepToQuota counts so many more as if the tenant had them.
+func keepToQuota(ctx context.Context, tx *store.Tx, more int) error {
 	held := tx.Ent.Domain.Query().Where(domain.RemovedAtIsNil())
 	if unproven, err := held.Clone().Where(domain.VerifiedAtIsNil()).Count(ctx); err != nil {
 		return err
@@ -103,7 +104,7 @@ func keepToQuota(ctx context.Context, tx *store.Tx) error {
 		return ent.MaskNotFound(err) // The platform has no wallet.
 	}
 	count, err := held.Count(ctx)
-	if int64(count) > *terms.DomainQuota {
+	if int64(count+more) > *terms.DomainQuota {
 		return fault.New(fault.QuotaExceeded,
 			"This workspace's quota of domains is %d. Remove one, or ask the operator for more.", *terms.DomainQuota)
 	}

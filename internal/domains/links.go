@@ -52,7 +52,8 @@ type Home struct {
 	Shared   bool
 }
 
-// Home may be a few seconds behind a change that another process made.
+// Home may be a few seconds behind a change that another process made. During a transfer a link's domain is another
+// tenant's.
 func (s *Service) Home(ctx context.Context, id uuid.UUID) (home Home, err error) {
 	if id == s.shared.ID {
 		return Home{Origin: s.shared.Origin, Verified: true, Shared: true}, nil
@@ -60,7 +61,8 @@ func (s *Service) Home(ctx context.Context, id uuid.UUID) (home Home, err error)
 	if home, ok := s.homes.Get(id); ok {
 		return home, nil
 	}
-	err = s.Store.QueryRow(ctx, `SELECT origin, verified_at IS NOT NULL, shared FROM domains WHERE id = $1`, id).
+	err = s.Store.QueryRow(access.AcrossTenants(ctx), `SELECT origin, verified_at IS NOT NULL, shared FROM domains
+		WHERE id = $1`, id).
 		Scan(&home.Origin, &home.Verified, &home.Shared)
 	if err == nil {
 		s.homes.Add(id, home)

@@ -65,7 +65,7 @@ func (s *Service) setOwner(
 	change := publisher.Change{Subject: publisher.Host, Stop: true}
 	err := tx.QueryRow(ctx, `
 		INSERT INTO hosts AS h (id, hostname, domain_id) VALUES ($1, $2, $3)
-		ON CONFLICT (hostname) DO UPDATE SET domain_id = $3, version = h.version + 1 RETURNING id`,
+		ON CONFLICT (hostname) DO UPDATE SET domain_id = $3, also_serves = NULL, version = h.version + 1 RETURNING id`,
 		uuid.Must(uuid.NewV7()), hostname, owner).Scan(&change.ID)
 	if err != nil {
 		return nil, err

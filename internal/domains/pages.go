@@ -3,25 +3,16 @@ package domains
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
-	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"waypost/internal/core/access"
+	"waypost/internal/core/brand"
 	"waypost/internal/core/fault"
 	"waypost/internal/edge/pages"
 	"waypost/internal/edge/projection"
-)
-
-const maxLogoBytes = 16 << 10
-
-var (
-	colourSyntax = regexp.MustCompile(`^(#[0-9a-f]{6})?$`)
-	logoSyntax   = regexp.MustCompile(`^data:(image/(?:png|jpeg|webp));base64,([A-Za-z0-9+/]+=*)$`)
 )
 
 // Preview returns a page as a redirect node would send it.
@@ -57,25 +48,10 @@ func (s *Service) checkPage(ctx context.Context, within string, page projection.
 
 func checkLooks(page projection.Page) error {
 	switch {
-	case !colourSyntax.MatchString(page.Colour):
-		return fault.At("colour", fault.InvalidInput, "Write the colour as #rrggbb.")
 	case page.ButtonLabel == "" && page.ButtonURL != "":
 		return fault.At("buttonLabel", fault.InvalidInput, "Give the button its words.")
 	case page.ButtonLabel != "" && page.ButtonURL == "":
 		return fault.At("buttonUrl", fault.InvalidURL, "Say where the button leads.")
-	case page.Logo != "" && !IsPicture(page.Logo, maxLogoBytes):
-		return fault.At("logo", fault.InvalidInput, "The logo must be a PNG, JPEG or WebP of at most %d KiB.",
-			maxLogoBytes>>10)
 	}
-	return nil
-}
-
-// IsPicture reports whether a data: URL is one that a visitor's page can show.
-func IsPicture(dataURL string, maxBytes int) bool {
-	parts := logoSyntax.FindStringSubmatch(dataURL)
-	if parts == nil {
-		return false
-	}
-	image, err := base64.StdEncoding.DecodeString(parts[2])
-	return err == nil && len(image) <= maxBytes && http.DetectContentType(image) == parts[1]
+	return brand.Look{Logo: page.Logo, Colour: page.Colour}.Check()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/links/folders"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/screening"
@@ -34,9 +35,13 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		ids       []uuid.UUID
 		tracked   []screening.Tracked
 		untrusted int
+		inFolders = map[uuid.UUID]bool{}
 	)
 	for _, one := range fresh {
 		rows, ids = append(rows, one.Link), append(ids, one.ID)
+		if one.FolderID != nil {
+			inFolders[*one.FolderID] = true
+		}
 		if isTest(one.Link) { // Nobody is sent to its destinations.
 			continue
 		}
@@ -53,6 +58,9 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		}
 		if err := limitSandbox(ctx, tx, rows); err != nil {
 			return err
+		}
+		for folder := range inFolders {
+			folders.Keep(ctx, tx, &folder)
 		}
 		reserve(ctx, tx, fresh...)
 		if err := insert(ctx, tx, rows...); err != nil {

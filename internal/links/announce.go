@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/core/access"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/metadata"
 	"waypost/internal/edge/codes"
@@ -112,7 +113,8 @@ func (s *Service) announce(ctx context.Context, tx *store.Tx, what news, rows ..
 		for _, row := range owned[tenant] {
 			origin, known := origins[row.DomainID]
 			if !known {
-				if err := tx.QueryRow(ctx, `SELECT origin FROM domains WHERE id = $1`, row.DomainID).
+				if err := tx.QueryRow(access.AcrossTenants(ctx), `SELECT origin FROM domains WHERE id = $1`,
+					row.DomainID).
 					Scan(&origin); err != nil {
 					return err
 				}

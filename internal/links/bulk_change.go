@@ -13,6 +13,7 @@ import (
 	"waypost/ent/link"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/links/folders"
 	"waypost/internal/platform/store"
 )
 
@@ -37,21 +38,24 @@ const (
 	BulkDelete     BulkAction = "delete"
 	BulkUndelete   BulkAction = "undelete"
 	BulkReplace    BulkAction = "replace"
+	BulkMove       BulkAction = "move"
 	bulkUnreplace  BulkAction = "unreplace"
 )
 
 // BulkRequest names its links by ID, or by a filter and the count that the caller was shown.
 type BulkRequest struct {
-	Action        BulkAction
-	Tags          []string
+	Action BulkAction
+	Tags   []string
+	// FolderID is for BulkMove, and is empty for no folder.
+	FolderID      string
 	IDs           []uuid.UUID
 	Filter        *Filter
 	ExpectedCount int
 	// Except are links that pass the filter, and are left as they are.
 	Except []uuid.UUID
 	// Replacement is for BulkReplace, which leaves out the links that it would not change.
-	Replacement *Replacement
-	undoes      *uuid.UUID
+	Replacement    *Replacement
+	undoes, folder *uuid.UUID
 }
 
 // BulkChange is one action on many links, and how far it has come.
@@ -82,7 +86,10 @@ func (s *Service) ChangeMany(ctx context.Context, in BulkRequest) (BulkChange, e
 	} else if len(in.Tags) == 0 && (in.Action == BulkTag || in.Action == BulkUntag) {
 		return BulkChange{}, fault.At("tags", fault.InvalidInput, "Name at least one tag.")
 	}
-	chosen, err := s.chosenBy(ctx, in)
+	if in.folder, err = folders.Named(ctx, s.Store, in.FolderID); err != nil {
+		return BulkChange{}, err
+	}
+	chosen, err := s.Chosen(ctx, in)
 	if err == nil && in.Action == BulkReplace {
 		if chosen, _, err = s.replaceable(ctx, chosen, in.Replacement); err == nil && len(chosen) == 0 {
 			err = fault.At("replacement.from", fault.NotFound, "None of these links leads there.")
@@ -101,10 +108,10 @@ func (s *Service) beginBulk(
 	err := s.Store.InTx(ctx, func(tx *store.Tx) error {
 		tx.Queue(ctx, `
 			INSERT INTO bulk_changes (id, tenant_id, user_id, key_id, action, tags, link_ids, total, created_at,
-				replacement, undoes)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+				replacement, undoes, folder_id)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
 			job.ID, caller.TenantID, caller.UserID, caller.KeyID, in.Action, in.Tags, chosen, len(chosen), s.now(),
-			in.Replacement, in.undoes)
+			in.Replacement, in.undoes, in.folder)
 		return tx.Enqueue(ctx, job)
 	})
 	if err != nil {
@@ -116,7 +123,8 @@ func (s *Service) beginBulk(
 	return s.BulkChange(ctx, job.ID)
 }
 
-func (s *Service) chosenBy(ctx context.Context, in BulkRequest) (chosen []uuid.UUID, err error) {
+// Chosen returns the links that a request names.
+func (s *Service) Chosen(ctx context.Context, in BulkRequest) (chosen []uuid.UUID, err error) {
 	switch count := cmp.Or(len(in.IDs), in.ExpectedCount); {
 	case (in.Filter == nil) == (len(in.IDs) == 0):
 		return nil, fault.At("ids", fault.InvalidInput, "Give either IDs or a filter.")

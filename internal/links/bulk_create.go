@@ -76,7 +76,7 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 			outcomes = append(outcomes, *outcome)
 		}
 	}
-	return outcomes, s.Wallets.Money(b.total), nil
+	return outcomes, s.Wallets.Shown(ctx, b.total), nil
 }
 
 // keepToCost leaves out the links that are there already, which cost nothing.
@@ -93,10 +93,7 @@ func (s *Service) keepToCost(ctx context.Context, bulk Bulk, room wallet.Room) e
 	err := s.Store.QueryRow(ctx, `
 		SELECT (SELECT count(*) FROM links WHERE external_id = ANY($1)) +
 			(SELECT count(*) FROM idempotency_keys WHERE key = ANY($2))`, externalIDs, keys).Scan(&there)
-	if cost := room.Cost(len(bulk.Inputs) - there); err == nil && cost > *bulk.MaxCost {
-		return s.Wallets.ErrCostsMore(cost, *bulk.MaxCost)
-	}
-	return err
+	return cmp.Or(err, s.Wallets.KeepTo(ctx, bulk.MaxCost, room.Cost(len(bulk.Inputs)-there)))
 }
 
 func (s *Service) createAlone(ctx context.Context, in CreateInput, upsert bool) (o *Outcome) {

@@ -57,6 +57,7 @@ type bulkStep struct {
 	Replacement   *Replacement
 	// Replacing is the change that replaces, or whose replacements are undone.
 	Replacing uuid.UUID
+	Folder    *uuid.UUID
 }
 
 // WorkBulk returns how soon it wants to be called again, if at all. Each action is safe to repeat.
@@ -65,7 +66,7 @@ func (s *Service) WorkBulk(ctx context.Context, job BulkJob) (again time.Duratio
 	for end := time.Now().Add(bulkShift); time.Now().Before(end); {
 		next, err := store.Rows[bulkStep](ctx, s.Store, `
 			SELECT user_id, key_id, t.suspended_at IS NOT NULL, action, tags, c.created_at, done + failed,
-				link_ids[done + failed + 1 : done + failed + $2], replacement, coalesce(undoes, c.id)
+				link_ids[done + failed + 1 : done + failed + $2], replacement, coalesce(undoes, c.id), folder_id
 			FROM bulk_changes c JOIN tenants t ON t.id = c.tenant_id
 			WHERE c.id = $1 AND done + failed < total`, job.ID, bulkChunk)
 		if err != nil || len(next) == 0 {
@@ -87,7 +88,10 @@ func (s *Service) takeStep(ctx context.Context, job BulkJob, step bulkStep) erro
 	failures := []BulkFailure{}
 	for _, id := range step.Links {
 		row, err := s.Store.Ent.Link.Get(ctx, id)
-		if err != nil {
+		if ent.IsNotFound(err) {
+			failures = append(failures, BulkFailure{ShortURL: Gone, Message: "It is no longer this workspace's."})
+			continue
+		} else if err != nil {
 			return err
 		}
 		refusal := lapsed
@@ -134,6 +138,8 @@ func (s *Service) changeOneOfMany(ctx context.Context, step bulkStep, row *ent.L
 		_, err = s.Activate(ctx, row.ID)
 	case BulkUndelete:
 		_, err = s.Undelete(ctx, row.ID)
+	case BulkMove:
+		_, err = s.move(ctx, row.ID, step.Folder)
 	case BulkReplace:
 		err = s.replace(ctx, step, row)
 	case bulkUnreplace:

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"waypost/ent/link"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/edge/codes"
+	"waypost/internal/links/folders"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
@@ -50,6 +52,10 @@ func (s *Service) changeIn(
 	if len(changes) > 0 {
 		after.Revision++
 	}
+	if *cmp.Or(before.FolderID, &uuid.Nil) != *cmp.Or(after.FolderID,
+		&uuid.Nil) { // Its name may be hidden from a reader.
+		changes = append(changes, audit.Change{Field: "folder", To: when(after.FolderID != nil, "another")})
+	}
 	impact := publisher.Classify(before, after)
 	after.EverStopped, after.UpdatedAt = after.EverStopped || impact == publisher.Stop, s.now()
 	if impact != publisher.Unseen {
@@ -72,6 +78,9 @@ func (s *Service) saveChange(ctx context.Context, tx *store.Tx, before, after *e
 	}
 	if err := save(ctx, tx, after); err != nil {
 		return err
+	}
+	if after.DeletedAt == nil {
+		folders.Keep(ctx, tx, after.FolderID)
 	}
 	if err := keepVersion(ctx, tx, before, after); err != nil {
 		return err

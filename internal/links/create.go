@@ -12,6 +12,7 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
 	"waypost/internal/edge/codes"
+	"waypost/internal/links/folders"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 	"waypost/internal/safety/aliases"
@@ -24,6 +25,7 @@ type CreateInput struct {
 	Settings
 	Alias          string `json:"alias,omitempty"`
 	Domain         string `json:"domain,omitempty"`
+	FolderID       string `json:"folderId,omitempty"`
 	ReuseExisting  bool   `json:"reuseExisting,omitempty"`
 	IdempotencyKey string `json:"-"`
 	// These are set within bulk work.
@@ -141,6 +143,9 @@ func (s *Service) fill(
 	}
 	edit, err := tidy(in.Settings, everySetting)
 	if err != nil {
+		return entry, err
+	}
+	if row.FolderID, err = folders.Named(ctx, s.Store, in.FolderID); err != nil {
 		return entry, err
 	}
 	if expiry := edit.ExpiresAt; expiry != nil && !expiry.After(row.CreatedAt) {

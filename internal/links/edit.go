@@ -15,6 +15,8 @@ type UpdateInput struct {
 	// A setting that is empty is left alone, unless Sent has its JSON name: then it is cleared.
 	Settings
 	Sent []string
+	// FolderID is empty to leave the link where it is, unless Sent has it.
+	FolderID string
 	// ExpectedRevision is the one that the edit began from, if its maker cares.
 	ExpectedRevision *int
 }

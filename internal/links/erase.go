@@ -34,7 +34,7 @@ func (s *Service) Erase(ctx context.Context, tenant uuid.UUID) error {
 					return err
 				}
 				err = tx.Ent.Link.Update().Where(link.IDIn(ids...)).SetURL("").SetURLDigest(0).ClearTitle().
-					ClearNotes().ClearTags().ClearRouting().ClearExternalID().ClearMetadata().
+					ClearNotes().ClearTags().ClearRouting().ClearExternalID().ClearMetadata().ClearFolderID().
 					SetDeletedAt(s.now()).AddVersion(1).Exec(ctx)
 				if err != nil {
 					return err

@@ -98,7 +98,7 @@ func (s *Service) Upsert(ctx context.Context, in CreateInput, sent []string) (re
 	if err != nil {
 		return result, false, err
 	}
-	result, err = s.Update(ctx, row.ID, UpdateInput{Settings: in.Settings, Sent: sent})
+	result, err = s.Update(ctx, row.ID, UpdateInput{Settings: in.Settings, Sent: sent, FolderID: in.FolderID})
 	return result, false, err
 }
 

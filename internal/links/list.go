@@ -1,16 +1,19 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"entgo.io/ent/dialect/sql"
+	"github.com/google/uuid"
 
 	"waypost/ent"
 	"waypost/ent/link"
 	"waypost/ent/predicate"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
 	"waypost/internal/edge/destination"
 	"waypost/internal/platform/fair"
@@ -33,8 +36,26 @@ type Filter struct {
 	Broken     bool
 	Origin     Origin `json:",omitempty"`
 	ExternalID string `json:",omitempty"`
+	// Folder is uuid.Nil for the links that are in none. Creator is a user or a key.
+	Folder, Creator *uuid.UUID `json:",omitempty"`
 	// Metadata conditions must all hold.
 	Metadata []MetadataCondition `json:",omitempty"`
+}
+
+// NoFolder is what a filter names for the links that are in none.
+const NoFolder = "none"
+
+// By narrows the filter to a folder and a creator as the APIs name them. Either may be empty.
+func (f Filter) By(folder, creator string) Filter {
+	if folder == NoFolder {
+		f.Folder = new(uuid.Nil)
+	} else if folder != "" {
+		f.Folder = new(cmp.Or(ids.Folder.Parse(folder), uuid.Max))
+	}
+	if creator != "" {
+		f.Creator = new(cmp.Or(ids.User.Parse(creator), ids.APIKey.Parse(creator)))
+	}
+	return f
 }
 
 // Sort is the order of a list.
@@ -129,12 +150,11 @@ func (s *Service) filtered(ctx context.Context, filter Filter, run func(*ent.Lin
 				set_config('jit', 'off', true)`); err != nil {
 			return err
 		}
-		return run(tx.Ent.Link.Query().Where(conditions...).Modify(fromSearchable).LinkQuery)
+		return run(tx.Ent.Link.Query().Where(conditions...).Modify(func(links *sql.Selector) {
+			links.From(sql.Table(Searchable(ctx)).As(link.Table))
+		}).LinkQuery)
 	})
 }
-
-// fromSearchable reads the tenant's links through the view in which Postgres can use the search and tag indexes.
-func fromSearchable(links *sql.Selector) { links.From(sql.Table("tenant_links").As(link.Table)) }
 
 func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Link, error) {
 	conditions := []predicate.Link{link.DeletedAtIsNil()}
@@ -147,6 +167,14 @@ func (s *Service) conditions(ctx context.Context, filter Filter) ([]predicate.Li
 			return nil, err
 		}
 		conditions = append(conditions, link.Hostname(hostname))
+	}
+	if filter.Folder != nil && *filter.Folder == uuid.Nil {
+		conditions = append(conditions, link.FolderIDIsNil())
+	} else if filter.Folder != nil {
+		conditions = append(conditions, link.FolderID(*filter.Folder))
+	}
+	if filter.Creator != nil {
+		conditions = append(conditions, link.CreatedBy(*filter.Creator))
 	}
 	if filter.Archived != nil {
 		conditions = append(conditions, link.Archived(*filter.Archived))

@@ -9,8 +9,8 @@ import (
 
 	"waypost/ent"
 	"waypost/internal/core/access"
+	"waypost/internal/core/brand"
 	"waypost/internal/core/fault"
-	"waypost/internal/domains"
 	"waypost/internal/edge/destination"
 	"waypost/internal/edge/pages"
 	"waypost/internal/edge/projection"
@@ -52,7 +52,7 @@ func checkPage(given *routing.Page) (page *routing.Page, err error) {
 		return nil, fault.At("page.text", fault.InvalidInput, "A page's text has at most %d lines.", maxPageLines)
 	case len(page.Buttons) > maxButtons:
 		return nil, fault.At("page.buttons", fault.InvalidInput, "A page has at most %d buttons.", maxButtons)
-	case page.Picture != "" && !domains.IsPicture(page.Picture, maxPictureBytes):
+	case page.Picture != "" && !brand.IsPicture(page.Picture, maxPictureBytes):
 		return nil, fault.At("page.picture", fault.InvalidInput,
 			"The picture must be a PNG, JPEG or WebP of at most %d KiB.", maxPictureBytes>>10)
 	}

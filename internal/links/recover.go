@@ -12,6 +12,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/edge/codes"
 	"waypost/internal/edge/projection"
@@ -32,6 +33,9 @@ func (s *Service) Recover(
 	ctx context.Context, tx *store.Tx, key projection.Key, record *projection.Record,
 ) (missing bool, err error) {
 	ctx = access.InTenant(ctx, record.TenantID)
+	if err := s.recoverTransfer(ctx, tx, record); err != nil {
+		return false, err
+	}
 	row, err := tx.Ent.Link.Get(ctx, record.LinkID)
 	if missing = ent.IsNotFound(err); missing {
 		row, err = s.insertLost(ctx, tx, key, record)
@@ -62,6 +66,26 @@ func (s *Service) Recover(
 	return missing, s.Screener.Retrack(ctx, tx, row.ID, destinationsOf(row), false)
 }
 
+// recoverTransfer gives a link to the tenant that Redis has for it, if that is another.
+func (s *Service) recoverTransfer(ctx context.Context, tx *store.Tx, record *projection.Record) error {
+	everywhere := access.AcrossTenants(ctx)
+	row, err := tx.Ent.Link.Query().Where(link.ID(record.LinkID), link.TenantIDNEQ(record.TenantID)).Only(everywhere)
+	if err != nil {
+		return ent.MaskNotFound(err)
+	}
+	on, err := s.Domains.ForRecoveredLink(ctx, tx, row.Hostname)
+	if err != nil {
+		return err
+	}
+	if row.DeletedAt == nil {
+		wallet.HandOverLinks(everywhere, tx, row.TenantID, record.TenantID, 1)
+	}
+	leaveBehind(everywhere, tx, []uuid.UUID{row.ID})
+	s.passTo(record.TenantID, row)
+	row.DomainID = on.ID
+	return save(everywhere, tx, row)
+}
+
 // Replayed completes links whose rows a journal has written back: it reserves their codes and indexes their
 // destinations.
 func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
@@ -81,9 +105,10 @@ func (s *Service) Replayed(ctx context.Context, tx *store.Tx, ids []uuid.UUID) e
 			return err
 		}
 	}
-	// A tombstone with no destination has been erased, and so has its history.
+	// A tombstone with no destination has been erased, and so has its history. So has that of a link that has moved.
 	return tx.Write(ctx, `
-		DELETE FROM link_versions WHERE link_id IN (SELECT id FROM links WHERE id = ANY($1) AND url = '')`, ids)
+		DELETE FROM link_versions WHERE link_id IN (SELECT id FROM links WHERE id = ANY($1) AND url = ''
+			UNION ALL SELECT link_id FROM link_moves WHERE link_id = ANY($1) AND pending_since >= now())`, ids)
 }
 
 // reserveAgain does nothing if the link has its code already.

@@ -94,7 +94,7 @@ func (s *Service) PreviewReplacement(ctx context.Context, in BulkRequest) (previ
 	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
 		return preview, err
 	}
-	chosen, err := s.chosenBy(ctx, in)
+	chosen, err := s.Chosen(ctx, in)
 	if err == nil {
 		chosen, preview.Examples, err = s.replaceable(ctx, chosen, in.Replacement)
 	}

@@ -24,6 +24,7 @@ var reusableLinks = `
 		AND ($13::text IS NULL OR title = $13) AND ($14::text IS NULL OR notes = $14)
 		AND (coalesce(cardinality($15::text[]), 0) = 0 OR tags = to_jsonb($15::text[]))
 		AND ($17::text IS NULL OR external_id = $17) AND ($18::text = '' OR metadata = nullif($18, '')::jsonb)
+		AND ($19::uuid IS NULL OR folder_id = $19)
 		AND deleted_at IS NULL AND ` + UnstoppedSQL + ` AND ` + UnexpiredSQL("$16") + `
 		AND ($6::text = ''
 			OR id IN (SELECT id FROM reservations WHERE hostname = $4 AND folded = $7 AND (any_case OR code = $6)))`
@@ -37,6 +38,7 @@ func reuseTerms(wanted *ent.Link, in CreateInput) []any {
 		wanted.TenantID, digest(wanted.URL), wanted.URL, wanted.Hostname, wanted.ExpiresAt, alias, codes.Fold(alias),
 		wanted.Private, wanted.Routing, wanted.StartsAt, wanted.ClickCap, wanted.RedirectStatus,
 		wanted.Title, wanted.Notes, wanted.Tags, wanted.CreatedAt, wanted.ExternalID, wanted.Metadata.String(),
+		wanted.FolderID,
 	}
 }
 

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,10 +40,7 @@ func (s *Service) CreateTogether(
 		return 0, err
 	}
 	room, err := s.Wallets.Room(ctx)
-	if cost := room.Cost(len(wanted)); err == nil && maxCost != nil && cost > *maxCost {
-		err = s.Wallets.ErrCostsMore(cost, *maxCost)
-	}
-	if err == nil {
+	if err = cmp.Or(err, s.Wallets.KeepTo(ctx, maxCost, room.Cost(len(wanted)))); err == nil {
 		ctx, err = s.Trust.BeginBulk(ctx)
 	}
 	if err != nil {

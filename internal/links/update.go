@@ -1,7 +1,9 @@
 package links
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -12,6 +14,7 @@ import (
 	"waypost/internal/clicks"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/links/folders"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
@@ -36,8 +39,9 @@ func (s *Service) Update(ctx context.Context, id uuid.UUID, in UpdateInput) (Res
 
 func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Action, in UpdateInput) (Result, error) {
 	edit, err := s.prepare(ctx, current, in)
+	folder, folderErr := folders.Named(ctx, s.Store, in.FolderID)
 	var totals map[uuid.UUID]clicks.Counts
-	if err == nil && in.ClickCap != nil {
+	if err = cmp.Or(err, folderErr); err == nil && in.ClickCap != nil {
 		totals, err = s.Clicks.Totals(ctx, []uuid.UUID{current.ID})
 	}
 	if err != nil {
@@ -50,6 +54,9 @@ func (s *Service) edit(ctx context.Context, current *ent.Link, action audit.Acti
 		before := *row
 		if err := edit.apply(row); err != nil {
 			return err
+		}
+		if folder != nil || slices.Contains(in.Sent, "folderId") {
+			row.FolderID = folder
 		}
 		if edit.changes("clickCap") {
 			row.CapReached = reaches(totals[row.ID].Clicks, row.ClickCap)

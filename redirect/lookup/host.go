@@ -38,7 +38,7 @@ func (s *Store) FindSite(search *Search) Outcome {
 	}
 	search.query.SetHost(projection.KindSite, search.Hostname)
 	record, outcome := s.find(search)
-	if outcome == Found && (search.Site.Decode(record) != nil || search.Site.Owner != search.Host.Owner) {
+	if outcome == Found && (search.Site.Decode(record) != nil || !search.Host.IsOf(search.Site.Owner)) {
 		return Unavailable
 	}
 	return outcome

@@ -35,8 +35,8 @@ const home = createRoute({
   beforeLoad: async () => {
     // Read afresh, since one comes here after leaving or deleting a workspace.
     const { viewer } = await queryClient.fetchQuery({ ...viewerQuery, staleTime: 0 });
-    const tenantId = preferredMembership(viewer?.workspaces ?? [])?.id;
-    throw tenantId ? redirect({ to: "/w/$tenantId/links", params: { tenantId } }) : redirect({ to: "/new-workspace" });
+    const tenantId = preferredMembership([...(viewer?.workspaces ?? []), ...(viewer?.organisations ?? [])])?.id;
+    throw tenantId ? redirect({ to: "/w/$tenantId", params: { tenantId } }) : redirect({ to: "/new-workspace" });
   },
 });
 
@@ -115,6 +115,11 @@ const personalScreens = [
   }),
   createRoute({
     ...inShell,
+    path: "/new-organisation",
+    component: lazy(() => import("@/features/organisation/NewOrganisationPage")),
+  }),
+  createRoute({
+    ...inShell,
     path: "/operator/tenants",
     component: lazy(() => import("@/features/operator/TenantsPage")),
   }),
@@ -139,8 +144,10 @@ const workspaceScreens = [
   createRoute({
     ...inWorkspace,
     path: "/",
-    beforeLoad: ({ params }) => {
-      throw redirect({ to: "/w/$tenantId/links", params });
+    beforeLoad: async ({ params }) => {
+      const { viewer } = await queryClient.ensureQueryData(viewerQuery);
+      const isOrganisation = viewer?.organisations.some(({ id }) => id === params.tenantId);
+      throw redirect({ to: isOrganisation ? "/w/$tenantId/workspaces" : "/w/$tenantId/links", params });
     },
   }),
   createRoute({
@@ -272,6 +279,25 @@ const marketingScreens = [
   }),
 ];
 
+const agencyScreens = [
+  createRoute({
+    ...inWorkspace,
+    path: "workspaces",
+    component: lazy(() => import("@/features/organisation/OverviewPage")),
+  }),
+  createRoute({
+    ...inWorkspace,
+    path: "sign-in",
+    component: lazy(() => import("@/features/organisation/CompanySignInPage")),
+  }),
+  createRoute({ ...inWorkspace, path: "folders", component: lazy(() => import("@/features/folders/FoldersPage")) }),
+  createRoute({
+    ...inWorkspace,
+    path: "transfers",
+    component: lazy(() => import("@/features/transfers/TransfersPage")),
+  }),
+];
+
 const reviewScreens = [
   createRoute({
     ...inShell,
@@ -308,7 +334,13 @@ const routeTree = root.addChildren([
     ...personalScreens,
     ...sharedDomainScreens,
     ...reviewScreens,
-    workspace.addChildren([...workspaceScreens, ...domainScreens, ...importScreens, ...marketingScreens]),
+    workspace.addChildren([
+      ...workspaceScreens,
+      ...domainScreens,
+      ...importScreens,
+      ...marketingScreens,
+      ...agencyScreens,
+    ]),
   ]),
 ]);
 

@@ -130,8 +130,9 @@ func finish(ctx context.Context, a *app.App, o Options, report *Report) (err err
 
 func newReplay(a *app.App, beside, elsewhere string) journal.Replay {
 	return journal.Replay{Beside: beside, Elsewhere: elsewhere, After: map[string]journal.Hook{
-		"tenants": a.Tenants.Replayed,
-		"domains": a.Domains.Replayed,
+		"tenants":   a.Tenants.Replayed,
+		"domains":   a.Domains.Replayed,
+		"transfers": a.Transfers.Replayed,
 		"links": func(ctx context.Context, tx *store.Tx, ids []uuid.UUID) error {
 			err := a.Links.Replayed(ctx, tx, ids)
 			if errors.Is(err, links.ErrCodeReissued) {

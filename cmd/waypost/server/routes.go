@@ -14,6 +14,7 @@ import (
 	"waypost/internal/api/compat/yourls"
 	"waypost/internal/api/mcp"
 	"waypost/internal/api/rest"
+	"waypost/internal/api/scim"
 	"waypost/internal/app"
 	"waypost/internal/billing/payments"
 	"waypost/internal/conversions"
@@ -64,14 +65,14 @@ func routes(a *app.App, settings Settings) http.Handler {
 	if settings.Brand.LogoFile != "" {
 		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)
 	}
-	if settings.SSO.Issuer != "" {
-		provider := &sso.Handler{
-			Settings: settings.SSO, Accounts: a.Accounts, Keys: &a.Settings.SecretKey, Session: a.SessionCookie(),
-			Now: a.Now, Log: a.Log,
-		}
-		mux.Handle("GET "+sso.StartPath, withDeadline(http.HandlerFunc(provider.Start)))
-		mux.Handle("GET "+sso.CallbackPath, withDeadline(http.HandlerFunc(provider.Callback)))
+	provider := &sso.Handler{
+		Settings: settings.SSO, Accounts: a.Accounts, Company: a.Company, Keys: &a.Settings.SecretKey,
+		Session: a.SessionCookie(), Now: a.Now, Log: a.Log,
 	}
+	for pattern, serve := range provider.Routes() {
+		mux.Handle(pattern, withDeadline(asAnyone(a, serve)))
+	}
+	mux.Handle(scim.Prefix+"/", withDeadline(scim.NewHandler(a)))
 	return mux
 }
 

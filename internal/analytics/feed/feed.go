@@ -11,11 +11,13 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
 
 	"waypost/internal/clicks"
 	"waypost/internal/conversions"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/core/ids"
 	"waypost/internal/platform/eventlog"
 	"waypost/internal/platform/fair"
 	"waypost/internal/platform/store"
@@ -89,6 +91,9 @@ func (s *Service) Read(ctx context.Context, r Request) (page Page, err error) {
 		}
 		page.NextCursor, page.HasMore = cursor.String(), len(batches) > 0
 	}
+	if reading.found, err = s.withoutHidden(ctx, reading.found); err != nil {
+		return Page{}, err
+	}
 	page.Items, err = s.describe(ctx, reading.found)
 	return page, err
 }
@@ -99,6 +104,33 @@ type entry struct {
 	conversion uuid.UUID
 	kind       webhooks.Type
 	change     *eventlog.Event[json.RawMessage]
+}
+
+// link returns the one that a click or a change is of, if any.
+func (e entry) link() uuid.UUID {
+	if e.click != nil {
+		return e.click.Link
+	} else if e.change != nil {
+		return ids.Link.Parse(gjson.GetBytes(e.change.Data, "linkId").Str)
+	}
+	return uuid.Nil
+}
+
+// withoutHidden leaves out the events of links that the caller cannot see. Postgres does so for conversions.
+func (s *Service) withoutHidden(ctx context.Context, entries []entry) ([]entry, error) {
+	if len(access.Hidden(ctx)) == 0 {
+		return entries, nil
+	}
+	var named []uuid.UUID
+	for _, e := range entries {
+		named = append(named, e.link())
+	}
+	found, err := store.Column[uuid.UUID](ctx, s.Store, `SELECT id FROM links WHERE id = ANY($1)`, named)
+	shown := map[uuid.UUID]bool{uuid.Nil: true}
+	for _, id := range found {
+		shown[id] = true
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool { return !shown[e.link()] }), err
 }
 
 type reading struct {

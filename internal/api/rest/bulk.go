@@ -26,7 +26,7 @@ func (a api) bulkOperations() {
 		Description: "Up to 100 links are done before the answer, and more by a job. Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *struct{ Body NewChange }) (*reply[Change], error) {
 		return presentChange(a.Links.ChangeMany(ctx, links.BulkRequest{
-			Action: links.BulkAction(strings.ToLower(in.Body.Action)), Tags: in.Body.Tags,
+			Action: links.BulkAction(strings.ToLower(in.Body.Action)), Tags: in.Body.Tags, FolderID: in.Body.FolderID,
 			IDs: each(in.Body.IDs, ids.Link.Parse),
 		}))
 	})
@@ -84,9 +84,10 @@ func (a api) createLinks(ctx context.Context, in *bulkRequest) (*reply[BulkOutco
 
 // NewChange is one action on many links.
 type NewChange struct {
-	Action string   `json:"action" enum:"TAG,UNTAG,ARCHIVE,UNARCHIVE,DEACTIVATE,ACTIVATE,DELETE,UNDELETE" doc:"What to do."`
-	IDs    []string `json:"ids" doc:"The links' IDs."`
-	Tags   []string `json:"tags,omitempty" doc:"For TAG and UNTAG."`
+	Action   string   `json:"action" enum:"TAG,UNTAG,ARCHIVE,UNARCHIVE,DEACTIVATE,ACTIVATE,DELETE,UNDELETE,MOVE" doc:"What to do."`
+	IDs      []string `json:"ids" doc:"The links' IDs."`
+	Tags     []string `json:"tags,omitempty" doc:"For TAG and UNTAG."`
+	FolderID string   `json:"folderId,omitempty" doc:"For MOVE. Without it, links leave their folder."`
 }
 
 // Change is how far one action on many links has come.

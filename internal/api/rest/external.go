@@ -73,7 +73,8 @@ func (a api) upsertLink(ctx context.Context, in *upsertRequest) (*upsertReply, e
 		return nil, fault.At("externalId", fault.InvalidInput, "The body and the path give different external IDs.")
 	}
 	in.Body.ExternalID = &in.ExternalID
-	input := links.CreateInput{Settings: in.Body.settings(in.Body.URL), Alias: in.Body.Alias, Domain: in.Body.Domain}
+	input := links.CreateInput{Settings: in.Body.settings(in.Body.URL), Alias: in.Body.Alias, Domain: in.Body.Domain,
+		FolderID: in.Body.FolderID}
 	result, made, err := a.Links.Upsert(ctx, input, slices.Collect(maps.Keys(in.Body.sent)))
 	if err != nil {
 		return nil, err

@@ -42,7 +42,8 @@ func (a api) importOperations() {
 		Summary:     "Read an import",
 		Description: "Ask again while it is `READING` or `RUNNING`. Needs `LINKS_READ`.",
 	}, func(ctx context.Context, in *ImportAddress) (*importReply, error) {
-		return a.showImport(a.Imports.Get(ctx, in.id()))
+		found, err := a.Imports.Get(ctx, in.id())
+		return a.showImport(ctx, found, err)
 	})
 	register(a, huma.Operation{
 		OperationID: "configureImport", Method: http.MethodPost, Path: "/imports/{id}/configure", Tags: movingTag,
@@ -50,21 +51,24 @@ func (a api) importOperations() {
 		Description: "Replaces the options of one that has not started, and makes its preview again. " +
 			"Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *configureRequest) (*importReply, error) {
-		return a.showImport(a.Imports.Configure(ctx, in.id(), in.options()))
+		found, err := a.Imports.Configure(ctx, in.id(), in.options())
+		return a.showImport(ctx, found, err)
 	})
 	register(a, huma.Operation{
 		OperationID: "startImport", Method: http.MethodPost, Path: "/imports/{id}/start", Tags: movingTag,
 		Summary:     "Start or resume an import",
 		Description: "For one that is `READY` or `PAUSED`. Each new link is charged. Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *startRequest) (*importReply, error) {
-		return a.showImport(a.Imports.Start(ctx, in.id(), in.UpdateChanged.orNil(), in.MaxCost.orNil()))
+		found, err := a.Imports.Start(ctx, in.id(), in.UpdateChanged.orNil(), in.MaxCost.orNil())
+		return a.showImport(ctx, found, err)
 	})
 	register(a, huma.Operation{
 		OperationID: "cancelImport", Method: http.MethodPost, Path: "/imports/{id}/cancel", Tags: movingTag,
 		Summary:     "Cancel an import",
 		Description: "The links that it has made stay. Needs `LINKS_WRITE`.",
 	}, func(ctx context.Context, in *ImportAddress) (*importReply, error) {
-		return a.showImport(a.Imports.Cancel(ctx, in.id()))
+		found, err := a.Imports.Cancel(ctx, in.id())
+		return a.showImport(ctx, found, err)
 	})
 	register(a, huma.Operation{
 		OperationID: "getImportFailures", Method: http.MethodGet, Path: "/imports/{id}/failures.csv", Tags: movingTag,
@@ -134,7 +138,8 @@ func (a api) uploadImport(ctx context.Context, in *uploadRequest) (*importReply,
 		return nil, fault.New(fault.InvalidInput,
 			"Send the file itself as the body, not a form: curl --data-binary @FILE.")
 	}
-	return a.showImport(a.Imports.Upload(ctx, in.Name, in.request.Body, in.request.ContentLength, in.options()))
+	found, err := a.Imports.Upload(ctx, in.Name, in.request.Body, in.request.ContentLength, in.options())
+	return a.showImport(ctx, found, err)
 }
 
 // ImportAccount is an account at another shortener.
@@ -149,7 +154,8 @@ type ImportAccount struct {
 func (a api) importAccount(ctx context.Context, in *struct{ Body ImportAccount }) (*importReply, error) {
 	account := linksource.Account{Service: in.Body.Service, URL: in.Body.URL, Token: in.Body.Token}
 	options := imports.Options{Domain: in.Body.Domain, AcceptLosses: in.Body.AcceptLosses}
-	return a.showImport(a.Imports.FromAccount(ctx, account, options))
+	found, err := a.Imports.FromAccount(ctx, account, options)
+	return a.showImport(ctx, found, err)
 }
 
 // Import is links on their way in.
@@ -174,7 +180,7 @@ type Import struct {
 
 type importReply struct{ Body Import }
 
-func (a api) showImport(i imports.Import, err error) (*importReply, error) {
+func (a api) showImport(ctx context.Context, i imports.Import, err error) (*importReply, error) {
 	shown := Import{
 		ID: ids.Import.Format(i.ID), Name: i.Name, State: i.State, Message: i.Message, CreatedAt: i.CreatedAt.UTC(),
 		Source: i.Layout.Source, Columns: i.Layout.Columns, Rows: i.Rows, Preview: i.Preview, Progress: i.Progress,
@@ -182,10 +188,12 @@ func (a api) showImport(i imports.Import, err error) (*importReply, error) {
 		NeedsDateOrder: i.State == imports.NeedsInput && i.Message == i.Layout.AmbiguousDate,
 	}
 	if i.Charged != nil {
-		shown.Charged, shown.ChargedText = i.Charged, a.Wallets.Money(*i.Charged).String()
+		charged := a.Wallets.Shown(ctx, *i.Charged)
+		shown.Charged, shown.ChargedText = &charged.Amount, charged.String()
 	}
 	if i.Preview != nil {
-		shown.CostText = a.Wallets.Money(i.Preview.Cost).String()
+		cost := a.Wallets.Shown(ctx, i.Preview.Cost)
+		shown.Preview.Cost, shown.CostText = cost.Amount, cost.String()
 	}
 	return &importReply{shown}, err
 }

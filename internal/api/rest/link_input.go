@@ -23,6 +23,7 @@ type LinkOptions struct {
 	Tags             []string        `json:"tags,omitempty" doc:"At most 20, of at most 50 characters each. They are stored in lower case."`
 	ExternalID       *string         `json:"externalId,omitempty" doc:"Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes."`
 	Metadata         metadata.Object `json:"metadata,omitempty" doc:"Any JSON object of at most 2,048 bytes. An edit replaces all of it."`
+	FolderID         string          `json:"folderId,omitempty" doc:"The folder that it is in. A test key's is ignored."`
 	StartsAt         *time.Time      `json:"startsAt,omitempty" doc:"Until then the link is answered as an unknown one."`
 	ExpiresAt        *time.Time      `json:"expiresAt,omitempty" doc:"From then visitors get 410. A new link's must be in the future."`
 	ExpiredURL       string          `json:"expiredUrl,omitempty" doc:"Where visitors go once it has expired."`
@@ -69,8 +70,8 @@ type NewLink struct {
 func (in NewLink) input() links.CreateInput {
 	return links.CreateInput{
 		Settings: in.settings(*cmp.Or(in.URL, new(""))), Alias: in.Alias, Domain: in.Domain,
-		IdempotencyKey: in.IdempotencyKey,
-		ReuseExisting:  in.ReuseExisting,
+		IdempotencyKey: in.IdempotencyKey, FolderID: in.FolderID,
+		ReuseExisting: in.ReuseExisting,
 	}
 }
 
@@ -105,6 +106,7 @@ func (in *linkEdit) input() links.UpdateInput {
 	settings.Archived = in.Archived
 	return links.UpdateInput{
 		Settings: settings, Sent: slices.Collect(maps.Keys(in.sent)), ExpectedRevision: in.ExpectedRevision,
+		FolderID: in.FolderID,
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 // Link is a short link.
 type Link struct {
 	ID               string             `json:"id" doc:"Its ID in GraphQL."`
+	FolderID         *string            `json:"folderId" doc:"The folder that it is in, if any."`
 	ShortKey         string             `json:"shortKey" doc:"Its code: the path of the short URL, without its slash."`
 	ShortURL         string             `json:"shortUrl" doc:"The address to share."`
 	LongURL          string             `json:"longUrl" doc:"The destination, exactly as the redirect sends it but for any utm."`
@@ -113,7 +114,8 @@ func (a api) presentLinks(ctx context.Context, page ...links.Link) ([]Link, erro
 func presentLink(l links.Link) Link {
 	options := cmp.Or(l.Routing, &routing.Options{})
 	shown := Link{
-		ID: ids.Link.Format(l.ID), ShortKey: l.Code, ShortURL: l.ShortURL, LongURL: l.URL, Domain: l.Hostname,
+		ID: ids.Link.Format(l.ID), FolderID: ids.Folder.FormatOptional(l.FolderID), ShortKey: l.Code,
+		ShortURL: l.ShortURL, LongURL: l.URL, Domain: l.Hostname,
 		DomainVerified: l.DomainVerified, ExternalID: l.ExternalID, Metadata: l.Metadata.OrEmpty(),
 		Origin: strings.ToUpper(l.Origin),
 		State:  string(l.State), Title: l.Title, Notes: l.Notes, Tags: append([]string{}, l.Tags...),

@@ -119,6 +119,8 @@ type listRequest struct {
 	ExternalID string         `query:"externalId" doc:"Only the link that has this external ID."`
 	Metadata   []string       `query:"metadata,explode" doc:"A key, a colon and a value, as order:1042. It can be repeated."`
 	Origin     string         `query:"origin" enum:"APP,KEY,IMPORT" doc:"Only links that came from there."`
+	FolderID   string         `query:"folderId" doc:"Only links in this folder, or with none those in no folder."`
+	CreatedBy  string         `query:"createdBy" doc:"Only links that this user or key made."`
 	Deleted    bool           `query:"deleted" doc:"In place of the others, the links deleted in the last 30 days."`
 }
 
@@ -141,7 +143,7 @@ func (a api) listLinks(ctx context.Context, in *listRequest) (*reply[LinkPage], 
 		Search: in.Search, Domain: in.Domain, State: links.State(in.State), Tags: in.Tags,
 		Archived: in.Archived.orNil(), Deleted: in.Deleted, ExternalID: in.ExternalID,
 		Origin: links.Origin(strings.ToLower(in.Origin)),
-	}
+	}.By(in.FolderID, in.CreatedBy)
 	for _, condition := range in.Metadata {
 		key, value, whole := strings.Cut(condition, ":")
 		if !whole {

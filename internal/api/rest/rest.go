@@ -44,6 +44,7 @@ func (a api) operations() {
 	a.bulkOperations()
 	a.eventOperations()
 	a.workspaceOperations()
+	a.folderOperations()
 	a.domainOperations()
 	a.campaignOperations()
 	a.webhookOperations()

@@ -73,7 +73,7 @@ func (a api) me(ctx context.Context, _ *struct{}) (*reply[Me], error) {
 	caller, _ := access.Caller(ctx)
 	me := Me{
 		Workspace: Workspace{ids.Tenant.Format(row.ID), row.Name, row.TimeZone, caller.InSandbox},
-		Scopes:    each(caller.Scopes, access.Scope.Name), ExpiresAt: inUTC(caller.KeyExpiresAt),
+		Scopes:    each(caller.Usable(), access.Scope.Name), ExpiresAt: inUTC(caller.KeyExpiresAt),
 	}
 	if caller.KeyID != uuid.Nil {
 		me.KeyID = new(ids.APIKey.Format(caller.KeyID))

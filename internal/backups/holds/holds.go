@@ -29,6 +29,7 @@ func HoldAll(ctx context.Context, tx *store.Tx) error {
 	return tx.Write(ctx, `
 		WITH ended AS (DELETE FROM sessions), voided AS (DELETE FROM mail_tokens),
 			closed AS (UPDATE invitations SET closed = true WHERE NOT closed),
+			withdrawn AS (UPDATE transfers SET state = 'withdrawn' WHERE state = 'offered'),
 			aliases AS (UPDATE installation SET aliases_held = true)
 		INSERT INTO held_credentials (id, kind, tenant_id)
 		SELECT id, 'key', tenant_id FROM api_keys WHERE revoked_at IS NULL
@@ -38,6 +39,8 @@ func HoldAll(ctx context.Context, tx *store.Tx) error {
 		UNION ALL SELECT subject_id, 'share', tenant_id FROM stats_shares
 		UNION ALL SELECT id, 'share', tenant_id FROM digests
 		UNION ALL SELECT id, 'webhook', tenant_id FROM shop_connections
+		UNION ALL SELECT id, 'password', NULL FROM passkeys
+		UNION ALL SELECT id, 'key', tenant_id FROM company_sign_ins
 		ON CONFLICT DO NOTHING`)
 }
 
@@ -81,7 +84,7 @@ type Credential struct {
 // answersFor returns the workspace that the caller owns, and the platform if they are an operator.
 // A key cannot confirm, since only a person has shown that they can read their mail.
 func answersFor(ctx context.Context) ([]uuid.UUID, error) {
-	caller, err := access.Person(ctx)
+	caller, err := access.SignedIn(ctx)
 	var tenants []uuid.UUID
 	if caller.Holds(access.OwnershipWrite) {
 		tenants = append(tenants, caller.TenantID)
@@ -114,6 +117,7 @@ func (s *Service) List(ctx context.Context) ([]Credential, error) {
 				FROM stats_shares WHERE subject_id = h.id
 			UNION ALL SELECT 'Figures mailed to ' || email FROM digests WHERE id = h.id
 			UNION ALL SELECT 'Sales from ' || initcap(provider) FROM shop_connections WHERE id = h.id
+			UNION ALL SELECT 'The company''s sign-in and SCIM token' FROM company_sign_ins WHERE id = h.id
 		) named (name) WHERE h.tenant_id = ANY($1) ORDER BY h.kind, h.id LIMIT $2`, tenants, pageSize)
 }
 

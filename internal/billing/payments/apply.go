@@ -140,7 +140,7 @@ func refundsOf(provider, paymentID string) string {
 // result depends on neither the order of events nor their repetition, and never passes what was paid.
 func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) error {
 	var refunded, disputed, takenForRefunds int64
-	err := tx.QueryRow(ctx, `
+	err := tx.QueryRow(access.AcrossTenants(ctx), `
 		SELECT greatest(
 				`+refundsOf("$1", "$2")+`,
 				coalesce(max(amount) FILTER (WHERE kind = 'refund_total'),

@@ -67,7 +67,8 @@ var (
 
 // Begin records a top-up, and returns it with the page on which to pay.
 func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.TopUp, error) {
-	caller, err := access.Require(ctx, access.WalletWrite)
+	caller, _ := access.Caller(ctx)
+	ctx, payer, err := s.Wallets.AsPayer(ctx, access.WalletWrite)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +89,7 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 	if email, err = s.receiptAddress(ctx, caller, email); err != nil {
 		return nil, err
 	}
-	if err := s.Limits.Take(ctx, checkouts, caller.TenantID.String()); err != nil {
+	if err := s.Limits.Take(ctx, checkouts, payer.String()); err != nil {
 		return nil, err
 	}
 	// The row and its job come first, so that no webhook can be early and no payment can be forgotten.
@@ -104,7 +105,8 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 		if err := tx.Enqueue(ctx, Settlement{TopUpID: id}); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TopUpBegin, Detail: s.Wallets.Money(amount).String()})
+		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TopUpBegin, Detail: s.Wallets.Money(amount).String(),
+			In: payer})
 	})
 	if err != nil {
 		return nil, err
@@ -113,7 +115,7 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 		Reference: referenceOf(id), Email: email, Price: s.Wallets.Money(amount),
 		Description: s.Brand.ServiceName + " credit",
 		ReturnURL:   s.App.String() + wallet.BillingPath(caller.TenantID) + "?topUp=" + ids.TopUp.Format(id),
-		Tenant:      caller.TenantID.String(),
+		Tenant:      payer.String(),
 	})
 }
 
@@ -150,20 +152,27 @@ func (s *Service) receiptAddress(ctx context.Context, caller access.Principal, g
 	err := s.Store.QueryRow(ctx, `
 		SELECT coalesce((SELECT email FROM users WHERE id = $1), (
 			SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id
-			WHERE m.tenant_id = $2 AND m.role = 'owner' ORDER BY m.created_at LIMIT 1), '')`, caller.UserID,
-		caller.TenantID).Scan(&given)
+			WHERE m.role = 'owner' ORDER BY m.created_at LIMIT 1), '')`, caller.UserID).Scan(&given)
 	if err == nil && given == "" {
 		err = fault.At("email", fault.InvalidInput, "Say where the receipt should go.")
 	}
 	return given, err
 }
 
+// topUps are those of the caller's wallet, and its workspace's from before it joined an organisation.
+func (s *Service) topUps(ctx context.Context) (*ent.TopUpQuery, error) {
+	caller, _ := access.Caller(ctx)
+	_, payer, err := s.Wallets.AsPayer(ctx, access.WalletRead)
+	return s.Store.Ent.TopUp.Query().Where(topup.TenantIDIn(caller.TenantID, payer)), err
+}
+
 // Get returns one of the caller's top-ups.
 func (s *Service) Get(ctx context.Context, id uuid.UUID) (*ent.TopUp, error) {
-	if _, err := access.Require(ctx, access.WalletRead); err != nil {
+	own, err := s.topUps(ctx)
+	if err != nil {
 		return nil, err
 	}
-	row, err := s.Store.Ent.TopUp.Get(ctx, id)
+	row, err := own.Where(topup.ID(id)).Only(access.AcrossTenants(ctx))
 	if ent.IsNotFound(err) {
 		return nil, errNoTopUp
 	}
@@ -172,14 +181,15 @@ func (s *Service) Get(ctx context.Context, id uuid.UUID) (*ent.TopUp, error) {
 
 // List returns a page of the caller's top-ups, newest first.
 func (s *Service) List(ctx context.Context, request paging.Request) (page paging.Page[*ent.TopUp], err error) {
-	if _, err := access.Require(ctx, access.WalletRead); err != nil {
+	own, err := s.topUps(ctx)
+	if err != nil {
 		return page, err
 	}
 	window, err := request.Window(false)
 	if err != nil {
 		return page, err
 	}
-	rows, err := s.Store.Ent.TopUp.Query().Modify(window.Apply).All(ctx)
+	rows, err := own.Modify(window.Apply).All(access.AcrossTenants(ctx))
 	return paging.Cut(window, rows), err
 }
 

@@ -62,7 +62,7 @@ func (s *Service) Check(ctx context.Context, id uuid.UUID) (*ent.TopUp, error) {
 	if err := s.Limits.Take(ctx, looks, row.TenantID.String()); err != nil {
 		return nil, err
 	}
-	latest, err := s.look(ctx, row)
+	latest, err := s.look(access.InTenant(ctx, row.TenantID), row)
 	if err != nil {
 		s.Log.WarnContext(ctx, "a top-up could not be checked", "error", err)
 		return row, nil // The job will ask again.

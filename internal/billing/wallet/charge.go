@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/store"
 )
@@ -16,11 +17,15 @@ const (
 	overdrawn = "wallets_balance_check"
 	inDebt    = "wallet_in_debt"
 	overQuota = "link_quota"
+	overLimit = "monthly_limit"
 	repriced  = "price_changed"
 )
 
 var errOverQuota = fault.New(fault.QuotaExceeded,
 	"This workspace has all the links that its quota allows. Delete one, or ask the operator for more.")
+
+var errOverLimit = fault.New(fault.QuotaExceeded,
+	"This workspace has reached its limit for the month. Its organisation can raise that.")
 
 // ErrRepriced refuses a charge at another price than its caller expected.
 var ErrRepriced = fault.New(fault.InvalidInput, "The price of a link has just changed. Check it, and try again.")
@@ -30,13 +35,15 @@ var ErrRepriced = fault.New(fault.InvalidInput, "The price of a link has just ch
 func (s *Service) Charge(
 	ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, expected *int64, links ...uuid.UUID,
 ) {
-	charges := newIDs(len(links))
+	ctx, charges := access.AcrossTenants(ctx), newIDs(len(links))
+	tx.Queue(ctx, `SELECT lock_payer($1)`, tenant)
 	// The sub-selects hide the arrays' lengths, so that Postgres keeps one plan.
 	tx.Queue(ctx, `
-		INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at, price)
-		SELECT charge, $2, 'link_charge', link, $4, coalesce(price_per_link, $5)
+		INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at, price, spender_id)
+		SELECT charge, tenant_id, 'link_charge', link, $4, coalesce(price_per_link, $5), nullif($2, tenant_id)
 		FROM wallets, unnest((SELECT $1::uuid[]), (SELECT $3::uuid[])) made (charge, link)
-		WHERE tenant_id = $2 AND coalesce(price_per_link, $5) > 0`, charges, tenant, links, at, s.PricePerLink)
+		WHERE tenant_id = (SELECT payer_of($2)) AND coalesce(price_per_link, $5) > 0`,
+		charges, tenant, links, at, s.PricePerLink)
 	if expected != nil {
 		tx.Queue(ctx, `
 			SELECT refuse('`+repriced+`') WHERE coalesce((SELECT price FROM ledger_transactions
@@ -46,13 +53,16 @@ func (s *Service) Charge(
 	// The amount is a charge's own, so a change of price in between cannot part the two.
 	tx.Queue(ctx, `
 		WITH after AS (
-			UPDATE wallets SET live_links = live_links + $3,
-				balance = balance - $3 * coalesce((SELECT price FROM ledger_transactions WHERE id = $2), 0)
-			WHERE tenant_id = $1 RETURNING debt, live_links, link_quota
+			UPDATE wallets SET balance = balance - CASE tenant_id WHEN payer THEN cost ELSE 0 END,
+				live_links = live_links + CASE tenant_id WHEN $1 THEN $3 ELSE 0 END,
+				month = greatest(month, $4), month_spent = cost + CASE WHEN month >= $4 THEN month_spent ELSE 0 END
+			FROM (SELECT payer_of($1) AS payer,
+				$3::bigint * coalesce((SELECT price FROM ledger_transactions WHERE id = $2), 0) AS cost) charge
+			WHERE tenant_id = ANY(ARRAY[$1, (SELECT payer_of($1))])
+			RETURNING CASE WHEN debt > 0 THEN '`+inDebt+`' WHEN live_links > link_quota THEN '`+overQuota+`'
+				WHEN month_spent > monthly_limit THEN '`+overLimit+`' END AS broken
 		)
-		SELECT refuse(CASE WHEN debt > 0 THEN '`+inDebt+`' ELSE '`+overQuota+
-		`' END) FROM after WHERE debt > 0 OR live_links > link_quota`,
-		tenant, charges[0], len(links))
+		SELECT refuse(broken) FROM after WHERE broken IS NOT NULL`, tenant, charges[0], len(links), monthOf(at))
 }
 
 // Room is how many more links the wallet and the quota allow, and what is said of the one after.
@@ -72,54 +82,66 @@ func (r Room) Cost(links int) int64 {
 	return r.Price * int64(links)
 }
 
-// ErrCostsMore refuses work whose cost has risen since its caller saw it.
-func (s *Service) ErrCostsMore(cost, agreed int64) error {
+// KeepTo refuses work whose cost has risen since its caller saw it. A client sees no cost, and so agrees to none.
+func (s *Service) KeepTo(ctx context.Context, agreed *int64, cost int64) error {
+	if agreed == nil || s.Shown(ctx, cost).Amount <= *agreed {
+		return nil
+	}
 	return fault.At("maxCost", fault.InvalidInput, "This now costs %s, which is more than the %s that was agreed.",
-		s.Money(cost), s.Money(agreed))
+		s.Money(cost), s.Money(*agreed))
+}
+
+// Quote is what so many new links would cost the caller's workspace now.
+func (s *Service) Quote(ctx context.Context, links int) (Money, error) {
+	if _, err := access.Require(ctx, access.LinksWrite); err != nil {
+		return Money{}, err
+	}
+	room, err := s.Room(ctx)
+	return s.Shown(ctx, room.Cost(max(0, links))), err
 }
 
 // Room is for the tenant in the context.
 func (s *Service) Room(ctx context.Context) (Room, error) {
-	row, err := s.Store.Ent.Wallet.Query().Only(ctx)
-	if err != nil {
-		return Room{}, err
-	}
-	w := s.Describe(row)
+	w, err := s.read(ctx, s.Store)
 	room := Room{
 		Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w),
 		Price: w.PricePerLink.Amount,
 	}
-	if row.Debt > 0 {
+	if w.Debt.Amount > 0 {
 		room.Links = 0
 	}
-	if row.LinkQuota != nil {
-		if room.Quota = new(max(0, *row.LinkQuota-row.LiveLinks)); *room.Quota < room.Links {
-			room.Links, room.Refusal = *room.Quota, errOverQuota
+	if w.MonthlyLimit != nil && room.Price > 0 {
+		if left := max(0, w.MonthlyLimit.Amount-w.SpentThisMonth.Amount) / room.Price; left < room.Links {
+			room.Links, room.Refusal = left, errOverLimit
 		}
 	}
-	return room, nil
+	if room.Quota = w.QuotaLeft(); room.Quota != nil && *room.Quota < room.Links {
+		room.Links, room.Refusal = *room.Quota, errOverQuota
+	}
+	return room, err
 }
 
 // Explain puts the refusal of a Charge in words. Any other error passes through.
 func (s *Service) Explain(ctx context.Context, refusal error) error {
-	if store.Violates(refusal, repriced) {
-		return ErrRepriced
-	}
-	if !store.Violates(refusal, overdrawn) && !store.Violates(refusal, inDebt) && !store.Violates(refusal, overQuota) {
-		return refusal
-	}
-	w, err := s.read(ctx, s.Store.Ent)
 	switch {
-	case err != nil:
-		return err
+	case store.Violates(refusal, repriced):
+		return ErrRepriced
 	case store.Violates(refusal, overQuota):
 		return errOverQuota
-	default:
-		return s.errTooPoor(w)
+	case store.Violates(refusal, overLimit):
+		return errOverLimit
+	case store.Violates(refusal, overdrawn), store.Violates(refusal, inDebt):
+		w, err := s.read(ctx, s.Store)
+		return cmp.Or(err, s.errTooPoor(w))
 	}
+	return refusal
 }
 
 func (s *Service) errTooPoor(w Wallet) error {
+	if w.IsPooled() { // A client may read this.
+		return fault.New(fault.InsufficientFunds,
+			"The organisation's wallet cannot pay for another link. Its admins can add funds.")
+	}
 	missing := s.Money(max(1, s.LeastTopUp, w.PricePerLink.Amount+w.Debt.Amount-w.Balance.Amount))
 	if w.Debt.Amount > 0 {
 		return fault.New(fault.InsufficientFunds,
@@ -144,6 +166,14 @@ func ReclaimLink(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
 		return errOverQuota
 	}
 	return err
+}
+
+// HandOverLinks moves links' places in the quota from one workspace to another.
+func HandOverLinks(ctx context.Context, tx *store.Tx, from, to uuid.UUID, links int) {
+	tx.Queue(ctx, `SELECT FROM wallets WHERE tenant_id IN ($1, $2) ORDER BY id FOR NO KEY UPDATE`, from, to)
+	tx.Queue(ctx, `
+		UPDATE wallets SET live_links = greatest(live_links + CASE tenant_id WHEN $1 THEN -$3::bigint ELSE $3 END, 0)
+		WHERE tenant_id IN ($1, $2)`, from, to, links)
 }
 
 func newIDs(count int) []uuid.UUID {

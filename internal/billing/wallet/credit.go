@@ -10,7 +10,6 @@ import (
 	"waypost/ent"
 	"waypost/ent/ledgerentry"
 	"waypost/ent/ledgertransaction"
-	"waypost/ent/membership"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
@@ -50,7 +49,7 @@ func (s *Service) checkCredit(c Credit) error {
 
 // Credit adds to a tenant's balance, once per idempotency key.
 func (s *Service) Credit(ctx context.Context, credit Credit) (Wallet, error) {
-	return s.operate(ctx, credit.TenantID, func(ctx context.Context, tx *store.Tx) error {
+	return s.operate(ctx, credit.TenantID, func(ctx context.Context, tx *store.Tx, payer uuid.UUID) error {
 		if err := s.checkCredit(credit); err != nil {
 			return err
 		}
@@ -72,7 +71,7 @@ func (s *Service) Credit(ctx context.Context, credit Credit) (Wallet, error) {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{
-			Action: audit.WalletCredit, Detail: s.Money(credit.Amount).String(), Over: credit.TenantID,
+			Action: audit.WalletCredit, Detail: s.Money(credit.Amount).String(), Over: payer,
 		})
 	})
 }
@@ -91,7 +90,7 @@ func sameCredit(ctx context.Context, tx *store.Tx, earlier *ent.LedgerTransactio
 // Reverse corrects a credit or a charge with an equal and opposite transaction, once. Money that
 // came through a provider goes back through it.
 func (s *Service) Reverse(ctx context.Context, tenant, transaction uuid.UUID, note string) (Wallet, error) {
-	return s.operate(ctx, tenant, func(ctx context.Context, tx *store.Tx) error {
+	return s.operate(ctx, tenant, func(ctx context.Context, tx *store.Tx, payer uuid.UUID) error {
 		if err := fault.RequireText("note", note, maxNoteChars); err != nil {
 			return err
 		}
@@ -122,7 +121,7 @@ func (s *Service) Reverse(ctx context.Context, tenant, transaction uuid.UUID, no
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{
-			Action: audit.WalletReverse, Detail: s.Money(back.Amount).String(), Over: tenant,
+			Action: audit.WalletReverse, Detail: s.Money(back.Amount).String(), Over: payer,
 		})
 	})
 }
@@ -133,8 +132,9 @@ func reversible(kind ledgertransaction.Kind) bool {
 }
 
 // operate lets an operator change one tenant's wallet, under its lock, and returns it afterwards.
+// The change is made in the payer, which it is given.
 func (s *Service) operate(
-	ctx context.Context, tenant uuid.UUID, change func(context.Context, *store.Tx) error,
+	ctx context.Context, tenant uuid.UUID, change func(context.Context, *store.Tx, uuid.UUID) error,
 ) (after Wallet, err error) {
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return after, err
@@ -144,15 +144,17 @@ func (s *Service) operate(
 	}
 	ctx = access.InTenant(ctx, tenant)
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if _, err := tx.Ent.Wallet.Query().ForUpdate().Only(ctx); ent.IsNotFound(err) {
-			return errNoTenant
-		} else if err != nil {
+		inPayer, payer, err := lockPayer(ctx, tx)
+		if err == nil {
+			_, err = s.read(ctx, tx)
+		}
+		if err == nil {
+			err = change(inPayer, tx, payer)
+		}
+		if err != nil {
 			return err
 		}
-		if err := change(ctx, tx); err != nil {
-			return err
-		}
-		after, err = s.read(ctx, tx.Ent)
+		after, err = s.read(ctx, tx)
 		return err
 	})
 	return after, err
@@ -160,7 +162,11 @@ func (s *Service) operate(
 
 func refuseOwn(ctx context.Context, tx *store.Tx) error {
 	caller, _ := access.Caller(ctx)
-	own, err := tx.Ent.Membership.Query().Where(membership.UserID(caller.UserID)).Exist(ctx)
+	payer, _, _ := access.Reach(ctx)
+	var own bool
+	err := tx.QueryRow(access.AcrossTenants(ctx), `
+		SELECT EXISTS (SELECT FROM memberships WHERE user_id = $1 AND payer_of(tenant_id) = $2)`, caller.UserID,
+		payer).Scan(&own)
 	if own {
 		return fault.New(fault.Forbidden,
 			"You are a member of this workspace, so another operator must change its balance or price.")

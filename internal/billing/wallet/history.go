@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -41,11 +42,14 @@ func (t Transaction) Reversible() bool { return !t.Reversed && reversible(t.Kind
 
 // Ledger returns a page of the caller's transactions, newest first.
 func (s *Service) Ledger(ctx context.Context, request paging.Request) (page paging.Page[Transaction], err error) {
-	caller, err := access.Require(ctx, access.WalletRead)
+	inPayer, payer, err := s.AsPayer(ctx, access.WalletRead)
 	if err != nil {
 		return page, err
 	}
-	return s.ledger(ctx, caller.TenantID, request)
+	if caller, _ := access.Caller(ctx); caller.IsOrganisation && caller.Holds(access.SettingsWrite) {
+		ctx = access.AcrossTenants(ctx) // They see every folder of every workspace.
+	}
+	return s.ledger(inPayer, ctx, payer, request)
 }
 
 // LedgerOf is Ledger for an operator.
@@ -55,12 +59,17 @@ func (s *Service) LedgerOf(
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return page, err
 	}
-	ctx = access.InTenant(ctx, tenant)
-	return s.ledger(ctx, tenant, request)
+	found, err := s.Of(ctx, s.Store, tenant)
+	if err != nil {
+		return page, err
+	}
+	ctx = access.AcrossTenants(ctx)
+	return s.ledger(ctx, ctx, found[tenant].Payer, request)
 }
 
+// ledger names the links that can be seen in the second context.
 func (s *Service) ledger(
-	ctx context.Context, tenant uuid.UUID, request paging.Request,
+	ctx, forLinks context.Context, tenant uuid.UUID, request paging.Request,
 ) (page paging.Page[Transaction], err error) {
 	window, err := request.Window(false)
 	if err != nil {
@@ -72,12 +81,26 @@ func (s *Service) ledger(
 	onePage, args := all.Query()
 	rows, err := s.Store.Query(ctx, `
 		SELECT t.id, t.created_at, t.kind,
-			`+effect+`, t.note, (SELECT hostname || '/' || code FROM links WHERE id = t.link_id),
+			`+effect+`, t.note, t.link_id::text,
 			EXISTS (SELECT FROM ledger_transactions WHERE reverses_id = t.id)
 		FROM (`+onePage+`) t ORDER BY t.created_at DESC, t.id DESC`, args...)
 	if err != nil {
 		return page, err
 	}
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Transaction])
+	if err != nil {
+		return page, err
+	}
+	var linkIDs []*string
+	for _, t := range found {
+		linkIDs = append(linkIDs, t.Link)
+	}
+	var names map[string]*string
+	err = s.Store.QueryRow(forLinks, `
+		SELECT jsonb_object_agg(id, hostname || '/' || code) FROM links WHERE id = ANY($1::text[]::uuid[])`,
+		linkIDs).Scan(&names)
+	for i, t := range found {
+		found[i].Link = names[*cmp.Or(t.Link, new(""))]
+	}
 	return paging.Cut(window, found), err
 }

@@ -27,24 +27,25 @@ func (LowBalance) Kind() string { return "low_balance" }
 
 // SetLowBalance sets the caller's threshold. 0 turns the mail off.
 func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet, err error) {
-	if _, err := access.Require(ctx, access.WalletWrite); err != nil {
+	inPayer, payer, err := s.AsPayer(ctx, access.WalletWrite)
+	if err != nil {
 		return after, err
 	}
 	if !inRange(&amount) {
 		return after, s.errOutOfRange(amount, 0)
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		before, err := s.read(ctx, tx.Ent)
+		before, err := s.read(ctx, tx)
 		if err != nil {
 			return err
 		}
-		if err := tx.Ent.Wallet.Update().SetLowBalance(amount).Exec(ctx); err != nil {
+		if err := tx.Ent.Wallet.Update().SetLowBalance(amount).Exec(inPayer); err != nil {
 			return err
 		}
-		if after, err = s.read(ctx, tx.Ent); err != nil {
+		if after, err = s.read(ctx, tx); err != nil {
 			return err
 		}
-		event := audit.Event{Action: audit.LowBalanceUpdate, Detail: after.LowBalance.String()}
+		event := audit.Event{Action: audit.LowBalanceUpdate, Detail: after.LowBalance.String(), In: payer}
 		event.Changes.Note("threshold", before.LowBalance.String(), after.LowBalance.String())
 		return s.Audit.Record(ctx, tx, event)
 	})
@@ -55,7 +56,7 @@ func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet
 func (s *Service) WarnOfLowBalance(ctx context.Context, job LowBalance) error {
 	ctx = access.InTenant(ctx, job.TenantID)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		w, err := s.read(ctx, tx.Ent)
+		w, err := s.read(ctx, tx)
 		if err != nil {
 			return err
 		}

@@ -23,10 +23,15 @@ type Movement struct {
 	TopUp, Reverses *uuid.UUID
 }
 
-// Move posts a movement for the tenant in the context. Money that comes in pays any debt first, and
+// Move posts a movement for the tenant in the context, or for its organisation. Money
+// that comes in pays any debt first, and
 // what the balance cannot cover of money that goes out becomes debt.
 func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
-	row, err := tx.Ent.Wallet.Query().ForUpdate().Only(ctx)
+	ctx, _, err := lockPayer(ctx, tx)
+	if err != nil {
+		return err
+	}
+	row, err := tx.Ent.Wallet.Query().Only(ctx)
 	if err != nil {
 		return err
 	}
@@ -68,9 +73,10 @@ func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
 	return tx.Ent.Wallet.Update().SetBalance(balance).SetDebt(debt).Exec(ctx)
 }
 
-// noteForTrust leaves out what costs a stranger nothing: the sign-up credit, and a charge given back.
+// noteForTrust leaves out what costs a stranger nothing: the sign-up credit, a charge given back, and pooling.
 func noteForTrust(ctx context.Context, tx *store.Tx, tenant uuid.UUID, m Movement) error {
-	if m.Kind == ledgertransaction.KindSignUpCredit || m.From == ledgerentry.AccountRevenue {
+	if m.Kind == ledgertransaction.KindSignUpCredit || m.From == ledgerentry.AccountRevenue ||
+		m.From == ledgerentry.AccountPool {
 		return nil
 	}
 	if m.Kind == ledgertransaction.KindDispute && m.Amount < 0 {

@@ -9,9 +9,13 @@ import (
 // Recount makes each wallet agree with the ledger and the links, after a journal has added to them.
 func (s *Service) Recount(ctx context.Context, tx *store.Tx) error {
 	// Locked first, so that the sums include every charge that has already moved a balance.
-	if err := tx.Write(ctx, `SELECT FROM wallets ORDER BY id FOR NO KEY UPDATE`); err != nil {
-		return err
-	}
+	tx.Queue(ctx, `
+		SELECT FROM wallets w JOIN tenants t ON t.id = tenant_id ORDER BY is_organisation, w.id FOR NO KEY UPDATE OF w`)
+	tx.Queue(ctx, `
+		UPDATE wallets w SET month = $1, month_spent = spent FROM (
+			SELECT coalesce(spender_id, tenant_id) AS spender, tenant_id AS payer, sum(price) AS spent
+			FROM ledger_transactions WHERE price IS NOT NULL AND created_at >= $2 GROUP BY 1, 2
+		) s WHERE w.tenant_id = spender AND payer = payer_of(spender)`, monthOf(s.Now()), monthOf(s.Now()))
 	return tx.Write(ctx, `
 		WITH sums AS (
 			SELECT tenant_id, sum(amount) FILTER (WHERE account IN ('wallet', 'debt')) AS net FROM `+allEntries+`

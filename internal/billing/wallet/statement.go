@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,15 +27,27 @@ type Statement struct {
 	Opening, Closing Money
 	// Lines are oldest first.
 	Lines []Line
+	// ByWorkspace is what each of an organisation's workspaces spent, the most first.
+	ByWorkspace []Spending
+}
+
+// Spending is one workspace's link charges in a month.
+type Spending struct {
+	WorkspaceID uuid.UUID
+	Name        string
+	Links       int
+	Amount      Money
 }
 
 // Line is one transaction, or the link charges that followed each other within a day.
 type Line struct {
-	At              time.Time
-	Kind            ledgertransaction.Kind
-	Count           int
-	Note            string
-	TopUp           *uuid.UUID
+	At    time.Time
+	Kind  ledgertransaction.Kind
+	Count int
+	Note  string
+	TopUp *uuid.UUID
+	// Workspace is the name of the one that made the links, in an organisation's statement.
+	Workspace       *string
 	Amount, Balance Money
 }
 
@@ -44,7 +57,7 @@ func (l Line) Description() string {
 		ledgertransaction.KindLinkCharge: fmt.Sprintf("%d links", l.Count), ledgertransaction.KindCredit: "Credit",
 		ledgertransaction.KindSignUpCredit: "Sign-up credit", ledgertransaction.KindTopUp: "Top-up",
 		ledgertransaction.KindRefund: "Refund", ledgertransaction.KindDispute: "Dispute",
-		ledgertransaction.KindReversal: "Correction",
+		ledgertransaction.KindReversal: "Correction", ledgertransaction.KindPooling: "Moved to the organisation",
 	}[l.Kind]
 	if l.Kind == ledgertransaction.KindLinkCharge && l.Count == 1 {
 		return "1 link"
@@ -54,7 +67,7 @@ func (l Line) Description() string {
 
 // Statement returns the caller's statement for a month such as "2030-01", or for this one.
 func (s *Service) Statement(ctx context.Context, month string) (statement Statement, err error) {
-	caller, err := access.Require(ctx, access.WalletRead)
+	ctx, payer, err := s.AsPayer(ctx, access.WalletRead)
 	if err != nil {
 		return statement, err
 	}
@@ -69,31 +82,52 @@ func (s *Service) Statement(ctx context.Context, month string) (statement Statem
 		err := tx.QueryRow(ctx, `
 			SELECT (balance - debt - (SELECT coalesce(sum(`+effect+`), 0) FROM ledger_transactions t
 				WHERE tenant_id = $1 AND created_at >= $2))::bigint
-			FROM wallets WHERE tenant_id = $1`, caller.TenantID, start).Scan(&opening)
+			FROM wallets WHERE tenant_id = $1`, payer, start).Scan(&opening)
 		if err != nil {
 			return err
 		}
 		statement.Opening, statement.Closing = s.Money(opening), s.Money(opening)
-		rows, err := tx.Query(ctx, `
-			SELECT max(created_at), kind, count(*), note, top_up_id, sum(amount)::bigint FROM (
-				SELECT created_at, kind, note, top_up_id, `+effect+` AS amount,
+		rows, err := tx.Query(access.AcrossTenants(ctx), `
+			SELECT max(created_at), kind, count(*), note, top_up_id, sum(amount)::bigint, spender_id,
+				(SELECT name FROM tenants WHERE id = spender_id)
+			FROM (
+				SELECT created_at, kind, note, top_up_id, spender_id, `+effect+` AS amount,
 					count(*) FILTER (WHERE kind <> 'link_charge') OVER (ORDER BY created_at, id) AS others_so_far
 				FROM ledger_transactions t WHERE tenant_id = $1 AND created_at >= $2 AND created_at < $3
-			) t GROUP BY others_so_far, kind, note, top_up_id, (created_at AT TIME ZONE 'UTC')::date
-			ORDER BY others_so_far, kind = 'link_charge', 1`, caller.TenantID, start, start.AddDate(0, 1, 0))
+			) t GROUP BY others_so_far, kind, note, top_up_id, spender_id, (created_at AT TIME ZONE 'UTC')::date
+			ORDER BY others_so_far, kind = 'link_charge', 1`, payer, start, start.AddDate(0, 1, 0))
 		if err != nil {
 			return err
 		}
 		statement.Lines, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (Line, error) {
 			line := Line{Amount: s.Money(0)}
-			err := row.Scan(&line.At, &line.Kind, &line.Count, &line.Note, &line.TopUp, &line.Amount.Amount)
+			var spender uuid.NullUUID
+			err := row.Scan(&line.At, &line.Kind, &line.Count, &line.Note, &line.TopUp, &line.Amount.Amount, &spender,
+				&line.Workspace)
+			if line.Workspace != nil {
+				statement.countFor(spender.UUID, line)
+			}
 			statement.Closing.Amount += line.Amount.Amount
 			line.Balance = statement.Closing
 			return line, err
 		})
 		return err
 	})
+	slices.SortStableFunc(statement.ByWorkspace, func(a, b Spending) int {
+		return cmp.Compare(b.Amount.Amount,
+			a.Amount.Amount)
+	})
 	return statement, err
+}
+
+func (s *Statement) countFor(workspace uuid.UUID, line Line) {
+	i := slices.IndexFunc(s.ByWorkspace, func(one Spending) bool { return one.WorkspaceID == workspace })
+	if i < 0 {
+		i = len(s.ByWorkspace)
+		s.ByWorkspace = append(s.ByWorkspace, Spending{workspace, *line.Workspace, 0, Money{0, line.Amount.Currency}})
+	}
+	s.ByWorkspace[i].Links += line.Count
+	s.ByWorkspace[i].Amount.Amount -= line.Amount.Amount
 }
 
 // CSV is the statement as a spreadsheet opens it.
@@ -108,6 +142,12 @@ func (s Statement) CSV() (string, error) {
 			line.At.UTC().Format(time.DateOnly), line.Description(), spreadsheet.Text(line.Note), line.Amount.Decimal(),
 			line.Balance.Decimal(), currency,
 		})
+	}
+	if len(s.ByWorkspace) > 0 {
+		rows[0], rows[1] = append(rows[0], "Workspace"), append(rows[1], "")
+		for i, line := range s.Lines {
+			rows[i+2] = append(rows[i+2], spreadsheet.Text(*cmp.Or(line.Workspace, new(""))))
+		}
 	}
 	var out strings.Builder
 	err := csv.NewWriter(&out).WriteAll(rows)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
@@ -23,9 +24,9 @@ func (s Settings) StartingTerms() Terms {
 	return Terms{LinkQuota: s.LinkQuota, DomainQuota: s.DomainQuota, MemberQuota: s.MemberQuota}
 }
 
-// SetTerms replaces a tenant's terms. A quota below what it has stops only additions.
+// SetTerms replaces a tenant's terms. A quota below what it has stops only additions. The price is set for its payer.
 func (s *Service) SetTerms(ctx context.Context, tenant uuid.UUID, terms Terms) (Wallet, error) {
-	return s.operate(ctx, tenant, func(ctx context.Context, tx *store.Tx) error {
+	return s.operate(ctx, tenant, func(ctx context.Context, tx *store.Tx, payer uuid.UUID) error {
 		for field, number := range map[string]*int64{
 			"pricePerLink": terms.PricePerLink, "linkQuota": terms.LinkQuota, "domainQuota": terms.DomainQuota,
 			"memberQuota": terms.MemberQuota,
@@ -34,22 +35,22 @@ func (s *Service) SetTerms(ctx context.Context, tenant uuid.UUID, terms Terms) (
 				return fault.At(field, fault.InvalidInput, "This must be between 0 and %d.", MaxAmount)
 			}
 		}
-		current, err := s.read(ctx, tx.Ent)
+		current, err := s.read(access.InTenant(ctx, tenant), tx)
 		if err == nil && !reflect.DeepEqual(current.Terms.PricePerLink, terms.PricePerLink) {
 			err = refuseOwn(ctx, tx)
 		}
 		if err != nil {
 			return err
 		}
-		err = tx.Write(ctx, `
-			UPDATE wallets SET price_per_link = $2, link_quota = $3, domain_quota = $4, member_quota = $5
-			WHERE tenant_id = $1`,
-			tenant, terms.PricePerLink, terms.LinkQuota, terms.DomainQuota, terms.MemberQuota)
+		tx.Queue(ctx, `UPDATE wallets SET price_per_link = $1`, terms.PricePerLink)
+		err = tx.Write(access.InTenant(ctx, tenant), `
+			UPDATE wallets SET link_quota = $1, domain_quota = $2, member_quota = $3`,
+			terms.LinkQuota, terms.DomainQuota, terms.MemberQuota)
 		if err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{
-			Action: audit.TermsUpdate, Changes: s.changesBetween(current.Terms, terms), Over: tenant,
+			Action: audit.TermsUpdate, Changes: s.changesBetween(current.Terms, terms), Over: payer,
 		})
 	})
 }

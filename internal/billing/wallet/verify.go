@@ -19,17 +19,25 @@ func (s *Service) Verify(ctx context.Context) (discrepancies []string, err error
 		WITH sums AS (
 			SELECT tenant_id, sum(amount) FILTER (WHERE account = 'wallet') AS balance,
 				-sum(amount) FILTER (WHERE account = 'debt') AS debt,
-				-sum(amount) FILTER (WHERE account = 'provider') AS paid
+					sum(amount) FILTER (WHERE account = 'pool') AS pooled
 			FROM `+allEntries+` GROUP BY tenant_id
+		), credited AS ( -- An organisation may have had the money of a workspace's top-up.
+			SELECT coalesce(u.tenant_id, e.tenant_id) AS tenant_id, -sum(e.amount) AS paid
+			FROM ledger_entries e JOIN ledger_transactions t ON t.id = e.transaction_id
+				LEFT JOIN top_ups u ON u.id = t.top_up_id
+			WHERE account = 'provider' GROUP BY 1
 		), kept AS (
 			SELECT tenant_id, sum(amount - taken_back) AS paid FROM top_ups WHERE status = 'paid' GROUP BY tenant_id
 		)
 		SELECT format('tenant_%s has a %s of %s, but its entries give %s', replace(w.tenant_id::text, '-', ''), what,
 			stored, entered)
-		FROM wallets w LEFT JOIN sums s USING (tenant_id) LEFT JOIN kept k USING (tenant_id), LATERAL (VALUES
+		FROM wallets w LEFT JOIN sums s USING (tenant_id) LEFT JOIN kept k USING (tenant_id)
+			LEFT JOIN credited c USING (tenant_id), LATERAL (VALUES
 			('balance', w.balance, coalesce(s.balance, 0)), ('debt', w.debt, coalesce(s.debt, 0)),
-				('top-up total', coalesce(k.paid, 0), coalesce(s.paid, 0))
+				('top-up total', coalesce(k.paid, 0), coalesce(c.paid, 0))
 		) figure (what, stored, entered) WHERE stored <> entered
+		UNION ALL
+		SELECT format('%s left workspaces and reached no organisation', sum(pooled)) FROM sums HAVING sum(pooled) <> 0
 		UNION ALL
 		SELECT format('transaction %s has %s entries, which sum to %s', t.id, count(amount), coalesce(sum(amount), 0))
 		FROM ledger_transactions t LEFT JOIN `+allEntries+` ON e.transaction_id = t.id AND e.tenant_id = t.tenant_id

@@ -9,12 +9,15 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"waypost/ent"
 	"waypost/ent/wallet"
 	"waypost/internal/core/access"
+	"waypost/internal/core/calendar"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/store"
@@ -79,11 +82,29 @@ func New(o Options) *Service {
 	})}
 }
 
-// Wallet is what a tenant has and what a link costs it.
+// Wallet is what a tenant can spend and what a link costs it. The money and the price are its Payer's.
 type Wallet struct {
+	// Payer is the tenant's organisation, or else itself.
+	Tenant, Payer                           uuid.UUID
 	Balance, Debt, PricePerLink, LowBalance Money
 	Terms                                   Terms
+	// MonthlyLimit bounds SpentThisMonth, which is the tenant's own part.
+	MonthlyLimit   *Money
+	SpentThisMonth Money
+
+	liveLinks int64
 }
+
+// QuotaLeft is how many more links the quota allows, or nil if there is none.
+func (w Wallet) QuotaLeft() *int64 {
+	if w.Terms.LinkQuota == nil {
+		return nil
+	}
+	return new(max(0, *w.Terms.LinkQuota-w.liveLinks))
+}
+
+// IsPooled reports whether the money is an organisation's.
+func (w Wallet) IsPooled() bool { return w.Payer != w.Tenant }
 
 // LinksLeft is how many links the balance buys, or nil if they are free.
 func (w Wallet) LinksLeft() *int64 {
@@ -98,34 +119,51 @@ func (s *Service) Get(ctx context.Context) (Wallet, error) {
 	if _, err := access.Require(ctx, access.WalletRead); err != nil {
 		return Wallet{}, err
 	}
-	return s.read(ctx, s.Store.Ent)
+	return s.read(ctx, s.Store)
 }
 
 // IsBilled reports whether the tenant in the context has a price, or a debt.
 func (s *Service) IsBilled(ctx context.Context) (bool, error) {
-	w, err := s.read(ctx, s.Store.Ent)
+	w, err := s.read(ctx, s.Store)
 	return w.PricePerLink.Amount > 0 || w.Debt.Amount > 0, err
 }
 
-func (s *Service) read(ctx context.Context, db *ent.Client) (Wallet, error) {
-	row, err := db.Wallet.Query().Only(ctx)
-	if err != nil {
-		return Wallet{}, err
+func (s *Service) read(ctx context.Context, db store.DB) (Wallet, error) {
+	tenant, _, _ := access.Reach(ctx)
+	found, err := s.Of(ctx, db, tenant)
+	if err == nil && len(found) == 0 {
+		err = errNoTenant
 	}
-	return s.Describe(row), nil
+	return found[tenant], err
 }
 
-// Describe gives a row its currency and its price.
-func (s *Service) Describe(row *ent.Wallet) Wallet {
-	return Wallet{
-		Balance: s.Money(row.Balance), Debt: s.Money(row.Debt), LowBalance: s.Money(row.LowBalance),
-		PricePerLink: s.Money(*cmp.Or(row.PricePerLink, &s.PricePerLink)),
-		Terms: Terms{
-			PricePerLink: row.PricePerLink, LinkQuota: row.LinkQuota, DomainQuota: row.DomainQuota,
-			MemberQuota: row.MemberQuota,
-		},
-	}
+// Of returns any tenants' wallets. The caller must have checked the right to see them.
+func (s *Service) Of(ctx context.Context, db store.DB, tenants ...uuid.UUID) (map[uuid.UUID]Wallet, error) {
+	rows, _ := db.Query(access.AcrossTenants(ctx), `
+		SELECT own.tenant_id, p.tenant_id, p.balance, p.debt, p.low_balance, p.price_per_link, own.link_quota,
+			own.domain_quota, own.member_quota, own.live_links, own.monthly_limit,
+			CASE WHEN own.month >= $2 THEN own.month_spent ELSE 0 END
+		FROM wallets own JOIN wallets p ON p.tenant_id = payer_of(own.tenant_id) WHERE own.tenant_id = ANY($1)`,
+		tenants, monthOf(s.Now()))
+	found := map[uuid.UUID]Wallet{}
+	_, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (w Wallet, err error) {
+		var balance, debt, low, spent int64
+		var limit *int64
+		t := &w.Terms
+		err = row.Scan(&w.Tenant, &w.Payer, &balance, &debt, &low, &t.PricePerLink, &t.LinkQuota, &t.DomainQuota,
+			&t.MemberQuota, &w.liveLinks, &limit, &spent)
+		w.Balance, w.Debt, w.LowBalance, w.SpentThisMonth = s.Money(balance), s.Money(debt), s.Money(low),
+			s.Money(spent)
+		if w.PricePerLink = s.Money(*cmp.Or(t.PricePerLink, &s.PricePerLink)); limit != nil {
+			w.MonthlyLimit = new(s.Money(*limit))
+		}
+		found[w.Tenant] = w
+		return w, err
+	})
+	return found, err
 }
+
+func monthOf(at time.Time) time.Time { return calendar.Month.Floor(at, time.UTC).UTC() }
 
 // Open gives the new tenant in the context an empty wallet.
 func (s *Service) Open(ctx context.Context, tx *store.Tx, terms Terms) error {

@@ -28,7 +28,7 @@ const SnapshotSQL = `
 	SELECT CASE WHEN place = 'clickhouse' AND retention IS NOT NULL THEN to_jsonb(click_store) END FROM click_store`
 
 // backedUp are the tables from which the others can be made, and their partitions.
-var backedUp = map[string]string{"clicks": daySQL, "history": `toStartOfMonth(starts_at)`}
+var backedUp = map[string]string{"clicks": daySQL, "history": historyMonthSQL}
 
 // Dump writes the loads that a snapshot has, one partition to each piece. Loading goes on meanwhile.
 // The caller holds KeepClicksSQL.
@@ -45,7 +45,7 @@ func (d *Database) Dump(ctx context.Context, snapshot Snapshot, piece func(name 
 	case owners[0].load < snapshot.Loaded:
 		return errFarBehind
 	}
-	if pending, err := d.exchanges(ctx); err != nil || len(pending) > 0 && pending[0].table == "clicks" {
+	if pending, err := d.exchanges(ctx); err != nil || len(pending) > 0 && backedUp[pending[0].table] != "" {
 		return cmp.Or(err,
 			errors.New("a day of clicks is half replaced, which `serve` finishes: start it, and try again"))
 	}

@@ -14,45 +14,48 @@ import (
 )
 
 // knownLinks holds domains to about 35 MB. Past it, it starts again.
-const knownLinks = 500_000
+const knownLinks = 400_000
 
-// domains remembers each link's clicks.DomainID. A link never changes its hostname.
+// domains remembers each link's clicks.DomainID. A link never changes its hostname, but may change its tenant.
 type domains struct {
 	mu     sync.RWMutex
-	byLink map[uuid.UUID]uuid.UUID
+	byLink map[ownedLink]uuid.UUID
 }
+
+type ownedLink struct{ tenant, link uuid.UUID }
 
 // of returns the domain of each row.
 func (d *domains) of(ctx context.Context, tx *store.Tx, rows []clicks.Row) ([]uuid.UUID, error) {
-	found, unknown := make([]uuid.UUID, len(rows)), map[uuid.UUID]uuid.UUID{}
+	found, hostnames := make([]uuid.UUID, len(rows)), map[uuid.UUID]string{}
 	d.mu.RLock()
 	for i := range rows {
-		if found[i] = d.byLink[rows[i].Link]; found[i] == uuid.Nil {
-			unknown[rows[i].Link] = uuid.Nil
+		if found[i] = d.byLink[ownedLink{rows[i].Tenant, rows[i].Link}]; found[i] == uuid.Nil {
+			hostnames[rows[i].Link] = ""
 		}
 	}
 	d.mu.RUnlock()
-	if len(unknown) == 0 {
+	if len(hostnames) == 0 {
 		return found, nil
 	}
-	links, _ := tx.Query(ctx, `SELECT id, tenant_id, hostname FROM links WHERE id = ANY($1)`,
-		slices.Collect(maps.Keys(unknown)))
-	var link, tenant [16]byte
+	links, _ := tx.Query(ctx, `SELECT id, hostname FROM links WHERE id = ANY($1)`, slices.Collect(maps.Keys(hostnames)))
+	var link [16]byte
 	var hostname string
-	_, err := pgx.ForEachRow(links, []any{&link, &tenant, &hostname}, func() error {
-		unknown[link] = clicks.DomainID(tenant, hostname)
+	_, err := pgx.ForEachRow(links, []any{&link, &hostname}, func() error {
+		hostnames[link] = hostname
 		return nil
 	})
-	for i := range rows {
-		if found[i] == uuid.Nil {
-			found[i] = unknown[rows[i].Link]
-		}
-	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.byLink == nil || len(d.byLink) > knownLinks {
-		d.byLink = map[uuid.UUID]uuid.UUID{}
+		d.byLink = map[ownedLink]uuid.UUID{}
 	}
-	maps.Copy(d.byLink, unknown)
+	for i := range rows {
+		if key := (ownedLink{rows[i].Tenant, rows[i].Link}); found[i] == uuid.Nil && hostnames[key.link] != "" {
+			if d.byLink[key] == uuid.Nil {
+				d.byLink[key] = clicks.DomainID(key.tenant, hostnames[key.link])
+			}
+			found[i] = d.byLink[key]
+		}
+	}
 	return found, err
 }

@@ -22,6 +22,8 @@ const historyColumns = `
 	last DateTime64(6, 'UTC'), clicks UInt64, bots UInt64, slots String CODEC(ZSTD), visitors String CODEC(ZSTD),
 	shares String CODEC(ZSTD)`
 
+const historyMonthSQL = `toStartOfMonth(starts_at)`
+
 // OldRollup is a row of click_rollups. Domain is set for a link's.
 type OldRollup struct {
 	Tenant, Scope, Domain uuid.UUID
@@ -52,6 +54,10 @@ func (d *Database) DropHistory(ctx context.Context, month time.Time) error {
 
 // AddHistory stores rollups.
 func (d *Database) AddHistory(ctx context.Context, rollups []OldRollup) error {
+	return d.addRollups(ctx, "history", rollups)
+}
+
+func (d *Database) addRollups(ctx context.Context, table string, rollups []OldRollup) error {
 	var data []byte
 	for _, r := range rollups {
 		data = clickhouse.AppendUUID(append(clickhouse.AppendUUID(data, r.Tenant), byte(r.Kind)), r.Scope)
@@ -62,7 +68,7 @@ func (d *Database) AddHistory(ctx context.Context, rollups []OldRollup) error {
 			data = clickhouse.AppendString(data, part)
 		}
 	}
-	return d.write(ctx, statement{SQL: `INSERT INTO history FORMAT RowBinary`, Data: bytes.NewReader(data)})
+	return d.write(ctx, statement{SQL: `INSERT INTO ` + table + ` FORMAT RowBinary`, Data: bytes.NewReader(data)})
 }
 
 // Abandon ends a move: the clicks stay in Postgres, and ClickHouse is emptied.

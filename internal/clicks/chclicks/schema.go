@@ -71,6 +71,13 @@ func tablesFor(r clicks.Retention) []table {
 			"cityHash64(link)",
 		}
 	}
+	history := func(name string) table {
+		return table{
+			name, historyColumns, "MergeTree()",
+			"PARTITION BY " + historyMonthSQL + " ORDER BY (tenant, kind, scope, starts_at) SETTINGS " + tableSettings,
+			"cityHash64(scope)",
+		}
+	}
 	return []table{
 		{"intake", loaded, "Null", "", "cityHash64(link)"},
 		{"tallied", tallyColumns, "Null", "", ""},
@@ -80,12 +87,8 @@ func tablesFor(r clicks.Retention) []table {
 		tallies("months", "toStartOfMonth(period)", " TTL "+ttl["months"]),
 		tallies("days_anew", "toDate(period)", ""),
 		tallies("months_anew", "toStartOfMonth(period)", ""),
-		{
-			"history", historyColumns, "MergeTree()",
-			"PARTITION BY toStartOfMonth(starts_at) ORDER BY (tenant, kind, scope, starts_at) SETTINGS " +
-				tableSettings,
-			"cityHash64(scope)",
-		},
+		history("history"),
+		history("history_anew"),
 		{"exchanges", "target String, starts_at DateTime('UTC')", "MergeTree()", "ORDER BY target SETTINGS " +
 			tableSettings, "0"},
 		{

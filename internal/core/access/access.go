@@ -29,11 +29,22 @@ type Principal struct {
 	Suspended bool
 	// InSandbox means that the tenant is a workspace's sandbox.
 	InSandbox bool
+	// IsOrganisation means that the tenant is one, and no workspace.
+	IsOrganisation bool
+	// Withheld are scopes over an organisation's money, which a role in one of its workspaces does not give.
+	Withheld []Scope
+	// Hidden are the folders that the caller may not see.
+	Hidden []uuid.UUID
+	// ConfinedTo is the organisation whose provider began the session, if one did.
+	ConfinedTo uuid.UUID
+	// NeedsTwoStep is why a person has no TenantID, where the tenant's organisation requires it.
+	NeedsTwoStep bool
 }
 
 type (
 	principalKey struct{}
 	reachKey     struct{}
+	hiddenKey    struct{}
 )
 
 // reach is the rows that queries may touch: one tenant's, or everyone's.
@@ -44,7 +55,18 @@ type reach struct {
 
 // As returns a context that acts for the principal, within its tenant.
 func As(ctx context.Context, p Principal) context.Context {
-	return InTenant(context.WithValue(ctx, principalKey{}, p), p.TenantID)
+	return Hiding(InTenant(context.WithValue(ctx, principalKey{}, p), p.TenantID), p.Hidden)
+}
+
+// Hiding keeps these folders, and no others, from the queries that are confined to a tenant.
+func Hiding(ctx context.Context, folders []uuid.UUID) context.Context {
+	return context.WithValue(ctx, hiddenKey{}, folders)
+}
+
+// Hidden returns what Hiding was last given.
+func Hidden(ctx context.Context) []uuid.UUID {
+	folders, _ := ctx.Value(hiddenKey{}).([]uuid.UUID)
+	return folders
 }
 
 // InTenant confines queries to one tenant. The caller must have checked the right to act there.
@@ -83,8 +105,18 @@ func Caller(ctx context.Context) (Principal, error) {
 	return p, nil
 }
 
-// Person returns the caller if it is a signed-in user.
+// Person returns the caller if it is a user whose session opens their whole account.
 func Person(ctx context.Context) (Principal, error) {
+	p, err := SignedIn(ctx)
+	if err == nil && p.ConfinedTo != uuid.Nil {
+		err = fault.New(fault.Forbidden,
+			"Your company's sign-in opens only its own workspaces. Sign in with a password or a passkey to do this.")
+	}
+	return p, err
+}
+
+// SignedIn returns the caller if it is a user, however they signed in.
+func SignedIn(ctx context.Context) (Principal, error) {
 	p, err := Caller(ctx)
 	if err == nil && p.UserID == uuid.Nil {
 		err = fault.New(fault.Forbidden, "Only a signed-in person can do this, not an API key.")
@@ -92,10 +124,16 @@ func Person(ctx context.Context) (Principal, error) {
 	return p, err
 }
 
+// ErrNeedsTwoStep is what a person with NeedsTwoStep is told.
+var ErrNeedsTwoStep = fault.New(fault.Forbidden,
+	"This organisation requires two-step verification. Turn it on in your account, or sign in with a passkey.")
+
 // InWorkspace returns the caller if it acts in a tenant.
 func InWorkspace(ctx context.Context) (Principal, error) {
 	p, err := Caller(ctx)
-	if err == nil && p.TenantID == uuid.Nil {
+	if err == nil && p.NeedsTwoStep {
+		err = ErrNeedsTwoStep
+	} else if err == nil && p.TenantID == uuid.Nil {
 		err = fault.New(fault.Forbidden, "You are not a member of this workspace.")
 	}
 	return p, err
@@ -109,7 +147,28 @@ func (p Principal) Holds(scopes ...Scope) bool {
 // Entering returns the principal as it acts in its workspace's sandbox.
 func (p Principal) Entering(sandbox uuid.UUID) Principal {
 	p.TenantID, p.InSandbox, p.Scopes = sandbox, true, Within(p.Scopes, SandboxScopes)
+	p.Withheld, p.Hidden = nil, nil
 	return p
+}
+
+// Usable returns those of the principal's scopes that it can use in its tenant.
+func (p Principal) Usable() []Scope {
+	return slices.DeleteFunc(slices.Clone(p.Scopes), func(scope Scope) bool { return p.obstacleTo(scope) != "" })
+}
+
+// IsClient reports whether the principal is in an organisation's workspace, and may not see its money.
+func (p Principal) IsClient() bool { return slices.Contains(p.Withheld, WalletRead) }
+
+func (p Principal) obstacleTo(scope Scope) string {
+	switch {
+	case p.IsOrganisation && slices.Contains(workspaceScopes, scope):
+		return "An organisation has no links of its own. Do this in one of its workspaces."
+	case slices.Contains(p.Withheld, scope):
+		return "This workspace's wallet is its organisation's, and this needs a role there that allows it."
+	case len(p.Hidden) > 0 && (scope == WebhooksRead || scope == WebhooksWrite):
+		return "Webhooks tell of every link, so this needs access to every folder."
+	}
+	return ""
 }
 
 // Within returns those of the scopes that are also in a limit.
@@ -123,11 +182,15 @@ func Require(ctx context.Context, scope Scope) (Principal, error) {
 	switch {
 	case err != nil:
 		return p, err
+	case p.NeedsTwoStep && !p.Holds(scope):
+		return p, ErrNeedsTwoStep
 	case p.InSandbox && !p.Holds(scope) && !slices.Contains(SandboxScopes, scope):
 		return p, fault.New(fault.Forbidden, "This needs the %s permission, which nobody has in a sandbox.",
 			scope.Name())
 	case !p.Holds(scope):
 		return p, fault.New(fault.Forbidden, "This needs the %s permission, which you do not have.", scope.Name())
+	case p.obstacleTo(scope) != "":
+		return p, fault.New(fault.Forbidden, "%s", p.obstacleTo(scope))
 	case p.Suspended && !scope.readsOnly() && !slices.Contains(PlatformScopes, scope):
 		return p, fault.New(fault.Forbidden, "This workspace is suspended. Contact the operator to appeal.")
 	}

@@ -48,6 +48,9 @@ var SandboxScopes = []Scope{
 	LinksRead, LinksWrite, AnalyticsRead, ConversionsWrite, WalletRead, WebhooksRead, WebhooksWrite,
 }
 
+// workspaceScopes have no use in an organisation itself.
+var workspaceScopes = []Scope{LinksRead, LinksWrite, DomainsWrite, AnalyticsRead, ConversionsWrite}
+
 // Expand replaces EveryTenantScope with the scopes that it stands for.
 func Expand(stored []Scope) []Scope {
 	var scopes []Scope

@@ -15,6 +15,8 @@ type Host struct {
 	Version Version
 	// Owner is uuid.Nil while no tenant owns the name.
 	Owner uuid.UUID
+	// Also is the other tenant while the name changes hands, and else uuid.Nil.
+	Also uuid.UUID
 	// Shared means that any tenant's links are served.
 	Shared bool
 	// These say whether the other two records hold anything.
@@ -33,7 +35,12 @@ const (
 var errDamagedHost = fmt.Errorf("%w: not a hostname's record of this format", ErrUnreadable)
 
 // Serves reports whether a tenant's links are served on the hostname.
-func (h *Host) Serves(tenant uuid.UUID) bool { return h.Shared || h.Owner == tenant }
+func (h *Host) Serves(tenant uuid.UUID) bool { return h.Shared || h.IsOf(tenant) }
+
+// IsOf reports whether the name is the tenant's, or is passing to or from it.
+func (h *Host) IsOf(tenant uuid.UUID) bool {
+	return h.Owner == tenant || h.Also == tenant && tenant != uuid.Nil
+}
 
 // Encode returns the record's stored form.
 func (h *Host) Encode() []byte {
@@ -45,12 +52,16 @@ func (h *Host) Encode() []byte {
 			flags |= flag
 		}
 	}
-	return append(append(appendVersion(nil, h.Version), h.Owner[:]...), flags)
+	out := append(append(appendVersion(nil, h.Version), h.Owner[:]...), flags)
+	if h.Also != uuid.Nil {
+		out = append(out, h.Also[:]...)
+	}
+	return out
 }
 
 // Decode reads a stored record without allocating.
 func (h *Host) Decode(raw []byte) error {
-	if len(raw) != ownerEnd+1 || raw[0] != recordFormat ||
+	if len(raw) != ownerEnd+1 && len(raw) != ownerEnd+1+len(h.Also) || raw[0] != recordFormat ||
 		raw[ownerEnd]&^(flagShared|flagHasSite|flagHasCertificate) != 0 {
 		return errDamagedHost
 	}
@@ -59,6 +70,7 @@ func (h *Host) Decode(raw []byte) error {
 		Version: VersionOf(raw), Owner: uuid.UUID(raw[versionEnd:ownerEnd]),
 		Shared: flags&flagShared != 0, HasSite: flags&flagHasSite != 0, HasCertificate: flags&flagHasCertificate != 0,
 	}
+	copy(h.Also[:], raw[ownerEnd+1:])
 	return nil
 }
 

@@ -26,13 +26,13 @@ func (s Source) HostsAfter(ctx context.Context, after uuid.UUID, limit int) ([]R
 func (s Source) hosts(ctx context.Context, filter string, args ...any) ([]Row, error) {
 	rows, err := s.DB.Query(ctx,
 		`SELECT id, hostname, tenant_id, shared, root_url, fallback_url, pages, apple_association,
-		asset_links, challenge_token, challenge_answer, chain, sealed_key, epoch, version
+		asset_links, challenge_token, challenge_answer, chain, sealed_key, epoch, version, also_serves
 		FROM projected_hosts `+filter, args...)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		id, owner                   pgtype.UUID
+		id, owner, also             pgtype.UUID
 		hostname                    string
 		shared                      bool
 		site                        Site
@@ -42,7 +42,7 @@ func (s Source) hosts(ctx context.Context, filter string, args ...any) ([]Row, e
 	)
 	targets :=
 		[]any{&id, &hostname, &owner, &shared, &site.RootURL, &site.FallbackURL, &pagesJSON, &site.AppleAssociation,
-			&site.AssetLinks, &site.ChallengeToken, &site.ChallengeAnswer, &chain, &sealedKey, &epoch, &counter}
+			&site.AssetLinks, &site.ChallengeToken, &site.ChallengeAnswer, &chain, &sealedKey, &epoch, &counter, &also}
 	_, err = pgx.ForEachRow(rows, targets, func() error {
 		version := NewVersion(epoch, counter)
 		var pages Pages
@@ -52,7 +52,7 @@ func (s Source) hosts(ctx context.Context, filter string, args ...any) ([]Row, e
 		site.SetPages(pages)
 		certificate := Certificate{Version: version, SealedKey: sealedKey, Chain: certificatesIn(chain)}
 		host := Host{
-			Version: version, Owner: owner.Bytes, Shared: shared,
+			Version: version, Owner: owner.Bytes, Also: also.Bytes, Shared: shared,
 			HasSite: !site.isEmpty(), HasCertificate: len(sealedKey) > 0 && len(certificate.Chain) > 0,
 		}
 		// The host's own comes last, so that a node that has heard of it has heard of the others.

@@ -12,6 +12,7 @@ import (
 	"waypost/internal/core/brand"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
+	"waypost/internal/core/settings"
 	"waypost/internal/identity/members"
 	"waypost/internal/identity/sessions"
 	"waypost/internal/identity/tenants"
@@ -53,12 +54,21 @@ type Service struct {
 	Keys       *keyring.Keyring
 	Mode       SignUpMode
 	Brand      brand.Settings
+	App        settings.Origin
 	Now        func() time.Time
+}
+
+// holder is Viewer for a change to the account, which a company's provider may not make.
+func (s *Service) holder(ctx context.Context) (*ent.User, error) {
+	if _, err := access.Person(ctx); err != nil {
+		return nil, err
+	}
+	return s.Viewer(ctx)
 }
 
 // Viewer returns the signed-in person.
 func (s *Service) Viewer(ctx context.Context) (*ent.User, error) {
-	caller, err := access.Person(ctx)
+	caller, err := access.SignedIn(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +81,7 @@ func (s *Service) Viewer(ctx context.Context) (*ent.User, error) {
 
 // Rename changes the viewer's name.
 func (s *Service) Rename(ctx context.Context, name string) error {
-	person, err := s.Viewer(ctx)
+	person, err := s.holder(ctx)
 	if err != nil {
 		return err
 	}

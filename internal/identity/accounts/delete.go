@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 
 	"waypost/ent"
@@ -10,6 +11,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/identity/members"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/store"
 )
@@ -51,23 +53,22 @@ func (s *Service) leave(ctx context.Context, tx *store.Tx, place *ent.Membership
 	if err := members.Lock(ctx, tx, place.TenantID); err != nil {
 		return err
 	}
-	all, err := tx.Ent.Membership.Query().All(ctx)
-	if err != nil {
+	if err := tx.Ent.Membership.DeleteOne(place).Exec(ctx); err != nil {
 		return err
 	}
-	owns, anotherOwns := false, false
-	for _, member := range all {
-		owns = owns || (member.Role == access.Owner && member.ID == place.ID)
-		anotherOwns = anotherOwns || (member.Role == access.Owner && member.ID != place.ID)
+	err := members.KeepAnOwner(ctx, tx, place.TenantID)
+	if err == nil || place.Role != access.Owner {
+		return cmp.Or(s.Members.Withdraw(ctx, tx, place.TenantID, place.UserID),
+			s.Audit.Record(ctx, tx, audit.Event{Action: audit.MemberLeave}))
+	} else if fault.CodeOf(err) != fault.LastOwner {
+		return err
 	}
-	if !owns || anotherOwns {
-		if err := s.Members.Withdraw(ctx, tx, place, ""); err != nil {
-			return err
+	if shared, err := tx.Ent.Membership.Query().Exist(ctx); err != nil {
+		return err
+	} else if !shared {
+		if err = tenants.MayDelete(ctx, tx, place.TenantID); err == nil {
+			_, err = s.Tenants.DeleteIn(ctx, tx)
 		}
-		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.MemberLeave})
-	}
-	if len(all) == 1 {
-		_, err = s.Tenants.DeleteIn(ctx, tx)
 		return err
 	}
 	workspace, err := tx.Ent.Tenant.Get(ctx, place.TenantID)

@@ -65,13 +65,30 @@ func (s *Service) adopt(ctx context.Context, tx *store.Tx, identity Identity, su
 	if s.Mode == Closed || (s.Mode == InviteOnly && !invited) {
 		return nil, ErrSignUpClosed
 	}
-	name, err := fault.Name("name", identity.Name)
-	if err != nil {
-		name, _, _ = strings.Cut(email, "@")
-	}
+	name := nameOr(identity.Name, email)
 	person, err = s.newUser(tx, email, name).SetSSOSubject(subject).Save(ctx)
 	if err == nil && !invited {
 		_, err = s.Tenants.CreateFor(ctx, tx, person.ID, workspaceNameFor(name))
 	}
 	return person, err
+}
+
+// Provision returns the account of an address that an organisation answers for, which it makes if there is none.
+func (s *Service) Provision(ctx context.Context, tx *store.Tx, email, name string) (*ent.User, error) {
+	tx.Queue(ctx, store.LockSQL, "account of "+email)
+	person, err := tx.Ent.User.Query().Where(user.Email(email)).Only(ctx)
+	if !ent.IsNotFound(err) {
+		return person, err
+	} else if s.Mode == Closed {
+		return nil, ErrSignUpClosed
+	}
+	return tx.Ent.User.Create().SetEmail(email).SetName(nameOr(name, email)).SetCreatedAt(s.Now()).Save(ctx)
+}
+
+func nameOr(given, email string) string {
+	name, err := fault.Name("name", given)
+	if err != nil {
+		name, _, _ = strings.Cut(email, "@")
+	}
+	return name
 }

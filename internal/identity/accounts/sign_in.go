@@ -149,7 +149,7 @@ func (s *Service) startSession(ctx context.Context, passed proof, code string) (
 				return err
 			}
 		}
-		grant, err = s.Sessions.Start(ctx, tx, person.ID)
+		grant, err = s.Sessions.Start(ctx, tx, person.ID, sessions.Manner{})
 		return err
 	})
 	return grant, err
@@ -161,7 +161,7 @@ func lockUser(ctx context.Context, tx *store.Tx, id uuid.UUID) (*ent.User, error
 
 // reauthenticate returns the viewer if they know their password, or have none.
 func (s *Service) reauthenticate(ctx context.Context, password string) (*ent.User, error) {
-	person, err := s.Viewer(ctx)
+	person, err := s.holder(ctx)
 	if err != nil || person.PasswordHash == nil {
 		return person, err
 	}

@@ -117,7 +117,7 @@ func (s *Service) CompleteSignUp(ctx context.Context, in Newcomer) (grant sessio
 		if err != nil {
 			return err
 		}
-		grant, err = s.Sessions.Start(ctx, tx, person.ID)
+		grant, err = s.Sessions.Start(ctx, tx, person.ID, sessions.Manner{})
 		return err
 	})
 	return grant, err

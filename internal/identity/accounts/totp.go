@@ -72,7 +72,7 @@ func (s *Service) BeginTOTP(ctx context.Context, password string) (Enrolment, er
 
 // ConfirmTOTP turns two-step verification on, and returns the recovery codes.
 func (s *Service) ConfirmTOTP(ctx context.Context, code string) (codes []string, err error) {
-	viewer, err := s.Viewer(ctx)
+	viewer, err := s.holder(ctx)
 	if err != nil {
 		return nil, err
 	}

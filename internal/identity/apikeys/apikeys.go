@@ -4,6 +4,7 @@ package apikeys
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -72,15 +73,20 @@ func (s *Service) authenticate(ctx context.Context, condition string, value any)
 		held     bool
 		ceiling  access.Role
 		sandbox  uuid.NullUUID
+		isGrant  bool
+		limits   authority.Limits
 	)
 	err := s.Store.QueryRow(ctx, `
 		SELECT k.id, k.tenant_id, k.scopes, k.expires_at, k.last_used_at, t.suspended_at IS NOT NULL,
 			EXISTS (SELECT FROM held_credentials WHERE id = k.id), `+authority.CeilingSQL+`,
 			CASE WHEN k.test THEN coalesce((SELECT id FROM tenants WHERE sandbox_of = t.id),
-				'00000000-0000-0000-0000-000000000000') END
+				'00000000-0000-0000-0000-000000000000') END, k.app_id IS NOT NULL,
+			`+authority.LimitsSQL("k.maker_id", "CASE WHEN k.app_id IS NULL THEN k.id ELSE k.maker_id END")+`
 		FROM api_keys k JOIN tenants t ON t.id = k.tenant_id
 		WHERE `+condition+` AND k.revoked_at IS NULL AND t.deleted_at IS NULL`, value,
-	).Scan(&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended, &held, &ceiling, &sandbox)
+	).Scan(append([]any{
+		&p.KeyID, &p.TenantID, &p.Scopes, &p.KeyExpiresAt, &lastUsed, &p.Suspended, &held, &ceiling, &sandbox, &isGrant,
+	}, limits.Targets()...)...)
 	now := s.Now()
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
@@ -101,7 +107,10 @@ func (s *Service) authenticate(ctx context.Context, condition string, value any)
 			UPDATE api_keys SET last_used_at = $2 WHERE id = $1 AND last_used_at IS NOT DISTINCT FROM $3`, p.KeyID,
 			now, lastUsed)
 	}
-	if p.Scopes = authority.ScopesOf(p.Scopes, ceiling); sandbox.Valid {
+	p.Scopes = authority.ScopesOf(p.Scopes, ceiling)
+	limits.Apply(&p, p.Holds(access.SettingsWrite) || isGrant && slices.Contains(ceiling.Scopes(),
+		access.SettingsWrite))
+	if sandbox.Valid {
 		p = p.Entering(sandbox.UUID)
 	}
 	return p, err

@@ -71,6 +71,8 @@ func (s *Service) check(caller access.Principal, in Input) (_ Input, err error) 
 	switch {
 	case len(in.Scopes) == 0:
 		return in, fault.At("scopes", fault.InvalidInput, "Choose at least one permission.")
+	case in.Test && caller.IsOrganisation:
+		return in, fault.At("test", fault.InvalidInput, "Only a workspace has a sandbox.")
 	case in.Test && len(access.Within(in.Scopes, access.SandboxScopes)) < len(in.Scopes):
 		return in, fault.At("scopes", fault.InvalidInput,
 			"A test key is only for links, analytics, conversions, webhooks and reading the wallet.")

@@ -38,16 +38,21 @@ func Confirm(ctx context.Context, db store.DB, now time.Time, scopes ...access.S
 func ofMember(ctx context.Context, db store.DB, person access.Principal) ([]access.Scope, error) {
 	var role access.Role
 	err := db.QueryRow(ctx, `
-		SELECT role FROM memberships m
-		WHERE tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $1) AND user_id = $2
-			AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)`, person.TenantID, person.UserID).Scan(&role)
+		SELECT coalesce(usable_role, '') FROM places
+		WHERE tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $1) AND user_id = $2`,
+		person.TenantID, person.UserID).Scan(&role)
 	return role.Scopes(), err
+}
+
+// RoleOf returns a person's highest role in a tenant, as its member or its organisation's, or nothing.
+func RoleOf(ctx context.Context, db store.DB, tenant, user uuid.UUID) (role access.Role, err error) {
+	return role, db.QueryRow(access.AcrossTenants(ctx), `
+		SELECT coalesce((SELECT role FROM places WHERE tenant_id = $1 AND user_id = $2), '')`, tenant, user).Scan(&role)
 }
 
 // CeilingSQL is the role that bounds the key k. That is its giver's present one for a grant to an app.
 const CeilingSQL = `CASE WHEN k.app_id IS NULL THEN 'owner' ELSE coalesce((
-	SELECT role FROM memberships m WHERE m.tenant_id = k.tenant_id AND m.user_id = k.maker_id
-		AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)), '') END`
+	SELECT usable_role FROM places p WHERE p.tenant_id = k.tenant_id AND p.user_id = k.maker_id), '') END`
 
 // ScopesOf returns what a key may do, given its stored scopes and its CeilingSQL.
 func ScopesOf(stored []access.Scope, ceiling access.Role) []access.Scope {

@@ -118,13 +118,17 @@ func (s *Service) mailInvitation(ctx context.Context, tx *store.Tx, row *ent.Inv
 	if err != nil {
 		return err
 	}
+	article, kind := "a", "workspace"
+	if workspace.IsOrganisation {
+		article, kind = "an", "organisation"
+	}
 	return s.Mail.Enqueue(ctx, tx, mail.Message{
-		About: row.ID, To: row.Email, Subject: "You are invited to a workspace",
+		About: row.ID, To: row.Email, Subject: "You are invited to " + article + " " + kind,
 		Paragraphs: []string{
-			fmt.Sprintf("You are invited to join the workspace “%s”, with the role of %s.", workspace.Name, row.Role),
+			fmt.Sprintf("You are invited to join the %s “%s”, with the role of %s.", kind, workspace.Name, row.Role),
 		},
 		Button: "Accept the invitation", Path: "/invitation#" + token,
-		Footnote: "The link works for seven days. If you do not know this workspace, ignore this mail.",
+		Footnote: "The link works for seven days. If you do not know this " + kind + ", ignore this mail.",
 	})
 }
 
@@ -190,7 +194,7 @@ func (s *Service) IsInvited(ctx context.Context, db *ent.Client, email string) (
 
 // Accept joins the caller to the tenant that invited their address.
 func (s *Service) Accept(ctx context.Context, token string) (joined Workspace, err error) {
-	caller, err := access.Person(ctx)
+	caller, err := access.SignedIn(ctx)
 	if err != nil {
 		return joined, err
 	}
@@ -208,6 +212,9 @@ func (s *Service) Accept(ctx context.Context, token string) (joined Workspace, e
 				row.Email)
 		}
 		joined, err = s.Join(ctx, tx, row, person.ID)
+		if err == nil && caller.ConfinedTo != *cmp.Or(joined.OrganisationID, &joined.TenantID) {
+			_, err = access.Person(ctx)
+		}
 		return err
 	})
 	return joined, err
@@ -223,19 +230,30 @@ func (s *Service) Join(ctx context.Context, tx *store.Tx, row *ent.Invitation, u
 		Save(ctx); err != nil || spent == 0 {
 		return Workspace{}, cmp.Or[error](err, ErrInvitationSpent)
 	}
-	if err := tx.Ent.Membership.Create().SetUserID(userID).SetRole(row.Role).SetCreatedAt(s.Now()).
+	return s.Add(ctx, tx, row.TenantID, userID, row.Role)
+}
+
+// Add makes a user a member. The caller must have checked their right to join, and locked the tenant's members.
+func (s *Service) Add(
+	ctx context.Context, tx *store.Tx, tenant, userID uuid.UUID, role access.Role,
+) (Workspace, error) {
+	ctx = access.As(ctx, access.Principal{TenantID: tenant, UserID: userID})
+	if err := tx.Ent.Membership.Create().SetUserID(userID).SetRole(role).SetCreatedAt(s.Now()).
 		Exec(ctx); err != nil {
 		return Workspace{}, err
 	}
 	if err := s.keepToQuota(ctx, tx, false); err != nil {
 		return Workspace{}, err
 	}
-	workspace, err := tx.Ent.Tenant.Get(ctx, row.TenantID)
+	workspace, err := tx.Ent.Tenant.Get(ctx, tenant)
 	if err != nil {
 		return Workspace{}, err
 	}
-	return Workspace{TenantID: workspace.ID, Name: workspace.Name, Role: row.Role},
-		s.Audit.Record(ctx, tx, audit.Event{Action: audit.MemberJoin, Detail: "as " + string(row.Role)})
+	return Workspace{
+			TenantID: workspace.ID, Name: workspace.Name, Role: role, OrganisationID: workspace.OrganisationID,
+			IsOrganisation: workspace.IsOrganisation,
+		},
+		s.Audit.Record(ctx, tx, audit.Event{Action: audit.MemberJoin, Detail: "as " + string(role)})
 }
 
 func (s *Service) open() predicate.Invitation {

@@ -9,9 +9,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/ent"
-	"waypost/ent/membership"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
+	"waypost/internal/identity/authority"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/ratelimit"
@@ -35,12 +35,13 @@ type Member struct {
 	JoinedAt    time.Time
 }
 
-// Workspace is a membership and its tenant.
+// Workspace is a tenant in which a person has a role. It may be an organisation.
 type Workspace struct {
-	TenantID  uuid.UUID
-	Name      string
-	Role      access.Role
-	SandboxID *uuid.UUID
+	TenantID                     uuid.UUID
+	Name                         string
+	Role                         access.Role
+	SandboxID, OrganisationID    *uuid.UUID
+	IsOrganisation, NeedsTwoStep bool
 }
 
 var errNoMember = fault.At("id", fault.NotFound, "There is no such member.")
@@ -60,17 +61,37 @@ func (s *Service) List(ctx context.Context) ([]Member, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Member])
 }
 
+// Person is someone who has a role in a tenant, as its member or as its organisation's.
+type Person struct {
+	UserID uuid.UUID
+	Name   string
+	Role   access.Role
+}
+
+// People returns those of the caller's tenant, by name.
+func (s *Service) People(ctx context.Context) ([]Person, error) {
+	caller, err := access.Require(ctx, access.MembersRead)
+	if err != nil {
+		return nil, err
+	}
+	return store.Rows[Person](ctx, s.Store, `
+		SELECT id, name, role FROM places JOIN users ON id = user_id WHERE tenant_id = $1 ORDER BY name`,
+		caller.TenantID)
+}
+
 // Workspaces returns the tenants that the caller belongs to, oldest membership first.
 func (s *Service) Workspaces(ctx context.Context) ([]Workspace, error) {
 	ctx = access.AcrossTenants(ctx)
-	caller, err := access.Person(ctx)
+	caller, err := access.SignedIn(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rows, err := s.Store.Query(ctx, `
-		SELECT t.id, t.name, m.role, (SELECT id FROM tenants WHERE sandbox_of = t.id)
-		FROM memberships m JOIN tenants t ON t.id = m.tenant_id WHERE m.user_id = $1 ORDER BY m.created_at`,
-		caller.UserID)
+		SELECT t.id, t.name, p.role, (SELECT id FROM tenants WHERE sandbox_of = t.id), t.organisation_id,
+			t.is_organisation, `+authority.NeedsTwoStepSQL+`
+		FROM places p JOIN tenants t ON t.id = p.tenant_id JOIN users u ON u.id = $1 JOIN sessions s ON s.id = $2
+		WHERE p.user_id = $1 AND `+authority.OpenToSessionSQL+` ORDER BY p.since, t.id`, caller.UserID,
+		caller.SessionID)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +114,7 @@ func (s *Service) SetRole(ctx context.Context, id uuid.UUID, role access.Role, t
 		if err := member.Update().SetRole(role).Exec(ctx); err != nil {
 			return err
 		}
-		if err := s.Withdraw(ctx, tx, member, role); err != nil {
+		if err := s.Withdraw(ctx, tx, member.TenantID, member.UserID); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{
@@ -126,7 +147,7 @@ func (s *Service) Remove(ctx context.Context, id uuid.UUID, takeOverKeys ...uuid
 		if err := tx.Ent.Membership.DeleteOne(member).Exec(ctx); err != nil {
 			return err
 		}
-		if err := s.Withdraw(ctx, tx, member, ""); err != nil {
+		if err := s.Withdraw(ctx, tx, member.TenantID, member.UserID); err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, event)
@@ -150,13 +171,24 @@ func (s *Service) changing(
 		if err := change(tx, member); err != nil || member.Role != access.Owner {
 			return err
 		}
-		owned, err := tx.Ent.Membership.Query().Where(membership.RoleEQ(access.Owner)).Exist(ctx)
-		if err == nil && !owned {
-			return fault.New(fault.LastOwner,
-				"A workspace needs an owner. Make someone else an owner first, or delete the workspace.")
-		}
-		return err
+		return KeepAnOwner(ctx, tx, caller.TenantID)
 	})
+}
+
+// KeepAnOwner fails if a tenant has no owner left, of its own or in its organisation.
+func KeepAnOwner(ctx context.Context, tx *store.Tx, tenant uuid.UUID) error {
+	var owned, isOrganisation bool
+	err := tx.QueryRow(access.AcrossTenants(ctx), `
+		SELECT EXISTS (SELECT FROM places WHERE tenant_id = $1 AND role = 'owner'), is_organisation FROM tenants
+		WHERE id = $1`, tenant).Scan(&owned, &isOrganisation)
+	switch {
+	case err != nil || owned:
+		return err
+	case isOrganisation:
+		return fault.New(fault.LastOwner, "An organisation needs an owner. Make someone else an owner first.")
+	}
+	return fault.New(fault.LastOwner,
+		"A workspace needs an owner. Make someone else an owner first, or delete the workspace.")
 }
 
 // Lock makes changes to one tenant's members take turns, so that two owners cannot both leave.

@@ -20,9 +20,32 @@ import (
 	"waypost/internal/platform/store"
 )
 
-// Withdraw ends the keys and invitations that a member made and could not make or use in their new role, which
-// is empty if they are leaving. Either would be a way back in. The tenant's members must be locked.
-func (s *Service) Withdraw(ctx context.Context, tx *store.Tx, member *ent.Membership, role access.Role) error {
+// Withdraw ends the keys and invitations that a person made, and could not make or use in the role that they have now.
+// Either would be a way back in. For an organisation it does so in each workspace too. The tenant's members must be
+// locked.
+func (s *Service) Withdraw(ctx context.Context, tx *store.Tx, tenant, user uuid.UUID) error {
+	affected, err := store.Column[uuid.UUID](access.AcrossTenants(ctx), tx, `
+		SELECT id FROM tenants WHERE (id = $1 OR organisation_id = $1) AND deleted_at IS NULL ORDER BY id <> $1, id`,
+		tenant)
+	caller, _ := access.Caller(ctx)
+	for i := 0; i < len(affected) && err == nil; i++ {
+		there := access.As(ctx, access.Principal{TenantID: affected[i], UserID: caller.UserID, KeyID: caller.KeyID})
+		err = s.withdrawIn(there, tx, &ent.Membership{TenantID: affected[i], UserID: user})
+	}
+	return err
+}
+
+func (s *Service) withdrawIn(ctx context.Context, tx *store.Tx, member *ent.Membership) error {
+	if err := Lock(ctx, tx, member.TenantID); err != nil {
+		return err
+	}
+	role, err := authority.RoleOf(ctx, tx, member.TenantID, member.UserID)
+	if err != nil {
+		return err
+	} else if role == "" {
+		tx.Queue(ctx, `UPDATE folders SET grantees = array_remove(grantees, $1) WHERE $1 = ANY(grantees)`,
+			member.UserID)
+	}
 	if err := apikeys.Lock(ctx, tx, member.TenantID); err != nil {
 		return err
 	}

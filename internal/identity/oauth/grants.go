@@ -52,7 +52,7 @@ func (s *Service) Request(ctx context.Context, request string) (Request, error) 
 }
 
 func (s *Service) open(ctx context.Context, request string) (asked claims, from app, err error) {
-	if _, err := access.Person(ctx); err != nil {
+	if _, err := access.SignedIn(ctx); err != nil {
 		return asked, from, err
 	}
 	asked, genuine := s.verify(requestPurpose, request)

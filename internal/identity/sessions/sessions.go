@@ -17,6 +17,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
+	"waypost/internal/identity/authority"
 	"waypost/internal/platform/store"
 )
 
@@ -25,6 +26,9 @@ const (
 	AccessLifetime = 10 * time.Minute
 	// IdleLifetime is how long a session lasts without a refresh.
 	IdleLifetime = 30 * 24 * time.Hour
+	// companyLifetime is how long one from an organisation's provider lasts at all, so that the provider is asked
+	// daily.
+	companyLifetime = 24 * time.Hour
 	// Within this time of a rotation, the old token and the new both get the new one. Two tabs that
 	// refresh together are then not taken for a thief.
 	rotationGrace = 20 * time.Second
@@ -53,9 +57,21 @@ type claims struct {
 var ErrEnded = fault.New(fault.Unauthenticated,
 	"This credential is not valid, or its session has ended. Sign in again.")
 
+// Manner is how a person signed in, where that decides what the session opens.
+type Manner struct {
+	// Organisation is the one whose provider vouched for them.
+	Organisation *uuid.UUID
+	Passkey      bool
+}
+
 // Start signs a user in. The caller must have checked who they are.
-func (s *Service) Start(ctx context.Context, tx *store.Tx, user uuid.UUID) (Grant, error) {
-	row, err := tx.Ent.Session.Create().SetUserID(user).SetExpiresAt(s.Now().Add(IdleLifetime)).Save(ctx)
+func (s *Service) Start(ctx context.Context, tx *store.Tx, user uuid.UUID, how Manner) (Grant, error) {
+	lifetime := IdleLifetime
+	if how.Organisation != nil {
+		lifetime = companyLifetime
+	}
+	row, err := tx.Ent.Session.Create().SetUserID(user).SetExpiresAt(s.Now().Add(lifetime)).
+		SetNillableOrganisationID(how.Organisation).SetByPasskey(how.Passkey).Save(ctx)
 	if err != nil {
 		return Grant{}, err
 	}
@@ -97,7 +113,10 @@ func (s *Service) Refresh(ctx context.Context, token string) (grant Grant, err e
 		switch {
 		case justRotated && shown.Generation >= row.Generation-1:
 		case shown.Generation == row.Generation:
-			row, err = row.Update().AddGeneration(1).SetRotatedAt(now).SetExpiresAt(now.Add(IdleLifetime)).Save(ctx)
+			if row.OrganisationID == nil {
+				row.ExpiresAt = now.Add(IdleLifetime)
+			}
+			row, err = row.Update().AddGeneration(1).SetRotatedAt(now).SetExpiresAt(row.ExpiresAt).Save(ctx)
 			if err != nil {
 				return err
 			}
@@ -123,23 +142,35 @@ func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.U
 	}
 	var role access.Role
 	var platformRole access.PlatformRole
-	var member uuid.NullUUID
+	var member, confinedTo uuid.NullUUID
+	var limits authority.Limits
+	named := `$2::uuid IS NULL`
+	if tenant != nil {
+		named = `p.tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $2)`
+	}
 	err = s.Store.QueryRow(ctx, `
-		SELECT s.id, u.id, coalesce(u.platform_role, ''), m.tenant_id, coalesce(m.role, ''), t.suspended_at IS NOT NULL
-		FROM sessions s JOIN users u ON u.id = s.user_id
-		LEFT JOIN memberships m ON m.user_id = u.id AND NOT EXISTS (SELECT FROM held_credentials WHERE id = m.id)
-			AND ($2::uuid IS NULL OR m.tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $2))
-		LEFT JOIN tenants t ON t.id = m.tenant_id
-		WHERE s.id = $1 ORDER BY m.created_at LIMIT 1`, shown.Session, tenant,
-	).Scan(&p.SessionID, &p.UserID, &platformRole, &member, &role, &p.Suspended)
+		SELECT s.id, u.id, coalesce(u.platform_role, ''), s.organisation_id, t.id, coalesce(t.usable_role, ''),
+			t.suspended_at IS NOT NULL, `+authority.NeedsTwoStepSQL+`, `+authority.LimitsSQL("u.id", "u.id")+`
+		FROM sessions s JOIN users u ON u.id = s.user_id LEFT JOIN LATERAL (
+			SELECT t.*, p.usable_role FROM places p JOIN tenants t ON t.id = p.tenant_id
+			WHERE p.user_id = u.id AND `+named+` AND p.usable_role IS NOT NULL AND `+authority.OpenToSessionSQL+`
+			ORDER BY t.is_organisation, p.since, t.id LIMIT 1
+		) t ON true WHERE s.id = $1`, shown.Session, tenant,
+	).Scan(append([]any{
+		&p.SessionID, &p.UserID, &platformRole, &confinedTo, &member, &role, &p.Suspended, &p.NeedsTwoStep,
+	}, limits.Targets()...)...)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return p, ErrEnded
 	}
-	p.TenantID, p.Scopes = member.UUID, role.Scopes()
-	if member.Valid && tenant != nil && *tenant != member.UUID {
-		p = p.Entering(*tenant)
+	if member.Valid && !p.NeedsTwoStep {
+		p.TenantID, p.Scopes = member.UUID, role.Scopes()
+		if limits.Apply(&p, p.Holds(access.SettingsWrite)); tenant != nil && *tenant != member.UUID {
+			p = p.Entering(*tenant)
+		}
 	}
-	p.Scopes = slices.Concat(p.Scopes, platformRole.Scopes())
+	if p.ConfinedTo = confinedTo.UUID; !confinedTo.Valid {
+		p.Scopes = slices.Concat(p.Scopes, platformRole.Scopes())
+	}
 	return p, err
 }
 
@@ -156,8 +187,12 @@ func (s *Service) SignOut(ctx context.Context, refreshToken string) error {
 
 // SignOutEverywhere ends all of the caller's sessions.
 func (s *Service) SignOutEverywhere(ctx context.Context) error {
-	caller, err := access.Person(ctx)
-	if err != nil {
+	caller, err := access.SignedIn(ctx)
+	if err == nil && caller.ConfinedTo != uuid.Nil {
+		_, err = s.Store.Ent.Session.Delete().Where(session.UserID(caller.UserID),
+			session.OrganisationID(caller.ConfinedTo)).Exec(ctx)
+		return err
+	} else if err != nil {
 		return err
 	}
 	return EndAll(ctx, s.Store.Ent, caller.UserID, uuid.Nil)

@@ -26,7 +26,7 @@ type claims struct {
 
 // identityIn takes an address and its verification from one answer, so that neither vouches for another address.
 func (h *Handler) identityIn(
-	ctx context.Context, token *oidc.IDToken, userInfo func() (*oidc.UserInfo, error),
+	ctx context.Context, with party, token *oidc.IDToken, userInfo func() (*oidc.UserInfo, error),
 ) (accounts.Identity, error) {
 	var said claims
 	if err := token.Claims(&said); err != nil {
@@ -46,10 +46,13 @@ func (h *Handler) identityIn(
 			said = more
 		}
 	}
-	doubt := said.doubt(h.Issuer)
+	if with.ofCompany && said.Verified == nil { // The company has proved the domain itself.
+		said.Verified = true
+	}
+	doubt := said.doubt(with.issuer)
 	// Not the token's issuer, which Google spells in two ways.
 	return accounts.Identity{
-		Issuer: h.Issuer, Subject: token.Subject, Name: said.Name, Email: said.Email,
+		Issuer: with.issuer, Subject: token.Subject, Name: said.Name, Email: said.Email,
 		EmailVerified: doubt == "", Doubt: doubt,
 	}, nil
 }

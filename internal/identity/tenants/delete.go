@@ -49,11 +49,32 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 	}
 	var change publisher.Change
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		change, err = s.DeleteIn(ctx, tx)
+		if err = MayDelete(ctx, tx, current.ID); err == nil {
+			change, err = s.DeleteIn(ctx, tx)
+		}
 		return err
 	})
 	if err == nil {
 		s.Publisher.Deliver(ctx, change)
+	}
+	return err
+}
+
+// MayDelete refuses while others depend on a tenant.
+func MayDelete(ctx context.Context, tx *store.Tx, id uuid.UUID) error {
+	var workspaces, transfers bool
+	tx.Queue(ctx, store.LockSQL, "members "+id.String())
+	err := tx.QueryRow(access.AcrossTenants(ctx), `
+		SELECT EXISTS (SELECT FROM tenants WHERE organisation_id = $1 AND deleted_at IS NULL),
+			EXISTS (SELECT FROM transfers WHERE $1 IN (tenant_id, receiver_id) AND state IN ('moving', 'settling'))`,
+		id).
+		Scan(&workspaces, &transfers)
+	switch {
+	case workspaces:
+		return fault.New(fault.InvalidInput,
+			"The organisation still has workspaces. Delete them or let them leave first.")
+	case transfers:
+		return fault.New(fault.InvalidInput, "A transfer of links is under way. Try again in a few minutes.")
 	}
 	return err
 }
@@ -95,6 +116,10 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 			return change, err
 		}
 	}
+	for _, table := range []string{"brandings", "mail_domains", "company_sign_ins", "directory_people", "transfers"} {
+		tx.Queue(ctx, `DELETE FROM `+table)
+	}
+	tx.Queue(ctx, `DELETE FROM sessions WHERE organisation_id = $1`, caller.TenantID)
 	if err := tx.Ent.TopUp.Update().SetEmail("").SetPayer("").Exec(ctx); err != nil {
 		return change, err
 	}

@@ -12,7 +12,6 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/tenant"
-	entwallet "waypost/ent/wallet"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -79,13 +78,12 @@ func (s *Service) Directory(
 	for i, row := range rows {
 		accounts[i].Tenant, byID[row.ID] = row, &accounts[i]
 	}
-	wallets, err := s.Store.Ent.Wallet.Query().Where(entwallet.TenantIDIn(slices.Collect(maps.Keys(byID))...)).
-		All(access.AcrossTenants(ctx))
+	wallets, err := s.Wallets.Of(ctx, s.Store, slices.Collect(maps.Keys(byID))...)
 	if err != nil {
 		return page, err
 	}
-	for _, row := range wallets {
-		byID[row.TenantID].Wallet = s.Wallets.Describe(row)
+	for id, account := range byID {
+		account.Wallet = wallets[id]
 	}
 	return paging.Cut(window, accounts), s.measure(ctx, byID)
 }
@@ -94,7 +92,7 @@ func hasMember(text string) func(*sql.Selector) {
 	return func(s *sql.Selector) {
 		s.Where(sql.P(func(b *sql.Builder) {
 			b.WriteString(s.C(tenant.FieldID) +
-				" IN (SELECT m.tenant_id FROM memberships m JOIN users u ON u.id = m.user_id WHERE strpos(u.email, ").
+				" IN (SELECT m.tenant_id FROM places m JOIN users u ON u.id = m.user_id WHERE strpos(u.email, ").
 				Arg(strings.ToLower(text)).WriteString(") > 0)")
 		}))
 	}
@@ -107,7 +105,7 @@ func (s *Service) measure(ctx context.Context, accounts map[uuid.UUID]*Account) 
 			(SELECT count(*) FROM memberships WHERE tenant_id = w.tenant_id) +
 				(SELECT count(*) FROM invitations WHERE tenant_id = w.tenant_id AND NOT closed AND expires_at > $2),
 			coalesce(c.clicks, 0), coalesce(c.bot_clicks, 0),
-			ARRAY(SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id
+			ARRAY(SELECT u.email FROM places m JOIN users u ON u.id = m.user_id
 				WHERE m.tenant_id = w.tenant_id AND m.role = 'owner' ORDER BY 1)
 		FROM wallets w, LATERAL (
 			SELECT sum(t.clicks)::bigint AS clicks, sum(t.bot_clicks)::bigint AS bot_clicks

@@ -26,7 +26,7 @@ func sandboxOf(ctx context.Context, db store.DB, workspace uuid.UUID) (uuid.UUID
 
 // CreateKey makes an API key. For a test key it opens the sandbox first.
 func (s *Service) CreateKey(ctx context.Context, in apikeys.Input) (*ent.APIKey, string, error) {
-	if in.Test {
+	if caller, _ := access.Caller(ctx); in.Test && !caller.IsOrganisation {
 		if _, err := s.openSandbox(ctx); err != nil {
 			return nil, "", err
 		}

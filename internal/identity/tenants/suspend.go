@@ -16,9 +16,28 @@ import (
 
 const maxNoteChars = 1000
 
-// SetSuspended stops all of a tenant's links and keys, or lifts that. The caller checks the right
-// to do so, and delivers the change once it has committed.
+// SetSuspended stops all of a tenant's links and keys, or lifts that. It does the same to the whole of its
+// organisation. The caller checks the right to do so, and delivers the change once it has committed.
 func (s *Service) SetSuspended(
+	ctx context.Context, tx *store.Tx, id uuid.UUID, suspended bool, note string,
+) (change publisher.Change, err error) {
+	// Two at once in one organisation would else deadlock.
+	tx.Queue(access.AcrossTenants(ctx), `SELECT FROM tenants WHERE id = (SELECT payer_of($1)) FOR NO KEY UPDATE`, id)
+	change, err = s.suspendOne(ctx, tx, id, suspended, note)
+	// A workspace can join until the organisation's row is held, so the list is read until it has nothing new.
+	for rest := []uuid.UUID{id}; len(rest) > 0 && err == nil; {
+		rest, err = store.Column[uuid.UUID](access.AcrossTenants(ctx), tx, `
+			SELECT id FROM tenants WHERE (SELECT payer_of($1)) IN (id, organisation_id) AND deleted_at IS NULL
+				AND id <> ALL($2) ORDER BY NOT is_organisation, id`, id, append([]uuid.UUID{id}, change.More...))
+		for i := 0; i < len(rest) && err == nil; i++ {
+			_, err = s.suspendOne(ctx, tx, rest[i], suspended, note)
+		}
+		change.More = append(change.More, rest...)
+	}
+	return change, err
+}
+
+func (s *Service) suspendOne(
 	ctx context.Context, tx *store.Tx, id uuid.UUID, suspended bool, note string,
 ) (publisher.Change, error) {
 	action := audit.TenantReinstate

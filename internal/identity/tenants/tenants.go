@@ -1,4 +1,5 @@
-// Package tenants owns customers' workspaces: making, renaming, suspending and deleting them.
+// Package tenants owns customers' workspaces and the organisations that hold them: making, renaming,
+// suspending and deleting them.
 package tenants
 
 import (
@@ -12,6 +13,7 @@ import (
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/identity/apikeys"
+	"waypost/internal/identity/members"
 	"waypost/internal/platform/audit"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
@@ -25,6 +27,7 @@ type Service struct {
 	Store     *store.Store
 	Wallets   *wallet.Service
 	Keys      *apikeys.Service
+	Members   *members.Service
 	Publisher *publisher.Publisher
 	Audit     *audit.Log
 	Now       func() time.Time
@@ -67,26 +70,28 @@ func (s *Service) Create(ctx context.Context, name string) (created *ent.Tenant,
 		return nil, err
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := tx.Lock(ctx, "workspaces of "+caller.UserID.String()); err != nil {
+		if err := mayOwnAnother(ctx, tx, caller.UserID); err != nil {
 			return err
-		}
-		var owned, suspended int
-		err := tx.QueryRow(access.AcrossTenants(ctx), `
-			SELECT count(*), count(t.suspended_at) FROM memberships m JOIN tenants t ON t.id = m.tenant_id
-			WHERE m.user_id = $1 AND m.role = 'owner'`,
-			caller.UserID).Scan(&owned, &suspended)
-		switch {
-		case err != nil:
-			return err
-		case suspended > 0:
-			return fault.New(fault.Forbidden, "You own a workspace that is suspended, so you cannot make another.")
-		case owned >= maxOwned:
-			return fault.New(fault.QuotaExceeded, "One person can own %d workspaces.", maxOwned)
 		}
 		created, err = s.CreateFor(ctx, tx, caller.UserID, name)
 		return err
 	})
 	return created, err
+}
+
+func mayOwnAnother(ctx context.Context, tx *store.Tx, user uuid.UUID) error {
+	tx.Queue(ctx, store.LockSQL, "workspaces of "+user.String())
+	var owned, suspended int
+	err := tx.QueryRow(access.AcrossTenants(ctx), `
+		SELECT count(*), count(t.suspended_at) FROM memberships m JOIN tenants t ON t.id = m.tenant_id
+		WHERE m.user_id = $1 AND m.role = 'owner'`, user).Scan(&owned, &suspended)
+	switch {
+	case suspended > 0:
+		return fault.New(fault.Forbidden, "You own a workspace that is suspended, so you cannot make another.")
+	case owned >= maxOwned:
+		return fault.New(fault.QuotaExceeded, "One person can own %d workspaces and organisations.", maxOwned)
+	}
+	return err
 }
 
 // CreateFor makes a tenant that the user owns.
@@ -112,13 +117,19 @@ func (s *Service) CreateFor(ctx context.Context, tx *store.Tx, owner uuid.UUID, 
 
 // Insert makes a tenant and its wallet, with no member. The caller must have checked the right to do so.
 func (s *Service) Insert(ctx context.Context, tx *store.Tx, name string, terms wallet.Terms) (*ent.Tenant, error) {
+	return s.insert(ctx, tx, tx.Ent.Tenant.Create(), name, terms)
+}
+
+func (s *Service) insert(
+	ctx context.Context, tx *store.Tx, draft *ent.TenantCreate, name string, terms wallet.Terms,
+) (*ent.Tenant, error) {
 	name, err := fault.Name("name", name)
 	if err != nil {
 		return nil, err
 	}
 	id := uuid.Must(uuid.NewV7())
 	ctx = access.InTenant(ctx, id)
-	created, err := tx.Ent.Tenant.Create().SetID(id).SetName(name).SetCreatedAt(s.Now()).Save(ctx)
+	created, err := draft.SetID(id).SetName(name).SetCreatedAt(s.Now()).Save(ctx)
 	if err != nil {
 		return nil, err
 	}

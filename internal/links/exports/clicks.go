@@ -97,6 +97,9 @@ func (s *Service) WriteClicks(
 	defer release()
 	table := clickTable(to, format, withUTM)
 	query := clicks.Query{Scope: clicks.Scope{Tenant: caller.TenantID}, From: from, To: until}
+	if query.Among, err = s.Links.Shown(ctx); err != nil {
+		return err
+	}
 	for after := int64(-1); ; {
 		var rows []clicks.Row
 		var events []clicks.Event

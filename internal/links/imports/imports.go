@@ -95,10 +95,12 @@ type Import struct {
 	IsFile        bool
 	// Charged is in minor units, and nil before the run.
 	Charged *int64
+	// MadeWithout are the folders that were hidden from whoever began it.
+	MadeWithout []uuid.UUID
 }
 
 const columns = `id, tenant_id, name, state, message, options, layout, preview, row_count, progress,
-	created_at, user_id, key_id, is_file, charged`
+	created_at, user_id, key_id, is_file, charged, made_without`
 
 var errNotFound = fault.At("id", fault.NotFound, "There is no such import.")
 

@@ -148,7 +148,8 @@ func TestOurExportGivesTheSameLinksInAnEmptyInstall(t *testing.T) {
 	}
 
 	costly :=
-		`{"code":"costly","url":"https://shop.example/","routing":{"passwordHash":"$argon2id$v=19$m=4000000,t=5,p=1$c2FsdHNhbHRzYWx0c2FsdA$c2FsdHNhbHRzYWx0c2FsdHNhbHRzYWx0c2FsdHNhbHQ"}}`
+		`{"code":"costly","url":"https://shop.example/","routing":{"passwordHash":"$argon2id$v=19$m=4000000,` +
+			`t=5,p=1$c2FsdHNhbHRzYWx0c2FsdA$c2FsdHNhbHRzYWx0c2FsdHNhbHRzYWx0c2FsdHNhbHQ"}}`
 	require.Contains(t, old.reasons(old.preview(owner, costly))[1], "hash")
 }
 

@@ -42,8 +42,8 @@ func (s *Service) Start(ctx context.Context, id uuid.UUID, updateChanged *bool, 
 		return Import{}, err
 	}
 	return s.steer(ctx, id, "started", []State{Ready, Paused}, func(tx *store.Tx, found Import) error {
-		if left := found.Preview.Cost - found.Spent(); maxCost != nil && left > *maxCost {
-			return s.Wallets.ErrCostsMore(left, *maxCost)
+		if err := s.Wallets.KeepTo(ctx, maxCost, found.Preview.Cost-found.Spent()); err != nil {
+			return err
 		}
 		found.Options.UpdateChanged = *cmp.Or(updateChanged, &found.Options.UpdateChanged)
 		err := tx.Write(ctx, `UPDATE imports SET state = $2, options = $3, user_id = $4, key_id = $5 WHERE id = $1`,

@@ -99,7 +99,7 @@ func (s *Service) awaitTurn(ctx context.Context, id uuid.UUID) (again time.Durat
 
 func (w *work) do(ctx context.Context) (more bool, err error) {
 	ctx = access.As(ctx, access.Principal{
-		TenantID: w.TenantID, UserID: w.UserID.UUID, KeyID: w.KeyID.UUID,
+		TenantID: w.TenantID, UserID: w.UserID.UUID, KeyID: w.KeyID.UUID, Hidden: w.MadeWithout,
 		Scopes: []access.Scope{access.LinksRead, access.LinksWrite},
 	})
 	if w.homes, err = w.findHomes(ctx); err != nil {

@@ -8,10 +8,10 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
-	"waypost/ent/membership"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/edge/projection"
+	"waypost/internal/identity/authority"
 	"waypost/internal/links"
 	"waypost/internal/platform/mail"
 	"waypost/internal/platform/ratelimit"
@@ -168,7 +168,8 @@ func (s *Service) belongsTo(ctx context.Context, tenant uuid.UUID) (bool, error)
 	if caller.UserID == uuid.Nil {
 		return caller.TenantID == tenant, nil
 	}
-	return s.Store.Ent.Membership.Query().Where(membership.UserID(caller.UserID)).Exist(access.InTenant(ctx, tenant))
+	role, err := authority.RoleOf(ctx, s.Store, tenant, caller.UserID)
+	return role != "" && (caller.ConfinedTo == uuid.Nil || caller.TenantID == tenant), err
 }
 
 // RequestTrust asks the analysts to lift the caller's limits.

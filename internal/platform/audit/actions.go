@@ -83,6 +83,27 @@ const (
 	TermsUpdate      Action = "wallet.terms"
 	LowBalanceUpdate Action = "wallet.low_balance"
 	TopUpBegin       Action = "wallet.top_up"
+
+	OrganisationCreate Action = "organisation.create"
+	OrganisationJoin   Action = "organisation.join"
+	OrganisationLeave  Action = "organisation.leave"
+	TwoStepRequire     Action = "organisation.two_step"
+	MonthlyLimitUpdate Action = "wallet.monthly_limit"
+	BrandingUpdate     Action = "tenant.branding"
+	FolderCreate       Action = "folder.create"
+	FolderUpdate       Action = "folder.update"
+	FolderDelete       Action = "folder.delete"
+	LinkMove           Action = "link.move"
+	LinkGive           Action = "link.give"
+	TransferOffer      Action = "transfer.offer"
+	TransferAccept     Action = "transfer.accept"
+	TransferEnd        Action = "transfer.end"
+	MailDomainAdd      Action = "sign_in.add_domain"
+	MailDomainVerify   Action = "sign_in.verify_domain"
+	MailDomainRemove   Action = "sign_in.remove_domain"
+	MailDomainLose     Action = "sign_in.lose_domain"
+	ProviderUpdate     Action = "sign_in.provider"
+	SCIMTokenUpdate    Action = "sign_in.scim_token"
 )
 
 var summaries = map[Action]string{
@@ -164,6 +185,27 @@ var summaries = map[Action]string{
 	TermsUpdate:      "changed the price or quotas",
 	LowBalanceUpdate: "set the low-balance mail",
 	TopUpBegin:       "began a top-up",
+
+	OrganisationCreate: "created the organisation",
+	OrganisationJoin:   "brought into the organisation the workspace",
+	OrganisationLeave:  "took out of the organisation the workspace",
+	TwoStepRequire:     "set whether two-step verification is required",
+	MonthlyLimitUpdate: "set the monthly limit of",
+	BrandingUpdate:     "changed the logo or colour",
+	FolderCreate:       "created the folder",
+	FolderUpdate:       "changed the folder",
+	FolderDelete:       "deleted the folder",
+	LinkMove:           "moved to another folder the link",
+	LinkGive:           "gave to another workspace the link",
+	TransferOffer:      "offered to transfer",
+	TransferAccept:     "accepted the transfer of",
+	TransferEnd:        "declined or withdrew the transfer of",
+	MailDomainAdd:      "added the mail domain",
+	MailDomainVerify:   "verified the mail domain",
+	MailDomainRemove:   "removed the mail domain",
+	MailDomainLose:     "passed to another organisation the mail domain",
+	ProviderUpdate:     "changed the company's sign-in",
+	SCIMTokenUpdate:    "renewed or removed the SCIM token",
 }
 
 // Summary is the action in words, to follow its actor.

@@ -3,6 +3,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -38,6 +39,8 @@ type Event struct {
 	Changes Changes
 	// Over names the tenant when the caller acts by a platform role, rather than as one of its own.
 	Over uuid.UUID
+	// In names the tenant whose log it goes in, where that is another of the caller's.
+	In uuid.UUID
 }
 
 // Change is one field's old and new value, in words. An empty value is not set.
@@ -69,7 +72,7 @@ func (l *Log) Record(ctx context.Context, tx *store.Tx, event Event) error {
 	if err != nil {
 		return err
 	}
-	tenant, kind, actor := caller.TenantID, User, caller.UserID
+	tenant, kind, actor := cmp.Or(event.In, caller.TenantID), User, caller.UserID
 	if actor == uuid.Nil {
 		kind, actor = APIKey, caller.KeyID
 	}

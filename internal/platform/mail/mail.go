@@ -101,9 +101,9 @@ func (m *Mailer) Enqueue(ctx context.Context, tx *store.Tx, message Message) err
 // EnqueueToAdmins sends the message to each of a tenant's owners and admins. The platform's are its operators.
 func (m *Mailer) EnqueueToAdmins(ctx context.Context, tx *store.Tx, tenant uuid.UUID, message Message) error {
 	return m.enqueueToEach(access.AcrossTenants(ctx), tx, message, `
-		SELECT u.email FROM memberships m JOIN users u ON u.id = m.user_id
-		WHERE m.tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $1) AND m.role IN ('owner',
-			'admin')
+		SELECT u.email FROM places p JOIN users u ON u.id = p.user_id
+		WHERE p.tenant_id = (SELECT coalesce(sandbox_of, id) FROM tenants WHERE id = $1)
+			AND p.role IN ('owner', 'admin')
 		UNION SELECT email FROM users WHERE platform_role = 'operator' AND $1 = $2`, tenant, access.PlatformTenant)
 }
 

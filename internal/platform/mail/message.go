@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"embed"
@@ -14,6 +15,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"waypost/internal/core/access"
+	"waypost/internal/core/brand"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 )
@@ -31,6 +33,9 @@ type Message struct {
 	Footnote string `json:"footnote,omitempty"`
 	Chart    Chart  `json:"chart,omitempty"`
 	Lists    []List `json:"lists,omitempty"`
+	// Sender and Look stand in for the service's name and colours.
+	Sender string     `json:"sender,omitempty"`
+	Look   brand.Look `json:"look,omitzero"`
 	// Unsubscribe is a path that shows a page, and to a POST stops such mail.
 	Unsubscribe string `json:"unsubscribe,omitempty"`
 }
@@ -86,10 +91,16 @@ func (m *Mailer) render(message Message) (*gomail.Msg, error) {
 	view := struct {
 		Message
 		Service, URL, UnsubscribeURL string
-	}{message, m.service, m.link(message), m.link(Message{Path: message.Unsubscribe})}
+	}{message, cmp.Or(message.Sender, m.service), m.link(message), m.link(Message{Path: message.Unsubscribe})}
 	if message.Unsubscribe != "" {
 		out.SetGenHeaderPreformatted(gomail.HeaderListUnsubscribe, "<"+view.UnsubscribeURL+">")
 		out.SetGenHeader(gomail.HeaderListUnsubscribePost, "List-Unsubscribe=One-Click")
+	}
+	if kind, logo := brand.Picture(message.Look.Logo); logo != nil { // Mail programs show no data: URL.
+		err := out.EmbedReader("logo", bytes.NewReader(logo), gomail.WithFileContentType(gomail.ContentType(kind)))
+		if err != nil {
+			return nil, err
+		}
 	}
 	if err := out.SetBodyTextTemplate(textBody, view); err != nil {
 		return nil, err

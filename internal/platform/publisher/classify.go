@@ -56,6 +56,7 @@ var linkRules = rules[ent.Link]{
 	link.FieldAnyCase: nil, link.FieldURLDigest: nil, link.FieldTitle: nil, link.FieldModerationNote: nil,
 	link.FieldTags: nil, link.FieldNotes: nil, link.FieldArchived: nil, link.FieldRevision: nil,
 	link.FieldCreatedBy: nil, link.FieldExternalID: nil, link.FieldMetadata: nil, link.FieldOrigin: nil,
+	link.FieldFolderID:    nil,
 	link.FieldEverStopped: nil, link.FieldVersion: nil, link.FieldCreatedAt: nil, link.FieldUpdatedAt: nil,
 }
 
@@ -69,6 +70,7 @@ var tenantRules = rules[ent.Tenant]{
 
 	tenant.FieldID: nil, tenant.FieldName: nil, tenant.FieldTimeZone: nil, tenant.FieldSuspendNote: nil,
 	tenant.FieldVersion: nil, tenant.FieldCreatedAt: nil, tenant.FieldSandboxOf: nil,
+	tenant.FieldIsOrganisation: nil, tenant.FieldOrganisationID: nil, tenant.FieldRequiresTwoStep: nil,
 }
 
 // Classify is the one place that decides what is a stop.

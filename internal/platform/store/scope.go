@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"waypost/internal/core/access"
@@ -24,26 +26,30 @@ func findRoles(ctx context.Context, conn *pgx.Conn) (*roles, error) {
 	).Scan(&r.owner, &r.confined, &r.searchPath)
 }
 
-// scope is the value of the setting that the policies read. The empty one is every tenant.
-type scope string
+// scope is the values of the settings that the policies read. The zero one is every tenant.
+type scope struct{ tenant, hidden string }
 
-func scopeOf(ctx context.Context) scope {
-	switch tenant, all, err := access.Reach(ctx); {
-	case err != nil:
-		return scope(err.Error()) // It is no UUID, so a policy that reads it fails with these words.
-	case all:
-		return ""
-	default:
-		return scope(tenant.String())
+func scopeOf(ctx context.Context) (s scope) {
+	tenant, all, err := access.Reach(ctx)
+	if err != nil {
+		return scope{tenant: err.Error()} // It is no UUID, so a policy that reads it fails with these words.
+	} else if all {
+		return s
 	}
+	if folders := access.Hidden(ctx); len(folders) > 0 {
+		s.hidden = "{" + strings.Join(uuid.UUIDs(folders).Strings(), ",") + "}"
+	}
+	s.tenant = tenant.String()
+	return s
 }
 
 // enter lasts only to the end of the transaction, so that it works through a pooler.
 func (r *roles) enter(batch *pgx.Batch, s scope) {
 	role := r.confined
-	if s == "" {
+	if s.tenant == "" {
 		role = r.owner
 	}
 	batch.Queue(`SELECT set_config('search_path', $1, true), set_config('role', $2, true), `+
-		`set_config('waypost.tenant', $3, true)`, r.searchPath, role, string(s))
+		`set_config('waypost.tenant', $3, true), set_config('waypost.hidden', $4, true)`,
+		r.searchPath, role, s.tenant, s.hidden)
 }

@@ -19,14 +19,14 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // ofNoTenant are the tables that need no policy. A new table must either have one, or be listed here with its reason.
 var ofNoTenant = []string{
 	// A person's, who may belong to many tenants.
-	"users", "sessions", "mail_tokens", "sign_up_credits", "spent_challenges",
+	"users", "sessions", "passkeys", "mail_tokens", "sign_up_credits", "spent_challenges",
 	// The one namespace of codes and hostnames, and the certificates of those names.
 	"reservations", "hosts", "certificates", "acme_accounts",
 	// What screening knows of the web, and what a payment provider says before its top-up is known.
 	"list_entries", "list_syncs", "unswept_entries", "feed_calls", "waves", "payment_claims",
 	// Counts and offsets of the click pipeline.
 	"click_segments", "uncounted_batches", "cdn_lines", "served_tallies", "click_reconciliations", "erased_clicks",
-	"click_store", "staged_clicks",
+	"click_store", "staged_clicks", "link_moves",
 	// The installation's own state.
 	"installation", "journal", "journal_queue", "journal_own_changes", "nodes", "unbelieved_proxies", "probes",
 	"geoip_database", "payment_problems", "cdn_faults", "projection_changes", "oauth_apps",

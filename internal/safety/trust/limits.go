@@ -65,10 +65,11 @@ func (s *Service) Room(standing Standing, onShared bool) (links int64, refusal e
 // CountLinks makes the batch fail if its links are too many for the day. Pass the outcome to Explain.
 func (s *Service) CountLinks(ctx context.Context, tx *store.Tx, tenant uuid.UUID, links int) {
 	// The wallet is locked before the standing, as it is when money moves.
-	tx.Queue(ctx, `SELECT FROM wallets WHERE tenant_id = $1 FOR NO KEY UPDATE`, tenant)
+	ctx = access.AcrossTenants(ctx)
+	tx.Queue(ctx, `SELECT lock_payer($1)`, tenant)
 	tx.Queue(ctx, `
 		WITH after AS (
-			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES ($1, $2, $4)
+			INSERT INTO standings AS s (tenant_id, day, links_today) VALUES (payer_of($1), $2, $4)
 			ON CONFLICT (tenant_id) DO UPDATE SET day = greatest(s.day, $2),
 				links_today = CASE WHEN s.day >= $2 THEN s.links_today + $4 ELSE $4 END
 			RETURNING links_today

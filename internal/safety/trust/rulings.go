@@ -14,9 +14,8 @@ import (
 
 // Rule stores a ruling. The empty one lets the tenant's record decide.
 func Rule(ctx context.Context, tx *store.Tx, tenant uuid.UUID, ruling Basis) error {
-	ctx = access.InTenant(ctx, tenant)
-	return tx.Write(ctx, `
-		INSERT INTO standings (tenant_id, ruling) VALUES ($1, nullif($2, '')) ON CONFLICT (tenant_id)
+	return tx.Write(access.AcrossTenants(ctx), `
+		INSERT INTO standings (tenant_id, ruling) VALUES (payer_of($1), nullif($2, '')) ON CONFLICT (tenant_id)
 		DO UPDATE SET ruling = excluded.ruling`, tenant, ruling)
 }
 
@@ -45,7 +44,9 @@ func (s *Service) Set(ctx context.Context, tx *store.Tx, id uuid.UUID, trusted *
 		ruling = map[bool]Basis{true: Granted, false: Withdrawn}[*trusted]
 	}
 	var earlier string
-	if err := tx.QueryRow(ctx, `SELECT coalesce((SELECT ruling FROM standings), '')`).Scan(&earlier); err != nil {
+	if err := tx.QueryRow(access.AcrossTenants(ctx), `
+		SELECT coalesce((SELECT ruling FROM standings WHERE tenant_id = payer_of($1)), '')`,
+		id).Scan(&earlier); err != nil {
 		return err
 	}
 	if err := Rule(ctx, tx, id, ruling); err != nil {

@@ -1,4 +1,5 @@
 // Package trust owns how far each tenant is trusted, and the limits on those that are not.
+// A workspace in an organisation has the organisation's standing.
 package trust
 
 import (
@@ -73,7 +74,6 @@ func (s *Service) Current(ctx context.Context) (Standing, error) {
 
 // Of returns the standings of any tenants. The caller must have checked the right to see them.
 func (s *Service) Of(ctx context.Context, tenants []uuid.UUID) (map[uuid.UUID]Standing, error) {
-	ctx = access.AcrossTenants(ctx)
 	return s.read(ctx, `= ANY($1)`, tenants)
 }
 
@@ -99,11 +99,13 @@ type record struct {
 
 func (s *Service) read(ctx context.Context, match string, tenants any) (map[uuid.UUID]Standing, error) {
 	now := s.Now()
-	rows, err := s.Store.Query(ctx, `
-		SELECT t.id, t.created_at, coalesce(s.ruling, ''), coalesce(s.funds, 0) > 0,
+	rows, err := s.Store.Query(access.AcrossTenants(ctx), `
+		SELECT t.id, least(o.created_at, s.since), coalesce(s.ruling, ''), coalesce(s.funds, 0) > 0,
 			CASE WHEN s.day = $2 THEN s.links_today ELSE 0 END,
 			(SELECT untrusted_paused FROM installation)
-		FROM tenants t LEFT JOIN standings s ON s.tenant_id = t.id WHERE t.id `+match, tenants, now.UTC())
+		FROM tenants t JOIN tenants o ON o.id = coalesce(t.organisation_id, t.id)
+			LEFT JOIN standings s ON s.tenant_id = o.id
+		WHERE t.id `+match, tenants, now.UTC())
 	if err != nil {
 		return nil, err
 	}

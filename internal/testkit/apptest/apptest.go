@@ -86,15 +86,21 @@ func (f *Fixture) Tenant(balance int64) Tenant {
 	f.t.Helper()
 	row, key, err := f.Tenants.Provision(f.Platform, "Test tenant")
 	require.NoError(f.t, err)
-	if balance > 0 {
-		_, err = f.Wallets.Credit(f.Platform, wallet.Credit{
-			TenantID: row.ID, Amount: balance, Note: "Test credit", IdempotencyKey: rand.Text(),
-		})
-		require.NoError(f.t, err)
-	}
+	f.Fund(row.ID, balance)
 	caller, err := f.Keys.Authenticate(f.t.Context(), key)
 	require.NoError(f.t, err)
 	return Tenant{Context: access.As(f.t.Context(), caller), ID: row.ID, Key: key}
+}
+
+// Fund credits a tenant by hand.
+func (f *Fixture) Fund(tenant uuid.UUID, amount int64) {
+	f.t.Helper()
+	if amount > 0 {
+		_, err := f.Wallets.Credit(f.Platform, wallet.Credit{
+			TenantID: tenant, Amount: amount, Note: "Test credit", IdempotencyKey: rand.Text(),
+		})
+		require.NoError(f.t, err)
+	}
 }
 
 // Link creates a link, with a generated code if the alias is empty.

@@ -100,3 +100,21 @@ func (f *Fixture) MailedToken(to string) string {
 }
 
 func newAddress() string { return strings.ToLower(rand.Text()[:10]) + "@example.com" }
+
+// Agency makes an organisation with this balance, and returns its owner acting in it.
+func (f *Fixture) Agency(balance int64) Person {
+	f.t.Helper()
+	owner := f.SignUp()
+	organisation, err := f.Tenants.CreateOrganisation(owner, "Agency")
+	require.NoError(f.t, err)
+	f.Fund(organisation.ID, balance)
+	return f.Again(owner, &organisation.ID)
+}
+
+// Client makes a workspace in an agency, and returns the agency's owner acting in it.
+func (f *Fixture) Client(agency Person, name string) Person {
+	f.t.Helper()
+	made, err := f.Tenants.CreateIn(agency, agency.TenantID, name)
+	require.NoError(f.t, err)
+	return f.Again(agency, &made.TenantID)
+}

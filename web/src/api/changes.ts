@@ -6,12 +6,33 @@ type FieldOf<Type extends "Query" | "Tenant" | "Mutation"> = keyof introspection
 /** Something that a query reads: a field of `Query`, or of its `tenant`. */
 export type Topic = Exclude<FieldOf<"Query">, "tenant"> | FieldOf<"Tenant">;
 
-const link: Topic[] = ["link", "links", "tags", "usage", "statsShares", "digests", "campaign"];
-const money: Topic[] = ["wallet", "statement", "ledger", "topUps", "topUp", "tenants", "tenantLedger"];
-const newLinks: Topic[] = ["links", "tags", "usage", "standing", "aliasProblem", "wallet", "statement", "ledger"];
+const link: Topic[] = ["link", "folders", "links", "tags", "usage", "statsShares", "digests", "campaign"];
+const money: Topic[] = [
+  "wallet",
+  "isBilled",
+  "linkCost",
+  "statement",
+  "ledger",
+  "topUps",
+  "topUp",
+  "tenants",
+  "tenantLedger",
+];
+const newLinks: Topic[] = [
+  "links",
+  "linkCost",
+  "folders",
+  "tags",
+  "usage",
+  "standing",
+  "aliasProblem",
+  "wallet",
+  "statement",
+  "ledger",
+];
 const imports: Topic[] = ["import", "imports"];
 const domains: Topic[] = ["domain", "domains", "usage", "link", "links"];
-const people: Topic[] = ["members", "invitations", "apiKeys", "connectedApps", "usage", "scopes", "viewer"];
+const people: Topic[] = ["members", "people", "invitations", "apiKeys", "connectedApps", "usage", "scopes", "viewer"];
 const webhooks: Topic[] = ["webhook", "webhooks"];
 const review: Topic[] = ["case", "cases", "evidence", "waves", "tenants", "link", "links", "suspended", "standing"];
 const lists: Topic[] = ["listEntries", "feeds", "cases"];
@@ -80,9 +101,26 @@ const changedBy: Record<FieldOf<"Mutation">, Topic[]> = {
   paymentProblemDismiss: ["paymentProblems"],
 
   tenantProvision: ["tenants"],
-  tenantCreate: account,
+  tenantCreate: ["viewer", "overview"],
   tenantUpdate: ["name", "viewer"],
   tenantDelete: ["name", "viewer"],
+  organisationCreate: account,
+  organisationJoin: ["organisation", ...money, ...people],
+  organisationLeave: ["organisation", ...money, ...people],
+  monthlyLimitSet: ["overview", "wallet"],
+  twoStepRequire: ["requiresTwoStep", "viewer"],
+  brandingSet: ["branding"],
+  mailDomainAdd: ["companySignIn"],
+  mailDomainVerify: ["companySignIn"],
+  mailDomainRemove: ["companySignIn"],
+  signInProviderSet: ["companySignIn"],
+  scimTokenRenew: ["companySignIn"],
+  scimTokenRevoke: ["companySignIn"],
+  folderSave: ["folders"],
+  folderDelete: ["folders", "links"],
+  transferOffer: ["transfers"],
+  transferAccept: ["transfers", ...domains],
+  transferRefuse: ["transfers"],
   timeZoneSet: ["timeZone", "links"],
   invitationCreate: ["invitations", "usage"],
   invitationRevoke: ["invitations", "usage"],
@@ -134,6 +172,11 @@ const changedBy: Record<FieldOf<"Mutation">, Topic[]> = {
   passwordChange: account,
   accountUpdate: ["viewer", "members"],
   accountDelete: [],
+  passkeyBegin: [],
+  passkeyAdd: account,
+  passkeyRemove: account,
+  signInPasskeyBegin: [],
+  signInPasskey: account,
   totpBegin: [],
   totpConfirm: account,
   totpDisable: account,

@@ -5,7 +5,11 @@ import { graphQuery } from "./queries";
 export const viewerQuery = graphQuery(
   graphql(`
     query Viewer {
-      viewer { id name email hasPassword totpEnabled recoveryCodesLeft platformRole workspaces { id name role sandboxId } }
+      viewer {
+        id name email hasPassword totpEnabled recoveryCodesLeft platformRole throughCompany
+        workspaces { id name role sandboxId organisationId needsTwoStep }
+        organisations { id name role needsTwoStep }
+      }
     }
   `),
   {},

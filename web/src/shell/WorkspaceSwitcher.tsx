@@ -1,6 +1,6 @@
 import { Avatar, Menu, Text, UnstyledButton } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
-import { Check, ChevronsUpDown, Plus } from "lucide-react";
+import { Building2, Check, ChevronsUpDown, Plus } from "lucide-react";
 import { useService } from "@/api/viewer";
 import { initial } from "@/components/Rows";
 import { useCurrentMembership, usePlaces } from "@/features/workspace/current";
@@ -33,11 +33,12 @@ export function WorkspaceSwitcher() {
         </UnstyledButton>
       </Menu.Target>
       <Menu.Dropdown mah="70dvh" style={{ overflowY: "auto" }}>
-        {workspaces.map(({ id, name }) => (
+        {workspaces.map(({ id, name, isOrganisation }) => (
           <Menu.Item
             key={id}
+            leftSection={isOrganisation && <Building2 />}
             rightSection={id === current?.id && <Check />}
-            onClick={() => navigate({ to: "/w/$tenantId/links", params: { tenantId: id } })}
+            onClick={() => navigate({ to: "/w/$tenantId", params: { tenantId: id } })}
           >
             <Text component="span" lineClamp={1}>
               {name}
@@ -47,6 +48,9 @@ export function WorkspaceSwitcher() {
         {workspaces.length > 0 && <Menu.Divider />}
         <Menu.Item leftSection={<Plus />} onClick={() => navigate({ to: "/new-workspace" })}>
           Create workspace
+        </Menu.Item>
+        <Menu.Item leftSection={<Plus />} onClick={() => navigate({ to: "/new-organisation" })}>
+          Create organisation
         </Menu.Item>
       </Menu.Dropdown>
     </Menu>

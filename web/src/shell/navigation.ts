@@ -3,9 +3,12 @@ import type { LinkProps } from "@tanstack/react-router";
 import {
   Activity,
   Archive,
+  ArrowLeftRight,
   Blocks,
   Building2,
   ChartLine,
+  Fingerprint,
+  Folder,
   Globe,
   Inbox,
   KeyRound,
@@ -25,12 +28,11 @@ import {
 } from "lucide-react";
 import type { PlatformRole, Scope } from "@/api/graphql";
 import { useViewer } from "@/api/viewer";
-import { isBilled } from "@/features/billing/wallet";
 import { useCurrentMembership, workspaceQuery } from "@/features/workspace/current";
 
 /** An item is shown to those who have its `scope` in the workspace, or one of its `platformRoles`. */
 type NavItem = { label: string; to: NonNullable<LinkProps["to"]>; icon: LucideIcon } & (
-  | { scope: Scope; onlyIfBilled?: boolean }
+  | { scope: Scope; onlyIf?: "billed" | "organisation" | "workspace" }
   | { platformRoles: PlatformRole[] }
 );
 
@@ -39,6 +41,13 @@ const reviewers: PlatformRole[] = ["ANALYST", "OPERATOR"];
 const navigation: { heading?: string; items: NavItem[] }[] = [
   {
     items: [
+      {
+        label: "Workspaces",
+        to: "/w/$tenantId/workspaces",
+        icon: Building2,
+        scope: "MEMBERS_READ",
+        onlyIf: "organisation",
+      },
       { label: "Links", to: "/w/$tenantId/links", icon: Link2, scope: "LINKS_READ" },
       { label: "Campaigns", to: "/w/$tenantId/campaigns", icon: Megaphone, scope: "LINKS_READ" },
       { label: "Print", to: "/w/$tenantId/print", icon: Printer, scope: "LINKS_READ" },
@@ -50,10 +59,19 @@ const navigation: { heading?: string; items: NavItem[] }[] = [
     heading: "Workspace",
     items: [
       { label: "Domains", to: "/w/$tenantId/domains", icon: Globe, scope: "DOMAINS_WRITE" },
+      { label: "Folders", to: "/w/$tenantId/folders", icon: Folder, scope: "SETTINGS_WRITE", onlyIf: "workspace" },
+      {
+        label: "Transfers",
+        to: "/w/$tenantId/transfers",
+        icon: ArrowLeftRight,
+        scope: "SETTINGS_WRITE",
+        onlyIf: "workspace",
+      },
+      { label: "Sign-in", to: "/w/$tenantId/sign-in", icon: Fingerprint, scope: "KEYS_READ", onlyIf: "organisation" },
       { label: "Members", to: "/w/$tenantId/members", icon: Users, scope: "MEMBERS_READ" },
-      { label: "Billing", to: "/w/$tenantId/billing", icon: Wallet, scope: "WALLET_READ", onlyIfBilled: true },
+      { label: "Billing", to: "/w/$tenantId/billing", icon: Wallet, scope: "WALLET_READ", onlyIf: "billed" },
       { label: "API keys", to: "/w/$tenantId/api-keys", icon: KeyRound, scope: "KEYS_READ" },
-      { label: "Connected apps", to: "/w/$tenantId/apps", icon: Blocks, scope: "MEMBERS_READ" },
+      { label: "Connected apps", to: "/w/$tenantId/apps", icon: Blocks, scope: "MEMBERS_READ", onlyIf: "workspace" },
       { label: "Webhooks", to: "/w/$tenantId/webhooks", icon: Webhook, scope: "WEBHOOKS_READ" },
       { label: "Audit log", to: "/w/$tenantId/audit-log", icon: ScrollText, scope: "AUDIT_READ" },
       // Every member can leave from here.
@@ -85,13 +103,14 @@ export function useNavigation() {
   const { platformRole } = useViewer();
   const tenantId = useCurrentMembership()?.id;
   const tenant = useQuery({ ...workspaceQuery(tenantId), enabled: !!tenantId }).data?.tenant;
+  const is = { billed: tenant?.isBilled, organisation: tenant?.isOrganisation, workspace: !tenant?.isOrganisation };
   const allowed = (item: NavItem) =>
     "scope" in item
-      ? tenant?.scopes.includes(item.scope) && (!item.onlyIfBilled || isBilled(tenant.wallet))
+      ? tenant?.scopes.includes(item.scope) && (!item.onlyIf || is[item.onlyIf])
       : platformRole && item.platformRoles.includes(platformRole);
   return navigation
     .map(({ heading, items }) => ({
-      heading,
+      heading: heading === "Workspace" && is.organisation ? "Organisation" : heading,
       items: items.filter(allowed).map((item) => ({ ...item, to: item.to.replace("$tenantId", tenantId ?? "") })),
     }))
     .filter(({ items }) => items.length > 0);

@@ -5,9 +5,11 @@ import { leaveSession } from "@/api/session";
 import { useViewer } from "@/api/viewer";
 import { ConfirmButton, DialogButton, DialogForm } from "@/components/Dialog";
 import { Form, Submit, useActionForm } from "@/components/Form";
+import { Notice } from "@/components/Notice";
 import { Page, Section } from "@/components/Page";
 import { CurrentPasswordField, NewPasswordField } from "@/features/auth/fields";
 import { Forfeit } from "@/features/billing/Forfeit";
+import { Passkeys } from "./Passkeys";
 import { PasswordGate } from "./PasswordGate";
 import { TwoStep } from "./TwoStep";
 
@@ -37,10 +39,22 @@ const AccountDelete = graphql(
 );
 
 export default function AccountPage() {
+  const { email, throughCompany } = useViewer();
+  if (throughCompany) {
+    return (
+      <Page title="Account" description={email}>
+        <Notice tone="plain">
+          You signed in through your organisation, which opens its workspaces alone. To change your account, sign in
+          with a password or a passkey.
+        </Notice>
+      </Page>
+    );
+  }
   return (
-    <Page title="Account" description={useViewer().email}>
+    <Page title="Account" description={email}>
       <Profile />
       <Password />
+      <Passkeys />
       <TwoStep />
       <Sessions />
       <Deletion />
@@ -114,7 +128,9 @@ function Sessions() {
 }
 
 function Deletion() {
-  const owned = useViewer().workspaces.filter(({ role }) => role === "OWNER");
+  const { workspaces, organisations } = useViewer();
+  const withMoney = [...organisations, ...workspaces.filter(({ organisationId }) => !organisationId)];
+  const owned = withMoney.filter(({ role }) => role === "OWNER");
   const button = (
     <DialogButton label="Delete" title="Delete your account?" button={{ c: "var(--mantine-color-error)" }}>
       {(close) => (

@@ -92,7 +92,7 @@ export const LinkCsv = graphql(`
 `);
 
 export const SharedPage = graphql(`
-  query SharedPage($token: String!, $pass: String) { sharedStats(token: $token, pass: $pass) { locked title narrowing ofLink withConversions timeZone } }
+  query SharedPage($token: String!, $pass: String) { sharedStats(token: $token, pass: $pass) { locked title narrowing ofLink withConversions timeZone branding { logo colour } } }
 `);
 
 export const SharedStats = graphql(

@@ -9,6 +9,7 @@ import { Notice } from "@/components/Notice";
 import { TextLink } from "@/components/RouterLinks";
 import { PublicPage } from "@/shell/PublicPage";
 import { CodeField, CurrentPasswordField, EmailField } from "./fields";
+import { OtherWaysIn } from "./OtherWaysIn";
 import { SingleSignOn } from "./SingleSignOn";
 import { useEnter } from "./session";
 
@@ -33,6 +34,8 @@ const SignInSecondFactor = graphql(
 const singleSignOnErrors = new Map([
   ["sso_failed", "Single sign-on did not finish. Try again."],
   ["sso_unverified", "Your provider has not verified your email address."],
+  ["sso_unknown", "No organisation has a provider for that address."],
+  ["sso_no_place", "You have no place in that organisation. Ask one of its admins."],
   ["sign_up_closed", "You have no account here, and sign-up is not open."],
 ]);
 
@@ -73,6 +76,7 @@ export default function SignInPage() {
           Forgot your password?
         </TextLink>
       </Form>
+      <OtherWaysIn next={next} />
       <SingleSignOn next={next} />
     </PublicPage>
   );

@@ -3,6 +3,7 @@ import { Navigate, useSearch } from "@tanstack/react-router";
 import { graphql } from "@/api/graphql";
 import { useGraphQuery } from "@/api/queries";
 import { useService } from "@/api/viewer";
+import { formatAmount } from "@/components/amounts";
 import { Page, Section } from "@/components/Page";
 import { QueryState } from "@/components/QueryState";
 import { useWorkspace } from "@/features/workspace/current";
@@ -13,7 +14,7 @@ import { History } from "./History";
 import { LowBalance } from "./LowBalance";
 import { PaymentOutcome } from "./PaymentOutcome";
 import { TopUps } from "./TopUps";
-import { isBilled, UsageFields, WalletFields } from "./wallet";
+import { UsageFields, WalletFields } from "./wallet";
 
 const Billing = graphql(`query Billing { tenant { wallet { ...WalletFields } usage { ...UsageFields } } }`, [
   WalletFields,
@@ -21,20 +22,20 @@ const Billing = graphql(`query Billing { tenant { wallet { ...WalletFields } usa
 ]);
 
 export default function BillingPage() {
-  const { id: tenantId, wallet } = useWorkspace();
+  const { id: tenantId, isBilled } = useWorkspace();
   const { topUp } = useSearch({ strict: false });
   // A payment that has just cleared the last debt must still be seen to have arrived.
-  if (!isBilled(wallet) && !topUp) return <Navigate to="/w/$tenantId/links" params={{ tenantId }} replace />;
+  if (!isBilled && !topUp) return <Navigate to="/w/$tenantId" params={{ tenantId }} replace />;
   return (
     <Page title="Billing" description="You pay once for each new link. Clicks are free.">
       {topUp && <PaymentOutcome key={topUp} id={topUp} />}
-      {isBilled(wallet) && <Account />}
+      {isBilled && <Account />}
     </Page>
   );
 }
 
 function Account() {
-  const { can, suspended } = useWorkspace();
+  const { can, suspended, noun, organisation, isOrganisation } = useWorkspace();
   const { paymentProvider } = useService();
   const query = useGraphQuery(Billing, {});
   const mayChange = can("WALLET_WRITE") && !suspended;
@@ -42,7 +43,14 @@ function Account() {
     <QueryState query={query}>
       {({ tenant: { wallet, usage } }) => (
         <>
-          <Section title="Wallet" actions={mayChange && paymentProvider && <AddFunds wallet={wallet} />}>
+          <Section
+            title="Wallet"
+            description={
+              organisation &&
+              `This is the wallet of ${organisation.name}. This workspace has spent ${formatAmount(wallet.spentThisMonth)}${wallet.monthlyLimit ? ` of ${formatAmount(wallet.monthlyLimit)}` : ""} this month.`
+            }
+            actions={mayChange && paymentProvider && <AddFunds wallet={wallet} />}
+          >
             <Balance wallet={wallet} />
             {!paymentProvider && (
               <Text>
@@ -50,10 +58,10 @@ function Account() {
                 <AtSupport />.
               </Text>
             )}
-            {paymentProvider && !mayChange && !suspended && <Text>To add funds, ask an admin of this workspace.</Text>}
+            {paymentProvider && !mayChange && !suspended && <Text>To add funds, ask an admin of this {noun}.</Text>}
             <LowBalance threshold={wallet.lowBalance} editable={mayChange} />
           </Section>
-          <UsageSection usage={usage} terms={wallet.terms} />
+          {!isOrganisation && <UsageSection usage={usage} terms={wallet.terms} />}
           <History />
           <TopUps />
         </>

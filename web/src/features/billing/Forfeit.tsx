@@ -10,7 +10,7 @@ const AtStake = graphql(`
     tenant {
       name
       members { id }
-      wallet { balance { amount currency } }
+      wallet { isPooled balance { amount currency } }
       topUps(first: 250) { nodes { status amount { amount currency } } }
     }
   }
@@ -22,6 +22,7 @@ export function Forfeit({ tenantId, onlyIfAlone }: { tenantId: string; onlyIfAlo
   return (
     <QueryState query={query}>
       {({ tenant: { name, members, wallet, topUps } }) => {
+        if (wallet.isPooled) return null;
         const pending = topUps.nodes
           .filter(({ status }) => status === "PENDING")
           .map(({ amount }) => formatAmount(amount));

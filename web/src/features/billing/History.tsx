@@ -8,6 +8,7 @@ import { Money, Movement } from "@/components/Money";
 import { Section } from "@/components/Page";
 import { QueryState } from "@/components/QueryState";
 import { Row, Rows } from "@/components/Rows";
+import { count } from "@/components/text";
 
 const Statement = graphql(`
   query Statement($month: String!) {
@@ -15,7 +16,8 @@ const Statement = graphql(`
       statement(month: $month) {
         opening { amount currency }
         closing { amount currency }
-        lines { at kind description note amount { amount currency } balance { amount currency } }
+        lines { at kind description note workspace amount { amount currency } balance { amount currency } }
+        byWorkspace { tenantId name links amount { amount currency } }
         csv
       }
     }
@@ -63,15 +65,24 @@ export function History() {
       <QueryState query={query}>
         {({ tenant: { statement } }) => (
           <>
+            {statement.byWorkspace.length > 0 && (
+              <Rows label="By workspace">
+                {statement.byWorkspace.map(({ tenantId, name, links, amount }) => (
+                  <Row key={tenantId} title={name} detail={count(links, "link")}>
+                    <Money {...amount} />
+                  </Row>
+                ))}
+              </Rows>
+            )}
             {statement.lines.length === 0 ? (
               <Text c="dimmed">No money moved in this month.</Text>
             ) : (
               <Rows label="History">
-                {statement.lines.toReversed().map(({ at, kind, description, note, amount, balance }) => (
+                {statement.lines.toReversed().map(({ at, kind, description, note, workspace, amount, balance }) => (
                   <Row
                     key={`${at} ${kind} ${balance.amount}`}
                     title={description}
-                    detail={[dayName.format(new Date(at)), note].filter(Boolean).join(" · ")}
+                    detail={[dayName.format(new Date(at)), workspace, note].filter(Boolean).join(" · ")}
                   >
                     <Stack gap={0} ta="right">
                       <Movement {...amount} />

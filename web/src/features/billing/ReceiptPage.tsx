@@ -12,7 +12,6 @@ import { useWorkspace } from "@/features/workspace/current";
 import { Logo } from "@/shell/Brand";
 import { providerName } from "./providers";
 import classes from "./receipt.module.css";
-import { isBilled } from "./wallet";
 
 const Receipt = graphql(`
   query Receipt($id: ID!) {
@@ -29,12 +28,12 @@ const inUtc = new Intl.DateTimeFormat(undefined, { dateStyle: "long", timeStyle:
 
 export default function ReceiptPage() {
   const { topUpId } = useParams({ from: "/signedIn/w/$tenantId/billing/receipts/$topUpId" });
-  const { id: tenantId, wallet } = useWorkspace();
+  const { id: tenantId, isBilled } = useWorkspace();
   const query = useGraphQuery(Receipt, { id: topUpId });
   const number = query.data?.topUp?.receipt?.number;
   const actions = (
     <Group gap="xs" className="screen-only">
-      {isBilled(wallet) && (
+      {isBilled && (
         <ButtonLink to="/w/$tenantId/billing" params={{ tenantId }} activeOptions={{ exact: true }} variant="default">
           Back to billing
         </ButtonLink>

@@ -6,6 +6,8 @@ export const WalletFields = graphql(`
     debt { amount currency }
     pricePerLink { amount currency }
     lowBalance { amount currency }
+    spentThisMonth { amount currency }
+    monthlyLimit { amount currency }
     linksLeft
     terms { pricePerLink linkQuota domainQuota memberQuota }
   }

@@ -13,6 +13,7 @@ import { Page, Section } from "@/components/Page";
 import { Row, Rows } from "@/components/Rows";
 import { count } from "@/components/text";
 import type { Payload } from "@/components/useAction";
+import { useLinkCost } from "@/features/billing/useLinkCost";
 import { ConversionSettings } from "@/features/conversions/operations";
 import { DomainChooser, useDomainChoice } from "@/features/links/DomainChooser";
 import { UrlField } from "@/features/links/editor/fields";
@@ -63,15 +64,15 @@ const planOf = ({ name, utmCampaign, destinations, channels }: Values) => ({
 export default function NewCampaignPage() {
   const send = useSend();
   const navigate = useNavigate();
-  const { id: tenantId, wallet } = useWorkspace();
+  const { id: tenantId } = useWorkspace();
   const form = useActionForm({
     initialValues: blank(),
     submit: async (values): Promise<Payload & { campaign?: { id: string } | null }> => {
-      const { tags, trackConversions, schedule, destinations, channels } = values;
+      const { tags, trackConversions, schedule } = values;
       const input = {
         ...planOf(values),
         ...{ tags, trackConversions, domain: choice.hostname, schedule: inputOf(schedule) },
-        maxCost: wallet.pricePerLink.amount * destinations.length * channels.length,
+        maxCost: cost?.amount,
       };
       return refuseUnfinished(schedule) ?? (await send(CampaignCreate, { input })).campaignCreate;
     },
@@ -85,6 +86,7 @@ export default function NewCampaignPage() {
     done: "Campaign created",
   });
   const { values } = form.fields;
+  const cost = useLinkCost(form.fields.values.destinations.length * form.fields.values.channels.length);
   const choice = useDomainChoice(values.domain);
   const tracksByDefault = useGraphQuery(ConversionSettings, {}).data?.conversionSettings.trackByDefault;
   return (

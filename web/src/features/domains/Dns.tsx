@@ -79,7 +79,15 @@ function Part({ title, description, children }: { title: string; description: Re
   );
 }
 
-function Records({ label, records, copyable }: { label: string; records: Domain["dnsRecords"]; copyable?: boolean }) {
+export function Records({
+  label,
+  records,
+  copyable,
+}: {
+  label: string;
+  records: Domain["dnsRecords"];
+  copyable?: boolean;
+}) {
   return (
     <Paper withBorder radius="md" bg="var(--canvas)">
       <ul className={classes.records} aria-label={label}>

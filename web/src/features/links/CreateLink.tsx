@@ -13,7 +13,6 @@ import { ButtonLink } from "@/components/RouterLinks";
 import { readable, shortName } from "@/components/shortUrls";
 import type { Payload } from "@/components/useAction";
 import { useIdempotencyKey } from "@/components/useIdempotencyKey";
-import { isBilled } from "@/features/billing/wallet";
 import { DailyLimit } from "@/features/trust/Limits";
 import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useWorkspace } from "@/features/workspace/current";
@@ -158,9 +157,9 @@ function NewLink({ shortUrl }: { shortUrl: string }) {
 }
 
 function Price() {
-  const { id: tenantId } = useWorkspace();
-  const wallet = useGraphQuery(LinkPrice, {}).data?.tenant.wallet;
-  if (!wallet || !isBilled(wallet)) return null;
+  const { id: tenantId, isBilled } = useWorkspace();
+  const wallet = useGraphQuery(LinkPrice, {}, { enabled: isBilled }).data?.tenant.wallet;
+  if (!wallet || !isBilled) return null;
   const owes = wallet.debt.amount > 0;
   const short = owes || wallet.balance.amount < wallet.pricePerLink.amount;
   return (

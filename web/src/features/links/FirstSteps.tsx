@@ -10,25 +10,27 @@ import { useWorkspace } from "@/features/workspace/current";
 import { OutsideLink } from "@/shell/Brand";
 
 const Progress = graphql(`
-  query FirstSteps { tenant { usage { links domains members } stats { clicks } wallet { linksLeft } } }
+  query FirstSteps($isBilled: Boolean!) {
+    tenant { usage { links domains members } stats { clicks } wallet @include(if: $isBilled) { linksLeft } }
+  }
 `);
 
 /** A new workspace's checklist. It goes when it is done or dismissed. */
 export function FirstSteps() {
-  const { id, can } = useWorkspace();
+  const { id, can, isBilled } = useWorkspace();
   const [dismissed, dismiss] = useLocalStorage({
     key: `waypost-first-steps-${id}`,
     defaultValue: false,
     getInitialValueInEffect: false,
   });
-  const tenant = useGraphQuery(Progress, {}, { enabled: !dismissed }).data?.tenant;
+  const tenant = useGraphQuery(Progress, { isBilled }, { enabled: !dismissed }).data?.tenant;
   if (!tenant || dismissed) return null;
   const { usage, stats, wallet } = tenant;
   const steps = [
     {
       title: "Make a link",
       done: usage.links > 0,
-      hint: wallet.linksLeft ? `Your balance covers ${count(wallet.linksLeft, "link")}.` : "Paste a URL above.",
+      hint: wallet?.linksLeft ? `Your balance covers ${count(wallet.linksLeft, "link")}.` : "Paste a URL above.",
     },
     { title: "Get its first click", done: stats.clicks > 0, hint: "Open it, or scan its code.", to: "analytics" },
     can("DOMAINS_WRITE") && {

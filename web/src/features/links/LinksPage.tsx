@@ -19,7 +19,7 @@ import { NoLinks } from "./list/NoLinks";
 import { Links, LinkTotal } from "./list/operations";
 import { useSelection } from "./list/selection";
 import { useSiteIcons } from "./list/useSiteIcons";
-import { filterOf, type LinkView, rememberView, usualSort } from "./view";
+import { filterOf, isFiltered, type LinkView, rememberView, usualSort } from "./view";
 
 export default function LinksPage() {
   const { id: tenantId, can, suspended } = useWorkspace();
@@ -62,7 +62,7 @@ function LinkList({ view, canChange, onChange }: ListProps) {
   const [started, setStarted] = useState<Started>();
   const iconOf = useSiteIcons(links);
   const ListedRow = view.shelf === "deleted" ? DeletedRow : LinkRow;
-  const isNew = total !== undefined && total < 5 && !(view.q || view.state || view.tag || view.shelf);
+  const isNew = total !== undefined && total < 5 && !isFiltered(view) && !view.shelf;
   return (
     <>
       {started && <BulkProgress key={started.change.id} {...started} onReplaced={setStarted} />}

@@ -54,24 +54,43 @@ export type LinkView = {
   state?: keyof typeof listedStates;
   sort?: LinkSort;
   tag?: string;
+  /** A folder's ID, or `none`. */
+  folder?: string;
+  domain?: string;
+  /** The ID of a person or a key. */
+  by?: string;
   shelf?: keyof typeof shelves;
 };
 
-export function parseLinkView({ q, state, sort, tag, shelf }: Record<string, unknown>): LinkView {
+export function parseLinkView({ q, state, sort, tag, folder, domain, by, shelf }: Record<string, unknown>): LinkView {
   return {
     q: searchText(q),
     state: keyIn(listedStates, state),
     sort: keyIn(linkSorts, sort),
     tag: searchText(tag),
+    folder: searchText(folder),
+    domain: searchText(domain),
+    by: searchText(by),
     shelf: keyIn(shelves, shelf),
   };
 }
 
-export function filterOf({ q, state, tag, shelf }: LinkView) {
+export const noFilters = {
+  q: undefined,
+  state: undefined,
+  tag: undefined,
+  folder: undefined,
+  domain: undefined,
+  by: undefined,
+};
+
+export const isFiltered = (view: LinkView) => Object.keys(noFilters).some((name) => view[name as keyof LinkView]);
+
+export function filterOf({ q, state, tag, folder, domain, by, shelf }: LinkView) {
   const place = shelf === "deleted" ? { deleted: true } : { archived: shelf === "archived" };
   const condition = keyIn(conditions, state);
   const narrowed = condition ? conditions[condition].filter : { state: keyIn(linkStates, state) };
-  return { search: q, ...narrowed, tags: tag ? [tag] : undefined, ...place };
+  return { search: q, ...narrowed, tags: tag ? [tag] : undefined, folderId: folder, domain, createdBy: by, ...place };
 }
 
 const keyOf = (tenantId: string) => `waypost-link-view-${tenantId}`;

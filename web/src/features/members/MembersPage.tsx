@@ -16,10 +16,15 @@ import { TakeOverKeys } from "./TakeOverKeys";
 type Member = ResultOf<typeof Members>["tenant"]["members"][number];
 
 export default function MembersPage() {
-  const canManage = useWorkspace().can("MEMBERS_WRITE");
+  const { can, isOrganisation, organisation } = useWorkspace();
+  const canManage = can("MEMBERS_WRITE");
+  const staff = organisation ? `, beside the staff of ${organisation.name}` : "";
+  const description = isOrganisation
+    ? "The staff. Each has their role in every workspace of this organisation."
+    : `The people who can use this workspace${staff}.`;
   const query = useGraphQuery(Members, {});
   return (
-    <Page title="Members" description="The people who can use this workspace." actions={canManage && <Invite />}>
+    <Page title="Members" description={description} actions={canManage && <Invite />}>
       <QueryState query={query}>
         {({ tenant }) => (
           <Rows label="Members">

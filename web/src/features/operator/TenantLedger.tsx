@@ -31,6 +31,7 @@ const kinds = {
   TOP_UP: "Top-up",
   REFUND: "Refund",
   DISPUTE: "Dispute",
+  POOLING: "Moved to the organisation",
   REVERSAL: "Correction",
 };
 

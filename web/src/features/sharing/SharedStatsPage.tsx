@@ -1,4 +1,4 @@
-import { Group, PasswordInput, Stack, Text } from "@mantine/core";
+import { Box, Group, Image, PasswordInput, Stack, Text } from "@mantine/core";
 import { useSessionStorage } from "@mantine/hooks";
 import { useSuspenseQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
@@ -41,7 +41,7 @@ export default function SharedStatsPage() {
     );
   }
   if (shared.locked) return <Unlock token={token} onPass={setPass} />;
-  const { ofLink, timeZone, narrowing, withConversions: converting } = shared;
+  const { ofLink, timeZone, narrowing, withConversions: converting, branding } = shared;
 
   async function read(question: ChartQuestion) {
     // It may have been revoked or changed while the page was open.
@@ -55,10 +55,15 @@ export default function SharedStatsPage() {
 
   return (
     <Stack component="main" maw={992} mx="auto" px="md" py="xl" gap="lg">
-      <Group gap="xs">
-        <Logo size={24} />
-        <Text fw={600}>{service.name}</Text>
-      </Group>
+      {branding.colour && <Box h={6} bg={branding.colour} bdrs="sm" />}
+      {branding.logo ? (
+        <Image src={branding.logo} alt="Logo" h={48} w="auto" maw={224} fit="contain" mr="auto" />
+      ) : (
+        <Group gap="xs">
+          <Logo size={24} />
+          <Text fw={600}>{service.name}</Text>
+        </Group>
+      )}
       <Page
         title={ofLink ? shortName(shared.title) : shared.title}
         description={`Shared analytics, read-only.${narrowing.length > 0 ? ` Only ${narrowing.join("; ")}.` : ""}`}

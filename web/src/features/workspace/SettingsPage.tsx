@@ -8,7 +8,9 @@ import { Form, Submit, useActionForm } from "@/components/Form";
 import { Page, Section } from "@/components/Page";
 import { Forfeit } from "@/features/billing/Forfeit";
 import { MemberRemove, Members } from "@/features/members/operations";
+import { Belonging } from "@/features/organisation/Belonging";
 import { OwnStanding } from "@/features/trust/Limits";
+import { Branding } from "./Branding";
 import { useWorkspace } from "./current";
 import { TimeZone } from "./TimeZone";
 
@@ -27,26 +29,39 @@ const TenantDelete = graphql(
 );
 
 export default function SettingsPage() {
-  const { id, can } = useWorkspace();
+  const { id, can, noun, isOrganisation } = useWorkspace();
   return (
-    <Page title="Settings" description="These apply to the whole workspace.">
+    <Page title="Settings" description={`These apply to the whole ${noun}.`}>
       {can("SETTINGS_WRITE") && <Rename />}
-      {can("SETTINGS_WRITE") && <TimeZone />}
+      {can("SETTINGS_WRITE") && !isOrganisation && (
+        <>
+          <TimeZone />
+          <Branding />
+        </>
+      )}
       <OwnStanding />
-      <Section title="Workspace ID" description="Quote it when you ask the operator for help.">
+      {!isOrganisation && <Belonging />}
+      <Section
+        title={isOrganisation ? "Organisation ID" : "Workspace ID"}
+        description="Quote it when you ask the operator for help, or someone for a transfer."
+      >
         <Box maw={400}>
-          <Copyable value={id} label="the workspace ID" />
+          <Copyable value={id} label={`the ${noun} ID`} />
         </Box>
       </Section>
       <Section
-        title="Leave workspace"
+        title={`Leave ${noun}`}
         description="You lose access. The links that you made stay."
         actions={<Leave />}
       />
       {can("OWNERSHIP_WRITE") && (
         <Section
-          title="Delete workspace"
-          description="Stops every link and erases the workspace for all of its members."
+          title={`Delete ${noun}`}
+          description={
+            isOrganisation
+              ? "Its workspaces must first leave it, or be deleted."
+              : "Stops every link and erases the workspace for all of its members."
+          }
           actions={<Delete />}
         />
       )}
@@ -56,15 +71,17 @@ export default function SettingsPage() {
 
 function Rename() {
   const send = useSend();
+  const { name, isOrganisation } = useWorkspace();
+  const noun = isOrganisation ? "Organisation" : "Workspace";
   const form = useActionForm({
-    initialValues: { name: useWorkspace().name },
+    initialValues: { name },
     submit: async (input) => (await send(TenantUpdate, { input })).tenantUpdate,
-    done: "Workspace renamed",
+    done: `${noun} renamed`,
   });
   return (
     <Section title="General">
       <Form form={form}>
-        <TextInput label="Workspace name" maw={400} {...form.field("name")} />
+        <TextInput label={`${noun} name`} maw={400} {...form.field("name")} />
         <Submit form={form} mr="auto">
           Save
         </Submit>
@@ -79,7 +96,7 @@ function Leave() {
   const { name } = useWorkspace();
   async function leave() {
     const self = (await send(Members, {})).tenant.members.find((member) => member.isViewer);
-    if (!self) throw new Error("You are no longer a member.");
+    if (!self) throw new Error("You are not a member here. Staff leave in their organisation’s settings.");
     return (await send(MemberRemove, { id: self.id })).memberRemove;
   }
   return (
@@ -99,7 +116,7 @@ function Leave() {
 function Delete() {
   const send = useSend();
   const navigate = useNavigate();
-  const { id, name } = useWorkspace();
+  const { id, name, noun, isOrganisation, can } = useWorkspace();
   return (
     <DialogButton label="Delete" title={`Delete ${name}?`} button={{ c: "var(--mantine-color-error)" }}>
       {(close) => (
@@ -107,17 +124,20 @@ function Delete() {
           initialValues={{ name: "" }}
           submit={async (input) => (await send(TenantDelete, { input })).tenantDelete}
           onSuccess={() => navigate({ to: "/" })}
-          done="Workspace deleted"
-          action="Delete workspace"
+          done={isOrganisation ? "Organisation deleted" : "Workspace deleted"}
+          action={`Delete ${noun}`}
           danger
           close={close}
         >
           {(form) => (
             <>
-              <Text>Every link stops working, and its code can never be used again. This cannot be undone.</Text>
-              <Forfeit tenantId={id} />
+              <Text>
+                {!isOrganisation && "Every link stops working, and its code can never be used again. "}This cannot be
+                undone.
+              </Text>
+              {can("WALLET_READ") && <Forfeit tenantId={id} />}
               <TextInput
-                label="Type the workspace’s name to confirm"
+                label={`Type the ${noun}’s name to confirm`}
                 autoComplete="off"
                 data-autofocus
                 {...form.field("name")}

@@ -14,13 +14,25 @@ import { SuspensionNotice } from "@/features/abuse/SuspensionNotice";
 import { rememberWorkspace, useCurrentMembership, WorkspaceContext, workspaceQuery } from "./current";
 
 export function WorkspaceLayout() {
-  const { data, error, refetch } = useQuery({ ...workspaceQuery(useTenantId()), refetchInterval: pollEvery });
+  const tenantId = useTenantId();
+  const { data, error, refetch } = useQuery({ ...workspaceQuery(tenantId), refetchInterval: pollEvery });
   const tenant = data?.tenant;
-  const sandboxOf = useCurrentMembership()?.sandboxOf;
+  const place = useCurrentMembership();
+  const sandboxOf = place?.sandboxOf;
   useEffect(() => {
     if (tenant) rememberWorkspace(sandboxOf ?? tenant.id);
   }, [tenant, sandboxOf]);
 
+  if (place && place.id === tenantId && place.needsTwoStep) {
+    const account = <ButtonLink to="/account">Go to your account</ButtonLink>;
+    return (
+      <Page title={place.name}>
+        <Empty icon={<Lock />} title="This needs two-step verification" action={account}>
+          Its organisation requires it. Turn it on, or sign in with a passkey.
+        </Empty>
+      </Page>
+    );
+  }
   if (hasCode(error, "FORBIDDEN")) {
     const home = (
       <ButtonLink to="/" variant="default">

@@ -6,7 +6,7 @@ import { graphQuery, queryClient } from "@/api/queries";
 import { useViewer, viewerQuery } from "@/api/viewer";
 
 const Workspace = graphql(`
-  query Workspace { tenant { id name suspended timeZone scopes wallet { pricePerLink { amount currency } debt { amount } } } }
+  query Workspace { tenant { id name suspended timeZone scopes isBilled isOrganisation organisation { id name } } }
 `);
 
 export const workspaceQuery = (tenantId?: string) => graphQuery(Workspace, {}, tenantId);
@@ -17,7 +17,8 @@ export const WorkspaceContext = createContext<ResultOf<typeof Workspace>["tenant
 export function useWorkspace() {
   const workspace = use(WorkspaceContext);
   if (!workspace) throw new Error("This screen must be a child of the workspace route.");
-  return { ...workspace, can: (scope: Scope) => workspace.scopes.includes(scope) };
+  const noun = workspace.isOrganisation ? "organisation" : "workspace";
+  return { ...workspace, noun, can: (scope: Scope) => workspace.scopes.includes(scope) };
 }
 
 const lastVisited = "waypost-workspace";
@@ -36,14 +37,24 @@ export function useCurrentMembership() {
   return preferredMembership(usePlaces(), useTenantId());
 }
 
-/** The viewer's workspaces, each followed by its sandbox if it has one. */
+/** The viewer's organisations, and then their workspaces, each followed by its sandbox if it has one. */
 export function usePlaces() {
-  return useViewer().workspaces.flatMap(({ sandboxId, ...workspace }) => [
-    { ...workspace, sandboxOf: undefined as string | undefined },
-    ...(sandboxId
-      ? [{ ...workspace, id: sandboxId, name: `${workspace.name} (sandbox)`, sandboxOf: workspace.id }]
-      : []),
-  ]);
+  const { organisations, workspaces } = useViewer();
+  const plain = { isOrganisation: false, sandboxOf: undefined as string | undefined };
+  return [
+    ...organisations.map((organisation) => ({ ...organisation, ...plain, isOrganisation: true })),
+    ...workspaces.flatMap(({ sandboxId, ...workspace }) => [
+      { ...workspace, ...plain },
+      ...(sandboxId
+        ? [{ ...workspace, ...plain, id: sandboxId, name: `${workspace.name} (sandbox)`, sandboxOf: workspace.id }]
+        : []),
+    ]),
+  ];
+}
+
+/** The organisations in which the viewer can put a workspace. */
+export function useManagedOrganisations() {
+  return useViewer().organisations.filter(({ role }) => role === "OWNER" || role === "ADMIN");
 }
 
 /** Returns what to call with the payload of making or joining a workspace. */
@@ -52,6 +63,6 @@ export function useOpenWorkspace() {
   return async ({ workspace }: { workspace: { id: string } | null }) => {
     if (!workspace) return;
     await queryClient.refetchQueries(viewerQuery);
-    await navigate({ to: "/w/$tenantId/links", params: { tenantId: workspace.id } });
+    await navigate({ to: "/w/$tenantId", params: { tenantId: workspace.id } });
   };
 }

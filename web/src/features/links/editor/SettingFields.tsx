@@ -2,6 +2,7 @@ import { Checkbox, NativeSelect, NumberInput, SimpleGrid, Textarea, TextInput } 
 import { useGraphQuery } from "@/api/queries";
 import { TimeField } from "@/components/TimeField";
 import { ConversionSettings } from "@/features/conversions/operations";
+import { FolderField } from "@/features/folders/FolderField";
 import { TagsField } from "../TagsField";
 import { UrlField } from "./fields";
 import { confirmsVisit, type LinkForm, type LinkValues } from "./values";
@@ -11,6 +12,7 @@ type Props = { form: LinkForm };
 export function TagFields({ form }: Props) {
   return (
     <>
+      <FolderField {...form.field("folderId")} />
       <TagsField label="Tags" {...form.field("tags")} />
       <Textarea
         label="Notes"

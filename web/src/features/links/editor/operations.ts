@@ -2,7 +2,7 @@ import { graphql, Problem, type ResultOf } from "@/api/graphql";
 
 const EditableFields = graphql(`
   fragment EditableFields on Link {
-    id revision hostname url title private redirectStatus tags notes
+    id revision hostname url title private redirectStatus tags notes folderId
     startsAt expiresAt clickCap expiredUrl hasPassword forwardQuery forwardPath language confirmVisit
     trackConversions backupUrl appFallbackUrl
     page { title text picture buttons { label url } contact { name organisation role phone email address } }

@@ -46,9 +46,9 @@ export const sections: Section[] = [
     id: "tags",
     title: "Tags and notes",
     icon: Tag,
-    holds: ["tags", "notes"],
+    holds: ["tags", "notes", "folderId"],
     Fields: TagFields,
-    inUse: ({ tags, notes }) => [...tags, notes.trim() && "notes"],
+    inUse: ({ tags, notes, folderId }) => [folderId && "in a folder", ...tags, notes.trim() && "notes"],
   },
   {
     id: "utm",

@@ -3,7 +3,10 @@ import { useSend } from "@/api/client";
 import { DialogButton, DialogForm } from "@/components/Dialog";
 import { shortName } from "@/components/shortUrls";
 import { count } from "@/components/text";
+import { FolderField, useFolderOptions } from "@/features/folders/FolderField";
 import { PrintButton } from "@/features/print/PrintForm";
+import { OfferLinks } from "@/features/transfers/Offer";
+import { useWorkspace } from "@/features/workspace/current";
 import { TagsField } from "../TagsField";
 import type { LinkView } from "../view";
 import type { Started } from "./BulkProgress";
@@ -15,6 +18,7 @@ import type { Selection } from "./selection";
 type PlainAction = Exclude<BulkAction, "REPLACE">;
 
 const actions: Record<PlainAction, { label: string; done: string; text?: string }> = {
+  MOVE: { label: "Move", done: "Moved" },
   TAG: { label: "Tag", done: "Tagged" },
   UNTAG: { label: "Untag", done: "Untagged" },
   ARCHIVE: { label: "Archive", done: "Archived", text: "They leave the main list, and keep redirecting." },
@@ -49,6 +53,8 @@ type Props = {
 export function BulkActions({ selection, shelf, canChange, onStarted }: Props) {
   const { total, count: selected, hidden, full, selectAll, clear } = selection;
   const { input } = selection;
+  const hasFolders = useFolderOptions().length > 0;
+  const { can } = useWorkspace();
   const printed = "ids" in input ? input : { filter: input.filter, exceptIds: input.exceptIds };
   const words = [
     total === undefined ? "Counting…" : count(total, "link"),
@@ -83,6 +89,8 @@ export function BulkActions({ selection, shelf, canChange, onStarted }: Props) {
             <>
               <PrintButton size="xs" links={printed} />
               <Replace selection={selection} onStarted={onStarted} />
+              {hasFolders && <Action action="MOVE" selection={selection} onStarted={onStarted} />}
+              {can("SETTINGS_WRITE") && <OfferLinks selection={selection} />}
             </>
           )}
           {offeredOn(shelf).map((action) => (
@@ -110,11 +118,13 @@ function Action({ action, selection, onStarted }: Pick<Props, "selection" | "onS
     >
       {(close) => (
         <DialogForm
-          initialValues={{ tags: [] as string[] }}
+          initialValues={{ tags: [] as string[], folderId: "" }}
           action={text ? label : "Apply"}
           danger={action === "DELETE"}
           close={close}
-          submit={async ({ tags }) => (await send(LinksChange, { input: { action, tags, ...input } })).linksChange}
+          submit={async ({ tags, folderId }) =>
+            (await send(LinksChange, { input: { action, tags, folderId: folderId || null, ...input } })).linksChange
+          }
           onSuccess={({ change }) => {
             if (change) onStarted({ change, verb: done });
             clear();
@@ -125,9 +135,9 @@ function Action({ action, selection, onStarted }: Pick<Props, "selection" | "onS
               <Text fw={550} style={{ overflowWrap: "anywhere" }}>
                 {named.length > 0 ? named.join(", ") + more : "All the links in this list, on every page."}
               </Text>
-              {text ? (
-                <Text>{text}</Text>
-              ) : (
+              {text && <Text>{text}</Text>}
+              {action === "MOVE" && <FolderField data-autofocus {...form.field("folderId")} />}
+              {(action === "TAG" || action === "UNTAG") && (
                 <TagsField
                   label={action === "TAG" ? "Tags to add" : "Tags to remove"}
                   data-autofocus

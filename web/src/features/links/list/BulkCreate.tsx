@@ -2,7 +2,6 @@ import { Box, Button, Group, Radio, Stack, Text, Textarea } from "@mantine/core"
 import { randomId } from "@mantine/hooks";
 import { useState } from "react";
 import { useSend } from "@/api/client";
-import { useGraphQuery } from "@/api/queries";
 import { type Amount, formatAmount } from "@/components/amounts";
 import { CopyButton } from "@/components/Copy";
 import { DialogButton } from "@/components/Dialog";
@@ -11,10 +10,10 @@ import { Notice } from "@/components/Notice";
 import { readable, shortName } from "@/components/shortUrls";
 import { count, withoutScheme } from "@/components/text";
 import { type Payload, refuse } from "@/components/useAction";
+import { useLinkCost } from "@/features/billing/useLinkCost";
 import { DomainChooser, useDomainChoice } from "../DomainChooser";
 import { UtmFields } from "../editor/UtmFields";
 import { noUtm, utmInput } from "../editor/utm";
-import { LinkPrice } from "../operations";
 import { TagsField } from "../TagsField";
 import { type Outcome, Outcomes } from "./Outcomes";
 import { LinksCreate } from "./operations";
@@ -60,8 +59,6 @@ type Report = { outcomes: Outcome[]; made: string[]; charged: Amount | null };
 function PasteForm({ close }: { close: () => void }) {
   const send = useSend();
   const keysOf = useInputKeys();
-  const pricing = useGraphQuery(LinkPrice, {}, { refetchInterval: false });
-  const price = pricing.data?.tenant.wallet?.pricePerLink;
   const [report, setReport] = useState<Report>();
   const [withUtm, setWithUtm] = useState(false);
   const form = useActionForm({
@@ -80,8 +77,7 @@ function PasteForm({ close }: { close: () => void }) {
       const wanted = lines.map((line) => ({ url: line, ...parseLine(line, commas).link, ...shared }));
       const keys = keysOf(wanted);
       const inputs = wanted.map((input, place) => ({ ...input, idempotencyKey: keys[place]?.key }));
-      const maxCost = price && price.amount * inputs.length;
-      const { results, charged, userErrors } = (await send(LinksCreate, { inputs, maxCost })).linksCreate;
+      const { results, charged, userErrors } = (await send(LinksCreate, { inputs, maxCost: cost?.amount })).linksCreate;
       if (userErrors.length > 0) return { userErrors };
       const outcomes = results.map(({ link, message }, place) => {
         const url = inputs[place]?.url ?? "";
@@ -96,7 +92,7 @@ function PasteForm({ close }: { close: () => void }) {
   const choice = useDomainChoice(form.fields.values.domain);
   const lines = linesOf(form.fields.values.inputs);
   const inDoubt = lines.find(hasBareComma);
-  const cost = price && { ...price, amount: lines.length * price.amount };
+  const cost = useLinkCost(lines.length);
   const finished = report && form.fields.values.inputs === "";
 
   return (
@@ -152,7 +148,7 @@ function PasteForm({ close }: { close: () => void }) {
             {report ? "Done" : "Cancel"}
           </Button>
           {!finished && (
-            <Submit form={form} disabled={pricing.isPending}>
+            <Submit form={form} disabled={!cost}>
               Create {lines.length > 0 ? count(lines.length, "link") : "links"}
               {cost && cost.amount > 0 && ` for ${formatAmount(cost)}`}
             </Submit>

@@ -3,16 +3,16 @@ import { Archive, Link2, SearchX, Trash2 } from "lucide-react";
 import { Empty } from "@/components/QueryState";
 import { ButtonLink } from "@/components/RouterLinks";
 import { useWorkspace } from "@/features/workspace/current";
-import type { LinkView } from "../view";
+import { isFiltered, type LinkView, noFilters } from "../view";
 
 type Props = { view: LinkView; canCreate: boolean; onChange: (patch: LinkView) => void };
 
 /** Why the list is empty. */
 export function NoLinks({ view, canCreate, onChange }: Props) {
   const tenantId = useWorkspace().id;
-  if (view.q || view.state || view.tag) {
+  if (isFiltered(view)) {
     const clear = (
-      <Button variant="default" onClick={() => onChange({ q: undefined, state: undefined, tag: undefined })}>
+      <Button variant="default" onClick={() => onChange(noFilters)}>
         Clear filters
       </Button>
     );
