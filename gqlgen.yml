@@ -25,7 +25,25 @@ models:
   MetadataCondition: { model: waypost/internal/links.MetadataCondition }
   Cursor: { model: github.com/99designs/gqlgen/graphql.String }
   Money: { model: waypost/internal/billing/wallet.Money, fields: { currency: { fieldName: CurrencyCode } } }
-  Wallet: { model: waypost/internal/billing/wallet.Wallet }
+  Wallet:
+    model: waypost/internal/billing/wallet.Wallet
+    fields:
+      pricePerThousand: { fieldName: PerThousand }
+      linksThisMonth: { fieldName: Made }
+      includedLinks: { fieldName: Included }
+  PriceList: { model: waypost/internal/billing/wallet.PriceList }
+  PriceListInput: { model: waypost/internal/billing/wallet.PriceList }
+  Tier: { model: waypost/internal/billing/wallet.Tier }
+  TierInput: { model: waypost/internal/billing/wallet.Tier }
+  Bonus: { model: waypost/internal/billing/wallet.Bonus }
+  BonusInput: { model: waypost/internal/billing/wallet.Bonus }
+  Plan: { model: waypost/internal/billing/wallet.Plan }
+  PlanInput: { model: waypost/internal/billing/wallet.Plan }
+  AutoTopUp: { model: waypost/internal/billing/payments.Automatic }
+  RevenueMonth: { model: waypost/internal/billing/revenue.Month }
+  SupportDomain: { model: waypost/internal/system/support.Domain }
+  SupportLink: { model: waypost/internal/system/support.Link }
+  Refusal: { model: waypost/internal/platform/refusals.Refusal }
   DnsRecord: { model: waypost/internal/core/dnscheck.Record }
   Terms: { model: waypost/internal/billing/wallet.Terms }
   Usage: { model: waypost/internal/identity/tenants.Usage }
@@ -83,6 +101,8 @@ models:
     fields:
       wallet: { resolver: true }
       usage: { resolver: true }
+      subscription: { resolver: true }
+      autoTopUp: { resolver: true }
       isBilled: { resolver: true }
       linkCost: { resolver: true }
       statement: { resolver: true }

@@ -12124,6 +12124,10 @@ type TopUpMutation struct {
 	status            *topup.Status
 	taken_back        *int64
 	addtaken_back     *int64
+	bonus             *int64
+	addbonus          *int64
+	automatic         *bool
+	card              *string
 	receipt_number    *int64
 	addreceipt_number *int64
 	payer             *string
@@ -12654,6 +12658,134 @@ func (m *TopUpMutation) ResetTakenBack() {
 	m.addtaken_back = nil
 }
 
+// SetBonus sets the "bonus" field.
+func (m *TopUpMutation) SetBonus(i int64) {
+	m.bonus = &i
+	m.addbonus = nil
+}
+
+// Bonus returns the value of the "bonus" field in the mutation.
+func (m *TopUpMutation) Bonus() (r int64, exists bool) {
+	v := m.bonus
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBonus returns the old "bonus" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldBonus(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBonus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBonus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBonus: %w", err)
+	}
+	return oldValue.Bonus, nil
+}
+
+// AddBonus adds i to the "bonus" field.
+func (m *TopUpMutation) AddBonus(i int64) {
+	if m.addbonus != nil {
+		*m.addbonus += i
+	} else {
+		m.addbonus = &i
+	}
+}
+
+// AddedBonus returns the value that was added to the "bonus" field in this mutation.
+func (m *TopUpMutation) AddedBonus() (r int64, exists bool) {
+	v := m.addbonus
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetBonus resets all changes to the "bonus" field.
+func (m *TopUpMutation) ResetBonus() {
+	m.bonus = nil
+	m.addbonus = nil
+}
+
+// SetAutomatic sets the "automatic" field.
+func (m *TopUpMutation) SetAutomatic(b bool) {
+	m.automatic = &b
+}
+
+// Automatic returns the value of the "automatic" field in the mutation.
+func (m *TopUpMutation) Automatic() (r bool, exists bool) {
+	v := m.automatic
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAutomatic returns the old "automatic" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldAutomatic(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAutomatic is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAutomatic requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAutomatic: %w", err)
+	}
+	return oldValue.Automatic, nil
+}
+
+// ResetAutomatic resets all changes to the "automatic" field.
+func (m *TopUpMutation) ResetAutomatic() {
+	m.automatic = nil
+}
+
+// SetCard sets the "card" field.
+func (m *TopUpMutation) SetCard(s string) {
+	m.card = &s
+}
+
+// Card returns the value of the "card" field in the mutation.
+func (m *TopUpMutation) Card() (r string, exists bool) {
+	v := m.card
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCard returns the old "card" field's value of the TopUp entity.
+// If the TopUp object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TopUpMutation) OldCard(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCard is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCard requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCard: %w", err)
+	}
+	return oldValue.Card, nil
+}
+
+// ResetCard resets all changes to the "card" field.
+func (m *TopUpMutation) ResetCard() {
+	m.card = nil
+}
+
 // SetReceiptNumber sets the "receipt_number" field.
 func (m *TopUpMutation) SetReceiptNumber(i int64) {
 	m.receipt_number = &i
@@ -12964,7 +13096,7 @@ func (m *TopUpMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TopUpMutation) Fields() []string {
-	fields := make([]string, 0, 16)
+	fields := make([]string, 0, 19)
 	if m.tenant_id != nil {
 		fields = append(fields, topup.FieldTenantID)
 	}
@@ -12994,6 +13126,15 @@ func (m *TopUpMutation) Fields() []string {
 	}
 	if m.taken_back != nil {
 		fields = append(fields, topup.FieldTakenBack)
+	}
+	if m.bonus != nil {
+		fields = append(fields, topup.FieldBonus)
+	}
+	if m.automatic != nil {
+		fields = append(fields, topup.FieldAutomatic)
+	}
+	if m.card != nil {
+		fields = append(fields, topup.FieldCard)
 	}
 	if m.receipt_number != nil {
 		fields = append(fields, topup.FieldReceiptNumber)
@@ -13041,6 +13182,12 @@ func (m *TopUpMutation) Field(name string) (ent.Value, bool) {
 		return m.Status()
 	case topup.FieldTakenBack:
 		return m.TakenBack()
+	case topup.FieldBonus:
+		return m.Bonus()
+	case topup.FieldAutomatic:
+		return m.Automatic()
+	case topup.FieldCard:
+		return m.Card()
 	case topup.FieldReceiptNumber:
 		return m.ReceiptNumber()
 	case topup.FieldPayer:
@@ -13082,6 +13229,12 @@ func (m *TopUpMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldStatus(ctx)
 	case topup.FieldTakenBack:
 		return m.OldTakenBack(ctx)
+	case topup.FieldBonus:
+		return m.OldBonus(ctx)
+	case topup.FieldAutomatic:
+		return m.OldAutomatic(ctx)
+	case topup.FieldCard:
+		return m.OldCard(ctx)
 	case topup.FieldReceiptNumber:
 		return m.OldReceiptNumber(ctx)
 	case topup.FieldPayer:
@@ -13173,6 +13326,27 @@ func (m *TopUpMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetTakenBack(v)
 		return nil
+	case topup.FieldBonus:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBonus(v)
+		return nil
+	case topup.FieldAutomatic:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAutomatic(v)
+		return nil
+	case topup.FieldCard:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCard(v)
+		return nil
 	case topup.FieldReceiptNumber:
 		v, ok := value.(int64)
 		if !ok {
@@ -13229,6 +13403,9 @@ func (m *TopUpMutation) AddedFields() []string {
 	if m.addtaken_back != nil {
 		fields = append(fields, topup.FieldTakenBack)
 	}
+	if m.addbonus != nil {
+		fields = append(fields, topup.FieldBonus)
+	}
 	if m.addreceipt_number != nil {
 		fields = append(fields, topup.FieldReceiptNumber)
 	}
@@ -13244,6 +13421,8 @@ func (m *TopUpMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedAmount()
 	case topup.FieldTakenBack:
 		return m.AddedTakenBack()
+	case topup.FieldBonus:
+		return m.AddedBonus()
 	case topup.FieldReceiptNumber:
 		return m.AddedReceiptNumber()
 	}
@@ -13268,6 +13447,13 @@ func (m *TopUpMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddTakenBack(v)
+		return nil
+	case topup.FieldBonus:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddBonus(v)
 		return nil
 	case topup.FieldReceiptNumber:
 		v, ok := value.(int64)
@@ -13359,6 +13545,15 @@ func (m *TopUpMutation) ResetField(name string) error {
 		return nil
 	case topup.FieldTakenBack:
 		m.ResetTakenBack()
+		return nil
+	case topup.FieldBonus:
+		m.ResetBonus()
+		return nil
+	case topup.FieldAutomatic:
+		m.ResetAutomatic()
+		return nil
+	case topup.FieldCard:
+		m.ResetCard()
 		return nil
 	case topup.FieldReceiptNumber:
 		m.ResetReceiptNumber()
@@ -15077,36 +15272,44 @@ func (m *UserMutation) ResetEdge(name string) error {
 // WalletMutation represents an operation that mutates the Wallet nodes in the graph.
 type WalletMutation struct {
 	config
-	op                Op
-	typ               string
-	id                *uuid.UUID
-	tenant_id         *uuid.UUID
-	currency          *string
-	balance           *int64
-	addbalance        *int64
-	debt              *int64
-	adddebt           *int64
-	price_per_link    *int64
-	addprice_per_link *int64
-	low_balance       *int64
-	addlow_balance    *int64
-	live_links        *int64
-	addlive_links     *int64
-	link_quota        *int64
-	addlink_quota     *int64
-	domain_quota      *int64
-	adddomain_quota   *int64
-	member_quota      *int64
-	addmember_quota   *int64
-	monthly_limit     *int64
-	addmonthly_limit  *int64
-	month             *time.Time
-	month_spent       *int64
-	addmonth_spent    *int64
-	clearedFields     map[string]struct{}
-	done              bool
-	oldValue          func(context.Context) (*Wallet, error)
-	predicates        []predicate.Wallet
+	op                    Op
+	typ                   string
+	id                    *uuid.UUID
+	tenant_id             *uuid.UUID
+	currency              *string
+	balance               *int64
+	addbalance            *int64
+	debt                  *int64
+	adddebt               *int64
+	price_per_link        *int64
+	addprice_per_link     *int64
+	low_balance           *int64
+	addlow_balance        *int64
+	live_links            *int64
+	addlive_links         *int64
+	link_quota            *int64
+	addlink_quota         *int64
+	domain_quota          *int64
+	adddomain_quota       *int64
+	member_quota          *int64
+	addmember_quota       *int64
+	monthly_limit         *int64
+	addmonthly_limit      *int64
+	month                 *time.Time
+	month_spent           *int64
+	addmonth_spent        *int64
+	month_links           *int64
+	addmonth_links        *int64
+	price_per_thousand    *int64
+	addprice_per_thousand *int64
+	prepaid               *int64
+	addprepaid            *int64
+	plan_links            *int64
+	addplan_links         *int64
+	clearedFields         map[string]struct{}
+	done                  bool
+	oldValue              func(context.Context) (*Wallet, error)
+	predicates            []predicate.Wallet
 }
 
 var _ ent.Mutation = (*WalletMutation)(nil)
@@ -15964,6 +16167,244 @@ func (m *WalletMutation) ResetMonthSpent() {
 	m.addmonth_spent = nil
 }
 
+// SetMonthLinks sets the "month_links" field.
+func (m *WalletMutation) SetMonthLinks(i int64) {
+	m.month_links = &i
+	m.addmonth_links = nil
+}
+
+// MonthLinks returns the value of the "month_links" field in the mutation.
+func (m *WalletMutation) MonthLinks() (r int64, exists bool) {
+	v := m.month_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonthLinks returns the old "month_links" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldMonthLinks(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonthLinks is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonthLinks requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonthLinks: %w", err)
+	}
+	return oldValue.MonthLinks, nil
+}
+
+// AddMonthLinks adds i to the "month_links" field.
+func (m *WalletMutation) AddMonthLinks(i int64) {
+	if m.addmonth_links != nil {
+		*m.addmonth_links += i
+	} else {
+		m.addmonth_links = &i
+	}
+}
+
+// AddedMonthLinks returns the value that was added to the "month_links" field in this mutation.
+func (m *WalletMutation) AddedMonthLinks() (r int64, exists bool) {
+	v := m.addmonth_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMonthLinks resets all changes to the "month_links" field.
+func (m *WalletMutation) ResetMonthLinks() {
+	m.month_links = nil
+	m.addmonth_links = nil
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (m *WalletMutation) SetPricePerThousand(i int64) {
+	m.price_per_thousand = &i
+	m.addprice_per_thousand = nil
+}
+
+// PricePerThousand returns the value of the "price_per_thousand" field in the mutation.
+func (m *WalletMutation) PricePerThousand() (r int64, exists bool) {
+	v := m.price_per_thousand
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPricePerThousand returns the old "price_per_thousand" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldPricePerThousand(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPricePerThousand is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPricePerThousand requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPricePerThousand: %w", err)
+	}
+	return oldValue.PricePerThousand, nil
+}
+
+// AddPricePerThousand adds i to the "price_per_thousand" field.
+func (m *WalletMutation) AddPricePerThousand(i int64) {
+	if m.addprice_per_thousand != nil {
+		*m.addprice_per_thousand += i
+	} else {
+		m.addprice_per_thousand = &i
+	}
+}
+
+// AddedPricePerThousand returns the value that was added to the "price_per_thousand" field in this mutation.
+func (m *WalletMutation) AddedPricePerThousand() (r int64, exists bool) {
+	v := m.addprice_per_thousand
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPricePerThousand clears the value of the "price_per_thousand" field.
+func (m *WalletMutation) ClearPricePerThousand() {
+	m.price_per_thousand = nil
+	m.addprice_per_thousand = nil
+	m.clearedFields[wallet.FieldPricePerThousand] = struct{}{}
+}
+
+// PricePerThousandCleared returns if the "price_per_thousand" field was cleared in this mutation.
+func (m *WalletMutation) PricePerThousandCleared() bool {
+	_, ok := m.clearedFields[wallet.FieldPricePerThousand]
+	return ok
+}
+
+// ResetPricePerThousand resets all changes to the "price_per_thousand" field.
+func (m *WalletMutation) ResetPricePerThousand() {
+	m.price_per_thousand = nil
+	m.addprice_per_thousand = nil
+	delete(m.clearedFields, wallet.FieldPricePerThousand)
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (m *WalletMutation) SetPrepaid(i int64) {
+	m.prepaid = &i
+	m.addprepaid = nil
+}
+
+// Prepaid returns the value of the "prepaid" field in the mutation.
+func (m *WalletMutation) Prepaid() (r int64, exists bool) {
+	v := m.prepaid
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPrepaid returns the old "prepaid" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldPrepaid(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPrepaid is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPrepaid requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPrepaid: %w", err)
+	}
+	return oldValue.Prepaid, nil
+}
+
+// AddPrepaid adds i to the "prepaid" field.
+func (m *WalletMutation) AddPrepaid(i int64) {
+	if m.addprepaid != nil {
+		*m.addprepaid += i
+	} else {
+		m.addprepaid = &i
+	}
+}
+
+// AddedPrepaid returns the value that was added to the "prepaid" field in this mutation.
+func (m *WalletMutation) AddedPrepaid() (r int64, exists bool) {
+	v := m.addprepaid
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPrepaid resets all changes to the "prepaid" field.
+func (m *WalletMutation) ResetPrepaid() {
+	m.prepaid = nil
+	m.addprepaid = nil
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (m *WalletMutation) SetPlanLinks(i int64) {
+	m.plan_links = &i
+	m.addplan_links = nil
+}
+
+// PlanLinks returns the value of the "plan_links" field in the mutation.
+func (m *WalletMutation) PlanLinks() (r int64, exists bool) {
+	v := m.plan_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPlanLinks returns the old "plan_links" field's value of the Wallet entity.
+// If the Wallet object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WalletMutation) OldPlanLinks(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPlanLinks is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPlanLinks requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPlanLinks: %w", err)
+	}
+	return oldValue.PlanLinks, nil
+}
+
+// AddPlanLinks adds i to the "plan_links" field.
+func (m *WalletMutation) AddPlanLinks(i int64) {
+	if m.addplan_links != nil {
+		*m.addplan_links += i
+	} else {
+		m.addplan_links = &i
+	}
+}
+
+// AddedPlanLinks returns the value that was added to the "plan_links" field in this mutation.
+func (m *WalletMutation) AddedPlanLinks() (r int64, exists bool) {
+	v := m.addplan_links
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPlanLinks resets all changes to the "plan_links" field.
+func (m *WalletMutation) ResetPlanLinks() {
+	m.plan_links = nil
+	m.addplan_links = nil
+}
+
 // Where appends a list predicates to the WalletMutation builder.
 func (m *WalletMutation) Where(ps ...predicate.Wallet) {
 	m.predicates = append(m.predicates, ps...)
@@ -15998,7 +16439,7 @@ func (m *WalletMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WalletMutation) Fields() []string {
-	fields := make([]string, 0, 13)
+	fields := make([]string, 0, 17)
 	if m.tenant_id != nil {
 		fields = append(fields, wallet.FieldTenantID)
 	}
@@ -16038,6 +16479,18 @@ func (m *WalletMutation) Fields() []string {
 	if m.month_spent != nil {
 		fields = append(fields, wallet.FieldMonthSpent)
 	}
+	if m.month_links != nil {
+		fields = append(fields, wallet.FieldMonthLinks)
+	}
+	if m.price_per_thousand != nil {
+		fields = append(fields, wallet.FieldPricePerThousand)
+	}
+	if m.prepaid != nil {
+		fields = append(fields, wallet.FieldPrepaid)
+	}
+	if m.plan_links != nil {
+		fields = append(fields, wallet.FieldPlanLinks)
+	}
 	return fields
 }
 
@@ -16072,6 +16525,14 @@ func (m *WalletMutation) Field(name string) (ent.Value, bool) {
 		return m.Month()
 	case wallet.FieldMonthSpent:
 		return m.MonthSpent()
+	case wallet.FieldMonthLinks:
+		return m.MonthLinks()
+	case wallet.FieldPricePerThousand:
+		return m.PricePerThousand()
+	case wallet.FieldPrepaid:
+		return m.Prepaid()
+	case wallet.FieldPlanLinks:
+		return m.PlanLinks()
 	}
 	return nil, false
 }
@@ -16107,6 +16568,14 @@ func (m *WalletMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldMonth(ctx)
 	case wallet.FieldMonthSpent:
 		return m.OldMonthSpent(ctx)
+	case wallet.FieldMonthLinks:
+		return m.OldMonthLinks(ctx)
+	case wallet.FieldPricePerThousand:
+		return m.OldPricePerThousand(ctx)
+	case wallet.FieldPrepaid:
+		return m.OldPrepaid(ctx)
+	case wallet.FieldPlanLinks:
+		return m.OldPlanLinks(ctx)
 	}
 	return nil, fmt.Errorf("unknown Wallet field %s", name)
 }
@@ -16207,6 +16676,34 @@ func (m *WalletMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetMonthSpent(v)
 		return nil
+	case wallet.FieldMonthLinks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonthLinks(v)
+		return nil
+	case wallet.FieldPricePerThousand:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPricePerThousand(v)
+		return nil
+	case wallet.FieldPrepaid:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPrepaid(v)
+		return nil
+	case wallet.FieldPlanLinks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPlanLinks(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Wallet field %s", name)
 }
@@ -16245,6 +16742,18 @@ func (m *WalletMutation) AddedFields() []string {
 	if m.addmonth_spent != nil {
 		fields = append(fields, wallet.FieldMonthSpent)
 	}
+	if m.addmonth_links != nil {
+		fields = append(fields, wallet.FieldMonthLinks)
+	}
+	if m.addprice_per_thousand != nil {
+		fields = append(fields, wallet.FieldPricePerThousand)
+	}
+	if m.addprepaid != nil {
+		fields = append(fields, wallet.FieldPrepaid)
+	}
+	if m.addplan_links != nil {
+		fields = append(fields, wallet.FieldPlanLinks)
+	}
 	return fields
 }
 
@@ -16273,6 +16782,14 @@ func (m *WalletMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedMonthlyLimit()
 	case wallet.FieldMonthSpent:
 		return m.AddedMonthSpent()
+	case wallet.FieldMonthLinks:
+		return m.AddedMonthLinks()
+	case wallet.FieldPricePerThousand:
+		return m.AddedPricePerThousand()
+	case wallet.FieldPrepaid:
+		return m.AddedPrepaid()
+	case wallet.FieldPlanLinks:
+		return m.AddedPlanLinks()
 	}
 	return nil, false
 }
@@ -16352,6 +16869,34 @@ func (m *WalletMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddMonthSpent(v)
 		return nil
+	case wallet.FieldMonthLinks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMonthLinks(v)
+		return nil
+	case wallet.FieldPricePerThousand:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPricePerThousand(v)
+		return nil
+	case wallet.FieldPrepaid:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPrepaid(v)
+		return nil
+	case wallet.FieldPlanLinks:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPlanLinks(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Wallet numeric field %s", name)
 }
@@ -16377,6 +16922,9 @@ func (m *WalletMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(wallet.FieldMonth) {
 		fields = append(fields, wallet.FieldMonth)
+	}
+	if m.FieldCleared(wallet.FieldPricePerThousand) {
+		fields = append(fields, wallet.FieldPricePerThousand)
 	}
 	return fields
 }
@@ -16409,6 +16957,9 @@ func (m *WalletMutation) ClearField(name string) error {
 		return nil
 	case wallet.FieldMonth:
 		m.ClearMonth()
+		return nil
+	case wallet.FieldPricePerThousand:
+		m.ClearPricePerThousand()
 		return nil
 	}
 	return fmt.Errorf("unknown Wallet nullable field %s", name)
@@ -16456,6 +17007,18 @@ func (m *WalletMutation) ResetField(name string) error {
 		return nil
 	case wallet.FieldMonthSpent:
 		m.ResetMonthSpent()
+		return nil
+	case wallet.FieldMonthLinks:
+		m.ResetMonthLinks()
+		return nil
+	case wallet.FieldPricePerThousand:
+		m.ResetPricePerThousand()
+		return nil
+	case wallet.FieldPrepaid:
+		m.ResetPrepaid()
+		return nil
+	case wallet.FieldPlanLinks:
+		m.ResetPlanLinks()
 		return nil
 	}
 	return fmt.Errorf("unknown Wallet field %s", name)

@@ -40,6 +40,12 @@ type TopUp struct {
 	Status topup.Status `json:"status,omitempty"`
 	// TakenBack holds the value of the "taken_back" field.
 	TakenBack int64 `json:"taken_back,omitempty"`
+	// Bonus holds the value of the "bonus" field.
+	Bonus int64 `json:"bonus,omitempty"`
+	// Automatic holds the value of the "automatic" field.
+	Automatic bool `json:"automatic,omitempty"`
+	// What an automatic one charges, until it has an outcome.
+	Card string `json:"-"`
 	// ReceiptNumber holds the value of the "receipt_number" field.
 	ReceiptNumber *int64 `json:"receipt_number,omitempty"`
 	// The tenant's name when it paid. It is erased with the tenant.
@@ -62,9 +68,11 @@ func (*TopUp) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case topup.FieldSeller:
 			values[i] = new([]byte)
-		case topup.FieldAmount, topup.FieldTakenBack, topup.FieldReceiptNumber:
+		case topup.FieldAutomatic:
+			values[i] = new(sql.NullBool)
+		case topup.FieldAmount, topup.FieldTakenBack, topup.FieldBonus, topup.FieldReceiptNumber:
 			values[i] = new(sql.NullInt64)
-		case topup.FieldProvider, topup.FieldCurrency, topup.FieldEmail, topup.FieldCheckoutID, topup.FieldCheckoutURL, topup.FieldPaymentID, topup.FieldStatus, topup.FieldPayer, topup.FieldUncredited:
+		case topup.FieldProvider, topup.FieldCurrency, topup.FieldEmail, topup.FieldCheckoutID, topup.FieldCheckoutURL, topup.FieldPaymentID, topup.FieldStatus, topup.FieldCard, topup.FieldPayer, topup.FieldUncredited:
 			values[i] = new(sql.NullString)
 		case topup.FieldCreatedAt, topup.FieldPaidAt:
 			values[i] = new(sql.NullTime)
@@ -151,6 +159,24 @@ func (_m *TopUp) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field taken_back", values[i])
 			} else if value.Valid {
 				_m.TakenBack = value.Int64
+			}
+		case topup.FieldBonus:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field bonus", values[i])
+			} else if value.Valid {
+				_m.Bonus = value.Int64
+			}
+		case topup.FieldAutomatic:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field automatic", values[i])
+			} else if value.Valid {
+				_m.Automatic = value.Bool
+			}
+		case topup.FieldCard:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field card", values[i])
+			} else if value.Valid {
+				_m.Card = value.String
 			}
 		case topup.FieldReceiptNumber:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -259,6 +285,14 @@ func (_m *TopUp) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("taken_back=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TakenBack))
+	builder.WriteString(", ")
+	builder.WriteString("bonus=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Bonus))
+	builder.WriteString(", ")
+	builder.WriteString("automatic=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Automatic))
+	builder.WriteString(", ")
+	builder.WriteString("card=<sensitive>")
 	builder.WriteString(", ")
 	if v := _m.ReceiptNumber; v != nil {
 		builder.WriteString("receipt_number=")

@@ -117,6 +117,48 @@ func (_c *TopUpCreate) SetNillableTakenBack(v *int64) *TopUpCreate {
 	return _c
 }
 
+// SetBonus sets the "bonus" field.
+func (_c *TopUpCreate) SetBonus(v int64) *TopUpCreate {
+	_c.mutation.SetBonus(v)
+	return _c
+}
+
+// SetNillableBonus sets the "bonus" field if the given value is not nil.
+func (_c *TopUpCreate) SetNillableBonus(v *int64) *TopUpCreate {
+	if v != nil {
+		_c.SetBonus(*v)
+	}
+	return _c
+}
+
+// SetAutomatic sets the "automatic" field.
+func (_c *TopUpCreate) SetAutomatic(v bool) *TopUpCreate {
+	_c.mutation.SetAutomatic(v)
+	return _c
+}
+
+// SetNillableAutomatic sets the "automatic" field if the given value is not nil.
+func (_c *TopUpCreate) SetNillableAutomatic(v *bool) *TopUpCreate {
+	if v != nil {
+		_c.SetAutomatic(*v)
+	}
+	return _c
+}
+
+// SetCard sets the "card" field.
+func (_c *TopUpCreate) SetCard(v string) *TopUpCreate {
+	_c.mutation.SetCard(v)
+	return _c
+}
+
+// SetNillableCard sets the "card" field if the given value is not nil.
+func (_c *TopUpCreate) SetNillableCard(v *string) *TopUpCreate {
+	if v != nil {
+		_c.SetCard(*v)
+	}
+	return _c
+}
+
 // SetReceiptNumber sets the "receipt_number" field.
 func (_c *TopUpCreate) SetReceiptNumber(v int64) *TopUpCreate {
 	_c.mutation.SetReceiptNumber(v)
@@ -256,6 +298,18 @@ func (_c *TopUpCreate) defaults() error {
 		v := topup.DefaultTakenBack
 		_c.mutation.SetTakenBack(v)
 	}
+	if _, ok := _c.mutation.Bonus(); !ok {
+		v := topup.DefaultBonus
+		_c.mutation.SetBonus(v)
+	}
+	if _, ok := _c.mutation.Automatic(); !ok {
+		v := topup.DefaultAutomatic
+		_c.mutation.SetAutomatic(v)
+	}
+	if _, ok := _c.mutation.Card(); !ok {
+		v := topup.DefaultCard
+		_c.mutation.SetCard(v)
+	}
 	if _, ok := _c.mutation.Payer(); !ok {
 		v := topup.DefaultPayer
 		_c.mutation.SetPayer(v)
@@ -307,6 +361,15 @@ func (_c *TopUpCreate) check() error {
 	}
 	if _, ok := _c.mutation.TakenBack(); !ok {
 		return &ValidationError{Name: "taken_back", err: errors.New(`ent: missing required field "TopUp.taken_back"`)}
+	}
+	if _, ok := _c.mutation.Bonus(); !ok {
+		return &ValidationError{Name: "bonus", err: errors.New(`ent: missing required field "TopUp.bonus"`)}
+	}
+	if _, ok := _c.mutation.Automatic(); !ok {
+		return &ValidationError{Name: "automatic", err: errors.New(`ent: missing required field "TopUp.automatic"`)}
+	}
+	if _, ok := _c.mutation.Card(); !ok {
+		return &ValidationError{Name: "card", err: errors.New(`ent: missing required field "TopUp.card"`)}
 	}
 	if _, ok := _c.mutation.Payer(); !ok {
 		return &ValidationError{Name: "payer", err: errors.New(`ent: missing required field "TopUp.payer"`)}
@@ -392,6 +455,18 @@ func (_c *TopUpCreate) createSpec() (*TopUp, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.TakenBack(); ok {
 		_spec.SetField(topup.FieldTakenBack, field.TypeInt64, value)
 		_node.TakenBack = value
+	}
+	if value, ok := _c.mutation.Bonus(); ok {
+		_spec.SetField(topup.FieldBonus, field.TypeInt64, value)
+		_node.Bonus = value
+	}
+	if value, ok := _c.mutation.Automatic(); ok {
+		_spec.SetField(topup.FieldAutomatic, field.TypeBool, value)
+		_node.Automatic = value
+	}
+	if value, ok := _c.mutation.Card(); ok {
+		_spec.SetField(topup.FieldCard, field.TypeString, value)
+		_node.Card = value
 	}
 	if value, ok := _c.mutation.ReceiptNumber(); ok {
 		_spec.SetField(topup.FieldReceiptNumber, field.TypeInt64, value)
@@ -553,6 +628,18 @@ func (u *TopUpUpsert) AddTakenBack(v int64) *TopUpUpsert {
 	return u
 }
 
+// SetCard sets the "card" field.
+func (u *TopUpUpsert) SetCard(v string) *TopUpUpsert {
+	u.Set(topup.FieldCard, v)
+	return u
+}
+
+// UpdateCard sets the "card" field to the value that was provided on create.
+func (u *TopUpUpsert) UpdateCard() *TopUpUpsert {
+	u.SetExcluded(topup.FieldCard)
+	return u
+}
+
 // SetReceiptNumber sets the "receipt_number" field.
 func (u *TopUpUpsert) SetReceiptNumber(v int64) *TopUpUpsert {
 	u.Set(topup.FieldReceiptNumber, v)
@@ -665,6 +752,12 @@ func (u *TopUpUpsertOne) UpdateNewValues() *TopUpUpsertOne {
 		}
 		if _, exists := u.create.mutation.Currency(); exists {
 			s.SetIgnore(topup.FieldCurrency)
+		}
+		if _, exists := u.create.mutation.Bonus(); exists {
+			s.SetIgnore(topup.FieldBonus)
+		}
+		if _, exists := u.create.mutation.Automatic(); exists {
+			s.SetIgnore(topup.FieldAutomatic)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(topup.FieldCreatedAt)
@@ -795,6 +888,20 @@ func (u *TopUpUpsertOne) AddTakenBack(v int64) *TopUpUpsertOne {
 func (u *TopUpUpsertOne) UpdateTakenBack() *TopUpUpsertOne {
 	return u.Update(func(s *TopUpUpsert) {
 		s.UpdateTakenBack()
+	})
+}
+
+// SetCard sets the "card" field.
+func (u *TopUpUpsertOne) SetCard(v string) *TopUpUpsertOne {
+	return u.Update(func(s *TopUpUpsert) {
+		s.SetCard(v)
+	})
+}
+
+// UpdateCard sets the "card" field to the value that was provided on create.
+func (u *TopUpUpsertOne) UpdateCard() *TopUpUpsertOne {
+	return u.Update(func(s *TopUpUpsert) {
+		s.UpdateCard()
 	})
 }
 
@@ -1091,6 +1198,12 @@ func (u *TopUpUpsertBulk) UpdateNewValues() *TopUpUpsertBulk {
 			if _, exists := b.mutation.Currency(); exists {
 				s.SetIgnore(topup.FieldCurrency)
 			}
+			if _, exists := b.mutation.Bonus(); exists {
+				s.SetIgnore(topup.FieldBonus)
+			}
+			if _, exists := b.mutation.Automatic(); exists {
+				s.SetIgnore(topup.FieldAutomatic)
+			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(topup.FieldCreatedAt)
 			}
@@ -1221,6 +1334,20 @@ func (u *TopUpUpsertBulk) AddTakenBack(v int64) *TopUpUpsertBulk {
 func (u *TopUpUpsertBulk) UpdateTakenBack() *TopUpUpsertBulk {
 	return u.Update(func(s *TopUpUpsert) {
 		s.UpdateTakenBack()
+	})
+}
+
+// SetCard sets the "card" field.
+func (u *TopUpUpsertBulk) SetCard(v string) *TopUpUpsertBulk {
+	return u.Update(func(s *TopUpUpsert) {
+		s.SetCard(v)
+	})
+}
+
+// UpdateCard sets the "card" field to the value that was provided on create.
+func (u *TopUpUpsertBulk) UpdateCard() *TopUpUpsertBulk {
+	return u.Update(func(s *TopUpUpsert) {
+		s.UpdateCard()
 	})
 }
 

@@ -127,6 +127,20 @@ func (_u *TopUpUpdate) AddTakenBack(v int64) *TopUpUpdate {
 	return _u
 }
 
+// SetCard sets the "card" field.
+func (_u *TopUpUpdate) SetCard(v string) *TopUpUpdate {
+	_u.mutation.SetCard(v)
+	return _u
+}
+
+// SetNillableCard sets the "card" field if the given value is not nil.
+func (_u *TopUpUpdate) SetNillableCard(v *string) *TopUpUpdate {
+	if v != nil {
+		_u.SetCard(*v)
+	}
+	return _u
+}
+
 // SetReceiptNumber sets the "receipt_number" field.
 func (_u *TopUpUpdate) SetReceiptNumber(v int64) *TopUpUpdate {
 	_u.mutation.ResetReceiptNumber()
@@ -306,6 +320,9 @@ func (_u *TopUpUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedTakenBack(); ok {
 		_spec.AddField(topup.FieldTakenBack, field.TypeInt64, value)
 	}
+	if value, ok := _u.mutation.Card(); ok {
+		_spec.SetField(topup.FieldCard, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.ReceiptNumber(); ok {
 		_spec.SetField(topup.FieldReceiptNumber, field.TypeInt64, value)
 	}
@@ -449,6 +466,20 @@ func (_u *TopUpUpdateOne) SetNillableTakenBack(v *int64) *TopUpUpdateOne {
 // AddTakenBack adds value to the "taken_back" field.
 func (_u *TopUpUpdateOne) AddTakenBack(v int64) *TopUpUpdateOne {
 	_u.mutation.AddTakenBack(v)
+	return _u
+}
+
+// SetCard sets the "card" field.
+func (_u *TopUpUpdateOne) SetCard(v string) *TopUpUpdateOne {
+	_u.mutation.SetCard(v)
+	return _u
+}
+
+// SetNillableCard sets the "card" field if the given value is not nil.
+func (_u *TopUpUpdateOne) SetNillableCard(v *string) *TopUpUpdateOne {
+	if v != nil {
+		_u.SetCard(*v)
+	}
 	return _u
 }
 
@@ -660,6 +691,9 @@ func (_u *TopUpUpdateOne) sqlSave(ctx context.Context) (_node *TopUp, err error)
 	}
 	if value, ok := _u.mutation.AddedTakenBack(); ok {
 		_spec.AddField(topup.FieldTakenBack, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Card(); ok {
+		_spec.SetField(topup.FieldCard, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.ReceiptNumber(); ok {
 		_spec.SetField(topup.FieldReceiptNumber, field.TypeInt64, value)

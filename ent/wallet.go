@@ -43,7 +43,15 @@ type Wallet struct {
 	// The one that the counts by month are of.
 	Month *time.Time `json:"month,omitempty"`
 	// MonthSpent holds the value of the "month_spent" field.
-	MonthSpent   int64 `json:"month_spent,omitempty"`
+	MonthSpent int64 `json:"month_spent,omitempty"`
+	// MonthLinks holds the value of the "month_links" field.
+	MonthLinks int64 `json:"month_links,omitempty"`
+	// In place of price_per_link.
+	PricePerThousand *int64 `json:"price_per_thousand,omitempty"`
+	// Thousandths of a minor unit that the last charge paid ahead.
+	Prepaid int64 `json:"prepaid,omitempty"`
+	// Those that its plan still includes.
+	PlanLinks    int64 `json:"plan_links,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -52,7 +60,7 @@ func (*Wallet) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case wallet.FieldBalance, wallet.FieldDebt, wallet.FieldPricePerLink, wallet.FieldLowBalance, wallet.FieldLiveLinks, wallet.FieldLinkQuota, wallet.FieldDomainQuota, wallet.FieldMemberQuota, wallet.FieldMonthlyLimit, wallet.FieldMonthSpent:
+		case wallet.FieldBalance, wallet.FieldDebt, wallet.FieldPricePerLink, wallet.FieldLowBalance, wallet.FieldLiveLinks, wallet.FieldLinkQuota, wallet.FieldDomainQuota, wallet.FieldMemberQuota, wallet.FieldMonthlyLimit, wallet.FieldMonthSpent, wallet.FieldMonthLinks, wallet.FieldPricePerThousand, wallet.FieldPrepaid, wallet.FieldPlanLinks:
 			values[i] = new(sql.NullInt64)
 		case wallet.FieldCurrency:
 			values[i] = new(sql.NullString)
@@ -165,6 +173,31 @@ func (_m *Wallet) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.MonthSpent = value.Int64
 			}
+		case wallet.FieldMonthLinks:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field month_links", values[i])
+			} else if value.Valid {
+				_m.MonthLinks = value.Int64
+			}
+		case wallet.FieldPricePerThousand:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field price_per_thousand", values[i])
+			} else if value.Valid {
+				_m.PricePerThousand = new(int64)
+				*_m.PricePerThousand = value.Int64
+			}
+		case wallet.FieldPrepaid:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field prepaid", values[i])
+			} else if value.Valid {
+				_m.Prepaid = value.Int64
+			}
+		case wallet.FieldPlanLinks:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field plan_links", values[i])
+			} else if value.Valid {
+				_m.PlanLinks = value.Int64
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -251,6 +284,20 @@ func (_m *Wallet) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("month_spent=")
 	builder.WriteString(fmt.Sprintf("%v", _m.MonthSpent))
+	builder.WriteString(", ")
+	builder.WriteString("month_links=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MonthLinks))
+	builder.WriteString(", ")
+	if v := _m.PricePerThousand; v != nil {
+		builder.WriteString("price_per_thousand=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("prepaid=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Prepaid))
+	builder.WriteString(", ")
+	builder.WriteString("plan_links=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PlanLinks))
 	builder.WriteByte(')')
 	return builder.String()
 }

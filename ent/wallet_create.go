@@ -190,6 +190,62 @@ func (_c *WalletCreate) SetNillableMonthSpent(v *int64) *WalletCreate {
 	return _c
 }
 
+// SetMonthLinks sets the "month_links" field.
+func (_c *WalletCreate) SetMonthLinks(v int64) *WalletCreate {
+	_c.mutation.SetMonthLinks(v)
+	return _c
+}
+
+// SetNillableMonthLinks sets the "month_links" field if the given value is not nil.
+func (_c *WalletCreate) SetNillableMonthLinks(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetMonthLinks(*v)
+	}
+	return _c
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (_c *WalletCreate) SetPricePerThousand(v int64) *WalletCreate {
+	_c.mutation.SetPricePerThousand(v)
+	return _c
+}
+
+// SetNillablePricePerThousand sets the "price_per_thousand" field if the given value is not nil.
+func (_c *WalletCreate) SetNillablePricePerThousand(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetPricePerThousand(*v)
+	}
+	return _c
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (_c *WalletCreate) SetPrepaid(v int64) *WalletCreate {
+	_c.mutation.SetPrepaid(v)
+	return _c
+}
+
+// SetNillablePrepaid sets the "prepaid" field if the given value is not nil.
+func (_c *WalletCreate) SetNillablePrepaid(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetPrepaid(*v)
+	}
+	return _c
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (_c *WalletCreate) SetPlanLinks(v int64) *WalletCreate {
+	_c.mutation.SetPlanLinks(v)
+	return _c
+}
+
+// SetNillablePlanLinks sets the "plan_links" field if the given value is not nil.
+func (_c *WalletCreate) SetNillablePlanLinks(v *int64) *WalletCreate {
+	if v != nil {
+		_c.SetPlanLinks(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *WalletCreate) SetID(v uuid.UUID) *WalletCreate {
 	_c.mutation.SetID(v)
@@ -261,6 +317,18 @@ func (_c *WalletCreate) defaults() error {
 		v := wallet.DefaultMonthSpent
 		_c.mutation.SetMonthSpent(v)
 	}
+	if _, ok := _c.mutation.MonthLinks(); !ok {
+		v := wallet.DefaultMonthLinks
+		_c.mutation.SetMonthLinks(v)
+	}
+	if _, ok := _c.mutation.Prepaid(); !ok {
+		v := wallet.DefaultPrepaid
+		_c.mutation.SetPrepaid(v)
+	}
+	if _, ok := _c.mutation.PlanLinks(); !ok {
+		v := wallet.DefaultPlanLinks
+		_c.mutation.SetPlanLinks(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		if wallet.DefaultID == nil {
 			return fmt.Errorf("ent: uninitialized wallet.DefaultID (forgotten import ent/runtime?)")
@@ -293,6 +361,15 @@ func (_c *WalletCreate) check() error {
 	}
 	if _, ok := _c.mutation.MonthSpent(); !ok {
 		return &ValidationError{Name: "month_spent", err: errors.New(`ent: missing required field "Wallet.month_spent"`)}
+	}
+	if _, ok := _c.mutation.MonthLinks(); !ok {
+		return &ValidationError{Name: "month_links", err: errors.New(`ent: missing required field "Wallet.month_links"`)}
+	}
+	if _, ok := _c.mutation.Prepaid(); !ok {
+		return &ValidationError{Name: "prepaid", err: errors.New(`ent: missing required field "Wallet.prepaid"`)}
+	}
+	if _, ok := _c.mutation.PlanLinks(); !ok {
+		return &ValidationError{Name: "plan_links", err: errors.New(`ent: missing required field "Wallet.plan_links"`)}
 	}
 	return nil
 }
@@ -381,6 +458,22 @@ func (_c *WalletCreate) createSpec() (*Wallet, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.MonthSpent(); ok {
 		_spec.SetField(wallet.FieldMonthSpent, field.TypeInt64, value)
 		_node.MonthSpent = value
+	}
+	if value, ok := _c.mutation.MonthLinks(); ok {
+		_spec.SetField(wallet.FieldMonthLinks, field.TypeInt64, value)
+		_node.MonthLinks = value
+	}
+	if value, ok := _c.mutation.PricePerThousand(); ok {
+		_spec.SetField(wallet.FieldPricePerThousand, field.TypeInt64, value)
+		_node.PricePerThousand = &value
+	}
+	if value, ok := _c.mutation.Prepaid(); ok {
+		_spec.SetField(wallet.FieldPrepaid, field.TypeInt64, value)
+		_node.Prepaid = value
+	}
+	if value, ok := _c.mutation.PlanLinks(); ok {
+		_spec.SetField(wallet.FieldPlanLinks, field.TypeInt64, value)
+		_node.PlanLinks = value
 	}
 	return _node, _spec
 }
@@ -659,6 +752,84 @@ func (u *WalletUpsert) UpdateMonthSpent() *WalletUpsert {
 // AddMonthSpent adds v to the "month_spent" field.
 func (u *WalletUpsert) AddMonthSpent(v int64) *WalletUpsert {
 	u.Add(wallet.FieldMonthSpent, v)
+	return u
+}
+
+// SetMonthLinks sets the "month_links" field.
+func (u *WalletUpsert) SetMonthLinks(v int64) *WalletUpsert {
+	u.Set(wallet.FieldMonthLinks, v)
+	return u
+}
+
+// UpdateMonthLinks sets the "month_links" field to the value that was provided on create.
+func (u *WalletUpsert) UpdateMonthLinks() *WalletUpsert {
+	u.SetExcluded(wallet.FieldMonthLinks)
+	return u
+}
+
+// AddMonthLinks adds v to the "month_links" field.
+func (u *WalletUpsert) AddMonthLinks(v int64) *WalletUpsert {
+	u.Add(wallet.FieldMonthLinks, v)
+	return u
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (u *WalletUpsert) SetPricePerThousand(v int64) *WalletUpsert {
+	u.Set(wallet.FieldPricePerThousand, v)
+	return u
+}
+
+// UpdatePricePerThousand sets the "price_per_thousand" field to the value that was provided on create.
+func (u *WalletUpsert) UpdatePricePerThousand() *WalletUpsert {
+	u.SetExcluded(wallet.FieldPricePerThousand)
+	return u
+}
+
+// AddPricePerThousand adds v to the "price_per_thousand" field.
+func (u *WalletUpsert) AddPricePerThousand(v int64) *WalletUpsert {
+	u.Add(wallet.FieldPricePerThousand, v)
+	return u
+}
+
+// ClearPricePerThousand clears the value of the "price_per_thousand" field.
+func (u *WalletUpsert) ClearPricePerThousand() *WalletUpsert {
+	u.SetNull(wallet.FieldPricePerThousand)
+	return u
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (u *WalletUpsert) SetPrepaid(v int64) *WalletUpsert {
+	u.Set(wallet.FieldPrepaid, v)
+	return u
+}
+
+// UpdatePrepaid sets the "prepaid" field to the value that was provided on create.
+func (u *WalletUpsert) UpdatePrepaid() *WalletUpsert {
+	u.SetExcluded(wallet.FieldPrepaid)
+	return u
+}
+
+// AddPrepaid adds v to the "prepaid" field.
+func (u *WalletUpsert) AddPrepaid(v int64) *WalletUpsert {
+	u.Add(wallet.FieldPrepaid, v)
+	return u
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (u *WalletUpsert) SetPlanLinks(v int64) *WalletUpsert {
+	u.Set(wallet.FieldPlanLinks, v)
+	return u
+}
+
+// UpdatePlanLinks sets the "plan_links" field to the value that was provided on create.
+func (u *WalletUpsert) UpdatePlanLinks() *WalletUpsert {
+	u.SetExcluded(wallet.FieldPlanLinks)
+	return u
+}
+
+// AddPlanLinks adds v to the "plan_links" field.
+func (u *WalletUpsert) AddPlanLinks(v int64) *WalletUpsert {
+	u.Add(wallet.FieldPlanLinks, v)
 	return u
 }
 
@@ -979,6 +1150,97 @@ func (u *WalletUpsertOne) AddMonthSpent(v int64) *WalletUpsertOne {
 func (u *WalletUpsertOne) UpdateMonthSpent() *WalletUpsertOne {
 	return u.Update(func(s *WalletUpsert) {
 		s.UpdateMonthSpent()
+	})
+}
+
+// SetMonthLinks sets the "month_links" field.
+func (u *WalletUpsertOne) SetMonthLinks(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonthLinks(v)
+	})
+}
+
+// AddMonthLinks adds v to the "month_links" field.
+func (u *WalletUpsertOne) AddMonthLinks(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMonthLinks(v)
+	})
+}
+
+// UpdateMonthLinks sets the "month_links" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdateMonthLinks() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonthLinks()
+	})
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (u *WalletUpsertOne) SetPricePerThousand(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPricePerThousand(v)
+	})
+}
+
+// AddPricePerThousand adds v to the "price_per_thousand" field.
+func (u *WalletUpsertOne) AddPricePerThousand(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPricePerThousand(v)
+	})
+}
+
+// UpdatePricePerThousand sets the "price_per_thousand" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdatePricePerThousand() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePricePerThousand()
+	})
+}
+
+// ClearPricePerThousand clears the value of the "price_per_thousand" field.
+func (u *WalletUpsertOne) ClearPricePerThousand() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearPricePerThousand()
+	})
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (u *WalletUpsertOne) SetPrepaid(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPrepaid(v)
+	})
+}
+
+// AddPrepaid adds v to the "prepaid" field.
+func (u *WalletUpsertOne) AddPrepaid(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPrepaid(v)
+	})
+}
+
+// UpdatePrepaid sets the "prepaid" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdatePrepaid() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePrepaid()
+	})
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (u *WalletUpsertOne) SetPlanLinks(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPlanLinks(v)
+	})
+}
+
+// AddPlanLinks adds v to the "plan_links" field.
+func (u *WalletUpsertOne) AddPlanLinks(v int64) *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPlanLinks(v)
+	})
+}
+
+// UpdatePlanLinks sets the "plan_links" field to the value that was provided on create.
+func (u *WalletUpsertOne) UpdatePlanLinks() *WalletUpsertOne {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePlanLinks()
 	})
 }
 
@@ -1466,6 +1728,97 @@ func (u *WalletUpsertBulk) AddMonthSpent(v int64) *WalletUpsertBulk {
 func (u *WalletUpsertBulk) UpdateMonthSpent() *WalletUpsertBulk {
 	return u.Update(func(s *WalletUpsert) {
 		s.UpdateMonthSpent()
+	})
+}
+
+// SetMonthLinks sets the "month_links" field.
+func (u *WalletUpsertBulk) SetMonthLinks(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetMonthLinks(v)
+	})
+}
+
+// AddMonthLinks adds v to the "month_links" field.
+func (u *WalletUpsertBulk) AddMonthLinks(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddMonthLinks(v)
+	})
+}
+
+// UpdateMonthLinks sets the "month_links" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdateMonthLinks() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdateMonthLinks()
+	})
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (u *WalletUpsertBulk) SetPricePerThousand(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPricePerThousand(v)
+	})
+}
+
+// AddPricePerThousand adds v to the "price_per_thousand" field.
+func (u *WalletUpsertBulk) AddPricePerThousand(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPricePerThousand(v)
+	})
+}
+
+// UpdatePricePerThousand sets the "price_per_thousand" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdatePricePerThousand() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePricePerThousand()
+	})
+}
+
+// ClearPricePerThousand clears the value of the "price_per_thousand" field.
+func (u *WalletUpsertBulk) ClearPricePerThousand() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.ClearPricePerThousand()
+	})
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (u *WalletUpsertBulk) SetPrepaid(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPrepaid(v)
+	})
+}
+
+// AddPrepaid adds v to the "prepaid" field.
+func (u *WalletUpsertBulk) AddPrepaid(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPrepaid(v)
+	})
+}
+
+// UpdatePrepaid sets the "prepaid" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdatePrepaid() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePrepaid()
+	})
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (u *WalletUpsertBulk) SetPlanLinks(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.SetPlanLinks(v)
+	})
+}
+
+// AddPlanLinks adds v to the "plan_links" field.
+func (u *WalletUpsertBulk) AddPlanLinks(v int64) *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.AddPlanLinks(v)
+	})
+}
+
+// UpdatePlanLinks sets the "plan_links" field to the value that was provided on create.
+func (u *WalletUpsertBulk) UpdatePlanLinks() *WalletUpsertBulk {
+	return u.Update(func(s *WalletUpsert) {
+		s.UpdatePlanLinks()
 	})
 }
 

@@ -289,6 +289,96 @@ func (_u *WalletUpdate) AddMonthSpent(v int64) *WalletUpdate {
 	return _u
 }
 
+// SetMonthLinks sets the "month_links" field.
+func (_u *WalletUpdate) SetMonthLinks(v int64) *WalletUpdate {
+	_u.mutation.ResetMonthLinks()
+	_u.mutation.SetMonthLinks(v)
+	return _u
+}
+
+// SetNillableMonthLinks sets the "month_links" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillableMonthLinks(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetMonthLinks(*v)
+	}
+	return _u
+}
+
+// AddMonthLinks adds value to the "month_links" field.
+func (_u *WalletUpdate) AddMonthLinks(v int64) *WalletUpdate {
+	_u.mutation.AddMonthLinks(v)
+	return _u
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (_u *WalletUpdate) SetPricePerThousand(v int64) *WalletUpdate {
+	_u.mutation.ResetPricePerThousand()
+	_u.mutation.SetPricePerThousand(v)
+	return _u
+}
+
+// SetNillablePricePerThousand sets the "price_per_thousand" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillablePricePerThousand(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetPricePerThousand(*v)
+	}
+	return _u
+}
+
+// AddPricePerThousand adds value to the "price_per_thousand" field.
+func (_u *WalletUpdate) AddPricePerThousand(v int64) *WalletUpdate {
+	_u.mutation.AddPricePerThousand(v)
+	return _u
+}
+
+// ClearPricePerThousand clears the value of the "price_per_thousand" field.
+func (_u *WalletUpdate) ClearPricePerThousand() *WalletUpdate {
+	_u.mutation.ClearPricePerThousand()
+	return _u
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (_u *WalletUpdate) SetPrepaid(v int64) *WalletUpdate {
+	_u.mutation.ResetPrepaid()
+	_u.mutation.SetPrepaid(v)
+	return _u
+}
+
+// SetNillablePrepaid sets the "prepaid" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillablePrepaid(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetPrepaid(*v)
+	}
+	return _u
+}
+
+// AddPrepaid adds value to the "prepaid" field.
+func (_u *WalletUpdate) AddPrepaid(v int64) *WalletUpdate {
+	_u.mutation.AddPrepaid(v)
+	return _u
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (_u *WalletUpdate) SetPlanLinks(v int64) *WalletUpdate {
+	_u.mutation.ResetPlanLinks()
+	_u.mutation.SetPlanLinks(v)
+	return _u
+}
+
+// SetNillablePlanLinks sets the "plan_links" field if the given value is not nil.
+func (_u *WalletUpdate) SetNillablePlanLinks(v *int64) *WalletUpdate {
+	if v != nil {
+		_u.SetPlanLinks(*v)
+	}
+	return _u
+}
+
+// AddPlanLinks adds value to the "plan_links" field.
+func (_u *WalletUpdate) AddPlanLinks(v int64) *WalletUpdate {
+	_u.mutation.AddPlanLinks(v)
+	return _u
+}
+
 // Mutation returns the WalletMutation object of the builder.
 func (_u *WalletUpdate) Mutation() *WalletMutation {
 	return _u.mutation
@@ -416,6 +506,33 @@ func (_u *WalletUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedMonthSpent(); ok {
 		_spec.AddField(wallet.FieldMonthSpent, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.MonthLinks(); ok {
+		_spec.SetField(wallet.FieldMonthLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMonthLinks(); ok {
+		_spec.AddField(wallet.FieldMonthLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PricePerThousand(); ok {
+		_spec.SetField(wallet.FieldPricePerThousand, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPricePerThousand(); ok {
+		_spec.AddField(wallet.FieldPricePerThousand, field.TypeInt64, value)
+	}
+	if _u.mutation.PricePerThousandCleared() {
+		_spec.ClearField(wallet.FieldPricePerThousand, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Prepaid(); ok {
+		_spec.SetField(wallet.FieldPrepaid, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPrepaid(); ok {
+		_spec.AddField(wallet.FieldPrepaid, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PlanLinks(); ok {
+		_spec.SetField(wallet.FieldPlanLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPlanLinks(); ok {
+		_spec.AddField(wallet.FieldPlanLinks, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
@@ -699,6 +816,96 @@ func (_u *WalletUpdateOne) AddMonthSpent(v int64) *WalletUpdateOne {
 	return _u
 }
 
+// SetMonthLinks sets the "month_links" field.
+func (_u *WalletUpdateOne) SetMonthLinks(v int64) *WalletUpdateOne {
+	_u.mutation.ResetMonthLinks()
+	_u.mutation.SetMonthLinks(v)
+	return _u
+}
+
+// SetNillableMonthLinks sets the "month_links" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillableMonthLinks(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetMonthLinks(*v)
+	}
+	return _u
+}
+
+// AddMonthLinks adds value to the "month_links" field.
+func (_u *WalletUpdateOne) AddMonthLinks(v int64) *WalletUpdateOne {
+	_u.mutation.AddMonthLinks(v)
+	return _u
+}
+
+// SetPricePerThousand sets the "price_per_thousand" field.
+func (_u *WalletUpdateOne) SetPricePerThousand(v int64) *WalletUpdateOne {
+	_u.mutation.ResetPricePerThousand()
+	_u.mutation.SetPricePerThousand(v)
+	return _u
+}
+
+// SetNillablePricePerThousand sets the "price_per_thousand" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillablePricePerThousand(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetPricePerThousand(*v)
+	}
+	return _u
+}
+
+// AddPricePerThousand adds value to the "price_per_thousand" field.
+func (_u *WalletUpdateOne) AddPricePerThousand(v int64) *WalletUpdateOne {
+	_u.mutation.AddPricePerThousand(v)
+	return _u
+}
+
+// ClearPricePerThousand clears the value of the "price_per_thousand" field.
+func (_u *WalletUpdateOne) ClearPricePerThousand() *WalletUpdateOne {
+	_u.mutation.ClearPricePerThousand()
+	return _u
+}
+
+// SetPrepaid sets the "prepaid" field.
+func (_u *WalletUpdateOne) SetPrepaid(v int64) *WalletUpdateOne {
+	_u.mutation.ResetPrepaid()
+	_u.mutation.SetPrepaid(v)
+	return _u
+}
+
+// SetNillablePrepaid sets the "prepaid" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillablePrepaid(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetPrepaid(*v)
+	}
+	return _u
+}
+
+// AddPrepaid adds value to the "prepaid" field.
+func (_u *WalletUpdateOne) AddPrepaid(v int64) *WalletUpdateOne {
+	_u.mutation.AddPrepaid(v)
+	return _u
+}
+
+// SetPlanLinks sets the "plan_links" field.
+func (_u *WalletUpdateOne) SetPlanLinks(v int64) *WalletUpdateOne {
+	_u.mutation.ResetPlanLinks()
+	_u.mutation.SetPlanLinks(v)
+	return _u
+}
+
+// SetNillablePlanLinks sets the "plan_links" field if the given value is not nil.
+func (_u *WalletUpdateOne) SetNillablePlanLinks(v *int64) *WalletUpdateOne {
+	if v != nil {
+		_u.SetPlanLinks(*v)
+	}
+	return _u
+}
+
+// AddPlanLinks adds value to the "plan_links" field.
+func (_u *WalletUpdateOne) AddPlanLinks(v int64) *WalletUpdateOne {
+	_u.mutation.AddPlanLinks(v)
+	return _u
+}
+
 // Mutation returns the WalletMutation object of the builder.
 func (_u *WalletUpdateOne) Mutation() *WalletMutation {
 	return _u.mutation
@@ -856,6 +1063,33 @@ func (_u *WalletUpdateOne) sqlSave(ctx context.Context) (_node *Wallet, err erro
 	}
 	if value, ok := _u.mutation.AddedMonthSpent(); ok {
 		_spec.AddField(wallet.FieldMonthSpent, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.MonthLinks(); ok {
+		_spec.SetField(wallet.FieldMonthLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMonthLinks(); ok {
+		_spec.AddField(wallet.FieldMonthLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PricePerThousand(); ok {
+		_spec.SetField(wallet.FieldPricePerThousand, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPricePerThousand(); ok {
+		_spec.AddField(wallet.FieldPricePerThousand, field.TypeInt64, value)
+	}
+	if _u.mutation.PricePerThousandCleared() {
+		_spec.ClearField(wallet.FieldPricePerThousand, field.TypeInt64)
+	}
+	if value, ok := _u.mutation.Prepaid(); ok {
+		_spec.SetField(wallet.FieldPrepaid, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPrepaid(); ok {
+		_spec.AddField(wallet.FieldPrepaid, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.PlanLinks(); ok {
+		_spec.SetField(wallet.FieldPlanLinks, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedPlanLinks(); ok {
+		_spec.AddField(wallet.FieldPlanLinks, field.TypeInt64, value)
 	}
 	_spec.AddModifiers(_u.modifiers...)
 	_node = &Wallet{config: _u.config}

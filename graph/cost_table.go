@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"waypost/graph/generated"
+	"waypost/internal/billing/revenue"
 	"waypost/internal/core/paging"
 )
 
@@ -54,6 +55,7 @@ var workOf = map[string]int{
 
 	"Tenant.overview": 2 * slowCost, "Mutation.passkeyBegin": slowCost, "Mutation.mailDomainVerify": slowCost,
 	"Mutation.signInProviderSet": slowCost, "Mutation.transferOffer": slowCost, "Mutation.organisationJoin": slowCost,
+	"Query.revenue": 2 * slowCost, "Query.supportFile": slowCost, "Mutation.autoTopUpBegin": slowCost,
 	"ClickStats.measure": 5000,
 	"ClickStats.csv":     5000, "Statement.csv": 1000, "Link.qrCode": 200, "Query.pagePreview": 1000, "Case.file": 1000,
 	"Tenant.stats": 1000, "Domain.stats": 1000, "SharedStats.stats": 1000, "Query.__schema": 20_000,
@@ -78,6 +80,8 @@ var lengthOf = map[string]int{
 	"ReplacementPreview.examples": 10, "Domain.appSchemes": 20,
 	"Tenant.folders": 500, "Folder.granteeIds": 1000, "Viewer.workspaces": 1000, "Tenant.people": 1000,
 	"Statement.byWorkspace": 500, "Transfer.examples": 5, "Viewer.passkeys": 20,
+	"Wallet.tiers": 10, "PriceList.tiers": 10, "PriceList.bonuses": 10, "PriceList.plans": 10, "Query.supportViews": 20,
+	"RevenueReport.months": revenue.MostMonths, "SupportFile.members": 500, "SupportFile.domains": 500,
 	"BulkChange.failures": 125, "Query.siteIcons": paging.MaxSize,
 	"RoutingRule.countries": 250, "RoutingRule.platforms": 6, "RoutingRule.languages": 30,
 	"Tenant.tags": 1000, "Tenant.webhooks": 10, "Statement.lines": 1000, "Query.redirectNodes": 500,

@@ -23,6 +23,7 @@ func userErrors(ctx context.Context, err error) ([]generated.UserError, error) {
 	if !ok || !known.Code.Fixable() {
 		return nil, err
 	}
+	problem.Tell(ctx, known)
 	shown := generated.UserError{Code: generated.UserErrorCode(known.Code), Message: known.Message}
 	if known.Field != "" {
 		shown.Field = strings.Split(known.Field, ".")

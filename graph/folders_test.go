@@ -47,10 +47,12 @@ func hidesAFolder(t *testing.T, a *api) {
 	things["$link"], things["$folder"] = ids.Link.Format(secret.ID), ids.Folder.Format(folder.ID)
 	require.Empty(t, a.change(owner, `linkUpdate(id: %q, input: {folderId: %q})`, things["$link"], things["$folder"]))
 
-	const figures = `{ links(filter: {search: "merger"}) { totalCount } tenant { stats { clicks } } }`
+	const figures = `{ links(filter: {search: "merger"}) { totalCount } tenant { stats { clicks } usage { links } } }`
 	for clicks, who := range map[int64]apptest.Person{8: insider, 1: outsider} {
 		seen := a.ask(who, figures).Get("data")
 		require.Equal(t, clicks, seen.Get("tenant.stats.clicks").Int())
+		require.Equal(t, a.ask(who, `{ links { totalCount } }`).Get("data.links.totalCount").Int(),
+			seen.Get("tenant.usage.links").Int())
 		require.Equal(t, clicks/8, seen.Get("links.totalCount").Int())
 	}
 	require.EqualValues(t, 1, a.ask(owner, `{ links(filter: {folderId: %q}) { totalCount } }`, things["$folder"]).
@@ -75,7 +77,7 @@ func hidesAFolder(t *testing.T, a *api) {
 	}
 
 	a.Advance(time.Minute)
-	for _, path := range []string{"/v1/links", "/v1/events", "/v1/exports/links", "/v1/exports/clicks"} {
+	for _, path := range []string{"/v1/links", "/v1/events", "/v1/exports/links", "/v1/exports/clicks", "/v1/stats"} {
 		get := func(token string) string {
 			request, reply := httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil),
 				httptest.NewRecorder()

@@ -169,7 +169,7 @@ func (a *api) snapshot(of apptest.Person) (digests map[string]int64) {
 	require.NoError(a.t, a.Store.Unscoped.QueryRow(a.t.Context(), `
 		SELECT array_agg(table_name::text) FROM information_schema.columns
 		WHERE table_schema = 'public' AND column_name = 'tenant_id'
-			AND table_name IN (SELECT tablename FROM pg_tables)`).Scan(&tables))
+			AND table_name IN (SELECT tablename FROM pg_tables WHERE tablename <> 'refusals')`).Scan(&tables))
 	for _, table := range tables {
 		digests[table] = a.Count(`SELECT coalesce(sum(hashtext(t::text)), 0) FROM `+table+` t WHERE tenant_id = $1`,
 			of.TenantID)

@@ -238,6 +238,29 @@ var operations = map[string]operation{
 	"Mutation.signInPasskeyBegin": {anyone, ``},
 	"Mutation.signInPasskey":      {anyone, `(input: {token: "x", credential: "x"})`},
 
+	"Query.priceList":       {anyone, `{ tiers { perThousand } }`},
+	"Query.promoCodes":      {operator, `{ nodes { id uses } }`},
+	"Query.revenue":         {operator, `{ months { revenue signUps } largest { name } }`},
+	"Query.tenantStatement": {operator, `(tenantId: $tenant) { csv }`},
+	"Query.supportFile":     {operator, `(tenantId: $tenant) { members { email } }`},
+	"Query.supportViews":    {person, `{ id }`},
+	"Tenant.subscription":   {viewer, `{ ending }`},
+	"Tenant.autoTopUp":      {viewer, `{ card }`},
+	"Mutation.priceListSet": {operator, `(input: {tiers: [{after: 0, perThousand: 5000}], bonuses: [],
+		plans: []})`},
+	"Mutation.planChoose":         {admin, `(name: "x", price: 1)`},
+	"Mutation.planCancel":         {admin, ``},
+	"Mutation.promoCodeCreate":    {operator, `(input: {code: "SPRING", amount: 5, maxUses: 1})`},
+	"Mutation.promoCodeEnd":       {operator, `(id: $promo)`},
+	"Mutation.promoCodeRedeem":    {admin, `(code: "x")`},
+	"Mutation.autoTopUpBegin":     {admin, `(input: {below: 1, amount: 500, monthlyCeiling: 500, consent: true})`},
+	"Mutation.autoTopUpChange":    {admin, `(input: {below: 1, amount: 500, monthlyCeiling: 500, consent: true})`},
+	"Mutation.autoTopUpStop":      {admin, ``},
+	"Mutation.supportViewBegin":   {operator, `(tenantId: $tenant, reason: "x")`},
+	"Mutation.supportViewsEnd":    {operator, ``},
+	"Mutation.twoStepResetBegin":  {operator, `(email: "x@example.com", reason: "x")`},
+	"Mutation.twoStepResetRefuse": {anyone, `(token: "x")`},
+
 	"Mutation.heldCredentialsConfirm": {owner, `(ids: [$hold])`},
 
 	"Mutation.webhookCreate":         {admin, `(input: {url: "hooks.example", events: [LINK_CREATED]})`},
@@ -399,9 +422,10 @@ func (a *api) furnishAgency(founder apptest.Person, link links.Link) map[string]
 	a.Count(`
 		INSERT INTO passkeys (id, user_id, credential_id, credential, name, created_at)
 		VALUES ($1, $2, uuid_send($1), '{}', 'Laptop', now()) RETURNING 1`, folder.ID, founder.UserID)
+	a.Count(`INSERT INTO promo_codes VALUES ($1, $2, 5, 1, NULL, now()) RETURNING 1`, folder.ID, rand.Text())
 	return map[string]string{
 		"$organisation": ids.Tenant.Format(organisation.ID), "$folder": ids.Folder.Format(folder.ID),
 		"$receiver": ids.Tenant.Format(receiver.ID), "$transfer": ids.Transfer.Format(transfer.ID),
-		"$passkey": ids.Passkey.Format(folder.ID),
+		"$passkey": ids.Passkey.Format(folder.ID), "$promo": ids.PromoCode.Format(folder.ID),
 	}
 }

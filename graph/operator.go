@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/graph/generated"
+	"waypost/internal/billing/revenue"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
@@ -13,15 +14,20 @@ import (
 )
 
 func (r operatorAPI) Tenants(
-	ctx context.Context, first *int, after, search *string,
+	ctx context.Context, first *int, after, search *string, only *generated.TenantCondition, sort *generated.TenantSort,
 ) (*generated.TenantAccountConnection, error) {
-	page, err := r.tenants.Directory(ctx, value(search), paging.Request{First: first, After: after})
+	narrowed, err := r.support.Narrow(ctx, value(search))
+	if err != nil {
+		return nil, err
+	}
+	listing := tenants.Listing{Search: narrowed, Only: string(value(only)), Sort: string(value(sort))}
+	page, err := r.tenants.Directory(ctx, listing, paging.Request{First: first, After: after})
 	if err != nil {
 		return nil, err
 	}
 	standings, err := r.standingsOf(ctx, each(page.Items, func(a tenants.Account) uuid.UUID { return a.ID })...)
 	return &generated.TenantAccountConnection{
-		PageInfo: pageInfo(page, func(a tenants.Account) string { return paging.Cursor(a.CreatedAt, a.ID) }),
+		PageInfo: pageInfo(page, listing.Cursor),
 		Nodes: each(page.Items, func(a tenants.Account) generated.TenantAccount {
 			return generated.TenantAccount{
 				ID: ids.Tenant.Format(a.ID), Name: a.Name, CreatedAt: a.CreatedAt, Suspended: a.SuspendedAt != nil,
@@ -33,10 +39,25 @@ func (r operatorAPI) Tenants(
 }
 
 func (r operatorAPI) TenantLedger(
-	ctx context.Context, tenant string, first *int, after *string,
+	ctx context.Context, tenant string, first *int, after *string, withCharges bool,
 ) (*generated.LedgerConnection, error) {
-	page, err := r.wallets.LedgerOf(ctx, ids.Tenant.Parse(tenant), paging.Request{First: first, After: after})
+	page, err := r.wallets.LedgerOf(ctx, ids.Tenant.Parse(tenant), withCharges, paging.Request{First: first,
+		After: after})
 	return presentLedger(r.wallets, page), err
+}
+
+func (r operatorAPI) TenantStatement(ctx context.Context, tenant string, month *string) (*generated.Statement, error) {
+	return presentStatement(r.wallets.StatementOf(ctx, ids.Tenant.Parse(tenant), value(month)))
+}
+
+func (r operatorAPI) Revenue(ctx context.Context, months int) (*generated.RevenueReport, error) {
+	report, err := r.revenue.Report(ctx, months)
+	largest := each(report.Largest, func(c revenue.Customer) generated.LargeCustomer {
+		return generated.LargeCustomer{
+			TenantID: ids.Tenant.Format(c.ID), Name: c.Name, Revenue: c.Revenue, MoneyIn: c.MoneyIn,
+		}
+	})
+	return &generated.RevenueReport{Months: report.Months, Largest: largest}, err
 }
 
 func (r operatorAPI) WalletCredit(
@@ -61,7 +82,7 @@ func (r operatorAPI) TenantTermsSet(
 ) (*generated.WalletPayload, error) {
 	after, err := r.wallets.SetTerms(ctx, ids.Tenant.Parse(in.TenantID), wallet.Terms{
 		PricePerLink: in.PricePerLink, LinkQuota: in.LinkQuota, DomainQuota: in.DomainQuota,
-		MemberQuota: in.MemberQuota,
+		MemberQuota: in.MemberQuota, PricePerThousand: in.PricePerThousand,
 	})
 	return walletPayload(ctx, after, err)
 }

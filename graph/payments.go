@@ -17,8 +17,8 @@ func presentTopUp(row *ent.TopUp) generated.TopUp {
 	}
 	shown := generated.TopUp{
 		ID: ids.TopUp.Format(row.ID), CheckoutURL: row.CheckoutURL, Amount: money(row.Amount),
-		TakenBack: money(row.TakenBack),
-		Status:    toEnum[generated.TopUpStatus](row.Status), CreatedAt: row.CreatedAt,
+		TakenBack: money(row.TakenBack), Bonus: money(row.Bonus), Automatic: row.Automatic,
+		Status: toEnum[generated.TopUpStatus](row.Status), CreatedAt: row.CreatedAt,
 		Uncredited: orNull(row.Uncredited),
 	}
 	if seller := row.Seller; row.PaidAt != nil {
@@ -58,6 +58,27 @@ func (r billingAPI) WalletTopUp(ctx context.Context, in generated.WalletTopUpInp
 func (r billingAPI) TopUpCheck(ctx context.Context, id string) (*generated.TopUpPayload, error) {
 	row, err := r.payments.Check(ctx, ids.TopUp.Parse(id))
 	return topUpPayload(ctx, row, err)
+}
+
+func (r billingOfTenant) AutoTopUp(ctx context.Context, _ *generated.Tenant) (*payments.Automatic, error) {
+	return r.payments.Automatic(ctx)
+}
+
+func ruleOf(in generated.AutoTopUpInput) payments.Rule {
+	return payments.Rule{Below: in.Below, Amount: in.Amount, MonthlyCeiling: in.MonthlyCeiling}
+}
+
+func (r billingAPI) AutoTopUpBegin(ctx context.Context, in generated.AutoTopUpInput) (*generated.TopUpPayload, error) {
+	row, err := r.payments.BeginAutomatic(ctx, ruleOf(in), in.Consent)
+	return topUpPayload(ctx, row, err)
+}
+
+func (r billingAPI) AutoTopUpChange(ctx context.Context, in generated.AutoTopUpInput) (*generated.Outcome, error) {
+	return outcome(ctx, r.payments.ChangeAutomatic(ctx, ruleOf(in), in.Consent))
+}
+
+func (r billingAPI) AutoTopUpStop(ctx context.Context) (*generated.Outcome, error) {
+	return outcome(ctx, r.payments.StopAutomatic(ctx))
 }
 
 func topUpPayload(ctx context.Context, row *ent.TopUp, err error) (*generated.TopUpPayload, error) {

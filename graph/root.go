@@ -6,6 +6,9 @@ import (
 	"waypost/internal/app"
 	"waypost/internal/backups/holds"
 	"waypost/internal/billing/payments"
+	"waypost/internal/billing/plans"
+	"waypost/internal/billing/promos"
+	"waypost/internal/billing/revenue"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/conversions"
 	"waypost/internal/conversions/shops"
@@ -37,6 +40,7 @@ import (
 	"waypost/internal/safety/trust"
 	"waypost/internal/system/probes"
 	"waypost/internal/system/queues"
+	"waypost/internal/system/support"
 )
 
 // Each area's resolvers hold only the services that they call. The API type has its queries and mutations, and each
@@ -104,6 +108,8 @@ type (
 		wallets  *wallet.Service
 		tenants  *tenants.Service
 		payments *payments.Service
+		plans    *plans.Service
+		promos   *promos.Service
 	}
 	billingOfTenant billingAPI
 
@@ -111,6 +117,8 @@ type (
 		standings
 		tenants *tenants.Service
 		wallets *wallet.Service
+		revenue *revenue.Service
+		support *support.Service
 	}
 
 	serviceAPI struct {
@@ -174,8 +182,8 @@ func newRoot(a *app.App) root {
 		campaignsAPI{presenter, a.Campaigns},
 		conversionsAPI{a.Conversions, a.Shops},
 		domainsAPI{a.Domains},
-		billingAPI{a.Wallets, a.Tenants, a.Payments},
-		operatorAPI{trusted, a.Tenants, a.Wallets},
+		billingAPI{a.Wallets, a.Tenants, a.Payments, a.Plans, a.Promos},
+		operatorAPI{trusted, a.Tenants, a.Wallets, a.Revenue, a.Support},
 		serviceAPI{a.Settings, a.Domains, a.Mail, a.Wallets},
 		moderationAPI{trusted, a.Abuse, a.Screener, a.Trust, a.Challenges},
 		systemAPI{a.Nodes, a.Gate, a.Queues, a.Probes, a.Holds},

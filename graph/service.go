@@ -8,7 +8,11 @@ import (
 	"waypost/internal/core/brand"
 )
 
-func (r serviceAPI) Service(context.Context) (*generated.Service, error) {
+func (r serviceAPI) Service(ctx context.Context) (*generated.Service, error) {
+	list, err := r.wallets.PriceList(ctx, r.wallets.Store)
+	if err != nil {
+		return nil, err
+	}
 	s := r.settings
 	service := &generated.Service{
 		Name: s.Brand.ServiceName, SupportContact: orNull(s.Brand.SupportContact),
@@ -16,7 +20,7 @@ func (r serviceAPI) Service(context.Context) (*generated.Service, error) {
 		RefundURL: orNull(s.Brand.RefundURL),
 		SignUp:    toEnum[generated.SignUpMode](s.SignUp), ShortURL: r.domains.Shared().Origin,
 		MailIsLocal:  r.mail.IsLocal(),
-		PricePerLink: r.money(s.Wallet.PricePerLink), SignUpCredit: r.money(s.Wallet.Welcome()),
+		PricePerLink: r.money(list.Tariff().Cost(1)), SignUpCredit: r.money(s.Wallet.Welcome(list)),
 		MinimumTopUp: r.money(s.Payments.LeastTopUp(s.Wallet.Currency)),
 	}
 	if s.Brand.LogoFile != "" {

@@ -18,6 +18,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"waypost/internal/app"
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/telemetry"
 	"waypost/internal/identity/gate"
@@ -115,6 +116,10 @@ func (t transport) answer(ctx context.Context, x exchange, executor graphql.Grap
 	if x.r.Method == http.MethodGet && kind != ast.Query {
 		x.w.Header().Set("Allow", http.MethodPost)
 		x.refuse(http.StatusMethodNotAllowed, fault.New(fault.InvalidInput, "A mutation must be sent by POST."))
+		return
+	}
+	if caller, _ := access.Caller(ctx); caller.Viewing && kind != ast.Query {
+		x.turnAway(ctx, access.ErrOnlyViewing)
 		return
 	}
 	x.w.Header().Set(complexityHeader, strconv.Itoa(estimated.complexity()))
@@ -223,7 +228,7 @@ func (x exchange) decode(body []byte) (params *graphql.RawParams, status int, er
 // turnAway answers a request that is not let in.
 func (x exchange) turnAway(ctx context.Context, err error) {
 	if fault.CodeOf(err) == fault.RateLimited {
-		x.refuse(http.StatusTooManyRequests, err)
+		x.refuse(http.StatusTooManyRequests, safe(ctx, err))
 	} else {
 		x.refuseRequest(gqlerror.List{presentError(ctx, safe(ctx, err))})
 	}

@@ -36,7 +36,10 @@ func (r billingOfTenant) Usage(ctx context.Context, _ *generated.Tenant) (*tenan
 func (r billingOfTenant) Statement(
 	ctx context.Context, _ *generated.Tenant, month *string,
 ) (*generated.Statement, error) {
-	statement, err := r.wallets.Statement(ctx, value(month))
+	return presentStatement(r.wallets.Statement(ctx, value(month)))
+}
+
+func presentStatement(statement wallet.Statement, err error) (*generated.Statement, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -130,6 +130,9 @@ func chores(a *app.App) map[string]chore {
 		"reseal_webhooks": {hour, 15 * minute, all(a.Webhooks.Reseal, a.Shops.Reseal)},
 		"reseal":          {day, 15 * minute, all(a.Accounts.Reseal, a.Company.Reseal)},
 
+		"renew_plans":            {minute, 30 * minute, a.Plans.Renew},
+		"top_up":                 {10 * second, 5 * minute, a.Payments.TopUpWhereDue},
+		"reset_two_step":         {10 * minute, 5 * minute, a.Accounts.FinishTOTPResets},
 		"verify_ledger":          {day, hour, a.Wallets.Prove},
 		"reconcile_payments":     {hour, 30 * minute, a.Payments.ReconcileRecent},
 		"reconcile_old_payments": {day, 2 * hour, a.Payments.ReconcileAll},
@@ -143,6 +146,7 @@ func chores(a *app.App) map[string]chore {
 			a.Probes.Purge, a.Links.ForgetOldKeys, a.Payments.Purge, a.Reconciler.Purge, a.Sessions.Purge,
 			a.Accounts.Purge, a.Members.Purge, a.Audit.Purge, a.Abuse.Purge, a.Challenges.Purge, a.Nodes.Purge,
 			a.Links.ForgetBulkChanges, a.Pictures.Purge, a.Prints.Purge, a.Publisher.ForgetOldChanges, a.Apps.Purge,
+			a.Refusals.Purge,
 		)},
 	}
 }

@@ -2,15 +2,17 @@
 package web
 
 import (
-	"bytes"
 	"crypto/rand"
 	"embed"
+	"html"
 	"io/fs"
 	"net/http"
 	"path"
 	"strings"
 
 	"github.com/klauspost/compress/gzhttp"
+
+	"waypost/internal/core/brand"
 )
 
 //go:embed all:dist
@@ -21,21 +23,27 @@ const noncePlaceholder = "__CSP_NONCE__"
 
 // Handler serves the built app. Any path that does not name a file gets the app's page, whose
 // router takes it from there.
-func Handler() http.Handler {
+func Handler(service brand.Settings) http.Handler {
 	built, err := fs.Sub(dist, "dist/app")
 	if err != nil {
 		panic(err) // Only a malformed path fails.
 	}
-	return newHandler(built)
+	return newHandler(built, service)
 }
 
 type handler struct {
 	files  fs.FS
 	assets http.Handler
+	// rebrand puts the operator's name and colour in a page.
+	rebrand *strings.Replacer
 }
 
-func newHandler(files fs.FS) handler {
-	return handler{files: files, assets: gzhttp.GzipHandler(http.FileServerFS(files))}
+func newHandler(files fs.FS, service brand.Settings) handler {
+	return handler{
+		files: files, assets: gzhttp.GzipHandler(http.FileServerFS(files)),
+		rebrand: strings.NewReplacer(
+			"Waypost", html.EscapeString(service.ServiceName), "__ACCENT__", service.AccentColour),
+	}
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -76,7 +84,7 @@ func (h handler) servePage(w http.ResponseWriter, name string) {
 	nonce := rand.Text()
 	w.Header().Set("Content-Security-Policy", contentSecurityPolicy(nonce))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = w.Write(bytes.ReplaceAll(page, []byte(noncePlaceholder), []byte(nonce)))
+	_, _ = h.rebrand.WriteString(w, strings.ReplaceAll(string(page), noncePlaceholder, nonce))
 }
 
 // The nonce is for the style elements in which the component library writes its theme.

@@ -10,6 +10,8 @@ import (
 	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
+
+	"waypost/internal/core/brand"
 )
 
 var (
@@ -26,7 +28,7 @@ func request(t *testing.T, files fstest.MapFS, method, path, encoding string) *h
 	r := httptest.NewRequestWithContext(t.Context(), method, path, nil)
 	r.Header.Set("Accept-Encoding", encoding)
 	w := httptest.NewRecorder()
-	newHandler(files).ServeHTTP(w, r)
+	newHandler(files, brand.Settings{ServiceName: "Ama & <Co>", AccentColour: "#b45309"}).ServeHTTP(w, r)
 	return w
 }
 
@@ -82,4 +84,10 @@ func TestAnUnbuiltAppSaysHowToBuildIt(t *testing.T) {
 	w := request(t, fstest.MapFS{}, http.MethodGet, "/", "")
 	require.Equal(t, http.StatusServiceUnavailable, w.Code)
 	require.Contains(t, w.Body.String(), "make build")
+}
+
+func TestAPageHasTheServicesNameAndColour(t *testing.T) {
+	files := fstest.MapFS{"index.html": {Data: []byte("<title>Waypost</title> __ACCENT__")}}
+	require.Equal(t, "<title>Ama &amp; &lt;Co&gt;</title> #b45309", request(t, files, http.MethodGet, "/",
+		"").Body.String())
 }

@@ -32,6 +32,8 @@ read_answers() {
 	echo
 	[[ $SMTP_URL =~ ^smtps?://[^[:space:]\'\"\\]+$ ]] ||
 		fail 'the mail server must look like smtp://user:password@host:587, with the password percent-encoded'
+	[[ -n ${SERVICE_NAME:-} ]] || read -rp 'The name that your customers will see [Waypost]: ' SERVICE_NAME || true
+	[[ ${SERVICE_NAME:=Waypost} != *[\"\\\$\`]* ]] || fail 'the name cannot hold a double quote, a backslash, a backtick or a dollar sign'
 }
 
 install_programs() {
@@ -122,6 +124,7 @@ write_settings() (
 		WAYPOST_INGEST_TOKEN=$ingest_token
 		WAYPOST_SMTP_URL=$SMTP_URL
 		WAYPOST_MAIL_FROM=${MAIL_FROM:-waypost@$APP}
+		WAYPOST_SERVICE_NAME="$SERVICE_NAME"
 		WAYPOST_CURRENCY=$CURRENCY
 		WAYPOST_ACME_DIRECTORY=$ACME_DIRECTORY
 		WAYPOST_ACME_EMAIL=$OPERATOR${ACME_ROOTS:+
@@ -167,6 +170,7 @@ systemctl restart waypost-redirect waypost-ship waypost-serve
 if [[ -e $etc/first-operator ]]; then
 	"$admin" operator add "$(<"$etc/first-operator")"
 	rm "$etc/first-operator"
+	"$admin" geoip update || echo 'Clicks will have no country until this works: sudo waypost-admin geoip update' >&2
 	echo "The app is at $(sed -n 's/^WAYPOST_API_URL=//p' "$etc/common.env")."
 fi
 echo 'Check the installation with: sudo waypost-admin doctor'

@@ -110,7 +110,7 @@ func (s *emptyServer) add(name, line string) {
 
 // setUp runs the recipe. Nothing listens at the mail server that it is given.
 func (s *emptyServer) setUp(args ...string) (string, error) {
-	return s.run("smtp://"+s.addr("MAIL")+"\n", "../../deploy/server/setup.sh", args...)
+	return s.run("smtp://"+s.addr("MAIL")+"\nAma's Links\n", "../../deploy/server/setup.sh", args...)
 }
 
 func (s *emptyServer) run(input, program string, args ...string) (string, error) {
@@ -142,7 +142,7 @@ func (s *emptyServer) startUnit(name, adminPort string) *process.Process {
 		if line[1] == "ExecStart" {
 			command = strings.Fields(line[2])
 		} else {
-			env = append(env, strings.Fields(s.read(line[2]))...)
+			env = append(env, strings.Split(strings.ReplaceAll(strings.TrimSpace(s.read(line[2])), `"`, ""), "\n")...)
 		}
 	}
 	running := s.start(env, s.path(command[0]), command[1:]...)

@@ -91,6 +91,10 @@ const (
 	KindDispute      Kind = "dispute"
 	KindReversal     Kind = "reversal"
 	KindPooling      Kind = "pooling"
+	KindPlan         Kind = "plan"
+	KindPlanRefund   Kind = "plan_refund"
+	KindPromo        Kind = "promo"
+	KindBonus        Kind = "bonus"
 )
 
 func (k Kind) String() string {
@@ -100,7 +104,7 @@ func (k Kind) String() string {
 // KindValidator is a validator for the "kind" field enum values. It is called by the builders before save.
 func KindValidator(k Kind) error {
 	switch k {
-	case KindLinkCharge, KindCredit, KindSignUpCredit, KindTopUp, KindRefund, KindDispute, KindReversal, KindPooling:
+	case KindLinkCharge, KindCredit, KindSignUpCredit, KindTopUp, KindRefund, KindDispute, KindReversal, KindPooling, KindPlan, KindPlanRefund, KindPromo, KindBonus:
 		return nil
 	default:
 		return fmt.Errorf("ledgertransaction: invalid enum value for kind field: %q", k)

@@ -114,7 +114,7 @@ var (
 	LedgerTransactionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "tenant_id", Type: field.TypeUUID},
-		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit", "sign_up_credit", "top_up", "refund", "dispute", "reversal", "pooling"}},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"link_charge", "credit", "sign_up_credit", "top_up", "refund", "dispute", "reversal", "pooling", "plan", "plan_refund", "promo", "bonus"}},
 		{Name: "link_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "spender_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "top_up_id", Type: field.TypeUUID, Nullable: true},
@@ -282,6 +282,9 @@ var (
 		{Name: "payment_id", Type: field.TypeString, Nullable: true},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"pending", "paid", "failed"}},
 		{Name: "taken_back", Type: field.TypeInt64, Default: 0},
+		{Name: "bonus", Type: field.TypeInt64, Default: 0},
+		{Name: "automatic", Type: field.TypeBool, Default: false},
+		{Name: "card", Type: field.TypeString, Default: ""},
 		{Name: "receipt_number", Type: field.TypeInt64, Nullable: true},
 		{Name: "payer", Type: field.TypeString, Default: ""},
 		{Name: "uncredited", Type: field.TypeString, Default: ""},
@@ -348,6 +351,10 @@ var (
 		{Name: "monthly_limit", Type: field.TypeInt64, Nullable: true},
 		{Name: "month", Type: field.TypeTime, Nullable: true},
 		{Name: "month_spent", Type: field.TypeInt64, Default: 0},
+		{Name: "month_links", Type: field.TypeInt64, Default: 0},
+		{Name: "price_per_thousand", Type: field.TypeInt64, Nullable: true},
+		{Name: "prepaid", Type: field.TypeInt64, Default: 0},
+		{Name: "plan_links", Type: field.TypeInt64, Default: 0},
 	}
 	// WalletsTable holds the schema information for the "wallets" table.
 	WalletsTable = &schema.Table{

@@ -307,12 +307,24 @@ func init() {
 	topupDescTakenBack := topupFields[8].Descriptor()
 	// topup.DefaultTakenBack holds the default value on creation for the taken_back field.
 	topup.DefaultTakenBack = topupDescTakenBack.Default.(int64)
+	// topupDescBonus is the schema descriptor for bonus field.
+	topupDescBonus := topupFields[9].Descriptor()
+	// topup.DefaultBonus holds the default value on creation for the bonus field.
+	topup.DefaultBonus = topupDescBonus.Default.(int64)
+	// topupDescAutomatic is the schema descriptor for automatic field.
+	topupDescAutomatic := topupFields[10].Descriptor()
+	// topup.DefaultAutomatic holds the default value on creation for the automatic field.
+	topup.DefaultAutomatic = topupDescAutomatic.Default.(bool)
+	// topupDescCard is the schema descriptor for card field.
+	topupDescCard := topupFields[11].Descriptor()
+	// topup.DefaultCard holds the default value on creation for the card field.
+	topup.DefaultCard = topupDescCard.Default.(string)
 	// topupDescPayer is the schema descriptor for payer field.
-	topupDescPayer := topupFields[10].Descriptor()
+	topupDescPayer := topupFields[13].Descriptor()
 	// topup.DefaultPayer holds the default value on creation for the payer field.
 	topup.DefaultPayer = topupDescPayer.Default.(string)
 	// topupDescUncredited is the schema descriptor for uncredited field.
-	topupDescUncredited := topupFields[11].Descriptor()
+	topupDescUncredited := topupFields[14].Descriptor()
 	// topup.DefaultUncredited holds the default value on creation for the uncredited field.
 	topup.DefaultUncredited = topupDescUncredited.Default.(string)
 	// topupDescID is the schema descriptor for id field.
@@ -370,6 +382,18 @@ func init() {
 	walletDescMonthSpent := walletFields[11].Descriptor()
 	// wallet.DefaultMonthSpent holds the default value on creation for the month_spent field.
 	wallet.DefaultMonthSpent = walletDescMonthSpent.Default.(int64)
+	// walletDescMonthLinks is the schema descriptor for month_links field.
+	walletDescMonthLinks := walletFields[12].Descriptor()
+	// wallet.DefaultMonthLinks holds the default value on creation for the month_links field.
+	wallet.DefaultMonthLinks = walletDescMonthLinks.Default.(int64)
+	// walletDescPrepaid is the schema descriptor for prepaid field.
+	walletDescPrepaid := walletFields[14].Descriptor()
+	// wallet.DefaultPrepaid holds the default value on creation for the prepaid field.
+	wallet.DefaultPrepaid = walletDescPrepaid.Default.(int64)
+	// walletDescPlanLinks is the schema descriptor for plan_links field.
+	walletDescPlanLinks := walletFields[15].Descriptor()
+	// wallet.DefaultPlanLinks holds the default value on creation for the plan_links field.
+	wallet.DefaultPlanLinks = walletDescPlanLinks.Default.(int64)
 	// walletDescID is the schema descriptor for id field.
 	walletDescID := walletMixinFields0[0].Descriptor()
 	// wallet.DefaultID holds the default value on creation for the id field.

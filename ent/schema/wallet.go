@@ -28,6 +28,10 @@ func (Wallet) Fields() []ent.Field {
 		field.Int64("monthly_limit").Optional().Nillable().Comment("On what it spends of its organisation's money."),
 		field.Time("month").Optional().Nillable().Comment("The one that the counts by month are of."),
 		field.Int64("month_spent").Default(0),
+		field.Int64("month_links").Default(0),
+		field.Int64("price_per_thousand").Optional().Nillable().Comment("In place of price_per_link."),
+		field.Int64("prepaid").Default(0).Comment("Thousandths of a minor unit that the last charge paid ahead."),
+		field.Int64("plan_links").Default(0).Comment("Those that its plan still includes."),
 	}
 }
 
@@ -41,6 +45,7 @@ func (LedgerTransaction) Fields() []ent.Field {
 		field.Enum("kind").NamedValues(
 			"LinkCharge", "link_charge", "Credit", "credit", "SignUpCredit", "sign_up_credit", "TopUp", "top_up",
 			"Refund", "refund", "Dispute", "dispute", "Reversal", "reversal", "Pooling", "pooling",
+			"Plan", "plan", "PlanRefund", "plan_refund", "Promo", "promo", "Bonus", "bonus",
 		).Immutable(),
 		field.UUID("link_id", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.UUID("spender_id", uuid.UUID{}).Optional().Nillable().Immutable(),
@@ -83,6 +88,9 @@ func (TopUp) Fields() []ent.Field {
 		field.String("payment_id").Optional().Nillable().Comment("What the provider's refunds and disputes name."),
 		field.Enum("status").Values("pending", "paid", "failed"),
 		field.Int64("taken_back").Default(0),
+		field.Int64("bonus").Default(0).Immutable(),
+		field.Bool("automatic").Default(false).Immutable(),
+		field.String("card").Default("").Sensitive().Comment("What an automatic one charges, until it has an outcome."),
 		field.Int64("receipt_number").Optional().Nillable(),
 		field.String("payer").Default("").Comment("The tenant's name when it paid. It is erased with the tenant."),
 		field.String("uncredited").Default("").Comment("What was paid, in words, if it could not be credited."),

@@ -35,6 +35,12 @@ const (
 	FieldStatus = "status"
 	// FieldTakenBack holds the string denoting the taken_back field in the database.
 	FieldTakenBack = "taken_back"
+	// FieldBonus holds the string denoting the bonus field in the database.
+	FieldBonus = "bonus"
+	// FieldAutomatic holds the string denoting the automatic field in the database.
+	FieldAutomatic = "automatic"
+	// FieldCard holds the string denoting the card field in the database.
+	FieldCard = "card"
 	// FieldReceiptNumber holds the string denoting the receipt_number field in the database.
 	FieldReceiptNumber = "receipt_number"
 	// FieldPayer holds the string denoting the payer field in the database.
@@ -64,6 +70,9 @@ var Columns = []string{
 	FieldPaymentID,
 	FieldStatus,
 	FieldTakenBack,
+	FieldBonus,
+	FieldAutomatic,
+	FieldCard,
 	FieldReceiptNumber,
 	FieldPayer,
 	FieldUncredited,
@@ -96,6 +105,12 @@ var (
 	DefaultCheckoutURL string
 	// DefaultTakenBack holds the default value on creation for the "taken_back" field.
 	DefaultTakenBack int64
+	// DefaultBonus holds the default value on creation for the "bonus" field.
+	DefaultBonus int64
+	// DefaultAutomatic holds the default value on creation for the "automatic" field.
+	DefaultAutomatic bool
+	// DefaultCard holds the default value on creation for the "card" field.
+	DefaultCard string
 	// DefaultPayer holds the default value on creation for the "payer" field.
 	DefaultPayer string
 	// DefaultUncredited holds the default value on creation for the "uncredited" field.
@@ -184,6 +199,21 @@ func ByStatus(opts ...sql.OrderTermOption) OrderOption {
 // ByTakenBack orders the results by the taken_back field.
 func ByTakenBack(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTakenBack, opts...).ToFunc()
+}
+
+// ByBonus orders the results by the bonus field.
+func ByBonus(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBonus, opts...).ToFunc()
+}
+
+// ByAutomatic orders the results by the automatic field.
+func ByAutomatic(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAutomatic, opts...).ToFunc()
+}
+
+// ByCard orders the results by the card field.
+func ByCard(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCard, opts...).ToFunc()
 }
 
 // ByReceiptNumber orders the results by the receipt_number field.

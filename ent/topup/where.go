@@ -100,6 +100,21 @@ func TakenBack(v int64) predicate.TopUp {
 	return predicate.TopUp(sql.FieldEQ(FieldTakenBack, v))
 }
 
+// Bonus applies equality check predicate on the "bonus" field. It's identical to BonusEQ.
+func Bonus(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldBonus, v))
+}
+
+// Automatic applies equality check predicate on the "automatic" field. It's identical to AutomaticEQ.
+func Automatic(v bool) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldAutomatic, v))
+}
+
+// Card applies equality check predicate on the "card" field. It's identical to CardEQ.
+func Card(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldCard, v))
+}
+
 // ReceiptNumber applies equality check predicate on the "receipt_number" field. It's identical to ReceiptNumberEQ.
 func ReceiptNumber(v int64) predicate.TopUp {
 	return predicate.TopUp(sql.FieldEQ(FieldReceiptNumber, v))
@@ -663,6 +678,121 @@ func TakenBackLT(v int64) predicate.TopUp {
 // TakenBackLTE applies the LTE predicate on the "taken_back" field.
 func TakenBackLTE(v int64) predicate.TopUp {
 	return predicate.TopUp(sql.FieldLTE(FieldTakenBack, v))
+}
+
+// BonusEQ applies the EQ predicate on the "bonus" field.
+func BonusEQ(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldBonus, v))
+}
+
+// BonusNEQ applies the NEQ predicate on the "bonus" field.
+func BonusNEQ(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNEQ(FieldBonus, v))
+}
+
+// BonusIn applies the In predicate on the "bonus" field.
+func BonusIn(vs ...int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldIn(FieldBonus, vs...))
+}
+
+// BonusNotIn applies the NotIn predicate on the "bonus" field.
+func BonusNotIn(vs ...int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNotIn(FieldBonus, vs...))
+}
+
+// BonusGT applies the GT predicate on the "bonus" field.
+func BonusGT(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGT(FieldBonus, v))
+}
+
+// BonusGTE applies the GTE predicate on the "bonus" field.
+func BonusGTE(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGTE(FieldBonus, v))
+}
+
+// BonusLT applies the LT predicate on the "bonus" field.
+func BonusLT(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLT(FieldBonus, v))
+}
+
+// BonusLTE applies the LTE predicate on the "bonus" field.
+func BonusLTE(v int64) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLTE(FieldBonus, v))
+}
+
+// AutomaticEQ applies the EQ predicate on the "automatic" field.
+func AutomaticEQ(v bool) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldAutomatic, v))
+}
+
+// AutomaticNEQ applies the NEQ predicate on the "automatic" field.
+func AutomaticNEQ(v bool) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNEQ(FieldAutomatic, v))
+}
+
+// CardEQ applies the EQ predicate on the "card" field.
+func CardEQ(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEQ(FieldCard, v))
+}
+
+// CardNEQ applies the NEQ predicate on the "card" field.
+func CardNEQ(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNEQ(FieldCard, v))
+}
+
+// CardIn applies the In predicate on the "card" field.
+func CardIn(vs ...string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldIn(FieldCard, vs...))
+}
+
+// CardNotIn applies the NotIn predicate on the "card" field.
+func CardNotIn(vs ...string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldNotIn(FieldCard, vs...))
+}
+
+// CardGT applies the GT predicate on the "card" field.
+func CardGT(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGT(FieldCard, v))
+}
+
+// CardGTE applies the GTE predicate on the "card" field.
+func CardGTE(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldGTE(FieldCard, v))
+}
+
+// CardLT applies the LT predicate on the "card" field.
+func CardLT(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLT(FieldCard, v))
+}
+
+// CardLTE applies the LTE predicate on the "card" field.
+func CardLTE(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldLTE(FieldCard, v))
+}
+
+// CardContains applies the Contains predicate on the "card" field.
+func CardContains(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldContains(FieldCard, v))
+}
+
+// CardHasPrefix applies the HasPrefix predicate on the "card" field.
+func CardHasPrefix(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldHasPrefix(FieldCard, v))
+}
+
+// CardHasSuffix applies the HasSuffix predicate on the "card" field.
+func CardHasSuffix(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldHasSuffix(FieldCard, v))
+}
+
+// CardEqualFold applies the EqualFold predicate on the "card" field.
+func CardEqualFold(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldEqualFold(FieldCard, v))
+}
+
+// CardContainsFold applies the ContainsFold predicate on the "card" field.
+func CardContainsFold(v string) predicate.TopUp {
+	return predicate.TopUp(sql.FieldContainsFold(FieldCard, v))
 }
 
 // ReceiptNumberEQ applies the EQ predicate on the "receipt_number" field.

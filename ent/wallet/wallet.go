@@ -39,6 +39,14 @@ const (
 	FieldMonth = "month"
 	// FieldMonthSpent holds the string denoting the month_spent field in the database.
 	FieldMonthSpent = "month_spent"
+	// FieldMonthLinks holds the string denoting the month_links field in the database.
+	FieldMonthLinks = "month_links"
+	// FieldPricePerThousand holds the string denoting the price_per_thousand field in the database.
+	FieldPricePerThousand = "price_per_thousand"
+	// FieldPrepaid holds the string denoting the prepaid field in the database.
+	FieldPrepaid = "prepaid"
+	// FieldPlanLinks holds the string denoting the plan_links field in the database.
+	FieldPlanLinks = "plan_links"
 	// Table holds the table name of the wallet in the database.
 	Table = "wallets"
 )
@@ -59,6 +67,10 @@ var Columns = []string{
 	FieldMonthlyLimit,
 	FieldMonth,
 	FieldMonthSpent,
+	FieldMonthLinks,
+	FieldPricePerThousand,
+	FieldPrepaid,
+	FieldPlanLinks,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -89,6 +101,12 @@ var (
 	DefaultLiveLinks int64
 	// DefaultMonthSpent holds the default value on creation for the "month_spent" field.
 	DefaultMonthSpent int64
+	// DefaultMonthLinks holds the default value on creation for the "month_links" field.
+	DefaultMonthLinks int64
+	// DefaultPrepaid holds the default value on creation for the "prepaid" field.
+	DefaultPrepaid int64
+	// DefaultPlanLinks holds the default value on creation for the "plan_links" field.
+	DefaultPlanLinks int64
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -164,4 +182,24 @@ func ByMonth(opts ...sql.OrderTermOption) OrderOption {
 // ByMonthSpent orders the results by the month_spent field.
 func ByMonthSpent(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMonthSpent, opts...).ToFunc()
+}
+
+// ByMonthLinks orders the results by the month_links field.
+func ByMonthLinks(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMonthLinks, opts...).ToFunc()
+}
+
+// ByPricePerThousand orders the results by the price_per_thousand field.
+func ByPricePerThousand(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPricePerThousand, opts...).ToFunc()
+}
+
+// ByPrepaid orders the results by the prepaid field.
+func ByPrepaid(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPrepaid, opts...).ToFunc()
+}
+
+// ByPlanLinks orders the results by the plan_links field.
+func ByPlanLinks(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPlanLinks, opts...).ToFunc()
 }

@@ -120,6 +120,26 @@ func MonthSpent(v int64) predicate.Wallet {
 	return predicate.Wallet(sql.FieldEQ(FieldMonthSpent, v))
 }
 
+// MonthLinks applies equality check predicate on the "month_links" field. It's identical to MonthLinksEQ.
+func MonthLinks(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonthLinks, v))
+}
+
+// PricePerThousand applies equality check predicate on the "price_per_thousand" field. It's identical to PricePerThousandEQ.
+func PricePerThousand(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPricePerThousand, v))
+}
+
+// Prepaid applies equality check predicate on the "prepaid" field. It's identical to PrepaidEQ.
+func Prepaid(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPrepaid, v))
+}
+
+// PlanLinks applies equality check predicate on the "plan_links" field. It's identical to PlanLinksEQ.
+func PlanLinks(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPlanLinks, v))
+}
+
 // TenantIDEQ applies the EQ predicate on the "tenant_id" field.
 func TenantIDEQ(v uuid.UUID) predicate.Wallet {
 	return predicate.Wallet(sql.FieldEQ(FieldTenantID, v))
@@ -723,6 +743,176 @@ func MonthSpentLT(v int64) predicate.Wallet {
 // MonthSpentLTE applies the LTE predicate on the "month_spent" field.
 func MonthSpentLTE(v int64) predicate.Wallet {
 	return predicate.Wallet(sql.FieldLTE(FieldMonthSpent, v))
+}
+
+// MonthLinksEQ applies the EQ predicate on the "month_links" field.
+func MonthLinksEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldMonthLinks, v))
+}
+
+// MonthLinksNEQ applies the NEQ predicate on the "month_links" field.
+func MonthLinksNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldMonthLinks, v))
+}
+
+// MonthLinksIn applies the In predicate on the "month_links" field.
+func MonthLinksIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldMonthLinks, vs...))
+}
+
+// MonthLinksNotIn applies the NotIn predicate on the "month_links" field.
+func MonthLinksNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldMonthLinks, vs...))
+}
+
+// MonthLinksGT applies the GT predicate on the "month_links" field.
+func MonthLinksGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldMonthLinks, v))
+}
+
+// MonthLinksGTE applies the GTE predicate on the "month_links" field.
+func MonthLinksGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldMonthLinks, v))
+}
+
+// MonthLinksLT applies the LT predicate on the "month_links" field.
+func MonthLinksLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldMonthLinks, v))
+}
+
+// MonthLinksLTE applies the LTE predicate on the "month_links" field.
+func MonthLinksLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldMonthLinks, v))
+}
+
+// PricePerThousandEQ applies the EQ predicate on the "price_per_thousand" field.
+func PricePerThousandEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPricePerThousand, v))
+}
+
+// PricePerThousandNEQ applies the NEQ predicate on the "price_per_thousand" field.
+func PricePerThousandNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldPricePerThousand, v))
+}
+
+// PricePerThousandIn applies the In predicate on the "price_per_thousand" field.
+func PricePerThousandIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldPricePerThousand, vs...))
+}
+
+// PricePerThousandNotIn applies the NotIn predicate on the "price_per_thousand" field.
+func PricePerThousandNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldPricePerThousand, vs...))
+}
+
+// PricePerThousandGT applies the GT predicate on the "price_per_thousand" field.
+func PricePerThousandGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldPricePerThousand, v))
+}
+
+// PricePerThousandGTE applies the GTE predicate on the "price_per_thousand" field.
+func PricePerThousandGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldPricePerThousand, v))
+}
+
+// PricePerThousandLT applies the LT predicate on the "price_per_thousand" field.
+func PricePerThousandLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldPricePerThousand, v))
+}
+
+// PricePerThousandLTE applies the LTE predicate on the "price_per_thousand" field.
+func PricePerThousandLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldPricePerThousand, v))
+}
+
+// PricePerThousandIsNil applies the IsNil predicate on the "price_per_thousand" field.
+func PricePerThousandIsNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldIsNull(FieldPricePerThousand))
+}
+
+// PricePerThousandNotNil applies the NotNil predicate on the "price_per_thousand" field.
+func PricePerThousandNotNil() predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotNull(FieldPricePerThousand))
+}
+
+// PrepaidEQ applies the EQ predicate on the "prepaid" field.
+func PrepaidEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPrepaid, v))
+}
+
+// PrepaidNEQ applies the NEQ predicate on the "prepaid" field.
+func PrepaidNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldPrepaid, v))
+}
+
+// PrepaidIn applies the In predicate on the "prepaid" field.
+func PrepaidIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldPrepaid, vs...))
+}
+
+// PrepaidNotIn applies the NotIn predicate on the "prepaid" field.
+func PrepaidNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldPrepaid, vs...))
+}
+
+// PrepaidGT applies the GT predicate on the "prepaid" field.
+func PrepaidGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldPrepaid, v))
+}
+
+// PrepaidGTE applies the GTE predicate on the "prepaid" field.
+func PrepaidGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldPrepaid, v))
+}
+
+// PrepaidLT applies the LT predicate on the "prepaid" field.
+func PrepaidLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldPrepaid, v))
+}
+
+// PrepaidLTE applies the LTE predicate on the "prepaid" field.
+func PrepaidLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldPrepaid, v))
+}
+
+// PlanLinksEQ applies the EQ predicate on the "plan_links" field.
+func PlanLinksEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldEQ(FieldPlanLinks, v))
+}
+
+// PlanLinksNEQ applies the NEQ predicate on the "plan_links" field.
+func PlanLinksNEQ(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNEQ(FieldPlanLinks, v))
+}
+
+// PlanLinksIn applies the In predicate on the "plan_links" field.
+func PlanLinksIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldIn(FieldPlanLinks, vs...))
+}
+
+// PlanLinksNotIn applies the NotIn predicate on the "plan_links" field.
+func PlanLinksNotIn(vs ...int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldNotIn(FieldPlanLinks, vs...))
+}
+
+// PlanLinksGT applies the GT predicate on the "plan_links" field.
+func PlanLinksGT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGT(FieldPlanLinks, v))
+}
+
+// PlanLinksGTE applies the GTE predicate on the "plan_links" field.
+func PlanLinksGTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldGTE(FieldPlanLinks, v))
+}
+
+// PlanLinksLT applies the LT predicate on the "plan_links" field.
+func PlanLinksLT(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLT(FieldPlanLinks, v))
+}
+
+// PlanLinksLTE applies the LTE predicate on the "plan_links" field.
+func PlanLinksLTE(v int64) predicate.Wallet {
+	return predicate.Wallet(sql.FieldLTE(FieldPlanLinks, v))
 }
 
 // And groups predicates with the AND operator between them.

@@ -10,6 +10,7 @@ import (
 	"time"
 	"waypost/graph/relations"
 	"waypost/internal/analytics"
+	"waypost/internal/billing/revenue"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/core/dnscheck"
@@ -20,6 +21,8 @@ import (
 	"waypost/internal/links/campaigns"
 	"waypost/internal/links/imports"
 	"waypost/internal/moderation/abuse"
+	"waypost/internal/platform/refusals"
+	"waypost/internal/system/support"
 )
 
 // Anything that `node` can fetch.
@@ -133,6 +136,18 @@ type AuditEvent struct {
 	Detail *string `json:"detail,omitempty"`
 	// The old and new values. Those of links need `LINKS_READ`.
 	Changes []FieldChange `json:"changes"`
+}
+
+// A rule, in minor units, and the cardholder's word.
+type AutoTopUpInput struct {
+	// A balance under this is topped up. So is one that cannot pay for a plan that is about to renew.
+	Below int64 `json:"below"`
+	// What the card is charged each time.
+	Amount int64 `json:"amount"`
+	// The most that automatic top-ups come to in a UTC month.
+	MonthlyCeiling int64 `json:"monthlyCeiling"`
+	// Must be true: the caller agrees to these charges.
+	Consent bool `json:"consent"`
 }
 
 // How well the installation could be restored, and what a restore has left open.
@@ -1114,6 +1129,18 @@ type InvitationPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A wallet's part of a report.
+type LargeCustomer struct {
+	// Whose it is.
+	TenantID string `json:"tenantId"`
+	// That tenant's name.
+	Name string `json:"name"`
+	// What it spent.
+	Revenue int64 `json:"revenue"`
+	// What it paid in.
+	MoneyIn int64 `json:"moneyIn"`
+}
+
 // A page of the ledger.
 type LedgerConnection struct {
 	// The transactions on this page.
@@ -1681,6 +1708,18 @@ type Person struct {
 	Role Role `json:"role"`
 }
 
+// A wallet's plan.
+type PlanSubscription struct {
+	// As it was listed when it was chosen.
+	Plan *wallet.Plan `json:"plan"`
+	// When the month that is paid ends, and the next is paid from the wallet.
+	EndsAt time.Time `json:"endsAt"`
+	// Whether it has been cancelled.
+	Ending bool `json:"ending"`
+	// What a change of plan gives back now: the smaller of the unused time and the unused links.
+	Unused *wallet.Money `json:"unused"`
+}
+
 // An appointment.
 type PlatformRoleInput struct {
 	// An existing account's address, and not the caller's own.
@@ -1769,6 +1808,42 @@ type Probe struct {
 	Problem *string `json:"problem,omitempty"`
 }
 
+// It adds an amount to a limited number of wallets.
+type PromoCode struct {
+	// Opaque.
+	ID string `json:"id"`
+	// What is typed, in any case.
+	Code string `json:"code"`
+	// What it adds.
+	Amount *wallet.Money `json:"amount"`
+	// How often it can be used.
+	MaxUses int64 `json:"maxUses"`
+	// How often it has been.
+	Uses int64 `json:"uses"`
+	// Null for never.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+}
+
+// A page of promo codes.
+type PromoCodeConnection struct {
+	// The codes on this page.
+	Nodes []PromoCode `json:"nodes"`
+	// Where the page ends.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A code to make.
+type PromoCodeInput struct {
+	// 4 to 40 letters, digits and hyphens.
+	Code string `json:"code"`
+	// In minor units.
+	Amount int64 `json:"amount"`
+	// How often it can be used.
+	MaxUses int64 `json:"maxUses"`
+	// Absent for never.
+	ExpiresAt *time.Time `json:"expiresAt,omitempty"`
+}
+
 // How a QR code looks. A field that is absent is as in the saved style, or else takes its default.
 type QRStyle struct {
 	// The saved style to begin from: the tenant's default if this is absent, and none if it is empty.
@@ -1831,6 +1906,14 @@ type ReplacementPreview struct {
 	Examples []links.Replaced `json:"examples"`
 	// What is wrong with the input.
 	UserErrors []UserError `json:"userErrors"`
+}
+
+// Amounts here are in minor units.
+type RevenueReport struct {
+	// Oldest first.
+	Months []revenue.Month `json:"months"`
+	// The twenty wallets that gave the most revenue in them.
+	Largest []LargeCustomer `json:"largest"`
 }
 
 // Any tenant's link, as an analyst sees it.
@@ -1939,7 +2022,7 @@ type Service struct {
 	ShortURL string `json:"shortUrl"`
 	// True where there is no mail server and the API is on loopback alone, so that mail is kept in a folder and its links are printed in the server's log.
 	MailIsLocal bool `json:"mailIsLocal"`
-	// What a link costs, unless a tenant has a price of its own. Zero means that billing is off.
+	// What a month's first link costs by the `priceList`, rounded up to a minor unit. Zero means that billing is off.
 	PricePerLink *wallet.Money `json:"pricePerLink"`
 	// What a new address's first workspace is given.
 	SignUpCredit *wallet.Money `json:"signUpCredit"`
@@ -2183,6 +2266,44 @@ type StatsSharePayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// A tenant, for whoever helps it.
+type SupportFile struct {
+	// Its people, an organisation's staff included.
+	Members []SupportMember `json:"members"`
+	// Its own.
+	Domains []support.Domain `json:"domains"`
+	// The newest twenty.
+	Links []support.Link `json:"links"`
+	// The latest of each code in the last 30 days, newest first.
+	Refusals []refusals.Refusal `json:"refusals"`
+}
+
+// A person who has a role in a tenant.
+type SupportMember struct {
+	// Their name.
+	Name string `json:"name"`
+	// Their address.
+	Email string `json:"email"`
+	// Their highest role there.
+	Role Role `json:"role"`
+	// Whether two-step verification is on.
+	HasTwoStep bool `json:"hasTwoStep"`
+	// When a reset will turn it off.
+	ResetDueAt *time.Time `json:"resetDueAt,omitempty"`
+}
+
+// A tenant that an operator may read for now.
+type SupportView struct {
+	// The tenant's.
+	ID string `json:"id"`
+	// Its name.
+	Name string `json:"name"`
+	// Whether it is one.
+	IsOrganisation bool `json:"isOrganisation"`
+	// When the view ends.
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
 // A customer's workspace.
 type Tenant struct {
 	// Opaque.
@@ -2293,6 +2414,8 @@ type TenantTermsInput struct {
 	TenantID string `json:"tenantId"`
 	// In minor units.
 	PricePerLink *int64 `json:"pricePerLink,omitempty"`
+	// In place of that, for a thousand links.
+	PricePerThousand *int64 `json:"pricePerThousand,omitempty"`
 	// Links that are not deleted.
 	LinkQuota *int64 `json:"linkQuota,omitempty"`
 	// Branded domains.
@@ -2309,6 +2432,10 @@ type TopUp struct {
 	CheckoutURL string `json:"checkoutUrl"`
 	// What was asked for.
 	Amount *wallet.Money `json:"amount"`
+	// What is added beside it. A refund takes back the same part of this.
+	Bonus *wallet.Money `json:"bonus"`
+	// Whether a saved card was charged for it.
+	Automatic bool `json:"automatic"`
 	// How far it has come.
 	Status TopUpStatus `json:"status"`
 	// How much of it refunds and disputes have taken back.
@@ -5400,6 +5527,131 @@ func (e SignUpMode) MarshalJSON() ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Which tenants to list.
+type TenantCondition string
+
+const (
+	// Those that are suspended.
+	TenantConditionSuspended TenantCondition = "SUSPENDED"
+	// Those that owe money.
+	TenantConditionInDebt TenantCondition = "IN_DEBT"
+	// Those that have a plan.
+	TenantConditionOnPlan TenantCondition = "ON_PLAN"
+	// Those that have paid for a top-up.
+	TenantConditionHasPaid TenantCondition = "HAS_PAID"
+)
+
+var AllTenantCondition = []TenantCondition{
+	TenantConditionSuspended,
+	TenantConditionInDebt,
+	TenantConditionOnPlan,
+	TenantConditionHasPaid,
+}
+
+func (e TenantCondition) IsValid() bool {
+	switch e {
+	case TenantConditionSuspended, TenantConditionInDebt, TenantConditionOnPlan, TenantConditionHasPaid:
+		return true
+	}
+	return false
+}
+
+func (e TenantCondition) String() string {
+	return string(e)
+}
+
+func (e *TenantCondition) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TenantCondition(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TenantCondition", str)
+	}
+	return nil
+}
+
+func (e TenantCondition) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TenantCondition) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TenantCondition) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What to put the most of first.
+type TenantSort string
+
+const (
+	// Money in the wallet.
+	TenantSortBalance TenantSort = "BALANCE"
+	// Links that are not deleted.
+	TenantSortLinks TenantSort = "LINKS"
+	// Link charges in this UTC month.
+	TenantSortSpent TenantSort = "SPENT"
+)
+
+var AllTenantSort = []TenantSort{
+	TenantSortBalance,
+	TenantSortLinks,
+	TenantSortSpent,
+}
+
+func (e TenantSort) IsValid() bool {
+	switch e {
+	case TenantSortBalance, TenantSortLinks, TenantSortSpent:
+		return true
+	}
+	return false
+}
+
+func (e TenantSort) String() string {
+	return string(e)
+}
+
+func (e *TenantSort) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TenantSort(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TenantSort", str)
+	}
+	return nil
+}
+
+func (e TenantSort) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TenantSort) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TenantSort) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
 // How far a top-up has come.
 type TopUpStatus string
 
@@ -5481,6 +5733,14 @@ const (
 	TransactionKindReversal TransactionKind = "REVERSAL"
 	// A workspace's balance or debt passed to the organisation that it joined.
 	TransactionKindPooling TransactionKind = "POOLING"
+	// A month of a plan was paid.
+	TransactionKindPlan TransactionKind = "PLAN"
+	// The unused part of a plan came back.
+	TransactionKindPlanRefund TransactionKind = "PLAN_REFUND"
+	// A promo code was used.
+	TransactionKindPromo TransactionKind = "PROMO"
+	// A top-up earned a bonus, or lost it with a refund.
+	TransactionKindBonus TransactionKind = "BONUS"
 )
 
 var AllTransactionKind = []TransactionKind{
@@ -5492,11 +5752,15 @@ var AllTransactionKind = []TransactionKind{
 	TransactionKindDispute,
 	TransactionKindReversal,
 	TransactionKindPooling,
+	TransactionKindPlan,
+	TransactionKindPlanRefund,
+	TransactionKindPromo,
+	TransactionKindBonus,
 }
 
 func (e TransactionKind) IsValid() bool {
 	switch e {
-	case TransactionKindLinkCharge, TransactionKindCredit, TransactionKindSignUpCredit, TransactionKindTopUp, TransactionKindRefund, TransactionKindDispute, TransactionKindReversal, TransactionKindPooling:
+	case TransactionKindLinkCharge, TransactionKindCredit, TransactionKindSignUpCredit, TransactionKindTopUp, TransactionKindRefund, TransactionKindDispute, TransactionKindReversal, TransactionKindPooling, TransactionKindPlan, TransactionKindPlanRefund, TransactionKindPromo, TransactionKindBonus:
 		return true
 	}
 	return false

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+	"waypost/internal/billing/payments"
 	"waypost/internal/billing/wallet"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -23,6 +24,167 @@ import (
 // endregion ***************************** args.gotpl *****************************
 
 // region    **************************** field.gotpl *****************************
+
+func (ec *executionContext) _AutoTopUp_below(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_below(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Below, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_below(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _AutoTopUp_amount(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_amount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Amount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_amount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _AutoTopUp_monthlyCeiling(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_monthlyCeiling(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MonthlyCeiling, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_monthlyCeiling(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _AutoTopUp_chargedThisMonth(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_chargedThisMonth(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ChargedThisMonth, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_chargedThisMonth(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _AutoTopUp_card(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_card(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Card, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_card(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "String")
+}
+
+func (ec *executionContext) _AutoTopUp_paused(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_paused(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Paused, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_paused(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "String")
+}
+
+func (ec *executionContext) _AutoTopUp_consentedAt(ctx context.Context, field graphql.CollectedField, obj *payments.Automatic) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_AutoTopUp_consentedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ConsentedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_AutoTopUp_consentedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("AutoTopUp", field, false, false, "Time")
+}
 
 func (ec *executionContext) _PaymentProblem_id(ctx context.Context, field graphql.CollectedField, obj *PaymentProblem) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
@@ -534,6 +696,61 @@ func (ec *executionContext) fieldContext_TopUp_amount(_ context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _TopUp_bonus(ctx context.Context, field graphql.CollectedField, obj *TopUp) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TopUp_bonus(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Bonus, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *wallet.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚖwaypostᚋinternalᚋbillingᚋwalletᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TopUp_bonus(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "TopUp",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _TopUp_automatic(ctx context.Context, field graphql.CollectedField, obj *TopUp) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TopUp_automatic(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Automatic, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TopUp_automatic(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TopUp", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _TopUp_status(ctx context.Context, field graphql.CollectedField, obj *TopUp) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -799,6 +1016,69 @@ func (ec *executionContext) fieldContext_TopUpPayload_userErrors(_ context.Conte
 
 // region    **************************** input.gotpl *****************************
 
+func (ec *executionContext) unmarshalInputAutoTopUpInput(ctx context.Context, obj any) (AutoTopUpInput, error) {
+	var it AutoTopUpInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"below", "amount", "monthlyCeiling", "consent"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "below":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("below"))
+			data, err := ec.unmarshalNInt642int64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Below = data
+		case "amount":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("amount"))
+			data, err := ec.unmarshalNInt642int64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Amount = data
+		case "monthlyCeiling":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("monthlyCeiling"))
+			data, err := ec.unmarshalNInt642int64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MonthlyCeiling = data
+		case "consent":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("consent"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Consent = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalAutoTopUpInput unmarshals raw into the AutoTopUpInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalAutoTopUpInput(ctx context.Context, raw any) (AutoTopUpInput, error) {
+	var out AutoTopUpInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "AutoTopUpInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputWalletTopUpInput(ctx context.Context, obj any) (WalletTopUpInput, error) {
 	var it WalletTopUpInput
 	if obj == nil {
@@ -855,6 +1135,69 @@ func UnmarshalWalletTopUpInput(ctx context.Context, raw any) (WalletTopUpInput, 
 // endregion ************************** interface.gotpl ***************************
 
 // region    **************************** object.gotpl ****************************
+
+var autoTopUpImplementors = []string{"AutoTopUp"}
+
+func (ec *executionContext) _AutoTopUp(ctx context.Context, sel ast.SelectionSet, obj *payments.Automatic) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, autoTopUpImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("AutoTopUp")
+		case "below":
+			out.Values[i] = ec._AutoTopUp_below(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "amount":
+			out.Values[i] = ec._AutoTopUp_amount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "monthlyCeiling":
+			out.Values[i] = ec._AutoTopUp_monthlyCeiling(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "chargedThisMonth":
+			out.Values[i] = ec._AutoTopUp_chargedThisMonth(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "card":
+			out.Values[i] = ec._AutoTopUp_card(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "paused":
+			out.Values[i] = ec._AutoTopUp_paused(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "consentedAt":
+			out.Values[i] = ec._AutoTopUp_consentedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
 
 var paymentProblemImplementors = []string{"PaymentProblem"}
 
@@ -1028,6 +1371,16 @@ func (ec *executionContext) _TopUp(ctx context.Context, sel ast.SelectionSet, ob
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "bonus":
+			out.Values[i] = ec._TopUp_bonus(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "automatic":
+			out.Values[i] = ec._TopUp_automatic(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "status":
 			out.Values[i] = ec._TopUp_status(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1150,6 +1503,11 @@ func (ec *executionContext) _TopUpPayload(ctx context.Context, sel ast.Selection
 
 // region    ***************************** type.gotpl *****************************
 
+func (ec *executionContext) unmarshalNAutoTopUpInput2waypostᚋgraphᚋgeneratedᚐAutoTopUpInput(ctx context.Context, v any) (AutoTopUpInput, error) {
+	res, err := ec.unmarshalInputAutoTopUpInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNPaymentProblem2waypostᚋgraphᚋgeneratedᚐPaymentProblem(ctx context.Context, sel ast.SelectionSet, v PaymentProblem) graphql.Marshaler {
 	return ec._PaymentProblem(ctx, sel, &v)
 }
@@ -1219,6 +1577,13 @@ func (ec *executionContext) marshalNTopUpStatus2waypostᚋgraphᚋgeneratedᚐTo
 func (ec *executionContext) unmarshalNWalletTopUpInput2waypostᚋgraphᚋgeneratedᚐWalletTopUpInput(ctx context.Context, v any) (WalletTopUpInput, error) {
 	res, err := ec.unmarshalInputWalletTopUpInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOAutoTopUp2ᚖwaypostᚋinternalᚋbillingᚋpaymentsᚐAutomatic(ctx context.Context, sel ast.SelectionSet, v *payments.Automatic) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._AutoTopUp(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOReceipt2ᚖwaypostᚋgraphᚋgeneratedᚐReceipt(ctx context.Context, sel ast.SelectionSet, v *Receipt) graphql.Marshaler {

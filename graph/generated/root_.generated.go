@@ -65,6 +65,8 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AccountUpdateInput", ec.unmarshalInputAccountUpdateInput),
 			graphql.NewInputUnmarshaler("ApiKeyCreateInput", ec.unmarshalInputApiKeyCreateInput),
+			graphql.NewInputUnmarshaler("AutoTopUpInput", ec.unmarshalInputAutoTopUpInput),
+			graphql.NewInputUnmarshaler("BonusInput", ec.unmarshalInputBonusInput),
 			graphql.NewInputUnmarshaler("BrandingInput", ec.unmarshalInputBrandingInput),
 			graphql.NewInputUnmarshaler("CampaignInput", ec.unmarshalInputCampaignInput),
 			graphql.NewInputUnmarshaler("CaseDecisionInput", ec.unmarshalInputCaseDecisionInput),
@@ -107,8 +109,11 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("PasswordChangeInput", ec.unmarshalInputPasswordChangeInput),
 			graphql.NewInputUnmarshaler("PasswordInput", ec.unmarshalInputPasswordInput),
 			graphql.NewInputUnmarshaler("PasswordResetInput", ec.unmarshalInputPasswordResetInput),
+			graphql.NewInputUnmarshaler("PlanInput", ec.unmarshalInputPlanInput),
 			graphql.NewInputUnmarshaler("PlatformRoleInput", ec.unmarshalInputPlatformRoleInput),
+			graphql.NewInputUnmarshaler("PriceListInput", ec.unmarshalInputPriceListInput),
 			graphql.NewInputUnmarshaler("PrintInput", ec.unmarshalInputPrintInput),
+			graphql.NewInputUnmarshaler("PromoCodeInput", ec.unmarshalInputPromoCodeInput),
 			graphql.NewInputUnmarshaler("QrStyle", ec.unmarshalInputQrStyle),
 			graphql.NewInputUnmarshaler("ReplacementInput", ec.unmarshalInputReplacementInput),
 			graphql.NewInputUnmarshaler("RoutingRuleInput", ec.unmarshalInputRoutingRuleInput),
@@ -125,6 +130,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("TenantNameInput", ec.unmarshalInputTenantNameInput),
 			graphql.NewInputUnmarshaler("TenantProvisionInput", ec.unmarshalInputTenantProvisionInput),
 			graphql.NewInputUnmarshaler("TenantTermsInput", ec.unmarshalInputTenantTermsInput),
+			graphql.NewInputUnmarshaler("TierInput", ec.unmarshalInputTierInput),
 			graphql.NewInputUnmarshaler("TotpConfirmInput", ec.unmarshalInputTotpConfirmInput),
 			graphql.NewInputUnmarshaler("TransferOfferInput", ec.unmarshalInputTransferOfferInput),
 			graphql.NewInputUnmarshaler("UtmInput", ec.unmarshalInputUtmInput),
@@ -2687,10 +2693,17 @@ type ModerationPayload {
 }
 `, BuiltIn: false},
 	{Name: "../operator.graphqls", Input: `extend type Query {
-  "Operators. Newest first. ` + "`" + `search` + "`" + ` is a tenant's ID, or text in its name or a member's address."
-  tenants(first: Int, after: Cursor, search: String): TenantAccountConnection!
+  """
+  Operators. Newest first by default. ` + "`" + `search` + "`" + ` is a tenant's ID, a short link, a payment's reference or receipt number, or
+  text in a name, a member's address or a domain. ` + "`" + `/exports/tenants.csv` + "`" + ` takes the last three arguments too.
+  """
+  tenants(first: Int, after: Cursor, search: String, only: TenantCondition, sort: TenantSort): TenantAccountConnection!
   "Operators. Any tenant's transactions, newest first."
-  tenantLedger(tenantId: ID!, first: Int, after: Cursor): LedgerConnection!
+  tenantLedger(tenantId: ID!, first: Int, after: Cursor, withCharges: Boolean! = true): LedgerConnection!
+  "Operators. Any tenant's ` + "`" + `statement` + "`" + `."
+  tenantStatement(tenantId: ID!, month: String): Statement!
+  "Operators. Up to 120 UTC months that end with this one, read from the ledger."
+  revenue(months: Int! = 12): RevenueReport!
 }
 
 extend type Mutation {
@@ -2758,12 +2771,80 @@ input TenantTermsInput {
   tenantId: ID!
   "In minor units."
   pricePerLink: Int64
+  "In place of that, for a thousand links."
+  pricePerThousand: Int64
   "Links that are not deleted."
   linkQuota: Int64
   "Branded domains."
   domainQuota: Int64
   "Members and open invitations together."
   memberQuota: Int64
+}
+
+"Which tenants to list."
+enum TenantCondition {
+  "Those that are suspended."
+  SUSPENDED
+  "Those that owe money."
+  IN_DEBT
+  "Those that have a plan."
+  ON_PLAN
+  "Those that have paid for a top-up."
+  HAS_PAID
+}
+
+"What to put the most of first."
+enum TenantSort {
+  "Money in the wallet."
+  BALANCE
+  "Links that are not deleted."
+  LINKS
+  "Link charges in this UTC month."
+  SPENT
+}
+
+"Amounts here are in minor units."
+type RevenueReport {
+  "Oldest first."
+  months: [RevenueMonth!]!
+  "The twenty wallets that gave the most revenue in them."
+  largest: [LargeCustomer!]!
+}
+
+"` + "`" + `moneyIn − refunds + granted − revenue` + "`" + ` is the month's change in ` + "`" + `balances − debt` + "`" + `."
+type RevenueMonth {
+  "` + "`" + `YYYY-MM` + "`" + `."
+  month: String!
+  "Top-ups, tax included."
+  moneyIn: Int64!
+  "Refunds and disputes."
+  refunds: Int64!
+  "Credit that nobody paid for: by hand, at sign-up, by promo code or as a bonus."
+  granted: Int64!
+  "Links and plans, less what was given back."
+  revenue: Int64!
+  "Unspent at its end."
+  balances: Int64!
+  "Owed at its end."
+  debt: Int64!
+  "Accounts that were made in it, and still exist."
+  signUps: Int!
+  "Those of them that own a workspace with a link."
+  madeALink: Int!
+  "Those of them that own one that has paid."
+  paid: Int!
+}
+
+"A wallet's part of a report."
+type LargeCustomer {
+  "Whose it is."
+  tenantId: ID!
+  "That tenant's name."
+  name: String!
+  "What it spent."
+  revenue: Int64!
+  "What it paid in."
+  moneyIn: Int64!
 }
 `, BuiltIn: false},
 	{Name: "../organisations.graphqls", Input: `extend type Viewer {
@@ -3167,6 +3248,8 @@ input PasskeyAnswer {
 extend type Tenant {
   "Newest first; 50 a page by default, and at most 250."
   topUps(first: Int, after: Cursor): TopUpConnection!
+  "Null unless it is set up."
+  autoTopUp: AutoTopUp
 }
 
 extend type Mutation {
@@ -3174,6 +3257,12 @@ extend type Mutation {
   walletTopUp(input: WalletTopUpInput!): TopUpPayload!
   "Asks the provider about a top-up now, rather than waiting for its webhook."
   topUpCheck(id: ID!): TopUpPayload!
+  "People. Opens a page for a first top-up of ` + "`" + `amount` + "`" + `, whose card is saved. It replaces any earlier rule and card."
+  autoTopUpBegin(input: AutoTopUpInput!): TopUpPayload!
+  "People. Replaces the rule, keeps the card, and ends a pause."
+  autoTopUpChange(input: AutoTopUpInput!): Outcome!
+  "Forgets the rule and the card. A charge that has begun is finished."
+  autoTopUpStop: Outcome!
   "Operators. Takes a payment problem off the list. It moves no money."
   paymentProblemDismiss(id: ID!): Outcome!
 }
@@ -3186,6 +3275,10 @@ type TopUp implements Node {
   checkoutUrl: String!
   "What was asked for."
   amount: Money!
+  "What is added beside it. A refund takes back the same part of this."
+  bonus: Money!
+  "Whether a saved card was charged for it."
+  automatic: Boolean!
   "How far it has come."
   status: TopUpStatus!
   "How much of it refunds and disputes have taken back."
@@ -3275,6 +3368,36 @@ type PaymentProblem {
   "That tenant's name."
   tenantName: String
 }
+
+"A rule for charging a saved card, in minor units."
+type AutoTopUp {
+  "A balance under this is topped up. So is one that cannot pay for a plan that is about to renew."
+  below: Int64!
+  "What the card is charged each time."
+  amount: Int64!
+  "The most that automatic top-ups come to in a UTC month."
+  monthlyCeiling: Int64!
+  "What counts against the ceiling."
+  chargedThisMonth: Int64!
+  "Such as ` + "`" + `visa 4242` + "`" + `. Empty until the first payment has saved one."
+  card: String!
+  "Why no card is being charged, or empty."
+  paused: String!
+  "When a person last agreed to it. The audit log says who."
+  consentedAt: Time!
+}
+
+"A rule, in minor units, and the cardholder's word."
+input AutoTopUpInput {
+  "A balance under this is topped up. So is one that cannot pay for a plan that is about to renew."
+  below: Int64!
+  "What the card is charged each time."
+  amount: Int64!
+  "The most that automatic top-ups come to in a UTC month."
+  monthlyCeiling: Int64!
+  "Must be true: the caller agrees to these charges."
+  consent: Boolean!
+}
 `, BuiltIn: false},
 	{Name: "../pictures.graphqls", Input: `extend type Query {
   """
@@ -3294,6 +3417,169 @@ type SiteIcon {
   dataUrl: String
   "Whether it is still being looked for."
   pending: Boolean!
+}
+`, BuiltIn: false},
+	{Name: "../prices.graphqls", Input: `extend type Query {
+  "Anyone. What the service costs."
+  priceList: PriceList!
+  "Operators. Newest first."
+  promoCodes(first: Int, after: Cursor): PromoCodeConnection!
+}
+
+extend type Tenant {
+  "Its wallet's plan. Null where it pays as it goes."
+  subscription: PlanSubscription
+}
+
+extend type Mutation {
+  "Operators. Replaces the list, from the next charge on. Whoever is on a plan keeps it as it was."
+  priceListSet(input: PriceListInput!): Outcome!
+  "Pays for a month of a plan, if that is still its price, and gives back what is unused of the last one."
+  planChoose(name: String!, price: Int64!): Outcome!
+  "Lets the plan run out with the month that is paid. Choosing it again undoes that."
+  planCancel: Outcome!
+  "Operators."
+  promoCodeCreate(input: PromoCodeInput!): Outcome!
+  "Operators. Makes a code expire now."
+  promoCodeEnd(id: ID!): Outcome!
+  "People. Adds a code's amount to the wallet: once for each wallet, and once for each person."
+  promoCodeRedeem(code: String!): Outcome!
+}
+
+"Amounts here are in minor units of the service's currency."
+type PriceList {
+  "From one that begins after 0 links. A single tier of 0 turns billing off."
+  tiers: [Tier!]!
+  "A top-up earns the largest that it reaches."
+  bonuses: [Bonus!]!
+  "Those that can be chosen."
+  plans: [Plan!]!
+  "How many a workspace may have without a plan. Null is no limit."
+  domains: Int64
+  "The same, for members."
+  members: Int64
+}
+
+"The price of a part of a month's links."
+type Tier {
+  "How many links of the UTC month come before it."
+  after: Int64!
+  "What a thousand links cost in it."
+  perThousand: Int64!
+}
+
+"Credit that is added to a larger top-up."
+type Bonus {
+  "The least top-up that earns it."
+  from: Int64!
+  "Of the top-up, from 1 to 100."
+  percent: Int!
+}
+
+"A monthly plan."
+type Plan {
+  "No two listed plans share one."
+  name: String!
+  "For a month."
+  price: Int64!
+  "New links that each month includes. Unused ones do not carry over."
+  links: Int64!
+  "What it raises each workspace's quota of domains to."
+  domains: Int64!
+  "The same, for members."
+  members: Int64!
+}
+
+"A whole price list, with at most ten of each kind of item."
+input PriceListInput {
+  "From one that begins after 0 links. A single tier of 0 turns billing off."
+  tiers: [TierInput!]!
+  "A top-up earns the largest that it reaches."
+  bonuses: [BonusInput!]!
+  "Those that can be chosen."
+  plans: [PlanInput!]!
+  "How many a workspace may have without a plan. Null is no limit."
+  domains: Int64
+  "The same, for members."
+  members: Int64
+}
+
+"As ` + "`" + `Tier` + "`" + `."
+input TierInput {
+  "How many links of the UTC month come before it."
+  after: Int64!
+  "What a thousand links cost in it."
+  perThousand: Int64!
+}
+
+"As ` + "`" + `Bonus` + "`" + `."
+input BonusInput {
+  "The least top-up that earns it."
+  from: Int64!
+  "Of the top-up, from 1 to 100."
+  percent: Int!
+}
+
+"As ` + "`" + `Plan` + "`" + `."
+input PlanInput {
+  "No two listed plans share one."
+  name: String!
+  "For a month."
+  price: Int64!
+  "New links that each month includes. Unused ones do not carry over."
+  links: Int64!
+  "What it raises each workspace's quota of domains to."
+  domains: Int64!
+  "The same, for members."
+  members: Int64!
+}
+
+"A wallet's plan."
+type PlanSubscription {
+  "As it was listed when it was chosen."
+  plan: Plan!
+  "When the month that is paid ends, and the next is paid from the wallet."
+  endsAt: Time!
+  "Whether it has been cancelled."
+  ending: Boolean!
+  "What a change of plan gives back now: the smaller of the unused time and the unused links."
+  unused: Money!
+}
+
+"A page of promo codes."
+type PromoCodeConnection {
+  "The codes on this page."
+  nodes: [PromoCode!]!
+  "Where the page ends."
+  pageInfo: PageInfo!
+}
+
+"It adds an amount to a limited number of wallets."
+type PromoCode {
+  "Opaque."
+  id: ID!
+  "What is typed, in any case."
+  code: String!
+  "What it adds."
+  amount: Money!
+  "How often it can be used."
+  maxUses: Int64!
+  "How often it has been."
+  uses: Int64!
+  "Null for never."
+  expiresAt: Time
+}
+
+"A code to make."
+input PromoCodeInput {
+  "4 to 40 letters, digits and hyphens."
+  code: String!
+  "In minor units."
+  amount: Int64!
+  "How often it can be used."
+  maxUses: Int64!
+  "Absent for never."
+  expiresAt: Time
 }
 `, BuiltIn: false},
 	{Name: "../prints.graphqls", Input: `extend type Query {
@@ -4269,7 +4555,7 @@ type Service {
   shortUrl: String!
   "True where there is no mail server and the API is on loopback alone, so that mail is kept in a folder and its links are printed in the server's log."
   mailIsLocal: Boolean!
-  "What a link costs, unless a tenant has a price of its own. Zero means that billing is off."
+  "What a month's first link costs by the ` + "`" + `priceList` + "`" + `, rounded up to a minor unit. Zero means that billing is off."
   pricePerLink: Money!
   "What a new address's first workspace is given."
   signUpCredit: Money!
@@ -4435,6 +4721,92 @@ type DigestPayload {
   digest: Digest
   "Empty on success."
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../support.graphqls", Input: `extend type Query {
+  "Operators. What helps to answer a tenant's question."
+  supportFile(tenantId: ID!): SupportFile!
+  "The tenants that this session may read for now. It is empty for all but operators."
+  supportViews: [SupportView!]!
+}
+
+extend type Mutation {
+  "An operator in person. For half an hour, ` + "`" + `Waypost-Tenant` + "`" + ` can name this tenant, read-only. Its audit log gets the reason."
+  supportViewBegin(tenantId: ID!, reason: String!): Outcome!
+  "An operator in person. Ends this session's views. Send it without ` + "`" + `Waypost-Tenant` + "`" + `."
+  supportViewsEnd: Outcome!
+  "Operators. Turns off a person's two-step verification in 72 hours, unless they refuse by the link that they are mailed."
+  twoStepResetBegin(email: String!, reason: String!): Outcome!
+  "Anyone who has that link's token."
+  twoStepResetRefuse(token: String!): Outcome!
+}
+
+"A tenant, for whoever helps it."
+type SupportFile {
+  "Its people, an organisation's staff included."
+  members: [SupportMember!]!
+  "Its own."
+  domains: [SupportDomain!]!
+  "The newest twenty."
+  links: [SupportLink!]!
+  "The latest of each code in the last 30 days, newest first."
+  refusals: [Refusal!]!
+}
+
+"A person who has a role in a tenant."
+type SupportMember {
+  "Their name."
+  name: String!
+  "Their address."
+  email: String!
+  "Their highest role there."
+  role: Role!
+  "Whether two-step verification is on."
+  hasTwoStep: Boolean!
+  "When a reset will turn it off."
+  resetDueAt: Time
+}
+
+"A tenant's domain."
+type SupportDomain {
+  "Its name."
+  hostname: String!
+  "Whether it is proved."
+  verified: Boolean!
+}
+
+"A tenant's link."
+type SupportLink {
+  "Its hostname and code."
+  address: String!
+  "Where it leads."
+  url: String!
+  "Whether the service has blocked it."
+  blocked: Boolean!
+  "When it was made."
+  createdAt: Time!
+}
+
+"What one of a tenant's people or keys was told."
+type Refusal {
+  "Such as ` + "`" + `INSUFFICIENT_FUNDS` + "`" + `."
+  code: String!
+  "The words."
+  message: String!
+  "When, to within ten seconds."
+  at: Time!
+}
+
+"A tenant that an operator may read for now."
+type SupportView {
+  "The tenant's."
+  id: ID!
+  "Its name."
+  name: String!
+  "Whether it is one."
+  isOrganisation: Boolean!
+  "When the view ends."
+  expiresAt: Time!
 }
 `, BuiltIn: false},
 	{Name: "../system.graphqls", Input: `extend type Query {
@@ -4791,8 +5163,20 @@ type Wallet {
   balance: Money!
   "What a refund or dispute took beyond the balance. It stops new links, and the next money in pays it first."
   debt: Money!
-  "What one new link costs. Zero means that billing is off."
+  "What the next paid link costs, rounded up to a minor unit. Zero means that billing is off."
   pricePerLink: Money!
+  "The same exactly: the minor units that a thousand cost."
+  pricePerThousand: Int64!
+  "The prices that this wallet buys at."
+  tiers: [Tier!]!
+  "How many it has made in this UTC month, which decides the tier."
+  linksThisMonth: Int64!
+  "How many more its plan includes."
+  includedLinks: Int64!
+  "The quota of domains, with the price list and the plan applied. Null is no limit."
+  domainsAllowed: Int64
+  "The same, for members."
+  membersAllowed: Int64
   "How many links the balance buys. Null where they are free."
   linksLeft: Int64
   "The threshold for the low-balance mail. Zero is off."
@@ -4811,6 +5195,8 @@ type Wallet {
 type Terms {
   "In minor units. Null is the service's own price."
   pricePerLink: Int64
+  "In place of that, for a thousand links."
+  pricePerThousand: Int64
   "Links that are not deleted."
   linkQuota: Int64
   "Branded domains."
@@ -4897,6 +5283,14 @@ enum TransactionKind {
   REVERSAL
   "A workspace's balance or debt passed to the organisation that it joined."
   POOLING
+  "A month of a plan was paid."
+  PLAN
+  "The unused part of a plan came back."
+  PLAN_REFUND
+  "A promo code was used."
+  PROMO
+  "A top-up earned a bonus, or lost it with a refund."
+  BONUS
 }
 
 "A page of the ledger."
@@ -5377,6 +5771,26 @@ func (ec *executionContext) childFields_AuditEvent(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type AuditEvent", field.Name)
 }
 
+func (ec *executionContext) childFields_AutoTopUp(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "below":
+		return ec.fieldContext_AutoTopUp_below(ctx, field)
+	case "amount":
+		return ec.fieldContext_AutoTopUp_amount(ctx, field)
+	case "monthlyCeiling":
+		return ec.fieldContext_AutoTopUp_monthlyCeiling(ctx, field)
+	case "chargedThisMonth":
+		return ec.fieldContext_AutoTopUp_chargedThisMonth(ctx, field)
+	case "card":
+		return ec.fieldContext_AutoTopUp_card(ctx, field)
+	case "paused":
+		return ec.fieldContext_AutoTopUp_paused(ctx, field)
+	case "consentedAt":
+		return ec.fieldContext_AutoTopUp_consentedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AutoTopUp", field.Name)
+}
+
 func (ec *executionContext) childFields_BackupStatus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "live":
@@ -5389,6 +5803,16 @@ func (ec *executionContext) childFields_BackupStatus(ctx context.Context, field 
 		return ec.fieldContext_BackupStatus_alarms(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type BackupStatus", field.Name)
+}
+
+func (ec *executionContext) childFields_Bonus(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "from":
+		return ec.fieldContext_Bonus_from(ctx, field)
+	case "percent":
+		return ec.fieldContext_Bonus_percent(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Bonus", field.Name)
 }
 
 func (ec *executionContext) childFields_Branding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6569,6 +6993,20 @@ func (ec *executionContext) childFields_JobQueue(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type JobQueue", field.Name)
 }
 
+func (ec *executionContext) childFields_LargeCustomer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tenantId":
+		return ec.fieldContext_LargeCustomer_tenantId(ctx, field)
+	case "name":
+		return ec.fieldContext_LargeCustomer_name(ctx, field)
+	case "revenue":
+		return ec.fieldContext_LargeCustomer_revenue(ctx, field)
+	case "moneyIn":
+		return ec.fieldContext_LargeCustomer_moneyIn(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LargeCustomer", field.Name)
+}
+
 func (ec *executionContext) childFields_LedgerConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "nodes":
@@ -7045,6 +7483,36 @@ func (ec *executionContext) childFields_Person(ctx context.Context, field graphq
 	return nil, fmt.Errorf("no field named %q was found under type Person", field.Name)
 }
 
+func (ec *executionContext) childFields_Plan(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Plan_name(ctx, field)
+	case "price":
+		return ec.fieldContext_Plan_price(ctx, field)
+	case "links":
+		return ec.fieldContext_Plan_links(ctx, field)
+	case "domains":
+		return ec.fieldContext_Plan_domains(ctx, field)
+	case "members":
+		return ec.fieldContext_Plan_members(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Plan", field.Name)
+}
+
+func (ec *executionContext) childFields_PlanSubscription(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "plan":
+		return ec.fieldContext_PlanSubscription_plan(ctx, field)
+	case "endsAt":
+		return ec.fieldContext_PlanSubscription_endsAt(ctx, field)
+	case "ending":
+		return ec.fieldContext_PlanSubscription_ending(ctx, field)
+	case "unused":
+		return ec.fieldContext_PlanSubscription_unused(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PlanSubscription", field.Name)
+}
+
 func (ec *executionContext) childFields_PlannedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "channel":
@@ -7053,6 +7521,22 @@ func (ec *executionContext) childFields_PlannedLink(ctx context.Context, field g
 		return ec.fieldContext_PlannedLink_url(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PlannedLink", field.Name)
+}
+
+func (ec *executionContext) childFields_PriceList(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tiers":
+		return ec.fieldContext_PriceList_tiers(ctx, field)
+	case "bonuses":
+		return ec.fieldContext_PriceList_bonuses(ctx, field)
+	case "plans":
+		return ec.fieldContext_PriceList_plans(ctx, field)
+	case "domains":
+		return ec.fieldContext_PriceList_domains(ctx, field)
+	case "members":
+		return ec.fieldContext_PriceList_members(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PriceList", field.Name)
 }
 
 func (ec *executionContext) childFields_Print(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7119,6 +7603,34 @@ func (ec *executionContext) childFields_Probe(ctx context.Context, field graphql
 		return ec.fieldContext_Probe_problem(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Probe", field.Name)
+}
+
+func (ec *executionContext) childFields_PromoCode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_PromoCode_id(ctx, field)
+	case "code":
+		return ec.fieldContext_PromoCode_code(ctx, field)
+	case "amount":
+		return ec.fieldContext_PromoCode_amount(ctx, field)
+	case "maxUses":
+		return ec.fieldContext_PromoCode_maxUses(ctx, field)
+	case "uses":
+		return ec.fieldContext_PromoCode_uses(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_PromoCode_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PromoCode", field.Name)
+}
+
+func (ec *executionContext) childFields_PromoCodeConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_PromoCodeConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_PromoCodeConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PromoCodeConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_QrCode(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7207,6 +7719,18 @@ func (ec *executionContext) childFields_RedirectRegion(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type RedirectRegion", field.Name)
 }
 
+func (ec *executionContext) childFields_Refusal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "code":
+		return ec.fieldContext_Refusal_code(ctx, field)
+	case "message":
+		return ec.fieldContext_Refusal_message(ctx, field)
+	case "at":
+		return ec.fieldContext_Refusal_at(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Refusal", field.Name)
+}
+
 func (ec *executionContext) childFields_ReplacedDestination(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "shortUrl":
@@ -7229,6 +7753,42 @@ func (ec *executionContext) childFields_ReplacementPreview(ctx context.Context, 
 		return ec.fieldContext_ReplacementPreview_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ReplacementPreview", field.Name)
+}
+
+func (ec *executionContext) childFields_RevenueMonth(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "month":
+		return ec.fieldContext_RevenueMonth_month(ctx, field)
+	case "moneyIn":
+		return ec.fieldContext_RevenueMonth_moneyIn(ctx, field)
+	case "refunds":
+		return ec.fieldContext_RevenueMonth_refunds(ctx, field)
+	case "granted":
+		return ec.fieldContext_RevenueMonth_granted(ctx, field)
+	case "revenue":
+		return ec.fieldContext_RevenueMonth_revenue(ctx, field)
+	case "balances":
+		return ec.fieldContext_RevenueMonth_balances(ctx, field)
+	case "debt":
+		return ec.fieldContext_RevenueMonth_debt(ctx, field)
+	case "signUps":
+		return ec.fieldContext_RevenueMonth_signUps(ctx, field)
+	case "madeALink":
+		return ec.fieldContext_RevenueMonth_madeALink(ctx, field)
+	case "paid":
+		return ec.fieldContext_RevenueMonth_paid(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RevenueMonth", field.Name)
+}
+
+func (ec *executionContext) childFields_RevenueReport(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "months":
+		return ec.fieldContext_RevenueReport_months(ctx, field)
+	case "largest":
+		return ec.fieldContext_RevenueReport_largest(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RevenueReport", field.Name)
 }
 
 func (ec *executionContext) childFields_ReviewedLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7645,6 +8205,74 @@ func (ec *executionContext) childFields_StatsSharePayload(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type StatsSharePayload", field.Name)
 }
 
+func (ec *executionContext) childFields_SupportDomain(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "hostname":
+		return ec.fieldContext_SupportDomain_hostname(ctx, field)
+	case "verified":
+		return ec.fieldContext_SupportDomain_verified(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SupportDomain", field.Name)
+}
+
+func (ec *executionContext) childFields_SupportFile(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "members":
+		return ec.fieldContext_SupportFile_members(ctx, field)
+	case "domains":
+		return ec.fieldContext_SupportFile_domains(ctx, field)
+	case "links":
+		return ec.fieldContext_SupportFile_links(ctx, field)
+	case "refusals":
+		return ec.fieldContext_SupportFile_refusals(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SupportFile", field.Name)
+}
+
+func (ec *executionContext) childFields_SupportLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "address":
+		return ec.fieldContext_SupportLink_address(ctx, field)
+	case "url":
+		return ec.fieldContext_SupportLink_url(ctx, field)
+	case "blocked":
+		return ec.fieldContext_SupportLink_blocked(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_SupportLink_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SupportLink", field.Name)
+}
+
+func (ec *executionContext) childFields_SupportMember(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_SupportMember_name(ctx, field)
+	case "email":
+		return ec.fieldContext_SupportMember_email(ctx, field)
+	case "role":
+		return ec.fieldContext_SupportMember_role(ctx, field)
+	case "hasTwoStep":
+		return ec.fieldContext_SupportMember_hasTwoStep(ctx, field)
+	case "resetDueAt":
+		return ec.fieldContext_SupportMember_resetDueAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SupportMember", field.Name)
+}
+
+func (ec *executionContext) childFields_SupportView(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_SupportView_id(ctx, field)
+	case "name":
+		return ec.fieldContext_SupportView_name(ctx, field)
+	case "isOrganisation":
+		return ec.fieldContext_SupportView_isOrganisation(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_SupportView_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SupportView", field.Name)
+}
+
 func (ec *executionContext) childFields_Tag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -7703,6 +8331,10 @@ func (ec *executionContext) childFields_Tenant(ctx context.Context, field graphq
 		return ec.fieldContext_Tenant_utmTemplates(ctx, field)
 	case "topUps":
 		return ec.fieldContext_Tenant_topUps(ctx, field)
+	case "autoTopUp":
+		return ec.fieldContext_Tenant_autoTopUp(ctx, field)
+	case "subscription":
+		return ec.fieldContext_Tenant_subscription(ctx, field)
 	case "qrStyles":
 		return ec.fieldContext_Tenant_qrStyles(ctx, field)
 	case "standing":
@@ -7793,6 +8425,8 @@ func (ec *executionContext) childFields_Terms(ctx context.Context, field graphql
 	switch field.Name {
 	case "pricePerLink":
 		return ec.fieldContext_Terms_pricePerLink(ctx, field)
+	case "pricePerThousand":
+		return ec.fieldContext_Terms_pricePerThousand(ctx, field)
 	case "linkQuota":
 		return ec.fieldContext_Terms_linkQuota(ctx, field)
 	case "domainQuota":
@@ -7803,6 +8437,16 @@ func (ec *executionContext) childFields_Terms(ctx context.Context, field graphql
 	return nil, fmt.Errorf("no field named %q was found under type Terms", field.Name)
 }
 
+func (ec *executionContext) childFields_Tier(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "after":
+		return ec.fieldContext_Tier_after(ctx, field)
+	case "perThousand":
+		return ec.fieldContext_Tier_perThousand(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Tier", field.Name)
+}
+
 func (ec *executionContext) childFields_TopUp(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -7811,6 +8455,10 @@ func (ec *executionContext) childFields_TopUp(ctx context.Context, field graphql
 		return ec.fieldContext_TopUp_checkoutUrl(ctx, field)
 	case "amount":
 		return ec.fieldContext_TopUp_amount(ctx, field)
+	case "bonus":
+		return ec.fieldContext_TopUp_bonus(ctx, field)
+	case "automatic":
+		return ec.fieldContext_TopUp_automatic(ctx, field)
 	case "status":
 		return ec.fieldContext_TopUp_status(ctx, field)
 	case "takenBack":
@@ -8017,6 +8665,18 @@ func (ec *executionContext) childFields_Wallet(ctx context.Context, field graphq
 		return ec.fieldContext_Wallet_debt(ctx, field)
 	case "pricePerLink":
 		return ec.fieldContext_Wallet_pricePerLink(ctx, field)
+	case "pricePerThousand":
+		return ec.fieldContext_Wallet_pricePerThousand(ctx, field)
+	case "tiers":
+		return ec.fieldContext_Wallet_tiers(ctx, field)
+	case "linksThisMonth":
+		return ec.fieldContext_Wallet_linksThisMonth(ctx, field)
+	case "includedLinks":
+		return ec.fieldContext_Wallet_includedLinks(ctx, field)
+	case "domainsAllowed":
+		return ec.fieldContext_Wallet_domainsAllowed(ctx, field)
+	case "membersAllowed":
+		return ec.fieldContext_Wallet_membersAllowed(ctx, field)
 	case "linksLeft":
 		return ec.fieldContext_Wallet_linksLeft(ctx, field)
 	case "lowBalance":

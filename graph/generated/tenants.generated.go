@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 	"waypost/internal/analytics"
+	"waypost/internal/billing/payments"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/brand"
 	"waypost/internal/identity/tenants"
@@ -42,6 +43,8 @@ type TenantResolver interface {
 	Tags(ctx context.Context, obj *Tenant) ([]links.Tag, error)
 	UtmTemplates(ctx context.Context, obj *Tenant) ([]utm.Template, error)
 	TopUps(ctx context.Context, obj *Tenant, first *int, after *string) (*TopUpConnection, error)
+	AutoTopUp(ctx context.Context, obj *Tenant) (*payments.Automatic, error)
+	Subscription(ctx context.Context, obj *Tenant) (*PlanSubscription, error)
 	QRStyles(ctx context.Context, obj *Tenant) ([]SavedQRStyle, error)
 	Standing(ctx context.Context, obj *Tenant) (*Standing, error)
 	Statement(ctx context.Context, obj *Tenant, month *string) (*Statement, error)
@@ -959,6 +962,70 @@ func (ec *executionContext) fieldContext_Tenant_topUps(ctx context.Context, fiel
 	return fc, nil
 }
 
+func (ec *executionContext) _Tenant_autoTopUp(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_autoTopUp(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().AutoTopUp(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *payments.Automatic) graphql.Marshaler {
+			return ec.marshalOAutoTopUp2ᚖwaypostᚋinternalᚋbillingᚋpaymentsᚐAutomatic(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_autoTopUp(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_AutoTopUp(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Tenant_subscription(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Tenant_subscription(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Tenant().Subscription(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PlanSubscription) graphql.Marshaler {
+			return ec.marshalOPlanSubscription2ᚖwaypostᚋgraphᚋgeneratedᚐPlanSubscription(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Tenant_subscription(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Tenant",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PlanSubscription(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Tenant_qrStyles(ctx context.Context, field graphql.CollectedField, obj *Tenant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1671,6 +1738,18 @@ func (ec *executionContext) _Tenant(ctx context.Context, sel ast.SelectionSet, o
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Tenant_topUps(ctx, field, obj)
+				})
+		case "autoTopUp":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_autoTopUp(ctx, field, obj)
+				})
+		case "subscription":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Tenant_subscription(ctx, field, obj)
 				})
 		case "qrStyles":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

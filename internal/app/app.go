@@ -20,6 +20,9 @@ import (
 	"waypost/internal/backups/holds"
 	"waypost/internal/backups/journal"
 	"waypost/internal/billing/payments"
+	"waypost/internal/billing/plans"
+	"waypost/internal/billing/promos"
+	"waypost/internal/billing/revenue"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/cdnclicks"
@@ -60,12 +63,14 @@ import (
 	"waypost/internal/platform/nodes"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/purge"
+	"waypost/internal/platform/refusals"
 	"waypost/internal/platform/store"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/safety/screening"
 	"waypost/internal/safety/trust"
 	"waypost/internal/system/probes"
 	"waypost/internal/system/queues"
+	"waypost/internal/system/support"
 	"waypost/migrations"
 )
 
@@ -112,6 +117,11 @@ type App struct {
 	Members      *members.Service
 	Nodes        *nodes.Service
 	Payments     *payments.Service
+	Plans        *plans.Service
+	Promos       *promos.Service
+	Refusals     *refusals.Log
+	Revenue      *revenue.Service
+	Support      *support.Service
 	Probes       *probes.Service
 	Publisher    *publisher.Publisher
 	Purges       *purge.Service

@@ -57,7 +57,8 @@ func (a *App) firstTenant(ctx context.Context) (key string, err error) {
 	if err != nil {
 		return "", err
 	}
-	amount := max(startingCredit, min(a.Settings.Wallet.PricePerLink, wallet.MaxAmount/startingLinks)*startingLinks)
+	amount := max(startingCredit,
+		wallet.Tariff{Tiers: []wallet.Tier{{PerThousand: a.Wallets.PerThousand()}}}.Cost(startingLinks))
 	_, err = a.Wallets.Credit(ctx, wallet.Credit{
 		TenantID: tenant.ID, Amount: amount, Note: "Starting credit", IdempotencyKey: "starting credit",
 	})

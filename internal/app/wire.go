@@ -11,6 +11,9 @@ import (
 	"waypost/internal/analytics"
 	"waypost/internal/analytics/feed"
 	"waypost/internal/billing/payments"
+	"waypost/internal/billing/plans"
+	"waypost/internal/billing/promos"
+	"waypost/internal/billing/revenue"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/clicks"
 	"waypost/internal/clicks/cdnclicks"
@@ -53,11 +56,13 @@ import (
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/purge"
 	"waypost/internal/platform/ratelimit"
+	"waypost/internal/platform/refusals"
 	"waypost/internal/platform/webhooks"
 	"waypost/internal/safety/screening"
 	"waypost/internal/safety/trust"
 	"waypost/internal/system/probes"
 	"waypost/internal/system/queues"
+	"waypost/internal/system/support"
 )
 
 // wire builds each service after those that it calls.
@@ -101,6 +106,10 @@ func (a *App) wire() (err error) {
 	if s.Payments.Current() != nil {
 		a.Wallets.LeastTopUp = s.Payments.LeastTopUp(s.Wallet.Currency)
 	}
+	a.Plans = &plans.Service{Store: a.Store, Wallets: a.Wallets, Audit: a.Audit, Mail: a.Mail, Now: a.Now}
+	a.Promos = &promos.Service{Store: a.Store, Wallets: a.Wallets, Audit: a.Audit, Limits: limits, Now: a.Now}
+	a.Revenue = &revenue.Service{Store: a.Store, Wallets: a.Wallets, Now: a.Now}
+	a.Refusals = refusals.New(a.Store, a.Now)
 	a.Payments = payments.New(payments.Options{
 		Settings: s.Payments, Brand: s.Brand, App: s.APIURL, Store: a.Store, Wallets: a.Wallets, Audit: a.Audit,
 		Mail:   a.Mail,
@@ -116,11 +125,11 @@ func (a *App) wire() (err error) {
 		Now: a.Now,
 	}
 	a.Gate = &gate.Gate{Settings: s.Gate, Keys: a.Keys, Sessions: a.Sessions, Apps: a.Apps, Limits: limits,
-		Nodes: a.Nodes}
+		Nodes: a.Nodes, Refusals: a.Refusals}
 	a.Members = &members.Service{Store: a.Store, Audit: a.Audit, Mail: a.Mail, Limits: limits, Now: a.Now}
 	a.Tenants = &tenants.Service{
 		Store: a.Store, Members: a.Members, Wallets: a.Wallets, Keys: a.Keys, Publisher: a.Publisher, Audit: a.Audit,
-		Now: a.Now,
+		Plans: a.Plans, Now: a.Now,
 	}
 	a.Accounts = &accounts.Service{
 		Store: a.Store, Sessions: a.Sessions, Tenants: a.Tenants, Members: a.Members, Mail: a.Mail, Audit: a.Audit,
@@ -185,6 +194,7 @@ func (a *App) wireAnalytics(limits *ratelimit.Limiter) {
 	s, keys := a.Settings, &a.Settings.SecretKey
 	a.Campaigns = &campaigns.Service{Store: a.Store, Links: a.Links, Wallets: a.Wallets, Audit: a.Audit, Now: a.Now}
 	a.Folders = &folders.Service{Store: a.Store, Audit: a.Audit, Now: a.Now}
+	a.Support = &support.Service{Store: a.Store, Links: a.Links, Refusals: a.Refusals, Audit: a.Audit, Now: a.Now}
 	a.Transfers = &transfers.Service{
 		Store: a.Store, Links: a.Links, Domains: a.Domains, Clicks: a.Clicks, Wallets: a.Wallets, Audit: a.Audit,
 		Mail: a.Mail, Now: a.Now,

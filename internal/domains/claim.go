@@ -11,6 +11,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/domain"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/audit"
@@ -99,14 +100,14 @@ func keepToQuota(ctx context.Context, tx *store.Tx, more int) error {
 	} else if unproven > maxUnproven {
 		return fault.New(fault.QuotaExceeded, "Verify or remove some of your %d unverified domains first.", maxUnproven)
 	}
-	terms, err := tx.Ent.Wallet.Query().Only(ctx)
-	if err != nil || terms.DomainQuota == nil {
-		return ent.MaskNotFound(err) // The platform has no wallet.
+	most, err := wallet.Allowance(ctx, tx, "domains")
+	if err != nil || most == nil {
+		return err
 	}
 	count, err := held.Count(ctx)
-	if int64(count+more) > *terms.DomainQuota {
+	if int64(count+more) > *most {
 		return fault.New(fault.QuotaExceeded,
-			"This workspace's quota of domains is %d. Remove one, or ask the operator for more.", *terms.DomainQuota)
+			"This workspace's quota of domains is %d. Remove one. A plan, or the operator, can raise it.", *most)
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/links/folders"
 	"waypost/internal/platform/publisher"
 	"waypost/internal/platform/store"
@@ -22,8 +23,8 @@ type newLink struct {
 	admission
 	// variant is the reservation's, where the caller has worked it out.
 	variant *string
-	// price is what the caller expects to pay, if it cares. Links that are added together have the same.
-	price *int64
+	// bill is nil unless the caller wants to know what it pays. Links that are added together have the same.
+	bill *wallet.Bill
 }
 
 // add is the one way in for a customer's links: it reserves, writes, indexes, announces, publishes and charges, all
@@ -84,8 +85,7 @@ func (s *Service) add(ctx context.Context, fresh []newLink, earlier int, first, 
 		if untrusted > 0 {
 			s.Trust.CountLinks(ctx, tx, rows[0].TenantID, untrusted)
 		}
-		s.Wallets.Charge(ctx, tx, rows[0].TenantID, s.now(), fresh[0].price, ids...)
-		return nil
+		return s.Wallets.Charge(ctx, tx, rows[0].TenantID, s.now(), fresh[0].bill, ids...)
 	})
 	return s.Trust.Explain(s.Wallets.Explain(ctx, err))
 }

@@ -37,9 +37,6 @@ type Bulk struct {
 	IdempotencyKey string
 }
 
-// bill holds bulk work to one price, and adds up its charges.
-type bill struct{ price, total int64 }
-
 // CreateEach has the outcomes that the inputs would have one by one, in order.
 func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome, charged wallet.Money, err error) {
 	caller, err := access.Require(ctx, access.LinksWrite)
@@ -50,9 +47,8 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 		return nil, s.Wallets.Money(0), errTooMany("inputs", MaxBulk, len(bulk.Inputs))
 	}
 	bulk.Inputs = slices.Clone(bulk.Inputs)
-	room, err := s.Wallets.Room(ctx)
-	if err = cmp.Or(err, s.shareKey(ctx, bulk)); err == nil && bulk.MaxCost != nil {
-		err = s.keepToCost(ctx, bulk, room)
+	if err = s.shareKey(ctx, bulk); err == nil && bulk.MaxCost != nil {
+		err = s.keepToCost(ctx, bulk)
 	}
 	var tracks *bool
 	if err == nil {
@@ -64,7 +60,7 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 	if err != nil {
 		return nil, s.Wallets.Money(0), err
 	}
-	b := &bill{price: room.Price}
+	b := wallet.NewBill(ctx, bulk.MaxCost)
 	for chunk := range slices.Chunk(bulk.Inputs, createdAtOnce) {
 		for i := range chunk {
 			chunk[i].bill, chunk[i].trackByDefault = b, tracks
@@ -76,11 +72,15 @@ func (s *Service) CreateEach(ctx context.Context, bulk Bulk) (outcomes []Outcome
 			outcomes = append(outcomes, *outcome)
 		}
 	}
-	return outcomes, s.Wallets.Shown(ctx, b.total), nil
+	return outcomes, s.Wallets.Shown(ctx, b.Total), nil
 }
 
 // keepToCost leaves out the links that are there already, which cost nothing.
-func (s *Service) keepToCost(ctx context.Context, bulk Bulk, room wallet.Room) error {
+func (s *Service) keepToCost(ctx context.Context, bulk Bulk) error {
+	room, err := s.Wallets.Room(ctx)
+	if err != nil {
+		return err
+	}
 	var externalIDs, keys []string
 	for _, in := range bulk.Inputs {
 		if bulk.Upsert && in.ExternalID != nil {
@@ -90,7 +90,7 @@ func (s *Service) keepToCost(ctx context.Context, bulk Bulk, room wallet.Room) e
 		}
 	}
 	var there int
-	err := s.Store.QueryRow(ctx, `
+	err = s.Store.QueryRow(ctx, `
 		SELECT (SELECT count(*) FROM links WHERE external_id = ANY($1)) +
 			(SELECT count(*) FROM idempotency_keys WHERE key = ANY($2))`, externalIDs, keys).Scan(&there)
 	return cmp.Or(err, s.Wallets.KeepTo(ctx, bulk.MaxCost, room.Cost(len(bulk.Inputs)-there)))
@@ -151,7 +151,6 @@ func (s *Service) createAtOnce(
 	}
 	var within time.Duration
 	if err == nil {
-		chunk[0].bill.total += chunk[0].bill.price * int64(len(rows))
 		within = s.Publisher.Deliver(ctx, changeToAll(rows))
 	}
 	for i := range chunk {
@@ -191,7 +190,7 @@ func (s *Service) draftAll(ctx context.Context, tenant uuid.UUID, chunk []Create
 				return nil
 			}
 			row := s.draft(tenant, on)
-			drafts[i] = newLink{Link: row, price: &in.bill.price}
+			drafts[i] = newLink{Link: row, bill: in.bill}
 			drafts[i].admission, refusals[i] = s.fill(ctx, row, on, in)
 			for fit := row.AnyCase; !fit; {
 				fit = generate(ctx, row, on)

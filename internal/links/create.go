@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/domains"
@@ -29,7 +30,7 @@ type CreateInput struct {
 	ReuseExisting  bool   `json:"reuseExisting,omitempty"`
 	IdempotencyKey string `json:"-"`
 	// These are set within bulk work.
-	bill           *bill
+	bill           *wallet.Bill
 	trackByDefault *bool
 }
 
@@ -195,15 +196,8 @@ func (s *Service) commit(ctx context.Context, row *ent.Link, in CreateInput, ent
 		}
 		return s.queueTitles(ctx, tx, row)
 	}
-	if in.bill != nil {
-		c.price = &in.bill.price
-		err := s.addAll(ctx, c)
-		if err == nil {
-			in.bill.total += in.bill.price
-		}
-		return err
-	}
-	if in.ReuseExisting { // It must see the links that came before it.
+	// Reuse must see the links that came before it.
+	if c.bill = in.bill; in.bill != nil || in.ReuseExisting {
 		return s.addAll(ctx, c)
 	}
 	return s.addInGroup(ctx, c)

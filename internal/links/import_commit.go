@@ -51,7 +51,7 @@ func (s *Service) Affordable(ctx context.Context, candidates []*Candidate, paid 
 // CommitImported stores the Fresh candidates and charges for them, in one transaction with the import's progress.
 // The import has made so many links before them. DeliverImported comes next.
 func (s *Service) CommitImported(
-	ctx context.Context, candidates []*Candidate, earlier int, price int64, progress func(*store.Tx) error,
+	ctx context.Context, candidates []*Candidate, earlier int, bill *wallet.Bill, progress func(*store.Tx) error,
 ) error {
 	var (
 		fresh  []newLink
@@ -59,7 +59,7 @@ func (s *Service) CommitImported(
 		totals []int64
 	)
 	for _, c := range without(candidates, Invalid, Conflict, Present, Changed) {
-		fresh = append(fresh, newLink{c.Link, admission{c.trusted, c.doubtful}, &c.variant, &price})
+		fresh = append(fresh, newLink{c.Link, admission{c.trusted, c.doubtful}, &c.variant, bill})
 		ids, totals = append(ids, c.Link.ID), append(totals, *cmp.Or(c.Source.Clicks, new(int64)))
 	}
 	if len(fresh) == 0 {

@@ -11,6 +11,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/link"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/audit"
@@ -51,9 +52,10 @@ func (s *Service) CreateTogether(
 		return 0, err
 	}
 	fresh, rows, made := make([]newLink, len(wanted)), make([]*ent.Link, len(wanted)), make([]uuid.UUID, len(wanted))
+	bill := wallet.NewBill(ctx, maxCost)
 	for i, settings := range wanted {
 		rows[i] = s.draft(caller.TenantID, on)
-		fresh[i], made[i] = newLink{Link: rows[i], price: &room.Price}, rows[i].ID
+		fresh[i], made[i] = newLink{Link: rows[i], bill: bill}, rows[i].ID
 		if fresh[i].admission, err = s.fill(ctx, rows[i], on, CreateInput{Settings: settings}); err != nil {
 			return 0, &ItemError{i, err}
 		}

@@ -17,8 +17,7 @@ import { Shell } from "@/shell/Shell";
 const root = createRootRoute({ notFoundComponent: NotFound });
 
 async function requireSession({ location }: { location: { href: string } }) {
-  if (!(await accessToken()))
-    throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href } });
+  if (!(await accessToken())) throw redirect({ to: "/sign-in", search: { next: location.href } });
   await Promise.all([queryClient.ensureQueryData(viewerQuery), queryClient.ensureQueryData(serviceQuery)]);
 }
 
@@ -30,9 +29,11 @@ const signedIn = createRoute({
 });
 
 const home = createRoute({
-  getParentRoute: () => signedIn,
+  getParentRoute: () => root,
   path: "/",
+  component: lazy(() => import("@/features/front/FrontPage")),
   beforeLoad: async () => {
+    if (!(await accessToken())) return;
     // Read afresh, since one comes here after leaving or deleting a workspace.
     const { viewer } = await queryClient.fetchQuery({ ...viewerQuery, staleTime: 0 });
     const tenantId = preferredMembership([...(viewer?.workspaces ?? []), ...(viewer?.organisations ?? [])])?.id;
@@ -64,7 +65,12 @@ const publicScreens = [
     beforeLoad: requireSession,
     component: lazy(() => import("@/features/apps/ConnectPage")),
   }),
-  createRoute({ ...inPublic, path: "/pricing", component: lazy(() => import("@/features/billing/PricingPage")) }),
+  createRoute({ ...inPublic, path: "/pricing", component: lazy(() => import("@/features/prices/PricingPage")) }),
+  createRoute({
+    ...inPublic,
+    path: "/keep-two-step",
+    component: lazy(() => import("@/features/auth/KeepTwoStepPage")),
+  }),
   createRoute({ ...inPublic, path: "/manual/{-$page}", component: lazy(() => import("@/features/manual/ManualPage")) }),
   createRoute({ ...inPublic, path: "/sign-up", component: lazy(() => import("@/features/auth/SignUpPage")) }),
   createRoute({ ...inPublic, path: "/sign-up/finish", component: lazy(() => import("@/features/auth/JoinPage")) }),
@@ -128,6 +134,12 @@ const personalScreens = [
     path: "/operator/tenants/$accountId",
     component: lazy(() => import("@/features/operator/TenantPage")),
   }),
+  createRoute({ ...inShell, path: "/operator/prices", component: lazy(() => import("@/features/prices/PricesPage")) }),
+  createRoute({
+    ...inShell,
+    path: "/operator/revenue",
+    component: lazy(() => import("@/features/operator/RevenuePage")),
+  }),
   createRoute({
     ...inShell,
     path: "/operator/staff",
@@ -145,8 +157,9 @@ const workspaceScreens = [
     ...inWorkspace,
     path: "/",
     beforeLoad: async ({ params }) => {
-      const { viewer } = await queryClient.ensureQueryData(viewerQuery);
-      const isOrganisation = viewer?.organisations.some(({ id }) => id === params.tenantId);
+      const { viewer, supportViews } = await queryClient.ensureQueryData(viewerQuery);
+      const organisations = [...(viewer?.organisations ?? []), ...supportViews.filter((view) => view.isOrganisation)];
+      const isOrganisation = organisations.some(({ id }) => id === params.tenantId);
       throw redirect({ to: isOrganisation ? "/w/$tenantId/workspaces" : "/w/$tenantId/links", params });
     },
   }),
@@ -329,8 +342,8 @@ const reviewScreens = [
 
 const routeTree = root.addChildren([
   ...publicScreens,
+  home,
   signedIn.addChildren([
-    home,
     ...personalScreens,
     ...sharedDomainScreens,
     ...reviewScreens,

@@ -1,7 +1,23 @@
-import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import {
+  type CSSVariablesResolver,
+  createTheme,
+  darken,
+  lighten,
+  luminance,
+  type MantineColorsTuple,
+} from "@mantine/core";
 
 // A dialog's <header> would otherwise count as a second banner of the page.
 const dialogAttributes = { header: { role: "none" } };
+
+/** The operator's colour, which the server writes into the page. It is darkened until it can be read on white. */
+function accentShades() {
+  let accent = document.querySelector<HTMLMetaElement>("meta[name=accent-colour]")?.content ?? "";
+  if (!accent.startsWith("#")) return undefined;
+  while (luminance(accent) > 0.15) accent = darken(accent, 0.05);
+  const lighter = [0.93, 0.85, 0.72, 0.62, 0.52, 0.25].map((by) => lighten(accent, by));
+  return [...lighter, accent, ...[0.15, 0.3, 0.45].map((by) => darken(accent, by))] as unknown as MantineColorsTuple;
+}
 
 export const theme = createTheme({
   fontFamily: '"Inter Variable", system-ui, sans-serif',
@@ -12,7 +28,7 @@ export const theme = createTheme({
   respectReducedMotion: true,
   black: "#18181b",
   colors: {
-    brand: [
+    brand: accentShades() ?? [
       "#f0f1fe",
       "#e1e3fc",
       "#c6c9f8",
@@ -87,8 +103,8 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     "--line": colors.gray[3],
     "--hover": colors.gray[2],
     "--good": "#15703a",
-    "--bar": "#e1e3fc",
-    "--chart": "#4f53d4",
+    "--bar": "var(--mantine-color-brand-1)",
+    "--chart": "var(--mantine-color-brand-6)",
     "--mantine-color-placeholder": "#73737c",
   },
   dark: {
@@ -96,8 +112,8 @@ export const cssVariables: CSSVariablesResolver = ({ colors }) => ({
     "--line": colors.dark[5],
     "--hover": colors.dark[6],
     "--good": "#5fd38d",
-    "--bar": "#2a2c5c",
-    "--chart": "#9ba0f4",
+    "--bar": "color-mix(in srgb, var(--mantine-color-brand-9) 75%, #1c1c1f)",
+    "--chart": "var(--mantine-color-brand-4)",
     "--mantine-color-error": colors.red[4],
     "--mantine-color-placeholder": "#8e8e97",
   },

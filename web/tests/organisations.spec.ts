@@ -18,7 +18,7 @@ test("an agency runs a client from one wallet, and the client sees no money", as
   await field(page, "Name").fill("Harmattan");
   await button(page, "Create organisation").click();
   await expect(page.getByText("No workspaces yet")).toBeVisible();
-  const organisation = page.url().split("/")[4];
+  const organisation = page.url().split("/")[4] ?? "";
   await api.credit(organisation, 500);
 
   await page.getByRole("link", { name: "New workspace" }).click();
@@ -52,7 +52,7 @@ test("an agency runs a client from one wallet, and the client sees no money", as
   await confirm(page, "Add");
   const record = rows(page, "The record for harmattan.example").locator("code");
   await expect(record).toHaveCount(3);
-  const [type, name, value] = await record.allTextContents();
+  const [type = "", name = "", value = ""] = await record.allTextContents();
   stack.dns.set(type, name, value);
   await button(page, "Check now").click();
   await expect(page.getByText("Proved", { exact: true })).toBeVisible();

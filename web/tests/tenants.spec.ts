@@ -49,6 +49,8 @@ test("an operator credits a tenant, sets its terms, corrects its ledger and susp
   await api.link(owner);
   await page.reload();
   await expect(page.getByRole("region", { name: "Usage" })).toContainText("Links1of 2 allowed");
+  await expect(rows(page, "History").first()).toContainText("1 link");
+  await field(page, "List each link").check();
   await expect(rows(page, "Ledger")).toHaveText([/-GHS\s0\.29/, /Paid in <b>cash<\/b>.*\+GHS\s8\.20/]);
   await checkScreen(page, "tenant");
   await rows(page, "Ledger").first().getByRole("button", { name: "Reverse" }).click();

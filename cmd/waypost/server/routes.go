@@ -40,7 +40,7 @@ var anyOrigin = cors.New(cors.Options{
 
 func routes(a *app.App, settings Settings) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/", web.Handler())
+	mux.Handle("/", web.Handler(settings.Brand))
 	mux.Handle("/graphql", withDeadline(graph.NewHandler(a)))
 	mux.Handle(rest.Prefix+"/", anyOrigin.Handler(rest.NewHandler(a)))
 	mux.Handle(mcp.Path, anyOrigin.Handler(withDeadline(mcp.NewHandler(a))))
@@ -61,7 +61,7 @@ func routes(a *app.App, settings Settings) http.Handler {
 		a.Conversions.ServeLead(w, r.WithContext(a.Gate.WithClient(r)))
 	})))
 	mux.Handle(analytics.UnsubscribePattern, withDeadline(http.HandlerFunc(a.Analytics.ServeUnsubscribe)))
-	mux.Handle("GET /exports/evidence.csv", evidence(a))
+	routeExports(mux, a)
 	if settings.Brand.LogoFile != "" {
 		mux.HandleFunc("GET "+brand.LogoPath, settings.Brand.ServeLogo)
 	}

@@ -30,7 +30,7 @@ func Admit(a *app.App, r *http.Request, key, how string) (context.Context, error
 	}
 	ctx, err := a.Gate.Admit(asBearer)
 	if err == nil && key == "" {
-		err = fault.New(fault.Unauthenticated, "Send a Waypost API key %s.", how)
+		err = fault.New(fault.Unauthenticated, "Send an API key %s.", how)
 	}
 	if err == nil {
 		_, err = access.InWorkspace(ctx)

@@ -182,7 +182,7 @@ func (o *Options) Sent(settings map[string]string) (sent []string) {
 func (o *Options) Done() error {
 	for _, name := range slices.Sorted(maps.Keys(o.unread)) {
 		if asksForSomething(o.unread[name]) {
-			o.Refuse(name, "is not supported by Waypost")
+			o.Refuse(name, "is not supported here")
 			break
 		}
 	}

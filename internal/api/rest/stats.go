@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/internal/analytics"
+	"waypost/internal/clicks"
 	"waypost/internal/clicks/rollup"
 	"waypost/internal/core/access"
 	"waypost/internal/core/calendar"
@@ -40,7 +41,7 @@ type Range struct {
 	From     optional[time.Time] `query:"from" doc:"The first instant that counts."`
 	To       optional[time.Time] `query:"to" doc:"The first instant that does not count."`
 	Interval string              `query:"interval" default:"DAY" enum:"HOUR,DAY,MONTH" doc:"The step of the series, in your workspace's time zone."`
-	Limit    int                 `query:"limit" default:"250" minimum:"1" maximum:"250" doc:"How many values each breakdown holds, up to 250."`
+	Limit    int                 `query:"limit" default:"250" minimum:"1" maximum:"250" doc:"How many values each breakdown holds. Top links stop at 50."`
 }
 
 // LinkStats are a link's figures for a range of time.
@@ -143,7 +144,7 @@ func (a api) workspaceStats(ctx context.Context, in *workspaceStatsRequest) (*re
 		return nil, err
 	}
 	totals, _ := report.Totals(ctx) // It has been read.
-	top, err := report.TopLinks(ctx, &in.Limit, true)
+	top, err := report.TopLinks(ctx, new(min(in.Limit, clicks.MaxTopLinks)), true)
 	return &reply[Stats]{Stats{figures, each(top, func(l analytics.LinkShare) LinkShare {
 		return LinkShare{ids.Link.Format(l.ID), l.ShortURL, l.Title, l.Clicks, presentResults(l.Figures)}
 	}), inUTC(totals.FilteredFrom)}}, err

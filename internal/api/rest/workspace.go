@@ -97,11 +97,12 @@ func presentMoney(m wallet.Money) Money { return Money{m.Amount, m.CurrencyCode(
 
 // Wallet is what links are paid from.
 type Wallet struct {
-	Balance      Money  `json:"balance" doc:"What is left."`
-	Debt         Money  `json:"debt" doc:"What is owed after a refund or a dispute."`
-	PricePerLink Money  `json:"pricePerLink" doc:"What the next link costs."`
-	LinksLeft    *int64 `json:"linksLeft" doc:"How many the balance buys. Null if they are free."`
-	LowBalance   Money  `json:"lowBalance" doc:"Below this, the admins get a mail."`
+	Balance          Money  `json:"balance" doc:"What is left."`
+	Debt             Money  `json:"debt" doc:"What is owed after a refund or a dispute."`
+	PricePerLink     Money  `json:"pricePerLink" doc:"What the next paid link costs, rounded up."`
+	PricePerThousand Money  `json:"pricePerThousand" doc:"The same exactly, for a thousand."`
+	LinksLeft        *int64 `json:"linksLeft" doc:"How many the balance buys. Null if they are free."`
+	LowBalance       Money  `json:"lowBalance" doc:"Below this, the admins get a mail."`
 }
 
 // WalletEdit changes the alert.
@@ -111,7 +112,8 @@ type WalletEdit struct {
 
 func presentWallet(w wallet.Wallet, err error) (*reply[Wallet], error) {
 	return &reply[Wallet]{Wallet{
-		presentMoney(w.Balance), presentMoney(w.Debt), presentMoney(w.PricePerLink), w.LinksLeft(),
+		presentMoney(w.Balance), presentMoney(w.Debt), presentMoney(w.PricePerLink),
+		presentMoney(wallet.Money{Amount: w.PerThousand(), Currency: w.Balance.Currency}), w.LinksLeft(),
 		presentMoney(w.LowBalance),
 	}}, err
 }

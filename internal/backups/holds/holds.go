@@ -30,6 +30,8 @@ func HoldAll(ctx context.Context, tx *store.Tx) error {
 		WITH ended AS (DELETE FROM sessions), voided AS (DELETE FROM mail_tokens),
 			closed AS (UPDATE invitations SET closed = true WHERE NOT closed),
 			withdrawn AS (UPDATE transfers SET state = 'withdrawn' WHERE state = 'offered'),
+			resets AS (DELETE FROM two_step_resets), uncharged AS (UPDATE top_ups SET card = '' WHERE card <> ''),
+			paused AS (UPDATE auto_top_ups SET paused = 'The service was restored from a backup.'),
 			aliases AS (UPDATE installation SET aliases_held = true)
 		INSERT INTO held_credentials (id, kind, tenant_id)
 		SELECT id, 'key', tenant_id FROM api_keys WHERE revoked_at IS NULL

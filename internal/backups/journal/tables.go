@@ -32,7 +32,9 @@ func (t table) section() string {
 // tables has each after those that it refers to. The migrations hold the triggers, and a test compares the two.
 var tables = []table{
 	{name: "tenants"},
-	{name: "wallets", unique: "tenant_id", derived: []string{"balance", "debt", "live_links", "month", "month_spent"}},
+	{name: "wallets", unique: "tenant_id", derived: []string{
+		"balance", "debt", "live_links", "month", "month_spent", "month_links", "plan_links",
+	}},
 	{name: "standings", join: "t.tenant_id = k", unique: "tenant_id"},
 	{name: "users", deletedBy: "id"},
 	{name: "memberships", deletedBy: "id"},
@@ -64,6 +66,12 @@ var tables = []table{
 	{name: "transfers", deletedBy: "id"},
 	{name: "idempotency_keys", unique: "tenant_id, key", appendOnly: true},
 	{name: "link_expiries", join: "t.link_id = k", unique: "link_id", deletedBy: "link_id"},
+	{name: "price_list", deletedBy: "id"},
+	{name: "subscriptions", deletedBy: "id", unique: "tenant_id"},
+	{name: "promo_codes", deletedBy: "id"},
+	{name: "promo_uses", deletedBy: "id"},
+	{name: "auto_top_ups", deletedBy: "id", unique: "tenant_id"},
+	{name: "two_step_resets", deletedBy: "id"},
 	{name: "top_ups", deletedBy: "id"},
 	{
 		name: "payment_claims", follows: "top_ups", unique: "provider, payment_id, kind, key",

@@ -57,7 +57,7 @@ func (s *Service) applyPayment(ctx context.Context, from string, payment provide
 		case row.CheckoutID != "" && row.CheckoutID != payment.CheckoutID:
 			return nil // Anyone can put our reference on another of the account's pages.
 		case payment.Outcome == provider.Failed:
-			return fail(ctx, tx.Ent, id)
+			return cmp.Or(s.pauseAfter(ctx, tx, row, payment.Reason), fail(ctx, tx.Ent, id))
 		case deleted:
 			return s.noteUncredited(ctx, tx, from, id, payment, "Its workspace had been deleted.")
 		case payment.Price != priceOf(row):
@@ -74,7 +74,8 @@ func (s *Service) credit(ctx context.Context, tx *store.Tx, unpaid *ent.TopUp, p
 		return err
 	}
 	row, err := unpaid.Update().SetStatus(topup.StatusPaid).SetPaymentID(paymentID).SetPaidAt(s.Now()).
-		SetReceiptNumber(number).SetSeller(s.Brand.Seller()).SetPayer(payer).SetUncredited("").SetEmail("").Save(ctx)
+		SetReceiptNumber(number).SetSeller(s.Brand.Seller()).SetPayer(payer).SetUncredited("").
+		SetEmail("").SetCard("").Save(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,6 +93,9 @@ func (s *Service) credit(ctx context.Context, tx *store.Tx, unpaid *ent.TopUp, p
 	tx.Queue(access.AcrossTenants(ctx), `DELETE FROM payment_problems WHERE provider = $1 AND payment_id = $2`,
 		row.Provider, paymentID)
 	if err := s.move(ctx, tx, row, ledgertransaction.KindTopUp, row.Amount); err != nil {
+		return err
+	}
+	if err := s.move(ctx, tx, row, ledgertransaction.KindBonus, row.Bonus); err != nil {
 		return err
 	}
 	return s.takeBack(ctx, tx, row)
@@ -162,6 +166,16 @@ func (s *Service) takeBack(ctx context.Context, tx *store.Tx, row *ent.TopUp) er
 	if err := s.move(ctx, tx, row, ledgertransaction.KindRefund, takenForRefunds-refunded); err != nil {
 		return err
 	}
+	kept := func(takenBack int64) int64 { return wallet.Share(row.Bonus, row.Amount-takenBack, row.Amount) }
+	if err := s.move(ctx, tx, row, ledgertransaction.KindBonus,
+		kept(refunded+disputed)-kept(row.TakenBack)); err != nil {
+		return err
+	}
+	if refunded+disputed > row.TakenBack { // Or it would charge the card for what has just gone back to it.
+		if err := s.pause(ctx, tx, row.TenantID, "A payment was refunded or disputed."); err != nil {
+			return err
+		}
+	}
 	return row.Update().SetTakenBack(refunded + disputed).Exec(ctx)
 }
 
@@ -171,8 +185,12 @@ func (s *Service) move(
 	if amount == 0 {
 		return nil
 	}
+	from := ledgerentry.AccountProvider
+	if kind == ledgertransaction.KindBonus {
+		from = ledgerentry.AccountGrants
+	}
 	return s.Wallets.Move(ctx, tx, wallet.Movement{
-		Kind: kind, From: ledgerentry.AccountProvider, Amount: amount, TopUp: &row.ID,
+		Kind: kind, From: from, Amount: amount, TopUp: &row.ID,
 		Note: "Receipt " + ReceiptNumber(row),
 	})
 }

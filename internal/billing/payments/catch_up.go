@@ -68,14 +68,18 @@ func (s *Service) recordAgain(ctx context.Context, from string, checkout provide
 	}
 	tenant, _ := uuid.Parse(checkout.Tenant)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		list, err := s.Wallets.PriceList(ctx, tx)
+		if err != nil {
+			return err
+		}
 		made, err := store.Column[int](ctx, tx, `
 			INSERT INTO top_ups (id, tenant_id, provider, amount, currency, email, checkout_id, checkout_url, status,
-				created_at)
-			SELECT $1, tenant_id, $3, $4, currency, '', $6, $7, 'pending', $8 FROM wallets
+				created_at, bonus)
+			SELECT $1, tenant_id, $3, $4, currency, '', $6, $7, 'pending', $8, $9 FROM wallets
 			WHERE tenant_id = $2 AND currency = $5
 			ON CONFLICT DO NOTHING RETURNING 1`,
 			id, tenant, from, checkout.Price.Amount, string(checkout.Price.Currency), checkout.CheckoutID, checkout.URL,
-			checkout.CreatedAt)
+			checkout.CreatedAt, list.BonusOn(checkout.Price.Amount))
 		if err != nil {
 			return err
 		}

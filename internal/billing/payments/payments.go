@@ -67,6 +67,11 @@ var (
 
 // Begin records a top-up, and returns it with the page on which to pay.
 func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.TopUp, error) {
+	return s.begin(ctx, amount, email, nil)
+}
+
+// begin asks the provider to save the card, if there is a rule to charge it by.
+func (s *Service) begin(ctx context.Context, amount int64, email string, rule *Rule) (*ent.TopUp, error) {
 	caller, _ := access.Caller(ctx)
 	ctx, payer, err := s.Wallets.AsPayer(ctx, access.WalletWrite)
 	if err != nil {
@@ -82,9 +87,8 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 	} else if !billed {
 		return nil, fault.New(fault.InvalidInput, "Links are free for this workspace, so there is nothing to pay.")
 	}
-	if least := s.LeastTopUp(s.Wallets.Currency); amount < least || amount > MaxTopUp {
-		return nil, fault.At("amount", fault.InvalidInput, "A top-up must be between %s and %s.",
-			s.Wallets.Money(least), s.Wallets.Money(MaxTopUp))
+	if err := s.checkAmount(amount); err != nil {
+		return nil, err
 	}
 	if email, err = s.receiptAddress(ctx, caller, email); err != nil {
 		return nil, err
@@ -95,14 +99,11 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 	// The row and its job come first, so that no webhook can be early and no payment can be forgotten.
 	var id uuid.UUID
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		row, err := tx.Ent.TopUp.Create().SetProvider(through.Name()).SetAmount(amount).
-			SetCurrency(string(s.Wallets.Currency)).
-			SetEmail(email).SetStatus(topup.StatusPending).SetCreatedAt(s.Now()).Save(ctx)
-		if err != nil {
-			return err
+		id, err = s.record(ctx, tx, tx.Ent.TopUp.Create().SetProvider(through.Name()).SetEmail(email), amount)
+		if err == nil && rule != nil {
+			err = s.keepRule(ctx, tx, payer, *rule, id)
 		}
-		id = row.ID
-		if err := tx.Enqueue(ctx, Settlement{TopUpID: id}); err != nil {
+		if err != nil {
 			return err
 		}
 		return s.Audit.Record(ctx, tx, audit.Event{Action: audit.TopUpBegin, Detail: s.Wallets.Money(amount).String(),
@@ -115,8 +116,30 @@ func (s *Service) Begin(ctx context.Context, amount int64, email string) (*ent.T
 		Reference: referenceOf(id), Email: email, Price: s.Wallets.Money(amount),
 		Description: s.Brand.ServiceName + " credit",
 		ReturnURL:   s.App.String() + wallet.BillingPath(caller.TenantID) + "?topUp=" + ids.TopUp.Format(id),
-		Tenant:      payer.String(),
+		Tenant:      payer.String(), SaveCard: rule != nil,
 	})
+}
+
+func (s *Service) checkAmount(amount int64) error {
+	if least := s.LeastTopUp(s.Wallets.Currency); amount < least || amount > MaxTopUp {
+		return fault.At("amount", fault.InvalidInput, "A top-up must be between %s and %s.",
+			s.Wallets.Money(least), s.Wallets.Money(MaxTopUp))
+	}
+	return nil
+}
+
+// record stores a top-up, with the bonus that is promised now, and queues its settlement.
+func (s *Service) record(ctx context.Context, tx *store.Tx, draft *ent.TopUpCreate, amount int64) (uuid.UUID, error) {
+	list, err := s.Wallets.PriceList(ctx, tx)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	row, err := draft.SetAmount(amount).SetBonus(list.BonusOn(amount)).SetCurrency(string(s.Wallets.Currency)).
+		SetStatus(topup.StatusPending).SetCreatedAt(s.Now()).Save(ctx)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	return row.ID, tx.Enqueue(ctx, Settlement{TopUpID: row.ID})
 }
 
 func (s *Service) checkout(
@@ -197,5 +220,5 @@ func referenceOf(id uuid.UUID) string { return hex.EncodeToString(id[:]) }
 
 func fail(ctx context.Context, db *ent.Client, id uuid.UUID) error {
 	return db.TopUp.Update().Where(topup.ID(id), topup.StatusEQ(topup.StatusPending)).
-		SetStatus(topup.StatusFailed).Exec(ctx)
+		SetStatus(topup.StatusFailed).SetCard("").Exec(ctx)
 }

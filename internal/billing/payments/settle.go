@@ -1,6 +1,7 @@
 package payments
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"waypost/ent/topup"
 	"waypost/internal/core/access"
 	"waypost/internal/platform/ratelimit"
+	"waypost/internal/platform/store"
 )
 
 const (
@@ -42,15 +44,24 @@ func (s *Service) Settle(ctx context.Context, job Settlement) (again time.Durati
 	if err != nil {
 		return 0, err
 	}
+	if row.Card != "" && row.CheckoutID == "" && s.Now().Sub(row.CreatedAt) < lastCharge {
+		if row, err = s.chargeCard(ctx, row); err != nil {
+			return 0, err
+		}
+	}
 	// A failed attempt is asked after too: the customer can try again on the same page.
 	if row, err = s.look(ctx, row); err != nil || row.Status == topup.StatusPaid {
 		return 0, err
 	}
-	if age := s.Now().Sub(row.CreatedAt); age < lastLook && row.CheckoutURL != "" {
+	if age := s.Now().Sub(row.CreatedAt); age < lastLook &&
+		(row.CheckoutURL != "" || row.Automatic && row.Status == topup.StatusPending) {
 		return min(max(firstLook, age/4), 2*time.Hour), nil
 	}
-	return 0, s.Store.Ent.TopUp.Update().Where(topup.ID(row.ID), topup.StatusNEQ(topup.StatusPaid)).
-		SetStatus(topup.StatusFailed).SetEmail("").Exec(ctx)
+	return 0, s.Store.InTx(ctx, func(tx *store.Tx) error {
+		return cmp.Or(s.pauseAfter(ctx, tx, row, "The provider never said what became of a charge."),
+			tx.Ent.TopUp.Update().Where(topup.ID(row.ID), topup.StatusNEQ(topup.StatusPaid)).
+				SetStatus(topup.StatusFailed).SetEmail("").SetCard("").Exec(ctx))
+	})
 }
 
 // Check asks the provider now, for a customer who has just come back from paying.

@@ -27,59 +27,56 @@ var errOverQuota = fault.New(fault.QuotaExceeded,
 var errOverLimit = fault.New(fault.QuotaExceeded,
 	"This workspace has reached its limit for the month. Its organisation can raise that.")
 
-// ErrRepriced refuses a charge at another price than its caller expected.
+// ErrRepriced refuses a charge of more than its caller agreed to.
 var ErrRepriced = fault.New(fault.InvalidInput, "The price of a link has just changed. Check it, and try again.")
 
-// Charge queues the price of each link. It should be a transaction's last step, since it locks the wallet.
-// A refusal comes from the commit: see Explain. With an expected price, it charges that or nothing.
-func (s *Service) Charge(
-	ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, expected *int64, links ...uuid.UUID,
-) {
-	ctx, charges := access.AcrossTenants(ctx), newIDs(len(links))
-	tx.Queue(ctx, `SELECT lock_payer($1)`, tenant)
-	// The sub-selects hide the arrays' lengths, so that Postgres keeps one plan.
-	tx.Queue(ctx, `
-		INSERT INTO ledger_transactions (id, tenant_id, kind, link_id, created_at, price, spender_id)
-		SELECT charge, tenant_id, 'link_charge', link, $4, coalesce(price_per_link, $5), nullif($2, tenant_id)
-		FROM wallets, unnest((SELECT $1::uuid[]), (SELECT $3::uuid[])) made (charge, link)
-		WHERE tenant_id = (SELECT payer_of($2)) AND coalesce(price_per_link, $5) > 0`,
-		charges, tenant, links, at, s.PricePerLink)
-	if expected != nil {
-		tx.Queue(ctx, `
-			SELECT refuse('`+repriced+`') WHERE coalesce((SELECT price FROM ledger_transactions
-				WHERE id = $1), 0) <> $2`,
-			charges[0], *expected)
+// Bill adds up the charges of some work, one after another.
+type Bill struct {
+	// Most bounds the Total, unless it is nil.
+	Most  *int64
+	Total int64
+	// Note is told each charge's amount within its transaction, unless it is nil.
+	Note func(tx *store.Tx, amount int64)
+}
+
+// NewBill holds work to what its caller agreed to. A client sees no cost, and so agrees to none.
+func NewBill(ctx context.Context, agreed *int64) *Bill {
+	if caller, _ := access.Caller(ctx); caller.IsClient() {
+		agreed = nil
 	}
-	// The amount is a charge's own, so a change of price in between cannot part the two.
-	tx.Queue(ctx, `
-		WITH after AS (
-			UPDATE wallets SET balance = balance - CASE tenant_id WHEN payer THEN cost ELSE 0 END,
-				live_links = live_links + CASE tenant_id WHEN $1 THEN $3 ELSE 0 END,
-				month = greatest(month, $4), month_spent = cost + CASE WHEN month >= $4 THEN month_spent ELSE 0 END
-			FROM (SELECT payer_of($1) AS payer,
-				$3::bigint * coalesce((SELECT price FROM ledger_transactions WHERE id = $2), 0) AS cost) charge
-			WHERE tenant_id = ANY(ARRAY[$1, (SELECT payer_of($1))])
-			RETURNING CASE WHEN debt > 0 THEN '`+inDebt+`' WHEN live_links > link_quota THEN '`+overQuota+`'
-				WHEN month_spent > monthly_limit THEN '`+overLimit+`' END AS broken
-		)
-		SELECT refuse(broken) FROM after WHERE broken IS NOT NULL`, tenant, charges[0], len(links), monthOf(at))
+	return &Bill{Most: agreed}
+}
+
+// Charge takes the price of each link. It should be a transaction's last step, since it locks the wallet. Without a
+// bill it is only queued, and a refusal comes from the commit. Either way, see Explain.
+func (s *Service) Charge(
+	ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, bill *Bill, links ...uuid.UUID,
+) error {
+	const charge = `SELECT charge_links($1, $2, $3, $4, $5, $6, $7::bigint - $8::bigint)`
+	ctx, arguments := access.AcrossTenants(ctx), []any{tenant, newIDs(len(links)), links, at, MonthOf(at),
+		s.PerThousand()}
+	if bill == nil {
+		tx.Queue(ctx, charge, append(arguments, nil, 0)...)
+		return nil
+	}
+	var amount int64
+	if err := tx.QueryRow(ctx, charge, append(arguments, bill.Most, bill.Total)...).Scan(&amount); err != nil {
+		return err
+	}
+	if bill.Note != nil {
+		bill.Note(tx, amount)
+	}
+	tx.AfterCommit(func() { bill.Total += amount })
+	return nil
 }
 
 // Room is how many more links the wallet and the quota allow, and what is said of the one after.
 type Room struct {
+	Tariff
 	Links   int64
 	Refusal error
-	Price   int64
 	// Quota is how many more the quota alone allows, or nil if there is none.
 	Quota *int64
-}
-
-// Cost is the price of so many links, up to MaxAmount.
-func (r Room) Cost(links int) int64 {
-	if links > 0 && r.Price > MaxAmount/int64(links) {
-		return MaxAmount
-	}
-	return r.Price * int64(links)
 }
 
 // KeepTo refuses work whose cost has risen since its caller saw it. A client sees no cost, and so agrees to none.
@@ -97,21 +94,21 @@ func (s *Service) Quote(ctx context.Context, links int) (Money, error) {
 		return Money{}, err
 	}
 	room, err := s.Room(ctx)
-	return s.Shown(ctx, room.Cost(max(0, links))), err
+	return s.Shown(ctx, room.Quote(max(0, links))), err
 }
 
 // Room is for the tenant in the context.
 func (s *Service) Room(ctx context.Context) (Room, error) {
-	w, err := s.read(ctx, s.Store)
+	w, err := s.Read(ctx, s.Store)
 	room := Room{
 		Links: *cmp.Or(w.LinksLeft(), new(int64(math.MaxInt64))), Refusal: s.errTooPoor(w),
-		Price: w.PricePerLink.Amount,
+		Tariff: w.Tariff,
 	}
 	if w.Debt.Amount > 0 {
 		room.Links = 0
 	}
-	if w.MonthlyLimit != nil && room.Price > 0 {
-		if left := max(0, w.MonthlyLimit.Amount-w.SpentThisMonth.Amount) / room.Price; left < room.Links {
+	if w.MonthlyLimit != nil && w.PerThousand() > 0 {
+		if left := *w.Buys(max(0, w.MonthlyLimit.Amount-w.SpentThisMonth.Amount)); left < room.Links {
 			room.Links, room.Refusal = left, errOverLimit
 		}
 	}
@@ -131,7 +128,7 @@ func (s *Service) Explain(ctx context.Context, refusal error) error {
 	case store.Violates(refusal, overLimit):
 		return errOverLimit
 	case store.Violates(refusal, overdrawn), store.Violates(refusal, inDebt):
-		w, err := s.read(ctx, s.Store)
+		w, err := s.Read(ctx, s.Store)
 		return cmp.Or(err, s.errTooPoor(w))
 	}
 	return refusal
@@ -147,6 +144,10 @@ func (s *Service) errTooPoor(w Wallet) error {
 		return fault.New(fault.InsufficientFunds,
 			"A link costs %s, and you owe %s after a refund or dispute. Add at least %s.", w.PricePerLink, w.Debt,
 			missing)
+	}
+	if w.IsFractional() {
+		return fault.New(fault.InsufficientFunds, "A thousand links cost %s and your balance is %s. Add at least %s.",
+			s.Money(w.PerThousand()), w.Balance, missing)
 	}
 	return fault.New(fault.InsufficientFunds, "A link costs %s and your balance is %s. Add at least %s.",
 		w.PricePerLink, w.Balance, missing)

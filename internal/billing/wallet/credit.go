@@ -103,13 +103,13 @@ func (s *Service) Reverse(ctx context.Context, tenant, transaction uuid.UUID, no
 		} else if err != nil {
 			return err
 		}
-		if !reversible(original.Kind) {
+		if !reversible(original.Kind) || original.Price != nil && *original.Price == 0 {
 			return fault.At("transactionId", fault.InvalidInput,
 				"Only a credit or a link's charge can be reversed. Refund a top-up at the payment provider.")
 		}
 		back := Movement{Kind: ledgertransaction.KindReversal, Note: note, Reverses: &transaction}
 		err = tx.QueryRow(ctx, `
-			SELECT account, amount FROM `+allEntries+` WHERE transaction_id = $1 AND account NOT IN ('wallet', 'debt')`,
+			SELECT account, amount FROM `+AllEntries+` WHERE transaction_id = $1 AND account NOT IN ('wallet', 'debt')`,
 			transaction).Scan(&back.From, &back.Amount)
 		if err != nil {
 			return err
@@ -128,7 +128,7 @@ func (s *Service) Reverse(ctx context.Context, tenant, transaction uuid.UUID, no
 
 func reversible(kind ledgertransaction.Kind) bool {
 	return kind == ledgertransaction.KindCredit || kind == ledgertransaction.KindSignUpCredit ||
-		kind == ledgertransaction.KindLinkCharge
+		kind == ledgertransaction.KindLinkCharge || kind == ledgertransaction.KindPromo
 }
 
 // operate lets an operator change one tenant's wallet, under its lock, and returns it afterwards.
@@ -144,9 +144,9 @@ func (s *Service) operate(
 	}
 	ctx = access.InTenant(ctx, tenant)
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		inPayer, payer, err := lockPayer(ctx, tx)
+		inPayer, payer, err := LockPayer(ctx, tx)
 		if err == nil {
-			_, err = s.read(ctx, tx)
+			_, err = s.Read(ctx, tx)
 		}
 		if err == nil {
 			err = change(inPayer, tx, payer)
@@ -154,7 +154,7 @@ func (s *Service) operate(
 		if err != nil {
 			return err
 		}
-		after, err = s.read(ctx, tx)
+		after, err = s.Read(ctx, tx)
 		return err
 	})
 	return after, err
@@ -176,11 +176,12 @@ func refuseOwn(ctx context.Context, tx *store.Tx) error {
 
 // GrantSignUpCredit pays the tenant in the context, unless this verified address has ever been paid.
 func (s *Service) GrantSignUpCredit(ctx context.Context, tx *store.Tx, email string) error {
-	if s.Welcome() == 0 {
-		return nil
+	list, err := s.PriceList(ctx, tx)
+	if err != nil || s.Welcome(list) == 0 {
+		return err
 	}
 	result, err := tx.Exec(ctx, `
-		INSERT INTO sign_up_credits VALUES ($1) ON CONFLICT DO NOTHING`, keyring.Fingerprint(mailbox(email)))
+		INSERT INTO sign_up_credits VALUES ($1) ON CONFLICT DO NOTHING`, Mailbox(email))
 	if err != nil {
 		return err
 	}
@@ -188,16 +189,16 @@ func (s *Service) GrantSignUpCredit(ctx context.Context, tx *store.Tx, email str
 		return nil
 	}
 	return s.Move(ctx, tx, Movement{
-		Kind: ledgertransaction.KindSignUpCredit, From: ledgerentry.AccountGrants, Amount: s.Welcome(),
+		Kind: ledgertransaction.KindSignUpCredit, From: ledgerentry.AccountGrants, Amount: s.Welcome(list),
 	})
 }
 
-// mailbox drops the parts of an address that its owner can vary at will.
-func mailbox(email string) string {
+// Mailbox is a hash of an address, without the parts that its owner can vary at will.
+func Mailbox(email string) []byte {
 	name, domain, _ := strings.Cut(email, "@")
 	name, _, _ = strings.Cut(name, "+")
 	if domain == "gmail.com" || domain == "googlemail.com" {
 		name, domain = strings.ReplaceAll(name, ".", ""), "gmail.com"
 	}
-	return name + "@" + domain
+	return keyring.Fingerprint(name + "@" + domain)
 }

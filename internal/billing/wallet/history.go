@@ -15,11 +15,11 @@ import (
 	"waypost/internal/core/paging"
 )
 
-// allEntries are the ledger's: the stored ones, and the two that each charge's price stands for.
-const allEntries = `(
+// AllEntries are the ledger's: the stored ones, and the two that each charge's price stands for.
+const AllEntries = `(
 	SELECT tenant_id, transaction_id, account, amount FROM ledger_entries
-	UNION ALL SELECT tenant_id, id, 'wallet', -price FROM ledger_transactions WHERE price > 0
-	UNION ALL SELECT tenant_id, id, 'revenue', price FROM ledger_transactions WHERE price > 0) e`
+	UNION ALL SELECT tenant_id, id, 'wallet', -price FROM ledger_transactions WHERE price >= 0
+	UNION ALL SELECT tenant_id, id, 'revenue', price FROM ledger_transactions WHERE price >= 0) e`
 
 // effect is what the transaction t did to its tenant's balance less its debt.
 const effect = `coalesce(-t.price, (SELECT sum(amount) FROM ledger_entries
@@ -38,7 +38,7 @@ type Transaction struct {
 }
 
 // Reversible reports whether an operator can still correct it.
-func (t Transaction) Reversible() bool { return !t.Reversed && reversible(t.Kind) }
+func (t Transaction) Reversible() bool { return !t.Reversed && t.Amount != 0 && reversible(t.Kind) }
 
 // Ledger returns a page of the caller's transactions, newest first.
 func (s *Service) Ledger(ctx context.Context, request paging.Request) (page paging.Page[Transaction], err error) {
@@ -49,12 +49,12 @@ func (s *Service) Ledger(ctx context.Context, request paging.Request) (page pagi
 	if caller, _ := access.Caller(ctx); caller.IsOrganisation && caller.Holds(access.SettingsWrite) {
 		ctx = access.AcrossTenants(ctx) // They see every folder of every workspace.
 	}
-	return s.ledger(inPayer, ctx, payer, request)
+	return s.ledger(inPayer, ctx, payer, true, request)
 }
 
 // LedgerOf is Ledger for an operator.
 func (s *Service) LedgerOf(
-	ctx context.Context, tenant uuid.UUID, request paging.Request,
+	ctx context.Context, tenant uuid.UUID, withCharges bool, request paging.Request,
 ) (page paging.Page[Transaction], err error) {
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return page, err
@@ -64,12 +64,12 @@ func (s *Service) LedgerOf(
 		return page, err
 	}
 	ctx = access.AcrossTenants(ctx)
-	return s.ledger(ctx, ctx, found[tenant].Payer, request)
+	return s.ledger(ctx, ctx, found[tenant].Payer, withCharges, request)
 }
 
 // ledger names the links that can be seen in the second context.
 func (s *Service) ledger(
-	ctx, forLinks context.Context, tenant uuid.UUID, request paging.Request,
+	ctx, forLinks context.Context, tenant uuid.UUID, withCharges bool, request paging.Request,
 ) (page paging.Page[Transaction], err error) {
 	window, err := request.Window(false)
 	if err != nil {
@@ -77,6 +77,9 @@ func (s *Service) ledger(
 	}
 	all := sql.Dialect(dialect.Postgres).Select().From(sql.Table(ledgertransaction.Table)).
 		Where(sql.EQ(ledgertransaction.FieldTenantID, tenant))
+	if !withCharges {
+		all.Where(sql.NEQ(ledgertransaction.FieldKind, ledgertransaction.KindLinkCharge))
+	}
 	window.Apply(all)
 	onePage, args := all.Query()
 	rows, err := s.Store.Query(ctx, `

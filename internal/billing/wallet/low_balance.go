@@ -35,14 +35,14 @@ func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet
 		return after, s.errOutOfRange(amount, 0)
 	}
 	err = s.Store.InTx(ctx, func(tx *store.Tx) error {
-		before, err := s.read(ctx, tx)
+		before, err := s.Read(ctx, tx)
 		if err != nil {
 			return err
 		}
 		if err := tx.Ent.Wallet.Update().SetLowBalance(amount).Exec(inPayer); err != nil {
 			return err
 		}
-		if after, err = s.read(ctx, tx); err != nil {
+		if after, err = s.Read(ctx, tx); err != nil {
 			return err
 		}
 		event := audit.Event{Action: audit.LowBalanceUpdate, Detail: after.LowBalance.String(), In: payer}
@@ -56,7 +56,7 @@ func (s *Service) SetLowBalance(ctx context.Context, amount int64) (after Wallet
 func (s *Service) WarnOfLowBalance(ctx context.Context, job LowBalance) error {
 	ctx = access.InTenant(ctx, job.TenantID)
 	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		w, err := s.read(ctx, tx)
+		w, err := s.Read(ctx, tx)
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type Movement struct {
 // that comes in pays any debt first, and
 // what the balance cannot cover of money that goes out becomes debt.
 func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
-	ctx, _, err := lockPayer(ctx, tx)
+	ctx, _, err := LockPayer(ctx, tx)
 	if err != nil {
 		return err
 	}
@@ -73,9 +73,10 @@ func (s *Service) Move(ctx context.Context, tx *store.Tx, m Movement) error {
 	return tx.Ent.Wallet.Update().SetBalance(balance).SetDebt(debt).Exec(ctx)
 }
 
-// noteForTrust leaves out what costs a stranger nothing: the sign-up credit, a charge given back, and pooling.
+// noteForTrust leaves out what costs a stranger nothing: gifts, a charge given back, and pooling.
 func noteForTrust(ctx context.Context, tx *store.Tx, tenant uuid.UUID, m Movement) error {
-	if m.Kind == ledgertransaction.KindSignUpCredit || m.From == ledgerentry.AccountRevenue ||
+	if m.Kind == ledgertransaction.KindSignUpCredit || m.Kind == ledgertransaction.KindPromo ||
+		m.Kind == ledgertransaction.KindBonus || m.From == ledgerentry.AccountRevenue ||
 		m.From == ledgerentry.AccountPool {
 		return nil
 	}

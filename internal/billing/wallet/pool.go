@@ -23,9 +23,9 @@ func (s *Service) AsPayer(ctx context.Context, scope access.Scope) (_ context.Co
 	return access.InTenant(ctx, payer), payer, err
 }
 
-// lockPayer locks the wallet of the tenant in the context, and then its organisation's. It returns a context in the
+// LockPayer locks the wallet of the tenant in the context, and then its organisation's. It returns a context in the
 // last.
-func lockPayer(ctx context.Context, tx *store.Tx) (_ context.Context, payer uuid.UUID, err error) {
+func LockPayer(ctx context.Context, tx *store.Tx) (_ context.Context, payer uuid.UUID, err error) {
 	tenant, _, _ := access.Reach(ctx)
 	err = tx.QueryRow(access.AcrossTenants(ctx), `SELECT lock_payer($1)`, tenant).Scan(&payer)
 	return access.InTenant(ctx, payer), payer, err
@@ -34,7 +34,8 @@ func lockPayer(ctx context.Context, tx *store.Tx) (_ context.Context, payer uuid
 // Pool gives an organisation the balance or the debt of the workspace in the context, which is about to join it.
 func (s *Service) Pool(ctx context.Context, tx *store.Tx, organisation uuid.UUID, workspaceName string) error {
 	tx.Queue(ctx, `UPDATE wallets SET low_balance = 0, month_spent = 0`)
-	w, err := s.read(ctx, tx)
+	tx.Queue(ctx, `DELETE FROM auto_top_ups`) // Its card must not pay for the others.
+	w, err := s.Read(ctx, tx)
 	net := w.Balance.Amount - w.Debt.Amount
 	if err != nil || net == 0 {
 		return err
@@ -49,7 +50,7 @@ func (s *Service) Pool(ctx context.Context, tx *store.Tx, organisation uuid.UUID
 
 // Unpool is for the workspace in the context, which is about to leave its organisation. It takes no money along.
 func Unpool(ctx context.Context, tx *store.Tx) {
-	tx.Queue(ctx, `UPDATE wallets SET monthly_limit = NULL, month_spent = 0`)
+	tx.Queue(ctx, `UPDATE wallets SET monthly_limit = NULL, month_spent = 0, month_links = 0`)
 }
 
 // SetMonthlyLimit bounds what a workspace of the caller's organisation spends in each UTC month. Nil is no limit.

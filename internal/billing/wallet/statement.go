@@ -58,6 +58,8 @@ func (l Line) Description() string {
 		ledgertransaction.KindSignUpCredit: "Sign-up credit", ledgertransaction.KindTopUp: "Top-up",
 		ledgertransaction.KindRefund: "Refund", ledgertransaction.KindDispute: "Dispute",
 		ledgertransaction.KindReversal: "Correction", ledgertransaction.KindPooling: "Moved to the organisation",
+		ledgertransaction.KindPlan: "Plan", ledgertransaction.KindPlanRefund: "Unused part of a plan",
+		ledgertransaction.KindPromo: "Promo code", ledgertransaction.KindBonus: "Top-up bonus",
 	}[l.Kind]
 	if l.Kind == ledgertransaction.KindLinkCharge && l.Count == 1 {
 		return "1 link"
@@ -71,6 +73,22 @@ func (s *Service) Statement(ctx context.Context, month string) (statement Statem
 	if err != nil {
 		return statement, err
 	}
+	return s.statement(ctx, payer, month)
+}
+
+// StatementOf is Statement for an operator.
+func (s *Service) StatementOf(ctx context.Context, tenant uuid.UUID, month string) (statement Statement, err error) {
+	if _, err := access.Require(ctx, access.Operate); err != nil {
+		return statement, err
+	}
+	found, err := s.Of(ctx, s.Store, tenant)
+	if len(found) == 0 {
+		return statement, cmp.Or(err, error(errNoTenant))
+	}
+	return s.statement(access.InTenant(ctx, found[tenant].Payer), found[tenant].Payer, month)
+}
+
+func (s *Service) statement(ctx context.Context, payer uuid.UUID, month string) (statement Statement, err error) {
 	statement.Month = cmp.Or(month, s.Now().UTC().Format(monthLayout))
 	start, err := time.Parse(monthLayout, statement.Month)
 	if err != nil {
@@ -114,8 +132,7 @@ func (s *Service) Statement(ctx context.Context, month string) (statement Statem
 		return err
 	})
 	slices.SortStableFunc(statement.ByWorkspace, func(a, b Spending) int {
-		return cmp.Compare(b.Amount.Amount,
-			a.Amount.Amount)
+		return cmp.Compare(b.Amount.Amount, a.Amount.Amount)
 	})
 	return statement, err
 }

@@ -15,7 +15,8 @@ import (
 
 // Terms are what an operator sets for one tenant. A nil price is the installation's, and a nil quota is no limit.
 type Terms struct {
-	PricePerLink                        *int64
+	// At most one of the prices is set.
+	PricePerLink, PricePerThousand      *int64
 	LinkQuota, DomainQuota, MemberQuota *int64
 }
 
@@ -29,20 +30,26 @@ func (s *Service) SetTerms(ctx context.Context, tenant uuid.UUID, terms Terms) (
 	return s.operate(ctx, tenant, func(ctx context.Context, tx *store.Tx, payer uuid.UUID) error {
 		for field, number := range map[string]*int64{
 			"pricePerLink": terms.PricePerLink, "linkQuota": terms.LinkQuota, "domainQuota": terms.DomainQuota,
-			"memberQuota": terms.MemberQuota,
+			"memberQuota": terms.MemberQuota, "pricePerThousand": terms.PricePerThousand,
 		} {
 			if !inRange(number) {
 				return fault.At(field, fault.InvalidInput, "This must be between 0 and %d.", MaxAmount)
 			}
 		}
-		current, err := s.read(access.InTenant(ctx, tenant), tx)
-		if err == nil && !reflect.DeepEqual(current.Terms.PricePerLink, terms.PricePerLink) {
+		if terms.PricePerLink != nil && terms.PricePerThousand != nil {
+			return fault.At("pricePerThousand", fault.InvalidInput,
+				"Give the price of one link or of a thousand, not both.")
+		}
+		current, err := s.Read(access.InTenant(ctx, tenant), tx)
+		if err == nil && (!reflect.DeepEqual(current.Terms.PricePerLink, terms.PricePerLink) ||
+			!reflect.DeepEqual(current.Terms.PricePerThousand, terms.PricePerThousand)) {
 			err = refuseOwn(ctx, tx)
 		}
 		if err != nil {
 			return err
 		}
-		tx.Queue(ctx, `UPDATE wallets SET price_per_link = $1`, terms.PricePerLink)
+		tx.Queue(ctx, `UPDATE wallets SET price_per_link = $1, price_per_thousand = $2`, terms.PricePerLink,
+			terms.PricePerThousand)
 		err = tx.Write(access.InTenant(ctx, tenant), `
 			UPDATE wallets SET link_quota = $1, domain_quota = $2, member_quota = $3`,
 			terms.LinkQuota, terms.DomainQuota, terms.MemberQuota)
@@ -66,8 +73,9 @@ func (s *Service) changesBetween(before, after Terms) (changes audit.Changes) {
 		changes.Note(field, words[0], words[1])
 	}
 	count := func(n int64) string { return strconv.FormatInt(n, 10) }
-	note("price of a link", before.PricePerLink, after.PricePerLink,
-		func(n int64) string { return s.Money(n).String() })
+	money := func(n int64) string { return s.Money(n).String() }
+	note("price of a link", before.PricePerLink, after.PricePerLink, money)
+	note("price of a thousand links", before.PricePerThousand, after.PricePerThousand, money)
 	note("link quota", before.LinkQuota, after.LinkQuota, count)
 	note("domain quota", before.DomainQuota, after.DomainQuota, count)
 	note("member quota", before.MemberQuota, after.MemberQuota, count)

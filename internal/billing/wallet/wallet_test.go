@@ -15,6 +15,7 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/core/paging"
 	"waypost/internal/identity/accounts"
+	"waypost/internal/identity/tenants"
 	"waypost/internal/links"
 	"waypost/internal/testkit/apptest"
 )
@@ -197,7 +198,8 @@ func TestOperatorsFindTenantsWithTheirUsage(t *testing.T) {
 	f.Tenant(0)
 	_, err := f.Store.Unscoped.Exec(t.Context(), `INSERT INTO click_totals VALUES ($1, 3, 1)`, f.Link(owner, "").ID)
 	require.NoError(t, err)
-	page, err := f.Tenants.Directory(f.Platform, strings.ToUpper(owner.Email), paging.Request{})
+	page, err := f.Tenants.Directory(f.Platform, tenants.Listing{Search: strings.ToUpper(owner.Email)},
+		paging.Request{})
 	require.NoError(t, err)
 	require.Len(t, page.Items, 1)
 	found := page.Items[0]

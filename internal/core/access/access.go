@@ -39,6 +39,8 @@ type Principal struct {
 	ConfinedTo uuid.UUID
 	// NeedsTwoStep is why a person has no TenantID, where the tenant's organisation requires it.
 	NeedsTwoStep bool
+	// Viewing is true of an operator who looks at a tenant of which they are no member.
+	Viewing bool
 }
 
 type (
@@ -127,6 +129,16 @@ func SignedIn(ctx context.Context) (Principal, error) {
 // ErrNeedsTwoStep is what a person with NeedsTwoStep is told.
 var ErrNeedsTwoStep = fault.New(fault.Forbidden,
 	"This organisation requires two-step verification. Turn it on in your account, or sign in with a passkey.")
+
+// ErrOnlyViewing refuses any change by someone who is Viewing.
+var ErrOnlyViewing = fault.New(fault.Forbidden, "You are viewing this workspace for support, and can change nothing.")
+
+// AsViewer returns the principal as it looks at a tenant: it reads all of it, and has no other power.
+func (p Principal) AsViewer(tenant uuid.UUID) Principal {
+	p.TenantID, p.Viewing = tenant, true
+	p.Scopes = slices.DeleteFunc(slices.Clone(TenantScopes), func(scope Scope) bool { return !scope.readsOnly() })
+	return p
+}
 
 // InWorkspace returns the caller if it acts in a tenant.
 func InWorkspace(ctx context.Context) (Principal, error) {

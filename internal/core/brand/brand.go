@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -16,6 +17,7 @@ import (
 type Settings struct {
 	ServiceName    string `env:"SERVICE_NAME" envDefault:"Waypost"`
 	LogoFile       string `env:"LOGO_FILE"`
+	AccentColour   string `env:"ACCENT_COLOUR"`
 	SupportContact string `env:"SUPPORT_CONTACT"`
 	TermsURL       string `env:"TERMS_URL"`
 	PrivacyURL     string `env:"PRIVACY_URL"`
@@ -47,6 +49,9 @@ func (s Settings) Check() error {
 	if s.SupportContact != "" && !isPage(s.SupportContact) &&
 		(!strings.Contains(s.SupportContact, "@") || strings.ContainsAny(s.SupportContact, ": ")) {
 		problems = append(problems, errors.New("WAYPOST_SUPPORT_CONTACT must be a URL or an e-mail address"))
+	}
+	if !regexp.MustCompile(`^(#[0-9a-fA-F]{6})?$`).MatchString(s.AccentColour) {
+		problems = append(problems, errors.New("WAYPOST_ACCENT_COLOUR must look like #1a56db"))
 	}
 	if !(s.TaxPercent >= 0 && s.TaxPercent <= 100) {
 		problems = append(problems, errors.New("WAYPOST_TAX_PERCENT must be between 0 and 100"))

@@ -39,6 +39,7 @@ const (
 	Link           Kind = "link_"
 	Member         Kind = "member_"
 	PaymentProblem Kind = "problem_"
+	PromoCode      Kind = "promo_"
 	Tenant         Kind = "tenant_"
 	TopUp          Kind = "topup_"
 	Transaction    Kind = "transaction_"

@@ -15,6 +15,7 @@ import (
 
 	"waypost/ent"
 	"waypost/ent/user"
+	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/core/keyring"
 	"waypost/internal/identity/sessions"
@@ -108,13 +109,16 @@ func (s *Service) DisableTOTP(ctx context.Context, password string) error {
 	if err != nil || !person.TotpEnabled {
 		return err
 	}
-	return s.Store.InTx(ctx, func(tx *store.Tx) error {
-		if err := tx.Ent.User.UpdateOne(person).SetTotpEnabled(false).ClearTotpSecret().ClearRecoveryCodes().
-			Exec(ctx); err != nil {
-			return err
-		}
-		return s.notify(ctx, tx, person, "Two-step verification was turned off")
-	})
+	return s.Store.InTx(ctx, func(tx *store.Tx) error { return s.turnOffTOTP(ctx, tx, person) })
+}
+
+func (s *Service) turnOffTOTP(ctx context.Context, tx *store.Tx, person *ent.User) error {
+	tx.Queue(access.AcrossTenants(ctx), `DELETE FROM two_step_resets WHERE id = $1`, person.ID)
+	err := tx.Ent.User.UpdateOne(person).SetTotpEnabled(false).ClearTotpSecret().ClearRecoveryCodes().Exec(ctx)
+	if err != nil {
+		return err
+	}
+	return s.notify(ctx, tx, person, "Two-step verification was turned off")
 }
 
 // RenewRecoveryCodes replaces the viewer's recovery codes.

@@ -140,7 +140,8 @@ func (s *Service) Unlist(ctx context.Context, id uuid.UUID) error {
 	})
 }
 
-// follow makes the members agree with a change in the directory. A new address is another account.
+// follow makes the members agree with a change in the directory. A new address is another account, which
+// takes over the staff role.
 func (s *Service) follow(ctx context.Context, tx *store.Tx, organisation uuid.UUID, before, after Listed) error {
 	moved := before.Email != "" && before.Email != after.Email
 	if before.Email != after.Email || after.Active && !before.Active {
@@ -148,6 +149,12 @@ func (s *Service) follow(ctx context.Context, tx *store.Tx, organisation uuid.UU
 			return cmp.Or(err, error(fault.At("userName", fault.InvalidInput,
 				"%s is in no mail domain that the organisation has verified.", after.Email)))
 		}
+	}
+	had, err := store.Column[access.Role](ctx, tx, `
+		SELECT CASE role WHEN 'owner' THEN 'admin' ELSE role END FROM memberships JOIN users u ON u.id = user_id
+		WHERE email = $1 AND $2`, before.Email, moved)
+	if err != nil {
+		return err
 	}
 	if moved {
 		if err := s.putOut(ctx, tx, organisation, before.Email); err != nil {
@@ -167,7 +174,7 @@ func (s *Service) follow(ctx context.Context, tx *store.Tx, organisation uuid.UU
 	if err != nil {
 		return err
 	}
-	return s.giveAPlace(ctx, tx, organisation, person, role)
+	return s.giveAPlace(ctx, tx, organisation, person, cmp.Or(append(had, role)...))
 }
 
 // putOut takes from a person every place in the organisation and its workspaces, and all that rested on those.

@@ -22,7 +22,9 @@ import (
 	"waypost/internal/identity/sessions"
 	"waypost/internal/platform/challenge"
 	"waypost/internal/platform/nodes"
+	"waypost/internal/platform/problem"
 	"waypost/internal/platform/ratelimit"
+	"waypost/internal/platform/refusals"
 )
 
 // TenantHeader names the workspace that a person's request acts in.
@@ -49,6 +51,7 @@ type Gate struct {
 	Apps     *oauth.Service
 	Limits   *ratelimit.Limiter
 	Nodes    *nodes.Service
+	Refusals *refusals.Log
 
 	// sightedAt is when an unbelieved proxy was last recorded, in Unix seconds.
 	sightedAt atomic.Int64
@@ -68,12 +71,14 @@ func (g *Gate) Admit(r *http.Request) (context.Context, error) {
 		return ctx, cmp.Or(g.limit(ctx, g.PerClient, ratelimit.Client(ctx)), err)
 	case err != nil:
 		return ctx, err
+	case caller.Viewing && r.Method != http.MethodGet && r.URL.Path != "/graphql": // There, mutations are refused.
+		return ctx, access.ErrOnlyViewing
 	case caller.UserID != uuid.Nil:
 		err = g.limit(ctx, g.PerUser, caller.UserID.String())
 	default:
 		err = g.limit(ctx, g.PerKey, caller.KeyID.String())
 	}
-	return access.As(ctx, caller), err
+	return problem.WithWitness(access.As(ctx, caller), g.Refusals.Note), err
 }
 
 // AdmitAnyone is Admit for a request whose Authorization header is not the gate's to read.

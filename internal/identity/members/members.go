@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"waypost/ent"
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/identity/authority"
@@ -209,8 +210,8 @@ func mayGrant(caller access.Principal, roles ...access.Role) error {
 
 // keepToQuota fails if the addition just made has gone past the quota. The tenant's members must be locked.
 func (s *Service) keepToQuota(ctx context.Context, tx *store.Tx, countInvitations bool) error {
-	terms, err := tx.Ent.Wallet.Query().Only(ctx)
-	if err != nil || terms.MemberQuota == nil {
+	most, err := wallet.Allowance(ctx, tx, "members")
+	if err != nil || most == nil {
 		return err
 	}
 	people, err := tx.Ent.Membership.Query().Count(ctx)
@@ -218,10 +219,11 @@ func (s *Service) keepToQuota(ctx context.Context, tx *store.Tx, countInvitation
 	if err == nil && countInvitations {
 		invited, err = tx.Ent.Invitation.Query().Where(s.open()).Count(ctx)
 	}
-	if err == nil && int64(people+invited) > *terms.MemberQuota {
+	if err == nil && int64(people+invited) > *most {
 		return fault.New(fault.QuotaExceeded,
-			"This workspace's quota of members is %d, counting open invitations. Ask the operator for more.",
-			*terms.MemberQuota)
+			"This workspace's quota of members is %d, counting open invitations. "+
+				"A plan, or the operator, can raise it.",
+			*most)
 	}
 	return err
 }

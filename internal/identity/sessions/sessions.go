@@ -171,6 +171,20 @@ func (s *Service) Authenticate(ctx context.Context, token string, tenant *uuid.U
 	if p.ConfinedTo = confinedTo.UUID; !confinedTo.Valid {
 		p.Scopes = slices.Concat(p.Scopes, platformRole.Scopes())
 	}
+	if err == nil && !member.Valid && tenant != nil && p.Holds(access.Operate) {
+		return s.viewIfBegun(ctx, p, *tenant)
+	}
+	return p, err
+}
+
+func (s *Service) viewIfBegun(ctx context.Context, p access.Principal, tenant uuid.UUID) (access.Principal, error) {
+	open, err := store.Column[bool](ctx, s.Store, `
+		SELECT is_organisation FROM support_views JOIN tenants ON id = tenant_id
+		WHERE session_id = $1 AND tenant_id = $2 AND expires_at > $3`, p.SessionID, tenant, s.Now())
+	if len(open) > 0 {
+		p = p.AsViewer(tenant)
+		p.IsOrganisation = open[0]
+	}
 	return p, err
 }
 

@@ -116,11 +116,14 @@ func (s *Service) DeleteIn(ctx context.Context, tx *store.Tx) (change publisher.
 			return change, err
 		}
 	}
-	for _, table := range []string{"brandings", "mail_domains", "company_sign_ins", "directory_people", "transfers"} {
+	for _, table := range []string{
+		"brandings", "mail_domains", "company_sign_ins", "directory_people", "transfers", "subscriptions",
+		"auto_top_ups", "refusals", "support_views",
+	} {
 		tx.Queue(ctx, `DELETE FROM `+table)
 	}
 	tx.Queue(ctx, `DELETE FROM sessions WHERE organisation_id = $1`, caller.TenantID)
-	if err := tx.Ent.TopUp.Update().SetEmail("").SetPayer("").Exec(ctx); err != nil {
+	if err := tx.Ent.TopUp.Update().SetEmail("").SetPayer("").SetCard("").Exec(ctx); err != nil {
 		return change, err
 	}
 	if _, err := tx.Ent.UTMTemplate.Delete().Exec(ctx); err != nil {

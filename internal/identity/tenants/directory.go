@@ -2,9 +2,12 @@ package tenants
 
 import (
 	"context"
+	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
@@ -17,6 +20,7 @@ import (
 	"waypost/internal/core/fault"
 	"waypost/internal/core/ids"
 	"waypost/internal/core/paging"
+	"waypost/internal/core/spreadsheet"
 )
 
 // Usage is what a tenant has. Clicks are of all time, as of the last minute's flush, and are never billed.
@@ -41,18 +45,58 @@ type Account struct {
 // Usage returns the caller's usage.
 func (s *Service) Usage(ctx context.Context) (Usage, error) {
 	caller, err := access.Require(ctx, access.WalletRead)
-	if err != nil {
+	if err != nil && (!caller.IsClient() || !caller.Holds(access.WalletRead)) { // It holds no money.
 		return Usage{}, err
 	}
 	account := &Account{}
 	err = s.measure(ctx, map[uuid.UUID]*Account{caller.TenantID: account})
+	if err == nil && len(caller.Hidden) > 0 {
+		err = s.Store.QueryRow(ctx, `SELECT count(*) FROM links WHERE deleted_at IS NULL`).Scan(&account.Usage.Links)
+	}
 	return account.Usage, err
 }
 
-// Directory returns a page of tenants, newest first. The search is a tenant's ID, or text in its name or a member's
-// address.
+// Listing chooses and orders the tenants of a Directory.
+type Listing struct {
+	// Search is a tenant's ID, text in its name, a member's address or a domain, or a payment's reference.
+	Search string
+	// Only and Sort are keys of the tables below, or empty for all and for the newest first.
+	Only, Sort string
+}
+
+const ofPayer = ` WHERE tenant_id = coalesce(organisation_id, tenants.id)`
+
+var conditions = map[string]string{
+	"SUSPENDED": `suspended_at IS NOT NULL`,
+	"IN_DEBT":   `(SELECT debt > 0 FROM wallets` + ofPayer + `)`,
+	"ON_PLAN":   `EXISTS (SELECT FROM subscriptions` + ofPayer + `)`,
+	"HAS_PAID":  `EXISTS (SELECT FROM top_ups` + ofPayer + ` AND status = 'paid')`,
+}
+
+// rankSQL is what a sort puts the most of first. Cursor reads the same from an Account.
+func (l Listing) rankSQL(now time.Time) string {
+	return map[string]string{
+		"BALANCE": `(SELECT balance FROM wallets` + ofPayer + `)`,
+		"LINKS":   `(SELECT live_links FROM wallets WHERE tenant_id = tenants.id)`,
+		"SPENT": `(SELECT CASE WHEN month >= '` + wallet.MonthOf(now).Format(time.DateOnly) +
+			`' THEN month_spent ELSE 0 END FROM wallets WHERE tenant_id = tenants.id)`,
+	}[l.Sort]
+}
+
+// Cursor names an account's place in the listing.
+func (l Listing) Cursor(a Account) string {
+	rank, ranked := map[string]int64{
+		"BALANCE": a.Wallet.Balance.Amount, "LINKS": a.Usage.Links, "SPENT": a.Wallet.SpentThisMonth.Amount,
+	}[l.Sort]
+	if !ranked {
+		rank = a.CreatedAt.UnixMicro()
+	}
+	return paging.RankCursor(rank, a.ID)
+}
+
+// Directory returns a page of tenants.
 func (s *Service) Directory(
-	ctx context.Context, search string, request paging.Request,
+	ctx context.Context, listing Listing, request paging.Request,
 ) (page paging.Page[Account], err error) {
 	if _, err := access.Require(ctx, access.Operate); err != nil {
 		return page, err
@@ -62,15 +106,24 @@ func (s *Service) Directory(
 	if err != nil {
 		return page, err
 	}
-	if err := fault.CheckText("search", search, maxNoteChars); err != nil {
+	if err := fault.CheckText("search", listing.Search, maxNoteChars); err != nil {
 		return page, err
 	}
 	query := s.Store.Ent.Tenant.Query().Where(tenant.DeletedAtIsNil(), tenant.IDNEQ(access.PlatformTenant),
 		tenant.SandboxOfIsNil())
-	if search = strings.TrimSpace(search); search != "" {
-		query.Where(tenant.Or(tenant.ID(ids.Tenant.Parse(search)), tenant.NameContainsFold(search), hasMember(search)))
+	if search := strings.TrimSpace(listing.Search); search != "" {
+		query.Where(tenant.Or(tenant.ID(ids.Tenant.Parse(search)), tenant.NameContainsFold(search), holds(search)))
 	}
-	rows, err := query.Modify(window.Apply).All(ctx)
+	rows, err := query.Modify(func(selector *sql.Selector) {
+		if condition, narrowed := conditions[listing.Only]; narrowed {
+			selector.Where(sql.ExprP(condition))
+		}
+		if rank := listing.rankSQL(s.Now()); rank != "" {
+			window.ApplyRank(selector, rank, selector.C(tenant.FieldID))
+		} else {
+			window.Apply(selector)
+		}
+	}).All(ctx)
 	if err != nil {
 		return page, err
 	}
@@ -88,13 +141,46 @@ func (s *Service) Directory(
 	return paging.Cut(window, accounts), s.measure(ctx, byID)
 }
 
-func hasMember(text string) func(*sql.Selector) {
+// holds finds the tenants that have such a member, domain or payment.
+func holds(text string) func(*sql.Selector) {
 	return func(s *sql.Selector) {
 		s.Where(sql.P(func(b *sql.Builder) {
-			b.WriteString(s.C(tenant.FieldID) +
-				" IN (SELECT m.tenant_id FROM places m JOIN users u ON u.id = m.user_id WHERE strpos(u.email, ").
-				Arg(strings.ToLower(text)).WriteString(") > 0)")
+			b.WriteString(s.C(tenant.FieldID) + ` IN (SELECT tenant_id FROM lower(`).Arg(text).WriteString(`) text,
+				LATERAL (
+				SELECT tenant_id FROM places JOIN users u ON u.id = user_id WHERE strpos(u.email, text) > 0
+				UNION ALL SELECT tenant_id FROM domains WHERE removed_at IS NULL AND strpos(hostname, text) > 0
+				UNION ALL SELECT tenant_id FROM top_ups WHERE text IN (lower(payment_id), lower(checkout_id),
+					to_char(receipt_number, 'FM9999999000000')) OR replace(text, 'topup_', '') = replace(id::text, '-',
+						'')
+			) found)`)
 		}))
+	}
+}
+
+// WriteDirectory is all of a listing's pages as CSV.
+func (s *Service) WriteDirectory(ctx context.Context, to io.Writer, listing Listing) error {
+	out := spreadsheet.NewCSV(to, "ID", "Name", "Owners", "Created", "Suspended", "Paid for by", "Links", "Domains",
+		"Members", "Currency", "Balance", "Debt", "Spent this month")
+	for request := (paging.Request{First: new(paging.MaxSize)}); ; {
+		page, err := s.Directory(ctx, listing, request)
+		if err != nil {
+			return err
+		}
+		for _, a := range page.Items {
+			w, payer := a.Wallet, ""
+			if w.IsPooled() { // The organisation's own row has the money, so that a column adds up.
+				payer, w.Balance.Amount, w.Debt.Amount = ids.Tenant.Format(w.Payer), 0, 0
+			}
+			count := func(n int64) string { return strconv.FormatInt(n, 10) }
+			out.Row(ids.Tenant.Format(a.ID), spreadsheet.Text(a.Name), spreadsheet.Text(strings.Join(a.Owners, " ")),
+				a.CreatedAt.UTC().Format(time.DateOnly), strconv.FormatBool(a.SuspendedAt != nil), payer,
+				count(a.Usage.Links), count(a.Usage.Domains), count(a.Usage.Members), w.Balance.CurrencyCode(),
+				w.Balance.Decimal(), w.Debt.Decimal(), w.SpentThisMonth.Decimal())
+			request.After = new(listing.Cursor(a))
+		}
+		if !page.HasMore {
+			return out.Close()
+		}
 	}
 }
 

@@ -134,6 +134,9 @@ func (s *Service) Join(ctx context.Context, organisation uuid.UUID) error {
 		} else if row.IsOrganisation || row.OrganisationID != nil {
 			return fault.New(fault.InvalidInput, "Only a workspace that is in no organisation can join one.")
 		}
+		if err := s.Plans.End(ctx, tx); err != nil {
+			return err
+		}
 		if err := s.Wallets.Pool(ctx, tx, organisation, row.Name); err != nil {
 			return err
 		}

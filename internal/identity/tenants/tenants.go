@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"waypost/ent"
+	"waypost/internal/billing/plans"
 	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
@@ -26,6 +27,7 @@ const maxOwned = 25
 type Service struct {
 	Store     *store.Store
 	Wallets   *wallet.Service
+	Plans     *plans.Service
 	Keys      *apikeys.Service
 	Members   *members.Service
 	Publisher *publisher.Publisher

@@ -79,7 +79,7 @@ func (s *Service) Preview(ctx context.Context, in Input) (preview Preview, err e
 		preview.Links = append(preview.Links, PlannedLink{in.Channels[i%len(in.Channels)].Name(), one.UTM.On(one.URL)})
 	}
 	room, err := s.Wallets.Room(ctx)
-	if preview.Cost = s.Wallets.Shown(ctx, room.Cost(len(preview.Links))); err == nil &&
+	if preview.Cost = s.Wallets.Shown(ctx, room.Quote(len(preview.Links))); err == nil &&
 		room.Links < int64(len(preview.Links)) {
 		preview.Refusal = new(room.Refusal.Error())
 	}

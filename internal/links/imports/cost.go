@@ -22,6 +22,9 @@ func (w *work) keepToTheCost(ctx context.Context, chunk []*links.Candidate, room
 		}
 	}
 	agreed, needed := w.Preview.Cost-w.Spent(), room.Cost(max(fresh, w.Preview.New-w.Progress.Created))
+	if room.IsFractional() { // Links that others make meanwhile shift a part of a minor unit to or from each chunk.
+		agreed += 1 + int64(w.Progress.Created)/1000
+	}
 	if fresh == 0 || needed <= agreed || w.Preview.Cost >= wallet.MaxAmount {
 		return nil
 	}

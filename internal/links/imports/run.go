@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"golang.org/x/sync/errgroup"
 
+	"waypost/internal/billing/wallet"
 	"waypost/internal/core/access"
 	"waypost/internal/core/fault"
 	"waypost/internal/identity/authority"
@@ -107,8 +108,13 @@ func (w *work) commit(ctx context.Context, chunk []*links.Candidate) ([]*links.C
 		}
 		after.count(c.Verdict)
 	}
-	charged := w.Spent() + room.Cost(after.Created-w.Progress.Created)
-	err = w.Links.CommitImported(ctx, chunk, w.Progress.Created, room.Price, func(tx *store.Tx) error {
+	charged := w.Spent()
+	bill := &wallet.Bill{Most: new(room.Quote(after.Created - w.Progress.Created)), Note: func(tx *store.Tx,
+		amount int64) {
+		charged += amount
+		w.set(ctx, tx, `charged = $3`, charged)
+	}}
+	err = w.Links.CommitImported(ctx, chunk, w.Progress.Created, bill, func(tx *store.Tx) error {
 		tx.Queue(ctx, `
 		UPDATE import_rows r SET reason = failed.reason FROM unnest($2::integer[], $3::text[]) failed (number, reason)
 		WHERE import_id = $1 AND r.number = failed.number AND r.number = ANY($2)`, w.ID, numbers, reasons)

@@ -143,7 +143,7 @@ func (w *work) summarise(ctx context.Context, p *Preview) error {
 		return err
 	}
 	room, err := w.Wallets.Room(ctx)
-	p.Cost, p.Warnings = room.Cost(p.New), append(p.Warnings, w.warnings(p, room.Quota)...)
+	p.Cost, p.Warnings = room.Quote(p.New), append(p.Warnings, w.warnings(p, room.Quota)...)
 	return err
 }
 

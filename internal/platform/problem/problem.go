@@ -18,6 +18,7 @@ import (
 // Safe returns what a caller may see of an error. An unexpected one is logged, with the attributes, and hidden.
 func Safe(ctx context.Context, err error, attributes ...any) *fault.Error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
+		Tell(ctx, known)
 		return known
 	}
 	work := telemetry.WorkOf(ctx)
@@ -31,6 +32,20 @@ func Safe(ctx context.Context, err error, attributes ...any) *fault.Error {
 		return fault.New(fault.Internal, "Something went wrong on our side.")
 	}
 	return fault.New(fault.Internal, "Something went wrong on our side. The request's ID is %s.", work.RequestID)
+}
+
+type witnessKey struct{}
+
+// WithWitness has a function hear of each refusal that a request's caller is shown.
+func WithWitness(ctx context.Context, hear func(context.Context, *fault.Error)) context.Context {
+	return context.WithValue(ctx, witnessKey{}, hear)
+}
+
+// Tell is for a refusal that is shown without Safe.
+func Tell(ctx context.Context, refusal *fault.Error) {
+	if hear, ok := ctx.Value(witnessKey{}).(func(context.Context, *fault.Error)); ok {
+		hear(ctx, refusal)
+	}
 }
 
 // Status returns a code's HTTP status.

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // ofNoTenant are the tables that need no policy. A new table must either have one, or be listed here with its reason.
 var ofNoTenant = []string{
 	// A person's, who may belong to many tenants.
-	"users", "sessions", "passkeys", "mail_tokens", "sign_up_credits", "spent_challenges",
+	"users", "sessions", "passkeys", "two_step_resets", "mail_tokens", "sign_up_credits", "spent_challenges",
 	// The one namespace of codes and hostnames, and the certificates of those names.
 	"reservations", "hosts", "certificates", "acme_accounts",
 	// What screening knows of the web, and what a payment provider says before its top-up is known.
@@ -30,6 +30,7 @@ var ofNoTenant = []string{
 	// The installation's own state.
 	"installation", "journal", "journal_queue", "journal_own_changes", "nodes", "unbelieved_proxies", "probes",
 	"geoip_database", "payment_problems", "cdn_faults", "projection_changes", "oauth_apps",
+	"price_list", "promo_codes",
 }
 
 func TestEveryTableHasAPolicyOrAReason(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -39,6 +40,8 @@ type Server struct {
 	// Oldest first.
 	references        []string
 	refunds, disputes []takenBack
+	bank              Bank
+	charges           int
 }
 
 // Order is a checkout that was asked for.
@@ -46,9 +49,11 @@ type Order struct {
 	Reference, Email, Currency string
 	Amount                     int64
 	Metadata                   map[string]string
-	paid                       bool
-	number                     int
-	created                    time.Time
+	// Channels is Paystack's. At Stripe, ["card"] stands for a session that saves its card.
+	Channels     []string
+	paid, failed bool
+	number       int
+	created      time.Time
 }
 
 // Start returns a server that stops with the test.
@@ -61,6 +66,7 @@ func Start(t testing.TB) *Server {
 	mux.HandleFunc("POST /v1/checkout/sessions", s.handle(s.createSession))
 	mux.HandleFunc("GET /v1/checkout/sessions/{id}", s.handle(s.getSession))
 	s.routeLists(mux)
+	s.routeCards(mux)
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(s.Close)
 	return s
@@ -105,6 +111,9 @@ func (s *Server) handle(answer func(*http.Request) (Object, bool)) http.HandlerF
 		} else if reply, ok := answer(r); !ok {
 			refuse(w, http.StatusBadRequest, "Invalid request")
 		} else {
+			if reply["error"] != nil {
+				w.WriteHeader(http.StatusPaymentRequired)
+			}
 			_ = json.NewEncoder(w).Encode(reply)
 		}
 	}
@@ -167,6 +176,10 @@ func (s *Server) createSession(r *http.Request) (Object, bool) {
 		order.Amount += order.Amount / 5
 	}
 	order.Metadata = map[string]string{provider.TenantField: r.PostFormValue("metadata[" + provider.TenantField + "]")}
+	if r.PostFormValue("payment_intent_data[setup_future_usage]") == "off_session" &&
+		r.PostFormValue("customer_creation") == "always" {
+		order.Channels = []string{"card"}
+	}
 	url, ok := s.open(order)
 	session := order.Session()
 	session["url"] = url
@@ -184,7 +197,14 @@ func (s *Server) getSession(r *http.Request) (Object, bool) {
 // Transaction is the order as Paystack shows it.
 func (o Order) Transaction() Object {
 	status := map[bool]string{true: "success", false: "abandoned"}[o.paid]
+	if o.failed {
+		status = "failed"
+	}
 	return Object{
+		"authorization": Object{
+			"authorization_code": "AUTH_" + o.Reference, "card_type": "visa ", "last4": "4081",
+			"reusable": slices.Equal(o.Channels, []string{"card"}),
+		},
 		"customer": Object{"email": o.Email},
 		"id":       o.number, "reference": o.Reference, "status": status, "amount": o.Amount,
 		"requested_amount": o.Amount,

@@ -10,6 +10,7 @@ export const viewerQuery = graphQuery(
         workspaces { id name role sandboxId organisationId needsTwoStep }
         organisations { id name role needsTwoStep }
       }
+      supportViews { id name isOrganisation expiresAt }
     }
   `),
   {},
@@ -27,14 +28,14 @@ const Service = graphql(`
   }
 `);
 
-// It changes only when the server is restarted.
-export const serviceQuery = { ...graphQuery(Service, {}), staleTime: "static" as const };
+// Only its prices change while the server runs.
+export const serviceQuery = { ...graphQuery(Service, {}), staleTime: 300_000 };
 
 /** The signed-in person, on a screen that needs one. */
 export function useViewer() {
-  const { viewer } = useSuspenseQuery(viewerQuery).data;
+  const { viewer, supportViews } = useSuspenseQuery(viewerQuery).data;
   if (!viewer) throw new Error("Nobody is signed in.");
-  return viewer;
+  return { ...viewer, supportViews };
 }
 
 export function useService() {

@@ -8,6 +8,8 @@ export const paystackKey = "sk_test_for_the_stand_in";
 type Order = { email: string; amount: number; currency: string; reference: string; callback_url: string };
 type Transaction = Order & { id: number; status: "abandoned" | "pending" | "success" | "failed" };
 
+const authorization = { authorization_code: "AUTH_1", card_type: "visa", last4: "4081", reusable: true };
+
 const payPage = ({ amount, currency }: Order) => `<!doctype html><title>Paystack</title><link rel="icon" href="data:,">
 <h1>Pay ${amount} minor units of ${currency}</h1>
 <form method="post"><button name="status" value="success">Pay</button>
@@ -53,7 +55,8 @@ export async function startPaystack(webhookUrl: string) {
     const known = transactions.get(route.split("/").at(-1) ?? "");
     if (known && request.url?.startsWith("/pay/")) return checkout(known, request, response);
     if (request.headers.authorization !== `Bearer ${paystackKey}`) return reply(response, 401, "Invalid key");
-    if (known && route.startsWith("GET /transaction/verify/")) return reply(response, 200, "Verified", known);
+    if (known && route.startsWith("GET /transaction/verify/"))
+      return reply(response, 200, "Verified", { ...known, authorization });
     if (/^GET \/(transaction|refund|dispute)\?/.test(route)) return reply(response, 200, "Retrieved", []);
     if (route !== "POST /transaction/initialize") return reply(response, 404, "Not found");
     if (request.headers["content-type"] !== "application/json") return reply(response, 400, "Send JSON");

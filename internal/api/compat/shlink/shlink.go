@@ -95,7 +95,7 @@ func (a api) find(ctx context.Context, c call, scope access.Scope) (links.Link, 
 	for _, part := range []string{"visits", "redirect-rules"} {
 		if strings.HasSuffix(c.code, "/"+part) {
 			return links.Link{}, fault.New(fault.InvalidInput,
-				"This call on a short URL's %s is not supported by Waypost.", part)
+				"This call on a short URL's %s is not supported here.", part)
 		}
 	}
 	return a.Links.Find(ctx, scope, domain, c.code)

@@ -42,7 +42,7 @@ func (a api) act(ctx context.Context, o *compat.Options) (answer, error) {
 		return a.remove(ctx, o)
 	default:
 		return answer{}, fault.At("action", fault.InvalidInput,
-			"The action %.40q is not supported by Waypost. Use shorturl, expand, url-stats, stats, db-stats, "+
+			"The action %.40q is not supported here. Use shorturl, expand, url-stats, stats, db-stats, "+
 				"update or delete.", action)
 	}
 }

@@ -64,7 +64,7 @@ func otherCredentials(o *compat.Options) error {
 	for _, name := range []string{"timestamp", "username", "password"} {
 		if o.Text(name) != "" {
 			return fault.At(name, fault.Unauthenticated,
-				"%q is not supported by Waypost. Send an API key itself as the signature.", name)
+				"%q is not supported here. Send an API key itself as the signature.", name)
 		}
 	}
 	return nil

@@ -45,26 +45,46 @@ func (Paystack) Minimum(currency wallet.Currency) (least int64, taken bool) {
 
 // Checkout implements provider.Provider. The account's own settings decide which channels are offered.
 func (p Paystack) Checkout(ctx context.Context, order provider.Order) (provider.Checkout, error) {
-	body, err := json.Marshal(map[string]any{
-		"email": order.Email, "amount": order.Price.Amount * scale(order.Price.Currency),
-		"currency":  order.Price.Currency,
-		"reference": order.Reference, "callback_url": order.ReturnURL,
-		"metadata": map[string]string{provider.TenantField: order.Tenant},
-	})
-	if err != nil {
-		return provider.Checkout{}, err
+	fields := fieldsOf(order)
+	if fields["callback_url"] = order.ReturnURL; order.SaveCard {
+		fields["channels"] = []string{"card"}
 	}
-	data, err := p.call(ctx, http.MethodPost, "/transaction/initialize", body)
+	data, err := p.post(ctx, "/transaction/initialize", fields)
 	return provider.Checkout{URL: data.Get("authorization_url").String()}, err
+}
+
+func fieldsOf(order provider.Order) map[string]any {
+	return map[string]any{
+		"email": order.Email, "amount": order.Price.Amount * scale(order.Price.Currency), "reference": order.Reference,
+		"currency": order.Price.Currency, "metadata": map[string]string{provider.TenantField: order.Tenant},
+	}
+}
+
+func (p Paystack) post(ctx context.Context, path string, fields map[string]any) (gjson.Result, error) {
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	return p.call(ctx, http.MethodPost, path, body)
+}
+
+// verify returns a transaction, which does not exist if Paystack has not heard of its reference.
+func (p Paystack) verify(ctx context.Context, reference string) (gjson.Result, error) {
+	data, err := p.call(ctx, http.MethodGet, "/transaction/verify/"+url.PathEscape(reference), nil)
+	if isInvalid(err) {
+		return gjson.Result{}, nil
+	}
+	return data, err
+}
+
+func isInvalid(err error) bool {
+	refusal, ok := errors.AsType[*provider.RefusalError](err)
+	return ok && (refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusNotFound)
 }
 
 // Look implements provider.Provider.
 func (p Paystack) Look(ctx context.Context, reference, _ string) (provider.Payment, error) {
-	data, err := p.call(ctx, http.MethodGet, "/transaction/verify/"+url.PathEscape(reference), nil)
-	if refusal, ok := errors.AsType[*provider.RefusalError](err); ok &&
-		(refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusNotFound) {
-		return provider.Payment{Reference: reference}, nil
-	}
+	data, err := p.verify(ctx, reference)
 	payment := PaymentOf(data)
 	payment.Reference = cmp.Or(payment.Reference, reference)
 	payment.ID = payment.Reference
@@ -153,7 +173,8 @@ func PaymentOf(data gjson.Result) provider.Payment {
 	}[data.Get("status").String()]
 	return provider.Payment{
 		Reference: reference, ID: reference, Outcome: outcome, Email: data.Get("customer.email").String(),
-		Price: wallet.Money{Amount: amount / scale(currency), Currency: currency},
+		Price:  wallet.Money{Amount: amount / scale(currency), Currency: currency},
+		Reason: data.Get("gateway_response").Str,
 	}
 }
 

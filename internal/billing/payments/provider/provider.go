@@ -26,6 +26,11 @@ type Provider interface {
 	Checkout(ctx context.Context, order Order) (Checkout, error)
 	// Look asks what became of an order.
 	Look(ctx context.Context, reference, checkoutID string) (Payment, error)
+	// SavedCard returns the card of a paid order that had SaveCard. It is empty if that cannot be charged again.
+	SavedCard(ctx context.Context, reference, paymentID string) (Card, error)
+	// ChargeCard pays an order without its customer, at most once however often it is called within a day.
+	// A card that is declined, or that needs its holder, gives a Failed payment and no error.
+	ChargeCard(ctx context.Context, order Order, card string) (Payment, error)
 	// History lists the checkouts, and the refunds and disputes, that were made from the given times on.
 	History(ctx context.Context, checkoutsFrom, claimsFrom time.Time) (History, error)
 	// ReadWebhook returns ErrSignature unless the provider signed the body. An event that is of no
@@ -41,8 +46,15 @@ type Order struct {
 	Reference, Email, Description, ReturnURL string
 	Price                                    wallet.Money
 	// Tenant is kept by the provider under TenantField, for a database that has lost the order.
-	Tenant string
+	Tenant   string
+	SaveCard bool
 }
+
+// Card is the provider's name for a saved card, and one for people, such as "visa 4242".
+type Card struct{ Token, Label string }
+
+// NeedsHolder is the Reason of a charge that the bank wants its cardholder to confirm.
+const NeedsHolder = "The bank asks the cardholder to confirm the payment."
 
 // TenantField is a key in a checkout's metadata.
 const TenantField = "waypost_tenant"
@@ -82,6 +94,8 @@ type Payment struct {
 	Price          wallet.Money
 	// Email is the payer's, as the provider knows it.
 	Email string
+	// Reason says why a saved card's charge failed.
+	Reason string
 }
 
 // ClaimKind is a way in which money goes back. The values are stored.

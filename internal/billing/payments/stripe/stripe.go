@@ -44,7 +44,7 @@ func (s Stripe) Checkout(ctx context.Context, order provider.Order) (provider.Ch
 		return provider.Checkout{}, fault.At("amount", fault.InvalidInput, "Choose a whole number of %s.",
 			order.Price.Currency)
 	}
-	session, err := newClient(s).V1CheckoutSessions.Create(ctx, &stripe.CheckoutSessionCreateParams{
+	params := &stripe.CheckoutSessionCreateParams{
 		Params: stripe.Params{IdempotencyKey: &order.Reference},
 		Mode:   new("payment"), ClientReferenceID: &order.Reference, CustomerEmail: &order.Email,
 		SuccessURL: &order.ReturnURL, CancelURL: &order.ReturnURL,
@@ -61,7 +61,14 @@ func (s Stripe) Checkout(ctx context.Context, order provider.Order) (provider.Ch
 				ProductData: &stripe.CheckoutSessionCreateLineItemPriceDataProductDataParams{Name: &order.Description},
 			},
 		}},
-	})
+	}
+	if order.SaveCard {
+		params.CustomerCreation, params.PaymentMethodTypes = new("always"), []*string{new("card")}
+		params.PaymentIntentData = &stripe.CheckoutSessionCreatePaymentIntentDataParams{
+			SetupFutureUsage: new("off_session"),
+		}
+	}
+	session, err := newClient(s).V1CheckoutSessions.Create(ctx, params)
 	if refusal, ok := errors.AsType[*stripe.Error](err); ok {
 		return provider.Checkout{}, &provider.RefusalError{Status: refusal.HTTPStatusCode, Reason: refusal.Msg}
 	} else if err != nil {
@@ -74,6 +81,13 @@ func (s Stripe) Checkout(ctx context.Context, order provider.Order) (provider.Ch
 func (s Stripe) Look(ctx context.Context, reference, checkoutID string) (provider.Payment, error) {
 	if checkoutID == "" { // The customer was never given a page.
 		return provider.Payment{Reference: reference}, nil
+	}
+	if strings.HasPrefix(checkoutID, "pi_") {
+		intent, err := newClient(s).V1PaymentIntents.Retrieve(ctx, checkoutID, nil)
+		if err != nil {
+			return provider.Payment{}, err
+		}
+		return chargeOf(reference, intent), nil
 	}
 	session, err := newClient(s).V1CheckoutSessions.Retrieve(ctx, checkoutID, nil)
 	if err != nil {

@@ -2,12 +2,15 @@ import { Text } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { useSend } from "@/api/client";
 import { graphql, Problem } from "@/api/graphql";
+import { useGraphQuery } from "@/api/queries";
 import { useService } from "@/api/viewer";
 import { amountHint, formatAmount, parseAmount } from "@/components/amounts";
 import { DialogButton, DialogForm } from "@/components/Dialog";
 import { MoneyField } from "@/components/Money";
 import { count } from "@/components/text";
 import { refuse } from "@/components/useAction";
+import { Prices } from "@/features/prices/list";
+import { bonusOn, linksFor } from "@/features/prices/tariff";
 import { OutsideLink } from "@/shell/Brand";
 import { providerName } from "./providers";
 import type { Wallet } from "./wallet";
@@ -25,6 +28,7 @@ export function AddFunds({ wallet }: { wallet: Wallet }) {
   const send = useSend();
   const { minimumTopUp, paymentProvider, refundUrl } = useService();
   const { currency } = minimumTopUp;
+  const bonuses = useGraphQuery(Prices, {}).data?.priceList.bonuses ?? [];
 
   async function begin(values: { amount: string }) {
     const amount = parseAmount(values.amount, currency);
@@ -35,11 +39,13 @@ export function AddFunds({ wallet }: { wallet: Wallet }) {
   function describe(typed: string) {
     const amount = parseAmount(typed, currency);
     if (!amount || amount < minimumTopUp.amount) return `At least ${formatAmount(minimumTopUp)}.`;
-    const left = amount - wallet.debt.amount;
+    const bonus = bonusOn(bonuses, amount);
+    const left = amount + bonus - wallet.debt.amount;
     if (left < 0) return `Leaves ${formatAmount({ amount: -left, currency })} owed.`;
     if (wallet.pricePerLink.amount === 0) return "Pays what is owed.";
-    const links = count(Math.floor(left / wallet.pricePerLink.amount), "link");
-    return wallet.debt.amount > 0 ? `Pays what is owed, and buys ${links}.` : `Buys ${links}.`;
+    const links = count(linksFor(wallet.tiers, left, wallet.linksThisMonth + wallet.includedLinks), "link");
+    const earned = bonus > 0 ? `, with a bonus of ${formatAmount({ amount: bonus, currency })}` : "";
+    return `${wallet.debt.amount > 0 ? "Pays what is owed, and buys" : "Buys"} ${links}${earned}.`;
   }
 
   return (

@@ -9,10 +9,13 @@ import { QueryState } from "@/components/QueryState";
 import { useWorkspace } from "@/features/workspace/current";
 import { AtSupport } from "@/shell/Brand";
 import { AddFunds } from "./AddFunds";
+import { AutoTopUp } from "./AutoTopUp";
 import { Balance, UsageSection } from "./Figures";
 import { History } from "./History";
 import { LowBalance } from "./LowBalance";
 import { PaymentOutcome } from "./PaymentOutcome";
+import { Plans } from "./Plans";
+import { PromoCode } from "./PromoCode";
 import { TopUps } from "./TopUps";
 import { UsageFields, WalletFields } from "./wallet";
 
@@ -49,7 +52,14 @@ function Account() {
               organisation &&
               `This is the wallet of ${organisation.name}. This workspace has spent ${formatAmount(wallet.spentThisMonth)}${wallet.monthlyLimit ? ` of ${formatAmount(wallet.monthlyLimit)}` : ""} this month.`
             }
-            actions={mayChange && paymentProvider && <AddFunds wallet={wallet} />}
+            actions={
+              mayChange && (
+                <>
+                  <PromoCode />
+                  {paymentProvider && <AddFunds wallet={wallet} />}
+                </>
+              )
+            }
           >
             <Balance wallet={wallet} />
             {!paymentProvider && (
@@ -61,7 +71,9 @@ function Account() {
             {paymentProvider && !mayChange && !suspended && <Text>To add funds, ask an admin of this {noun}.</Text>}
             <LowBalance threshold={wallet.lowBalance} editable={mayChange} />
           </Section>
-          {!isOrganisation && <UsageSection usage={usage} terms={wallet.terms} />}
+          <Plans editable={mayChange} />
+          {paymentProvider && <AutoTopUp editable={mayChange} />}
+          {!isOrganisation && <UsageSection usage={usage} wallet={wallet} />}
           <History />
           <TopUps />
         </>

@@ -10,31 +10,39 @@ import { QueryState } from "@/components/QueryState";
 import { Row, Rows } from "@/components/Rows";
 import { count } from "@/components/text";
 
-const Statement = graphql(`
-  query Statement($month: String!) {
-    tenant {
-      statement(month: $month) {
-        opening { amount currency }
-        closing { amount currency }
-        lines { at kind description note workspace amount { amount currency } balance { amount currency } }
-        byWorkspace { tenantId name links amount { amount currency } }
-        csv
-      }
-    }
+const StatementFields = graphql(`
+  fragment StatementFields on Statement {
+    opening { amount currency }
+    closing { amount currency }
+    lines { at kind description note workspace amount { amount currency } balance { amount currency } }
+    byWorkspace { tenantId name links amount { amount currency } }
+    csv
   }
 `);
+
+const Statement = graphql(
+  `
+  query Statement($month: String!, $of: ID!, $own: Boolean!) {
+    tenant @include(if: $own) { statement(month: $month) { ...StatementFields } }
+    tenantStatement(tenantId: $of, month: $month) @skip(if: $own) { ...StatementFields }
+  }
+`,
+  [StatementFields],
+);
 
 // A statement's months and days are UTC's, wherever it is read.
 const monthName = new Intl.DateTimeFormat(undefined, { month: "long", year: "numeric", timeZone: "UTC" });
 const dayName = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 
-export function History() {
+/** The workspace's own or, for an operator, that `of` any tenant. */
+export function History({ of = "" }: { of?: string }) {
   const [monthsAgo, setMonthsAgo] = useState(0);
   const now = new Date();
   const start = new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - monthsAgo));
   const month = start.toISOString().slice(0, 7);
-  const query = useGraphQuery(Statement, { month });
-  const csv = query.data?.tenant.statement.csv;
+  const query = useGraphQuery(Statement, { month, of, own: !of });
+  const data = query.data?.tenant?.statement ?? query.data?.tenantStatement;
+  const csv = data?.csv;
 
   const actions = (
     <>
@@ -62,8 +70,8 @@ export function History() {
   );
   return (
     <Section title="History" description="A day’s links are one line. Days are in UTC." actions={actions}>
-      <QueryState query={query}>
-        {({ tenant: { statement } }) => (
+      <QueryState query={{ ...query, data }}>
+        {(statement) => (
           <>
             {statement.byWorkspace.length > 0 && (
               <Rows label="By workspace">
@@ -80,7 +88,7 @@ export function History() {
               <Rows label="History">
                 {statement.lines.toReversed().map(({ at, kind, description, note, workspace, amount, balance }) => (
                   <Row
-                    key={`${at} ${kind} ${balance.amount}`}
+                    key={`${at} ${kind} ${workspace} ${balance.amount}`}
                     title={description}
                     detail={[dayName.format(new Date(at)), workspace, note].filter(Boolean).join(" · ")}
                   >

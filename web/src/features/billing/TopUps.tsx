@@ -14,7 +14,9 @@ const TopUpList = graphql(`
   query TopUpList($after: Cursor) {
     tenant {
       topUps(first: 10, after: $after) {
-        nodes { id status uncredited createdAt amount { amount currency } takenBack { amount currency } receipt { number } }
+        nodes {
+          id status uncredited createdAt automatic amount { amount currency } takenBack { amount currency } receipt { number }
+        }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -38,13 +40,14 @@ export function TopUps() {
         return (
           <Section title="Top-ups">
             <Rows label="Top-ups">
-              {topUps.map(({ id, status, uncredited, createdAt, amount, takenBack, receipt }) => (
+              {topUps.map(({ id, status, uncredited, createdAt, automatic, amount, takenBack, receipt }) => (
                 <Row
                   key={id}
                   title={<Money {...amount} />}
                   detail={
                     <>
                       <Time value={createdAt} precise />
+                      {automatic && " · Automatic"}
                       {takenBack.amount > 0 && ` · ${formatAmount(takenBack)} refunded or disputed`}
                       {uncredited && ` · ${uncredited} was paid instead. The operator has been told.`}
                     </>

@@ -8,8 +8,9 @@ export const WalletFields = graphql(`
     lowBalance { amount currency }
     spentThisMonth { amount currency }
     monthlyLimit { amount currency }
+    pricePerThousand tiers { after perThousand } linksThisMonth includedLinks domainsAllowed membersAllowed
     linksLeft
-    terms { pricePerLink linkQuota domainQuota memberQuota }
+    terms { pricePerLink pricePerThousand linkQuota domainQuota memberQuota }
   }
 `);
 

@@ -60,7 +60,7 @@ function ImportDetails({ job }: { job: Import }) {
       description={
         <>
           Added <Time value={job.createdAt} />
-          {job.source && ` · Recognised as ${job.source}`}
+          {job.source && ` · Recognised as ${job.source === "Waypost" ? "one of our own exports" : job.source}`}
         </>
       }
       actions={

@@ -11,8 +11,10 @@ import { Money } from "@/components/Money";
 import { Notice } from "@/components/Notice";
 import { ButtonLink } from "@/components/RouterLinks";
 import { readable, shortName } from "@/components/shortUrls";
+import { count } from "@/components/text";
 import type { Payload } from "@/components/useAction";
 import { useIdempotencyKey } from "@/components/useIdempotencyKey";
+import { rateOf } from "@/features/prices/tariff";
 import { DailyLimit } from "@/features/trust/Limits";
 import { isTrustedOn, useStanding } from "@/features/trust/standing";
 import { useWorkspace } from "@/features/workspace/current";
@@ -161,12 +163,14 @@ function Price() {
   const wallet = useGraphQuery(LinkPrice, {}, { enabled: isBilled }).data?.tenant.wallet;
   if (!wallet || !isBilled) return null;
   const owes = wallet.debt.amount > 0;
-  const short = owes || wallet.balance.amount < wallet.pricePerLink.amount;
+  const short = owes || wallet.linksLeft === 0;
   return (
     <Group gap="xs">
       <Text size="xs" c={short ? "var(--mantine-color-error)" : "dimmed"}>
-        <Money {...wallet.pricePerLink} /> a link · {owes ? "You owe" : "Balance"}{" "}
-        <Money {...(owes ? wallet.debt : wallet.balance)} />
+        {wallet.includedLinks > 0
+          ? `${count(wallet.includedLinks, "link")} left in the plan`
+          : rateOf(wallet.pricePerThousand, wallet.balance.currency).inWords}{" "}
+        · {owes ? "You owe" : "Balance"} <Money {...(owes ? wallet.debt : wallet.balance)} />
       </Text>
       {short && (
         <ButtonLink to="/w/$tenantId/billing" params={{ tenantId }} variant="default" size="compact-xs">

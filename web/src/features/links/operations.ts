@@ -44,6 +44,6 @@ export const LinkDelete = graphql(
 
 export const LinkPrice = graphql(`
   query LinkPrice {
-    tenant { wallet { balance { amount currency } debt { amount currency } pricePerLink { amount currency } } }
+    tenant { wallet { balance { amount currency } debt { amount currency } pricePerThousand includedLinks linksLeft } }
   }
 `);

@@ -20,15 +20,23 @@ const pictures = import.meta.glob<string>("../../../../docs/images/*", {
   eager: true,
 });
 
+/** The name as a word, and not as part of a header or a variable. */
+const productName = /\bWaypost\b(?![-/])/g;
+
 /** The project's docs, as they were when this release was built. */
 export default function ManualPage() {
+  const { name } = useService();
   const { page = "README" } = useParams({ strict: false });
   const { data: text } = useSuspenseQuery({
     queryKey: ["manual", page],
     queryFn: async () => (await pages[`${folder}${page}.md`]?.()) ?? null,
     staleTime: "static",
   });
-  return text === null ? <NotFound /> : <Article key={page} text={text} />;
+  return text === null ? (
+    <NotFound />
+  ) : (
+    <Article key={page} text={text.replace(productName, () => name.replace(/[\\`*_[\]<>|~]/g, "\\$&"))} />
+  );
 }
 
 function Article({ text }: { text: string }) {

@@ -1,4 +1,5 @@
-import { Text, TextInput } from "@mantine/core";
+import { Checkbox, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
 import { send } from "@/api/client";
 import { graphql, Problem } from "@/api/graphql";
 import { usePagedQuery } from "@/api/queries";
@@ -11,8 +12,8 @@ import { Row, Rows, ShowMore } from "@/components/Rows";
 import { Time } from "@/components/Time";
 
 const Ledger = graphql(`
-  query TenantLedger($tenantId: ID!, $after: Cursor) {
-    tenantLedger(tenantId: $tenantId, after: $after) {
+  query TenantLedger($tenantId: ID!, $after: Cursor, $withCharges: Boolean!) {
+    tenantLedger(tenantId: $tenantId, after: $after, withCharges: $withCharges) {
       nodes { id at kind note link reversible amount { amount currency } }
       pageInfo { hasNextPage endCursor }
     }
@@ -32,13 +33,28 @@ const kinds = {
   REFUND: "Refund",
   DISPUTE: "Dispute",
   POOLING: "Moved to the organisation",
+  PLAN: "Plan",
+  PLAN_REFUND: "Unused part of a plan",
+  PROMO: "Promo code",
+  BONUS: "Top-up bonus",
   REVERSAL: "Correction",
 };
 
 export function TenantLedger({ tenantId, correctable }: { tenantId: string; correctable: boolean }) {
-  const query = usePagedQuery(Ledger, { tenantId }, (page) => page.tenantLedger.pageInfo);
+  const [withCharges, setWithCharges] = useState(false);
+  const query = usePagedQuery(Ledger, { tenantId, withCharges }, (page) => page.tenantLedger.pageInfo);
   return (
-    <Section title="Ledger" description="Nothing here can be edited. A mistake is corrected by reversing it.">
+    <Section
+      title="Ledger"
+      description="Nothing here can be edited. A mistake is corrected by reversing it."
+      actions={
+        <Checkbox
+          label="List each link"
+          checked={withCharges}
+          onChange={({ target }) => setWithCharges(target.checked)}
+        />
+      }
+    >
       <QueryState query={query}>
         {({ pages }) => {
           const transactions = pages.flatMap((page) => page.tenantLedger.nodes);

@@ -8,19 +8,23 @@ import { Page, Section } from "@/components/Page";
 import { Empty, QueryState } from "@/components/QueryState";
 import { Time } from "@/components/Time";
 import { Balance, UsageSection } from "@/features/billing/Figures";
+import { History } from "@/features/billing/History";
 import { Suspension } from "@/features/review/Suspension";
+import { SupportFile } from "./SupportFile";
 import { Credit } from "./TenantActions";
 import { TenantLedger } from "./TenantLedger";
 import { TenantTerms } from "./TenantTerms";
 import { TenantTrust } from "./TenantTrust";
 import { Tenants } from "./tenants";
+import { ViewAs } from "./ViewAs";
 
 export default function TenantPage() {
   // Not named tenantId, which would send each request as a member of that workspace.
   const { accountId } = useParams({ from: "/signedIn/operator/tenants/$accountId" });
   const query = usePagedQuery(Tenants, { search: accountId }, (page) => page.tenants.pageInfo);
   const tenant = query.data?.pages[0]?.tenants.nodes.find(({ id }) => id === accountId);
-  const own = useViewer().workspaces.some(({ id }) => id === accountId);
+  const { workspaces, organisations } = useViewer();
+  const own = [...workspaces, ...organisations].some(({ id }) => id === accountId);
 
   if (!tenant) {
     return (
@@ -45,6 +49,7 @@ export default function TenantPage() {
       }
       actions={
         <>
+          {!own && <ViewAs tenantId={tenant.id} name={tenant.name} />}
           <TenantTerms tenant={tenant} />
           <Suspension key={String(tenant.suspended)} tenant={tenant} />
         </>
@@ -57,8 +62,10 @@ export default function TenantPage() {
           <Text c="dimmed">You belong to this workspace, so only another operator can credit or correct it.</Text>
         )}
       </Section>
-      <UsageSection usage={tenant.usage} terms={tenant.wallet.terms} />
+      <UsageSection usage={tenant.usage} wallet={tenant.wallet} />
       <TenantTrust tenantId={tenant.id} name={tenant.name} />
+      <SupportFile tenantId={tenant.id} />
+      <History of={tenant.id} />
       <TenantLedger tenantId={tenant.id} correctable={!own} />
     </Page>
   );

@@ -11,6 +11,7 @@ import { Page } from "@/components/Page";
 import { Empty, Failure, Loading } from "@/components/QueryState";
 import { ButtonLink } from "@/components/RouterLinks";
 import { SuspensionNotice } from "@/features/abuse/SuspensionNotice";
+import { ViewingNotice } from "@/features/operator/ViewAs";
 import { rememberWorkspace, useCurrentMembership, WorkspaceContext, workspaceQuery } from "./current";
 
 export function WorkspaceLayout() {
@@ -52,6 +53,9 @@ export function WorkspaceLayout() {
     // The key keeps one workspace's drafts and lists from showing in the next.
     <WorkspaceContext key={tenant.id} value={tenant}>
       <Stack gap="lg">
+        {place?.id === tenant.id && "expiresAt" in place && (
+          <ViewingNotice tenantId={tenant.id} until={place.expiresAt} />
+        )}
         {tenant.suspended && <SuspensionNotice />}
         {sandboxOf && (
           <Notice tone="warn">This is a sandbox. Its links are free, last a day and lead only to a test page.</Notice>

@@ -39,7 +39,7 @@ export function useCurrentMembership() {
 
 /** The viewer's organisations, and then their workspaces, each followed by its sandbox if it has one. */
 export function usePlaces() {
-  const { organisations, workspaces } = useViewer();
+  const { organisations, workspaces, supportViews } = useViewer();
   const plain = { isOrganisation: false, sandboxOf: undefined as string | undefined };
   return [
     ...organisations.map((organisation) => ({ ...organisation, ...plain, isOrganisation: true })),
@@ -49,6 +49,7 @@ export function usePlaces() {
         ? [{ ...workspace, ...plain, id: sandboxId, name: `${workspace.name} (sandbox)`, sandboxOf: workspace.id }]
         : []),
     ]),
+    ...supportViews.map((view) => ({ ...plain, ...view, name: `${view.name} (viewing)`, needsTwoStep: false })),
   ];
 }
 
