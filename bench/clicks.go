@@ -44,6 +44,11 @@ func ingest(ctx context.Context, b *bench) error {
 		if err == nil && counted != 2*60*peak {
 			err = fmt.Errorf("%d clicks were sent, and %d counted", 2*60*peak, counted)
 		}
+		var logged float64
+		if err == nil {
+			err = b.db.QueryRow(ctx, `SELECT pg_total_relation_size('event_batches')::float8`).Scan(&logged)
+			b.show("the event log, per click", "%.0f bytes", logged/float64(counted))
+		}
 		return err
 	})
 }

@@ -19,6 +19,7 @@ func TestSupportFindsACustomerByWhateverTheyQuote(t *testing.T) {
 	hostname := a.ask(customer, `{ domain(id: %q) { hostname } }`, things["$domain"]).Get("data.domain.hostname").Str
 	for _, search := range []string{
 		customer.Email, hostname, things["$shortUrl"], strings.TrimPrefix(things["$shortUrl"], "https://"),
+		"https://" + hostname + "/", things["$shortUrl"] + "+",
 		things["$topUp"], strings.TrimPrefix(things["$topUp"], "topup_"),
 	} {
 		found := a.do(a.operator, `query($search: String) { tenants(search: $search) { nodes { id } } }`,

@@ -51,7 +51,7 @@ CREATE FUNCTION allowance(tenant uuid, what text) RETURNS bigint LANGUAGE sql ST
         greatest(base, (SELECT (plan ->> what)::bigint FROM subscriptions WHERE tenant_id = p.tenant_id)) END
     FROM wallets own JOIN wallets p ON p.tenant_id = payer_of(tenant), coalesce(
         CASE what WHEN 'domains' THEN own.domain_quota ELSE own.member_quota END,
-        (SELECT (list ->> what)::bigint FROM price_list WHERE p.price_per_link IS NULL AND p.price_per_thousand IS NULL)
+        (SELECT (list ->> what)::bigint FROM price_list WHERE coalesce(p.price_per_link, p.price_per_thousand, 1) > 0)
     ) base WHERE own.tenant_id = tenant
 $$;
 

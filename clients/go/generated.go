@@ -311,6 +311,7 @@ const (
 	ARCHIVE    NewChangeAction = "ARCHIVE"
 	DEACTIVATE NewChangeAction = "DEACTIVATE"
 	DELETE     NewChangeAction = "DELETE"
+	MOVE       NewChangeAction = "MOVE"
 	TAG        NewChangeAction = "TAG"
 	UNARCHIVE  NewChangeAction = "UNARCHIVE"
 	UNDELETE   NewChangeAction = "UNDELETE"
@@ -327,6 +328,8 @@ func (e NewChangeAction) Valid() bool {
 	case DEACTIVATE:
 		return true
 	case DELETE:
+		return true
+	case MOVE:
 		return true
 	case TAG:
 		return true
@@ -1114,6 +1117,9 @@ type ChangedLink struct {
 	// ExternalID Your own name for it.
 	ExternalID nullable.Nullable[string] `json:"externalId"`
 
+	// FolderID The folder that it is in, if any.
+	FolderID nullable.Nullable[string] `json:"folderId"`
+
 	// ForwardPath Whether the rest of the visitor's path is added to the destination's.
 	ForwardPath bool `json:"forwardPath"`
 
@@ -1486,6 +1492,30 @@ type EventPage struct {
 	NextCursor string `json:"nextCursor"`
 }
 
+// Folder defines model for Folder.
+type Folder struct {
+	// ID A link's folderId.
+	ID string `json:"id"`
+
+	// Limited Whether only some people and keys see it.
+	Limited bool `json:"limited"`
+
+	// Links How many it holds.
+	Links int64 `json:"links"`
+
+	// Name What it is called.
+	Name string `json:"name"`
+}
+
+// FolderList defines model for FolderList.
+type FolderList struct {
+	// Items Those on this page.
+	Items []Folder `json:"items"`
+
+	// NextCursor Pass it as cursor to go on. Null on the last page.
+	NextCursor nullable.Nullable[string] `json:"nextCursor"`
+}
+
 // Import defines model for Import.
 type Import struct {
 	// Charged What the run has charged, in minor units.
@@ -1606,6 +1636,9 @@ type Link struct {
 
 	// ExternalID Your own name for it.
 	ExternalID nullable.Nullable[string] `json:"externalId"`
+
+	// FolderID The folder that it is in, if any.
+	FolderID nullable.Nullable[string] `json:"folderId"`
 
 	// ForwardPath Whether the rest of the visitor's path is added to the destination's.
 	ForwardPath bool `json:"forwardPath"`
@@ -1735,6 +1768,9 @@ type LinkEdit struct {
 
 	// ExternalID Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes.
 	ExternalID nullable.Nullable[string] `json:"externalId,omitempty"`
+
+	// FolderID The folder that it is in. A test key's is ignored.
+	FolderID nullable.Nullable[string] `json:"folderId,omitempty"`
 
 	// ForwardPath Add what follows the code in the visitor's path to the destination's.
 	ForwardPath nullable.Nullable[bool] `json:"forwardPath,omitempty"`
@@ -1907,6 +1943,9 @@ type LinkUpsert struct {
 	// ExternalID Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes.
 	ExternalID nullable.Nullable[string] `json:"externalId,omitempty"`
 
+	// FolderID The folder that it is in. A test key's is ignored.
+	FolderID nullable.Nullable[string] `json:"folderId,omitempty"`
+
 	// ForwardPath Add what follows the code in the visitor's path to the destination's.
 	ForwardPath nullable.Nullable[bool] `json:"forwardPath,omitempty"`
 
@@ -1967,7 +2006,7 @@ type Loss struct {
 
 // Me defines model for Me.
 type Me struct {
-	// ExpiresAt When it stops working, if ever.
+	// ExpiresAt When the key or the grant ends, if ever. An OAuth access token ends sooner.
 	ExpiresAt nullable.Nullable[time.Time] `json:"expiresAt"`
 
 	// KeyID The key's, or the connected app's. Null for a person.
@@ -2030,6 +2069,9 @@ type NewCampaign struct {
 type NewChange struct {
 	// Action What to do.
 	Action NewChangeAction `json:"action"`
+
+	// FolderID For MOVE. Without it, links leave their folder.
+	FolderID *string `json:"folderId,omitempty"`
 
 	// Ids The links' IDs.
 	Ids []string `json:"ids"`
@@ -2108,6 +2150,9 @@ type NewLink struct {
 
 	// ExternalID Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes.
 	ExternalID *string `json:"externalId,omitempty"`
+
+	// FolderID The folder that it is in. A test key's is ignored.
+	FolderID *string `json:"folderId,omitempty"`
 
 	// ForwardPath Add what follows the code in the visitor's path to the destination's.
 	ForwardPath *bool `json:"forwardPath,omitempty"`
@@ -2558,8 +2603,11 @@ type Wallet struct {
 	// LowBalance Below this, the admins get a mail.
 	LowBalance Money `json:"lowBalance"`
 
-	// PricePerLink What the next link costs.
+	// PricePerLink What the next paid link costs, rounded up.
 	PricePerLink Money `json:"pricePerLink"`
+
+	// PricePerThousand The same exactly, for a thousand.
+	PricePerThousand Money `json:"pricePerThousand"`
 }
 
 // WalletEdit defines model for WalletEdit.
@@ -2849,6 +2897,12 @@ type ListLinksParams struct {
 	// Origin Only links that came from there.
 	Origin *ListLinksParamsOrigin `form:"origin,omitempty" json:"origin,omitempty"`
 
+	// FolderID Only links in this folder, or with none those in no folder.
+	FolderID *string `form:"folderId,omitempty" json:"folderId,omitempty"`
+
+	// CreatedBy Only links that this user or key made.
+	CreatedBy *string `form:"createdBy,omitempty" json:"createdBy,omitempty"`
+
 	// Deleted In place of the others, the links deleted in the last 30 days.
 	Deleted *bool `form:"deleted,omitempty" json:"deleted,omitempty"`
 }
@@ -2942,7 +2996,7 @@ type GetLinkStatsParams struct {
 	// Interval The step of the series, in your workspace's time zone.
 	Interval *GetLinkStatsParamsInterval `form:"interval,omitempty" json:"interval,omitempty"`
 
-	// Limit How many values each breakdown holds, up to 250.
+	// Limit How many values each breakdown holds. Top links stop at 50.
 	Limit *int64 `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
@@ -2978,7 +3032,7 @@ type GetStatsParams struct {
 	// Interval The step of the series, in your workspace's time zone.
 	Interval *GetStatsParamsInterval `form:"interval,omitempty" json:"interval,omitempty"`
 
-	// Limit How many values each breakdown holds, up to 250.
+	// Limit How many values each breakdown holds. Top links stop at 50.
 	Limit *int64 `form:"limit,omitempty" json:"limit,omitempty"`
 }
 
@@ -3378,6 +3432,13 @@ type ClientInterface interface {
 	//
 	// Corresponds with PUT /v1/external/{externalId} (the `UpsertLink` operationId).
 	UpsertLink(ctx context.Context, externalID string, body UpsertLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListFolders List folders
+	//
+	// Those that the key can see, by name. Needs `LINKS_READ`.
+	//
+	// Corresponds with GET /v1/folders (the `ListFolders` operationId).
+	ListFolders(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// UploadImportWithBody Upload a file of links
 	//
@@ -4246,6 +4307,23 @@ func (c *Transport) UpsertLinkWithBody(ctx context.Context, externalID string, c
 // Corresponds with PUT /v1/external/{externalId} (the `UpsertLink` operationId).
 func (c *Transport) UpsertLink(ctx context.Context, externalID string, body UpsertLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUpsertLinkRequest(c.Server, externalID, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListFolders List folders
+//
+// Those that the key can see, by name. Needs `LINKS_READ`.
+//
+// Corresponds with GET /v1/folders (the `ListFolders` operationId).
+func (c *Transport) ListFolders(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListFoldersRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -6215,6 +6293,33 @@ func NewUpsertLinkRequestWithBody(server string, externalID string, contentType 
 	return req, nil
 }
 
+// NewListFoldersRequest constructs an http.Request for the ListFolders method
+func NewListFoldersRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/folders"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewUploadImportRequestWithBody constructs an http.Request for the UploadImport method, with any body, and a specified content type
 func NewUploadImportRequestWithBody(server string, params *UploadImportParams, contentType string, body io.Reader) (*http.Request, error) {
 	var err error
@@ -6830,6 +6935,30 @@ func NewListLinksRequest(server string, params *ListLinksParams) (*http.Request,
 		if params.Origin != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "origin", *params.Origin, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.FolderID != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "folderId", *params.FolderID, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.CreatedBy != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", false, "createdBy", *params.CreatedBy, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
@@ -8616,6 +8745,15 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with PUT /v1/external/{externalId} (the `UpsertLink` operationId).
 	UpsertLinkWithResponse(ctx context.Context, externalID string, body UpsertLinkJSONRequestBody, reqEditors ...RequestEditorFn) (*UpsertLinkResponse, error)
 
+	// ListFoldersWithResponse List folders
+	//
+	// Those that the key can see, by name. Needs `LINKS_READ`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/folders (the `ListFolders` operationId).
+	ListFoldersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFoldersResponse, error)
+
 	// UploadImportWithBodyWithResponse Upload a file of links
 	//
 	// The body is the file: CSV, TSV, xlsx, JSON, an nginx map or `_redirects`, of at most 1 GB and 5,000,000 rows. Its preview is made in the background, and nothing is charged. Needs `LINKS_WRITE`.
@@ -10111,6 +10249,54 @@ func (r UpsertLinkResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r UpsertLinkResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListFoldersResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *FolderList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Problem
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListFoldersResponse) GetJSON200() *FolderList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListFoldersResponse) GetApplicationProblemJSONDefault() *Problem {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListFoldersResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListFoldersResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListFoldersResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListFoldersResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -12153,6 +12339,21 @@ func (c *ClientWithResponses) UpsertLinkWithResponse(ctx context.Context, extern
 	return ParseUpsertLinkResponse(rsp)
 }
 
+// ListFoldersWithResponse List folders
+//
+// Those that the key can see, by name. Needs `LINKS_READ`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/folders (the `ListFolders` operationId).
+func (c *ClientWithResponses) ListFoldersWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*ListFoldersResponse, error) {
+	rsp, err := c.ListFolders(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListFoldersResponse(rsp)
+}
+
 // UploadImportWithBodyWithResponse Upload a file of links
 //
 // The body is the file: CSV, TSV, xlsx, JSON, an nginx map or `_redirects`, of at most 1 GB and 5,000,000 rows. Its preview is made in the background, and nothing is charged. Needs `LINKS_WRITE`.
@@ -13549,6 +13750,39 @@ func ParseUpsertLinkResponse(rsp *http.Response) (*UpsertLinkResponse, error) {
 			headers.Location = &value
 		}
 		response.Headers201 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseListFoldersResponse parses an HTTP response from a ListFoldersWithResponse call
+func ParseListFoldersResponse(rsp *http.Response) (*ListFoldersResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListFoldersResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest FolderList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Problem
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
 	}
 
 	return response, nil

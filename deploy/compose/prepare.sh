@@ -15,7 +15,7 @@ read -rsp 'Mail server (smtp://user:password@host:587): ' smtp_url || true
 echo
 [[ $smtp_url =~ ^smtps?:// ]] || fail 'the mail server must look like smtp://user:password@host:587'
 
-printf '%s\n' "API_URL=https://$1" "SHORT_URL=https://$2" "MAIL_FROM=waypost@$1" >.env
+printf '%s\n' "API_URL=https://$1" "SHORT_URL=https://$2" "MAIL_FROM=no-reply@$1" >.env
 # The folder keeps other users out. Each file must be readable by its container's own user.
 mkdir -m 700 secrets
 cd secrets

@@ -107,7 +107,7 @@ func keepToQuota(ctx context.Context, tx *store.Tx, more int) error {
 	count, err := held.Count(ctx)
 	if int64(count+more) > *most {
 		return fault.New(fault.QuotaExceeded,
-			"This workspace's quota of domains is %d. Remove one. A plan, or the operator, can raise it.", *most)
+			"This workspace's quota of domains is %d. A plan, or the operator, can raise it.", *most)
 	}
 	return err
 }

@@ -98,6 +98,6 @@ test("the API keys screen leads to the REST reference", async ({ page, stack }) 
   await expect(heading(page)).toHaveText("Waypost REST API");
   await page.setViewportSize({ width: 375, height: 720 });
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
-  await page.getByRole("link", { name: "NewLink" }).click();
-  await expect(page.getByRole("heading", { name: "NewLink" })).toBeInViewport();
+  await page.getByRole("link", { name: "NewLink", exact: true }).first().click();
+  await expect(page.getByRole("heading", { name: "NewLink", exact: true })).toBeInViewport();
 });

@@ -38,7 +38,7 @@ test("after a restore without its journal, an owner resets their password by mai
     expect(await statusWithKey()).toBe(401);
 
     const page = await (await browser.newContext({ baseURL: local.apiUrl })).newPage();
-    await page.goto("/");
+    await page.goto("/sign-in");
     await submitSignIn(page, local);
     await expect(page.getByText("Reset it by mail to sign in.")).toBeVisible();
     waypost("restore", "--data", copy, "--live");

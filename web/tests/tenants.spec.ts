@@ -81,6 +81,7 @@ test("an operator credits a tenant, sets its terms, corrects its ledger and susp
 
 test("an operator is not offered credit for a workspace of their own", async ({ page, stack }) => {
   await signIn(page, stack, "/operator/tenants");
+  await field(page, "Search tenants").fill(stack.email);
   await rows(page, "Tenants").filter({ hasText: stack.email }).getByRole("link").click();
   await expect(page.getByText("only another operator can credit")).toBeVisible();
   await expect(button(page, "Add credit")).toBeHidden();

@@ -388,6 +388,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List folders
+         * @description Those that the key can see, by name. Needs `LINKS_READ`.
+         */
+        get: operations["listFolders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/imports": {
         parameters: {
             query?: never;
@@ -1066,6 +1086,8 @@ export interface components {
             expiresAt: string | null;
             /** @description Your own name for it. */
             externalId: string | null;
+            /** @description The folder that it is in, if any. */
+            folderId: string | null;
             /** @description Whether the rest of the visitor's path is added to the destination's. */
             forwardPath: boolean;
             /** @description Whether the visitor's query is added to the destination's. */
@@ -1388,6 +1410,25 @@ export interface components {
             /** @description Where to go on from, now or later. It is never null. */
             nextCursor: string;
         };
+        Folder: {
+            /** @description A link's folderId. */
+            id: string;
+            /** @description Whether only some people and keys see it. */
+            limited: boolean;
+            /**
+             * Format: int64
+             * @description How many it holds.
+             */
+            links: number;
+            /** @description What it is called. */
+            name: string;
+        };
+        FolderList: {
+            /** @description Those on this page. */
+            items: components["schemas"]["Folder"][];
+            /** @description Pass it as cursor to go on. Null on the last page. */
+            nextCursor: string | null;
+        };
         Import: {
             /**
              * Format: int64
@@ -1490,6 +1531,8 @@ export interface components {
             expiresAt: string | null;
             /** @description Your own name for it. */
             externalId: string | null;
+            /** @description The folder that it is in, if any. */
+            folderId: string | null;
             /** @description Whether the rest of the visitor's path is added to the destination's. */
             forwardPath: boolean;
             /** @description Whether the visitor's query is added to the destination's. */
@@ -1603,6 +1646,8 @@ export interface components {
             expiresAt?: string | null;
             /** @description Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes. */
             externalId?: string | null;
+            /** @description The folder that it is in. A test key's is ignored. */
+            folderId?: string | null;
             /** @description Add what follows the code in the visitor's path to the destination's. */
             forwardPath?: boolean | null;
             /** @description Add the visitor's query to the destination's. */
@@ -1772,6 +1817,8 @@ export interface components {
             expiresAt?: string | null;
             /** @description Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes. */
             externalId?: string | null;
+            /** @description The folder that it is in. A test key's is ignored. */
+            folderId?: string | null;
             /** @description Add what follows the code in the visitor's path to the destination's. */
             forwardPath?: boolean | null;
             /** @description Add the visitor's query to the destination's. */
@@ -1823,7 +1870,7 @@ export interface components {
         Me: {
             /**
              * Format: date-time
-             * @description When it stops working, if ever.
+             * @description When the key or the grant ends, if ever. An OAuth access token ends sooner.
              */
             expiresAt: string | null;
             /** @description The key's, or the connected app's. Null for a person. */
@@ -1876,7 +1923,9 @@ export interface components {
              * @description What to do.
              * @enum {string}
              */
-            action: "TAG" | "UNTAG" | "ARCHIVE" | "UNARCHIVE" | "DEACTIVATE" | "ACTIVATE" | "DELETE" | "UNDELETE";
+            action: "TAG" | "UNTAG" | "ARCHIVE" | "UNARCHIVE" | "DEACTIVATE" | "ACTIVATE" | "DELETE" | "UNDELETE" | "MOVE";
+            /** @description For MOVE. Without it, links leave their folder. */
+            folderId?: string;
             /** @description The links' IDs. */
             ids: string[];
             /** @description For TAG and UNTAG. */
@@ -1940,6 +1989,8 @@ export interface components {
             expiresAt?: string;
             /** @description Your own name for it, of at most 255 characters. It is unique in the workspace for good, and never changes. */
             externalId?: string;
+            /** @description The folder that it is in. A test key's is ignored. */
+            folderId?: string;
             /** @description Add what follows the code in the visitor's path to the destination's. */
             forwardPath?: boolean;
             /** @description Add the visitor's query to the destination's. */
@@ -2341,8 +2392,10 @@ export interface components {
             linksLeft: number | null;
             /** @description Below this, the admins get a mail. */
             lowBalance: components["schemas"]["Money"];
-            /** @description What the next link costs. */
+            /** @description What the next paid link costs, rounded up. */
             pricePerLink: components["schemas"]["Money"];
+            /** @description The same exactly, for a thousand. */
+            pricePerThousand: components["schemas"]["Money"];
         };
         WalletEdit: {
             /**
@@ -3251,6 +3304,35 @@ export interface operations {
             };
         };
     };
+    listFolders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FolderList"];
+                };
+            };
+            /** @description 400 for bad input, 401 without a valid key, 402 for an empty wallet, 403 without the right, 404 for what is not yours, 409 for a conflict, or 429 with `Retry-After`. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     uploadImport: {
         parameters: {
             query?: {
@@ -3535,6 +3617,10 @@ export interface operations {
                 metadata?: string[];
                 /** @description Only links that came from there. */
                 origin?: "APP" | "KEY" | "IMPORT";
+                /** @description Only links in this folder, or with none those in no folder. */
+                folderId?: string;
+                /** @description Only links that this user or key made. */
+                createdBy?: string;
                 /** @description In place of the others, the links deleted in the last 30 days. */
                 deleted?: boolean;
             };
@@ -3844,7 +3930,7 @@ export interface operations {
                 to?: string;
                 /** @description The step of the series, in your workspace's time zone. */
                 interval?: "HOUR" | "DAY" | "MONTH";
-                /** @description How many values each breakdown holds, up to 250. */
+                /** @description How many values each breakdown holds. Top links stop at 50. */
                 limit?: number;
             };
             header?: never;
@@ -4024,7 +4110,7 @@ export interface operations {
                 to?: string;
                 /** @description The step of the series, in your workspace's time zone. */
                 interval?: "HOUR" | "DAY" | "MONTH";
-                /** @description How many values each breakdown holds, up to 250. */
+                /** @description How many values each breakdown holds. Top links stop at 50. */
                 limit?: number;
             };
             header?: never;

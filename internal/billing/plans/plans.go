@@ -2,6 +2,7 @@
 package plans
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -140,7 +141,7 @@ func (s *Service) Choose(ctx context.Context, name string, price int64) error {
 		if err := one.pay(ctx, Subscription{Plan: list.Plans[i], Since: s.Now()}); err != nil {
 			return err
 		}
-		return s.Audit.Record(ctx, one.tx, event)
+		return cmp.Or(one.refuseKeepingExtras(ctx, list.Plans[i]), s.Audit.Record(ctx, one.tx, event))
 	})
 }
 
@@ -166,7 +167,25 @@ func (s *Service) End(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	return one.end(ctx)
+	return cmp.Or(one.end(ctx), one.refuseKeepingExtras(ctx, wallet.Plan{}))
+}
+
+// refuseKeepingExtras stops anyone adding domains or members on a large plan, and being repaid for it at once.
+func (s step) refuseKeepingExtras(ctx context.Context, next wallet.Plan) error {
+	if s.current.unused(s.wallet, s.Now()) == 0 {
+		return nil
+	}
+	over, err := store.Column[string](access.AcrossTenants(ctx), s.tx, `
+		SELECT name FROM tenants t WHERE $1 IN (id, organisation_id) AND deleted_at IS NULL AND (
+			$2 AND allowance(id, 'domains') < (SELECT count(*) FROM domains WHERE tenant_id = t.id
+				AND removed_at IS NULL)
+			OR $3 AND allowance(id, 'members') < (SELECT count(*) FROM memberships WHERE tenant_id = t.id))`,
+		s.wallet.Payer, next.Domains < s.current.Plan.Domains, next.Members < s.current.Plan.Members)
+	if len(over) > 0 {
+		return fault.New(fault.QuotaExceeded,
+			"“%s” has more domains or members than it could then have. Remove some, or let its plan run out.", over[0])
+	}
+	return err
 }
 
 func (s step) end(ctx context.Context) error {

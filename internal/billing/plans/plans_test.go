@@ -59,6 +59,18 @@ func TestAPlanIncludesLinksDomainsAndMembers(t *testing.T) {
 	require.Equal(t, fault.QuotaExceeded, fault.CodeOf(err))
 }
 
+func TestNobodyIsRepaidForAPlanWhoseDomainsTheyKeep(t *testing.T) {
+	t.Parallel()
+	f, owner := withPlans(t, 2000)
+	_, err := f.Wallets.SetTerms(f.Platform, owner.TenantID, wallet.Terms{PricePerThousand: new(int64(1500))})
+	require.NoError(t, err)
+	require.NoError(t, f.Plans.Choose(owner, "Team", 300))
+	_, err = f.Domains.Add(owner, "one.example", false)
+	require.NoError(t, err)
+	require.ErrorContains(t, f.Plans.Choose(owner, "Pro", 900), "more domains")
+	require.EqualValues(t, 1700, f.Balance(owner))
+}
+
 func TestAChangeGivesBackTheLesserOfUnusedTimeAndLinks(t *testing.T) {
 	t.Parallel()
 	for linksMade, back := range map[int]int64{0: 200, 3: 75} {

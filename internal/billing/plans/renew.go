@@ -43,7 +43,7 @@ func (s step) renew(ctx context.Context, tenantName string, suspended bool) erro
 	if p == nil || p.EndsAt.Sub(now) > Warning {
 		return nil
 	}
-	over, stopping := !now.Before(p.EndsAt), p.Ending || suspended
+	over, stopping := !now.Before(p.EndsAt), p.Ending || suspended || s.wallet.PerThousand() == 0
 	affordable := s.wallet.Balance.Amount >= p.Plan.Price
 	tell := func(subject, text string) error {
 		return s.Mail.EnqueueToAdmins(ctx, s.tx, s.wallet.Payer, mail.Message{

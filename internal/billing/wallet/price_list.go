@@ -120,8 +120,9 @@ func (l *PriceList) tidy() (problem error) {
 	}
 	for i := range l.Plans {
 		plan, at := &l.Plans[i], fmt.Sprintf("plans.%d.", i)
-		name, err := fault.Name(at+"name", plan.Name)
-		plan.Name, problem = name, cmp.Or(problem, err)
+		name, err := fault.Name("name", plan.Name)
+		require(err == nil, at+"name", "A plan needs a name of one line, and at most 100 characters.")
+		plan.Name = name
 		require(!slices.ContainsFunc(l.Plans[:i], func(other Plan) bool { return other.Name == name }), at+"name",
 			"Another plan has this name.")
 		atLeast(1, at+"price", &plan.Price)

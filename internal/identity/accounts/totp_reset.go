@@ -37,13 +37,9 @@ func (s *Service) BeginTOTPReset(ctx context.Context, typed, reason string) erro
 			return cmp.Or(err, error(fault.At("email", fault.InvalidInput,
 				"This must be another person's address, with two-step verification on and no reset waiting.")))
 		}
-		tenants, err := store.Column[uuid.UUID](ctx, tx, `SELECT tenant_id FROM memberships WHERE user_id = $1`,
-			begun[0])
-		for _, tenant := range append(tenants, access.PlatformTenant) {
-			event := audit.Event{Action: audit.TwoStepReset, Subject: begun[0], Over: tenant}
-			event.Changes.Note("reason", "", reason)
-			err = cmp.Or(err, s.Audit.Record(ctx, tx, event))
-		}
+		event := audit.Event{Action: audit.TwoStepReset, Subject: begun[0]}
+		event.Changes.Note("reason", "", reason)
+		err = s.recordEverywhere(ctx, tx, event)
 		return cmp.Or(err, s.Mail.Enqueue(ctx, tx, mail.Message{
 			To: email, Subject: "Your two-step verification is to be turned off",
 			Paragraphs: []string{
@@ -56,14 +52,28 @@ func (s *Service) BeginTOTPReset(ctx context.Context, typed, reason string) erro
 	})
 }
 
-// RefuseTOTPReset takes the mailed token, and needs no sign-in.
-func (s *Service) RefuseTOTPReset(ctx context.Context, token string) error {
-	refused, err := store.Column[int](access.AcrossTenants(ctx), s.Store, `
-		DELETE FROM two_step_resets WHERE token_hash = $1 RETURNING 1`, keyring.Fingerprint(token))
-	if err == nil && len(refused) == 0 {
-		return fault.New(fault.InvalidToken, "This reset is no longer waiting. Sign in, and check your account.")
+// recordEverywhere logs an event about a person in each of their tenants, and in the platform's.
+func (s *Service) recordEverywhere(ctx context.Context, tx *store.Tx, event audit.Event) error {
+	tenants, err := store.Column[uuid.UUID](access.AcrossTenants(ctx), tx, `
+		SELECT tenant_id FROM memberships WHERE user_id = $1`, event.Subject)
+	for _, event.Over = range append(tenants, access.PlatformTenant) {
+		err = cmp.Or(err, s.Audit.Record(ctx, tx, event))
 	}
 	return err
+}
+
+// RefuseTOTPReset takes the mailed token, and needs no sign-in.
+func (s *Service) RefuseTOTPReset(ctx context.Context, token string) error {
+	ctx = access.AsPlatform(ctx)
+	return s.Store.InTx(ctx, func(tx *store.Tx) error {
+		refused, err := store.Column[uuid.UUID](ctx, tx, `
+			DELETE FROM two_step_resets WHERE token_hash = $1 RETURNING id`, keyring.Fingerprint(token))
+		if len(refused) == 0 {
+			return cmp.Or(err, error(fault.New(fault.InvalidToken,
+				"This reset is no longer waiting. Sign in, and check your account.")))
+		}
+		return s.recordEverywhere(ctx, tx, audit.Event{Action: audit.TwoStepResetRefuse, Subject: refused[0]})
+	})
 }
 
 // FinishTOTPResets carries out those that are due, and ends their people's sessions.

@@ -160,7 +160,7 @@ func holds(text string) func(*sql.Selector) {
 // WriteDirectory is all of a listing's pages as CSV.
 func (s *Service) WriteDirectory(ctx context.Context, to io.Writer, listing Listing) error {
 	out := spreadsheet.NewCSV(to, "ID", "Name", "Owners", "Created", "Suspended", "Paid for by", "Links", "Domains",
-		"Members", "Currency", "Balance", "Debt", "Spent this month")
+		"Members", "Currency", "Balance", "Debt", "Link charges this month")
 	for request := (paging.Request{First: new(paging.MaxSize)}); ; {
 		page, err := s.Directory(ctx, listing, request)
 		if err != nil {

@@ -78,22 +78,23 @@ const (
 	WebhookRotate  Action = "webhook.rotate_secret"
 	WebhookDelete  Action = "webhook.delete"
 
-	WalletCredit     Action = "wallet.credit"
-	WalletReverse    Action = "wallet.reverse"
-	TermsUpdate      Action = "wallet.terms"
-	LowBalanceUpdate Action = "wallet.low_balance"
-	TopUpBegin       Action = "wallet.top_up"
-	PriceListUpdate  Action = "prices.update"
-	PromoCreate      Action = "promo.create"
-	PromoEnd         Action = "promo.end"
-	PromoRedeem      Action = "wallet.promo"
-	PlanChoose       Action = "wallet.plan"
-	PlanCancel       Action = "wallet.plan_cancel"
-	PlanEnd          Action = "wallet.plan_end"
-	AutoTopUpAgree   Action = "wallet.auto_top_up"
-	AutoTopUpStop    Action = "wallet.auto_top_up_stop"
-	SupportView      Action = "support.view"
-	TwoStepReset     Action = "support.two_step_reset"
+	WalletCredit       Action = "wallet.credit"
+	WalletReverse      Action = "wallet.reverse"
+	TermsUpdate        Action = "wallet.terms"
+	LowBalanceUpdate   Action = "wallet.low_balance"
+	TopUpBegin         Action = "wallet.top_up"
+	PriceListUpdate    Action = "prices.update"
+	PromoCreate        Action = "promo.create"
+	PromoEnd           Action = "promo.end"
+	PromoRedeem        Action = "wallet.promo"
+	PlanChoose         Action = "wallet.plan"
+	PlanCancel         Action = "wallet.plan_cancel"
+	PlanEnd            Action = "wallet.plan_end"
+	AutoTopUpAgree     Action = "wallet.auto_top_up"
+	AutoTopUpStop      Action = "wallet.auto_top_up_stop"
+	SupportView        Action = "support.view"
+	TwoStepReset       Action = "support.two_step_reset"
+	TwoStepResetRefuse Action = "support.two_step_kept"
 
 	OrganisationCreate Action = "organisation.create"
 	OrganisationJoin   Action = "organisation.join"
@@ -191,22 +192,23 @@ var summaries = map[Action]string{
 	WebhookRotate:  "rotated a webhook's secret",
 	WebhookDelete:  "deleted a webhook",
 
-	WalletCredit:     "credited the wallet",
-	WalletReverse:    "corrected a transaction",
-	PriceListUpdate:  "changed the price list",
-	PromoCreate:      "made the promo code",
-	PromoEnd:         "ended the promo code",
-	PromoRedeem:      "used the promo code",
-	PlanChoose:       "chose the plan",
-	PlanCancel:       "cancelled the plan",
-	PlanEnd:          "ended the plan",
-	AutoTopUpAgree:   "agreed to automatic top-ups",
-	AutoTopUpStop:    "stopped automatic top-ups",
-	SupportView:      "looked at this workspace, read-only, for the reason",
-	TwoStepReset:     "began to reset two-step verification for",
-	TermsUpdate:      "changed the price or quotas",
-	LowBalanceUpdate: "set the low-balance mail",
-	TopUpBegin:       "began a top-up",
+	WalletCredit:       "credited the wallet",
+	WalletReverse:      "corrected a transaction",
+	PriceListUpdate:    "changed the price list",
+	PromoCreate:        "made the promo code",
+	PromoEnd:           "ended the promo code",
+	PromoRedeem:        "used the promo code",
+	PlanChoose:         "chose the plan",
+	PlanCancel:         "cancelled the plan",
+	PlanEnd:            "ended the plan",
+	AutoTopUpAgree:     "agreed to automatic top-ups",
+	AutoTopUpStop:      "stopped automatic top-ups",
+	SupportView:        "looked at this workspace, read-only, for the reason",
+	TwoStepReset:       "began to reset two-step verification for",
+	TwoStepResetRefuse: "dropped the reset of two-step verification, which was refused by",
+	TermsUpdate:        "changed the price or quotas",
+	LowBalanceUpdate:   "set the low-balance mail",
+	TopUpBegin:         "began a top-up",
 
 	OrganisationCreate: "created the organisation",
 	OrganisationJoin:   "brought into the organisation the workspace",

@@ -17,7 +17,7 @@ import (
 // Settings say how mail leaves.
 type Settings struct {
 	SMTPURL string `env:"SMTP_URL"`
-	From    string `env:"MAIL_FROM" envDefault:"waypost@localhost"`
+	From    string `env:"MAIL_FROM" envDefault:"no-reply@localhost"`
 	OAuth   OAuth
 	// DataDir holds the outbox, which is used when there is no SMTP server.
 	DataDir string `env:"DATA_DIR"`

@@ -4,6 +4,7 @@ package support
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -29,13 +30,17 @@ type Service struct {
 
 const maxTextChars = 1000
 
-// Narrow turns a search for a short link into one for its tenant's ID. Any other search stays as it is.
+// wrapping is what people paste around a domain or a receipt's number.
+var wrapping = regexp.MustCompile(`(?i)^(https?://|receipt\s+#?|#)|[/+]$`)
+
+// Narrow turns a search for a short link into one for its tenant's ID, and unwraps any other.
 func (s *Service) Narrow(ctx context.Context, search string) (string, error) {
+	search = wrapping.ReplaceAllString(strings.TrimSpace(search), "")
 	if _, err := access.Require(ctx, access.Operate); err != nil || !strings.Contains(search, "/") {
 		return search, err
 	}
 	ctx = access.AcrossTenants(ctx)
-	id, err := s.Links.ReachedBy(ctx, strings.TrimSpace(search))
+	id, err := s.Links.ReachedBy(ctx, "https://"+search)
 	if err == nil {
 		err = s.Store.QueryRow(ctx, `SELECT tenant_id FROM links WHERE id = $1`, id).Scan(&id)
 		return ids.Tenant.Format(id), err

@@ -22,7 +22,7 @@ const conditions = {
   SUSPENDED: { label: "Suspended" },
 };
 const sorts = {
-  SPENT: { label: "Most spent this month" },
+  SPENT: { label: "Most link charges this month" },
   BALANCE: { label: "Largest balance" },
   LINKS: { label: "Most links" },
 };
