@@ -5148,7 +5148,7 @@ enum TrustBasis {
   usage: Usage!
   "Whether it has a price or a debt, and the caller may see its money."
   isBilled: Boolean!
-  "What so many new links would cost now. It is zero for an organisation's client."
+  "The most that so many new links would cost now. It is zero for an organisation's client."
   linkCost(links: Int!): Money!
 }
 

@@ -36,7 +36,8 @@ func (s *Service) Ingest(ctx context.Context, batch clicklog.Batch) (receipt cli
 		if err != nil || known < 0 || known >= int64(len(batch.Data)) {
 			return nil, err
 		}
-		used, first := 0, crc32.ChecksumIEEE(batch.Segment[:])+uint32(receipt.Next)
+		var used int
+		first := crc32.ChecksumIEEE(batch.Segment[:]) + uint32(receipt.Next)
 		events = make([]clicklog.Event, 0, len(batch.Data)/usualRecordBytes)
 		used, damaged = clicklog.ScanAt(batch.Segment, batch.Data[known:], batch.Final, func(e clicklog.Event, at int) {
 			e.Tiebreak = first + uint32(at)

@@ -40,23 +40,23 @@ func (s *Service) BeginHandOver(
 	if err := keepToQuota(access.InTenant(ctx, receiver), tx, 1); err != nil {
 		return err
 	}
-	_, err := alsoServe(ctx, tx, hostname, &receiver, nil)
+	err := alsoServe(ctx, tx, hostname, &receiver, nil)
 	if store.NoRows(err) {
 		return fault.New(fault.InvalidInput, "This domain is still changing hands. Try again in a few minutes.")
 	}
 	return err
 }
 
-func alsoServe(ctx context.Context, tx *store.Tx, hostname string, now, before *uuid.UUID) (publisher.Change, error) {
+func alsoServe(ctx context.Context, tx *store.Tx, hostname string, now, before *uuid.UUID) error {
 	change := publisher.Change{Subject: publisher.Host}
 	err := tx.QueryRow(ctx, `
 		UPDATE hosts SET also_serves = $2, version = version + 1
 		WHERE hostname = $1 AND also_serves IS NOT DISTINCT FROM $3 RETURNING id`, hostname, now,
 		before).Scan(&change.ID)
 	if err != nil {
-		return change, err
+		return err
 	}
-	return change, tx.Enqueue(ctx, change)
+	return tx.Enqueue(ctx, change)
 }
 
 // IsPublished writes a hostname's record, and reports whether Redis took it.
@@ -77,7 +77,7 @@ func (s *Service) HandOver(ctx context.Context, tx *store.Tx, hostname string, i
 		err != nil {
 		return err
 	}
-	if _, err := alsoServe(ctx, tx, hostname, &giver, &receiver); store.NoRows(err) {
+	if err := alsoServe(ctx, tx, hostname, &giver, &receiver); store.NoRows(err) {
 		return ErrNotTransferable
 	} else if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (s *Service) EndHandOver(ctx context.Context, tx *store.Tx, hostname string
 		return err
 	}
 	tx.Queue(ctx, `UPDATE links SET domain_id = $2 WHERE domain_id = $1`, id, former.ID)
-	if _, err := alsoServe(ctx, tx, hostname, nil, &giver); !store.NoRows(err) {
+	if err := alsoServe(ctx, tx, hostname, nil, &giver); !store.NoRows(err) {
 		return err
 	}
 	return nil

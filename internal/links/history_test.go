@@ -141,7 +141,7 @@ func TestBulkWorkAnswersForEachItem(t *testing.T) {
 	_, _, err = f.Links.CreateEach(owner, links.Bulk{Inputs: make([]links.CreateInput, 2), MaxCost: new(int64(9))})
 	require.ErrorContains(t, err, "now costs GHS 0.10, which is more than the GHS 0.09")
 
-	first, second := made[0].Link.ID, made[3].Link.ID
+	first, second := made[0].ID, made[3].ID
 	require.Equal(t, []fault.Code{"", fault.NotFound, ""},
 		codes(f.Links.TagEach(owner, []uuid.UUID{first, foreign.ID, second}, []string{"Print", "a"}, []string{"OLD"})))
 	require.Equal(t, []fault.Code{""}, codes(f.Links.TagEach(owner, []uuid.UUID{second}, nil, []string{"a"})))

@@ -56,6 +56,7 @@ func TestLinksThatBelongToRecords(t *testing.T) {
 		const body = `{"url": "shop.example/1", "title": "One", "metadata": {"n": 9007199254740993, "e": 1e3,
 			"to": {"a": [true]}}}`
 		made := decoded[Link](t, http.StatusCreated, c.send(t, "PUT /v1/external/m1", body))
+		//nolint:testifylint // As JSON, the large number would be rounded on both sides.
 		require.Equal(t, `{"e":1000,"n":9007199254740993,"to":{"a":[true]}}`, made.Metadata.String())
 		require.Equal(t, 1, decoded[Link](t, http.StatusOK, c.send(t, "PUT /v1/external/m1", body)).Revision)
 		edited := decoded[Link](t, http.StatusOK, c.send(t, "PUT /v1/external/m1", `{"url": "shop.example/2",

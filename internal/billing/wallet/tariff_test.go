@@ -1,7 +1,6 @@
 package wallet_test
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -18,7 +17,7 @@ import (
 	"waypost/internal/testkit/apptest"
 )
 
-func makeLinks(t *testing.T, f *apptest.Fixture, owner context.Context, count int) (charged int64) {
+func makeLinks(t *testing.T, f *apptest.Fixture, owner apptest.Tenant, count int) (charged int64) {
 	t.Helper()
 	input := links.CreateInput{Settings: links.Settings{URL: "https://shop.example/"}}
 	outcomes, money, err := f.Links.CreateEach(owner, links.Bulk{Inputs: slices.Repeat([]links.CreateInput{input},

@@ -80,7 +80,7 @@ func (s *Store) stage(ctx context.Context, tx *store.Tx, rows []clicks.Row, coun
 		data = appendRow(data, r, domains[i], start)
 	}
 	tx.Queue(ctx, `INSERT INTO staged_clicks (staged_at, size, counted, rows) VALUES ($1, $2, $3, $4)`,
-		s.now(), len(rows), counted, s2.Encode(nil, data))
+		s.now(), len(rows), counted, s2.EncodeSnappy(nil, data))
 	return nil
 }
 

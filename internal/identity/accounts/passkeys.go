@@ -215,7 +215,7 @@ func (s *Service) SignInWithPasskey(ctx context.Context, token, answer string) (
 		holder, held := keyHolder{&ent.User{}, make([]webauthn.Credential, 1)}, false
 		err = tx.QueryRow(ctx, `
 			SELECT user_id, credential, EXISTS (SELECT FROM held_credentials h WHERE h.id = p.id) FROM passkeys p
-			WHERE credential_id = $1 FOR UPDATE`, []byte(parsed.RawID)).Scan(&holder.ID, &holder.credentials[0], &held)
+			WHERE credential_id = $1 FOR UPDATE`, parsed.RawID).Scan(&holder.ID, &holder.credentials[0], &held)
 		if err != nil && !store.NoRows(err) {
 			return err
 		}

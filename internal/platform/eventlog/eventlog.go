@@ -66,7 +66,7 @@ func Append(ctx context.Context, tx *store.Tx, tenant uuid.UUID, at time.Time, f
 		ctx = access.InTenant(ctx, tenant)
 	}
 	tx.Queue(ctx, `INSERT INTO event_batches (tenant_id, stored_at, form, data) VALUES ($1, $2, $3, $4)`,
-		tenant, at, int16(form), s2.Encode(nil, data))
+		tenant, at, int16(form), s2.EncodeSnappy(nil, data))
 }
 
 func lock(ctx context.Context, tx *store.Tx, tenant uuid.UUID) {
