@@ -80,7 +80,7 @@ linters:
       # apiclient's Read and Save close what the generated client returns.
       - path: ^(cmd/waypost|bench)/
         linters: [bodyclose]
-        source: '(api|\.client)\.[A-Z]\w+\(ctx|download\(\)'
+        source: 'apiclient\.Read|(api|\.client)\.[A-Z]\w+\(ctx|download\(\)'
       # A struct's tag cannot be broken, and a test's sample is clearest as it is sent.
       - linters: [lll]
         source: '`(json|query|path|header|help|env|cmd|arg|name|default|enum|placeholder):"'

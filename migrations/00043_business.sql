@@ -137,7 +137,8 @@ CREATE TABLE promo_uses (
 
 ALTER TABLE top_ups ADD bonus bigint NOT NULL DEFAULT 0, ADD automatic boolean NOT NULL DEFAULT false,
     ADD card text NOT NULL DEFAULT '';
-CREATE UNIQUE INDEX top_ups_one_in_flight ON top_ups (tenant_id) WHERE automatic AND status = 'pending';
+-- Not unique, since a journal may replay a new one before the end of the last.
+CREATE INDEX top_ups_in_flight ON top_ups (tenant_id) WHERE automatic AND status = 'pending';
 
 CREATE TABLE auto_top_ups (
     id           uuid PRIMARY KEY,

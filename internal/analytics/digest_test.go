@@ -1,9 +1,16 @@
 package analytics_test
 
 import (
+	"bytes"
+	"encoding/base64"
+	"image"
+	"image/png"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +18,7 @@ import (
 
 	"waypost/internal/analytics"
 	"waypost/internal/core/access"
+	"waypost/internal/core/brand"
 	"waypost/internal/core/fault"
 	"waypost/internal/platform/mail"
 	"waypost/internal/testkit/apptest"
@@ -102,4 +110,43 @@ func TestADigestGoesOnlyToMembersAndThoseWhoConfirmed(t *testing.T) {
 	require.Equal(t, []int{1, 1, 0}, counts())
 	f.Count(`DELETE FROM memberships WHERE user_id = $1 RETURNING 1`, viewer.UserID)
 	require.Equal(t, []int{1, 2, 0}, counts())
+}
+
+func TestReportsAndSharedPagesCarryTheWorkspacesLook(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	f := apptest.New(t, "PRICE_PER_LINK=0", "SMTP_URL=", "API_URL=http://localhost", "API_ADDR=127.0.0.1:1",
+		"DATA_DIR="+data)
+	toMidweek(f)
+	owner := f.SignUp()
+	var logo bytes.Buffer
+	require.NoError(t, png.Encode(&logo, image.NewGray(image.Rect(0, 0, 4, 4))))
+	look := brand.Look{Logo: "data:image/png;base64," + base64.StdEncoding.EncodeToString(logo.Bytes())}
+	look.Colour = "red;}"
+	require.Error(t, f.Tenants.SetLook(owner, look))
+	look.Colour = "#b45309"
+	require.NoError(t, f.Tenants.SetLook(owner, look))
+
+	share, err := f.Analytics.Share(owner, analytics.Selection{}, analytics.ShareOptions{})
+	require.NoError(t, err)
+	page, err := f.Analytics.Shared(t.Context(), path.Base(share.URL), "")
+	require.NoError(t, err)
+	require.Equal(t, look, page.Look)
+
+	f.Visit(f.Link(owner, ""), 1)
+	weekly, err := f.Analytics.Subscribe(owner, analytics.Digest{Cadence: analytics.Weekly})
+	require.NoError(t, err)
+	f.Advance(weekly.DueAt.Sub(f.Now()))
+	require.Len(t, reportsTo(t, f, owner.Email), 1)
+	var job mail.Job
+	require.NoError(t, f.Store.Unscoped.QueryRow(t.Context(), `
+		SELECT args FROM river_job WHERE kind = 'mail' ORDER BY id DESC LIMIT 1`).Scan(&job))
+	require.NoError(t, f.Mail.Send(t.Context(), job))
+	files, err := filepath.Glob(filepath.Join(data, "outbox", "*.eml"))
+	require.NoError(t, err)
+	sent, err := os.ReadFile(files[0])
+	require.NoError(t, err)
+	for _, part := range []string{"solid #b45309", "cid:logo", "Content-Id: <logo>", "image/png"} {
+		require.Contains(t, strings.ReplaceAll(string(sent), "=\r\n", ""), part)
+	}
 }

@@ -29,7 +29,7 @@ func (s *Service) TopUpWhereDue(ctx context.Context) error {
 	ctx = access.AcrossTenants(ctx)
 	unsaved := s.saveCards(ctx)
 	return errors.Join(unsaved, s.Store.InTx(ctx, func(tx *store.Tx) error {
-		// One round at a time, so that each sees the last one's top-ups. An index holds "one in flight" besides.
+		// One round at a time, so that each sees the last one's top-ups, and a wallet has one in flight at most.
 		tx.Queue(ctx, store.LockSQL, "automatic top-ups")
 		due, err := store.Rows[struct {
 			Payer                 uuid.UUID

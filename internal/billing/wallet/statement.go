@@ -3,7 +3,6 @@ package wallet
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"slices"
 	"strings"
@@ -167,6 +166,6 @@ func (s Statement) CSV() (string, error) {
 		}
 	}
 	var out strings.Builder
-	err := csv.NewWriter(&out).WriteAll(rows)
-	return spreadsheet.BOM + out.String(), err
+	err := spreadsheet.Write(&out, rows)
+	return out.String(), err
 }

@@ -18,6 +18,15 @@ func NewCSV(to io.Writer, first string, others ...string) CSV {
 // Row takes cells as they are. Users' words must have been through Text.
 func (c CSV) Row(cells ...string) { _ = c.out.Write(cells) }
 
+// Write is a whole file, of which the first row is the headings.
+func Write(to io.Writer, rows [][]string) error {
+	file := NewCSV(to, rows[0][0], rows[0][1:]...)
+	for _, row := range rows[1:] {
+		file.Row(row...)
+	}
+	return file.Close()
+}
+
 // Close writes what is left.
 func (c CSV) Close() error {
 	c.out.Flush()

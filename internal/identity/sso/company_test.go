@@ -5,6 +5,7 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/xml"
+	"fmt"
 	"math/big"
 	"net/http"
 	"net/http/httptest"
@@ -147,6 +148,23 @@ func TestSomeoneRemovedFromTheDirectoryIsOutAtOnce(t *testing.T) {
 	require.Equal(t, http.StatusOK, patched.Code, patched.Body)
 	require.False(t, c.opens(session, client.TenantID))
 	require.Empty(t, c.signIn(ama, vouchFor(p, ama)))
+}
+
+func TestARenamedPersonKeepsTheirRoleAndTheOldAddressIsOut(t *testing.T) {
+	c, _ := withOpenID(t)
+	admin := c.Invite(c.owner, access.Admin)
+	token, err := c.Company.RenewSCIMToken(c.owner, true)
+	require.NoError(t, err)
+	as := []string{"Authorization", "Bearer " + token}
+	const user = `{"schemas": ["urn:ietf:params:scim:schemas:core:2.0:User"], "userName": %q, "active": true}`
+	listed := c.send(http.MethodPost, "/scim/v2/Users", fmt.Sprintf(user, admin.Email), as...)
+	renamed := c.send(http.MethodPut, "/scim/v2/Users/"+gjson.Get(listed.Body.String(), "id").String(),
+		fmt.Sprintf(user, "new@example.com"), as...)
+	require.Equal(t, http.StatusOK, renamed.Code, renamed.Body)
+	require.False(t, c.opens(admin.AccessToken, c.owner.TenantID))
+	require.EqualValues(t, 1, c.Count(`
+		SELECT count(*) FROM memberships JOIN users u ON u.id = user_id WHERE email = 'new@example.com'
+			AND role = 'admin'`))
 }
 
 type knownService struct{ *saml.EntityDescriptor }

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -38,11 +37,8 @@ func (p *Plan) writeArchive(ctx context.Context, to io.Writer, painter *qr.Paint
 		index = append(index, []string{name, e.ShortURL, spreadsheet.Text(e.Title), e.URL})
 	}
 	file, err := archive.CreateHeader(&zip.FileHeader{Name: "index.csv", Method: zip.Deflate, Modified: now})
-	if err == nil {
-		_, err = io.WriteString(file, spreadsheet.BOM)
-	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(csv.NewWriter(file).WriteAll(index), archive.Close())
+	return errors.Join(spreadsheet.Write(file, index), archive.Close())
 }

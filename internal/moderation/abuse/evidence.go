@@ -3,7 +3,6 @@ package abuse
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"io"
 	"strconv"
 	"strings"
@@ -117,19 +116,16 @@ func (s *Service) ExportEvidence(ctx context.Context, to io.Writer) error {
 		return err
 	}
 	defer rows.Close()
-	out := csv.NewWriter(to)
-	err = out.Write([]string{
-		spreadsheet.BOM + "time", "action", "tenant", "link", "destination", "reason", "feed", "match", "score",
-		"reviewer_id", "reviewer", "note",
-	})
-	for err == nil && rows.Next() {
-		var e Evidence
-		if e, err = pgx.RowToStructByPos[Evidence](rows); err == nil {
-			err = out.Write(e.cells())
+	out := spreadsheet.NewCSV(to, "time", "action", "tenant", "link", "destination", "reason", "feed", "match", "score",
+		"reviewer_id", "reviewer", "note")
+	for rows.Next() {
+		e, err := pgx.RowToStructByPos[Evidence](rows)
+		if err != nil {
+			return err
 		}
+		out.Row(e.cells()...)
 	}
-	out.Flush()
-	return cmp.Or(err, rows.Err(), out.Error())
+	return cmp.Or(rows.Err(), out.Close())
 }
 
 func (e Evidence) cells() []string {

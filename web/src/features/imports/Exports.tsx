@@ -1,31 +1,8 @@
-import { Button, Checkbox, Group, TextInput } from "@mantine/core";
-import { Download } from "lucide-react";
+import { Checkbox, Group, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { fetchFile } from "@/api/client";
-import { download } from "@/components/download";
+import { DownloadButton } from "@/components/DownloadButton";
 import { Section } from "@/components/Page";
-import { useAction } from "@/components/useAction";
 import { useWorkspace } from "@/features/workspace/current";
-
-type DownloadProps = { path: string; name: string; disabled?: boolean; children: string };
-
-/** Saves what the API has at `path`, as the file `name`. */
-export function DownloadButton({ path, name, ...props }: DownloadProps) {
-  const tenantId = useWorkspace().id;
-  const save = useAction(async () => {
-    download(name, await fetchFile(path, tenantId));
-    return { userErrors: [] };
-  }, `Saved ${name}`);
-  return (
-    <Button
-      variant="default"
-      leftSection={<Download />}
-      loading={save.isPending}
-      onClick={() => save.mutate()}
-      {...props}
-    />
-  );
-}
 
 const formats = { csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
 

@@ -1,8 +1,8 @@
 import { Button, Text } from "@mantine/core";
 import { useState } from "react";
+import { DownloadButton } from "@/components/DownloadButton";
 import { Section } from "@/components/Page";
 import { Row, Rows } from "@/components/Rows";
-import { DownloadButton } from "./Exports";
 import classes from "./imports.module.css";
 import type { Import } from "./operations";
 

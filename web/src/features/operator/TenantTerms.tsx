@@ -2,10 +2,10 @@ import { TextInput } from "@mantine/core";
 import { send } from "@/api/client";
 import { graphql, Problem } from "@/api/graphql";
 import { useService } from "@/api/viewer";
-import { amountHint, parseAmount, toDecimal } from "@/components/amounts";
+import { toDecimal } from "@/components/amounts";
 import { DialogButton, DialogForm } from "@/components/Dialog";
 import { MoneyField } from "@/components/Money";
-import { refuse } from "@/components/useAction";
+import { numberReader } from "@/components/numbers";
 import type { TenantAccount } from "./tenants";
 
 const TenantTermsSet = graphql(
@@ -19,8 +19,6 @@ const quotas = [
   { name: "memberQuota", label: "Member quota" },
 ] as const;
 
-type Quota = (typeof quotas)[number]["name"];
-
 export function TenantTerms({ tenant }: { tenant: TenantAccount }) {
   const { currency } = useService().pricePerLink;
   const { terms } = tenant.wallet;
@@ -33,18 +31,16 @@ export function TenantTerms({ tenant }: { tenant: TenantAccount }) {
   };
 
   async function save(values: typeof initialValues) {
-    const pricePerLink = values.pricePerLink.trim() ? parseAmount(values.pricePerLink, currency) : null;
-    if (pricePerLink === undefined) return refuse("pricePerLink", amountHint(currency));
-    const pricePerThousand = values.pricePerThousand.trim() ? parseAmount(values.pricePerThousand, currency) : null;
-    if (pricePerThousand === undefined) return refuse("pricePerThousand", amountHint(currency));
-    const limits: Partial<Record<Quota, number>> = {};
-    for (const { name } of quotas) {
-      const text = values[name].trim();
-      if (!/^\d{0,15}$/.test(text)) return refuse(name, "Enter a whole number, or nothing for no limit.");
-      if (text) limits[name] = Number(text);
-    }
-    return (await send(TenantTermsSet, { input: { tenantId: tenant.id, pricePerLink, pricePerThousand, ...limits } }))
-      .tenantTermsSet;
+    const read = numberReader(currency);
+    const orNull = (name: keyof typeof values, kind: "amount" | "whole") =>
+      values[name].trim() ? read[kind](name, values[name]) : null;
+    const input = {
+      tenantId: tenant.id,
+      pricePerLink: orNull("pricePerLink", "amount"),
+      pricePerThousand: orNull("pricePerThousand", "amount"),
+      ...Object.fromEntries(quotas.map(({ name }) => [name, orNull(name, "whole")])),
+    };
+    return read.userErrors.length > 0 ? read : (await send(TenantTermsSet, { input })).tenantTermsSet;
   }
 
   return (

@@ -101,7 +101,7 @@ function Choices({ links, styles }: { links: Printed; styles: SavedStyle[] }) {
       </SimpleGrid>
       <CaptionField value={input.style.caption} onChange={(caption) => setFieldValue("caption", caption)} />
       {isCut(values) && <Checkbox label="Crop marks and bleed" {...form.field("cropMarks", { type: "checkbox" })} />}
-      <Stack gap="xs" role="status" aria-busy={outdated} opacity={outdated ? 0.6 : 1}>
+      <Stack gap="xs" role="status" aria-busy={outdated} inert={outdated} opacity={outdated ? 0.6 : 1}>
         <Text c={problem ? "dimmed" : undefined} mih="1lh">
           {problem ??
             (preview &&
