@@ -40,7 +40,7 @@ test("the manual's pictures", async ({ page, api, stack }) => {
   await signIn(page, stack);
   await page.getByRole("button", { name: /switch workspace/ }).click();
   await page.getByRole("menuitem", { name: /^Demo/ }).click();
-  await expect(rows(page, "Links")).toHaveCount(12);
+  await expect(rows(page, "Links")).toHaveCount(16);
   await draw("links");
   await openScreen(page, "Analytics");
   await expect(heading(page)).toHaveText("Analytics");
